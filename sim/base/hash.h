@@ -1,0 +1,39 @@
+// Hashes and seeded random numbers, the same on every machine.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/// XXH3, 64 bits.
+uint64_t ep_hash_bytes(const void *bytes, size_t size);
+uint64_t ep_hash_text(const char *text);
+
+/// Folds `value` into `seed`, with the constants of SplitMix64.
+static inline uint64_t ep_hash_mix(uint64_t seed, uint64_t value)
+{
+    uint64_t bits = seed + (value + 1) * 0x9e3779b97f4a7c15U;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+    return bits ^ bits >> 31;
+}
+
+/// Spreads a hash evenly over [0, 1).
+static inline double ep_hash_fraction(uint64_t hash)
+{
+    return (double)(hash >> 11) * 0x1p-53;
+}
+
+/// Draw at most once in a statement: C does not fix the order of the calls within one.
+typedef struct ep_random {
+    uint64_t seed, drawn;
+} ep_random;
+
+static inline uint64_t ep_random_bits(ep_random *random)
+{
+    return ep_hash_mix(random->seed, random->drawn++);
+}
+
+static inline double ep_random_between(ep_random *random, double low, double high)
+{
+    return low + (high - low) * ep_hash_fraction(ep_random_bits(random));
+}

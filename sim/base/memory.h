@@ -1,0 +1,48 @@
+// Allocation and growable arrays. Running out of memory ends the process, so no caller checks for it.
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define EP_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/// Zeroed memory, released with `free`.
+__attribute__((returns_nonnull)) void *ep_allocate(size_t size);
+#define EP_NEW(type) ((type *)ep_allocate(sizeof(type)))
+
+/// Returns `items`, moved if need be so that it has room for `needed` items.
+__attribute__((returns_nonnull)) void *ep_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
+
+/// A growable array, empty when zeroed. Its owner frees `items`.
+#define EP_ARRAY(type)                                                                                                 \
+    struct {                                                                                                           \
+        type *items; /* NOLINT(bugprone-macro-parentheses): a type cannot be bracketed */                              \
+        size_t count, capacity;                                                                                        \
+    }
+
+#define EP_PUSH(array, ...)                                                                                            \
+    ((array)->items = ep_grow((array)->items, &(array)->capacity, (array)->count + 1, sizeof *(array)->items),         \
+     (array)->items[(array)->count] = (__VA_ARGS__), (void)(array)->count++)
+
+/// Visits a pointer to each item.
+#define EP_EACH(item, array)                                                                                           \
+    for (__typeof__((array)->items + 0)(item) = (array)->items; (item) && (item) < (array)->items + (array)->count;    \
+         (item)++)
+
+/// Sorts an array. `compare` must never call two items equal, or the order would depend on the C library.
+#define EP_SORT(array, compare)                                                                                        \
+    ((array)->count > 1 ? qsort((array)->items, (array)->count, sizeof *(array)->items, compare) : (void)0)
+
+/// -1, 0 or 1, for a comparison function.
+#define EP_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/// Allocations that are released together. Empty when zeroed.
+typedef struct ep_arena {
+    struct ep_arena_block *newest;
+} ep_arena;
+
+/// Zeroed memory that lives until `ep_arena_free`.
+__attribute__((returns_nonnull)) void *ep_arena_allocate(ep_arena *arena, size_t size);
+void *ep_arena_copy(ep_arena *arena, const void *source, size_t size);
+char *ep_arena_text(ep_arena *arena, const char *text);
+void ep_arena_free(ep_arena *arena);

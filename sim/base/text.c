@@ -1,0 +1,169 @@
+#include "sim/base/text.h"
+
+#include "sim/base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    LONGEST_SUGGESTION = 64
+};
+
+char *ep_text_copy(const char *text)
+{
+    if (text == NULL) {
+        return NULL;
+    }
+    size_t size = strlen(text) + 1;
+    return memcpy(ep_allocate(size), text, size);
+}
+
+void ep_format(char *out, size_t size, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(out, size, format, arguments);
+    va_end(arguments);
+    if (length < 0 || (size_t)length >= size) {
+        out[length < 0 ? 0 : ep_utf8_prefix(out, size - 1)] = '\0';
+    }
+}
+
+/// The length of the character at `bytes`, or 0 if it is malformed, overlong, a surrogate or out of range.
+static size_t character_length(const unsigned char *bytes, size_t size)
+{
+    static const uint32_t SMALLEST[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (bytes[0] < 0x80) {
+        return 1;
+    }
+    size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8 || length > size) {
+        return 0;
+    }
+    uint32_t code = bytes[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80) {
+            return 0;
+        }
+        code = code << 6 | (bytes[i] & 0x3fU);
+    }
+    return code >= SMALLEST[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
+}
+
+size_t ep_utf8_prefix(const char *text, size_t size)
+{
+    size_t valid = 0;
+    for (size_t length = 1; valid < size && length > 0; valid += length) {
+        length = character_length((const unsigned char *)text + valid, size - valid);
+    }
+    return valid;
+}
+
+bool ep_text_has_control(const char *text)
+{
+    for (; *text != '\0'; text++) {
+        if ((unsigned char)*text < ' ' || *text == 0x7f) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static int folded(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+bool ep_text_equal_ignoring_case(const char *a, const char *b)
+{
+    while (*a != '\0' && folded(*a) == folded(*b)) {
+        a++;
+        b++;
+    }
+    return *a == *b;
+}
+
+char *ep_text_lower(char *text)
+{
+    for (char *letter = text; *letter != '\0'; letter++) {
+        *letter = (char)folded(*letter);
+    }
+    return text;
+}
+
+const char *ep_text_after(const char *text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+bool ep_parse_id(const char *text, uint64_t *id)
+{
+    *id = 0;
+    for (; ep_is_digit(*text) && *id <= INT64_MAX / 10; text++) {
+        *id = *id * 10 + (uint64_t)(*text - '0');
+    }
+    return *text == '\0' && *id > 0 && *id <= INT64_MAX;
+}
+
+const char *ep_parse_integer(const char *text, int64_t *value)
+{
+    int64_t sign = *text == '-' ? -1 : 1;
+    const char *digits = text + (sign < 0);
+    *value = 0;
+    for (text = digits; ep_is_digit(*text) && text - digits < 15; text++) {
+        *value = *value * 10 + sign * (*text - '0');
+    }
+    return text > digits && !ep_is_digit(*text) ? text : NULL;
+}
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/// Levenshtein distance, ignoring case. `b` is at most LONGEST_SUGGESTION bytes.
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t length = strlen(b);
+    size_t row[LONGEST_SUGGESTION + 1] = {0};
+    for (size_t j = 0; j <= length; j++) {
+        row[j] = j;
+    }
+    for (; *a != '\0'; a++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t replaced = diagonal + (folded(*a) != folded(b[j - 1]));
+            diagonal = row[j];
+            row[j] = smaller(replaced, smaller(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+void ep_suggest(ep_suggestion *suggestion, const char *candidate)
+{
+    size_t length = strlen(suggestion->word);
+    if (length > LONGEST_SUGGESTION || strlen(candidate) > LONGEST_SUGGESTION) {
+        return;
+    }
+    size_t distance = edit_distance(suggestion->word, candidate);
+    bool is_start = length >= 3 && ep_text_after(candidate, suggestion->word) != NULL;
+    bool is_close = is_start || (distance <= 1 + length / 4 && distance < length);
+    if (is_close && (suggestion->hint[0] == '\0' || distance < suggestion->distance)) {
+        suggestion->distance = distance;
+        ep_format(suggestion->hint, sizeof suggestion->hint, "; did you mean \"%s\"?", candidate);
+    }
+}
+
+bool ep_parse_triple(const char *text, char separator, int64_t limit, int64_t values[3])
+{
+    for (int i = 0; i < 3; i++) {
+        text = ep_parse_integer(text, &values[i]);
+        if (text == NULL || *text++ != (i < 2 ? separator : '\0') || values[i] > limit || values[i] < -limit) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,142 @@
+// Commands, which are the only way to change a world. docs/methods.md explains each member.
+//
+// An entity is named by its id in decimal or by its name, and a frame by its id or its name. A zeroed member takes
+// its default. Where zero is itself a value that can be given, the member is a pointer.
+#pragma once
+
+#include "epicycle/types.h"
+
+/// One of the three sizes, and at most one of the two anomalies.
+typedef struct ep_orbit_def {
+    const double *semi_major_axis, *periapsis, *altitude;
+    double eccentricity;
+    double inclination_deg, ascending_node_deg, periapsis_argument_deg;
+    const double *true_anomaly_deg, *mean_anomaly_deg;
+    double period; ///< Bodies only.
+} ep_orbit_def;
+
+/// A place on the ground: a pad, or a latitude and a longitude.
+typedef struct ep_surface_def {
+    const char *body;
+    const char *pad;
+    double latitude_deg, longitude_deg;
+    double yaw_deg;
+} ep_surface_def;
+
+typedef struct ep_spawn {
+    const char *name, *class_name, *frame;
+    const ep_vec3 *position, *velocity;
+    const ep_orbit_def *orbit;
+    const ep_surface_def *surface;
+    const ep_quat *orientation;
+    const ep_vec3 *rotation_deg;
+    const ep_vec3 *angular_velocity;
+    const double *propellant;
+    const char *owner;
+    const char *data; ///< JSON text, which the world stores and never reads.
+} ep_spawn;
+
+typedef struct ep_remove {
+    const char *entity;
+} ep_remove;
+
+/// Where the server keeps a hull's nose pointing. For EP_HOLD_SURFACE_UP it is the roof that points.
+typedef enum ep_hold {
+    EP_HOLD_UNCHANGED,
+    EP_HOLD_NONE,
+    EP_HOLD_PROGRADE,
+    EP_HOLD_RETROGRADE,
+    EP_HOLD_NORMAL,
+    EP_HOLD_ANTINORMAL,
+    EP_HOLD_RADIAL_OUT,
+    EP_HOLD_RADIAL_IN,
+    EP_HOLD_TARGET,
+    EP_HOLD_SURFACE_UP,
+    EP_HOLD_COUNT,
+} ep_hold;
+
+/// What is left out stays as it was.
+typedef struct ep_control {
+    const char *entity;
+    const ep_vec3 *thrust, *torque;
+    const bool *assist;
+    ep_hold hold;
+    const char *target; ///< An entity or a body. Empty text clears it.
+} ep_control;
+
+/// A point on a path that needs no number to say where it is.
+typedef enum ep_landmark {
+    EP_AT_NO_LANDMARK,
+    EP_AT_PERIAPSIS,
+    EP_AT_APOAPSIS,
+    EP_AT_ASCENDING_NODE,
+    EP_AT_DESCENDING_NODE,
+    EP_AT_SPHERE_ENTRY,
+    EP_AT_SPHERE_EXIT,
+    EP_AT_COUNT,
+} ep_landmark;
+
+typedef enum ep_direction {
+    EP_EITHER_WAY,
+    EP_RISING,
+    EP_FALLING,
+    EP_DIRECTION_COUNT,
+} ep_direction;
+
+/// Exactly one of the first four members.
+typedef struct ep_trigger {
+    ep_landmark at;
+    const double *time, *true_anomaly_deg, *altitude;
+    ep_direction direction; ///< For an altitude.
+    const char *body;       ///< The trigger waits for this body's sphere.
+} ep_trigger;
+
+/// A vector in the frame's axes, or else parts along the orbit's.
+typedef struct ep_delta_v {
+    const ep_vec3 *vector;
+    double prograde, normal, radial;
+} ep_delta_v;
+
+typedef struct ep_maneuver_add {
+    const char *entity;
+    ep_trigger trigger;
+    ep_delta_v delta_v;
+    bool finite; ///< Flown with the engine, rather than applied as an impulse.
+} ep_maneuver_add;
+
+/// What is left out stays as it was.
+typedef struct ep_maneuver_edit {
+    const char *entity;
+    ep_id id;
+    const ep_trigger *trigger;
+    const ep_delta_v *delta_v;
+    const bool *finite;
+} ep_maneuver_edit;
+
+typedef struct ep_maneuver_cancel {
+    const char *entity;
+    ep_id id; ///< 0 for all of them.
+} ep_maneuver_cancel;
+
+typedef enum ep_method {
+    EP_ENTITY_SPAWN,
+    EP_ENTITY_REMOVE,
+    EP_ENTITY_CONTROL,
+    EP_MANEUVER_ADD,
+    EP_MANEUVER_EDIT,
+    EP_MANEUVER_CANCEL,
+    EP_METHOD_COUNT,
+} ep_method;
+
+typedef struct ep_command {
+    ep_method method;
+    const double *at; ///< In a world's definition, the time at which the command applies.
+    union {
+        ep_spawn spawn;
+        ep_remove remove;
+        ep_control control;
+        ep_maneuver_add maneuver_add;
+        ep_maneuver_edit maneuver_edit;
+        ep_maneuver_cancel maneuver_cancel;
+    } params;
+} ep_command;

@@ -1,0 +1,72 @@
+// What a world is made of: the world file, as structs. docs/world-file.md explains each key.
+//
+// A zeroed member takes its default. Where zero is itself a value that can be given, the member is a pointer.
+#pragma once
+
+#include "epicycle/command.h"
+
+/// Density falls by a factor of e with each scale height, and is zero above the ceiling.
+typedef struct ep_atmosphere_def {
+    double density; ///< At the body's radius.
+    double scale_height;
+    double ceiling;
+} ep_atmosphere_def;
+
+/// A level disc of ground.
+typedef struct ep_pad_def {
+    const char *name;
+    double latitude_deg, longitude_deg;
+    double radius;
+    const double *height;
+} ep_pad_def;
+
+typedef struct ep_body_def {
+    const char *name;
+    double gm, radius;
+    ep_orbit_def orbit;
+    double rotation_period; ///< Negative for a retrograde spin.
+    double tilt_deg, tilt_node_deg, prime_meridian_deg;
+    const ep_atmosphere_def *atmosphere;
+    bool giant;    ///< It has no ground: whatever sinks to its radius is destroyed.
+    double relief; ///< The terrain stays within this height of the radius.
+    const double *sea_level;
+    const ep_pad_def *pads;
+    size_t pad_count;
+    const struct ep_body_def *bodies;
+    size_t body_count;
+} ep_body_def;
+
+typedef struct ep_system_def {
+    const char *id, *name;
+    const char *about;
+    double gm;
+    double radius; ///< 0 for a point mass.
+    double reach;
+    const ep_vec3 *position; ///< From Sol's place.
+    const ep_body_def *bodies;
+    size_t body_count;
+} ep_system_def;
+
+typedef struct ep_class_def {
+    const char *name;
+    double mass; ///< Without propellant.
+    double propellant;
+    double exhaust_velocity; ///< 0 if propellant is no limit.
+    ep_vec3 size;
+    ep_vec3 thrust, torque; ///< The most along, or about, each of the hull's axes.
+    double drag_area;
+    const ep_vec3 *gear; ///< The half-width, drop and half-length of four feet.
+    double landing_speed, crash_speed;
+} ep_class_def;
+
+typedef struct ep_world_def {
+    const char *about;
+    int tick_hz;
+    const char *seed;
+    const ep_system_def *systems;
+    size_t system_count;
+    const ep_class_def *classes;
+    size_t class_count;
+    const ep_command *commands;
+    size_t command_count;
+} ep_world_def;

@@ -1,0 +1,39 @@
+// What a world reports as it runs.
+#pragma once
+
+#include "epicycle/command.h"
+
+typedef enum ep_event_kind {
+    EP_EVENT_BURN, ///< An impulse, or the end of a finite burn.
+    EP_EVENT_BURN_STARTED,
+    EP_EVENT_MANEUVER_FAILED,
+    EP_EVENT_FRAME_CHANGED,
+    EP_EVENT_LANDED,
+    EP_EVENT_LIFTED_OFF,
+    EP_EVENT_COLLISION,
+    EP_EVENT_DESTROYED,
+    EP_EVENT_REMOVED,
+    EP_EVENT_COMMAND_FAILED,
+    EP_EVENT_KIND_COUNT,
+} ep_event_kind;
+
+typedef struct ep_event {
+    ep_event_kind kind;
+    uint64_t seq; ///< Counts from 1 over the world's whole life.
+    ep_instant at;
+
+    // The entity, just after the event. A failed command has none.
+    ep_id entity;
+    char frame[EP_FRAME_ID_SIZE];
+    ep_vec3 position, velocity;
+
+    char from[EP_FRAME_ID_SIZE]; ///< The frame that was left.
+    ep_id maneuver;
+    ep_vec3 delta_v;
+    double speed;     ///< Over the ground, at a landing or a collision.
+    ep_method method; ///< Of the command that failed.
+    ep_error error;   ///< Why a maneuver or a command failed.
+} ep_event;
+
+/// The stable name of a kind, such as "frame_changed".
+EP_API const char *ep_event_name(ep_event_kind kind);

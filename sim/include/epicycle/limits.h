@@ -1,0 +1,56 @@
+// Every limit that a world or a client can meet. docs/limits.md lists them for users.
+#pragma once
+
+#define EP_DEFAULT_TICK_HZ 64
+#define EP_MAX_TICK_HZ 240
+
+/// Seconds, about 317,000 years. At the highest tick rate a tick number still fits a JSON number exactly.
+#define EP_MAX_TIME 1e13
+/// Metres per second: the speed of light. Nothing is spawned or pushed past it.
+#define EP_MAX_SPEED 299792458.0
+/// Metres from a frame's origin or the galactic centre: twenty times the radius of the galaxy.
+#define EP_MAX_DISTANCE 1e22
+/// Radians per second.
+#define EP_MAX_SPIN 1e3
+#define EP_MAX_ECCENTRICITY 1e9
+/// Metres from a star to the edge of its system.
+#define EP_MAX_REACH 1e16
+
+#define EP_MAX_ENTITIES 4000000
+#define EP_MAX_SYSTEMS 1000
+#define EP_MAX_CLASSES 1000
+#define EP_MAX_BODIES_PER_PARENT 1000
+#define EP_MAX_PADS_PER_BODY 1000
+/// Planets are at depth 1 and their moons at depth 2.
+#define EP_MAX_BODY_DEPTH 4
+
+// Sizes of text, in bytes of UTF-8.
+#define EP_MAX_NAME_BYTES 128
+#define EP_MAX_SYSTEM_ID_BYTES 32
+#define EP_MAX_TEXT_BYTES 4096
+#define EP_MAX_DATA_BYTES 16384
+/// Holds the longest frame id and its terminator.
+#define EP_FRAME_ID_SIZE 96
+
+/// Looks that one planning query may spend on a path, and samples on a closest approach.
+#define EP_MAX_PLAN_WORK 4000
+#define EP_MAX_PATH_SEGMENTS 256
+/// Metres that a search for systems may span, about 53 light years.
+#define EP_MAX_SEARCH_RADIUS 5e17
+/// Records in one page of a list, or in one snapshot.
+#define EP_MAX_PAGE 10000
+/// Samples along each side of a terrain patch.
+#define EP_MAX_PATCH_SIDE 65
+
+#define EP_MAX_WARP 1e12
+#define EP_MAX_WORLD_FILE_BYTES (256 << 20)
+/// All of a world file but its commands.
+#define EP_MAX_OUTLINE_BYTES (16 << 20)
+#define EP_MAX_JSON_DEPTH 64
+#define EP_MAX_REQUEST_BYTES (1 << 20)
+#define EP_MAX_CONNECTIONS 4096
+#define EP_MAX_WATCHES 16
+/// Replies and events that may wait for one client before it is dropped.
+#define EP_MAX_BACKLOG_BYTES (32 << 20)
+#define EP_MAX_DATAGRAM_BYTES 1200
+#define EP_HELLO_TIMEOUT_SECONDS 10

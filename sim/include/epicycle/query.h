@@ -1,0 +1,112 @@
+// Questions about a world's present, none of which change it.
+//
+// Text and other pointers in an answer last until the next call on the same world.
+#pragma once
+
+#include "epicycle/world.h"
+
+typedef struct ep_controls {
+    ep_vec3 thrust, torque;
+    bool assist;
+    ep_hold hold;
+    ep_id target_entity;
+    const char *target_body; ///< A frame id.
+} ep_controls;
+
+typedef struct ep_entity_info {
+    ep_id id;
+    const char *name, *class_name, *owner, *data;
+    char frame[EP_FRAME_ID_SIZE];
+    ep_motion motion;
+    ep_pose pose;
+    bool has_orbit; ///< Only in the inertial frame of a system or a body.
+    ep_orbit orbit;
+    double propellant; ///< NaN if it is no limit.
+    ep_controls controls;
+} ep_entity_info;
+
+/// The id of the entity that `reference` names.
+EP_API bool ep_world_find_entity(const ep_world *world, const char *reference, ep_id *id, ep_error *error);
+/// The lowest id above `after`, or 0 if there is none.
+EP_API ep_id ep_world_next_entity(const ep_world *world, ep_id after);
+/// Describes an entity in `frame`, or in its own if that is NULL.
+EP_API bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity_info *info, ep_error *error);
+
+/// Entities match if they have each of the members that is not NULL.
+typedef struct ep_filter {
+    const char *frame; ///< This frame or any below it.
+    const char *class_name, *owner;
+    ep_id after; ///< Only higher ids.
+} ep_filter;
+
+/// Fills `ids` with the lowest that match. `count` is its capacity going in.
+EP_API bool ep_world_list_entities(ep_world *world, const ep_filter *filter, ep_id *ids, size_t *count,
+                                   ep_error *error);
+
+typedef struct ep_maneuver_info {
+    ep_id id;
+    ep_trigger trigger;
+    ep_delta_v delta_v;
+    bool finite;
+    double due;       ///< The time at which it will fire, or NaN while that is unknown.
+    double remaining; ///< Metres per second, of a finite burn that is under way. Otherwise NaN.
+} ep_maneuver_info;
+
+/// Describes the maneuver at `index` in an entity's queue. False past the end.
+EP_API bool ep_world_get_maneuver(const ep_world *world, ep_id entity, size_t index, ep_maneuver_info *info);
+
+typedef struct ep_frame_info {
+    char id[EP_FRAME_ID_SIZE];
+    char parent[EP_FRAME_ID_SIZE]; ///< Empty for the root.
+    ep_frame_kind kind;
+    ep_pose pose; ///< In the parent.
+    /// The star or body, for its inertial and fixed frames, or else NULL.
+    const ep_body_def *body;
+    double sphere; ///< The radius of that body's sphere of influence, or the system's reach.
+} ep_frame_info;
+
+/// Describes a frame at any instant, past or future.
+EP_API bool ep_world_get_frame(ep_world *world, const char *frame, ep_instant at, ep_frame_info *info, ep_error *error);
+
+/// The frame id of the body at `index` among those that orbit in `frame`. False past the end.
+EP_API bool ep_world_get_satellite(ep_world *world, const char *frame, size_t index, char id[EP_FRAME_ID_SIZE]);
+
+/// Describes the same state in another frame.
+EP_API bool ep_world_reframe(ep_world *world, ep_pose *pose, const char *from, const char *to, ep_instant at,
+                             ep_error *error);
+
+typedef struct ep_system_info {
+    char frame[EP_FRAME_ID_SIZE];
+    char name[EP_MAX_NAME_BYTES + 1];
+    double gm, radius, reach;
+    ep_vec3 position; ///< In the frame of the search.
+    double distance;
+} ep_system_info;
+
+/// Fills `systems` with those within `radius` of a point, nearest first. `count` is its capacity going in.
+EP_API bool ep_world_systems_near(ep_world *world, const char *frame, ep_vec3 position, double radius,
+                                  ep_system_info *systems, size_t *count, ep_error *error);
+
+/// A point of view. From an entity it takes in whatever the same body holds, and from a frame all that lies below
+/// it. Both take in the frames above.
+typedef struct ep_view {
+    ep_id entity;
+    char frame[EP_FRAME_ID_SIZE]; ///< A frame id, for when `entity` is 0 or gone.
+} ep_view;
+
+/// Whether a view takes in what happens in the frame with this id.
+EP_API bool ep_world_sees(ep_world *world, const ep_view *view, const char *frame);
+
+/// Fills `ids` with the nearest `limit` entities in view, nearest first. Returns how many are in view in all.
+EP_API size_t ep_world_survey(ep_world *world, const ep_view *view, ep_id *ids, size_t limit);
+
+typedef struct ep_ground {
+    double radius;  ///< The body's.
+    double height;  ///< Above that radius. Over a sea it is the sea's level.
+    double depth;   ///< Of the sea, or 0 on land.
+    ep_vec3 normal; ///< In the body's fixed frame.
+} ep_ground;
+
+/// The ground in each of `count` directions of the body's fixed frame.
+EP_API bool ep_world_get_ground(ep_world *world, const char *body, const ep_vec3 *directions, ep_ground *grounds,
+                                size_t count, ep_error *error);

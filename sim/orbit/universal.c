@@ -1,0 +1,139 @@
+#include "sim/orbit/universal.h"
+
+#include "sim/math/elementary.h"
+
+#include <float.h>
+
+/// A little over pi squared, so that the series alone serves every ellipse.
+static const double SERIES_LIMIT = 10;
+
+/// Far more than the bisections that would exhaust a double; three or four steps are usual.
+enum {
+    MAX_ITERATIONS = 100
+};
+
+static ep_universal by_series(double beta, double s)
+{
+    static const double EVEN[] = {
+        1 / 2.0,
+        1 / 24.0,
+        1 / 720.0,
+        1 / 40320.0,
+        1 / 3628800.0,
+        1 / 479001600.0,
+        1 / 87178291200.0,
+        1 / 20922789888000.0,
+        1 / 6402373705728000.0,
+        1 / 2.43290200817664e18,
+        1 / 1.1240007277776077e21,
+        1 / 6.204484017332394e23,
+        1 / 4.0329146112660565e26,
+        1 / 3.0488834461171387e29,
+        1 / 2.6525285981219107e32,
+    };
+    static const double ODD[] = {
+        1 / 6.0,
+        1 / 120.0,
+        1 / 5040.0,
+        1 / 362880.0,
+        1 / 39916800.0,
+        1 / 6227020800.0,
+        1 / 1307674368000.0,
+        1 / 355687428096000.0,
+        1 / 1.21645100408832e17,
+        1 / 5.109094217170944e19,
+        1 / 2.585201673888498e22,
+        1 / 1.5511210043330986e25,
+        1 / 1.0888869450418352e28,
+        1 / 8.841761993739702e30,
+    };
+    double z = beta * s * s;
+    double g2 = s * s * EP_POLYNOMIAL(EVEN, -z);
+    double g3 = s * s * s * EP_POLYNOMIAL(ODD, -z);
+    return (ep_universal){1 - beta * g2, s - beta * g3, g2, g3};
+}
+
+ep_universal ep_universal_at(double beta, double s)
+{
+    if (fabs(beta * s * s) <= SERIES_LIMIT) {
+        return by_series(beta, s);
+    }
+    double root = sqrt(fabs(beta));
+    ep_sincos turn;
+    if (beta > 0) {
+        turn = ep_sincos_of(root * s);
+    } else {
+        double growth = ep_exp(root * s);
+        turn = (ep_sincos){(growth - 1 / growth) / 2, (growth + 1 / growth) / 2};
+    }
+    return (ep_universal){turn.cos, turn.sin / root, (1 - turn.cos) / beta, (s - turn.sin / root) / beta};
+}
+
+double ep_universal_anomaly(double beta, double g0, double g1)
+{
+    if (beta == 0) {
+        return g1;
+    }
+    double root = sqrt(fabs(beta));
+    return (beta > 0 ? ep_atan2(root * g1, g0) : ep_asinh(root * g1)) / root;
+}
+
+/// The solution on a parabola, where G3 is s^3 / 6. It lies below that on an ellipse and above that on a hyperbola.
+static double parabolic_anomaly(double periapsis, double focal, double time)
+{
+    double p = 2 * periapsis / focal;
+    double w = 3 * time / focal;
+    double root = ep_cbrt(w + sqrt(w * w + p * p * p));
+    return 2 * w / (root * root + p + p * p / (root * root));
+}
+
+static double first_guess(double beta, double periapsis, double focal, double time)
+{
+    double gm = beta * periapsis + focal;
+    if (focal < 0.3 * gm) {
+        return time * beta / gm;
+    }
+    double s = parabolic_anomaly(periapsis, focal, time);
+    if (beta >= 0) {
+        return s;
+    }
+    // Kepler's equation also reads focal G1 = gm s - beta time, which turns any upper bound into a much closer one.
+    return ep_min(s, ep_universal_anomaly(beta, 0, (gm * s - beta * time) / focal));
+}
+
+/// The functions a tiny `step` on, which may be finer than `s` itself can hold.
+static ep_universal nudged(ep_universal g, double beta, double step)
+{
+    return (ep_universal){g.g0 - beta * g.g1 * step, g.g1 + g.g0 * step, g.g2 + g.g1 * step, g.g3 + g.g2 * step};
+}
+
+/// Halley's method inside a bracket, for a positive time.
+static ep_universal solve_outbound(double beta, double periapsis, double focal, double time)
+{
+    double s = first_guess(beta, periapsis, focal, time);
+    double low = 0;
+    double high = 1.001 * (beta > 0 ? EP_PI / sqrt(beta) : s);
+    ep_universal g = {0};
+    for (int i = 0; i < MAX_ITERATIONS; i++) {
+        g = ep_universal_at(beta, s);
+        double residual = periapsis * s + focal * g.g3 - time;
+        double radius = periapsis + focal * g.g2;
+        // What one more Newton step would leave is of the order of this residual squared.
+        if (fabs(residual) <= 1e-9 * time) {
+            return nudged(g, beta, -residual / radius);
+        }
+        *(residual > 0 ? &high : &low) = s;
+        double next = s - residual / (radius - residual * focal * g.g1 / (2 * radius));
+        s = next > low && next < high ? next : (low + high) / 2;
+    }
+    return g;
+}
+
+ep_universal ep_solve_kepler(double beta, double periapsis, double focal, double time)
+{
+    if (fabs(time) < DBL_MIN) {
+        return (ep_universal){.g0 = 1};
+    }
+    ep_universal g = solve_outbound(beta, periapsis, focal, fabs(time));
+    return time > 0 ? g : (ep_universal){g.g0, -g.g1, g.g2, -g.g3};
+}

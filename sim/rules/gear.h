@@ -1,0 +1,14 @@
+// A hull against the terrain: how far it is from touching, and how it stands. All is in the body's fixed axes.
+#pragma once
+
+#include "sim/state/class.h"
+#include "sim/universe/body.h"
+
+/// The height of a point over the ground beneath it.
+double ep_height_over_ground(const ep_body *body, ep_vec3 position);
+
+/// The least height of the hull's feet and corners. Far from the ground it is only a positive estimate.
+double ep_clearance(const ep_body *body, const ep_class_def *class, ep_pose pose);
+
+/// The hull at rest on its feet, over the same spot and with the same heading as `pose`.
+ep_pose ep_resting_pose(const ep_body *body, const ep_class_def *class, ep_pose pose);

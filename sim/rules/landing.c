@@ -1,0 +1,159 @@
+#include "sim/rules/landing.h"
+
+#include "sim/rules/engine.h"
+#include "sim/rules/gear.h"
+
+enum {
+    MOST_SAMPLES = 64,
+    REFINEMENTS = 16
+};
+
+/// A straight stretch of flight, in the body's fixed axes.
+typedef struct sweep {
+    const ep_body *body;
+    const ep_class_def *class;
+    ep_vec3 start;
+    ep_pose end;
+} sweep;
+
+static ep_pose pose_along(const sweep *path, double part)
+{
+    ep_pose pose = path->end;
+    pose.position = ep_combine(path->start, 1 - part, path->end.position, part);
+    return pose;
+}
+
+/// A hull that is leaving the ground does not touch it, though a foot may still scrape as it turns.
+static bool touches_at(const sweep *path, double part)
+{
+    ep_pose pose = pose_along(path, part);
+    if (path->body->def->giant) {
+        return ep_length(pose.position) <= path->body->def->radius;
+    }
+    return ep_clearance(path->body, path->class, pose) <= 0 &&
+           (ep_height_over_ground(path->body, pose.position) < 0 ||
+            ep_dot(pose.velocity, ep_terrain_ground(&path->body->terrain, ep_unit(pose.position)).normal) < 0);
+}
+
+/// The parts of a stretch between which it is within `radius` of the centre. False if it never is.
+static bool clip(ep_vec3 start, ep_vec3 end, double radius, double *first, double *last)
+{
+    double length = ep_distance(start, end);
+    ep_vec3 heading = ep_unit(ep_sub(end, start));
+    double miss = ep_length(ep_flatten(start, heading));
+    if (miss >= radius) {
+        return false;
+    }
+    double nearest = -ep_dot(start, heading);
+    double half_chord = sqrt((radius - miss) * (radius + miss));
+    *first = length > 0 ? ep_max((nearest - half_chord) / length, 0) : 0;
+    *last = length > 0 ? ep_min((nearest + half_chord) / length, 1) : 1;
+    return *first <= *last;
+}
+
+static double refined(const sweep *path, double clear, double touching)
+{
+    for (int i = 0; i < REFINEMENTS; i++) {
+        double middle = (clear + touching) / 2;
+        *(touches_at(path, middle) ? &touching : &clear) = middle;
+    }
+    return touching;
+}
+
+/// Samples the whole stretch, not just its end, so that no ridge or small moon is passed through between ticks.
+static bool find_touch(const sweep *path, double first, double last, double *part)
+{
+    double length = ep_distance(path->start, path->end.position) * (last - first);
+    int samples = 1 + (int)ep_min(length / ep_class_reach(path->class), MOST_SAMPLES - 1);
+    for (int i = 1; i <= samples; i++) {
+        double at = first + (last - first) * i / samples;
+        if (touches_at(path, at)) {
+            *part = refined(path, at - (last - first) / samples, at);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void put_at(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *frame, ep_pose pose)
+{
+    ep_set_course(state, entity, motion, frame, ep_now(state), ep_point_of(pose));
+    ep_set_attitude(state, entity, ep_now(state), (ep_attitude){pose.orientation, pose.angular_velocity});
+}
+
+void ep_set_down(ep_state *state, ep_entity *entity, ep_body *body, ep_pose pose)
+{
+    pose = ep_reframe(ep_resting_pose(body, entity->class, pose), &body->fixed, &body->inertial, ep_now(state));
+    put_at(state, entity, EP_MOTION_LANDED, &body->inertial, pose);
+}
+
+/// A star has no fixed frame, and does not turn.
+static ep_frame *ground_frame(ep_body *body)
+{
+    return body->parent != NULL ? &body->fixed : &body->inertial;
+}
+
+static void touch(ep_state *state, ep_entity *entity, ep_body *body, ep_pose pose)
+{
+    double speed = ep_length(pose.velocity);
+    entity->touchdown_speed = speed;
+    entity->is_destroyed = body->def->giant || speed > entity->class->crash_speed;
+    if (entity->is_destroyed || speed > entity->class->landing_speed) {
+        put_at(state, entity, EP_MOTION_FLYING, &body->inertial,
+               ep_reframe(pose, ground_frame(body), &body->inertial, ep_now(state)));
+        ep_raise(state, EP_EVENT_COLLISION, entity, ep_now(state))->speed = speed;
+    }
+    if (entity->is_destroyed) {
+        ep_raise(state, EP_EVENT_DESTROYED, entity, ep_now(state))->speed = speed;
+    } else {
+        ep_set_down(state, entity, body, pose);
+    }
+}
+
+bool ep_meet_ground(ep_state *state, ep_entity *entity, const ep_course *before)
+{
+    const ep_course *after = &entity->course;
+    ep_body *body = ep_centre_of(after->frame);
+    if (body == NULL || body->def->radius == 0) {
+        return false;
+    }
+    double top = body->def->radius + body->terrain.highest + ep_class_reach(entity->class);
+    double first;
+    double last;
+    if (!clip(before->point.position, after->point.position, top, &first, &last)) {
+        return false;
+    }
+    sweep path = {body, entity->class};
+    path.start = ep_reframe(ep_pose_of(before->point), after->frame, ground_frame(body), before->epoch).position;
+    path.end = ep_reframe(ep_pose_at(state, entity, after->epoch), after->frame, ground_frame(body), after->epoch);
+    double part;
+    if (!find_touch(&path, first, last, &part)) {
+        return false;
+    }
+    touch(state, entity, body, pose_along(&path, part));
+    return true;
+}
+
+bool ep_can_lift_off(const ep_state *state, const ep_entity *entity)
+{
+    if (ep_is_zero(entity->thrust)) {
+        return false;
+    }
+    ep_body *body = ep_body_of(entity->course.frame);
+    ep_pose pose =
+        ep_reframe(ep_pose_at(state, entity, ep_now(state)), entity->course.frame, &body->fixed, ep_now(state));
+    ep_hover hover = ep_hover_at(body, pose.position, EP_ZERO, pose.orientation);
+    ep_vec3 force = ep_asked_force(entity, ep_can_hover(entity, body) ? &hover : NULL, ep_state_hz(state));
+    ep_vec3 net = ep_rotate(pose.orientation, ep_add_scaled(hover.pull, force, 1 / ep_entity_mass(entity)));
+    // It must rise, and also leave the slope, or it would land again at once.
+    ep_vec3 up = ep_unit(pose.position);
+    double least = 1e-3 * ep_length(hover.pull);
+    return ep_dot(net, up) > least && ep_dot(net, ep_terrain_ground(&body->terrain, up).normal) > least;
+}
+
+void ep_lift_off(ep_state *state, ep_entity *entity)
+{
+    if (ep_can_lift_off(state, entity)) {
+        put_at(state, entity, EP_MOTION_FLYING, entity->course.frame, ep_pose_at(state, entity, ep_now(state)));
+    }
+}

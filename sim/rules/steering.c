@@ -1,0 +1,123 @@
+#include "sim/rules/steering.h"
+
+#include "sim/universe/directory.h"
+
+/// Radians per second: the fastest that the server slews, and what full torque asks for under assist.
+static const double TURN_RATE = 1;
+/// Radians. A hull this near to its hold locks to it.
+static const double ALIGNED = 1e-6;
+
+bool ep_is_steering(const ep_entity *entity)
+{
+    if (entity->motion == EP_MOTION_LANDED || entity->is_locked) {
+        return false;
+    }
+    bool is_damping = entity->assist && !ep_is_zero(entity->attitude.angular_velocity);
+    return !ep_is_zero(entity->torque) || entity->burn.maneuver != 0 || entity->hold != EP_HOLD_NONE || is_damping;
+}
+
+/// The target's state in the entity's frame. False if it is gone.
+static bool locate_target(const ep_state *state, const ep_entity *entity, ep_instant at, ep_pose *pose)
+{
+    const ep_entity *other = ep_roster_get(&state->roster, entity->target_entity);
+    ep_frame *frame = other != NULL                 ? other->course.frame
+                      : entity->target_body != NULL ? ep_frame_by_id(state->universe, entity->target_body)
+                                                    : NULL;
+    if (frame != NULL) {
+        *pose =
+            ep_reframe(other != NULL ? ep_pose_at(state, other, at) : EP_REST_POSE, frame, entity->course.frame, at);
+    }
+    return frame != NULL;
+}
+
+static ep_bearings bearings_of(const ep_state *state, ep_entity *entity, ep_point point, ep_instant at)
+{
+    ep_pose target;
+    if (entity->hold == EP_HOLD_TARGET) {
+        if (!locate_target(state, entity, at, &target)) {
+            entity->hold = EP_HOLD_NONE;
+            return (ep_bearings){0};
+        }
+        return (ep_bearings){
+            .point = {ep_sub(point.position, target.position), ep_sub(point.velocity, target.velocity)}};
+    }
+    ep_bearings bearings = ep_entity_bearings(entity, point);
+    const ep_body *centre = ep_centre_of(entity->course.frame);
+    bool is_low =
+        centre != NULL && entity->motion == EP_MOTION_FLYING && ep_length(point.position) < ep_body_top(centre);
+    if (is_low && entity->hold != EP_HOLD_SURFACE_UP) {
+        // In the air, forward is the way through the air. A ship in flight is not in free fall, so nothing leads it.
+        bearings =
+            (ep_bearings){.point = {point.position, ep_sub(point.velocity, ep_body_wind(centre, point.position))}};
+    }
+    return bearings;
+}
+
+/// The angular velocity that closes `error` as fast as the hull could still stop, with half its torque to spare.
+static ep_vec3 closing_rate(ep_vec3 error, ep_quat orientation, ep_vec3 agility, double seconds)
+{
+    double angle = ep_length(error);
+    if (angle == 0) {
+        return EP_ZERO;
+    }
+    double acceleration = 1 / ep_largest(ep_divide(ep_unrotate(orientation, ep_unit(error)), agility));
+    return ep_scale(ep_unit(error), ep_min(ep_min(sqrt(acceleration * angle), angle / seconds), TURN_RATE));
+}
+
+/// The angular velocity after a tick of as much torque toward `wanted` as the hull has.
+static ep_vec3 approach_rate(ep_pose pose, ep_vec3 wanted, ep_vec3 agility, double seconds)
+{
+    ep_vec3 change = ep_sub(wanted, pose.angular_velocity);
+    double effort = ep_largest(ep_divide(ep_unrotate(pose.orientation, change), agility)) / seconds;
+    return effort <= 1 ? wanted : ep_add_scaled(pose.angular_velocity, change, 1 / effort);
+}
+
+static ep_vec3 piloted_rate(const ep_entity *entity, ep_pose pose, ep_vec3 agility, double seconds)
+{
+    if (entity->assist) {
+        return approach_rate(pose, ep_rotate(pose.orientation, ep_scale(entity->torque, TURN_RATE)), agility, seconds);
+    }
+    ep_vec3 rate = ep_add_scaled(pose.angular_velocity,
+                                 ep_rotate(pose.orientation, ep_multiply(entity->torque, agility)), seconds);
+    return ep_length(rate) > EP_MAX_SPIN ? ep_scale(ep_unit(rate), EP_MAX_SPIN) : rate;
+}
+
+static ep_attitude goal_of(const ep_state *state, ep_entity *entity, ep_pose pose, ep_instant at)
+{
+    if (entity->burn.maneuver != 0) {
+        return (ep_attitude){.orientation = ep_point_axis(pose.orientation, EP_FORWARD, entity->burn.direction)};
+    }
+    return ep_hold_attitude(entity->hold, bearings_of(state, entity, ep_point_of(pose), at), pose.orientation);
+}
+
+/// A target moves by its own rules, so a hull that follows one cannot be left to its orbit.
+static bool can_lock(const ep_entity *entity)
+{
+    return entity->motion == EP_MOTION_COASTING && entity->burn.maneuver == 0 && entity->hold != EP_HOLD_NONE &&
+           entity->hold != EP_HOLD_TARGET;
+}
+
+void ep_steer(ep_state *state, ep_entity *entity)
+{
+    if (!ep_is_steering(entity)) {
+        return;
+    }
+    double seconds = 1.0 / ep_state_hz(state);
+    ep_instant start = ep_at_tick(state->tick - 1);
+    ep_pose pose = ep_pose_at(state, entity, start);
+    ep_vec3 agility = ep_class_agility(entity->class, ep_entity_mass(entity));
+    bool is_piloted = entity->burn.maneuver == 0 && (!ep_is_zero(entity->torque) || entity->hold == EP_HOLD_NONE);
+    bool has_arrived = false;
+    ep_vec3 rate;
+    if (is_piloted) {
+        rate = piloted_rate(entity, pose, agility, seconds);
+    } else {
+        ep_attitude goal = goal_of(state, entity, pose, start);
+        ep_vec3 error = ep_rotation_vector(ep_compose(goal.orientation, ep_inverse(pose.orientation)));
+        ep_vec3 wanted = ep_add(goal.angular_velocity, closing_rate(error, pose.orientation, agility, seconds));
+        rate = approach_rate(pose, wanted, agility, seconds);
+        has_arrived = ep_length(error) < ALIGNED && ep_distance(rate, wanted) == 0;
+    }
+    ep_set_attitude(state, entity, ep_now(state), (ep_attitude){ep_spin(pose.orientation, rate, seconds), rate});
+    entity->is_locked = has_arrived && can_lock(entity);
+}

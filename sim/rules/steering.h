@@ -1,0 +1,10 @@
+// Turning a hull: by the pilot's torque, by flight assist, or toward a hold or a burn. The course is left alone.
+#pragma once
+
+#include "sim/state/state.h"
+
+/// Whether the hull's attitude has to be stepped tick by tick.
+bool ep_is_steering(const ep_entity *entity);
+
+/// Turns a steering hull through the tick that is just ending.
+void ep_steer(ep_state *state, ep_entity *entity);

@@ -1,0 +1,82 @@
+#include "sim/state/entity.h"
+
+#include "sim/base/text.h"
+
+const char *ep_motion_name(ep_motion motion)
+{
+    static const char *const NAMES[EP_MOTION_COUNT] = {"coasting", "flying", "landed"};
+    return (unsigned)motion < EP_MOTION_COUNT ? NAMES[motion] : "unknown";
+}
+
+void ep_entity_free(ep_entity *entity)
+{
+    EP_EACH (maneuver, &entity->maneuvers) {
+        free(maneuver->cue.body);
+    }
+    free(entity->maneuvers.items);
+    free(entity->name);
+    free(entity->owner);
+    free(entity->data);
+    free(entity->target_body);
+    free(entity);
+}
+
+ep_entity *ep_entity_clone(const ep_entity *entity)
+{
+    ep_entity *copy = EP_NEW(ep_entity);
+    *copy = *entity;
+    copy->name = ep_text_copy(entity->name);
+    copy->owner = ep_text_copy(entity->owner);
+    copy->data = ep_text_copy(entity->data);
+    copy->target_body = ep_text_copy(entity->target_body);
+    copy->maneuvers.items = NULL;
+    copy->maneuvers.count = copy->maneuvers.capacity = 0;
+    EP_EACH (maneuver, &entity->maneuvers) {
+        ep_maneuver twin = *maneuver;
+        twin.cue.body = ep_text_copy(twin.cue.body);
+        EP_PUSH(&copy->maneuvers, twin);
+    }
+    copy->slot = 0;
+    copy->is_unhashed = copy->is_unsaved = false;
+    return copy;
+}
+
+ep_course ep_course_for(ep_motion motion, ep_frame *frame, ep_instant epoch, ep_point point)
+{
+    return (motion == EP_MOTION_COASTING ? ep_course_falling : ep_course_straight)(frame, epoch, point);
+}
+
+ep_bearings ep_entity_bearings(const ep_entity *entity, ep_point point)
+{
+    const ep_body *centre = ep_centre_of(entity->course.frame);
+    if (centre == NULL) {
+        // Between the stars there is a way forward, but no up and no plane.
+        return (ep_bearings){.point.velocity = point.velocity};
+    }
+    return (ep_bearings){point, ep_body_gravity(centre, point.position), entity->motion == EP_MOTION_COASTING};
+}
+
+ep_pose ep_entity_pose(const ep_entity *entity, ep_clock *clock, ep_instant at)
+{
+    bool is_still = entity->motion == EP_MOTION_LANDED;
+    ep_point point = is_still ? entity->course.point : ep_course_at(&entity->course, clock, at);
+    ep_attitude attitude = entity->attitude;
+    if (entity->is_locked) {
+        attitude = ep_hold_attitude(entity->hold, ep_entity_bearings(entity, point), attitude.orientation);
+    } else if (!is_still) {
+        double seconds = ep_seconds_between(entity->attitude_epoch, at, clock->tick_hz);
+        attitude.orientation = ep_spin(attitude.orientation, attitude.angular_velocity, seconds);
+    }
+    return (ep_pose){point.position, point.velocity, attitude.orientation, attitude.angular_velocity};
+}
+
+static int compare_id(const void *id, const void *maneuver)
+{
+    return EP_ORDER(*(const ep_id *)id, ((const ep_maneuver *)maneuver)->id);
+}
+
+ep_maneuver *ep_entity_maneuver(const ep_entity *entity, ep_id id)
+{
+    size_t count = entity->maneuvers.count;
+    return count > 0 ? bsearch(&id, entity->maneuvers.items, count, sizeof(ep_maneuver), compare_id) : NULL;
+}

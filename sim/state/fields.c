@@ -1,0 +1,215 @@
+// The encoding is a version byte, then a tag and a value for each field that is not at its default, by rising tag.
+// So a new field takes the next tag, and leaves the bytes and the hashes of older saves as they were.
+#include "sim/state/fields.h"
+
+enum {
+    ENCODING_VERSION = 1
+};
+
+/// Runs in either direction, so that a field is described once and reads back as it was written.
+typedef struct codec {
+    ep_bytes *out; ///< NULL when reading.
+    ep_reader in;
+    const ep_map *classes;
+} codec;
+
+static uint64_t code_count(codec *c, uint64_t value, uint64_t limit)
+{
+    if (c->out == NULL) {
+        return ep_get_below(&c->in, limit);
+    }
+    ep_put_varint(c->out, value);
+    return value;
+}
+
+static void code_number(codec *c, double *value)
+{
+    if (c->out != NULL) {
+        ep_put_double(c->out, *value);
+    } else {
+        *value = ep_get_double(&c->in);
+    }
+}
+
+static void code_text(codec *c, char **text)
+{
+    if (c->out != NULL) {
+        ep_put_text(c->out, *text);
+    } else {
+        *text = ep_get_text(&c->in);
+    }
+}
+
+static void code_id(codec *c, ep_id *id)
+{
+    *id = code_count(c, *id, INT64_MAX);
+}
+
+static void code_flag(codec *c, bool *flag)
+{
+    *flag = code_count(c, *flag, 2);
+}
+
+static void code_tick(codec *c, int64_t *tick)
+{
+    *tick = (int64_t)code_count(c, (uint64_t)*tick, (uint64_t)EP_NEVER + 1);
+}
+
+static void code_instant(codec *c, ep_instant *at)
+{
+    code_tick(c, &at->tick);
+    code_number(c, &at->fraction);
+}
+
+static void code_vector(codec *c, ep_vec3 *vector)
+{
+    code_number(c, &vector->x);
+    code_number(c, &vector->y);
+    code_number(c, &vector->z);
+}
+
+static void class_field(codec *c, ep_entity *entity)
+{
+    if (c->out != NULL) {
+        ep_put_text(c->out, entity->class->name);
+        return;
+    }
+    char *name = ep_get_text(&c->in);
+    entity->class = name != NULL ? ep_map_get(c->classes, name) : NULL;
+    free(name);
+}
+
+static void labels_field(codec *c, ep_entity *entity)
+{
+    code_text(c, &entity->name);
+    code_text(c, &entity->owner);
+    code_text(c, &entity->data);
+}
+
+static void course_field(codec *c, ep_entity *entity)
+{
+    entity->motion = (ep_motion)code_count(c, entity->motion, EP_MOTION_COUNT);
+    code_instant(c, &entity->course.epoch);
+    code_vector(c, &entity->course.point.position);
+    code_vector(c, &entity->course.point.velocity);
+}
+
+static void attitude_field(codec *c, ep_entity *entity)
+{
+    ep_quat *orientation = &entity->attitude.orientation;
+    code_instant(c, &entity->attitude_epoch);
+    code_number(c, &orientation->w);
+    code_number(c, &orientation->x);
+    code_number(c, &orientation->y);
+    code_number(c, &orientation->z);
+    code_vector(c, &entity->attitude.angular_velocity);
+    code_flag(c, &entity->is_locked);
+}
+
+static void propellant_field(codec *c, ep_entity *entity)
+{
+    code_number(c, &entity->propellant);
+}
+
+static void controls_field(codec *c, ep_entity *entity)
+{
+    code_vector(c, &entity->thrust);
+    code_vector(c, &entity->torque);
+    code_flag(c, &entity->assist);
+    entity->hold = (ep_hold)code_count(c, entity->hold, EP_HOLD_COUNT);
+    code_id(c, &entity->target_entity);
+    code_text(c, &entity->target_body);
+}
+
+static void code_maneuver(codec *c, ep_maneuver *maneuver)
+{
+    code_id(c, &maneuver->id);
+    maneuver->cue.kind = (ep_trigger_kind)code_count(c, maneuver->cue.kind, EP_BY_COUNT);
+    code_number(c, &maneuver->cue.value);
+    maneuver->cue.direction = (ep_direction)code_count(c, maneuver->cue.direction, EP_DIRECTION_COUNT);
+    code_text(c, &maneuver->cue.body);
+    code_vector(c, &maneuver->delta_v);
+    code_flag(c, &maneuver->is_orbital);
+    code_flag(c, &maneuver->is_finite);
+    code_instant(c, &maneuver->due);
+}
+
+static void maneuvers_field(codec *c, ep_entity *entity)
+{
+    uint64_t count = code_count(c, entity->maneuvers.count, c->in.left);
+    for (size_t i = 0; i < count && !c->in.failed; i++) {
+        if (c->out == NULL) {
+            EP_PUSH(&entity->maneuvers, (ep_maneuver){0});
+        }
+        code_maneuver(c, &entity->maneuvers.items[i]);
+    }
+}
+
+static void burn_field(codec *c, ep_entity *entity)
+{
+    code_id(c, &entity->burn.maneuver);
+    code_vector(c, &entity->burn.direction);
+    code_number(c, &entity->burn.remaining);
+    code_tick(c, &entity->burn.ignition);
+    code_flag(c, &entity->burn.is_lit);
+}
+
+/// A field's tag is its index. Append only.
+static void (*const FIELDS[])(codec *c, ep_entity *entity) = {
+    class_field,      labels_field,   course_field,    attitude_field,
+    propellant_field, controls_field, maneuvers_field, burn_field,
+};
+
+static bool is_zero_from(const ep_bytes *bytes, size_t start)
+{
+    while (start < bytes->count && bytes->items[start] == 0) {
+        start++;
+    }
+    return start == bytes->count;
+}
+
+void ep_entity_write(const ep_entity *entity, ep_bytes *out)
+{
+    // A codec assigns as it goes, even when that changes nothing.
+    ep_entity copy = *entity;
+    ep_put_varint(out, ENCODING_VERSION);
+    for (size_t tag = 0; tag < EP_COUNT(FIELDS); tag++) {
+        size_t start = out->count;
+        ep_put_varint(out, tag);
+        size_t value = out->count;
+        FIELDS[tag](&(codec){.out = out}, &copy);
+        // A default is a zeroed member, which encodes as zeros.
+        out->count = is_zero_from(out, value) ? start : out->count;
+    }
+}
+
+/// What the rules take for granted, and the codecs cannot see one field at a time.
+static bool is_coherent(const ep_entity *entity, const ep_frame *frame)
+{
+    bool is_in_space = frame->kind == EP_FRAME_SECTOR || ep_centre_of(frame) != NULL;
+    return entity->class != NULL &&
+           (entity->motion == EP_MOTION_LANDED ? frame->kind == EP_FRAME_SURFACE : is_in_space) &&
+           (entity->burn.maneuver == 0 || ep_entity_maneuver(entity, entity->burn.maneuver) != NULL);
+}
+
+ep_entity *ep_entity_read(ep_reader in, ep_id id, ep_frame *frame, const ep_map *classes)
+{
+    ep_entity *entity = EP_NEW(ep_entity);
+    entity->id = id;
+    codec c = {.in = in, .classes = classes};
+    bool is_sound = ep_get_varint(&c.in) == ENCODING_VERSION;
+    for (uint64_t lowest = 0; is_sound && c.in.left > 0 && !c.in.failed;) {
+        uint64_t tag = ep_get_below(&c.in, EP_COUNT(FIELDS));
+        is_sound = tag >= lowest;
+        if (is_sound) {
+            FIELDS[tag](&c, entity);
+        }
+        lowest = tag + 1;
+    }
+    if (!is_sound || !ep_reader_finished(&c.in) || !is_coherent(entity, frame)) {
+        ep_entity_free(entity);
+        return NULL;
+    }
+    entity->course = ep_course_for(entity->motion, frame, entity->course.epoch, entity->course.point);
+    return entity;
+}

@@ -1,0 +1,12 @@
+// The one table of what is saved of an entity. Checkpoints, restoring and the state hash all follow it.
+#pragma once
+
+#include "sim/base/bytes.h"
+#include "sim/base/map.h"
+#include "sim/state/entity.h"
+
+/// Appends all of an entity's saved state but its id and its frame.
+void ep_entity_write(const ep_entity *entity, ep_bytes *out);
+
+/// The entity that was written, in `frame` but not yet in its list, or NULL if the bytes are malformed.
+ep_entity *ep_entity_read(ep_reader in, ep_id id, ep_frame *frame, const ep_map *classes);

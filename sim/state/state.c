@@ -1,0 +1,164 @@
+#include "sim/state/state.h"
+
+#include "sim/base/hash.h"
+#include "sim/state/fields.h"
+
+#include <string.h>
+
+const char *ep_event_name(ep_event_kind kind)
+{
+    static const char *const NAMES[EP_EVENT_KIND_COUNT] = {
+        [EP_EVENT_BURN] = "burn",
+        [EP_EVENT_BURN_STARTED] = "burn_started",
+        [EP_EVENT_MANEUVER_FAILED] = "maneuver_failed",
+        [EP_EVENT_FRAME_CHANGED] = "frame_changed",
+        [EP_EVENT_LANDED] = "landed",
+        [EP_EVENT_LIFTED_OFF] = "lifted_off",
+        [EP_EVENT_COLLISION] = "collision",
+        [EP_EVENT_DESTROYED] = "destroyed",
+        [EP_EVENT_REMOVED] = "removed",
+        [EP_EVENT_COMMAND_FAILED] = "command_failed",
+    };
+    return (unsigned)kind < EP_EVENT_KIND_COUNT ? NAMES[kind] : "unknown";
+}
+
+void ep_state_free(ep_state *state)
+{
+    EP_EACH (entry, &state->roster.entries) {
+        if (entry->entity != NULL) {
+            ep_universe_leave(state->universe, entry->entity->course.frame, &entry->entity->in_frame);
+            ep_entity_free(entry->entity);
+        }
+    }
+    ep_roster_free(&state->roster);
+    free(state->schedule.items);
+    free(state->events.items);
+    free(state->awake.items);
+    free(state->unhashed.items);
+    free(state->unsaved.items);
+    free(state->scratch.items);
+}
+
+void ep_touch(ep_state *state, ep_entity *entity)
+{
+    if (!entity->is_unhashed) {
+        EP_PUSH(&state->unhashed, entity->id);
+    }
+    if (!entity->is_unsaved) {
+        EP_PUSH(&state->unsaved, entity->id);
+    }
+    entity->is_unhashed = entity->is_unsaved = true;
+}
+
+void ep_state_add(ep_state *state, ep_entity *entity)
+{
+    entity->hash = 0;
+    ep_roster_add(&state->roster, entity);
+    ep_frame_add_member(entity->course.frame, &entity->in_frame);
+    ep_touch(state, entity);
+}
+
+void ep_state_remove(ep_state *state, ep_entity *entity)
+{
+    ep_touch(state, entity);
+    state->entity_sum -= entity->hash;
+    ep_schedule_set(&state->schedule, entity, EP_NEVER);
+    ep_roster_remove(&state->roster, entity);
+    ep_universe_leave(state->universe, entity->course.frame, &entity->in_frame);
+    ep_entity_free(entity);
+}
+
+void ep_set_attitude(ep_state *state, ep_entity *entity, ep_instant at, ep_attitude attitude)
+{
+    entity->attitude_epoch = at;
+    entity->attitude = attitude;
+    entity->is_locked = false;
+    ep_touch(state, entity);
+}
+
+void ep_unlock(ep_state *state, ep_entity *entity, ep_instant at)
+{
+    if (entity->is_locked) {
+        ep_pose pose = ep_pose_at(state, entity, at);
+        ep_set_attitude(state, entity, at, (ep_attitude){pose.orientation, pose.angular_velocity});
+    }
+}
+
+void ep_set_course(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *frame, ep_instant at, ep_point point)
+{
+    ep_unlock(state, entity, at);
+    if (frame != entity->course.frame) {
+        ep_universe_leave(state->universe, entity->course.frame, &entity->in_frame);
+        ep_frame_add_member(frame, &entity->in_frame);
+    }
+    entity->motion = motion;
+    entity->course = ep_course_for(motion, frame, at, point);
+    ep_touch(state, entity);
+}
+
+ep_event *ep_raise(ep_state *state, ep_event_kind kind, const ep_entity *entity, ep_instant at)
+{
+    EP_PUSH(&state->events, (ep_event){.kind = kind, .seq = ++state->events_raised, .at = at});
+    ep_event *event = &state->events.items[state->events.count - 1];
+    if (entity != NULL) {
+        ep_point point = ep_point_at(state, entity, at);
+        event->entity = entity->id;
+        event->position = point.position;
+        event->velocity = point.velocity;
+        memcpy(event->frame, entity->course.frame->id, sizeof event->frame);
+    }
+    return event;
+}
+
+static int compare_events(const void *left, const void *right)
+{
+    const ep_event *a = left;
+    const ep_event *b = right;
+    return ep_instant_equal(a->at, b->at) ? EP_ORDER(a->seq, b->seq) : ep_instant_before(a->at, b->at) ? -1 : 1;
+}
+
+void ep_order_events(ep_state *state, size_t first)
+{
+    size_t count = state->events.count - first;
+    if (count > 1) {
+        qsort(state->events.items + first, count, sizeof(ep_event), compare_events);
+        for (size_t i = 0; i < count; i++) {
+            state->events.items[first + i].seq = state->events_raised - count + 1 + i;
+        }
+    }
+}
+
+const ep_bytes *ep_state_encode(ep_state *state, const ep_entity *entity)
+{
+    state->scratch.count = 0;
+    ep_entity_write(entity, &state->scratch);
+    return &state->scratch;
+}
+
+static void rehash(ep_state *state, ep_entity *entity)
+{
+    const ep_bytes *bytes = ep_state_encode(state, entity);
+    uint64_t hash = ep_hash_mix(ep_hash_bytes(bytes->items, bytes->count), ep_hash_text(entity->course.frame->id));
+    hash = ep_hash_mix(hash, entity->id);
+    state->entity_sum += hash - entity->hash;
+    entity->hash = hash;
+    entity->is_unhashed = false;
+}
+
+uint64_t ep_state_hash(ep_state *state)
+{
+    EP_EACH (id, &state->unhashed) {
+        ep_entity *entity = ep_roster_get(&state->roster, *id);
+        if (entity != NULL) {
+            rehash(state, entity);
+        }
+    }
+    state->unhashed.count = 0;
+    const uint64_t parts[] = {(uint64_t)ep_state_hz(state), (uint64_t)state->tick, state->entities_made,
+                              state->maneuvers_made,        state->events_raised,  state->entity_sum};
+    uint64_t hash = state->universe->seed;
+    for (size_t i = 0; i < EP_COUNT(parts); i++) {
+        hash = ep_hash_mix(hash, parts[i]);
+    }
+    return hash;
+}

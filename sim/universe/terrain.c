@@ -1,0 +1,122 @@
+// Generator version 1: any change to a height here would bury the ships of saved worlds.
+#include "sim/universe/terrain.h"
+
+#include "sim/base/hash.h"
+#include "sim/math/noise.h"
+
+// The layers' shares of the relief. Each layer lies between -1 and 1, so their sum stays within the relief.
+static const double CONTINENT_SHARE = 0.55;
+static const double RIDGE_SHARE = 0.40;
+static const double DETAIL_SHARE = 0.05;
+
+/// Metres. No layer has waves shorter than this, so the ground is smooth at the scale of a footstep.
+static const double SHORTEST_WAVE = 8;
+static const double DEFAULT_PAD_RADIUS = 100;
+/// A pad has faded into the land at this many of its radii.
+static const double PAD_REACH = 3;
+
+typedef struct layer {
+    uint64_t seed;
+    double wavelength;
+    int octaves;
+    bool is_ridged;
+} layer;
+
+/// Octaves of noise, each half as long and half as high as the one before.
+static double sample(layer waves, ep_vec3 point)
+{
+    double sum = 0;
+    double amplitude = 0.5;
+    for (int i = 0; i < waves.octaves && waves.wavelength >= SHORTEST_WAVE; i++) {
+        double noise = ep_noise(ep_hash_mix(waves.seed, (uint64_t)i), ep_scale(point, 1 / waves.wavelength));
+        sum += amplitude * (waves.is_ridged ? (1 - fabs(noise)) * (1 - fabs(noise)) : noise);
+        amplitude /= 2;
+        waves.wavelength /= 2;
+    }
+    return sum;
+}
+
+static double smoothstep(double from, double to, double value)
+{
+    double t = ep_clamp((value - from) / (to - from), 0, 1);
+    return t * t * (3 - 2 * t);
+}
+
+/// The land without sea or pads. Ridges and detail are scaled by the relief, so slopes are alike on every body.
+static double natural_height(const ep_terrain *terrain, ep_vec3 direction)
+{
+    double relief = terrain->def->relief;
+    if (relief == 0) {
+        return 0;
+    }
+    ep_vec3 point = ep_scale(direction, terrain->def->radius);
+    double land = sample((layer){ep_hash_mix(terrain->seed, 0), 0.7 * terrain->def->radius, 6, false}, point);
+    double continents = ep_clamp(3 * land, -1, 1);
+    double height = CONTINENT_SHARE * continents;
+    double highland = smoothstep(0.05, 0.6, continents);
+    if (highland > 0) {
+        height += RIDGE_SHARE * highland * sample((layer){ep_hash_mix(terrain->seed, 1), 10 * relief, 6, true}, point);
+    }
+    return relief *
+           (height + DETAIL_SHARE * sample((layer){ep_hash_mix(terrain->seed, 2), relief / 2, 16, false}, point));
+}
+
+static double sea_level(const ep_terrain *terrain)
+{
+    return terrain->def->sea_level != NULL ? *terrain->def->sea_level : -INFINITY;
+}
+
+/// The solid ground. Where pads overlap, the later one lies on top.
+static double bed_height(const ep_terrain *terrain, ep_vec3 direction)
+{
+    double height = natural_height(terrain, direction);
+    for (size_t i = 0; i < terrain->def->pad_count; i++) {
+        const ep_pad *pad = &terrain->pads[i];
+        double radii = ep_distance(direction, pad->direction) * terrain->def->radius / pad->radius;
+        if (radii < PAD_REACH) {
+            height = pad->height + (height - pad->height) * smoothstep(1, PAD_REACH, radii);
+        }
+    }
+    return height;
+}
+
+double ep_terrain_height(const ep_terrain *terrain, ep_vec3 direction)
+{
+    return ep_max(bed_height(terrain, direction), sea_level(terrain));
+}
+
+/// The rise of the ground per metre along the unit vector `along`.
+static double slope(const ep_terrain *terrain, ep_vec3 direction, ep_vec3 along, double height)
+{
+    static const double HALF_STEP = 0.125;
+    double angle = HALF_STEP / (terrain->def->radius + height);
+    return (ep_terrain_height(terrain, ep_unit(ep_add_scaled(direction, along, angle))) -
+            ep_terrain_height(terrain, ep_unit(ep_add_scaled(direction, along, -angle)))) /
+           (2 * HALF_STEP);
+}
+
+ep_ground ep_terrain_ground(const ep_terrain *terrain, ep_vec3 direction)
+{
+    double bed = bed_height(terrain, direction);
+    double height = ep_max(bed, sea_level(terrain));
+    ep_vec3 along = ep_perpendicular(direction);
+    ep_vec3 across = ep_cross(direction, along);
+    ep_vec3 rise =
+        ep_combine(along, slope(terrain, direction, along, height), across, slope(terrain, direction, across, height));
+    return (ep_ground){terrain->def->radius, height, height - bed, ep_unit(ep_sub(direction, rise))};
+}
+
+ep_terrain ep_terrain_make(const ep_body_def *def, uint64_t seed, ep_arena *arena)
+{
+    ep_pad *pads = ep_arena_allocate(arena, def->pad_count * sizeof *pads);
+    ep_terrain terrain = {.def = def, .seed = seed, .pads = pads};
+    terrain.highest = ep_max(def->relief, sea_level(&terrain));
+    for (size_t i = 0; i < def->pad_count; i++) {
+        const ep_pad_def *pad = &def->pads[i];
+        ep_vec3 direction = ep_direction_at_deg(pad->latitude_deg, pad->longitude_deg);
+        double height = pad->height ? *pad->height : ep_max(natural_height(&terrain, direction), sea_level(&terrain));
+        pads[i] = (ep_pad){direction, pad->radius > 0 ? pad->radius : DEFAULT_PAD_RADIUS, height};
+        terrain.highest = ep_max(terrain.highest, height);
+    }
+    return terrain;
+}

@@ -1,0 +1,40 @@
+// The frames of one world. Authored systems stay; sectors, other systems and surfaces come and go with need.
+//
+// What is installed is a cache, and decides no outcome. A frame with nothing in it lasts until the next trim.
+#pragma once
+
+#include "sim/base/map.h"
+#include "sim/universe/galaxy.h"
+#include "sim/universe/site.h"
+#include "sim/universe/system.h"
+
+typedef struct ep_universe {
+    ep_clock clock;
+    uint64_t seed;
+    ep_frame root;
+    EP_ARRAY(ep_system *) authored;
+    ep_stars listed; ///< The authored stars in their order, then those of the catalogue that they leave in sight.
+    ep_map installed;
+    EP_ARRAY(ep_frame *) suspects; ///< Frames that may have fallen idle.
+    size_t system_count, frame_count;
+} ep_universe;
+
+/// Fills in a zeroed `universe`, which borrows the systems of `def`. Free it afterwards, even if this fails.
+bool ep_universe_init(ep_universe *universe, const ep_world_def *def, ep_error *error);
+/// Nothing may still be in any frame.
+void ep_universe_free(ep_universe *universe);
+
+// Each of these installs its frame if need be.
+ep_frame *ep_universe_sector(ep_universe *universe, ep_sector sector);
+/// The star of the system with this id, or NULL if there is none.
+ep_body *ep_universe_system(ep_universe *universe, const char *id);
+ep_frame *ep_universe_surface(ep_universe *universe, ep_body *body, ep_site site);
+
+/// Appends each star whose system comes within `radius` of `place`.
+void ep_universe_stars_near(const ep_universe *universe, ep_place place, double radius, ep_stars *stars);
+
+/// Takes a member out of its frame, which may leave the frame idle.
+void ep_universe_leave(ep_universe *universe, ep_frame *frame, ep_link *member);
+
+/// Removes idle frames. Call it only where nobody holds a frame that they are not in.
+void ep_universe_trim(ep_universe *universe);

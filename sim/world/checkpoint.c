@@ -1,0 +1,103 @@
+#include "epicycle/checkpoint.h"
+
+#include "sim/base/error.h"
+#include "sim/rules/tick.h"
+#include "sim/state/fields.h"
+#include "sim/world/internal.h"
+
+#include <inttypes.h>
+
+static ep_checkpoint checkpoint_of(ep_state *state)
+{
+    return (ep_checkpoint){state->tick, ep_state_hash(state), state->entities_made, state->maneuvers_made,
+                           state->events_raised};
+}
+
+static void write_entity(ep_state *state, const ep_entity *entity, ep_row_writer *write, void *context)
+{
+    const ep_bytes *bytes = ep_state_encode(state, entity);
+    write(context, &(ep_row){entity->id, entity->course.frame->id, bytes->items, bytes->count});
+}
+
+ep_checkpoint ep_world_save_changes(ep_world *world, ep_row_writer *write, void *context)
+{
+    ep_state *state = &world->state;
+    EP_EACH (id, &state->unsaved) {
+        ep_entity *entity = ep_roster_get(&state->roster, *id);
+        if (entity != NULL) {
+            entity->is_unsaved = false;
+            write_entity(state, entity, write, context);
+        } else {
+            write(context, &(ep_row){.id = *id});
+        }
+    }
+    state->unsaved.count = 0;
+    return checkpoint_of(state);
+}
+
+ep_checkpoint ep_world_save(ep_world *world, ep_row_writer *write, void *context)
+{
+    EP_EACH (entry, &world->state.roster.entries) {
+        if (entry->entity != NULL) {
+            write_entity(&world->state, entry->entity, write, context);
+        }
+    }
+    return checkpoint_of(&world->state);
+}
+
+static bool restore_entity(ep_world *world, const ep_row *row, ep_id after, ep_error *error)
+{
+    ep_state *state = &world->state;
+    ep_frame *frame = row->frame != NULL ? ep_frame_by_id(&world->universe, row->frame) : NULL;
+    ep_entity *entity = frame != NULL && row->id > after && row->id <= state->entities_made
+                            ? ep_entity_read((ep_reader){row->state, row->size}, row->id, frame, &world->classes)
+                            : NULL;
+    if (entity != NULL && entity->name != NULL && ep_map_get(&state->roster.by_name, entity->name) != NULL) {
+        ep_entity_free(entity);
+        entity = NULL;
+    }
+    if (entity == NULL) {
+        return EP_FAIL(error, EP_BAD_SAVE, "", "the state of entity %" PRIu64 " is damaged", row->id);
+    }
+    entity->is_unsaved = true; // Keeps it off the list of changes.
+    ep_state_add(state, entity);
+    entity->is_unsaved = false;
+    return true;
+}
+
+static bool restore_state(ep_world *world, const ep_checkpoint *checkpoint, ep_row_reader *read, void *context,
+                          ep_error *error)
+{
+    ep_state *state = &world->state;
+    state->tick = checkpoint->tick;
+    state->entities_made = checkpoint->entities_made;
+    state->maneuvers_made = checkpoint->maneuvers_made;
+    state->events_raised = checkpoint->events_raised;
+    ep_row row = {0};
+    for (ep_id last = 0; read(context, &row); last = row.id) {
+        if (!restore_entity(world, &row, last, error)) {
+            return false;
+        }
+    }
+    return (ep_state_hash(state) == checkpoint->hash && state->tick >= 0 &&
+            state->tick <= ep_last_tick(ep_state_hz(state))) ||
+           EP_FAIL(error, EP_BAD_SAVE, "",
+                   "the checkpoint at tick %" PRId64 " is damaged: its rows do not match its hash", checkpoint->tick);
+}
+
+ep_world *ep_world_restore(const ep_world_def *definition, const ep_checkpoint *checkpoint, ep_row_reader *read,
+                           void *context, ep_error *error)
+{
+    ep_world *world = ep_world_empty(definition, error);
+    if (world == NULL || !restore_state(world, checkpoint, read, context, error)) {
+        ep_world_destroy(world);
+        return NULL;
+    }
+    EP_EACH (entry, &world->state.roster.entries) {
+        ep_plan_look(&world->state, entry->entity);
+    }
+    while (world->next_timed < world->timed.count && world->timed.items[world->next_timed].tick <= checkpoint->tick) {
+        world->next_timed++;
+    }
+    return world;
+}

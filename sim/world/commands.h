@@ -1,0 +1,34 @@
+// The one table of commands. Decoding, checking, authority, help and the reference all follow from it.
+#pragma once
+
+#include "epicycle/world.h"
+#include "sim/base/schema.h"
+
+/// Who may call a method.
+typedef enum ep_access {
+    EP_ACCESS_ADMIN,
+    EP_ACCESS_OWNER, ///< Also the player who owns the entity that its first parameter names.
+    EP_ACCESS_ANYONE,
+} ep_access;
+
+typedef struct ep_command_type {
+    const char *name;
+    const char *help;
+    ep_access access;
+    ep_schema params;
+    bool (*apply)(ep_world *world, const ep_command *command, ep_id *created, ep_error *error);
+} ep_command_type;
+
+/// By `ep_method`.
+extern const ep_command_type ep_command_types[EP_METHOD_COUNT];
+
+/// False if no command has this name.
+bool ep_method_named(const char *name, ep_method *method);
+
+extern const ep_schema ep_trigger_schema, ep_delta_v_schema;
+/// All of a definition but its commands, whose params depend on their methods.
+extern const ep_schema ep_world_schema;
+/// By `ep_hold`.
+extern const char *const ep_hold_names[];
+
+#define EP_ENTITY_FIELD(owner) EP_FIELD(owner, entity, "An id or a name.", .required = true, .max = EP_MAX_NAME_BYTES)

@@ -1,0 +1,134 @@
+// Making a world from its definition, and taking it apart.
+#include "sim/base/error.h"
+#include "sim/base/text.h"
+#include "sim/world/commands.h"
+#include "sim/world/internal.h"
+
+const ep_class_def *ep_find_class(const ep_world *world, const char *name, ep_error *error)
+{
+    const ep_class_def *class = ep_map_get(&world->classes, name);
+    if (class == NULL) {
+        ep_suggestion suggestion = {.word = name};
+        for (size_t i = 0; i < world->definition.class_count; i++) {
+            ep_suggest(&suggestion, world->definition.classes[i].name);
+        }
+        ep_error_set(error, EP_UNKNOWN_CLASS, "class", "no class \"%s\"%s", name, suggestion.hint);
+    }
+    return class;
+}
+
+static bool add_class(ep_world *world, ep_class_def *class, ep_error *error)
+{
+    if (ep_map_get(&world->classes, class->name) != NULL) {
+        return EP_FAIL(error, EP_NAME_TAKEN, "name", "there is already a class \"%s\"", class->name);
+    }
+    ep_map_add(&world->classes, class->name, class);
+    return ep_class_complete(class, &world->arena, error);
+}
+
+static bool add_classes(ep_world *world, ep_error *error)
+{
+    ep_world_def *def = &world->definition;
+    ep_class_def *classes = ep_arena_copy(&world->arena, def->classes, def->class_count * sizeof *classes);
+    def->classes = classes;
+    for (size_t i = 0; i < def->class_count; i++) {
+        if (!add_class(world, &classes[i], error)) {
+            return EP_WITHIN(error, "classes[%zu]", i);
+        }
+    }
+    return true;
+}
+
+static bool check_timed(const ep_command *command, ep_error *error)
+{
+    if (!(*command->at >= 0 && *command->at <= EP_MAX_TIME)) {
+        return EP_INVALID(error, "at", "%.10g is out of range; it must be from 0 to %.10g", *command->at, EP_MAX_TIME);
+    }
+    if ((unsigned)command->method >= EP_METHOD_COUNT) {
+        return EP_FAIL(error, EP_UNKNOWN_METHOD, "method", "there is no such command");
+    }
+    return ep_schema_check(&ep_command_types[command->method].params, &command->params, error) ||
+           EP_WITHIN(error, "params");
+}
+
+static int compare_timed(const void *left, const void *right)
+{
+    const ep_timed_command *a = left;
+    const ep_timed_command *b = right;
+    return a->tick != b->tick ? EP_ORDER(a->tick, b->tick) : EP_ORDER(a->command, b->command);
+}
+
+static bool keep_timed_commands(ep_world *world, const ep_world_def *source, ep_error *error)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < source->command_count; i++) {
+        count += source->commands[i].at != NULL;
+    }
+    ep_command *kept = ep_arena_allocate(&world->arena, count * sizeof *kept);
+    world->definition.commands = kept;
+    world->definition.command_count = count;
+    for (size_t i = 0; i < source->command_count; i++) {
+        if (source->commands[i].at == NULL) {
+            continue;
+        }
+        if (!check_timed(&source->commands[i], error)) {
+            return EP_WITHIN(error, "commands[%zu]", i);
+        }
+        *kept = source->commands[i];
+        kept->at = ep_arena_copy(&world->arena, kept->at, sizeof *kept->at);
+        ep_schema_adopt(&ep_command_types[kept->method].params, &kept->params, &world->arena);
+        int64_t tick = ep_instant_ceiling(ep_instant_from_seconds(*kept->at, world->definition.tick_hz));
+        EP_PUSH(&world->timed, (ep_timed_command){tick, kept++});
+    }
+    EP_SORT(&world->timed, compare_timed);
+    return true;
+}
+
+ep_world *ep_world_empty(const ep_world_def *definition, ep_error *error)
+{
+    if (!ep_schema_check(&ep_world_schema, definition, error)) {
+        return NULL;
+    }
+    ep_world *world = EP_NEW(ep_world);
+    world->definition = *definition;
+    world->definition.tick_hz = definition->tick_hz != 0 ? definition->tick_hz : EP_DEFAULT_TICK_HZ;
+    ep_schema_adopt(&ep_world_schema, &world->definition, &world->arena);
+    world->state.universe = &world->universe;
+    if (!ep_universe_init(&world->universe, &world->definition, error) ||
+        !ep_directory_init(&world->directory, &world->universe, error) || !add_classes(world, error) ||
+        !keep_timed_commands(world, definition, error)) {
+        ep_world_destroy(world);
+        return NULL;
+    }
+    return world;
+}
+
+ep_world *ep_world_create(const ep_world_def *definition, ep_error *error)
+{
+    ep_world *world = ep_world_empty(definition, error);
+    for (size_t i = 0; world != NULL && i < definition->command_count; i++) {
+        const ep_command *command = &definition->commands[i];
+        if (command->at == NULL && !ep_world_apply(world, command, NULL, error)) {
+            ep_error_nest(error, "commands[%zu].params", i);
+            ep_world_destroy(world);
+            return NULL;
+        }
+    }
+    if (world != NULL) {
+        ep_apply_timed(world);
+    }
+    return world;
+}
+
+void ep_world_destroy(ep_world *world)
+{
+    if (world != NULL) {
+        ep_state_free(&world->state);
+        ep_directory_free(&world->directory);
+        ep_universe_free(&world->universe);
+        ep_map_free(&world->classes);
+        ep_arena_free(&world->arena);
+        free(world->timed.items);
+        free(world);
+    }
+}

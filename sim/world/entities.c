@@ -1,0 +1,110 @@
+// Queries about entities and their maneuvers.
+#include "epicycle/query.h"
+#include "sim/base/error.h"
+#include "sim/world/internal.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+bool ep_world_find_entity(const ep_world *world, const char *reference, ep_id *id, ep_error *error)
+{
+    const ep_entity *entity = ep_roster_find(&world->state.roster, reference, "entity", error);
+    *id = entity != NULL ? entity->id : 0;
+    return entity != NULL;
+}
+
+ep_id ep_world_next_entity(const ep_world *world, ep_id after)
+{
+    const ep_entity *entity = ep_roster_next(&world->state.roster, after);
+    return entity != NULL ? entity->id : 0;
+}
+
+static ep_controls controls_of(const ep_state *state, const ep_entity *entity)
+{
+    ep_id target = ep_roster_get(&state->roster, entity->target_entity) != NULL ? entity->target_entity : 0;
+    return (ep_controls){entity->thrust, entity->torque, entity->assist, entity->hold, target, entity->target_body};
+}
+
+bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity_info *info, ep_error *error)
+{
+    const ep_state *state = ep_enter(world);
+    const ep_entity *entity = ep_roster_get(&state->roster, id);
+    if (entity == NULL) {
+        return EP_FAIL(error, EP_UNKNOWN_ENTITY, "entity", "no entity \"%" PRIu64 "\"", id);
+    }
+    ep_course course = entity->course;
+    ep_frame *wanted = frame != NULL ? ep_find_frame(&world->directory, frame, "frame", error) : course.frame;
+    if (wanted == NULL) {
+        return false;
+    }
+    *info = (ep_entity_info){
+        .id = id,
+        .name = entity->name,
+        .class_name = entity->class->name,
+        .owner = entity->owner,
+        .data = entity->data,
+        .motion = entity->motion,
+        .pose = ep_reframe(ep_pose_at(state, entity, ep_now(state)), course.frame, wanted, ep_now(state)),
+        .propellant = ep_class_needs_propellant(entity->class) ? entity->propellant : NAN,
+        .controls = controls_of(state, entity),
+    };
+    memcpy(info->frame, wanted->id, sizeof info->frame);
+    if (wanted != course.frame || !ep_course_is_conic(&course)) {
+        course = ep_course_falling(wanted, ep_now(state), ep_point_of(info->pose));
+    }
+    info->has_orbit = ep_course_orbit(&course, info->pose.position, &info->orbit);
+    return true;
+}
+
+bool ep_world_list_entities(ep_world *world, const ep_filter *filter, ep_id *ids, size_t *count, ep_error *error)
+{
+    const ep_roster *roster = &ep_enter(world)->roster;
+    const ep_frame *frame =
+        ep_find_frame(&world->directory, filter->frame ? filter->frame : "universe", "frame", error);
+    const ep_class_def *class = frame && filter->class_name ? ep_find_class(world, filter->class_name, error) : NULL;
+    size_t capacity = *count;
+    *count = 0;
+    if (frame == NULL || (filter->class_name != NULL && class == NULL)) {
+        return false;
+    }
+    for (size_t i = ep_roster_index_after(roster, filter->after); i < roster->entries.count && *count < capacity; i++) {
+        const ep_entity *entity = roster->entries.items[i].entity;
+        if (entity != NULL && (class == NULL || entity->class == class) &&
+            (filter->owner == NULL || (entity->owner != NULL && strcmp(entity->owner, filter->owner) == 0)) &&
+            ep_frame_is_within(entity->course.frame, frame)) {
+            ids[(*count)++] = entity->id;
+        }
+    }
+    return true;
+}
+
+static ep_trigger trigger_of(const ep_cue *cue)
+{
+    return (ep_trigger){
+        .at = (int)cue->kind < EP_AT_COUNT ? (ep_landmark)cue->kind : EP_AT_NO_LANDMARK,
+        .time = cue->kind == EP_BY_TIME ? &cue->value : NULL,
+        .true_anomaly_deg = cue->kind == EP_BY_ANOMALY ? &cue->value : NULL,
+        .altitude = cue->kind == EP_BY_ALTITUDE ? &cue->value : NULL,
+        .direction = cue->direction,
+        .body = cue->body,
+    };
+}
+
+bool ep_world_get_maneuver(const ep_world *world, ep_id entity, size_t index, ep_maneuver_info *info)
+{
+    const ep_entity *owner = ep_roster_get(&world->state.roster, entity);
+    if (owner == NULL || index >= owner->maneuvers.count) {
+        return false;
+    }
+    const ep_maneuver *maneuver = &owner->maneuvers.items[index];
+    const ep_vec3 *parts = &maneuver->delta_v;
+    *info = (ep_maneuver_info){
+        .id = maneuver->id,
+        .trigger = trigger_of(&maneuver->cue),
+        .delta_v = maneuver->is_orbital ? (ep_delta_v){NULL, parts->x, parts->y, parts->z} : (ep_delta_v){parts},
+        .finite = maneuver->is_finite,
+        .due = maneuver->due.tick != EP_NEVER ? ep_instant_seconds(maneuver->due, ep_world_tick_hz(world)) : NAN,
+        .remaining = maneuver->id == owner->burn.maneuver ? owner->burn.remaining : NAN,
+    };
+    return true;
+}

@@ -1,0 +1,53 @@
+// What a world is inside, for the files of this folder.
+#pragma once
+
+#include "epicycle/world.h"
+#include "sim/state/state.h"
+#include "sim/universe/directory.h"
+
+typedef struct ep_timed_command {
+    int64_t tick;
+    const ep_command *command;
+} ep_timed_command;
+
+struct ep_world {
+    ep_arena arena; ///< Holds all that `definition` points to.
+    ep_world_def definition;
+    ep_map classes;
+    ep_universe universe;
+    ep_directory directory;
+    ep_state state;
+    EP_ARRAY(ep_timed_command) timed; ///< By tick, and then in the definition's order.
+    size_t next_timed;
+};
+
+/// A world at tick 0 with nothing in it and no command applied.
+ep_world *ep_world_empty(const ep_world_def *definition, ep_error *error);
+
+/// Applies the definition's commands that are due by the present tick.
+void ep_apply_timed(ep_world *world);
+
+/// Every public function that can install a frame starts here, so that the cache stays bounded even in a pause.
+static inline ep_state *ep_enter(ep_world *world)
+{
+    ep_universe_trim(&world->universe);
+    return &world->state;
+}
+
+const ep_class_def *ep_find_class(const ep_world *world, const char *name, ep_error *error);
+
+/// The entity or the body that `reference` names. Exactly one of the two is set if it succeeds.
+typedef struct ep_target {
+    ep_entity *entity;
+    ep_body *body;
+} ep_target;
+
+bool ep_find_target(ep_world *world, const char *reference, const ep_entity *self, ep_target *target, ep_error *error);
+
+/// Checks a trigger and turns it into a cue, whose `body` the caller frees.
+bool ep_make_cue(ep_world *world, const ep_trigger *trigger, ep_cue *cue, ep_error *error);
+
+/// Carries out a command whose params fit their schema. `created` receives an id, where it makes something.
+typedef bool ep_applier(ep_world *world, const ep_command *command, ep_id *created, ep_error *error);
+ep_applier ep_apply_spawn, ep_apply_remove, ep_apply_control, ep_apply_maneuver_add, ep_apply_maneuver_edit,
+    ep_apply_maneuver_cancel;

@@ -1,0 +1,100 @@
+// What a point of view takes in. The frame decides first, and distance only sets the order.
+#include "epicycle/query.h"
+#include "sim/world/internal.h"
+
+typedef struct scope {
+    ep_frame *frame; ///< Where the viewer is.
+    ep_vec3 position;
+    ep_frame *anchor; ///< This frame and those above it are in view.
+    ep_frame *below;  ///< So is all at or under this one, unless it is NULL.
+    ep_id viewer;
+} scope;
+
+typedef struct sighting {
+    double distance;
+    ep_id id;
+} sighting;
+
+typedef EP_ARRAY(sighting) sightings;
+
+static bool scope_of(ep_world *world, const ep_view *view, scope *out)
+{
+    const ep_state *state = ep_enter(world);
+    const ep_entity *entity = ep_roster_get(&state->roster, view->entity);
+    ep_frame *frame = entity != NULL ? entity->course.frame : ep_frame_by_id(&world->universe, view->frame);
+    if (frame == NULL) {
+        return false;
+    }
+    *out = (scope){.frame = frame, .anchor = frame, .below = frame, .viewer = view->entity};
+    if (view->entity != 0) {
+        ep_body *body = ep_body_of(frame);
+        out->anchor = body != NULL ? &body->inertial : frame;
+        out->below = body != NULL && body->parent != NULL ? &body->fixed : NULL;
+        out->position = entity != NULL ? ep_pose_at(state, entity, ep_now(state)).position : EP_ZERO;
+    }
+    return true;
+}
+
+bool ep_world_sees(ep_world *world, const ep_view *view, const char *frame)
+{
+    scope sight;
+    if (!scope_of(world, view, &sight)) {
+        return false;
+    }
+    const ep_frame *seen = ep_frame_by_id(&world->universe, frame);
+    return seen != NULL && (ep_frame_is_within(sight.anchor, seen) || ep_frame_is_within(seen, sight.below));
+}
+
+static void sight_members(const ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
+{
+    if (frame->members.first == NULL) {
+        return;
+    }
+    ep_instant now = ep_now(state);
+    ep_vec3 eye = ep_reframe(ep_pose_of((ep_point){sight->position}), sight->frame, frame, now).position;
+    EP_LIST_EACH (member, &frame->members) {
+        const ep_entity *entity = ep_entity_of(member);
+        double distance = entity->id == sight->viewer ? -1 : ep_distance(eye, ep_point_at(state, entity, now).position);
+        EP_PUSH(found, (sighting){distance, entity->id});
+    }
+}
+
+static void sight_below(const ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
+{
+    EP_LIST_EACH (link, &frame->children) {
+        ep_frame *child = EP_CONTAINER(link, ep_frame, sibling);
+        if (child->population > 0) {
+            sight_members(state, sight, child, found);
+            sight_below(state, sight, child, found);
+        }
+    }
+}
+
+static int compare_sightings(const void *left, const void *right)
+{
+    const sighting *a = left;
+    const sighting *b = right;
+    return a->distance != b->distance ? EP_ORDER(a->distance, b->distance) : EP_ORDER(a->id, b->id);
+}
+
+size_t ep_world_survey(ep_world *world, const ep_view *view, ep_id *ids, size_t limit)
+{
+    scope sight;
+    if (!scope_of(world, view, &sight)) {
+        return 0;
+    }
+    sightings found = {0};
+    for (ep_frame *frame = sight.anchor; frame != NULL; frame = frame->parent) {
+        sight_members(&world->state, &sight, frame, &found);
+    }
+    if (sight.below != NULL) {
+        // Nothing lives in a fixed frame itself, and any other `below` is the anchor.
+        sight_below(&world->state, &sight, sight.below, &found);
+    }
+    EP_SORT(&found, compare_sightings);
+    for (size_t i = 0; i < found.count && i < limit; i++) {
+        ids[i] = found.items[i].id;
+    }
+    free(found.items);
+    return found.count;
+}

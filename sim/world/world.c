@@ -1,0 +1,113 @@
+// Running a world. Within a tick: motion, then membership, then the definition's timed commands, then the caller's.
+#include "sim/base/error.h"
+#include "sim/rules/tick.h"
+#include "sim/world/commands.h"
+#include "sim/world/internal.h"
+
+const ep_world_def *ep_world_definition(const ep_world *world)
+{
+    return &world->definition;
+}
+
+int ep_world_tick_hz(const ep_world *world)
+{
+    return world->definition.tick_hz;
+}
+
+int64_t ep_world_tick(const ep_world *world)
+{
+    return world->state.tick;
+}
+
+double ep_world_time(const ep_world *world)
+{
+    return ep_instant_seconds(ep_now(&world->state), ep_world_tick_hz(world));
+}
+
+uint64_t ep_world_hash(ep_world *world)
+{
+    return ep_state_hash(&world->state);
+}
+
+bool ep_world_apply(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
+{
+    if ((unsigned)command->method >= EP_METHOD_COUNT) {
+        return EP_FAIL(error, EP_UNKNOWN_METHOD, "", "there is no such command");
+    }
+    const ep_command_type *type = &ep_command_types[command->method];
+    ep_id made = 0;
+    ep_enter(world);
+    bool succeeded =
+        ep_schema_check(&type->params, &command->params, error) && type->apply(world, command, &made, error);
+    if (created != NULL) {
+        *created = made;
+    }
+    return succeeded;
+}
+
+static int64_t next_timed_tick(const ep_world *world)
+{
+    return world->next_timed < world->timed.count ? world->timed.items[world->next_timed].tick : EP_NEVER;
+}
+
+void ep_apply_timed(ep_world *world)
+{
+    while (next_timed_tick(world) <= world->state.tick) {
+        const ep_command *command = world->timed.items[world->next_timed++].command;
+        ep_error error;
+        if (!ep_world_apply(world, command, NULL, &error)) {
+            ep_event *event = ep_raise(&world->state, EP_EVENT_COMMAND_FAILED, NULL, ep_now(&world->state));
+            event->method = command->method;
+            event->error = error;
+        }
+    }
+}
+
+int64_t ep_world_next_tick(const ep_world *world)
+{
+    int64_t look = ep_schedule_next_tick(&world->state.schedule);
+    return look < next_timed_tick(world) ? look : next_timed_tick(world);
+}
+
+bool ep_world_advance(ep_world *world, int64_t tick, size_t budget)
+{
+    ep_state *state = &world->state;
+    int64_t last = ep_last_tick(ep_world_tick_hz(world));
+    tick = tick < last ? tick : last;
+    for (size_t spent = 0; state->tick < tick && spent < budget; spent += state->awake.count + 1) {
+        int64_t next = ep_world_next_tick(world);
+        ep_tick(state, next < tick ? next : tick);
+        ep_apply_timed(world);
+        ep_universe_trim(&world->universe);
+    }
+    return state->tick >= tick;
+}
+
+void ep_world_step(ep_world *world)
+{
+    ep_state *state = &world->state;
+    EP_EACH (entry, &state->roster.entries) {
+        if (entry->entity != NULL) {
+            ep_schedule_set(&state->schedule, entry->entity, state->tick + 1);
+        }
+    }
+    ep_world_advance(world, state->tick + 1, 1);
+}
+
+const ep_event *ep_world_take_events(ep_world *world, size_t *count)
+{
+    *count = world->state.events.count;
+    world->state.events.count = 0;
+    return world->state.events.items;
+}
+
+ep_stats ep_world_stats(const ep_world *world)
+{
+    return (ep_stats){
+        .entities = world->state.roster.living,
+        .systems = world->universe.system_count,
+        .frames = world->universe.frame_count,
+        .looks = world->state.looks,
+        .kepler_solves = world->universe.clock.kepler_solves,
+    };
+}
