@@ -1,0 +1,240 @@
+#include "epicycle/client.h"
+
+#include "proto/client/inbox.h"
+#include "proto/client/platform.h"
+#include "proto/json/value.h"
+#include "proto/wire/parts.h"
+#include "sim/base/error.h"
+#include "sim/base/text.h"
+
+#include <sodium.h>
+#include <string.h>
+
+enum {
+    DEFAULT_TIMEOUT_MS = 30000,
+    READ_BYTES = 1 << 16,
+    LONGEST_LINE = 256 << 20
+};
+/// Knocks keep the path open, and tell the server that datagrams may still be sent along it.
+enum {
+    KNOCK_MS = 500
+};
+
+struct ep_client {
+    ep_sockets sockets;
+    int timeout_ms;
+    char *welcome;
+    uint64_t requests;
+    ep_bytes output, input;
+    ep_inbox inbox;
+    ep_message idle; ///< What a poll gives when the inbox is empty: nothing, or the end.
+
+    ep_channel channel;
+    uint64_t challenge;
+    int64_t next_knock;
+    ep_assembly assembly;
+};
+
+static void end(ep_client *client, const char *why)
+{
+    client->idle.kind = EP_MESSAGE_CLOSED;
+    ep_error_set(&client->idle.error, EP_IO_ERROR, "", "%s", why);
+    ep_sockets_close(&client->sockets);
+}
+
+/// A failure is left for the next read to find, after whatever the server had still to say.
+static void write_stream(ep_client *client)
+{
+    if (client->output.count > 0 && client->sockets.stream >= 0) {
+        ptrdiff_t sent = ep_socket_send(client->sockets.stream, client->output.items, client->output.count);
+        ep_bytes_drop(&client->output, sent >= 0 ? (size_t)sent : client->output.count);
+    }
+}
+
+static void read_stream(ep_client *client)
+{
+    ep_bytes *input = &client->input;
+    size_t scanned = input->count;
+    input->items = ep_grow(input->items, &input->capacity, input->count + READ_BYTES, 1);
+    ptrdiff_t received = ep_socket_receive(client->sockets.stream, input->items + input->count, READ_BYTES);
+    if (received < 0 || input->count > LONGEST_LINE) {
+        end(client, received < 0 ? "the server closed the connection" : "the server sent an endless line");
+        return;
+    }
+    input->count += (size_t)received;
+    size_t start = 0;
+    for (; scanned < input->count; scanned++) {
+        if (input->items[scanned] == '\n') {
+            ep_inbox_add_line(&client->inbox, (const char *)input->items + start, scanned - start);
+            start = scanned + 1;
+        }
+    }
+    ep_bytes_drop(input, start);
+}
+
+static void knock(ep_client *client)
+{
+    ep_datagram sealed = ep_channel_seal_token(&client->channel, EP_DATAGRAM_KNOCK, client->challenge);
+    ep_socket_send(client->sockets.datagrams, sealed.bytes, sealed.size);
+    client->next_knock = ep_milliseconds() + KNOCK_MS;
+}
+
+static void take_datagram(ep_client *client, ep_reader payload)
+{
+    uint64_t kind = ep_get_uint(&payload, 1);
+    if (kind == EP_DATAGRAM_CHALLENGE) {
+        client->challenge = ep_get_uint(&payload, 8);
+        knock(client);
+    } else if (kind == EP_DATAGRAM_PART && ep_assemble(&client->assembly, payload)) {
+        ep_inbox_add_snapshot(&client->inbox, client->assembly.bytes, client->assembly.size, true);
+    }
+}
+
+static void exchange_datagrams(ep_client *client)
+{
+    if (ep_milliseconds() >= client->next_knock) {
+        knock(client);
+    }
+    uint8_t bytes[EP_MAX_DATAGRAM_BYTES];
+    ep_datagram payload;
+    for (int i = 0; i < 8 * EP_MAX_PARTS; i++) {
+        ptrdiff_t size = ep_socket_receive(client->sockets.datagrams, bytes, sizeof bytes);
+        if (size <= 0) {
+            return;
+        }
+        if (ep_channel_open(&client->channel, bytes, (size_t)size, &payload)) {
+            take_datagram(client, (ep_reader){payload.bytes, payload.size});
+        }
+    }
+}
+
+/// Moves bytes both ways until the inbox has what `ep_inbox_take` would give for `request`.
+static const ep_message *await(ep_client *client, uint64_t request, int timeout_ms)
+{
+    int64_t deadline = ep_milliseconds() + timeout_ms;
+    const ep_message *message = ep_inbox_take(&client->inbox, request);
+    for (int64_t left = timeout_ms; message == NULL && client->sockets.stream >= 0 && left >= 0;) {
+        ep_sockets_wait(&client->sockets, client->output.count > 0, (int)(left < KNOCK_MS ? left : KNOCK_MS));
+        write_stream(client);
+        if (client->sockets.datagrams >= 0) {
+            exchange_datagrams(client);
+        }
+        read_stream(client);
+        message = ep_inbox_take(&client->inbox, request);
+        left = left > 0 ? deadline - ep_milliseconds() : -1;
+    }
+    return message != NULL ? message : &client->idle;
+}
+
+const ep_message *ep_client_poll(ep_client *client, int timeout_ms)
+{
+    return await(client, 0, timeout_ms > 0 ? timeout_ms : 0);
+}
+
+uint64_t ep_client_send(ep_client *client, const char *method, const char *params, ep_error *error)
+{
+    cJSON *parsed = params != NULL ? ep_json_parse(params, strlen(params), error) : cJSON_CreateObject();
+    if (parsed == NULL) {
+        ep_error_locate(error, "params");
+        return 0;
+    }
+    cJSON *request = cJSON_CreateObject();
+    ep_json_set_text(request, "jsonrpc", "2.0");
+    ep_json_set_number(request, "id", (double)++client->requests);
+    ep_json_set_text(request, "method", method);
+    ep_json_set(request, "params", parsed);
+    char *line = ep_json_finish(request);
+    ep_put_bytes(&client->output, line, strlen(line));
+    ep_put_bytes(&client->output, "\n", 1);
+    free(line);
+    write_stream(client);
+    return client->requests;
+}
+
+const char *ep_client_call(ep_client *client, const char *method, const char *params, ep_error *error)
+{
+    uint64_t request = ep_client_send(client, method, params, error);
+    const ep_message *reply = request != 0 ? await(client, request, client->timeout_ms) : NULL;
+    if (reply != NULL && reply->kind == EP_MESSAGE_NONE) {
+        ep_error_set(error, EP_IO_ERROR, "", "no answer to %s within %d ms", method, client->timeout_ms);
+    } else if (reply != NULL && reply->kind != EP_MESSAGE_RESULT) {
+        *error = reply->error;
+    }
+    return reply != NULL ? reply->json : NULL;
+}
+
+static bool read_key(const cJSON *offer, const char *name, uint8_t *key, size_t size)
+{
+    ep_bytes bytes = {0};
+    bool is_sound = ep_read_base64(ep_json_get_text(offer, name), &bytes) && bytes.count == size;
+    if (is_sound) {
+        memcpy(key, bytes.items, size);
+    }
+    free(bytes.items);
+    return is_sound;
+}
+
+/// If this fails, snapshots simply go on arriving on the stream.
+static void open_datagrams(ep_client *client)
+{
+    ep_error error;
+    cJSON *welcome = ep_json_parse(client->welcome, strlen(client->welcome), &error);
+    const cJSON *offer = ep_json_get(welcome, "udp");
+    const char *connection = ep_json_get_text(offer, "connection");
+    double port = ep_json_get_number(offer, "port");
+    if (connection != NULL && ep_parse_id(connection, &client->channel.connection) && port >= 1 && port <= UINT16_MAX &&
+        read_key(offer, "client_key", client->channel.send_key, EP_KEY_BYTES) &&
+        read_key(offer, "server_key", client->channel.receive_key, EP_KEY_BYTES) &&
+        ep_sockets_add_datagrams(&client->sockets, (uint16_t)port)) {
+        knock(client);
+    }
+    cJSON_Delete(welcome);
+}
+
+static bool say_hello(ep_client *client, const char *token, ep_error *error)
+{
+    cJSON *hello = cJSON_CreateObject();
+    ep_json_set_number(hello, "protocol", EP_PROTOCOL_VERSION);
+    ep_json_set_text(hello, "token", token);
+    char *params = ep_json_finish(hello);
+    client->welcome = ep_text_copy(ep_client_call(client, "hello", params, error));
+    free(params);
+    return client->welcome != NULL;
+}
+
+ep_client *ep_client_connect(const ep_client_options *options, ep_error *error)
+{
+    ep_endpoint server;
+    if (!ep_parse_endpoint(options->server != NULL ? options->server : EP_DEFAULT_ADDRESS, &server, error) ||
+        !(sodium_init() >= 0 || EP_FAIL(error, EP_IO_ERROR, "", "libsodium cannot start"))) {
+        return NULL;
+    }
+    ep_client *client = EP_NEW(ep_client);
+    client->timeout_ms = options->timeout_ms > 0 ? options->timeout_ms : DEFAULT_TIMEOUT_MS;
+    if (!ep_sockets_connect(&client->sockets, &server, client->timeout_ms, error) ||
+        !say_hello(client, options->token, error)) {
+        ep_client_close(client);
+        return NULL;
+    }
+    if (options->udp) {
+        open_datagrams(client);
+    }
+    return client;
+}
+
+const char *ep_client_welcome(const ep_client *client)
+{
+    return client->welcome;
+}
+
+void ep_client_close(ep_client *client)
+{
+    if (client != NULL) {
+        ep_sockets_close(&client->sockets);
+        ep_inbox_free(&client->inbox);
+        free(client->welcome);
+        free(client->output.items);
+        free(client->input.items);
+        free(client);
+    }
+}

@@ -1,0 +1,151 @@
+#include "proto/client/inbox.h"
+
+#include "proto/json/value.h"
+#include "proto/wire/snapshot.h"
+#include "sim/base/error.h"
+
+#include <sodium.h>
+#include <string.h>
+
+/// A program that only makes calls never takes its snapshots, so past this many messages the oldest snapshot goes.
+enum {
+    CROWDED = 1024
+};
+
+bool ep_read_base64(const char *text, ep_bytes *out)
+{
+    size_t length = text != NULL ? strlen(text) : 0;
+    size_t size = 0;
+    out->items = ep_grow(out->items, &out->capacity, out->count + length, 1);
+    bool is_sound = text != NULL && sodium_base642bin(out->items + out->count, length, text, length, NULL, &size, NULL,
+                                                      sodium_base64_VARIANT_ORIGINAL) == 0;
+    out->count += size;
+    return is_sound;
+}
+
+static void free_message(ep_message *message)
+{
+    free((char *)message->json);
+    ep_snapshot_free(&message->snapshot);
+    *message = (ep_message){0};
+}
+
+static bool is_snapshot(const ep_message *message)
+{
+    return message->kind == EP_MESSAGE_JSON_SNAPSHOT || message->kind == EP_MESSAGE_BINARY_SNAPSHOT;
+}
+
+static ep_message extract(ep_inbox *inbox, size_t index)
+{
+    ep_message *items = inbox->messages.items;
+    ep_message message = items[index];
+    if (index == inbox->first) {
+        inbox->first++;
+    } else {
+        memmove(items + index, items + index + 1, (--inbox->messages.count - index) * sizeof *items);
+    }
+    if (2 * inbox->first >= inbox->messages.count) {
+        inbox->messages.count -= inbox->first;
+        memmove(items, items + inbox->first, inbox->messages.count * sizeof *items);
+        inbox->first = 0;
+    }
+    return message;
+}
+
+static void add(ep_inbox *inbox, const ep_message *message)
+{
+    bool must_drop = is_snapshot(message) && inbox->messages.count - inbox->first >= CROWDED;
+    for (size_t i = inbox->first; must_drop && i < inbox->messages.count; i++) {
+        if (is_snapshot(&inbox->messages.items[i])) {
+            ep_message stale = extract(inbox, i);
+            free_message(&stale);
+            must_drop = false;
+        }
+    }
+    EP_PUSH(&inbox->messages, *message);
+}
+
+void ep_inbox_add_snapshot(ep_inbox *inbox, const uint8_t *bytes, size_t size, bool came_by_udp)
+{
+    ep_message message = {.kind = EP_MESSAGE_BINARY_SNAPSHOT, .came_by_udp = came_by_udp};
+    if (ep_snapshot_read((ep_reader){bytes, size}, &message.snapshot)) {
+        add(inbox, &message);
+    } else {
+        free_message(&message);
+    }
+}
+
+static void read_error(const cJSON *json, ep_error *error)
+{
+    const char *name = ep_json_get_text(ep_json_get(json, "data"), "reason");
+    const char *message = ep_json_get_text(json, "message");
+    ep_reason reason = EP_INVALID_REQUEST; // For a reason that is newer than this library.
+    for (ep_reason known = EP_INVALID_PARAMS; name != NULL && known < EP_REASON_COUNT; known++) {
+        reason = strcmp(ep_reason_name(known), name) == 0 ? known : reason;
+    }
+    ep_error_set(error, reason, "", "%s", message != NULL ? message : "the server refused");
+}
+
+static void add_reply(ep_inbox *inbox, const cJSON *json)
+{
+    double id = ep_json_get_number(json, "id");
+    ep_message message = {.request = id >= 1 && id < 0x1p53 ? (uint64_t)id : 0};
+    if (ep_json_get(json, "error") != NULL) {
+        message.kind = EP_MESSAGE_ERROR;
+        read_error(ep_json_get(json, "error"), &message.error);
+        add(inbox, &message);
+    } else if (ep_json_get(json, "result") != NULL) {
+        message.kind = EP_MESSAGE_RESULT;
+        message.json = cJSON_PrintUnformatted(ep_json_get(json, "result"));
+        add(inbox, &message);
+    }
+}
+
+static void add_notification(ep_inbox *inbox, const char *method, const cJSON *params)
+{
+    if (strcmp(method, "event") == 0 || strcmp(method, "snapshot") == 0) {
+        ep_message_kind kind = strcmp(method, "event") == 0 ? EP_MESSAGE_EVENT : EP_MESSAGE_JSON_SNAPSHOT;
+        add(inbox, &(ep_message){.kind = kind, .json = cJSON_PrintUnformatted(params)});
+    } else if (strcmp(method, "binary_snapshot") == 0) {
+        ep_bytes bytes = {0};
+        if (ep_read_base64(ep_json_get_text(params, "data"), &bytes)) {
+            ep_inbox_add_snapshot(inbox, bytes.items, bytes.count, false);
+        }
+        free(bytes.items);
+    }
+}
+
+void ep_inbox_add_line(ep_inbox *inbox, const char *line, size_t size)
+{
+    ep_error error;
+    cJSON *json = ep_json_parse(line, size, &error);
+    const char *method = ep_json_get_text(json, "method");
+    if (method == NULL) {
+        add_reply(inbox, json);
+    } else if (ep_json_get(json, "params") != NULL) {
+        add_notification(inbox, method, ep_json_get(json, "params"));
+    }
+    cJSON_Delete(json);
+}
+
+const ep_message *ep_inbox_take(ep_inbox *inbox, uint64_t request)
+{
+    free_message(&inbox->taken);
+    for (size_t i = inbox->first; i < inbox->messages.count; i++) {
+        const ep_message *message = &inbox->messages.items[i];
+        // An error with no id is the server's answer to a request that it could not read at all.
+        if (request == 0 || message->request == request ||
+            (message->kind == EP_MESSAGE_ERROR && message->request == 0)) {
+            inbox->taken = extract(inbox, i);
+            return &inbox->taken;
+        }
+    }
+    return NULL;
+}
+
+void ep_inbox_free(ep_inbox *inbox)
+{
+    while (ep_inbox_take(inbox, 0) != NULL) {
+    }
+    free(inbox->messages.items);
+}

@@ -1,0 +1,51 @@
+// A client of an Epicycle server, polled from the game's own loop. It has no thread and calls nothing back.
+//
+// Params, results and events are JSON text, as docs/methods.md describes them. Use a client from one thread at a time.
+#pragma once
+
+#include "epicycle/snapshot.h"
+
+typedef struct ep_client ep_client;
+
+typedef struct ep_client_options {
+    const char *server; ///< HOST:PORT. By default 127.0.0.1:7777.
+    const char *token;
+    bool udp;       ///< Take binary snapshots by UDP, where it gets through.
+    int timeout_ms; ///< For connecting, and for each `ep_client_call`. By default 30 seconds.
+} ep_client_options;
+
+/// Connects and says hello, waiting for the answer. NULL on failure.
+EP_API ep_client *ep_client_connect(const ep_client_options *options, ep_error *error);
+EP_API void ep_client_close(ep_client *client);
+
+/// The result of `hello`.
+EP_API const char *ep_client_welcome(const ep_client *client);
+
+/// Sends a request without waiting, and returns its number, or 0 if `params` is not JSON. `params` may be NULL.
+EP_API uint64_t ep_client_send(ep_client *client, const char *method, const char *params, ep_error *error);
+
+/// Sends a request and waits for its result, which lasts until the next call or poll. NULL on failure. Whatever else
+/// arrives meanwhile is kept for `ep_client_poll`.
+EP_API const char *ep_client_call(ep_client *client, const char *method, const char *params, ep_error *error);
+
+typedef enum ep_message_kind {
+    EP_MESSAGE_NONE, ///< The time ran out.
+    EP_MESSAGE_RESULT,
+    EP_MESSAGE_ERROR,
+    EP_MESSAGE_EVENT,
+    EP_MESSAGE_JSON_SNAPSHOT,
+    EP_MESSAGE_BINARY_SNAPSHOT,
+    EP_MESSAGE_CLOSED, ///< Nothing more will come.
+} ep_message_kind;
+
+typedef struct ep_message {
+    ep_message_kind kind;
+    uint64_t request;     ///< What a result or an error answers.
+    const char *json;     ///< A result, an event or a JSON snapshot.
+    ep_error error;       ///< For an error, or a closed connection.
+    ep_snapshot snapshot; ///< A binary one.
+    bool came_by_udp;
+} ep_message;
+
+/// The next message, after waiting at most `timeout_ms`, which may be 0. It lasts until the next call or poll.
+EP_API const ep_message *ep_client_poll(ep_client *client, int timeout_ms);

@@ -1,0 +1,224 @@
+#include "proto/json/records.h"
+
+#include "proto/json/codec.h"
+#include "sim/base/error.h"
+#include "sim/base/instant.h"
+#include "sim/base/text.h"
+#include "sim/math/vector.h"
+#include "sim/world/commands.h"
+
+#include <inttypes.h>
+
+static void set_pose(cJSON *json, const ep_pose *pose)
+{
+    ep_json_set(json, "position", ep_json_vector(pose->position));
+    ep_json_set(json, "velocity", ep_json_vector(pose->velocity));
+    ep_json_set(json, "orientation", ep_json_quaternion(pose->orientation));
+    ep_json_set(json, "angular_velocity", ep_json_vector(pose->angular_velocity));
+}
+
+/// `orbit` holds just the six elements, so that it can be handed to a spawn as it is.
+static void set_orbit(cJSON *json, const ep_orbit *orbit)
+{
+    cJSON *elements = ep_json_set(json, "orbit", cJSON_CreateObject());
+    ep_json_set_number(elements, "semi_major_axis", orbit->semi_major_axis);
+    ep_json_set_number(elements, "eccentricity", orbit->eccentricity);
+    ep_json_set_number(elements, "inclination_deg", orbit->inclination_deg);
+    ep_json_set_number(elements, "ascending_node_deg", orbit->ascending_node_deg);
+    ep_json_set_number(elements, "periapsis_argument_deg", orbit->periapsis_argument_deg);
+    ep_json_set_number(elements, "true_anomaly_deg", orbit->true_anomaly_deg);
+    cJSON *apsides = ep_json_set(json, "apsides", cJSON_CreateObject());
+    ep_json_set_number(apsides, "periapsis", orbit->periapsis);
+    ep_json_set_number(apsides, "apoapsis", orbit->apoapsis);
+    ep_json_set_number(apsides, "period", orbit->period);
+}
+
+static void set_controls(cJSON *json, const ep_controls *controls)
+{
+    bool has_target = controls->target_entity != 0 || controls->target_body != NULL;
+    if (ep_is_zero(controls->thrust) && ep_is_zero(controls->torque) && !controls->assist &&
+        controls->hold == EP_HOLD_NONE && !has_target) {
+        return;
+    }
+    cJSON *set = ep_json_set(json, "controls", cJSON_CreateObject());
+    ep_json_set(set, "thrust", ep_json_vector(controls->thrust));
+    ep_json_set(set, "torque", ep_json_vector(controls->torque));
+    ep_json_set(set, "assist", cJSON_CreateBool(controls->assist));
+    ep_json_set_text(set, "hold", ep_hold_names[controls->hold]);
+    ep_json_set(set, "target",
+                controls->target_entity ? ep_json_id(controls->target_entity) : ep_json_text(controls->target_body));
+}
+
+cJSON *ep_entity_json(const ep_entity_info *entity)
+{
+    cJSON *json = cJSON_CreateObject();
+    ep_json_set(json, "id", ep_json_id(entity->id));
+    ep_json_set_text(json, "name", entity->name);
+    ep_json_set_text(json, "class", entity->class_name);
+    ep_json_set_text(json, "frame", entity->frame);
+    ep_json_set_text(json, "motion", ep_motion_name(entity->motion));
+    set_pose(json, &entity->pose);
+    if (entity->has_orbit) {
+        set_orbit(json, &entity->orbit);
+    }
+    if (!isnan(entity->propellant)) {
+        ep_json_set_number(json, "propellant", entity->propellant);
+    }
+    set_controls(json, &entity->controls);
+    if (entity->owner != NULL) {
+        ep_json_set_text(json, "owner", entity->owner);
+    }
+    if (entity->data != NULL) {
+        ep_json_set(json, "data", cJSON_CreateRaw(entity->data));
+    }
+    return json;
+}
+
+cJSON *ep_frame_json(const ep_frame_info *frame)
+{
+    cJSON *json = cJSON_CreateObject();
+    ep_json_set_text(json, "id", frame->id);
+    ep_json_set_text(json, "parent", frame->parent[0] != '\0' ? frame->parent : NULL);
+    ep_json_set_text(json, "kind", ep_frame_kind_name(frame->kind));
+    set_pose(json, &frame->pose);
+    if (frame->body != NULL) {
+        ep_json_set_text(json, "name", frame->body->name);
+        ep_json_set_number(json, "radius", frame->body->radius);
+        ep_json_set_number(json, "gm", frame->body->gm);
+        ep_json_set_number(json, "sphere", frame->sphere);
+    }
+    return json;
+}
+
+cJSON *ep_message_json(const ep_error *error)
+{
+    ep_error located = *error;
+    ep_error_locate(&located, "");
+    return ep_json_text(located.message);
+}
+
+static void set_details(cJSON *json, const ep_event *event)
+{
+    if (event->kind == EP_EVENT_FRAME_CHANGED) {
+        ep_json_set_text(json, "from", event->from);
+        ep_json_set_text(json, "to", event->frame);
+    }
+    if (event->maneuver != 0) {
+        ep_json_set(json, "maneuver", ep_json_id(event->maneuver));
+    }
+    if (event->kind == EP_EVENT_BURN || event->kind == EP_EVENT_BURN_STARTED) {
+        ep_json_set(json, "delta_v", ep_json_vector(event->delta_v));
+    }
+    if (event->kind == EP_EVENT_LANDED || event->kind == EP_EVENT_COLLISION || event->kind == EP_EVENT_DESTROYED) {
+        ep_json_set_number(json, "speed", event->speed);
+    }
+    if (event->kind == EP_EVENT_COMMAND_FAILED) {
+        ep_json_set_text(json, "method", ep_command_types[event->method].name);
+    }
+    if (event->error.reason != EP_OK) {
+        ep_json_set_text(json, "reason", ep_reason_name(event->error.reason));
+        ep_json_set(json, "message", ep_message_json(&event->error));
+    }
+}
+
+cJSON *ep_event_json(const ep_event *event, int tick_hz)
+{
+    cJSON *json = cJSON_CreateObject();
+    ep_json_set_text(json, "event", ep_event_name(event->kind));
+    ep_json_set_number(json, "seq", (double)event->seq);
+    ep_json_set_number(json, "tick", (double)event->at.tick);
+    ep_json_set_number(json, "time", ep_instant_seconds(event->at, tick_hz));
+    if (event->entity != 0) {
+        ep_json_set(json, "entity", ep_json_id(event->entity));
+    }
+    set_details(json, event);
+    if (event->entity != 0) {
+        ep_json_set_text(json, "frame", event->frame);
+        ep_json_set(json, "position", ep_json_vector(event->position));
+        ep_json_set(json, "velocity", ep_json_vector(event->velocity));
+    }
+    return json;
+}
+
+cJSON *ep_maneuver_json(const ep_maneuver_info *maneuver)
+{
+    cJSON *json = cJSON_CreateObject();
+    ep_json_set(json, "id", ep_json_id(maneuver->id));
+    ep_json_set(json, "trigger", ep_encode(&ep_trigger_schema, &maneuver->trigger));
+    ep_json_set(json, "delta_v", ep_encode(&ep_delta_v_schema, &maneuver->delta_v));
+    ep_json_set(json, "finite", cJSON_CreateBool(maneuver->finite));
+    ep_json_set_number(json, "due", maneuver->due);
+    ep_json_set_number(json, "remaining", maneuver->remaining);
+    return json;
+}
+
+cJSON *ep_system_json(const ep_system_info *system)
+{
+    cJSON *json = cJSON_CreateObject();
+    ep_json_set_text(json, "frame", system->frame);
+    ep_json_set_text(json, "name", system->name);
+    ep_json_set(json, "position", ep_json_vector(system->position));
+    ep_json_set_number(json, "distance", system->distance);
+    ep_json_set_number(json, "gm", system->gm);
+    ep_json_set_number(json, "radius", system->radius);
+    ep_json_set_number(json, "reach", system->reach);
+    return json;
+}
+
+static cJSON *segment_json(const ep_segment *segment)
+{
+    static const char *const ENDS[EP_END_COUNT] = {"burn", "frame_change", "descent", "duration", "settled", "limit"};
+    cJSON *json = cJSON_CreateObject();
+    ep_json_set_text(json, "frame", segment->frame);
+    ep_json_set_number(json, "start_time", segment->start_time);
+    ep_json_set(json, "position", ep_json_vector(segment->position));
+    ep_json_set(json, "velocity", ep_json_vector(segment->velocity));
+    if (segment->has_orbit) {
+        set_orbit(json, &segment->orbit);
+    }
+    ep_json_set_text(json, "end", ENDS[segment->end]);
+    ep_json_set_number(json, "end_time", segment->end_time);
+    ep_json_set(json, "end_position", ep_json_vector(segment->end_position));
+    ep_json_set(json, "end_velocity", ep_json_vector(segment->end_velocity));
+    if (segment->maneuver != 0) {
+        ep_json_set(json, "maneuver", ep_json_id(segment->maneuver));
+    }
+    return json;
+}
+
+cJSON *ep_path_json(const ep_path *path)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON *segments = ep_json_set(json, "segments", cJSON_CreateArray());
+    for (size_t i = 0; i < path->count; i++) {
+        cJSON_AddItemToArray(segments, segment_json(&path->segments[i]));
+    }
+    return json;
+}
+
+cJSON *ep_plan_json(const ep_plan *plan, ep_id entity)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON *maneuvers = ep_json_set(json, "maneuvers", cJSON_CreateArray());
+    char id[24];
+    ep_format(id, sizeof id, "%" PRIu64, entity);
+    for (size_t i = 0; i < plan->burn_count; i++) {
+        ep_maneuver_add add = {id, {.time = &plan->burns[i].time}, {&plan->burns[i].delta_v}};
+        cJSON_AddItemToArray(maneuvers, ep_encode(&ep_command_types[EP_MANEUVER_ADD].params, &add));
+    }
+    ep_json_set_number(json, "delta_v", plan->delta_v);
+    ep_json_set_number(json, "arrival_time", plan->arrival_time);
+    ep_json_set_number(json, "miss", plan->miss);
+    return json;
+}
+
+cJSON *ep_moment_json(ep_world *world)
+{
+    char hash[17];
+    ep_format(hash, sizeof hash, "%016" PRIx64, ep_world_hash(world));
+    cJSON *json = cJSON_CreateObject();
+    ep_json_set_number(json, "tick", (double)ep_world_tick(world));
+    ep_json_set_number(json, "time", ep_world_time(world));
+    ep_json_set_text(json, "hash", hash);
+    return json;
+}

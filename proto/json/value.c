@@ -1,0 +1,154 @@
+#include "proto/json/value.h"
+
+#include "sim/base/assert.h"
+#include "sim/base/error.h"
+#include "sim/base/map.h"
+#include "sim/base/memory.h"
+#include "sim/base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <sodium.h>
+#include <string.h>
+
+static bool keep_number(cJSON *json, ep_span *numbers, ep_error *error)
+{
+    ep_span text = ep_json_next_number(numbers);
+    size_t length = (size_t)(text.end - text.start);
+    json->type = cJSON_Raw;
+    json->valuestring = cJSON_malloc(length + 1);
+    assert(json->valuestring != NULL);
+    memcpy(json->valuestring, text.start, length);
+    json->valuestring[length] = '\0';
+    return isfinite(json->valuedouble) || EP_INVALID(error, "", "%s is too large a number", json->valuestring);
+}
+
+/// Walks the tree in the order of its text, so that each number meets its own digits.
+static bool finish_parsing(cJSON *json, ep_span *numbers, ep_error *error)
+{
+    if (cJSON_IsNumber(json)) {
+        return keep_number(json, numbers, error);
+    }
+    ep_map keys = {0};
+    bool is_sound = true;
+    size_t index = 0;
+    for (cJSON *member = json->child; member != NULL && is_sound; member = member->next, index++) {
+        const char *key = member->string;
+        if (key == NULL) {
+            is_sound = finish_parsing(member, numbers, error) || EP_WITHIN(error, "[%zu]", index);
+        } else if (ep_map_get(&keys, key) != NULL) {
+            is_sound = EP_INVALID(error, key, "this key is given twice");
+        } else {
+            ep_map_add(&keys, key, member);
+            is_sound = finish_parsing(member, numbers, error) || EP_WITHIN(error, "%s", key);
+        }
+    }
+    ep_map_free(&keys);
+    return is_sound;
+}
+
+cJSON *ep_json_parse_checked(ep_span text, ep_error *error)
+{
+    cJSON *json = cJSON_ParseWithLength(text.start, (size_t)(text.end - text.start));
+    assert(json != NULL && "out of memory");
+    if (!finish_parsing(json, &text, error)) {
+        cJSON_Delete(json);
+        return NULL;
+    }
+    return json;
+}
+
+cJSON *ep_json_parse(const char *text, size_t size, ep_error *error)
+{
+    ep_span span = {text, text + size};
+    const char *fault;
+    if (!ep_json_check(span, &fault, error)) {
+        ep_error_set(error, error->reason, "", "%s, at byte %zu", error->message, (size_t)(fault - text) + 1);
+        return NULL;
+    }
+    return ep_json_parse_checked(span, error);
+}
+
+char *ep_json_finish(cJSON *json)
+{
+    char *text = cJSON_PrintUnformatted(json);
+    assert(text != NULL && "out of memory");
+    cJSON_Delete(json);
+    return text;
+}
+
+double ep_json_get_number(const cJSON *object, const char *key)
+{
+    const cJSON *member = ep_json_get(object, key);
+    return ep_json_is_number(member) ? member->valuedouble : NAN;
+}
+
+cJSON *ep_json_number(double value)
+{
+    if (!isfinite(value)) {
+        return cJSON_CreateNull();
+    }
+    // Seventeen digits always read back. Fewer often do, and are kinder to read.
+    char text[32] = "-0.0";
+    for (int digits = 15; digits <= 17 && !(value == 0 && signbit(value)); digits++) {
+        ep_format(text, sizeof text, "%.*g", digits, value);
+        if (digits == 17 || strtod(text, NULL) == value) {
+            break;
+        }
+    }
+    // A program that embeds this may have set a locale with a decimal comma.
+    char *comma = strchr(text, ',');
+    if (comma != NULL) {
+        *comma = '.';
+    }
+    cJSON *json = cJSON_CreateRaw(text);
+    json->valuedouble = value;
+    return json;
+}
+
+cJSON *ep_json_text(const char *text)
+{
+    return text != NULL ? cJSON_CreateString(text) : cJSON_CreateNull();
+}
+
+cJSON *ep_json_id(ep_id id)
+{
+    char text[24];
+    ep_format(text, sizeof text, "%" PRIu64, id);
+    return cJSON_CreateString(text);
+}
+
+cJSON *ep_json_vector(ep_vec3 vector)
+{
+    cJSON *json = cJSON_CreateArray();
+    cJSON_AddItemToArray(json, ep_json_number(vector.x));
+    cJSON_AddItemToArray(json, ep_json_number(vector.y));
+    cJSON_AddItemToArray(json, ep_json_number(vector.z));
+    return json;
+}
+
+cJSON *ep_json_quaternion(ep_quat rotation)
+{
+    cJSON *json = cJSON_CreateObject();
+    ep_json_set_number(json, "w", rotation.w);
+    ep_json_set_number(json, "x", rotation.x);
+    ep_json_set_number(json, "y", rotation.y);
+    ep_json_set_number(json, "z", rotation.z);
+    return json;
+}
+
+cJSON *ep_json_base64(const uint8_t *bytes, size_t size)
+{
+    size_t room = sodium_base64_encoded_len(size, sodium_base64_VARIANT_ORIGINAL);
+    char *text = sodium_bin2base64(ep_allocate(room), room, bytes, size, sodium_base64_VARIANT_ORIGINAL);
+    cJSON *json = cJSON_CreateString(text);
+    free(text);
+    return json;
+}
+
+cJSON *ep_json_set(cJSON *object, const char *key, cJSON *value)
+{
+    bool is_added = cJSON_AddItemToObjectCS(object, key, value);
+    assert(is_added && "out of memory");
+    return value;
+}

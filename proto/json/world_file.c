@@ -1,0 +1,264 @@
+#include "proto/json/world_file.h"
+
+#include "proto/json/codec.h"
+#include "proto/json/tidy.h"
+#include "proto/worlds/bundled.h"
+#include "sim/base/error.h"
+#include "sim/base/hash.h"
+#include "sim/base/text.h"
+#include "sim/world/commands.h"
+
+#include <string.h>
+
+static ep_span span_of(const ep_world_file *file)
+{
+    const char *start = file->text.count > 0 ? (const char *)file->text.items : "";
+    return (ep_span){start, start + file->text.count};
+}
+
+/// Puts the file's name and the line of `at`, or else of the error's path, in front of the message.
+static bool blame(const ep_world_file *file, const char *at, ep_error *error)
+{
+    char place[200];
+    size_t length = strlen(file->name);
+    const char *name = length > 150 ? file->name + length - 150 : file->name;
+    at = at != NULL ? at : ep_json_locate(span_of(file), error->path);
+    ep_format(place, sizeof place, "%s:%zu", name, ep_line_of(span_of(file), at));
+    ep_error_locate(error, place);
+    return false;
+}
+
+/// A hash of what a value says, whatever the order of its keys and the spelling of its numbers.
+static uint64_t meaning_of(const cJSON *json)
+{
+    if (ep_json_is_number(json)) {
+        uint64_t bits;
+        memcpy(&bits, &json->valuedouble, sizeof bits);
+        return ep_hash_mix(cJSON_Number, bits);
+    }
+    uint64_t hash = cJSON_IsString(json) ? ep_hash_text(json->valuestring) : (uint64_t)(json->type & 0xff);
+    for (const cJSON *member = json->child; member != NULL; member = member->next) {
+        hash = cJSON_IsArray(json)
+                   ? ep_hash_mix(hash, meaning_of(member))
+                   : hash + (cJSON_IsNull(member) ? 0 : ep_hash_mix(ep_hash_text(member->string), meaning_of(member)));
+    }
+    return hash;
+}
+
+static bool decode_method(const cJSON *json, ep_method *method, ep_error *error)
+{
+    const cJSON *name = ep_json_get(json, "method");
+    if (!cJSON_IsString(name)) {
+        return name == NULL ? EP_INVALID(error, "", "\"method\" is missing")
+                            : ep_expected(name, "text", error) || EP_WITHIN(error, "method");
+    }
+    if (ep_method_named(name->valuestring, method)) {
+        return true;
+    }
+    ep_suggestion suggestion = {.word = name->valuestring};
+    for (int i = 0; i < EP_METHOD_COUNT; i++) {
+        ep_suggest(&suggestion, ep_command_types[i].name);
+    }
+    return EP_FAIL(error, EP_UNKNOWN_METHOD, "method", "no command \"%s\"%s", name->valuestring, suggestion.hint);
+}
+
+static bool decode_command(const cJSON *json, ep_command *command, ep_arena *arena, ep_error *error)
+{
+    static const char *const KEYS[] = {"at", "method", "params", NULL};
+    if (!cJSON_IsObject(json)) {
+        return ep_expected(json, "an object with a method and params", error);
+    }
+    if (!ep_check_keys(json, KEYS, error) || !decode_method(json, &command->method, error)) {
+        return false;
+    }
+    const cJSON *at = ep_json_get(json, "at");
+    if (ep_json_is_number(at)) {
+        command->at = ep_arena_copy(arena, &at->valuedouble, sizeof(double));
+    } else if (at != NULL && !cJSON_IsNull(at)) {
+        return ep_expected(at, "a number of seconds", error) || EP_WITHIN(error, "at");
+    }
+    return ep_decode_params(ep_json_get(json, "params"), command, arena, error) || EP_WITHIN(error, "params");
+}
+
+/// A tree takes up to forty times the memory of its text, so only one command is a tree at a time.
+static bool read_commands(ep_world_file *file, ep_span list, ep_error *error)
+{
+    ep_span key;
+    ep_span text;
+    while (ep_json_next(&list, &key, &text)) {
+        ep_command command = {0};
+        cJSON *json = NULL;
+        if (text.end - text.start > EP_MAX_REQUEST_BYTES) {
+            ep_error_set(error, EP_LIMIT_EXCEEDED, "", "a command may be at most %d bytes long", EP_MAX_REQUEST_BYTES);
+        } else {
+            json = ep_json_parse_checked(text, error);
+        }
+        bool is_sound = json != NULL && decode_command(json, &command, &file->arena, error);
+        file->fingerprint = is_sound ? ep_hash_mix(file->fingerprint, meaning_of(json)) : 0;
+        cJSON_Delete(json);
+        if (!is_sound) {
+            return EP_WITHIN(error, "commands[%zu]", file->commands.count);
+        }
+        EP_PUSH(&file->commands, command);
+    }
+    return true;
+}
+
+static cJSON *parse_bundled(const char *name)
+{
+    const ep_embedded *found = ep_embedded_named(ep_bundled_parts, name);
+    ep_error error;
+    return found != NULL ? ep_json_parse(found->text, strlen(found->text), &error) : NULL;
+}
+
+static bool resolve_systems(cJSON *world, ep_error *error)
+{
+    cJSON *systems = ep_json_get(world, "systems");
+    if (systems == NULL || cJSON_IsNull(systems)) {
+        cJSON_DeleteItemFromObjectCaseSensitive(world, "systems");
+        systems = ep_json_set(world, "systems", cJSON_CreateStringArray((const char *[]){"SOL"}, 1));
+    }
+    size_t index = 0;
+    for (cJSON *item = cJSON_IsArray(systems) ? systems->child : NULL; item && index <= EP_MAX_SYSTEMS;
+         item = item->next, index++) {
+        if (cJSON_IsString(item)) {
+            if (!ep_text_equal_ignoring_case(item->valuestring, "SOL")) {
+                ep_error_set(error, EP_INVALID_PARAMS, "", "no bundled system \"%s\"; there is only \"SOL\"",
+                             item->valuestring);
+                return EP_WITHIN(error, "systems[%zu]", index);
+            }
+            cJSON *system = parse_bundled("solar_system");
+            cJSON_ReplaceItemViaPointer(systems, item, system);
+            item = system;
+        }
+    }
+    return true;
+}
+
+static bool has_class(const cJSON *classes, const char *name)
+{
+    for (const cJSON *item = classes->child; item != NULL; item = item->next) {
+        if (ep_json_get_text(item, "name") != NULL && strcmp(ep_json_get_text(item, "name"), name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// The bundled classes go after the file's own, so that an index in an error still points into the file.
+static void resolve_classes(cJSON *world)
+{
+    cJSON *classes = ep_json_get(world, "classes");
+    if (classes == NULL || cJSON_IsNull(classes)) {
+        cJSON_DeleteItemFromObjectCaseSensitive(world, "classes");
+        classes = ep_json_set(world, "classes", cJSON_CreateArray());
+    }
+    cJSON *bundled = parse_bundled("classes");
+    for (const cJSON *item = bundled->child; item != NULL && cJSON_IsArray(classes); item = item->next) {
+        if (!has_class(classes, ep_json_get_text(item, "name"))) {
+            cJSON_AddItemToArray(classes, cJSON_Duplicate(item, true));
+        }
+    }
+    cJSON_Delete(bundled);
+}
+
+/// Parses all of a file but the items of its `commands`, and says where those are.
+static cJSON *parse_outline(ep_span text, ep_span *commands, ep_error *error)
+{
+    ep_span rest = ep_json_trim(text);
+    ep_span key;
+    ep_span value;
+    *commands = (ep_span){text.end, text.end};
+    for (bool is_object = *rest.start == '{'; is_object && ep_json_next(&rest, &key, &value);) {
+        cJSON *name = ep_json_parse_checked(key, error);
+        *commands = strcmp(name->valuestring, "commands") == 0 && *value.start == '[' ? value : *commands;
+        cJSON_Delete(name);
+    }
+    if ((text.end - text.start) - (commands->end - commands->start) > EP_MAX_OUTLINE_BYTES) {
+        ep_error_set(error, EP_LIMIT_EXCEEDED, "", "apart from its commands, a world may be at most %d MiB",
+                     EP_MAX_OUTLINE_BYTES >> 20);
+        return NULL;
+    }
+    ep_bytes outline = {0};
+    ep_put_bytes(&outline, text.start, (size_t)(commands->start - text.start));
+    ep_put_bytes(&outline, "null", commands->end > commands->start ? 4 : 0);
+    ep_put_bytes(&outline, commands->end, (size_t)(text.end - commands->end));
+    cJSON *json = ep_json_parse_checked((ep_span){(char *)outline.items, (char *)outline.items + outline.count}, error);
+    free(outline.items);
+    return json;
+}
+
+static bool decode_outline(ep_world_file *file, cJSON *json, ep_bundling bundling, ep_error *error)
+{
+    static const char *const KEYS[] = {"about", "tick_hz", "seed", "systems", "classes", "commands", NULL};
+    if (!cJSON_IsObject(json)) {
+        return ep_expected(json, "a world, which is an object", error);
+    }
+    const cJSON *commands = ep_json_get(json, "commands");
+    if (commands != NULL && !cJSON_IsNull(commands)) {
+        return ep_expected(commands, "a list", error) || EP_WITHIN(error, "commands");
+    }
+    cJSON_DeleteItemFromObjectCaseSensitive(json, "commands");
+    if (bundling == EP_WITH_BUNDLED) {
+        resolve_classes(json);
+    }
+    return ep_check_keys(json, KEYS, error) && (bundling == EP_AS_WRITTEN || resolve_systems(json, error)) &&
+           ep_decode(&ep_world_schema, json, &file->definition, &file->arena, error);
+}
+
+bool ep_world_file_read(ep_world_file *file, const char *name, const void *bytes, size_t size, ep_bundling bundling,
+                        ep_error *error)
+{
+    file->name = name;
+    ep_tidy_json(bytes, size, &file->text);
+    const char *fault;
+    if (ep_json_trim(span_of(file)).start == span_of(file).end) {
+        ep_error_set(error, EP_PARSE_ERROR, "", "the file is empty; the smallest world is {}");
+        return blame(file, span_of(file).start, error);
+    }
+    if (!ep_json_check(span_of(file), &fault, error)) {
+        return blame(file, fault, error);
+    }
+    ep_span commands;
+    cJSON *json = parse_outline(span_of(file), &commands, error);
+    file->fingerprint = json != NULL ? meaning_of(json) : 0;
+    bool is_sound = json != NULL && decode_outline(file, json, bundling, error) && read_commands(file, commands, error);
+    cJSON_Delete(json);
+    file->definition.commands = file->commands.items;
+    file->definition.command_count = file->commands.count;
+    return is_sound || blame(file, NULL, error);
+}
+
+void ep_world_file_free(ep_world_file *file)
+{
+    free(file->text.items);
+    free(file->commands.items);
+    ep_arena_free(&file->arena);
+    *file = (ep_world_file){0};
+}
+
+ep_world *ep_world_file_create(const ep_world_file *file, ep_error *error)
+{
+    ep_world *world = ep_world_create(&file->definition, error);
+    if (world == NULL) {
+        blame(file, NULL, error);
+    }
+    return world;
+}
+
+char *ep_write_definition(const ep_world_def *definition)
+{
+    cJSON *json = ep_encode(&ep_world_schema, definition);
+    cJSON *commands = ep_json_set(json, "commands", cJSON_CreateArray());
+    for (size_t i = 0; i < definition->command_count; i++) {
+        const ep_command *command = &definition->commands[i];
+        cJSON *item = cJSON_CreateObject();
+        if (command->at != NULL) {
+            ep_json_set_number(item, "at", *command->at);
+        }
+        ep_json_set_text(item, "method", ep_command_types[command->method].name);
+        ep_json_set(item, "params", ep_encode_params(command));
+        cJSON_AddItemToArray(commands, item);
+    }
+    return ep_json_finish(json);
+}

@@ -1,0 +1,31 @@
+proto_sources = files(
+  'json/decode.c',
+  'json/encode.c',
+  'json/records.c',
+  'json/syntax.c',
+  'json/tidy.c',
+  'json/value.c',
+  'json/world_file.c',
+  'wire/datagram.c',
+  'wire/endpoint.c',
+  'wire/parts.c',
+  'wire/snapshot.c',
+  'client/client.c',
+  'client/inbox.c',
+  'client/platform.c',
+)
+
+foreach symbol, inputs : {
+  'ep_bundled_worlds': files('worlds/demo.json', 'worlds/sol.json'),
+  'ep_bundled_parts': files('worlds/classes.json', 'worlds/solar_system.json'),
+}
+  proto_sources += custom_target(input: inputs, output: symbol + '.c', command: [embed, symbol, '@INPUT@'], capture: true)
+endforeach
+
+proto_needs = declare_dependency(
+  compile_args: '-D_GNU_SOURCE',
+  include_directories: include_directories('include'),
+  dependencies: [sim, dependency('libcjson', include_type: 'system'), dependency('libsodium')],
+)
+proto_library = static_library('epicycle-proto', proto_sources, dependencies: proto_needs, gnu_symbol_visibility: 'hidden')
+proto = declare_dependency(link_with: proto_library, dependencies: proto_needs)

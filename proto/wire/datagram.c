@@ -1,0 +1,77 @@
+#include "proto/wire/datagram.h"
+
+#include "sim/base/assert.h"
+
+#include <sodium.h>
+
+enum {
+    HEADER_BYTES = 16,
+    WINDOW = 64
+};
+static_assert(EP_SEAL_BYTES == HEADER_BYTES + crypto_aead_chacha20poly1305_ietf_ABYTES, "the header and the tag");
+
+/// The last twelve bytes of the header, which end in the sequence number.
+static const uint8_t *nonce_of(const uint8_t *header)
+{
+    return header + HEADER_BYTES - crypto_aead_chacha20poly1305_ietf_NPUBBYTES;
+}
+
+ep_datagram ep_channel_seal(ep_channel *channel, const ep_bytes *payload)
+{
+    assert(payload->count + EP_SEAL_BYTES <= EP_MAX_DATAGRAM_BYTES);
+    ep_datagram sealed = {.size = payload->count + EP_SEAL_BYTES};
+    ep_bytes header = {.items = sealed.bytes, .capacity = HEADER_BYTES};
+    ep_put_uint(&header, channel->connection, 8);
+    ep_put_uint(&header, ++channel->sent, 8);
+    crypto_aead_chacha20poly1305_ietf_encrypt(sealed.bytes + HEADER_BYTES, NULL, payload->items, payload->count,
+                                              sealed.bytes, HEADER_BYTES, NULL, nonce_of(sealed.bytes),
+                                              channel->send_key);
+    return sealed;
+}
+
+ep_datagram ep_channel_seal_token(ep_channel *channel, ep_datagram_kind kind, uint64_t token)
+{
+    ep_bytes payload = {0};
+    ep_put_uint(&payload, kind, 1);
+    ep_put_uint(&payload, token, 8);
+    ep_datagram sealed = ep_channel_seal(channel, &payload);
+    free(payload.items);
+    return sealed;
+}
+
+uint64_t ep_datagram_connection(const uint8_t *bytes, size_t size)
+{
+    return ep_get_uint(&(ep_reader){bytes, size}, 8);
+}
+
+static bool is_fresh(const ep_channel *channel, uint64_t sequence)
+{
+    uint64_t age = channel->highest - sequence;
+    return sequence > channel->highest || (age < WINDOW && (channel->received >> age & 1) == 0);
+}
+
+static void remember(ep_channel *channel, uint64_t sequence)
+{
+    if (sequence > channel->highest) {
+        uint64_t leap = sequence - channel->highest;
+        channel->received = leap < WINDOW ? channel->received << leap : 0;
+        channel->highest = sequence;
+    }
+    channel->received |= (uint64_t)1 << (channel->highest - sequence);
+}
+
+bool ep_channel_open(ep_channel *channel, const uint8_t *bytes, size_t size, ep_datagram *payload)
+{
+    if (size <= EP_SEAL_BYTES || size > EP_MAX_DATAGRAM_BYTES) {
+        return false;
+    }
+    uint64_t sequence = ep_get_uint(&(ep_reader){bytes + 8, 8}, 8);
+    if (!is_fresh(channel, sequence) ||
+        crypto_aead_chacha20poly1305_ietf_decrypt(payload->bytes, NULL, NULL, bytes + HEADER_BYTES, size - HEADER_BYTES,
+                                                  bytes, HEADER_BYTES, nonce_of(bytes), channel->receive_key) != 0) {
+        return false;
+    }
+    remember(channel, sequence);
+    payload->size = size - EP_SEAL_BYTES;
+    return true;
+}

@@ -1,0 +1,44 @@
+// Sealed datagrams: ChaCha20-Poly1305 with a key for each connection and direction. docs/protocol.md describes them.
+#pragma once
+
+#include "sim/base/bytes.h"
+
+#define EP_PROTOCOL_VERSION 1
+#define EP_KEY_BYTES 32
+/// What sealing adds: the connection, the sequence number and the tag.
+#define EP_SEAL_BYTES 32
+/// What each part of a snapshot carries, after its kind, its number, its index and the count.
+#define EP_PART_BYTES (EP_MAX_DATAGRAM_BYTES - EP_SEAL_BYTES - 11)
+/// A snapshot in more parts than this would too often lose one, so it goes on the stream.
+#define EP_MAX_PARTS 32
+
+/// The first byte of a payload.
+typedef enum ep_datagram_kind {
+    EP_DATAGRAM_KNOCK = 1, ///< From the client: the last challenge that it got, or 0.
+    EP_DATAGRAM_CHALLENGE, ///< From the server, to an address that is not yet proven. It is no larger than a knock.
+    EP_DATAGRAM_PART,      ///< From the server: a part of a snapshot.
+} ep_datagram_kind;
+
+/// One end of a connection's datagrams.
+typedef struct ep_channel {
+    uint64_t connection;
+    uint8_t send_key[EP_KEY_BYTES], receive_key[EP_KEY_BYTES];
+    uint64_t sent;     ///< The last sequence number used. They start at 1.
+    uint64_t highest;  ///< The highest received.
+    uint64_t received; ///< Bit n is set if `highest` - n has been.
+} ep_channel;
+
+typedef struct ep_datagram {
+    size_t size;
+    uint8_t bytes[EP_MAX_DATAGRAM_BYTES];
+} ep_datagram;
+
+ep_datagram ep_channel_seal(ep_channel *channel, const ep_bytes *payload);
+/// Seals a knock or a challenge.
+ep_datagram ep_channel_seal_token(ep_channel *channel, ep_datagram_kind kind, uint64_t token);
+
+/// The connection that a datagram claims to belong to, or 0.
+uint64_t ep_datagram_connection(const uint8_t *bytes, size_t size);
+
+/// False for a datagram that is forged, damaged, repeated or more than 63 behind the newest.
+bool ep_channel_open(ep_channel *channel, const uint8_t *bytes, size_t size, ep_datagram *payload);
