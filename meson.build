@@ -1,0 +1,31 @@
+project(
+  'epicycle',
+  'c',
+  version: run_command('sed', '-n', 's/^#define EP_VERSION "\\(.*\\)"/\\1/p', 'sim/include/epicycle/version.h', check: true).stdout().strip(),
+  meson_version: '>= 0.63',
+  default_options: ['c_std=c17', 'warning_level=3', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+
+# The same bits on every machine: no fused operation may appear, and gcc 12's vectoriser makes them even when
+# contraction is off.
+add_project_arguments('-ffp-contract=off', '-fno-tree-vectorize', '-fno-math-errno', language: 'c')
+add_project_arguments(
+  cc.get_supported_arguments('-Wconversion', '-Wshadow', '-Wmissing-prototypes', '-Wno-missing-field-initializers'),
+  language: 'c',
+)
+
+root = include_directories('.')
+embed = find_program('tools/embed')
+
+subdir('sim')
+subdir('proto')
+subdir('migrations')
+subdir('server')
+
+epicycle = executable('epicycle', cli_sources, dependencies: server, install: true)
+
+if get_option('tests')
+  subdir('tests')
+endif

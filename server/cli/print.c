@@ -1,0 +1,111 @@
+#include "server/cli/print.h"
+
+#include "proto/json/records.h"
+#include "sim/base/error.h"
+#include "sim/base/instant.h"
+#include "sim/math/vector.h"
+#include "sim/world/commands.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+static void print_json(cJSON *json, const char *after)
+{
+    char *text = ep_json_finish(json);
+    printf("%s%s", text, after);
+    free(text);
+}
+
+void ep_print_event_json(ep_world *world, const ep_event *event)
+{
+    print_json(ep_event_json(event, ep_world_tick_hz(world)), "\n");
+}
+
+/// A body's name for its inertial frame, and otherwise the id. It lasts until the world is next asked anything.
+static const char *frame_label(ep_world *world, const char *id)
+{
+    ep_frame_info info;
+    ep_error error;
+    bool has_name = ep_world_get_frame(world, id, ep_at_tick(0), &info, &error) && info.body != NULL &&
+                    info.body->name != NULL && info.kind != EP_FRAME_BODY_FIXED;
+    return has_name ? info.body->name : id;
+}
+
+static void print_details(ep_world *world, const ep_event *event)
+{
+    ep_error why = event->error;
+    if (why.reason != EP_OK) {
+        ep_error_locate(&why, event->entity == 0 ? ep_command_types[event->method].name : "");
+        printf("%s", why.message);
+    } else if (event->kind == EP_EVENT_FRAME_CHANGED) {
+        printf("from %s", frame_label(world, event->from));
+        printf(" to %s", frame_label(world, event->frame));
+    } else {
+        double speed = event->maneuver != 0 ? ep_length(event->delta_v) : event->speed;
+        if (speed > 0) {
+            printf("%.2f m/s ", speed);
+        }
+        printf("at %s", frame_label(world, event->frame));
+    }
+}
+
+void ep_print_event(ep_world *world, const ep_event *event)
+{
+    printf("%14.3f s  %-16s", ep_instant_seconds(event->at, ep_world_tick_hz(world)), ep_event_name(event->kind));
+    if (event->entity != 0) {
+        printf("entity %" PRIu64 ": ", event->entity);
+    }
+    print_details(world, event);
+    printf("\n");
+}
+
+static void print_entity(ep_world *world, const ep_entity_info *entity)
+{
+    printf("%6" PRIu64 "  %-16s %-8s %-9s %13.6g %11.6g  ", entity->id, entity->name != NULL ? entity->name : "-",
+           entity->class_name, ep_motion_name(entity->motion), ep_length(entity->pose.position),
+           ep_length(entity->pose.velocity));
+    printf("%s\n", frame_label(world, entity->frame));
+}
+
+static void print_heading(ep_world *world, bool as_json)
+{
+    if (as_json) {
+        // The entities are printed one at a time, so that a large world is never one tree.
+        char *moment = ep_json_finish(ep_moment_json(world));
+        printf("%.*s,\"entities\":[", (int)strlen(moment) - 1, moment);
+        free(moment);
+        return;
+    }
+    printf("time %.15g s, tick %" PRId64 ", hash %016" PRIx64 "\n", ep_world_time(world), ep_world_tick(world),
+           ep_world_hash(world));
+    if (ep_world_next_entity(world, 0) != 0) {
+        printf("%6s  %-16s %-8s %-9s %13s %11s  %s\n", "id", "name", "class", "motion", "distance (m)", "speed (m/s)",
+               "frame");
+    }
+}
+
+bool ep_check_frame(ep_world *world, const char *frame, ep_error *error)
+{
+    ep_frame_info info;
+    return frame == NULL || ep_world_get_frame(world, frame, ep_at_tick(0), &info, error);
+}
+
+bool ep_print_state(ep_world *world, const char *frame, bool as_json, ep_error *error)
+{
+    if (!ep_check_frame(world, frame, error)) {
+        return false;
+    }
+    print_heading(world, as_json);
+    ep_entity_info entity;
+    for (ep_id id = ep_world_next_entity(world, 0); id != 0 && ep_world_get_entity(world, id, frame, &entity, error);) {
+        id = ep_world_next_entity(world, id);
+        if (as_json) {
+            print_json(ep_entity_json(&entity), id != 0 ? "," : "");
+        } else {
+            print_entity(world, &entity);
+        }
+    }
+    printf("%s", as_json ? "]}\n" : "");
+    return true;
+}

@@ -1,0 +1,114 @@
+// epicycle reference: print the tables that the decoder itself follows, as the Markdown of the docs.
+#include "server/cli/options.h"
+#include "server/core/methods.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/// The objects that have been met, each to be described once, under the key that first led to it.
+typedef EP_ARRAY(const ep_field *) objects;
+
+static const char *anchor_of(objects *met, const ep_field *field)
+{
+    EP_EACH (known, met) {
+        if ((*known)->schema == field->schema) {
+            return (*known)->key;
+        }
+    }
+    EP_PUSH(met, field);
+    return field->key;
+}
+
+static void print_type(objects *met, const ep_field *field)
+{
+    static const char *const NAMES[] = {
+        [EP_TYPE_BOOL] = "true or false", [EP_TYPE_INTEGER] = "integer",
+        [EP_TYPE_NUMBER] = "number",      [EP_TYPE_ID] = "id",
+        [EP_TYPE_VECTOR] = "[x, y, z]",   [EP_TYPE_QUATERNION] = "{w, x, y, z}",
+        [EP_TYPE_TEXT] = "text",          [EP_TYPE_JSON] = "any JSON",
+    };
+    if (field->schema != NULL) {
+        printf("[%s](#%s)", field->type == EP_TYPE_LIST ? "list" : "object", anchor_of(met, field));
+    } else if (field->type == EP_TYPE_CHOICE) {
+        for (const char *const *choice = field->choices; *choice != NULL; choice++) {
+            printf(**choice == '\0' ? "%s" : choice[1] != NULL ? "`%s`, " : "`%s`", *choice);
+        }
+    } else {
+        printf("%s", NAMES[field->type]);
+    }
+}
+
+static void print_fields(objects *met, const ep_schema *schema)
+{
+    if (schema->has_shorthand) {
+        printf("\nThe value of `%s` may be written in place of the whole object.\n", schema->fields[0].key);
+    }
+    printf("%s", schema->field_count > 0 ? "\n| key | value | meaning |\n|---|---|---|\n" : "");
+    for (size_t i = 0; i < schema->field_count; i++) {
+        const ep_field *field = &schema->fields[i];
+        printf("| `%s` | ", field->key);
+        print_type(met, field);
+        printf(" | %s%s |\n", field->required ? "Required. " : "", field->help);
+    }
+}
+
+static void print_method(objects *met, const char *name, const char *help, ep_access access, const ep_schema *params)
+{
+    static const char *const CALLERS[] = {[EP_ACCESS_ADMIN] = " For admins.",
+                                          [EP_ACCESS_OWNER] = " For admins, and the entity's owner.",
+                                          [EP_ACCESS_ANYONE] = ""};
+    printf("\n### %s\n\n%s%s\n", name, help, CALLERS[access]);
+    print_fields(met, params);
+}
+
+static void print_methods(objects *met)
+{
+    printf("# Methods\n\nUnits are metres, seconds, kilograms and radians, unless a key ends in `_deg`. "
+           "`epicycle reference methods` prints this page.\n\n## Commands\n\n"
+           "These change the world. They are journalled, and a world file may hold them.\n");
+    for (int i = 0; i < EP_METHOD_COUNT; i++) {
+        const ep_command_type *type = &ep_command_types[i];
+        print_method(met, type->name, type->help, type->access, &type->params);
+    }
+    printf("\n## Other methods\n\nThese never change the world.\n");
+    for (size_t i = 0; ep_query_type_at(i) != NULL; i++) {
+        const ep_query_type *type = ep_query_type_at(i);
+        print_method(met, type->name, type->help, type->access, type->params);
+    }
+}
+
+static void print_world_keys(objects *met)
+{
+    printf("# Keys of a world file\n\nUnits are metres, seconds, kilograms and radians, unless a key ends in `_deg`. "
+           "`epicycle reference world` prints this page.\n");
+    print_fields(met, &ep_world_schema);
+    printf("| `commands` | list | Each has a `method`, its `params` and, if it is timed, `at`. |\n");
+}
+
+static int print_reference(const ep_arguments *arguments)
+{
+    const char *topic = arguments->operands[0];
+    if (strcmp(topic, "methods") != 0 && strcmp(topic, "world") != 0) {
+        return ep_usage_error(arguments, "TOPIC must be methods or world");
+    }
+    objects met = {0};
+    (strcmp(topic, "methods") == 0 ? print_methods : print_world_keys)(&met);
+    printf("\n## Objects\n");
+    for (size_t i = 0; i < met.count; i++) {
+        printf("\n### %s\n", met.items[i]->key);
+        print_fields(&met, met.items[i]->schema);
+    }
+    free(met.items);
+    return 0;
+}
+
+const ep_subcommand ep_reference_subcommand = {
+    .name = "reference",
+    .synopsis = "TOPIC",
+    .summary =
+        "Prints every method with its params, if TOPIC is methods, or every key of a world file, if it is world.",
+    .example = "methods",
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = print_reference,
+};

@@ -1,0 +1,113 @@
+// epicycle run: advance a world as fast as possible, with no network.
+#include "server/cli/options.h"
+#include "server/cli/print.h"
+#include "sim/base/error.h"
+#include "sim/base/instant.h"
+
+enum {
+    FOR,
+    JSON,
+    FRAME,
+    STEP,
+    SAVE
+};
+/// Looks, or stepped ticks, between one round of printing and saving and the next.
+enum {
+    STRIDE = 50000
+};
+
+typedef struct run {
+    ep_world *world;
+    ep_store *save; ///< May be NULL.
+    ep_event_printer *print;
+    bool steps;
+} run;
+
+static bool advance(const run *job, int64_t end)
+{
+    for (int i = 0; job->steps && i < STRIDE && ep_world_tick(job->world) < end; i++) {
+        ep_world_step(job->world);
+    }
+    return job->steps ? ep_world_tick(job->world) >= end : ep_world_advance(job->world, end, STRIDE);
+}
+
+static bool run_for(const run *job, double seconds, ep_error *error)
+{
+    int hz = ep_world_tick_hz(job->world);
+    int64_t ticks = ep_instant_ceiling(ep_instant_from_seconds(seconds, hz));
+    if (ticks > ep_last_tick(hz) - ep_world_tick(job->world)) {
+        return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "the run would go past the end of time, at %.0e s", EP_MAX_TIME);
+    }
+    int64_t end = ep_world_tick(job->world) + ticks;
+    ep_recorder recorder = ep_recorder_start(job->world);
+    bool is_well = true;
+    for (bool is_done = ticks == 0; is_well && !is_done;) {
+        is_done = advance(job, end);
+        ep_pass_events(job->world, job->save != NULL ? &recorder : NULL, job->print);
+        if (job->save != NULL && (is_done || !job->steps || recorder.open.events.count > 0)) {
+            ep_batch batch = ep_recorder_seal(&recorder, is_done);
+            is_well = ep_store_write(job->save, &batch, error);
+            ep_batch_clear(&batch);
+        }
+    }
+    return is_well;
+}
+
+/// Everything that can be refused is, before a save is filled or an event printed.
+static bool check_first(ep_source *source, const char *frame, ep_error *error)
+{
+    ep_world *world = frame != NULL ? ep_source_load(source, NULL, NULL, error) : NULL;
+    bool is_sound = frame == NULL || (world != NULL && ep_check_frame(world, frame, error));
+    ep_world_destroy(world);
+    return is_sound;
+}
+
+static bool start(run *job, const ep_arguments *arguments, ep_error *error)
+{
+    ep_source source = {0};
+    if (ep_source_open(&source, arguments->operands[0], error) &&
+        check_first(&source, arguments->options[FRAME], error)) {
+        const char *path = arguments->options[SAVE];
+        job->save = path != NULL ? ep_store_open(path, EP_STORE_CREATE, error) : NULL;
+        job->world = path == NULL || job->save != NULL ? ep_source_load(&source, job->save, job->print, error) : NULL;
+    }
+    ep_source_close(&source);
+    return job->world != NULL;
+}
+
+static int run_world(const ep_arguments *arguments)
+{
+    ep_error error;
+    double seconds;
+    if (arguments->options[FOR] == NULL) {
+        return ep_usage_error(arguments, "--for is missing");
+    }
+    if (!ep_parse_duration(arguments->options[FOR], &seconds, &error)) {
+        return ep_usage_error(arguments, "--for: %s", error.message);
+    }
+    bool as_json = arguments->options[JSON] != NULL;
+    run job = {.print = as_json ? ep_print_event_json : ep_print_event, .steps = arguments->options[STEP] != NULL};
+    bool is_well = start(&job, arguments, &error) && run_for(&job, seconds, &error) &&
+                   ep_print_state(job.world, arguments->options[FRAME], as_json, &error);
+    ep_store_close(job.save);
+    ep_world_destroy(job.world);
+    return is_well ? 0 : ep_report(&error);
+}
+
+const ep_subcommand ep_run_subcommand = {
+    .name = "run",
+    .synopsis = "WORLD --for DURATION [--json] [--frame FRAME] [--step] [--save FILE]",
+    .summary = "Runs a world as fast as it can, and prints its events and its final state. It never changes WORLD.",
+    .example = "demo --for 5d",
+    .least_operands = 1,
+    .most_operands = 1,
+    .options =
+        {
+            [FOR] = {"for", "DURATION", "Seconds, or a unit as in 1.5h, 30d or 2y. Rounded up to a whole tick."},
+            [JSON] = {"json", NULL, "Print one line of JSON for each event, and one for the state."},
+            [FRAME] = {"frame", "FRAME", "Describe the final state in this frame."},
+            [STEP] = {"step", NULL, "Look at every entity on every tick: slow, and the same outcome."},
+            [SAVE] = {"save", "FILE", "Write a new save with the whole history."},
+        },
+    .run = run_world,
+};

@@ -1,0 +1,125 @@
+#include "server/cli/source.h"
+
+#include "proto/worlds/bundled.h"
+#include "sim/base/error.h"
+#include "sim/base/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+static bool read_stream(FILE *in, const char *path, ep_bytes *bytes, ep_error *error)
+{
+    uint8_t block[1 << 16];
+    for (size_t size = 1; size > 0 && bytes->count <= EP_MAX_WORLD_FILE_BYTES;) {
+        size = fread(block, 1, sizeof block, in);
+        ep_put_bytes(bytes, block, size);
+    }
+    if (ferror(in)) {
+        return EP_FAIL(error, EP_IO_ERROR, "", "%s: %s", path, strerror(errno));
+    }
+    return bytes->count <= EP_MAX_WORLD_FILE_BYTES ||
+           EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "%s: a world file may be at most %d MiB", path,
+                   EP_MAX_WORLD_FILE_BYTES >> 20);
+}
+
+static bool refuse_name(const char *name, int cause, ep_error *error)
+{
+    char names[128] = "";
+    for (const ep_embedded *world = ep_bundled_worlds; world->name != NULL; world++) {
+        ep_format(names + strlen(names), sizeof names - strlen(names), "%s%s", names[0] != '\0' ? ", " : "",
+                  world->name);
+    }
+    return cause == ENOENT
+               ? EP_FAIL(error, EP_IO_ERROR, "", "%s: no such file, and no such bundled world (%s)", name, names)
+               : EP_FAIL(error, EP_IO_ERROR, "", "%s: %s", name, strerror(cause));
+}
+
+static bool read_world_file(ep_world_file *file, const char *name, ep_error *error)
+{
+    struct stat status;
+    const ep_embedded *bundled = ep_embedded_named(ep_bundled_worlds, name);
+    if (bundled != NULL && (stat(name, &status) != 0 || S_ISDIR(status.st_mode))) {
+        return ep_world_file_read(file, name, bundled->text, strlen(bundled->text), EP_WITH_BUNDLED, error);
+    }
+    FILE *in = fopen(name, "rb");
+    if (in == NULL) {
+        return refuse_name(name, errno, error);
+    }
+    ep_bytes bytes = {0};
+    bool is_read = read_stream(in, name, &bytes, error) &&
+                   ep_world_file_read(file, name, bytes.items, bytes.count, EP_WITH_BUNDLED, error);
+    (void)fclose(in);
+    free(bytes.items);
+    return is_read;
+}
+
+bool ep_source_open(ep_source *source, const char *name, ep_error *error)
+{
+    if (ep_is_database(name)) {
+        source->save = ep_store_open(name, EP_STORE_READ, error);
+        return source->save != NULL && ep_store_fingerprint(source->save, &source->fingerprint, error);
+    }
+    bool is_read = read_world_file(&source->file, name, error);
+    source->fingerprint = source->file.fingerprint;
+    return is_read;
+}
+
+void ep_source_close(ep_source *source)
+{
+    ep_store_close(source->save);
+    ep_world_file_free(&source->file);
+    *source = (ep_source){0};
+}
+
+static ep_world *load_save(ep_store *source, ep_store *copy, ep_error *error)
+{
+    // The source is tried first, so that a damaged one leaves no copy behind.
+    ep_world *world = ep_store_load(source, (ep_replay_options){0}, NULL, error);
+    if (world == NULL || copy == NULL) {
+        return world;
+    }
+    // The source may be live, and have moved on by the time that it is copied.
+    ep_world_destroy(world);
+    return ep_store_copy(copy, source, error) ? ep_store_load(copy, (ep_replay_options){0}, NULL, error) : NULL;
+}
+
+static bool begin(ep_world *world, uint64_t fingerprint, ep_store *save, ep_event_printer *print, ep_error *error)
+{
+    ep_recorder recorder = ep_recorder_start(world);
+    ep_pass_events(world, save != NULL ? &recorder : NULL, print);
+    if (save == NULL) {
+        return true;
+    }
+    ep_batch batch = ep_recorder_seal(&recorder, true);
+    bool is_saved = ep_store_begin(save, world, fingerprint, &batch, error);
+    ep_batch_clear(&batch);
+    return is_saved;
+}
+
+ep_world *ep_source_load(ep_source *source, ep_store *save, ep_event_printer *print, ep_error *error)
+{
+    if (source->save != NULL) {
+        return load_save(source->save, save, error);
+    }
+    ep_world *world = ep_world_file_create(&source->file, error);
+    if (world != NULL && !begin(world, source->fingerprint, save, print, error)) {
+        ep_world_destroy(world);
+        return NULL;
+    }
+    return world;
+}
+
+void ep_pass_events(ep_world *world, ep_recorder *recorder, ep_event_printer *print)
+{
+    size_t count;
+    const ep_event *events = ep_world_take_events(world, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (recorder != NULL) {
+            ep_record_event(recorder, &events[i]);
+        }
+        if (print != NULL) {
+            print(world, &events[i]);
+        }
+    }
+}

@@ -1,0 +1,179 @@
+#include "server/core/core.h"
+
+#include "server/core/replication.h"
+#include "server/core/rpc.h"
+#include "server/core/saving.h"
+#include "server/core/udp.h"
+
+#include <math.h>
+
+/// Looks before the network gets a turn: a few milliseconds.
+enum {
+    ADVANCE_BUDGET = 4096
+};
+/// Events that may wait for a slow disk before the clock waits too.
+enum {
+    MOST_UNSTORED_EVENTS = 20000
+};
+/// Estimated seconds of snapshots before the network gets a turn.
+static const double CHORE_BUDGET = 0.004;
+/// Wall seconds that the world may fall behind and still catch up. Past that, the clock slows.
+static const double MOST_LAG = 1;
+static const double COMPLAINT_INTERVAL = 30;
+
+ep_core *ep_core_create(ep_world *world, const ep_core_settings *settings, double now)
+{
+    ep_core *core = EP_NEW(ep_core);
+    *core = (ep_core){
+        .world = world,
+        .settings = *settings,
+        .now = now,
+        .pacing = {ep_world_tick_hz(world), settings->warp, now, ep_world_tick(world)},
+        .warp = settings->warp,
+        .complained_at = -INFINITY,
+        .saving = {.recorder = ep_recorder_start(world), .sealed_at = now, .checkpoint_at = now},
+        .chores_due = INFINITY,
+    };
+    return core;
+}
+
+void ep_core_destroy(ep_core *core)
+{
+    for (size_t number = 0; number < core->sessions.count; number++) {
+        if (core->sessions.items[number] != NULL) {
+            ep_session_forget(core, number);
+        }
+    }
+    ep_batch_clear(&core->saving.recorder.open);
+    ep_batch_clear(&core->saving.sealed);
+    ep_arena_free(&core->effect_bytes);
+    free(core->sessions.items);
+    free(core->effects.items);
+    free(core);
+}
+
+static bool may_advance(const ep_core *core)
+{
+    return !core->is_stopping && core->saving.recorder.open.events.count < MOST_UNSTORED_EVENTS;
+}
+
+/// No tick is ever skipped. An overloaded world gives up the time that it has lost instead.
+static void slow_the_clock(ep_core *core)
+{
+    int64_t tick = ep_world_tick(core->world);
+    if (core->now - ep_pacing_time_of(&core->pacing, tick + 1) <= MOST_LAG) {
+        return;
+    }
+    if (core->now >= core->complained_at + COMPLAINT_INTERVAL) {
+        const ep_pacing *pacing = &core->pacing;
+        double achieved = (double)(tick - pacing->anchor_tick) / pacing->tick_hz / (core->now - pacing->anchor);
+        ep_log_line(core, "the clock is slowed: a warp of %.4g was asked for, and %.4g achieved", core->warp, achieved);
+        core->complained_at = core->now;
+    }
+    ep_pacing_change(&core->pacing, core->now, tick, core->pacing.rate);
+}
+
+/// Only a timer spends a whole budget, so that a busy world does not make every read slow.
+static void advance(ep_core *core, size_t budget)
+{
+    if (may_advance(core)) {
+        bool has_arrived = ep_world_advance(core->world, ep_pacing_target(&core->pacing, core->now), budget);
+        ep_publish_events(core);
+        if (!has_arrived) {
+            slow_the_clock(core);
+        }
+    }
+}
+
+static double tend(ep_core *core, ep_session *session, double *spent)
+{
+    if (session->is_greeted) {
+        return ep_send_snapshots(core, session, spent);
+    }
+    if (core->now < session->opened + EP_HELLO_TIMEOUT_SECONDS) {
+        return session->opened + EP_HELLO_TIMEOUT_SECONDS;
+    }
+    ep_session_close(core, session);
+    return INFINITY;
+}
+
+/// Each round starts where the last ran out of time, so that every session gets its turn.
+static void do_chores(ep_core *core)
+{
+    double spent = 0;
+    core->chores_due = INFINITY;
+    for (size_t i = 0; i < core->sessions.count; i++) {
+        size_t number = (core->chores_from + i) % core->sessions.count;
+        if (spent > CHORE_BUDGET) {
+            core->chores_from = number;
+            core->chores_due = core->now;
+            return;
+        }
+        if (ep_session_at(core, number) != NULL) {
+            ep_want_chores(core, tend(core, ep_session_at(core, number), &spent));
+        }
+    }
+}
+
+static void handle_stream(ep_core *core, ep_session *session, const ep_happening *happening)
+{
+    if (happening->kind == EP_DRAINED) {
+        session->unsent_bytes -= happening->size;
+        EP_EACH (watch, &session->watches) {
+            ep_want_chores(core, session->unsent_bytes == 0 ? watch->due : INFINITY);
+        }
+    } else if (!core->is_stopping) {
+        advance(core, ADVANCE_BUDGET / 16);
+        // The last line needs no newline of its own.
+        session->has_ended = happening->kind == EP_ENDED;
+        ep_rpc_receive(core, session, session->has_ended ? (const uint8_t *)"\n" : happening->bytes,
+                       session->has_ended ? 1 : happening->size);
+    }
+    ep_session_release(core, session);
+}
+
+static void handle(ep_core *core, const ep_happening *happening)
+{
+    switch (happening->kind) {
+    case EP_OPENED:
+        ep_session_open(core, happening->connection);
+        break;
+    case EP_CLOSED:
+        ep_session_forget(core, happening->connection);
+        break;
+    case EP_DATAGRAM:
+        ep_udp_receive(core, happening);
+        break;
+    case EP_STORED:
+        ep_note_stored(core, happening->failure);
+        break;
+    case EP_STOP:
+        advance(core, ADVANCE_BUDGET);
+        core->is_stopping = true;
+        break;
+    case EP_TIMER:
+        advance(core, ADVANCE_BUDGET);
+        if (core->chores_due <= core->now) {
+            do_chores(core);
+        }
+        break;
+    default:
+        if (ep_session_at(core, happening->connection) != NULL) {
+            handle_stream(core, ep_session_at(core, happening->connection), happening);
+        }
+    }
+}
+
+ep_reaction ep_core_handle(ep_core *core, const ep_happening *happening)
+{
+    core->effects.count = 0;
+    ep_arena_free(&core->effect_bytes);
+    core->now = happening->now;
+    core->unix_time = happening->unix_time;
+    handle(core, happening);
+    double deadline = fmin(ep_keep_saving(core), core->chores_due);
+    if (may_advance(core)) {
+        deadline = fmin(deadline, ep_pacing_time_of(&core->pacing, ep_world_next_tick(core->world)));
+    }
+    return (ep_reaction){core->effects.items, core->effects.count, core->has_stopped ? INFINITY : deadline};
+}

@@ -1,0 +1,77 @@
+// The server's mind. It takes timestamped happenings and answers with effects, and has no socket and no clock.
+//
+// libuv drives it in production and a script in tests. Every timeout and every limit on a client is decided here.
+#pragma once
+
+#include "server/core/batch.h"
+#include "server/core/token.h"
+
+typedef struct ep_core ep_core;
+
+/// Where a datagram came from. The core only compares and returns these, so unused bytes must be zero.
+typedef struct ep_address {
+    _Alignas(8) uint8_t bytes[32];
+} ep_address;
+
+typedef enum ep_happening_kind {
+    EP_OPENED,   ///< Connections are numbered by the caller: from 0, small, and free again once closed.
+    EP_RECEIVED, ///< `size` bytes arrived on a stream.
+    EP_ENDED,    ///< The client will send no more, but may still be reading.
+    EP_DRAINED,  ///< `size` bytes of what was sent have left.
+    EP_CLOSED,
+    EP_DATAGRAM,
+    EP_TIMER,
+    EP_STORED, ///< The batch is on disk, unless `failure` says why not.
+    EP_STOP,
+} ep_happening_kind;
+
+typedef struct ep_happening {
+    ep_happening_kind kind;
+    double now;       ///< Seconds on a clock that never jumps.
+    double unix_time; ///< For the expiry of tokens.
+    size_t connection;
+    const uint8_t *bytes; ///< Lent for the call.
+    size_t size;
+    ep_address address;
+    const ep_error *failure;
+} ep_happening;
+
+typedef enum ep_effect_kind {
+    EP_SEND, ///< One whole message, ending in a newline.
+    EP_CLOSE,
+    EP_SEND_DATAGRAM,
+    EP_PERSIST, ///< The core lends `batch` until it hears EP_STORED.
+    EP_LOG,     ///< One line of text, with a terminator and no newline.
+    EP_STOPPED, ///< All that can be saved is. No happening may follow but EP_CLOSED.
+} ep_effect_kind;
+
+typedef struct ep_effect {
+    ep_effect_kind kind;
+    size_t connection;
+    const uint8_t *bytes;
+    size_t size;
+    ep_address address;
+    const ep_batch *batch;
+} ep_effect;
+
+/// The effects last until the next happening.
+typedef struct ep_reaction {
+    const ep_effect *effects;
+    size_t count;
+    double deadline; ///< When the core wants EP_TIMER. It may be past, or infinite.
+} ep_reaction;
+
+typedef struct ep_core_settings {
+    ep_signer signer;
+    double warp;
+    uint16_t udp_port;
+} ep_core_settings;
+
+/// Borrows `world`, whose present is in the save, and the signer's text. libsodium must be initialised.
+ep_core *ep_core_create(ep_world *world, const ep_core_settings *settings, double now);
+void ep_core_destroy(ep_core *core);
+
+ep_reaction ep_core_handle(ep_core *core, const ep_happening *happening);
+
+/// Why the world cannot be saved just now, or NULL if all is well.
+const ep_error *ep_core_fault(const ep_core *core);

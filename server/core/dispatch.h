@@ -1,0 +1,7 @@
+// Finding a method, checking who may call it, and carrying it out.
+#pragma once
+
+#include "server/core/session.h"
+
+/// The result, or NULL with `error` set. `params` may be NULL.
+cJSON *ep_dispatch(ep_core *core, ep_session *session, const char *method, const cJSON *params, ep_error *error);

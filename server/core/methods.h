@@ -1,0 +1,29 @@
+// The methods that are no commands: they ask about the world, or change only the server.
+#pragma once
+
+#include "server/core/session.h"
+#include "sim/world/commands.h"
+
+typedef struct ep_call {
+    ep_core *core;
+    ep_world *world;
+    ep_session *session;
+    const struct ep_query_type *type;
+    void *params; ///< Decoded by the method's schema.
+    ep_error *error;
+} ep_call;
+
+typedef struct ep_query_type {
+    const char *name;
+    const char *help;
+    ep_access access;
+    const ep_schema *params;
+    /// The result, or NULL with the call's error set.
+    cJSON *(*answer)(const ep_call *call);
+} ep_query_type;
+
+// Tables that each end in a zeroed entry.
+extern const ep_query_type ep_session_methods[], ep_query_methods[], ep_terrain_methods[], ep_planning_methods[];
+
+/// The method at `index` of all of the tables, or NULL past the end.
+const ep_query_type *ep_query_type_at(size_t index);

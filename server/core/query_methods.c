@@ -1,0 +1,188 @@
+// The methods that ask about the present: the world, entities, maneuvers, frames and systems.
+#include "proto/json/records.h"
+#include "server/core/methods.h"
+#include "sim/base/instant.h"
+#include "sim/base/text.h"
+#include "sim/universe/galaxy.h"
+#include "sim/universe/schemas.h"
+
+static const ep_schema NO_PARAMS = {0};
+
+static cJSON *get_world(const ep_call *call)
+{
+    cJSON *result = ep_moment_json(call->world);
+    ep_json_set_number(result, "warp", call->core->pacing.rate);
+    ep_stats stats = ep_world_stats(call->world);
+    cJSON *counters = ep_json_set(result, "stats", cJSON_CreateObject());
+    ep_json_set_number(counters, "entities", (double)stats.entities);
+    ep_json_set_number(counters, "systems", (double)stats.systems);
+    ep_json_set_number(counters, "frames", (double)stats.frames);
+    ep_json_set_number(counters, "looks", (double)stats.looks);
+    ep_json_set_number(counters, "kepler_solves", (double)stats.kepler_solves);
+    return result;
+}
+
+typedef struct entity_params {
+    const char *entity, *frame;
+} entity_params;
+
+static const ep_field ENTITY_FIELDS[] = {
+    EP_ENTITY_FIELD(entity_params),
+    EP_FIELD(entity_params, frame, "Describe it in this frame, rather than its own.", EP_ANY_REFERENCE),
+};
+static const ep_schema ENTITY_IN_FRAME = EP_SCHEMA(entity_params, ENTITY_FIELDS);
+static const ep_schema ENTITY = {sizeof(entity_params), ENTITY_FIELDS, 1};
+
+static cJSON *get_entity(const ep_call *call)
+{
+    const entity_params *params = call->params;
+    ep_id id;
+    ep_entity_info info;
+    bool is_found = ep_world_find_entity(call->world, params->entity, &id, call->error) &&
+                    ep_world_get_entity(call->world, id, params->frame, &info, call->error);
+    return is_found ? ep_entity_json(&info) : NULL;
+}
+
+typedef struct list_params {
+    ep_filter filter;
+    int limit;
+} list_params;
+
+static const ep_field LIST_FIELDS[] = {
+    EP_FIELD_AS("frame", list_params, filter.frame, "Only those in this frame or below it.", EP_ANY_REFERENCE),
+    EP_FIELD_AS("class", list_params, filter.class_name, "Only those of this class.", EP_ANY_NAME),
+    EP_FIELD_AS("owner", list_params, filter.owner, "Only those of this account.", EP_ANY_NAME),
+    EP_FIELD_AS("after", list_params, filter.after, "Only higher ids: the `next` of the page before."),
+    EP_FIELD(list_params, limit, "The size of a page, 1,000 by default.", .min = 1, .max = EP_MAX_PAGE),
+};
+static const ep_schema LIST = EP_SCHEMA(list_params, LIST_FIELDS);
+
+static cJSON *list_entities(const ep_call *call)
+{
+    const list_params *params = call->params;
+    size_t limit = params->limit > 0 ? (size_t)params->limit : 1000;
+    size_t count = limit + 1;
+    ep_id *ids = ep_allocate(count * sizeof *ids);
+    cJSON *result = NULL;
+    if (ep_world_list_entities(call->world, &params->filter, ids, &count, call->error)) {
+        result = cJSON_CreateObject();
+        cJSON *entities = ep_json_set(result, "entities", cJSON_CreateArray());
+        ep_entity_info info;
+        for (size_t i = 0; i < count && i < limit && ep_world_get_entity(call->world, ids[i], NULL, &info, call->error);
+             i++) {
+            cJSON_AddItemToArray(entities, ep_entity_json(&info));
+        }
+        ep_json_set(result, "next", count > limit ? ep_json_id(ids[limit - 1]) : cJSON_CreateNull());
+    }
+    free(ids);
+    return result;
+}
+
+static cJSON *list_maneuvers(const ep_call *call)
+{
+    ep_id id;
+    if (!ep_world_find_entity(call->world, ((const entity_params *)call->params)->entity, &id, call->error)) {
+        return NULL;
+    }
+    cJSON *result = cJSON_CreateObject();
+    cJSON *maneuvers = ep_json_set(result, "maneuvers", cJSON_CreateArray());
+    ep_maneuver_info info;
+    for (size_t i = 0; ep_world_get_maneuver(call->world, id, i, &info); i++) {
+        cJSON_AddItemToArray(maneuvers, ep_maneuver_json(&info));
+    }
+    return result;
+}
+
+typedef struct frame_params {
+    const char *frame;
+    const double *time;
+} frame_params;
+
+static const ep_field FRAME_FIELDS[] = {
+    EP_FIELD(frame_params, frame, "An id or a name.", .required = true, EP_ANY_REFERENCE),
+    EP_FIELD(frame_params, time, "Any world time, by default the present.", .max = EP_MAX_TIME),
+};
+static const ep_schema FRAME = EP_SCHEMA(frame_params, FRAME_FIELDS);
+
+/// The frame's record, with those of the frames above it and then its own appended to `chain` if that is not NULL.
+static cJSON *describe(const ep_call *call, const char *reference, ep_instant at, cJSON *chain)
+{
+    ep_frame_info info;
+    if (!ep_world_get_frame(call->world, reference, at, &info, call->error)) {
+        return NULL;
+    }
+    cJSON *record = ep_frame_json(&info);
+    if (chain != NULL) {
+        cJSON_Delete(info.parent[0] != '\0' ? describe(call, info.parent, at, chain) : NULL);
+        cJSON_AddItemToArray(chain, cJSON_Duplicate(record, true));
+    }
+    return record;
+}
+
+static cJSON *get_frame(const ep_call *call)
+{
+    const frame_params *params = call->params;
+    ep_instant at = params->time != NULL ? ep_instant_from_seconds(*params->time, ep_world_tick_hz(call->world))
+                                         : ep_at_tick(ep_world_tick(call->world));
+    cJSON *chain = cJSON_CreateArray();
+    cJSON *result = describe(call, params->frame, at, chain);
+    if (result == NULL) {
+        cJSON_Delete(chain);
+        return NULL;
+    }
+    ep_json_set(result, "chain", chain);
+    cJSON *bodies = ep_json_set(result, "bodies", cJSON_CreateArray());
+    char id[EP_FRAME_ID_SIZE];
+    for (size_t i = 0; ep_world_get_satellite(call->world, params->frame, i, id); i++) {
+        cJSON_AddItemToArray(bodies, describe(call, id, at, NULL));
+    }
+    return result;
+}
+
+typedef struct search_params {
+    const char *frame;
+    ep_vec3 position;
+    double radius;
+    int limit;
+} search_params;
+
+static const ep_field SEARCH_FIELDS[] = {
+    EP_FIELD(search_params, frame, "Where to search from.", .required = true, EP_ANY_REFERENCE),
+    EP_FIELD(search_params, position, "A point of that frame, by default its origin.",
+             EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)),
+    EP_FIELD(search_params, radius, "By default, 15 light years.", .min = 1, .max = EP_MAX_SEARCH_RADIUS),
+    EP_FIELD(search_params, limit, "The most to list, 100 by default.", .min = 1, .max = EP_MAX_PAGE),
+};
+static const ep_schema SEARCH = EP_SCHEMA(search_params, SEARCH_FIELDS);
+
+static cJSON *list_systems(const ep_call *call)
+{
+    const search_params *params = call->params;
+    size_t count = params->limit > 0 ? (size_t)params->limit : 100;
+    double radius = params->radius > 0 ? params->radius : 15 * EP_LIGHT_YEAR;
+    ep_system_info *found = ep_allocate(count * sizeof *found);
+    cJSON *result = NULL;
+    if (ep_world_systems_near(call->world, params->frame, params->position, radius, found, &count, call->error)) {
+        result = cJSON_CreateObject();
+        cJSON *systems = ep_json_set(result, "systems", cJSON_CreateArray());
+        for (size_t i = 0; i < count; i++) {
+            cJSON_AddItemToArray(systems, ep_system_json(&found[i]));
+        }
+    }
+    free(found);
+    return result;
+}
+
+const ep_query_type ep_query_methods[] = {
+    {"world.get", "Returns `tick`, `time`, `hash`, `warp`, and `stats` on the server's work.", EP_ACCESS_ANYONE,
+     &NO_PARAMS, get_world},
+    {"entity.get", "Returns an entity's record.", EP_ACCESS_ANYONE, &ENTITY_IN_FRAME, get_entity},
+    {"entity.list", "Returns `entities` in order of id, and `next` if there are more.", EP_ACCESS_ANYONE, &LIST,
+     list_entities},
+    {"maneuver.list", "Returns an entity's `maneuvers`, each with the time that it is `due`, once that is known.",
+     EP_ACCESS_ANYONE, &ENTITY, list_maneuvers},
+    {"frame.get", "Returns a frame's record, with its `chain` from the root and the `bodies` that orbit it.",
+     EP_ACCESS_ANYONE, &FRAME, get_frame},
+    {"system.list", "Returns the `systems` near a point, nearest first.", EP_ACCESS_ANYONE, &SEARCH, list_systems},
+    {0},
+};

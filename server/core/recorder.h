@@ -1,0 +1,26 @@
+// Collecting what happens to a world into batches for its save.
+#pragma once
+
+#include "server/core/batch.h"
+
+typedef struct ep_recorder {
+    ep_world *world;
+    ep_batch open;
+    int64_t sealed_tick;
+    uint64_t looks_at_checkpoint, commands_since_checkpoint;
+} ep_recorder;
+
+/// Starts from a world whose present is already in the save. Clear `open` to end.
+ep_recorder ep_recorder_start(ep_world *world);
+
+/// Records a command that has just been applied.
+void ep_record_command(ep_recorder *recorder, const ep_command *command);
+/// Records an event, and returns its JSON, which lasts until the batch is sealed.
+const char *ep_record_event(ep_recorder *recorder, const ep_event *event);
+
+/// Whether the world is ahead of the last sealed batch.
+bool ep_recorder_has_news(const ep_recorder *recorder);
+
+/// Ends the open batch at the present, and hands it over. It gets a checkpoint if that is asked for, or if replaying
+/// from the last one has become slow.
+ep_batch ep_recorder_seal(ep_recorder *recorder, bool with_checkpoint);

@@ -1,0 +1,11 @@
+// Telling each watcher what it can see: events as they are stored, and snapshots by the wall clock.
+#pragma once
+
+#include "server/core/session.h"
+
+/// Records the world's new events, and queues each for those who see it.
+void ep_publish_events(ep_core *core);
+
+/// Sends the session's snapshots that are due, adding their estimated cost in seconds to `spent`. Returns when the
+/// next one is.
+double ep_send_snapshots(ep_core *core, ep_session *session, double *spent);

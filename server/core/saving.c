@@ -1,0 +1,113 @@
+#include "server/core/saving.h"
+
+#include "sim/base/error.h"
+
+#include <math.h>
+
+/// Wall seconds. With the write itself, this is the most world time that a crash can lose.
+static const double MARK_INTERVAL = 0.5;
+static const double CHECKPOINT_INTERVAL = 60;
+static const double RETRY_INTERVAL = 1;
+
+const ep_error *ep_core_fault(const ep_core *core)
+{
+    return core->saving.fault.reason != EP_OK ? &core->saving.fault : NULL;
+}
+
+uint64_t ep_await_store(ep_core *core)
+{
+    bool has_news = ep_recorder_has_news(&core->saving.recorder);
+    core->saving.is_awaited |= has_news;
+    return core->saving.sealed_count + has_news;
+}
+
+static void hand_over(ep_core *core)
+{
+    core->saving.is_with_store = true;
+    ep_emit(core, (ep_effect){EP_PERSIST, .batch = &core->saving.sealed});
+}
+
+static void seal(ep_core *core, bool with_checkpoint)
+{
+    ep_saving *saving = &core->saving;
+    saving->sealed = ep_recorder_seal(&saving->recorder, with_checkpoint);
+    saving->sealed_count++;
+    saving->sealed_at = core->now;
+    saving->checkpoint_at = saving->sealed.has_checkpoint ? core->now : saving->checkpoint_at;
+    saving->is_checkpointed = saving->sealed.has_checkpoint;
+    saving->is_awaited = false;
+    hand_over(core);
+}
+
+/// A stop tries a failed write once more, and then gives up.
+static void finish(ep_core *core)
+{
+    ep_saving *saving = &core->saving;
+    if (ep_core_fault(core) != NULL && isfinite(saving->retry_at)) {
+        hand_over(core);
+    } else if (ep_core_fault(core) == NULL && (ep_recorder_has_news(&saving->recorder) || !saving->is_checkpointed)) {
+        seal(core, true);
+    } else if (!core->has_stopped) {
+        core->has_stopped = true;
+        ep_emit(core, (ep_effect){EP_STOPPED});
+    }
+}
+
+double ep_keep_saving(ep_core *core)
+{
+    ep_saving *saving = &core->saving;
+    if (saving->is_with_store) {
+        return INFINITY;
+    }
+    if (core->is_stopping) {
+        finish(core);
+        return INFINITY;
+    }
+    bool has_failed = ep_core_fault(core) != NULL;
+    double due = has_failed ? saving->retry_at : saving->is_awaited ? core->now : saving->sealed_at + MARK_INTERVAL;
+    if (due > core->now) {
+        return due;
+    }
+    if (has_failed) {
+        hand_over(core);
+    } else if (ep_recorder_has_news(&saving->recorder)) {
+        seal(core, core->now >= saving->checkpoint_at + CHECKPOINT_INTERVAL);
+    } else {
+        return core->pacing.rate > 0 ? core->now + MARK_INTERVAL : INFINITY;
+    }
+    return INFINITY;
+}
+
+static void note_failure(ep_core *core, const ep_error *failure)
+{
+    if (ep_core_fault(core) == NULL) {
+        ep_log_line(core, "the world is paused, because it cannot be saved: %s", failure->message);
+    }
+    ep_error_set(&core->saving.fault, EP_CANNOT_SAVE, "", "the world is paused, because it cannot be saved: %s",
+                 failure->message);
+    core->saving.retry_at = core->is_stopping ? INFINITY : core->now + RETRY_INTERVAL;
+    ep_pacing_change(&core->pacing, core->now, ep_world_tick(core->world), 0);
+}
+
+void ep_note_stored(ep_core *core, const ep_error *failure)
+{
+    ep_saving *saving = &core->saving;
+    saving->is_with_store = false;
+    if (failure != NULL) {
+        note_failure(core, failure);
+        return;
+    }
+    if (ep_core_fault(core) != NULL) {
+        ep_log_line(core, "saving works again, and the world goes on");
+        saving->fault.reason = EP_OK;
+        ep_pacing_change(&core->pacing, core->now, ep_world_tick(core->world), core->warp);
+    }
+    ep_batch_clear(&saving->sealed);
+    saving->stored_count++;
+    EP_EACH (session, &core->sessions) {
+        if (*session != NULL) {
+            ep_session_release(core, *session);
+        }
+    }
+    ep_want_chores(core, core->now);
+}

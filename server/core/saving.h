@@ -1,0 +1,12 @@
+// When batches go to the store, and what happens when it fails. Batches that wait for one another commit as a group.
+#pragma once
+
+#include "server/core/session.h"
+
+/// The number of the batch that will hold all that has happened so far. It will go as soon as the store is free.
+uint64_t ep_await_store(ep_core *core);
+
+/// Sends the next batch if it is time, and returns when to ask again.
+double ep_keep_saving(ep_core *core);
+
+void ep_note_stored(ep_core *core, const ep_error *failure);

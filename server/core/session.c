@@ -1,0 +1,139 @@
+#include "server/core/session.h"
+
+#include "server/core/saving.h"
+#include "sim/base/error.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void ep_emit(ep_core *core, ep_effect effect)
+{
+    effect.bytes = ep_arena_copy(&core->effect_bytes, effect.bytes, effect.size);
+    EP_PUSH(&core->effects, effect);
+}
+
+void ep_log_line(ep_core *core, const char *format, ...)
+{
+    ep_error line;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line.message, sizeof line.message, format, arguments);
+    va_end(arguments);
+    // An error's message is always one printable line, whatever a player put in it.
+    ep_error_set(&line, EP_OK, "", "%s", line.message);
+    ep_emit(core, (ep_effect){EP_LOG, .bytes = (const uint8_t *)line.message, .size = strlen(line.message) + 1});
+}
+
+ep_session *ep_session_at(const ep_core *core, size_t number)
+{
+    ep_session *session = number < core->sessions.count ? core->sessions.items[number] : NULL;
+    return session != NULL && !session->is_closed ? session : NULL;
+}
+
+void ep_session_open(ep_core *core, size_t number)
+{
+    while (core->sessions.count <= number) {
+        EP_PUSH(&core->sessions, NULL);
+    }
+    ep_session *session = EP_NEW(ep_session);
+    *session = (ep_session){.number = number, .opened = core->now, .udp.heard = -INFINITY};
+    core->sessions.items[number] = session;
+    ep_want_chores(core, core->now + EP_HELLO_TIMEOUT_SECONDS);
+    if (++core->session_count > EP_MAX_CONNECTIONS || core->is_stopping) {
+        ep_session_close(core, session);
+    }
+}
+
+void ep_session_close(ep_core *core, ep_session *session)
+{
+    if (!session->is_closed) {
+        session->is_closed = true;
+        ep_emit(core, (ep_effect){EP_CLOSE, session->number});
+    }
+}
+
+void ep_session_forget(ep_core *core, size_t number)
+{
+    ep_session *session = core->sessions.items[number];
+    EP_EACH (held, &session->held) {
+        free(held->line);
+    }
+    free(session->held.items);
+    free(session->input.items);
+    free(session->watches.items);
+    free(session);
+    core->sessions.items[number] = NULL;
+    core->session_count--;
+}
+
+static void limit_backlog(ep_core *core, ep_session *session)
+{
+    if (session->held_bytes + session->unsent_bytes > EP_MAX_BACKLOG_BYTES && !session->is_closed) {
+        ep_log_line(core, "dropped the connection of \"%s\", which is %d MiB behind", session->claims.account,
+                    EP_MAX_BACKLOG_BYTES >> 20);
+        ep_session_close(core, session);
+    }
+}
+
+void ep_send_now(ep_core *core, ep_session *session, char *line)
+{
+    // Checked first, so that one answer of any size can go to a client that keeps up.
+    limit_backlog(core, session);
+    if (!session->is_closed) {
+        size_t size = strlen(line) + 1;
+        line[size - 1] = '\n';
+        session->unsent_bytes += size;
+        ep_emit(core, (ep_effect){EP_SEND, session->number, (const uint8_t *)line, size});
+    }
+    free(line);
+}
+
+void ep_send_when_stored(ep_core *core, ep_session *session, char *line)
+{
+    uint64_t needs = ep_await_store(core);
+    if (needs <= core->saving.stored_count && session->held.count == 0) {
+        ep_send_now(core, session, line);
+        return;
+    }
+    limit_backlog(core, session);
+    session->held_bytes += strlen(line);
+    EP_PUSH(&session->held, (ep_held){needs, line});
+}
+
+/// Only a JSON watch is sure to write to the stream, which is how a client that has really gone is noticed.
+static bool has_json_watch(const ep_session *session)
+{
+    EP_EACH (watch, &session->watches) {
+        if (!watch->is_binary) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void ep_session_release(ep_core *core, ep_session *session)
+{
+    size_t sent = 0;
+    for (; sent < session->held.count && session->held.items[sent].needs <= core->saving.stored_count; sent++) {
+        session->held_bytes -= strlen(session->held.items[sent].line);
+        ep_send_now(core, session, session->held.items[sent].line);
+    }
+    if (sent > 0) {
+        session->held.count -= sent;
+        memmove(session->held.items, session->held.items + sent, session->held.count * sizeof(ep_held));
+    }
+    if (session->has_ended && session->held.count == 0 && session->unsent_bytes == 0 && !has_json_watch(session)) {
+        ep_session_close(core, session);
+    }
+}
+
+char *ep_notification(const char *method, cJSON *params)
+{
+    cJSON *json = cJSON_CreateObject();
+    ep_json_set_text(json, "jsonrpc", "2.0");
+    ep_json_set_text(json, "method", method);
+    ep_json_set(json, "params", params);
+    return ep_json_finish(json);
+}

@@ -1,0 +1,104 @@
+// What the core and each of its connections are inside, for the files of this folder.
+#pragma once
+
+#include "epicycle/query.h"
+#include "proto/json/value.h"
+#include "proto/wire/datagram.h"
+#include "server/core/core.h"
+#include "server/core/pacing.h"
+#include "server/core/recorder.h"
+
+typedef struct ep_watch {
+    ep_id id;
+    ep_view view;
+    bool is_binary;
+    double rate;
+    size_t limit;
+    double due;     ///< The wall time of its next snapshot.
+    uint64_t needs; ///< The batch that its reply waits for. No snapshot goes before that reply.
+} ep_watch;
+
+/// A reply or an event that waits for a batch to be stored.
+typedef struct ep_held {
+    uint64_t needs;
+    char *line;
+} ep_held;
+
+typedef struct ep_udp_path {
+    ep_channel channel;
+    ep_address proven, challenged;
+    uint64_t challenge;
+    double heard; ///< When a knock last came from the proven address, or minus infinity.
+    uint64_t snapshots;
+} ep_udp_path;
+
+typedef struct ep_session {
+    size_t number;
+    double opened;
+    bool is_greeted;
+    bool has_ended; ///< It will send no more.
+    bool is_closed; ///< The core has asked for that, and ignores it until it is so.
+    ep_claims claims;
+    ep_bytes input;
+    bool is_skipping; ///< The rest of a line that was too long.
+    EP_ARRAY(ep_held) held;
+    size_t held_bytes, unsent_bytes;
+    EP_ARRAY(ep_watch) watches;
+    ep_id watches_made;
+    ep_udp_path udp;
+} ep_session;
+
+/// Batches are numbered from 1, and one at a time is with the store.
+typedef struct ep_saving {
+    ep_recorder recorder;
+    ep_batch sealed;
+    uint64_t sealed_count, stored_count;
+    bool is_with_store;
+    bool is_awaited;      ///< Something is held for the open batch.
+    bool is_checkpointed; ///< The last sealed batch has a checkpoint.
+    double sealed_at, checkpoint_at, retry_at;
+    ep_error fault; ///< Its reason is EP_OK unless the last write failed.
+} ep_saving;
+
+struct ep_core {
+    ep_world *world;
+    ep_core_settings settings;
+    double now, unix_time;
+    ep_pacing pacing;
+    double warp; ///< What was asked for. The pacing stands still instead while the world cannot be saved.
+    double complained_at;
+    ep_saving saving;
+    EP_ARRAY(ep_session *) sessions; ///< By number, with gaps.
+    size_t session_count;
+    double chores_due; ///< The first snapshot or timeout.
+    size_t chores_from;
+    bool is_stopping, has_stopped;
+
+    EP_ARRAY(ep_effect) effects;
+    ep_arena effect_bytes;
+};
+
+/// Appends an effect, with its own copy of the bytes.
+void ep_emit(ep_core *core, ep_effect effect);
+__attribute__((format(printf, 2, 3))) void ep_log_line(ep_core *core, const char *format, ...);
+
+/// The session with this number, unless it is gone or closing.
+ep_session *ep_session_at(const ep_core *core, size_t number);
+void ep_session_open(ep_core *core, size_t number);
+void ep_session_close(ep_core *core, ep_session *session);
+void ep_session_forget(ep_core *core, size_t number);
+
+/// Sends a line of JSON now, and frees it.
+void ep_send_now(ep_core *core, ep_session *session, char *line);
+/// The same, but once all that has happened so far is stored. Lines that are sent this way keep their order.
+void ep_send_when_stored(ep_core *core, ep_session *session, char *line);
+/// Sends whatever no longer has to wait, and closes a session that has ended and has nothing more coming.
+void ep_session_release(ep_core *core, ep_session *session);
+
+/// A JSON-RPC notification, for the caller to free. It takes `params`.
+char *ep_notification(const char *method, cJSON *params);
+
+static inline void ep_want_chores(ep_core *core, double when)
+{
+    core->chores_due = when < core->chores_due ? when : core->chores_due;
+}

@@ -1,0 +1,192 @@
+// The methods about a connection and the clock: hello, watching and warp.
+#include "epicycle/version.h"
+#include "server/core/methods.h"
+#include "server/core/saving.h"
+#include "server/core/udp.h"
+#include "sim/base/error.h"
+#include "sim/base/instant.h"
+#include "sim/base/text.h"
+#include "sim/universe/schemas.h"
+
+#include <string.h>
+
+typedef struct hello_params {
+    int protocol;
+    const char *token;
+} hello_params;
+
+static const ep_field HELLO_FIELDS[] = {
+    EP_FIELD(hello_params, protocol, "1.", .required = true, EP_PLUS_OR_MINUS(1e9)),
+    EP_FIELD(hello_params, token, "A JWT.", .max = 2 * EP_MAX_TEXT_BYTES),
+};
+static const ep_schema HELLO = EP_SCHEMA(hello_params, HELLO_FIELDS);
+
+static bool check_hello(const ep_call *call)
+{
+    const hello_params *hello = call->params;
+    if (call->session->is_greeted) {
+        return EP_FAIL(call->error, EP_INVALID_REQUEST, "", "this connection has already said hello");
+    }
+    if (hello->protocol != EP_PROTOCOL_VERSION) {
+        return EP_FAIL(call->error, EP_UNSUPPORTED_PROTOCOL, "protocol", "this server speaks protocol %d, not %d",
+                       EP_PROTOCOL_VERSION, hello->protocol);
+    }
+    if (hello->token == NULL) {
+        return EP_FAIL(call->error, EP_BAD_TOKEN, "", "\"token\" is missing; `epicycle token` makes one");
+    }
+    ep_claims claims;
+    bool is_valid =
+        ep_token_check(call->core->settings.signer, hello->token, call->core->unix_time, &claims, call->error);
+    call->session->claims = is_valid ? claims : call->session->claims;
+    return is_valid;
+}
+
+static cJSON *hello(const ep_call *call)
+{
+    if (!check_hello(call)) {
+        return NULL;
+    }
+    const ep_claims *claims = &call->session->claims;
+    call->session->is_greeted = true;
+    cJSON *result = cJSON_CreateObject();
+    ep_json_set_number(result, "protocol", EP_PROTOCOL_VERSION);
+    ep_json_set_text(result, "version", EP_VERSION);
+    ep_json_set_number(result, "rules", EP_RULES_VERSION);
+    ep_json_set_number(result, "generator", EP_GENERATOR_VERSION);
+    ep_json_set_number(result, "tick_hz", ep_world_tick_hz(call->world));
+    ep_json_set_number(result, "tick", (double)ep_world_tick(call->world));
+    ep_json_set_number(result, "warp", call->core->warp);
+    ep_json_set_text(result, "account", claims->account);
+    ep_json_set_text(result, "role", ep_role_names[claims->role]);
+    ep_id own = 0;
+    size_t count = 1;
+    if (ep_world_list_entities(call->world, &(ep_filter){.owner = claims->account}, &own, &count, call->error) &&
+        count > 0) {
+        ep_json_set(result, "entity", ep_json_id(own));
+    }
+    ep_json_set(result, "udp", ep_udp_offer(call->core, call->session));
+    return result;
+}
+
+typedef struct watch_params {
+    const char *entity, *frame;
+    int encoding;
+    double rate;
+    int limit;
+} watch_params;
+
+static const char *const ENCODINGS[] = {"json", "binary", NULL};
+static const ep_field WATCH_FIELDS[] = {
+    EP_FIELD(watch_params, entity, "See from this entity: whatever its body holds, and the frames above.", EP_ANY_NAME),
+    EP_FIELD(watch_params, frame, "See from this frame: all that is in it or below it, and the frames above.",
+             EP_ANY_REFERENCE),
+    EP_CHOICE_FIELD(watch_params, encoding, ENCODINGS, "Binary snapshots go by UDP where it gets through."),
+    EP_FIELD(watch_params, rate, "The most snapshots in a wall-clock second, 20 by default.", .min = 1e-3, .max = 1000),
+    EP_FIELD(watch_params, limit, "The most entities in a snapshot, 100 by default.", .min = 1, .max = 1e9),
+};
+static const ep_schema WATCH = EP_SCHEMA(watch_params, WATCH_FIELDS);
+
+static bool view_of(const ep_call *call, ep_view *view)
+{
+    const watch_params *params = call->params;
+    ep_entity_info entity;
+    ep_frame_info frame;
+    *view = (ep_view){0};
+    if ((params->entity != NULL) == (params->frame != NULL)) {
+        return EP_INVALID(call->error, "", "give exactly one of \"entity\" and \"frame\"");
+    }
+    if (params->entity != NULL ? !ep_world_find_entity(call->world, params->entity, &view->entity, call->error) ||
+                                     !ep_world_get_entity(call->world, view->entity, NULL, &entity, call->error)
+                               : !ep_world_get_frame(call->world, params->frame, ep_at_tick(0), &frame, call->error)) {
+        return false;
+    }
+    memcpy(view->frame, params->entity != NULL ? entity.frame : frame.id, sizeof view->frame);
+    return true;
+}
+
+static void drop_watch(ep_session *session, const ep_view *view)
+{
+    size_t kept = 0;
+    EP_EACH (watch, &session->watches) {
+        if (watch->view.entity != view->entity || (view->entity == 0 && strcmp(watch->view.frame, view->frame) != 0)) {
+            session->watches.items[kept++] = *watch;
+        }
+    }
+    session->watches.count = kept;
+}
+
+static cJSON *watch(const ep_call *call)
+{
+    const watch_params *params = call->params;
+    ep_session *session = call->session;
+    ep_watch added = {
+        .is_binary = params->encoding == 1, .rate = params->rate > 0 ? params->rate : 20, .due = call->core->now};
+    added.limit = params->limit == 0 ? 100 : params->limit < EP_MAX_PAGE ? (size_t)params->limit : EP_MAX_PAGE;
+    if (!view_of(call, &added.view)) {
+        return NULL;
+    }
+    drop_watch(session, &added.view);
+    if (session->watches.count == EP_MAX_WATCHES) {
+        ep_error_set(call->error, EP_LIMIT_EXCEEDED, "", "a connection may have at most %d watches", EP_MAX_WATCHES);
+        return NULL;
+    }
+    added.id = ++session->watches_made;
+    added.needs = ep_core_fault(call->core) == NULL ? ep_await_store(call->core) : 0;
+    EP_PUSH(&session->watches, added);
+    ep_want_chores(call->core, call->core->now);
+    cJSON *result = cJSON_CreateObject();
+    ep_json_set(result, "id", ep_json_id(added.id));
+    return result;
+}
+
+static cJSON *unwatch(const ep_call *call)
+{
+    const watch_params *params = call->params;
+    ep_view view = {0};
+    if (params->entity == NULL && params->frame == NULL) {
+        call->session->watches.count = 0;
+        return cJSON_CreateObject();
+    }
+    // An entity that is gone can still be unwatched by its id.
+    if (!(params->frame == NULL && ep_parse_id(params->entity, &view.entity)) && !view_of(call, &view)) {
+        return NULL;
+    }
+    drop_watch(call->session, &view);
+    return cJSON_CreateObject();
+}
+
+typedef struct warp_params {
+    double rate;
+} warp_params;
+
+static const ep_field WARP_FIELDS[] = {
+    EP_FIELD(warp_params, rate, "World seconds in a wall-clock second. 0 pauses.", .required = true,
+             .max = EP_MAX_WARP),
+};
+static const ep_schema WARP = EP_SCHEMA(warp_params, WARP_FIELDS);
+
+static cJSON *set_warp(const ep_call *call)
+{
+    ep_core *core = call->core;
+    core->warp = ((const warp_params *)call->params)->rate;
+    ep_pacing_change(&core->pacing, core->now, ep_world_tick(core->world),
+                     ep_core_fault(core) == NULL ? core->warp : 0);
+    cJSON *result = cJSON_CreateObject();
+    ep_json_set_number(result, "rate", core->warp);
+    ep_json_set_number(result, "tick", (double)ep_world_tick(core->world));
+    return result;
+}
+
+const ep_query_type ep_session_methods[] = {
+    {"hello",
+     "Must come first. Returns versions, `tick_hz`, `tick`, `warp`, your `account` and `role`, the first `entity` "
+     "that you own, and `udp`.",
+     EP_ACCESS_ANYONE, &HELLO, hello},
+    {"watch", "Starts snapshots and events from a point of view, or changes their options. Returns the watch's `id`.",
+     EP_ACCESS_ANYONE, &WATCH, watch},
+    {"unwatch", "Ends the watch of an entity or a frame, or without either, all of them.", EP_ACCESS_ANYONE, &WATCH,
+     unwatch},
+    {"warp.set", "Sets how fast the clock runs. Returns the `rate`, and the `tick` from which it holds.",
+     EP_ACCESS_ADMIN, &WARP, set_warp},
+    {0},
+};

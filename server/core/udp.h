@@ -1,0 +1,13 @@
+// A session's path for datagrams. Nothing larger than the question goes to an address until it has shown, by
+// returning a challenge, that it receives what is sent there.
+#pragma once
+
+#include "server/core/session.h"
+
+/// Makes the session's keys, and returns what its client needs to know of them.
+cJSON *ep_udp_offer(const ep_core *core, ep_session *session);
+
+void ep_udp_receive(ep_core *core, const ep_happening *datagram);
+
+/// Sends a snapshot in parts. False if there is no path just now, or the snapshot is too large for one.
+bool ep_udp_send(ep_core *core, ep_session *session, const ep_bytes *snapshot);

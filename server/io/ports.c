@@ -1,0 +1,83 @@
+#include "server/io/ports.h"
+
+#include "sim/base/error.h"
+#include "sim/base/text.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/// A free TCP port may be taken for UDP, so port 0 gets a few tries.
+enum {
+    ATTEMPTS = 20
+};
+
+void ep_ports_close(ep_ports *ports)
+{
+    if (ports->listener >= 0) {
+        close(ports->listener);
+    }
+    if (ports->datagrams >= 0) {
+        close(ports->datagrams);
+    }
+    ports->listener = ports->datagrams = -1;
+}
+
+static void describe(ep_ports *ports, const struct sockaddr *address, socklen_t size)
+{
+    char host[64] = "";
+    char port[8] = "";
+    getnameinfo(address, size, host, sizeof host, port, sizeof port, NI_NUMERICHOST | NI_NUMERICSERV);
+    ports->number = (uint16_t)strtoul(port, NULL, 10);
+    ep_format(ports->address, sizeof ports->address, address->sa_family == AF_INET6 ? "[%s]:%s" : "%s:%s", host, port);
+}
+
+/// The protocol that could not be bound, with `errno` set, or NULL.
+static const char *bind_both(const struct addrinfo *wanted, ep_ports *ports)
+{
+    struct sockaddr_storage bound = {0};
+    socklen_t size = sizeof bound;
+    ports->listener = socket(wanted->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    // Lets a restarted server have its port back at once. For UDP it would let two servers share one.
+    if (ports->listener < 0 || setsockopt(ports->listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
+        bind(ports->listener, wanted->ai_addr, wanted->ai_addrlen) != 0 || listen(ports->listener, SOMAXCONN) != 0 ||
+        getsockname(ports->listener, (struct sockaddr *)&bound, &size) != 0) {
+        return "TCP";
+    }
+    describe(ports, (struct sockaddr *)&bound, size);
+    ports->datagrams = socket(wanted->ai_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    return ports->datagrams < 0 || bind(ports->datagrams, (struct sockaddr *)&bound, size) != 0 ? "UDP" : NULL;
+}
+
+bool ep_ports_bind(const ep_endpoint *endpoint, ep_ports *ports, ep_error *error)
+{
+    *ports = (ep_ports){-1, -1};
+    struct addrinfo *addresses;
+    int status =
+        getaddrinfo(endpoint->host, endpoint->port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
+    if (status != 0) {
+        return EP_FAIL(error, EP_IO_ERROR, "", "cannot listen on \"%s\": %s", endpoint->host, gai_strerror(status));
+    }
+    // A name with both kinds of address, such as localhost, means the IPv4 one that most clients will try.
+    const struct addrinfo *chosen = addresses;
+    for (const struct addrinfo *address = addresses; address != NULL && chosen->ai_family != AF_INET;
+         address = address->ai_next) {
+        chosen = address->ai_family == AF_INET ? address : chosen;
+    }
+    const char *failed = "";
+    int cause = 0;
+    for (int i = 0; failed != NULL && i < (strcmp(endpoint->port, "0") == 0 ? ATTEMPTS : 1); i++) {
+        ep_ports_close(ports);
+        failed = bind_both(chosen, ports);
+        cause = errno;
+    }
+    freeaddrinfo(addresses);
+    if (failed != NULL) {
+        ep_ports_close(ports);
+    }
+    return failed == NULL ||
+           EP_FAIL(error, EP_IO_ERROR, "", "cannot listen on %s:%s by %s: %s%s", endpoint->host, endpoint->port, failed,
+                   strerror(cause), cause == EADDRINUSE ? "; choose another port with --listen" : "");
+}

@@ -1,0 +1,14 @@
+// Binding one port number for both TCP and UDP.
+#pragma once
+
+#include "proto/wire/endpoint.h"
+
+typedef struct ep_ports {
+    int listener, datagrams;
+    uint16_t number;
+    char address[80]; ///< As HOST:PORT, with what was really bound.
+} ep_ports;
+
+/// Port 0 takes any that is free.
+bool ep_ports_bind(const ep_endpoint *endpoint, ep_ports *ports, ep_error *error);
+void ep_ports_close(ep_ports *ports);

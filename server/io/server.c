@@ -1,0 +1,232 @@
+#include "server/io/adapter.h"
+#include "sim/base/error.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static double seconds_now(void)
+{
+    return (double)uv_hrtime() * 1e-9;
+}
+
+static void on_timer(uv_timer_t *timer)
+{
+    ep_tell(timer->data, (ep_happening){EP_TIMER});
+}
+
+static void on_idle(uv_idle_t *idle)
+{
+    ep_tell(idle->data, (ep_happening){EP_TIMER});
+}
+
+static void set_deadline(ep_adapter *adapter, double deadline)
+{
+    double wait = deadline - seconds_now();
+    uv_timer_stop(&adapter->timer);
+    if (wait <= 0) {
+        uv_idle_start(&adapter->idle, on_idle);
+        return;
+    }
+    uv_idle_stop(&adapter->idle);
+    uv_update_time(&adapter->loop);
+    uv_timer_start(&adapter->timer, on_timer, (uint64_t)ceil(1000 * fmin(wait, 3600)), 0);
+}
+
+/// Runs on a thread of libuv's pool. The core lends one batch at a time, so the store has one user.
+static void write_batch(uv_work_t *work)
+{
+    ep_adapter *adapter = work->data;
+    adapter->is_written = ep_store_write(adapter->store, adapter->batch, &adapter->write_error);
+}
+
+static void on_batch_written(uv_work_t *work, int status)
+{
+    (void)status;
+    ep_adapter *adapter = work->data;
+    ep_tell(adapter, (ep_happening){EP_STORED, .failure = adapter->is_written ? NULL : &adapter->write_error});
+}
+
+static void carry_out(ep_adapter *adapter, const ep_effect *effect)
+{
+    const ep_connection *connections = adapter->connections.items;
+    uv_buf_t buffer = uv_buf_init((char *)effect->bytes, (unsigned)effect->size);
+    switch (effect->kind) {
+    case EP_SEND:
+        connections[effect->connection].ops->send(connections[effect->connection].link, effect->bytes, effect->size);
+        break;
+    case EP_CLOSE:
+        connections[effect->connection].ops->close(connections[effect->connection].link);
+        break;
+    case EP_SEND_DATAGRAM:
+        uv_udp_try_send(&adapter->datagrams, &buffer, 1, (const struct sockaddr *)&effect->address);
+        break;
+    case EP_PERSIST:
+        adapter->batch = effect->batch;
+        uv_queue_work(&adapter->loop, &adapter->write, write_batch, on_batch_written);
+        break;
+    case EP_LOG:
+        (void)fprintf(stderr, "epicycle: %s\n", (const char *)effect->bytes);
+        break;
+    case EP_STOPPED:
+        adapter->has_stopped = true;
+        uv_stop(&adapter->loop);
+        break;
+    }
+}
+
+void ep_tell(ep_adapter *adapter, ep_happening happening)
+{
+    if (adapter->has_stopped) {
+        return;
+    }
+    uv_timeval64_t unix_time;
+    uv_gettimeofday(&unix_time);
+    happening.now = seconds_now();
+    happening.unix_time = (double)unix_time.tv_sec + unix_time.tv_usec * 1e-6;
+    ep_reaction reaction = ep_core_handle(adapter->core, &happening);
+    for (size_t i = 0; i < reaction.count; i++) {
+        carry_out(adapter, &reaction.effects[i]);
+    }
+    set_deadline(adapter, reaction.deadline);
+}
+
+void ep_connection_add(ep_adapter *adapter, ep_connection connection, size_t *number)
+{
+    for (*number = 0; *number < adapter->connections.count && adapter->connections.items[*number].ops != NULL;) {
+        (*number)++;
+    }
+    if (*number == adapter->connections.count) {
+        EP_PUSH(&adapter->connections, connection);
+    }
+    adapter->connections.items[*number] = connection;
+    ep_tell(adapter, (ep_happening){EP_OPENED, .connection = *number});
+}
+
+void ep_connection_remove(ep_adapter *adapter, size_t number)
+{
+    adapter->connections.items[number] = (ep_connection){0};
+    ep_tell(adapter, (ep_happening){EP_CLOSED, .connection = number});
+}
+
+static void on_connection(uv_stream_t *listener, int status)
+{
+    if (status == 0) {
+        ep_stream_accept(listener->data);
+    }
+}
+
+static void lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
+{
+    (void)suggested;
+    ep_adapter *adapter = handle->data;
+    *buffer = uv_buf_init(adapter->buffer, sizeof adapter->buffer);
+}
+
+static void on_datagram(uv_udp_t *socket, ssize_t size, const uv_buf_t *buffer, const struct sockaddr *from,
+                        unsigned flags)
+{
+    (void)flags;
+    if (size > 0 && from != NULL) {
+        ep_happening happening = {EP_DATAGRAM, .bytes = (uint8_t *)buffer->base, .size = (size_t)size};
+        memcpy(&happening.address, from,
+               from->sa_family == AF_INET6 ? sizeof(struct sockaddr_in6) : sizeof(struct sockaddr_in));
+        ep_tell(socket->data, happening);
+    }
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    (void)number;
+    ep_tell(handle->data, (ep_happening){EP_STOP});
+}
+
+/// Applies `visit` to each handle that the adapter itself holds.
+static void visit_handles(ep_adapter *adapter, void (*visit)(uv_handle_t *handle, void *adapter))
+{
+    void *handles[] = {&adapter->listener, &adapter->datagrams,  &adapter->timer,
+                       &adapter->idle,     &adapter->signals[0], &adapter->signals[1]};
+    for (size_t i = 0; i < EP_COUNT(handles); i++) {
+        visit(handles[i], adapter);
+    }
+}
+
+static void close_handle(uv_handle_t *handle, void *adapter)
+{
+    (void)adapter;
+    uv_close(handle, NULL);
+}
+
+static bool open_handles(ep_adapter *adapter, ep_ports ports, ep_error *error)
+{
+    uv_loop_t *loop = &adapter->loop;
+    uv_tcp_init(loop, &adapter->listener);
+    uv_udp_init(loop, &adapter->datagrams);
+    uv_timer_init(loop, &adapter->timer);
+    uv_idle_init(loop, &adapter->idle);
+    uv_signal_init(loop, &adapter->signals[0]);
+    uv_signal_init(loop, &adapter->signals[1]);
+    visit_handles(adapter, uv_handle_set_data);
+    adapter->write.data = adapter;
+    int status = uv_tcp_open(&adapter->listener, ports.listener);
+    status = status != 0 ? status : uv_udp_open(&adapter->datagrams, ports.datagrams);
+    // Opening a UDP socket marks its port as shareable, which would let a second program take our datagrams.
+    setsockopt(ports.datagrams, SOL_SOCKET, SO_REUSEADDR, &(int){0}, sizeof(int));
+    status = status != 0 ? status : uv_listen((uv_stream_t *)&adapter->listener, SOMAXCONN, on_connection);
+    status = status != 0 ? status : uv_udp_recv_start(&adapter->datagrams, lend_buffer, on_datagram);
+    status = status != 0 ? status : uv_signal_start(&adapter->signals[0], on_signal, SIGINT);
+    status = status != 0 ? status : uv_signal_start(&adapter->signals[1], on_signal, SIGTERM);
+    return status == 0 || EP_FAIL(error, EP_IO_ERROR, "", "cannot serve on %s: %s", ports.address, uv_strerror(status));
+}
+
+static void close_all(ep_adapter *adapter)
+{
+    adapter->has_stopped = true;
+    // One more turn lets the last replies out.
+    uv_run(&adapter->loop, UV_RUN_NOWAIT);
+    EP_EACH (connection, &adapter->connections) {
+        if (connection->ops != NULL) {
+            connection->ops->close(connection->link);
+        }
+    }
+    visit_handles(adapter, close_handle);
+    // Closing the handles gave the signals back their default, and the save is not yet closed.
+    (void)signal(SIGINT, SIG_IGN);
+    (void)signal(SIGTERM, SIG_IGN);
+    ep_web_stop(adapter);
+    uv_run(&adapter->loop, UV_RUN_DEFAULT);
+    ep_web_stop(adapter);
+    uv_loop_close(&adapter->loop);
+    free(adapter->connections.items);
+}
+
+bool ep_serve(ep_world *world, ep_store *store, ep_ports ports, const ep_core_settings *settings,
+              void (*announce)(void *context), void *context, ep_error *error)
+{
+    ep_adapter *adapter = EP_NEW(ep_adapter);
+    int status = uv_loop_init(&adapter->loop);
+    if (status != 0) {
+        free(adapter);
+        return EP_FAIL(error, EP_IO_ERROR, "", "cannot start the event loop: %s", uv_strerror(status));
+    }
+    // A client that has gone, or a limit on the size of files, must be an error and not the end of the process.
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    adapter->store = store;
+    bool is_well = open_handles(adapter, ports, error) && ep_web_start(adapter, error);
+    if (is_well) {
+        adapter->core = ep_core_create(world, settings, seconds_now());
+        ep_tell(adapter, (ep_happening){EP_TIMER});
+        announce(context);
+        uv_run(&adapter->loop, UV_RUN_DEFAULT);
+        is_well = ep_core_fault(adapter->core) == NULL ||
+                  EP_FAIL(error, EP_CANNOT_SAVE, "", "stopped without saving the last moments: %s",
+                          adapter->write_error.message);
+    }
+    close_all(adapter);
+    if (adapter->core != NULL) {
+        ep_core_destroy(adapter->core);
+    }
+    free(adapter);
+    return is_well;
+}

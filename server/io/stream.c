@@ -1,0 +1,124 @@
+// Plain TCP connections, which carry JSON lines.
+#include "server/io/adapter.h"
+#include "sim/base/bytes.h"
+
+#include <fcntl.h>
+
+typedef struct stream {
+    uv_tcp_t socket;
+    uv_write_t write;
+    ep_adapter *adapter;
+    size_t number;
+    bool is_json;
+    ep_bytes writing, waiting; ///< What comes while a write is under way goes out together in the next.
+} stream;
+
+static void on_closed(uv_handle_t *handle)
+{
+    stream *link = handle->data;
+    ep_connection_remove(link->adapter, link->number);
+    free(link->writing.items);
+    free(link->waiting.items);
+    free(link);
+}
+
+static void close_stream(void *context)
+{
+    stream *link = context;
+    if (!uv_is_closing((uv_handle_t *)&link->socket)) {
+        uv_close((uv_handle_t *)&link->socket, on_closed);
+    }
+}
+
+static void on_written(uv_write_t *request, int status);
+
+static void write_waiting(stream *link)
+{
+    if (link->writing.count > 0 || link->waiting.count == 0 || uv_is_closing((uv_handle_t *)&link->socket)) {
+        return;
+    }
+    link->writing = link->waiting;
+    link->waiting = (ep_bytes){0};
+    uv_buf_t buffer = uv_buf_init((char *)link->writing.items, (unsigned)link->writing.count);
+    if (uv_write(&link->write, (uv_stream_t *)&link->socket, &buffer, 1, on_written) != 0) {
+        close_stream(link);
+    }
+}
+
+static void on_written(uv_write_t *request, int status)
+{
+    stream *link = request->handle->data;
+    size_t size = link->writing.count;
+    free(link->writing.items);
+    link->writing = (ep_bytes){0};
+    if (status != 0) {
+        close_stream(link);
+        return;
+    }
+    write_waiting(link);
+    ep_tell(link->adapter, (ep_happening){EP_DRAINED, .connection = link->number, .size = size});
+}
+
+static void send_bytes(void *context, const uint8_t *bytes, size_t size)
+{
+    stream *link = context;
+    ep_put_bytes(&link->waiting, bytes, size);
+    write_waiting(link);
+}
+
+/// Until the stream is known to be JSON it gets no room, so that libuv reports its bytes without taking them.
+static void lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
+{
+    (void)suggested;
+    stream *link = handle->data;
+    *buffer = uv_buf_init(link->adapter->buffer, link->is_json ? sizeof link->adapter->buffer : 0);
+}
+
+static void choose_protocol(stream *link)
+{
+    int socket = -1;
+    char first = 0;
+    uv_fileno((uv_handle_t *)&link->socket, &socket);
+    ssize_t size = recv(socket, &first, 1, MSG_PEEK | MSG_DONTWAIT);
+    // HTTP starts with the capitals of a method. Anything else is read as JSON, where a mistake gets a clear answer.
+    link->is_json = size != 1 || first < 'A' || first > 'Z';
+    if (!link->is_json) {
+        ep_web_adopt(link->adapter, fcntl(socket, F_DUPFD_CLOEXEC, 0));
+        close_stream(link);
+    }
+}
+
+static void on_read(uv_stream_t *handle, ssize_t size, const uv_buf_t *buffer)
+{
+    stream *link = handle->data;
+    if (size > 0) {
+        ep_tell(link->adapter, (ep_happening){EP_RECEIVED, .connection = link->number, .bytes = (uint8_t *)buffer->base,
+                                              .size = (size_t)size});
+    } else if (size == UV_ENOBUFS) {
+        choose_protocol(link);
+    } else if (size == UV_EOF) {
+        ep_tell(link->adapter, (ep_happening){EP_ENDED, .connection = link->number});
+    } else if (size < 0) {
+        close_stream(link);
+    }
+}
+
+void ep_stream_accept(ep_adapter *adapter)
+{
+    static const ep_link_ops OPS = {send_bytes, close_stream};
+    enum {
+        KEEPALIVE_SECONDS = 60
+    };
+    stream *link = EP_NEW(stream);
+    link->adapter = adapter;
+    uv_tcp_init(&adapter->loop, &link->socket);
+    link->socket.data = link;
+    bool is_open = uv_accept((uv_stream_t *)&adapter->listener, (uv_stream_t *)&link->socket) == 0 &&
+                   uv_read_start((uv_stream_t *)&link->socket, lend_buffer, on_read) == 0;
+    uv_tcp_nodelay(&link->socket, 1);
+    uv_tcp_keepalive(&link->socket, 1, KEEPALIVE_SECONDS);
+    ep_connection_add(adapter, (ep_connection){&OPS, link}, &link->number);
+    if (!is_open) {
+        close_stream(link);
+    }
+}

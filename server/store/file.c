@@ -1,0 +1,157 @@
+// Opening and closing a save's file. Nothing may touch a file before it is known to be ours.
+#include "server/store/database.h"
+#include "sim/base/error.h"
+#include "sim/base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char MAGIC[16] = "SQLite format 3";
+enum {
+    HEADER_BYTES = 100,
+    APPLICATION_ID_AT = 68,
+    BUSY_TIMEOUT_MS = 2000
+};
+
+bool ep_is_database(const char *path)
+{
+    // Only a regular file is opened, since reading from a pipe would use up its bytes.
+    struct stat status;
+    char start[sizeof MAGIC] = {0};
+    int file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0) {
+        return false;
+    }
+    bool is_read = read(file, start, sizeof start) == sizeof start;
+    close(file);
+    return is_read && memcmp(start, MAGIC, sizeof MAGIC) == 0;
+}
+
+static bool check_header(const ep_store *store, int file, bool may_be_empty, ep_error *error)
+{
+    uint8_t header[HEADER_BYTES] = {0};
+    ssize_t size = pread(file, header, sizeof header, 0);
+    if (size < 0) {
+        return EP_FAIL(error, EP_IO_ERROR, "", "%s: %s", store->path, strerror(errno));
+    }
+    if (size == 0) {
+        return may_be_empty || EP_FAIL(error, EP_BAD_SAVE, "", "%s: this is no save: the file is empty", store->path);
+    }
+    if (memcmp(header, MAGIC, sizeof MAGIC) != 0) {
+        return EP_FAIL(error, EP_BAD_SAVE, "", "%s: this is no save: it is not an SQLite database", store->path);
+    }
+    return memcmp(header + APPLICATION_ID_AT, "Epic", 4) == 0 ||
+           EP_FAIL(error, EP_BAD_SAVE, "", "%s: this is no save: it is some other program's SQLite database",
+                   store->path);
+}
+
+static int open_file(ep_store *store, ep_store_mode mode)
+{
+    if (mode == EP_STORE_READ) {
+        return open(store->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    }
+    int file = open(store->path, O_RDWR | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
+    store->is_created = file >= 0;
+    return file >= 0 || errno != EEXIST || mode == EP_STORE_CREATE ? file : open(store->path, O_RDWR | O_CLOEXEC);
+}
+
+static bool claim_file(ep_store *store, ep_store_mode mode, ep_error *error)
+{
+    int file = open_file(store, mode);
+    if (file < 0) {
+        return EP_FAIL(error, EP_IO_ERROR, "", "%s: %s", store->path,
+                       errno == EEXIST ? "the file exists, and a save never overwrites one" : strerror(errno));
+    }
+    // Closing any descriptor of a file drops SQLite's own locks on it, so this one stays until SQLite is done.
+    store->lock = file;
+    if (mode != EP_STORE_READ && flock(file, LOCK_EX | LOCK_NB) != 0) {
+        store->is_created = false;
+        return EP_FAIL(error, EP_IO_ERROR, "", "%s: %s", store->path,
+                       errno == EWOULDBLOCK ? "the save is in use by another server" : strerror(errno));
+    }
+    return check_header(store, file, mode != EP_STORE_READ, error);
+}
+
+static bool read_version(ep_store *store, ep_store_mode mode, ep_error *error)
+{
+    int64_t version = 0;
+    if (!ep_db_read_row(store, ep_db_prepare(store, "PRAGMA user_version", NULL, 0, error), &version, 1, error)) {
+        return false;
+    }
+    if (version > ep_db_latest_version()) {
+        return EP_FAIL(error, EP_BAD_SAVE, "",
+                       "%s: the save is from a newer Epicycle: its schema is %d, and this one reads up to %d",
+                       store->path, (int)version, ep_db_latest_version());
+    }
+    store->version = (int)version;
+    return version > 0 || (version == 0 && mode != EP_STORE_READ) ||
+           EP_FAIL(error, EP_BAD_SAVE, "", "%s: the save is damaged: it has no schema version", store->path);
+}
+
+static bool connect_database(ep_store *store, ep_store_mode mode, ep_error *error)
+{
+    // SQLite gives a meaning of its own to names such as ":memory:" and "file:x", but not to a path.
+    char path[PATH_MAX + 2];
+    ep_format(path, sizeof path, "%s%s", store->path[0] == '/' ? "" : "./", store->path);
+    if (sqlite3_open_v2(path, &store->db, mode == EP_STORE_READ ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE, NULL) !=
+        SQLITE_OK) {
+        return ep_db_fail(store, error);
+    }
+    sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    return read_version(store, mode, error) && ep_db_run(store, "PRAGMA synchronous = FULL", error);
+}
+
+ep_store *ep_store_open(const char *path, ep_store_mode mode, ep_error *error)
+{
+    ep_store *store = EP_NEW(ep_store);
+    *store = (ep_store){.path = path, .lock = -1};
+    if (!claim_file(store, mode, error) || !connect_database(store, mode, error)) {
+        ep_store_close(store);
+        return NULL;
+    }
+    return store;
+}
+
+bool ep_store_is_empty(const ep_store *store)
+{
+    return store->version == 0;
+}
+
+void ep_store_close(ep_store *store)
+{
+    if (store == NULL) {
+        return;
+    }
+    if (store->is_logging_ahead) {
+        // If a reader is in the way, the log stays beside the file, which is just as safe.
+        sqlite3_exec(store->db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
+    }
+    sqlite3_close(store->db);
+    if (store->is_created && ep_store_is_empty(store)) {
+        unlink(store->path);
+    }
+    if (store->lock >= 0) {
+        close(store->lock);
+    }
+    free(store);
+}
+
+bool ep_store_copy(ep_store *store, ep_store *source, ep_error *error)
+{
+    sqlite3_backup *backup = sqlite3_backup_init(store->db, "main", source->db, "main");
+    int status = backup != NULL ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
+    sqlite3_backup_finish(backup);
+    if (status != SQLITE_DONE) {
+        return EP_FAIL(error, EP_IO_ERROR, "", "%s: cannot copy %s: %s", store->path, source->path,
+                       sqlite3_errstr(status));
+    }
+    store->version = source->version;
+    return true;
+}
