@@ -54,6 +54,8 @@ sim_sources = files(
   'world/create.c',
   'world/entities.c',
   'world/forecast.c',
+  'world/hohmann.c',
+  'world/intercept.c',
   'world/places.c',
   'world/plan_schemas.c',
   'world/planner.c',

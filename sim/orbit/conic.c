@@ -110,6 +110,13 @@ double ep_conic_speed_at(const ep_conic *conic, double radius)
     return sqrt(ep_max(2 * conic->gm / radius - conic->beta, 0));
 }
 
+double ep_conic_radius_at_angle(const ep_conic *conic, double radians)
+{
+    double radius =
+        conic->periapsis * (conic->gm + conic->focal) / (conic->gm + conic->focal * ep_sincos_of(radians).cos);
+    return ep_clamp(radius, conic->periapsis, ep_conic_apoapsis(conic));
+}
+
 bool ep_conic_phase_at_angle(const ep_conic *conic, double radians, double *phase)
 {
     // tan(angle / 2) is momentum / periapsis times G1 / G0 of half the anomaly.

@@ -45,6 +45,9 @@ ep_vec3 ep_conic_normal(const ep_conic *conic);
 /// The speed wherever the conic passes `radius`.
 double ep_conic_speed_at(const ep_conic *conic, double radius);
 
+/// The distance from the centre at an angle from `major`, short of any asymptote.
+double ep_conic_radius_at_angle(const ep_conic *conic, double radians);
+
 /// The phase at an angle from `major`. False on a radial path, or at or past an asymptote.
 bool ep_conic_phase_at_angle(const ep_conic *conic, double radians, double *phase);
 /// The phase, 0 or more, at which the conic rises through `radius`. False if it never does.

@@ -126,6 +126,11 @@ bool ep_meet_ground(ep_state *state, ep_entity *entity, const ep_course *before)
     sweep path = {body, entity->class};
     path.start = ep_reframe(ep_pose_of(before->point), after->frame, ground_frame(body), before->epoch).position;
     path.end = ep_reframe(ep_pose_at(state, entity, after->epoch), after->frame, ground_frame(body), after->epoch);
+    ep_vec3 chord = ep_sub(path.end.position, path.start);
+    if (ep_length(chord) > ep_class_reach(entity->class)) {
+        // The end of so long a step may be deep underground, where the air and the pull are nothing that it met.
+        path.end.velocity = ep_scale(chord, 1 / ep_seconds_between(before->epoch, after->epoch, ep_state_hz(state)));
+    }
     double part;
     if (!find_touch(&path, first, last, &part)) {
         return false;

@@ -124,9 +124,14 @@ static ep_instant preparation_for(const ep_state *state, const ep_entity *entity
         tick_before(state, maneuver->due, turning + burn_duration(entity, ep_length(maneuver->delta_v)) / 2));
 }
 
+static bool is_flown(const ep_maneuver *maneuver)
+{
+    return maneuver->is_finite && !ep_is_zero(maneuver->delta_v);
+}
+
 static ep_instant time_to_act(const ep_state *state, const ep_entity *entity, const ep_maneuver *maneuver)
 {
-    if (!maneuver->is_finite || maneuver->due.tick == EP_NEVER || entity->motion == EP_MOTION_LANDED) {
+    if (!is_flown(maneuver) || maneuver->due.tick == EP_NEVER || entity->motion == EP_MOTION_LANDED) {
         return maneuver->due;
     }
     // There is one engine, so a finite burn waits for the one before it.
@@ -203,8 +208,7 @@ static void begin_burn(ep_state *state, ep_entity *entity, ep_maneuver *maneuver
 
 void ep_fire(ep_state *state, ep_entity *entity, ep_maneuver *maneuver, ep_instant at)
 {
-    bool is_flown = maneuver->is_finite && !ep_is_zero(maneuver->delta_v);
-    if (!is_flown || maneuver->due.tick == EP_NEVER || ep_instant_before(maneuver->due, at)) {
+    if (!is_flown(maneuver) || maneuver->due.tick == EP_NEVER || ep_instant_before(maneuver->due, at)) {
         maneuver->due = at;
     }
     ep_point point = ep_point_at(state, entity, maneuver->due);
@@ -212,10 +216,10 @@ void ep_fire(ep_state *state, ep_entity *entity, ep_maneuver *maneuver, ep_insta
     ep_error error;
     if (!check_firing(entity, maneuver, point, &delta_v, &error)) {
         raise_failure(state, entity, maneuver->id, at, &error);
-    } else if (is_flown && entity->burn.maneuver == 0) {
+    } else if (is_flown(maneuver) && entity->burn.maneuver == 0) {
         begin_burn(state, entity, maneuver, at, delta_v);
         return;
-    } else if (is_flown) {
+    } else if (is_flown(maneuver)) {
         return; // It is now overdue, and follows the burn that is under way.
     } else {
         apply_impulse(state, entity, maneuver->id, at, point, delta_v);

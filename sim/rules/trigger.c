@@ -52,9 +52,7 @@ static bool wait_for_angle(const ep_cue *cue, const ep_conic *conic, double now,
                        "that point is past the asymptote of an escape with eccentricity %.6g",
                        conic->focal / conic->gm);
     }
-    double radius =
-        conic->periapsis * (conic->gm + conic->focal) / (conic->gm + conic->focal * ep_sincos_of(angle).cos);
-    *wait = wait_for_phase(conic, now, phase, ep_clamp(radius, conic->periapsis, ep_conic_apoapsis(conic)));
+    *wait = wait_for_phase(conic, now, phase, ep_conic_radius_at_angle(conic, angle));
     return true;
 }
 

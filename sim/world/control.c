@@ -14,7 +14,9 @@ bool ep_find_target(ep_world *world, const char *reference, const ep_entity *sel
     }
     target->body = ep_find_body(&world->directory, reference, "target", error);
     if (target->body == NULL && error->reason == EP_UNKNOWN_FRAME && strchr(error->message, ';') == NULL) {
-        return ep_roster_find(&world->state.roster, reference, "target", error) != NULL;
+        ep_roster_find(&world->state.roster, reference, "target", error);
+        ep_error_set(error, EP_UNKNOWN_ENTITY, "target", "no entity or body%s",
+                     ep_text_after(error->message, "no entity"));
     }
     return target->body != NULL;
 }

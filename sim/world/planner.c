@@ -197,6 +197,11 @@ static bool choose_leg(ep_planner *planner, const ep_forecast *forecast, const e
                                                       "a queued maneuver is still waiting, so nothing can follow it");
         }
     }
+    if (ep_last_leg(forecast)->reason == EP_END_LIMIT) {
+        return EP_FAIL(planner->error, EP_LIMIT_EXCEEDED, "body",
+                       "one query can follow this path only to %.10g s; ask again nearer the time",
+                       ep_instant_seconds(ep_last_leg(forecast)->end, ep_state_hz(planner->state)));
+    }
     return body != NULL
                ? EP_FAIL(planner->error, EP_NO_SOLUTION, "body",
                          "after its queued burns the ship does not coast around %s", ep_body_label(body))

@@ -1,37 +1,31 @@
-// The plans that travel: Hohmann transfers and Lambert intercepts, to an orbit, an entity or a pass by a body.
+#include "sim/world/transfer.h"
+
 #include "sim/base/error.h"
 #include "sim/orbit/lambert.h"
-#include "sim/rules/coast.h"
-#include "sim/world/planner.h"
 
 enum {
-    PHASING_STEPS = 40,
-    AIMING_STEPS = 12,
-    DEPARTURES = 72
+    AIMING_STEPS = 12
 };
 
-/// When a transfer leaves and arrives, and the velocity with which it leaves.
-typedef struct transfer {
-    ep_instant departure, arrival;
-    ep_vec3 velocity;
-} transfer;
+/// A plan that misses by more than this part of the radius at which it arrives is refused.
+static const double NEAR_ENOUGH = 1e-3;
 
 static int hz_of(const ep_planner *planner)
 {
     return ep_state_hz(planner->state);
 }
 
-static ep_instant stated_after(const ep_planner *planner, ep_instant from, double seconds)
+ep_instant ep_stated_after(const ep_planner *planner, ep_instant from, double seconds)
 {
     return ep_stated_instant(planner, ep_instant_after(from, seconds, hz_of(planner)));
 }
 
-static ep_vec3 pole_of(const ep_planner *planner)
+ep_vec3 ep_planner_pole(const ep_planner *planner)
 {
     return planner->course.conic.momentum > 0 ? ep_conic_normal(&planner->course.conic) : EP_UP;
 }
 
-static bool depart(ep_planner *planner, transfer trip)
+bool ep_depart(ep_planner *planner, ep_trip trip)
 {
     *planner->plan = (ep_plan){.miss = NAN};
     return ep_plan_burn(planner, trip.departure,
@@ -59,8 +53,7 @@ static ep_leg rehearse(ep_planner *planner, ep_instant until, const ep_frame *st
     return last;
 }
 
-/// Where the plan so far really has the ship at `at`. It fails if the transfer is cut short.
-static bool arrive(ep_planner *planner, ep_instant at, ep_point *point)
+bool ep_arrive(ep_planner *planner, ep_instant at, ep_point *point)
 {
     if (at.tick == EP_NEVER) {
         return EP_FAIL(planner->error, EP_NO_SOLUTION, "", "the plan would run past the end of time");
@@ -76,28 +69,32 @@ static bool arrive(ep_planner *planner, ep_instant at, ep_point *point)
     return true;
 }
 
-static bool meet_entity(ep_planner *planner, transfer trip)
+static bool meet_entity(ep_planner *planner, ep_trip trip)
 {
     ep_point own;
     ep_point other;
     if (planner->request->altitude != NULL) {
         return EP_INVALID(planner->error, "altitude", "only a pass by a body has an altitude");
     }
-    if (!depart(planner, trip) || !arrive(planner, trip.arrival, &own) ||
+    if (!ep_depart(planner, trip) || !ep_arrive(planner, trip.arrival, &own) ||
         !ep_target_point(planner, trip.arrival, &other)) {
         return false;
     }
     planner->plan->miss = ep_distance(own.position, other.position);
+    if (planner->plan->miss > NEAR_ENOUGH * ep_length(other.position)) {
+        return EP_FAIL(planner->error, EP_NO_SOLUTION, "target",
+                       "the transfer would miss it by %.4g m; change plane first, or plan an intercept",
+                       planner->plan->miss);
+    }
     return ep_plan_burn(planner, trip.arrival, ep_sub(other.velocity, own.velocity));
 }
 
-/// Sets the velocity with which a transfer leaves, to be at `aim` when it arrives.
-static bool join(ep_planner *planner, transfer *trip, ep_vec3 aim, ep_vec3 *arrival_velocity)
+bool ep_join(ep_planner *planner, ep_trip *trip, ep_vec3 aim, ep_vec3 *arrival_velocity)
 {
     ep_transfer solution;
     if (trip->departure.tick == EP_NEVER || trip->arrival.tick == EP_NEVER ||
         !ep_solve_lambert(planner->course.conic.gm, ep_planner_point(planner, trip->departure).position, aim,
-                          ep_seconds_between(trip->departure, trip->arrival, hz_of(planner)), pole_of(planner),
+                          ep_seconds_between(trip->departure, trip->arrival, hz_of(planner)), ep_planner_pole(planner),
                           &solution)) {
         return EP_FAIL(planner->error, EP_NO_SOLUTION, "", "no transfer joins those two points in that time");
     }
@@ -108,10 +105,11 @@ static bool join(ep_planner *planner, transfer *trip, ep_vec3 aim, ep_vec3 *arri
 
 /// A pass by a body, aimed to one side of its centre.
 typedef struct pass {
-    transfer trip;
-    ep_vec3 centre; ///< Where the body is at the arrival.
-    ep_vec3 side;   ///< Unit, at right angles to the approach.
-    double periapsis;
+    ep_trip trip;
+    ep_vec3 centre;   ///< Where the body is at the arrival.
+    ep_vec3 side;     ///< Unit, at right angles to the approach.
+    double periapsis; ///< What is wanted.
+    double achieved;  ///< By the last try.
 } pass;
 
 /// Plans the pass with its aim `offset` to the side, and measures how much angular momentum about the body it lacks.
@@ -119,8 +117,8 @@ static bool try_pass(ep_planner *planner, pass *flyby, double offset, double *sh
 {
     ep_body *body = planner->target.body;
     ep_vec3 unused;
-    if (!join(planner, &flyby->trip, ep_add_scaled(flyby->centre, flyby->side, offset), &unused) ||
-        !depart(planner, flyby->trip)) {
+    if (!ep_join(planner, &flyby->trip, ep_add_scaled(flyby->centre, flyby->side, offset), &unused) ||
+        !ep_depart(planner, flyby->trip)) {
         return false;
     }
     ep_leg leg = rehearse(planner, flyby->trip.arrival, &body->inertial);
@@ -131,6 +129,7 @@ static bool try_pass(ep_planner *planner, pass *flyby, double offset, double *sh
     const ep_conic *conic = &leg.course.conic;
     planner->plan->arrival_time = ep_instant_seconds(leg.course.epoch, hz_of(planner)) - conic->phase;
     planner->plan->miss = fabs(conic->periapsis - flyby->periapsis);
+    flyby->achieved = conic->periapsis;
     ep_point entry = leg.course.point;
     ep_vec3 aside = ep_rotate(body->tilt, ep_flatten(entry.position, ep_unit(entry.velocity)));
     *shortfall = flyby->periapsis * ep_conic_speed_at(conic, flyby->periapsis) -
@@ -138,40 +137,59 @@ static bool try_pass(ep_planner *planner, pass *flyby, double offset, double *sh
     return true;
 }
 
+bool ep_check_target_body(ep_planner *planner)
+{
+    const ep_body *body = planner->target.body;
+    return body == NULL || (body->parent != NULL && &body->parent->inertial == planner->course.frame) ||
+           EP_FAIL(planner->error, EP_NO_SOLUTION, "target", "%s does not orbit %s, as the ship does",
+                   ep_body_label(body), ep_body_label(ep_centre_of(planner->course.frame)));
+}
+
 static bool pass_periapsis(ep_planner *planner, double *periapsis)
 {
     const ep_body *body = planner->target.body;
     const double *altitude = planner->request->altitude;
     *periapsis = altitude != NULL ? body->def->radius + *altitude : ep_body_top(body) + body->def->radius / 10;
-    if (body->parent == NULL || &body->parent->inertial != planner->course.frame) {
-        return EP_FAIL(planner->error, EP_NO_SOLUTION, "target", "%s does not orbit %s, as the ship does",
-                       ep_body_label(body), ep_body_label(ep_centre_of(planner->course.frame)));
-    }
     return (*periapsis > 0 && *periapsis < EP_ENTER_AT * body->sphere) ||
            EP_INVALID(planner->error, "altitude", "it must lie within the sphere of %s", ep_body_label(body));
 }
 
+/// A pass that is higher than the default will do, but an altitude that was asked for has to be met.
+static bool accept_pass(ep_planner *planner, const pass *flyby)
+{
+    const ep_body *body = planner->target.body;
+    return planner->plan->miss <= NEAR_ENOUGH * flyby->periapsis ||
+           (planner->request->altitude == NULL && flyby->achieved > flyby->periapsis) ||
+           EP_FAIL(planner->error, EP_NO_SOLUTION, "target",
+                   "the nearest to that pass is at an altitude of %.6g m over %s; change plane first, or plan an "
+                   "intercept with another flight time",
+                   flyby->achieved - body->def->radius, ep_body_label(body));
+}
+
 /// The angular momentum about the body is nearly in proportion to the offset, so the secant method soon finds it.
-/// Where the plane forbids so low a pass, the plan is the nearest that was tried.
 static bool aim_pass(ep_planner *planner, pass *flyby)
 {
     ep_plan best = {.miss = INFINITY};
+    pass nearest = *flyby;
     double offset = 0;
     double last_offset = 0;
     double last_shortfall = 0;
     double shortfall = 0;
     for (int i = 0; i < AIMING_STEPS && best.miss > 0.01 && try_pass(planner, flyby, offset, &shortfall); i++) {
-        best = planner->plan->miss < best.miss ? *planner->plan : best;
+        if (planner->plan->miss < best.miss) {
+            best = *planner->plan;
+            nearest = *flyby;
+        }
         double step = i == 0 ? flyby->periapsis / 2 : shortfall * (offset - last_offset) / (last_shortfall - shortfall);
         last_offset = offset;
         last_shortfall = shortfall;
         offset += isfinite(step) ? step : 0;
     }
     *planner->plan = best;
-    return best.burn_count > 0;
+    return best.burn_count > 0 && accept_pass(planner, &nearest);
 }
 
-static bool pass_body(ep_planner *planner, transfer trip)
+static bool pass_body(ep_planner *planner, ep_trip trip)
 {
     pass flyby = {trip};
     ep_point body;
@@ -180,13 +198,13 @@ static bool pass_body(ep_planner *planner, transfer trip)
         return false;
     }
     bool keeps_plane = planner->request->kind == EP_PLAN_HOHMANN;
-    flyby.centre = keeps_plane ? ep_flatten(body.position, pole_of(planner)) : body.position;
+    flyby.centre = keeps_plane ? ep_flatten(body.position, ep_planner_pole(planner)) : body.position;
     if (ep_distance(flyby.centre, body.position) > planner->target.body->sphere / 2) {
         return EP_FAIL(planner->error, EP_NO_SOLUTION, "target",
                        "it will be %.4g m off the ship's plane; change plane first, or plan an intercept",
                        ep_distance(flyby.centre, body.position));
     }
-    if (!join(planner, &flyby.trip, flyby.centre, &arrival)) {
+    if (!ep_join(planner, &flyby.trip, flyby.centre, &arrival)) {
         return false;
     }
     // Within the transfer's plane, so that even half a turn stays in it; and on the side that makes the pass prograde.
@@ -194,158 +212,7 @@ static bool pass_body(ep_planner *planner, transfer trip)
     return aim_pass(planner, &flyby);
 }
 
-static bool travel(ep_planner *planner, transfer trip)
+bool ep_travel(ep_planner *planner, ep_trip trip)
 {
     return planner->target.body != NULL ? pass_body(planner, trip) : meet_entity(planner, trip);
-}
-
-/// Half an ellipse from the ship's place at `departure` to `radius` on the far side.
-static transfer half_ellipse(const ep_planner *planner, ep_instant departure, double radius)
-{
-    double gm = planner->course.conic.gm;
-    ep_vec3 position = ep_planner_point(planner, departure).position;
-    double start = ep_length(position);
-    double axis = (start + radius) / 2;
-    ep_vec3 ahead = ep_unit(ep_cross(pole_of(planner), position));
-    return (transfer){departure, stated_after(planner, departure, EP_PI * axis * sqrt(axis / gm)),
-                      ep_scale(ahead, sqrt(gm * radius / (start * axis)))};
-}
-
-static bool hohmann_to_orbit(ep_planner *planner)
-{
-    const ep_plan_request *request = planner->request;
-    const ep_body *centre = ep_centre_of(planner->course.frame);
-    if ((request->radius != NULL) == (request->altitude != NULL)) {
-        return EP_INVALID(planner->error, "", "give a \"target\", or exactly one of \"altitude\" and \"radius\"");
-    }
-    double radius = request->radius != NULL ? *request->radius : centre->def->radius + *request->altitude;
-    if (radius <= ep_floor_for(planner->ship->class, planner->course.frame)) {
-        return EP_FAIL(planner->error, EP_NO_SOLUTION, "", "that orbit is within the air or the ground of %s",
-                       ep_body_label(centre));
-    }
-    ep_instant departure;
-    ep_point end;
-    if (!ep_planner_trigger(planner, (ep_trigger){.at = EP_AT_PERIAPSIS}, &departure)) {
-        return false;
-    }
-    transfer trip = half_ellipse(planner, departure, radius);
-    if (!depart(planner, trip) || !arrive(planner, trip.arrival, &end)) {
-        return false;
-    }
-    ep_vec3 ahead = ep_unit(ep_cross(pole_of(planner), end.position));
-    return ep_plan_burn(planner, trip.arrival,
-                        ep_sub(ep_scale(ahead, sqrt(centre->def->gm / ep_length(end.position))), end.velocity));
-}
-
-/// The Hohmann transfer to the target's radius that leaves at `departure`, and by what angle the target then leads it.
-static bool try_phase(ep_planner *planner, ep_instant departure, double *radius, transfer *trip, double *lead)
-{
-    ep_point other;
-    if (departure.tick == EP_NEVER) {
-        return EP_FAIL(planner->error, EP_NO_SOLUTION, "", "the window is past the end of time");
-    }
-    *trip = half_ellipse(planner, departure, *radius);
-    if (!ep_target_point(planner, trip->arrival, &other)) {
-        return false;
-    }
-    *radius = ep_length(other.position);
-    *lead =
-        ep_angle_about(pole_of(planner), ep_scale(ep_planner_point(planner, departure).position, -1), other.position);
-    return true;
-}
-
-/// How fast the target gains on the ship, in radians per second, over their orbits as a whole.
-static bool drift_rate(ep_planner *planner, double *radius, double *rate)
-{
-    ep_point other;
-    if (!ep_target_point(planner, planner->start, &other)) {
-        return false;
-    }
-    ep_course orbit = ep_course_falling(planner->course.frame, planner->start, other);
-    *radius = ep_length(other.position);
-    *rate = copysign(EP_TAU / orbit.conic.period, ep_dot(ep_conic_normal(&orbit.conic), pole_of(planner))) -
-            EP_TAU / planner->course.conic.period;
-    return (isfinite(orbit.conic.period + planner->course.conic.period) && fabs(*rate) > EP_TAU / EP_MAX_TIME) ||
-           EP_FAIL(planner->error, EP_NO_SOLUTION, "target",
-                   "a Hohmann transfer needs two closed orbits of different periods");
-}
-
-static bool hohmann_to_target(ep_planner *planner)
-{
-    double radius;
-    double rate;
-    double lead;
-    transfer trip;
-    if (planner->request->radius != NULL || planner->request->trigger != NULL) {
-        return EP_INVALID(planner->error, "target", "it decides the radius and the departure");
-    }
-    if (!drift_rate(planner, &radius, &rate)) {
-        return false;
-    }
-    double wait = 0;
-    for (int i = 0; i < PHASING_STEPS; i++) {
-        double guessed = radius;
-        if (!try_phase(planner, ep_later(stated_after(planner, planner->start, wait), planner->start), &radius, &trip,
-                       &lead)) {
-            return false;
-        }
-        if (fabs(lead) < 1e-12 && fabs(radius - guessed) < 1e-12 * radius) {
-            break;
-        }
-        wait -= lead / rate;
-        wait += wait < 0 ? EP_TAU / fabs(rate) : 0;
-    }
-    return travel(planner, trip);
-}
-
-bool ep_plan_hohmann(ep_planner *planner)
-{
-    return planner->request->target != NULL ? hohmann_to_target(planner) : hohmann_to_orbit(planner);
-}
-
-/// The intercept that leaves at `departure`, and what its burns add up to. One that dips to the ground costs all.
-static bool try_intercept(ep_planner *planner, ep_instant departure, transfer *trip, double *cost)
-{
-    *trip = (transfer){departure, stated_after(planner, departure, planner->request->flight_time)};
-    ep_point other;
-    ep_vec3 arrival;
-    if (!ep_target_point(planner, trip->arrival, &other) || !join(planner, trip, other.position, &arrival)) {
-        return false;
-    }
-    ep_point start = ep_planner_point(planner, departure);
-    ep_course course = ep_course_falling(planner->course.frame, departure, (ep_point){start.position, trip->velocity});
-    double floor = ep_floor_for(planner->ship->class, course.frame);
-    bool dips = floor > 0 && ep_conic_wait_until_within(&course.conic, 0, floor) < planner->request->flight_time;
-    *cost = dips ? INFINITY
-                 : ep_distance(trip->velocity, start.velocity) +
-                       (planner->target.body ? 0 : ep_distance(arrival, other.velocity));
-    return true;
-}
-
-static ep_instant cheapest_departure(ep_planner *planner)
-{
-    double period = planner->course.conic.period;
-    double lowest = INFINITY;
-    ep_instant best = stated_after(planner, planner->start, isfinite(period) ? period / DEPARTURES : 1);
-    for (int i = 1; i <= DEPARTURES && isfinite(period); i++) {
-        ep_instant departure = stated_after(planner, planner->start, period * i / DEPARTURES);
-        transfer trip;
-        double cost;
-        if (ep_instant_before(departure, planner->limit) && try_intercept(planner, departure, &trip, &cost) &&
-            cost < lowest) {
-            lowest = cost;
-            best = departure;
-        }
-    }
-    return best;
-}
-
-bool ep_plan_intercept(ep_planner *planner)
-{
-    bool has_trigger = planner->request->trigger != NULL;
-    ep_instant departure = has_trigger ? planner->start : cheapest_departure(planner);
-    transfer trip;
-    double cost;
-    return (!has_trigger || ep_planner_trigger(planner, (ep_trigger){0}, &departure)) &&
-           try_intercept(planner, departure, &trip, &cost) && travel(planner, trip);
 }
