@@ -24,7 +24,7 @@ static void print_usage(FILE *out)
     (void)fprintf(out, "\nWORLD is a world file, a bundled world's name or a save. Each subcommand has --help.\n");
 }
 
-static int dispatch(char **words)
+static int dispatch(const char *program, char **words)
 {
     if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 || strcmp(words[0], "help") == 0) {
         print_usage(stdout);
@@ -37,7 +37,7 @@ static int dispatch(char **words)
     ep_suggestion suggestion = {.word = words[0]};
     for (size_t i = 0; i < EP_COUNT(SUBCOMMANDS); i++) {
         if (strcmp(SUBCOMMANDS[i]->name, words[0]) == 0) {
-            return ep_run_subcommand_with(SUBCOMMANDS[i], words + 1);
+            return ep_run_subcommand_with(SUBCOMMANDS[i], program, words + 1);
         }
         ep_suggest(&suggestion, SUBCOMMANDS[i]->name);
     }
@@ -59,7 +59,7 @@ int main(int argc, char **argv)
         ep_error_set(&error, EP_IO_ERROR, "", "libsodium cannot start");
         return ep_report(&error);
     }
-    int status = dispatch(argv + 1);
+    int status = dispatch(argv[0], argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         ep_error_set(&error, EP_IO_ERROR, "", "cannot write the output: %s", strerror(errno));
         return ep_report(&error);

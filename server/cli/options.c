@@ -79,9 +79,9 @@ static int take_option(ep_arguments *arguments, char ***next)
     return has_value ? 0 : ep_usage_error(arguments, "%s needs a %s", flag, wanted);
 }
 
-int ep_run_subcommand_with(const ep_subcommand *subcommand, char **words)
+int ep_run_subcommand_with(const ep_subcommand *subcommand, const char *program, char **words)
 {
-    ep_arguments arguments = {subcommand};
+    ep_arguments arguments = {subcommand, program};
     int operands = 0;
     bool takes_options = true;
     for (char **next = words; *next != NULL; next++) {

@@ -22,6 +22,7 @@ enum {
 
 typedef struct ep_arguments {
     const struct ep_subcommand *subcommand;
+    const char *program;                  ///< As it was called.
     const char *operands[2];              ///< NULL where left out.
     const char *options[EP_MOST_OPTIONS]; ///< By their place in the subcommand's table. NULL where left out.
 } ep_arguments;
@@ -37,7 +38,7 @@ extern const ep_subcommand ep_serve_subcommand, ep_run_subcommand, ep_replay_sub
     ep_token_subcommand, ep_ctl_subcommand, ep_reference_subcommand;
 
 /// Parses the words after the subcommand's name, which end in NULL, runs it, and returns the exit status.
-int ep_run_subcommand_with(const ep_subcommand *subcommand, char **words);
+int ep_run_subcommand_with(const ep_subcommand *subcommand, const char *program, char **words);
 
 static inline const char *ep_option_or(const ep_arguments *arguments, int index, const char *fallback)
 {

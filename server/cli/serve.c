@@ -16,6 +16,7 @@ enum {
 };
 
 typedef struct host {
+    const char *program;
     const char *name; ///< WORLD, or NULL.
     const char *path;
     ep_ports ports;
@@ -77,10 +78,10 @@ static void announce(void *context)
     (void)fprintf(stderr, "epicycle: %s %s at %.15g s, listening on %s\n", server->is_resumed ? "resumed" : "started",
                   server->path, ep_world_time(server->world), address);
     printf("Serving on %s, by TCP and UDP, and at ws://%s/ws\n"
-           "  Ask it something:  epicycle ctl entity.list --server %s --db %s\n"
-           "  Make a token:      epicycle token --role player --account pilot-1 --db %s\n"
+           "  Ask it something:  %s ctl entity.list --server %s --db %s\n"
+           "  Make a token:      %s token --role player --account pilot-1 --db %s\n"
            "  Save and stop:     Ctrl-C\n",
-           address, address, address, server->path, server->path);
+           address, address, server->program, address, server->path, server->program, server->path);
     (void)fflush(stdout);
 }
 
@@ -122,7 +123,7 @@ static int serve(const ep_arguments *arguments)
     if (!ep_parse_endpoint(ep_option_or(arguments, LISTEN, EP_DEFAULT_ADDRESS), &endpoint, &error)) {
         return ep_usage_error(arguments, "--listen: %s", error.message);
     }
-    host server = {arguments->operands[0], ep_option_or(arguments, DB, EP_DEFAULT_SAVE), {-1, -1}};
+    host server = {arguments->program, arguments->operands[0], ep_option_or(arguments, DB, EP_DEFAULT_SAVE), {-1, -1}};
     bool is_well = host_world(&server, &endpoint, settings, &error);
     ep_store_close(server.store);
     if (is_well) {
