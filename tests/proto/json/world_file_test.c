@@ -1,0 +1,76 @@
+#include <string.h>
+
+#include "proto/json/world_file.h"
+#include "tests/support/lab.h"
+
+/// The hash of the file's world, or else its error.
+static const char *fate_of(const void *bytes, size_t size)
+{
+    ep_error error;
+    ep_world_file file = {0};
+    bool is_read = ep_world_file_read(&file, "moon.json", bytes, size, EP_WITH_BUNDLED, &error);
+    ep_world *world = is_read ? ep_world_file_create(&file, &error) : NULL;
+    ep_world_file_free(&file);
+    return world != NULL ? text_at(call(lab_around(world), "world.get", " "), "hash") : text("%s", error.message);
+}
+
+static const char *fate(const char *source)
+{
+    return fate_of(json_text("%s", source), strlen(source));
+}
+
+#define SYSTEM(bodies) "{'systems': [{'id': 'A', 'gm': 4e14, 'radius': 6e6, 'bodies': [" bodies "]}]}"
+
+Test(world_files, an_error_names_the_line_the_path_and_the_cause)
+{
+    static const char *const CASES[][2] = {
+        {"{'commands': [\n{'method': 'entity.spawn',\n 'params': {'frame': 'Eart'}}]}",
+         "moon.json:3: commands[0].params.frame: no frame \"Eart\"; did you mean \"Earth\"?"},
+        {" \n", "moon.json:1: the file is empty"},
+        {"{\n'seed': 'a'\n'tick_hz': 60}", "moon.json:3: invalid JSON"},
+        {"{\r\n'tickhz': 60}", "moon.json:2: tickhz"},
+        {"{'tick_hz': 241}", "tick_hz: 241 is out of range"},
+        {"{'tick_hz': '60'}", "tick_hz: expected"},
+        {"{'systems': ['Vega']}", "systems[0]: no bundled system \"Vega\""},
+        {"{'commands': [{'method': 'warp.set'}]}", "no command \"warp.set\""},
+        {"{'commands': [{'at': 5, 'method': 'entity.remove', 'params': {}}]}", "commands[0].params"},
+        {"{'classes': [{'name': 'tug', 'propellant': 5}]}", "classes[0].propellant: a class with propellant needs"},
+        {SYSTEM("{'radius': 1e6, 'orbit': {'periapsis': 4e8}}"), "systems[0].bodies[0]: \"gm\" is missing"},
+        {SYSTEM("{'gm': 1e12, 'radius': 1e6, 'orbit': {'periapsis': 4e8, 'eccentricity': 1.5}}"),
+         "systems[0].bodies[0].orbit"},
+        {SYSTEM("{'gm': 1e12, 'radius': 1e6, 'orbit': {'periapsis': 5e6}}"), "systems[0].bodies[0].orbit"},
+        {SYSTEM("{'name': 'a', 'gm': 1e12, 'radius': 1e6, 'orbit': {'periapsis': 4e8}}"), "is already the name of"},
+    };
+    for (size_t i = 0; i < EP_COUNT(CASES); i++) {
+        EXPECT_CONTAINS(fate(CASES[i][0]), CASES[i][1]);
+    }
+}
+
+Test(world_files, marks_comments_trailing_commas_and_utf_16_give_the_same_world)
+{
+    const char *clean = json_text("{'seed': 'a // b', 'tick_hz': 60}");
+    const char *hash = fate(clean);
+    EXPECT_EQUAL(strlen(hash), 16);
+    EXPECT_TEXT(fate("\xef\xbb\xbf{ // rate\r\n'tick_hz': 6e1, /* 'seed': 'x' */ 'seed': 'a // b',\r\n}"), hash);
+    char wide[200] = "\xff\xfe";
+    for (size_t i = 0; i < strlen(clean); i++) {
+        wide[2 + 2 * i] = clean[i];
+    }
+    EXPECT_TEXT(fate_of(wide, 2 + 2 * strlen(clean)), hash);
+}
+
+Test(world_files, a_written_definition_needs_nothing_bundled_and_reads_back_the_same)
+{
+    lab *place = open_lab("'commands': [{'at': 1, 'method': 'entity.spawn', 'params': {'class': 'shuttle', 'surface': "
+                          "{'body': 'Moon', 'pad': 'Tranquility'}}}]");
+    const char *written = keep(ep_write_definition(ep_world_definition(place->world)), free);
+    ep_error error;
+    ep_world_file file = {0};
+    EXPECT(ep_world_file_read(&file, "save", written, strlen(written), EP_AS_WRITTEN, &error));
+    lab *copy = lab_around(ep_world_file_create(&file, &error));
+    ep_world_file_free(&file);
+    run_to(place, 2);
+    run_to(copy, 2);
+    EXPECT_EQUAL(entity(copy, "1").motion, EP_MOTION_LANDED);
+    expect_same_history(copy, place);
+}

@@ -1,0 +1,76 @@
+#include <string.h>
+
+#include "tests/support/program.h"
+
+TestSuite(cli, .init = enter_sandbox);
+
+static cJSON *state_after(const char *arguments)
+{
+    return last_line(output_of("epicycle run %s --json", arguments));
+}
+
+Test(cli, run_prints_a_line_for_each_event_and_then_the_state)
+{
+    char *lines = output_of("epicycle run demo --for 5d --json --frame Sun");
+    cJSON *state = last_line(lines);
+    EXPECT_EQUAL(number_at(state, "tick"), 5 * 86400 * 64);
+    EXPECT_TEXT(text_at(state, "entities.2.frame"), "s:SOL");
+    EXPECT_NEAR(ep_length(vector_at(state, "entities.2.velocity")), 30000, 800);
+    cJSON *burn = parsed(strsep(&lines, "\n"));
+    EXPECT(number_at(burn, "seq") == 1 && number_at(burn, "tick") == 1836 && number_at(burn, "time") == 28.7);
+    EXPECT_TEXT(text_at(parsed(strsep(&lines, "\n")), "to"), "b:g:milky-way/s:SOL/b:2.0");
+}
+
+Test(cli, a_stepped_run_prints_what_a_fast_one_does)
+{
+    EXPECT_TEXT(output_of("epicycle run demo --for 20m --step"), output_of("epicycle run demo --for 1200"));
+}
+
+Test(cli, a_duration_takes_a_unit_and_rounds_up_to_a_tick)
+{
+    EXPECT_EQUAL(number_at(state_after("sol --for 0"), "tick"), 0);
+    EXPECT_EQUAL(number_at(state_after("sol --for 0.001"), "tick"), 1);
+    EXPECT_EQUAL(number_at(state_after("sol --for 1.1h"), "time"), 3960);
+    EXPECT_EQUAL(number_at(state_after("sol --for=2y"), "time"), 2 * 365.25 * 86400);
+}
+
+Test(cli, wrong_usage_exits_with_2)
+{
+    expect_failure(2, "epicycle", "usage:");
+    expect_failure(2, "epicycle serv", "did you mean \"serve\"?");
+    expect_failure(2, "epicycle run demo", "--for is missing");
+    expect_failure(2, "epicycle run demo --for soon", "\"soon\" is no duration");
+    expect_failure(2, "epicycle run demo --for 1 --jsno", "did you mean \"--json\"?");
+    expect_failure(2, "epicycle token --role king --account a", "--role must be");
+    expect_failure(2, "epicycle serve --listen nowhere:99999", "--listen");
+    EXPECT_CONTAINS(output_of("epicycle replay --help"), "--verify");
+}
+
+Test(cli, bad_input_exits_with_1_and_leaves_nothing_behind)
+{
+    write_file("broken.json", "{\n\"tick_hz\": 0}");
+    expect_failure(1, "epicycle check broken.json", "broken.json:2: tick_hz");
+    expect_failure(1, "epicycle serve broken.json --listen 127.0.0.1:0", "broken.json:2: tick_hz");
+    expect_failure(1, "epicycle run dmeo --for 1", "no such bundled world (demo, sol)");
+    expect_failure(1, "epicycle run demo --for 1d --frame Marss --save a.db", "did you mean \"Mars\"?");
+    expect_failure(1, "epicycle run demo --for 1 --save no/a.db", "No such file or directory");
+    expect_failure(1, "EPICYCLE_SECRET=short epicycle serve --listen 127.0.0.1:0", "at least 32 bytes");
+    expect_failure(1, "epicycle check demo > /dev/full", "cannot write the output");
+    EXPECT_TEXT(output_of("ls"), "broken.json\n");
+}
+
+Test(cli, ctl_finds_the_secret_and_reports_refusals)
+{
+    server *host = start_server("--warp 0");
+    const char *ctl = text("epicycle ctl --server %s", host->address);
+    EXPECT_TEXT(output_of("stat -c %%a world.db.secret"), "600\n");
+    EXPECT_TEXT(text_at(parsed(output_of("%s entity.get '{\"entity\": \"station\"}'", ctl)), "class"), "station");
+    expect_failure(1, text("%s entity.get '{\"entity\": \"staton\"}'", ctl), "did you mean \"station\"?");
+    expect_failure(1, text("%s entity.get '{entity}'", ctl), "PARAMS");
+    expect_failure(1, text("%s warp.set '{\"rate\": 9}' --token $(epicycle token --role player --account a)", ctl),
+                   "forbidden");
+    expect_failure(1, text("%s world.get --token $(epicycle token --role admin --account a --db other.db)", ctl),
+                   "wrong signature");
+    expect_failure(1, text("epicycle serve --db second.db --listen %s", host->address), "in use");
+    EXPECT_TEXT(output_of("ls second* 2>/dev/null || true"), "");
+}

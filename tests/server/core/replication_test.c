@@ -1,0 +1,103 @@
+#include <string.h>
+
+#include "proto/client/inbox.h"
+#include "sim/base/text.h"
+#include "tests/support/rig.h"
+
+static rig *watching(const char *members)
+{
+    lab *place = open_bundled("demo");
+    SPAWN(place, "'name': 'lunar', 'frame': 'Moon', 'orbit': {'altitude': 1e5}");
+    SPAWN(place, "'name': 'martian', 'frame': 'Mars', 'orbit': {'altitude': 4e5}");
+    rig *test = open_rig(place);
+    join(test, 0, EP_ROLE_ADMIN);
+    request(test, 0, "watch", members);
+    pass_time(test, 0);
+    return test;
+}
+
+/// The names in the first snapshot, in order.
+static const char *in_view(const char *members)
+{
+    const char *names = "";
+    for (const cJSON *seen = json_at(take_notices(watching(members), 0, "snapshot"), "0.entities.0"); seen;
+         seen = seen->next) {
+        names = text("%s%s ", names, text_at(seen, "name"));
+    }
+    return names;
+}
+
+Test(replication, the_frame_decides_what_is_seen_and_distance_the_order)
+{
+    EXPECT_TEXT(in_view("'frame': 'Earth'"), "shuttle courier station lunar ");
+    EXPECT_TEXT(in_view("'frame': 'Mars'"), "martian ");
+    EXPECT_TEXT(in_view("'entity': 'station'"), "station courier shuttle ");
+    EXPECT_TEXT(in_view("'entity': 'lunar', 'limit': 1"), "lunar ");
+}
+
+Test(replication, a_snapshot_stands_alone_with_each_frame_after_its_parent)
+{
+    cJSON *snapshot = json_at(take_notices(watching("'entity': 'shuttle', 'limit': 2"), 0, "snapshot"), "0");
+    EXPECT_EQUAL(number_at(snapshot, "omitted"), 1);
+    EXPECT_EQUAL(count_at(snapshot, "frames"), 5);
+    for (int i = 1; i < 5; i++) {
+        EXPECT_TEXT(text_at(snapshot, text("frames.%d.parent", i)), text_at(snapshot, text("frames.%d.id", i - 1)));
+    }
+    EXPECT_TEXT(text_at(snapshot, "frames.2.name"), "Earth");
+    EXPECT_TEXT(text_at(snapshot, "frames.4.id"), text_at(snapshot, "entities.0.frame"));
+}
+
+Test(replication, snapshots_keep_their_rate_under_warp_and_never_queue_up)
+{
+    rig *test = watching("'frame': 'Mars', 'rate': 10");
+    request(test, 0, "warp.set", "'rate': 1e6");
+    pass_time(test, 2.05);
+    EXPECT_EQUAL(count_at(take_notices(test, 0, "snapshot"), ""), 21);
+    test->is_network_stuck = true;
+    pass_time(test, 5);
+    EXPECT_EQUAL(count_at(take_notices(test, 0, "snapshot"), ""), 1);
+    test->is_network_stuck = false;
+    request(test, 0, "unwatch", "");
+    pass_time(test, 1);
+    EXPECT_EQUAL(count_at(take_notices(test, 0, "snapshot"), ""), 0);
+    EXPECT_EQUAL(count_at(take_notices(test, 0, "event"), ""), 0);
+}
+
+static ep_channel channel_from(const cJSON *offer)
+{
+    ep_channel channel = {0};
+    ep_bytes keys = {0};
+    EXPECT(ep_parse_id(text_at(offer, "connection"), &channel.connection));
+    EXPECT(ep_read_base64(text_at(offer, "client_key"), &keys) && ep_read_base64(text_at(offer, "server_key"), &keys));
+    memcpy(channel.send_key, keys.items, EP_KEY_BYTES);
+    memcpy(channel.receive_key, keys.items + EP_KEY_BYTES, EP_KEY_BYTES);
+    free(keys.items);
+    return channel;
+}
+
+static size_t knock(rig *test, ep_channel *channel, uint64_t token)
+{
+    ep_datagram sealed = ep_channel_seal_token(channel, EP_DATAGRAM_KNOCK, token);
+    tell(test, (ep_happening){EP_DATAGRAM, .bytes = sealed.bytes, .size = sealed.size, .address = {{1}}});
+    return sealed.size;
+}
+
+Test(replication, binary_snapshots_go_by_udp_only_while_the_address_is_proven)
+{
+    rig *test = watching("'entity': 'station', 'encoding': 'binary'");
+    ep_channel channel = channel_from(json_at(test->inboxes[0], "0.result.udp"));
+    size_t question = knock(test, &channel, 0);
+    pass_time(test, 1);
+    EXPECT(test->datagrams.count == 1 && test->datagrams.items[0].size <= question);
+    EXPECT(count_at(take_notices(test, 0, "binary_snapshot"), "") >= 20);
+
+    ep_datagram challenge;
+    EXPECT(ep_channel_open(&channel, test->datagrams.items[0].bytes, test->datagrams.items[0].size, &challenge));
+    knock(test, &channel, ep_get_uint(&(ep_reader){challenge.bytes + 1, 8}, 8));
+    pass_time(test, 1);
+    EXPECT(test->datagrams.count >= 20);
+    EXPECT_EQUAL(count_at(take_notices(test, 0, "binary_snapshot"), ""), 0);
+
+    pass_time(test, 5);
+    EXPECT(count_at(take_notices(test, 0, "binary_snapshot"), "") >= 19);
+}

@@ -1,0 +1,89 @@
+#include <string.h>
+
+#include "tests/support/rig.h"
+
+static rig *joined(ep_role role)
+{
+    lab *place = open_bundled("demo");
+    SPAWN(place, "'name': 'mine', 'owner': 'ada', 'frame': 'Mars', 'orbit': {'altitude': 4e5}");
+    rig *test = open_rig(place);
+    EXPECT_TEXT(text_at(join(test, 0, role), "entity"), "4");
+    return test;
+}
+
+static const char *reason_of(const cJSON *reply)
+{
+    return text_at(reply, "error.data.reason");
+}
+
+Test(rpc, nothing_works_before_hello_and_a_silent_connection_is_closed)
+{
+    rig *test = open_rig(open_bundled("demo"));
+    tell(test, (ep_happening){EP_OPENED});
+    EXPECT_TEXT(reason_of(request(test, 0, "world.get", "")), "hello_required");
+    EXPECT_TEXT(reason_of(request(test, 0, "hello", "'protocol': 2, 'token': 'x'")), "unsupported_protocol");
+    EXPECT_TEXT(reason_of(request(test, 0, "hello", "'protocol': 1, 'token': 'x'")), "bad_token");
+    EXPECT_TEXT(reason_of(request(test, 0, "entity.remove", "'entity': '1'")), "hello_required");
+    pass_time(test, EP_HELLO_TIMEOUT_SECONDS - 1);
+    EXPECT(!test->is_closed[0]);
+    pass_time(test, 2);
+    EXPECT(test->is_closed[0]);
+}
+
+Test(rpc, a_malformed_line_gets_an_error_changes_nothing_and_keeps_the_connection)
+{
+    static const struct {
+        const char *line;
+        int code;
+        const char *part;
+    } CASES[] = {
+        {"{'jsonrpc': '2.0', 'id': 1, 'method': 'entity.remove', 'params': {'entity': '1'}", -32700, "ends too soon"},
+        {"{'jsonrpc': '2.0', 'id': 1, 'method': '\xff'}", -32700, "UTF-8"},
+        {"{'id': 1, 'method': 'world.get'}", -32600, "jsonrpc"},
+        {"7", -32600, "a request is an object"},
+        {"[]", -32600, "a batch holds"},
+        {"{'jsonrpc': '2.0', 'id': 1, 'method': 'world.gte'}", -32601, "did you mean \"world.get\"?"},
+        {"{'jsonrpc': '2.0', 'id': 1, 'method': 'warp.set', 'params': {'rate': -1}}", -32602, "rate"},
+        {"{'jsonrpc': '2.0', 'id': 1, 'method': 'entity.remove', 'params': {'entity': '1', 'entity': '2'}}", -32602,
+         "entity"},
+    };
+    rig *test = joined(EP_ROLE_ADMIN);
+    uint64_t hash = ep_world_hash(test->place->world);
+    for (size_t i = 0; i < EP_COUNT(CASES); i++) {
+        in_case("%s", CASES[i].line);
+        say(test, 0, "%s\r\n", CASES[i].line);
+        EXPECT_EQUAL(number_at(test->inboxes[0], "-1.error.code"), CASES[i].code);
+        EXPECT_CONTAINS(text_at(test->inboxes[0], "-1.error.message"), CASES[i].part);
+    }
+    say(test, 0, "%*s{}\n", EP_MAX_REQUEST_BYTES, "");
+    EXPECT_TEXT(reason_of(json_at(test->inboxes[0], "-1")), "limit_exceeded");
+    EXPECT(ep_world_hash(test->place->world) == hash);
+    EXPECT_EQUAL(number_at(request(test, 0, "world.get", ""), "result.tick"), 0);
+}
+
+Test(rpc, a_batch_may_come_a_byte_at_a_time_and_a_notification_gets_no_reply)
+{
+    rig *test = joined(EP_ROLE_ADMIN);
+    for (const char *next =
+             "[{'jsonrpc': '2.0', 'method': 'entity.control', 'params': {'entity': '1', 'assist': true}},"
+             "{'jsonrpc': '2.0', 'id': 'é', 'method': 'entity.get', 'params': {'entity': '1'}}]\n";
+         *next != '\0'; next++) {
+        say(test, 0, "%c", *next);
+    }
+    EXPECT_EQUAL(count_at(test->inboxes[0], "1"), 1);
+    EXPECT_TEXT(text_at(test->inboxes[0], "1.0.id"), "é");
+    EXPECT(cJSON_IsTrue(json_at(test->inboxes[0], "1.0.result.controls.assist")));
+}
+
+Test(rpc, a_player_controls_only_what_they_own_and_a_spectator_nothing)
+{
+    rig *test = joined(EP_ROLE_PLAYER);
+    join(test, 1, EP_ROLE_SPECTATOR);
+    EXPECT(json_at(request(test, 0, "entity.control", "'entity': 'mine', 'assist': true"), "result") != NULL);
+    EXPECT_TEXT(reason_of(request(test, 0, "entity.control", "'entity': 'station', 'assist': true")), "forbidden");
+    EXPECT_TEXT(reason_of(request(test, 0, "maneuver.cancel", "'entity': 'courier'")), "forbidden");
+    EXPECT_TEXT(reason_of(request(test, 0, "entity.spawn", "'position': [1e11, 0, 0]")), "forbidden");
+    EXPECT_TEXT(reason_of(request(test, 0, "warp.set", "'rate': 0")), "forbidden");
+    EXPECT_TEXT(reason_of(request(test, 1, "entity.control", "'entity': 'mine', 'assist': false")), "forbidden");
+    EXPECT_EQUAL(test->stored_commands, 1);
+}

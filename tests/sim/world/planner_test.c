@@ -1,0 +1,197 @@
+#include <string.h>
+
+#include "tests/support/chance.h"
+#include "tests/support/lab.h"
+#include "tests/support/reference_orbit.h"
+
+#define PLAN(place, kind, more) adopt_plan(place, call(place, "plan." kind, "'entity': '1'" more))
+
+static void run_plan(lab *place, const cJSON *plan)
+{
+    run_to(place, number_at(plan, "arrival_time"));
+}
+
+static void expect_rendezvous(lab *place, const cJSON *plan, double metres)
+{
+    run_plan(place, plan);
+    EXPECT_VECTOR(entity(place, "1").pose.position, entity(place, "2").pose.position, metres);
+    EXPECT_VECTOR(entity(place, "1").pose.velocity, entity(place, "2").pose.velocity, 1e-3 * metres);
+}
+
+static void expect_pass(lab *place, const cJSON *plan, const char *body, double altitude)
+{
+    cJSON *frame = call(place, "frame.get", "'frame': '%s'", body);
+    run_plan(place, plan);
+    EXPECT_TEXT(frame_of(place, "1"), text_at(frame, "id"));
+    EXPECT_NEAR(ep_length(entity(place, "1").pose.position), number_at(frame, "radius") + altitude,
+                number_at(plan, "miss") + 1);
+    EXPECT(number_at(plan, "miss") < 1e-3 * number_at(frame, "radius"));
+}
+
+Test(planner, a_predicted_path_is_exactly_the_one_that_is_flown_and_asking_changes_nothing)
+{
+    lab *place = open_bundled("demo");
+    uint64_t hash = ep_world_hash(place->world);
+    cJSON *segments = json_at(call(place, "path.get", "'entity': 'courier'"), "segments");
+    EXPECT(ep_world_hash(place->world) == hash);
+    EXPECT_EQUAL(count_at(segments, ""), 4);
+    EXPECT_TEXT(text_at(segments, "1.end"), "frame_change");
+    EXPECT_TEXT(text_at(segments, "3.end"), "settled");
+    run_to(place, 10 * DAY);
+    for (int i = 0; i < 3; i++) {
+        cJSON *segment = cJSON_GetArrayItem(segments, i + 1);
+        cJSON *event = cJSON_GetArrayItem(place->events, i);
+        EXPECT_EQUAL(number_at(event, "time"), number_at(segment, "start_time"));
+        EXPECT_TEXT(text_at(event, "frame"), text_at(segment, "frame"));
+        EXPECT_VECTOR(vector_at(event, "position"), vector_at(segment, "position"), 0);
+        EXPECT_VECTOR(vector_at(event, "velocity"), vector_at(segment, "velocity"), 0);
+    }
+}
+
+Test(planner, a_path_ends_where_it_comes_down_and_a_long_one_stops_at_the_limit)
+{
+    lab *place = open_lab(TERRA);
+    SPAWN(place, "'orbit': {'altitude': -1e6, 'eccentricity': 0.5, 'true_anomaly_deg': 180}");
+    cJSON *path = call(place, "path.get", "'entity': '1'");
+    EXPECT_TEXT(text_at(path, "segments.-1.end"), "descent");
+    EXPECT_NEAR(ep_length(vector_at(path, "segments.-1.end_position")), EARTH_RADIUS, 5);
+
+    SPAWN(place, "'frame': 'u:1,2,3', 'velocity': [1e8, 0, 0]");
+    path = call(place, "path.get", "'entity': '2', 'duration': 1e12");
+    EXPECT_EQUAL(count_at(path, "segments"), EP_MAX_PATH_SEGMENTS);
+    EXPECT_TEXT(text_at(path, "segments.-1.end"), "limit");
+}
+
+Test(planner, a_query_about_all_of_time_does_bounded_work)
+{
+    lab *place = open_bundled("sol");
+    SPAWN(place, "'frame': 'Mars', 'orbit': {'periapsis': 5e6, 'eccentricity': 0.7, 'inclination_deg': 60, "
+                 "'periapsis_argument_deg': 80}");
+    SPAWN(place, "'frame': 'Earth', 'orbit': {'altitude': 4e5}");
+    uint64_t before = ep_world_stats(place->world).kepler_solves;
+    EXPECT(number_at(call(place, "path.approach", "'entity': '1', 'target': '2', 'duration': 1e13"), "searched_until") <
+           1e9);
+    EXPECT(ep_world_stats(place->world).kepler_solves - before < 200000);
+}
+
+Test(planner, the_closest_approach_agrees_with_a_brute_force_search)
+{
+    ep_random random = {.seed = 1};
+    for (int i = 0; i < 40; i++) {
+        lab *place = open_lab(POINT_MASS);
+        ep_point starts[2];
+        for (int ship = 0; ship < 2; ship++) {
+            starts[ship].position = any_vector(&random, 7e6, 2e7);
+            starts[ship].velocity = any_vector(&random, 4000, 8000);
+            SPAWN(place, "'position': %s, 'velocity': %s", vector_text(starts[ship].position),
+                  vector_text(starts[ship].velocity));
+        }
+        cJSON *approach = call(place, "path.approach", "'entity': '1', 'target': '2', 'duration': 20000");
+        double nearest = INFINITY;
+        for (int second = 0; second <= 20000; second += 2) {
+            nearest = fmin(nearest, ep_distance(ep_propagate(EARTH_GM, starts[0], second).position,
+                                                ep_propagate(EARTH_GM, starts[1], second).position));
+        }
+        in_case("pair %d", i);
+        EXPECT_BETWEEN(number_at(approach, "distance"), nearest - 500, nearest + 1e-6);
+    }
+}
+
+Test(planner, a_hohmann_rendezvous_after_244000_s_misses_by_under_a_metre_and_waits_for_nothing)
+{
+    double chaser = sqrt(EARTH_GM / pow(6.771e6, 3));
+    double target = sqrt(EARTH_GM / pow(6.791e6, 3));
+    double lead = EP_PI - target * EP_PI * sqrt(pow(6.781e6, 3) / EARTH_GM) + (chaser - target) * 244000;
+    lab *place = open_lab(TERRA);
+    SPAWN(place, "'orbit': {'periapsis': 6.771e6}");
+    SPAWN(place, "'orbit': {'periapsis': 6.791e6, 'true_anomaly_deg': %.17g}", ep_degrees(lead));
+    cJSON *plan = PLAN(place, "hohmann", ", 'target': '2'");
+    EXPECT_NEAR(number_at(plan, "maneuvers.0.trigger.time"), 244000, 1e-4);
+    uint64_t solves = ep_world_stats(place->world).kepler_solves;
+    while (ep_world_time(place->world) < 243999) {
+        run_for(place, 0.5);
+    }
+    EXPECT_EQUAL(ep_world_stats(place->world).kepler_solves, solves);
+    expect_rendezvous(place, plan, 1e-3);
+}
+
+Test(planner, a_hohmann_rendezvous_works_from_an_eccentric_orbit)
+{
+    lab *place = open_lab(TERRA);
+    SPAWN(place, "'orbit': {'altitude': 1e7, 'eccentricity': 0.2}");
+    SPAWN(place, "'orbit': {'altitude': 1.2e7, 'true_anomaly_deg': 77}");
+    expect_rendezvous(place, PLAN(place, "hohmann", ", 'target': '2'"), 1e-3);
+}
+
+Test(planner, circularising_and_changing_plane_cost_what_the_formulas_say)
+{
+    lab *place = open_lab(POINT_MASS);
+    SPAWN(place, "'orbit': {'periapsis': 7e6, 'eccentricity': 0.5, 'inclination_deg': 28.5, 'ascending_node_deg': 50, "
+                 "'periapsis_argument_deg': 20}");
+    double speed = sqrt(EARTH_GM / 2.1e7);
+    EXPECT_NEAR(number_at(PLAN(place, "circularize", ""), "delta_v"), speed * (1 - sqrt(0.5)), 1e-9);
+    cJSON *plan = PLAN(place, "plane_change", ", 'inclination_deg': 8.5");
+    EXPECT_NEAR(number_at(plan, "delta_v"), 2 * speed * sin(ep_radians(10)), 1e-9);
+    run_plan(place, plan);
+    EXPECT_NEAR(entity(place, "1").orbit.eccentricity, 0, 1e-12);
+    EXPECT_NEAR(entity(place, "1").orbit.inclination_deg, 8.5, 1e-9);
+    EXPECT_NEAR(entity(place, "1").orbit.ascending_node_deg, 50, 1e-9);
+}
+
+Test(planner, an_intercept_meets_a_ship_on_any_orbit)
+{
+    ep_random random = {.seed = 2};
+    for (int i = 0; i < 30; i++) {
+        lab *place = open_lab(POINT_MASS);
+        for (int ship = 0; ship < 2; ship++) {
+            ep_vec3 position = any_vector(&random, 7e6, 3e7);
+            SPAWN(place, "'position': %s, 'velocity': %s", vector_text(position),
+                  vector_text(any_vector(&random, 3000, 5000)));
+        }
+        in_case("pair %d", i);
+        expect_rendezvous(place, PLAN(place, "intercept", ", 'target': '2', 'flight_time': 9000"), 0.01);
+    }
+}
+
+Test(planner, matching_velocity_happens_at_the_closest_approach)
+{
+    lab *place = open_lab(POINT_MASS);
+    SPAWN(place, "'orbit': {'periapsis': 7e6, 'true_anomaly_deg': -30}");
+    SPAWN(place, "'orbit': {'periapsis': 7e6, 'inclination_deg': 5, 'true_anomaly_deg': -30.001}");
+    cJSON *plan = PLAN(place, "match_velocity", ", 'target': '2'");
+    EXPECT_NEAR(number_at(plan, "delta_v"), 2 * sqrt(EARTH_GM / 7e6) * sin(ep_radians(2.5)), 1e-3);
+    EXPECT_NEAR(number_at(plan, "miss"), 7e6 * ep_radians(0.001) * cos(ep_radians(2.5)), 1e-3);
+    expect_rendezvous(place, plan, 123);
+}
+
+Test(planner, a_pass_by_the_moon_is_at_the_altitude_asked_for_even_from_a_polar_orbit)
+{
+    lab *place = open_bundled("sol");
+    SPAWN(place, "'frame': 'Earth', 'orbit': {'altitude': 3591000, 'inclination_deg': 93, 'true_anomaly_deg': 317}");
+    expect_pass(place, PLAN(place, "intercept", ", 'target': 'Moon', 'altitude': 1e5, 'flight_time': 596000"), "Moon",
+                1e5);
+}
+
+Test(planner, a_hohmann_transfer_reaches_jupiter_after_a_change_of_plane)
+{
+    lab *place = open_bundled("sol");
+    SPAWN(place, "'orbit': {'semi_major_axis': 1.5e11}");
+    PLAN(place, "plane_change", ", 'target': 'Jupiter'");
+    expect_pass(place, PLAN(place, "hohmann", ", 'target': 'Jupiter', 'altitude': 2e6"), "Jupiter", 2e6);
+}
+
+Test(planner, a_plan_that_cannot_work_says_why)
+{
+    lab *place = open_lab(TERRA);
+    SPAWN(place, "'orbit': {'altitude': 4e5}");
+    SPAWN(place, "'orbit': {'altitude': 4e5, 'true_anomaly_deg': 90}");
+    SPAWN(place, "'orbit': {'altitude': 4e6, 'inclination_deg': 40, 'ascending_node_deg': 70}");
+    SPAWN(place, "'surface': {'body': 'Luna'}");
+    EXPECT_CONTAINS(refusal(place, "plan.hohmann", "'entity': '1', 'target': '2'"), "the same period");
+    EXPECT_CONTAINS(refusal(place, "plan.hohmann", "'entity': '1', 'target': '3'"), "change plane first");
+    EXPECT_CONTAINS(refusal(place, "plan.hohmann", "'entity': '1', 'altitude': -5"),
+                    "within the air or the ground of Terra");
+    EXPECT_CONTAINS(refusal(place, "plan.circularize", "'entity': '4'"), "on_the_ground");
+    EXPECT_CONTAINS(refusal(place, "plan.match_velocity", "'entity': '1', 'target': 'nobody'"),
+                    "no entity or body \"nobody\"");
+}

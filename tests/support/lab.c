@@ -1,0 +1,223 @@
+#include "tests/support/lab.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "proto/json/records.h"
+#include "proto/json/world_file.h"
+#include "proto/worlds/bundled.h"
+#include "server/core/dispatch.h"
+#include "sim/base/error.h"
+#include "sim/base/instant.h"
+
+static void collect_events(lab *place)
+{
+    size_t count;
+    const ep_event *events = ep_world_take_events(place->world, &count);
+    for (size_t i = 0; i < count; i++) {
+        cJSON_AddItemToArray(place->events, ep_event_json(&events[i], ep_world_tick_hz(place->world)));
+    }
+}
+
+static void close_lab(void *thing)
+{
+    lab *place = thing;
+    ep_core_destroy(place->core);
+    ep_world_destroy(place->world);
+    cJSON_Delete(place->events);
+    free(place);
+}
+
+lab *lab_around(ep_world *world)
+{
+    lab *place = EP_NEW(lab);
+    place->world = world;
+    place->core = ep_core_create(world, &(ep_core_settings){0}, 0);
+    place->session = (ep_session){.is_greeted = true, .claims.role = EP_ROLE_ADMIN};
+    place->events = cJSON_CreateArray();
+    collect_events(place);
+    return keep(place, close_lab);
+}
+
+static lab *open_text(const char *source)
+{
+    ep_error error;
+    ep_world_file file = {0};
+    bool is_read = ep_world_file_read(&file, "lab", source, strlen(source), EP_WITH_BUNDLED, &error);
+    ep_world *world = is_read ? ep_world_file_create(&file, &error) : NULL;
+    ep_world_file_free(&file);
+    REQUIRE(world != NULL, "%s", error.message);
+    return lab_around(world);
+}
+
+lab *open_lab(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    const char *members = json_text_from(format, values);
+    va_end(values);
+    return open_text(text("{%s}", members));
+}
+
+lab *open_bundled(const char *name)
+{
+    return open_text(ep_embedded_named(ep_bundled_worlds, name)->text);
+}
+
+typedef struct row_cursor {
+    ep_batch batch;
+    size_t next;
+} row_cursor;
+
+static bool read_row(void *context, ep_row *row)
+{
+    row_cursor *cursor = context;
+    if (cursor->next == cursor->batch.rows.count) {
+        return false;
+    }
+    *row = cursor->batch.rows.items[cursor->next++];
+    return true;
+}
+
+lab *restored(lab *original)
+{
+    ep_error error;
+    row_cursor cursor = {0};
+    ep_checkpoint checkpoint = ep_world_save(original->world, ep_batch_add_row, &cursor.batch);
+    ep_world *world = ep_world_restore(ep_world_definition(original->world), &checkpoint, read_row, &cursor, &error);
+    ep_batch_clear(&cursor.batch);
+    REQUIRE(world != NULL, "%s", error.message);
+    lab *place = lab_around(world);
+    cJSON_Delete(place->events);
+    place->events = cJSON_Duplicate(original->events, true);
+    place->events_awaited = original->events_awaited;
+    return place;
+}
+
+static cJSON *dispatch(lab *place, const char *method, const cJSON *params, ep_error *error)
+{
+    cJSON *result = keep_json(ep_dispatch(place->core, &place->session, method, params, error));
+    collect_events(place);
+    if (result == NULL) {
+        ep_error_locate(error, ep_reason_name(error->reason));
+    }
+    return result;
+}
+
+static cJSON *call_with(lab *place, const char *method, const cJSON *params)
+{
+    ep_error error;
+    cJSON *result = dispatch(place, method, params, &error);
+    REQUIRE(result != NULL, "%s %s: %s", method, printed(params), error.message);
+    return result;
+}
+
+cJSON *call(lab *place, const char *method, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    const char *members = json_text_from(format, values);
+    va_end(values);
+    return call_with(place, method, parsed(text("{%s}", members)));
+}
+
+const char *refusal(lab *place, const char *method, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    const char *members = json_text_from(format, values);
+    va_end(values);
+    ep_error error;
+    uint64_t hash = ep_world_hash(place->world);
+    const cJSON *result = dispatch(place, method, parsed(text("{%s}", members)), &error);
+    REQUIRE(result == NULL, "%s {%s} was not refused: %s", method, members, printed(result));
+    REQUIRE(ep_world_hash(place->world) == hash, "%s {%s} was refused, but changed the world", method, members);
+    return text("%s", error.message);
+}
+
+cJSON *adopt_plan(lab *place, cJSON *plan)
+{
+    for (const cJSON *maneuver = json_at(plan, "maneuvers.0"); maneuver != NULL; maneuver = maneuver->next) {
+        call_with(place, "maneuver.add", maneuver);
+    }
+    return plan;
+}
+
+int64_t tick_at(const lab *place, double seconds)
+{
+    return ep_instant_ceiling(ep_instant_from_seconds(seconds, ep_world_tick_hz(place->world)));
+}
+
+void run_ticks(lab *place, int64_t ticks)
+{
+    ep_world_advance(place->world, ep_world_tick(place->world) + ticks, SIZE_MAX);
+    collect_events(place);
+}
+
+void run_to(lab *place, double seconds)
+{
+    run_ticks(place, tick_at(place, seconds) - ep_world_tick(place->world));
+}
+
+void run_for(lab *place, double seconds)
+{
+    run_ticks(place, tick_at(place, seconds));
+}
+
+void step_to(lab *place, double seconds)
+{
+    for (int64_t end = tick_at(place, seconds); ep_world_tick(place->world) < end;) {
+        ep_world_step(place->world);
+    }
+    collect_events(place);
+}
+
+cJSON *await_event(lab *place, const char *kind, double seconds)
+{
+    int64_t end = ep_world_tick(place->world) + tick_at(place, seconds);
+    for (;;) {
+        for (cJSON *event = cJSON_GetArrayItem(place->events, place->events_awaited); event; event = event->next) {
+            place->events_awaited++;
+            if (strcmp(text_at(event, "event"), kind) == 0) {
+                return event;
+            }
+        }
+        REQUIRE(ep_world_tick(place->world) < end, "no %s within %g s; there were %s", kind, seconds,
+                printed(place->events));
+        ep_world_advance(place->world, end, 1);
+        collect_events(place);
+    }
+}
+
+int count_events(const lab *place, const char *kind)
+{
+    int count = 0;
+    for (const cJSON *event = place->events->child; event != NULL; event = event->next) {
+        count += strcmp(text_at(event, "event"), kind) == 0;
+    }
+    return count;
+}
+
+ep_entity_info entity_in(lab *place, const char *name, const char *frame)
+{
+    ep_error error;
+    ep_id id;
+    ep_entity_info info;
+    bool is_found = ep_world_find_entity(place->world, name, &id, &error) &&
+                    ep_world_get_entity(place->world, id, frame, &info, &error);
+    REQUIRE(is_found, "%s; there were %s", error.message, printed(place->events));
+    return info;
+}
+
+const char *frame_of(lab *place, const char *name)
+{
+    ep_entity_info info = entity(place, name);
+    return text("%s", info.frame);
+}
+
+void expect_same_history(lab *actual, lab *wanted)
+{
+    EXPECT_TEXT(printed(actual->events), printed(wanted->events));
+    EXPECT_TEXT(printed(keep_json(ep_moment_json(actual->world))), printed(keep_json(ep_moment_json(wanted->world))));
+}

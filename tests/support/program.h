@@ -1,0 +1,61 @@
+// The real program, run by a shell in a folder of the test's own.
+#pragma once
+
+#include <sys/types.h>
+
+#include "epicycle/client.h"
+#include "tests/support/expect.h"
+#include "tests/support/values.h"
+
+/// Seconds that a test waits for anything. It only stops a failure from hanging: no test is about speed.
+#define PATIENCE 60
+
+/// Moves to a new, empty folder, which goes when the test ends, and puts `epicycle` on the path.
+void enter_sandbox(void);
+
+void write_bytes(const char *path, const void *bytes, size_t size);
+void write_file(const char *path, const char *contents);
+char *read_file(const char *path);
+
+typedef struct outcome {
+    int status;
+    char *out, *err;
+} outcome;
+
+PRINTF(1) outcome shell(const char *format, ...);
+
+/// The standard output of a command that must succeed.
+PRINTF(1) char *output_of(const char *format, ...);
+
+/// Requires a command to exit with `status`, print no result, and say `part` in its error.
+void expect_failure(int status, const char *command, const char *part);
+
+/// The last line of some output, parsed.
+cJSON *last_line(const char *lines);
+
+typedef struct server {
+    pid_t process; ///< 0 once it has ended.
+    char *address;
+} server;
+
+/// Runs `epicycle serve` with these arguments on a free port of the loopback address, until it listens.
+server *start_server(const char *arguments);
+
+/// Sends the signal, waits for the end, and returns the exit status, or 128 plus the signal that ended it.
+int stop_server(server *host, int signal_number);
+
+/// A client with this role, by the secret of world.db.
+ep_client *connect_as(const server *host, const char *role, bool udp);
+
+/// The result of a method that must succeed. The format gives the members of its params.
+PRINTF(3) cJSON *ask(ep_client *client, const char *method, const char *format, ...);
+
+/// The next message of this kind. It passes over others.
+const ep_message *await_message(ep_client *client, ep_message_kind kind);
+
+/// A plain TCP socket to the server, which is closed when the test ends.
+int open_socket(const server *host);
+void send_text(int socket, const char *bytes);
+
+/// Reads until the text so far holds `ending`, or if that is NULL until the server closes the connection.
+char *receive_until(int socket, const char *ending);

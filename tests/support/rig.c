@@ -1,0 +1,139 @@
+#include "tests/support/rig.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void close_rig(void *thing)
+{
+    rig *test = thing;
+    ep_core_destroy(test->core);
+    free(test->datagrams.items);
+    free(test);
+}
+
+rig *open_rig(lab *place)
+{
+    EXPECT(sodium_init() >= 0);
+    rig *test = keep(EP_NEW(rig), close_rig);
+    test->place = place;
+    test->core = ep_core_create(place->world, &(ep_core_settings){{RIG_SECRET}, .warp = 1, .udp_port = 7777}, 0);
+    for (size_t i = 0; i < RIG_CONNECTIONS; i++) {
+        test->inboxes[i] = keep_json(cJSON_CreateArray());
+    }
+    tell(test, (ep_happening){EP_TIMER});
+    return test;
+}
+
+static void carry_out(rig *test, const ep_effect *effect)
+{
+    ep_error error;
+    switch (effect->kind) {
+    case EP_SEND:
+        EXPECT(cJSON_AddItemToArray(test->inboxes[effect->connection],
+                                    ep_json_parse((const char *)effect->bytes, effect->size, &error)));
+        test->unsent[effect->connection] += effect->size;
+        break;
+    case EP_CLOSE:
+        test->is_closed[effect->connection] = true;
+        break;
+    case EP_SEND_DATAGRAM:
+        EP_PUSH(&test->datagrams, (ep_datagram){effect->size});
+        memcpy(test->datagrams.items[test->datagrams.count - 1].bytes, effect->bytes, effect->size);
+        break;
+    case EP_PERSIST:
+        test->batch = effect->batch;
+        break;
+    case EP_LOG:
+        test->log = text("%s", (const char *)effect->bytes);
+        break;
+    case EP_STOPPED:
+        test->has_stopped = true;
+        break;
+    }
+}
+
+/// What the disk or the network has to report next. False if neither has anything.
+static bool next_report(rig *test, ep_happening *report)
+{
+    if (test->batch != NULL && !test->is_disk_stuck) {
+        if (test->disk_fault == NULL) {
+            test->stored_tick = test->batch->end.tick;
+            test->stored_commands += test->batch->commands.count;
+        }
+        test->batch = NULL;
+        *report = (ep_happening){EP_STORED, .failure = test->disk_fault};
+        return true;
+    }
+    for (size_t i = 0; i < RIG_CONNECTIONS && !test->is_network_stuck; i++) {
+        if (test->unsent[i] > 0) {
+            *report = (ep_happening){EP_DRAINED, .connection = i, .size = test->unsent[i]};
+            test->unsent[i] = 0;
+            return true;
+        }
+    }
+    return false;
+}
+
+void tell(rig *test, ep_happening happening)
+{
+    do {
+        happening.now = happening.unix_time = test->now;
+        ep_reaction reaction = ep_core_handle(test->core, &happening);
+        test->deadline = reaction.deadline;
+        for (size_t i = 0; i < reaction.count; i++) {
+            carry_out(test, &reaction.effects[i]);
+        }
+    } while (!test->has_stopped && next_report(test, &happening));
+}
+
+void pass_time(rig *test, double seconds)
+{
+    double end = test->now + seconds;
+    do {
+        test->now = fmin(fmax(test->deadline, test->now) + 1e-3, end);
+        tell(test, (ep_happening){EP_TIMER});
+    } while (test->now < end);
+}
+
+void say(rig *test, size_t connection, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    const char *bytes = json_text_from(format, values);
+    va_end(values);
+    tell(test,
+         (ep_happening){EP_RECEIVED, .connection = connection, .bytes = (const uint8_t *)bytes, .size = strlen(bytes)});
+}
+
+cJSON *request(rig *test, size_t connection, const char *method, const char *members)
+{
+    int seen = cJSON_GetArraySize(test->inboxes[connection]);
+    say(test, connection, "{'jsonrpc': '2.0', 'id': 1, 'method': '%s', 'params': {%s}}\n", method, members);
+    cJSON *reply = cJSON_GetArrayItem(test->inboxes[connection], seen);
+    while (reply != NULL && json_at(reply, "id") == NULL) {
+        reply = reply->next;
+    }
+    return reply;
+}
+
+cJSON *join(rig *test, size_t connection, ep_role role)
+{
+    const char *token = keep(ep_token_make((ep_signer){RIG_SECRET}, &(ep_claims){role, "ada", .expiry = 1e9}), free);
+    tell(test, (ep_happening){EP_OPENED, .connection = connection});
+    cJSON *welcome = json_at(request(test, connection, "hello", text("'protocol': 1, 'token': '%s'", token)), "result");
+    EXPECT(welcome != NULL);
+    return welcome;
+}
+
+cJSON *take_notices(rig *test, size_t connection, const char *method)
+{
+    cJSON *notices = keep_json(cJSON_CreateArray());
+    for (cJSON *message = test->inboxes[connection]->child; message != NULL; message = message->next) {
+        const char *name = ep_json_get_text(message, "method");
+        if (name != NULL && strcmp(name, method) == 0) {
+            cJSON_AddItemToArray(notices, cJSON_DetachItemFromObjectCaseSensitive(message, "params"));
+        }
+    }
+    return notices;
+}

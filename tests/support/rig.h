@@ -1,0 +1,48 @@
+// The server's core under a scripted clock, network and disk.
+#pragma once
+
+#include "tests/support/lab.h"
+
+#define RIG_SECRET "0123456789abcdef0123456789abcdef"
+
+enum {
+    RIG_CONNECTIONS = 4
+};
+
+typedef struct rig {
+    lab *place;
+    ep_core *core;
+    double now, deadline;
+    cJSON *inboxes[RIG_CONNECTIONS];
+    size_t unsent[RIG_CONNECTIONS];
+    bool is_closed[RIG_CONNECTIONS];
+    EP_ARRAY(ep_datagram) datagrams;
+    const char *log; ///< The last line.
+    bool has_stopped;
+
+    bool is_network_stuck, is_disk_stuck; ///< Nothing drains, or is stored, while these are set.
+    const ep_error *disk_fault;
+    const ep_batch *batch; ///< With the disk.
+    int64_t stored_tick;
+    size_t stored_commands;
+} rig;
+
+rig *open_rig(lab *place);
+
+/// Tells the core, and then lets the network and the disk finish what it asked of them.
+void tell(rig *test, ep_happening happening);
+
+/// Lets wall-clock time pass, firing each timer a millisecond late.
+void pass_time(rig *test, double seconds);
+
+/// Sends bytes, in which a single quote stands for a double one.
+PRINTF(3) void say(rig *test, size_t connection, const char *format, ...);
+
+/// Sends a request, and returns its reply or, if none has come, NULL.
+cJSON *request(rig *test, size_t connection, const char *method, const char *members);
+
+/// Opens a connection and says hello as the account "ada". Returns the result.
+cJSON *join(rig *test, size_t connection, ep_role role);
+
+/// Takes the params of all notifications with this method out of the connection's inbox.
+cJSON *take_notices(rig *test, size_t connection, const char *method);
