@@ -67,6 +67,14 @@ static uint8_t *text_end(uint8_t *quote, const uint8_t *end)
     return next + (next < end);
 }
 
+static uint8_t *blank(uint8_t *next, const uint8_t *end)
+{
+    for (; next < end; next++) {
+        *next = is_line_end(*next) ? *next : ' ';
+    }
+    return next;
+}
+
 static void blank_extras(uint8_t *next, uint8_t *end)
 {
     uint8_t *comma = NULL;
@@ -76,9 +84,7 @@ static void blank_extras(uint8_t *next, uint8_t *end)
         if (*next == '/' && after == next) {
             return; // The syntax check will stop here too.
         }
-        for (; next < after; next++) {
-            *next = is_line_end(*next) ? *next : ' ';
-        }
+        next = blank(next, after);
         if (next == end || *next == '/') {
             continue;
         }

@@ -51,6 +51,16 @@ static const char *bind_both(const struct addrinfo *wanted, ep_ports *ports)
     return ports->datagrams < 0 || bind(ports->datagrams, (struct sockaddr *)&bound, size) != 0 ? "UDP" : NULL;
 }
 
+/// A name with both kinds of address, such as localhost, means the IPv4 one that most clients will try.
+static const struct addrinfo *preferred(const struct addrinfo *addresses)
+{
+    const struct addrinfo *address = addresses;
+    while (address->ai_family != AF_INET && address->ai_next != NULL) {
+        address = address->ai_next;
+    }
+    return address->ai_family == AF_INET ? address : addresses;
+}
+
 bool ep_ports_bind(const ep_endpoint *endpoint, ep_ports *ports, ep_error *error)
 {
     *ports = (ep_ports){-1, -1};
@@ -60,17 +70,11 @@ bool ep_ports_bind(const ep_endpoint *endpoint, ep_ports *ports, ep_error *error
     if (status != 0) {
         return EP_FAIL(error, EP_IO_ERROR, "", "cannot listen on \"%s\": %s", endpoint->host, gai_strerror(status));
     }
-    // A name with both kinds of address, such as localhost, means the IPv4 one that most clients will try.
-    const struct addrinfo *chosen = addresses;
-    for (const struct addrinfo *address = addresses; address != NULL && chosen->ai_family != AF_INET;
-         address = address->ai_next) {
-        chosen = address->ai_family == AF_INET ? address : chosen;
-    }
     const char *failed = "";
     int cause = 0;
     for (int i = 0; failed != NULL && i < (strcmp(endpoint->port, "0") == 0 ? ATTEMPTS : 1); i++) {
         ep_ports_close(ports);
-        failed = bind_both(chosen, ports);
+        failed = bind_both(preferred(addresses), ports);
         cause = errno;
     }
     freeaddrinfo(addresses);

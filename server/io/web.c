@@ -121,7 +121,10 @@ static bool is_at_ws(struct lws *socket)
 static int on_web(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in, size_t size)
 {
     static const ep_link_ops OPS = {send_message, close_socket};
-    ep_adapter *adapter = socket != NULL ? lws_context_user(lws_get_context(socket)) : NULL;
+    if (socket == NULL) {
+        return 0;
+    }
+    ep_adapter *adapter = lws_context_user(lws_get_context(socket));
     web_link *link = user;
     switch (reason) {
     case LWS_CALLBACK_HTTP:

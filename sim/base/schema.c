@@ -8,7 +8,7 @@
 
 size_t ep_field_size(const ep_field *field)
 {
-    static const size_t SIZES[] = {
+    static const size_t SIZES[EP_TYPE_LIST + 1] = {
         [EP_TYPE_BOOL] = sizeof(bool),   [EP_TYPE_INTEGER] = sizeof(int),    [EP_TYPE_NUMBER] = sizeof(double),
         [EP_TYPE_ID] = sizeof(ep_id),    [EP_TYPE_VECTOR] = sizeof(ep_vec3), [EP_TYPE_QUATERNION] = sizeof(ep_quat),
         [EP_TYPE_TEXT] = sizeof(char *), [EP_TYPE_JSON] = sizeof(char *),    [EP_TYPE_CHOICE] = sizeof(int),

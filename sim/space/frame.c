@@ -39,12 +39,12 @@ void ep_frame_remove_member(ep_frame *frame, ep_link *member)
     }
 }
 
-bool ep_frame_is_within(const ep_frame *frame, const ep_frame *ancestor)
+bool ep_frame_is_within(const ep_frame *inner, const ep_frame *outer)
 {
-    while (frame != NULL && frame != ancestor) {
-        frame = frame->parent;
+    while (inner != NULL && inner != outer) {
+        inner = inner->parent;
     }
-    return frame != NULL;
+    return inner != NULL;
 }
 
 ep_pose ep_frame_pose(ep_frame *frame, ep_instant at)

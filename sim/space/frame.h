@@ -41,8 +41,8 @@ void ep_frame_detach(ep_frame *frame);
 void ep_frame_add_member(ep_frame *frame, ep_link *member);
 void ep_frame_remove_member(ep_frame *frame, ep_link *member);
 
-/// Whether `frame` is `ancestor` or lies below it.
-bool ep_frame_is_within(const ep_frame *frame, const ep_frame *ancestor);
+/// Whether `inner` is `outer` or lies below it.
+bool ep_frame_is_within(const ep_frame *inner, const ep_frame *outer);
 
 /// The frame's pose in its parent. The last one asked for is cached.
 ep_pose ep_frame_pose(ep_frame *frame, ep_instant at);

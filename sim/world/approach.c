@@ -21,14 +21,14 @@ typedef struct sample {
 } sample;
 
 /// Seconds in which a point that orbits, or the frames that carry it, can turn through a radian.
-static double pace_of(const search *hunt, const ep_leg *leg, const ep_frame *other, ep_point local)
+static double pace_of(const search *hunt, const ep_leg *leg, const ep_frame *theirs, ep_point local)
 {
     double pace = INFINITY;
     if (ep_course_is_conic(&leg->course)) {
         double radius = ep_max(ep_length(local.position), 1);
         pace = radius / ep_max(ep_length(local.velocity), sqrt(leg->course.conic.gm / radius));
     }
-    for (const ep_frame *frame = leg->course.frame; !ep_frame_is_within(other, frame); frame = frame->parent) {
+    for (const ep_frame *frame = leg->course.frame; !ep_frame_is_within(theirs, frame); frame = frame->parent) {
         const ep_body *body = ep_body_of(frame);
         if (frame->kind == EP_FRAME_BODY) {
             pace = ep_min(pace, body->orbit.periapsis / ep_conic_speed_at(&body->orbit, body->orbit.periapsis));

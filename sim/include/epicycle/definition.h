@@ -1,4 +1,4 @@
-// What a world is made of: the world file, as structs. docs/world-file.md explains each key.
+// What a world is made of: the world file, as structs. docs/world-keys.md explains each key.
 //
 // A zeroed member takes its default. Where zero is itself a value that can be given, the member is a pointer.
 #pragma once
