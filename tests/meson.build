@@ -2,6 +2,7 @@ test_sources = files(
   'journeys/earth_to_moon_test.c',
   'network/end_to_end_test.c',
   'network/transport_test.c',
+  'project/docs_test.c',
   'project/layers_test.c',
   'proto/json/value_test.c',
   'proto/json/world_file_test.c',

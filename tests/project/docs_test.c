@@ -1,0 +1,58 @@
+#include <string.h>
+
+#include "epicycle/event.h"
+#include "sim/base/text.h"
+#include "tests/support/program.h"
+
+TestSuite(docs, .init = enter_sandbox);
+
+Test(docs, the_reference_pages_are_what_the_program_prints)
+{
+    output_of("epicycle reference methods | diff - '%s/docs/methods.md'", SOURCE_ROOT);
+    output_of("epicycle reference world | diff - '%s/docs/world-keys.md'", SOURCE_ROOT);
+}
+
+Test(docs, the_protocol_names_every_event_reason_kind_and_motion)
+{
+    const char *page = read_file(SOURCE_ROOT "/docs/protocol.md");
+    for (ep_event_kind kind = 0; kind < EP_EVENT_KIND_COUNT; kind++) {
+        EXPECT_CONTAINS(page, text("`%s`", ep_event_name(kind)));
+    }
+    for (ep_reason reason = EP_INVALID_PARAMS; reason <= EP_CANNOT_SAVE; reason++) {
+        EXPECT_CONTAINS(page, text("`%s`", ep_reason_name(reason)));
+    }
+    const char *kinds = "|";
+    for (ep_frame_kind kind = 0; kind < EP_FRAME_KIND_COUNT; kind++) {
+        kinds = text("%s%s %s", kinds, kind > 0 ? "," : "", ep_frame_kind_name(kind));
+    }
+    const char *motions = "|";
+    for (ep_motion motion = 0; motion < EP_MOTION_COUNT; motion++) {
+        motions = text("%s%s %s", motions, motion > 0 ? "," : "", ep_motion_name(motion));
+    }
+    EXPECT_CONTAINS(page, kinds);
+    EXPECT_CONTAINS(page, motions);
+}
+
+Test(docs, the_example_world_runs)
+{
+    const char *start = strstr(read_file(SOURCE_ROOT "/docs/world-file.md"), "```json\n") + strlen("```json\n");
+    write_bytes("example.json", start, (size_t)(strstr(start, "```") - start));
+    const char *events = output_of("epicycle run example.json --for 400");
+    EXPECT_CONTAINS(events, "lifted_off");
+    EXPECT_CONTAINS(events, "burn");
+}
+
+Test(docs, every_command_in_the_readme_works)
+{
+    server *host = start_server("");
+    char *rest = read_file(SOURCE_ROOT "/README.md");
+    int count = 0;
+    for (char *line = strsep(&rest, "\n"); line != NULL; line = strsep(&rest, "\n")) {
+        const char *params = ep_text_after(line, "epicycle ctl ");
+        if (ep_text_after(line, "epicycle ") != NULL) {
+            output_of("%s", params != NULL ? text("epicycle ctl --server %s %s", host->address, params) : line);
+            count++;
+        }
+    }
+    EXPECT(count >= 6);
+}
