@@ -16,7 +16,7 @@ proto_sources = files(
 )
 
 foreach symbol, inputs : {
-  'ep_bundled_worlds': files('worlds/demo.json', 'worlds/sol.json'),
+  'ep_bundled_worlds': files('worlds/demo.json', 'worlds/frames_in_anger.json', 'worlds/sol.json'),
   'ep_bundled_parts': files('worlds/classes.json', 'worlds/solar_system.json'),
 }
   proto_sources += custom_target(input: inputs, output: symbol + '.c', command: [embed, symbol, '@INPUT@'], capture: true)

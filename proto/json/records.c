@@ -49,6 +49,37 @@ static void set_controls(cJSON *json, const ep_controls *controls)
                 controls->target_entity ? ep_json_id(controls->target_entity) : ep_json_text(controls->target_body));
 }
 
+static void set_character(cJSON *json, const ep_character_info *character)
+{
+    cJSON *set = ep_json_set(json, "character", cJSON_CreateObject());
+    ep_json_set(set, "move", ep_json_vector(character->move));
+    ep_json_set(set, "run", cJSON_CreateBool(character->run));
+    ep_json_set_number(set, "yaw_deg", character->yaw_deg);
+    ep_json_set_number(set, "pitch_deg", character->pitch_deg);
+    ep_json_set(set, "grounded", cJSON_CreateBool(character->is_grounded));
+    ep_json_set_text(set, "seat", character->seat != NULL ? character->seat->name : NULL);
+    ep_json_set(set, "carrying", character->carrying != 0 ? ep_json_id(character->carrying) : cJSON_CreateNull());
+}
+
+static void set_fittings(cJSON *json, const ep_entity_info *entity)
+{
+    const ep_interior_def *interior = entity->class_def->interior;
+    cJSON *doors =
+        interior != NULL && interior->door_count > 0 ? ep_json_set(json, "open_doors", cJSON_CreateArray()) : NULL;
+    for (size_t i = 0; doors != NULL && i < interior->door_count; i++) {
+        if (entity->open_doors >> i & 1) {
+            cJSON_AddItemToArray(doors, ep_json_text(interior->doors[i].name));
+        }
+    }
+    if (entity->port != NULL) {
+        ep_json_set_text(json, "port", entity->port);
+        ep_json_set_text(json, "host_port", entity->host_port);
+    }
+    if (entity->class_def->kind == EP_CLASS_CHARACTER) {
+        set_character(json, &entity->character);
+    }
+}
+
 cJSON *ep_entity_json(const ep_entity_info *entity)
 {
     cJSON *json = cJSON_CreateObject();
@@ -65,6 +96,7 @@ cJSON *ep_entity_json(const ep_entity_info *entity)
         ep_json_set_number(json, "propellant", entity->propellant);
     }
     set_controls(json, &entity->controls);
+    set_fittings(json, entity);
     if (entity->owner != NULL) {
         ep_json_set_text(json, "owner", entity->owner);
     }
@@ -102,6 +134,12 @@ static void set_details(cJSON *json, const ep_event *event)
     if (event->kind == EP_EVENT_FRAME_CHANGED) {
         ep_json_set_text(json, "from", event->from);
         ep_json_set_text(json, "to", event->frame);
+    }
+    if (event->other != 0) {
+        ep_json_set(json, "other", ep_json_id(event->other));
+    }
+    if (event->part != NULL) {
+        ep_json_set_text(json, "part", event->part);
     }
     if (event->maneuver != 0) {
         ep_json_set(json, "maneuver", ep_json_id(event->maneuver));

@@ -55,7 +55,7 @@ static void print_fields(objects *met, const ep_schema *schema)
 static void print_method(objects *met, const char *name, const char *help, ep_access access, const ep_schema *params)
 {
     static const char *const CALLERS[] = {[EP_ACCESS_ADMIN] = " For admins.",
-                                          [EP_ACCESS_OWNER] = " For admins, and the entity's owner.",
+                                          [EP_ACCESS_OWNER] = " For admins, and the entity's owner or pilot.",
                                           [EP_ACCESS_ANYONE] = ""};
     printf("\n### %s\n\n%s%s\n", name, help, CALLERS[access]);
     print_fields(met, params);

@@ -23,11 +23,9 @@ static bool check_owner(ep_core *core, const ep_session *session, const ep_comma
     }
     const char *reference = ep_field_value(&ep_command_types[command->method].params.fields[0], &command->params);
     ep_id id;
-    ep_entity_info entity;
     return ep_world_find_entity(core->world, reference, &id, error) &&
-           ep_world_get_entity(core->world, id, NULL, &entity, error) &&
-           ((entity.owner != NULL && strcmp(entity.owner, session->claims.account) == 0) ||
-            EP_FAIL(error, EP_FORBIDDEN, "entity", "you do not own \"%s\"", reference));
+           (ep_world_is_commanded_by(core->world, id, session->claims.account) ||
+            EP_FAIL(error, EP_FORBIDDEN, "entity", "you neither own nor pilot \"%s\"", reference));
 }
 
 static cJSON *run_command(ep_core *core, const ep_session *session, ep_method method, const cJSON *params,

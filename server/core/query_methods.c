@@ -1,8 +1,10 @@
 // The methods that ask about the present: the world, entities, maneuvers, frames and systems.
+#include "proto/json/codec.h"
 #include "proto/json/records.h"
 #include "server/core/methods.h"
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
+#include "sim/state/class.h"
 #include "sim/universe/galaxy.h"
 #include "sim/universe/schemas.h"
 
@@ -173,6 +175,48 @@ static cJSON *list_systems(const ep_call *call)
     return result;
 }
 
+typedef struct class_params {
+    const char *name;
+} class_params;
+
+static const ep_field CLASS_FIELDS[] = {
+    EP_FIELD_AS("class", class_params, name, "Its name.", .required = true, EP_ANY_NAME)};
+static const ep_schema CLASS = EP_SCHEMA(class_params, CLASS_FIELDS);
+
+static cJSON *get_class(const ep_call *call)
+{
+    const ep_class_def *class =
+        ep_world_get_class(call->world, ((const class_params *)call->params)->name, call->error);
+    return class != NULL ? ep_encode(&ep_class_schema, class) : NULL;
+}
+
+static const ep_field RAY_FIELDS[] = {
+    EP_FIELD(ep_ray_query, frame, "Only what is in this frame can be hit, with its own ground or walls.",
+             .required = true, EP_ANY_REFERENCE),
+    EP_FIELD(ep_ray_query, origin, "In the frame.", EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)),
+    EP_FIELD(ep_ray_query, direction, "Of any length.", .required = true, EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)),
+    EP_FIELD(ep_ray_query, range, "100 by default.", .min = 1e-3, .max = EP_MAX_RAY),
+    EP_FIELD(ep_ray_query, ignore, "An entity to pass through.", EP_ANY_NAME),
+};
+static const ep_schema RAY = EP_SCHEMA(ep_ray_query, RAY_FIELDS);
+
+static cJSON *cast_ray(const ep_call *call)
+{
+    ep_ray_hit hit;
+    if (!ep_world_cast_ray(call->world, call->params, &hit, call->error)) {
+        return NULL;
+    }
+    cJSON *result = cJSON_CreateObject();
+    ep_json_set(result, "hit", cJSON_CreateBool(hit.is_hit));
+    if (hit.is_hit) {
+        ep_json_set(result, "entity", hit.entity != 0 ? ep_json_id(hit.entity) : cJSON_CreateNull());
+        ep_json_set_number(result, "distance", hit.distance);
+        ep_json_set(result, "position", ep_json_vector(hit.position));
+        ep_json_set(result, "normal", ep_json_vector(hit.normal));
+    }
+    return result;
+}
+
 const ep_query_type ep_query_methods[] = {
     {"world.get", "Returns `tick`, `time`, `hash`, `warp`, and `stats` on the server's work.", EP_ACCESS_ANYONE,
      &NO_PARAMS, get_world},
@@ -184,5 +228,11 @@ const ep_query_type ep_query_methods[] = {
     {"frame.get", "Returns a frame's record, with its `chain` from the root and the `bodies` that orbit it.",
      EP_ACCESS_ANYONE, &FRAME, get_frame},
     {"system.list", "Returns the `systems` near a point, nearest first.", EP_ACCESS_ANYONE, &SEARCH, list_systems},
+    {"class.get", "Returns a class as a world file would give it, with its colliders, doors, seats and ports.",
+     EP_ACCESS_ANYONE, &CLASS, get_class},
+    {"ray.cast",
+     "Returns whether there is a `hit`, and its `distance`, `position`, `normal` and `entity`, which is null for the "
+     "ground.",
+     EP_ACCESS_ANYONE, &RAY, cast_ray},
     {0},
 };

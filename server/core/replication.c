@@ -121,15 +121,28 @@ static size_t send_binary(ep_core *core, ep_session *session, const ep_snapshot 
     return bytes.count;
 }
 
+void ep_follow(ep_world *world, ep_watch *watch)
+{
+    ep_entity_info viewer;
+    ep_frame_info frame;
+    ep_error error;
+    ep_instant now = ep_at_tick(ep_world_tick(world));
+    if (watch->view.entity != 0 && ep_world_get_entity(world, watch->view.entity, NULL, &viewer, &error)) {
+        memcpy(watch->view.frame, viewer.frame, sizeof viewer.frame);
+    }
+    if (!ep_world_get_frame(world, watch->view.frame, now, &frame, &error)) {
+        memcpy(watch->view.frame, watch->outside, sizeof watch->outside);
+        return;
+    }
+    while (frame.kind == EP_FRAME_INTERIOR && ep_world_get_frame(world, frame.parent, now, &frame, &error)) {
+    }
+    memcpy(watch->outside, frame.id, sizeof frame.id);
+}
+
 /// Fills in the picture, and returns how many entities are in view.
 static size_t compose(picture *shot, ep_watch *watch)
 {
-    ep_entity_info viewer;
-    ep_error error;
-    // A watch outlives its entity, and then goes on from the frame where it was last seen.
-    if (watch->view.entity != 0 && ep_world_get_entity(shot->world, watch->view.entity, NULL, &viewer, &error)) {
-        memcpy(watch->view.frame, viewer.frame, sizeof viewer.frame);
-    }
+    ep_follow(shot->world, watch);
     add_frame(shot, watch->view.frame);
     ep_id *ids = ep_arena_allocate(&shot->arena, watch->limit * sizeof *ids);
     size_t in_view = ep_world_survey(shot->world, &watch->view, ids, watch->limit);

@@ -11,6 +11,7 @@
 typedef struct ep_watch {
     ep_id id;
     ep_view view;
+    char outside[EP_FRAME_ID_SIZE]; ///< The frame around the view's that is no interior, and so cannot go.
     bool is_binary;
     double rate;
     size_t limit;

@@ -1,6 +1,7 @@
 // The methods about a connection and the clock: hello, watching and warp.
 #include "epicycle/version.h"
 #include "server/core/methods.h"
+#include "server/core/replication.h"
 #include "server/core/saving.h"
 #include "server/core/udp.h"
 #include "sim/base/error.h"
@@ -130,6 +131,7 @@ static cJSON *watch(const ep_call *call)
         ep_error_set(call->error, EP_LIMIT_EXCEEDED, "", "a connection may have at most %d watches", EP_MAX_WATCHES);
         return NULL;
     }
+    ep_follow(call->world, &added);
     added.id = ++session->watches_made;
     added.needs = ep_core_fault(call->core) == NULL ? ep_await_store(call->core) : 0;
     EP_PUSH(&session->watches, added);

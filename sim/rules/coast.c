@@ -1,13 +1,16 @@
 #include "sim/rules/coast.h"
 
+#include "sim/rules/activity.h"
 #include "sim/rules/engine.h"
 #include "sim/rules/maneuver.h"
+#include "sim/rules/membership.h"
 
 double ep_floor_for(const ep_class_def *class, const ep_frame *frame)
 {
     // Twice the hull's reach, so that a ship is already flying when its feet come to the highest ground.
     const ep_body *body = ep_centre_of(frame);
-    return body != NULL && body->def->radius > 0 ? ep_body_top(body) + 2 * ep_class_reach(class) : 0;
+    double clearance = 2 * ep_class_reach(class) + (class->kind != EP_CLASS_HULL ? EP_NEAR_GROUND : 0);
+    return body != NULL && body->def->radius > 0 ? ep_body_top(body) + clearance : 0;
 }
 
 double ep_coast_floor(const ep_entity *entity)
@@ -60,5 +63,6 @@ void ep_choose_motion(ep_state *state, ep_entity *entity)
     } else if (entity->motion == EP_MOTION_FLYING && !ep_is_powered(entity) &&
                ep_length(entity->course.point.position) >= ep_coast_floor(entity)) {
         change_motion(state, entity, EP_MOTION_COASTING, now);
+        ep_linger_in_company(state, entity);
     }
 }

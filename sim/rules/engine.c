@@ -119,10 +119,10 @@ void ep_check_burn(ep_state *state, ep_entity *entity)
     }
     if (entity->burn.is_lit && entity->burn.remaining < BURN_RESIDUE) {
         ep_end_burn(state, entity, NULL);
-    } else if (entity->motion == EP_MOTION_LANDED || !has_propellant(entity)) {
+    } else if (!ep_is_in_space(entity) || !has_propellant(entity)) {
         bool is_dry = !has_propellant(entity);
         ep_error_set(&error, is_dry ? EP_NO_PROPELLANT : EP_ON_THE_GROUND, "", "the ship %s with %.6g m/s still to go",
-                     is_dry ? "ran dry" : "landed", entity->burn.remaining);
+                     is_dry ? "ran dry" : "left flight", entity->burn.remaining);
         ep_end_burn(state, entity, &error);
     }
 }

@@ -100,6 +100,7 @@ static bool fly_stretch(flight *trip)
 void ep_fly(ep_state *state, ep_entity *entity)
 {
     flight trip = {state, entity, ep_centre_of(entity->course.frame), .is_watching = true};
+    entity->departure = ep_point_at(state, entity, ep_at_tick(state->tick - 1)).position;
     trip.acceleration = ep_run_engines(state, entity, ep_pose_at(state, entity, entity->course.epoch));
     while (fly_stretch(&trip)) {
     }

@@ -48,8 +48,7 @@ static double shortened(const outlook *view, double wait)
     return ep_max(wait * (1 - MARGIN) - blur(view), 0);
 }
 
-/// The least time to cover `gap`, from a closing speed of at most `speed` that grows by at most `acceleration`.
-static double time_to_cover(double gap, double speed, double acceleration)
+double ep_time_to_cover(double gap, double speed, double acceleration)
 {
     return 2 * gap / (speed + sqrt(speed * speed + 2 * acceleration * gap));
 }
@@ -75,7 +74,7 @@ static double time_to_close(outlook *view, ep_body *child)
         return 0;
     }
     double pull = own->gm / (lowest * lowest) + other->gm / (other->periapsis * other->periapsis);
-    double wait = ep_max(gap / speed, time_to_cover(gap, ep_distance(view->point.velocity, target.velocity), pull));
+    double wait = ep_max(gap / speed, ep_time_to_cover(gap, ep_distance(view->point.velocity, target.velocity), pull));
     return lowest > own->periapsis ? ep_min(wait, lowest / own_speed) : wait;
 }
 

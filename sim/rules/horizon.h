@@ -14,3 +14,6 @@ bool ep_is_in_band(const ep_body *child, double distance);
 
 /// How far from its centre, along any axis, a sector is left.
 #define EP_SECTOR_EXIT (EP_LEAVE_AT * EP_SECTOR_SIZE / 2)
+
+/// The least time to cover `gap`, from a closing speed of at most `speed` that grows by at most `acceleration`.
+double ep_time_to_cover(double gap, double speed, double acceleration);

@@ -1,5 +1,6 @@
 #include "sim/rules/landing.h"
 
+#include "sim/rules/contact.h"
 #include "sim/rules/engine.h"
 #include "sim/rules/gear.h"
 
@@ -75,16 +76,10 @@ static bool find_touch(const sweep *path, double first, double last, double *par
     return false;
 }
 
-static void put_at(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *frame, ep_pose pose)
-{
-    ep_set_course(state, entity, motion, frame, ep_now(state), ep_point_of(pose));
-    ep_set_attitude(state, entity, ep_now(state), (ep_attitude){pose.orientation, pose.angular_velocity});
-}
-
 void ep_set_down(ep_state *state, ep_entity *entity, ep_body *body, ep_pose pose)
 {
     pose = ep_reframe(ep_resting_pose(body, entity->class, pose), &body->fixed, &body->inertial, ep_now(state));
-    put_at(state, entity, EP_MOTION_LANDED, &body->inertial, pose);
+    ep_set_pose(state, entity, EP_MOTION_LANDED, &body->inertial, pose);
 }
 
 /// A star has no fixed frame, and does not turn.
@@ -96,16 +91,19 @@ static ep_frame *ground_frame(ep_body *body)
 static void touch(ep_state *state, ep_entity *entity, ep_body *body, ep_pose pose)
 {
     double speed = ep_length(pose.velocity);
+    bool is_fatal = body->def->giant || speed > entity->class->crash_speed;
     entity->touchdown_speed = speed;
-    entity->is_destroyed = body->def->giant || speed > entity->class->crash_speed;
-    if (entity->is_destroyed || speed > entity->class->landing_speed) {
-        put_at(state, entity, EP_MOTION_FLYING, &body->inertial,
-               ep_reframe(pose, ground_frame(body), &body->inertial, ep_now(state)));
+    // A prop or a character that survives is stopped, and the resolver then gives it to the ground's contact world.
+    ep_pose struck = pose;
+    struck.velocity = is_fatal || ep_is_hull(entity) ? pose.velocity : EP_ZERO;
+    ep_set_pose(state, entity, EP_MOTION_FLYING, &body->inertial,
+                ep_reframe(struck, ground_frame(body), &body->inertial, ep_now(state)));
+    if (is_fatal || speed > entity->class->landing_speed) {
         ep_raise(state, EP_EVENT_COLLISION, entity, ep_now(state))->speed = speed;
     }
-    if (entity->is_destroyed) {
-        ep_raise(state, EP_EVENT_DESTROYED, entity, ep_now(state))->speed = speed;
-    } else {
+    if (is_fatal) {
+        ep_destroy(state, entity, speed);
+    } else if (ep_is_hull(entity)) {
         ep_set_down(state, entity, body, pose);
     }
 }
@@ -139,14 +137,9 @@ bool ep_meet_ground(ep_state *state, ep_entity *entity, const ep_course *before)
     return true;
 }
 
-bool ep_can_lift_off(const ep_state *state, const ep_entity *entity)
+static bool outdoes_weight(const ep_state *state, const ep_entity *entity, ep_body *body)
 {
-    if (ep_is_zero(entity->thrust)) {
-        return false;
-    }
-    ep_body *body = ep_body_of(entity->course.frame);
-    ep_pose pose =
-        ep_reframe(ep_pose_at(state, entity, ep_now(state)), entity->course.frame, &body->fixed, ep_now(state));
+    ep_pose pose = ep_pose_in(state, entity, &body->fixed);
     ep_hover hover = ep_hover_at(body, pose.position, EP_ZERO, pose.orientation);
     ep_vec3 force = ep_asked_force(entity, ep_can_hover(entity, body) ? &hover : NULL, ep_state_hz(state));
     ep_vec3 net = ep_rotate(pose.orientation, ep_add_scaled(hover.pull, force, 1 / ep_entity_mass(entity)));
@@ -156,9 +149,24 @@ bool ep_can_lift_off(const ep_state *state, const ep_entity *entity)
     return ep_dot(net, up) > least && ep_dot(net, ep_terrain_ground(&body->terrain, up).normal) > least;
 }
 
+bool ep_may_lift_off(const ep_state *state, const ep_entity *entity)
+{
+    ep_frame *frame = entity->course.frame;
+    if (frame->kind == EP_FRAME_INTERIOR) {
+        return ep_asked_force(entity, NULL, 1).y > 0;
+    }
+    return !ep_is_zero(entity->thrust) && outdoes_weight(state, entity, ep_body_of(frame));
+}
+
 void ep_lift_off(ep_state *state, ep_entity *entity)
 {
-    if (ep_can_lift_off(state, entity)) {
-        put_at(state, entity, EP_MOTION_FLYING, entity->course.frame, ep_pose_at(state, entity, ep_now(state)));
+    // A deck's gravity holds people and not ships, so only a planet's weight is there to be outdone.
+    ep_frame *ground = ep_outermost(entity)->course.frame;
+    if (ep_may_lift_off(state, entity) &&
+        (ground->kind != EP_FRAME_SURFACE || outdoes_weight(state, entity, ep_body_of(ground)))) {
+        ep_wake_around(state, entity);
+        ep_set_pose(state, entity, EP_MOTION_FLYING, entity->course.frame, ep_pose_now(state, entity));
+        entity->departure = entity->course.point.position;
+        entity->has_lifted = true;
     }
 }

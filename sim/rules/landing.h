@@ -10,8 +10,8 @@ bool ep_meet_ground(ep_state *state, ep_entity *entity, const ep_course *before)
 /// Stands a hull on the ground beneath `pose`, which is in the fixed frame of `body`.
 void ep_set_down(ep_state *state, ep_entity *entity, ep_body *body, ep_pose pose);
 
-/// Whether a landed hull's thrust outdoes its weight. The answer changes only with its controls.
-bool ep_can_lift_off(const ep_state *state, const ep_entity *entity);
+/// Whether a landed hull could lift off before its controls next change.
+bool ep_may_lift_off(const ep_state *state, const ep_entity *entity);
 
 /// Lets a landed hull go, if it can lift off.
 void ep_lift_off(ep_state *state, ep_entity *entity);

@@ -131,7 +131,7 @@ static bool is_flown(const ep_maneuver *maneuver)
 
 static ep_instant time_to_act(const ep_state *state, const ep_entity *entity, const ep_maneuver *maneuver)
 {
-    if (!is_flown(maneuver) || maneuver->due.tick == EP_NEVER || entity->motion == EP_MOTION_LANDED) {
+    if (!is_flown(maneuver) || maneuver->due.tick == EP_NEVER || !ep_is_in_space(entity)) {
         return maneuver->due;
     }
     // There is one engine, so a finite burn waits for the one before it.
@@ -177,8 +177,9 @@ static bool delta_v_at(const ep_entity *entity, const ep_maneuver *maneuver, ep_
 static bool check_firing(const ep_entity *entity, const ep_maneuver *maneuver, ep_point point, ep_vec3 *delta_v,
                          ep_error *error)
 {
-    if (entity->motion == EP_MOTION_LANDED) {
-        return EP_FAIL(error, EP_ON_THE_GROUND, "", "the ship is landed; lift off with thrust first");
+    if (!ep_is_in_space(entity)) {
+        return EP_FAIL(error, EP_ON_THE_GROUND, "", "it is %s, and a burn needs it to be in flight",
+                       ep_motion_name(entity->motion));
     }
     return delta_v_at(entity, maneuver, point, delta_v, error) &&
            ep_check_propellant(entity, ep_length(*delta_v), error) &&

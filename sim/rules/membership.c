@@ -1,159 +1,117 @@
 #include "sim/rules/membership.h"
 
-#include "sim/rules/horizon.h"
-#include "sim/rules/maneuver.h"
-#include "sim/rules/trigger.h"
-
 #include <string.h>
 
-/// Metres from its origin within which a surface frame takes in whatever lands.
-static const double SURFACE_RADIUS = 2000;
+#include "sim/rules/activity.h"
+#include "sim/rules/coast.h"
+#include "sim/rules/contact.h"
+#include "sim/rules/gear.h"
+#include "sim/rules/maneuver.h"
+#include "sim/rules/sphere.h"
+#include "sim/rules/surface.h"
+#include "sim/rules/trigger.h"
+#include "sim/rules/volume.h"
 
-static ep_frame *child_around(const ep_state *state, const ep_body *centre, ep_vec3 position)
+/// Metres over the ground above which a surface frame is left.
+static const double OFF_THE_GROUND = 1.5 * EP_NEAR_GROUND;
+
+/// Metres per second. Anything faster stays in flight, and meets the ground as a hull would.
+static const double FASTEST_ARRIVAL = 150;
+
+/// One entity's move can join no more groups than this in a tick. The rest wait for the next.
+enum {
+    MOST_REGROUPINGS = 8
+};
+
+/// The surface frame for a point that is on or near the ground, or else NULL.
+static ep_frame *ground_beneath(const ep_state *state, ep_frame *frame, ep_point point)
 {
-    double distance = ep_length(position);
-    for (size_t i = 0; i < centre->def->body_count; i++) {
-        ep_body *child = &centre->children[i];
-        if (ep_is_in_band(child, distance) &&
-            ep_distance(position, ep_frame_pose(&child->inertial, ep_now(state)).position) <
-                EP_ENTER_AT * child->sphere) {
-            return &child->inertial;
-        }
+    ep_body *body = ep_body_of(frame);
+    bool is_on_surface = frame->kind == EP_FRAME_SURFACE;
+    if (body == NULL || body->def->giant ||
+        (!is_on_surface && ep_length(point.position) > body->def->radius + body->terrain.highest + EP_NEAR_GROUND)) {
+        return NULL;
     }
-    return NULL;
+    ep_pose pose = ep_reframe(ep_pose_of(point), frame, &body->fixed, ep_now(state));
+    double height = ep_height_over_ground(body, pose.position);
+    if (is_on_surface) {
+        return height < OFF_THE_GROUND ? frame : NULL;
+    }
+    return height < EP_NEAR_GROUND && ep_length(pose.velocity) < FASTEST_ARRIVAL
+               ? ep_surface_beneath(state, body, pose.position)
+               : NULL;
 }
 
-static ep_frame *system_around(const ep_state *state, ep_place place)
+ep_frame *ep_home_of_thing(const ep_state *state, ep_frame *frame, ep_point point, const ep_entity *hull)
 {
-    ep_frame *system = NULL;
-    ep_stars stars = {0};
-    ep_universe_stars_near(state->universe, place, 0, &stars);
-    EP_EACH (star, &stars) {
-        if (ep_star_distance(star, place) < EP_ENTER_AT * star->reach) {
-            system = &ep_universe_system(state->universe, star->id)->inertial;
-        }
+    ep_frame *home = hull != NULL ? ep_volume_of(state, hull, frame, point.position) : NULL;
+    home = home != NULL ? home : ep_volume_below(state, frame, point.position);
+    if (home != NULL) {
+        return home;
     }
-    free(stars.items);
-    return system;
-}
-
-static ep_frame *frame_between_stars(const ep_state *state, ep_frame *frame, ep_vec3 position)
-{
-    ep_place place = ep_place_moved(frame->place, position);
-    ep_frame *system = system_around(state, place);
-    if (system != NULL) {
-        return system;
+    const ep_entity *host = ep_host_of(frame);
+    if (host == NULL) {
+        home = ground_beneath(state, frame, point);
+        return home != NULL ? home : ep_sphere_around(state, frame, point.position);
     }
-    bool stays = frame->kind == EP_FRAME_SECTOR && ep_largest(position) <= EP_SECTOR_EXIT;
-    return stays ? frame : ep_universe_sector(state->universe, place.sector);
-}
-
-/// One step toward where a point belongs: children before the parent. It is `frame` itself at the end.
-static ep_frame *next_frame(const ep_state *state, ep_frame *frame, ep_vec3 position)
-{
-    const ep_body *centre = ep_centre_of(frame);
-    if (centre == NULL) {
-        return frame->depth > 1 ? frame->parent : frame_between_stars(state, frame, position);
-    }
-    ep_frame *child = child_around(state, centre, position);
-    if (child != NULL) {
-        return child;
-    }
-    if (ep_length(position) <= EP_LEAVE_AT * centre->sphere) {
+    if (!host->is_destroyed && ep_model_holds(ep_model_of(host->class), point.position, EP_DOORSTEP)) {
         return frame;
     }
-    return frame->depth > 1 ? frame->parent : frame_between_stars(state, frame, position);
-}
-
-ep_frame *ep_sphere_around(const ep_state *state, ep_frame *frame, ep_vec3 position)
-{
-    // No honest walk is longer than out of the deepest moon and into another. Only a sphere that is smaller than the
-    // rounding of its own position could go on.
-    for (int steps = 0; steps < 2 * EP_MAX_BODY_DEPTH + 8; steps++) {
-        ep_frame *next = next_frame(state, frame, position);
-        if (next == frame) {
-            break;
-        }
-        position = ep_reframe(ep_pose_of((ep_point){.position = position}), frame, next, ep_now(state)).position;
-        frame = next;
-    }
-    return frame;
-}
-
-static ep_id oldest_in(const ep_frame *frame)
-{
-    ep_id oldest = UINT64_MAX;
-    EP_LIST_EACH (member, &frame->members) {
-        oldest = ep_entity_of(member)->id < oldest ? ep_entity_of(member)->id : oldest;
-    }
-    return oldest;
-}
-
-/// The surface frame of the oldest neighbour, or else a new one right beneath.
-static ep_frame *surface_beneath(const ep_state *state, const ep_entity *entity, ep_pose pose)
-{
-    ep_body *body = ep_body_of(entity->course.frame);
-    ep_vec3 position = ep_reframe(pose, entity->course.frame, &body->fixed, ep_now(state)).position;
-    ep_frame *shared = NULL;
-    EP_LIST_EACH (link, &body->fixed.children) {
-        ep_frame *surface = EP_CONTAINER(link, ep_frame, sibling);
-        if (surface->population > 0 &&
-            ep_distance(position, ep_frame_pose(surface, ep_now(state)).position) <= SURFACE_RADIUS &&
-            (shared == NULL || oldest_in(surface) < oldest_in(shared))) {
-            shared = surface;
-        }
-    }
-    return shared != NULL ? shared : ep_universe_surface(state->universe, body, ep_site_beneath(position));
+    return ep_home_of_thing(state, frame->parent,
+                            ep_point_of(ep_reframe(ep_pose_of(point), frame, frame->parent, ep_now(state))), NULL);
 }
 
 /// Where `entity` belongs at the end of this tick.
 static ep_frame *home_of(const ep_state *state, const ep_entity *entity)
 {
     ep_frame *frame = entity->course.frame;
-    if (entity->motion != EP_MOTION_LANDED) {
-        return ep_sphere_around(state, frame, ep_point_at(state, entity, ep_now(state)).position);
+    if (entity->motion == EP_MOTION_LANDED && !ep_has_contact(frame)) {
+        ep_body *body = ep_body_of(frame);
+        return ep_surface_beneath(state, body, ep_pose_in(state, entity, &body->fixed).position);
     }
-    return frame->kind == EP_FRAME_SURFACE ? frame
-                                           : surface_beneath(state, entity, ep_pose_at(state, entity, ep_now(state)));
+    if (!ep_is_in_space(entity) && !(ep_is_loose(entity) && entity->has_moved)) {
+        return frame;
+    }
+    ep_point point = ep_point_at(state, entity, ep_now(state));
+    if (ep_is_hull(entity) || state->is_rehearsal) {
+        return ep_sphere_around(state, frame, point.position);
+    }
+    return ep_home_of_thing(state, frame, point, ep_roster_get(&state->roster, entity->near_hull));
 }
 
-ep_frame *ep_move_home(ep_state *state, ep_entity *entity)
+/// Describes the entity in another frame, and returns the one that it left.
+static ep_frame *move_to(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *home)
 {
     ep_frame *from = entity->course.frame;
-    ep_frame *home = home_of(state, entity);
-    if (home == from) {
-        return NULL;
-    }
-    ep_instant now = ep_now(state);
-    ep_pose before = ep_pose_at(state, entity, now);
-    ep_pose pose = ep_reframe(before, from, home, now);
-    if (entity->motion == EP_MOTION_LANDED) {
-        pose.velocity = pose.angular_velocity = EP_ZERO; // Only rounding is left of them.
+    ep_pose before = ep_pose_now(state, entity);
+    ep_pose pose = ep_reframe(before, from, home, ep_now(state));
+    if (motion != EP_MOTION_MOVING && ep_has_contact(home)) {
+        pose.velocity = pose.angular_velocity = EP_ZERO;
     }
     if (entity->burn.maneuver != 0) {
         entity->burn.direction = ep_rotate(pose.orientation, ep_unrotate(before.orientation, entity->burn.direction));
     }
-    ep_set_course(state, entity, entity->motion, home, now, ep_point_of(pose));
-    ep_set_attitude(state, entity, now, (ep_attitude){pose.orientation, pose.angular_velocity});
+    entity->contacts.count = 0;
+    entity->walk.is_grounded &= ep_has_contact(home);
+    ep_set_pose(state, entity, motion, home, pose);
     return from;
 }
 
 static void announce(ep_state *state, const ep_entity *entity, const ep_frame *from)
 {
     memcpy(ep_raise(state, EP_EVENT_FRAME_CHANGED, entity, ep_now(state))->from, from->id, sizeof from->id);
-    if (entity->motion == EP_MOTION_LANDED) {
-        ep_raise(state, EP_EVENT_LANDED, entity, ep_now(state))->speed = entity->touchdown_speed;
-    } else if (from->kind == EP_FRAME_SURFACE) {
+    if (entity->motion == EP_MOTION_LANDED && !ep_has_contact(from)) {
+        const ep_entity *host = ep_host_of(entity->course.frame);
+        ep_event *event = ep_raise(state, EP_EVENT_LANDED, entity, ep_now(state));
+        event->speed = entity->touchdown_speed;
+        event->other = host != NULL ? host->id : 0;
+    } else if (entity->has_lifted) {
         ep_raise(state, EP_EVENT_LIFTED_OFF, entity, ep_now(state));
     }
 }
 
-void ep_resolve(ep_state *state, ep_entity *entity)
+static void follow_up(ep_state *state, ep_entity *entity, const ep_frame *from)
 {
-    const ep_frame *from = ep_move_home(state, entity);
-    if (from == NULL) {
-        return;
-    }
     announce(state, entity, from);
     ep_maneuver *first = entity->maneuvers.count > 0 ? &entity->maneuvers.items[0] : NULL;
     if (first != NULL && first->id != entity->burn.maneuver &&
@@ -162,4 +120,112 @@ void ep_resolve(ep_state *state, ep_entity *entity)
     } else {
         ep_rearm(state, entity, ep_now(state));
     }
+}
+
+static void share_surface(ep_state *state, ep_entity *entity, bool is_newcomer)
+{
+    bool is_settled = entity->course.frame->kind != EP_FRAME_SURFACE || state->is_rehearsal;
+    for (int i = 0; i < MOST_REGROUPINGS && !is_settled; i++) {
+        ep_entities group = {0};
+        ep_frame *home = ep_regroup(state, entity, &group);
+        is_settled = home == NULL;
+        for (size_t j = 0; !is_settled && j < group.count; j++) {
+            const ep_frame *from = move_to(state, group.items[j], group.items[j]->motion, home);
+            if (!is_newcomer || group.items[j] != entity) {
+                announce(state, group.items[j], from);
+            }
+        }
+        free(group.items);
+    }
+}
+
+static ep_motion motion_in(const ep_entity *entity, const ep_frame *home)
+{
+    if (ep_is_hull(entity) || (ep_is_in_space(entity) && !ep_has_contact(home))) {
+        return entity->motion;
+    }
+    return ep_has_contact(home) ? EP_MOTION_MOVING : EP_MOTION_FLYING;
+}
+
+void ep_resolve(ep_state *state, ep_entity *entity)
+{
+    ep_frame *home = home_of(state, entity);
+    if (home != entity->course.frame) {
+        const ep_frame *from = move_to(state, entity, motion_in(entity, home), home);
+        if (from->kind == EP_FRAME_INTERIOR && ep_is_in_space(entity)) {
+            ep_linger(state, entity);
+        }
+        follow_up(state, entity, from);
+        entity->has_moved = true;
+    }
+    if (entity->has_moved) {
+        share_surface(state, entity, false);
+    }
+    entity->has_moved = entity->has_lifted = false;
+    entity->near_hull = 0;
+}
+
+void ep_resolve_newcomer(ep_state *state, ep_entity *entity)
+{
+    if (entity->motion == EP_MOTION_LANDED && !ep_has_contact(entity->course.frame)) {
+        move_to(state, entity, entity->motion, home_of(state, entity));
+    }
+    share_surface(state, entity, true);
+}
+
+void ep_take_aboard(ep_state *state, ep_entity *entity, ep_motion motion, const ep_entity *host)
+{
+    ep_wake_around(state, entity);
+    follow_up(state, entity, move_to(state, entity, motion, &host->interior->frame));
+    ep_disturb(state, ep_outermost(entity));
+}
+
+void ep_let_go(ep_state *state, ep_entity *entity)
+{
+    ep_wake_around(state, entity);
+    entity->berth = entity->port = 0;
+    entity->has_moved = true;
+    ep_set_pose(state, entity, ep_is_hull(entity) ? EP_MOTION_FLYING : EP_MOTION_MOVING, entity->course.frame,
+                ep_pose_now(state, entity));
+    ep_resolve(state, entity);
+    ep_choose_motion(state, entity);
+    ep_look_soon(state, entity);
+}
+
+void ep_retire(ep_state *state, ep_entity *entity)
+{
+    ep_entities held = {0};
+    entity->is_destroyed = true;
+    for (ep_link *member = entity->interior != NULL ? entity->interior->frame.members.first : NULL; member != NULL;
+         member = member->next) {
+        EP_PUSH(&held, ep_entity_of(member));
+    }
+    ep_sort_by_id(&held);
+    EP_EACH (guest, &held) {
+        ep_let_go(state, *guest);
+    }
+    free(held.items);
+    ep_wake_around(state, entity);
+    ep_state_remove(state, entity);
+}
+
+/// How many hulls deep the entity is, with all that it holds.
+static int depth_of(const ep_entity *hull)
+{
+    int deepest = 0;
+    for (ep_link *link = hull->interior != NULL ? hull->interior->frame.hulls.first : NULL; link != NULL;
+         link = link->next) {
+        int depth = depth_of(ep_hull_of(link));
+        deepest = depth > deepest ? depth : deepest;
+    }
+    return deepest + 1;
+}
+
+bool ep_can_board(const ep_entity *guest, const ep_entity *host)
+{
+    int depth = guest != NULL ? depth_of(guest) : 1;
+    for (; host != NULL && host != guest; host = ep_host_of(host->course.frame)) {
+        depth++;
+    }
+    return host == NULL && depth <= EP_MAX_NESTING;
 }

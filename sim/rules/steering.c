@@ -9,7 +9,7 @@ static const double ALIGNED = 1e-6;
 
 bool ep_is_steering(const ep_entity *entity)
 {
-    if (entity->motion == EP_MOTION_LANDED || entity->is_locked) {
+    if (!ep_is_in_space(entity) || entity->is_locked) {
         return false;
     }
     bool is_damping = entity->assist && !ep_is_zero(entity->attitude.angular_velocity);

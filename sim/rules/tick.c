@@ -1,6 +1,10 @@
 #include "sim/rules/tick.h"
 
+#include "sim/rules/activity.h"
+#include "sim/rules/berth.h"
 #include "sim/rules/coast.h"
+#include "sim/rules/contact.h"
+#include "sim/rules/encounter.h"
 #include "sim/rules/engine.h"
 #include "sim/rules/flight.h"
 #include "sim/rules/horizon.h"
@@ -9,7 +13,7 @@
 #include "sim/rules/membership.h"
 #include "sim/rules/steering.h"
 
-/// The last tick before a coasting entity could meet a boundary or its floor.
+/// The last tick before a coasting entity could meet a boundary, its floor or, if it is active, a neighbour.
 static int64_t end_of_quiet(const ep_state *state, const ep_entity *entity)
 {
     double floor = ep_coast_floor(entity);
@@ -17,13 +21,18 @@ static int64_t end_of_quiet(const ep_state *state, const ep_entity *entity)
     if (floor > 0) {
         seconds = ep_min(seconds, ep_time_to_radius(state, &entity->course, ep_now(state), floor));
     }
-    return ep_instant_after(ep_now(state), seconds, ep_state_hz(state)).tick;
+    int64_t end = ep_instant_after(ep_now(state), seconds, ep_state_hz(state)).tick;
+    int64_t meeting = ep_is_active(state, entity) ? ep_end_of_solitude(state, entity) : EP_NEVER;
+    return meeting < end ? meeting : end;
 }
 
 static bool is_awake(const ep_state *state, const ep_entity *entity)
 {
     if (entity->motion == EP_MOTION_LANDED) {
-        return ep_can_lift_off(state, entity);
+        return ep_may_lift_off(state, entity);
+    }
+    if (!ep_is_in_space(entity)) {
+        return entity->motion == EP_MOTION_MOVING || ep_is_berthing(entity);
     }
     return entity->motion == EP_MOTION_FLYING || ep_is_steering(entity) || ep_is_powered(entity);
 }
@@ -39,15 +48,21 @@ void ep_plan_look(ep_state *state, ep_entity *entity)
         tick = first > tick ? first : tick;
     }
     ep_schedule_set(&state->schedule, entity, tick);
+    ep_list_active(entity, entity->motion == EP_MOTION_COASTING && ep_is_active(state, entity));
 }
 
-void ep_settle(ep_state *state, ep_entity *entity)
+static void act(ep_state *state, ep_entity *entity)
 {
     ep_check_burn(state, entity);
     ep_choose_motion(state, entity);
     ep_fire_due(state, entity);
     ep_ignite(state, entity);
     ep_choose_motion(state, entity);
+}
+
+void ep_settle(ep_state *state, ep_entity *entity)
+{
+    act(state, entity);
     ep_plan_look(state, entity);
 }
 
@@ -56,6 +71,9 @@ static void move(ep_state *state, ep_entity *entity)
     if (entity->motion == EP_MOTION_LANDED) {
         ep_lift_off(state, entity);
         return;
+    }
+    if (ep_is_berthing(entity)) {
+        ep_draw_in(state, entity);
     }
     ep_steer(state, entity);
     if (entity->motion == EP_MOTION_COASTING) {
@@ -66,26 +84,60 @@ static void move(ep_state *state, ep_entity *entity)
     }
 }
 
+/// Adds whatever is due to those that are awake. Each phase of a tick can rouse more.
+static void take_due(ep_state *state)
+{
+    for (ep_entity *due = ep_schedule_take(&state->schedule, state->tick); due != NULL;
+         due = ep_schedule_take(&state->schedule, state->tick)) {
+        due->is_awake = true;
+        EP_PUSH(&state->awake, due);
+        state->looks++;
+    }
+    ep_sort_by_id(&state->awake);
+}
+
+static void visit(ep_state *state, void (*rule)(ep_state *state, ep_entity *entity))
+{
+    take_due(state);
+    EP_EACH (entity, &state->awake) {
+        rule(state, *entity);
+    }
+}
+
+static void retire_the_destroyed(ep_state *state)
+{
+    size_t kept = 0;
+    take_due(state);
+    EP_EACH (entity, &state->awake) {
+        if ((*entity)->is_destroyed) {
+            ep_retire(state, *entity);
+        } else {
+            state->awake.items[kept++] = *entity;
+        }
+    }
+    state->awake.count = kept;
+}
+
+static void finish(ep_state *state, ep_entity *entity)
+{
+    entity->is_awake = false;
+    ep_plan_look(state, entity);
+}
+
 void ep_tick(ep_state *state, int64_t tick)
 {
     size_t first_event = state->events.count;
     state->tick = tick;
     state->awake.count = 0;
-    for (ep_entity *due = ep_schedule_take(&state->schedule, tick); due;
-         due = ep_schedule_take(&state->schedule, tick)) {
-        EP_PUSH(&state->awake, due);
-    }
-    state->looks += state->awake.count;
-    EP_EACH (entity, &state->awake) {
-        move(state, *entity);
-    }
-    EP_EACH (entity, &state->awake) {
-        if ((*entity)->is_destroyed) {
-            ep_state_remove(state, *entity);
-        } else {
-            ep_resolve(state, *entity);
-            ep_settle(state, *entity);
-        }
-    }
+    visit(state, move);
+    take_due(state);
+    ep_find_encounters(state);
+    take_due(state);
+    ep_step_contact_worlds(state);
+    state->visitors.count = 0;
+    retire_the_destroyed(state);
+    visit(state, ep_resolve);
+    visit(state, act);
+    visit(state, finish);
     ep_order_events(state, first_event);
 }

@@ -4,28 +4,43 @@
 
 const char *ep_frame_kind_name(ep_frame_kind kind)
 {
-    static const char *const NAMES[EP_FRAME_KIND_COUNT] = {"universe", "sector",     "system",
-                                                           "body",     "body_fixed", "surface"};
+    static const char *const NAMES[EP_FRAME_KIND_COUNT] = {"universe",   "sector",  "system",  "body",
+                                                           "body_fixed", "surface", "interior"};
     return (unsigned)kind < EP_FRAME_KIND_COUNT ? NAMES[kind] : "unknown";
+}
+
+static void set_depth(ep_frame *frame, int depth)
+{
+    frame->depth = depth;
+    EP_LIST_EACH (link, &frame->children) {
+        set_depth(EP_CONTAINER(link, ep_frame, sibling), depth + 1);
+    }
 }
 
 void ep_frame_attach(ep_frame *frame, ep_frame *parent)
 {
     assert(!ep_frame_is_within(parent, frame));
     frame->parent = parent;
-    frame->depth = parent->depth + 1;
+    set_depth(frame, parent->depth + 1);
     ep_list_add(&parent->children, &frame->sibling);
+    for (; parent != NULL; parent = parent->parent) {
+        parent->population += frame->population;
+    }
 }
 
 void ep_frame_detach(ep_frame *frame)
 {
     ep_list_remove(&frame->parent->children, &frame->sibling);
+    for (ep_frame *above = frame->parent; above != NULL; above = above->parent) {
+        above->population -= frame->population;
+    }
     frame->parent = NULL;
 }
 
 void ep_frame_add_member(ep_frame *frame, ep_link *member)
 {
     ep_list_add(&frame->members, member);
+    frame->member_count++;
     for (; frame != NULL; frame = frame->parent) {
         frame->population++;
     }
@@ -34,6 +49,7 @@ void ep_frame_add_member(ep_frame *frame, ep_link *member)
 void ep_frame_remove_member(ep_frame *frame, ep_link *member)
 {
     ep_list_remove(&frame->members, member);
+    frame->member_count--;
     for (; frame != NULL; frame = frame->parent) {
         frame->population--;
     }

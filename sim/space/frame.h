@@ -25,8 +25,11 @@ typedef struct ep_frame {
     int depth;
     ep_list children;
     ep_link sibling;
-    ep_list members;   ///< What is in the frame. Whoever adds to it knows the type.
-    size_t population; ///< Members of this frame and of all below it.
+    ep_list members; ///< What is in the frame. Whoever adds to it knows the type.
+    size_t member_count;
+    size_t population;     ///< Members of this frame and of all below it.
+    ep_list hulls, active; ///< Some of the members, for whoever adds them.
+    struct ep_grid *grid;  ///< The same: an index of the members, or NULL.
 
     bool is_transient, is_suspect; ///< For its owner: it goes when idle, and it may be idle now.
 
@@ -35,6 +38,7 @@ typedef struct ep_frame {
     ep_pose pose;
 } ep_frame;
 
+// Each of these takes all that is below the frame with it.
 void ep_frame_attach(ep_frame *frame, ep_frame *parent);
 void ep_frame_detach(ep_frame *frame);
 
@@ -56,3 +60,9 @@ ep_pose ep_reframe(ep_pose pose, ep_frame *from, ep_frame *to, ep_instant at);
 
 /// Where in the galaxy a point of `frame` is.
 ep_place ep_frame_place_of(ep_frame *frame, ep_vec3 position, ep_instant at);
+
+/// The same for a position alone.
+static inline ep_vec3 ep_reframe_position(ep_vec3 position, ep_frame *from, ep_frame *to, ep_instant at)
+{
+    return ep_reframe((ep_pose){.position = position, .orientation = EP_IDENTITY}, from, to, at).position;
+}

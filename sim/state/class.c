@@ -1,49 +1,79 @@
 #include "sim/state/class.h"
 
-#include "sim/base/error.h"
-#include "sim/math/vector.h"
-#include "sim/universe/schemas.h"
+#include <string.h>
 
-static const ep_field FIELDS[] = {
-    EP_FIELD(ep_class_def, name, "What a spawn calls it.", .required = true, EP_ANY_NAME),
-    EP_FIELD(ep_class_def, mass, "Without propellant. 1,000 by default.", .min = 1e-3, .max = 1e15),
-    EP_FIELD(ep_class_def, propellant, "What its tanks hold.", .max = 1e15),
-    EP_FIELD(ep_class_def, exhaust_velocity, "Without one, propellant is no limit.", .min = 1, .max = EP_MAX_SPEED),
-    EP_FIELD(ep_class_def, size, "The hull's width, height and length. 2 each by default.", .min = 0.01, .max = 1e4),
-    EP_FIELD(ep_class_def, thrust, "The most force along each of the hull's axes, either way.", .max = 1e18),
-    EP_FIELD(ep_class_def, torque, "The most torque about each of the hull's axes.", .max = 1e21),
-    EP_FIELD(ep_class_def, drag_area, "The drag coefficient times the area. By default, width times height.",
-             .min = 1e-9, .max = 1e9),
-    EP_FIELD(ep_class_def, gear, "Its four feet are at (±x, -y, ±z). By default they are the hull's lower corners.",
-             .min = 0.005, .max = 1e4),
-    EP_FIELD(ep_class_def, landing_speed, "A faster touchdown is a collision. 5 by default.", .min = 0.01, .max = 1e5),
-    EP_FIELD(ep_class_def, crash_speed, "A faster one destroys it. By default, four times the landing speed.",
-             .min = 0.01, .max = EP_MAX_SPEED),
-};
-const ep_schema ep_class_schema = EP_SCHEMA(ep_class_def, FIELDS);
+#include "sim/base/error.h"
+#include "sim/base/text.h"
+#include "sim/math/vector.h"
 
 static double or_default(double value, double fallback)
 {
     return value != 0 ? value : fallback;
 }
 
-bool ep_class_complete(ep_class_def *def, ep_arena *arena, ep_error *error)
+static bool check_kind(const ep_class_def *def, ep_error *error)
 {
+    const ep_gait_def *gait = &def->gait;
+    bool has_gait = gait->walk_speed + gait->run_speed + gait->jump_speed + gait->step_height > 0;
+    if (def->kind != EP_CLASS_HULL && (def->interior != NULL || def->port_count > 0)) {
+        return EP_INVALID(error, def->interior != NULL ? "interior" : "ports", "only a hull has that");
+    }
+    if (def->kind != EP_CLASS_PROP && def->shape != EP_SHAPE_BOX) {
+        return EP_INVALID(error, "shape", "only a class of the kind \"prop\" has a shape to choose");
+    }
+    return def->kind == EP_CLASS_CHARACTER || !has_gait ||
+           EP_INVALID(error, "gait", "only a class of the kind \"character\" has a gait");
+}
+
+static bool check_size(const ep_class_def *def, ep_error *error)
+{
+    ep_vec3 size = def->size;
+    if (def->shape == EP_SHAPE_SPHERE && (size.x != size.y || size.x != size.z)) {
+        return EP_INVALID(error, "size", "a sphere's three sizes must be the same");
+    }
+    if ((def->shape == EP_SHAPE_CAPSULE || def->kind == EP_CLASS_CHARACTER) &&
+        (size.x != size.z || size.y < size.x + def->gait.step_height)) {
+        return EP_INVALID(error, "size", "its length must equal its width, and its height be at least %.10g",
+                          size.x + def->gait.step_height);
+    }
+    return def->gear->y >= size.y / 2 ||
+           EP_INVALID(error, "gear", "the feet must reach the hull's underside, %.10g m down", size.y / 2);
+}
+
+static void fill_defaults(ep_class_def *def, ep_arena *arena)
+{
+    static const double FRICTION = 0.5;
+    bool is_hull = def->kind == EP_CLASS_HULL;
+    bool is_character = def->kind == EP_CLASS_CHARACTER;
     def->mass = or_default(def->mass, 1000);
-    def->size = ep_is_zero(def->size) ? (ep_vec3){2, 2, 2} : def->size;
+    def->size = !ep_is_zero(def->size) ? def->size : is_character ? (ep_vec3){0.6, 1.8, 0.6} : (ep_vec3){2, 2, 2};
     def->drag_area = or_default(def->drag_area, def->size.x * def->size.y);
-    def->landing_speed = or_default(def->landing_speed, ep_min(5, or_default(def->crash_speed, 5)));
-    def->crash_speed = or_default(def->crash_speed, 4 * def->landing_speed);
+    def->landing_speed =
+        or_default(def->landing_speed, ep_min(is_hull ? 5 : 10, or_default(def->crash_speed, INFINITY)));
+    def->crash_speed = or_default(def->crash_speed, is_hull ? 4 * def->landing_speed : ep_max(150, def->landing_speed));
     ep_vec3 corner = ep_scale(def->size, 0.5);
     def->gear = def->gear != NULL ? def->gear : ep_arena_copy(arena, &corner, sizeof corner);
-    if (def->gear->y < corner.y) {
-        return EP_INVALID(error, "gear", "the feet must reach the hull's underside, %.10g m down", corner.y);
+    def->friction = def->friction != NULL ? def->friction : &FRICTION;
+    if (is_character) {
+        def->gait.walk_speed = or_default(def->gait.walk_speed, 2);
+        def->gait.run_speed = or_default(def->gait.run_speed, 3 * def->gait.walk_speed);
+        def->gait.jump_speed = or_default(def->gait.jump_speed, 4);
+        def->gait.step_height = or_default(def->gait.step_height, def->size.y / 5);
     }
+}
+
+bool ep_class_complete(ep_class_def *def, ep_arena *arena, ep_error *error)
+{
+    if (!check_kind(def, error)) {
+        return false;
+    }
+    fill_defaults(def, arena);
     if (def->crash_speed < def->landing_speed) {
         return EP_INVALID(error, "crash_speed", "it must be at least the landing speed");
     }
-    return def->propellant == 0 || ep_class_needs_propellant(def) ||
-           EP_INVALID(error, "propellant", "a class with propellant needs an \"exhaust_velocity\"");
+    return check_size(def, error) &&
+           (def->propellant == 0 || ep_class_needs_propellant(def) ||
+            EP_INVALID(error, "propellant", "a class with propellant needs an \"exhaust_velocity\""));
 }
 
 double ep_class_reach(const ep_class_def *def)
@@ -56,4 +86,38 @@ ep_vec3 ep_class_agility(const ep_class_def *def, double mass)
     ep_vec3 square = ep_multiply(def->size, def->size);
     ep_vec3 inertia = {square.y + square.z, square.x + square.z, square.x + square.y};
     return ep_divide(def->torque, ep_scale(inertia, mass / 12));
+}
+
+static const char *name_at(ep_named_parts parts, size_t index)
+{
+    const char *name;
+    memcpy(&name, (const char *)parts.items + index * parts.size, sizeof name);
+    return name;
+}
+
+bool ep_find_part(const ep_class_def *def, ep_named_parts parts, const char *name, const char *key, size_t *index,
+                  ep_error *error)
+{
+    ep_suggestion suggestion = {.word = name};
+    for (*index = 0; *index < parts.count; (*index)++) {
+        if (strcmp(name_at(parts, *index), name) == 0) {
+            return true;
+        }
+        ep_suggest(&suggestion, name_at(parts, *index));
+    }
+    return EP_INVALID(error, key, "a %s has no %s \"%s\"%s", def->name, parts.noun, name, suggestion.hint);
+}
+
+bool ep_check_part_names(ep_named_parts parts, ep_error *error)
+{
+    for (size_t i = 0; i < parts.count; i++) {
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            if (strcmp(name_at(parts, earlier), name_at(parts, i)) == 0) {
+                ep_error_set(error, EP_NAME_TAKEN, "name", "there is already a %s \"%s\"", parts.noun,
+                             name_at(parts, i));
+                return EP_WITHIN(error, "%ss[%zu]", parts.noun, i);
+            }
+        }
+    }
+    return true;
 }

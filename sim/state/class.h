@@ -6,6 +6,9 @@
 
 extern const ep_schema ep_class_schema;
 
+/// By `ep_class_kind`.
+extern const char *const ep_class_kind_names[];
+
 /// Fills in the defaults, in `arena` where they need room, and refuses a class that contradicts itself.
 bool ep_class_complete(ep_class_def *def, ep_arena *arena, ep_error *error);
 
@@ -24,3 +27,36 @@ static inline bool ep_class_needs_propellant(const ep_class_def *def)
 {
     return def->exhaust_velocity > 0;
 }
+
+/// A class's doors, seats or ports: structs that each start with a name.
+typedef struct ep_named_parts {
+    const char *noun;
+    const void *items;
+    size_t count, size;
+} ep_named_parts;
+
+static inline ep_named_parts ep_doors_of(const ep_class_def *def)
+{
+    return def->interior != NULL
+               ? (ep_named_parts){"door", def->interior->doors, def->interior->door_count, sizeof(ep_door_def)}
+               : (ep_named_parts){"door"};
+}
+
+static inline ep_named_parts ep_seats_of(const ep_class_def *def)
+{
+    return def->interior != NULL
+               ? (ep_named_parts){"seat", def->interior->seats, def->interior->seat_count, sizeof(ep_seat_def)}
+               : (ep_named_parts){"seat"};
+}
+
+static inline ep_named_parts ep_ports_of(const ep_class_def *def)
+{
+    return (ep_named_parts){"port", def->ports, def->port_count, sizeof(ep_port_def)};
+}
+
+/// Blames `key` if there is none.
+bool ep_find_part(const ep_class_def *def, ep_named_parts parts, const char *name, const char *key, size_t *index,
+                  ep_error *error);
+
+/// Refuses a name that is used twice.
+bool ep_check_part_names(ep_named_parts parts, ep_error *error);

@@ -4,7 +4,8 @@
 
 const char *ep_motion_name(ep_motion motion)
 {
-    static const char *const NAMES[EP_MOTION_COUNT] = {"coasting", "flying", "landed"};
+    static const char *const NAMES[EP_MOTION_COUNT] = {"coasting", "flying", "landed",  "docked", "moving",
+                                                       "resting",  "seated", "carried", "bolted"};
     return (unsigned)motion < EP_MOTION_COUNT ? NAMES[motion] : "unknown";
 }
 
@@ -18,6 +19,8 @@ void ep_entity_free(ep_entity *entity)
     free(entity->owner);
     free(entity->data);
     free(entity->target_body);
+    free(entity->contacts.items);
+    free(entity->interior);
     free(entity);
 }
 
@@ -36,6 +39,9 @@ ep_entity *ep_entity_clone(const ep_entity *entity)
         twin.cue.body = ep_text_copy(twin.cue.body);
         EP_PUSH(&copy->maneuvers, twin);
     }
+    copy->contacts = (ep_contacts){0};
+    copy->interior = NULL;
+    copy->is_listed_active = false;
     copy->slot = 0;
     copy->is_unhashed = copy->is_unsaved = false;
     return copy;
@@ -58,7 +64,7 @@ ep_bearings ep_entity_bearings(const ep_entity *entity, ep_point point)
 
 ep_pose ep_entity_pose(const ep_entity *entity, ep_clock *clock, ep_instant at)
 {
-    bool is_still = entity->motion == EP_MOTION_LANDED;
+    bool is_still = !ep_is_in_space(entity);
     ep_point point = is_still ? entity->course.point : ep_course_at(&entity->course, clock, at);
     ep_attitude attitude = entity->attitude;
     if (entity->is_locked) {
@@ -79,4 +85,34 @@ ep_maneuver *ep_entity_maneuver(const ep_entity *entity, ep_id id)
 {
     size_t count = entity->maneuvers.count;
     return count > 0 ? bsearch(&id, entity->maneuvers.items, count, sizeof(ep_maneuver), compare_id) : NULL;
+}
+
+static int compare_entities(const void *left, const void *right)
+{
+    return EP_ORDER((*(ep_entity *const *)left)->id, (*(ep_entity *const *)right)->id);
+}
+
+void ep_sort_by_id(ep_entities *entities)
+{
+    for (size_t i = 1; i < entities->count; i++) {
+        if (entities->items[i - 1]->id > entities->items[i]->id) {
+            EP_SORT(entities, compare_entities);
+            return;
+        }
+    }
+}
+
+double ep_entity_extent(const ep_entity *entity)
+{
+    // Covers all that docking clamps can still move a guest.
+    static const double SLACK = 1.5;
+    double extent = ep_model_of(entity->class)->extent;
+    for (ep_link *link = entity->interior != NULL ? entity->interior->frame.hulls.first : NULL; link != NULL;
+         link = link->next) {
+        const ep_entity *guest = ep_hull_of(link);
+        if (guest->motion == EP_MOTION_DOCKED) {
+            extent = ep_max(extent, ep_length(guest->course.point.position) + SLACK * (ep_entity_extent(guest) + 2));
+        }
+    }
+    return extent;
 }

@@ -1,9 +1,11 @@
 // An entity: what is saved of it, what is derived from that, and its state at any instant.
 #pragma once
 
+#include "sim/contact/solid.h"
 #include "sim/state/class.h"
 #include "sim/state/course.h"
 #include "sim/state/hold.h"
+#include "sim/state/model.h"
 
 /// The landmarks keep their `ep_landmark` values. These numbers are saved.
 typedef enum ep_trigger_kind {
@@ -45,6 +47,21 @@ typedef struct ep_burn {
     bool is_lit;
 } ep_burn;
 
+/// What a character's legs are asked to do, and whether they stand on anything.
+typedef struct ep_walk {
+    ep_vec3 move;
+    double pitch_deg;
+    bool run, jump;
+    bool is_grounded;
+} ep_walk;
+
+/// The frame of what a hull holds, or a character carries. Its pose is its host's.
+typedef struct ep_interior {
+    ep_frame frame;
+    struct ep_entity *host;
+    ep_clock *clock;
+} ep_interior;
+
 typedef struct ep_entity {
     // Saved: fields.c declares each of these once.
     ep_id id;
@@ -63,15 +80,86 @@ typedef struct ep_entity {
     char *target_body;
     EP_ARRAY(ep_maneuver) maneuvers; ///< In the order of their ids.
     ep_burn burn;
+    int64_t active_until;
+    uint64_t open_doors;
+    size_t berth; ///< The index of the host's seat or port that it is in.
+    size_t port;  ///< That of its own port, while it is docked.
+    ep_walk walk;
+    double still;
+    ep_contacts contacts;
 
     // Derived, or of use only within one tick.
+    ep_interior *interior; ///< NULL if its class can hold nothing.
     ep_link in_frame;
-    size_t slot; ///< Its place in the schedule plus one, or 0.
+    ep_link among_hulls, among_active;
+    bool is_listed_active;
+    bool is_awake;  ///< The present tick is looking at it.
+    bool has_moved; ///< Over the ground or a deck.
+    bool has_lifted;
+    ep_id near_hull;   ///< One that is in another frame, and has it in a volume.
+    ep_vec3 departure; ///< Where a flying entity was at the last tick.
+    size_t slot;       ///< Its place in the schedule plus one, or 0.
     uint64_t hash;
     bool is_unhashed, is_unsaved;
     bool is_destroyed;
     double touchdown_speed;
 } ep_entity;
+
+typedef EP_ARRAY(ep_entity *) ep_entities;
+
+void ep_sort_by_id(ep_entities *entities);
+
+static inline bool ep_is_hull(const ep_entity *entity)
+{
+    return entity->class->kind == EP_CLASS_HULL;
+}
+
+static inline bool ep_is_character(const ep_entity *entity)
+{
+    return entity->class->kind == EP_CLASS_CHARACTER;
+}
+
+/// Whether it coasts or flies, rather than being on the ground or aboard something.
+static inline bool ep_is_in_space(const ep_entity *entity)
+{
+    return entity->motion == EP_MOTION_COASTING || entity->motion == EP_MOTION_FLYING;
+}
+
+/// Whether it is a prop or a character that contact can move.
+static inline bool ep_is_loose(const ep_entity *entity)
+{
+    return entity->motion == EP_MOTION_MOVING || entity->motion == EP_MOTION_RESTING;
+}
+
+/// The entity whose interior `frame` is, or NULL.
+static inline ep_entity *ep_host_of(const ep_frame *frame)
+{
+    return frame->kind == EP_FRAME_INTERIOR ? ((const ep_interior *)frame->source)->host : NULL;
+}
+
+/// Whether things in `frame` touch each other, with its ground or its walls.
+static inline bool ep_has_contact(const ep_frame *frame)
+{
+    return frame->kind == EP_FRAME_SURFACE || frame->kind == EP_FRAME_INTERIOR;
+}
+
+/// The entity itself, or the outermost one that it is aboard.
+static inline ep_entity *ep_outermost(ep_entity *entity)
+{
+    while (ep_host_of(entity->course.frame) != NULL) {
+        entity = ep_host_of(entity->course.frame);
+    }
+    return entity;
+}
+
+/// For the list of a surface frame's or an interior's hulls.
+static inline ep_entity *ep_hull_of(ep_link *link)
+{
+    return EP_CONTAINER(link, ep_entity, among_hulls);
+}
+
+/// No part of it, or of a hull that is docked to it, is farther than this from its centre.
+double ep_entity_extent(const ep_entity *entity);
 
 void ep_entity_free(ep_entity *entity);
 

@@ -154,10 +154,50 @@ static void burn_field(codec *c, ep_entity *entity)
     code_flag(c, &entity->burn.is_lit);
 }
 
+static void activity_field(codec *c, ep_entity *entity)
+{
+    code_tick(c, &entity->active_until);
+}
+
+static void doors_field(codec *c, ep_entity *entity)
+{
+    entity->open_doors = code_count(c, entity->open_doors, (uint64_t)1 << EP_MAX_DOORS);
+}
+
+static void berth_field(codec *c, ep_entity *entity)
+{
+    entity->berth = (size_t)code_count(c, entity->berth, EP_MAX_PARTS_OF_CLASS);
+    entity->port = (size_t)code_count(c, entity->port, EP_MAX_PARTS_OF_CLASS);
+}
+
+static void walk_field(codec *c, ep_entity *entity)
+{
+    code_vector(c, &entity->walk.move);
+    code_number(c, &entity->walk.pitch_deg);
+    code_flag(c, &entity->walk.run);
+    code_flag(c, &entity->walk.jump);
+    code_flag(c, &entity->walk.is_grounded);
+}
+
+static void contacts_field(codec *c, ep_entity *entity)
+{
+    code_number(c, &entity->still);
+    uint64_t count = code_count(c, entity->contacts.count, c->in.left);
+    for (size_t i = 0; i < count && !c->in.failed; i++) {
+        if (c->out == NULL) {
+            EP_PUSH(&entity->contacts, (ep_contact){0});
+        }
+        ep_contact *contact = &entity->contacts.items[i];
+        contact->other = code_count(c, contact->other, UINT64_MAX);
+        code_vector(c, &contact->anchor);
+        code_vector(c, &contact->impulse);
+    }
+}
+
 /// A field's tag is its index. Append only.
 static void (*const FIELDS[])(codec *c, ep_entity *entity) = {
-    class_field,      labels_field,   course_field,    attitude_field,
-    propellant_field, controls_field, maneuvers_field, burn_field,
+    class_field, labels_field,   course_field, attitude_field, propellant_field, controls_field, maneuvers_field,
+    burn_field,  activity_field, doors_field,  berth_field,    walk_field,       contacts_field,
 };
 
 static bool is_zero_from(const ep_bytes *bytes, size_t start)
@@ -183,16 +223,32 @@ void ep_entity_write(const ep_entity *entity, ep_bytes *out)
     }
 }
 
-/// What the rules take for granted, and the codecs cannot see one field at a time.
-static bool is_coherent(const ep_entity *entity, const ep_frame *frame)
+bool ep_entity_fits(const ep_entity *entity, const ep_frame *frame)
 {
-    bool is_in_space = frame->kind == EP_FRAME_SECTOR || ep_centre_of(frame) != NULL;
+    const ep_entity *host = ep_host_of(frame);
+    bool is_on_floor = ep_has_contact(frame) && (host == NULL || host->class->interior != NULL);
+    switch (entity->motion) {
+    case EP_MOTION_COASTING:
+    case EP_MOTION_FLYING:
+        return frame->kind == EP_FRAME_SECTOR || ep_centre_of(frame) != NULL;
+    case EP_MOTION_DOCKED:
+        return host != NULL && entity->berth < host->class->port_count && entity->port < entity->class->port_count;
+    case EP_MOTION_SEATED:
+        return host != NULL && ep_is_character(entity) && entity->berth < ep_seats_of(host->class).count;
+    case EP_MOTION_CARRIED:
+        return host != NULL && ep_is_character(host) && entity->class->kind == EP_CLASS_PROP;
+    default:
+        return is_on_floor && ep_is_hull(entity) == (entity->motion == EP_MOTION_LANDED);
+    }
+}
+
+static bool is_coherent(const ep_entity *entity)
+{
     return entity->class != NULL &&
-           (entity->motion == EP_MOTION_LANDED ? frame->kind == EP_FRAME_SURFACE : is_in_space) &&
            (entity->burn.maneuver == 0 || ep_entity_maneuver(entity, entity->burn.maneuver) != NULL);
 }
 
-ep_entity *ep_entity_read(ep_reader in, ep_id id, ep_frame *frame, const ep_map *classes)
+ep_entity *ep_entity_read(ep_reader in, ep_id id, const ep_map *classes)
 {
     ep_entity *entity = EP_NEW(ep_entity);
     entity->id = id;
@@ -206,10 +262,9 @@ ep_entity *ep_entity_read(ep_reader in, ep_id id, ep_frame *frame, const ep_map 
         }
         lowest = tag + 1;
     }
-    if (!is_sound || !ep_reader_finished(&c.in) || !is_coherent(entity, frame)) {
+    if (!is_sound || !ep_reader_finished(&c.in) || !is_coherent(entity)) {
         ep_entity_free(entity);
         return NULL;
     }
-    entity->course = ep_course_for(entity->motion, frame, entity->course.epoch, entity->course.point);
     return entity;
 }

@@ -8,5 +8,8 @@
 /// Appends all of an entity's saved state but its id and its frame.
 void ep_entity_write(const ep_entity *entity, ep_bytes *out);
 
-/// The entity that was written, in `frame` but not yet in its list, or NULL if the bytes are malformed.
-ep_entity *ep_entity_read(ep_reader in, ep_id id, ep_frame *frame, const ep_map *classes);
+/// The entity that was written, in no frame yet, or NULL if the bytes are malformed.
+ep_entity *ep_entity_read(ep_reader in, ep_id id, const ep_map *classes);
+
+/// Whether an entity that was read can be in `frame`, as the rules take for granted.
+bool ep_entity_fits(const ep_entity *entity, const ep_frame *frame);

@@ -1,8 +1,13 @@
 #include "sim/state/state.h"
 
+#include "sim/base/assert.h"
 #include "sim/base/hash.h"
+#include "sim/base/text.h"
 #include "sim/state/fields.h"
+#include "sim/state/grid.h"
+#include "sim/universe/directory.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 const char *ep_event_name(ep_event_kind kind)
@@ -18,15 +23,64 @@ const char *ep_event_name(ep_event_kind kind)
         [EP_EVENT_DESTROYED] = "destroyed",
         [EP_EVENT_REMOVED] = "removed",
         [EP_EVENT_COMMAND_FAILED] = "command_failed",
+        [EP_EVENT_DOCKED] = "docked",
+        [EP_EVENT_UNDOCKED] = "undocked",
+        [EP_EVENT_DOOR_OPENED] = "door_opened",
+        [EP_EVENT_DOOR_CLOSED] = "door_closed",
+        [EP_EVENT_SAT_DOWN] = "sat_down",
+        [EP_EVENT_STOOD_UP] = "stood_up",
+        [EP_EVENT_PICKED_UP] = "picked_up",
+        [EP_EVENT_DROPPED] = "dropped",
     };
     return (unsigned)kind < EP_EVENT_KIND_COUNT ? NAMES[kind] : "unknown";
 }
 
+void ep_list_active(ep_entity *entity, bool is_active)
+{
+    if (is_active != entity->is_listed_active) {
+        (is_active ? ep_list_add : ep_list_remove)(&entity->course.frame->active, &entity->among_active);
+    }
+    entity->is_listed_active = is_active;
+}
+
+static void join(ep_entity *entity, ep_frame *frame)
+{
+    entity->course.frame = frame;
+    ep_frame_add_member(frame, &entity->in_frame);
+    if (ep_is_hull(entity) && ep_has_contact(frame)) {
+        ep_list_add(&frame->hulls, &entity->among_hulls);
+    }
+    if (entity->interior != NULL) {
+        ep_frame_attach(&entity->interior->frame, frame);
+    }
+}
+
+static void leave(ep_state *state, ep_entity *entity)
+{
+    ep_frame *frame = entity->course.frame;
+    ep_list_active(entity, false);
+    if (ep_is_hull(entity) && ep_has_contact(frame)) {
+        ep_list_remove(&frame->hulls, &entity->among_hulls);
+    }
+    if (entity->interior != NULL) {
+        ep_frame_detach(&entity->interior->frame);
+    }
+    ep_universe_leave(state->universe, frame, &entity->in_frame);
+    if (frame->member_count == 0) {
+        ep_grid_drop(frame);
+    }
+}
+
 void ep_state_free(ep_state *state)
 {
+    // All leave before any is freed, since one may be in another's interior.
+    EP_EACH (entry, &state->roster.entries) {
+        if (entry->entity != NULL && entry->entity->course.frame != NULL) {
+            leave(state, entry->entity);
+        }
+    }
     EP_EACH (entry, &state->roster.entries) {
         if (entry->entity != NULL) {
-            ep_universe_leave(state->universe, entry->entity->course.frame, &entry->entity->in_frame);
             ep_entity_free(entry->entity);
         }
     }
@@ -34,6 +88,7 @@ void ep_state_free(ep_state *state)
     free(state->schedule.items);
     free(state->events.items);
     free(state->awake.items);
+    free(state->visitors.items);
     free(state->unhashed.items);
     free(state->unsaved.items);
     free(state->scratch.items);
@@ -48,14 +103,64 @@ void ep_touch(ep_state *state, ep_entity *entity)
         EP_PUSH(&state->unsaved, entity->id);
     }
     entity->is_unhashed = entity->is_unsaved = true;
+    if (entity->interior != NULL) {
+        entity->interior->frame.is_posed = false;
+    }
+}
+
+static ep_pose interior_pose(void *source, ep_instant at)
+{
+    const ep_interior *interior = source;
+    return ep_entity_pose(interior->host, interior->clock, at);
 }
 
 void ep_state_add(ep_state *state, ep_entity *entity)
 {
+    if (!state->is_rehearsal &&
+        (entity->class->interior != NULL || entity->class->port_count > 0 || ep_is_character(entity))) {
+        ep_interior *made = entity->interior = EP_NEW(ep_interior);
+        *made = (ep_interior){
+            {.kind = EP_FRAME_INTERIOR, .evaluate = interior_pose, .source = made}, entity, ep_state_clock(state)};
+        ep_format(made->frame.id, sizeof made->frame.id, "i:%" PRIu64, entity->id);
+    }
     entity->hash = 0;
+    entity->course.frame = NULL;
     ep_roster_add(&state->roster, entity);
-    ep_frame_add_member(entity->course.frame, &entity->in_frame);
     ep_touch(state, entity);
+}
+
+void ep_state_place(ep_state *state, ep_entity *entity, ep_frame *frame)
+{
+    join(entity, frame);
+    entity->course = ep_course_for(entity->motion, frame, entity->course.epoch, entity->course.point);
+    ep_disturb(state, entity);
+}
+
+ep_frame *ep_state_frame(const ep_state *state, const char *id)
+{
+    ep_id number;
+    if (ep_text_after(id, "i:") == NULL) {
+        return ep_frame_by_id(state->universe, id);
+    }
+    ep_entity *host = ep_parse_id(id + 2, &number) ? ep_roster_get(&state->roster, number) : NULL;
+    return host != NULL && host->interior != NULL ? &host->interior->frame : NULL;
+}
+
+void ep_look_soon(ep_state *state, ep_entity *entity)
+{
+    if (!entity->is_awake) {
+        ep_schedule_set(&state->schedule, entity, state->tick);
+    }
+}
+
+void ep_disturb(ep_state *state, const ep_entity *entity)
+{
+    if (entity->motion == EP_MOTION_COASTING && !state->is_rehearsal) {
+        ep_grid_note(entity, ep_state_clock(state), state->tick);
+        EP_LIST_EACH (link, &entity->course.frame->active) {
+            ep_look_soon(state, EP_CONTAINER(link, ep_entity, among_active));
+        }
+    }
 }
 
 void ep_state_remove(ep_state *state, ep_entity *entity)
@@ -64,7 +169,8 @@ void ep_state_remove(ep_state *state, ep_entity *entity)
     state->entity_sum -= entity->hash;
     ep_schedule_set(&state->schedule, entity, EP_NEVER);
     ep_roster_remove(&state->roster, entity);
-    ep_universe_leave(state->universe, entity->course.frame, &entity->in_frame);
+    assert(entity->interior == NULL || entity->interior->frame.population == 0);
+    leave(state, entity);
     ep_entity_free(entity);
 }
 
@@ -88,12 +194,19 @@ void ep_set_course(ep_state *state, ep_entity *entity, ep_motion motion, ep_fram
 {
     ep_unlock(state, entity, at);
     if (frame != entity->course.frame) {
-        ep_universe_leave(state->universe, entity->course.frame, &entity->in_frame);
-        ep_frame_add_member(frame, &entity->in_frame);
+        leave(state, entity);
+        join(entity, frame);
     }
     entity->motion = motion;
     entity->course = ep_course_for(motion, frame, at, point);
     ep_touch(state, entity);
+    ep_disturb(state, entity);
+}
+
+void ep_set_pose(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *frame, ep_pose pose)
+{
+    ep_set_course(state, entity, motion, frame, ep_now(state), ep_point_of(pose));
+    ep_set_attitude(state, entity, ep_now(state), (ep_attitude){pose.orientation, pose.angular_velocity});
 }
 
 ep_event *ep_raise(ep_state *state, ep_event_kind kind, const ep_entity *entity, ep_instant at)
@@ -108,6 +221,22 @@ ep_event *ep_raise(ep_state *state, ep_event_kind kind, const ep_entity *entity,
         memcpy(event->frame, entity->course.frame->id, sizeof event->frame);
     }
     return event;
+}
+
+void ep_raise_about(ep_state *state, ep_event_kind kind, const ep_entity *entity, const ep_entity *other,
+                    const char *part)
+{
+    ep_event *event = ep_raise(state, kind, entity, ep_now(state));
+    event->other = other != NULL ? other->id : 0;
+    event->part = part;
+}
+
+void ep_destroy(ep_state *state, ep_entity *entity, double speed)
+{
+    if (!entity->is_destroyed) {
+        entity->is_destroyed = true;
+        ep_raise(state, EP_EVENT_DESTROYED, entity, ep_now(state))->speed = speed;
+    }
 }
 
 static int compare_events(const void *left, const void *right)

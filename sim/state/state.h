@@ -7,6 +7,12 @@
 #include "sim/state/schedule.h"
 #include "sim/universe/universe.h"
 
+/// A hull in flight that is solid, for this tick, to what is in a surface frame or a hangar.
+typedef struct ep_visitor {
+    ep_frame *frame;
+    ep_entity *hull;
+} ep_visitor;
+
 typedef struct ep_state {
     ep_universe *universe;
     int64_t tick;
@@ -15,7 +21,9 @@ typedef struct ep_state {
 
     ep_schedule schedule;
     EP_ARRAY(ep_event) events;
-    EP_ARRAY(ep_entity *) awake; ///< Those that the present tick looks at.
+    ep_entities awake; ///< Those that the present tick looks at.
+    EP_ARRAY(ep_visitor) visitors;
+    bool is_rehearsal; ///< It holds a copy of one entity, which shares the world's frames and must touch nothing there.
     uint64_t looks;
     uint64_t entity_sum; ///< Of the entities' hashes, as they last were.
     EP_ARRAY(ep_id) unhashed, unsaved;
@@ -44,14 +52,39 @@ static inline ep_pose ep_pose_at(const ep_state *state, const ep_entity *entity,
     return ep_entity_pose(entity, ep_state_clock(state), at);
 }
 
-static inline ep_point ep_point_at(const ep_state *state, const ep_entity *entity, ep_instant at)
+static inline ep_pose ep_pose_now(const ep_state *state, const ep_entity *entity)
 {
-    return ep_course_at(&entity->course, ep_state_clock(state), at);
+    return ep_pose_at(state, entity, ep_now(state));
 }
 
-/// Takes ownership of `entity`, and puts it in its course's frame.
+/// The same, in any frame.
+static inline ep_pose ep_pose_in(const ep_state *state, const ep_entity *entity, ep_frame *frame)
+{
+    return ep_reframe(ep_pose_now(state, entity), entity->course.frame, frame, ep_now(state));
+}
+
+static inline ep_point ep_point_at(const ep_state *state, const ep_entity *entity, ep_instant at)
+{
+    return ep_is_in_space(entity) ? ep_course_at(&entity->course, ep_state_clock(state), at) : entity->course.point;
+}
+
+/// Takes ownership of `entity`, and gives it its interior. It is in no frame until it is placed.
 void ep_state_add(ep_state *state, ep_entity *entity);
-/// Frees `entity`.
+void ep_state_place(ep_state *state, ep_entity *entity, ep_frame *frame);
+
+/// The frame with this id, interiors included, or NULL.
+ep_frame *ep_state_frame(const ep_state *state, const char *id);
+
+/// Has an entity looked at before the present tick ends or, if it has, in the next.
+void ep_look_soon(ep_state *state, ep_entity *entity);
+
+/// Whatever is active beside a coasting entity must think again about when it could meet that.
+void ep_disturb(ep_state *state, const ep_entity *entity);
+
+/// Keeps the list of its frame's active entities.
+void ep_list_active(ep_entity *entity, bool is_active);
+
+/// Frees `entity`, whose interior must be empty.
 void ep_state_remove(ep_state *state, ep_entity *entity);
 
 /// Whoever changes an entity's saved state says so here.
@@ -61,11 +94,21 @@ void ep_touch(ep_state *state, ep_entity *entity);
 void ep_set_course(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *frame, ep_instant at,
                    ep_point point);
 void ep_set_attitude(ep_state *state, ep_entity *entity, ep_instant at, ep_attitude attitude);
+/// Both of those, at the present tick.
+void ep_set_pose(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *frame, ep_pose pose);
+
 /// Lets go of the hold's lock, if there is one, with no jump.
 void ep_unlock(ep_state *state, ep_entity *entity, ep_instant at);
 
 /// Appends an event about `entity`, which may be NULL. The caller may fill in the rest until the next is raised.
 ep_event *ep_raise(ep_state *state, ep_event_kind kind, const ep_entity *entity, ep_instant at);
+/// Raises an event, at the present tick, that involves another entity or a named part. Either may be NULL.
+void ep_raise_about(ep_state *state, ep_event_kind kind, const ep_entity *entity, const ep_entity *other,
+                    const char *part);
+
+/// Raises `destroyed`, once. The entity goes at the end of the tick.
+void ep_destroy(ep_state *state, ep_entity *entity, double speed);
+
 /// Puts the events from index `first` on in order of time. Those of one instant keep their order.
 void ep_order_events(ep_state *state, size_t first);
 

@@ -1,6 +1,7 @@
 #include "epicycle/checkpoint.h"
 
 #include "sim/base/error.h"
+#include "sim/base/text.h"
 #include "sim/rules/tick.h"
 #include "sim/state/fields.h"
 #include "sim/world/internal.h"
@@ -45,24 +46,67 @@ ep_checkpoint ep_world_save(ep_world *world, ep_row_writer *write, void *context
     return checkpoint_of(&world->state);
 }
 
-static bool restore_entity(ep_world *world, const ep_row *row, ep_id after, ep_error *error)
+/// An entity may be aboard a younger one, so it is placed only once all are read.
+typedef struct arrival {
+    ep_entity *entity;
+    char frame[EP_FRAME_ID_SIZE];
+} arrival;
+
+typedef EP_ARRAY(arrival) arrivals;
+
+static bool refuse_entity(ep_id id, ep_error *error)
+{
+    return EP_FAIL(error, EP_BAD_SAVE, "", "the state of entity %" PRIu64 " is damaged", id);
+}
+
+static bool place_entity(ep_state *state, ep_entity *entity, const char *id, ep_error *error)
+{
+    ep_frame *frame = ep_state_frame(state, id);
+    if (frame == NULL || !ep_entity_fits(entity, frame) ||
+        (entity->interior != NULL && ep_frame_is_within(frame, &entity->interior->frame))) {
+        return refuse_entity(entity->id, error);
+    }
+    ep_state_place(state, entity, frame);
+    return true;
+}
+
+static bool restore_entity(ep_world *world, const ep_row *row, ep_id after, arrivals *aboard, ep_error *error)
 {
     ep_state *state = &world->state;
-    ep_frame *frame = row->frame != NULL ? ep_frame_by_id(&world->universe, row->frame) : NULL;
-    ep_entity *entity = frame != NULL && row->id > after && row->id <= state->entities_made
-                            ? ep_entity_read((ep_reader){row->state, row->size}, row->id, frame, &world->classes)
+    ep_entity *entity = row->frame != NULL && row->id > after && row->id <= state->entities_made
+                            ? ep_entity_read((ep_reader){row->state, row->size}, row->id, &world->classes)
                             : NULL;
     if (entity != NULL && entity->name != NULL && ep_map_get(&state->roster.by_name, entity->name) != NULL) {
         ep_entity_free(entity);
         entity = NULL;
     }
     if (entity == NULL) {
-        return EP_FAIL(error, EP_BAD_SAVE, "", "the state of entity %" PRIu64 " is damaged", row->id);
+        return refuse_entity(row->id, error);
     }
     entity->is_unsaved = true; // Keeps it off the list of changes.
     ep_state_add(state, entity);
     entity->is_unsaved = false;
+    if (ep_text_after(row->frame, "i:") == NULL) {
+        return place_entity(state, entity, row->frame, error);
+    }
+    EP_PUSH(aboard, (arrival){entity});
+    ep_format(aboard->items[aboard->count - 1].frame, EP_FRAME_ID_SIZE, "%s", row->frame);
     return true;
+}
+
+static bool restore_entities(ep_world *world, ep_row_reader *read, void *context, ep_error *error)
+{
+    arrivals aboard = {0};
+    ep_row row = {0};
+    bool is_sound = true;
+    for (ep_id last = 0; is_sound && read(context, &row); last = row.id) {
+        is_sound = restore_entity(world, &row, last, &aboard, error);
+    }
+    EP_EACH (next, &aboard) {
+        is_sound = is_sound && place_entity(&world->state, next->entity, next->frame, error);
+    }
+    free(aboard.items);
+    return is_sound;
 }
 
 static bool restore_state(ep_world *world, const ep_checkpoint *checkpoint, ep_row_reader *read, void *context,
@@ -73,11 +117,8 @@ static bool restore_state(ep_world *world, const ep_checkpoint *checkpoint, ep_r
     state->entities_made = checkpoint->entities_made;
     state->maneuvers_made = checkpoint->maneuvers_made;
     state->events_raised = checkpoint->events_raised;
-    ep_row row = {0};
-    for (ep_id last = 0; read(context, &row); last = row.id) {
-        if (!restore_entity(world, &row, last, error)) {
-            return false;
-        }
+    if (!restore_entities(world, read, context, error)) {
+        return false;
     }
     return (ep_state_hash(state) == checkpoint->hash && state->tick >= 0 &&
             state->tick <= ep_last_tick(ep_state_hz(state))) ||

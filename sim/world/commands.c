@@ -21,10 +21,12 @@ static const ep_field SPAWN_FIELDS[] = {
     EP_FIELD_AS("class", ep_spawn, class_name, "By default, probe.", EP_ANY_NAME),
     EP_FIELD(ep_spawn, frame, "Any frame, by default the first system's. The entity then moves to where it belongs.",
              EP_ANY_REFERENCE),
-    EP_FIELD(ep_spawn, position, "In the frame.", EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)),
+    EP_FIELD(ep_spawn, position, "In the frame. In an interior, by default a free spawn point.",
+             EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)),
     EP_FIELD(ep_spawn, velocity, "In the frame.", ANY_VELOCITY),
     EP_OPTIONAL_OBJECT_FIELD(ep_spawn, orbit, ep_orbit_schema, "In place of a position and a velocity."),
-    EP_OPTIONAL_OBJECT_FIELD(ep_spawn, surface, SURFACE, "Landed, in place of a frame, a position and a velocity."),
+    EP_OPTIONAL_OBJECT_FIELD(ep_spawn, surface, SURFACE,
+                             "On the ground, in place of a frame, a position and a velocity."),
     EP_FIELD(ep_spawn, orientation, "In the frame."),
     EP_FIELD(ep_spawn, rotation_deg, "Pitch, yaw and roll, in place of an orientation.", EP_ANY_ANGLE),
     EP_FIELD(ep_spawn, angular_velocity, "In the frame's axes.", EP_PLUS_OR_MINUS(EP_MAX_SPIN)),
@@ -34,7 +36,7 @@ static const ep_field SPAWN_FIELDS[] = {
                    .max = EP_MAX_DATA_BYTES),
 };
 
-static const ep_field REMOVE_FIELDS[] = {EP_ENTITY_FIELD(ep_remove)};
+static const ep_field SUBJECT_FIELDS[] = {EP_ENTITY_FIELD(ep_subject)};
 
 const char *const ep_hold_names[] = {"",           "none",      "prograde", "retrograde", "normal", "antinormal",
                                      "radial_out", "radial_in", "target",   "surface_up", NULL};
@@ -91,12 +93,65 @@ static const ep_field CANCEL_FIELDS[] = {
     EP_FIELD(ep_maneuver_cancel, id, "The maneuver. By default, all of them."),
 };
 
+static const ep_field PUSH_FIELDS[] = {
+    EP_ENTITY_FIELD(ep_push),
+    EP_FIELD(ep_push, impulse, "In newton seconds, in the axes of its frame.", .required = true,
+             EP_PLUS_OR_MINUS(1e24)),
+    EP_FIELD(ep_push, point, "Where, in its own axes. By default, at its centre.", EP_PLUS_OR_MINUS(1e4)),
+};
+
+static const ep_field WALK_FIELDS[] = {
+    EP_ENTITY_FIELD(ep_character_control),
+    EP_FIELD(ep_character_control, move, "From -1 to 1 along its own X and Z. Straight ahead is [0, 0, -1].",
+             EP_PLUS_OR_MINUS(1)),
+    EP_FIELD(ep_character_control, run, "Move at its running speed."),
+    EP_FIELD(ep_character_control, jump, "Jump once, if it is on the ground."),
+    EP_FIELD(ep_character_control, yaw_deg, "Face this way in its present frame: 0 is -Z, or in a ring +Y.",
+             EP_ANY_ANGLE),
+    EP_FIELD(ep_character_control, pitch_deg, "Look up or down. A weightless character turns whole.",
+             EP_PLUS_OR_MINUS(89.9)),
+};
+
+static const ep_field SIT_FIELDS[] = {
+    EP_ENTITY_FIELD(ep_sit),
+    EP_FIELD(ep_sit, seat, "By default, the nearest that is free.", EP_ANY_NAME),
+};
+
+static const ep_field PICK_UP_FIELDS[] = {
+    EP_ENTITY_FIELD(ep_pick_up),
+    EP_FIELD(ep_pick_up, prop, "One within reach, and no heavier than the character.", .required = true, EP_ANY_NAME),
+};
+
+static const ep_field DROP_FIELDS[] = {
+    EP_ENTITY_FIELD(ep_drop),
+    EP_FIELD(ep_drop, speed, "Throw it the way that the character looks.", .max = 50),
+};
+
+static const ep_field BOLT_FIELDS[] = {
+    EP_ENTITY_FIELD(ep_bolt),
+    EP_FIELD(ep_bolt, bolted, "False frees it.", .required = true),
+};
+
+static const ep_field DOOR_FIELDS[] = {
+    EP_ENTITY_FIELD(ep_door_set),
+    EP_FIELD(ep_door_set, door, "Its name in the hull's class.", .required = true, EP_ANY_NAME),
+    EP_FIELD(ep_door_set, open, "False closes it.", .required = true),
+};
+
+static const ep_field DOCK_FIELDS[] = {
+    EP_ENTITY_FIELD(ep_dock),
+    EP_FIELD(ep_dock, target, "The hull that becomes its host.", .required = true, EP_ANY_NAME),
+    EP_FIELD(ep_dock, port, "By default, the nearest that is free.", EP_ANY_NAME),
+    EP_FIELD(ep_dock, target_port, "The same, on the target.", EP_ANY_NAME),
+};
+
 const ep_command_type ep_command_types[EP_METHOD_COUNT] = {
     [EP_ENTITY_SPAWN] = {"entity.spawn", "Creates an entity. Returns its `id`.", EP_ACCESS_ADMIN,
                          EP_SCHEMA(ep_spawn, SPAWN_FIELDS), ep_apply_spawn},
-    [EP_ENTITY_REMOVE] = {"entity.remove", "Removes an entity.", EP_ACCESS_ADMIN, EP_SCHEMA(ep_remove, REMOVE_FIELDS),
-                          ep_apply_remove},
-    [EP_ENTITY_CONTROL] = {"entity.control", "Sets a ship's controls, which hold until they are changed.",
+    [EP_ENTITY_REMOVE] = {"entity.remove", "Removes an entity, and releases whatever it holds.", EP_ACCESS_ADMIN,
+                          EP_SCHEMA(ep_subject, SUBJECT_FIELDS), ep_apply_remove},
+    [EP_ENTITY_CONTROL] = {"entity.control",
+                           "Sets the controls of a ship or a jetpack, which hold until they are changed.",
                            EP_ACCESS_OWNER, EP_SCHEMA(ep_control, CONTROL_FIELDS), ep_apply_control},
     [EP_MANEUVER_ADD] = {"maneuver.add", "Queues a burn. Returns its `id`.", EP_ACCESS_OWNER,
                          EP_SCHEMA(ep_maneuver_add, ADD_FIELDS), ep_apply_maneuver_add},
@@ -104,6 +159,28 @@ const ep_command_type ep_command_types[EP_METHOD_COUNT] = {
                           EP_ACCESS_OWNER, EP_SCHEMA(ep_maneuver_edit, EDIT_FIELDS), ep_apply_maneuver_edit},
     [EP_MANEUVER_CANCEL] = {"maneuver.cancel", "Drops a burn, even one that is under way.", EP_ACCESS_OWNER,
                             EP_SCHEMA(ep_maneuver_cancel, CANCEL_FIELDS), ep_apply_maneuver_cancel},
+    [EP_ENTITY_PUSH] = {"entity.push", "Gives an impulse to something that is loose or in flight.", EP_ACCESS_ADMIN,
+                        EP_SCHEMA(ep_push, PUSH_FIELDS), ep_apply_push},
+    [EP_CHARACTER_CONTROL] = {"character.control",
+                              "Sets how a character walks, which holds until it is changed, and turns it.",
+                              EP_ACCESS_OWNER, EP_SCHEMA(ep_character_control, WALK_FIELDS),
+                              ep_apply_character_control},
+    [EP_CHARACTER_SIT] = {"character.sit", "Takes a seat that is within reach.", EP_ACCESS_OWNER,
+                          EP_SCHEMA(ep_sit, SIT_FIELDS), ep_apply_sit},
+    [EP_CHARACTER_STAND] = {"character.stand", "Leaves the seat. The hull's controls stay as they are.",
+                            EP_ACCESS_OWNER, EP_SCHEMA(ep_subject, SUBJECT_FIELDS), ep_apply_stand},
+    [EP_CHARACTER_PICK_UP] = {"character.pick_up", "Takes a prop in hand.", EP_ACCESS_OWNER,
+                              EP_SCHEMA(ep_pick_up, PICK_UP_FIELDS), ep_apply_pick_up},
+    [EP_CHARACTER_DROP] = {"character.drop", "Lets go of the prop that is in hand.", EP_ACCESS_OWNER,
+                           EP_SCHEMA(ep_drop, DROP_FIELDS), ep_apply_drop},
+    [EP_PROP_BOLT] = {"prop.bolt", "Fixes a prop where it is in its frame.", EP_ACCESS_OWNER,
+                      EP_SCHEMA(ep_bolt, BOLT_FIELDS), ep_apply_bolt},
+    [EP_DOOR_SET] = {"door.set", "Opens or closes one of a hull's doors.", EP_ACCESS_OWNER,
+                     EP_SCHEMA(ep_door_set, DOOR_FIELDS), ep_apply_door_set},
+    [EP_HULL_DOCK] = {"hull.dock", "Docks, if two ports are near enough to catch.", EP_ACCESS_OWNER,
+                      EP_SCHEMA(ep_dock, DOCK_FIELDS), ep_apply_dock},
+    [EP_HULL_UNDOCK] = {"hull.undock", "Lets go of the host, with no push.", EP_ACCESS_OWNER,
+                        EP_SCHEMA(ep_subject, SUBJECT_FIELDS), ep_apply_undock},
 };
 
 bool ep_method_named(const char *name, ep_method *method)

@@ -7,7 +7,7 @@
 /// Who may call a method.
 typedef enum ep_access {
     EP_ACCESS_ADMIN,
-    EP_ACCESS_OWNER, ///< Also the player who owns the entity that its first parameter names.
+    EP_ACCESS_OWNER, ///< Also a player who owns or pilots the entity that its first parameter names.
     EP_ACCESS_ANYONE,
 } ep_access;
 

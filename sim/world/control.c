@@ -1,6 +1,8 @@
 // The command that sets a ship's controls.
 #include "sim/base/error.h"
 #include "sim/base/text.h"
+#include "sim/rules/activity.h"
+#include "sim/rules/contact.h"
 #include "sim/rules/tick.h"
 #include "sim/world/internal.h"
 
@@ -74,6 +76,7 @@ bool ep_apply_control(ep_world *world, const ep_command *command, ep_id *created
     update(&entity->thrust, control->thrust);
     set_attitude_controls(state, entity, control);
     ep_touch(state, entity);
+    ep_wake(state, entity);
     ep_settle(state, entity);
     return true;
 }

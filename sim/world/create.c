@@ -4,26 +4,17 @@
 #include "sim/world/commands.h"
 #include "sim/world/internal.h"
 
-const ep_class_def *ep_find_class(const ep_world *world, const char *name, ep_error *error)
-{
-    const ep_class_def *class = ep_map_get(&world->classes, name);
-    if (class == NULL) {
-        ep_suggestion suggestion = {.word = name};
-        for (size_t i = 0; i < world->definition.class_count; i++) {
-            ep_suggest(&suggestion, world->definition.classes[i].name);
-        }
-        ep_error_set(error, EP_UNKNOWN_CLASS, "class", "no class \"%s\"%s", name, suggestion.hint);
-    }
-    return class;
-}
-
 static bool add_class(ep_world *world, ep_class_def *class, ep_error *error)
 {
     if (ep_map_get(&world->classes, class->name) != NULL) {
         return EP_FAIL(error, EP_NAME_TAKEN, "name", "there is already a class \"%s\"", class->name);
     }
-    ep_map_add(&world->classes, class->name, class);
-    return ep_class_complete(class, &world->arena, error);
+    const ep_model *model =
+        ep_class_complete(class, &world->arena, error) ? ep_model_make(class, &world->arena, error) : NULL;
+    if (model != NULL) {
+        ep_map_add(&world->classes, class->name, (void *)&model->def);
+    }
+    return model != NULL;
 }
 
 static bool add_classes(ep_world *world, ep_error *error)

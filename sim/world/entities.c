@@ -1,6 +1,7 @@
 // Queries about entities and their maneuvers.
 #include "epicycle/query.h"
 #include "sim/base/error.h"
+#include "sim/world/character.h"
 #include "sim/world/internal.h"
 
 #include <inttypes.h>
@@ -33,7 +34,7 @@ bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity
         return EP_FAIL(error, EP_UNKNOWN_ENTITY, "entity", "no entity \"%" PRIu64 "\"", id);
     }
     ep_course course = entity->course;
-    ep_frame *wanted = frame != NULL ? ep_find_frame(&world->directory, frame, "frame", error) : course.frame;
+    ep_frame *wanted = frame != NULL ? ep_frame_named(world, frame, "frame", error) : course.frame;
     if (wanted == NULL) {
         return false;
     }
@@ -47,7 +48,16 @@ bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity
         .pose = ep_reframe(ep_pose_at(state, entity, ep_now(state)), course.frame, wanted, ep_now(state)),
         .propellant = ep_class_needs_propellant(entity->class) ? entity->propellant : NAN,
         .controls = controls_of(state, entity),
+        .class_def = entity->class,
+        .open_doors = entity->open_doors,
     };
+    if (ep_is_character(entity)) {
+        info->character = ep_describe_character(state, entity);
+    }
+    if (entity->motion == EP_MOTION_DOCKED) {
+        info->port = entity->class->ports[entity->port].name;
+        info->host_port = ep_host_of(course.frame)->class->ports[entity->berth].name;
+    }
     memcpy(info->frame, wanted->id, sizeof info->frame);
     if (wanted != course.frame || !ep_course_is_conic(&course)) {
         course = ep_course_falling(wanted, ep_now(state), ep_point_of(info->pose));
@@ -59,9 +69,9 @@ bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity
 bool ep_world_list_entities(ep_world *world, const ep_filter *filter, ep_id *ids, size_t *count, ep_error *error)
 {
     const ep_roster *roster = &ep_enter(world)->roster;
-    const ep_frame *frame =
-        ep_find_frame(&world->directory, filter->frame ? filter->frame : "universe", "frame", error);
-    const ep_class_def *class = frame && filter->class_name ? ep_find_class(world, filter->class_name, error) : NULL;
+    const ep_frame *frame = ep_frame_named(world, filter->frame ? filter->frame : "universe", "frame", error);
+    const ep_class_def *class =
+        frame && filter->class_name ? ep_world_get_class(world, filter->class_name, error) : NULL;
     size_t capacity = *count;
     *count = 0;
     if (frame == NULL || (filter->class_name != NULL && class == NULL)) {

@@ -155,16 +155,20 @@ ep_forecast ep_forecast_of(const ep_state *state, const ep_entity *entity, ep_fo
     ep_instant now = ep_now(state);
     ep_instant deadline = ep_earlier(ep_instant_after(now, options.duration > 0 ? options.duration : INFINITY, hz),
                                      ep_at_tick(ep_last_tick(hz)));
-    rehearsal run = {.state = {.universe = state->universe, .tick = state->tick}, .id = entity->id, .options = options};
-    if (entity->motion == EP_MOTION_LANDED) {
+    rehearsal run = {.state = {.universe = state->universe, .tick = state->tick, .is_rehearsal = true},
+                     .id = entity->id,
+                     .options = options};
+    if (!ep_is_in_space(entity)) {
         bool has_duration = options.duration > 0;
-        EP_PUSH(&run.forecast.legs, (ep_leg){entity->course, now, has_duration ? deadline : now,
-                                             has_duration ? EP_END_DURATION : EP_END_SETTLED});
+        ep_course still = ep_course_straight(entity->course.frame, now, (ep_point){entity->course.point.position});
+        EP_PUSH(&run.forecast.legs,
+                (ep_leg){still, now, has_duration ? deadline : now, has_duration ? EP_END_DURATION : EP_END_SETTLED});
         return run.forecast;
     }
     ep_course course = ep_course_falling(entity->course.frame, entity->course.epoch, entity->course.point);
     EP_PUSH(&run.forecast.legs, (ep_leg){course, now});
     ep_state_add(&run.state, understudy(state, entity, options));
+    ep_state_place(&run.state, actor(&run), course.frame);
     ep_settle(&run.state, actor(&run));
     while (follow_events(&run, entity) && advance(&run, deadline)) {
     }

@@ -34,7 +34,14 @@ static inline ep_state *ep_enter(ep_world *world)
     return &world->state;
 }
 
-const ep_class_def *ep_find_class(const ep_world *world, const char *name, ep_error *error);
+/// The frame with this id or name, interiors included. It blames `key` if there is none.
+ep_frame *ep_frame_named(ep_world *world, const char *reference, const char *key, ep_error *error);
+
+/// The entity with this id or name, which must be of this kind. It blames `key` if it fails.
+ep_entity *ep_find_kind(ep_world *world, const char *reference, ep_class_kind kind, const char *key, ep_error *error);
+
+/// Refuses an entity whose motion is not this one.
+bool ep_check_motion(const ep_entity *entity, ep_motion motion, const char *key, ep_error *error);
 
 /// The entity or the body that `reference` names. Exactly one of the two is set if it succeeds.
 typedef struct ep_target {
@@ -50,4 +57,5 @@ bool ep_make_cue(ep_world *world, const ep_trigger *trigger, ep_cue *cue, ep_err
 /// Carries out a command whose params fit their schema. `created` receives an id, where it makes something.
 typedef bool ep_applier(ep_world *world, const ep_command *command, ep_id *created, ep_error *error);
 ep_applier ep_apply_spawn, ep_apply_remove, ep_apply_control, ep_apply_maneuver_add, ep_apply_maneuver_edit,
-    ep_apply_maneuver_cancel;
+    ep_apply_maneuver_cancel, ep_apply_push, ep_apply_character_control, ep_apply_sit, ep_apply_stand, ep_apply_pick_up,
+    ep_apply_drop, ep_apply_bolt, ep_apply_door_set, ep_apply_dock, ep_apply_undock;

@@ -16,11 +16,11 @@ static bool check_instant(const ep_world *world, ep_instant at, ep_error *error)
 bool ep_world_get_frame(ep_world *world, const char *frame, ep_instant at, ep_frame_info *info, ep_error *error)
 {
     ep_enter(world);
-    ep_frame *found = ep_find_frame(&world->directory, frame, "frame", error);
+    ep_frame *found = ep_frame_named(world, frame, "frame", error);
     if (found == NULL || !check_instant(world, at, error)) {
         return false;
     }
-    const ep_body *body = found->kind != EP_FRAME_SURFACE ? ep_body_of(found) : NULL;
+    const ep_body *body = !ep_has_contact(found) ? ep_body_of(found) : NULL;
     *info = (ep_frame_info){.kind = found->kind, .pose = ep_frame_pose(found, at)};
     info->body = body != NULL ? body->def : NULL;
     info->sphere = body != NULL ? body->sphere : 0;
@@ -33,7 +33,7 @@ bool ep_world_get_satellite(ep_world *world, const char *frame, size_t index, ch
 {
     ep_enter(world);
     ep_error error;
-    const ep_frame *found = ep_find_frame(&world->directory, frame, "frame", &error);
+    const ep_frame *found = ep_frame_named(world, frame, "frame", &error);
     const ep_body *centre = found != NULL ? ep_centre_of(found) : NULL;
     if (centre == NULL || index >= centre->def->body_count) {
         return false;
@@ -45,8 +45,8 @@ bool ep_world_get_satellite(ep_world *world, const char *frame, size_t index, ch
 bool ep_world_reframe(ep_world *world, ep_pose *pose, const char *from, const char *to, ep_instant at, ep_error *error)
 {
     ep_enter(world);
-    ep_frame *source = ep_find_frame(&world->directory, from, "from", error);
-    ep_frame *destination = source != NULL ? ep_find_frame(&world->directory, to, "to", error) : NULL;
+    ep_frame *source = ep_frame_named(world, from, "from", error);
+    ep_frame *destination = source != NULL ? ep_frame_named(world, to, "to", error) : NULL;
     if (destination == NULL || !check_instant(world, at, error)) {
         return false;
     }
@@ -84,7 +84,7 @@ bool ep_world_systems_near(ep_world *world, const char *frame, ep_vec3 position,
                            size_t *count, ep_error *error)
 {
     ep_instant now = ep_now(ep_enter(world));
-    ep_frame *origin = ep_find_frame(&world->directory, frame, "frame", error);
+    ep_frame *origin = ep_frame_named(world, frame, "frame", error);
     if (origin == NULL) {
         return false;
     }

@@ -211,8 +211,9 @@ static bool choose_leg(ep_planner *planner, const ep_forecast *forecast, const e
 static bool find_start(ep_planner *planner)
 {
     const ep_plan_request *request = planner->request;
-    if (planner->ship->motion == EP_MOTION_LANDED) {
-        return EP_FAIL(planner->error, EP_ON_THE_GROUND, "entity", "a landed ship has no orbit to plan from");
+    if (!ep_is_in_space(planner->ship)) {
+        return EP_FAIL(planner->error, EP_ON_THE_GROUND, "entity", "it is %s, and has no orbit to plan from",
+                       ep_motion_name(planner->ship->motion));
     }
     const ep_body *body =
         request->body ? ep_find_body(&planner->world->directory, request->body, "body", planner->error) : NULL;

@@ -1,6 +1,7 @@
 // The commands that add, edit and cancel maneuvers.
 #include "sim/base/error.h"
 #include "sim/base/text.h"
+#include "sim/rules/activity.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/tick.h"
 #include "sim/world/internal.h"
@@ -71,6 +72,15 @@ static bool check_feasible(const ep_state *state, const ep_entity *entity, ep_ma
            EP_WITHIN(error, "trigger");
 }
 
+static void take_effect(ep_state *state, ep_entity *entity)
+{
+    ep_touch(state, entity);
+    if (ep_has_burn_soon(state, entity)) {
+        ep_linger_in_company(state, entity);
+    }
+    ep_settle(state, entity);
+}
+
 bool ep_apply_maneuver_add(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
 {
     const ep_maneuver_add *add = &command->params.maneuver_add;
@@ -85,8 +95,7 @@ bool ep_apply_maneuver_add(ep_world *world, const ep_command *command, ep_id *cr
     }
     *created = ++state->maneuvers_made;
     EP_PUSH(&entity->maneuvers, maneuver);
-    ep_touch(state, entity);
-    ep_settle(state, entity);
+    take_effect(state, entity);
     return true;
 }
 
@@ -124,8 +133,7 @@ bool ep_apply_maneuver_edit(ep_world *world, const ep_command *command, ep_id *c
     }
     if (is_sound) {
         *queued = edited;
-        ep_touch(state, entity);
-        ep_settle(state, entity);
+        take_effect(state, entity);
     }
     return is_sound;
 }

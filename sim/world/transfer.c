@@ -43,10 +43,10 @@ static ep_leg rehearse(ep_planner *planner, ep_instant until, const ep_frame *st
         .work = &planner->work,
     };
     // Propellant is the pilot's concern: a plan says what the trip would take.
-    ep_class_def tireless = *planner->ship->class;
-    tireless.exhaust_velocity = 0;
+    ep_model tireless = *ep_model_of(planner->ship->class);
+    tireless.def.exhaust_velocity = 0;
     ep_entity ship = *planner->ship;
-    ship.class = &tireless;
+    ship.class = &tireless.def;
     ep_forecast forecast = ep_forecast_of(planner->state, &ship, options);
     ep_leg last = *ep_last_leg(&forecast);
     free(forecast.legs.items);

@@ -5,8 +5,10 @@
 typedef struct scope {
     ep_frame *frame; ///< Where the viewer is.
     ep_vec3 position;
-    ep_frame *anchor; ///< This frame and those above it are in view.
-    ep_frame *below;  ///< So is all at or under this one, unless it is NULL.
+    ep_frame *anchor;    ///< This frame and those above it are in view.
+    ep_frame *below;     ///< So is all at or under this one, unless it is NULL.
+    bool is_from_entity; ///< Then other ships' cabins are out of view.
+    ep_entity *vessel;   ///< The viewer, or the outermost hull that it is aboard. May be NULL.
     ep_id viewer;
 } scope;
 
@@ -20,29 +22,41 @@ typedef EP_ARRAY(sighting) sightings;
 static bool scope_of(ep_world *world, const ep_view *view, scope *out)
 {
     const ep_state *state = ep_enter(world);
-    const ep_entity *entity = ep_roster_get(&state->roster, view->entity);
-    ep_frame *frame = entity != NULL ? entity->course.frame : ep_frame_by_id(&world->universe, view->frame);
+    ep_entity *entity = ep_roster_get(&state->roster, view->entity);
+    ep_frame *frame = entity != NULL ? entity->course.frame : ep_state_frame(state, view->frame);
     if (frame == NULL) {
         return false;
     }
     *out = (scope){.frame = frame, .anchor = frame, .below = frame, .viewer = view->entity};
     if (view->entity != 0) {
         ep_body *body = ep_body_of(frame);
-        out->anchor = body != NULL ? &body->inertial : frame;
+        out->is_from_entity = true;
+        out->vessel = entity != NULL ? ep_outermost(entity) : NULL;
+        out->anchor = body != NULL ? &body->inertial : out->vessel != NULL ? out->vessel->course.frame : frame;
         out->below = body != NULL && body->parent != NULL ? &body->fixed : NULL;
         out->position = entity != NULL ? ep_pose_at(state, entity, ep_now(state)).position : EP_ZERO;
     }
     return true;
 }
 
+/// Whether the frame is in the cabin of a ship that the viewer is not part of.
+static bool is_private(const scope *sight, const ep_frame *frame)
+{
+    ep_entity *host = ep_host_of(frame);
+    return sight->is_from_entity && host != NULL && ep_is_hull(ep_outermost(host)) &&
+           ep_outermost(host) != sight->vessel;
+}
+
 bool ep_world_sees(ep_world *world, const ep_view *view, const char *frame)
 {
     scope sight;
-    if (!scope_of(world, view, &sight)) {
+    const ep_frame *seen = scope_of(world, view, &sight) ? ep_state_frame(&world->state, frame) : NULL;
+    if (seen == NULL || is_private(&sight, seen)) {
         return false;
     }
-    const ep_frame *seen = ep_frame_by_id(&world->universe, frame);
-    return seen != NULL && (ep_frame_is_within(sight.anchor, seen) || ep_frame_is_within(seen, sight.below));
+    const ep_frame *outside =
+        ep_host_of(seen) != NULL && sight.is_from_entity ? ep_outermost(ep_host_of(seen))->course.frame : seen;
+    return ep_frame_is_within(sight.anchor, outside) || ep_frame_is_within(seen, sight.below);
 }
 
 static void sight_members(const ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
@@ -51,11 +65,18 @@ static void sight_members(const ep_state *state, const scope *sight, ep_frame *f
         return;
     }
     ep_instant now = ep_now(state);
-    ep_vec3 eye = ep_reframe(ep_pose_of((ep_point){sight->position}), sight->frame, frame, now).position;
+    ep_vec3 eye = ep_reframe_position(sight->position, sight->frame, frame, now);
+    bool is_open = !is_private(sight, frame);
     EP_LIST_EACH (member, &frame->members) {
         const ep_entity *entity = ep_entity_of(member);
-        double distance = entity->id == sight->viewer ? -1 : ep_distance(eye, ep_point_at(state, entity, now).position);
-        EP_PUSH(found, (sighting){distance, entity->id});
+        if (is_open || ep_is_hull(entity)) {
+            double distance =
+                entity->id == sight->viewer ? -1 : ep_distance(eye, ep_point_at(state, entity, now).position);
+            EP_PUSH(found, (sighting){distance, entity->id});
+            if (entity->interior != NULL && (sight->is_from_entity || ep_frame_is_within(frame, sight->below))) {
+                sight_members(state, sight, &entity->interior->frame, found);
+            }
+        }
     }
 }
 
@@ -63,7 +84,7 @@ static void sight_below(const ep_state *state, const scope *sight, ep_frame *fra
 {
     EP_LIST_EACH (link, &frame->children) {
         ep_frame *child = EP_CONTAINER(link, ep_frame, sibling);
-        if (child->population > 0) {
+        if (child->population > 0 && child->kind != EP_FRAME_INTERIOR) {
             sight_members(state, sight, child, found);
             sight_below(state, sight, child, found);
         }

@@ -66,6 +66,7 @@ void ep_apply_timed(ep_world *world)
 int64_t ep_world_next_tick(const ep_world *world)
 {
     int64_t look = ep_schedule_next_tick(&world->state.schedule);
+    look = look > world->state.tick ? look : world->state.tick + 1;
     return look < next_timed_tick(world) ? look : next_timed_tick(world);
 }
 

@@ -20,7 +20,7 @@ static const char *const LAYERS[] = {
     "sim/rules/",
     "sim/state/",
     "sim/universe/",
-    "sim/space/ sim/orbit/",
+    "sim/space/ sim/orbit/ sim/contact/",
     "sim/math/",
     "sim/base/",
     "sim/include/",

@@ -10,6 +10,7 @@
 #include "server/core/dispatch.h"
 #include "sim/base/error.h"
 #include "sim/base/instant.h"
+#include "tests/support/chance.h"
 
 static void collect_events(lab *place)
 {
@@ -63,6 +64,20 @@ lab *open_lab(const char *format, ...)
 lab *open_bundled(const char *name)
 {
     return open_text(ep_embedded_named(ep_bundled_worlds, name)->text);
+}
+
+lab *open_traffic(void)
+{
+    lab *place = open_bundled("sol");
+    SPAWN(place, "'name': 'station', 'class': 'station', 'frame': 'Earth', 'orbit': {'altitude': 420000, "
+                 "'inclination_deg': 51.6}");
+    SPAWN(place, "'name': 'courier', 'frame': 'Earth', 'orbit': {'altitude': 300000, 'inclination_deg': 20.88, "
+                 "'ascending_node_deg': 11.92, 'true_anomaly_deg': 93.5}");
+    SPAWN(place, "'name': 'shuttle', 'class': 'shuttle', 'surface': {'body': 'Earth', 'pad': 'Cape'}");
+    call(place, "maneuver.add", "'entity': 'courier', 'trigger': {'time': 28.7}, 'delta_v': {'prograde': 3111.3}");
+    call(place, "maneuver.add",
+         "'entity': 'courier', 'trigger': {'at': 'periapsis', 'body': 'Moon'}, 'delta_v': {'prograde': -790}");
+    return place;
 }
 
 typedef struct row_cursor {
@@ -171,6 +186,33 @@ void step_to(lab *place, double seconds)
         ep_world_step(place->world);
     }
     collect_events(place);
+}
+
+lab *run_every_way(lab *start, double seconds)
+{
+    enum {
+        RESTORES = 25
+    };
+    lab *stepped = restored(start);
+    lab *fitful = restored(start);
+    lab *broken = restored(start);
+    ep_random random = {.seed = 1};
+    int64_t end = tick_at(start, seconds);
+    step_to(stepped, seconds);
+    while (ep_world_tick(fitful->world) < end) {
+        run_ticks(fitful,
+                  (int64_t)fmin(scaled_between(&random, 1, 3000), (double)(end - ep_world_tick(fitful->world))));
+        call(fitful, "entity.list", "'limit': 3");
+    }
+    for (int left = RESTORES; left > 0; left--) {
+        run_ticks(broken, (end - ep_world_tick(broken->world)) / left);
+        broken = restored(broken);
+    }
+    run_to(start, seconds);
+    expect_same_history(start, stepped);
+    expect_same_history(fitful, stepped);
+    expect_same_history(broken, stepped);
+    return start;
 }
 
 cJSON *await_event(lab *place, const char *kind, double seconds)

@@ -34,6 +34,9 @@ typedef struct lab {
 /// The format gives the members of a world file, without the braces.
 PRINTF(1) lab *open_lab(const char *format, ...);
 lab *open_bundled(const char *name);
+/// A station in low orbit, a courier that burns for the Moon at 28.7 s and is captured there, and a shuttle on its pad.
+lab *open_traffic(void);
+
 lab *lab_around(ep_world *world);
 
 /// Another lab that starts from a checkpoint of this one.
@@ -57,6 +60,10 @@ void run_ticks(lab *place, int64_t ticks);
 
 /// Looks at every entity on every tick.
 void step_to(lab *place, double seconds);
+
+/// Runs copies of `start` stepped, in strides that change at every turn, and saved and restored between strides. Then
+/// it runs `start` in one jump, requires all to have the same history, and returns it.
+lab *run_every_way(lab *start, double seconds);
 
 /// The first event of this kind after the one that was last awaited. It runs up to that event, or fails the test
 /// after `seconds` more.

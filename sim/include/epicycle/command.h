@@ -36,10 +36,6 @@ typedef struct ep_spawn {
     const char *data; ///< JSON text, which the world stores and never reads.
 } ep_spawn;
 
-typedef struct ep_remove {
-    const char *entity;
-} ep_remove;
-
 /// Where the server keeps a hull's nose pointing. For EP_HOLD_SURFACE_UP it is the roof that points.
 typedef enum ep_hold {
     EP_HOLD_UNCHANGED,
@@ -118,6 +114,56 @@ typedef struct ep_maneuver_cancel {
     ep_id id; ///< 0 for all of them.
 } ep_maneuver_cancel;
 
+/// What is left out stays as it was.
+typedef struct ep_character_control {
+    const char *entity;
+    const ep_vec3 *move;
+    const bool *run;
+    bool jump;
+    const double *yaw_deg, *pitch_deg;
+} ep_character_control;
+
+typedef struct ep_sit {
+    const char *entity;
+    const char *seat; ///< By default, the nearest that is free.
+} ep_sit;
+
+/// For a command that needs nothing but its entity.
+typedef struct ep_subject {
+    const char *entity;
+} ep_subject;
+
+typedef struct ep_pick_up {
+    const char *entity, *prop;
+} ep_pick_up;
+
+typedef struct ep_drop {
+    const char *entity;
+    double speed; ///< Of a throw, the way that the character looks.
+} ep_drop;
+
+typedef struct ep_bolt {
+    const char *entity;
+    bool bolted;
+} ep_bolt;
+
+typedef struct ep_push {
+    const char *entity;
+    ep_vec3 impulse; ///< In the axes of the entity's frame.
+    ep_vec3 point;   ///< In its own axes, from its centre.
+} ep_push;
+
+typedef struct ep_door_set {
+    const char *entity, *door;
+    bool open;
+} ep_door_set;
+
+/// A port that is left out is the nearest that is free.
+typedef struct ep_dock {
+    const char *entity, *target;
+    const char *port, *target_port;
+} ep_dock;
+
 typedef enum ep_method {
     EP_ENTITY_SPAWN,
     EP_ENTITY_REMOVE,
@@ -125,6 +171,16 @@ typedef enum ep_method {
     EP_MANEUVER_ADD,
     EP_MANEUVER_EDIT,
     EP_MANEUVER_CANCEL,
+    EP_ENTITY_PUSH,
+    EP_CHARACTER_CONTROL,
+    EP_CHARACTER_SIT,
+    EP_CHARACTER_STAND,
+    EP_CHARACTER_PICK_UP,
+    EP_CHARACTER_DROP,
+    EP_PROP_BOLT,
+    EP_DOOR_SET,
+    EP_HULL_DOCK,
+    EP_HULL_UNDOCK,
     EP_METHOD_COUNT,
 } ep_method;
 
@@ -133,10 +189,18 @@ typedef struct ep_command {
     const double *at; ///< In a world's definition, the time at which the command applies.
     union {
         ep_spawn spawn;
-        ep_remove remove;
+        ep_subject subject; ///< To remove, stand up or undock.
         ep_control control;
         ep_maneuver_add maneuver_add;
         ep_maneuver_edit maneuver_edit;
         ep_maneuver_cancel maneuver_cancel;
+        ep_push push;
+        ep_character_control character_control;
+        ep_sit sit;
+        ep_pick_up pick_up;
+        ep_drop drop;
+        ep_bolt bolt;
+        ep_door_set door_set;
+        ep_dock dock;
     } params;
 } ep_command;

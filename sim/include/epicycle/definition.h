@@ -3,6 +3,7 @@
 // A zeroed member takes its default. Where zero is itself a value that can be given, the member is a pointer.
 #pragma once
 
+#include "epicycle/class.h"
 #include "epicycle/command.h"
 
 /// Density falls by a factor of e with each scale height, and is zero above the ceiling.
@@ -46,18 +47,6 @@ typedef struct ep_system_def {
     const ep_body_def *bodies;
     size_t body_count;
 } ep_system_def;
-
-typedef struct ep_class_def {
-    const char *name;
-    double mass; ///< Without propellant.
-    double propellant;
-    double exhaust_velocity; ///< 0 if propellant is no limit.
-    ep_vec3 size;
-    ep_vec3 thrust, torque; ///< The most along, or about, each of the hull's axes.
-    double drag_area;
-    const ep_vec3 *gear; ///< The half-width, drop and half-length of four feet.
-    double landing_speed, crash_speed;
-} ep_class_def;
 
 typedef struct ep_world_def {
     const char *about;

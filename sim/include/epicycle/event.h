@@ -14,6 +14,14 @@ typedef enum ep_event_kind {
     EP_EVENT_DESTROYED,
     EP_EVENT_REMOVED,
     EP_EVENT_COMMAND_FAILED,
+    EP_EVENT_DOCKED,
+    EP_EVENT_UNDOCKED,
+    EP_EVENT_DOOR_OPENED,
+    EP_EVENT_DOOR_CLOSED,
+    EP_EVENT_SAT_DOWN,
+    EP_EVENT_STOOD_UP,
+    EP_EVENT_PICKED_UP,
+    EP_EVENT_DROPPED,
     EP_EVENT_KIND_COUNT,
 } ep_event_kind;
 
@@ -28,9 +36,11 @@ typedef struct ep_event {
     ep_vec3 position, velocity;
 
     char from[EP_FRAME_ID_SIZE]; ///< The frame that was left.
+    ep_id other;                 ///< The entity that was hit, docked to, sat in or carried.
+    const char *part;            ///< The name of the door, seat or port. It lasts as long as the world.
     ep_id maneuver;
     ep_vec3 delta_v;
-    double speed;     ///< Over the ground, at a landing or a collision.
+    double speed;     ///< Of a landing or a collision, against what was met.
     ep_method method; ///< Of the command that failed.
     ep_error error;   ///< Why a maneuver or a command failed.
 } ep_event;

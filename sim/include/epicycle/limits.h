@@ -17,6 +17,16 @@
 #define EP_MAX_REACH 1e16
 
 #define EP_MAX_ENTITIES 4000000
+/// Entities that coast within `EP_VICINITY` metres of a spawn, or that are in the surface frame or interior of one.
+#define EP_MAX_CROWD 2000
+#define EP_VICINITY 5000.0
+/// Boxes in an interior's volume or colliders, copies included, and its seats, spawn points or ports.
+#define EP_MAX_PARTS_OF_CLASS 1000
+#define EP_MAX_DOORS 60
+/// Interiors within interiors.
+#define EP_MAX_NESTING 8
+/// Metres that a ray may span.
+#define EP_MAX_RAY 1e4
 #define EP_MAX_SYSTEMS 1000
 #define EP_MAX_CLASSES 1000
 #define EP_MAX_BODIES_PER_PARENT 1000

@@ -13,6 +13,15 @@ typedef struct ep_controls {
     const char *target_body; ///< A frame id.
 } ep_controls;
 
+typedef struct ep_character_info {
+    ep_vec3 move;
+    bool run;
+    double yaw_deg, pitch_deg; ///< In the character's own frame.
+    bool is_grounded;
+    const ep_seat_def *seat; ///< NULL unless it is seated.
+    ep_id carrying;
+} ep_character_info;
+
 typedef struct ep_entity_info {
     ep_id id;
     const char *name, *class_name, *owner, *data;
@@ -23,7 +32,17 @@ typedef struct ep_entity_info {
     ep_orbit orbit;
     double propellant; ///< NaN if it is no limit.
     ep_controls controls;
+    const ep_class_def *class_def;
+    uint64_t open_doors;          ///< A bit for each of the class's doors.
+    const char *port, *host_port; ///< NULL unless it is docked.
+    ep_character_info character;
 } ep_entity_info;
+
+/// Whether the account owns the entity, or owns a character in its pilot's seat.
+EP_API bool ep_world_is_commanded_by(const ep_world *world, ep_id entity, const char *account);
+
+/// The class with its defaults filled in.
+EP_API const ep_class_def *ep_world_get_class(const ep_world *world, const char *name, ep_error *error);
 
 /// The id of the entity that `reference` names.
 EP_API bool ep_world_find_entity(const ep_world *world, const char *reference, ep_id *id, ep_error *error);
@@ -110,3 +129,20 @@ typedef struct ep_ground {
 /// The ground in each of `count` directions of the body's fixed frame.
 EP_API bool ep_world_get_ground(ep_world *world, const char *body, const ep_vec3 *directions, ep_ground *grounds,
                                 size_t count, ep_error *error);
+
+typedef struct ep_ray_query {
+    const char *frame;
+    ep_vec3 origin, direction;
+    double range;       ///< By default, 100 m.
+    const char *ignore; ///< An entity to pass through.
+} ep_ray_query;
+
+typedef struct ep_ray_hit {
+    bool is_hit;
+    ep_id entity; ///< 0 for the ground.
+    double distance;
+    ep_vec3 position, normal;
+} ep_ray_hit;
+
+/// The first thing that a ray meets among what is in one frame, with that frame's own ground or walls.
+EP_API bool ep_world_cast_ray(ep_world *world, const ep_ray_query *ray, ep_ray_hit *hit, ep_error *error);

@@ -49,6 +49,7 @@ typedef enum ep_frame_kind {
     EP_FRAME_BODY,
     EP_FRAME_BODY_FIXED,
     EP_FRAME_SURFACE,
+    EP_FRAME_INTERIOR,
     EP_FRAME_KIND_COUNT,
 } ep_frame_kind;
 
@@ -56,6 +57,13 @@ typedef enum ep_motion {
     EP_MOTION_COASTING,
     EP_MOTION_FLYING,
     EP_MOTION_LANDED,
+    EP_MOTION_DOCKED,
+    // Props and characters in a surface frame or an interior.
+    EP_MOTION_MOVING,
+    EP_MOTION_RESTING,
+    EP_MOTION_SEATED,
+    EP_MOTION_CARRIED,
+    EP_MOTION_BOLTED,
     EP_MOTION_COUNT,
 } ep_motion;
 
@@ -89,6 +97,11 @@ typedef enum ep_reason {
     EP_NO_ENGINE,
     EP_ON_THE_GROUND,
     EP_NO_SOLUTION,
+    EP_WRONG_KIND,
+    EP_WRONG_STATE,
+    EP_OUT_OF_REACH,
+    EP_OCCUPIED,
+    EP_OBSTRUCTED,
     EP_LIMIT_EXCEEDED,
     EP_PARSE_ERROR,
     EP_INVALID_REQUEST,

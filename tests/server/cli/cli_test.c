@@ -16,8 +16,9 @@ Test(cli, run_prints_a_line_for_each_event_and_then_the_state)
     EXPECT_EQUAL(number_at(state, "tick"), 5 * 86400 * 64);
     EXPECT_TEXT(text_at(state, "entities.2.frame"), "s:SOL");
     EXPECT_NEAR(ep_length(vector_at(state, "entities.2.velocity")), 30000, 800);
+    EXPECT_TEXT(text_at(parsed(strsep(&lines, "\n")), "event"), "door_opened");
     cJSON *burn = parsed(strsep(&lines, "\n"));
-    EXPECT(number_at(burn, "seq") == 1 && number_at(burn, "tick") == 1836 && number_at(burn, "time") == 28.7);
+    EXPECT(number_at(burn, "seq") == 2 && number_at(burn, "tick") == 1836 && number_at(burn, "time") == 28.7);
     EXPECT_TEXT(text_at(parsed(strsep(&lines, "\n")), "to"), "b:g:milky-way/s:SOL/b:2.0");
 }
 
@@ -51,7 +52,7 @@ Test(cli, bad_input_exits_with_1_and_leaves_nothing_behind)
     write_file("broken.json", "{\n\"tick_hz\": 0}");
     expect_failure(1, "epicycle check broken.json", "broken.json:2: tick_hz");
     expect_failure(1, "epicycle serve broken.json --listen 127.0.0.1:0", "broken.json:2: tick_hz");
-    expect_failure(1, "epicycle run dmeo --for 1", "no such bundled world (demo, sol)");
+    expect_failure(1, "epicycle run dmeo --for 1", "no such bundled world (demo, frames_in_anger, sol)");
     expect_failure(1, "epicycle run demo --for 1d --frame Marss --save a.db", "did you mean \"Mars\"?");
     expect_failure(1, "epicycle run demo --for 1 --save no/a.db", "No such file or directory");
     expect_failure(1, "EPICYCLE_SECRET=short epicycle serve --listen 127.0.0.1:0", "at least 32 bytes");

@@ -78,7 +78,7 @@ Test(clock, an_impact_comes_on_the_same_tick_at_1_and_at_ten_million_times)
 
 Test(clock, a_warp_that_changes_on_every_tick_gives_the_same_history)
 {
-    lab *reference = open_bundled("demo");
+    lab *reference = open_traffic();
     rig *test = open_rig(restored(reference));
     join(test, 0, EP_ROLE_ADMIN);
     request(test, 0, "watch", "'entity': 'courier', 'rate': 1");

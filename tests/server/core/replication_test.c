@@ -6,7 +6,7 @@
 
 static rig *watching(const char *members)
 {
-    lab *place = open_bundled("demo");
+    lab *place = open_traffic();
     SPAWN(place, "'name': 'lunar', 'frame': 'Moon', 'orbit': {'altitude': 1e5}");
     SPAWN(place, "'name': 'martian', 'frame': 'Mars', 'orbit': {'altitude': 4e5}");
     rig *test = open_rig(place);

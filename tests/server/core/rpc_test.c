@@ -4,7 +4,7 @@
 
 static rig *joined(ep_role role)
 {
-    lab *place = open_bundled("demo");
+    lab *place = open_traffic();
     SPAWN(place, "'name': 'mine', 'owner': 'ada', 'frame': 'Mars', 'orbit': {'altitude': 4e5}");
     rig *test = open_rig(place);
     EXPECT_TEXT(text_at(join(test, 0, role), "entity"), "4");
@@ -18,7 +18,7 @@ static const char *reason_of(const cJSON *reply)
 
 Test(rpc, nothing_works_before_hello_and_a_silent_connection_is_closed)
 {
-    rig *test = open_rig(open_bundled("demo"));
+    rig *test = open_rig(open_traffic());
     tell(test, (ep_happening){EP_OPENED});
     EXPECT_TEXT(reason_of(request(test, 0, "world.get", "")), "hello_required");
     EXPECT_TEXT(reason_of(request(test, 0, "hello", "'protocol': 2, 'token': 'x'")), "unsupported_protocol");

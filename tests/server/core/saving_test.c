@@ -4,7 +4,7 @@
 
 static rig *joined(void)
 {
-    rig *test = open_rig(open_bundled("demo"));
+    rig *test = open_rig(open_traffic());
     join(test, 0, EP_ROLE_ADMIN);
     return test;
 }

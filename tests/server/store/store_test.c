@@ -56,7 +56,7 @@ Test(saves, verifying_catches_a_change_to_any_part_of_history)
         {"UPDATE journal SET params = replace(params, '400000', '400001')", "hash is not the one that was saved"},
         {"DELETE FROM journal WHERE method = 'entity.spawn'", "differs from the save"},
         {"UPDATE event SET json = replace(json, 'removed', 'landed')", "is not as it was saved"},
-        {"UPDATE entity_state SET frame = 's:SOL' WHERE entity = 4", "damaged"},
+        {"UPDATE entity_state SET frame = 's:SOL' WHERE entity = 11", "damaged"},
         {"UPDATE world SET definition = replace(definition, 'Cape', 'Cope')", "damaged"},
     };
     server *host = start_server("demo");
@@ -111,4 +111,21 @@ Test(saves, a_players_text_stays_text)
     const char *state = output_of("epicycle replay world.db --verify --json");
     EXPECT_TEXT(text_at(last_line(state), "entities.0.name"), "x'); DROP TABLE journal; -- %s é");
     EXPECT_CONTAINS(state, "12345678901234567890");
+}
+
+Test(saves, one_taken_mid_tumble_goes_on_to_the_same_hash_in_a_new_process)
+{
+    const char *crates = "";
+    for (int i = 0; i < 6; i++) {
+        crates = text("%s, {'method': 'entity.spawn', 'params': {'class': 'crate', 'frame': 'a/interior', 'position': "
+                      "[%g, %d, 0], 'rotation_deg': [%d, 20, 30]}}",
+                      crates, 0.2 * i, 2 * i - 12, 25 * i);
+    }
+    write_file("heap.json", json_text("{'commands': [{'method': 'entity.spawn', 'params': {'name': 'a', 'class': "
+                                      "'carrier', 'position': [1e11, 0, 0]}}%s]}",
+                                      crates));
+    EXPECT_TEXT(
+        text_at(last_line(output_of("epicycle run heap.json --for 1.5 --save mid.db --json")), "entities.3.motion"),
+        "moving");
+    EXPECT_TEXT(state_line("run mid.db --for 8.5"), state_line("run heap.json --for 10"));
 }

@@ -88,10 +88,11 @@ Test(flight, each_hold_points_its_way_and_then_coasts_for_nothing)
         lab *place = open_lab(POINT_MASS);
         SPAWN(place, "'class': 'shuttle', 'orbit': {'periapsis': 7e6, 'eccentricity': 0.3, 'inclination_deg': 70}, "
                      "'angular_velocity': [1, 0, 0.5]");
-        SPAWN(place, "'orbit': {'periapsis': 7e6, 'eccentricity': 0.3, 'inclination_deg': 70}");
+        lab *unsteered = restored(place);
         CONTROL(place, "'hold': '%s'", HOLDS[i]);
         run_to(place, YEAR);
-        ep_pose twin = entity(place, "2").pose;
+        run_to(unsteered, YEAR);
+        ep_pose twin = entity(unsteered, "1").pose;
         ep_vec3 prograde = ep_unit(twin.velocity);
         ep_vec3 normal = ep_unit(ep_cross(twin.position, twin.velocity));
         ep_vec3 ways[] = {prograde, normal, ep_cross(prograde, normal), ep_unit(twin.position)};

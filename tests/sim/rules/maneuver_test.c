@@ -204,21 +204,20 @@ Test(maneuvers, propellant_follows_the_rocket_equation_and_can_run_short)
 Test(maneuvers, a_finite_burn_is_centred_on_its_trigger_and_ends_near_the_impulse)
 {
     lab *place = open_lab(POINT_MASS);
-    for (int i = 1; i <= 2; i++) {
-        SPAWN(place, "'class': 'shuttle', 'orbit': {'periapsis': 7e6}, 'rotation_deg': [20, 170, 40]");
-        call(place, "maneuver.add",
-             "'entity': '%d', 'trigger': {'time': 600}, 'delta_v': {'prograde': 600}, 'finite': %s", i,
-             i == 1 ? "true" : "false");
-    }
+    SPAWN(place, "'class': 'shuttle', 'orbit': {'periapsis': 7e6}, 'rotation_deg': [20, 170, 40]");
+    lab *sudden = restored(place);
+    ADD(place, "'trigger': {'time': 600}, 'delta_v': {'prograde': 600}, 'finite': true");
+    ADD(sudden, "'trigger': {'time': 600}, 'delta_v': {'prograde': 600}");
+    run_to(sudden, 700);
     double seconds = 30000 * -expm1(-600 / 1e5) * 1e5 / 9e5;
     EXPECT_NEAR(number_at(await_event(place, "burn_started", 600), "time"), 600 - seconds / 2, 1.0 / 64);
     EXPECT_EQUAL(entity(place, "1").motion, EP_MOTION_FLYING);
     run_to(place, 700);
     EXPECT_NEAR(number_at(place->events, "-1.time"), 600 + seconds / 2, 2.0 / 64);
     EXPECT_EQUAL(entity(place, "1").motion, EP_MOTION_COASTING);
-    EXPECT_NEAR(entity(place, "1").propellant, entity(place, "2").propellant, 1e-6);
-    EXPECT_VECTOR(entity(place, "1").pose.velocity, entity(place, "2").pose.velocity, 0.1);
-    EXPECT_VECTOR(entity(place, "1").pose.position, entity(place, "2").pose.position, 20);
+    EXPECT_NEAR(entity(place, "1").propellant, entity(sudden, "1").propellant, 1e-6);
+    EXPECT_VECTOR(entity(place, "1").pose.velocity, entity(sudden, "1").pose.velocity, 0.1);
+    EXPECT_VECTOR(entity(place, "1").pose.position, entity(sudden, "1").pose.position, 20);
 }
 
 Test(maneuvers, a_trigger_is_watched_for_while_the_ship_is_under_thrust)

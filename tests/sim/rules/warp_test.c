@@ -3,25 +3,6 @@
 #include "tests/support/lab.h"
 #include "tests/support/reference_orbit.h"
 
-/// Runs a copy of `start` in each of the ways, and returns the one that jumped.
-static lab *warped_alike(lab *start, double seconds)
-{
-    lab *stepped = restored(start);
-    lab *fitful = restored(start);
-    ep_random random = {.seed = 1};
-    int64_t end = tick_at(start, seconds);
-    step_to(stepped, seconds);
-    while (ep_world_tick(fitful->world) < end) {
-        run_ticks(fitful,
-                  (int64_t)fmin(scaled_between(&random, 1, 3000), (double)(end - ep_world_tick(fitful->world))));
-        call(fitful, "entity.list", "'limit': 3");
-    }
-    run_to(start, seconds);
-    expect_same_history(start, stepped);
-    expect_same_history(fitful, stepped);
-    return start;
-}
-
 /// Spawns a ship that will be at this state of `body`, by the body's parent's gravity alone, at `seconds`.
 static void aim_at(lab *place, const char *body, double seconds, ep_point offset)
 {
@@ -54,7 +35,7 @@ Test(warp, the_demo_reaches_the_moon_alike)
     call(place, "maneuver.add", "'entity': '1', 'trigger': {'time': 28.7}, 'delta_v': {'prograde': 3111.3}");
     call(place, "maneuver.add",
          "'entity': '1', 'trigger': {'at': 'periapsis', 'body': 'Moon'}, 'delta_v': {'prograde': -790}");
-    warped_alike(place, 6 * DAY);
+    run_every_way(place, 6 * DAY);
     EXPECT_EQUAL(count_events(place, "burn"), 2);
     EXPECT_TEXT(frame_of(place, "1"), MOON_FRAME);
     EXPECT(ep_world_stats(place->world).looks < 200);
@@ -80,7 +61,7 @@ static lab *falling_onto_luna(double mean_anomaly_deg, double *meeting)
     SPAWN(place,
           "'orbit': {'periapsis': 2e7, 'eccentricity': %.17g, 'periapsis_argument_deg': %.17g, 'mean_anomaly_deg': %g}",
           5.8e8 / 6.2e8, anomaly + 3, mean_anomaly_deg);
-    return warped_alike(place, *meeting);
+    return run_every_way(place, *meeting);
 }
 
 Test(warp, one_that_starts_past_apoapsis_still_meets_the_moon)
@@ -106,7 +87,7 @@ Test(warp, a_graze_enters_once_and_leaves_once_and_a_near_miss_not_at_all)
     for (int side = -1; side <= 1; side += 2) {
         aim_at(place, "Luna", 5e4, (ep_point){{0, 0.95 * luna_sphere() + side, 0}, {1500, 0, 0}});
     }
-    warped_alike(place, 1.2e5);
+    run_every_way(place, 1.2e5);
     EXPECT_EQUAL(count_at(place->events, ""), 2);
     EXPECT_TEXT(text_at(place->events, "0.to"), LUNA_FRAME);
     EXPECT_TEXT(text_at(place->events, "1.entity"), "1");
@@ -118,7 +99,7 @@ Test(warp, phobos_is_not_skipped_at_30_km_a_second)
 {
     lab *place = open_bundled("sol");
     aim_at(place, "Phobos", 5000, (ep_point){{0, 25000, 0}, {0, 300, 30000}});
-    warped_alike(place, 6000);
+    run_every_way(place, 6000);
     EXPECT_EQUAL(count_at(place->events, ""), 2);
     EXPECT_TEXT(text_at(place->events, "0.to"), "b:g:milky-way/s:SOL/b:3.0");
     EXPECT_BETWEEN(number_at(place->events, "0.time"), 4999, 5000);
@@ -130,7 +111,7 @@ Test(warp, an_impact_course_ends_on_the_same_tick)
     lab *place = open_bundled("sol");
     aim_at(place, "Moon", 3000, (ep_point){{2e5, 0, 0}, {0, 3000, 0}});
     SPAWN(place, "'frame': 'Earth', 'orbit': {'altitude': -1e6, 'eccentricity': 0.2, 'true_anomaly_deg': 180}");
-    warped_alike(place, 4000);
+    run_every_way(place, 4000);
     EXPECT_EQUAL(count_events(place, "destroyed"), 2);
     EXPECT_EQUAL(ep_world_stats(place->world).entities, 0);
 }
@@ -152,7 +133,7 @@ Test(warp, seeded_traffic_among_jupiters_moons_runs_alike)
         call(place, "maneuver.add", "'entity': '%d', 'trigger': %s, 'delta_v': {'prograde': -30}", i + 1,
              TRIGGERS[i / 6]);
     }
-    warped_alike(place, 4e4);
+    run_every_way(place, 4e4);
     EXPECT(count_events(place, "frame_changed") >= 20 && count_events(place, "burn") >= 30);
 }
 
@@ -161,7 +142,7 @@ Test(warp, crossing_sectors_runs_alike)
     lab *place = open_lab("'tick_hz': 1, " POINT_MASS);
     SPAWN(place, "'position': [1.04e14, 0, 0], 'velocity': [1e8, 7e7, -3e7]");
     SPAWN(place, "'position': [1.06e14, 1e12, 0], 'velocity': [-2e8, 0, 0]");
-    warped_alike(place, 6e4);
+    run_every_way(place, 6e4);
     EXPECT_CONTAINS(frame_of(place, "1"), "u:");
     EXPECT_TEXT(frame_of(place, "2"), "s:LAB");
 }

@@ -30,7 +30,7 @@ static void expect_pass(lab *place, const cJSON *plan, const char *body, double 
 
 Test(planner, a_predicted_path_is_exactly_the_one_that_is_flown_and_asking_changes_nothing)
 {
-    lab *place = open_bundled("demo");
+    lab *place = open_traffic();
     uint64_t hash = ep_world_hash(place->world);
     cJSON *segments = json_at(call(place, "path.get", "'entity': 'courier'"), "segments");
     EXPECT(ep_world_hash(place->world) == hash);

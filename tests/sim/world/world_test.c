@@ -7,7 +7,7 @@
 
 Test(world, a_restored_world_goes_on_to_the_same_history_from_any_moment)
 {
-    lab *whole = open_bundled("demo");
+    lab *whole = open_traffic();
     call(whole, "entity.control",
          "'entity': 'shuttle', 'assist': true, 'thrust': [0, 0.3, -0.2], 'torque': [0, 0.1, 0]");
     call(whole, "maneuver.add",
@@ -162,7 +162,7 @@ Test(world, a_bad_spawn_names_its_cause_and_changes_nothing)
 
 Test(world, a_list_filters_and_pages)
 {
-    lab *place = open_bundled("demo");
+    lab *place = open_traffic();
     SPAWN(place, "'frame': 'Mars', 'orbit': {'altitude': 4e5}, 'owner': 'ada'");
     EXPECT_EQUAL(count_at(call(place, "entity.list", "'frame': 'Earth'"), "entities"), 3);
     EXPECT_TEXT(text_at(call(place, "entity.list", "'class': 'shuttle'"), "entities.0.name"), "shuttle");

@@ -1,0 +1,156 @@
+#include "sim/contact/collide.h"
+
+#include "sim/contact/boxes.h"
+
+enum {
+    BISECTIONS = 24,
+    ADVANCES = 16
+};
+
+/// A cosine. Directions as near as this are taken to be the same.
+static const double ALIGNED = 0.999;
+
+static ep_line line_of(const ep_figure *round)
+{
+    return (ep_line){round->position, ep_rotate(round->orientation, round->shape.half)};
+}
+
+static ep_manifold collide_rounds(const ep_figure *first, const ep_figure *second, double margin)
+{
+    ep_line a = line_of(first);
+    ep_line b = line_of(second);
+    ep_vec3 nearest = ep_line_nearest_to(a, b);
+    ep_vec3 gap = ep_sub(ep_line_nearest(b, nearest), nearest);
+    double radii = first->shape.radius + second->shape.radius;
+    ep_manifold manifold = {ep_length(gap) > 1e-9 ? ep_unit(gap) : ep_rotate(first->orientation, EP_RIGHT),
+                            ep_length(gap) - radii};
+
+    // Capsules side by side touch along a line, and need both of its ends to lie still.
+    ep_vec3 ends[] = {ep_line_nearest(a, ep_sub(b.middle, b.half)), ep_line_nearest(a, ep_add(b.middle, b.half))};
+    bool is_beside =
+        fabs(ep_dot(ep_unit(a.half), ep_unit(b.half))) > ALIGNED && ep_distance(ends[0], ends[1]) > EP_CONTACT_MARGIN;
+    for (int i = 0; i <= is_beside; i++) {
+        ep_vec3 point = is_beside ? ends[i] : nearest;
+        double separation = ep_dot(ep_sub(ep_line_nearest(b, point), point), manifold.normal) - radii;
+        ep_manifold_add(&manifold, ep_add_scaled(point, manifold.normal, first->shape.radius + separation / 2),
+                        separation, margin);
+    }
+    return manifold;
+}
+
+static int largest_axis(ep_vec3 v)
+{
+    return v.x >= v.y && v.x >= v.z ? 0 : v.y >= v.z ? 1 : 2;
+}
+
+static ep_vec3 sizes_of(ep_vec3 v)
+{
+    return (ep_vec3){fabs(v.x), fabs(v.y), fabs(v.z)};
+}
+
+/// The distance of a point outside a box at the origin, negative within it, and the direction in which that grows.
+static double distance_from_box(ep_vec3 half, ep_vec3 point, ep_vec3 *outward)
+{
+    ep_vec3 beyond = ep_sub(sizes_of(point), half);
+    ep_vec3 outside = {ep_max(beyond.x, 0), ep_max(beyond.y, 0), ep_max(beyond.z, 0)};
+    ep_vec3 way = ep_is_zero(outside) ? ep_axis(largest_axis(beyond)) : ep_unit(outside);
+    *outward = (ep_vec3){copysign(way.x, point.x), copysign(way.y, point.y), copysign(way.z, point.z)};
+    return ep_dot(beyond, way);
+}
+
+/// The distance is convex along the line, so its slope changes sign once.
+static ep_vec3 nearest_to_box(ep_vec3 half, ep_line line)
+{
+    double low = -1;
+    double high = 1;
+    for (int i = 0; i < BISECTIONS && !ep_is_zero(line.half); i++) {
+        ep_vec3 outward;
+        double middle = (low + high) / 2;
+        distance_from_box(half, ep_add_scaled(line.middle, line.half, middle), &outward);
+        *(ep_dot(outward, line.half) < 0 ? &low : &high) = middle;
+    }
+    return ep_add_scaled(line.middle, line.half, (low + high) / 2);
+}
+
+/// The parts of a line, from -1 to 1, between which it is over the faces of this axis. False if it never is.
+static bool over_face(ep_vec3 half, ep_line line, int axis, double parts[2])
+{
+    parts[0] = -1;
+    parts[1] = 1;
+    for (int i = 1; i < 3; i++) {
+        double middle = ep_part(line.middle, (axis + i) % 3);
+        double rate = ep_part(line.half, (axis + i) % 3);
+        double limit = copysign(ep_part(half, (axis + i) % 3), rate);
+        if (rate != 0) {
+            parts[0] = ep_max(parts[0], (-limit - middle) / rate);
+            parts[1] = ep_min(parts[1], (limit - middle) / rate);
+        } else if (fabs(middle) > fabs(limit)) {
+            return false;
+        }
+    }
+    return (parts[1] - parts[0]) * ep_length(line.half) > EP_CONTACT_MARGIN;
+}
+
+/// All in the box's own coordinates.
+static ep_manifold collide_in_box(ep_vec3 half, ep_line line, double radius, double margin)
+{
+    ep_manifold manifold = {0};
+    ep_vec3 nearest = nearest_to_box(half, line);
+    manifold.separation = distance_from_box(half, nearest, &manifold.normal) - radius;
+    int axis = largest_axis(sizes_of(manifold.normal));
+    double parts[2];
+    if (fabs(ep_part(manifold.normal, axis)) < ALIGNED || !over_face(half, line, axis, parts)) {
+        ep_manifold_add(&manifold, ep_add_scaled(nearest, manifold.normal, -radius - manifold.separation / 2),
+                        manifold.separation, margin);
+        return manifold;
+    }
+    manifold.normal = ep_scale(ep_axis(axis), copysign(1, ep_part(manifold.normal, axis)));
+    for (int i = 0; i < 2; i++) {
+        ep_vec3 point = ep_add_scaled(line.middle, line.half, parts[i]);
+        double separation = ep_dot(point, manifold.normal) - ep_part(half, axis) - radius;
+        ep_manifold_add(&manifold, ep_add_scaled(point, manifold.normal, -radius - separation / 2), separation, margin);
+    }
+    return manifold;
+}
+
+static ep_manifold collide_box_and_round(const ep_figure *box, const ep_figure *round, double margin, double sense)
+{
+    ep_line line = line_of(round);
+    line = (ep_line){ep_unrotate(box->orientation, ep_sub(line.middle, box->position)),
+                     ep_unrotate(box->orientation, line.half)};
+    ep_manifold manifold = collide_in_box(box->shape.half, line, round->shape.radius, margin);
+    manifold.normal = ep_scale(ep_rotate(box->orientation, manifold.normal), sense);
+    for (int i = 0; i < manifold.count; i++) {
+        manifold.points[i].position = ep_add(box->position, ep_rotate(box->orientation, manifold.points[i].position));
+    }
+    return manifold;
+}
+
+ep_manifold ep_collide(const ep_figure *first, const ep_figure *second, double margin)
+{
+    if (ep_is_box(first->shape)) {
+        return ep_is_box(second->shape) ? ep_collide_boxes(first, second, margin)
+                                        : collide_box_and_round(first, second, margin, 1);
+    }
+    return ep_is_box(second->shape) ? collide_box_and_round(second, first, margin, -1)
+                                    : collide_rounds(first, second, margin);
+}
+
+ep_manifold ep_collide_moving(const ep_figure *first, const ep_figure *second, ep_vec3 shift, double margin,
+                              double *part)
+{
+    // Nothing can touch before the gap along a parting normal has closed, so each advance is safe.
+    ep_figure moved = *second;
+    ep_manifold manifold = ep_collide(first, &moved, margin);
+    *part = 0;
+    for (int i = 0; i < ADVANCES && manifold.separation > margin; i++) {
+        double closing = -ep_dot(shift, manifold.normal);
+        if (closing * (1 - *part) < manifold.separation) {
+            break;
+        }
+        *part += manifold.separation / closing;
+        moved.position = ep_add_scaled(second->position, shift, *part);
+        manifold = ep_collide(first, &moved, margin);
+    }
+    return manifold;
+}

@@ -1,0 +1,15 @@
+// Where any two figures touch, now or as one of them moves.
+#pragma once
+
+#include "sim/contact/manifold.h"
+
+/// Metres. Figures this near count as touching.
+#define EP_CONTACT_MARGIN 0.02
+
+/// The manifold has only those points whose separation is within `margin`.
+ep_manifold ep_collide(const ep_figure *first, const ep_figure *second, double margin);
+
+/// Moves `second` along `shift` until the two touch, and gives their manifold there and the `part` of the way that it
+/// went. Figures that would pass each other have no points, so nothing is stopped by an edge that it misses.
+ep_manifold ep_collide_moving(const ep_figure *first, const ep_figure *second, ep_vec3 shift, double margin,
+                              double *part);

@@ -1,0 +1,191 @@
+#include "sim/contact/scene.h"
+
+#include "sim/contact/mover.h"
+#include "sim/contact/solver.h"
+
+/// Metres per second, under Earth's gravity. In weaker gravity things topple more slowly, so it is less there.
+static const double STILL_SPEED = 0.02;
+static const double SECONDS_TO_SLEEP = 0.5;
+
+enum {
+    MARCHES = 2000,
+    BISECTIONS = 40
+};
+
+static ep_proxy proxy_of(const ep_solid *solid, size_t index, double seconds)
+{
+    double swing = ep_length(solid->figure.shape.half) * ep_min(ep_length(solid->angular_velocity) * seconds, 1);
+    ep_vec3 shift = ep_scale(solid->velocity, seconds);
+    ep_figure figure = solid->figure;
+    if (solid->legs.length > 0) {
+        figure.shape.half.y = solid->legs.length + solid->legs.step - figure.shape.radius;
+    }
+    return (ep_proxy){ep_figure_bounds(&figure, shift, EP_CONTACT_MARGIN + swing), index, !ep_is_dynamic(solid)};
+}
+
+static ep_pairs pairs_in(const ep_scene *scene, double seconds)
+{
+    ep_proxies proxies = {0};
+    ep_pairs pairs = {0};
+    for (size_t i = 0; i < scene->solids.count; i++) {
+        EP_PUSH(&proxies, proxy_of(&scene->solids.items[i], i, seconds));
+    }
+    ep_find_pairs(&proxies, &pairs);
+    free(proxies.items);
+    return pairs;
+}
+
+static size_t island_of(size_t *islands, size_t index)
+{
+    while (islands[index] != index) {
+        index = islands[index] = islands[islands[index]];
+    }
+    return index;
+}
+
+/// For each solid, a link toward the first of those that it is joined to by dynamic solids. The caller frees it.
+static size_t *find_islands(const ep_scene *scene, const ep_pairs *pairs)
+{
+    size_t *islands = ep_allocate(scene->solids.count * sizeof *islands);
+    for (size_t i = 0; i < scene->solids.count; i++) {
+        islands[i] = i;
+    }
+    EP_EACH (pair, pairs) {
+        if (ep_is_dynamic(&scene->solids.items[pair->first]) && ep_is_dynamic(&scene->solids.items[pair->second])) {
+            size_t a = island_of(islands, pair->first);
+            size_t b = island_of(islands, pair->second);
+            islands[a > b ? a : b] = a > b ? b : a;
+        }
+    }
+    return islands;
+}
+
+static void wake_islands(ep_scene *scene, size_t *islands)
+{
+    ep_solid *solids = scene->solids.items;
+    for (size_t i = 0; i < scene->solids.count; i++) {
+        solids[island_of(islands, i)].is_awake |= solids[i].is_awake;
+    }
+    for (size_t i = 0; i < scene->solids.count; i++) {
+        solids[i].is_awake = solids[island_of(islands, i)].is_awake;
+    }
+}
+
+/// A solid that is struck within a step has no constraint against the wall behind it. Its centre still never crosses.
+static void stop_at_walls(const ep_scene *scene, size_t index, ep_movement *bodies)
+{
+    const ep_solid *solid = &scene->solids.items[index];
+    ep_movement *body = &bodies[index];
+    double core = ep_shape_core(solid->figure.shape);
+    for (size_t i = 0; i < scene->solids.count && ep_length(body->moved) > core / 2; i++) {
+        const ep_solid *wall = &scene->solids.items[i];
+        ep_vec3 shift = ep_sub(body->moved, bodies[i].moved);
+        ep_ray ray = {solid->figure.position, ep_unit(shift), ep_length(shift)};
+        if (!ep_is_dynamic(wall) && ep_cast_ray(&ray, &wall->figure)) {
+            body->moved = ep_add_scaled(bodies[i].moved, ray.direction, ep_max(ray.length - core, 0));
+            body->was_pushed = true;
+        }
+    }
+}
+
+static bool is_still(const ep_solid *solid, double seconds)
+{
+    double pull = ep_length(solid->acceleration);
+    double speed = ep_max(ep_length(solid->velocity), ep_length(solid->moved) / seconds) +
+                   ep_length(solid->angular_velocity) * ep_shape_reach(solid->figure.shape);
+    return !solid->is_driven && (solid->was_pushed || pull == 0) &&
+           speed < STILL_SPEED * ep_clamp(sqrt(pull / 9.81), 0.02, 1);
+}
+
+static void carry_out(ep_solid *solid, const ep_movement *body, double seconds)
+{
+    solid->velocity = body->velocity;
+    solid->angular_velocity = body->angular_velocity;
+    solid->moved = body->moved;
+    solid->figure.position = ep_add(solid->figure.position, body->moved);
+    solid->figure.orientation = ep_spin(solid->figure.orientation, body->turned, 1);
+    solid->was_stepped = true;
+    solid->was_pushed = body->was_pushed;
+    solid->still = is_still(solid, seconds) ? ep_min(solid->still + seconds, SECONDS_TO_SLEEP) : 0;
+    solid->is_awake = solid->still < SECONDS_TO_SLEEP;
+}
+
+static void move_solids(ep_scene *scene, const ep_pairs *pairs, double seconds)
+{
+    ep_constraints constraints = ep_find_constraints(scene, pairs, seconds);
+    ep_movement *bodies = ep_solve_constraints(scene, &constraints, seconds);
+    ep_remember_contacts(scene, &constraints);
+    for (size_t i = 0; i < scene->solids.count; i++) {
+        if (scene->solids.items[i].is_awake) {
+            stop_at_walls(scene, i, bodies);
+            carry_out(&scene->solids.items[i], &bodies[i], seconds);
+        }
+    }
+    free(bodies);
+    free(constraints.items);
+}
+
+void ep_scene_step(ep_scene *scene, double seconds)
+{
+    ep_pairs pairs = pairs_in(scene, seconds);
+    size_t *islands = find_islands(scene, &pairs);
+    wake_islands(scene, islands);
+    ep_move_legs(scene, &pairs, seconds);
+    move_solids(scene, &pairs, seconds);
+    wake_islands(scene, islands);
+    EP_EACH (solid, &scene->solids) {
+        if (solid->was_stepped && !solid->is_awake) {
+            solid->velocity = solid->angular_velocity = EP_ZERO;
+        }
+    }
+    free(islands);
+    free(pairs.items);
+}
+
+static double height_along(const ep_land *land, const ep_ray *ray, double distance)
+{
+    return land->height(land->context, ep_add_scaled(ray->origin, ray->direction, distance));
+}
+
+/// Each stride is half of the height, which is safe on any slope of up to 60 degrees.
+static bool cast_at_land(const ep_land *land, ep_ray *ray)
+{
+    double above = 0;
+    double below = 0;
+    double height = height_along(land, ray, 0);
+    while (height > 0 && below < ray->length) {
+        above = below;
+        below = ep_min(below + ep_max(height / 2, ray->length / MARCHES), ray->length);
+        height = height_along(land, ray, below);
+    }
+    if (height > 0 || below == 0) {
+        return false;
+    }
+    for (int i = 0; i < BISECTIONS; i++) {
+        double middle = (above + below) / 2;
+        *(height_along(land, ray, middle) > 0 ? &above : &below) = middle;
+    }
+    ray->length = above;
+    ray->normal = land->normal(land->context, ep_add_scaled(ray->origin, ray->direction, above));
+    return true;
+}
+
+bool ep_scene_cast(const ep_scene *scene, ep_ray *ray, ep_id ignored, ep_id *owner)
+{
+    *owner = 0;
+    bool meets_land = scene->land.context != NULL && cast_at_land(&scene->land, ray);
+    EP_EACH (solid, &scene->solids) {
+        *owner = solid->owner != ignored && ep_cast_ray(ray, &solid->figure) ? solid->owner : *owner;
+    }
+    return meets_land || *owner != 0;
+}
+
+const ep_solid *ep_scene_obstacle(const ep_scene *scene, const ep_figure *figure, ep_id ignored)
+{
+    EP_EACH (solid, &scene->solids) {
+        if (solid->owner != ignored && ep_collide(figure, &solid->figure, 0).separation < -EP_CONTACT_MARGIN) {
+            return solid;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,116 @@
+#include "sim/contact/shape.h"
+
+ep_vec3 ep_shape_inertia(ep_shape shape)
+{
+    ep_vec3 square = ep_multiply(shape.half, shape.half);
+    if (ep_is_box(shape)) {
+        return ep_scale((ep_vec3){square.y + square.z, square.x + square.z, square.x + square.y}, 1.0 / 3);
+    }
+    // A cylinder, and two half balls that together have this share of the mass.
+    double r = shape.radius;
+    double ends = 2 * r / (2 * r + 3 * shape.half.y);
+    double across = (1 - ends) * (r * r / 4 + square.y / 3) + ends * (0.4 * r * r + square.y + 0.75 * r * shape.half.y);
+    return (ep_vec3){across, r * r * (0.5 - 0.1 * ends), across};
+}
+
+ep_figure ep_figure_placed(const ep_figure *figure, const ep_pose *pose)
+{
+    return (ep_figure){figure->shape, ep_add(pose->position, ep_rotate(pose->orientation, figure->position)),
+                       ep_compose(pose->orientation, figure->orientation)};
+}
+
+double ep_figure_extent(const ep_figure *figure, ep_vec3 direction)
+{
+    ep_vec3 parts = ep_multiply(ep_unrotate(figure->orientation, direction), figure->shape.half);
+    return fabs(parts.x) + fabs(parts.y) + fabs(parts.z) + figure->shape.radius;
+}
+
+ep_bounds ep_figure_bounds(const ep_figure *figure, ep_vec3 shift, double margin)
+{
+    ep_vec3 middle = ep_add_scaled(figure->position, shift, 0.5);
+    ep_vec3 half = {ep_figure_extent(figure, ep_axis(0)) + fabs(shift.x) / 2 + margin,
+                    ep_figure_extent(figure, ep_axis(1)) + fabs(shift.y) / 2 + margin,
+                    ep_figure_extent(figure, ep_axis(2)) + fabs(shift.z) / 2 + margin};
+    return (ep_bounds){ep_sub(middle, half), ep_add(middle, half)};
+}
+
+bool ep_box_contains(const ep_figure *box, ep_vec3 point, double margin)
+{
+    ep_vec3 local = ep_unrotate(box->orientation, ep_sub(point, box->position));
+    ep_vec3 half = box->shape.half;
+    return fabs(local.x) <= half.x + margin && fabs(local.y) <= half.y + margin && fabs(local.z) <= half.z + margin;
+}
+
+static bool enters_box(ep_ray *ray, ep_vec3 half)
+{
+    double entry = -1;
+    double exit = ray->length;
+    ep_vec3 normal = EP_ZERO;
+    for (int axis = 0; axis < 3; axis++) {
+        double start = ep_part(ray->origin, axis);
+        double rate = ep_part(ray->direction, axis);
+        double face = copysign(ep_part(half, axis), rate);
+        if (rate == 0) {
+            exit = fabs(start) <= fabs(face) ? exit : -1;
+            continue;
+        }
+        if ((-face - start) / rate > entry) {
+            entry = (-face - start) / rate;
+            normal = ep_scale(ep_axis(axis), rate > 0 ? -1 : 1);
+        }
+        exit = ep_min(exit, (face - start) / rate);
+    }
+    if (entry < 0 || entry > exit) {
+        return false;
+    }
+    ray->length = entry;
+    ray->normal = normal;
+    return true;
+}
+
+/// The first multiple of `heading` that takes `start` to `radius` from the origin, or -1.
+static double entry_to_ball(ep_vec3 start, ep_vec3 heading, double radius)
+{
+    double speed = ep_length(heading);
+    double miss = ep_length(ep_flatten(start, ep_unit(heading)));
+    return speed > 0 && miss <= radius
+               ? (-ep_dot(start, ep_unit(heading)) - sqrt((radius - miss) * (radius + miss))) / speed
+               : -1;
+}
+
+static ep_vec3 from_segment(ep_vec3 point, double half)
+{
+    return (ep_vec3){point.x, point.y - ep_clamp(point.y, -half, half), point.z};
+}
+
+static bool enters_capsule(ep_ray *ray, ep_shape shape)
+{
+    if (ep_length(from_segment(ray->origin, shape.half.y)) < shape.radius) {
+        return false;
+    }
+    double side = entry_to_ball(ep_flatten(ray->origin, EP_UP), ep_flatten(ray->direction, EP_UP), shape.radius);
+    const double entries[] = {fabs(ray->origin.y + side * ray->direction.y) <= shape.half.y ? side : -1,
+                              entry_to_ball(ep_sub(ray->origin, shape.half), ray->direction, shape.radius),
+                              entry_to_ball(ep_add(ray->origin, shape.half), ray->direction, shape.radius)};
+    bool is_hit = false;
+    for (int i = 0; i < 3; i++) {
+        if (entries[i] >= 0 && entries[i] <= ray->length) {
+            ray->length = entries[i];
+            ray->normal = ep_unit(from_segment(ep_add_scaled(ray->origin, ray->direction, entries[i]), shape.half.y));
+            is_hit = true;
+        }
+    }
+    return is_hit;
+}
+
+bool ep_cast_ray(ep_ray *ray, const ep_figure *figure)
+{
+    ep_ray local = {ep_unrotate(figure->orientation, ep_sub(ray->origin, figure->position)),
+                    ep_unrotate(figure->orientation, ray->direction), ray->length};
+    if (!(ep_is_box(figure->shape) ? enters_box(&local, figure->shape.half) : enters_capsule(&local, figure->shape))) {
+        return false;
+    }
+    ray->length = local.length;
+    ray->normal = ep_rotate(figure->orientation, local.normal);
+    return true;
+}

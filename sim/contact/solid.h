@@ -1,0 +1,72 @@
+// What a contact world is made of. It is built afresh for each step, so all that lasts is its owner's to save.
+#pragma once
+
+#include "sim/base/memory.h"
+#include "sim/contact/shape.h"
+
+/// The impulse at one point in the last step. Starting from it is what lets a stack stand.
+typedef struct ep_contact {
+    uint64_t other; ///< The key of what was touched.
+    ep_vec3 anchor; ///< In the solid's own axes.
+    ep_vec3 impulse;
+} ep_contact;
+
+typedef EP_ARRAY(ep_contact) ep_contacts;
+
+/// The legs of a solid that walks. Its figure floats a step's height above them, and so passes over steps.
+typedef struct ep_legs {
+    double length; ///< From the figure's centre down to the soles. 0 for a solid that does not walk.
+    double step;
+    ep_vec3 stride;    ///< The velocity over the ground that is wanted.
+    double jump_speed; ///< Leave the ground at this speed, unless it is 0.
+    bool is_grounded;
+    double impact; ///< The speed at which this step met the ground, or 0.
+
+    ep_ray probe;
+    ep_vec3 footing_velocity;
+} ep_legs;
+
+typedef struct ep_solid {
+    ep_id owner;
+    uint64_t part; ///< Tells apart the solids of one owner.
+    ep_figure figure;
+    ep_vec3 velocity, angular_velocity;
+    double friction, restitution;
+
+    // The rest is for a solid that can be pushed. Any other keeps its velocity.
+    double inverse_mass;
+    ep_vec3 inverse_inertia; ///< About its own axes.
+    ep_vec3 up, acceleration;
+    ep_contacts *contacts; ///< Read and rewritten by a step. May be NULL.
+    ep_legs legs;
+    double still; ///< Seconds for which it has hardly moved.
+    bool is_awake;
+    bool is_driven; ///< Something is trying to move it, so it must not sleep.
+
+    // What a step did.
+    bool was_stepped, was_pushed;
+    ep_vec3 moved;
+} ep_solid;
+
+static inline bool ep_is_dynamic(const ep_solid *solid)
+{
+    return solid->inverse_mass > 0;
+}
+
+static inline ep_vec3 ep_solid_velocity_at(const ep_solid *solid, ep_vec3 point)
+{
+    return ep_add(solid->velocity, ep_cross(solid->angular_velocity, ep_sub(point, solid->figure.position)));
+}
+
+/// Ground with no edge, below everything.
+typedef struct ep_land {
+    const void *context;                                  ///< NULL if there is none.
+    double (*height)(const void *context, ep_vec3 point); ///< Of the point, over the ground.
+    ep_vec3 (*normal)(const void *context, ep_vec3 point);
+} ep_land;
+
+/// Empty when zeroed. Its owner frees the solids.
+typedef struct ep_scene {
+    EP_ARRAY(ep_solid) solids;
+    ep_land land;
+} ep_scene;

@@ -1,0 +1,150 @@
+#include "sim/rules/activity.h"
+
+#include "sim/rules/coast.h"
+#include "sim/rules/horizon.h"
+#include "sim/rules/maneuver.h"
+
+enum {
+    LINGER_SECONDS = 600,
+    LOOKS_AHEAD = 24
+};
+
+/// Metres. To pass this near is to meet, as far as lingering goes, since a small push would make it so.
+static const double NEAR_MISS = 100;
+
+bool ep_is_active(const ep_state *state, const ep_entity *entity)
+{
+    return ep_is_in_space(entity) && !state->is_rehearsal &&
+           (entity->motion == EP_MOTION_FLYING || entity->target_entity != 0 || ep_is_character(entity) ||
+            state->tick < entity->active_until);
+}
+
+static int64_t end_of_lingering(const ep_state *state)
+{
+    return state->tick + (int64_t)LINGER_SECONDS * ep_state_hz(state);
+}
+
+void ep_linger(ep_state *state, ep_entity *entity)
+{
+    entity->active_until = end_of_lingering(state);
+    ep_touch(state, entity);
+}
+
+bool ep_are_bands_apart(const ep_conic *conic, double lowest, double highest, double reach)
+{
+    return conic->gm > 0 && (conic->periapsis > (highest + reach) * (1 + 1e-9) ||
+                             (ep_conic_apoapsis(conic) + reach) * (1 + 1e-9) < lowest);
+}
+
+/// The most by which gravity can differ between two coasts while they are within `span` of each other. For neighbours
+/// that is the tide, which is far less than gravity itself.
+static double greatest_pull_between(const ep_entity *a, const ep_entity *b, double span)
+{
+    double gm = a->course.conic.gm;
+    double lowest = ep_min(ep_max(a->course.conic.periapsis, ep_coast_floor(a)),
+                           ep_max(b->course.conic.periapsis, ep_coast_floor(b)));
+    double inner = lowest - span;
+    return gm == 0 ? 0 : inner > 3 * span ? 2 * gm * span / (inner * inner * inner) : 2 * gm / (lowest * lowest);
+}
+
+/// Seconds from `at` in which two coasting entities stay more than `margin` out of each other's reach.
+static double time_apart(const ep_state *state, const ep_entity *a, const ep_entity *b, ep_instant at, double margin)
+{
+    double reach = ep_entity_extent(a) + ep_entity_extent(b) + margin;
+    if (ep_course_is_conic(&b->course) &&
+        ep_are_bands_apart(&a->course.conic, b->course.conic.periapsis, ep_conic_apoapsis(&b->course.conic), reach)) {
+        return INFINITY;
+    }
+    ep_point first = ep_point_at(state, a, at);
+    ep_point second = ep_point_at(state, b, at);
+    double distance = ep_distance(first.position, second.position);
+    double gap = distance - reach - 1e-12 * ep_largest(first.position);
+    return gap > 0 ? ep_time_to_cover(gap, ep_distance(first.velocity, second.velocity),
+                                      greatest_pull_between(a, b, 2 * distance))
+                   : 0;
+}
+
+static bool can_meet(const ep_entity *a, const ep_entity *b)
+{
+    return a != b && (ep_is_hull(a) || ep_is_hull(b));
+}
+
+bool ep_has_burn_soon(const ep_state *state, const ep_entity *entity)
+{
+    ep_instant when;
+    ep_next_maneuver(state, entity, &when);
+    return when.tick < end_of_lingering(state);
+}
+
+static bool may_meet_soon(const ep_state *state, const ep_entity *a, const ep_entity *b)
+{
+    ep_instant at = ep_now(state);
+    double distance = ep_distance(ep_point_at(state, a, at).position, ep_point_at(state, b, at).position);
+    // Twins that are spawned in the same place are no company for each other.
+    if (distance > EP_VICINITY || (a->class == b->class && distance < ep_entity_extent(a) / 2)) {
+        return false;
+    }
+    if (ep_has_burn_soon(state, a) || ep_has_burn_soon(state, b)) {
+        return true;
+    }
+    for (int i = 0; i < LOOKS_AHEAD && at.tick < end_of_lingering(state); i++) {
+        double wait = time_apart(state, a, b, at, NEAR_MISS);
+        if (wait == 0) {
+            return true;
+        }
+        at = ep_instant_after(at, wait, ep_state_hz(state));
+    }
+    return at.tick < end_of_lingering(state);
+}
+
+void ep_linger_in_company(ep_state *state, ep_entity *entity)
+{
+    if (entity->motion != EP_MOTION_COASTING || state->is_rehearsal || entity->course.frame->member_count == 1) {
+        return;
+    }
+    ep_entities near = {0};
+    ep_find_coasting(state,
+                     (ep_search){entity->course.frame, ep_point_at(state, entity, ep_now(state)).position, EP_VICINITY},
+                     &near);
+    EP_EACH (other, &near) {
+        if (can_meet(entity, *other) && may_meet_soon(state, entity, *other)) {
+            ep_linger(state, entity);
+            break;
+        }
+    }
+    free(near.items);
+}
+
+int64_t ep_end_of_solitude(const ep_state *state, const ep_entity *entity)
+{
+    // A metre covers the difference between a tick's arc and its chord.
+    static const double MARGIN = 1;
+    ep_vec3 position = ep_point_at(state, entity, ep_now(state)).position;
+    double radius = ep_greatest_travel(entity, position, 1) + ep_entity_extent(entity) + MARGIN;
+    ep_entities near = {0};
+    int64_t end = ep_find_coasting(state, (ep_search){entity->course.frame, position, radius}, &near);
+    for (size_t i = 0; i < near.count && end > state->tick; i++) {
+        if (can_meet(entity, near.items[i])) {
+            double wait = time_apart(state, entity, near.items[i], ep_now(state), MARGIN);
+            int64_t tick = ep_instant_after(ep_now(state), wait, ep_state_hz(state)).tick;
+            end = tick < end ? tick : end;
+        }
+    }
+    free(near.items);
+    return end;
+}
+
+bool ep_is_crowded(const ep_state *state, ep_frame *frame, ep_vec3 position)
+{
+    if (ep_has_contact(frame) || frame->member_count < EP_MAX_CROWD) {
+        return frame->member_count >= EP_MAX_CROWD;
+    }
+    ep_entities near = {0};
+    size_t count = 0;
+    ep_find_coasting(state, (ep_search){frame, position, EP_VICINITY}, &near);
+    for (size_t i = 0; near.count >= EP_MAX_CROWD && i < near.count; i++) {
+        count += ep_distance(ep_point_at(state, near.items[i], ep_now(state)).position, position) <= EP_VICINITY;
+    }
+    free(near.items);
+    return count >= EP_MAX_CROWD;
+}

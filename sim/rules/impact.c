@@ -1,0 +1,224 @@
+#include "sim/rules/impact.h"
+
+#include "sim/contact/collide.h"
+#include "sim/rules/activity.h"
+#include "sim/rules/gravity.h"
+#include "sim/rules/maneuver.h"
+#include "sim/rules/membership.h"
+#include "sim/rules/stage.h"
+
+static const double HULL_RESTITUTION = 0.3;
+
+/// The cosine of 30 degrees: how level a deck and a hull must be for one to set down on the other.
+static const double LEVEL = 0.8660254037844387;
+
+/// Metres. Hulls that overlap by more than this did not get there by touching.
+static const double EMBEDDED = 0.1;
+
+ep_passage ep_passage_of(const ep_state *state, const ep_entity *entity, ep_frame *frame)
+{
+    ep_instant before = ep_at_tick(state->tick - 1);
+    ep_pose start = ep_pose_at(state, entity, before);
+    start.position = entity->motion == EP_MOTION_FLYING ? entity->departure : start.position;
+    return (ep_passage){ep_reframe(start, entity->course.frame, frame, before), ep_pose_in(state, entity, frame)};
+}
+
+static ep_passage seen_from(const ep_passage *observer, const ep_passage *other)
+{
+    return (ep_passage){ep_pose_from_parent(observer->start, other->start),
+                        ep_pose_from_parent(observer->end, other->end)};
+}
+
+static void deflect(ep_state *state, ep_entity *entity, ep_pose pose)
+{
+    if (ep_length(pose.velocity) > EP_MAX_SPEED) {
+        pose.velocity = ep_scale(ep_unit(pose.velocity), EP_MAX_SPEED);
+    }
+    if (ep_length(pose.angular_velocity) > EP_MAX_SPIN) {
+        pose.angular_velocity = ep_scale(ep_unit(pose.angular_velocity), EP_MAX_SPIN);
+    }
+    ep_set_pose(state, entity, entity->motion, entity->course.frame, pose);
+    ep_rearm(state, entity, ep_now(state));
+    ep_linger(state, entity);
+}
+
+void ep_bump(ep_state *state, ep_entity *thing, const ep_entity *hull)
+{
+    int hz = ep_state_hz(state);
+    ep_passage outer = ep_passage_of(state, hull, thing->course.frame);
+    ep_passage own = ep_passage_of(state, thing, thing->course.frame);
+    ep_passage local = seen_from(&outer, &own);
+    local.start.velocity = ep_scale(ep_sub(local.end.position, local.start.position), hz);
+    ep_scene scene = {0};
+    EP_PUSH(&scene.solids, ep_solid_of(thing, local.start));
+    scene.solids.items[0].is_awake = scene.solids.items[0].is_driven = true;
+    ep_add_hull(&scene, hull, EP_REST_POSE);
+    ep_scene_step(&scene, 1.0 / hz);
+    const ep_solid *solid = &scene.solids.items[0];
+    if (solid->was_pushed) {
+        ep_pose pose = {solid->figure.position, solid->velocity, solid->figure.orientation, solid->angular_velocity};
+        pose = ep_pose_to_parent(outer.end, pose);
+        pose.orientation = ep_is_character(thing) ? own.end.orientation : pose.orientation;
+        pose.angular_velocity = ep_is_character(thing) ? own.end.angular_velocity : pose.angular_velocity;
+        deflect(state, thing, pose);
+    }
+    free(scene.solids.items);
+}
+
+/// The first touch of a tick, in the larger hull's coordinates.
+typedef struct touch {
+    ep_id owner; ///< Of the collider, or 0 if nothing was touched.
+    double part;
+    ep_vec3 position; ///< Of the smaller hull, just touching.
+    ep_vec3 point, normal;
+} touch;
+
+/// The middle of the patch that is touched, on the first figure's surface.
+static ep_vec3 middle_of(const ep_manifold *manifold)
+{
+    ep_vec3 sum = EP_ZERO;
+    for (int i = 0; i < manifold->count; i++) {
+        sum = ep_add(
+            sum, ep_add_scaled(manifold->points[i].position, manifold->normal, -manifold->points[i].separation / 2));
+    }
+    return ep_scale(sum, 1.0 / manifold->count);
+}
+
+static touch first_touch(const ep_scene *scene, const ep_figure *outline, const ep_passage *local)
+{
+    ep_figure start = ep_figure_placed(outline, &local->start);
+    ep_figure turned =
+        ep_figure_placed(outline, &(ep_pose){local->start.position, .orientation = local->end.orientation});
+    ep_vec3 shift = ep_sub(local->end.position, local->start.position);
+    touch first = {.part = INFINITY};
+    EP_EACH (solid, &scene->solids) {
+        if (ep_collide(&solid->figure, &start, 0).separation < -EMBEDDED) {
+            return (touch){0};
+        }
+        double part;
+        ep_manifold manifold = ep_collide_moving(&solid->figure, &turned, shift, EP_CONTACT_MARGIN, &part);
+        double final_gap = manifold.separation + ep_dot(shift, manifold.normal) * (1 - part);
+        if (manifold.count > 0 && final_gap < -1e-6 && part < first.part) {
+            ep_vec3 position =
+                ep_add_scaled(ep_add_scaled(local->start.position, shift, part), manifold.normal, -manifold.separation);
+            first = (touch){solid->owner, part, position, middle_of(&manifold), manifold.normal};
+        }
+    }
+    return first;
+}
+
+/// The hull's pose is in the coordinates of `larger`, and the deck may be that of one of its guests.
+static bool set_down(ep_state *state, ep_entity *hull, const ep_entity *larger, const touch *met, ep_pose pose)
+{
+    const ep_entity *host = ep_roster_get(&state->roster, met->owner);
+    if (host->class->interior == NULL || !ep_is_in_space(hull) ||
+        ep_length(pose.velocity) > hull->class->landing_speed || !ep_can_board(hull, host)) {
+        return false;
+    }
+    ep_frame *outer = &larger->interior->frame;
+    ep_pose aboard = ep_reframe(pose, outer, &host->interior->frame, ep_now(state));
+    ep_vec3 up = ep_gravity_at(&host->interior->frame, (ep_point){aboard.position}).up;
+    up = ep_rotate(pose.orientation, ep_unrotate(aboard.orientation, up));
+    if (!ep_model_holds(ep_model_of(host->class), aboard.position, 0) || ep_dot(met->normal, up) < LEVEL ||
+        ep_dot(ep_rotate(pose.orientation, EP_UP), met->normal) < LEVEL) {
+        return false;
+    }
+    hull->touchdown_speed = ep_length(pose.velocity);
+    double height = ep_dot(ep_sub(pose.position, met->point), met->normal);
+    ep_pose rest = {ep_add_scaled(pose.position, met->normal, hull->class->gear->y - height),
+                    .orientation = ep_point_axis(pose.orientation, EP_UP, met->normal)};
+    ep_set_pose(state, hull, EP_MOTION_FLYING, hull->course.frame,
+                ep_reframe(rest, outer, hull->course.frame, ep_now(state)));
+    ep_take_aboard(state, hull, EP_MOTION_LANDED, host);
+    return true;
+}
+
+/// One side of a collision, in the axes of open space. A landed hull does not give.
+typedef struct party {
+    ep_entity *hull;
+    ep_pose pose;
+    ep_vec3 arm;
+    double inverse_mass;
+} party;
+
+static party party_of(ep_entity *hull, ep_pose pose, ep_vec3 point)
+{
+    return (party){hull, pose, ep_sub(point, pose.position), ep_is_in_space(hull) ? 1 / ep_entity_mass(hull) : 0};
+}
+
+static ep_vec3 spin_from(const party *side, ep_vec3 impulse)
+{
+    ep_vec3 moment = ep_unrotate(side->pose.orientation, ep_cross(side->arm, ep_scale(impulse, side->inverse_mass)));
+    return ep_rotate(side->pose.orientation,
+                     ep_divide(moment, ep_shape_inertia((ep_shape){ep_scale(side->hull->class->size, 0.5)})));
+}
+
+static ep_vec3 velocity_at_point(const party *side)
+{
+    return ep_add(side->pose.velocity, ep_cross(side->pose.angular_velocity, side->arm));
+}
+
+static double mobility(const party *side, ep_vec3 normal)
+{
+    return side->inverse_mass + ep_dot(ep_cross(spin_from(side, normal), side->arm), normal);
+}
+
+static void strike(ep_state *state, party side, ep_vec3 impulse, ep_vec3 shift)
+{
+    if (side.inverse_mass > 0) {
+        side.pose.position = ep_add(side.pose.position, shift);
+        side.pose.velocity = ep_add_scaled(side.pose.velocity, impulse, side.inverse_mass);
+        side.pose.angular_velocity = ep_add(side.pose.angular_velocity, spin_from(&side, impulse));
+        deflect(state, side.hull, side.pose);
+    }
+}
+
+/// Each hull bears the share of the speed that the other's mass gives it.
+static void report(ep_state *state, ep_entity *hull, const ep_entity *other, double speed)
+{
+    ep_event *event = ep_raise(state, EP_EVENT_COLLISION, hull, ep_now(state));
+    event->other = other->id;
+    event->speed = speed;
+    if (speed * ep_entity_mass(other) / (ep_entity_mass(hull) + ep_entity_mass(other)) > hull->class->crash_speed) {
+        ep_destroy(state, hull, speed);
+    }
+}
+
+/// `normal` points at `a`, and `retreat` takes it back to where the two touched. Returns their closing speed.
+static double exchange(ep_state *state, party a, party b, ep_vec3 normal, ep_vec3 retreat)
+{
+    double speed = ep_max(ep_dot(ep_sub(velocity_at_point(&b), velocity_at_point(&a)), normal), 0);
+    ep_vec3 impulse = ep_scale(normal, (1 + HULL_RESTITUTION) * speed / (mobility(&a, normal) + mobility(&b, normal)));
+    double share = a.inverse_mass / (a.inverse_mass + b.inverse_mass);
+    strike(state, a, impulse, ep_scale(retreat, share));
+    strike(state, b, ep_scale(impulse, -1), ep_scale(retreat, share - 1));
+    return speed;
+}
+
+void ep_collide_hulls(ep_state *state, ep_entity *smaller, ep_entity *larger)
+{
+    ep_frame *space = (ep_is_in_space(smaller) ? smaller : larger)->course.frame;
+    ep_passage own = ep_passage_of(state, smaller, space);
+    ep_passage outer = ep_passage_of(state, larger, space);
+    ep_passage local = seen_from(&outer, &own);
+    ep_scene scene = {0};
+    ep_add_hull(&scene, larger, EP_REST_POSE);
+    touch met = first_touch(&scene, &ep_model_of(smaller->class)->outline, &local);
+    free(scene.solids.items);
+    ep_pose touching = local.end;
+    touching.position = met.position;
+    if (met.owner == 0 || set_down(state, smaller, larger, &met, touching)) {
+        return;
+    }
+    ep_quat axes = outer.end.orientation;
+    ep_vec3 retreat = ep_rotate(axes, ep_sub(met.position, local.end.position));
+    ep_vec3 point = ep_add(outer.end.position, ep_rotate(axes, met.point));
+    double speed = exchange(state, party_of(smaller, own.end, ep_sub(point, retreat)),
+                            party_of(larger, outer.end, point), ep_rotate(axes, met.normal), retreat);
+    // What one tick of thrust or weight adds is only leaning, which would otherwise be an event on every tick.
+    ep_vec3 chord = ep_scale(ep_sub(local.end.position, local.start.position), ep_state_hz(state));
+    if (speed > ep_max(4 * fabs(ep_dot(ep_sub(local.end.velocity, chord), met.normal)), 1e-3)) {
+        report(state, smaller, larger, speed);
+        report(state, larger, smaller, speed);
+    }
+}

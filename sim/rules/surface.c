@@ -1,0 +1,117 @@
+#include "sim/rules/surface.h"
+
+/// Metres from its origin within which a surface frame takes in newcomers, and beyond which its members move on.
+static const double SURFACE_RADIUS = 2000;
+static const double LEAVING_RADIUS = 2200;
+
+/// Metres of gap within which two things could touch, if they are slow.
+static const double NEAR = 4;
+
+static bool is_senior(const ep_entity *a, const ep_entity *b)
+{
+    return b == NULL || (ep_is_hull(a) != ep_is_hull(b) ? ep_is_hull(a) : a->id < b->id);
+}
+
+static const ep_entity *senior_in(const ep_frame *frame)
+{
+    const ep_entity *senior = NULL;
+    EP_LIST_EACH (member, &frame->members) {
+        senior = is_senior(ep_entity_of(member), senior) ? ep_entity_of(member) : senior;
+    }
+    return senior;
+}
+
+static ep_vec3 origin_of(ep_frame *surface)
+{
+    return ep_frame_pose(surface, ep_at_tick(0)).position;
+}
+
+ep_frame *ep_surface_beneath(const ep_state *state, ep_body *body, ep_vec3 position)
+{
+    ep_frame *shared = NULL;
+    EP_LIST_EACH (link, &body->fixed.children) {
+        ep_frame *surface = EP_CONTAINER(link, ep_frame, sibling);
+        if (surface->member_count > 0 && ep_distance(position, origin_of(surface)) <= SURFACE_RADIUS &&
+            (shared == NULL || is_senior(senior_in(surface), senior_in(shared)))) {
+            shared = surface;
+        }
+    }
+    return shared != NULL ? shared : ep_universe_surface(state->universe, body, ep_site_beneath(position));
+}
+
+static double sweep_of(const ep_state *state, const ep_entity *entity)
+{
+    return ep_entity_extent(entity) + NEAR / 2 + 2 * ep_length(entity->course.point.velocity) / ep_state_hz(state);
+}
+
+static bool could_touch(const ep_state *state, const ep_entity *entity, ep_vec3 position, double sweep)
+{
+    return ep_distance(entity->course.point.position, position) < sweep + sweep_of(state, entity);
+}
+
+/// The most senior entity in another surface frame that this one could touch, or NULL.
+static ep_entity *foreign_neighbour(const ep_state *state, const ep_entity *entity)
+{
+    ep_frame *own = entity->course.frame;
+    ep_vec3 fixed = ep_reframe_position(entity->course.point.position, own, own->parent, ep_at_tick(0));
+    double sweep = sweep_of(state, entity);
+    ep_entity *neighbour = NULL;
+    EP_LIST_EACH (link, &own->parent->children) {
+        ep_frame *surface = EP_CONTAINER(link, ep_frame, sibling);
+        if (surface == own || ep_distance(fixed, origin_of(surface)) > 2 * LEAVING_RADIUS + sweep) {
+            continue;
+        }
+        ep_vec3 position = ep_reframe_position(fixed, own->parent, surface, ep_at_tick(0));
+        EP_LIST_EACH (member, &surface->members) {
+            ep_entity *other = ep_entity_of(member);
+            neighbour = could_touch(state, other, position, sweep) && is_senior(other, neighbour) ? other : neighbour;
+        }
+    }
+    return neighbour;
+}
+
+/// All in the entity's frame that is joined to it by a chain of near things, by id. Returns the most senior.
+static const ep_entity *gather(const ep_state *state, ep_entity *entity, ep_entities *group)
+{
+    ep_entities rest = {0};
+    EP_LIST_EACH (member, &entity->course.frame->members) {
+        EP_PUSH(ep_entity_of(member) == entity ? group : &rest, ep_entity_of(member));
+    }
+    const ep_entity *senior = entity;
+    for (size_t next = 0; next < group->count; next++) {
+        const ep_entity *known = group->items[next];
+        double sweep = sweep_of(state, known);
+        senior = is_senior(known, senior) ? known : senior;
+        for (size_t i = rest.count; i-- > 0;) {
+            if (could_touch(state, rest.items[i], known->course.point.position, sweep)) {
+                EP_PUSH(group, rest.items[i]);
+                rest.items[i] = rest.items[--rest.count];
+            }
+        }
+    }
+    free(rest.items);
+    ep_sort_by_id(group);
+    return senior;
+}
+
+static bool has_strayed(const ep_entity *entity)
+{
+    return !ep_is_hull(entity) && ep_length(entity->course.point.position) > LEAVING_RADIUS;
+}
+
+ep_frame *ep_regroup(const ep_state *state, ep_entity *entity, ep_entities *group)
+{
+    ep_frame *own = entity->course.frame;
+    ep_entity *neighbour = foreign_neighbour(state, entity);
+    if (neighbour != NULL) {
+        bool gives_way = is_senior(senior_in(neighbour->course.frame), senior_in(own));
+        gather(state, gives_way ? entity : neighbour, group);
+        return gives_way ? neighbour->course.frame : own;
+    }
+    const ep_entity *senior = has_strayed(entity) ? gather(state, entity, group) : entity;
+    if (!has_strayed(senior)) {
+        return NULL;
+    }
+    return ep_surface_beneath(state, ep_body_of(own),
+                              ep_reframe_position(senior->course.point.position, own, own->parent, ep_at_tick(0)));
+}

@@ -1,0 +1,24 @@
+// Finding what coasts near a point. A crowded frame gets an index for that, which lasts a second.
+//
+// The index is derived, and only ever narrows a search, so no outcome depends on when it was made.
+#pragma once
+
+#include "sim/state/roster.h"
+
+typedef struct ep_search {
+    ep_frame *frame;
+    ep_vec3 position;
+    double radius;
+} ep_search;
+
+/// Appends, in order of id, at least all that coasts in the frame and has any part within the radius at any time from
+/// the tick before `now` to the tick that is returned. That is EP_NEVER if it appended all that coasts there.
+int64_t ep_grid_search(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search search, ep_entities *found);
+
+/// Tells its frame's index, if there is one, that an entity has begun a new coast or grown.
+void ep_grid_note(const ep_entity *entity, ep_clock *clock, int64_t now);
+
+void ep_grid_drop(ep_frame *frame);
+
+/// The farthest that a coasting entity can go in `seconds` from `position`, which is on its course. May be infinite.
+double ep_greatest_travel(const ep_entity *entity, ep_vec3 position, double seconds);

@@ -1,0 +1,254 @@
+#include "sim/world/placement.h"
+
+#include "sim/base/error.h"
+#include "sim/base/text.h"
+#include "sim/rules/gear.h"
+#include "sim/rules/gravity.h"
+#include "sim/rules/membership.h"
+#include "sim/rules/sphere.h"
+#include "sim/rules/stage.h"
+#include "sim/rules/volume.h"
+#include "sim/universe/authored_orbit.h"
+
+/// Metres. A slow hull that is spawned this near to the ground is landed.
+static const double ON_THE_GROUND = 0.05;
+
+/// A spawn point that is taken gives way to the places around it, out to this many steps, and then to those above.
+enum {
+    SPREAD = 2,
+    LAYERS = 2
+};
+
+static bool orientation_of(const ep_spawn *spawn, ep_quat *orientation, ep_error *error)
+{
+    const ep_vec3 *angles = spawn->rotation_deg;
+    *orientation = spawn->orientation != NULL ? ep_normalise(*spawn->orientation)
+                   : angles != NULL           ? ep_rotation_of(*angles)
+                                              : EP_IDENTITY;
+    return spawn->orientation == NULL || angles == NULL ||
+           EP_INVALID(error, "", "give only one of \"orientation\" and \"rotation_deg\"");
+}
+
+static bool direction_of(const ep_surface_def *surface, const ep_body *body, ep_vec3 *direction, ep_error *error)
+{
+    *direction = ep_direction_at_deg(surface->latitude_deg, surface->longitude_deg);
+    if (surface->pad == NULL) {
+        return true;
+    }
+    if (surface->latitude_deg != 0 || surface->longitude_deg != 0) {
+        return EP_INVALID(error, "surface", "give either a pad or a latitude and a longitude");
+    }
+    ep_suggestion suggestion = {.word = surface->pad};
+    for (size_t i = 0; i < body->def->pad_count; i++) {
+        const char *name = body->def->pads[i].name != NULL ? body->def->pads[i].name : "";
+        if (ep_text_equal_ignoring_case(name, surface->pad)) {
+            *direction = body->terrain.pads[i].direction;
+            return true;
+        }
+        ep_suggest(&suggestion, name);
+    }
+    return EP_INVALID(error, "surface.pad", "%s has no pad \"%s\"%s", ep_body_label(body), surface->pad,
+                      suggestion.hint);
+}
+
+/// The orientation that was asked for is against the ground, where only a hull's heading lasts.
+static bool place_on_surface(ep_world *world, const ep_spawn *spawn, const ep_class_def *class, ep_placement *place,
+                             ep_error *error)
+{
+    if (spawn->frame || spawn->position || spawn->velocity || spawn->orbit || spawn->angular_velocity) {
+        return EP_INVALID(error, "surface", "it takes the place of a frame, a position, velocities and an orbit");
+    }
+    ep_body *body = ep_find_solid_body(&world->directory, spawn->surface->body, "surface.body", error);
+    ep_vec3 up;
+    if (body == NULL || !direction_of(spawn->surface, body, &up, error)) {
+        return false;
+    }
+    ep_quat ground = ep_site_pose(ep_site_beneath(up), &body->terrain).orientation;
+    place->pose.orientation =
+        ep_compose(ep_compose(ground, ep_turn_deg(EP_UP, spawn->surface->yaw_deg)), place->pose.orientation);
+    place->is_landed = class->kind == EP_CLASS_HULL;
+    ep_figure figure = {ep_model_of(class)->outline.shape, .orientation = place->pose.orientation};
+    double lift = place->is_landed ? 0 : ep_figure_extent(&figure, up);
+    place->pose.position = ep_scale(up, body->def->radius + ep_terrain_height(&body->terrain, up) + lift);
+    place->frame = &body->fixed;
+    return true;
+}
+
+static bool place_in_orbit(const ep_spawn *spawn, ep_placement *place, ep_error *error)
+{
+    const ep_body *centre = ep_centre_of(place->frame);
+    if (spawn->position != NULL || spawn->velocity != NULL) {
+        return EP_INVALID(error, "orbit", "it takes the place of a position and a velocity");
+    }
+    if (centre == NULL) {
+        return EP_INVALID(error, "frame", "an orbit needs the inertial frame of a star or a body, not %s",
+                          place->frame->id);
+    }
+    ep_conic conic;
+    ep_point point;
+    if (!ep_authored_orbit(spawn->orbit, centre->def->gm, centre->def->radius, &conic, &point, error)) {
+        return EP_WITHIN(error, "orbit");
+    }
+    place->pose.position = point.position;
+    place->pose.velocity = point.velocity;
+    return ep_largest(point.position) <= EP_MAX_DISTANCE ||
+           EP_FAIL(error, EP_LIMIT_EXCEEDED, "orbit", "it starts too far out");
+}
+
+static ep_frame *frame_of(ep_world *world, const ep_spawn *spawn, ep_error *error)
+{
+    if (spawn->frame != NULL) {
+        return ep_frame_named(world, spawn->frame, "frame", error);
+    }
+    if (world->universe.authored.count == 0) {
+        ep_error_set(error, EP_INVALID_PARAMS, "", "\"frame\" is missing, and the world has no system of its own");
+        return NULL;
+    }
+    return &world->universe.authored.items[0]->star.inertial;
+}
+
+/// Refuses a place inside the body, and lands a hull that is resting on it.
+static bool check_ground(const ep_state *state, const ep_class_def *class, ep_placement *place, ep_error *error)
+{
+    ep_body *body = ep_centre_of(place->frame);
+    double distance = ep_length(place->pose.position);
+    if (body == NULL || distance > ep_body_top(body) + ep_class_reach(class) + ON_THE_GROUND) {
+        return true;
+    }
+    ep_pose pose = body->parent ? ep_reframe(place->pose, place->frame, &body->fixed, ep_now(state)) : place->pose;
+    double height = distance >= 1 ? ep_height_over_ground(body, pose.position) : -INFINITY;
+    if (height < (body->def->giant ? 0 : -ep_class_reach(class))) {
+        return EP_INVALID(error, "", "that is inside %s, %.10g m from its centre; its radius is %.10g m",
+                          ep_body_label(body), distance, body->def->radius);
+    }
+    if (class->kind == EP_CLASS_HULL && !body->def->giant && ep_length(pose.velocity) <= class->landing_speed &&
+        ep_dot(pose.velocity, pose.position) <= 1e-3 * distance && ep_clearance(body, class, pose) <= ON_THE_GROUND) {
+        *place = (ep_placement){&body->fixed, pose, true};
+    }
+    return true;
+}
+
+/// The pose of something that stands at one of the places around a spawn point, counted from the middle outward.
+static ep_pose pose_at_point(const ep_spawn_point_def *point, int index, const ep_class_def *class,
+                             const ep_placement *place)
+{
+    enum {
+        SIDE = 2 * SPREAD + 1
+    };
+    int steps[] = {index % SIDE, index / SIDE % SIDE, index / (SIDE * SIDE)};
+    for (int i = 0; i < 2; i++) {
+        steps[i] = (steps[i] + 1) / 2 * (steps[i] % 2 ? 1 : -1);
+    }
+    ep_figure figure = ep_figure_placed(&ep_model_of(class)->outline, &place->pose);
+    ep_vec3 half = {ep_figure_extent(&figure, EP_RIGHT), ep_figure_extent(&figure, EP_UP),
+                    ep_figure_extent(&figure, EP_FORWARD)};
+    ep_vec3 offset = ep_multiply(half, (ep_vec3){2.2 * steps[0], 1 + 2 * steps[2], 2.2 * steps[1]});
+    ep_quat upright = ep_upright(place->frame, point->position, point->yaw_deg);
+    ep_pose pose = place->pose;
+    pose.position = ep_add(point->position, ep_rotate(upright, ep_sub(offset, figure.position)));
+    pose.orientation = ep_normalise(ep_compose(upright, pose.orientation));
+    return pose;
+}
+
+static bool place_at_spawn_point(const ep_state *state, const ep_class_def *class, ep_placement *place, ep_error *error)
+{
+    const ep_entity *host = ep_host_of(place->frame);
+    const ep_interior_def *interior = host->class->interior;
+    size_t points = interior != NULL ? interior->spawn_point_count : 0;
+    place->is_landed = class->kind == EP_CLASS_HULL;
+    size_t tries = points * (place->is_landed ? 1 : (2 * SPREAD + 1) * (2 * SPREAD + 1) * LAYERS);
+    bool has_point = false;
+    bool is_found = false;
+    ep_stage stage = {0};
+    ep_stage_set(&stage, state, place->frame);
+    for (size_t i = 0; i < tries && !is_found; i++) {
+        const ep_spawn_point_def *point = &interior->spawn_points[i % points];
+        ep_pose pose = pose_at_point(point, (int)(i / points), class, place);
+        ep_figure figure = ep_figure_placed(&ep_model_of(class)->outline, &pose);
+        has_point |= point->for_hulls == place->is_landed;
+        is_found = point->for_hulls == place->is_landed && ep_model_holds(ep_model_of(host->class), pose.position, 0) &&
+                   ep_scene_obstacle(&stage.scene, &figure, 0) == NULL;
+        place->pose = is_found ? pose : place->pose;
+    }
+    ep_stage_free(&stage);
+    return is_found ||
+           (has_point ? EP_FAIL(error, EP_OBSTRUCTED, "frame",
+                                "there is no room for a %s at its spawn points; give a \"position\"", class->name)
+                      : EP_INVALID(error, "frame", "a %s has no spawn point for a %s; give a \"position\"",
+                                   host->class->name, class->name));
+}
+
+static bool place_aboard(const ep_state *state, const ep_class_def *class, ep_placement *place, ep_error *error)
+{
+    if (class->kind == EP_CLASS_HULL) {
+        place->pose = EP_REST_POSE;
+        if (!ep_can_board(NULL, ep_host_of(place->frame))) {
+            return EP_FAIL(error, EP_LIMIT_EXCEEDED, "frame", "hulls nest at most %d deep", EP_MAX_NESTING);
+        }
+    }
+    return place_at_spawn_point(state, class, place, error);
+}
+
+static void move_placement(const ep_state *state, ep_placement *place, ep_frame *frame)
+{
+    place->pose = ep_reframe(place->pose, place->frame, frame, ep_now(state));
+    place->frame = frame;
+}
+
+static bool place_in_frame(ep_world *world, const ep_spawn *spawn, const ep_class_def *class, ep_placement *place,
+                           ep_error *error)
+{
+    const ep_state *state = &world->state;
+    place->frame = frame_of(world, spawn, error);
+    place->pose.position = spawn->position != NULL ? *spawn->position : EP_ZERO;
+    place->pose.velocity = spawn->velocity != NULL ? *spawn->velocity : EP_ZERO;
+    place->pose.angular_velocity = spawn->angular_velocity != NULL
+                                       ? *spawn->angular_velocity
+                                       : ep_rotate(place->pose.orientation, (ep_vec3){0, class->spin, 0});
+    if (place->frame == NULL || (spawn->orbit != NULL && !place_in_orbit(spawn, place, error))) {
+        return false;
+    }
+    if (place->frame->kind == EP_FRAME_INTERIOR && spawn->position == NULL) {
+        return place_aboard(state, class, place, error);
+    }
+    ep_placement outside = *place;
+    move_placement(state, &outside, ep_sphere_around(state, place->frame, place->pose.position));
+    if (ep_length(outside.pose.velocity) > EP_MAX_SPEED) {
+        return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "it would move faster than light in %s", outside.frame->id);
+    }
+    bool is_sound = check_ground(state, class, &outside, error);
+    // What stays on a floor keeps the very numbers that it was given.
+    *place = class->kind != EP_CLASS_HULL && ep_has_contact(place->frame) ? *place : outside;
+    return is_sound;
+}
+
+/// The oldest hull in open space that has the place in a volume, or NULL.
+static const ep_entity *hull_around(const ep_state *state, const ep_placement *place)
+{
+    const ep_entity *oldest = NULL;
+    for (ep_link *link = ep_has_contact(place->frame) ? NULL : place->frame->children.first; link != NULL;
+         link = link->next) {
+        const ep_entity *hull = ep_host_of(EP_CONTAINER(link, ep_frame, sibling));
+        if (hull != NULL && ep_is_hull(hull) && (oldest == NULL || hull->id < oldest->id) &&
+            ep_volume_of(state, hull, place->frame, place->pose.position) != NULL) {
+            oldest = hull;
+        }
+    }
+    return oldest;
+}
+
+bool ep_place_spawn(ep_world *world, const ep_spawn *spawn, const ep_class_def *class, ep_placement *place,
+                    ep_error *error)
+{
+    const ep_state *state = &world->state;
+    if (!orientation_of(spawn, &place->pose.orientation, error) ||
+        !(spawn->surface != NULL ? place_on_surface : place_in_frame)(world, spawn, class, place, error)) {
+        return false;
+    }
+    // At most out to a sphere, down to its ground, and into a hull that stands there.
+    for (int i = 0; i < 3 && class->kind != EP_CLASS_HULL; i++) {
+        move_placement(state, place,
+                       ep_home_of_thing(state, place->frame, ep_point_of(place->pose), hull_around(state, place)));
+    }
+    return true;
+}

@@ -1,0 +1,14 @@
+// Where a spawn puts its entity.
+#pragma once
+
+#include "sim/world/internal.h"
+
+typedef struct ep_placement {
+    ep_frame *frame;
+    ep_pose pose;
+    bool is_landed; ///< A hull, on a deck or else on the ground of the body whose fixed frame this is.
+} ep_placement;
+
+/// Fills in a zeroed `place`, in the frame where the entity belongs. It refuses a place inside a body.
+bool ep_place_spawn(ep_world *world, const ep_spawn *spawn, const ep_class_def *class, ep_placement *place,
+                    ep_error *error);

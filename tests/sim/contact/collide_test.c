@@ -1,0 +1,137 @@
+#include "sim/contact/broad.h"
+#include "sim/contact/collide.h"
+#include "tests/support/chance.h"
+#include "tests/support/expect.h"
+
+static ep_figure any_figure(ep_random *random, int kind)
+{
+    ep_vec3 half = {between(random, 0.1, 1), 0, 0};
+    half.y = between(random, 0.1, 1);
+    half.z = between(random, 0.1, 1);
+    ep_figure figure = {kind == 0 ? (ep_shape){half} : (ep_shape){{0, kind == 1 ? 0 : half.y, 0}, half.x / 2}};
+    figure.position = any_vector(random, 0.1, 2);
+    figure.orientation = any_rotation(random);
+    return figure;
+}
+
+static ep_vec3 nearest_in_core(const ep_figure *figure, ep_vec3 point)
+{
+    ep_vec3 local = ep_unrotate(figure->orientation, ep_sub(point, figure->position));
+    ep_vec3 half = figure->shape.half;
+    local =
+        vec(ep_clamp(local.x, -half.x, half.x), ep_clamp(local.y, -half.y, half.y), ep_clamp(local.z, -half.z, half.z));
+    return ep_add(figure->position, ep_rotate(figure->orientation, local));
+}
+
+static double distance_to(const ep_figure *figure, ep_vec3 point)
+{
+    return ep_distance(point, nearest_in_core(figure, point)) - figure->shape.radius;
+}
+
+/// Projecting onto each of two convex sets in turn converges on their nearest points.
+static double true_distance(const ep_figure *a, const ep_figure *b)
+{
+    ep_vec3 point = a->position;
+    for (int i = 0; i < 2000; i++) {
+        point = nearest_in_core(a, nearest_in_core(b, point));
+    }
+    return distance_to(b, point) - a->shape.radius;
+}
+
+Test(collide, every_pair_of_shapes_agrees_with_a_brute_force_distance)
+{
+    ep_random random = {.seed = 1};
+    int touching = 0;
+    for (int i = 0; i < 3600; i++) {
+        in_case("pair %d", i);
+        ep_figure a = any_figure(&random, i % 3);
+        ep_figure b = any_figure(&random, i / 3 % 3);
+        double distance = true_distance(&a, &b);
+        ep_manifold manifold = ep_collide(&a, &b, 0);
+        if (distance > 0.02) {
+            // Between boxes it is the gap along one axis, which may be less than their distance.
+            EXPECT_BETWEEN(manifold.separation, i % 9 == 0 ? 0 : distance - 0.01, distance + 1e-6);
+            EXPECT_EQUAL(manifold.count, 0);
+        } else if (distance < 1e-9) {
+            EXPECT(manifold.separation < 1e-6 && manifold.count > 0);
+            touching++;
+        }
+    }
+    EXPECT_BETWEEN(touching, 1000, 3000);
+}
+
+Test(collide, moving_out_along_the_normal_ends_a_shallow_overlap)
+{
+    ep_random random = {.seed = 2};
+    for (int i = 0; i < 9000; i++) {
+        in_case("pair %d", i);
+        ep_figure a = any_figure(&random, i % 3);
+        ep_figure b = any_figure(&random, i / 3 % 3);
+        ep_manifold manifold = ep_collide(&a, &b, 0);
+        if (manifold.separation < 0 && manifold.separation > -0.05) {
+            for (int j = 0; j < manifold.count; j++) {
+                EXPECT(distance_to(&a, manifold.points[j].position) < 0.05 &&
+                       distance_to(&b, manifold.points[j].position) < 0.05);
+            }
+            b.position = ep_add_scaled(b.position, manifold.normal, 0.01 - manifold.separation);
+            EXPECT_BETWEEN(true_distance(&a, &b), 1e-4, 0.02);
+        }
+    }
+}
+
+Test(collide, a_ray_hits_where_marching_along_it_does)
+{
+    ep_random random = {.seed = 3};
+    int hits = 0;
+    for (int i = 0; i < 3000; i++) {
+        in_case("ray %d", i);
+        ep_figure figure = any_figure(&random, i % 3);
+        ep_ray ray = {any_vector(&random, 4, 5), .length = 10};
+        ray.direction = ep_unit(ep_sub(ep_add(figure.position, any_vector(&random, 0.1, 1.5)), ray.origin));
+        double marched = 0;
+        for (int step = 0; step < 20000 && marched < 10; step++) {
+            marched += distance_to(&figure, ep_add_scaled(ray.origin, ray.direction, marched));
+        }
+        EXPECT(ep_cast_ray(&ray, &figure) == (marched < 10));
+        if (marched < 10) {
+            ep_vec3 point = ep_add_scaled(ray.origin, ray.direction, marched);
+            EXPECT_NEAR(ray.length, marched, 1e-6);
+            EXPECT_NEAR(distance_to(&figure, ep_add(point, ray.normal)), 1, 1e-6);
+            hits++;
+        }
+    }
+    EXPECT(hits > 1000);
+}
+
+Test(collide, the_broad_phase_finds_just_the_pairs_that_brute_force_does)
+{
+    enum {
+        COUNT = 300
+    };
+    ep_random random = {.seed = 4};
+    ep_proxy all[COUNT];
+    ep_proxies proxies = {0};
+    ep_pairs pairs = {0};
+    for (size_t i = 0; i < COUNT; i++) {
+        ep_figure figure = any_figure(&random, 0);
+        figure.position = ep_scale(figure.position, 8);
+        all[i] = (ep_proxy){ep_figure_bounds(&figure, EP_ZERO, 0), i, i % 3 == 0};
+        EP_PUSH(&proxies, all[i]);
+    }
+    ep_find_pairs(&proxies, &pairs);
+    size_t next = 0;
+    for (size_t i = 0; i < (size_t)COUNT * COUNT; i++) {
+        const ep_proxy *a = &all[i / COUNT];
+        const ep_proxy *b = &all[i % COUNT];
+        bool overlaps = a < b && !(a->is_passive && b->is_passive);
+        for (int axis = 0; axis < 3; axis++) {
+            overlaps &= ep_part(a->bounds.low, axis) <= ep_part(b->bounds.high, axis) &&
+                        ep_part(b->bounds.low, axis) <= ep_part(a->bounds.high, axis);
+        }
+        EXPECT(!overlaps ||
+               (next < pairs.count && pairs.items[next].first == a->index && pairs.items[next++].second == b->index));
+    }
+    EXPECT(next == pairs.count && next > COUNT);
+    free(proxies.items);
+    free(pairs.items);
+}
