@@ -9,7 +9,7 @@ RUN /source/tools/build build --buildtype=release && strip /source/build/epicycl
 FROM $BASE
 COPY tools/setup tools/packages /tmp/tools/
 RUN /tmp/tools/setup run && rm -rf /tmp/tools /var/lib/apt/lists/* \
-    && useradd --system --uid 10001 epicycle && install -d -o epicycle /data
+    && useradd --no-create-home --uid 10001 epicycle && install -d -o epicycle /data
 COPY --from=build /source/build/epicycle /usr/local/bin/
 USER 10001
 WORKDIR /data

@@ -1,6 +1,7 @@
 test_sources = files(
   'journeys/earth_to_moon_test.c',
   'journeys/frames_in_anger_test.c',
+  'journeys/mayhem_test.c',
   'network/end_to_end_test.c',
   'network/transport_test.c',
   'project/docs_test.c',

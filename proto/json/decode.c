@@ -204,7 +204,9 @@ static const ep_field *field_named(const ep_schema *schema, const char *key, ep_
 static bool decode_shorthand(const ep_schema *schema, const cJSON *json, void *object, ep_arena *arena, ep_error *error)
 {
     if (!decode_member(&schema->fields[0], json, object, arena, error)) {
-        error->path[0] = '\0'; // The writer never typed that key.
+        // The writer never typed that key, and may have meant another.
+        ep_error_set(error, error->reason, "", "%s; or write an object, with keys such as \"%s\"", error->message,
+                     schema->fields[1].key);
         return false;
     }
     return true;

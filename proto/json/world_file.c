@@ -59,7 +59,9 @@ static bool decode_method(const cJSON *json, ep_method *method, ep_error *error)
     for (int i = 0; i < EP_METHOD_COUNT; i++) {
         ep_suggest(&suggestion, ep_command_types[i].name);
     }
-    return EP_FAIL(error, EP_UNKNOWN_METHOD, "method", "no command \"%s\"%s", name->valuestring, suggestion.hint);
+    return EP_FAIL(error, EP_UNKNOWN_METHOD, "method", "no command \"%s\"%s", name->valuestring,
+                   suggestion.hint[0] != '\0' ? suggestion.hint
+                                              : "; a world file holds only methods that change the world");
 }
 
 static bool decode_command(const cJSON *json, ep_command *command, ep_arena *arena, ep_error *error)

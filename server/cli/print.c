@@ -46,6 +46,12 @@ static void print_details(ep_world *world, const ep_event *event)
         if (speed > 0) {
             printf("%.2f m/s ", speed);
         }
+        if (event->part != NULL) {
+            printf("%s ", event->part);
+        }
+        if (event->other != 0) {
+            printf("with entity %" PRIu64 " ", event->other);
+        }
         printf("at %s", frame_label(world, event->frame));
     }
 }
@@ -62,7 +68,7 @@ void ep_print_event(ep_world *world, const ep_event *event)
 
 static void print_entity(ep_world *world, const ep_entity_info *entity)
 {
-    printf("%6" PRIu64 "  %-16s %-8s %-9s %13.6g %11.6g  ", entity->id, entity->name != NULL ? entity->name : "-",
+    printf("%6" PRIu64 "  %-16s %-9s %-9s %13.6g %11.6g  ", entity->id, entity->name != NULL ? entity->name : "-",
            entity->class_name, ep_motion_name(entity->motion), ep_length(entity->pose.position),
            ep_length(entity->pose.velocity));
     printf("%s\n", frame_label(world, entity->frame));
@@ -80,7 +86,7 @@ static void print_heading(ep_world *world, bool as_json)
     printf("time %.15g s, tick %" PRId64 ", hash %016" PRIx64 "\n", ep_world_time(world), ep_world_tick(world),
            ep_world_hash(world));
     if (ep_world_next_entity(world, 0) != 0) {
-        printf("%6s  %-16s %-8s %-9s %13s %11s  %s\n", "id", "name", "class", "motion", "distance (m)", "speed (m/s)",
+        printf("%6s  %-16s %-9s %-9s %13s %11s  %s\n", "id", "name", "class", "motion", "distance (m)", "speed (m/s)",
                "frame");
     }
 }

@@ -223,7 +223,9 @@ const ep_query_type ep_query_methods[] = {
     {"entity.get", "Returns an entity's record.", EP_ACCESS_ANYONE, &ENTITY_IN_FRAME, get_entity},
     {"entity.list", "Returns `entities` in order of id, and `next` if there are more.", EP_ACCESS_ANYONE, &LIST,
      list_entities},
-    {"maneuver.list", "Returns an entity's `maneuvers`, each with the time that it is `due`, once that is known.",
+    {"maneuver.list",
+     "Returns an entity's `maneuvers`, each with the time that it is `due` once that is known, and the speed "
+     "`remaining` of a finite burn under way.",
      EP_ACCESS_ANYONE, &ENTITY, list_maneuvers},
     {"frame.get", "Returns a frame's record, with its `chain` from the root and the `bodies` that orbit it.",
      EP_ACCESS_ANYONE, &FRAME, get_frame},

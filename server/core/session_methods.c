@@ -18,7 +18,7 @@ typedef struct hello_params {
 
 static const ep_field HELLO_FIELDS[] = {
     EP_FIELD(hello_params, protocol, "1.", .required = true, EP_PLUS_OR_MINUS(1e9)),
-    EP_FIELD(hello_params, token, "A JWT.", .max = 2 * EP_MAX_TEXT_BYTES),
+    EP_FIELD(hello_params, token, "Required. A JWT.", .max = 2 * EP_MAX_TEXT_BYTES),
 };
 static const ep_schema HELLO = EP_SCHEMA(hello_params, HELLO_FIELDS);
 
@@ -74,6 +74,7 @@ typedef struct watch_params {
     int encoding;
     double rate;
     int limit;
+    ep_id id;
 } watch_params;
 
 static const char *const ENCODINGS[] = {"json", "binary", NULL};
@@ -86,6 +87,13 @@ static const ep_field WATCH_FIELDS[] = {
     EP_FIELD(watch_params, limit, "The most entities in a snapshot, 100 by default.", .min = 1, .max = 1e9),
 };
 static const ep_schema WATCH = EP_SCHEMA(watch_params, WATCH_FIELDS);
+
+static const ep_field UNWATCH_FIELDS[] = {
+    EP_FIELD(watch_params, id, "As `watch` returned it."),
+    EP_FIELD(watch_params, entity, "Or else the entity that is watched.", EP_ANY_NAME),
+    EP_FIELD(watch_params, frame, "Or else the frame.", EP_ANY_REFERENCE),
+};
+static const ep_schema UNWATCH = EP_SCHEMA(watch_params, UNWATCH_FIELDS);
 
 static bool view_of(const ep_call *call, ep_view *view)
 {
@@ -145,6 +153,17 @@ static cJSON *unwatch(const ep_call *call)
 {
     const watch_params *params = call->params;
     ep_view view = {0};
+    EP_EACH (known, &call->session->watches) {
+        if (known->id == params->id) {
+            view = known->view;
+            drop_watch(call->session, &view);
+            return cJSON_CreateObject();
+        }
+    }
+    if (params->id != 0) {
+        ep_error_set(call->error, EP_INVALID_PARAMS, "id", "this connection has no such watch");
+        return NULL;
+    }
     if (params->entity == NULL && params->frame == NULL) {
         call->session->watches.count = 0;
         return cJSON_CreateObject();
@@ -181,13 +200,13 @@ static cJSON *set_warp(const ep_call *call)
 
 const ep_query_type ep_session_methods[] = {
     {"hello",
-     "Must come first. Returns versions, `tick_hz`, `tick`, `warp`, your `account` and `role`, the first `entity` "
-     "that you own, and `udp`.",
+     "Must come first. Returns the `protocol`, `version`, `rules` and `generator` in use, `tick_hz`, `tick`, `warp`, "
+     "your `account` and `role`, the first `entity` that you own, and `udp`.",
      EP_ACCESS_ANYONE, &HELLO, hello},
-    {"watch", "Starts snapshots and events from a point of view, or changes their options. Returns the watch's `id`.",
+    {"watch",
+     "Starts snapshots and events from a point of view, in place of any watch from the same one. Returns its `id`.",
      EP_ACCESS_ANYONE, &WATCH, watch},
-    {"unwatch", "Ends the watch of an entity or a frame, or without either, all of them.", EP_ACCESS_ANYONE, &WATCH,
-     unwatch},
+    {"unwatch", "Ends one watch or, with no params, all of them.", EP_ACCESS_ANYONE, &UNWATCH, unwatch},
     {"warp.set", "Sets how fast the clock runs. Returns the `rate`, and the `tick` from which it holds.",
      EP_ACCESS_ADMIN, &WARP, set_warp},
     {0},

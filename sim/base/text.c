@@ -150,7 +150,7 @@ void ep_suggest(ep_suggestion *suggestion, const char *candidate)
     }
     size_t distance = edit_distance(suggestion->word, candidate);
     bool is_start = length >= 3 && ep_text_after(candidate, suggestion->word) != NULL;
-    bool is_close = is_start || (distance <= 1 + length / 4 && distance < length);
+    bool is_close = is_start || (distance <= 1 + length / 6 && distance < length);
     if (is_close && (suggestion->hint[0] == '\0' || distance < suggestion->distance)) {
         suggestion->distance = distance;
         ep_format(suggestion->hint, sizeof suggestion->hint, "; did you mean \"%s\"?", candidate);

@@ -1,11 +1,12 @@
 #include "sim/contact/solver.h"
 
 enum {
-    SUBSTEPS = 4
+    SUBSTEPS = 6
 };
 
-/// A contact is an overdamped spring, with this share of the substeps' frequency. A stiffer one would ring.
-static const double STIFFNESS = 0.25;
+/// A contact is an overdamped spring, with this share of the substeps' frequency. If it is much stiffer, a tall
+/// stack sways for ever.
+static const double STIFFNESS = 0.1;
 static const double DAMPING_RATIO = 10;
 
 /// Metres per second at which an overlap is undone, at most.

@@ -7,10 +7,9 @@
 
 double ep_floor_for(const ep_class_def *class, const ep_frame *frame)
 {
-    // Twice the hull's reach, so that a ship is already flying when its feet come to the highest ground.
+    // With room to spare, so that it is already flying when it comes to the highest ground, or to what stands there.
     const ep_body *body = ep_centre_of(frame);
-    double clearance = 2 * ep_class_reach(class) + (class->kind != EP_CLASS_HULL ? EP_NEAR_GROUND : 0);
-    return body != NULL && body->def->radius > 0 ? ep_body_top(body) + clearance : 0;
+    return body != NULL && body->def->radius > 0 ? ep_body_top(body) + 2 * ep_class_reach(class) + EP_NEAR_GROUND : 0;
 }
 
 double ep_coast_floor(const ep_entity *entity)

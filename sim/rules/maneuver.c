@@ -30,7 +30,8 @@ bool ep_maneuver_solve(const ep_state *state, const ep_entity *entity, const ep_
     }
     return isfinite(ep_time_to_boundary(state, &entity->course, at)) || has_timed_maneuver(entity) ||
            EP_FAIL(error, EP_UNREACHABLE, "", "this path never leaves %s or meets another sphere",
-                   entity->course.frame->id);
+                   ep_centre_of(entity->course.frame) != NULL ? ep_body_label(ep_centre_of(entity->course.frame))
+                                                              : entity->course.frame->id);
 }
 
 static void remove_from_queue(ep_state *state, ep_entity *entity, ep_maneuver *maneuver)

@@ -40,7 +40,7 @@ bool ep_plan_burn(ep_planner *planner, ep_instant at, ep_vec3 delta_v)
     }
     if (plan->burn_count == 0 && ep_instant_before(planner->limit, at)) {
         return EP_FAIL(planner->error, EP_NO_SOLUTION, "",
-                       "the burn would be at %.10g s, but the ship leaves this orbit at %.10g s",
+                       "the burn would be at %.10g s, but the ship comes down or changes sphere at %.10g s",
                        ep_instant_seconds(at, hz), ep_instant_seconds(planner->limit, hz));
     }
     plan->arrival_time = ep_instant_seconds(at, hz);

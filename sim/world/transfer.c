@@ -141,7 +141,9 @@ bool ep_check_target_body(ep_planner *planner)
 {
     const ep_body *body = planner->target.body;
     return body == NULL || (body->parent != NULL && &body->parent->inertial == planner->course.frame) ||
-           EP_FAIL(planner->error, EP_NO_SOLUTION, "target", "%s does not orbit %s, as the ship does",
+           EP_FAIL(planner->error, EP_NO_SOLUTION, "target",
+                   "a plan stays within one sphere, and %s is no satellite of %s; queue a burn that leaves it, then "
+                   "plan with the outer \"body\"",
                    ep_body_label(body), ep_body_label(ep_centre_of(planner->course.frame)));
 }
 
@@ -150,8 +152,11 @@ static bool pass_periapsis(ep_planner *planner, double *periapsis)
     const ep_body *body = planner->target.body;
     const double *altitude = planner->request->altitude;
     *periapsis = altitude != NULL ? body->def->radius + *altitude : ep_body_top(body) + body->def->radius / 10;
-    return (*periapsis > 0 && *periapsis < EP_ENTER_AT * body->sphere) ||
-           EP_INVALID(planner->error, "altitude", "it must lie within the sphere of %s", ep_body_label(body));
+    double highest = EP_ENTER_AT * body->sphere - body->def->radius;
+    return (*periapsis > body->def->radius + body->terrain.highest && *periapsis < EP_ENTER_AT * body->sphere) ||
+           EP_INVALID(planner->error, "altitude",
+                      "to clear the ground of %s within its sphere, it must be from %.6g to %.6g m",
+                      ep_body_label(body), body->terrain.highest, highest);
 }
 
 /// A pass that is higher than the default will do, but an altitude that was asked for has to be met.

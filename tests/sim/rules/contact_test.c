@@ -31,7 +31,7 @@ Test(contact, taking_a_crate_from_under_a_sleeping_stack_lets_the_rest_down)
     run_to(place, 5);
     call(place, "entity.remove", "'entity': '2'");
     run_every_way(place, 10);
-    EXPECT_VECTOR(position_of(place, "4"), vec(0, 1.2, 0), 0.02);
+    EXPECT_NEAR(position_of(place, "4").y, 1.2, 0.005);
 }
 
 Test(contact, a_crate_slides_as_far_as_its_friction_says)

@@ -171,6 +171,9 @@ Test(maneuvers, one_that_cannot_happen_is_refused_with_the_reason)
     EXPECT_CONTAINS(REFUSE(place, "'trigger': 'periapsis', 'delta_v': [1, 0, 0]"), "already passed");
     EXPECT_CONTAINS(REFUSE(place, "'trigger': {'altitude': 1e6}, 'delta_v': [1, 0, 0]"), "never passes an altitude");
     EXPECT_CONTAINS(REFUSE(place, "'trigger': {'time': 0.5}, 'delta_v': [1, 0, 0]"), "time_passed");
+    EXPECT_CONTAINS(REFUSE(place, "'trigger': 100, 'delta_v': [1, 0, 0]"), "keys such as \"time\"");
+    EXPECT_TEXT(REFUSE(place, "'trigger': {'time': 9}, 'delta_v': {'retrograde': 1}"),
+                "invalid_params: delta_v.retrograde: unknown key \"retrograde\"");
     EXPECT_CONTAINS(REFUSE(in_orbit(0.1, 0), "'trigger': 'sphere_exit', 'delta_v': [1, 0, 0]"), "never leaves");
 }
 
@@ -191,6 +194,7 @@ Test(maneuvers, propellant_follows_the_rocket_equation_and_can_run_short)
     lab *place = open_lab(POINT_MASS
                           ", 'classes': [{'name': 'tug', 'mass': 1000, 'propellant': 3000, 'exhaust_velocity': 3000}]");
     SPAWN(place, "'class': 'tug', 'orbit': {'periapsis': 7e6}");
+    EXPECT_CONTAINS(REFUSE(place, "'trigger': {'time': 1}, 'delta_v': [0, 4200, 0]"), "no_propellant: delta_v");
     ADD(place, "'trigger': {'time': 1}, 'delta_v': {'prograde': 3000}");
     ADD(place, "'trigger': {'time': 2}, 'delta_v': {'prograde': 1160}");
     run_to(place, 3);

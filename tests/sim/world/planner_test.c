@@ -54,7 +54,7 @@ Test(planner, a_path_ends_where_it_comes_down_and_a_long_one_stops_at_the_limit)
     SPAWN(place, "'orbit': {'altitude': -1e6, 'eccentricity': 0.5, 'true_anomaly_deg': 180}");
     cJSON *path = call(place, "path.get", "'entity': '1'");
     EXPECT_TEXT(text_at(path, "segments.-1.end"), "descent");
-    EXPECT_NEAR(ep_length(vector_at(path, "segments.-1.end_position")), EARTH_RADIUS, 5);
+    EXPECT_NEAR(ep_length(vector_at(path, "segments.-1.end_position")), EARTH_RADIUS + 40 + 2 * sqrt(3), 1e-3);
 
     SPAWN(place, "'frame': 'u:1,2,3', 'velocity': [1e8, 0, 0]");
     path = call(place, "path.get", "'entity': '2', 'duration': 1e12");
@@ -192,6 +192,8 @@ Test(planner, a_plan_that_cannot_work_says_why)
     EXPECT_CONTAINS(refusal(place, "plan.hohmann", "'entity': '1', 'altitude': -5"),
                     "within the air or the ground of Terra");
     EXPECT_CONTAINS(refusal(place, "plan.circularize", "'entity': '4'"), "on_the_ground");
+    EXPECT_CONTAINS(refusal(place, "plan.hohmann", "'entity': '1', 'target': 'Luna', 'altitude': -100"),
+                    "to clear the ground of Luna");
     EXPECT_CONTAINS(refusal(place, "plan.match_velocity", "'entity': '1', 'target': 'nobody'"),
                     "no entity or body \"nobody\"");
 }
