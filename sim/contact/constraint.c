@@ -88,7 +88,7 @@ static void constrain_to_land(ep_constraints *all, const ep_scene *scene, size_t
     if (height > 3 * (ep_shape_reach(figure->shape) + travel)) {
         return;
     }
-    ep_vec3 normal = land->normal(land->context, figure->position);
+    ep_vec3 normal = land->normal(land->context, figure->position, height);
     ep_manifold manifold = {ep_scale(normal, -1)};
     int tips = ep_is_box(figure->shape) ? 8 : ep_is_zero(figure->shape.half) ? 1 : 2;
     for (int i = 0; i < tips; i++) {
@@ -106,7 +106,8 @@ ep_constraints ep_find_constraints(const ep_scene *scene, const ep_pairs *pairs,
 {
     ep_constraints all = {0};
     for (size_t i = 0; scene->land.context != NULL && i < scene->solids.count; i++) {
-        if (scene->solids.items[i].is_awake) {
+        // Legs that have a footing keep their figure off the land.
+        if (scene->solids.items[i].is_awake && !scene->solids.items[i].legs.is_grounded) {
             constrain_to_land(&all, scene, i, seconds);
         }
     }

@@ -24,7 +24,7 @@ static void start_probe(ep_solid *solid, const ep_land *land, double seconds)
     double height = land->context != NULL ? land->height(land->context, origin) : INFINITY;
     if (height < legs->probe.length) {
         legs->probe.length = height;
-        legs->probe.normal = land->normal(land->context, origin);
+        legs->probe.normal = land->normal(land->context, origin, height);
     }
 }
 

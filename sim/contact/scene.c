@@ -166,7 +166,8 @@ static bool cast_at_land(const ep_land *land, ep_ray *ray)
         *(height_along(land, ray, middle) > 0 ? &above : &below) = middle;
     }
     ray->length = above;
-    ray->normal = land->normal(land->context, ep_add_scaled(ray->origin, ray->direction, above));
+    ray->normal =
+        land->normal(land->context, ep_add_scaled(ray->origin, ray->direction, above), height_along(land, ray, above));
     return true;
 }
 

@@ -62,7 +62,7 @@ static inline ep_vec3 ep_solid_velocity_at(const ep_solid *solid, ep_vec3 point)
 typedef struct ep_land {
     const void *context;                                  ///< NULL if there is none.
     double (*height)(const void *context, ep_vec3 point); ///< Of the point, over the ground.
-    ep_vec3 (*normal)(const void *context, ep_vec3 point);
+    ep_vec3 (*normal)(const void *context, ep_vec3 point, double height);
 } ep_land;
 
 /// Empty when zeroed. Its owner frees the solids.

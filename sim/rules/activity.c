@@ -103,8 +103,7 @@ void ep_linger_in_company(ep_state *state, ep_entity *entity)
         return;
     }
     ep_entities near = {0};
-    ep_find_coasting(state,
-                     (ep_search){entity->course.frame, ep_point_at(state, entity, ep_now(state)).position, EP_VICINITY},
+    ep_find_coasting(state, (ep_search){entity->course.frame, ep_point_at(state, entity, ep_now(state)), EP_VICINITY},
                      &near);
     EP_EACH (other, &near) {
         if (can_meet(entity, *other) && may_meet_soon(state, entity, *other)) {
@@ -119,10 +118,10 @@ int64_t ep_end_of_solitude(const ep_state *state, const ep_entity *entity)
 {
     // A metre covers the difference between a tick's arc and its chord.
     static const double MARGIN = 1;
-    ep_vec3 position = ep_point_at(state, entity, ep_now(state)).position;
-    double radius = ep_greatest_travel(entity, position, 1) + ep_entity_extent(entity) + MARGIN;
+    ep_point point = ep_point_at(state, entity, ep_now(state));
+    double radius = ep_greatest_bend(entity, point.position, 1) + ep_entity_extent(entity) + MARGIN;
     ep_entities near = {0};
-    int64_t end = ep_find_coasting(state, (ep_search){entity->course.frame, position, radius}, &near);
+    int64_t end = ep_find_coasting(state, (ep_search){entity->course.frame, point, radius, 1}, &near);
     for (size_t i = 0; i < near.count && end > state->tick; i++) {
         if (can_meet(entity, near.items[i])) {
             double wait = time_apart(state, entity, near.items[i], ep_now(state), MARGIN);
@@ -141,7 +140,7 @@ bool ep_is_crowded(const ep_state *state, ep_frame *frame, ep_vec3 position)
     }
     ep_entities near = {0};
     size_t count = 0;
-    ep_find_coasting(state, (ep_search){frame, position, EP_VICINITY}, &near);
+    ep_find_coasting(state, (ep_search){frame, {position}, EP_VICINITY}, &near);
     for (size_t i = 0; near.count >= EP_MAX_CROWD && i < near.count; i++) {
         count += ep_distance(ep_point_at(state, near.items[i], ep_now(state)).position, position) <= EP_VICINITY;
     }

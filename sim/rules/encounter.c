@@ -51,7 +51,9 @@ static void look_at_coasts(const ep_state *state, ep_entity *entity, const track
     ep_entities near = {0};
     double radius = path->radius + ep_distance(path->start, path->end);
     double height = ep_length(path->end);
-    ep_find_coasting(state, (ep_search){entity->course.frame, path->end, radius + 1}, &near);
+    ep_point chord = {path->end, ep_scale(ep_sub(path->end, path->start), ep_state_hz(state))};
+    // The metre is for rounding.
+    ep_find_coasting(state, (ep_search){entity->course.frame, chord, path->radius + 1}, &near);
     EP_EACH (other, &near) {
         double reach =
             radius + ep_entity_extent(*other) + ep_greatest_travel(*other, path->end, 1.0 / ep_state_hz(state));

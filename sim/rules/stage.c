@@ -125,11 +125,17 @@ static double height_over_land(const void *context, ep_vec3 point)
     return ep_height_over_ground(stage->body, fixed_position(stage, point));
 }
 
-static ep_vec3 normal_of_land(const void *context, ep_vec3 point)
+/// From two more heights, where the terrain's own normal would take five.
+static ep_vec3 normal_of_land(const void *context, ep_vec3 point, double height)
 {
+    static const double STEP = 0.01;
     const ep_stage *stage = context;
-    return ep_unrotate(stage->site.orientation,
-                       ep_terrain_ground(&stage->body->terrain, ep_unit(fixed_position(stage, point))).normal);
+    ep_vec3 up = ep_unrotate(stage->site.orientation, ep_unit(fixed_position(stage, point)));
+    ep_vec3 along = ep_perpendicular(up);
+    ep_vec3 across = ep_cross(up, along);
+    ep_vec3 fall = ep_combine(along, height_over_land(stage, ep_add_scaled(point, along, STEP)) - height, across,
+                              height_over_land(stage, ep_add_scaled(point, across, STEP)) - height);
+    return ep_unit(ep_add_scaled(fall, up, STEP));
 }
 
 void ep_stage_set(ep_stage *stage, const ep_state *state, ep_frame *frame)

@@ -7,16 +7,17 @@ enum {
     FEW = 32
 };
 
-/// Each level's cells are four times as wide as the last's. An entry is in the first whose cells dwarf its ball.
+/// Each level's cells are four times as wide as the last's. An entry is in the first whose cells dwarf its path.
 enum {
     LEVELS = 32
 };
 static const double SMALLEST_CELL = 0x1p15;
 
-/// A ball that holds an entity for as long as the grid lasts.
+/// A ball that moves in a straight line, and holds an entity for as long as the grid lasts.
 typedef struct entry {
     ep_id id;
-    ep_vec3 centre;
+    int64_t tick;
+    ep_point point;
     double radius;
     size_t next; ///< The next in its bucket, plus one.
 } entry;
@@ -42,6 +43,15 @@ double ep_greatest_travel(const ep_entity *entity, ep_vec3 position, double seco
                                   : INFINITY;
 }
 
+double ep_greatest_bend(const ep_entity *entity, ep_vec3 position, double seconds)
+{
+    double lowest =
+        ep_max(ep_length(position) - ep_greatest_travel(entity, position, seconds), entity->course.conic.periapsis);
+    double bend =
+        ep_course_is_conic(&entity->course) ? entity->course.conic.gm * seconds * seconds / (2 * lowest * lowest) : 0;
+    return bend + 1e-12 * ep_largest(position);
+}
+
 static double cell_size(int level)
 {
     return SMALLEST_CELL * (double)((uint64_t)1 << 2 * level);
@@ -60,16 +70,18 @@ static size_t *bucket_of(struct ep_grid *grid, int level, int64_t x, int64_t y, 
 
 static void insert(struct ep_grid *grid, const ep_entity *entity, ep_clock *clock, int64_t now)
 {
-    ep_vec3 centre = ep_course_at(&entity->course, clock, ep_at_tick(now)).position;
+    ep_point point = ep_course_at(&entity->course, clock, ep_at_tick(now));
+    ep_vec3 centre = point.position;
     double seconds = (double)(grid->expiry - now + 1) / clock->tick_hz;
-    double radius = ep_greatest_travel(entity, centre, seconds) + ep_entity_extent(entity) + 1e-12 * ep_largest(centre);
+    double radius = ep_greatest_bend(entity, centre, seconds) + ep_entity_extent(entity);
+    double sweep = radius + ep_length(point.velocity) * seconds;
     int level = 0;
-    while (level < LEVELS - 1 && !(radius <= cell_size(level) / 4)) {
+    while (level < LEVELS - 1 && !(sweep <= cell_size(level) / 4)) {
         level++;
     }
     size_t *bucket =
         bucket_of(grid, level, cell_of(centre.x, level), cell_of(centre.y, level), cell_of(centre.z, level));
-    EP_PUSH(&grid->entries, (entry){entity->id, centre, radius, *bucket});
+    EP_PUSH(&grid->entries, (entry){entity->id, now, point, radius, *bucket});
     *bucket = grid->entries.count;
     grid->levels |= (uint32_t)1 << level;
 }
@@ -116,12 +128,23 @@ typedef struct hunt {
     const ep_roster *roster;
     ep_search search;
     ep_entities *found;
+    int64_t now;
+    double tick_seconds;
+    double sweep; ///< The ball stays within this of its present centre.
 } hunt;
 
 /// An entry outlives the coast that it was made for.
 static void consider(const hunt *job, const entry *ball)
 {
-    if (ep_distance(ball->centre, job->search.position) <= ball->radius + job->search.radius) {
+    const ep_search *search = &job->search;
+    ep_vec3 position =
+        ep_add_scaled(ball->point.position, ball->point.velocity, (double)(job->now - ball->tick) * job->tick_seconds);
+    ep_vec3 offset = ep_sub(position, search->point.position);
+    ep_vec3 drift = ep_sub(ball->point.velocity, search->point.velocity);
+    double nearest = ep_dot(drift, drift) > 0
+                         ? ep_clamp(-ep_dot(offset, drift) / ep_dot(drift, drift), -job->tick_seconds, search->seconds)
+                         : 0;
+    if (ep_length(ep_add_scaled(offset, drift, nearest)) <= ball->radius + search->radius) {
         ep_entity *entity = ep_roster_get(job->roster, ball->id);
         if (entity != NULL && entity->motion == EP_MOTION_COASTING && entity->course.frame == job->search.frame) {
             EP_PUSH(job->found, entity);
@@ -131,8 +154,8 @@ static void consider(const hunt *job, const entry *ball)
 
 static void search_level(const hunt *job, struct ep_grid *grid, int level)
 {
-    ep_vec3 centre = job->search.position;
-    double range = job->search.radius + cell_size(level) / 4;
+    ep_vec3 centre = job->search.point.position;
+    double range = job->sweep + cell_size(level) / 4;
     for (int64_t x = cell_of(centre.x - range, level); x <= cell_of(centre.x + range, level); x++) {
         for (int64_t y = cell_of(centre.y - range, level); y <= cell_of(centre.y + range, level); y++) {
             for (int64_t z = cell_of(centre.z - range, level); z <= cell_of(centre.z + range, level); z++) {
@@ -150,7 +173,7 @@ static void search_grid(const hunt *job, struct ep_grid *grid)
         if ((grid->levels >> level & 1) == 0) {
             continue;
         }
-        if (job->search.radius > 4 * cell_size(level)) {
+        if (job->sweep > 4 * cell_size(level)) {
             EP_EACH (ball, &grid->entries) {
                 consider(job, ball);
             }
@@ -188,7 +211,9 @@ int64_t ep_grid_search(const ep_roster *roster, ep_clock *clock, int64_t now, ep
     if (frame->grid == NULL) {
         build(frame, clock, now);
     }
-    search_grid(&(hunt){roster, search, found}, frame->grid);
+    double tick_seconds = 1.0 / clock->tick_hz;
+    double sweep = search.radius + ep_length(search.point.velocity) * ep_max(search.seconds, tick_seconds);
+    search_grid(&(hunt){roster, search, found, now, tick_seconds, sweep}, frame->grid);
     sort_without_repeats(found);
     return frame->grid->expiry;
 }

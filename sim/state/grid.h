@@ -5,14 +5,15 @@
 
 #include "sim/state/roster.h"
 
+/// A ball that moves in a straight line, from a tick before the present until `seconds` after it.
 typedef struct ep_search {
     ep_frame *frame;
-    ep_vec3 position;
-    double radius;
+    ep_point point; ///< At present.
+    double radius, seconds;
 } ep_search;
 
-/// Appends, in order of id, at least all that coasts in the frame and has any part within the radius at any time from
-/// the tick before `now` to the tick that is returned. That is EP_NEVER if it appended all that coasts there.
+/// Appends, in order of id, at least all that coasts in the frame and that the ball touches by the tick that is
+/// returned. That is EP_NEVER if it appended all that coasts there.
 int64_t ep_grid_search(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search search, ep_entities *found);
 
 /// Tells its frame's index, if there is one, that an entity has begun a new coast or grown.
@@ -22,3 +23,6 @@ void ep_grid_drop(ep_frame *frame);
 
 /// The farthest that a coasting entity can go in `seconds` from `position`, which is on its course. May be infinite.
 double ep_greatest_travel(const ep_entity *entity, ep_vec3 position, double seconds);
+
+/// The farthest that gravity can take it from a straight line in that time.
+double ep_greatest_bend(const ep_entity *entity, ep_vec3 position, double seconds);
