@@ -75,8 +75,11 @@ static const ep_entity *gather(const ep_state *state, ep_entity *entity, ep_enti
 {
     ep_entities rest = {0};
     EP_LIST_EACH (member, &entity->course.frame->members) {
-        EP_PUSH(ep_entity_of(member) == entity ? group : &rest, ep_entity_of(member));
+        if (ep_entity_of(member) != entity) {
+            EP_PUSH(&rest, ep_entity_of(member));
+        }
     }
+    EP_PUSH(group, entity);
     const ep_entity *senior = entity;
     for (size_t next = 0; next < group->count; next++) {
         const ep_entity *known = group->items[next];

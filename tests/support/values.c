@@ -41,6 +41,7 @@ cJSON *keep_json(cJSON *json)
 
 char *text_from(const char *format, va_list values)
 {
+    REQUIRE(format != NULL, "no format");
     va_list again;
     va_copy(again, values);
     size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
