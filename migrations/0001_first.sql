@@ -55,3 +55,21 @@ CREATE TABLE event (
     entity INTEGER,
     json   TEXT    NOT NULL
 ) STRICT;
+
+-- The last two tables are the server's memory of accounts. They are no part of the world's state or its history.
+
+CREATE TABLE ban (
+    account TEXT PRIMARY KEY,
+    reason  TEXT NOT NULL
+) STRICT;
+
+-- The results of each account's latest keyed commands.
+CREATE TABLE receipt (
+    seq     INTEGER PRIMARY KEY,
+    account TEXT    NOT NULL,
+    key     TEXT    NOT NULL,
+    request INTEGER NOT NULL, -- A hash of the method and the params.
+    created INTEGER NOT NULL  -- The id that it returned, or 0.
+) STRICT;
+
+CREATE INDEX receipt_by_account ON receipt (account, seq);

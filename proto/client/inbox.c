@@ -101,8 +101,9 @@ static void add_reply(ep_inbox *inbox, const cJSON *json)
     }
 }
 
-static void add_notification(ep_inbox *inbox, const char *method, const cJSON *params)
+static void add_notification(ep_inbox *inbox, const char *method, const cJSON *json)
 {
+    const cJSON *params = ep_json_get(json, "params");
     if (strcmp(method, "event") == 0 || strcmp(method, "snapshot") == 0) {
         ep_message_kind kind = strcmp(method, "event") == 0 ? EP_MESSAGE_EVENT : EP_MESSAGE_JSON_SNAPSHOT;
         add(inbox, &(ep_message){.kind = kind, .json = cJSON_PrintUnformatted(params)});
@@ -112,6 +113,8 @@ static void add_notification(ep_inbox *inbox, const char *method, const cJSON *p
             ep_inbox_add_snapshot(inbox, bytes.items, bytes.count, false);
         }
         free(bytes.items);
+    } else {
+        add(inbox, &(ep_message){.kind = EP_MESSAGE_NOTIFICATION, .json = cJSON_PrintUnformatted(json)});
     }
 }
 
@@ -123,7 +126,7 @@ void ep_inbox_add_line(ep_inbox *inbox, const char *line, size_t size)
     if (method == NULL) {
         add_reply(inbox, json);
     } else if (ep_json_get(json, "params") != NULL) {
-        add_notification(inbox, method, ep_json_get(json, "params"));
+        add_notification(inbox, method, json);
     }
     cJSON_Delete(json);
 }

@@ -130,7 +130,7 @@ static bool decode_list(const ep_field *field, const cJSON *json, void *object, 
     if ((double)count > field->max) {
         return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "it has %zu items, and the limit is %.0f", count, field->max);
     }
-    char *items = count > 0 ? ep_arena_allocate(arena, count * field->schema->size) : NULL;
+    char *items = ep_arena_allocate(arena, count * field->schema->size);
     memcpy((char *)object + field->offset, &items, sizeof items);
     memcpy((char *)object + field->count_offset, &count, sizeof count);
     const cJSON *item = json->child;
@@ -205,8 +205,11 @@ static bool decode_shorthand(const ep_schema *schema, const cJSON *json, void *o
 {
     if (!decode_member(&schema->fields[0], json, object, arena, error)) {
         // The writer never typed that key, and may have meant another.
-        ep_error_set(error, error->reason, "", "%s; or write an object, with keys such as \"%s\"", error->message,
-                     schema->fields[1].key);
+        error->path[0] = '\0';
+        if (schema->field_count > 1) {
+            ep_error_set(error, error->reason, "", "%s; or write an object, with keys such as \"%s\"", error->message,
+                         schema->fields[1].key);
+        }
         return false;
     }
     return true;

@@ -8,6 +8,7 @@
 #include "sim/world/commands.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static void set_pose(cJSON *json, const ep_pose *pose)
 {
@@ -80,6 +81,27 @@ static void set_fittings(cJSON *json, const ep_entity_info *entity)
     }
 }
 
+static void set_labels(cJSON *json, const ep_entity_info *entity)
+{
+    if (entity->owner != NULL) {
+        ep_json_set_text(json, "owner", entity->owner);
+    }
+    cJSON *access = entity->access != NULL ? ep_json_set(json, "access", cJSON_CreateArray()) : NULL;
+    for (const char *line = entity->access; line != NULL && *line != '\0'; line += strcspn(line, "\n") + 1) {
+        char account[EP_MAX_NAME_BYTES + 1];
+        ep_format(account, sizeof account, "%.*s", (int)strcspn(line, "\n"), line);
+        cJSON_AddItemToArray(access, ep_json_text(account));
+    }
+    const char *const data[][2] = {{"data", entity->game.data},
+                                   {"owner_data", entity->game.owner_data},
+                                   {"server_data", entity->game.server_data}};
+    for (size_t i = 0; i < sizeof data / sizeof *data; i++) {
+        if (data[i][1] != NULL) {
+            ep_json_set(json, data[i][0], cJSON_CreateRaw(data[i][1]));
+        }
+    }
+}
+
 cJSON *ep_entity_json(const ep_entity_info *entity)
 {
     cJSON *json = cJSON_CreateObject();
@@ -97,12 +119,10 @@ cJSON *ep_entity_json(const ep_entity_info *entity)
     }
     set_controls(json, &entity->controls);
     set_fittings(json, entity);
-    if (entity->owner != NULL) {
-        ep_json_set_text(json, "owner", entity->owner);
+    if (entity->extra_mass > 0) {
+        ep_json_set_number(json, "extra_mass", entity->extra_mass);
     }
-    if (entity->data != NULL) {
-        ep_json_set(json, "data", cJSON_CreateRaw(entity->data));
-    }
+    set_labels(json, entity);
     return json;
 }
 
@@ -131,7 +151,10 @@ cJSON *ep_message_json(const ep_error *error)
 
 static void set_details(cJSON *json, const ep_event *event)
 {
-    if (event->kind == EP_EVENT_FRAME_CHANGED) {
+    if (event->account[0] != '\0') {
+        ep_json_set_text(json, "account", event->account);
+    }
+    if (event->kind == EP_EVENT_FRAME_CHANGED || event->kind == EP_EVENT_TELEPORTED) {
         ep_json_set_text(json, "from", event->from);
         ep_json_set_text(json, "to", event->frame);
     }

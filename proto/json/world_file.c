@@ -192,7 +192,7 @@ static cJSON *parse_outline(ep_span text, ep_span *commands, ep_error *error)
 
 static bool decode_outline(ep_world_file *file, cJSON *json, ep_bundling bundling, ep_error *error)
 {
-    static const char *const KEYS[] = {"about", "tick_hz", "seed", "systems", "classes", "commands", NULL};
+    static const char *const KEYS[] = {"about", "tick_hz", "seed", "systems", "classes", "players", "commands", NULL};
     if (!cJSON_IsObject(json)) {
         return ep_expected(json, "a world, which is an object", error);
     }
@@ -237,6 +237,11 @@ void ep_world_file_free(ep_world_file *file)
     free(file->commands.items);
     ep_arena_free(&file->arena);
     *file = (ep_world_file){0};
+}
+
+bool ep_world_file_blame(const ep_world_file *file, ep_error *error)
+{
+    return blame(file, NULL, error);
 }
 
 ep_world *ep_world_file_create(const ep_world_file *file, ep_error *error)

@@ -24,6 +24,9 @@ bool ep_world_file_read(ep_world_file *file, const char *name, const void *bytes
                         ep_error *error);
 void ep_world_file_free(ep_world_file *file);
 
+/// Puts the file's name, and the line of the error's path, in front of its message. It is false.
+bool ep_world_file_blame(const ep_world_file *file, ep_error *error);
+
 /// Creates the file's world. Errors start with its name and a line.
 ep_world *ep_world_file_create(const ep_world_file *file, ep_error *error);
 

@@ -69,7 +69,8 @@ static bool call(ep_client *client, const char *method, const char *params, ep_e
     if (result != NULL) {
         printf("%s\n", result);
     }
-    return result != NULL && (strcmp(method, "watch") != 0 || follow(client, error));
+    return result != NULL &&
+           ((strcmp(method, "watch") != 0 && strcmp(method, "event.subscribe") != 0) || follow(client, error));
 }
 
 static bool check_params(const char *params, ep_error *error)
@@ -106,7 +107,7 @@ static int control(const ep_arguments *arguments)
 const ep_subcommand ep_ctl_subcommand = {
     .name = "ctl",
     .synopsis = "METHOD [PARAMS] [--server HOST:PORT] [--token TOKEN | --db FILE] [--audience TEXT]",
-    .summary = "Calls a method with PARAMS in JSON, and prints the result. A watch goes on until it is interrupted.\n"
+    .summary = "Calls a method with PARAMS in JSON, and prints the result. A watch or a subscription goes on.\n"
                "`epicycle reference methods` lists the methods.",
     .example = "entity.get '{\"entity\": \"station\"}'",
     .least_operands = 1,

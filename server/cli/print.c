@@ -38,7 +38,9 @@ static void print_details(ep_world *world, const ep_event *event)
     if (why.reason != EP_OK) {
         ep_error_locate(&why, event->entity == 0 ? ep_command_types[event->method].name : "");
         printf("%s", why.message);
-    } else if (event->kind == EP_EVENT_FRAME_CHANGED) {
+    } else if (event->account[0] != '\0') {
+        printf("%s", event->account);
+    } else if (event->from[0] != '\0') {
         printf("from %s", frame_label(world, event->from));
         printf(" to %s", frame_label(world, event->frame));
     } else {

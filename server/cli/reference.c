@@ -27,7 +27,9 @@ static void print_type(objects *met, const ep_field *field)
         [EP_TYPE_VECTOR] = "[x, y, z]",   [EP_TYPE_QUATERNION] = "{w, x, y, z}",
         [EP_TYPE_TEXT] = "text",          [EP_TYPE_JSON] = "any JSON",
     };
-    if (field->schema != NULL) {
+    if (field->schema != NULL && field->schema->has_shorthand && field->schema->field_count == 1) {
+        printf("list of %s", NAMES[field->schema->fields[0].type]);
+    } else if (field->schema != NULL) {
         printf("[%s](#%s)", field->type == EP_TYPE_LIST ? "list" : "object", anchor_of(met, field));
     } else if (field->type == EP_TYPE_CHOICE) {
         for (const char *const *choice = field->choices; *choice != NULL; choice++) {
@@ -56,6 +58,7 @@ static void print_method(objects *met, const char *name, const char *help, ep_ac
 {
     static const char *const CALLERS[] = {[EP_ACCESS_ADMIN] = " For admins.",
                                           [EP_ACCESS_OWNER] = " For admins, and the entity's owner or pilot.",
+                                          [EP_ACCESS_PLAYER] = " For admins and players.",
                                           [EP_ACCESS_ANYONE] = ""};
     printf("\n### %s\n\n%s%s\n", name, help, CALLERS[access]);
     print_fields(met, params);

@@ -25,6 +25,7 @@ typedef struct host {
     ep_world *world;
     bool is_resumed;
     char *secret;
+    ep_batch recalled;
 } host;
 
 static bool resume(host *server, ep_error *error)
@@ -64,7 +65,8 @@ static bool prepare(host *server, const ep_endpoint *endpoint, ep_error *error)
         return false;
     }
     server->store = ep_store_open(server->path, EP_STORE_WRITE, error);
-    if (server->store == NULL || !ep_ports_bind(endpoint, &server->ports, error) || !load_world(server, error)) {
+    if (server->store == NULL || !ep_ports_bind(endpoint, &server->ports, error) || !load_world(server, error) ||
+        !ep_store_recall(server->store, &server->recalled, error)) {
         return false;
     }
     server->secret = ep_secret_for(server->path, true, error);
@@ -106,6 +108,7 @@ static bool host_world(host *server, const ep_endpoint *endpoint, ep_core_settin
     }
     allow_connections();
     settings.signer.secret = server->secret;
+    settings.recalled = &server->recalled;
     settings.udp_port = server->ports.number;
     return ep_serve(server->world, server->store, server->ports, &settings, announce, server, error);
 }
@@ -130,6 +133,7 @@ static int serve(const ep_arguments *arguments)
         (void)fprintf(stderr, "epicycle: saved %s at %.15g s\n", server.path, ep_world_time(server.world));
     }
     ep_world_destroy(server.world);
+    ep_batch_clear(&server.recalled);
     free(server.secret);
     return is_well ? 0 : ep_report(&error);
 }

@@ -1,6 +1,7 @@
 #include "server/cli/source.h"
 
 #include "proto/worlds/bundled.h"
+#include "server/core/authority.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 
@@ -60,7 +61,9 @@ bool ep_source_open(ep_source *source, const char *name, ep_error *error)
         source->save = ep_store_open(name, EP_STORE_READ, error);
         return source->save != NULL && ep_store_fingerprint(source->save, &source->fingerprint, error);
     }
-    bool is_read = read_world_file(&source->file, name, error);
+    bool is_read =
+        read_world_file(&source->file, name, error) &&
+        (ep_check_denied(&source->file.definition.players, error) || ep_world_file_blame(&source->file, error));
     source->fingerprint = source->file.fingerprint;
     return is_read;
 }

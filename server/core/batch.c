@@ -11,6 +11,8 @@ void ep_batch_clear(ep_batch *batch)
 {
     free(batch->commands.items);
     free(batch->events.items);
+    free(batch->bans.items);
+    free(batch->receipts.items);
     free(batch->rows.items);
     ep_arena_free(&batch->arena);
     *batch = (ep_batch){0};

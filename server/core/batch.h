@@ -16,10 +16,24 @@ typedef struct ep_journal_event {
     const char *kind, *json;
 } ep_journal_event;
 
+typedef struct ep_ban {
+    const char *account;
+    const char *reason; ///< NULL lifts the ban.
+} ep_ban;
+
+/// What a keyed command did, so that a retry of it can be answered instead of applied.
+typedef struct ep_receipt {
+    const char *account, *key;
+    uint64_t request;
+    ep_id created;
+} ep_receipt;
+
 /// Empty when zeroed. It points to nothing outside itself but constants, so any one thread may hold it.
 typedef struct ep_batch {
     EP_ARRAY(ep_journal_command) commands;
     EP_ARRAY(ep_journal_event) events;
+    EP_ARRAY(ep_ban) bans;
+    EP_ARRAY(ep_receipt) receipts;
     /// Where the batch ends. Only the tick and the hash are set unless it has a checkpoint.
     ep_checkpoint end;
     bool has_checkpoint;

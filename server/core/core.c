@@ -1,9 +1,12 @@
 #include "server/core/core.h"
 
+#include "server/core/history.h"
+#include "server/core/presence.h"
 #include "server/core/replication.h"
 #include "server/core/rpc.h"
 #include "server/core/saving.h"
 #include "server/core/udp.h"
+#include "server/core/warp.h"
 
 #include <math.h>
 
@@ -30,10 +33,18 @@ ep_core *ep_core_create(ep_world *world, const ep_core_settings *settings, doubl
         .now = now,
         .pacing = {ep_world_tick_hz(world), settings->warp, now, ep_world_tick(world)},
         .warp = settings->warp,
+        .order = {settings->warp, INT64_MAX, .is_stale = true},
         .complained_at = -INFINITY,
         .saving = {.recorder = ep_recorder_start(world), .sealed_at = now, .checkpoint_at = now},
         .chores_due = INFINITY,
     };
+    if (settings->recalled != NULL) {
+        ep_accounts_recall(&core->accounts, settings->recalled);
+        EP_EACH (event, &settings->recalled->events) {
+            ep_remember_event(core, event->seq, event->json);
+        }
+        ep_dismiss_the_stranded(core);
+    }
     return core;
 }
 
@@ -46,6 +57,8 @@ void ep_core_destroy(ep_core *core)
     }
     ep_batch_clear(&core->saving.recorder.open);
     ep_batch_clear(&core->saving.sealed);
+    ep_accounts_free(&core->accounts);
+    ep_forget_events(core);
     ep_arena_free(&core->effect_bytes);
     free(core->sessions.items);
     free(core->effects.items);
@@ -77,8 +90,11 @@ static void slow_the_clock(ep_core *core)
 static void advance(ep_core *core, size_t budget)
 {
     if (may_advance(core)) {
-        bool has_arrived = ep_world_advance(core->world, ep_pacing_target(&core->pacing, core->now), budget);
+        int64_t target = ep_pacing_target(&core->pacing, core->now);
+        bool has_arrived =
+            ep_world_advance(core->world, target < ep_warp_limit(core) ? target : ep_warp_limit(core), budget);
         ep_publish_events(core);
+        ep_end_warp_if_due(core);
         if (!has_arrived) {
             slow_the_clock(core);
         }
@@ -122,7 +138,7 @@ static void handle_stream(ep_core *core, ep_session *session, const ep_happening
         EP_EACH (watch, &session->watches) {
             ep_want_chores(core, session->unsent_bytes == 0 ? watch->due : INFINITY);
         }
-    } else if (!core->is_stopping) {
+    } else if (!core->is_stopping && !session->has_ended) {
         advance(core, ADVANCE_BUDGET / 16);
         // The last line needs no newline of its own.
         session->has_ended = happening->kind == EP_ENDED;
@@ -132,6 +148,27 @@ static void handle_stream(ep_core *core, ep_session *session, const ep_happening
     ep_session_release(core, session);
 }
 
+static void stop(ep_core *core)
+{
+    advance(core, ADVANCE_BUDGET);
+    EP_EACH (session, &core->sessions) {
+        if (*session != NULL) {
+            ep_dismiss(core, *session);
+        }
+    }
+    ep_publish_events(core);
+    core->is_stopping = true;
+}
+
+static void close_session(ep_core *core, size_t number)
+{
+    core->sessions.items[number]->is_closed = true;
+    advance(core, ADVANCE_BUDGET / 16);
+    ep_dismiss(core, core->sessions.items[number]);
+    ep_session_forget(core, number);
+    ep_publish_events(core);
+}
+
 static void handle(ep_core *core, const ep_happening *happening)
 {
     switch (happening->kind) {
@@ -139,7 +176,7 @@ static void handle(ep_core *core, const ep_happening *happening)
         ep_session_open(core, happening->connection);
         break;
     case EP_CLOSED:
-        ep_session_forget(core, happening->connection);
+        close_session(core, happening->connection);
         break;
     case EP_DATAGRAM:
         ep_udp_receive(core, happening);
@@ -148,8 +185,7 @@ static void handle(ep_core *core, const ep_happening *happening)
         ep_note_stored(core, happening->failure);
         break;
     case EP_STOP:
-        advance(core, ADVANCE_BUDGET);
-        core->is_stopping = true;
+        stop(core);
         break;
     case EP_TIMER:
         advance(core, ADVANCE_BUDGET);
@@ -173,7 +209,9 @@ ep_reaction ep_core_handle(ep_core *core, const ep_happening *happening)
     handle(core, happening);
     double deadline = fmin(ep_keep_saving(core), core->chores_due);
     if (may_advance(core)) {
-        deadline = fmin(deadline, ep_pacing_time_of(&core->pacing, ep_world_next_tick(core->world)));
+        int64_t next = ep_world_next_tick(core->world);
+        deadline =
+            fmin(deadline, ep_pacing_time_of(&core->pacing, next < ep_warp_limit(core) ? next : ep_warp_limit(core)));
     }
     return (ep_reaction){core->effects.items, core->effects.count, core->has_stopped ? INFINITY : deadline};
 }

@@ -65,6 +65,7 @@ typedef struct ep_core_settings {
     ep_signer signer;
     double warp;
     uint16_t udp_port;
+    const ep_batch *recalled; ///< What the save remembers of accounts and events, or NULL. It is copied.
 } ep_core_settings;
 
 /// Borrows `world`, whose present is in the save, and the signer's text. libsodium must be initialised.

@@ -1,51 +1,93 @@
 #include "server/core/dispatch.h"
 
-#include "proto/json/codec.h"
-#include "server/core/methods.h"
-#include "sim/base/error.h"
-#include "sim/base/text.h"
-
 #include <string.h>
 
-static bool check_role(const ep_session *session, const char *method, ep_access access, ep_error *error)
-{
-    ep_role least = access == EP_ACCESS_ADMIN   ? EP_ROLE_ADMIN
-                    : access == EP_ACCESS_OWNER ? EP_ROLE_PLAYER
-                                                : EP_ROLE_SPECTATOR;
-    return session->claims.role >= least ||
-           EP_FAIL(error, EP_FORBIDDEN, "", "a %s may not call %s", ep_role_names[session->claims.role], method);
-}
+#include "epicycle/authority.h"
+#include "proto/json/codec.h"
+#include "server/core/authority.h"
+#include "server/core/methods.h"
+#include "sim/base/error.h"
+#include "sim/base/hash.h"
 
-static bool check_owner(ep_core *core, const ep_session *session, const ep_command *command, ep_error *error)
+/// Any command may have a `key`, which is the server's concern and never reaches the world.
+static bool decode_keyed(const cJSON *params, ep_command *command, const char **key, ep_arena *arena, ep_error *error)
 {
-    if (session->claims.role == EP_ROLE_ADMIN) {
-        return true;
+    const cJSON *given = ep_json_get(params, "key");
+    *key = cJSON_GetStringValue(given);
+    if (given == NULL) {
+        return ep_decode_params(params, command, arena, error);
     }
-    const char *reference = ep_field_value(&ep_command_types[command->method].params.fields[0], &command->params);
-    ep_id id;
-    return ep_world_find_entity(core->world, reference, &id, error) &&
-           (ep_world_is_commanded_by(core->world, id, session->claims.account) ||
-            EP_FAIL(error, EP_FORBIDDEN, "entity", "you neither own nor pilot \"%s\"", reference));
+    if (!ep_is_plain_name(*key)) {
+        return EP_INVALID(error, "key", "it must be 1 to %d bytes of plain text", EP_MAX_NAME_BYTES);
+    }
+    cJSON *rest = cJSON_Duplicate(params, true);
+    cJSON_DeleteItemFromObjectCaseSensitive(rest, "key");
+    bool is_sound = ep_decode_params(rest, command, arena, error);
+    cJSON_Delete(rest);
+    return is_sound;
 }
 
-static cJSON *run_command(ep_core *core, const ep_session *session, ep_method method, const cJSON *params,
-                          ep_arena *arena, ep_error *error)
+static bool carry_out(ep_core *core, const ep_session *session, const ep_command *command, ep_id *created,
+                      ep_error *error)
+{
+    if (!ep_check_sight(core, session, &ep_command_types[command->method].params, &command->params, error) ||
+        (session->claims.role != EP_ROLE_ADMIN &&
+         !ep_world_permits(core->world, session->claims.account, command, error))) {
+        return false;
+    }
+    return ep_submit(core, command, created, error);
+}
+
+static uint64_t fingerprint_of(const ep_command *command)
+{
+    char *params = ep_json_finish(ep_encode_params(command));
+    uint64_t hash = ep_hash_mix(ep_hash_text(ep_command_types[command->method].name), ep_hash_text(params));
+    free(params);
+    return hash;
+}
+
+/// The receipt goes into the same batch as the command, so a crash keeps both or neither.
+static bool carry_out_once(ep_core *core, const ep_session *session, const ep_command *command, const char *key,
+                           ep_id *created, ep_error *error)
+{
+    ep_batch *batch = &core->saving.recorder.open;
+    const ep_receipt *known = ep_account_receipt(session->account, key);
+    if (known != NULL) {
+        *created = known->created;
+        return known->request == fingerprint_of(command) ||
+               EP_FAIL(error, EP_KEY_REUSED, "key", "\"%s\" was the key of a different command", key);
+    }
+    if (!carry_out(core, session, command, created, error)) {
+        return false;
+    }
+    ep_receipt receipt = {ep_arena_text(&batch->arena, session->account->name), ep_arena_text(&batch->arena, key),
+                          fingerprint_of(command), *created};
+    ep_account_add_receipt(session->account, &receipt);
+    if (!session->is_guest) {
+        EP_PUSH(&batch->receipts, receipt);
+    }
+    return true;
+}
+
+static cJSON *run_command(ep_core *core, ep_session *session, ep_method method, const cJSON *params, ep_arena *arena,
+                          ep_error *error)
 {
     const ep_command_type *type = &ep_command_types[method];
     ep_command command = {.method = method};
+    const char *key;
     ep_id created;
-    if (!check_role(session, type->name, type->access, error) || !ep_decode_params(params, &command, arena, error) ||
-        !check_owner(core, session, &command, error)) {
+    if (!ep_check_rate(core, session, 1, error) || !ep_check_caller(core, session, type->name, type->access, error) ||
+        !decode_keyed(params, &command, &key, arena, error)) {
         return NULL;
     }
     if (ep_core_fault(core) != NULL) {
         *error = *ep_core_fault(core);
         return NULL;
     }
-    if (!ep_world_apply(core->world, &command, &created, error)) {
+    if (!(key != NULL ? carry_out_once(core, session, &command, key, &created, error)
+                      : carry_out(core, session, &command, &created, error))) {
         return NULL;
     }
-    ep_record_command(&core->saving.recorder, &command);
     cJSON *result = cJSON_CreateObject();
     if (created != 0) {
         ep_json_set(result, "id", ep_json_id(created));
@@ -53,33 +95,19 @@ static cJSON *run_command(ep_core *core, const ep_session *session, ep_method me
     return result;
 }
 
-static const ep_query_type *query_named(const char *method, ep_error *error)
-{
-    for (size_t i = 0; ep_query_type_at(i) != NULL; i++) {
-        if (strcmp(ep_query_type_at(i)->name, method) == 0) {
-            return ep_query_type_at(i);
-        }
-    }
-    ep_suggestion suggestion = {.word = method};
-    for (size_t i = 0; ep_query_type_at(i) != NULL; i++) {
-        ep_suggest(&suggestion, ep_query_type_at(i)->name);
-    }
-    for (int i = 0; i < EP_METHOD_COUNT; i++) {
-        ep_suggest(&suggestion, ep_command_types[i].name);
-    }
-    ep_error_set(error, EP_UNKNOWN_METHOD, "", "no method \"%.100s\"%s", method, suggestion.hint);
-    return NULL;
-}
-
 static cJSON *run_query(ep_core *core, ep_session *session, const char *method, const cJSON *params, ep_arena *arena,
                         ep_error *error)
 {
-    const ep_query_type *type = query_named(method, error);
-    if (type == NULL || !check_role(session, method, type->access, error)) {
+    const ep_query_type *type = ep_query_named(method, error);
+    if (type == NULL || !ep_check_rate(core, session, type->is_costly ? EP_COST_OF_PLANNING : 1, error) ||
+        !ep_check_caller(core, session, method, type->access, error)) {
         return NULL;
     }
     ep_call call = {core, core->world, session, type, ep_arena_allocate(arena, type->params->size), error};
-    return ep_decode(type->params, params, call.params, arena, error) ? type->answer(&call) : NULL;
+    // A watch can be ended even after what it was on has gone out of sight.
+    bool is_sound = ep_decode(type->params, params, call.params, arena, error) &&
+                    (strcmp(method, "unwatch") == 0 || ep_check_sight(core, session, type->params, call.params, error));
+    return is_sound ? type->answer(&call) : NULL;
 }
 
 cJSON *ep_dispatch(ep_core *core, ep_session *session, const char *method, const cJSON *params, ep_error *error)

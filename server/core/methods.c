@@ -1,9 +1,13 @@
 #include "server/core/methods.h"
+#include "sim/base/error.h"
+#include "sim/base/text.h"
+#include <string.h>
 
 const ep_query_type *ep_query_type_at(size_t index)
 {
-    static const ep_query_type *const TABLES[] = {ep_session_methods, ep_query_methods, ep_terrain_methods,
-                                                  ep_planning_methods};
+    static const ep_query_type *const TABLES[] = {ep_session_methods,  ep_query_methods, ep_terrain_methods,
+                                                  ep_planning_methods, ep_warp_methods,  ep_account_methods,
+                                                  ep_history_methods};
     for (size_t table = 0; table < EP_COUNT(TABLES); table++) {
         for (const ep_query_type *type = TABLES[table]; type->name != NULL; type++) {
             if (index-- == 0) {
@@ -11,5 +15,23 @@ const ep_query_type *ep_query_type_at(size_t index)
             }
         }
     }
+    return NULL;
+}
+
+const ep_query_type *ep_query_named(const char *method, ep_error *error)
+{
+    for (size_t i = 0; ep_query_type_at(i) != NULL; i++) {
+        if (strcmp(ep_query_type_at(i)->name, method) == 0) {
+            return ep_query_type_at(i);
+        }
+    }
+    ep_suggestion suggestion = {.word = method};
+    for (size_t i = 0; ep_query_type_at(i) != NULL; i++) {
+        ep_suggest(&suggestion, ep_query_type_at(i)->name);
+    }
+    for (int i = 0; i < EP_METHOD_COUNT; i++) {
+        ep_suggest(&suggestion, ep_command_types[i].name);
+    }
+    ep_error_set(error, EP_UNKNOWN_METHOD, "", "no method \"%.100s\"%s", method, suggestion.hint);
     return NULL;
 }

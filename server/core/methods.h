@@ -20,10 +20,15 @@ typedef struct ep_query_type {
     const ep_schema *params;
     /// The result, or NULL with the call's error set.
     cJSON *(*answer)(const ep_call *call);
+    bool is_costly; ///< It can take milliseconds.
 } ep_query_type;
 
 // Tables that each end in a zeroed entry.
-extern const ep_query_type ep_session_methods[], ep_query_methods[], ep_terrain_methods[], ep_planning_methods[];
+extern const ep_query_type ep_session_methods[], ep_query_methods[], ep_terrain_methods[], ep_planning_methods[],
+    ep_warp_methods[], ep_account_methods[], ep_history_methods[];
 
 /// The method at `index` of all of the tables, or NULL past the end.
 const ep_query_type *ep_query_type_at(size_t index);
+
+/// The method with this name, or NULL with a hint at the nearest, commands included.
+const ep_query_type *ep_query_named(const char *method, ep_error *error);

@@ -1,6 +1,7 @@
 // The methods that ask about the present: the world, entities, maneuvers, frames and systems.
 #include "proto/json/codec.h"
 #include "proto/json/records.h"
+#include "server/core/authority.h"
 #include "server/core/methods.h"
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
@@ -42,7 +43,7 @@ static cJSON *get_entity(const ep_call *call)
     ep_entity_info info;
     bool is_found = ep_world_find_entity(call->world, params->entity, &id, call->error) &&
                     ep_world_get_entity(call->world, id, params->frame, &info, call->error);
-    return is_found ? ep_entity_json(&info) : NULL;
+    return is_found ? ep_record_for(call->session, info) : NULL;
 }
 
 typedef struct list_params {
@@ -66,13 +67,15 @@ static cJSON *list_entities(const ep_call *call)
     size_t count = limit + 1;
     ep_id *ids = ep_allocate(count * sizeof *ids);
     cJSON *result = NULL;
-    if (ep_world_list_entities(call->world, &params->filter, ids, &count, call->error)) {
+    ep_filter filter = params->filter;
+    filter.viewer = ep_viewer_of(call->session);
+    if (ep_world_list_entities(call->world, &filter, ids, &count, call->error)) {
         result = cJSON_CreateObject();
         cJSON *entities = ep_json_set(result, "entities", cJSON_CreateArray());
         ep_entity_info info;
         for (size_t i = 0; i < count && i < limit && ep_world_get_entity(call->world, ids[i], NULL, &info, call->error);
              i++) {
-            cJSON_AddItemToArray(entities, ep_entity_json(&info));
+            cJSON_AddItemToArray(entities, ep_record_for(call->session, info));
         }
         ep_json_set(result, "next", count > limit ? ep_json_id(ids[limit - 1]) : cJSON_CreateNull());
     }

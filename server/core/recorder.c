@@ -41,7 +41,7 @@ const char *ep_record_event(ep_recorder *recorder, const ep_event *event)
 
 bool ep_recorder_has_news(const ep_recorder *recorder)
 {
-    return recorder->open.commands.count > 0 || recorder->open.events.count > 0 ||
+    return recorder->open.commands.count > 0 || recorder->open.events.count > 0 || recorder->open.bans.count > 0 ||
            ep_world_tick(recorder->world) > recorder->sealed_tick;
 }
 

@@ -1,12 +1,17 @@
 #include "server/core/replication.h"
 
+#include "epicycle/authority.h"
 #include "proto/json/records.h"
 #include "proto/wire/snapshot.h"
+#include "server/core/authority.h"
+#include "server/core/history.h"
 #include "server/core/udp.h"
 #include "sim/base/assert.h"
 #include "sim/base/instant.h"
 #include "sim/base/map.h"
+#include "sim/base/text.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -20,6 +25,9 @@ static const double BYTE_RATE = 2e6;
 
 static bool sees(ep_core *core, const ep_session *session, const ep_event *event)
 {
+    if (session->hears_all) {
+        return true;
+    }
     EP_EACH (watch, &session->watches) {
         if (event->entity == 0
                 ? session->claims.role == EP_ROLE_ADMIN
@@ -37,6 +45,7 @@ void ep_publish_events(ep_core *core)
     const ep_event *events = ep_world_take_events(core->world, &count);
     for (size_t i = 0; i < count; i++) {
         const char *json = ep_record_event(&core->saving.recorder, &events[i]);
+        ep_remember_event(core, events[i].seq, json);
         for (size_t number = 0; number < core->sessions.count; number++) {
             ep_session *session = ep_session_at(core, number);
             if (session != NULL && sees(core, session, &events[i])) {
@@ -54,6 +63,7 @@ typedef struct picture {
     EP_ARRAY(ep_snapshot_entity) entities;
     ep_map indices; ///< Of the frames, by id.
     ep_arena arena;
+    const ep_session *session;
 } picture;
 
 /// Adds a frame, after those above it, unless it is there already.
@@ -87,7 +97,7 @@ static void add_entity(picture *shot, ep_id id)
     bool exists = ep_world_get_entity(shot->world, id, NULL, &info, &error);
     assert(exists);
     if (shot->entity_records != NULL) {
-        cJSON_AddItemToArray(shot->entity_records, ep_entity_json(&info));
+        cJSON_AddItemToArray(shot->entity_records, ep_record_for(shot->session, info));
     }
     size_t frame = add_frame(shot, info.frame);
     EP_PUSH(&shot->entities, (ep_snapshot_entity){id, frame, info.motion, info.pose});
@@ -155,7 +165,7 @@ static size_t compose(picture *shot, ep_watch *watch)
 static void send_snapshot(ep_core *core, ep_session *session, ep_watch *watch, double *spent)
 {
     picture shot = {core->world, watch->is_binary ? NULL : cJSON_CreateArray(),
-                    watch->is_binary ? NULL : cJSON_CreateArray()};
+                    watch->is_binary ? NULL : cJSON_CreateArray(), .session = session};
     size_t in_view = compose(&shot, watch);
     ep_snapshot snapshot = {watch->id,          ep_world_tick(core->world), in_view - shot.entities.count,
                             shot.frames.items,  shot.frames.count,          shot.entities.items,
@@ -173,6 +183,28 @@ static void send_snapshot(ep_core *core, ep_session *session, ep_watch *watch, d
     ep_arena_free(&shot.arena);
 }
 
+/// A player's watch ends when they no longer command its entity, and a spectator's when that goes into a cabin.
+static void end_lapsed_watches(ep_core *core, ep_session *session)
+{
+    size_t kept = 0;
+    EP_EACH (watch, &session->watches) {
+        char id[24];
+        ep_format(id, sizeof id, "%" PRIu64, watch->view.entity);
+        bool has_lapsed = ep_world_shows_entity(core->world, NULL, id) &&
+                          (session->claims.role == EP_ROLE_PLAYER
+                               ? !ep_world_is_commanded_by(core->world, watch->view.entity, session->claims.account)
+                               : !ep_world_shows_entity(core->world, watch->view.account, id));
+        if (!has_lapsed) {
+            session->watches.items[kept++] = *watch;
+        } else {
+            cJSON *notice = cJSON_CreateObject();
+            ep_json_set(notice, "watch", ep_json_id(watch->id));
+            ep_send_when_stored(core, session, ep_notification("watch_ended", notice));
+        }
+    }
+    session->watches.count = kept;
+}
+
 double ep_send_snapshots(ep_core *core, ep_session *session, double *spent)
 {
     // None is made while the stream is backed up, so the next to go is always the newest.
@@ -180,6 +212,9 @@ double ep_send_snapshots(ep_core *core, ep_session *session, double *spent)
         return INFINITY;
     }
     double next = INFINITY;
+    if (ep_viewer_of(session) != NULL) {
+        end_lapsed_watches(core, session);
+    }
     EP_EACH (watch, &session->watches) {
         if (watch->needs <= core->saving.stored_count) {
             if (watch->due <= core->now) {

@@ -26,6 +26,16 @@ void ep_log_line(ep_core *core, const char *format, ...)
     ep_emit(core, (ep_effect){EP_LOG, .bytes = (const uint8_t *)line.message, .size = strlen(line.message) + 1});
 }
 
+bool ep_submit(ep_core *core, const ep_command *command, ep_id *created, ep_error *error)
+{
+    if (!ep_world_apply(core->world, command, created, error)) {
+        return false;
+    }
+    ep_record_command(&core->saving.recorder, command);
+    core->order.is_stale = true;
+    return true;
+}
+
 ep_session *ep_session_at(const ep_core *core, size_t number)
 {
     ep_session *session = number < core->sessions.count ? core->sessions.items[number] : NULL;

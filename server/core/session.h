@@ -4,6 +4,7 @@
 #include "epicycle/query.h"
 #include "proto/json/value.h"
 #include "proto/wire/datagram.h"
+#include "server/core/accounts.h"
 #include "server/core/core.h"
 #include "server/core/pacing.h"
 #include "server/core/recorder.h"
@@ -40,6 +41,11 @@ typedef struct ep_session {
     bool has_ended; ///< It will send no more.
     bool is_closed; ///< The core has asked for that, and ignores it until it is so.
     ep_claims claims;
+    ep_account *account; ///< From its hello until it leaves.
+    bool is_guest;
+    double spent, spent_at; ///< Requests that count against its rate, and when that was so.
+    double wanted_warp;
+    bool hears_all; ///< It has subscribed to every event.
     ep_bytes input;
     bool is_skipping; ///< The rest of a line that was too long.
     EP_ARRAY(ep_held) held;
@@ -61,12 +67,26 @@ typedef struct ep_saving {
     ep_error fault; ///< Its reason is EP_OK unless the last write failed.
 } ep_saving;
 
+/// What an admin asked of the clock, and when any warp has to end.
+typedef struct ep_warp_order {
+    double rate;
+    int64_t until; ///< A tick, or INT64_MAX.
+    ep_id entity;  ///< Whose next event to stop before, or 0.
+    int64_t drop;  ///< The tick at which the clock goes back to 1, or INT64_MAX.
+    bool is_final; ///< Otherwise `drop` is only where the predictions ran out.
+    bool is_stale; ///< A command may have moved `drop`.
+} ep_warp_order;
+
 struct ep_core {
     ep_world *world;
     ep_core_settings settings;
     double now, unix_time;
     ep_pacing pacing;
-    double warp; ///< What was asked for. The pacing stands still instead while the world cannot be saved.
+    double warp; ///< In force. The pacing stands still instead while the world cannot be saved.
+    ep_warp_order order;
+    ep_accounts accounts;
+    EP_ARRAY(char *) recent_events; ///< A ring of their JSON, by `seq`.
+    uint64_t first_event, last_event;
     double complained_at;
     ep_saving saving;
     EP_ARRAY(ep_session *) sessions; ///< By number, with gaps.
@@ -95,6 +115,15 @@ void ep_send_now(ep_core *core, ep_session *session, char *line);
 void ep_send_when_stored(ep_core *core, ep_session *session, char *line);
 /// Sends whatever no longer has to wait, and closes a session that has ended and has nothing more coming.
 void ep_session_release(ep_core *core, ep_session *session);
+
+/// Applies a command and journals it.
+bool ep_submit(ep_core *core, const ep_command *command, ep_id *created, ep_error *error);
+
+/// The account whose sight is limited, or NULL for an admin's.
+static inline const char *ep_viewer_of(const ep_session *session)
+{
+    return session->claims.role == EP_ROLE_ADMIN ? NULL : session->claims.account;
+}
 
 /// A JSON-RPC notification, for the caller to free. It takes `params`.
 char *ep_notification(const char *method, cJSON *params);

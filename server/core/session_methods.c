@@ -1,6 +1,9 @@
-// The methods about a connection and the clock: hello, watching and warp.
+// The methods about a connection: hello, and watching.
+#include "epicycle/authority.h"
 #include "epicycle/version.h"
+#include "server/core/authority.h"
 #include "server/core/methods.h"
+#include "server/core/presence.h"
 #include "server/core/replication.h"
 #include "server/core/saving.h"
 #include "server/core/udp.h"
@@ -18,7 +21,7 @@ typedef struct hello_params {
 
 static const ep_field HELLO_FIELDS[] = {
     EP_FIELD(hello_params, protocol, "1.", .required = true, EP_PLUS_OR_MINUS(1e9)),
-    EP_FIELD(hello_params, token, "Required. A JWT.", .max = 2 * EP_MAX_TEXT_BYTES),
+    EP_FIELD(hello_params, token, "A JWT. Required unless the world lets guests in.", .max = 2 * EP_MAX_TEXT_BYTES),
 };
 static const ep_schema HELLO = EP_SCHEMA(hello_params, HELLO_FIELDS);
 
@@ -32,14 +35,7 @@ static bool check_hello(const ep_call *call)
         return EP_FAIL(call->error, EP_UNSUPPORTED_PROTOCOL, "protocol", "this server speaks protocol %d, not %d",
                        EP_PROTOCOL_VERSION, hello->protocol);
     }
-    if (hello->token == NULL) {
-        return EP_FAIL(call->error, EP_BAD_TOKEN, "", "\"token\" is missing; `epicycle token` makes one");
-    }
-    ep_claims claims;
-    bool is_valid =
-        ep_token_check(call->core->settings.signer, hello->token, call->core->unix_time, &claims, call->error);
-    call->session->claims = is_valid ? claims : call->session->claims;
-    return is_valid;
+    return ep_admit(call->core, call->session, hello->token, call->error);
 }
 
 static cJSON *hello(const ep_call *call)
@@ -48,7 +44,6 @@ static cJSON *hello(const ep_call *call)
         return NULL;
     }
     const ep_claims *claims = &call->session->claims;
-    call->session->is_greeted = true;
     cJSON *result = cJSON_CreateObject();
     ep_json_set_number(result, "protocol", EP_PROTOCOL_VERSION);
     ep_json_set_text(result, "version", EP_VERSION);
@@ -59,10 +54,8 @@ static cJSON *hello(const ep_call *call)
     ep_json_set_number(result, "warp", call->core->warp);
     ep_json_set_text(result, "account", claims->account);
     ep_json_set_text(result, "role", ep_role_names[claims->role]);
-    ep_id own = 0;
-    size_t count = 1;
-    if (ep_world_list_entities(call->world, &(ep_filter){.owner = claims->account}, &own, &count, call->error) &&
-        count > 0) {
+    ep_id own = ep_world_player_entity(call->world, claims->account);
+    if (own != 0) {
         ep_json_set(result, "entity", ep_json_id(own));
     }
     ep_json_set(result, "udp", ep_udp_offer(call->core, call->session));
@@ -100,7 +93,7 @@ static bool view_of(const ep_call *call, ep_view *view)
     const watch_params *params = call->params;
     ep_entity_info entity;
     ep_frame_info frame;
-    *view = (ep_view){0};
+    *view = (ep_view){.account = ep_viewer_of(call->session)};
     if ((params->entity != NULL) == (params->frame != NULL)) {
         return EP_INVALID(call->error, "", "give exactly one of \"entity\" and \"frame\"");
     }
@@ -132,6 +125,11 @@ static cJSON *watch(const ep_call *call)
         .is_binary = params->encoding == 1, .rate = params->rate > 0 ? params->rate : 20, .due = call->core->now};
     added.limit = params->limit == 0 ? 100 : params->limit < EP_MAX_PAGE ? (size_t)params->limit : EP_MAX_PAGE;
     if (!view_of(call, &added.view)) {
+        return NULL;
+    }
+    if (session->claims.role == EP_ROLE_PLAYER &&
+        !ep_world_is_commanded_by(call->world, added.view.entity, session->claims.account)) {
+        ep_error_set(call->error, EP_FORBIDDEN, "", "a player may watch only from an entity that they own or pilot");
         return NULL;
     }
     drop_watch(session, &added.view);
@@ -169,45 +167,22 @@ static cJSON *unwatch(const ep_call *call)
         return cJSON_CreateObject();
     }
     // An entity that is gone can still be unwatched by its id.
-    if (!(params->frame == NULL && ep_parse_id(params->entity, &view.entity)) && !view_of(call, &view)) {
+    if (!(params->frame == NULL && ep_parse_id(params->entity, &view.entity)) &&
+        !(ep_check_sight(call->core, call->session, &UNWATCH, params, call->error) && view_of(call, &view))) {
         return NULL;
     }
     drop_watch(call->session, &view);
     return cJSON_CreateObject();
 }
 
-typedef struct warp_params {
-    double rate;
-} warp_params;
-
-static const ep_field WARP_FIELDS[] = {
-    EP_FIELD(warp_params, rate, "World seconds in a wall-clock second. 0 pauses.", .required = true,
-             .max = EP_MAX_WARP),
-};
-static const ep_schema WARP = EP_SCHEMA(warp_params, WARP_FIELDS);
-
-static cJSON *set_warp(const ep_call *call)
-{
-    ep_core *core = call->core;
-    core->warp = ((const warp_params *)call->params)->rate;
-    ep_pacing_change(&core->pacing, core->now, ep_world_tick(core->world),
-                     ep_core_fault(core) == NULL ? core->warp : 0);
-    cJSON *result = cJSON_CreateObject();
-    ep_json_set_number(result, "rate", core->warp);
-    ep_json_set_number(result, "tick", (double)ep_world_tick(core->world));
-    return result;
-}
-
 const ep_query_type ep_session_methods[] = {
     {"hello",
      "Must come first. Returns the `protocol`, `version`, `rules` and `generator` in use, `tick_hz`, `tick`, `warp`, "
-     "your `account` and `role`, the first `entity` that you own, and `udp`.",
+     "your `account` and `role`, your `entity` if you have one, and `udp`.",
      EP_ACCESS_ANYONE, &HELLO, hello},
     {"watch",
      "Starts snapshots and events from a point of view, in place of any watch from the same one. Returns its `id`.",
      EP_ACCESS_ANYONE, &WATCH, watch},
     {"unwatch", "Ends one watch or, with no params, all of them.", EP_ACCESS_ANYONE, &UNWATCH, unwatch},
-    {"warp.set", "Sets how fast the clock runs. Returns the `rate`, and the `tick` from which it holds.",
-     EP_ACCESS_ADMIN, &WARP, set_warp},
     {0},
 };

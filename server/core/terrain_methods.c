@@ -102,6 +102,6 @@ const ep_query_type ep_terrain_methods[] = {
     {"terrain.patch",
      "Returns `heights`, `depths`, `normals` and `positions` on a square grid: rows from north to south, "
      "each from west to east.",
-     EP_ACCESS_ANYONE, &PATCH, get_terrain},
+     EP_ACCESS_ANYONE, &PATCH, get_terrain, true},
     {0},
 };

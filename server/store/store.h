@@ -35,6 +35,9 @@ bool ep_store_write(ep_store *store, const ep_batch *batch, ep_error *error);
 /// The fingerprint of the world file that the save began from.
 bool ep_store_fingerprint(ep_store *store, uint64_t *fingerprint, ep_error *error);
 
+/// Fills an empty batch with what a server remembers: the bans, the receipts and the latest events, oldest first.
+bool ep_store_recall(ep_store *store, ep_batch *batch, ep_error *error);
+
 typedef struct ep_replay_options {
     const double *time; ///< Stop at the first tick that is not before this. NULL is the end of the save.
     bool verifies;      ///< Start from the first checkpoint, and check every hash, checkpoint and event on the way.

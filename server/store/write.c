@@ -94,10 +94,50 @@ static bool write_checkpoint(ep_store *store, const ep_batch *batch, ep_error *e
     return insert_once(store, add, error) && write_rows(store, batch, seq, error);
 }
 
+static sqlite3_stmt *with_texts(ep_store *store, const char *sql, const char *first, const char *second,
+                                ep_error *error)
+{
+    sqlite3_stmt *statement = ep_db_prepare(store, sql, NULL, 0, error);
+    sqlite3_bind_text(statement, 1, first, -1, SQLITE_STATIC);
+    sqlite3_bind_text(statement, 2, second, -1, SQLITE_STATIC);
+    return statement;
+}
+
+static bool write_receipt(ep_store *store, const ep_receipt *receipt, ep_error *error)
+{
+    static const char THIN[] = "DELETE FROM receipt WHERE account = ?1 AND seq <= "
+                               "(SELECT seq FROM receipt WHERE account = ?1 ORDER BY seq DESC LIMIT 1 OFFSET ?2)";
+    sqlite3_stmt *add = with_texts(store, "INSERT INTO receipt (account, key, request, created) VALUES (?, ?, ?, ?)",
+                                   receipt->account, receipt->key, error);
+    sqlite3_bind_int64(add, 3, (int64_t)receipt->request);
+    sqlite3_bind_int64(add, 4, (int64_t)receipt->created);
+    if (!insert_once(store, add, error)) {
+        return false;
+    }
+    sqlite3_stmt *thin = with_texts(store, THIN, receipt->account, NULL, error);
+    sqlite3_bind_int(thin, 2, EP_MAX_RECEIPTS);
+    return insert_once(store, thin, error);
+}
+
+static bool write_accounts(ep_store *store, const ep_batch *batch, ep_error *error)
+{
+    bool is_well = true;
+    EP_EACH (ban, &batch->bans) {
+        const char *sql =
+            ban->reason != NULL ? "REPLACE INTO ban VALUES (?, ?)" : "DELETE FROM ban WHERE account = ? AND ? IS NULL";
+        is_well = is_well && insert_once(store, with_texts(store, sql, ban->account, ban->reason, error), error);
+    }
+    EP_EACH (receipt, &batch->receipts) {
+        is_well = is_well && write_receipt(store, receipt, error);
+    }
+    return is_well;
+}
+
 static bool write_batch(ep_store *store, const ep_batch *batch, ep_error *error)
 {
     static const char MARK[] = "INSERT INTO journal (tick, hash) VALUES (?, ?)";
-    return write_events(store, batch, error) && write_commands(store, batch, error) &&
+    return write_accounts(store, batch, error) && write_events(store, batch, error) &&
+           write_commands(store, batch, error) &&
            insert_once(store, EP_DB_QUERY(store, MARK, error, batch->end.tick, (int64_t)batch->end.hash), error) &&
            (!batch->has_checkpoint || write_checkpoint(store, batch, error));
 }

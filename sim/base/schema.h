@@ -64,8 +64,9 @@ struct ep_schema {
      .is_pointer = EP_IS_POINTER(EP_MEMBER(owner, member)), .help = __VA_ARGS__}
 #define EP_FIELD(owner, member, ...) EP_FIELD_AS(#member, owner, member, __VA_ARGS__)
 
-#define EP_TYPED_FIELD(kind, owner, member, ...) \
-    {.key = #member, .offset = offsetof(owner, member), .type = (kind), .help = __VA_ARGS__}
+#define EP_TYPED_FIELD_AS(name, kind, owner, member, ...) \
+    {.key = (name), .offset = offsetof(owner, member), .type = (kind), .help = __VA_ARGS__}
+#define EP_TYPED_FIELD(kind, owner, member, ...) EP_TYPED_FIELD_AS(#member, kind, owner, member, __VA_ARGS__)
 #define EP_CHOICE_FIELD(owner, member, names, ...) \
     EP_TYPED_FIELD(EP_TYPE_CHOICE, owner, member, __VA_ARGS__, .choices = (names))
 #define EP_OBJECT_FIELD(owner, member, inner, ...) \

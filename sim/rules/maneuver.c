@@ -89,7 +89,7 @@ static double propellant_for(const ep_entity *entity, double delta_v)
 bool ep_check_propellant(const ep_entity *entity, double delta_v, ep_error *error)
 {
     const ep_class_def *class = entity->class;
-    double available = class->exhaust_velocity * ep_log1p(entity->propellant / class->mass);
+    double available = class->exhaust_velocity * ep_log1p(entity->propellant / ep_entity_dry_mass(entity));
     // The allowance lets a ship spend exactly what the rocket equation says that it has.
     return !ep_class_needs_propellant(class) || delta_v <= available * (1 + 1e-12) ||
            EP_FAIL(error, EP_NO_PROPELLANT, "", "it needs %.6g m/s, and the %.6g kg of propellant left give %.6g m/s",
@@ -100,7 +100,7 @@ double ep_impulse_for(const ep_entity *entity, double delta_v)
 {
     const ep_class_def *class = entity->class;
     return ep_class_needs_propellant(class) ? propellant_for(entity, delta_v) * class->exhaust_velocity
-                                            : class->mass * delta_v;
+                                            : ep_entity_dry_mass(entity) * delta_v;
 }
 
 /// Seconds of full thrust for this change of speed.

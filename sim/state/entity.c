@@ -18,6 +18,9 @@ void ep_entity_free(ep_entity *entity)
     free(entity->name);
     free(entity->owner);
     free(entity->data);
+    free(entity->owner_data);
+    free(entity->server_data);
+    free(entity->access);
     free(entity->target_body);
     free(entity->contacts.items);
     free(entity->interior);
@@ -28,9 +31,7 @@ ep_entity *ep_entity_clone(const ep_entity *entity)
 {
     ep_entity *copy = EP_NEW(ep_entity);
     *copy = *entity;
-    copy->name = ep_text_copy(entity->name);
-    copy->owner = ep_text_copy(entity->owner);
-    copy->data = ep_text_copy(entity->data);
+    copy->name = copy->owner = copy->access = copy->data = copy->owner_data = copy->server_data = NULL;
     copy->target_body = ep_text_copy(entity->target_body);
     copy->maneuvers.items = NULL;
     copy->maneuvers.count = copy->maneuvers.capacity = 0;

@@ -66,7 +66,10 @@ typedef struct ep_entity {
     // Saved: fields.c declares each of these once.
     ep_id id;
     const ep_class_def *class;
-    char *name, *owner, *data;
+    char *name, *owner, *data, *owner_data, *server_data;
+    char *access;               ///< Accounts, each followed by a newline.
+    bool is_avatar, is_present; ///< The world gave it to its owner, and they have joined and not left.
+    double extra_mass;
     ep_motion motion;
     ep_course course; ///< A conic only while coasting.
     ep_instant attitude_epoch;
@@ -96,9 +99,10 @@ typedef struct ep_entity {
     bool is_awake;  ///< The present tick is looking at it.
     bool has_moved; ///< Over the ground or a deck.
     bool has_lifted;
-    ep_id near_hull;   ///< One that is in another frame, and has it in a volume.
-    ep_vec3 departure; ///< Where a flying entity was at the last tick.
-    size_t slot;       ///< Its place in the schedule plus one, or 0.
+    ep_id near_hull;     ///< One that is in another frame, and has it in a volume.
+    ep_vec3 departure;   ///< Where a flying entity was at the last tick.
+    size_t slot;         ///< Its place in the schedule plus one, or 0.
+    size_t estate_index; ///< Among its owner's entities.
     uint64_t hash;
     bool is_unhashed, is_unsaved;
     bool is_destroyed;
@@ -163,7 +167,7 @@ double ep_entity_extent(const ep_entity *entity);
 
 void ep_entity_free(ep_entity *entity);
 
-/// A copy that is in no frame's list and no schedule.
+/// A copy that has none of the labels, and is in no frame's list and no schedule.
 ep_entity *ep_entity_clone(const ep_entity *entity);
 
 static inline ep_entity *ep_entity_of(ep_link *member)
@@ -171,9 +175,14 @@ static inline ep_entity *ep_entity_of(ep_link *member)
     return EP_CONTAINER(member, ep_entity, in_frame);
 }
 
+static inline double ep_entity_dry_mass(const ep_entity *entity)
+{
+    return entity->class->mass + entity->extra_mass;
+}
+
 static inline double ep_entity_mass(const ep_entity *entity)
 {
-    return entity->class->mass + entity->propellant;
+    return ep_entity_dry_mass(entity) + entity->propellant;
 }
 
 /// The course of an entity with this motion.

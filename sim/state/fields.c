@@ -179,6 +179,16 @@ static void walk_field(codec *c, ep_entity *entity)
     code_flag(c, &entity->walk.is_grounded);
 }
 
+static void game_field(codec *c, ep_entity *entity)
+{
+    code_text(c, &entity->owner_data);
+    code_text(c, &entity->server_data);
+    code_text(c, &entity->access);
+    code_flag(c, &entity->is_avatar);
+    code_flag(c, &entity->is_present);
+    code_number(c, &entity->extra_mass);
+}
+
 static void contacts_field(codec *c, ep_entity *entity)
 {
     code_number(c, &entity->still);
@@ -197,7 +207,7 @@ static void contacts_field(codec *c, ep_entity *entity)
 /// A field's tag is its index. Append only.
 static void (*const FIELDS[])(codec *c, ep_entity *entity) = {
     class_field, labels_field,   course_field, attitude_field, propellant_field, controls_field, maneuvers_field,
-    burn_field,  activity_field, doors_field,  berth_field,    walk_field,       contacts_field,
+    burn_field,  activity_field, doors_field,  berth_field,    walk_field,       contacts_field, game_field,
 };
 
 static bool is_zero_from(const ep_bytes *bytes, size_t start)

@@ -24,14 +24,59 @@ size_t ep_roster_index_after(const ep_roster *roster, ep_id after)
     return low;
 }
 
+typedef struct estate {
+    char *account;
+    ep_entities entities;
+} estate;
+
+void ep_roster_list(ep_roster *roster, ep_entity *entity)
+{
+    if (entity->name != NULL) {
+        ep_map_add(&roster->by_name, entity->name, entity);
+    }
+    if (entity->owner != NULL) {
+        estate *owned = ep_map_get(&roster->by_owner, entity->owner);
+        if (owned == NULL) {
+            owned = EP_NEW(estate);
+            owned->account = ep_text_copy(entity->owner);
+            ep_map_add(&roster->by_owner, owned->account, owned);
+        }
+        entity->estate_index = owned->entities.count;
+        EP_PUSH(&owned->entities, entity);
+    }
+}
+
+void ep_roster_unlist(ep_roster *roster, const ep_entity *entity)
+{
+    if (entity->name != NULL) {
+        ep_map_remove(&roster->by_name, entity->name);
+    }
+    if (entity->owner != NULL) {
+        estate *owned = ep_map_get(&roster->by_owner, entity->owner);
+        ep_entity *last = owned->entities.items[--owned->entities.count];
+        last->estate_index = entity->estate_index;
+        owned->entities.items[last->estate_index] = last;
+        if (owned->entities.count == 0) {
+            ep_map_remove(&roster->by_owner, owned->account);
+            free(owned->entities.items);
+            free(owned->account);
+            free(owned);
+        }
+    }
+}
+
+ep_entities ep_roster_owned(const ep_roster *roster, const char *account)
+{
+    const estate *owned = ep_map_get(&roster->by_owner, account);
+    return owned != NULL ? owned->entities : (ep_entities){0};
+}
+
 void ep_roster_add(ep_roster *roster, ep_entity *entity)
 {
     assert(roster->entries.count == 0 || roster->entries.items[roster->entries.count - 1].id < entity->id);
     EP_PUSH(&roster->entries, (ep_roster_entry){entity->id, entity});
     roster->living++;
-    if (entity->name != NULL) {
-        ep_map_add(&roster->by_name, entity->name, entity);
-    }
+    ep_roster_list(roster, entity);
 }
 
 static void close_gaps(ep_roster *roster)
@@ -48,9 +93,7 @@ static void close_gaps(ep_roster *roster)
 void ep_roster_remove(ep_roster *roster, const ep_entity *entity)
 {
     roster->entries.items[ep_roster_index_after(roster, entity->id - 1)].entity = NULL;
-    if (entity->name != NULL) {
-        ep_map_remove(&roster->by_name, entity->name);
-    }
+    ep_roster_unlist(roster, entity);
     if (2 * --roster->living < roster->entries.count) {
         close_gaps(roster);
     }
@@ -60,6 +103,7 @@ void ep_roster_free(ep_roster *roster)
 {
     free(roster->entries.items);
     ep_map_free(&roster->by_name);
+    ep_map_free(&roster->by_owner);
 }
 
 ep_entity *ep_roster_get(const ep_roster *roster, ep_id id)

@@ -14,11 +14,19 @@ typedef struct ep_roster {
     EP_ARRAY(ep_roster_entry) entries; ///< In the order of their ids.
     size_t living;
     ep_map by_name;
+    ep_map by_owner;
 } ep_roster;
 
 /// The entity's id must be the highest yet, and its name free.
 void ep_roster_add(ep_roster *roster, ep_entity *entity);
 void ep_roster_remove(ep_roster *roster, const ep_entity *entity);
+// Whoever changes an entity's name or owner calls the first before, and the second after.
+void ep_roster_unlist(ep_roster *roster, const ep_entity *entity);
+void ep_roster_list(ep_roster *roster, ep_entity *entity);
+
+/// What the account owns, in no order. It is lent until the roster changes.
+ep_entities ep_roster_owned(const ep_roster *roster, const char *account);
+
 void ep_roster_free(ep_roster *roster);
 
 /// The index of the first entry whose id is above `after`.

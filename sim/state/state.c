@@ -31,6 +31,9 @@ const char *ep_event_name(ep_event_kind kind)
         [EP_EVENT_STOOD_UP] = "stood_up",
         [EP_EVENT_PICKED_UP] = "picked_up",
         [EP_EVENT_DROPPED] = "dropped",
+        [EP_EVENT_TELEPORTED] = "teleported",
+        [EP_EVENT_PLAYER_JOINED] = "player_joined",
+        [EP_EVENT_PLAYER_LEFT] = "player_left",
     };
     return (unsigned)kind < EP_EVENT_KIND_COUNT ? NAMES[kind] : "unknown";
 }
@@ -81,6 +84,7 @@ void ep_state_free(ep_state *state)
     }
     EP_EACH (entry, &state->roster.entries) {
         if (entry->entity != NULL) {
+            ep_roster_unlist(&state->roster, entry->entity);
             ep_entity_free(entry->entity);
         }
     }

@@ -149,16 +149,3 @@ bool ep_apply_stand(ep_world *world, const ep_command *command, ep_id *created, 
     ep_settle(state, character);
     return true;
 }
-
-bool ep_world_is_commanded_by(const ep_world *world, ep_id entity, const char *account)
-{
-    const ep_entity *found = ep_roster_get(&world->state.roster, entity);
-    for (size_t seat = 0; found != NULL && seat < ep_seats_of(found->class).count; seat++) {
-        const ep_entity *pilot =
-            found->class->interior->seats[seat].pilot ? ep_holder_of(found, EP_MOTION_SEATED, seat) : NULL;
-        if (pilot != NULL && ep_world_is_commanded_by(world, pilot->id, account)) {
-            return true;
-        }
-    }
-    return found != NULL && found->owner != NULL && strcmp(found->owner, account) == 0;
-}

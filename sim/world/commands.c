@@ -16,24 +16,63 @@ static const ep_field SURFACE_FIELDS[] = {
 };
 static const ep_schema SURFACE = EP_SCHEMA(ep_surface_def, SURFACE_FIELDS);
 
+static const ep_field NAME_FIELDS[] = {EP_FIELD(ep_name, name, "", .required = true, EP_ANY_NAME)};
+static const ep_schema NAME = EP_SHORTHAND_SCHEMA(ep_name, NAME_FIELDS);
+
+// clang-format off
+#define WHEREABOUTS_FIELDS(owner) \
+    EP_FIELD_AS("frame", owner, where.frame, \
+                "Any frame, by default the first system's. The entity then moves to where it belongs.", \
+                EP_ANY_REFERENCE), \
+    EP_FIELD_AS("position", owner, where.position, "In the frame. In an interior, by default a free spawn point.", \
+                EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)), \
+    EP_FIELD_AS("velocity", owner, where.velocity, "In the frame.", ANY_VELOCITY), \
+    EP_TYPED_FIELD_AS("orbit", EP_TYPE_OBJECT, owner, where.orbit, "In place of a position and a velocity.", \
+                      .schema = &ep_orbit_schema, .is_pointer = true), \
+    EP_TYPED_FIELD_AS("surface", EP_TYPE_OBJECT, owner, where.surface, \
+                      "On the ground, in place of a frame, a position and a velocity.", \
+                      .schema = &SURFACE, .is_pointer = true), \
+    EP_FIELD_AS("orientation", owner, where.orientation, "In the frame."), \
+    EP_FIELD_AS("rotation_deg", owner, where.rotation_deg, "Pitch, yaw and roll, in place of an orientation.", \
+                EP_ANY_ANGLE), \
+    EP_FIELD_AS("angular_velocity", owner, where.angular_velocity, "In the frame's axes.", \
+                EP_PLUS_OR_MINUS(EP_MAX_SPIN))
+
+#define DATA_FIELD(owner, member, help) \
+    EP_TYPED_FIELD_AS(#member, EP_TYPE_JSON, owner, game.member, help, .max = EP_MAX_DATA_BYTES)
+
+#define LABEL_FIELDS(owner) \
+    EP_LIST_FIELD(owner, access, access_count, NAME, \
+                  "Other accounts that may use it and see into it, or \"*\" for all.", .max = EP_MAX_ACCESS_LIST), \
+    DATA_FIELD(owner, data, "The game's own, saved and shown with the entity."), \
+    DATA_FIELD(owner, owner_data, "The same, shown only to its owner and admins."), \
+    DATA_FIELD(owner, server_data, "The same, shown only to admins.")
+// clang-format on
+
 static const ep_field SPAWN_FIELDS[] = {
     EP_FIELD(ep_spawn, name, "Unique, not all digits, without / or :, and no authored body's.", EP_ANY_NAME),
     EP_FIELD_AS("class", ep_spawn, class_name, "By default, probe.", EP_ANY_NAME),
-    EP_FIELD(ep_spawn, frame, "Any frame, by default the first system's. The entity then moves to where it belongs.",
-             EP_ANY_REFERENCE),
-    EP_FIELD(ep_spawn, position, "In the frame. In an interior, by default a free spawn point.",
-             EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)),
-    EP_FIELD(ep_spawn, velocity, "In the frame.", ANY_VELOCITY),
-    EP_OPTIONAL_OBJECT_FIELD(ep_spawn, orbit, ep_orbit_schema, "In place of a position and a velocity."),
-    EP_OPTIONAL_OBJECT_FIELD(ep_spawn, surface, SURFACE,
-                             "On the ground, in place of a frame, a position and a velocity."),
-    EP_FIELD(ep_spawn, orientation, "In the frame."),
-    EP_FIELD(ep_spawn, rotation_deg, "Pitch, yaw and roll, in place of an orientation.", EP_ANY_ANGLE),
-    EP_FIELD(ep_spawn, angular_velocity, "In the frame's axes.", EP_PLUS_OR_MINUS(EP_MAX_SPIN)),
+    WHEREABOUTS_FIELDS(ep_spawn),
     EP_FIELD(ep_spawn, propellant, "By default its tanks are full.", .max = 1e15),
     EP_FIELD(ep_spawn, owner, "The account that may control it.", EP_ANY_NAME),
-    EP_TYPED_FIELD(EP_TYPE_JSON, ep_spawn, data, "The game's own, saved and shown with the entity.",
-                   .max = EP_MAX_DATA_BYTES),
+    LABEL_FIELDS(ep_spawn),
+};
+static const ep_schema SPAWN = EP_SCHEMA(ep_spawn, SPAWN_FIELDS);
+
+static const ep_field SET_FIELDS[] = {
+    EP_ENTITY_FIELD(ep_entity_set),
+    EP_FIELD(ep_entity_set, name, "Empty text clears it.", EP_ANY_NAME),
+    EP_FIELD(ep_entity_set, owner, "Empty text clears it.", EP_ANY_NAME),
+    EP_FIELD(ep_entity_set, propellant, "Up to what its tanks hold.", .max = 1e15),
+    EP_FIELD(ep_entity_set, extra_mass, "Cargo, on top of its class's mass.", .max = 1e15),
+    LABEL_FIELDS(ep_entity_set),
+};
+
+static const ep_field TELEPORT_FIELDS[] = {EP_ENTITY_FIELD(ep_teleport), WHEREABOUTS_FIELDS(ep_teleport)};
+
+static const ep_field PLAYER_FIELDS[] = {
+    EP_FIELD(ep_player, account, "The player's.", .required = true, EP_ANY_NAME),
+    EP_FIELD(ep_player, forget, "Remove the entity that they were given, even if the world keeps absent players."),
 };
 
 static const ep_field SUBJECT_FIELDS[] = {EP_ENTITY_FIELD(ep_subject)};
@@ -181,6 +220,27 @@ const ep_command_type ep_command_types[EP_METHOD_COUNT] = {
                       EP_SCHEMA(ep_dock, DOCK_FIELDS), ep_apply_dock},
     [EP_HULL_UNDOCK] = {"hull.undock", "Lets go of the host, with no push.", EP_ACCESS_OWNER,
                         EP_SCHEMA(ep_subject, SUBJECT_FIELDS), ep_apply_undock},
+    [EP_ENTITY_SET] = {"entity.set", "Changes what is given, and leaves the rest.", EP_ACCESS_ADMIN,
+                       EP_SCHEMA(ep_entity_set, SET_FIELDS), ep_apply_set},
+    [EP_ENTITY_TELEPORT] = {"entity.teleport", "Puts an entity somewhere else, with all that it holds.",
+                            EP_ACCESS_ADMIN, EP_SCHEMA(ep_teleport, TELEPORT_FIELDS), ep_apply_teleport},
+    [EP_ENTITY_DESTROY] = {"entity.destroy", "Removes an entity as a crash would, with a `destroyed` event.",
+                           EP_ACCESS_ADMIN, EP_SCHEMA(ep_subject, SUBJECT_FIELDS), ep_apply_destroy},
+    [EP_PLAYER_SPAWN] = {"player.spawn",
+                         "Gives a player the world's `players.spawn`, unless they have it. Returns its `id`. A player "
+                         "may ask only for their own.",
+                         EP_ACCESS_PLAYER,
+                         {sizeof(ep_player), PLAYER_FIELDS, 1},
+                         ep_apply_player_spawn},
+    [EP_PLAYER_JOIN] = {"player.join",
+                        "Marks a player's arrival. The server does this at their first connection.",
+                        EP_ACCESS_ADMIN,
+                        {sizeof(ep_player), PLAYER_FIELDS, 1},
+                        ep_apply_player_join},
+    [EP_PLAYER_LEAVE] =
+        {"player.leave",
+         "Does what the world asks when a player goes. The server does this after their last connection.",
+         EP_ACCESS_ADMIN, EP_SCHEMA(ep_player, PLAYER_FIELDS), ep_apply_player_leave},
 };
 
 bool ep_method_named(const char *name, ep_method *method)
@@ -193,6 +253,21 @@ bool ep_method_named(const char *name, ep_method *method)
     return false;
 }
 
+static const char *const ON_DISCONNECT[] = {"neutral", "hover", "unchanged", NULL};
+
+static const ep_field PLAYERS_FIELDS[] = {
+    EP_OPTIONAL_OBJECT_FIELD(ep_players_def, spawn, SPAWN,
+                             "What a new player gets, and where: a spawn with no name and no owner."),
+    EP_CHOICE_FIELD(ep_players_def, on_disconnect, ON_DISCONNECT,
+                    "The controls of all that they own or pilot. By default, neutral."),
+    EP_FIELD(ep_players_def, remove_absent, "Remove the entity that a player was given when they leave."),
+    EP_FIELD(ep_players_def, guests, "Let anyone play without a token."),
+    EP_FIELD(ep_players_def, finite_burns, "Refuse a player's maneuver unless it is finite."),
+    EP_FIELD(ep_players_def, choose_warp, "The clock runs at the lowest rate that a player asks for."),
+    EP_LIST_FIELD(ep_players_def, denied, denied_count, NAME, "Methods that only admins may call.", .max = 1000),
+};
+static const ep_schema PLAYERS = EP_SCHEMA(ep_players_def, PLAYERS_FIELDS);
+
 static const ep_field WORLD_FIELDS[] = {
     EP_FIELD(ep_world_def, about, "Notes and credits.", .max = EP_MAX_TEXT_BYTES),
     EP_FIELD(ep_world_def, tick_hz, "Ticks in a second, 64 by default.", .min = 1, .max = EP_MAX_TICK_HZ),
@@ -202,5 +277,6 @@ static const ep_field WORLD_FIELDS[] = {
                   .max = EP_MAX_SYSTEMS),
     EP_LIST_FIELD(ep_world_def, classes, class_count, ep_class_schema, "Added to the bundled ones, or in their place.",
                   .max = EP_MAX_CLASSES),
+    EP_OBJECT_FIELD(ep_world_def, players, PLAYERS, "What players get, and may do."),
 };
 const ep_schema ep_world_schema = EP_SCHEMA(ep_world_def, WORLD_FIELDS);

@@ -8,6 +8,7 @@
 typedef enum ep_access {
     EP_ACCESS_ADMIN,
     EP_ACCESS_OWNER, ///< Also a player who owns or pilots the entity that its first parameter names.
+    EP_ACCESS_PLAYER,
     EP_ACCESS_ANYONE,
 } ep_access;
 

@@ -3,6 +3,7 @@
 #include "sim/base/text.h"
 #include "sim/world/commands.h"
 #include "sim/world/internal.h"
+#include "sim/world/placement.h"
 
 static bool add_class(ep_world *world, ep_class_def *class, ep_error *error)
 {
@@ -94,6 +95,22 @@ ep_world *ep_world_empty(const ep_world_def *definition, ep_error *error)
     return world;
 }
 
+/// Tries the players' spawn in the world as it starts, so that a mistake shows now and not when someone joins.
+static bool check_players(ep_world *world, ep_error *error)
+{
+    const ep_spawn *spawn = world->definition.players.spawn;
+    if (spawn == NULL) {
+        return true;
+    }
+    if (spawn->name != NULL || spawn->owner != NULL) {
+        return EP_INVALID(error, spawn->name != NULL ? "name" : "owner", "each player gets their own, so leave it out");
+    }
+    const ep_class_def *class =
+        ep_world_get_class(world, spawn->class_name != NULL ? spawn->class_name : "probe", error);
+    return class != NULL && ep_check_tanks(spawn->propellant, class, error) &&
+           ep_find_place(world, &spawn->where, class, &(ep_placement){0}, error);
+}
+
 ep_world *ep_world_create(const ep_world_def *definition, ep_error *error)
 {
     ep_world *world = ep_world_empty(definition, error);
@@ -104,6 +121,11 @@ ep_world *ep_world_create(const ep_world_def *definition, ep_error *error)
             ep_world_destroy(world);
             return NULL;
         }
+    }
+    if (world != NULL && !check_players(world, error)) {
+        ep_error_nest(error, "players.spawn");
+        ep_world_destroy(world);
+        return NULL;
     }
     if (world != NULL) {
         ep_apply_timed(world);

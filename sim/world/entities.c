@@ -3,6 +3,7 @@
 #include "sim/base/error.h"
 #include "sim/world/character.h"
 #include "sim/world/internal.h"
+#include "sim/world/privacy.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -43,7 +44,9 @@ bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity
         .name = entity->name,
         .class_name = entity->class->name,
         .owner = entity->owner,
-        .data = entity->data,
+        .access = entity->access,
+        .game = {entity->data, entity->owner_data, entity->server_data},
+        .extra_mass = entity->extra_mass,
         .motion = entity->motion,
         .pose = ep_reframe(ep_pose_at(state, entity, ep_now(state)), course.frame, wanted, ep_now(state)),
         .propellant = ep_class_needs_propellant(entity->class) ? entity->propellant : NAN,
@@ -80,8 +83,8 @@ bool ep_world_list_entities(ep_world *world, const ep_filter *filter, ep_id *ids
     for (size_t i = ep_roster_index_after(roster, filter->after); i < roster->entries.count && *count < capacity; i++) {
         const ep_entity *entity = roster->entries.items[i].entity;
         if (entity != NULL && (class == NULL || entity->class == class) &&
-            (filter->owner == NULL || (entity->owner != NULL && strcmp(entity->owner, filter->owner) == 0)) &&
-            ep_frame_is_within(entity->course.frame, frame)) {
+            (filter->owner == NULL || ep_is_owned_by(entity, filter->owner)) &&
+            ep_frame_is_within(entity->course.frame, frame) && ep_is_shown_to(&world->state, filter->viewer, entity)) {
             ids[(*count)++] = entity->id;
         }
     }

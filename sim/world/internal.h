@@ -40,6 +40,15 @@ ep_frame *ep_frame_named(ep_world *world, const char *reference, const char *key
 /// The entity with this id or name, which must be of this kind. It blames `key` if it fails.
 ep_entity *ep_find_kind(ep_world *world, const char *reference, ep_class_kind kind, const char *key, ep_error *error);
 
+/// Refuses a name that no new entity could have. NULL is fine.
+bool ep_check_entity_name(const ep_world *world, const char *name, ep_error *error);
+
+/// Refuses more propellant than the class's tanks hold. NULL is fine.
+bool ep_check_tanks(const double *propellant, const ep_class_def *class, ep_error *error);
+
+/// Gives an entity an access list, unless that is NULL, and each kind of data that is not NULL.
+void ep_label(ep_entity *entity, const ep_name *access, size_t access_count, const ep_game_data *game);
+
 /// Refuses an entity whose motion is not this one.
 bool ep_check_motion(const ep_entity *entity, ep_motion motion, const char *key, ep_error *error);
 
@@ -58,4 +67,5 @@ bool ep_make_cue(ep_world *world, const ep_trigger *trigger, ep_cue *cue, ep_err
 typedef bool ep_applier(ep_world *world, const ep_command *command, ep_id *created, ep_error *error);
 ep_applier ep_apply_spawn, ep_apply_remove, ep_apply_control, ep_apply_maneuver_add, ep_apply_maneuver_edit,
     ep_apply_maneuver_cancel, ep_apply_push, ep_apply_character_control, ep_apply_sit, ep_apply_stand, ep_apply_pick_up,
-    ep_apply_drop, ep_apply_bolt, ep_apply_door_set, ep_apply_dock, ep_apply_undock;
+    ep_apply_drop, ep_apply_bolt, ep_apply_door_set, ep_apply_dock, ep_apply_undock, ep_apply_set, ep_apply_teleport,
+    ep_apply_destroy, ep_apply_player_spawn, ep_apply_player_join, ep_apply_player_leave;

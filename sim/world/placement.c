@@ -19,13 +19,13 @@ enum {
     LAYERS = 2
 };
 
-static bool orientation_of(const ep_spawn *spawn, ep_quat *orientation, ep_error *error)
+static bool orientation_of(const ep_whereabouts *where, ep_quat *orientation, ep_error *error)
 {
-    const ep_vec3 *angles = spawn->rotation_deg;
-    *orientation = spawn->orientation != NULL ? ep_normalise(*spawn->orientation)
+    const ep_vec3 *angles = where->rotation_deg;
+    *orientation = where->orientation != NULL ? ep_normalise(*where->orientation)
                    : angles != NULL           ? ep_rotation_of(*angles)
                                               : EP_IDENTITY;
-    return spawn->orientation == NULL || angles == NULL ||
+    return where->orientation == NULL || angles == NULL ||
            EP_INVALID(error, "", "give only one of \"orientation\" and \"rotation_deg\"");
 }
 
@@ -52,20 +52,20 @@ static bool direction_of(const ep_surface_def *surface, const ep_body *body, ep_
 }
 
 /// The orientation that was asked for is against the ground, where only a hull's heading lasts.
-static bool place_on_surface(ep_world *world, const ep_spawn *spawn, const ep_class_def *class, ep_placement *place,
-                             ep_error *error)
+static bool place_on_surface(ep_world *world, const ep_whereabouts *where, const ep_class_def *class,
+                             ep_placement *place, ep_error *error)
 {
-    if (spawn->frame || spawn->position || spawn->velocity || spawn->orbit || spawn->angular_velocity) {
+    if (where->frame || where->position || where->velocity || where->orbit || where->angular_velocity) {
         return EP_INVALID(error, "surface", "it takes the place of a frame, a position, velocities and an orbit");
     }
-    ep_body *body = ep_find_solid_body(&world->directory, spawn->surface->body, "surface.body", error);
+    ep_body *body = ep_find_solid_body(&world->directory, where->surface->body, "surface.body", error);
     ep_vec3 up;
-    if (body == NULL || !direction_of(spawn->surface, body, &up, error)) {
+    if (body == NULL || !direction_of(where->surface, body, &up, error)) {
         return false;
     }
     ep_quat ground = ep_site_pose(ep_site_beneath(up), &body->terrain).orientation;
     place->pose.orientation =
-        ep_compose(ep_compose(ground, ep_turn_deg(EP_UP, spawn->surface->yaw_deg)), place->pose.orientation);
+        ep_compose(ep_compose(ground, ep_turn_deg(EP_UP, where->surface->yaw_deg)), place->pose.orientation);
     place->is_landed = class->kind == EP_CLASS_HULL;
     ep_figure figure = {ep_model_of(class)->outline.shape, .orientation = place->pose.orientation};
     double lift = place->is_landed ? 0 : ep_figure_extent(&figure, up);
@@ -74,10 +74,10 @@ static bool place_on_surface(ep_world *world, const ep_spawn *spawn, const ep_cl
     return true;
 }
 
-static bool place_in_orbit(const ep_spawn *spawn, ep_placement *place, ep_error *error)
+static bool place_in_orbit(const ep_whereabouts *where, ep_placement *place, ep_error *error)
 {
     const ep_body *centre = ep_centre_of(place->frame);
-    if (spawn->position != NULL || spawn->velocity != NULL) {
+    if (where->position != NULL || where->velocity != NULL) {
         return EP_INVALID(error, "orbit", "it takes the place of a position and a velocity");
     }
     if (centre == NULL) {
@@ -86,7 +86,7 @@ static bool place_in_orbit(const ep_spawn *spawn, ep_placement *place, ep_error 
     }
     ep_conic conic;
     ep_point point;
-    if (!ep_authored_orbit(spawn->orbit, centre->def->gm, centre->def->radius, &conic, &point, error)) {
+    if (!ep_authored_orbit(where->orbit, centre->def->gm, centre->def->radius, &conic, &point, error)) {
         return EP_WITHIN(error, "orbit");
     }
     place->pose.position = point.position;
@@ -95,10 +95,10 @@ static bool place_in_orbit(const ep_spawn *spawn, ep_placement *place, ep_error 
            EP_FAIL(error, EP_LIMIT_EXCEEDED, "orbit", "it starts too far out");
 }
 
-static ep_frame *frame_of(ep_world *world, const ep_spawn *spawn, ep_error *error)
+static ep_frame *frame_of(ep_world *world, const ep_whereabouts *where, ep_error *error)
 {
-    if (spawn->frame != NULL) {
-        return ep_frame_named(world, spawn->frame, "frame", error);
+    if (where->frame != NULL) {
+        return ep_frame_named(world, where->frame, "frame", error);
     }
     if (world->universe.authored.count == 0) {
         ep_error_set(error, EP_INVALID_PARAMS, "", "\"frame\" is missing, and the world has no system of its own");
@@ -195,20 +195,20 @@ static void move_placement(const ep_state *state, ep_placement *place, ep_frame 
     place->frame = frame;
 }
 
-static bool place_in_frame(ep_world *world, const ep_spawn *spawn, const ep_class_def *class, ep_placement *place,
+static bool place_in_frame(ep_world *world, const ep_whereabouts *where, const ep_class_def *class, ep_placement *place,
                            ep_error *error)
 {
     const ep_state *state = &world->state;
-    place->frame = frame_of(world, spawn, error);
-    place->pose.position = spawn->position != NULL ? *spawn->position : EP_ZERO;
-    place->pose.velocity = spawn->velocity != NULL ? *spawn->velocity : EP_ZERO;
-    place->pose.angular_velocity = spawn->angular_velocity != NULL
-                                       ? *spawn->angular_velocity
+    place->frame = frame_of(world, where, error);
+    place->pose.position = where->position != NULL ? *where->position : EP_ZERO;
+    place->pose.velocity = where->velocity != NULL ? *where->velocity : EP_ZERO;
+    place->pose.angular_velocity = where->angular_velocity != NULL
+                                       ? *where->angular_velocity
                                        : ep_rotate(place->pose.orientation, (ep_vec3){0, class->spin, 0});
-    if (place->frame == NULL || (spawn->orbit != NULL && !place_in_orbit(spawn, place, error))) {
+    if (place->frame == NULL || (where->orbit != NULL && !place_in_orbit(where, place, error))) {
         return false;
     }
-    if (place->frame->kind == EP_FRAME_INTERIOR && spawn->position == NULL) {
+    if (place->frame->kind == EP_FRAME_INTERIOR && where->position == NULL) {
         return place_aboard(state, class, place, error);
     }
     ep_placement outside = *place;
@@ -237,12 +237,12 @@ static const ep_entity *hull_around(const ep_state *state, const ep_placement *p
     return oldest;
 }
 
-bool ep_place_spawn(ep_world *world, const ep_spawn *spawn, const ep_class_def *class, ep_placement *place,
-                    ep_error *error)
+bool ep_find_place(ep_world *world, const ep_whereabouts *where, const ep_class_def *class, ep_placement *place,
+                   ep_error *error)
 {
     const ep_state *state = &world->state;
-    if (!orientation_of(spawn, &place->pose.orientation, error) ||
-        !(spawn->surface != NULL ? place_on_surface : place_in_frame)(world, spawn, class, place, error)) {
+    if (!orientation_of(where, &place->pose.orientation, error) ||
+        !(where->surface != NULL ? place_on_surface : place_in_frame)(world, where, class, place, error)) {
         return false;
     }
     // At most out to a sphere, down to its ground, and into a hull that stands there.

@@ -1,4 +1,4 @@
-// Where a spawn puts its entity.
+// Where a spawn or a teleport puts its entity.
 #pragma once
 
 #include "sim/world/internal.h"
@@ -10,5 +10,5 @@ typedef struct ep_placement {
 } ep_placement;
 
 /// Fills in a zeroed `place`, in the frame where the entity belongs. It refuses a place inside a body.
-bool ep_place_spawn(ep_world *world, const ep_spawn *spawn, const ep_class_def *class, ep_placement *place,
-                    ep_error *error);
+bool ep_find_place(ep_world *world, const ep_whereabouts *where, const ep_class_def *class, ep_placement *place,
+                   ep_error *error);

@@ -1,14 +1,14 @@
 // What a point of view takes in. The frame decides first, and distance only sets the order.
 #include "epicycle/query.h"
 #include "sim/world/internal.h"
+#include "sim/world/privacy.h"
 
 typedef struct scope {
     ep_frame *frame; ///< Where the viewer is.
     ep_vec3 position;
-    ep_frame *anchor;    ///< This frame and those above it are in view.
-    ep_frame *below;     ///< So is all at or under this one, unless it is NULL.
-    bool is_from_entity; ///< Then other ships' cabins are out of view.
-    ep_entity *vessel;   ///< The viewer, or the outermost hull that it is aboard. May be NULL.
+    ep_frame *anchor; ///< This frame and those above it are in view.
+    ep_frame *below;  ///< So is all at or under this one, unless it is NULL.
+    const char *account;
     ep_id viewer;
 } scope;
 
@@ -19,6 +19,12 @@ typedef struct sighting {
 
 typedef EP_ARRAY(sighting) sightings;
 
+/// The frame itself, or for an interior the frame of the outermost hull.
+static ep_frame *outside_of(ep_frame *frame)
+{
+    return ep_host_of(frame) != NULL ? ep_outermost(ep_host_of(frame))->course.frame : frame;
+}
+
 static bool scope_of(ep_world *world, const ep_view *view, scope *out)
 {
     const ep_state *state = ep_enter(world);
@@ -27,36 +33,26 @@ static bool scope_of(ep_world *world, const ep_view *view, scope *out)
     if (frame == NULL) {
         return false;
     }
-    *out = (scope){.frame = frame, .anchor = frame, .below = frame, .viewer = view->entity};
+    *out = (scope){.frame = frame, .anchor = frame, .below = frame, .account = view->account, .viewer = view->entity};
     if (view->entity != 0) {
         ep_body *body = ep_body_of(frame);
-        out->is_from_entity = true;
-        out->vessel = entity != NULL ? ep_outermost(entity) : NULL;
-        out->anchor = body != NULL ? &body->inertial : out->vessel != NULL ? out->vessel->course.frame : frame;
+        out->anchor = body != NULL ? &body->inertial : outside_of(frame);
         out->below = body != NULL && body->parent != NULL ? &body->fixed : NULL;
         out->position = entity != NULL ? ep_pose_at(state, entity, ep_now(state)).position : EP_ZERO;
     }
     return true;
 }
 
-/// Whether the frame is in the cabin of a ship that the viewer is not part of.
-static bool is_private(const scope *sight, const ep_frame *frame)
-{
-    ep_entity *host = ep_host_of(frame);
-    return sight->is_from_entity && host != NULL && ep_is_hull(ep_outermost(host)) &&
-           ep_outermost(host) != sight->vessel;
-}
-
 bool ep_world_sees(ep_world *world, const ep_view *view, const char *frame)
 {
     scope sight;
-    const ep_frame *seen = scope_of(world, view, &sight) ? ep_state_frame(&world->state, frame) : NULL;
-    if (seen == NULL || is_private(&sight, seen)) {
+    ep_frame *seen = scope_of(world, view, &sight) ? ep_state_frame(&world->state, frame) : NULL;
+    if (seen == NULL) {
         return false;
     }
-    const ep_frame *outside =
-        ep_host_of(seen) != NULL && sight.is_from_entity ? ep_outermost(ep_host_of(seen))->course.frame : seen;
-    return ep_frame_is_within(sight.anchor, outside) || ep_frame_is_within(seen, sight.below);
+    bool is_near = ep_frame_is_within(sight.anchor, sight.viewer != 0 ? outside_of(seen) : seen) ||
+                   ep_frame_is_within(seen, sight.below);
+    return is_near && ep_is_open_to(&world->state, sight.account, seen);
 }
 
 static void sight_members(const ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
@@ -66,16 +62,16 @@ static void sight_members(const ep_state *state, const scope *sight, ep_frame *f
     }
     ep_instant now = ep_now(state);
     ep_vec3 eye = ep_reframe_position(sight->position, sight->frame, frame, now);
-    bool is_open = !is_private(sight, frame);
+    bool is_open = ep_is_open_to(state, sight->account, frame);
     EP_LIST_EACH (member, &frame->members) {
         const ep_entity *entity = ep_entity_of(member);
-        if (is_open || ep_is_hull(entity)) {
+        if (is_open || (entity->motion == EP_MOTION_DOCKED && ep_is_shown_to(state, sight->account, entity))) {
             double distance =
                 entity->id == sight->viewer ? -1 : ep_distance(eye, ep_point_at(state, entity, now).position);
             EP_PUSH(found, (sighting){distance, entity->id});
-            if (entity->interior != NULL && (sight->is_from_entity || ep_frame_is_within(frame, sight->below))) {
-                sight_members(state, sight, &entity->interior->frame, found);
-            }
+        }
+        if (entity->interior != NULL && (sight->viewer != 0 || ep_frame_is_within(frame, sight->below))) {
+            sight_members(state, sight, &entity->interior->frame, found);
         }
     }
 }

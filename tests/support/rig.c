@@ -1,4 +1,5 @@
 #include "tests/support/rig.h"
+#include "sim/base/text.h"
 
 #include <sodium.h>
 #include <stdlib.h>
@@ -66,7 +67,7 @@ static bool next_report(rig *test, ep_happening *report)
         return true;
     }
     for (size_t i = 0; i < RIG_CONNECTIONS && !test->is_network_stuck; i++) {
-        if (test->unsent[i] > 0) {
+        if (test->unsent[i] > 0 && (i == 0 || i != test->deaf)) {
             *report = (ep_happening){EP_DRAINED, .connection = i, .size = test->unsent[i]};
             test->unsent[i] = 0;
             return true;
@@ -117,13 +118,32 @@ cJSON *request(rig *test, size_t connection, const char *method, const char *mem
     return reply;
 }
 
+cJSON *greet(rig *test, size_t connection, ep_role role, const char *account)
+{
+    ep_claims claims = {role, .expiry = 1e9};
+    ep_format(claims.account, sizeof claims.account, "%s", account);
+    const char *token = keep(ep_token_make((ep_signer){RIG_SECRET}, &claims), free);
+    test->is_closed[connection] = false;
+    tell(test, (ep_happening){EP_OPENED, .connection = connection});
+    return request(test, connection, "hello", text("'protocol': 1, 'token': '%s'", token));
+}
+
 cJSON *join(rig *test, size_t connection, ep_role role)
 {
-    const char *token = keep(ep_token_make((ep_signer){RIG_SECRET}, &(ep_claims){role, "ada", .expiry = 1e9}), free);
-    tell(test, (ep_happening){EP_OPENED, .connection = connection});
-    cJSON *welcome = json_at(request(test, connection, "hello", text("'protocol': 1, 'token': '%s'", token)), "result");
+    cJSON *welcome = json_at(greet(test, connection, role, "ada"), "result");
     EXPECT(welcome != NULL);
     return welcome;
+}
+
+void hang_up(rig *test, size_t connection)
+{
+    tell(test, (ep_happening){EP_CLOSED, .connection = connection});
+}
+
+const char *verdict_on(rig *test, size_t connection, const char *method, const char *members)
+{
+    cJSON *reply = request(test, connection, method, members);
+    return json_at(reply, "result") != NULL ? "ok" : text_at(reply, "error.data.reason");
 }
 
 cJSON *take_notices(rig *test, size_t connection, const char *method)

@@ -6,7 +6,7 @@
 #define RIG_SECRET "0123456789abcdef0123456789abcdef"
 
 enum {
-    RIG_CONNECTIONS = 4
+    RIG_CONNECTIONS = 101
 };
 
 typedef struct rig {
@@ -21,6 +21,7 @@ typedef struct rig {
     bool has_stopped;
 
     bool is_network_stuck, is_disk_stuck; ///< Nothing drains, or is stored, while these are set.
+    size_t deaf;                          ///< A connection, other than 0, that never drains.
     const ep_error *disk_fault;
     const ep_batch *batch; ///< With the disk.
     int64_t stored_tick;
@@ -41,8 +42,16 @@ PRINTF(3) void say(rig *test, size_t connection, const char *format, ...);
 /// Sends a request, and returns its reply or, if none has come, NULL.
 cJSON *request(rig *test, size_t connection, const char *method, const char *members);
 
-/// Opens a connection and says hello as the account "ada". Returns the result.
+/// Opens a connection and says hello. Returns the reply.
+cJSON *greet(rig *test, size_t connection, ep_role role, const char *account);
+
+/// The same as the account "ada", which must work. Returns the result.
 cJSON *join(rig *test, size_t connection, ep_role role);
 
 /// Takes the params of all notifications with this method out of the connection's inbox.
 cJSON *take_notices(rig *test, size_t connection, const char *method);
+
+void hang_up(rig *test, size_t connection);
+
+/// The reason for which a request is refused, or "ok".
+const char *verdict_on(rig *test, size_t connection, const char *method, const char *members);

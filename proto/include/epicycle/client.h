@@ -35,7 +35,8 @@ typedef enum ep_message_kind {
     EP_MESSAGE_EVENT,
     EP_MESSAGE_JSON_SNAPSHOT,
     EP_MESSAGE_BINARY_SNAPSHOT,
-    EP_MESSAGE_CLOSED, ///< Nothing more will come.
+    EP_MESSAGE_NOTIFICATION, ///< Any other, such as a `message`. Its JSON has the `method` and the `params`.
+    EP_MESSAGE_CLOSED,       ///< Nothing more will come.
 } ep_message_kind;
 
 typedef struct ep_message {

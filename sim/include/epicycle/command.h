@@ -23,18 +23,58 @@ typedef struct ep_surface_def {
     double yaw_deg;
 } ep_surface_def;
 
-typedef struct ep_spawn {
-    const char *name, *class_name, *frame;
+/// An item of a list of accounts or methods.
+typedef struct ep_name {
+    const char *name;
+} ep_name;
+
+/// The game's own JSON text, which the world stores and never reads.
+typedef struct ep_game_data {
+    const char *data;        ///< For all who see the entity.
+    const char *owner_data;  ///< For its owner and admins.
+    const char *server_data; ///< For admins.
+} ep_game_data;
+
+/// Where something is put, and how it moves.
+typedef struct ep_whereabouts {
+    const char *frame;
     const ep_vec3 *position, *velocity;
     const ep_orbit_def *orbit;
     const ep_surface_def *surface;
     const ep_quat *orientation;
     const ep_vec3 *rotation_deg;
     const ep_vec3 *angular_velocity;
+} ep_whereabouts;
+
+typedef struct ep_spawn {
+    const char *name, *class_name;
+    ep_whereabouts where;
     const double *propellant;
     const char *owner;
-    const char *data; ///< JSON text, which the world stores and never reads.
+    const ep_name *access;
+    size_t access_count;
+    ep_game_data game;
 } ep_spawn;
+
+typedef struct ep_teleport {
+    const char *entity;
+    ep_whereabouts where;
+} ep_teleport;
+
+/// What is left out stays as it was. Empty text clears a name or an owner.
+typedef struct ep_entity_set {
+    const char *entity;
+    const char *name, *owner;
+    const ep_name *access;
+    size_t access_count;
+    const double *propellant, *extra_mass;
+    ep_game_data game;
+} ep_entity_set;
+
+typedef struct ep_player {
+    const char *account;
+    bool forget; ///< On leaving, remove their entity whatever the world says.
+} ep_player;
 
 /// Where the server keeps a hull's nose pointing. For EP_HOLD_SURFACE_UP it is the roof that points.
 typedef enum ep_hold {
@@ -181,6 +221,12 @@ typedef enum ep_method {
     EP_DOOR_SET,
     EP_HULL_DOCK,
     EP_HULL_UNDOCK,
+    EP_ENTITY_SET,
+    EP_ENTITY_TELEPORT,
+    EP_ENTITY_DESTROY,
+    EP_PLAYER_SPAWN,
+    EP_PLAYER_JOIN,
+    EP_PLAYER_LEAVE,
     EP_METHOD_COUNT,
 } ep_method;
 
@@ -189,7 +235,7 @@ typedef struct ep_command {
     const double *at; ///< In a world's definition, the time at which the command applies.
     union {
         ep_spawn spawn;
-        ep_subject subject; ///< To remove, stand up or undock.
+        ep_subject subject; ///< To remove, destroy, stand up or undock.
         ep_control control;
         ep_maneuver_add maneuver_add;
         ep_maneuver_edit maneuver_edit;
@@ -202,5 +248,8 @@ typedef struct ep_command {
         ep_bolt bolt;
         ep_door_set door_set;
         ep_dock dock;
+        ep_entity_set set;
+        ep_teleport teleport;
+        ep_player player;
     } params;
 } ep_command;

@@ -48,6 +48,24 @@ typedef struct ep_system_def {
     size_t body_count;
 } ep_system_def;
 
+/// What becomes of the controls of a player's ships when they leave.
+typedef enum ep_on_disconnect {
+    EP_GO_NEUTRAL,
+    EP_GO_HOVERING,
+    EP_GO_ON,
+} ep_on_disconnect;
+
+typedef struct ep_players_def {
+    const ep_spawn *spawn; ///< What a player with no entity of their own is given.
+    ep_on_disconnect on_disconnect;
+    bool remove_absent;
+    bool guests;
+    bool finite_burns;
+    bool choose_warp;
+    const ep_name *denied;
+    size_t denied_count;
+} ep_players_def;
+
 typedef struct ep_world_def {
     const char *about;
     int tick_hz;
@@ -56,6 +74,7 @@ typedef struct ep_world_def {
     size_t system_count;
     const ep_class_def *classes;
     size_t class_count;
+    ep_players_def players;
     const ep_command *commands;
     size_t command_count;
 } ep_world_def;

@@ -22,6 +22,9 @@ typedef enum ep_event_kind {
     EP_EVENT_STOOD_UP,
     EP_EVENT_PICKED_UP,
     EP_EVENT_DROPPED,
+    EP_EVENT_TELEPORTED,
+    EP_EVENT_PLAYER_JOINED,
+    EP_EVENT_PLAYER_LEFT,
     EP_EVENT_KIND_COUNT,
 } ep_event_kind;
 
@@ -35,9 +38,10 @@ typedef struct ep_event {
     char frame[EP_FRAME_ID_SIZE];
     ep_vec3 position, velocity;
 
-    char from[EP_FRAME_ID_SIZE]; ///< The frame that was left.
-    ep_id other;                 ///< The entity that was hit, docked to, sat in or carried.
-    const char *part;            ///< The name of the door, seat or port. It lasts as long as the world.
+    char from[EP_FRAME_ID_SIZE];         ///< The frame that was left.
+    ep_id other;                         ///< The entity that was hit, docked to, sat in or carried.
+    const char *part;                    ///< The name of the door, seat or port. It lasts as long as the world.
+    char account[EP_MAX_NAME_BYTES + 1]; ///< Of a player who joined or left.
     ep_id maneuver;
     ep_vec3 delta_v;
     double speed;     ///< Of a landing or a collision, against what was met.

@@ -60,6 +60,15 @@
 #define EP_MAX_REQUEST_BYTES (1 << 20)
 #define EP_MAX_CONNECTIONS 4096
 #define EP_MAX_WATCHES 16
+/// For all but admins. A query about the future counts as `EP_COST_OF_PLANNING` requests.
+#define EP_MAX_CONNECTIONS_PER_ACCOUNT 8
+#define EP_MAX_REQUESTS_PER_SECOND 500
+#define EP_COST_OF_PLANNING 50
+#define EP_MAX_ACCESS_LIST 1000
+/// Keyed commands that are remembered for each account.
+#define EP_MAX_RECEIPTS 256
+/// How far back a subscription to events can start.
+#define EP_MAX_RECENT_EVENTS 50000
 /// Replies and events that may wait for one client before it is dropped.
 #define EP_MAX_BACKLOG_BYTES (32 << 20)
 #define EP_MAX_DATAGRAM_BYTES 1200

@@ -24,7 +24,10 @@ typedef struct ep_character_info {
 
 typedef struct ep_entity_info {
     ep_id id;
-    const char *name, *class_name, *owner, *data;
+    const char *name, *class_name, *owner;
+    const char *access; ///< Accounts, each followed by a newline, or NULL.
+    ep_game_data game;
+    double extra_mass;
     char frame[EP_FRAME_ID_SIZE];
     ep_motion motion;
     ep_pose pose;
@@ -37,9 +40,6 @@ typedef struct ep_entity_info {
     const char *port, *host_port; ///< NULL unless it is docked.
     ep_character_info character;
 } ep_entity_info;
-
-/// Whether the account owns the entity, or owns a character in its pilot's seat.
-EP_API bool ep_world_is_commanded_by(const ep_world *world, ep_id entity, const char *account);
 
 /// The class with its defaults filled in.
 EP_API const ep_class_def *ep_world_get_class(const ep_world *world, const char *name, ep_error *error);
@@ -55,7 +55,8 @@ EP_API bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep
 typedef struct ep_filter {
     const char *frame; ///< This frame or any below it.
     const char *class_name, *owner;
-    ep_id after; ///< Only higher ids.
+    ep_id after;        ///< Only higher ids.
+    const char *viewer; ///< Only what this account may see.
 } ep_filter;
 
 /// Fills `ids` with the lowest that match. `count` is its capacity going in.
@@ -111,6 +112,7 @@ EP_API bool ep_world_systems_near(ep_world *world, const char *frame, ep_vec3 po
 typedef struct ep_view {
     ep_id entity;
     char frame[EP_FRAME_ID_SIZE]; ///< A frame id, for when `entity` is 0 or gone.
+    const char *account;          ///< Cabins that are closed to it are out of view. NULL sees into all.
 } ep_view;
 
 /// Whether a view takes in what happens in the frame with this id.

@@ -29,6 +29,12 @@ Test(world_files, an_error_names_the_line_the_path_and_the_cause)
         {" \n", "moon.json:1: the file is empty"},
         {"{\n'seed': 'a'\n'tick_hz': 60}", "moon.json:3: invalid JSON"},
         {"{\r\n'tickhz': 60}", "moon.json:2: tickhz"},
+        {"{'players': {'spawn': {'frame': 'base/interior'}}}", "players.spawn.frame: no frame \"base/interior\""},
+        {"{'classes': [{'name': 'a', 'interior': {'colliders': [{'size': [1, 1, 1]}], 'seats': [{'name': 's', "
+         "'position': [9, 0, 0]}]}}]}",
+         "classes[0].interior.seats[0].position: it is outside"},
+        {"{'classes': [{'name': 'a', 'kind': 'prop', 'shape': 'sphere', 'size': [1, 2, 1]}]}",
+         "classes[0].size: a sphere"},
         {"{'tick_hz': 241}", "tick_hz: 241 is out of range"},
         {"{'tick_hz': '60'}", "tick_hz: expected"},
         {"{'systems': ['Vega']}", "systems[0]: no bundled system \"Vega\""},

@@ -52,6 +52,8 @@ Test(cli, bad_input_exits_with_1_and_leaves_nothing_behind)
     write_file("broken.json", "{\n\"tick_hz\": 0}");
     expect_failure(1, "epicycle check broken.json", "broken.json:2: tick_hz");
     expect_failure(1, "epicycle serve broken.json --listen 127.0.0.1:0", "broken.json:2: tick_hz");
+    expect_failure(1, "echo '{\"players\": {\"denied\": [\"plan.homan\"]}}' | epicycle check /dev/stdin",
+                   "players.denied[0]: no method \"plan.homan\"; did you mean \"plan.hohmann\"?");
     expect_failure(1, "epicycle run dmeo --for 1", "no such bundled world (demo, frames_in_anger, sol)");
     expect_failure(1, "epicycle run demo --for 1d --frame Marss --save a.db", "did you mean \"Mars\"?");
     expect_failure(1, "epicycle run demo --for 1 --save no/a.db", "No such file or directory");

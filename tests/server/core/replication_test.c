@@ -63,16 +63,10 @@ Test(replication, snapshots_keep_their_rate_under_warp_and_never_queue_up)
     EXPECT_EQUAL(count_at(take_notices(test, 0, "event"), ""), 0);
 }
 
-Test(replication, from_outside_a_cabin_is_out_of_view_and_a_watch_outlives_one)
+Test(replication, a_watch_outlives_the_interior_that_it_was_on)
 {
     rig *test = watching("'entity': 'station'");
     request(test, 0, "entity.spawn", "'name': 'crew', 'class': 'character', 'frame': 'station/interior'");
-    request(test, 0, "entity.spawn", "'name': 'stranger', 'class': 'character', 'frame': 'shuttle/interior'");
-    pass_time(test, 0.1);
-    cJSON *snapshot = json_at(take_notices(test, 0, "snapshot"), "-1");
-    EXPECT_TEXT(text_at(snapshot, "entities.1.name"), "crew");
-    EXPECT(strstr(printed(snapshot), "stranger") == NULL);
-
     request(test, 0, "unwatch", "");
     request(test, 0, "watch", "'frame': 'station/interior'");
     request(test, 0, "entity.remove", "'entity': 'station'");

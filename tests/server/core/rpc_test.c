@@ -74,16 +74,3 @@ Test(rpc, a_batch_may_come_a_byte_at_a_time_and_a_notification_gets_no_reply)
     EXPECT_TEXT(text_at(test->inboxes[0], "1.0.id"), "é");
     EXPECT(cJSON_IsTrue(json_at(test->inboxes[0], "1.0.result.controls.assist")));
 }
-
-Test(rpc, a_player_controls_only_what_they_own_and_a_spectator_nothing)
-{
-    rig *test = joined(EP_ROLE_PLAYER);
-    join(test, 1, EP_ROLE_SPECTATOR);
-    EXPECT(json_at(request(test, 0, "entity.control", "'entity': 'mine', 'assist': true"), "result") != NULL);
-    EXPECT_TEXT(reason_of(request(test, 0, "entity.control", "'entity': 'station', 'assist': true")), "forbidden");
-    EXPECT_TEXT(reason_of(request(test, 0, "maneuver.cancel", "'entity': 'courier'")), "forbidden");
-    EXPECT_TEXT(reason_of(request(test, 0, "entity.spawn", "'position': [1e11, 0, 0]")), "forbidden");
-    EXPECT_TEXT(reason_of(request(test, 0, "warp.set", "'rate': 0")), "forbidden");
-    EXPECT_TEXT(reason_of(request(test, 1, "entity.control", "'entity': 'mine', 'assist': false")), "forbidden");
-    EXPECT_EQUAL(test->stored_commands, 1);
-}

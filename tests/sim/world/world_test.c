@@ -181,3 +181,39 @@ Test(world, advancing_stops_at_its_budget_and_skips_no_tick)
     EXPECT_BETWEEN(ep_world_tick(place->world), 1, 100);
     EXPECT_EQUAL(ep_world_stats(place->world).looks, ep_world_tick(place->world));
 }
+
+Test(world, setting_an_entity_changes_only_what_is_given_and_extra_mass_weighs_on_its_engine)
+{
+    lab *place = open_lab(POINT_MASS);
+    SPAWN(place, "'name': 'a', 'owner': 'ada', 'data': [1], 'access': ['bo'], 'frame': 'u:1,2,3'");
+    SPAWN(place, "'name': 'b', 'frame': 'u:1,2,4'");
+    EXPECT_CONTAINS(refusal(place, "entity.set", "'entity': 'a', 'name': 'b', 'owner': 'cy'"), "name_taken");
+    call(place, "entity.set",
+         "'entity': 'a', 'name': 'c', 'owner': '', 'access': [], 'extra_mass': 3000, 'server_data': true");
+    call(place, "entity.control", "'entity': 'c', 'thrust': [1, 0, 0]");
+    run_to(place, 2);
+    cJSON *record = parsed(printed(call(restored(place), "entity.get", "'entity': 'c'")));
+    EXPECT_VECTOR(vector_at(record, "velocity"), vec(2 * 20000 / 4000.0, 0, 0), 1e-12);
+    EXPECT(json_at(record, "owner") == NULL && json_at(record, "access") == NULL &&
+           cJSON_IsTrue(json_at(record, "server_data")));
+    EXPECT_EQUAL(number_at(record, "data.0"), 1);
+    EXPECT_CONTAINS(refusal(place, "entity.get", "'entity': 'a'"), "unknown_entity");
+}
+
+Test(world, a_teleport_takes_along_what_is_aboard_and_never_puts_a_hull_inside_itself)
+{
+    lab *place = open_bundled("demo");
+    run_to(place, 1);
+    const char *passenger = printed(call(place, "entity.get", "'entity': 'passenger'"));
+    call(place, "entity.teleport", "'entity': 'tender', 'surface': {'body': 'Moon', 'pad': 'Tranquility'}");
+    call(place, "entity.teleport", "'entity': 'shuttle', 'frame': 'carrier/interior'");
+    run_every_way(place, 3);
+    EXPECT_EQUAL(entity(place, "tender").motion, EP_MOTION_LANDED);
+    EXPECT_TEXT(printed(call(place, "entity.get", "'entity': 'passenger'")), passenger);
+    EXPECT(ep_length(pose_in(place, "cargo", "carrier/interior").position) < 80);
+
+    place = open_lab("'classes': [{'name': 'bag', 'interior': {'volume': [{'size': [50, 50, 50]}], 'colliders': "
+                     "[{'size': [50, 1, 50]}], 'spawn_points': [{'position': [0, 0.5, 0], 'for_hulls': true}]}}]");
+    SPAWN(place, "'class': 'bag', 'position': [1e11, 0, 0]");
+    EXPECT_CONTAINS(refusal(place, "entity.teleport", "'entity': '1', 'frame': 'i:1'"), "cannot be inside itself");
+}

@@ -1,0 +1,158 @@
+// The methods about other people: who is here, sending them away, and passing them messages.
+#include <string.h>
+
+#include "epicycle/authority.h"
+#include "server/core/methods.h"
+#include "server/core/presence.h"
+#include "sim/base/error.h"
+#include "sim/universe/schemas.h"
+
+typedef struct account_params {
+    const char *account, *reason, *data;
+} account_params;
+
+static const ep_field KICK_FIELDS[] = {
+    EP_FIELD(account_params, account, "Any but an admin's connections.", .required = true, EP_ANY_NAME),
+    EP_FIELD(account_params, reason, "They are told it.", .max = 256),
+};
+static const ep_schema KICK = EP_SCHEMA(account_params, KICK_FIELDS);
+static const ep_schema ACCOUNT = {sizeof(account_params), KICK_FIELDS, 1};
+static const ep_schema NO_PARAMS = {0};
+
+static const ep_field MESSAGE_FIELDS[] = {
+    EP_TYPED_FIELD(EP_TYPE_JSON, account_params, data, "The game's own.", .required = true, .max = EP_MAX_DATA_BYTES),
+    EP_FIELD_AS("to", account_params, account, "For admins: an account. By default, everyone else.", EP_ANY_NAME),
+};
+static const ep_schema MESSAGE = EP_SCHEMA(account_params, MESSAGE_FIELDS);
+
+static ep_session *greeted_at(const ep_core *core, size_t number)
+{
+    ep_session *session = ep_session_at(core, number);
+    return session != NULL && session->account != NULL ? session : NULL;
+}
+
+static cJSON *counted(const char *key, size_t count)
+{
+    cJSON *result = cJSON_CreateObject();
+    ep_json_set_number(result, key, (double)count);
+    return result;
+}
+
+static cJSON *list_players(const ep_call *call)
+{
+    cJSON *result = cJSON_CreateObject();
+    cJSON *connections = ep_json_set(result, "connections", cJSON_CreateArray());
+    for (size_t number = 0; number < call->core->sessions.count; number++) {
+        const ep_session *session = greeted_at(call->core, number);
+        if (session != NULL) {
+            ep_id entity = ep_world_player_entity(call->world, session->claims.account);
+            cJSON *record = cJSON_CreateObject();
+            ep_json_set_text(record, "account", session->claims.account);
+            ep_json_set_text(record, "name", session->claims.name[0] != '\0' ? session->claims.name : NULL);
+            ep_json_set_text(record, "role", ep_role_names[session->claims.role]);
+            ep_json_set(record, "entity", entity != 0 ? ep_json_id(entity) : cJSON_CreateNull());
+            cJSON_AddItemToArray(connections, record);
+        }
+    }
+    return result;
+}
+
+static const char *reason_in(const account_params *params)
+{
+    return params->reason != NULL ? params->reason : "no reason was given";
+}
+
+/// The connection closes once it has been told why, or when a silent one would.
+static void send_away(ep_core *core, ep_session *session, const char *reason)
+{
+    cJSON *notice = cJSON_CreateObject();
+    ep_json_set_text(notice, "reason", reason);
+    ep_send_when_stored(core, session, ep_notification("kicked", notice));
+    ep_dismiss(core, session);
+    session->is_greeted = false;
+    session->has_ended = true;
+    session->watches.count = 0;
+    session->opened = core->now;
+    ep_want_chores(core, core->now);
+}
+
+static cJSON *kick(const ep_call *call)
+{
+    const account_params *params = call->params;
+    size_t count = 0;
+    for (size_t number = 0; number < call->core->sessions.count; number++) {
+        ep_session *session = greeted_at(call->core, number);
+        if (session != NULL && session->claims.role != EP_ROLE_ADMIN &&
+            strcmp(session->claims.account, params->account) == 0) {
+            send_away(call->core, session, reason_in(params));
+            count++;
+        }
+    }
+    return counted("closed", count);
+}
+
+static bool record_ban(const ep_call *call, const char *reason)
+{
+    ep_batch *batch = &call->core->saving.recorder.open;
+    if (ep_core_fault(call->core) != NULL) {
+        *call->error = *ep_core_fault(call->core);
+        return false;
+    }
+    ep_ban ban = {ep_arena_text(&batch->arena, ((const account_params *)call->params)->account),
+                  ep_arena_text(&batch->arena, reason)};
+    EP_PUSH(&batch->bans, ban);
+    ep_accounts_ban(&call->core->accounts, &ban);
+    return true;
+}
+
+static cJSON *ban(const ep_call *call)
+{
+    return record_ban(call, reason_in(call->params)) ? kick(call) : NULL;
+}
+
+static cJSON *unban(const ep_call *call)
+{
+    return record_ban(call, NULL) ? cJSON_CreateObject() : NULL;
+}
+
+static bool is_addressed(const ep_session *sender, const ep_session *session, const char *to)
+{
+    if (sender->claims.role != EP_ROLE_ADMIN) {
+        return session->claims.role == EP_ROLE_ADMIN;
+    }
+    return session != sender && (to == NULL || strcmp(session->claims.account, to) == 0);
+}
+
+static cJSON *send_message(const ep_call *call)
+{
+    const account_params *params = call->params;
+    if (params->account != NULL && call->session->claims.role != EP_ROLE_ADMIN) {
+        ep_error_set(call->error, EP_FORBIDDEN, "to", "a player's messages go only to the admins");
+        return NULL;
+    }
+    size_t count = 0;
+    for (size_t number = 0; number < call->core->sessions.count; number++) {
+        ep_session *session = greeted_at(call->core, number);
+        if (session != NULL && is_addressed(call->session, session, params->account)) {
+            cJSON *message = cJSON_CreateObject();
+            ep_json_set_text(message, "from", call->session->claims.account);
+            ep_json_set(message, "data", cJSON_CreateRaw(params->data));
+            ep_send_when_stored(call->core, session, ep_notification("message", message));
+            count++;
+        }
+    }
+    return counted("delivered", count);
+}
+
+const ep_query_type ep_account_methods[] = {
+    {"player.list", "Returns the `connections`, each with its `account`, `name`, `role` and `entity`.", EP_ACCESS_ADMIN,
+     &NO_PARAMS, list_players},
+    {"player.kick", "Closes an account's connections. Returns how many were `closed`.", EP_ACCESS_ADMIN, &KICK, kick},
+    {"player.ban", "The same, and refuses the account from now on, across restarts.", EP_ACCESS_ADMIN, &KICK, ban},
+    {"player.unban", "Lifts a ban.", EP_ACCESS_ADMIN, &ACCOUNT, unban},
+    {"message.send",
+     "Sends a `message` to connections that are open now: a player's, to the admins'. Returns to how many it was "
+     "`delivered`.",
+     EP_ACCESS_PLAYER, &MESSAGE, send_message},
+    {0},
+};

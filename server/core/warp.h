@@ -1,0 +1,13 @@
+// The one shared clock: who sets its rate, and when a warp ends by itself.
+#pragma once
+
+#include "server/core/session.h"
+
+/// Sets the clock from the admin's order and the players' requests. Call it when either changes.
+void ep_review_warp(ep_core *core);
+
+/// The tick that the world must not pass at its present rate.
+int64_t ep_warp_limit(ep_core *core);
+
+/// Goes back to 1 if the world has come to that tick.
+void ep_end_warp_if_due(ep_core *core);

@@ -1,0 +1,68 @@
+// The command that changes what the game says of an entity: its name, owner, access list, load and data.
+#include <string.h>
+
+#include "sim/base/text.h"
+#include "sim/rules/contact.h"
+#include "sim/rules/tick.h"
+#include "sim/world/internal.h"
+
+/// NULL leaves the text as it is, and empty text clears it.
+static void replace(char **text, const char *wanted)
+{
+    if (wanted != NULL) {
+        char *copy = wanted[0] != '\0' ? ep_text_copy(wanted) : NULL;
+        free(*text);
+        *text = copy;
+    }
+}
+
+void ep_label(ep_entity *entity, const ep_name *access, size_t access_count, const ep_game_data *game)
+{
+    replace(&entity->data, game->data);
+    replace(&entity->owner_data, game->owner_data);
+    replace(&entity->server_data, game->server_data);
+    if (access != NULL) {
+        ep_bytes lines = {0};
+        for (size_t i = 0; i < access_count; i++) {
+            ep_put_bytes(&lines, access[i].name, strlen(access[i].name));
+            ep_put_bytes(&lines, "\n", 1);
+        }
+        ep_put_bytes(&lines, "", 1);
+        replace(&entity->access, (const char *)lines.items);
+        free(lines.items);
+    }
+}
+
+static bool is_change(const char *present, const char *wanted)
+{
+    return wanted != NULL && strcmp(present != NULL ? present : "", wanted) != 0;
+}
+
+bool ep_apply_set(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
+{
+    const ep_entity_set *set = &command->params.set;
+    ep_state *state = &world->state;
+    ep_entity *entity = ep_roster_find(&state->roster, set->entity, "entity", error);
+    *created = 0;
+    if (entity == NULL || !ep_check_tanks(set->propellant, entity->class, error) ||
+        (is_change(entity->name, set->name) && set->name[0] != '\0' &&
+         !ep_check_entity_name(world, set->name, error))) {
+        return false;
+    }
+    if (is_change(entity->owner, set->owner)) {
+        entity->is_avatar = entity->is_present = false;
+    }
+    ep_roster_unlist(&state->roster, entity);
+    replace(&entity->name, set->name);
+    replace(&entity->owner, set->owner);
+    ep_roster_list(&state->roster, entity);
+    ep_label(entity, set->access, set->access_count, &set->game);
+    ep_touch(state, entity);
+    if (set->propellant != NULL || set->extra_mass != NULL) {
+        entity->propellant = set->propellant != NULL ? *set->propellant + 0 : entity->propellant;
+        entity->extra_mass = set->extra_mass != NULL ? *set->extra_mass + 0 : entity->extra_mass;
+        ep_wake(state, entity);
+        ep_settle(state, entity);
+    }
+    return true;
+}

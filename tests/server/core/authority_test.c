@@ -1,0 +1,200 @@
+#include <string.h>
+
+#include "server/core/methods.h"
+#include "tests/support/rig.h"
+
+enum {
+    ADMIN,
+    ADA,
+    BO,
+    SPECTATOR
+};
+
+/// Ada's shuttle stands with its ramp up, with her and a crate aboard. Bo stands 25 m behind it.
+static rig *on_the_pad(const char *players)
+{
+    lab *place = open_lab("'players': {%s}", players);
+    SPAWN(place, "'name': 'ship', 'class': 'shuttle', 'owner': 'ada', 'surface': {'body': 'Earth', 'pad': 'Cape'}, "
+                 "'data': 1, 'owner_data': 2, 'server_data': 3");
+    SPAWN(place, "'name': 'ada', 'class': 'character', 'owner': 'ada', 'frame': 'ship/interior'");
+    SPAWN(place,
+          "'name': 'loot', 'class': 'crate', 'owner': 'ada', 'frame': 'ship/interior', 'position': [1, -1.9, -7]");
+    SPAWN(place,
+          "'name': 'bo', 'class': 'character', 'owner': 'bo', 'frame': 'ship/interior', 'position': [0, -2.6, 35]");
+    rig *test = open_rig(place);
+    greet(test, ADMIN, EP_ROLE_ADMIN, "root");
+    greet(test, ADA, EP_ROLE_PLAYER, "ada");
+    greet(test, BO, EP_ROLE_PLAYER, "bo");
+    greet(test, SPECTATOR, EP_ROLE_SPECTATOR, "eve");
+    return test;
+}
+
+/// Each method, on something of Ada's, and who besides an admin gets past its guards: Ada, Bo or the Spectator.
+static const char *const METHODS[][3] = {
+    {"hello", "'protocol': 1", "ABS"},
+    {"entity.spawn", "'position': [1e11, 0, 0]", ""},
+    {"entity.remove", "'entity': 'ship'", ""},
+    {"entity.destroy", "'entity': 'ship'", ""},
+    {"entity.set", "'entity': 'ship', 'propellant': 1", ""},
+    {"entity.teleport", "'entity': 'ship', 'position': [1e11, 0, 0]", ""},
+    {"entity.push", "'entity': 'ada', 'impulse': [1, 0, 0]", ""},
+    {"entity.control", "'entity': 'ship'", "A"},
+    {"maneuver.add", "'entity': 'ship', 'trigger': 'apoapsis', 'delta_v': [1, 0, 0]", "A"},
+    {"maneuver.edit", "'entity': 'ship', 'id': '1'", "A"},
+    {"maneuver.cancel", "'entity': 'ship'", "A"},
+    {"character.control", "'entity': 'ada'", "A"},
+    {"character.sit", "'entity': 'ada'", "A"},
+    {"character.stand", "'entity': 'ada'", "A"},
+    {"character.pick_up", "'entity': 'ada', 'prop': 'loot'", "A"},
+    {"character.drop", "'entity': 'ada'", "A"},
+    {"prop.bolt", "'entity': 'loot', 'bolted': true", "A"},
+    {"door.set", "'entity': 'ship', 'door': 'ramp', 'open': true", "A"},
+    {"hull.dock", "'entity': 'ship', 'target': 'ship'", "A"},
+    {"hull.undock", "'entity': 'ship'", "A"},
+    {"player.spawn", "'account': 'ada'", "A"},
+    {"player.join", "'account': 'ada'", ""},
+    {"player.leave", "'account': 'ada'", ""},
+    {"player.list", "", ""},
+    {"player.kick", "'account': 'ada'", ""},
+    {"player.ban", "'account': 'ada'", ""},
+    {"player.unban", "'account': 'ada'", ""},
+    {"message.send", "'data': 1", "AB"},
+    {"event.subscribe", "", ""},
+    {"warp.set", "'rate': 2", ""},
+    {"warp.request", "'rate': 2", "AB"},
+    {"watch", "'entity': 'ship'", "AS"},
+    {"unwatch", "", "ABS"},
+    {"world.get", "", "ABS"},
+    {"entity.get", "'entity': 'loot'", "A"},
+    {"entity.list", "'frame': 'ship/interior'", "A"},
+    {"maneuver.list", "'entity': 'ada'", "A"},
+    {"frame.get", "'frame': 'i:2'", "A"},
+    {"ray.cast", "'frame': 'i:1', 'direction': [0, 0, 1]", "A"},
+    {"system.list", "'frame': 'Sun'", "ABS"},
+    {"class.get", "'class': 'shuttle'", "ABS"},
+    {"terrain.get", "'body': 'Moon'", "ABS"},
+    {"terrain.patch", "'body': 'Moon', 'spacing': 1, 'side': 1", "ABS"},
+    {"path.get", "'entity': 'loot'", "A"},
+    {"path.approach", "'entity': 'bo', 'target': 'ada'", "A"},
+    {"plan.circularize", "'entity': 'ship'", "ABS"},
+    {"plan.hohmann", "'entity': 'ship', 'target': 'Moon'", "ABS"},
+    {"plan.plane_change", "'entity': 'ship', 'target': 'loot'", "A"},
+    {"plan.intercept", "'entity': 'ship', 'target': 'loot', 'flight_time': 1", "A"},
+    {"plan.match_velocity", "'entity': 'ship', 'target': 'ada'", "A"},
+};
+
+Test(authority, every_method_is_open_to_just_the_roles_that_it_should_be)
+{
+    size_t queries = 0;
+    while (ep_query_type_at(queries) != NULL) {
+        queries++;
+    }
+    EXPECT_EQUAL(EP_COUNT(METHODS), EP_METHOD_COUNT + queries);
+    for (size_t i = 0; i < EP_COUNT(METHODS); i++) {
+        rig *test = on_the_pad("'choose_warp': true");
+        for (int caller = SPECTATOR; caller >= ADMIN; caller--) {
+            const char *verdict = verdict_on(test, (size_t)caller, METHODS[i][0], METHODS[i][1]);
+            in_case("%s by caller %d gave %s", METHODS[i][0], caller, verdict);
+            bool is_guarded = strstr("forbidden unknown_entity unknown_frame", verdict) != NULL;
+            EXPECT(strcmp(verdict, "unknown_method") != 0);
+            EXPECT(is_guarded == (caller != ADMIN && strchr(METHODS[i][2], " ABS"[caller]) == NULL));
+        }
+    }
+}
+
+/// All that a connection is told in the next moments, as text.
+static const char *news_for(rig *test, size_t connection)
+{
+    take_notices(test, connection, "snapshot");
+    pass_time(test, 0.1);
+    return text("%s %s %s", printed(take_notices(test, connection, "snapshot")),
+                printed(take_notices(test, connection, "event")),
+                printed(request(test, connection, "entity.list", "")));
+}
+
+Test(authority, a_cabin_is_seen_only_from_aboard_at_an_open_door_or_by_grant)
+{
+    rig *test = on_the_pad("");
+    request(test, BO, "watch", "'entity': 'bo'");
+    request(test, SPECTATOR, "watch", "'frame': 'Earth'");
+    request(test, ADMIN, "entity.teleport", "'entity': 'ada', 'frame': 'i:1', 'position': [0, -1.4, -7]");
+    EXPECT_TEXT(verdict_on(test, ADA, "character.pick_up", "'entity': 'ada', 'prop': 'loot'"), "ok");
+    request(test, ADA, "door.set", "'entity': 'ship', 'door': 'ramp', 'open': true");
+    for (size_t viewer = BO; viewer <= SPECTATOR; viewer++) {
+        const char *news = news_for(test, viewer);
+        EXPECT(strstr(news, "door_opened") != NULL && strstr(news, "loot") == NULL &&
+               strstr(news, "picked_up") == NULL && strstr(news, "i:1") == NULL);
+        EXPECT_TEXT(text_at(request(test, viewer, "entity.get", "'entity': 'lot'"), "error.message"),
+                    "entity: no entity \"lot\" that you can see");
+    }
+    request(test, ADMIN, "entity.teleport", "'entity': 'bo', 'frame': 'i:1', 'position': [0, -2.6, 16]");
+    EXPECT_CONTAINS(news_for(test, BO), "loot");
+    request(test, ADA, "door.set", "'entity': 'ship', 'door': 'ramp', 'open': false");
+    EXPECT(strstr(news_for(test, BO), "loot") == NULL);
+    request(test, ADMIN, "entity.set", "'entity': 'ship', 'access': ['eve']");
+    EXPECT_CONTAINS(news_for(test, SPECTATOR), "loot");
+    EXPECT(strstr(news_for(test, BO), "loot") == NULL);
+}
+
+Test(authority, an_access_list_lends_doors_seats_and_props)
+{
+    static const char RAMP[] = "'entity': 'ship', 'door': 'ramp', 'open': true";
+    rig *test = on_the_pad("");
+    request(test, ADMIN, "entity.set", "'entity': 'ship', 'access': ['bob', 'bo']");
+    EXPECT_TEXT(verdict_on(test, BO, "door.set", RAMP), "forbidden");
+    request(test, ADMIN, "entity.teleport", "'entity': 'bo', 'frame': 'i:1', 'position': [0, -2.6, 16]");
+    EXPECT_TEXT(verdict_on(test, BO, "door.set", RAMP), "ok");
+    request(test, ADMIN, "entity.teleport", "'entity': 'bo', 'frame': 'i:1', 'position': [0, -1.4, -7]");
+    EXPECT_TEXT(verdict_on(test, BO, "character.pick_up", "'entity': 'bo', 'prop': 'loot'"), "forbidden");
+    EXPECT_TEXT(verdict_on(test, BO, "character.sit", "'entity': 'bo'"), "ok");
+    EXPECT_TEXT(verdict_on(test, BO, "watch", "'entity': 'ship'"), "ok");
+    request(test, BO, "character.stand", "'entity': 'bo'");
+    pass_time(test, 0.1);
+    EXPECT_EQUAL(count_at(take_notices(test, BO, "watch_ended"), ""), 1);
+    request(test, ADMIN, "entity.set", "'entity': 'ship', 'access': ['bob']");
+    EXPECT_TEXT(verdict_on(test, BO, "character.sit", "'entity': 'bo'"), "forbidden");
+}
+
+Test(authority, each_kind_of_data_reaches_only_those_that_it_is_for)
+{
+    static const char *const SEEN[] = {[ADMIN] = "123", [ADA] = "12", [BO] = "1", [SPECTATOR] = "1"};
+    static const char *const KEYS[] = {"data", "owner_data", "server_data"};
+    rig *test = on_the_pad("");
+    for (size_t viewer = ADMIN; viewer <= SPECTATOR; viewer++) {
+        cJSON *record = json_at(request(test, viewer, "entity.get", "'entity': 'ship'"), "result");
+        for (size_t i = 0; i < EP_COUNT(KEYS); i++) {
+            EXPECT((json_at(record, KEYS[i]) != NULL) == (i < strlen(SEEN[viewer])));
+        }
+    }
+    request(test, BO, "watch", "'entity': 'bo'");
+    EXPECT(strstr(news_for(test, BO), "_data") == NULL);
+}
+
+Test(authority, a_world_can_deny_a_method_and_require_finite_burns)
+{
+    static const char BURN[] = "'entity': 'ship', 'trigger': 'apoapsis', 'delta_v': [1, 0, 0]";
+    rig *test = on_the_pad("'denied': ['system.list'], 'finite_burns': true");
+    EXPECT_TEXT(verdict_on(test, ADA, "system.list", "'frame': 'Sun'"), "forbidden");
+    EXPECT_TEXT(verdict_on(test, ADMIN, "system.list", "'frame': 'Sun'"), "ok");
+    EXPECT_TEXT(verdict_on(test, ADA, "maneuver.add", BURN), "forbidden");
+    EXPECT_TEXT(verdict_on(test, ADA, "maneuver.add", text("%s, 'finite': true", BURN)), "ok");
+    EXPECT_TEXT(verdict_on(test, ADA, "maneuver.edit", "'entity': 'ship', 'id': '1', 'finite': false"), "forbidden");
+    EXPECT_TEXT(verdict_on(test, ADA, "warp.request", "'rate': 10"), "forbidden");
+}
+
+Test(authority, a_flood_of_requests_or_connections_is_refused_until_it_eases)
+{
+    rig *test = on_the_pad("");
+    pass_time(test, 1);
+    for (int i = 0; i < EP_MAX_REQUESTS_PER_SECOND / EP_COST_OF_PLANNING; i++) {
+        EXPECT_TEXT(verdict_on(test, ADA, "path.get", "'entity': 'ship'"), "ok");
+    }
+    EXPECT_TEXT(verdict_on(test, ADA, "world.get", ""), "rate_limited");
+    EXPECT_TEXT(verdict_on(test, BO, "world.get", ""), "ok");
+    pass_time(test, 0.01);
+    EXPECT_TEXT(verdict_on(test, ADA, "world.get", ""), "ok");
+    for (size_t i = 1; i < EP_MAX_CONNECTIONS_PER_ACCOUNT; i++) {
+        join(test, SPECTATOR + i, EP_ROLE_PLAYER);
+    }
+    EXPECT_TEXT(text_at(greet(test, 20, EP_ROLE_PLAYER, "ada"), "error.data.reason"), "limit_exceeded");
+}
