@@ -91,12 +91,22 @@ static bool over_face(ep_vec3 half, ep_line line, int axis, double parts[2])
     return (parts[1] - parts[0]) * ep_length(line.half) > EP_CONTACT_MARGIN;
 }
 
+/// For a line that runs into a box: the shortest way to take all of it out, and how far that is, negative.
+static double way_out(ep_vec3 half, ep_line line, ep_vec3 *outward)
+{
+    ep_vec3 gaps = ep_sub(sizes_of(line.middle), ep_add(half, sizes_of(line.half)));
+    int axis = largest_axis(gaps);
+    *outward = ep_scale(ep_axis(axis), copysign(1, ep_part(line.middle, axis)));
+    return ep_part(gaps, axis);
+}
+
 /// All in the box's own coordinates.
 static ep_manifold collide_in_box(ep_vec3 half, ep_line line, double radius, double margin)
 {
     ep_manifold manifold = {0};
     ep_vec3 nearest = nearest_to_box(half, line);
-    manifold.separation = distance_from_box(half, nearest, &manifold.normal) - radius;
+    double distance = distance_from_box(half, nearest, &manifold.normal);
+    manifold.separation = (distance < 0 ? way_out(half, line, &manifold.normal) : distance) - radius;
     int axis = largest_axis(sizes_of(manifold.normal));
     double parts[2];
     if (fabs(ep_part(manifold.normal, axis)) < ALIGNED || !over_face(half, line, axis, parts)) {

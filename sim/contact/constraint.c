@@ -106,8 +106,9 @@ ep_constraints ep_find_constraints(const ep_scene *scene, const ep_pairs *pairs,
 {
     ep_constraints all = {0};
     for (size_t i = 0; scene->land.context != NULL && i < scene->solids.count; i++) {
-        // Legs that have a footing keep their figure off the land.
-        if (scene->solids.items[i].is_awake && !scene->solids.items[i].legs.is_grounded) {
+        // Legs that have a footing and no load keep their figure off the land.
+        const ep_solid *solid = &scene->solids.items[i];
+        if (solid->is_awake && !(solid->legs.is_grounded && ep_is_zero(solid->legs.escape))) {
             constrain_to_land(&all, scene, i, seconds);
         }
     }

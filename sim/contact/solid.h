@@ -24,6 +24,8 @@ typedef struct ep_legs {
 
     ep_ray probe;
     ep_vec3 footing_velocity;
+    ep_vec3 escape;  ///< The way out from under whatever is pressing on its head, or zero.
+    bool must_crawl; ///< That will not give way.
 } ep_legs;
 
 typedef struct ep_solid {

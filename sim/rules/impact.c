@@ -12,8 +12,10 @@ static const double HULL_RESTITUTION = 0.3;
 /// The cosine of 30 degrees: how level a deck and a hull must be for one to set down on the other.
 static const double LEVEL = 0.8660254037844387;
 
-/// Metres. Hulls that overlap by more than this did not get there by touching.
-static const double EMBEDDED = 0.1;
+/// Metres. A collider that overlaps by more than the first, as a door sill does at a port, did not get there by
+/// touching and is passed through. Past the second, so is the whole hull.
+static const double CAUGHT = 0.1;
+static const double EMBEDDED = 0.75;
 
 ep_passage ep_passage_of(const ep_state *state, const ep_entity *entity, ep_frame *frame)
 {
@@ -92,13 +94,14 @@ static touch first_touch(const ep_scene *scene, const ep_figure *outline, const 
     ep_vec3 shift = ep_sub(local->end.position, local->start.position);
     touch first = {.part = INFINITY};
     EP_EACH (solid, &scene->solids) {
-        if (ep_collide(&solid->figure, &start, 0).separation < -EMBEDDED) {
+        double overlap = -ep_collide(&solid->figure, &start, 0).separation;
+        if (overlap > ep_min(EMBEDDED, ep_max(ep_shape_core(outline->shape), CAUGHT))) {
             return (touch){0};
         }
         double part;
         ep_manifold manifold = ep_collide_moving(&solid->figure, &turned, shift, EP_CONTACT_MARGIN, &part);
         double final_gap = manifold.separation + ep_dot(shift, manifold.normal) * (1 - part);
-        if (manifold.count > 0 && final_gap < -1e-6 && part < first.part) {
+        if (overlap <= CAUGHT && manifold.count > 0 && final_gap < -ep_max(overlap, 0) - 1e-6 && part < first.part) {
             ep_vec3 position =
                 ep_add_scaled(ep_add_scaled(local->start.position, shift, part), manifold.normal, -manifold.separation);
             first = (touch){solid->owner, part, position, middle_of(&manifold), manifold.normal};
@@ -195,6 +198,20 @@ static double exchange(ep_state *state, party a, party b, ep_vec3 normal, ep_vec
     return speed;
 }
 
+/// Hulls that go on knocking or leaning against each other are still in the same collision, unless it gets hard.
+static bool is_news(ep_state *state, ep_entity *smaller, const ep_entity *larger, double speed)
+{
+    enum {
+        QUIET_SECONDS = 3
+    };
+    bool is_same = smaller->last_hit == larger->id &&
+                   state->tick - smaller->last_hit_tick <= (int64_t)QUIET_SECONDS * ep_state_hz(state);
+    smaller->last_hit = larger->id;
+    smaller->last_hit_tick = state->tick;
+    ep_touch(state, smaller);
+    return !is_same || speed > ep_min(smaller->class->landing_speed, larger->class->landing_speed);
+}
+
 void ep_collide_hulls(ep_state *state, ep_entity *smaller, ep_entity *larger)
 {
     ep_frame *space = (ep_is_in_space(smaller) ? smaller : larger)->course.frame;
@@ -215,9 +232,7 @@ void ep_collide_hulls(ep_state *state, ep_entity *smaller, ep_entity *larger)
     ep_vec3 point = ep_add(outer.end.position, ep_rotate(axes, met.point));
     double speed = exchange(state, party_of(smaller, own.end, ep_sub(point, retreat)),
                             party_of(larger, outer.end, point), ep_rotate(axes, met.normal), retreat);
-    // What one tick of thrust or weight adds is only leaning, which would otherwise be an event on every tick.
-    ep_vec3 chord = ep_scale(ep_sub(local.end.position, local.start.position), ep_state_hz(state));
-    if (speed > ep_max(4 * fabs(ep_dot(ep_sub(local.end.velocity, chord), met.normal)), 1e-3)) {
+    if (is_news(state, smaller, larger, speed)) {
         report(state, smaller, larger, speed);
         report(state, larger, smaller, speed);
     }

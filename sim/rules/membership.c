@@ -8,6 +8,7 @@
 #include "sim/rules/gear.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/sphere.h"
+#include "sim/rules/stage.h"
 #include "sim/rules/surface.h"
 #include "sim/rules/trigger.h"
 #include "sim/rules/volume.h"
@@ -202,6 +203,11 @@ void ep_retire(ep_state *state, ep_entity *entity)
     }
     ep_sort_by_id(&held);
     EP_EACH (guest, &held) {
+        // What is carried can be held through a wall, and must not be left on the far side.
+        if (ep_is_character(entity) &&
+            ep_is_behind_wall(state, entity, ep_pose_in(state, *guest, entity->course.frame).position)) {
+            (*guest)->course.point.position = EP_ZERO;
+        }
         ep_let_go(state, *guest);
     }
     free(held.items);

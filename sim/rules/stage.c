@@ -179,3 +179,20 @@ const ep_entity *ep_obstacle_in(const ep_state *state, ep_frame *frame, const ep
     ep_stage_free(&stage);
     return obstacle;
 }
+
+bool ep_is_behind_wall(const ep_state *state, const ep_entity *entity, ep_vec3 point)
+{
+    if (ep_is_in_space(entity)) {
+        return false;
+    }
+    ep_vec3 from = entity->course.point.position;
+    ep_ray ray = {from, ep_unit(ep_sub(point, from)), ep_distance(from, point)};
+    ep_stage stage = {0};
+    ep_stage_set(&stage, state, entity->course.frame);
+    bool is_blocked = false;
+    for (size_t i = stage.things.count; i < stage.scene.solids.count; i++) {
+        is_blocked |= ep_cast_ray(&ray, &stage.scene.solids.items[i].figure);
+    }
+    ep_stage_free(&stage);
+    return is_blocked;
+}

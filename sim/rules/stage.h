@@ -26,3 +26,6 @@ void ep_add_hull(ep_scene *scene, const ep_entity *hull, ep_pose pose);
 
 /// The entity in a frame with contact that a figure there would overlap, or NULL. It may be the frame's own hull.
 const ep_entity *ep_obstacle_in(const ep_state *state, ep_frame *frame, const ep_figure *figure, ep_id ignored);
+
+/// Whether a hull's collider is between an entity and a point of its frame. In open space, none is.
+bool ep_is_behind_wall(const ep_state *state, const ep_entity *entity, ep_vec3 point);

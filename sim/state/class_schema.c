@@ -54,7 +54,7 @@ static const ep_field INTERIOR_FIELDS[] = {
     EP_LIST_FIELD(ep_interior_def, volume, volume_count, BOX,
                   "Whatever has its centre in these is aboard. By default, the hull's size.", ANY_PARTS),
     EP_LIST_FIELD(ep_interior_def, colliders, collider_count, BOX,
-                  "Floors, walls and ramps. They are solid from outside too.", ANY_PARTS),
+                  "Floors, walls and ramps. They are solid from outside too.", .required = true, ANY_PARTS),
     EP_LIST_FIELD(ep_interior_def, doors, door_count, DOOR, "Colliders that open and close.", .max = EP_MAX_DOORS),
     EP_LIST_FIELD(ep_interior_def, seats, seat_count, SEAT, "Places for characters to sit.", ANY_PARTS),
     EP_LIST_FIELD(ep_interior_def, spawn_points, spawn_point_count, SPAWN_POINT, "For a spawn with no position.",

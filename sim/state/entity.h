@@ -84,6 +84,8 @@ typedef struct ep_entity {
     EP_ARRAY(ep_maneuver) maneuvers; ///< In the order of their ids.
     ep_burn burn;
     int64_t active_until;
+    ep_id last_hit; ///< The larger hull that it last touched.
+    int64_t last_hit_tick;
     uint64_t open_doors;
     size_t berth; ///< The index of the host's seat or port that it is in.
     size_t port;  ///< That of its own port, while it is docked.

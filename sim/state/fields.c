@@ -157,6 +157,8 @@ static void burn_field(codec *c, ep_entity *entity)
 static void activity_field(codec *c, ep_entity *entity)
 {
     code_tick(c, &entity->active_until);
+    code_id(c, &entity->last_hit);
+    code_tick(c, &entity->last_hit_tick);
 }
 
 static void doors_field(codec *c, ep_entity *entity)

@@ -11,6 +11,9 @@
 #include "sim/rules/tick.h"
 #include "sim/world/character.h"
 
+/// Short of the poles, where a yaw would be lost.
+static const double STEEPEST_LOOK_DEG = 89.9;
+
 static double yaw_of(const ep_entity *character, ep_pose pose)
 {
     ep_quat level = ep_upright(character->course.frame, pose.position, 0);
@@ -65,7 +68,9 @@ bool ep_apply_character_control(ep_world *world, const ep_command *command, ep_i
     walk->move = control->move != NULL ? (ep_vec3){control->move->x + 0, 0, control->move->z + 0} : walk->move;
     walk->run = control->run != NULL ? *control->run : walk->run;
     walk->jump |= control->jump && ep_is_loose(character);
-    walk->pitch_deg = control->pitch_deg != NULL ? *control->pitch_deg + 0 : walk->pitch_deg;
+    walk->pitch_deg = control->pitch_deg != NULL
+                          ? ep_clamp(*control->pitch_deg + 0, -STEEPEST_LOOK_DEG, STEEPEST_LOOK_DEG)
+                          : walk->pitch_deg;
     if ((control->yaw_deg != NULL || control->pitch_deg != NULL) && character->motion != EP_MOTION_SEATED) {
         turn(state, character, control->yaw_deg);
     }

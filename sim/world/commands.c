@@ -24,7 +24,7 @@ static const ep_schema NAME = EP_SHORTHAND_SCHEMA(ep_name, NAME_FIELDS);
     EP_FIELD_AS("frame", owner, where.frame, \
                 "Any frame, by default the first system's. The entity then moves to where it belongs.", \
                 EP_ANY_REFERENCE), \
-    EP_FIELD_AS("position", owner, where.position, "In the frame. In an interior, by default a free spawn point.", \
+    EP_FIELD_AS("position", owner, where.position, "Of its centre. In an interior, by default a free spawn point.", \
                 EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)), \
     EP_FIELD_AS("velocity", owner, where.velocity, "In the frame.", ANY_VELOCITY), \
     EP_TYPED_FIELD_AS("orbit", EP_TYPE_OBJECT, owner, where.orbit, "In place of a position and a velocity.", \
@@ -147,8 +147,8 @@ static const ep_field WALK_FIELDS[] = {
     EP_FIELD(ep_character_control, jump, "Jump once, if it is on the ground."),
     EP_FIELD(ep_character_control, yaw_deg, "Face this way in its present frame: 0 is -Z, or in a ring +Y.",
              EP_ANY_ANGLE),
-    EP_FIELD(ep_character_control, pitch_deg, "Look up or down. A weightless character turns whole.",
-             EP_PLUS_OR_MINUS(89.9)),
+    EP_FIELD(ep_character_control, pitch_deg, "Look up or down, stopping at 89.9. A weightless character turns whole.",
+             EP_PLUS_OR_MINUS(90)),
 };
 
 static const ep_field SIT_FIELDS[] = {
@@ -163,7 +163,7 @@ static const ep_field PICK_UP_FIELDS[] = {
 
 static const ep_field DROP_FIELDS[] = {
     EP_ENTITY_FIELD(ep_drop),
-    EP_FIELD(ep_drop, speed, "Throw it the way that the character looks.", .max = 50),
+    EP_FIELD(ep_drop, speed, "Throw it the way that the character looks, at up to 50.", .max = 50),
 };
 
 static const ep_field BOLT_FIELDS[] = {

@@ -23,12 +23,15 @@ bool ep_find_target(ep_world *world, const char *reference, const ep_entity *sel
     return target->body != NULL;
 }
 
-static bool check_hold(const ep_state *state, const ep_entity *entity, const ep_control *control, ep_error *error)
+static bool check_controls(const ep_state *state, const ep_entity *entity, const ep_control *control, ep_error *error)
 {
     bool asks_to_turn = control->hold > EP_HOLD_NONE || (control->assist != NULL && *control->assist);
     if (asks_to_turn && !ep_class_can_turn(entity->class)) {
         return EP_FAIL(error, EP_NO_ENGINE, "", "a %s lacks torque about some axis, so nothing can steer it",
                        entity->class->name);
+    }
+    if (control->thrust != NULL && !ep_is_zero(*control->thrust) && ep_is_zero(entity->class->thrust)) {
+        return EP_FAIL(error, EP_NO_ENGINE, "thrust", "a %s has no engine", entity->class->name);
     }
     bool has_target = control->target != NULL
                           ? control->target[0] != '\0'
@@ -64,7 +67,7 @@ bool ep_apply_control(ep_world *world, const ep_command *command, ep_id *created
     ep_target target = {0};
     bool has_target = control->target != NULL && control->target[0] != '\0';
     *created = 0;
-    if (entity == NULL || !check_hold(state, entity, control, error) ||
+    if (entity == NULL || !check_controls(state, entity, control, error) ||
         (has_target && !ep_find_target(world, control->target, entity, &target, error))) {
         return false;
     }

@@ -61,7 +61,7 @@ static bool check_capture(const side *guest, const side *host, ep_error *error)
     return (distance <= CAPTURE_DISTANCE && ep_length(own.velocity) <= CAPTURE_SPEED && angle <= CAPTURE_ANGLE_DEG) ||
            EP_FAIL(
                error, EP_OUT_OF_REACH, "target",
-               "the ports are %.4g m, %.3g m/s and %.3g degrees apart; they catch within %g m, %g m/s and %g degrees",
+               "the ports are %.2f m, %.2f m/s and %.0f degrees apart; they catch within %g m, %g m/s and %g degrees",
                distance, ep_length(own.velocity), angle, CAPTURE_DISTANCE, CAPTURE_SPEED, CAPTURE_ANGLE_DEG);
 }
 

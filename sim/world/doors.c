@@ -3,38 +3,77 @@
 
 #include "sim/base/error.h"
 #include "sim/contact/collide.h"
+#include "sim/rules/activity.h"
 #include "sim/rules/contact.h"
+#include "sim/rules/sphere.h"
 #include "sim/world/internal.h"
 
 /// Metres. What is no deeper in a door than this is nudged out of it.
 static const double NUDGE = 0.1;
 
-/// The oldest entity in `frame` that a figure in the hull's interior would cut into, if it is older than `oldest`.
-static ep_id in_the_way(const ep_state *state, const ep_entity *hull, const ep_figure *figure, const ep_frame *frame,
-                        ep_id oldest)
+/// A figure in a hull's interior, and the oldest entity so far that it would cut into.
+typedef struct doorway {
+    const ep_state *state;
+    const ep_entity *hull;
+    const ep_figure *figure;
+    ep_id blocker;
+} doorway;
+
+static void try_entity(doorway *way, const ep_entity *other)
+{
+    if (other != way->hull && other->id < way->blocker && other->motion != EP_MOTION_DOCKED) {
+        ep_pose pose = ep_pose_in(way->state, other, &way->hull->interior->frame);
+        const ep_model *model = ep_model_of(other->class);
+        ep_figure outline = ep_figure_placed(&model->outline, &pose);
+        // The outline of a larger hull is no guide, since this one may be in its hangar.
+        bool is_smaller =
+            model->extent <= ep_model_of(way->hull->class)->extent && other != ep_host_of(way->hull->course.frame);
+        way->blocker =
+            is_smaller && ep_collide(way->figure, &outline, 0).separation < -NUDGE ? other->id : way->blocker;
+    }
+}
+
+/// Those that coast are left to the frame's index.
+static void try_frame(doorway *way, const ep_frame *frame)
 {
     EP_LIST_EACH (member, &frame->members) {
-        const ep_entity *other = ep_entity_of(member);
-        if (other != hull && other->id < oldest && other->motion != EP_MOTION_DOCKED) {
-            ep_pose pose = ep_pose_in(state, other, &hull->interior->frame);
-            ep_figure outline = ep_figure_placed(&ep_model_of(other->class)->outline, &pose);
-            oldest = ep_collide(figure, &outline, 0).separation < -NUDGE ? other->id : oldest;
+        if (ep_entity_of(member)->motion != EP_MOTION_COASTING) {
+            try_entity(way, ep_entity_of(member));
         }
     }
-    return oldest;
+}
+
+static void try_open_space(doorway *way)
+{
+    const ep_entity *hull = way->hull;
+    ep_frame *space =
+        ep_sphere_around(way->state, hull->course.frame, ep_point_at(way->state, hull, ep_now(way->state)).position);
+    ep_entities near = {0};
+    ep_find_coasting(way->state,
+                     (ep_search){space, ep_point_of(ep_pose_in(way->state, hull, space)), ep_entity_extent(hull)},
+                     &near);
+    EP_EACH (other, &near) {
+        try_entity(way, *other);
+    }
+    free(near.items);
+    try_frame(way, space);
 }
 
 static bool check_doorway(const ep_state *state, const ep_entity *hull, const ep_figure *figure, ep_error *error)
 {
-    ep_id blocker = in_the_way(state, hull, figure, &hull->interior->frame, UINT64_MAX);
+    doorway way = {state, hull, figure, UINT64_MAX};
+    try_open_space(&way);
+    try_frame(&way, &hull->interior->frame);
     if (ep_has_contact(hull->course.frame)) {
-        blocker = in_the_way(state, hull, figure, hull->course.frame, blocker);
+        try_frame(&way, hull->course.frame);
     }
     EP_LIST_EACH (link, &hull->interior->frame.hulls) {
-        const ep_interior *guests = ep_hull_of(link)->interior;
-        blocker = guests != NULL ? in_the_way(state, hull, figure, &guests->frame, blocker) : blocker;
+        if (ep_hull_of(link)->interior != NULL) {
+            try_frame(&way, &ep_hull_of(link)->interior->frame);
+        }
     }
-    return blocker == UINT64_MAX || EP_FAIL(error, EP_OBSTRUCTED, "door", "entity %" PRIu64 " is in its way", blocker);
+    return way.blocker == UINT64_MAX ||
+           EP_FAIL(error, EP_OBSTRUCTED, "door", "entity %" PRIu64 " is in its way", way.blocker);
 }
 
 static bool check_swing(const ep_state *state, const ep_entity *hull, uint64_t door, bool open, ep_error *error)

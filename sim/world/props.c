@@ -14,20 +14,6 @@
 /// How far a character can reach from its centre, in its own heights.
 static const double REACH = 1.25;
 
-static bool is_behind_wall(const ep_state *state, const ep_entity *character, ep_vec3 position)
-{
-    ep_vec3 way = ep_sub(position, character->course.point.position);
-    ep_ray ray = {character->course.point.position, ep_unit(way), ep_length(way)};
-    ep_stage stage = {0};
-    ep_stage_set(&stage, state, character->course.frame);
-    bool is_blocked = false;
-    for (size_t i = stage.things.count; i < stage.scene.solids.count; i++) {
-        is_blocked |= ep_cast_ray(&ray, &stage.scene.solids.items[i].figure);
-    }
-    ep_stage_free(&stage);
-    return is_blocked;
-}
-
 bool ep_check_reach(const ep_state *state, const ep_entity *character, ep_vec3 position, double radius, const char *key,
                     ep_error *error)
 {
@@ -36,8 +22,7 @@ bool ep_check_reach(const ep_state *state, const ep_entity *character, ep_vec3 p
         return EP_FAIL(error, EP_OUT_OF_REACH, key, "it is %.4g m away, and the character can reach %.4g m", distance,
                        REACH * character->class->size.y);
     }
-    return ep_is_in_space(character) || !is_behind_wall(state, character, position) ||
-           EP_FAIL(error, EP_OBSTRUCTED, key, "a wall is in the way");
+    return !ep_is_behind_wall(state, character, position) || EP_FAIL(error, EP_OBSTRUCTED, key, "a wall is in the way");
 }
 
 static bool check_free(const ep_entity *entity, const char *key, ep_error *error)
@@ -87,14 +72,28 @@ static bool check_room_to_drop(const ep_state *state, const ep_entity *character
     ep_pose pose = ep_pose_in(state, prop, character->course.frame);
     ep_figure figure = ep_figure_placed(&ep_model_of(prop->class)->outline, &pose);
     return (ep_obstacle_in(state, character->course.frame, &figure, character->id) == NULL &&
-            !is_behind_wall(state, character, pose.position)) ||
+            !ep_is_behind_wall(state, character, pose.position)) ||
            EP_FAIL(error, EP_OBSTRUCTED, "", "there is no room to put it down; step back or turn");
+}
+
+/// The ground or a seat takes the recoil of a throw, if there is one to.
+static void recoil(ep_state *state, ep_entity *character, const ep_entity *prop, double speed)
+{
+    if (speed > 0 && !character->walk.is_grounded && character->motion != EP_MOTION_SEATED) {
+        ep_pose pose = ep_pose_now(state, character);
+        double kick = speed * ep_entity_mass(prop) / ep_entity_mass(character);
+        pose.velocity = ep_add_scaled(pose.velocity, ep_rotate(pose.orientation, ep_gaze_of(character)), -kick);
+        ep_set_pose(state, character, character->motion, character->course.frame, pose);
+        ep_wake(state, character);
+        ep_rearm(state, character, ep_now(state));
+        ep_settle(state, character);
+    }
 }
 
 bool ep_apply_drop(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
 {
     ep_state *state = &world->state;
-    const ep_entity *character = ep_find_kind(world, command->params.drop.entity, EP_CLASS_CHARACTER, "entity", error);
+    ep_entity *character = ep_find_kind(world, command->params.drop.entity, EP_CLASS_CHARACTER, "entity", error);
     ep_entity *prop = character != NULL ? ep_holder_of(character, EP_MOTION_CARRIED, 0) : NULL;
     *created = 0;
     if (prop == NULL) {
@@ -108,6 +107,7 @@ bool ep_apply_drop(ep_world *world, const ep_command *command, ep_id *created, e
     ep_set_pose(state, prop, EP_MOTION_CARRIED, prop->course.frame, pose);
     ep_raise_about(state, EP_EVENT_DROPPED, character, prop, NULL);
     ep_let_go(state, prop);
+    recoil(state, character, prop, command->params.drop.speed);
     ep_settle(state, prop);
     return true;
 }

@@ -33,6 +33,8 @@ static const char *any_command(ep_random *random)
         text("'character.%s', 'params': {'entity': '%s'}", draw < 0.5 ? "sit" : "stand", person),
         text("'character.pick_up', 'params': {'entity': '%s', 'prop': '%s'}", person, thing),
         text("'character.drop', 'params': {'entity': '%s', 'speed': %g}", person, 30 * draw),
+        text("'entity.%s', 'params': {'entity': '%s', %s}", draw < 0.3 ? "teleport" : "set", thing,
+             draw < 0.3 ? text("'frame': '%s/interior'", hull) : "'extra_mass': 9"),
         text("'prop.bolt', 'params': {'entity': '%s', 'bolted': %s}", thing, draw < 0.3 ? "true" : "false"),
         text("'entity.push', 'params': {'entity': '%s', 'impulse': %s, 'point': %s}", thing,
              vector_text(any_vector(random, 10, 600)), gentle),

@@ -33,11 +33,17 @@ Test(docs, the_protocol_names_every_event_reason_kind_and_motion)
     EXPECT_CONTAINS(page, motions);
 }
 
-Test(docs, the_example_world_runs)
+static const char *run_example_in(const char *page)
 {
-    const char *start = strstr(read_file(SOURCE_ROOT "/docs/world-file.md"), "```json\n") + strlen("```json\n");
+    const char *start = strstr(read_file(page), "```json\n") + strlen("```json\n");
     write_bytes("example.json", start, (size_t)(strstr(start, "```") - start));
-    const char *events = output_of("epicycle run example.json --for 400");
+    return output_of("epicycle run example.json --for 400");
+}
+
+Test(docs, the_example_worlds_run)
+{
+    EXPECT_CONTAINS(run_example_in(SOURCE_ROOT "/docs/aboard.md"), "sat_down");
+    const char *events = run_example_in(SOURCE_ROOT "/docs/world-file.md");
     EXPECT_CONTAINS(events, "lifted_off");
     EXPECT_CONTAINS(events, "burn");
 }

@@ -202,3 +202,32 @@ Test(characters, a_long_fall_is_a_collision_and_a_jetpack_lifts_one_off_a_moon)
     EXPECT_NEAR(ep_length(entity(place, "1").pose.velocity), 4 + 20 * (2 - LUNA_GM / (LUNA_RADIUS * LUNA_RADIUS)),
                 0.05);
 }
+
+Test(characters, one_steps_out_from_under_a_crate_or_a_ship_and_sleeps)
+{
+    lab *place = standing_in_hall("");
+    put_aboard(place, "crate", vec(0, 2.3, 0), "");
+    run_to(place, 10);
+    EXPECT_EQUAL(entity(place, "2").motion, EP_MOTION_RESTING);
+    EXPECT_NEAR(position_of(place, "3").y, 0.4, 0.01);
+
+    place = open_lab(TERRA);
+    SPAWN(place, "'class': 'shuttle', 'surface': {'body': 'Luna'}");
+    SPAWN(place, "'class': 'character', 'surface': {'body': 'Luna'}");
+    run_to(place, 10);
+    EXPECT_EQUAL(entity(place, "2").motion, EP_MOTION_RESTING);
+    EXPECT_NEAR(position_of(place, "2").y, 0.9, 0.001);
+    EXPECT_BETWEEN(fabs(pose_in(place, "2", "i:1").position.x), 4.29, 6);
+}
+
+Test(characters, a_throw_in_open_space_keeps_the_momentum)
+{
+    lab *place = open_lab(POINT_MASS);
+    SPAWN(place, "'class': 'character', 'frame': 'u:1,2,3'");
+    SPAWN(place, "'class': 'crate', 'frame': 'u:1,2,3', 'position': [0, 0, -1]");
+    call(place, "character.pick_up", "'entity': '1', 'prop': '2'");
+    run_to(place, 1);
+    call(place, "character.drop", "'entity': '1', 'speed': 10");
+    EXPECT_VECTOR(entity(place, "2").pose.velocity, vec(0, 0, -10), 1e-12);
+    EXPECT_VECTOR(entity(place, "1").pose.velocity, vec(0, 0, 2.5), 1e-12);
+}

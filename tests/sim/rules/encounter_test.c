@@ -161,3 +161,15 @@ Test(docking, people_cross_between_docked_ships_once_both_doors_are_open)
     EXPECT_TEXT(frame_of(place, "ada"), "i:2");
     EXPECT_EQUAL(count_events(place, "frame_changed"), 3);
 }
+
+Test(docking, a_ship_that_has_just_undocked_cannot_fly_through_its_host_and_leans_with_one_event)
+{
+    lab *place = about_to_dock();
+    call(place, "hull.dock", DOCK);
+    run_to(place, 10);
+    call(place, "hull.undock", "'entity': 'shuttle'");
+    call(place, "entity.control", "'entity': 'shuttle', 'thrust': [0.1, 0, 0]");
+    run_every_way(place, 15);
+    EXPECT_NEAR(pose_in(place, "shuttle", "i:1").position.z, 44, 0.1);
+    EXPECT_EQUAL(count_events(place, "collision"), 2);
+}

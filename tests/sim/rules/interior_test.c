@@ -189,3 +189,34 @@ Test(interiors, spawns_fill_the_places_around_the_spawn_points_and_are_then_refu
     EXPECT_EQUAL(entity(place, "101").motion, EP_MOTION_RESTING);
     EXPECT_VECTOR(position_of(place, "101"), start, 0.005);
 }
+
+Test(interiors, a_hangar_door_does_not_close_on_a_floating_ship)
+{
+    lab *place = in_orbit("carrier");
+    put_aboard(place, "shuttle", vec(0, -3, 80), "");
+    EXPECT_CONTAINS(refusal(place, "door.set", "'entity': '1', 'door': 'hangar', 'open': false"),
+                    "entity 2 is in its way");
+}
+
+Test(interiors, what_was_carried_against_a_wall_stays_inside_when_its_carrier_goes)
+{
+    lab *place = in_orbit("shuttle");
+    put_aboard(place, "character", vec(0, -1.4, -8), "");
+    put_aboard(place, "crate", vec(1, -1.9, -8), "");
+    call(place, "character.pick_up", "'entity': '2', 'prop': '3'");
+    WALK(place, "2", "'move': [0, 0, -1]");
+    run_to(place, 3);
+    call(place, "entity.remove", "'entity': '2'");
+    run_to(place, 6);
+    EXPECT_TEXT(frame_of(place, "3"), "i:1");
+    EXPECT_NEAR(position_of(place, "3").y, -1.9, 0.01);
+}
+
+Test(interiors, a_character_spawned_half_in_the_floor_rises_onto_it)
+{
+    lab *place = in_orbit("shuttle");
+    put_aboard(place, "character", vec(0, -2.3, 5), "");
+    run_to(place, 3);
+    EXPECT_EQUAL(entity(place, "2").motion, EP_MOTION_RESTING);
+    EXPECT_VECTOR(position_of(place, "2"), vec(0, -1.4, 5), 1e-6);
+}

@@ -85,7 +85,7 @@ Test(warp, a_graze_enters_once_and_leaves_once_and_a_near_miss_not_at_all)
 {
     lab *place = luna_due_at(5e4);
     for (int side = -1; side <= 1; side += 2) {
-        aim_at(place, "Luna", 5e4, (ep_point){{0, 0.95 * luna_sphere() + side, 0}, {1500, 0, 0}});
+        aim_at(place, "Luna", 5e4, (ep_point){{0, side * (0.95 * luna_sphere() + side), 0}, {1500, 0, 0}});
     }
     run_every_way(place, 1.2e5);
     EXPECT_EQUAL(count_at(place->events, ""), 2);
