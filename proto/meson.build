@@ -8,11 +8,14 @@ proto_sources = files(
   'json/world_file.c',
   'wire/datagram.c',
   'wire/endpoint.c',
-  'wire/parts.c',
-  'wire/snapshot.c',
+  'wire/packet.c',
+  'wire/record.c',
   'client/client.c',
   'client/inbox.c',
   'client/platform.c',
+  'client/poses.c',
+  'client/predictor.c',
+  'client/replica.c',
 )
 
 foreach symbol, inputs : {

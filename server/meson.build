@@ -3,10 +3,15 @@ server_sources = files(
   'core/accounts.c',
   'core/authority.c',
   'core/batch.c',
+  'core/batch_method.c',
   'core/core.c',
   'core/dispatch.c',
+  'core/feed.c',
+  'core/flow.c',
   'core/history.c',
+  'core/interest.c',
   'core/methods.c',
+  'core/notices.c',
   'core/pacing.c',
   'core/planning_methods.c',
   'core/presence.c',
@@ -34,6 +39,7 @@ server_sources = files(
 )
 
 cli_sources = files(
+  'cli/bots.c',
   'cli/check.c',
   'cli/ctl.c',
   'cli/main.c',

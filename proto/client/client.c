@@ -3,7 +3,7 @@
 #include "proto/client/inbox.h"
 #include "proto/client/platform.h"
 #include "proto/json/value.h"
-#include "proto/wire/parts.h"
+#include "proto/wire/datagram.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 
@@ -20,6 +20,13 @@ enum {
     KNOCK_MS = 500
 };
 
+/// Reports go on the stream too once datagrams have not come for this long. A wait is cut short to repeat inputs.
+enum {
+    UDP_SILENCE_MS = 1000,
+    LONGEST_WAIT_MS = 30,
+    MOST_DATAGRAMS = 256
+};
+
 struct ep_client {
     ep_sockets sockets;
     int timeout_ms;
@@ -32,7 +39,7 @@ struct ep_client {
     ep_channel channel;
     uint64_t challenge;
     int64_t next_knock;
-    ep_assembly assembly;
+    int64_t heard_by_udp; ///< When a snapshot last came that way.
 };
 
 static void end(ep_client *client, const char *why)
@@ -85,8 +92,9 @@ static void take_datagram(ep_client *client, ep_reader payload)
     if (kind == EP_DATAGRAM_CHALLENGE) {
         client->challenge = ep_get_uint(&payload, 8);
         knock(client);
-    } else if (kind == EP_DATAGRAM_PART && ep_assemble(&client->assembly, payload)) {
-        ep_inbox_add_snapshot(&client->inbox, client->assembly.bytes, client->assembly.size, true);
+    } else if (kind == EP_DATAGRAM_SNAPSHOT) {
+        client->heard_by_udp = ep_milliseconds();
+        ep_inbox_add_snapshot(&client->inbox, payload.next - 1, payload.left + 1, true);
     }
 }
 
@@ -97,7 +105,7 @@ static void exchange_datagrams(ep_client *client)
     }
     uint8_t bytes[EP_MAX_DATAGRAM_BYTES];
     ep_datagram payload;
-    for (int i = 0; i < 8 * EP_MAX_PARTS; i++) {
+    for (int i = 0; i < MOST_DATAGRAMS; i++) {
         ptrdiff_t size = ep_socket_receive(client->sockets.datagrams, bytes, sizeof bytes);
         if (size <= 0) {
             return;
@@ -108,18 +116,65 @@ static void exchange_datagrams(ep_client *client)
     }
 }
 
+/// It takes `params`, and is a notification if `number` is 0.
+static void send_request(ep_client *client, uint64_t number, const char *method, cJSON *params)
+{
+    cJSON *request = cJSON_CreateObject();
+    ep_json_set_text(request, "jsonrpc", "2.0");
+    if (number != 0) {
+        ep_json_set_number(request, "id", (double)number);
+    }
+    ep_json_set_text(request, "method", method);
+    ep_json_set(request, "params", params);
+    char *line = ep_json_finish(request);
+    ep_put_bytes(&client->output, line, strlen(line));
+    ep_put_bytes(&client->output, "\n", 1);
+    free(line);
+    write_stream(client);
+}
+
+static void report(ep_client *client)
+{
+    ep_bytes bytes = {0};
+    if (client->inbox.replica == NULL) {
+        return;
+    }
+    ep_replica_set_now(client->inbox.replica, (double)ep_milliseconds() / 1000);
+    if (!ep_replica_report(client->inbox.replica, &bytes)) {
+        return;
+    }
+    if (client->heard_by_udp != 0 && ep_milliseconds() < client->heard_by_udp + UDP_SILENCE_MS) {
+        ep_datagram sealed = ep_channel_seal(&client->channel, &bytes);
+        ep_socket_send(client->sockets.datagrams, sealed.bytes, sealed.size);
+    } else {
+        cJSON *params = cJSON_CreateObject();
+        ep_json_set(params, "data", ep_json_base64(bytes.items, bytes.count));
+        send_request(client, 0, "report", params);
+    }
+    free(bytes.items);
+}
+
+/// The stream is read first, since a datagram may rely on what it says.
+static void exchange(ep_client *client, int wait_ms)
+{
+    report(client);
+    ep_sockets_wait(&client->sockets, client->output.count > 0, wait_ms);
+    report(client);
+    write_stream(client);
+    read_stream(client);
+    if (client->sockets.datagrams >= 0) {
+        exchange_datagrams(client);
+    }
+    report(client);
+}
+
 /// Moves bytes both ways until the inbox has what `ep_inbox_take` would give for `request`.
 static const ep_message *await(ep_client *client, uint64_t request, int timeout_ms)
 {
     int64_t deadline = ep_milliseconds() + timeout_ms;
     const ep_message *message = ep_inbox_take(&client->inbox, request);
     for (int64_t left = timeout_ms; message == NULL && client->sockets.stream >= 0 && left >= 0;) {
-        ep_sockets_wait(&client->sockets, client->output.count > 0, (int)(left < KNOCK_MS ? left : KNOCK_MS));
-        write_stream(client);
-        if (client->sockets.datagrams >= 0) {
-            exchange_datagrams(client);
-        }
-        read_stream(client);
+        exchange(client, (int)(left < LONGEST_WAIT_MS ? left : LONGEST_WAIT_MS));
         message = ep_inbox_take(&client->inbox, request);
         left = left > 0 ? deadline - ep_milliseconds() : -1;
     }
@@ -138,16 +193,7 @@ uint64_t ep_client_send(ep_client *client, const char *method, const char *param
         ep_error_locate(error, "params");
         return 0;
     }
-    cJSON *request = cJSON_CreateObject();
-    ep_json_set_text(request, "jsonrpc", "2.0");
-    ep_json_set_number(request, "id", (double)++client->requests);
-    ep_json_set_text(request, "method", method);
-    ep_json_set(request, "params", parsed);
-    char *line = ep_json_finish(request);
-    ep_put_bytes(&client->output, line, strlen(line));
-    ep_put_bytes(&client->output, "\n", 1);
-    free(line);
-    write_stream(client);
+    send_request(client, ++client->requests, method, parsed);
     return client->requests;
 }
 
@@ -175,10 +221,8 @@ static bool read_key(const cJSON *offer, const char *name, uint8_t *key, size_t 
 }
 
 /// If this fails, snapshots simply go on arriving on the stream.
-static void open_datagrams(ep_client *client)
+static void open_datagrams(ep_client *client, const cJSON *welcome)
 {
-    ep_error error;
-    cJSON *welcome = ep_json_parse(client->welcome, strlen(client->welcome), &error);
     const cJSON *offer = ep_json_get(welcome, "udp");
     const char *connection = ep_json_get_text(offer, "connection");
     double port = ep_json_get_number(offer, "port");
@@ -188,7 +232,6 @@ static void open_datagrams(ep_client *client)
         ep_sockets_add_datagrams(&client->sockets, (uint16_t)port)) {
         knock(client);
     }
-    cJSON_Delete(welcome);
 }
 
 static bool say_hello(ep_client *client, const char *token, ep_error *error)
@@ -216,9 +259,15 @@ ep_client *ep_client_connect(const ep_client_options *options, ep_error *error)
         ep_client_close(client);
         return NULL;
     }
+    cJSON *welcome = ep_json_parse(client->welcome, strlen(client->welcome), error);
+    double tick_hz = ep_json_get_number(welcome, "tick_hz");
+    client->inbox.replica =
+        ep_replica_create(tick_hz >= 1 && tick_hz <= EP_MAX_TICK_HZ ? (int)tick_hz : EP_DEFAULT_TICK_HZ,
+                          (double)ep_milliseconds() / 1000);
     if (options->udp) {
-        open_datagrams(client);
+        open_datagrams(client, welcome);
     }
+    cJSON_Delete(welcome);
     return client;
 }
 
@@ -237,4 +286,15 @@ void ep_client_close(ep_client *client)
         free(client->input.items);
         free(client);
     }
+}
+
+ep_replica *ep_client_replica(ep_client *client)
+{
+    return client->inbox.replica;
+}
+
+bool ep_client_enable_prediction(ep_client *client, ep_error *error)
+{
+    const char *definition = ep_client_call(client, "world.definition", NULL, error);
+    return definition != NULL && ep_replica_take_definition(client->inbox.replica, definition, error);
 }

@@ -1,10 +1,8 @@
 #include "proto/client/inbox.h"
 
 #include "proto/json/value.h"
-#include "proto/wire/snapshot.h"
 #include "sim/base/error.h"
 
-#include <sodium.h>
 #include <string.h>
 
 /// A program that only makes calls never takes its snapshots, so past this many messages the oldest snapshot goes.
@@ -12,21 +10,9 @@ enum {
     CROWDED = 1024
 };
 
-bool ep_read_base64(const char *text, ep_bytes *out)
-{
-    size_t length = text != NULL ? strlen(text) : 0;
-    size_t size = 0;
-    out->items = ep_grow(out->items, &out->capacity, out->count + length, 1);
-    bool is_sound = text != NULL && sodium_base642bin(out->items + out->count, length, text, length, NULL, &size, NULL,
-                                                      sodium_base64_VARIANT_ORIGINAL) == 0;
-    out->count += size;
-    return is_sound;
-}
-
 static void free_message(ep_message *message)
 {
     free((char *)message->json);
-    ep_snapshot_free(&message->snapshot);
     *message = (ep_message){0};
 }
 
@@ -67,11 +53,11 @@ static void add(ep_inbox *inbox, const ep_message *message)
 
 void ep_inbox_add_snapshot(ep_inbox *inbox, const uint8_t *bytes, size_t size, bool came_by_udp)
 {
-    ep_message message = {.kind = EP_MESSAGE_BINARY_SNAPSHOT, .came_by_udp = came_by_udp};
-    if (ep_snapshot_read((ep_reader){bytes, size}, &message.snapshot)) {
-        add(inbox, &message);
-    } else {
-        free_message(&message);
+    if (inbox->replica != NULL && ep_replica_take_packet(inbox->replica, (ep_reader){bytes, size})) {
+        add(inbox, &(ep_message){.kind = EP_MESSAGE_BINARY_SNAPSHOT,
+                                 .tick = inbox->replica->head.tick,
+                                 .size = size,
+                                 .came_by_udp = came_by_udp});
     }
 }
 
@@ -114,7 +100,12 @@ static void add_notification(ep_inbox *inbox, const char *method, const cJSON *j
         }
         free(bytes.items);
     } else {
-        add(inbox, &(ep_message){.kind = EP_MESSAGE_NOTIFICATION, .json = cJSON_PrintUnformatted(json)});
+        if (inbox->replica != NULL) {
+            ep_replica_take_notice(inbox->replica, method, params);
+        }
+        if (strcmp(method, "excerpt") != 0) {
+            add(inbox, &(ep_message){.kind = EP_MESSAGE_NOTIFICATION, .json = cJSON_PrintUnformatted(json)});
+        }
     }
 }
 
@@ -151,4 +142,5 @@ void ep_inbox_free(ep_inbox *inbox)
     while (ep_inbox_take(inbox, 0) != NULL) {
     }
     free(inbox->messages.items);
+    ep_replica_destroy(inbox->replica);
 }

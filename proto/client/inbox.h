@@ -2,13 +2,15 @@
 #pragma once
 
 #include "epicycle/client.h"
+#include "proto/client/mirror.h"
 #include "sim/base/bytes.h"
 
 /// Empty when zeroed.
 typedef struct ep_inbox {
     EP_ARRAY(ep_message) messages;
-    size_t first;     ///< Those before this have been taken.
-    ep_message taken; ///< Kept alive for the caller.
+    size_t first;        ///< Those before this have been taken.
+    ep_message taken;    ///< Kept alive for the caller.
+    ep_replica *replica; ///< NULL until the server has answered the hello.
 } ep_inbox;
 
 /// Adds what one line of the stream says. A line that it does not understand adds nothing.
@@ -18,6 +20,3 @@ void ep_inbox_add_snapshot(ep_inbox *inbox, const uint8_t *bytes, size_t size, b
 /// Takes out the answer to `request`, or if that is 0 the oldest message. NULL if there is none.
 const ep_message *ep_inbox_take(ep_inbox *inbox, uint64_t request);
 void ep_inbox_free(ep_inbox *inbox);
-
-/// Appends the bytes of base64 text. False if it is NULL or malformed.
-bool ep_read_base64(const char *text, ep_bytes *out);

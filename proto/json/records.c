@@ -133,6 +133,13 @@ cJSON *ep_frame_json(const ep_frame_info *frame)
     ep_json_set_text(json, "parent", frame->parent[0] != '\0' ? frame->parent : NULL);
     ep_json_set_text(json, "kind", ep_frame_kind_name(frame->kind));
     set_pose(json, &frame->pose);
+    if (frame->kind == EP_FRAME_SECTOR || frame->kind == EP_FRAME_SYSTEM) {
+        ep_json_set(json, "sector", ep_json_vector(frame->sector));
+        ep_json_set(json, "offset", ep_json_vector(frame->offset));
+    }
+    if (frame->orbit_gm > 0) {
+        ep_json_set_number(json, "orbit_gm", frame->orbit_gm);
+    }
     if (frame->body != NULL) {
         ep_json_set_text(json, "name", frame->body->name);
         ep_json_set_number(json, "radius", frame->body->radius);

@@ -152,3 +152,14 @@ cJSON *ep_json_set(cJSON *object, const char *key, cJSON *value)
     assert(is_added && "out of memory");
     return value;
 }
+
+bool ep_read_base64(const char *text, ep_bytes *out)
+{
+    size_t length = text != NULL ? strlen(text) : 0;
+    size_t size = 0;
+    out->items = ep_grow(out->items, &out->capacity, out->count + length, 1);
+    bool is_sound = text != NULL && sodium_base642bin(out->items + out->count, length, text, length, NULL, &size, NULL,
+                                                      sodium_base64_VARIANT_ORIGINAL) == 0;
+    out->count += size;
+    return is_sound;
+}

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "proto/json/syntax.h"
+#include "sim/base/bytes.h"
 
 #include <cjson/cJSON.h>
 
@@ -45,6 +46,9 @@ cJSON *ep_json_id(ep_id id);
 cJSON *ep_json_vector(ep_vec3 vector);
 cJSON *ep_json_quaternion(ep_quat rotation);
 cJSON *ep_json_base64(const uint8_t *bytes, size_t size);
+
+/// Appends the bytes of base64 text. False if it is NULL or malformed.
+bool ep_read_base64(const char *text, ep_bytes *out);
 
 /// Adds a member and returns it. The key is not copied.
 cJSON *ep_json_set(cJSON *object, const char *key, cJSON *value);

@@ -7,16 +7,12 @@
 #define EP_KEY_BYTES 32
 /// What sealing adds: the connection, the sequence number and the tag.
 #define EP_SEAL_BYTES 32
-/// What each part of a snapshot carries, after its kind, its number, its index and the count.
-#define EP_PART_BYTES (EP_MAX_DATAGRAM_BYTES - EP_SEAL_BYTES - 11)
-/// A snapshot in more parts than this would too often lose one, so it goes on the stream.
-#define EP_MAX_PARTS 32
-
 /// The first byte of a payload.
 typedef enum ep_datagram_kind {
     EP_DATAGRAM_KNOCK = 1, ///< From the client: the last challenge that it got, or 0.
     EP_DATAGRAM_CHALLENGE, ///< From the server, to an address that is not yet proven. It is no larger than a knock.
-    EP_DATAGRAM_PART,      ///< From the server: a part of a snapshot.
+    EP_DATAGRAM_SNAPSHOT,  ///< From the server.
+    EP_DATAGRAM_REPORT,    ///< From the client: which snapshots it has, and its inputs.
 } ep_datagram_kind;
 
 /// One end of a connection's datagrams.

@@ -41,8 +41,8 @@ static char *token_for(const ep_arguments *arguments, ep_error *error)
 static void print_message(const ep_message *message)
 {
     if (message->kind == EP_MESSAGE_BINARY_SNAPSHOT) {
-        printf("{\"tick\":%" PRId64 ",\"frame_count\":%zu,\"entity_count\":%zu,\"udp\":%s}\n", message->snapshot.tick,
-               message->snapshot.frame_count, message->snapshot.entity_count, message->came_by_udp ? "true" : "false");
+        printf("{\"tick\":%" PRId64 ",\"bytes\":%zu,\"udp\":%s}\n", message->tick, message->size,
+               message->came_by_udp ? "true" : "false");
     } else if (message->json != NULL) {
         printf("%s\n", message->json);
     }

@@ -11,8 +11,8 @@
 #include <string.h>
 
 static const ep_subcommand *const SUBCOMMANDS[] = {
-    &ep_serve_subcommand, &ep_run_subcommand, &ep_replay_subcommand,    &ep_check_subcommand,
-    &ep_token_subcommand, &ep_ctl_subcommand, &ep_reference_subcommand,
+    &ep_serve_subcommand, &ep_run_subcommand, &ep_replay_subcommand, &ep_check_subcommand,
+    &ep_token_subcommand, &ep_ctl_subcommand, &ep_bots_subcommand,   &ep_reference_subcommand,
 };
 
 static void print_usage(FILE *out)

@@ -73,7 +73,7 @@ static void print_methods(objects *met)
         const ep_command_type *type = &ep_command_types[i];
         print_method(met, type->name, type->help, type->access, &type->params);
     }
-    printf("\n## Other methods\n\nThese never change the world.\n");
+    printf("\n## Other methods\n\nA world file cannot hold these.\n");
     for (size_t i = 0; ep_query_type_at(i) != NULL; i++) {
         const ep_query_type *type = ep_query_type_at(i);
         print_method(met, type->name, type->help, type->access, type->params);

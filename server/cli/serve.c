@@ -4,15 +4,16 @@
 #include "server/cli/source.h"
 #include "server/io/server.h"
 #include "sim/base/error.h"
+#include "sim/base/text.h"
 
 #include <stdio.h>
-#include <sys/resource.h>
 
 enum {
     DB,
     LISTEN,
     WARP,
-    AUDIENCE
+    AUDIENCE,
+    UDP_PORT
 };
 
 typedef struct host {
@@ -87,17 +88,6 @@ static void announce(void *context)
     (void)fflush(stdout);
 }
 
-/// The usual limit of 1,024 open files is below the limit on connections.
-static void allow_connections(void)
-{
-    struct rlimit files;
-    rlim_t wanted = 2 * (rlim_t)EP_MAX_CONNECTIONS;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < wanted) {
-        files.rlim_cur = files.rlim_max < wanted ? files.rlim_max : wanted;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
-}
-
 static bool host_world(host *server, const ep_endpoint *endpoint, ep_core_settings settings, ep_error *error)
 {
     bool is_ready = prepare(server, endpoint, error);
@@ -106,10 +96,10 @@ static bool host_world(host *server, const ep_endpoint *endpoint, ep_core_settin
         ep_ports_close(&server->ports);
         return false;
     }
-    allow_connections();
+    ep_allow_connections();
     settings.signer.secret = server->secret;
     settings.recalled = &server->recalled;
-    settings.udp_port = server->ports.number;
+    settings.udp_port = settings.udp_port != 0 ? settings.udp_port : server->ports.number;
     return ep_serve(server->world, server->store, server->ports, &settings, announce, server, error);
 }
 
@@ -123,6 +113,12 @@ static int serve(const ep_arguments *arguments)
     if (*rest != '\0' || !(settings.warp >= 0 && settings.warp <= EP_MAX_WARP)) {
         return ep_usage_error(arguments, "--warp must be a number from 0 to %.0e", EP_MAX_WARP);
     }
+    uint64_t port = 0;
+    if (arguments->options[UDP_PORT] != NULL &&
+        !(ep_parse_id(arguments->options[UDP_PORT], &port) && port <= UINT16_MAX)) {
+        return ep_usage_error(arguments, "--advertise-port must be a number from 1 to 65535");
+    }
+    settings.udp_port = (uint16_t)port;
     if (!ep_parse_endpoint(ep_option_or(arguments, LISTEN, EP_DEFAULT_ADDRESS), &endpoint, &error)) {
         return ep_usage_error(arguments, "--listen: %s", error.message);
     }
@@ -140,7 +136,7 @@ static int serve(const ep_arguments *arguments)
 
 const ep_subcommand ep_serve_subcommand = {
     .name = "serve",
-    .synopsis = "[WORLD] [--db FILE] [--listen HOST:PORT] [--warp RATE] [--audience TEXT]",
+    .synopsis = "[WORLD] [--db FILE] [--listen HOST:PORT] [OPTIONS]",
     .summary = "Resumes whatever FILE holds, or else starts WORLD, or else demo. SIGINT and SIGTERM save and stop it.",
     .example = "sol --db sol.db --listen 0.0.0.0:7777",
     .most_operands = 1,
@@ -150,6 +146,7 @@ const ep_subcommand ep_serve_subcommand = {
             [LISTEN] = {"listen", "HOST:PORT", "For TCP and UDP. By default, " EP_DEFAULT_ADDRESS ". Port 0 is any."},
             [WARP] = {"warp", "RATE", "The clock's rate at the start. By default 1, and 0 is paused."},
             [AUDIENCE] = {"audience", "TEXT", "Accept only tokens with this aud. Also EPICYCLE_AUDIENCE."},
+            [UDP_PORT] = {"advertise-port", "PORT", "The UDP port that clients are told, if it is mapped to another."},
         },
     .run = serve,
 };

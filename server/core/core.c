@@ -179,7 +179,11 @@ static void handle(ep_core *core, const ep_happening *happening)
         close_session(core, happening->connection);
         break;
     case EP_DATAGRAM:
-        ep_udp_receive(core, happening);
+        if (!core->is_stopping) {
+            advance(core, ADVANCE_BUDGET / 16);
+            ep_udp_receive(core, happening);
+            ep_publish_events(core);
+        }
         break;
     case EP_STORED:
         ep_note_stored(core, happening->failure);

@@ -30,6 +30,10 @@ static bool decode_keyed(const cJSON *params, ep_command *command, const char **
 static bool carry_out(ep_core *core, const ep_session *session, const ep_command *command, ep_id *created,
                       ep_error *error)
 {
+    if (ep_core_fault(core) != NULL) {
+        *error = *ep_core_fault(core);
+        return false;
+    }
     if (!ep_check_sight(core, session, &ep_command_types[command->method].params, &command->params, error) ||
         (session->claims.role != EP_ROLE_ADMIN &&
          !ep_world_permits(core->world, session->claims.account, command, error))) {
@@ -52,7 +56,8 @@ static bool carry_out_once(ep_core *core, const ep_session *session, const ep_co
 {
     ep_batch *batch = &core->saving.recorder.open;
     const ep_receipt *known = ep_account_receipt(session->account, key);
-    if (known != NULL) {
+    // While the disk is failing, even a receipt may be for a command that is not yet safe.
+    if (known != NULL && ep_core_fault(core) == NULL) {
         *created = known->created;
         return known->request == fingerprint_of(command) ||
                EP_FAIL(error, EP_KEY_REUSED, "key", "\"%s\" was the key of a different command", key);
@@ -80,10 +85,6 @@ static cJSON *run_command(ep_core *core, ep_session *session, ep_method method, 
         !decode_keyed(params, &command, &key, arena, error)) {
         return NULL;
     }
-    if (ep_core_fault(core) != NULL) {
-        *error = *ep_core_fault(core);
-        return NULL;
-    }
     if (!(key != NULL ? carry_out_once(core, session, &command, key, &created, error)
                       : carry_out(core, session, &command, &created, error))) {
         return NULL;
@@ -93,6 +94,13 @@ static cJSON *run_command(ep_core *core, ep_session *session, ep_method method, 
         ep_json_set(result, "id", ep_json_id(created));
     }
     return result;
+}
+
+bool ep_dispatch_command(ep_core *core, ep_session *session, const ep_command *command, ep_error *error)
+{
+    const ep_command_type *type = &ep_command_types[command->method];
+    return ep_check_rate(core, session, 1, error) && ep_check_caller(core, session, type->name, type->access, error) &&
+           carry_out(core, session, command, NULL, error);
 }
 
 static cJSON *run_query(ep_core *core, ep_session *session, const char *method, const cJSON *params, ep_arena *arena,

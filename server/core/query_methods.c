@@ -1,6 +1,7 @@
 // The methods that ask about the present: the world, entities, maneuvers, frames and systems.
 #include "proto/json/codec.h"
 #include "proto/json/records.h"
+#include "proto/json/world_file.h"
 #include "server/core/authority.h"
 #include "server/core/methods.h"
 #include "sim/base/instant.h"
@@ -23,6 +24,13 @@ static cJSON *get_world(const ep_call *call)
     ep_json_set_number(counters, "looks", (double)stats.looks);
     ep_json_set_number(counters, "kepler_solves", (double)stats.kepler_solves);
     return result;
+}
+
+static cJSON *get_definition(const ep_call *call)
+{
+    ep_world_def setting = *ep_world_definition(call->world);
+    setting.players = (ep_players_def){0};
+    return ep_encode(&ep_world_schema, &setting);
 }
 
 typedef struct entity_params {
@@ -223,6 +231,8 @@ static cJSON *cast_ray(const ep_call *call)
 const ep_query_type ep_query_methods[] = {
     {"world.get", "Returns `tick`, `time`, `hash`, `warp`, and `stats` on the server's work.", EP_ACCESS_ANYONE,
      &NO_PARAMS, get_world},
+    {"world.definition", "Returns the world's seed, systems and classes, as a world file would give them.",
+     EP_ACCESS_ANYONE, &NO_PARAMS, get_definition, true},
     {"entity.get", "Returns an entity's record.", EP_ACCESS_ANYONE, &ENTITY_IN_FRAME, get_entity},
     {"entity.list", "Returns `entities` in order of id, and `next` if there are more.", EP_ACCESS_ANYONE, &LIST,
      list_entities},

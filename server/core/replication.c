@@ -2,8 +2,8 @@
 
 #include "epicycle/authority.h"
 #include "proto/json/records.h"
-#include "proto/wire/snapshot.h"
 #include "server/core/authority.h"
+#include "server/core/feed.h"
 #include "server/core/history.h"
 #include "server/core/udp.h"
 #include "sim/base/assert.h"
@@ -18,8 +18,9 @@
 // The core has no clock, so it reckons what a snapshot costs, in seconds, from what goes into it.
 static const double COST_IN_VIEW = 0.5e-6;
 static const double COST_OF_RECORD = 25e-6;
-static const double COST_OF_BINARY = 1e-6;
-/// One watch may take this share of the server's time, and this many bytes a second. A larger one comes less often.
+
+/// One JSON watch may take this share of the server's time, and this many bytes a second. A larger one comes less
+/// often.
 static const double TIME_SHARE = 0.05;
 static const double BYTE_RATE = 2e6;
 
@@ -55,39 +56,41 @@ void ep_publish_events(ep_core *core)
     }
 }
 
-/// One snapshot in the making, in one of the two encodings.
+/// A JSON snapshot in the making.
 typedef struct picture {
     ep_world *world;
-    cJSON *frame_records, *entity_records; ///< NULL for a binary snapshot.
-    EP_ARRAY(ep_snapshot_frame) frames;
-    EP_ARRAY(ep_snapshot_entity) entities;
-    ep_map indices; ///< Of the frames, by id.
-    ep_arena arena;
     const ep_session *session;
+    cJSON *frames, *entities;
+    ep_map frames_by_id;
+    ep_arena arena;
 } picture;
 
 /// Adds a frame, after those above it, unless it is there already.
-static size_t add_frame(picture *shot, const char *id)
+static void add_frame(picture *shot, const char *id)
 {
-    const size_t *known = ep_map_get(&shot->indices, id);
-    if (known != NULL) {
-        return *known;
+    if (ep_map_get(&shot->frames_by_id, id) != NULL) {
+        return;
     }
     ep_frame_info info;
     ep_error error;
-    ep_instant now = ep_at_tick(ep_world_tick(shot->world));
-    bool exists = ep_world_get_frame(shot->world, id, now, &info, &error);
+    bool exists = ep_world_get_frame(shot->world, id, ep_at_tick(ep_world_tick(shot->world)), &info, &error);
     assert(exists);
     // Made before the next query, which may end the life of what `info` points to.
-    cJSON *record = shot->frame_records != NULL ? ep_frame_json(&info) : NULL;
-    ep_snapshot_frame frame = {.kind = info.kind, .pose = info.pose};
-    memcpy(frame.id, info.id, sizeof frame.id);
-    frame.parent = info.parent[0] != '\0' ? add_frame(shot, info.parent) : 0;
-    cJSON_AddItemToArray(shot->frame_records, record);
-    size_t index = shot->frames.count;
-    EP_PUSH(&shot->frames, frame);
-    ep_map_add(&shot->indices, ep_arena_text(&shot->arena, id), ep_arena_copy(&shot->arena, &index, sizeof index));
-    return index;
+    cJSON *record = ep_frame_json(&info);
+    if (info.parent[0] != '\0') {
+        add_frame(shot, info.parent);
+    }
+    cJSON_AddItemToArray(shot->frames, record);
+    ep_map_add(&shot->frames_by_id, ep_arena_text(&shot->arena, id), record);
+}
+
+static void add_satellites(picture *shot, const char *id)
+{
+    char satellite[EP_FRAME_ID_SIZE];
+    for (size_t i = 0; ep_world_get_satellite(shot->world, id, i, satellite); i++) {
+        add_frame(shot, satellite);
+        add_satellites(shot, satellite);
+    }
 }
 
 static void add_entity(picture *shot, ep_id id)
@@ -96,39 +99,8 @@ static void add_entity(picture *shot, ep_id id)
     ep_error error;
     bool exists = ep_world_get_entity(shot->world, id, NULL, &info, &error);
     assert(exists);
-    if (shot->entity_records != NULL) {
-        cJSON_AddItemToArray(shot->entity_records, ep_record_for(shot->session, info));
-    }
-    size_t frame = add_frame(shot, info.frame);
-    EP_PUSH(&shot->entities, (ep_snapshot_entity){id, frame, info.motion, info.pose});
-}
-
-static size_t send_json(ep_core *core, ep_session *session, const picture *shot, const ep_snapshot *snapshot)
-{
-    cJSON *params = cJSON_CreateObject();
-    ep_json_set_number(params, "tick", (double)snapshot->tick);
-    ep_json_set_number(params, "time", ep_world_time(core->world));
-    ep_json_set(params, "frames", shot->frame_records);
-    ep_json_set(params, "entities", shot->entity_records);
-    ep_json_set_number(params, "omitted", (double)snapshot->omitted);
-    ep_json_set(params, "watch", ep_json_id(snapshot->watch));
-    char *line = ep_notification("snapshot", params);
-    size_t size = strlen(line);
-    ep_send_now(core, session, line);
-    return size;
-}
-
-static size_t send_binary(ep_core *core, ep_session *session, const ep_snapshot *snapshot)
-{
-    ep_bytes bytes = {0};
-    ep_snapshot_write(snapshot, &bytes);
-    if (!ep_udp_send(core, session, &bytes)) {
-        cJSON *params = cJSON_CreateObject();
-        ep_json_set(params, "data", ep_json_base64(bytes.items, bytes.count));
-        ep_send_now(core, session, ep_notification("binary_snapshot", params));
-    }
-    free(bytes.items);
-    return bytes.count;
+    cJSON_AddItemToArray(shot->entities, ep_record_for(shot->session, info));
+    add_frame(shot, info.frame);
 }
 
 void ep_follow(ep_world *world, ep_watch *watch)
@@ -149,38 +121,45 @@ void ep_follow(ep_world *world, ep_watch *watch)
     memcpy(watch->outside, frame.id, sizeof frame.id);
 }
 
-/// Fills in the picture, and returns how many entities are in view.
-static size_t compose(picture *shot, ep_watch *watch)
+/// Returns its cost in seconds, and its size.
+static double send_json(ep_core *core, ep_session *session, const ep_watch *watch, size_t *size)
 {
-    ep_follow(shot->world, watch);
-    add_frame(shot, watch->view.frame);
-    ep_id *ids = ep_arena_allocate(&shot->arena, watch->limit * sizeof *ids);
-    size_t in_view = ep_world_survey(shot->world, &watch->view, ids, watch->limit);
-    for (size_t i = 0; i < in_view && i < watch->limit; i++) {
-        add_entity(shot, ids[i]);
+    picture shot = {core->world, session, cJSON_CreateArray(), cJSON_CreateArray()};
+    add_frame(&shot, watch->view.frame);
+    if (watch->view.is_map && cJSON_GetArraySize(shot.frames) > 1) {
+        add_satellites(&shot, ep_json_get_text(cJSON_GetArrayItem(shot.frames, 1), "id"));
     }
-    return in_view;
+    ep_seen *seen = ep_arena_allocate(&shot.arena, watch->limit * sizeof *seen);
+    size_t in_view = ep_world_survey(core->world, &watch->view, seen, watch->limit);
+    size_t shown = in_view < watch->limit ? in_view : watch->limit;
+    for (size_t i = 0; i < shown; i++) {
+        add_entity(&shot, seen[i].id);
+    }
+    double cost = COST_IN_VIEW * (double)in_view + COST_OF_RECORD * (double)(shown + shot.frames_by_id.count);
+    cJSON *params = cJSON_CreateObject();
+    ep_json_set_number(params, "tick", (double)ep_world_tick(core->world));
+    ep_json_set_number(params, "time", ep_world_time(core->world));
+    ep_json_set(params, "frames", shot.frames);
+    ep_json_set(params, "entities", shot.entities);
+    ep_json_set_number(params, "omitted", (double)(in_view - shown));
+    ep_json_set(params, "watch", ep_json_id(watch->id));
+    char *line = ep_notification("snapshot", params);
+    *size = strlen(line);
+    ep_send_now(core, session, line);
+    ep_map_free(&shot.frames_by_id);
+    ep_arena_free(&shot.arena);
+    return cost;
 }
 
 static void send_snapshot(ep_core *core, ep_session *session, ep_watch *watch, double *spent)
 {
-    picture shot = {core->world, watch->is_binary ? NULL : cJSON_CreateArray(),
-                    watch->is_binary ? NULL : cJSON_CreateArray(), .session = session};
-    size_t in_view = compose(&shot, watch);
-    ep_snapshot snapshot = {watch->id,          ep_world_tick(core->world), in_view - shot.entities.count,
-                            shot.frames.items,  shot.frames.count,          shot.entities.items,
-                            shot.entities.count};
-    size_t size = watch->is_binary ? send_binary(core, session, &snapshot) : send_json(core, session, &shot, &snapshot);
-    double cost = COST_IN_VIEW * (double)in_view + (watch->is_binary ? COST_OF_BINARY : COST_OF_RECORD) *
-                                                       (double)(shot.entities.count + shot.frames.count);
-    double interval = fmax(1 / watch->rate, fmax(cost / TIME_SHARE, (double)size / BYTE_RATE));
+    size_t size = 0;
+    ep_follow(core->world, watch);
+    double cost = watch->is_binary ? ep_feed_round(core, session, watch) : send_json(core, session, watch, &size);
+    double interval = fmax(1 / watch->rate, watch->is_binary ? 0 : fmax(cost / TIME_SHARE, (double)size / BYTE_RATE));
     // Keeping to the beat holds the rate, but a late snapshot is not made up for.
     watch->due = (core->now < watch->due + interval ? watch->due : core->now) + interval;
     *spent += cost;
-    free(shot.frames.items);
-    free(shot.entities.items);
-    ep_map_free(&shot.indices);
-    ep_arena_free(&shot.arena);
 }
 
 /// A player's watch ends when they no longer command its entity, and a spectator's when that goes into a cabin.

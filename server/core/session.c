@@ -1,5 +1,6 @@
 #include "server/core/session.h"
 
+#include "server/core/feed.h"
 #include "server/core/saving.h"
 #include "sim/base/error.h"
 
@@ -73,6 +74,7 @@ void ep_session_forget(ep_core *core, size_t number)
     free(session->held.items);
     free(session->input.items);
     free(session->watches.items);
+    ep_feed_free(session->feed);
     free(session);
     core->sessions.items[number] = NULL;
     core->session_count--;

@@ -13,7 +13,8 @@ typedef struct ep_watch {
     ep_id id;
     ep_view view;
     char outside[EP_FRAME_ID_SIZE]; ///< The frame around the view's that is no interior, and so cannot go.
-    bool is_binary;
+    bool is_binary, predicts;
+    double budget; ///< Bytes a second, for a binary watch.
     double rate;
     size_t limit;
     double due;     ///< The wall time of its next snapshot.
@@ -31,7 +32,6 @@ typedef struct ep_udp_path {
     ep_address proven, challenged;
     uint64_t challenge;
     double heard; ///< When a knock last came from the proven address, or minus infinity.
-    uint64_t snapshots;
 } ep_udp_path;
 
 typedef struct ep_session {
@@ -53,6 +53,7 @@ typedef struct ep_session {
     EP_ARRAY(ep_watch) watches;
     ep_id watches_made;
     ep_udp_path udp;
+    struct ep_feed *feed; ///< NULL until it has had a binary watch.
 } ep_session;
 
 /// Batches are numbered from 1, and one at a time is with the store.

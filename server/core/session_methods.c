@@ -2,6 +2,7 @@
 #include "epicycle/authority.h"
 #include "epicycle/version.h"
 #include "server/core/authority.h"
+#include "server/core/feed.h"
 #include "server/core/methods.h"
 #include "server/core/presence.h"
 #include "server/core/replication.h"
@@ -68,6 +69,8 @@ typedef struct watch_params {
     double rate;
     int limit;
     ep_id id;
+    bool map, predict;
+    double budget;
 } watch_params;
 
 static const char *const ENCODINGS[] = {"json", "binary", NULL};
@@ -75,9 +78,16 @@ static const ep_field WATCH_FIELDS[] = {
     EP_FIELD(watch_params, entity, "See from this entity: whatever its body holds, and the frames above.", EP_ANY_NAME),
     EP_FIELD(watch_params, frame, "See from this frame: all that is in it or below it, and the frames above.",
              EP_ANY_REFERENCE),
-    EP_CHOICE_FIELD(watch_params, encoding, ENCODINGS, "Binary snapshots go by UDP where it gets through."),
+    EP_CHOICE_FIELD(watch_params, encoding, ENCODINGS,
+                    "A connection has one binary watch, which goes by UDP where that gets through."),
+    EP_FIELD(watch_params, map, "Take in every body and entity of the whole system."),
+    EP_FIELD(watch_params, predict, "For a binary watch from an entity: also send what the C client predicts it from."),
+    EP_FIELD(watch_params, budget,
+             "For a binary watch: bits a second, 256,000 by default. Only an admin may have more.", .min = 16000,
+             .max = 1e9),
     EP_FIELD(watch_params, rate, "The most snapshots in a wall-clock second, 20 by default.", .min = 1e-3, .max = 1000),
-    EP_FIELD(watch_params, limit, "The most entities in a snapshot, 100 by default.", .min = 1, .max = 1e9),
+    EP_FIELD(watch_params, limit, "The most entities in view: by default 100 in JSON, and 10,000 in binary.", .min = 1,
+             .max = 1e9),
 };
 static const ep_schema WATCH = EP_SCHEMA(watch_params, WATCH_FIELDS);
 
@@ -93,7 +103,7 @@ static bool view_of(const ep_call *call, ep_view *view)
     const watch_params *params = call->params;
     ep_entity_info entity;
     ep_frame_info frame;
-    *view = (ep_view){.account = ep_viewer_of(call->session)};
+    *view = (ep_view){.account = ep_viewer_of(call->session), .is_map = params->map};
     if ((params->entity != NULL) == (params->frame != NULL)) {
         return EP_INVALID(call->error, "", "give exactly one of \"entity\" and \"frame\"");
     }
@@ -106,24 +116,39 @@ static bool view_of(const ep_call *call, ep_view *view)
     return true;
 }
 
-static void drop_watch(ep_session *session, const ep_view *view)
+/// Drops the watch from this view and, if that is asked for, the binary one.
+static void drop_watch(ep_session *session, const ep_view *view, bool and_binary)
 {
     size_t kept = 0;
     EP_EACH (watch, &session->watches) {
-        if (watch->view.entity != view->entity || (view->entity == 0 && strcmp(watch->view.frame, view->frame) != 0)) {
+        bool is_same =
+            watch->view.entity == view->entity && (view->entity != 0 || strcmp(watch->view.frame, view->frame) == 0);
+        if (!is_same && !(and_binary && watch->is_binary)) {
             session->watches.items[kept++] = *watch;
         }
     }
     session->watches.count = kept;
 }
 
+static ep_watch options_of(const ep_call *call)
+{
+    static const double BUDGET = 256000;
+    const watch_params *params = call->params;
+    ep_watch options = {.is_binary = params->encoding == 1,
+                        .predicts = params->predict,
+                        .rate = params->rate > 0 ? params->rate : 20,
+                        .due = call->core->now};
+    int limit = params->limit > 0 ? params->limit : options.is_binary ? EP_MAX_PAGE : 100;
+    options.limit = limit < EP_MAX_PAGE ? (size_t)limit : EP_MAX_PAGE;
+    bool may_have = params->budget > 0 && (params->budget < BUDGET || call->session->claims.role == EP_ROLE_ADMIN);
+    options.budget = (may_have ? params->budget : BUDGET) / 8;
+    return options;
+}
+
 static cJSON *watch(const ep_call *call)
 {
-    const watch_params *params = call->params;
     ep_session *session = call->session;
-    ep_watch added = {
-        .is_binary = params->encoding == 1, .rate = params->rate > 0 ? params->rate : 20, .due = call->core->now};
-    added.limit = params->limit == 0 ? 100 : params->limit < EP_MAX_PAGE ? (size_t)params->limit : EP_MAX_PAGE;
+    ep_watch added = options_of(call);
     if (!view_of(call, &added.view)) {
         return NULL;
     }
@@ -132,10 +157,17 @@ static cJSON *watch(const ep_call *call)
         ep_error_set(call->error, EP_FORBIDDEN, "", "a player may watch only from an entity that they own or pilot");
         return NULL;
     }
-    drop_watch(session, &added.view);
+    drop_watch(session, &added.view, added.is_binary);
     if (session->watches.count == EP_MAX_WATCHES) {
         ep_error_set(call->error, EP_LIMIT_EXCEEDED, "", "a connection may have at most %d watches", EP_MAX_WATCHES);
         return NULL;
+    }
+    if (added.is_binary && session->feed == NULL) {
+        session->feed = EP_NEW(ep_feed);
+        session->feed->allowed_at = session->feed->excerpt_at = call->core->now - 1;
+    }
+    if (added.is_binary) {
+        session->feed->surveyed_from[0] = '\0';
     }
     ep_follow(call->world, &added);
     added.id = ++session->watches_made;
@@ -154,7 +186,7 @@ static cJSON *unwatch(const ep_call *call)
     EP_EACH (known, &call->session->watches) {
         if (known->id == params->id) {
             view = known->view;
-            drop_watch(call->session, &view);
+            drop_watch(call->session, &view, false);
             return cJSON_CreateObject();
         }
     }
@@ -171,8 +203,30 @@ static cJSON *unwatch(const ep_call *call)
         !(ep_check_sight(call->core, call->session, &UNWATCH, params, call->error) && view_of(call, &view))) {
         return NULL;
     }
-    drop_watch(call->session, &view);
+    drop_watch(call->session, &view, false);
     return cJSON_CreateObject();
+}
+
+typedef struct report_params {
+    const char *data;
+} report_params;
+
+static const ep_field REPORT_FIELDS[] = {
+    EP_FIELD(report_params, data, "Its bytes, in base64.", .required = true, .max = EP_MAX_DATAGRAM_BYTES)};
+static const ep_schema REPORT = EP_SCHEMA(report_params, REPORT_FIELDS);
+
+static cJSON *report(const ep_call *call)
+{
+    ep_bytes bytes = {0};
+    bool is_report = ep_read_base64(((const report_params *)call->params)->data, &bytes) && bytes.count > 0 &&
+                     bytes.items[0] == EP_DATAGRAM_REPORT;
+    if (is_report) {
+        ep_feed_hear(call->core, call->session, (ep_reader){bytes.items + 1, bytes.count - 1});
+    } else {
+        ep_error_set(call->error, EP_INVALID_PARAMS, "data", "it is no report in base64");
+    }
+    free(bytes.items);
+    return is_report ? cJSON_CreateObject() : NULL;
 }
 
 const ep_query_type ep_session_methods[] = {
@@ -184,5 +238,7 @@ const ep_query_type ep_session_methods[] = {
      "Starts snapshots and events from a point of view, in place of any watch from the same one. Returns its `id`.",
      EP_ACCESS_ANYONE, &WATCH, watch},
     {"unwatch", "Ends one watch or, with no params, all of them.", EP_ACCESS_ANYONE, &UNWATCH, unwatch},
+    {"report", "Carries a binary client's report while UDP does not. Send it as a notification.", EP_ACCESS_ANYONE,
+     &REPORT, report},
     {0},
 };

@@ -1,6 +1,6 @@
 #include "server/core/udp.h"
 
-#include "proto/wire/parts.h"
+#include "server/core/feed.h"
 
 #include <sodium.h>
 #include <string.h>
@@ -69,25 +69,21 @@ void ep_udp_receive(ep_core *core, const ep_happening *datagram)
     }
     ep_reader in = {payload.bytes, payload.size};
     uint64_t kind = ep_get_uint(&in, 1);
+    if (kind == EP_DATAGRAM_REPORT) {
+        ep_feed_hear(core, session, in);
+    }
     uint64_t token = ep_get_uint(&in, 8);
     if (kind == EP_DATAGRAM_KNOCK && !in.failed) {
         answer_knock(core, &session->udp, &datagram->address, token);
     }
 }
 
-bool ep_udp_send(ep_core *core, ep_session *session, const ep_bytes *snapshot)
+bool ep_udp_send(ep_core *core, ep_session *session, const ep_bytes *payload)
 {
     ep_udp_path *path = &session->udp;
-    size_t count = ep_part_count(snapshot->count);
-    if (core->now > path->heard + PATH_LIFETIME || count > EP_MAX_PARTS) {
-        return false;
+    bool has_path = core->now <= path->heard + PATH_LIFETIME;
+    if (has_path) {
+        send_to(core, path->proven, ep_channel_seal(&path->channel, payload));
     }
-    ep_bytes payload = {0};
-    path->snapshots++;
-    for (size_t i = 0; i < count; i++) {
-        ep_write_part(snapshot, path->snapshots, i, &payload);
-        send_to(core, path->proven, ep_channel_seal(&path->channel, &payload));
-    }
-    free(payload.items);
-    return true;
+    return has_path;
 }

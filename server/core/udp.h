@@ -9,5 +9,5 @@ cJSON *ep_udp_offer(const ep_core *core, ep_session *session);
 
 void ep_udp_receive(ep_core *core, const ep_happening *datagram);
 
-/// Sends a snapshot in parts. False if there is no path just now, or the snapshot is too large for one.
-bool ep_udp_send(ep_core *core, ep_session *session, const ep_bytes *snapshot);
+/// False if there is no path just now.
+bool ep_udp_send(ep_core *core, ep_session *session, const ep_bytes *payload);

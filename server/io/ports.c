@@ -1,5 +1,6 @@
 #include "server/io/ports.h"
 
+#include "epicycle/limits.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 
@@ -7,6 +8,7 @@
 #include <netdb.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /// A free TCP port may be taken for UDP, so port 0 gets a few tries.
@@ -84,4 +86,14 @@ bool ep_ports_bind(const ep_endpoint *endpoint, ep_ports *ports, ep_error *error
     return failed == NULL ||
            EP_FAIL(error, EP_IO_ERROR, "", "cannot listen on %s:%s by %s: %s%s", endpoint->host, endpoint->port, failed,
                    strerror(cause), cause == EADDRINUSE ? "; choose another port with --listen" : "");
+}
+
+void ep_allow_connections(void)
+{
+    struct rlimit files;
+    rlim_t wanted = 2 * (rlim_t)EP_MAX_CONNECTIONS;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < wanted) {
+        files.rlim_cur = files.rlim_max < wanted ? files.rlim_max : wanted;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
 }

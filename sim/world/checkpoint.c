@@ -1,5 +1,6 @@
 #include "epicycle/checkpoint.h"
 
+#include "sim/base/assert.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 #include "sim/rules/tick.h"
@@ -141,4 +142,82 @@ ep_world *ep_world_restore(const ep_world_def *definition, const ep_checkpoint *
         world->next_timed++;
     }
     return world;
+}
+
+void ep_world_excerpt(ep_world *world, ep_id entity, ep_row_writer *write, void *context)
+{
+    // Metres: more than anyone runs before the next excerpt comes.
+    static const double NEAR = 10;
+    enum {
+        MOST_HULLS = 4
+    };
+    ep_entities chosen = {0};
+    ep_entity *subject = ep_roster_get(&world->state.roster, entity);
+    for (ep_entity *next = subject; next != NULL; next = ep_host_of(next->course.frame)) {
+        EP_PUSH(&chosen, next);
+    }
+    size_t most = chosen.count + MOST_HULLS;
+    for (ep_link *link = subject != NULL && !ep_is_hull(subject) ? subject->course.frame->hulls.first : NULL;
+         link != NULL; link = link->next) {
+        ep_entity *hull = ep_hull_of(link);
+        if (chosen.count < most &&
+            ep_distance(hull->course.point.position, subject->course.point.position) < ep_entity_extent(hull) + NEAR) {
+            EP_PUSH(&chosen, hull);
+        }
+    }
+    ep_sort_by_id(&chosen);
+    EP_EACH (next, &chosen) {
+        ep_entity *bare = ep_entity_clone(*next);
+        write_entity(&world->state, bare, write, context);
+        ep_entity_free(bare);
+    }
+    free(chosen.items);
+}
+
+static void empty_out(ep_world *world, int64_t tick)
+{
+    ep_state_free(&world->state);
+    world->state = (ep_state){.universe = &world->universe, .tick = tick, .entities_made = INT64_MAX};
+    world->next_timed = world->timed.count;
+    ep_enter(world);
+}
+
+bool ep_world_adopt(ep_world *world, int64_t tick, ep_row_reader *read, void *context, ep_error *error)
+{
+    empty_out(world, tick);
+    if (!restore_entities(world, read, context, error)) {
+        empty_out(world, tick);
+        return false;
+    }
+    EP_EACH (entry, &world->state.roster.entries) {
+        ep_plan_look(&world->state, entry->entity);
+    }
+    return true;
+}
+
+typedef struct copier {
+    ep_state *state;
+    ep_id last;
+} copier;
+
+static bool read_from_world(void *context, ep_row *row)
+{
+    copier *source = context;
+    const ep_entity *entity = ep_roster_next(&source->state->roster, source->last);
+    if (entity != NULL) {
+        const ep_bytes *bytes = ep_state_encode(source->state, entity);
+        *row = (ep_row){entity->id, entity->course.frame->id, bytes->items, bytes->count};
+        source->last = entity->id;
+    }
+    return entity != NULL;
+}
+
+ep_world *ep_world_copy(ep_world *world)
+{
+    ep_error error;
+    ep_checkpoint checkpoint = checkpoint_of(&world->state);
+    ep_world *copy =
+        ep_world_restore(&world->definition, &checkpoint, read_from_world, &(copier){&world->state}, &error);
+    assert(copy != NULL);
+    return copy;
 }

@@ -24,6 +24,10 @@ bool ep_world_get_frame(ep_world *world, const char *frame, ep_instant at, ep_fr
     *info = (ep_frame_info){.kind = found->kind, .pose = ep_frame_pose(found, at)};
     info->body = body != NULL ? body->def : NULL;
     info->sphere = body != NULL ? body->sphere : 0;
+    info->orbit_gm = body != NULL && found->kind == EP_FRAME_BODY ? body->orbit.gm : 0;
+    info->sector =
+        (ep_vec3){(double)found->place.sector.x, (double)found->place.sector.y, (double)found->place.sector.z};
+    info->offset = found->place.offset;
     ep_format(info->id, sizeof info->id, "%s", found->id);
     ep_format(info->parent, sizeof info->parent, "%s", found->parent != NULL ? found->parent->id : "");
     return true;

@@ -12,12 +12,7 @@ typedef struct scope {
     ep_id viewer;
 } scope;
 
-typedef struct sighting {
-    double distance;
-    ep_id id;
-} sighting;
-
-typedef EP_ARRAY(sighting) sightings;
+typedef EP_ARRAY(ep_seen) sightings;
 
 /// The frame itself, or for an interior the frame of the outermost hull.
 static ep_frame *outside_of(ep_frame *frame)
@@ -36,8 +31,11 @@ static bool scope_of(ep_world *world, const ep_view *view, scope *out)
     *out = (scope){.frame = frame, .anchor = frame, .below = frame, .account = view->account, .viewer = view->entity};
     if (view->entity != 0) {
         ep_body *body = ep_body_of(frame);
+        while (view->is_map && body != NULL && body->parent != NULL) {
+            body = body->parent;
+        }
         out->anchor = body != NULL ? &body->inertial : outside_of(frame);
-        out->below = body != NULL && body->parent != NULL ? &body->fixed : NULL;
+        out->below = view->is_map ? out->anchor : body != NULL && body->parent != NULL ? &body->fixed : NULL;
         out->position = entity != NULL ? ep_pose_at(state, entity, ep_now(state)).position : EP_ZERO;
     }
     return true;
@@ -68,7 +66,7 @@ static void sight_members(const ep_state *state, const scope *sight, ep_frame *f
         if (is_open || (entity->motion == EP_MOTION_DOCKED && ep_is_shown_to(state, sight->account, entity))) {
             double distance =
                 entity->id == sight->viewer ? -1 : ep_distance(eye, ep_point_at(state, entity, now).position);
-            EP_PUSH(found, (sighting){distance, entity->id});
+            EP_PUSH(found, (ep_seen){distance, entity->id, ep_host_of(frame) != NULL ? ep_host_of(frame)->id : 0});
         }
         if (entity->interior != NULL && (sight->viewer != 0 || ep_frame_is_within(frame, sight->below))) {
             sight_members(state, sight, &entity->interior->frame, found);
@@ -89,12 +87,12 @@ static void sight_below(const ep_state *state, const scope *sight, ep_frame *fra
 
 static int compare_sightings(const void *left, const void *right)
 {
-    const sighting *a = left;
-    const sighting *b = right;
+    const ep_seen *a = left;
+    const ep_seen *b = right;
     return a->distance != b->distance ? EP_ORDER(a->distance, b->distance) : EP_ORDER(a->id, b->id);
 }
 
-size_t ep_world_survey(ep_world *world, const ep_view *view, ep_id *ids, size_t limit)
+size_t ep_world_survey(ep_world *world, const ep_view *view, ep_seen *seen, size_t limit)
 {
     scope sight;
     if (!scope_of(world, view, &sight)) {
@@ -110,7 +108,7 @@ size_t ep_world_survey(ep_world *world, const ep_view *view, ep_id *ids, size_t 
     }
     EP_SORT(&found, compare_sightings);
     for (size_t i = 0; i < found.count && i < limit; i++) {
-        ids[i] = found.items[i].id;
+        seen[i] = found.items[i];
     }
     free(found.items);
     return found.count;

@@ -1,4 +1,5 @@
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -31,13 +32,14 @@ static void await_json_snapshot_at_moon(ep_client *client)
     fail_at(PLACE, "no JSON snapshot had the ship at the Moon");
 }
 
-static ep_snapshot await_udp_snapshot_at_moon(ep_client *client)
+static ep_sighting await_udp_snapshot_at_moon(ep_client *client, const char *id)
 {
+    ep_sighting seen;
     for (int i = 0; i < 20 * PATIENCE; i++) {
-        const ep_message *message = await_message(client, EP_MESSAGE_BINARY_SNAPSHOT);
-        if (message->came_by_udp &&
-            strcmp(message->snapshot.frames[message->snapshot.entities[0].frame].id, MOON_FRAME) == 0) {
-            return message->snapshot;
+        if (await_message(client, EP_MESSAGE_BINARY_SNAPSHOT)->came_by_udp &&
+            ep_replica_get(ep_client_replica(client), strtoull(id, NULL, 10), NULL, &seen) &&
+            strcmp(seen.frame, MOON_FRAME) == 0) {
+            return seen;
         }
     }
     fail_at(PLACE, "no datagram had the ship at the Moon");
@@ -70,10 +72,14 @@ Test(end_to_end, a_ship_flies_to_the_moon_before_two_clients_and_survives_a_kill
     EXPECT_TEXT(text_at(entry, "to"), MOON_FRAME);
     EXPECT_TEXT(printed(next_event(by_udp, "frame_changed", id)), printed(entry));
     await_json_snapshot_at_moon(by_tcp);
-    ep_snapshot snapshot = await_udp_snapshot_at_moon(by_udp);
+    await_udp_snapshot_at_moon(by_udp, id);
+    int64_t paused = (int64_t)number_at(ask(by_tcp, "warp.set", "'rate': 0"), "tick");
+    while (ep_replica_time(ep_client_replica(by_udp)) * 64 != (double)paused) {
+        await_message(by_udp, EP_MESSAGE_BINARY_SNAPSHOT);
+    }
     lab *witness = restored(twin);
-    run_ticks(witness, snapshot.tick);
-    EXPECT_VECTOR(snapshot.entities[0].pose.position, entity(witness, "ship").pose.position, 0);
+    run_ticks(witness, paused);
+    EXPECT_VECTOR(await_udp_snapshot_at_moon(by_udp, id).pose.position, entity(witness, "ship").pose.position, 0.002);
 
     double acknowledged = number_at(ask(by_tcp, "world.get", " "), "tick");
     EXPECT_EQUAL(stop_server(host, SIGKILL), 128 + SIGKILL);

@@ -39,8 +39,8 @@ static void carry_out(rig *test, const ep_effect *effect)
         test->is_closed[effect->connection] = true;
         break;
     case EP_SEND_DATAGRAM:
-        EP_PUSH(&test->datagrams, (ep_datagram){effect->size});
-        memcpy(test->datagrams.items[test->datagrams.count - 1].bytes, effect->bytes, effect->size);
+        EP_PUSH(&test->datagrams, (posted){{effect->size}, effect->address});
+        memcpy(test->datagrams.items[test->datagrams.count - 1].datagram.bytes, effect->bytes, effect->size);
         break;
     case EP_PERSIST:
         test->batch = effect->batch;

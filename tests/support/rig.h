@@ -9,6 +9,11 @@ enum {
     RIG_CONNECTIONS = 101
 };
 
+typedef struct posted {
+    ep_datagram datagram;
+    ep_address address;
+} posted;
+
 typedef struct rig {
     lab *place;
     ep_core *core;
@@ -16,7 +21,7 @@ typedef struct rig {
     cJSON *inboxes[RIG_CONNECTIONS];
     size_t unsent[RIG_CONNECTIONS];
     bool is_closed[RIG_CONNECTIONS];
-    EP_ARRAY(ep_datagram) datagrams;
+    EP_ARRAY(posted) datagrams;
     const char *log; ///< The last line.
     bool has_stopped;
 

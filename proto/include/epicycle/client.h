@@ -3,7 +3,7 @@
 // Params, results and events are JSON text, as docs/methods.md describes them. Use a client from one thread at a time.
 #pragma once
 
-#include "epicycle/snapshot.h"
+#include "epicycle/replica.h"
 
 typedef struct ep_client ep_client;
 
@@ -41,12 +41,20 @@ typedef enum ep_message_kind {
 
 typedef struct ep_message {
     ep_message_kind kind;
-    uint64_t request;     ///< What a result or an error answers.
-    const char *json;     ///< A result, an event or a JSON snapshot.
-    ep_error error;       ///< For an error, or a closed connection.
-    ep_snapshot snapshot; ///< A binary one.
+    uint64_t request; ///< What a result or an error answers.
+    const char *json; ///< A result, an event or a JSON snapshot.
+    ep_error error;   ///< For an error, or a closed connection.
+    // Of a packet of a binary snapshot, which is already in the replica.
+    int64_t tick;
+    size_t size;
     bool came_by_udp;
 } ep_message;
 
 /// The next message, after waiting at most `timeout_ms`, which may be 0. It lasts until the next call or poll.
 EP_API const ep_message *ep_client_poll(ep_client *client, int timeout_ms);
+
+/// What a binary watch has shown. It belongs to the client, and moves on with each poll.
+EP_API ep_replica *ep_client_replica(ep_client *client);
+
+/// Fetches the world's definition, which `ep_replica_predict` needs once.
+EP_API bool ep_client_enable_prediction(ep_client *client, ep_error *error);

@@ -38,3 +38,13 @@ typedef bool ep_row_reader(void *context, ep_row *row);
 /// The world that was saved, given its `ep_world_definition`. It fails unless the rows add up to the hash.
 EP_API ep_world *ep_world_restore(const ep_world_def *definition, const ep_checkpoint *checkpoint, ep_row_reader *read,
                                   void *context, ep_error *error);
+
+/// Writes rows, with no name, owner or data in them, for an entity, the hulls that it is aboard, and the hulls that
+/// stand near it: enough to predict it from.
+EP_API void ep_world_excerpt(ep_world *world, ep_id entity, ep_row_writer *write, void *context);
+
+/// Replaces all that is in a world with such rows, at `tick`. On failure the world is left empty.
+EP_API bool ep_world_adopt(ep_world *world, int64_t tick, ep_row_reader *read, void *context, ep_error *error);
+
+/// A world in the same state, which shares nothing with the first.
+EP_API ep_world *ep_world_copy(ep_world *world);

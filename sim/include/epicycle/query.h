@@ -82,7 +82,9 @@ typedef struct ep_frame_info {
     ep_pose pose; ///< In the parent.
     /// The star or body, for its inertial and fixed frames, or else NULL.
     const ep_body_def *body;
-    double sphere; ///< The radius of that body's sphere of influence, or the system's reach.
+    double sphere;          ///< The radius of that body's sphere of influence, or the system's reach.
+    double orbit_gm;        ///< For a body's inertial frame: the gm that gives it its period.
+    ep_vec3 sector, offset; ///< For a child of the root: its position exactly, as whole sectors of 2^40 m and the rest.
 } ep_frame_info;
 
 /// Describes a frame at any instant, past or future.
@@ -113,13 +115,20 @@ typedef struct ep_view {
     ep_id entity;
     char frame[EP_FRAME_ID_SIZE]; ///< A frame id, for when `entity` is 0 or gone.
     const char *account;          ///< Cabins that are closed to it are out of view. NULL sees into all.
+    bool is_map;                  ///< From an entity, take in its whole system.
 } ep_view;
 
 /// Whether a view takes in what happens in the frame with this id.
 EP_API bool ep_world_sees(ep_world *world, const ep_view *view, const char *frame);
 
-/// Fills `ids` with the nearest `limit` entities in view, nearest first. Returns how many are in view in all.
-EP_API size_t ep_world_survey(ep_world *world, const ep_view *view, ep_id *ids, size_t limit);
+typedef struct ep_seen {
+    double distance; ///< -1 for the viewer.
+    ep_id id;
+    ep_id host; ///< The entity that it is aboard, or 0.
+} ep_seen;
+
+/// Fills `seen` with the nearest `limit` entities in view, nearest first. Returns how many are in view in all.
+EP_API size_t ep_world_survey(ep_world *world, const ep_view *view, ep_seen *seen, size_t limit);
 
 typedef struct ep_ground {
     double radius;  ///< The body's.

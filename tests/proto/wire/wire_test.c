@@ -3,8 +3,7 @@
 
 #include "proto/wire/datagram.h"
 #include "proto/wire/endpoint.h"
-#include "proto/wire/parts.h"
-#include "proto/wire/snapshot.h"
+#include "proto/wire/record.h"
 #include "tests/support/chance.h"
 #include "tests/support/expect.h"
 
@@ -43,48 +42,32 @@ Test(wire, a_datagram_opens_once_and_may_be_63_late)
     }
 }
 
-static bool deliver(ep_assembly *assembly, const ep_bytes *whole, uint64_t number, size_t index)
+static ep_record any_record(ep_random *random, int64_t tick)
 {
-    ep_bytes part = {0};
-    ep_write_part(whole, number, index, &part);
-    EXPECT(part.count + EP_SEAL_BYTES <= EP_MAX_DATAGRAM_BYTES);
-    bool is_complete = ep_assemble(assembly, (ep_reader){part.items + 1, part.count - 1});
-    free(part.items);
-    return is_complete;
+    ep_record record = {tick, 3, EP_MOTION_FLYING, .pose.orientation = {0.6, 0, 0.8, 0}};
+    record.pose.position = any_vector(random, 1e-3, 1e11);
+    record.pose.velocity = any_vector(random, 1e-3, 1e8);
+    return record;
 }
 
-Test(wire, parts_join_in_any_order_and_a_newer_snapshot_replaces_an_unfinished_one)
+Test(wire, a_delta_reads_back_to_half_a_step_at_any_size_and_never_when_cut_short)
 {
-    static ep_assembly assembly;
-    ep_bytes whole = {0};
-    for (uint64_t i = 0; i < 400; i++) {
-        ep_put_uint(&whole, ep_hash_mix(0, i), 8);
+    ep_random random = {6};
+    for (int i = 0; i < 5000; i++) {
+        ep_record slots[EP_SLOTS] = {[5] = ep_record_rounded(any_record(&random, 100))};
+        ep_record truth = any_record(&random, 100 + i * 200);
+        ep_record sent = ep_record_rounded(truth);
+        ep_bytes bytes = {0};
+        ep_record_write(&bytes, &sent, 2, &slots[5], 5, 60);
+        ep_reader whole = {bytes.items, bytes.count};
+        ep_reader cut = {bytes.items, bytes.count - 1};
+        ep_record_read(&cut, slots, truth.tick, 60);
+        const ep_record *back = ep_record_read(&whole, slots, truth.tick, 60);
+        EXPECT(cut.failed && ep_reader_finished(&whole) && back == &slots[2] && back->frame == 3);
+        EXPECT_VECTOR(back->pose.position, truth.pose.position, sqrt(3) / 2048);
+        EXPECT_VECTOR(back->pose.velocity, truth.pose.velocity, sqrt(3) / 2048);
+        free(bytes.items);
     }
-    EXPECT(!deliver(&assembly, &whole, 1, 0) && !deliver(&assembly, &whole, 1, 1));
-    EXPECT(!deliver(&assembly, &whole, 2, 2) && !deliver(&assembly, &whole, 1, 2));
-    EXPECT(!deliver(&assembly, &whole, 2, 0) && !deliver(&assembly, &whole, 2, 0));
-    EXPECT(deliver(&assembly, &whole, 2, 1));
-    EXPECT(assembly.size == whole.count && memcmp(assembly.bytes, whole.items, whole.count) == 0);
-    free(whole.items);
-}
-
-Test(wire, a_snapshot_reads_back_exactly_and_never_when_cut_short)
-{
-    ep_snapshot_frame frames[] = {{"universe"}, {"s:SOL", EP_FRAME_SYSTEM}};
-    ep_snapshot_entity entities[] = {{1234567890123, 1, EP_MOTION_FLYING, {{0.1, -2e300, 3}}}};
-    ep_bytes bytes = {0};
-    ep_snapshot_write(&(ep_snapshot){1, 640, 3, frames, 2, entities, 1}, &bytes);
-    for (size_t size = 0; size <= bytes.count; size++) {
-        ep_snapshot back = {0};
-        EXPECT(ep_snapshot_read((ep_reader){bytes.items, size}, &back) == (size == bytes.count));
-        if (size == bytes.count) {
-            EXPECT(back.tick == 640 && back.omitted == 3 && back.entities[0].id == 1234567890123);
-            EXPECT_TEXT(back.frames[back.entities[0].frame].id, "s:SOL");
-            EXPECT_VECTOR(back.entities[0].pose.position, vec(0.1, -2e300, 3), 0);
-        }
-        ep_snapshot_free(&back);
-    }
-    free(bytes.items);
 }
 
 Test(wire, an_endpoint_is_a_host_and_a_port)

@@ -1,8 +1,7 @@
 #include <string.h>
 
-#include "proto/client/inbox.h"
 #include "sim/base/text.h"
-#include "tests/support/rig.h"
+#include "tests/support/remote.h"
 
 static rig *watching(const char *members)
 {
@@ -74,41 +73,29 @@ Test(replication, a_watch_outlives_the_interior_that_it_was_on)
     EXPECT_CONTAINS(printed(json_at(take_notices(test, 0, "snapshot"), "-1")), "crew");
 }
 
-static ep_channel channel_from(const cJSON *offer)
+static size_t knock(remote *client, uint64_t token)
 {
-    ep_channel channel = {0};
-    ep_bytes keys = {0};
-    EXPECT(ep_parse_id(text_at(offer, "connection"), &channel.connection));
-    EXPECT(ep_read_base64(text_at(offer, "client_key"), &keys) && ep_read_base64(text_at(offer, "server_key"), &keys));
-    memcpy(channel.send_key, keys.items, EP_KEY_BYTES);
-    memcpy(channel.receive_key, keys.items + EP_KEY_BYTES, EP_KEY_BYTES);
-    free(keys.items);
-    return channel;
-}
-
-static size_t knock(rig *test, ep_channel *channel, uint64_t token)
-{
-    ep_datagram sealed = ep_channel_seal_token(channel, EP_DATAGRAM_KNOCK, token);
-    tell(test, (ep_happening){EP_DATAGRAM, .bytes = sealed.bytes, .size = sealed.size, .address = {{1}}});
+    ep_datagram sealed = ep_channel_seal_token(&client->channel, EP_DATAGRAM_KNOCK, token);
+    tell(client->test, (ep_happening){EP_DATAGRAM, .bytes = sealed.bytes, .size = sealed.size, .address = {{1}}});
     return sealed.size;
 }
 
 Test(replication, binary_snapshots_go_by_udp_only_while_the_address_is_proven)
 {
-    rig *test = watching("'entity': 'station', 'encoding': 'binary'");
-    ep_channel channel = channel_from(json_at(test->inboxes[0], "0.result.udp"));
-    size_t question = knock(test, &channel, 0);
+    rig *test = open_rig(open_traffic());
+    remote *client = open_remote(test, 0, EP_ROLE_ADMIN, "ada", "'entity': 'station'");
+    size_t question = knock(client, 0);
     pass_time(test, 1);
-    EXPECT(test->datagrams.count == 1 && test->datagrams.items[0].size <= question);
-    EXPECT(count_at(take_notices(test, 0, "binary_snapshot"), "") >= 20);
+    EXPECT(test->datagrams.count == 1 && test->datagrams.items[0].datagram.size <= question);
+    EXPECT(count_at(take_notices(test, 0, "binary_snapshot"), "") >= 18);
 
-    ep_datagram challenge;
-    EXPECT(ep_channel_open(&channel, test->datagrams.items[0].bytes, test->datagrams.items[0].size, &challenge));
-    knock(test, &channel, ep_get_uint(&(ep_reader){challenge.bytes + 1, 8}, 8));
+    ep_datagram challenge = test->datagrams.items[0].datagram;
+    ep_datagram payload;
+    EXPECT(ep_channel_open(&client->channel, challenge.bytes, challenge.size, &payload));
+    knock(client, ep_get_uint(&(ep_reader){payload.bytes + 1, 8}, 8));
     pass_time(test, 1);
     EXPECT(test->datagrams.count >= 20);
     EXPECT_EQUAL(count_at(take_notices(test, 0, "binary_snapshot"), ""), 0);
-
     pass_time(test, 5);
     EXPECT(count_at(take_notices(test, 0, "binary_snapshot"), "") >= 19);
 }

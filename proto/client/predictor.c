@@ -1,0 +1,191 @@
+// A client's inputs, and running the server's own rules ahead on those that it has not yet had.
+#include <string.h>
+
+#include "epicycle/checkpoint.h"
+#include "epicycle/query.h"
+#include "proto/client/mirror.h"
+#include "proto/json/world_file.h"
+#include "sim/math/vector.h"
+
+/// Inputs that are kept for a server that has gone quiet, and looks that one prediction may take.
+enum {
+    MOST_PENDING = 256,
+    MOST_LOOKS = 2000
+};
+
+/// Seconds over which a correction fades, and the metres past which it is a teleport instead.
+static const double FADE = 0.3;
+static const double MOST_ERROR = 20;
+
+/// The newest snapshot left the server half a round trip ago, and an input takes the other half to get there.
+static double moment_of_effect(const ep_replica *replica)
+{
+    return ep_clamp(replica->clock + ep_replica_round_trip(replica) * replica->head.warp * replica->tick_hz, 0, 0x1p53);
+}
+
+static int64_t tick_of_effect(const ep_replica *replica)
+{
+    return (int64_t)moment_of_effect(replica);
+}
+
+static void drop_inputs(ep_replica *replica, size_t count)
+{
+    if (count > 0) {
+        replica->inputs.count -= count;
+        memmove(replica->inputs.items, replica->inputs.items + count, replica->inputs.count * sizeof(ep_pending_input));
+    }
+}
+
+static void give(ep_predictor *predictor, const ep_pending_input *pending)
+{
+    char id[24];
+    ep_error error;
+    ep_command command = ep_input_command(&pending->input, id);
+    ep_world_advance(predictor->world, pending->tick, MOST_LOOKS);
+    ep_world_apply(predictor->world, &command, NULL, &error);
+}
+
+void ep_replica_input(ep_replica *replica, const ep_input *input)
+{
+    ep_pending_input pending = {++replica->last_input, tick_of_effect(replica), ep_input_rounded(input)};
+    drop_inputs(replica, replica->inputs.count == MOST_PENDING);
+    EP_PUSH(&replica->inputs, pending);
+    replica->owes_report = true;
+    if (replica->predictor.world != NULL) {
+        give(&replica->predictor, &pending);
+    }
+}
+
+bool ep_replica_take_definition(ep_replica *replica, const char *json, ep_error *error)
+{
+    ep_world_file file = {0};
+    ep_world_destroy(replica->predictor.world);
+    replica->predictor.world = ep_world_file_read(&file, "definition", json, strlen(json), EP_AS_WRITTEN, error)
+                                   ? ep_world_file_create(&file, error)
+                                   : NULL;
+    replica->predictor.is_stale = true;
+    ep_world_file_free(&file);
+    return replica->predictor.world != NULL;
+}
+
+void ep_replica_take_excerpt(ep_replica *replica, const cJSON *params)
+{
+    ep_predictor *predictor = &replica->predictor;
+    double tick = ep_json_get_number(params, "tick");
+    double input = ep_json_get_number(params, "input");
+    predictor->rows.count = 0;
+    if (!ep_read_base64(ep_json_get_text(params, "rows"), &predictor->rows) ||
+        !(tick >= 0 && tick < 0x1p53 && input >= 0 && input <= UINT16_MAX)) {
+        predictor->rows.count = 0;
+        return;
+    }
+    predictor->tick = (int64_t)tick;
+    predictor->is_stale = true;
+    size_t done = 0;
+    while (done < replica->inputs.count && !ep_is_newer(replica->inputs.items[done].number, (uint16_t)input)) {
+        done++;
+    }
+    drop_inputs(replica, done);
+}
+
+typedef struct row_source {
+    ep_reader in;
+    char *frame;
+} row_source;
+
+static bool read_row(void *context, ep_row *row)
+{
+    row_source *source = context;
+    if (source->in.left == 0) {
+        return false;
+    }
+    free(source->frame);
+    row->id = ep_get_varint(&source->in);
+    row->frame = source->frame = ep_get_text(&source->in);
+    row->size = (size_t)ep_get_below(&source->in, source->in.left + 1);
+    row->state = ep_get_bytes(&source->in, row->size);
+    return !source->in.failed;
+}
+
+/// Goes back to what the server last said, and gives the later inputs again.
+static void reconcile(ep_replica *replica)
+{
+    ep_predictor *predictor = &replica->predictor;
+    ep_error error;
+    row_source source = {{predictor->rows.items, predictor->rows.count}};
+    ep_world_adopt(predictor->world, predictor->tick, read_row, &source, &error);
+    free(source.frame);
+    EP_EACH (pending, &replica->inputs) {
+        give(predictor, pending);
+    }
+    predictor->is_stale = false;
+}
+
+/// The entity in the predictor's world as that stands, between ticks.
+static bool foresee(ep_replica *replica, ep_id entity, const char *frame, ep_sighting *sighting)
+{
+    ep_world *world = replica->predictor.world;
+    size_t events;
+    ep_entity_info info;
+    ep_error error;
+    bool is_known = ep_world_advance(world, tick_of_effect(replica), MOST_LOOKS) &&
+                    ep_world_get_entity(world, entity, frame, &info, &error);
+    ep_world_take_events(world, &events);
+    if (is_known) {
+        double seconds = (moment_of_effect(replica) - (double)ep_world_tick(world)) / replica->tick_hz;
+        *sighting =
+            (ep_sighting){.motion = info.motion, .pose = ep_record_pose(&(ep_record){.pose = info.pose}, 0, seconds)};
+        memcpy(sighting->frame, info.frame, sizeof sighting->frame);
+    }
+    return is_known;
+}
+
+static ep_vec3 error_left(const ep_replica *replica, const ep_correction *correction, const ep_sighting *sighting)
+{
+    double share = ep_max(1 - (replica->now - correction->at) / FADE, 0);
+    return strcmp(correction->shown.frame, sighting->frame) == 0 ? ep_scale(correction->error, share) : EP_ZERO;
+}
+
+/// Reconciles, and notes how far that moved each entity that has been asked about.
+static void correct(ep_replica *replica)
+{
+    ep_predictor *predictor = &replica->predictor;
+    ep_sighting seen;
+    size_t kept = 0;
+    EP_EACH (correction, &predictor->corrections) {
+        if (foresee(replica, correction->entity, NULL, &seen)) {
+            seen.pose.position = ep_add(seen.pose.position, error_left(replica, correction, &seen));
+            predictor->corrections.items[kept++] = (ep_correction){correction->entity, seen, .at = replica->now};
+        }
+    }
+    predictor->corrections.count = kept;
+    reconcile(replica);
+    EP_EACH (correction, &predictor->corrections) {
+        if (foresee(replica, correction->entity, correction->shown.frame, &seen) &&
+            ep_distance(correction->shown.pose.position, seen.pose.position) < MOST_ERROR) {
+            correction->error = ep_sub(correction->shown.pose.position, seen.pose.position);
+        }
+    }
+}
+
+bool ep_replica_predict(ep_replica *replica, ep_id entity, ep_sighting *sighting)
+{
+    ep_predictor *predictor = &replica->predictor;
+    if (predictor->world == NULL || predictor->rows.count == 0) {
+        return false;
+    }
+    if (predictor->is_stale) {
+        correct(replica);
+    }
+    if (!foresee(replica, entity, NULL, sighting)) {
+        return false;
+    }
+    EP_EACH (correction, &predictor->corrections) {
+        if (correction->entity == entity) {
+            sighting->pose.position = ep_add(sighting->pose.position, error_left(replica, correction, sighting));
+            return true;
+        }
+    }
+    EP_PUSH(&predictor->corrections, (ep_correction){entity});
+    return true;
+}

@@ -1,0 +1,222 @@
+#include <inttypes.h>
+#include <string.h>
+
+#include "proto/client/mirror.h"
+#include "proto/wire/datagram.h"
+#include "sim/base/text.h"
+#include "sim/math/quaternion.h"
+
+/// The clock is steered by at most this share of its rate, unless it is more than so many seconds out.
+static const double MOST_SLEW = 0.03;
+static const double MOST_ERROR = 0.5;
+
+/// Seconds between repeats of inputs that have not been acknowledged.
+static const double REPEAT_INTERVAL = 0.03;
+
+ep_replica *ep_replica_create(int tick_hz, double now)
+{
+    ep_replica *replica = EP_NEW(ep_replica);
+    replica->tick_hz = tick_hz;
+    replica->now = now;
+    return replica;
+}
+
+static void forget_all(ep_replica *replica)
+{
+    EP_EACH (entity, &replica->entities) {
+        free((*entity)->labels);
+        free(*entity);
+    }
+    EP_EACH (frame, &replica->frames) {
+        free(*frame);
+    }
+    ep_map_free(&replica->frames_by_id);
+    ep_map_free(&replica->entities_by_id);
+    replica->frames_by_id = replica->entities_by_id = (ep_map){0};
+    replica->frames.count = replica->entities.count = 0;
+}
+
+void ep_replica_destroy(ep_replica *replica)
+{
+    if (replica != NULL) {
+        forget_all(replica);
+        ep_world_destroy(replica->predictor.world);
+        free(replica->predictor.rows.items);
+        free(replica->predictor.corrections.items);
+        free(replica->frames.items);
+        free(replica->entities.items);
+        free(replica->inputs.items);
+        free(replica);
+    }
+}
+
+void ep_replica_set_now(ep_replica *replica, double now)
+{
+    double rate = replica->head.warp * replica->tick_hz;
+    double elapsed = ep_max(now - replica->now, 0);
+    double target = (double)replica->head.tick + (now - replica->head_at) * rate;
+    double error = target - (replica->clock + elapsed * rate);
+    replica->clock = fabs(error) >= MOST_ERROR * rate
+                         ? target
+                         : replica->clock + elapsed * (rate + ep_clamp(error / 2, -MOST_SLEW * rate, MOST_SLEW * rate));
+    replica->now = now;
+}
+
+double ep_replica_round_trip(const ep_replica *replica)
+{
+    return (double)replica->head.round_trip_ms / 1000;
+}
+
+/// What is missing or no number counts as 0.
+static double number_in(const cJSON *json)
+{
+    return json != NULL && ep_json_is_number(json) ? json->valuedouble : 0;
+}
+
+static ep_vec3 vector_in(const cJSON *object, const char *key)
+{
+    const cJSON *list = ep_json_get(object, key);
+    return (ep_vec3){number_in(cJSON_GetArrayItem(list, 0)), number_in(cJSON_GetArrayItem(list, 1)),
+                     number_in(cJSON_GetArrayItem(list, 2))};
+}
+
+static int64_t whole(double value)
+{
+    return (int64_t)ep_clamp(value, -0x1p53, 0x1p53);
+}
+
+static void define_frame(ep_replica *replica, const cJSON *params)
+{
+    const char *id = ep_json_get_text(params, "id");
+    const char *parent = ep_json_get_text(params, "parent");
+    const cJSON *q = ep_json_get(params, "orientation");
+    ep_mirror_frame *frame = EP_NEW(ep_mirror_frame);
+    ep_vec3 sector = vector_in(params, "sector");
+    ep_format(frame->id, sizeof frame->id, "%s", id != NULL ? id : "");
+    frame->index = replica->frames.count;
+    frame->parent =
+        parent != NULL && ep_text_after(frame->id, "i:") == NULL ? ep_map_get(&replica->frames_by_id, parent) : NULL;
+    frame->is_placed = parent == NULL || ep_json_get(params, "sector") != NULL;
+    frame->place = (ep_place){{whole(sector.x), whole(sector.y), whole(sector.z)}, vector_in(params, "offset")};
+    frame->motion = (ep_record){whole(number_in(ep_json_get(params, "tick"))), .motion = EP_MOTION_COASTING,
+                                .pose = {vector_in(params, "position"),
+                                         vector_in(params, "velocity"),
+                                         {number_in(ep_json_get(q, "w")), number_in(ep_json_get(q, "x")),
+                                          number_in(ep_json_get(q, "y")), number_in(ep_json_get(q, "z"))},
+                                         vector_in(params, "angular_velocity")}};
+    frame->gm = number_in(ep_json_get(params, "gm"));
+    frame->orbit_gm = number_in(ep_json_get(params, "orbit_gm"));
+    EP_PUSH(&replica->frames, frame);
+    if (ep_map_get(&replica->frames_by_id, frame->id) == NULL) {
+        ep_map_add(&replica->frames_by_id, frame->id, frame);
+    }
+}
+
+static ep_id id_in(const cJSON *params)
+{
+    ep_id id;
+    return ep_json_get_text(params, "id") != NULL && ep_parse_id(ep_json_get_text(params, "id"), &id) ? id : 0;
+}
+
+static void label_entity(ep_replica *replica, const cJSON *params)
+{
+    ep_mirror_entity *entity = ep_mirror_find(replica, id_in(params));
+    if (entity == NULL) {
+        entity = EP_NEW(ep_mirror_entity);
+        entity->id = id_in(params);
+        entity->handle = (uint64_t)whole(number_in(ep_json_get(params, "handle")));
+        ep_format(entity->key, sizeof entity->key, "%" PRIu64, entity->id);
+        ep_map_add(&replica->entities_by_id, entity->key, entity);
+        EP_PUSH(&replica->entities, entity);
+    }
+    free(entity->labels);
+    entity->labels = ep_json_finish(cJSON_Duplicate(params, true));
+}
+
+static void drop_entity(ep_replica *replica, ep_mirror_entity *entity)
+{
+    size_t kept = 0;
+    ep_mirror_put_ashore(replica, entity);
+    EP_EACH (other, &replica->entities) {
+        if (*other != entity) {
+            replica->entities.items[kept++] = *other;
+        }
+    }
+    replica->entities.count = kept;
+    ep_map_remove(&replica->entities_by_id, entity->key);
+    free(entity->labels);
+    free(entity);
+}
+
+void ep_replica_take_notice(ep_replica *replica, const char *method, const cJSON *params)
+{
+    replica->notices += ep_text_after(method, "replica.") != NULL;
+    if (strcmp(method, "replica.frame") == 0) {
+        define_frame(replica, params);
+    } else if (strcmp(method, "replica.entity") == 0) {
+        label_entity(replica, params);
+    } else if (strcmp(method, "replica.left") == 0 && ep_mirror_find(replica, id_in(params)) != NULL) {
+        drop_entity(replica, ep_mirror_find(replica, id_in(params)));
+    } else if (strcmp(method, "replica.reset") == 0) {
+        forget_all(replica);
+    } else if (strcmp(method, "excerpt") == 0) {
+        ep_replica_take_excerpt(replica, params);
+    }
+}
+
+static int compare_handle(const void *handle, const void *entity)
+{
+    return EP_ORDER(*(const uint64_t *)handle, (*(ep_mirror_entity *const *)entity)->handle);
+}
+
+/// An entity that has since left is read and let go.
+static void take_entry(ep_replica *replica, ep_reader *in, int64_t tick)
+{
+    ep_record spare[EP_SLOTS] = {0};
+    uint64_t handle = ep_get_varint(in);
+    size_t count = replica->entities.count;
+    ep_mirror_entity **entity =
+        count > 0 ? bsearch(&handle, replica->entities.items, count, sizeof *entity, compare_handle) : NULL;
+    const ep_record *record = ep_record_read(in, entity != NULL ? (*entity)->slots : spare, tick, replica->tick_hz);
+    if (entity != NULL && !in->failed && record->frame < replica->frames.count) {
+        ep_mirror_add_sample(replica, *entity, record);
+    }
+}
+
+bool ep_replica_take_packet(ep_replica *replica, ep_reader payload)
+{
+    bool is_snapshot = ep_get_uint(&payload, 1) == EP_DATAGRAM_SNAPSHOT;
+    ep_packet_head head = ep_packet_head_read(&payload);
+    if (!is_snapshot || payload.failed || head.notices > replica->notices ||
+        (replica->received != 0 && !ep_is_newer(head.number, replica->head.number))) {
+        return false;
+    }
+    while (payload.left > 0 && !payload.failed) {
+        take_entry(replica, &payload, head.tick);
+    }
+    uint16_t leap = (uint16_t)(head.number - replica->head.number);
+    replica->clock = head.warp != replica->head.warp || head.warp == 0 ? (double)head.tick : replica->clock;
+    replica->received = (leap < 32 ? replica->received << leap : 0) | 1;
+    replica->head = head;
+    replica->head_at = replica->now;
+    replica->owes_report = true;
+    return !payload.failed;
+}
+
+bool ep_replica_report(ep_replica *replica, ep_bytes *out)
+{
+    ep_client_report report = {replica->head.number, replica->received, replica->last_input};
+    EP_EACH (pending, &replica->inputs) {
+        if (ep_is_newer(pending->number, replica->head.input) &&
+            (uint16_t)(replica->last_input - pending->number) < EP_MAX_INPUTS) {
+            report.inputs[report.input_count++] = pending->input;
+        }
+    }
+    if (!replica->owes_report && (report.input_count == 0 || replica->now < replica->reported_at + REPEAT_INTERVAL)) {
+        return false;
+    }
+    ep_report_write(out, &report);
+    replica->owes_report = false;
+    replica->reported_at = replica->now;
+    return true;
+}

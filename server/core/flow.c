@@ -1,0 +1,116 @@
+#include "server/core/flow.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "proto/wire/datagram.h"
+
+/// Some paths silently drop datagrams over 700 to 1,000 bytes. The last size crosses any IPv4 network.
+static const size_t SIZES[] = {EP_MAX_DATAGRAM_BYTES, 900, 548};
+
+/// Losses in a row that chance would hardly explain, even at 20%.
+enum {
+    LOSSES_TO_SHRINK = 8,
+    LOSSES_TO_GIVE_UP = 24
+};
+
+/// Seconds before larger datagrams, or any at all, are tried again.
+static const double RETRY_SECONDS = 30;
+static const double OVERDUE = 2;
+static const double MOST_BACKOFF = 0.8;
+
+size_t ep_flow_payload(const ep_flow *flow)
+{
+    return SIZES[flow->size_step] - EP_SEAL_BYTES;
+}
+
+double ep_flow_patience(const ep_flow *flow)
+{
+    return flow->round_trip > 0 ? 1.25 * flow->round_trip + 0.06 : 0.5;
+}
+
+void ep_flow_launch(ep_flow *flow, const ep_flight *flight)
+{
+    EP_PUSH(&flow->flights, *flight);
+}
+
+static bool is_large(const ep_flow *flow, const ep_flight *flight)
+{
+    size_t next = (size_t)flow->size_step + 1;
+    return flight->is_datagram && next < EP_COUNT(SIZES) && flight->size + EP_SEAL_BYTES > SIZES[next] &&
+           flight->size <= ep_flow_payload(flow);
+}
+
+static void note_loss(ep_flow *flow, const ep_flight *flight, double now)
+{
+    flow->backoff = fmin(1 - 0.95 * (1 - flow->backoff), MOST_BACKOFF);
+    if (is_large(flow, flight) && ++flow->large_losses == LOSSES_TO_SHRINK) {
+        flow->size_step++;
+        flow->large_losses = flow->datagram_losses = 0;
+        flow->stepped_at = now;
+    }
+    if (flight->is_datagram && ++flow->datagram_losses == LOSSES_TO_GIVE_UP) {
+        flow->stream_until = now + RETRY_SECONDS;
+        flow->datagram_losses = 0;
+    }
+}
+
+static void note_arrival(ep_flow *flow, const ep_flight *flight)
+{
+    flow->backoff = fmax(flow->backoff - 0.01, 0);
+    flow->large_losses = is_large(flow, flight) ? 0 : flow->large_losses;
+    flow->datagram_losses = flight->is_datagram ? 0 : flow->datagram_losses;
+}
+
+static void drop_first(ep_flow *flow, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        free(flow->flights.items[i].cargo.items);
+    }
+    if (count > 0) {
+        flow->flights.count -= count;
+        memmove(flow->flights.items, flow->flights.items + count, flow->flights.count * sizeof(ep_flight));
+    }
+}
+
+void ep_flow_hear(ep_flow *flow, const ep_client_report *report, double now, ep_arrival *arrive, void *context)
+{
+    size_t settled = 0;
+    for (; report->received != 0 && settled < flow->flights.count &&
+           !ep_is_newer(flow->flights.items[settled].number, report->newest);
+         settled++) {
+        const ep_flight *flight = &flow->flights.items[settled];
+        uint16_t age = (uint16_t)(report->newest - flight->number);
+        if (age >= 32 || (report->received >> age & 1) == 0) {
+            note_loss(flow, flight, now);
+            continue;
+        }
+        note_arrival(flow, flight);
+        if (age == 0) {
+            flow->round_trip += (now - flight->sent_at - flow->round_trip) * (flow->round_trip > 0 ? 0.1 : 1);
+        }
+        EP_EACH (cargo, &flight->cargo) {
+            arrive(context, cargo);
+        }
+    }
+    drop_first(flow, settled);
+}
+
+void ep_flow_expire(ep_flow *flow, double now)
+{
+    size_t overdue = 0;
+    for (; overdue < flow->flights.count && now > flow->flights.items[overdue].sent_at + OVERDUE; overdue++) {
+        note_loss(flow, &flow->flights.items[overdue], now);
+    }
+    drop_first(flow, overdue);
+    if (flow->size_step > 0 && now > flow->stepped_at + RETRY_SECONDS) {
+        flow->size_step--;
+        flow->stepped_at = now;
+    }
+}
+
+void ep_flow_free(ep_flow *flow)
+{
+    drop_first(flow, flow->flights.count);
+    free(flow->flights.items);
+}

@@ -1,0 +1,50 @@
+// The packets that are on their way to one client: which arrived, how long that takes, and how much the path bears.
+#pragma once
+
+#include "proto/wire/packet.h"
+#include "proto/wire/record.h"
+
+typedef struct ep_cargo {
+    ep_id entity;
+    uint64_t handle, version;
+    ep_record record;
+} ep_cargo;
+
+typedef struct ep_flight {
+    uint16_t number;
+    double sent_at;
+    size_t size;
+    bool is_datagram;
+    EP_ARRAY(ep_cargo) cargo;
+} ep_flight;
+
+/// It starts zeroed.
+typedef struct ep_flow {
+    uint16_t sent;               ///< The last packet's number.
+    EP_ARRAY(ep_flight) flights; ///< Oldest first.
+    double round_trip;           ///< Smoothed, or 0 before the first is known.
+    double backoff;              ///< The share of the budget that loss has taken away.
+    int size_step;               ///< How many times datagrams have been made smaller.
+    int large_losses;            ///< In a row.
+    int datagram_losses;         ///< In a row.
+    double stepped_at, stream_until;
+} ep_flow;
+
+/// The largest payload to send.
+size_t ep_flow_payload(const ep_flow *flow);
+
+/// Seconds after which an unanswered record is sent again.
+double ep_flow_patience(const ep_flow *flow);
+
+/// Takes over a packet's cargo.
+void ep_flow_launch(ep_flow *flow, const ep_flight *flight);
+
+typedef void ep_arrival(void *context, const ep_cargo *cargo);
+
+/// Settles each packet that the report speaks of, calling `arrive` for all that got through.
+void ep_flow_hear(ep_flow *flow, const ep_client_report *report, double now, ep_arrival *arrive, void *context);
+
+/// Gives up on packets that are long overdue.
+void ep_flow_expire(ep_flow *flow, double now);
+
+void ep_flow_free(ep_flow *flow);

@@ -1,0 +1,222 @@
+// What a client's replica is told on the stream.
+#include <inttypes.h>
+#include <string.h>
+
+#include "epicycle/checkpoint.h"
+#include "proto/json/codec.h"
+#include "proto/json/records.h"
+#include "server/core/authority.h"
+#include "server/core/feed.h"
+#include "sim/base/assert.h"
+#include "sim/base/hash.h"
+#include "sim/base/instant.h"
+#include "sim/base/text.h"
+#include "sim/state/class.h"
+
+/// Seconds for which an entity stays with the client after it was last in view, so that an edge does not flap.
+static const double LINGER = 1;
+static const double EXCERPT_INTERVAL = 0.1;
+
+static void notify(ep_core *core, ep_session *session, const char *method, cJSON *params)
+{
+    char *line = ep_notification(method, params);
+    session->feed->allowance -= (double)strlen(line);
+    session->feed->notices++;
+    ep_send_now(core, session, line);
+}
+
+ep_known *ep_feed_find(const ep_feed *feed, ep_id id)
+{
+    char key[24];
+    ep_format(key, sizeof key, "%" PRIu64, id);
+    return ep_map_get(&feed->entities_by_id, key);
+}
+
+ep_known *ep_feed_add(ep_feed *feed, ep_id id)
+{
+    ep_known *known = EP_NEW(ep_known);
+    known->id = id;
+    ep_format(known->key, sizeof known->key, "%" PRIu64, id);
+    ep_map_add(&feed->entities_by_id, known->key, known);
+    EP_PUSH(&feed->entities, known);
+    return known;
+}
+
+static ep_frame_info describe(ep_world *world, const char *id)
+{
+    ep_frame_info info;
+    ep_error error;
+    bool exists = ep_world_get_frame(world, id, ep_at_tick(ep_world_tick(world)), &info, &error);
+    assert(exists);
+    return info;
+}
+
+const ep_known_frame *ep_define_frame(ep_core *core, ep_session *session, const char *id)
+{
+    ep_feed *feed = session->feed;
+    ep_known_frame *known = ep_map_get(&feed->frames_by_id, id);
+    if (known != NULL) {
+        return known;
+    }
+    ep_frame_info info = describe(core->world, id);
+    known = ep_arena_allocate(&feed->arena, sizeof *known);
+    known->id = ep_arena_text(&feed->arena, id);
+    known->gm = info.body != NULL && info.kind != EP_FRAME_BODY_FIXED ? info.body->gm : 0;
+    cJSON *params = ep_frame_json(&info);
+    if (info.kind != EP_FRAME_INTERIOR && info.parent[0] != '\0') {
+        ep_define_frame(core, session, info.parent);
+    }
+    known->index = feed->frames.count;
+    EP_PUSH(&feed->frames, known);
+    ep_map_add(&feed->frames_by_id, known->id, known);
+    ep_json_set_number(params, "index", (double)known->index);
+    ep_json_set_number(params, "tick", (double)ep_world_tick(core->world));
+    notify(core, session, "replica.frame", params);
+    return known;
+}
+
+static void define_satellites(ep_core *core, ep_session *session, const char *id)
+{
+    char satellite[EP_FRAME_ID_SIZE];
+    for (size_t i = 0; ep_world_get_satellite(core->world, id, i, satellite); i++) {
+        ep_define_frame(core, session, satellite);
+        define_satellites(core, session, satellite);
+    }
+}
+
+void ep_define_map(ep_core *core, ep_session *session, const char *id)
+{
+    ep_frame_info info = describe(core->world, id);
+    while (info.kind > EP_FRAME_SYSTEM) {
+        info = describe(core->world, info.parent);
+    }
+    define_satellites(core, session, info.id);
+}
+
+uint64_t ep_labels_hash(const ep_entity_info *entity)
+{
+    const char *const texts[] = {entity->name,
+                                 entity->owner,
+                                 entity->access,
+                                 entity->game.data,
+                                 entity->game.owner_data,
+                                 entity->game.server_data,
+                                 entity->host_port,
+                                 entity->character.seat != NULL ? entity->character.seat->name : NULL};
+    uint64_t hash = ep_hash_mix(entity->open_doors, entity->character.carrying);
+    for (size_t i = 0; i < EP_COUNT(texts); i++) {
+        hash = ep_hash_mix(hash, texts[i] != NULL ? ep_hash_text(texts[i]) : 0);
+    }
+    return hash;
+}
+
+void ep_introduce(ep_core *core, ep_session *session, ep_known *known, const ep_entity_info *entity)
+{
+    static const char *const FLEETING[] = {"frame",       "motion",           "position",  "velocity",
+                                           "orientation", "angular_velocity", "orbit",     "apsides",
+                                           "propellant",  "controls",         "extra_mass"};
+    static const char *const FLEETING_OF_CHARACTER[] = {"move", "run", "yaw_deg", "pitch_deg", "grounded"};
+    ep_feed *feed = session->feed;
+    if (ep_map_get(&feed->classes, entity->class_name) == NULL) {
+        ep_map_add(&feed->classes, entity->class_name, feed);
+        notify(core, session, "replica.class", ep_encode(&ep_class_schema, entity->class_def));
+    }
+    cJSON *params = ep_record_for(session, *entity);
+    for (size_t i = 0; i < EP_COUNT(FLEETING); i++) {
+        cJSON_DeleteItemFromObjectCaseSensitive(params, FLEETING[i]);
+    }
+    for (size_t i = 0; i < EP_COUNT(FLEETING_OF_CHARACTER); i++) {
+        cJSON_DeleteItemFromObjectCaseSensitive(ep_json_get(params, "character"), FLEETING_OF_CHARACTER[i]);
+    }
+    known->handle = known->handle != 0 ? known->handle : ++feed->handles;
+    known->labels = ep_labels_hash(entity);
+    ep_json_set_number(params, "handle", (double)known->handle);
+    notify(core, session, "replica.entity", params);
+}
+
+void ep_see_off(ep_core *core, ep_session *session)
+{
+    ep_feed *feed = session->feed;
+    size_t kept = 0;
+    EP_EACH (slot, &feed->entities) {
+        ep_known *known = *slot;
+        bool is_gone = known->survey != feed->survey && ep_world_next_entity(core->world, known->id - 1) != known->id;
+        if (!is_gone && core->now <= known->seen_at + LINGER) {
+            feed->entities.items[kept++] = known;
+            continue;
+        }
+        if (known->handle != 0) {
+            cJSON *params = cJSON_CreateObject();
+            ep_json_set(params, "id", ep_json_id(known->id));
+            ep_json_set(params, "gone", cJSON_CreateBool(is_gone));
+            notify(core, session, "replica.left", params);
+        }
+        ep_map_remove(&feed->entities_by_id, known->key);
+        free(known);
+    }
+    feed->entities.count = kept;
+}
+
+static void put_row(void *context, const ep_row *row)
+{
+    ep_put_varint(context, row->id);
+    ep_put_text(context, row->frame);
+    ep_put_varint(context, row->size);
+    ep_put_bytes(context, row->state, row->size);
+}
+
+void ep_send_excerpt(ep_core *core, ep_session *session, ep_id entity)
+{
+    ep_feed *feed = session->feed;
+    if (core->now < feed->excerpt_at + EXCERPT_INTERVAL) {
+        return;
+    }
+    ep_bytes rows = {0};
+    ep_world_excerpt(core->world, entity, put_row, &rows);
+    uint64_t hash =
+        rows.count > 0 ? ep_hash_mix(ep_hash_bytes(rows.items, rows.count), feed->input) : feed->excerpt_hash;
+    if (hash != feed->excerpt_hash) {
+        cJSON *params = cJSON_CreateObject();
+        ep_json_set_number(params, "tick", (double)ep_world_tick(core->world));
+        ep_json_set_number(params, "input", feed->input);
+        ep_json_set(params, "rows", ep_json_base64(rows.items, rows.count));
+        // No packet relies on it, so it is not counted among the notices.
+        char *line = ep_notification("excerpt", params);
+        feed->allowance -= (double)strlen(line);
+        feed->excerpt_hash = hash;
+        feed->excerpt_at = core->now;
+        ep_send_now(core, session, line);
+    }
+    free(rows.items);
+}
+
+static void forget_all(ep_feed *feed)
+{
+    EP_EACH (known, &feed->entities) {
+        free(*known);
+    }
+    ep_map_free(&feed->entities_by_id);
+    ep_map_free(&feed->frames_by_id);
+    ep_map_free(&feed->classes);
+    ep_arena_free(&feed->arena);
+    feed->entities_by_id = feed->frames_by_id = feed->classes = (ep_map){0};
+    feed->entities.count = feed->frames.count = 0;
+}
+
+void ep_feed_reset(ep_core *core, ep_session *session)
+{
+    forget_all(session->feed);
+    session->feed->surveyed_from[0] = '\0';
+    notify(core, session, "replica.reset", cJSON_CreateObject());
+}
+
+void ep_feed_free(ep_feed *feed)
+{
+    if (feed != NULL) {
+        forget_all(feed);
+        ep_flow_free(&feed->flow);
+        free(feed->entities.items);
+        free(feed->frames.items);
+        free(feed);
+    }
+}

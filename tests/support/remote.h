@@ -1,0 +1,53 @@
+// A real replica at the far end of a scripted network from a rig.
+#pragma once
+
+#include "proto/client/inbox.h"
+#include "proto/client/mirror.h"
+#include "sim/base/hash.h"
+#include "tests/support/rig.h"
+
+/// The stream suffers too, but as TCP would: a loss delays it, and it keeps its order.
+typedef struct weather {
+    double loss, duplication;
+    double delay, jitter; ///< Seconds, one way.
+    size_t largest;       ///< Larger datagrams vanish, unless this is 0.
+} weather;
+
+/// With a round trip of 200 to 300 ms.
+#define STORM ((weather){0.2, 0.1, 0.1, 0.05})
+
+typedef struct parcel {
+    double due;
+    bool is_upward;
+    char *line; ///< NULL for a datagram.
+    posted post;
+} parcel;
+
+typedef struct remote {
+    rig *test;
+    size_t connection;
+    weather sky;
+    ep_random random;
+    ep_address address;
+    ep_inbox inbox;
+    ep_replica *replica;
+    ep_channel channel;
+    uint64_t challenge;
+    double next_knock, heard_by_udp, stream_due[2];
+    EP_ARRAY(parcel) parcels;
+    size_t bytes_sent;                            ///< By the server, both ways.
+    size_t packets, packet_bytes, packets_by_udp; ///< That the replica took.
+    cJSON *notices;
+} remote;
+
+/// Says hello, and starts a binary watch with these further params.
+remote *open_remote(rig *test, size_t connection, ep_role role, const char *account, const char *watch);
+/// One step of 5 ms for the remote's end of the network, after the rig's clock has taken it.
+void tend_remote(remote *client);
+/// Lets time pass for a rig with this one remote.
+void play_for(remote *client, double seconds);
+
+/// Fails unless the entity is in the replica. `frame` may be NULL.
+ep_sighting sighting_of(const remote *client, const char *name, const char *frame);
+/// Requires the replica to hold just what is in view, within 2 mm, once the world has been paused for `seconds`.
+void expect_converged(remote *client, double seconds);
