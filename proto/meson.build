@@ -16,6 +16,7 @@ proto_sources = files(
   'client/poses.c',
   'client/predictor.c',
   'client/replica.c',
+  'client/tls.c',
 )
 
 foreach symbol, inputs : {
@@ -28,7 +29,7 @@ endforeach
 proto_needs = declare_dependency(
   compile_args: '-D_GNU_SOURCE',
   include_directories: include_directories('include'),
-  dependencies: [sim, dependency('libcjson', include_type: 'system'), dependency('libsodium')],
+  dependencies: [sim, dependency('libcjson', include_type: 'system'), dependency('libsodium'), dependency('openssl')],
 )
 proto_library = static_library('epicycle-proto', proto_sources, dependencies: proto_needs, gnu_symbol_visibility: 'hidden')
 proto = declare_dependency(link_with: proto_library, dependencies: proto_needs)

@@ -2,6 +2,7 @@
 
 #include "proto/client/inbox.h"
 #include "proto/client/platform.h"
+#include "proto/client/tls.h"
 #include "proto/json/value.h"
 #include "proto/wire/datagram.h"
 #include "sim/base/error.h"
@@ -33,6 +34,8 @@ struct ep_client {
     char *welcome;
     uint64_t requests;
     ep_bytes output, input;
+    ep_tls *tls;     ///< Or NULL.
+    ep_bytes sealed; ///< Output that has been through it.
     ep_inbox inbox;
     ep_message idle; ///< What a poll gives when the inbox is empty: nothing, or the end.
 
@@ -49,12 +52,39 @@ static void end(ep_client *client, const char *why)
     ep_sockets_close(&client->sockets);
 }
 
+static ep_bytes *outgoing(ep_client *client)
+{
+    if (client->tls != NULL) {
+        ep_tls_seal(client->tls, &client->output, &client->sealed);
+    }
+    return client->tls != NULL ? &client->sealed : &client->output;
+}
+
 /// A failure is left for the next read to find, after whatever the server had still to say.
 static void write_stream(ep_client *client)
 {
-    if (client->output.count > 0 && client->sockets.stream >= 0) {
-        ptrdiff_t sent = ep_socket_send(client->sockets.stream, client->output.items, client->output.count);
-        ep_bytes_drop(&client->output, sent >= 0 ? (size_t)sent : client->output.count);
+    ep_bytes *bytes = outgoing(client);
+    if (bytes->count > 0 && client->sockets.stream >= 0) {
+        ptrdiff_t sent = ep_socket_send(client->sockets.stream, bytes->items, bytes->count);
+        ep_bytes_drop(bytes, sent >= 0 ? (size_t)sent : bytes->count);
+    }
+}
+
+static void receive(ep_client *client)
+{
+    uint8_t block[READ_BYTES];
+    ep_error error;
+    ptrdiff_t size = ep_socket_receive(client->sockets.stream, block, sizeof block);
+    if (size < 0) {
+        bool is_early = client->tls != NULL && client->output.count > 0 && client->welcome == NULL;
+        end(client, is_early ? "the server closed the connection: it has no TLS, or is too busy"
+                             : "the server closed the connection");
+    } else if (client->input.count > LONGEST_LINE) {
+        end(client, "the server sent an endless line");
+    } else if (client->tls == NULL) {
+        ep_put_bytes(&client->input, block, (size_t)size);
+    } else if (size > 0 && !ep_tls_open(client->tls, block, (size_t)size, &client->input, &error)) {
+        end(client, error.message);
     }
 }
 
@@ -62,15 +92,8 @@ static void read_stream(ep_client *client)
 {
     ep_bytes *input = &client->input;
     size_t scanned = input->count;
-    input->items = ep_grow(input->items, &input->capacity, input->count + READ_BYTES, 1);
-    ptrdiff_t received = ep_socket_receive(client->sockets.stream, input->items + input->count, READ_BYTES);
-    if (received < 0 || input->count > LONGEST_LINE) {
-        end(client, received < 0 ? "the server closed the connection" : "the server sent an endless line");
-        return;
-    }
-    input->count += (size_t)received;
     size_t start = 0;
-    for (; scanned < input->count; scanned++) {
+    for (receive(client); scanned < input->count; scanned++) {
         if (input->items[scanned] == '\n') {
             ep_inbox_add_line(&client->inbox, (const char *)input->items + start, scanned - start);
             start = scanned + 1;
@@ -158,7 +181,7 @@ static void report(ep_client *client)
 static void exchange(ep_client *client, int wait_ms)
 {
     report(client);
-    ep_sockets_wait(&client->sockets, client->output.count > 0, wait_ms);
+    ep_sockets_wait(&client->sockets, outgoing(client)->count > 0, wait_ms);
     report(client);
     write_stream(client);
     read_stream(client);
@@ -255,6 +278,7 @@ ep_client *ep_client_connect(const ep_client_options *options, ep_error *error)
     ep_client *client = EP_NEW(ep_client);
     client->timeout_ms = options->timeout_ms > 0 ? options->timeout_ms : DEFAULT_TIMEOUT_MS;
     if (!ep_sockets_connect(&client->sockets, &server, client->timeout_ms, error) ||
+        (options->tls && (client->tls = ep_tls_create(server.host, options->trusted, error)) == NULL) ||
         !say_hello(client, options->token, error)) {
         ep_client_close(client);
         return NULL;
@@ -282,6 +306,8 @@ void ep_client_close(ep_client *client)
         ep_sockets_close(&client->sockets);
         ep_inbox_free(&client->inbox);
         free(client->welcome);
+        ep_tls_destroy(client->tls);
+        free(client->sealed.items);
         free(client->output.items);
         free(client->input.items);
         free(client);
@@ -291,10 +317,4 @@ void ep_client_close(ep_client *client)
 ep_replica *ep_client_replica(ep_client *client)
 {
     return client->inbox.replica;
-}
-
-bool ep_client_enable_prediction(ep_client *client, ep_error *error)
-{
-    const char *definition = ep_client_call(client, "world.definition", NULL, error);
-    return definition != NULL && ep_replica_take_definition(client->inbox.replica, definition, error);
 }

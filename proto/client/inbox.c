@@ -2,6 +2,7 @@
 
 #include "proto/json/value.h"
 #include "sim/base/error.h"
+#include "sim/base/text.h"
 
 #include <string.h>
 
@@ -103,7 +104,7 @@ static void add_notification(ep_inbox *inbox, const char *method, const cJSON *j
         if (inbox->replica != NULL) {
             ep_replica_take_notice(inbox->replica, method, params);
         }
-        if (strcmp(method, "excerpt") != 0) {
+        if (ep_text_after(method, "excerpt") == NULL) {
             add(inbox, &(ep_message){.kind = EP_MESSAGE_NOTIFICATION, .json = cJSON_PrintUnformatted(json)});
         }
     }

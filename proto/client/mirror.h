@@ -102,6 +102,5 @@ void ep_mirror_add_sample(const ep_replica *replica, ep_mirror_entity *entity, c
 void ep_mirror_put_ashore(const ep_replica *replica, const ep_mirror_entity *hull);
 
 // predictor.c
-/// Takes the result of `world.definition`.
-bool ep_replica_take_definition(ep_replica *replica, const char *json, ep_error *error);
+void ep_replica_take_definition(ep_replica *replica, const cJSON *params);
 void ep_replica_take_excerpt(ep_replica *replica, const cJSON *params);

@@ -56,16 +56,18 @@ void ep_replica_input(ep_replica *replica, const ep_input *input)
     }
 }
 
-bool ep_replica_take_definition(ep_replica *replica, const char *json, ep_error *error)
+void ep_replica_take_definition(ep_replica *replica, const cJSON *params)
 {
     ep_world_file file = {0};
+    ep_error error;
+    char *json = ep_json_finish(cJSON_Duplicate(params, true));
     ep_world_destroy(replica->predictor.world);
-    replica->predictor.world = ep_world_file_read(&file, "definition", json, strlen(json), EP_AS_WRITTEN, error)
-                                   ? ep_world_file_create(&file, error)
+    replica->predictor.world = ep_world_file_read(&file, "definition", json, strlen(json), EP_AS_WRITTEN, &error)
+                                   ? ep_world_file_create(&file, &error)
                                    : NULL;
     replica->predictor.is_stale = true;
     ep_world_file_free(&file);
-    return replica->predictor.world != NULL;
+    free(json);
 }
 
 void ep_replica_take_excerpt(ep_replica *replica, const cJSON *params)

@@ -161,6 +161,8 @@ void ep_replica_take_notice(ep_replica *replica, const char *method, const cJSON
         forget_all(replica);
     } else if (strcmp(method, "excerpt") == 0) {
         ep_replica_take_excerpt(replica, params);
+    } else if (strcmp(method, "excerpt.definition") == 0) {
+        ep_replica_take_definition(replica, params);
     }
 }
 

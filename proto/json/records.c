@@ -290,3 +290,10 @@ cJSON *ep_moment_json(ep_world *world)
     ep_json_set_text(json, "hash", hash);
     return json;
 }
+
+cJSON *ep_setting_json(const ep_world *world)
+{
+    ep_world_def setting = *ep_world_definition(world);
+    setting.players = (ep_players_def){0};
+    return ep_encode(&ep_world_schema, &setting);
+}

@@ -7,20 +7,15 @@
 #include "epicycle/client.h"
 #include "proto/client/platform.h"
 #include "proto/json/value.h"
+#include "server/cli/connect.h"
 #include "server/cli/options.h"
+#include "server/cli/quantities.h"
 #include "server/cli/secret.h"
 #include "server/core/token.h"
 #include "server/io/ports.h"
 #include "sim/base/error.h"
 #include "sim/base/hash.h"
 #include "sim/base/text.h"
-
-enum {
-    SERVER,
-    DB,
-    FOR,
-    AUDIENCE
-};
 
 /// Milliseconds between one bot's changes of mind, and between rounds of polling.
 enum {
@@ -55,12 +50,13 @@ static bool take_entity(bot *player, ep_error *error)
     return record != NULL && ep_client_call(player->client, "watch", params, error) != NULL;
 }
 
-static bool join(bot *player, size_t number, const ep_arguments *arguments, const char *secret, ep_error *error)
+static bool join(bot *player, size_t number, ep_client_options options, ep_signer signer, ep_error *error)
 {
-    ep_claims claims = {.role = EP_ROLE_PLAYER, .expiry = (double)time(NULL) + 600};
-    ep_format(claims.account, sizeof claims.account, "bot-%zu", number + 1);
-    char *token = ep_token_make((ep_signer){secret, ep_audience(arguments->options[AUDIENCE])}, &claims);
-    player->client = ep_client_connect(&(ep_client_options){arguments->options[SERVER], token, .udp = true}, error);
+    char account[32];
+    ep_format(account, sizeof account, "bot-%zu", number + 1);
+    char *token = ep_token_for(signer, EP_ROLE_PLAYER, account, EP_BRIEF_TOKEN);
+    options.token = token;
+    player->client = ep_client_connect(&options, error);
     free(token);
     return player->client != NULL && take_entity(player, error);
 }
@@ -111,16 +107,17 @@ static void print_summary(const bot *bots, size_t count, double seconds)
            (double)sum.bytes * 8 / 1000 / each);
 }
 
-static bool run_bots(const ep_arguments *arguments, bot *bots, size_t count, double seconds, ep_error *error)
+static bool run_bots(const ep_arguments *arguments, ep_client_options options, bot *bots, size_t count, double seconds,
+                     ep_error *error)
 {
     ep_random random = {.seed = 1};
-    char *secret = ep_secret_for(ep_option_or(arguments, DB, EP_DEFAULT_SAVE), false, error);
-    bool is_well = secret != NULL;
+    ep_signer signer;
+    bool is_well = ep_signer_for(arguments, ep_save_path(arguments), false, &signer, error);
     for (size_t i = 0; is_well && i < count; i++) {
         // Those that are in keep polling, or the server would drop them.
-        is_well = join(&bots[i], i, arguments, secret, error) && (i % 16 != 15 || play_all(bots, i, &random, error));
+        is_well = join(&bots[i], i, options, signer, error) && (i % 16 != 15 || play_all(bots, i, &random, error));
     }
-    free(secret);
+    free((char *)signer.secret);
     for (size_t i = 0; i < count; i++) {
         bots[i].packets = bots[i].by_udp = bots[i].bytes = 0;
     }
@@ -139,12 +136,17 @@ static int bots(const ep_arguments *arguments)
     if (!ep_parse_id(arguments->operands[0], &count) || count > EP_MAX_CONNECTIONS) {
         return ep_usage_error(arguments, "COUNT must be a number from 1 to %d", EP_MAX_CONNECTIONS);
     }
-    if (!ep_parse_duration(ep_option_or(arguments, FOR, "10"), &seconds, &error) || seconds == 0) {
+    if (!ep_parse_duration(ep_given_or(arguments, "for", "10"), &seconds, &error) || seconds == 0) {
         return ep_usage_error(arguments, "--for must be a duration over 0, such as 90 or 5m");
+    }
+    char address[300];
+    ep_client_options options;
+    if (!ep_connection_for(arguments, address, &options, &error)) {
+        return ep_option_error(arguments, &error);
     }
     ep_allow_connections();
     bot *all = ep_allocate(count * sizeof *all);
-    bool is_well = run_bots(arguments, all, count, seconds, &error);
+    bool is_well = run_bots(arguments, options, all, count, seconds, &error);
     if (is_well) {
         print_summary(all, count, seconds);
     }
@@ -155,19 +157,15 @@ static int bots(const ep_arguments *arguments)
     return is_well ? 0 : ep_report(&error);
 }
 
+static const ep_option OPTIONS[] = {{"for", "DURATION", "By default, 10 s."}, {0}};
+
 const ep_subcommand ep_bots_subcommand = {
     .name = "bots",
-    .synopsis = "COUNT [--for DURATION] [--server HOST:PORT] [--db FILE] [--audience TEXT]",
+    .synopsis = "COUNT [--for DURATION] [--server HOST:PORT] [--db FILE]",
     .summary = "Joins as the players bot-1 to bot-COUNT, walks or flies them at random, and prints what they received.",
     .example = "100 --for 1m",
     .least_operands = 1,
     .most_operands = 1,
-    .options =
-        {
-            [SERVER] = {"server", "HOST:PORT", "By default, 127.0.0.1:7777."},
-            [DB] = {"db", "FILE", "The save whose secret signs their tokens. By default, " EP_DEFAULT_SAVE "."},
-            [FOR] = {"for", "DURATION", "By default, 10 s."},
-            [AUDIENCE] = {"audience", "TEXT", "The server's audience, if it has one. Also EPICYCLE_AUDIENCE."},
-        },
+    .options = {OPTIONS, ep_connection_options, ep_save_options, ep_signing_options},
     .run = bots,
 };

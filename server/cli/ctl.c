@@ -1,10 +1,9 @@
 // epicycle ctl: call one method of a running server.
-#include "epicycle/client.h"
-#include "proto/json/value.h"
-#include "proto/wire/endpoint.h"
-#include "server/cli/options.h"
+#include "server/cli/connect.h"
+#include "server/cli/quantities.h"
 #include "server/cli/secret.h"
-#include "server/core/token.h"
+#include "server/cli/table.h"
+#include "server/cli/verbs.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 
@@ -12,44 +11,57 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-enum {
-    SERVER,
-    TOKEN,
-    DB,
-    AUDIENCE
-};
-/// Seconds. Long enough for a server whose clock is somewhat ahead.
-enum {
-    TOKEN_LIFETIME = 600
-};
+typedef struct request {
+    const char *method;
+    char *params;
+    bool prints_json;
+} request;
 
 static char *token_for(const ep_arguments *arguments, ep_error *error)
 {
-    if (arguments->options[TOKEN] != NULL) {
-        return ep_text_copy(arguments->options[TOKEN]);
+    if (ep_given(arguments, "token") != NULL) {
+        return ep_text_copy(ep_given(arguments, "token"));
     }
-    char *secret = ep_secret_for(ep_option_or(arguments, DB, EP_DEFAULT_SAVE), false, error);
-    ep_claims claims = {.role = EP_ROLE_ADMIN, .account = "operator", .expiry = (double)time(NULL) + TOKEN_LIFETIME};
-    char *token =
-        secret != NULL ? ep_token_make((ep_signer){secret, ep_audience(arguments->options[AUDIENCE])}, &claims) : NULL;
-    free(secret);
+    ep_signer signer;
+    char *token = ep_signer_for(arguments, ep_save_path(arguments), false, &signer, error)
+                      ? ep_token_for(signer, EP_ROLE_ADMIN, "operator", EP_BRIEF_TOKEN)
+                      : NULL;
+    free((char *)signer.secret);
     return token;
 }
 
-static void print_message(const ep_message *message)
+static void print_readably(const char *text, bool is_event)
+{
+    ep_error error;
+    cJSON *json = ep_json_parse(text, strlen(text), &error);
+    const cJSON *list = ep_json_get(json, "connections");
+    if (is_event && json != NULL) {
+        ep_print_event_line(json);
+    } else if (cJSON_IsArray(list)) {
+        ep_print_rows(list);
+    } else if (cJSON_IsObject(json) && json->child != NULL) {
+        ep_print_members(json);
+    } else {
+        puts("done");
+    }
+    cJSON_Delete(json);
+}
+
+static void print_message(const request *asked, const ep_message *message)
 {
     if (message->kind == EP_MESSAGE_BINARY_SNAPSHOT) {
         printf("{\"tick\":%" PRId64 ",\"bytes\":%zu,\"udp\":%s}\n", message->tick, message->size,
                message->came_by_udp ? "true" : "false");
-    } else if (message->json != NULL) {
-        printf("%s\n", message->json);
+    } else if (message->json != NULL && asked->prints_json) {
+        puts(message->json);
+    } else if (message->kind == EP_MESSAGE_EVENT) {
+        print_readably(message->json, true);
     }
 }
 
 /// Prints snapshots and events until the connection or the output ends.
-static bool follow(ep_client *client, ep_error *error)
+static bool follow(ep_client *client, const request *asked, ep_error *error)
 {
     while (fflush(stdout) == 0) {
         const ep_message *message = ep_client_poll(client, 1000);
@@ -57,45 +69,37 @@ static bool follow(ep_client *client, ep_error *error)
             *error = message->error;
             return false;
         }
-        print_message(message);
+        print_message(asked, message);
     }
     return true;
 }
 
-static bool call(ep_client *client, const char *method, const char *params, ep_error *error)
+static bool call(ep_client *client, const request *asked, ep_error *error)
 {
-    const char *result =
-        strcmp(method, "hello") == 0 ? ep_client_welcome(client) : ep_client_call(client, method, params, error);
-    if (result != NULL) {
-        printf("%s\n", result);
+    const char *result = strcmp(asked->method, "hello") == 0
+                             ? ep_client_welcome(client)
+                             : ep_client_call(client, asked->method, asked->params, error);
+    bool goes_on = strcmp(asked->method, "watch") == 0 || strcmp(asked->method, "event.subscribe") == 0;
+    if (result != NULL && asked->prints_json) {
+        puts(result);
+    } else if (result != NULL && !goes_on) {
+        print_readably(result, false);
     }
-    return result != NULL &&
-           ((strcmp(method, "watch") != 0 && strcmp(method, "event.subscribe") != 0) || follow(client, error));
+    return result != NULL && (!goes_on || follow(client, asked, error));
 }
 
-static bool check_params(const char *params, ep_error *error)
+static int connect_and_call(const ep_arguments *arguments, const request *asked)
 {
-    cJSON *json = params != NULL ? ep_json_parse(params, strlen(params), error) : cJSON_CreateObject();
-    bool is_json = json != NULL;
-    cJSON_Delete(json);
-    return is_json || EP_WITHIN(error, "PARAMS");
-}
-
-static int control(const ep_arguments *arguments)
-{
-    ep_client_options options = {.server = ep_option_or(arguments, SERVER, EP_DEFAULT_ADDRESS), .udp = true};
-    ep_endpoint endpoint;
+    char address[300];
+    ep_client_options options;
     ep_error error;
-    if (arguments->options[TOKEN] != NULL && arguments->options[DB] != NULL) {
-        return ep_usage_error(arguments, "give only one of --token and --db");
+    if (!ep_connection_for(arguments, address, &options, &error)) {
+        return ep_option_error(arguments, &error);
     }
-    if (!ep_parse_endpoint(options.server, &endpoint, &error)) {
-        return ep_usage_error(arguments, "--server: %s", error.message);
-    }
-    char *token = check_params(arguments->operands[1], &error) ? token_for(arguments, &error) : NULL;
+    char *token = token_for(arguments, &error);
     options.token = token;
     ep_client *client = token != NULL ? ep_client_connect(&options, &error) : NULL;
-    bool is_well = client != NULL && call(client, arguments->operands[0], arguments->operands[1], &error);
+    bool is_well = client != NULL && call(client, asked, &error);
     ep_client_close(client);
     free(token);
     if (!is_well && error.reason != EP_IO_ERROR) {
@@ -104,20 +108,43 @@ static int control(const ep_arguments *arguments)
     return is_well ? 0 : ep_report(&error);
 }
 
+static int control(const ep_arguments *arguments)
+{
+    const ep_verb *verb = ep_verb_named(arguments->operands[0]);
+    const char *given = arguments->operands[1] != NULL ? arguments->operands[1] : "{}";
+    ep_error error;
+    if (ep_flag(arguments, "token") != NULL && ep_flag(arguments, "db") != NULL) {
+        return ep_usage_error(arguments, "give only one of --token and --db");
+    }
+    if (verb == NULL && arguments->operands[2] != NULL) {
+        return ep_usage_error(arguments, "unexpected \"%s\"", arguments->operands[2]);
+    }
+    cJSON *params = verb != NULL ? ep_verb_params(verb, arguments->operands + 1, &error)
+                                 : ep_json_parse(given, strlen(given), &error);
+    if (params == NULL) {
+        ep_error_locate(&error, verb != NULL ? "" : "PARAMS");
+        return verb != NULL ? ep_usage_error(arguments, "%s", error.message) : ep_report(&error);
+    }
+    request asked = {verb != NULL ? verb->method : arguments->operands[0], ep_json_finish(params),
+                     verb == NULL || ep_given(arguments, "json") != NULL};
+    int status = connect_and_call(arguments, &asked);
+    free(asked.params);
+    return status;
+}
+
+static const ep_option OPTIONS[] = {
+    {"json", NULL, "Print JSON instead of a table."},
+    {"token", "TOKEN", "Connect with this token, rather than as an admin by the save's secret.", true},
+    {0},
+};
+
 const ep_subcommand ep_ctl_subcommand = {
     .name = "ctl",
-    .synopsis = "METHOD [PARAMS] [--server HOST:PORT] [--token TOKEN | --db FILE] [--audience TEXT]",
-    .summary = "Calls a method with PARAMS in JSON, and prints the result. A watch or a subscription goes on.\n"
-               "`epicycle reference methods` lists the methods.",
+    .synopsis = "METHOD [PARAMS] [--server HOST:PORT] [--token TOKEN | --db FILE]",
+    .summary = ep_verbs_summary,
     .example = "entity.get '{\"entity\": \"station\"}'",
     .least_operands = 1,
-    .most_operands = 2,
-    .options =
-        {
-            [SERVER] = {"server", "HOST:PORT", "By default, " EP_DEFAULT_ADDRESS "."},
-            [TOKEN] = {"token", "TOKEN", "Connect with this token."},
-            [DB] = {"db", "FILE", "Connect as an admin, by this save's secret. By default, " EP_DEFAULT_SAVE "."},
-            [AUDIENCE] = {"audience", "TEXT", "The server's audience, if it has one. Also EPICYCLE_AUDIENCE."},
-        },
+    .most_operands = 4,
+    .options = {OPTIONS, ep_connection_options, ep_save_options, ep_signing_options},
     .run = control,
 };

@@ -10,16 +10,16 @@
 #include <stdio.h>
 #include <string.h>
 
-static const ep_subcommand *const SUBCOMMANDS[] = {
-    &ep_serve_subcommand, &ep_run_subcommand, &ep_replay_subcommand, &ep_check_subcommand,
-    &ep_token_subcommand, &ep_ctl_subcommand, &ep_bots_subcommand,   &ep_reference_subcommand,
+const ep_subcommand *const ep_subcommands[] = {
+    &ep_serve_subcommand, &ep_run_subcommand,    &ep_replay_subcommand, &ep_check_subcommand,     &ep_token_subcommand,
+    &ep_ctl_subcommand,   &ep_health_subcommand, &ep_bots_subcommand,   &ep_reference_subcommand, NULL,
 };
 
 static void print_usage(FILE *out)
 {
     (void)fprintf(out, "Epicycle is a deterministic server for multiplayer space worlds.\n\nusage:\n");
-    for (size_t i = 0; i < EP_COUNT(SUBCOMMANDS); i++) {
-        (void)fprintf(out, "  epicycle %s %s\n", SUBCOMMANDS[i]->name, SUBCOMMANDS[i]->synopsis);
+    for (size_t i = 0; ep_subcommands[i] != NULL; i++) {
+        (void)fprintf(out, "  epicycle %s %s\n", ep_subcommands[i]->name, ep_subcommands[i]->synopsis);
     }
     (void)fprintf(out, "\nWORLD is a world file, a bundled world's name or a save. Each subcommand has --help.\n");
 }
@@ -35,11 +35,11 @@ static int dispatch(const char *program, char **words)
         return 0;
     }
     ep_suggestion suggestion = {.word = words[0]};
-    for (size_t i = 0; i < EP_COUNT(SUBCOMMANDS); i++) {
-        if (strcmp(SUBCOMMANDS[i]->name, words[0]) == 0) {
-            return ep_run_subcommand_with(SUBCOMMANDS[i], program, words + 1);
+    for (size_t i = 0; ep_subcommands[i] != NULL; i++) {
+        if (strcmp(ep_subcommands[i]->name, words[0]) == 0) {
+            return ep_run_subcommand_with(ep_subcommands[i], program, words + 1);
         }
-        ep_suggest(&suggestion, SUBCOMMANDS[i]->name);
+        ep_suggest(&suggestion, ep_subcommands[i]->name);
     }
     ep_error error;
     ep_error_set(&error, EP_INVALID_PARAMS, "", "no subcommand \"%s\"%s", words[0], suggestion.hint);

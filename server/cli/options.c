@@ -1,9 +1,11 @@
 #include "server/cli/options.h"
 
+#include "sim/base/assert.h"
 #include "sim/base/error.h"
 #include "sim/base/memory.h"
 #include "sim/base/text.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,17 +30,76 @@ int ep_usage_error(const ep_arguments *arguments, const char *format, ...)
     return EP_EXIT_USAGE;
 }
 
+const ep_option *ep_option_at(const ep_subcommand *subcommand, size_t index)
+{
+    for (const ep_option *const *list = subcommand->options; *list != NULL; list++) {
+        for (const ep_option *option = *list; option->name != NULL; option++) {
+            if (index-- == 0) {
+                return option;
+            }
+        }
+    }
+    return NULL;
+}
+
+void ep_variable_name(const char *option, char name[EP_VARIABLE_SIZE])
+{
+    ep_format(name, EP_VARIABLE_SIZE, "EPICYCLE_%s", option);
+    for (; *name != '\0'; name++) {
+        *name = (char)(*name == '-' ? '_' : toupper(*name));
+    }
+}
+
+const char *ep_variable(const char *option)
+{
+    char name[EP_VARIABLE_SIZE];
+    ep_variable_name(option, name);
+    const char *value = getenv(name);
+    return value != NULL && value[0] != '\0' ? value : NULL;
+}
+
+static size_t index_of(const ep_subcommand *subcommand, const char *name)
+{
+    size_t index = 0;
+    while (strcmp(ep_option_at(subcommand, index)->name, name) != 0) {
+        index++;
+        assert(ep_option_at(subcommand, index) != NULL);
+    }
+    return index;
+}
+
+const char *ep_flag(const ep_arguments *arguments, const char *name)
+{
+    return arguments->flags[index_of(arguments->subcommand, name)];
+}
+
+const char *ep_given(const ep_arguments *arguments, const char *name)
+{
+    const ep_option *option = ep_option_at(arguments->subcommand, index_of(arguments->subcommand, name));
+    if (ep_flag(arguments, name) != NULL || !option->is_variable) {
+        return ep_flag(arguments, name);
+    }
+    const char *value = ep_variable(name);
+    bool is_off = value != NULL && option->value == NULL &&
+                  (strcmp(value, "0") == 0 || ep_text_equal_ignoring_case(value, "false") ||
+                   ep_text_equal_ignoring_case(value, "no") || ep_text_equal_ignoring_case(value, "off"));
+    return is_off ? NULL : value;
+}
+
 static int print_help(const ep_subcommand *subcommand)
 {
     printf("usage: epicycle %s %s\n\n%s\n\n", subcommand->name, subcommand->synopsis, subcommand->summary);
-    for (int i = 0; i < EP_MOST_OPTIONS && subcommand->options[i].name != NULL; i++) {
-        const ep_option *option = &subcommand->options[i];
+    bool has_variables = false;
+    for (size_t i = 0; ep_option_at(subcommand, i) != NULL; i++) {
+        const ep_option *option = ep_option_at(subcommand, i);
         char usage[40];
         ep_format(usage, sizeof usage, "--%s %s", option->name, option->value != NULL ? option->value : "");
-        printf("  %-22s%s\n", usage, option->help);
+        printf("%c %-27s%s\n", option->is_variable ? '*' : ' ', usage, option->help);
+        has_variables |= option->is_variable;
     }
-    printf("%sexample: epicycle %s %s\n", subcommand->options[0].name != NULL ? "\n" : "", subcommand->name,
-           subcommand->example);
+    printf("%s%sexample: epicycle %s %s\n",
+           has_variables ? "\n* Also a variable: --two-words is EPICYCLE_TWO_WORDS.\n" : "",
+           subcommand->options[0] != NULL ? "\n" : "", subcommand->name, subcommand->example);
     return 0;
 }
 
@@ -46,9 +107,9 @@ static int print_help(const ep_subcommand *subcommand)
 /// option could make one ambiguous.
 static int find_option(const ep_subcommand *subcommand, ep_suggestion *suggestion)
 {
-    for (int i = 0; i < EP_MOST_OPTIONS && subcommand->options[i].name != NULL; i++) {
+    for (int i = 0; ep_option_at(subcommand, (size_t)i) != NULL; i++) {
         char flag[32];
-        ep_format(flag, sizeof flag, "--%s", subcommand->options[i].name);
+        ep_format(flag, sizeof flag, "--%s", ep_option_at(subcommand, (size_t)i)->name);
         if (strcmp(flag, suggestion->word) == 0) {
             return i;
         }
@@ -69,13 +130,13 @@ static int take_option(ep_arguments *arguments, char ***next)
     if (index < 0) {
         return ep_usage_error(arguments, "no option %s%s", flag, suggestion.hint);
     }
-    const char *wanted = arguments->subcommand->options[index].value;
+    const char *wanted = ep_option_at(arguments->subcommand, (size_t)index)->value;
     if (wanted == NULL) {
-        arguments->options[index] = "";
+        arguments->flags[index] = "";
         return equals == NULL ? 0 : ep_usage_error(arguments, "%s takes no value", flag);
     }
-    arguments->options[index] = equals != NULL ? equals + 1 : *++*next;
-    bool has_value = arguments->options[index] != NULL && arguments->options[index][0] != '\0';
+    arguments->flags[index] = equals != NULL ? equals + 1 : *++*next;
+    bool has_value = arguments->flags[index] != NULL && arguments->flags[index][0] != '\0';
     return has_value ? 0 : ep_usage_error(arguments, "%s needs a %s", flag, wanted);
 }
 
@@ -86,7 +147,7 @@ int ep_run_subcommand_with(const ep_subcommand *subcommand, const char *program,
     bool takes_options = true;
     for (char **next = words; *next != NULL; next++) {
         int status = 0;
-        if (!takes_options || (*next)[0] != '-' || (*next)[1] == '\0') {
+        if (!takes_options || (*next)[0] != '-' || (*next)[1] == '\0' || ep_is_digit((*next)[1])) {
             if (operands == subcommand->most_operands) {
                 return ep_usage_error(&arguments, "unexpected \"%s\"", *next);
             }
@@ -106,24 +167,4 @@ int ep_run_subcommand_with(const ep_subcommand *subcommand, const char *program,
                ? subcommand->run(&arguments)
                : ep_usage_error(&arguments, "%.*s is missing", (int)strcspn(subcommand->synopsis, " "),
                                 subcommand->synopsis);
-}
-
-bool ep_parse_duration(const char *text, double *seconds, ep_error *error)
-{
-    static const struct {
-        const char *name;
-        long double seconds;
-    } UNITS[] = {{"", 1}, {"s", 1}, {"ms", 0.001L}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}, {"y", 31557600}};
-    char *unit = NULL;
-    // The extra digits keep 1.1h at exactly 3,960 s, which is a whole tick rather than a hair more.
-    long double number = strtold(text, &unit);
-    bool is_decimal = unit > text && strspn(text, "0123456789.eE+-") >= (size_t)(unit - text) && text[0] != '-';
-    for (size_t i = 0; is_decimal && i < EP_COUNT(UNITS); i++) {
-        if (strcmp(unit, UNITS[i].name) == 0) {
-            *seconds = UNITS[i].seconds == 1 ? strtod(text, NULL) : (double)(number * UNITS[i].seconds);
-            return *seconds <= EP_MAX_TIME ||
-                   EP_INVALID(error, "", "%s is past the end of time, at %.0e s", text, EP_MAX_TIME);
-        }
-    }
-    return EP_INVALID(error, "", "\"%s\" is no duration; write seconds or use a unit, as in 90, 1.5h, 30d or 2y", text);
 }

@@ -1,21 +1,14 @@
 // epicycle replay: show a moment of a save, or verify its history.
-#include "server/cli/options.h"
 #include "server/cli/print.h"
+#include "server/cli/quantities.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-enum {
-    VERIFY,
-    AT,
-    JSON,
-    FRAME
-};
-
 static void print_verdict(const ep_arguments *arguments, ep_world *world, ep_replay_report report)
 {
     // With --json, standard output holds the state and nothing else.
-    (void)fprintf(arguments->options[JSON] != NULL ? stderr : stdout,
+    (void)fprintf(ep_given(arguments, "json") != NULL ? stderr : stdout,
                   "%s: verified to tick %" PRId64 ", hash %016" PRIx64 " (commands: %" PRIu64 ", events: %" PRIu64
                   ", hashes: %" PRIu64 ", checkpoints: %" PRIu64 ")\n",
                   arguments->operands[0], ep_world_tick(world), ep_world_hash(world), report.commands, report.events,
@@ -24,13 +17,13 @@ static void print_verdict(const ep_arguments *arguments, ep_world *world, ep_rep
 
 static int replay(const ep_arguments *arguments)
 {
-    const char *const *options = arguments->options;
     ep_error error;
     double time;
-    if (options[AT] != NULL && !ep_parse_duration(options[AT], &time, &error)) {
+    if (ep_given(arguments, "at") != NULL && !ep_parse_duration(ep_given(arguments, "at"), &time, &error)) {
         return ep_usage_error(arguments, "--at: %s", error.message);
     }
-    ep_replay_options wanted = {options[AT] != NULL ? &time : NULL, options[VERIFY] != NULL};
+    ep_replay_options wanted = {ep_given(arguments, "at") != NULL ? &time : NULL,
+                                ep_given(arguments, "verify") != NULL};
     ep_replay_report report;
     ep_store *store = ep_store_open(arguments->operands[0], EP_STORE_READ, &error);
     ep_world *world = store != NULL ? ep_store_load(store, wanted, &report, &error) : NULL;
@@ -38,12 +31,21 @@ static int replay(const ep_arguments *arguments)
     if (world != NULL && wanted.verifies) {
         print_verdict(arguments, world, report);
     }
-    bool shows_state = !wanted.verifies || options[AT] != NULL || options[JSON] != NULL || options[FRAME] != NULL;
-    bool is_well =
-        world != NULL && (!shows_state || ep_print_state(world, options[FRAME], options[JSON] != NULL, &error));
+    bool shows_state = !wanted.verifies || ep_given(arguments, "at") != NULL || ep_given(arguments, "json") != NULL ||
+                       ep_given(arguments, "frame") != NULL;
+    bool is_well = world != NULL && (!shows_state || ep_print_state(world, ep_given(arguments, "frame"),
+                                                                    ep_given(arguments, "json") != NULL, &error));
     ep_world_destroy(world);
     return is_well ? 0 : ep_report(&error);
 }
+
+static const ep_option OPTIONS[] = {
+    {"verify", NULL, "Replay from the start, and check every hash, checkpoint and event."},
+    {"at", "DURATION", "The world time to show, rounded up to a whole tick."},
+    {"json", NULL, "Print the state as one line of JSON."},
+    {"frame", "FRAME", "Describe the state in this frame."},
+    {0},
+};
 
 const ep_subcommand ep_replay_subcommand = {
     .name = "replay",
@@ -52,12 +54,6 @@ const ep_subcommand ep_replay_subcommand = {
     .example = "world.db --at 1.5h --json",
     .least_operands = 1,
     .most_operands = 1,
-    .options =
-        {
-            [VERIFY] = {"verify", NULL, "Replay from the start, and check every hash, checkpoint and event."},
-            [AT] = {"at", "DURATION", "The world time to show, rounded up to a whole tick."},
-            [JSON] = {"json", NULL, "Print the state as one line of JSON."},
-            [FRAME] = {"frame", "FRAME", "Describe the state in this frame."},
-        },
+    .options = {OPTIONS},
     .run = replay,
 };

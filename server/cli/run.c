@@ -1,16 +1,9 @@
 // epicycle run: advance a world as fast as possible, with no network.
-#include "server/cli/options.h"
 #include "server/cli/print.h"
+#include "server/cli/quantities.h"
 #include "sim/base/error.h"
 #include "sim/base/instant.h"
 
-enum {
-    FOR,
-    JSON,
-    FRAME,
-    STEP,
-    SAVE
-};
 /// Looks, or stepped ticks, between one round of printing and saving and the next.
 enum {
     STRIDE = 50000
@@ -66,8 +59,8 @@ static bool start(run *job, const ep_arguments *arguments, ep_error *error)
 {
     ep_source source = {0};
     if (ep_source_open(&source, arguments->operands[0], error) &&
-        check_first(&source, arguments->options[FRAME], error)) {
-        const char *path = arguments->options[SAVE];
+        check_first(&source, ep_given(arguments, "frame"), error)) {
+        const char *path = ep_given(arguments, "save");
         job->save = path != NULL ? ep_store_open(path, EP_STORE_CREATE, error) : NULL;
         job->world = path == NULL || job->save != NULL ? ep_source_load(&source, job->save, job->print, error) : NULL;
     }
@@ -79,20 +72,29 @@ static int run_world(const ep_arguments *arguments)
 {
     ep_error error;
     double seconds;
-    if (arguments->options[FOR] == NULL) {
+    if (ep_given(arguments, "for") == NULL) {
         return ep_usage_error(arguments, "--for is missing");
     }
-    if (!ep_parse_duration(arguments->options[FOR], &seconds, &error)) {
+    if (!ep_parse_duration(ep_given(arguments, "for"), &seconds, &error)) {
         return ep_usage_error(arguments, "--for: %s", error.message);
     }
-    bool as_json = arguments->options[JSON] != NULL;
-    run job = {.print = as_json ? ep_print_event_json : ep_print_event, .steps = arguments->options[STEP] != NULL};
+    bool as_json = ep_given(arguments, "json") != NULL;
+    run job = {.print = as_json ? ep_print_event_json : ep_print_event, .steps = ep_given(arguments, "step") != NULL};
     bool is_well = start(&job, arguments, &error) && run_for(&job, seconds, &error) &&
-                   ep_print_state(job.world, arguments->options[FRAME], as_json, &error);
+                   ep_print_state(job.world, ep_given(arguments, "frame"), as_json, &error);
     ep_store_close(job.save);
     ep_world_destroy(job.world);
     return is_well ? 0 : ep_report(&error);
 }
+
+static const ep_option OPTIONS[] = {
+    {"for", "DURATION", "Seconds, or a unit as in 1.5h, 30d or 2y. Rounded up to a whole tick."},
+    {"json", NULL, "Print one line of JSON for each event, and one for the state."},
+    {"frame", "FRAME", "Describe the final state in this frame."},
+    {"step", NULL, "Look at every entity on every tick: slow, and the same outcome."},
+    {"save", "FILE", "Write a new save with the whole history."},
+    {0},
+};
 
 const ep_subcommand ep_run_subcommand = {
     .name = "run",
@@ -101,13 +103,6 @@ const ep_subcommand ep_run_subcommand = {
     .example = "demo --for 5d",
     .least_operands = 1,
     .most_operands = 1,
-    .options =
-        {
-            [FOR] = {"for", "DURATION", "Seconds, or a unit as in 1.5h, 30d or 2y. Rounded up to a whole tick."},
-            [JSON] = {"json", NULL, "Print one line of JSON for each event, and one for the state."},
-            [FRAME] = {"frame", "FRAME", "Describe the final state in this frame."},
-            [STEP] = {"step", NULL, "Look at every entity on every tick: slow, and the same outcome."},
-            [SAVE] = {"save", "FILE", "Write a new save with the whole history."},
-        },
+    .options = {OPTIONS},
     .run = run_world,
 };

@@ -10,25 +10,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
-const char *ep_audience(const char *given)
-{
-    const char *audience = given != NULL ? given : getenv("EPICYCLE_AUDIENCE");
-    return audience != NULL && audience[0] != '\0' ? audience : NULL;
-}
+const ep_option ep_save_options[] = {{"db", "FILE", "The save. By default, " EP_DEFAULT_SAVE ".", true}, {0}};
+
+const ep_option ep_signing_options[] = {
+    {"secret-file", "FILE", "The key for tokens. By default EPICYCLE_SECRET, or else a file beside the save.", true},
+    {"audience", "TEXT", "The aud that tokens must have.", true},
+    {0},
+};
 
 static bool check_length(const char *secret, const char *source, ep_error *error)
 {
     return strlen(secret) >= EP_MIN_SECRET_BYTES ||
            EP_INVALID(error, "", "%s: a secret needs at least %d bytes, and this has %zu", source, EP_MIN_SECRET_BYTES,
                       strlen(secret));
-}
-
-bool ep_check_secret_variable(ep_error *error)
-{
-    const char *secret = getenv("EPICYCLE_SECRET");
-    return secret == NULL || check_length(secret, "EPICYCLE_SECRET", error);
 }
 
 /// Written aside and then linked, so that two programs that start together agree on one whole secret.
@@ -52,31 +49,67 @@ static bool create_secret(const char *path, ep_error *error)
     return is_made || EP_FAIL(error, EP_IO_ERROR, "", "%s: cannot create the secret: %s", path, strerror(cause));
 }
 
-static char *read_secret(const char *path, ep_error *error)
+/// All of the file but the end of its last line.
+static char *read_secret(const char *path, const char *advice, ep_error *error)
 {
     char text[EP_MAX_TEXT_BYTES] = "";
     FILE *in = fopen(path, "r");
     if (in == NULL) {
         ep_error_set(error, EP_IO_ERROR, "", "%s: cannot read the secret: %s%s", path, strerror(errno),
-                     errno == ENOENT ? "; give the server's --db or a --token, or set EPICYCLE_SECRET" : "");
+                     errno == ENOENT ? advice : "");
         return NULL;
     }
-    text[fread(text, 1, sizeof text - 1, in)] = '\0';
+    size_t size = fread(text, 1, sizeof text - 1, in);
     (void)fclose(in);
-    text[strcspn(text, "\r\n")] = '\0';
-    return check_length(text, path, error) ? ep_text_copy(text) : NULL;
+    if (strlen(text) != size || size == sizeof text - 1) {
+        ep_error_set(error, EP_INVALID_PARAMS, "", "%s: a secret must be text of under %zu bytes", path,
+                     sizeof text - 1);
+        return NULL;
+    }
+    while (size > 0 && strchr("\r\n", text[size - 1]) != NULL) {
+        text[--size] = '\0';
+    }
+    return ep_text_copy(text);
 }
 
-char *ep_secret_for(const char *path, bool may_create, ep_error *error)
+bool ep_given_secret(const ep_arguments *arguments, const char *name, char **secret, ep_error *error)
 {
-    const char *variable = getenv("EPICYCLE_SECRET");
-    if (variable != NULL) {
-        return ep_check_secret_variable(error) ? ep_text_copy(variable) : NULL;
-    }
+    char option[EP_VARIABLE_SIZE];
+    ep_format(option, sizeof option, "%s-file", name);
+    const char *path = ep_given(arguments, option);
+    *secret = path != NULL ? read_secret(path, "", error) : ep_text_copy(ep_variable(name));
+    return path == NULL ||
+           (*secret != NULL && (**secret != '\0' || EP_INVALID(error, "", "%s: the file is empty", path)));
+}
+
+/// An empty variable is a key that went missing, and must not quietly give way to another.
+bool ep_check_given_key(const ep_arguments *arguments, ep_error *error)
+{
+    char *secret;
+    bool is_sound =
+        ep_given_secret(arguments, "secret", &secret, error) &&
+        ((secret == NULL && getenv("EPICYCLE_SECRET") == NULL) ||
+         check_length(secret != NULL ? secret : "", ep_given_or(arguments, "secret-file", "EPICYCLE_SECRET"), error));
+    free(secret);
+    return is_sound;
+}
+
+bool ep_signer_for(const ep_arguments *arguments, const char *path, bool may_create, ep_signer *signer, ep_error *error)
+{
     char beside[PATH_MAX + 8];
+    char *secret = NULL;
     ep_format(beside, sizeof beside, "%s.secret", path);
-    if (may_create && access(beside, F_OK) != 0 && !create_secret(beside, error)) {
-        return NULL;
+    bool is_well = ep_check_given_key(arguments, error) && ep_given_secret(arguments, "secret", &secret, error);
+    if (is_well && secret == NULL && (!may_create || access(beside, F_OK) == 0 || create_secret(beside, error))) {
+        secret = read_secret(beside, "; give the server's --db or a --token, or set EPICYCLE_SECRET", error);
     }
-    return read_secret(beside, error);
+    *signer = (ep_signer){secret, ep_given(arguments, "audience")};
+    return is_well && secret != NULL && check_length(secret, beside, error);
+}
+
+char *ep_token_for(ep_signer signer, ep_role role, const char *account, double seconds)
+{
+    ep_claims claims = {.role = role, .expiry = (double)time(NULL) + seconds};
+    ep_format(claims.account, sizeof claims.account, "%s", account);
+    return ep_token_make(signer, &claims);
 }

@@ -1,6 +1,6 @@
 // epicycle token: sign a token.
 #include "server/core/token.h"
-#include "server/cli/options.h"
+#include "server/cli/quantities.h"
 #include "server/cli/secret.h"
 #include "sim/base/text.h"
 
@@ -8,57 +8,47 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum {
-    ROLE,
-    ACCOUNT,
-    DB,
-    NAME,
-    FOR,
-    AUDIENCE
-};
-
 static int make_token(const ep_arguments *arguments)
 {
-    const char *const *options = arguments->options;
     ep_claims claims = {0};
     ep_error error;
-    if (!ep_role_named(options[ROLE], &claims.role)) {
+    if (!ep_role_named(ep_given(arguments, "role"), &claims.role)) {
         return ep_usage_error(arguments, "--role must be admin, player or spectator");
     }
-    if (!ep_is_plain_name(options[ACCOUNT]) || (options[NAME] != NULL && !ep_is_plain_name(options[NAME]))) {
+    if (!ep_is_plain_name(ep_given(arguments, "account")) ||
+        (ep_given(arguments, "name") != NULL && !ep_is_plain_name(ep_given(arguments, "name")))) {
         return ep_usage_error(arguments, "--%s needs 1 to %d bytes of plain text",
-                              ep_is_plain_name(options[ACCOUNT]) ? "name" : "account", EP_MAX_NAME_BYTES);
+                              ep_is_plain_name(ep_given(arguments, "account")) ? "name" : "account", EP_MAX_NAME_BYTES);
     }
-    if (!ep_parse_duration(ep_option_or(arguments, FOR, "1d"), &claims.expiry, &error)) {
+    if (!ep_parse_duration(ep_given_or(arguments, "for", "1d"), &claims.expiry, &error)) {
         return ep_usage_error(arguments, "--for: %s", error.message);
     }
     claims.expiry += (double)time(NULL);
-    ep_format(claims.account, sizeof claims.account, "%s", options[ACCOUNT]);
-    ep_format(claims.name, sizeof claims.name, "%s", ep_option_or(arguments, NAME, ""));
-    char *secret = ep_secret_for(ep_option_or(arguments, DB, EP_DEFAULT_SAVE), true, &error);
-    if (secret == NULL) {
-        return ep_report(&error);
-    }
-    char *token = ep_token_make((ep_signer){secret, ep_audience(options[AUDIENCE])}, &claims);
-    printf("%s\n", token);
+    ep_format(claims.account, sizeof claims.account, "%s", ep_given(arguments, "account"));
+    ep_format(claims.name, sizeof claims.name, "%s", ep_given_or(arguments, "name", ""));
+    ep_signer signer;
+    char *token = ep_signer_for(arguments, ep_save_path(arguments), true, &signer, &error)
+                      ? ep_token_make(signer, &claims)
+                      : NULL;
+    int status = token != NULL ? puts(token) < 0 : ep_report(&error);
     free(token);
-    free(secret);
-    return 0;
+    free((char *)signer.secret);
+    return status;
 }
+
+static const ep_option OPTIONS[] = {
+    {"role", "ROLE", "admin, player or spectator."},
+    {"account", "ID", "The stable id that an entity's owner refers to."},
+    {"name", "NAME", "A name for display."},
+    {"for", "DURATION", "How long it can be used to connect. By default, 1d."},
+    {0},
+};
 
 const ep_subcommand ep_token_subcommand = {
     .name = "token",
     .synopsis = "--role ROLE --account ID [--db FILE] [--name NAME] [--for DURATION] [--audience TEXT]",
     .summary = "Prints a token, signed with EPICYCLE_SECRET or else with the secret beside the save.",
     .example = "--role player --account pilot-1",
-    .options =
-        {
-            [ROLE] = {"role", "ROLE", "admin, player or spectator."},
-            [ACCOUNT] = {"account", "ID", "The stable id that an entity's owner refers to."},
-            [DB] = {"db", "FILE", "The save whose secret to use. By default, " EP_DEFAULT_SAVE "."},
-            [NAME] = {"name", "NAME", "A name for display."},
-            [FOR] = {"for", "DURATION", "How long it can be used to connect. By default, 1d."},
-            [AUDIENCE] = {"audience", "TEXT", "The server's audience, if it has one. Also EPICYCLE_AUDIENCE."},
-        },
+    .options = {OPTIONS, ep_save_options, ep_signing_options},
     .run = make_token,
 };

@@ -37,6 +37,8 @@ ep_core *ep_core_create(ep_world *world, const ep_core_settings *settings, doubl
         .complained_at = -INFINITY,
         .saving = {.recorder = ep_recorder_start(world), .sealed_at = now, .checkpoint_at = now},
         .chores_due = INFINITY,
+        .idle_since = now,
+        .gauges = {.started_at = now, .sampled_at = now, .sampled_tick = ep_world_tick(world)},
     };
     if (settings->recalled != NULL) {
         ep_accounts_recall(&core->accounts, settings->recalled);
@@ -67,14 +69,15 @@ void ep_core_destroy(ep_core *core)
 
 static bool may_advance(const ep_core *core)
 {
-    return !core->is_stopping && core->saving.recorder.open.events.count < MOST_UNSTORED_EVENTS;
+    return !core->is_stopping && !ep_is_ahead_of_store(core) &&
+           core->saving.recorder.open.events.count < MOST_UNSTORED_EVENTS;
 }
 
 /// No tick is ever skipped. An overloaded world gives up the time that it has lost instead.
 static void slow_the_clock(ep_core *core)
 {
     int64_t tick = ep_world_tick(core->world);
-    if (core->now - ep_pacing_time_of(&core->pacing, tick + 1) <= MOST_LAG) {
+    if (ep_clock_lag(core) <= MOST_LAG) {
         return;
     }
     if (core->now >= core->complained_at + COMPLAINT_INTERVAL) {
@@ -89,12 +92,14 @@ static void slow_the_clock(ep_core *core)
 /// Only a timer spends a whole budget, so that a busy world does not make every read slow.
 static void advance(ep_core *core, size_t budget)
 {
-    if (may_advance(core)) {
-        int64_t target = ep_pacing_target(&core->pacing, core->now);
+    int64_t target = ep_pacing_target(&core->pacing, core->now);
+    if (may_advance(core) && target > ep_world_tick(core->world)) {
+        double start = ep_phase_start(core);
         bool has_arrived =
             ep_world_advance(core->world, target < ep_warp_limit(core) ? target : ep_warp_limit(core), budget);
         ep_publish_events(core);
         ep_end_warp_if_due(core);
+        ep_phase_end(core, EP_PHASE_SIMULATE, start);
         if (!has_arrived) {
             slow_the_clock(core);
         }
@@ -140,10 +145,13 @@ static void handle_stream(ep_core *core, ep_session *session, const ep_happening
         }
     } else if (!core->is_stopping && !session->has_ended) {
         advance(core, ADVANCE_BUDGET / 16);
+        double start = ep_phase_start(core);
+        core->gauges.stream_in += happening->size;
         // The last line needs no newline of its own.
         session->has_ended = happening->kind == EP_ENDED;
         ep_rpc_receive(core, session, session->has_ended ? (const uint8_t *)"\n" : happening->bytes,
                        session->has_ended ? 1 : happening->size);
+        ep_phase_end(core, EP_PHASE_REQUESTS, start);
     }
     ep_session_release(core, session);
 }
@@ -158,6 +166,31 @@ static void stop(ep_core *core)
     }
     ep_publish_events(core);
     core->is_stopping = true;
+}
+
+/// Tells everyone how long they have, and lets no new player in.
+static void drain(ep_core *core)
+{
+    core->drain_until = core->now + (core->is_draining ? 0 : core->settings.drain);
+    core->is_draining = true;
+    for (size_t number = 0; number < core->sessions.count && core->drain_until > core->now; number++) {
+        ep_session *session = ep_session_at(core, number);
+        if (session != NULL && session->is_greeted) {
+            cJSON *notice = cJSON_CreateObject();
+            ep_json_set_number(notice, "seconds", core->settings.drain);
+            ep_send_now(core, session, ep_notification("stopping", notice));
+        }
+    }
+}
+
+static void take_datagram(ep_core *core, const ep_happening *datagram)
+{
+    advance(core, ADVANCE_BUDGET / 16);
+    double start = ep_phase_start(core);
+    core->gauges.datagrams_in += datagram->size;
+    ep_udp_receive(core, datagram);
+    ep_publish_events(core);
+    ep_phase_end(core, EP_PHASE_REQUESTS, start);
 }
 
 static void close_session(ep_core *core, size_t number)
@@ -180,21 +213,27 @@ static void handle(ep_core *core, const ep_happening *happening)
         break;
     case EP_DATAGRAM:
         if (!core->is_stopping) {
-            advance(core, ADVANCE_BUDGET / 16);
-            ep_udp_receive(core, happening);
-            ep_publish_events(core);
+            take_datagram(core, happening);
         }
         break;
     case EP_STORED:
-        ep_note_stored(core, happening->failure);
+        if (ep_is_ahead_of_store(core)) {
+            slow_the_clock(core);
+        }
+        ep_note_stored(core, happening);
         break;
     case EP_STOP:
-        stop(core);
+        drain(core);
+        break;
+    case EP_ADVERTISE:
+        core->settings.udp_port = (uint16_t)happening->size;
         break;
     case EP_TIMER:
         advance(core, ADVANCE_BUDGET);
         if (core->chores_due <= core->now) {
+            double start = ep_phase_start(core);
             do_chores(core);
+            ep_phase_end(core, EP_PHASE_REPLICATE, start);
         }
         break;
     default:
@@ -211,7 +250,12 @@ ep_reaction ep_core_handle(ep_core *core, const ep_happening *happening)
     core->now = happening->now;
     core->unix_time = happening->unix_time;
     handle(core, happening);
+    if (core->is_draining && !core->is_stopping && (core->player_count == 0 || core->now >= core->drain_until)) {
+        stop(core);
+    }
+    ep_sample_clock(core);
     double deadline = fmin(ep_keep_saving(core), core->chores_due);
+    deadline = core->is_draining && !core->is_stopping ? fmin(deadline, core->drain_until) : deadline;
     if (may_advance(core)) {
         int64_t next = ep_world_next_tick(core->world);
         deadline =

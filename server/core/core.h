@@ -21,8 +21,9 @@ typedef enum ep_happening_kind {
     EP_CLOSED,
     EP_DATAGRAM,
     EP_TIMER,
-    EP_STORED, ///< The batch is on disk, unless `failure` says why not.
-    EP_STOP,
+    EP_STORED,    ///< The batch is on disk, and the save has `size` bytes, unless `failure` says why not.
+    EP_STOP,      ///< The second cuts a drain short.
+    EP_ADVERTISE, ///< Clients are to be told that the UDP port is `size`.
 } ep_happening_kind;
 
 typedef struct ep_happening {
@@ -65,7 +66,9 @@ typedef struct ep_core_settings {
     ep_signer signer;
     double warp;
     uint16_t udp_port;
-    const ep_batch *recalled; ///< What the save remembers of accounts and events, or NULL. It is copied.
+    double drain;              ///< Seconds for which a stop waits for the players to leave.
+    double (*stopwatch)(void); ///< Seconds, for the metrics alone. It may be NULL.
+    const ep_batch *recalled;  ///< What the save remembers of accounts and events, or NULL. It is copied.
 } ep_core_settings;
 
 /// Borrows `world`, whose present is in the save, and the signer's text. libsodium must be initialised.
@@ -76,3 +79,14 @@ ep_reaction ep_core_handle(ep_core *core, const ep_happening *happening);
 
 /// Why the world cannot be saved just now, or NULL if all is well.
 const ep_error *ep_core_fault(const ep_core *core);
+
+typedef struct ep_status {
+    const char *ailment;   ///< Why the server should be replaced, or NULL.
+    const char *hindrance; ///< Why it should be sent no new players, or NULL.
+    size_t players;
+    double idle; ///< Seconds since it last had one.
+} ep_status;
+
+ep_status ep_core_status(const ep_core *core, double now);
+/// In Prometheus's text format, for the caller to free.
+char *ep_core_metrics(const ep_core *core);

@@ -124,6 +124,7 @@ static void dispatch_packet(feed_round *run)
     run->flight.sent_at = core->now;
     run->flight.size = whole.count;
     ep_flow_launch(&feed->flow, &run->flight);
+    core->gauges.packets_sent++;
     feed->allowance -= (double)cost;
     run->flight = (ep_flight){0};
     run->packet.count = 0;
@@ -185,6 +186,8 @@ double ep_feed_round(ep_core *core, ep_session *session, const ep_watch *watch)
     ep_feed *feed = session->feed;
     feed_round run = {core, session, feed, watch};
     top_up(feed, watch, core->now);
+    core->gauges.packets_lost += feed->flow.lost;
+    feed->flow.lost = 0;
     if (feed->frames.count > MOST_FRAMES) {
         ep_feed_reset(core, session);
     }

@@ -38,6 +38,7 @@ typedef struct ep_feed {
     EP_ARRAY(const ep_known_frame *) frames;
     ep_map entities_by_id, frames_by_id, classes;
     ep_arena arena; ///< Holds the frames.
+    bool has_definition;
     uint64_t excerpt_hash;
     double excerpt_at;
 } ep_feed;

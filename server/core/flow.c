@@ -43,6 +43,7 @@ static bool is_large(const ep_flow *flow, const ep_flight *flight)
 
 static void note_loss(ep_flow *flow, const ep_flight *flight, double now)
 {
+    flow->lost++;
     flow->backoff = fmin(1 - 0.95 * (1 - flow->backoff), MOST_BACKOFF);
     if (is_large(flow, flight) && ++flow->large_losses == LOSSES_TO_SHRINK) {
         flow->size_step++;

@@ -23,6 +23,7 @@ typedef struct ep_flow {
     uint16_t sent;               ///< The last packet's number.
     EP_ARRAY(ep_flight) flights; ///< Oldest first.
     double round_trip;           ///< Smoothed, or 0 before the first is known.
+    uint64_t lost;               ///< Packets, since the metrics last took this.
     double backoff;              ///< The share of the budget that loss has taken away.
     int size_step;               ///< How many times datagrams have been made smaller.
     int large_losses;            ///< In a row.

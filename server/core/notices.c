@@ -171,6 +171,10 @@ void ep_send_excerpt(ep_core *core, ep_session *session, ep_id entity)
     if (core->now < feed->excerpt_at + EXCERPT_INTERVAL) {
         return;
     }
+    if (!feed->has_definition) {
+        ep_send_now(core, session, ep_notification("excerpt.definition", ep_setting_json(core->world)));
+        feed->has_definition = true;
+    }
     ep_bytes rows = {0};
     ep_world_excerpt(core->world, entity, put_row, &rows);
     uint64_t hash =
@@ -207,6 +211,8 @@ void ep_feed_reset(ep_core *core, ep_session *session)
 {
     forget_all(session->feed);
     session->feed->surveyed_from[0] = '\0';
+    session->feed->has_definition = false;
+    session->feed->excerpt_hash = 0;
     notify(core, session, "replica.reset", cJSON_CreateObject());
 }
 

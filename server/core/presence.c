@@ -34,6 +34,9 @@ static bool identify(const ep_core *core, const char *token, ep_claims *claims, 
 static bool check_welcome(const ep_core *core, const ep_claims *claims, ep_error *error)
 {
     const ep_account *known = ep_map_get(&core->accounts.by_name, claims->account);
+    if (core->is_draining && claims->role != EP_ROLE_ADMIN) {
+        return EP_FAIL(error, EP_WRONG_STATE, "", "the server is stopping");
+    }
     if (known == NULL || claims->role == EP_ROLE_ADMIN) {
         return true;
     }
@@ -70,6 +73,8 @@ bool ep_admit(ep_core *core, ep_session *session, const char *token, ep_error *e
             submit(core, EP_PLAYER_SPAWN, (ep_player){claims.account});
         }
         if (session->account->players++ == 0) {
+            core->player_count++;
+            ep_log_line(core, "\"%s\" joined", claims.account);
             submit(core, EP_PLAYER_JOIN, (ep_player){claims.account});
         }
         ep_review_warp(core);
@@ -88,6 +93,9 @@ void ep_dismiss(ep_core *core, ep_session *session)
     if (session->claims.role == EP_ROLE_PLAYER) {
         // A guest cannot come back, so nothing is kept for one.
         if (--account->players == 0) {
+            core->player_count--;
+            core->idle_since = core->now;
+            ep_log_line(core, "\"%s\" left", account->name);
             submit(core, EP_PLAYER_LEAVE, (ep_player){account->name, session->is_guest});
         }
         ep_review_warp(core);

@@ -28,9 +28,7 @@ static cJSON *get_world(const ep_call *call)
 
 static cJSON *get_definition(const ep_call *call)
 {
-    ep_world_def setting = *ep_world_definition(call->world);
-    setting.players = (ep_players_def){0};
-    return ep_encode(&ep_world_schema, &setting);
+    return ep_setting_json(call->world);
 }
 
 typedef struct entity_params {

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/// Wall seconds. With the write itself, this is the most world time that a crash can lose.
+/// Wall seconds. The world waits if the write itself takes as long again, so a crash can lose twice this.
 static const double MARK_INTERVAL = 0.5;
 static const double CHECKPOINT_INTERVAL = 60;
 static const double RETRY_INTERVAL = 1;
@@ -21,16 +21,24 @@ uint64_t ep_await_store(ep_core *core)
     return core->saving.sealed_count + has_news;
 }
 
+bool ep_is_ahead_of_store(const ep_core *core)
+{
+    return core->saving.is_with_store && core->now > core->saving.handed_at + MARK_INTERVAL;
+}
+
 static void hand_over(ep_core *core)
 {
     core->saving.is_with_store = true;
+    core->saving.handed_at = core->now;
     ep_emit(core, (ep_effect){EP_PERSIST, .batch = &core->saving.sealed});
 }
 
 static void seal(ep_core *core, bool with_checkpoint)
 {
     ep_saving *saving = &core->saving;
+    double start = ep_phase_start(core);
     saving->sealed = ep_recorder_seal(&saving->recorder, with_checkpoint);
+    ep_phase_end(core, EP_PHASE_SAVE, start);
     saving->sealed_count++;
     saving->sealed_at = core->now;
     saving->checkpoint_at = saving->sealed.has_checkpoint ? core->now : saving->checkpoint_at;
@@ -89,14 +97,16 @@ static void note_failure(ep_core *core, const ep_error *failure)
     ep_pacing_change(&core->pacing, core->now, ep_world_tick(core->world), 0);
 }
 
-void ep_note_stored(ep_core *core, const ep_error *failure)
+void ep_note_stored(ep_core *core, const ep_happening *stored)
 {
     ep_saving *saving = &core->saving;
     saving->is_with_store = false;
-    if (failure != NULL) {
-        note_failure(core, failure);
+    if (stored->failure != NULL) {
+        note_failure(core, stored->failure);
         return;
     }
+    core->gauges.save_bytes = stored->size;
+    ep_observe(&core->gauges.commits, core->now - saving->handed_at);
     if (ep_core_fault(core) != NULL) {
         ep_log_line(core, "saving works again, and the world goes on");
         saving->fault.reason = EP_OK;

@@ -9,4 +9,6 @@ uint64_t ep_await_store(ep_core *core);
 /// Sends the next batch if it is time, and returns when to ask again.
 double ep_keep_saving(ep_core *core);
 
-void ep_note_stored(ep_core *core, const ep_error *failure);
+void ep_note_stored(ep_core *core, const ep_happening *stored);
+/// Whether the world has to wait for a slow disk, so that a crash cannot lose more than a second.
+bool ep_is_ahead_of_store(const ep_core *core);

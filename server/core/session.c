@@ -11,6 +11,8 @@
 
 void ep_emit(ep_core *core, ep_effect effect)
 {
+    core->gauges.stream_out += effect.kind == EP_SEND ? effect.size : 0;
+    core->gauges.datagrams_out += effect.kind == EP_SEND_DATAGRAM ? effect.size : 0;
     effect.bytes = ep_arena_copy(&core->effect_bytes, effect.bytes, effect.size);
     EP_PUSH(&core->effects, effect);
 }

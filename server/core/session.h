@@ -6,6 +6,7 @@
 #include "proto/wire/datagram.h"
 #include "server/core/accounts.h"
 #include "server/core/core.h"
+#include "server/core/gauges.h"
 #include "server/core/pacing.h"
 #include "server/core/recorder.h"
 
@@ -64,7 +65,7 @@ typedef struct ep_saving {
     bool is_with_store;
     bool is_awaited;      ///< Something is held for the open batch.
     bool is_checkpointed; ///< The last sealed batch has a checkpoint.
-    double sealed_at, checkpoint_at, retry_at;
+    double sealed_at, handed_at, checkpoint_at, retry_at;
     ep_error fault; ///< Its reason is EP_OK unless the last write failed.
 } ep_saving;
 
@@ -91,10 +92,13 @@ struct ep_core {
     double complained_at;
     ep_saving saving;
     EP_ARRAY(ep_session *) sessions; ///< By number, with gaps.
-    size_t session_count;
+    size_t session_count, player_count;
+    double idle_since;
     double chores_due; ///< The first snapshot or timeout.
     size_t chores_from;
-    bool is_stopping, has_stopped;
+    bool is_draining, is_stopping, has_stopped;
+    double drain_until;
+    ep_gauges gauges;
 
     EP_ARRAY(ep_effect) effects;
     ep_arena effect_bytes;

@@ -18,27 +18,36 @@ typedef struct ep_connection {
 
 typedef struct ep_adapter {
     uv_loop_t loop;
-    ep_core *core;
-    ep_store *store;
+    const ep_hosting *hosting;
+    const ep_hosted *hosted;
+    ep_core *core; ///< NULL until the world is loaded.
     EP_ARRAY(ep_connection) connections;
 
     uv_tcp_t listener;
     uv_udp_t datagrams;
-    uv_timer_t timer;
+    uv_timer_t timer, supervisor;
     uv_idle_t idle; ///< Stands in for the timer when the core wants to go on at once.
     uv_signal_t signals[2];
     struct lws_context *web;
-    struct lws_vhost *site;
-
-    uv_work_t write;
+    struct lws_vhost *site, *secure_site;
+    double handshakes_until; ///< Each TLS handshake puts this off, which bounds their rate.
+    struct ep_sidecar *sidecar;
+    // One job at a time is on another thread.
+    uv_work_t job;
     const ep_batch *batch;
-    bool is_written;
-    ep_error write_error;
-
-    bool has_stopped;
+    bool has_worked;
+    ep_error job_error;
+    bool wants_stop, has_stopped;
     char buffer[1 << 16]; ///< For every read, since the core keeps none of it.
 } ep_adapter;
 
+/// On a clock that never jumps.
+static inline double ep_seconds_now(void)
+{
+    return (double)uv_hrtime() * 1e-9;
+}
+
+ep_status ep_adapter_status(const ep_adapter *adapter);
 /// Stamps a happening with the time, hands it to the core, and carries out the effects.
 void ep_tell(ep_adapter *adapter, ep_happening happening);
 
@@ -46,11 +55,11 @@ void ep_tell(ep_adapter *adapter, ep_happening happening);
 void ep_connection_add(ep_adapter *adapter, ep_connection connection, size_t *number);
 void ep_connection_remove(ep_adapter *adapter, size_t number);
 
-/// Takes a connection from the listener. Its first byte will decide between JSON lines and HTTP.
+/// Takes a connection from the listener. Its first byte will decide between JSON lines, HTTP and TLS.
 void ep_stream_accept(ep_adapter *adapter);
 
 bool ep_web_start(ep_adapter *adapter, ep_error *error);
 /// Takes over a socket whose request has not been read yet.
-void ep_web_adopt(ep_adapter *adapter, int socket);
+void ep_web_adopt(ep_adapter *adapter, int socket, bool is_secure);
 /// Call it once to start closing, and again after the loop has drained.
 void ep_web_stop(ep_adapter *adapter);

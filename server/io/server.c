@@ -1,14 +1,10 @@
 #include "server/io/adapter.h"
+#include "server/io/agones.h"
 #include "sim/base/error.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-static double seconds_now(void)
-{
-    return (double)uv_hrtime() * 1e-9;
-}
 
 static void on_timer(uv_timer_t *timer)
 {
@@ -22,7 +18,7 @@ static void on_idle(uv_idle_t *idle)
 
 static void set_deadline(ep_adapter *adapter, double deadline)
 {
-    double wait = deadline - seconds_now();
+    double wait = deadline - ep_seconds_now();
     uv_timer_stop(&adapter->timer);
     if (wait <= 0) {
         uv_idle_start(&adapter->idle, on_idle);
@@ -37,14 +33,15 @@ static void set_deadline(ep_adapter *adapter, double deadline)
 static void write_batch(uv_work_t *work)
 {
     ep_adapter *adapter = work->data;
-    adapter->is_written = ep_store_write(adapter->store, adapter->batch, &adapter->write_error);
+    adapter->has_worked = ep_store_write(adapter->hosted->store, adapter->batch, &adapter->job_error);
 }
 
 static void on_batch_written(uv_work_t *work, int status)
 {
     (void)status;
     ep_adapter *adapter = work->data;
-    ep_tell(adapter, (ep_happening){EP_STORED, .failure = adapter->is_written ? NULL : &adapter->write_error});
+    ep_tell(adapter, (ep_happening){EP_STORED, .size = ep_store_size(adapter->hosted->store),
+                                    .failure = adapter->has_worked ? NULL : &adapter->job_error});
 }
 
 static void carry_out(ep_adapter *adapter, const ep_effect *effect)
@@ -63,10 +60,10 @@ static void carry_out(ep_adapter *adapter, const ep_effect *effect)
         break;
     case EP_PERSIST:
         adapter->batch = effect->batch;
-        uv_queue_work(&adapter->loop, &adapter->write, write_batch, on_batch_written);
+        uv_queue_work(&adapter->loop, &adapter->job, write_batch, on_batch_written);
         break;
     case EP_LOG:
-        (void)fprintf(stderr, "epicycle: %s\n", (const char *)effect->bytes);
+        ep_log_info(adapter->hosting->log, "%s", (const char *)effect->bytes);
         break;
     case EP_STOPPED:
         adapter->has_stopped = true;
@@ -77,18 +74,24 @@ static void carry_out(ep_adapter *adapter, const ep_effect *effect)
 
 void ep_tell(ep_adapter *adapter, ep_happening happening)
 {
-    if (adapter->has_stopped) {
+    if (adapter->core == NULL || adapter->has_stopped) {
         return;
     }
     uv_timeval64_t unix_time;
     uv_gettimeofday(&unix_time);
-    happening.now = seconds_now();
+    happening.now = ep_seconds_now();
     happening.unix_time = (double)unix_time.tv_sec + unix_time.tv_usec * 1e-6;
     ep_reaction reaction = ep_core_handle(adapter->core, &happening);
     for (size_t i = 0; i < reaction.count; i++) {
         carry_out(adapter, &reaction.effects[i]);
     }
     set_deadline(adapter, reaction.deadline);
+}
+
+ep_status ep_adapter_status(const ep_adapter *adapter)
+{
+    return adapter->core != NULL ? ep_core_status(adapter->core, ep_seconds_now())
+                                 : (ep_status){.hindrance = "the world is loading"};
 }
 
 void ep_connection_add(ep_adapter *adapter, ep_connection connection, size_t *number)
@@ -138,13 +141,54 @@ static void on_datagram(uv_udp_t *socket, ssize_t size, const uv_buf_t *buffer, 
 static void on_signal(uv_signal_t *handle, int number)
 {
     (void)number;
-    ep_tell(handle->data, (ep_happening){EP_STOP});
+    ep_adapter *adapter = handle->data;
+    adapter->wants_stop = true;
+    ep_tell(adapter, (ep_happening){EP_STOP});
+}
+
+static void supervise(uv_timer_t *timer)
+{
+    ep_adapter *adapter = timer->data;
+    double idle = adapter->hosting->idle;
+    bool is_done = adapter->sidecar != NULL ? ep_sidecar_tend(adapter->sidecar)
+                                            : idle > 0 && ep_adapter_status(adapter).idle >= idle;
+    if (is_done && !adapter->wants_stop) {
+        ep_log_info(adapter->hosting->log, "stopping, after %g s without a player", idle);
+        on_signal(&adapter->signals[0], 0);
+    }
+}
+
+static void load(uv_work_t *work)
+{
+    ep_adapter *adapter = work->data;
+    adapter->has_worked = adapter->hosting->load(adapter->hosting->context, &adapter->job_error);
+}
+
+static void on_loaded(uv_work_t *work, int status)
+{
+    (void)status;
+    ep_adapter *adapter = work->data;
+    if (!adapter->has_worked) {
+        uv_stop(&adapter->loop);
+        return;
+    }
+    ep_core_settings settings = adapter->hosted->settings;
+    settings.udp_port = settings.udp_port != 0 ? settings.udp_port : adapter->hosting->ports.number;
+    settings.stopwatch = ep_seconds_now;
+    adapter->core = ep_core_create(adapter->hosted->world, &settings, ep_seconds_now());
+    for (size_t number = 0; number < adapter->connections.count; number++) {
+        if (adapter->connections.items[number].ops != NULL) {
+            ep_tell(adapter, (ep_happening){EP_OPENED, .connection = number});
+        }
+    }
+    adapter->hosting->announce(adapter->hosting->context);
+    ep_tell(adapter, (ep_happening){adapter->wants_stop ? EP_STOP : EP_TIMER});
 }
 
 /// Applies `visit` to each handle that the adapter itself holds.
 static void visit_handles(ep_adapter *adapter, void (*visit)(uv_handle_t *handle, void *adapter))
 {
-    void *handles[] = {&adapter->listener, &adapter->datagrams,  &adapter->timer,
+    void *handles[] = {&adapter->listener, &adapter->datagrams,  &adapter->timer,     &adapter->supervisor,
                        &adapter->idle,     &adapter->signals[0], &adapter->signals[1]};
     for (size_t i = 0; i < EP_COUNT(handles); i++) {
         visit(handles[i], adapter);
@@ -163,11 +207,12 @@ static bool open_handles(ep_adapter *adapter, ep_ports ports, ep_error *error)
     uv_tcp_init(loop, &adapter->listener);
     uv_udp_init(loop, &adapter->datagrams);
     uv_timer_init(loop, &adapter->timer);
+    uv_timer_init(loop, &adapter->supervisor);
     uv_idle_init(loop, &adapter->idle);
     uv_signal_init(loop, &adapter->signals[0]);
     uv_signal_init(loop, &adapter->signals[1]);
     visit_handles(adapter, uv_handle_set_data);
-    adapter->write.data = adapter;
+    adapter->job.data = adapter;
     int status = uv_tcp_open(&adapter->listener, ports.listener);
     status = status != 0 ? status : uv_udp_open(&adapter->datagrams, ports.datagrams);
     // Opening a UDP socket marks its port as shareable, which would let a second program take our datagrams.
@@ -198,10 +243,28 @@ static void close_all(ep_adapter *adapter)
     ep_web_stop(adapter);
     uv_loop_close(&adapter->loop);
     free(adapter->connections.items);
+    free(adapter->sidecar);
 }
 
-bool ep_serve(ep_world *world, ep_store *store, ep_ports ports, const ep_core_settings *settings,
-              void (*announce)(void *context), void *context, ep_error *error)
+static bool run_loop(ep_adapter *adapter, ep_error *error)
+{
+    enum {
+        SUPERVISION_MS = 100
+    };
+    adapter->sidecar = adapter->hosting->agones_port != 0 ? ep_sidecar_create(adapter) : NULL;
+    uv_timer_start(&adapter->supervisor, supervise, 0, SUPERVISION_MS);
+    uv_queue_work(&adapter->loop, &adapter->job, load, on_loaded);
+    uv_run(&adapter->loop, UV_RUN_DEFAULT);
+    if (adapter->core == NULL) {
+        *error = adapter->job_error;
+        return false;
+    }
+    return ep_core_fault(adapter->core) == NULL ||
+           EP_FAIL(error, EP_CANNOT_SAVE, "", "stopped without saving the last moments: %s",
+                   adapter->job_error.message);
+}
+
+bool ep_serve(const ep_hosting *hosting, const ep_hosted *hosted, ep_error *error)
 {
     ep_adapter *adapter = EP_NEW(ep_adapter);
     int status = uv_loop_init(&adapter->loop);
@@ -212,17 +275,10 @@ bool ep_serve(ep_world *world, ep_store *store, ep_ports ports, const ep_core_se
     // A client that has gone, or a limit on the size of files, must be an error and not the end of the process.
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
-    adapter->store = store;
-    bool is_well = open_handles(adapter, ports, error) && ep_web_start(adapter, error);
-    if (is_well) {
-        adapter->core = ep_core_create(world, settings, seconds_now());
-        ep_tell(adapter, (ep_happening){EP_TIMER});
-        announce(context);
-        uv_run(&adapter->loop, UV_RUN_DEFAULT);
-        is_well = ep_core_fault(adapter->core) == NULL ||
-                  EP_FAIL(error, EP_CANNOT_SAVE, "", "stopped without saving the last moments: %s",
-                          adapter->write_error.message);
-    }
+    adapter->hosting = hosting;
+    adapter->hosted = hosted;
+    bool is_well =
+        open_handles(adapter, hosting->ports, error) && ep_web_start(adapter, error) && run_loop(adapter, error);
     close_all(adapter);
     if (adapter->core != NULL) {
         ep_core_destroy(adapter->core);

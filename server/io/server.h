@@ -2,10 +2,31 @@
 #pragma once
 
 #include "server/core/core.h"
+#include "server/io/log.h"
 #include "server/io/ports.h"
 #include "server/store/store.h"
 
-/// Serves `world` until SIGINT or SIGTERM, and then saves it. It takes over the sockets of `ports`, and calls
-/// `announce` once it is ready for both clients and signals.
-bool ep_serve(ep_world *world, ep_store *store, ep_ports ports, const ep_core_settings *settings,
-              void (*announce)(void *context), void *context, ep_error *error);
+/// What is served. The caller owns all of it.
+typedef struct ep_hosted {
+    ep_world *world;
+    ep_store *store;
+    ep_core_settings settings; ///< A `udp_port` of 0 is the one that Agones gives, or else the bound one.
+} ep_hosted;
+
+typedef struct ep_hosting {
+    ep_ports ports;
+    ep_logger log;
+    const char *certificate, *key; ///< Files for TLS, or NULL.
+    const char *origins;           ///< Those of other sites' pages that may connect, between commas, or NULL.
+    const char *metrics_token;     ///< Opens /metrics, as an admin's token does. It may be NULL.
+    uint16_t agones_port;          ///< Or 0.
+    double idle;                   ///< Seconds without a player after which to stop, or 0 for never.
+    /// Runs on another thread, while the probes already answer.
+    bool (*load)(void *context, ep_error *error);
+    /// Runs once the server is ready for clients.
+    void (*announce)(void *context);
+    void *context;
+} ep_hosting;
+
+/// Serves `hosted`, once that is loaded, until SIGINT or SIGTERM, and then saves it. It takes over the ports' sockets.
+bool ep_serve(const ep_hosting *hosting, const ep_hosted *hosted, ep_error *error);

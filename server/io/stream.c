@@ -1,8 +1,10 @@
 // Plain TCP connections, which carry JSON lines.
 #include "server/io/adapter.h"
 #include "sim/base/bytes.h"
+#include "sim/base/text.h"
 
 #include <fcntl.h>
+#include <string.h>
 
 typedef struct stream {
     uv_tcp_t socket;
@@ -74,17 +76,39 @@ static void lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
     *buffer = uv_buf_init(link->adapter->buffer, link->is_json ? sizeof link->adapter->buffer : 0);
 }
 
+/// Answers without reading the request, and closes. Whatever was sent is taken first, or the answer would be lost.
+static void turn_away(stream *link, int socket, const char *reason, const char *message)
+{
+    char line[256];
+    ep_format(line, sizeof line,
+              "{\"jsonrpc\":\"2.0\",\"id\":null,\"error\":{\"code\":-32000,\"message\":\"%s\",\"data\":{\"reason\":\"%"
+              "s\"}}}\n",
+              message, reason);
+    recv(socket, link->adapter->buffer, sizeof link->adapter->buffer, MSG_DONTWAIT);
+    send(socket, line, strlen(line), MSG_DONTWAIT);
+    close_stream(link);
+}
+
 static void choose_protocol(stream *link)
 {
+    enum {
+        TLS_HANDSHAKE = 22
+    };
+    ep_adapter *adapter = link->adapter;
     int socket = -1;
     char first = 0;
     uv_fileno((uv_handle_t *)&link->socket, &socket);
-    ssize_t size = recv(socket, &first, 1, MSG_PEEK | MSG_DONTWAIT);
+    recv(socket, &first, 1, MSG_PEEK | MSG_DONTWAIT);
     // HTTP starts with the capitals of a method. Anything else is read as JSON, where a mistake gets a clear answer.
-    link->is_json = size != 1 || first < 'A' || first > 'Z';
-    if (!link->is_json) {
-        ep_web_adopt(link->adapter, fcntl(socket, F_DUPFD_CLOEXEC, 0));
+    if ((first >= 'A' && first <= 'Z') || first == TLS_HANDSHAKE) {
+        ep_web_adopt(adapter, fcntl(socket, F_DUPFD_CLOEXEC, 0), first == TLS_HANDSHAKE);
         close_stream(link);
+    } else if (adapter->secure_site != NULL) {
+        turn_away(link, socket, "forbidden", "this server needs TLS");
+    } else if (adapter->core == NULL) {
+        turn_away(link, socket, "wrong_state", "the world is loading; try again");
+    } else {
+        link->is_json = true;
     }
 }
 

@@ -1,35 +1,20 @@
-// HTTP through libwebsockets: the health routes, and JSON-RPC over WebSocket at /ws.
-#include "server/io/adapter.h"
-#include "sim/base/bytes.h"
+// Starting libwebsockets, and handing it sockets.
+#include "server/io/web.h"
+
+#include "server/io/agones.h"
 #include "sim/base/error.h"
-#include "sim/base/text.h"
 
-#include <libwebsockets.h>
+#include <errno.h>
+#include <openssl/ssl.h>
 #include <string.h>
+#include <unistd.h>
 
-/// libwebsockets zeroes one of these for each connection.
-typedef struct web_link {
-    struct lws *socket; ///< Set while it is a WebSocket that the core knows of.
-    size_t number;
-    ep_bytes waiting; ///< Lines, each to go as one message.
-    size_t sent;
-    char body[sizeof(ep_error)];
-} web_link;
+/// A handshake runs on the loop and takes a millisecond or so. This many a second may, and as many at once.
+enum {
+    HANDSHAKES_A_SECOND = 100
+};
 
-static void send_message(void *context, const uint8_t *bytes, size_t size)
-{
-    web_link *link = context;
-    ep_put_bytes(&link->waiting, bytes, size);
-    lws_callback_on_writable(link->socket);
-}
-
-static void close_socket(void *context)
-{
-    lws_set_timeout(((web_link *)context)->socket, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_ASYNC);
-}
-
-/// libwebsockets needs room in front of whatever it writes.
-static bool write_padded(struct lws *socket, const void *bytes, size_t size, enum lws_write_protocol kind)
+bool ep_web_write(struct lws *socket, const void *bytes, size_t size, enum lws_write_protocol kind)
 {
     uint8_t *padded = ep_allocate(LWS_PRE + size);
     memcpy(padded + LWS_PRE, bytes, size);
@@ -38,150 +23,104 @@ static bool write_padded(struct lws *socket, const void *bytes, size_t size, enu
     return is_written;
 }
 
-static int write_message(ep_adapter *adapter, web_link *link)
-{
-    if (link->sent == link->waiting.count) {
-        return 0;
-    }
-    const uint8_t *line = link->waiting.items + link->sent;
-    size_t length = (size_t)((const uint8_t *)memchr(line, '\n', link->waiting.count - link->sent) - line);
-    if (!write_padded(link->socket, line, length, LWS_WRITE_TEXT)) {
-        return -1;
-    }
-    link->sent += length + 1;
-    if (2 * link->sent >= link->waiting.count) {
-        ep_bytes_drop(&link->waiting, link->sent);
-        link->sent = 0;
-    }
-    if (link->waiting.count > 0) {
-        lws_callback_on_writable(link->socket);
-    }
-    ep_tell(adapter, (ep_happening){EP_DRAINED, .connection = link->number, .size = length + 1});
-    return 0;
-}
-
-/// A message becomes one line. A carriage return is white space in JSON wherever a newline is, and nowhere else.
-static void read_message(ep_adapter *adapter, const web_link *link, uint8_t *bytes, size_t size)
-{
-    for (size_t i = 0; i < size; i++) {
-        bytes[i] = bytes[i] == '\n' ? '\r' : bytes[i];
-    }
-    if (size > 0) {
-        ep_tell(adapter, (ep_happening){EP_RECEIVED, .connection = link->number, .bytes = bytes, .size = size});
-    }
-    if (lws_is_final_fragment(link->socket)) {
-        ep_tell(adapter,
-                (ep_happening){EP_RECEIVED, .connection = link->number, .bytes = (const uint8_t *)"\n", .size = 1});
-    }
-}
-
-static unsigned page_at(const ep_adapter *adapter, const char *path, web_link *link)
-{
-    const ep_error *fault = strcmp(path, "/readyz") == 0 ? ep_core_fault(adapter->core) : NULL;
-    bool is_probe = strcmp(path, "/healthz") == 0 || strcmp(path, "/readyz") == 0;
-    ep_format(link->body, sizeof link->body, "%s\n",
-              fault != NULL ? fault->message
-              : is_probe
-                  ? "ok"
-                  : "This is an Epicycle server. It speaks JSON-RPC over TCP on this port, and over WebSocket at /ws.");
-    return fault != NULL                        ? HTTP_STATUS_SERVICE_UNAVAILABLE
-           : is_probe || strcmp(path, "/") == 0 ? HTTP_STATUS_OK
-                                                : HTTP_STATUS_NOT_FOUND;
-}
-
-static int start_page(const ep_adapter *adapter, struct lws *socket, web_link *link, const char *path)
-{
-    uint8_t headers[LWS_PRE + 512];
-    uint8_t *next = headers + LWS_PRE;
-    uint8_t *end = headers + sizeof headers;
-    unsigned status = page_at(adapter, path, link);
-    if (lws_add_http_common_headers(socket, status, "text/plain; charset=utf-8", strlen(link->body), &next, end) != 0 ||
-        lws_finalize_write_http_header(socket, headers + LWS_PRE, &next, end) != 0) {
-        return -1;
-    }
-    lws_callback_on_writable(socket);
-    return 0;
-}
-
-static int finish_page(struct lws *socket, const web_link *link)
-{
-    bool is_head = lws_hdr_total_length(socket, WSI_TOKEN_HEAD_URI) > 0;
-    return write_padded(socket, link->body, is_head ? 0 : strlen(link->body), LWS_WRITE_HTTP_FINAL) &&
-                   lws_http_transaction_completed(socket) == 0
-               ? 0
-               : -1;
-}
-
-static bool is_at_ws(struct lws *socket)
-{
-    char path[8];
-    return lws_hdr_copy(socket, path, sizeof path, WSI_TOKEN_GET_URI) > 0 && strcmp(path, "/ws") == 0;
-}
-
 static int on_web(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in, size_t size)
 {
-    static const ep_link_ops OPS = {send_message, close_socket};
     if (socket == NULL) {
         return 0;
     }
     ep_adapter *adapter = lws_context_user(lws_get_context(socket));
-    web_link *link = user;
-    switch (reason) {
-    case LWS_CALLBACK_HTTP:
-        return start_page(adapter, socket, link, in);
-    case LWS_CALLBACK_HTTP_WRITEABLE:
-        return finish_page(socket, link);
-    case LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION:
-        return is_at_ws(socket) ? 0 : -1;
-    case LWS_CALLBACK_ESTABLISHED:
-        link->socket = socket;
-        ep_connection_add(adapter, (ep_connection){&OPS, link}, &link->number);
-        return 0;
-    case LWS_CALLBACK_RECEIVE:
-        read_message(adapter, link, in, size);
-        return 0;
-    case LWS_CALLBACK_SERVER_WRITEABLE:
-        return write_message(adapter, link);
-    case LWS_CALLBACK_CLOSED:
-        if (link != NULL && link->socket != NULL) {
-            ep_connection_remove(adapter, link->number);
-            free(link->waiting.items);
-            *link = (web_link){0};
-        }
-        return 0;
-    default:
-        return 0;
+    return ep_on_http(adapter, socket, reason, user, in) != 0 ? -1
+                                                              : ep_on_messages(adapter, socket, reason, user, in, size);
+}
+
+static bool check_readable(const char *path, ep_error *error)
+{
+    return access(path, R_OK) == 0 || EP_FAIL(error, EP_IO_ERROR, "", "%s: %s", path, strerror(errno));
+}
+
+/// libwebsockets would only say that it failed.
+static bool check_certificate(const ep_hosting *hosting, ep_error *error)
+{
+    SSL_CTX *trial = SSL_CTX_new(TLS_server_method());
+    SSL_CTX_set_default_passwd_cb_userdata(trial, "");
+    bool is_sound = check_readable(hosting->certificate, error) && check_readable(hosting->key, error) &&
+                    (SSL_CTX_use_certificate_chain_file(trial, hosting->certificate) == 1 ||
+                     EP_INVALID(error, "", "%s: this is no certificate in PEM", hosting->certificate)) &&
+                    ((SSL_CTX_use_PrivateKey_file(trial, hosting->key, SSL_FILETYPE_PEM) == 1 &&
+                      SSL_CTX_check_private_key(trial) == 1) ||
+                     EP_INVALID(error, "", "%s: this is not the key of %s, in PEM and with no passphrase", hosting->key,
+                                hosting->certificate));
+    SSL_CTX_free(trial);
+    return is_sound;
+}
+
+/// Under TLS, whatever is not HTTP falls back to being JSON lines.
+static bool start_secure_site(ep_adapter *adapter, struct lws_context_creation_info info, ep_error *error)
+{
+    if (!check_certificate(adapter->hosting, error)) {
+        return false;
     }
+    info.vhost_name = "secure";
+    info.options |= LWS_SERVER_OPTION_FALLBACK_TO_APPLY_LISTEN_ACCEPT_CONFIG;
+    info.listen_accept_role = "raw-skt";
+    info.listen_accept_protocol = "epicycle";
+    info.ssl_cert_filepath = adapter->hosting->certificate;
+    info.ssl_private_key_filepath = adapter->hosting->key;
+    adapter->secure_site = lws_create_vhost(adapter->web, &info);
+    return adapter->secure_site != NULL || EP_FAIL(error, EP_IO_ERROR, "", "libwebsockets cannot start TLS");
 }
 
 bool ep_web_start(ep_adapter *adapter, ep_error *error)
 {
     static const struct lws_protocols PROTOCOLS[] = {
-        {"epicycle", on_web, sizeof(web_link), 4096, .tx_packet_size = 1 << 16}, {0}};
+        {"epicycle", on_web, sizeof(ep_web_link), 4096, .tx_packet_size = 1 << 16},
+        {EP_SIDECAR_PROTOCOL, ep_on_sidecar},
+        {0}};
     void *loops[] = {&adapter->loop};
     struct lws_context_creation_info info = {
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
         .protocols = PROTOCOLS,
-        .options =
-            LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN,
+        .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
+                   LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN |
+                   (adapter->hosting->certificate != NULL ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
+        .alpn = "http/1.1",
+        // The sidecar is on this machine, whatever proxy the environment names.
+        .http_proxy_address = "",
         .foreign_loops = loops,
         .user = adapter,
         .pcontext = &adapter->web,
         .fd_limit_per_thread = 2 * EP_MAX_CONNECTIONS,
+        .max_http_header_data = 16384,
         .gid = -1,
         .uid = -1,
     };
     lws_set_log_level(0, NULL);
     adapter->web = lws_create_context(&info);
     adapter->site = adapter->web != NULL ? lws_create_vhost(adapter->web, &info) : NULL;
-    return adapter->site != NULL ||
-           EP_FAIL(error, EP_IO_ERROR, "", "libwebsockets cannot start on libuv; is libwebsockets-evlib-uv installed?");
+    if (adapter->site == NULL) {
+        return EP_FAIL(error, EP_IO_ERROR, "",
+                       "libwebsockets cannot start on libuv; is libwebsockets-evlib-uv installed?");
+    }
+    return adapter->hosting->certificate == NULL || start_secure_site(adapter, info, error);
 }
 
-void ep_web_adopt(ep_adapter *adapter, int socket)
+static bool may_shake_hands(ep_adapter *adapter)
 {
-    if (socket >= 0) {
-        lws_adopt_socket_vhost(adapter->site, socket);
+    double now = ep_seconds_now();
+    if (adapter->secure_site == NULL || adapter->handshakes_until > now + 1) {
+        return false;
+    }
+    adapter->handshakes_until =
+        (adapter->handshakes_until > now ? adapter->handshakes_until : now) + 1.0 / HANDSHAKES_A_SECOND;
+    return true;
+}
+
+void ep_web_adopt(ep_adapter *adapter, int socket, bool is_secure)
+{
+    if (socket >= 0 && (!is_secure || may_shake_hands(adapter))) {
+        lws_adopt_socket_vhost(is_secure ? adapter->secure_site : adapter->site, socket);
+    } else if (socket >= 0) {
+        close(socket);
     }
 }
 

@@ -13,6 +13,7 @@ struct ep_store {
     sqlite3 *db;
     int lock; ///< A descriptor of the file, which holds a writer's lock, or -1.
     bool is_created, is_logging_ahead;
+    size_t size;
     int version; ///< Of the schema. 0 is an empty file.
 };
 

@@ -124,6 +124,11 @@ bool ep_store_is_empty(const ep_store *store)
     return store->version == 0;
 }
 
+size_t ep_store_size(const ep_store *store)
+{
+    return store->size;
+}
+
 void ep_store_close(ep_store *store)
 {
     if (store == NULL) {

@@ -22,6 +22,8 @@ ep_store *ep_store_open(const char *path, ep_store_mode mode, ep_error *error);
 void ep_store_close(ep_store *store);
 
 bool ep_store_is_empty(const ep_store *store);
+/// Bytes, as of the last write. It touches no disk.
+size_t ep_store_size(const ep_store *store);
 
 /// Fills an empty store with a world as it is now, and the batch that has led to it.
 bool ep_store_begin(ep_store *store, const ep_world *world, uint64_t fingerprint, const ep_batch *batch,

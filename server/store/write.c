@@ -146,8 +146,19 @@ bool ep_store_write(ep_store *store, const ep_batch *batch, ep_error *error)
 {
     // The log lets readers work beside the writer. It starts only now, so that a save that fails to load is untouched.
     store->is_logging_ahead = store->is_logging_ahead || ep_db_run(store, "PRAGMA journal_mode = WAL", error);
-    return store->is_logging_ahead && ep_db_run(store, "BEGIN IMMEDIATE", error) &&
-           ep_db_end(store, write_batch(store, batch, error), error);
+    int64_t size = 0;
+    bool is_well =
+        store->is_logging_ahead && ep_db_run(store, "BEGIN IMMEDIATE", error) &&
+        ep_db_end(store,
+                  write_batch(store, batch, error) &&
+                      ep_db_read_row(
+                          store,
+                          ep_db_prepare(store, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
+                                        NULL, 0, error),
+                          &size, 1, error),
+                  error);
+    store->size = (size_t)size;
+    return is_well;
 }
 
 static bool write_world(ep_store *store, const ep_world *world, uint64_t fingerprint, ep_error *error)

@@ -56,7 +56,10 @@ static void make_printable(char *text)
         text[i] = '?';
     }
     for (; *text != '\0'; text++) {
-        if ((unsigned char)*text < ' ' || *text == 0x7f) {
+        // U+0080 to U+009F are controls too.
+        if ((unsigned char)text[0] == 0xc2 && (unsigned char)text[1] < 0xa0) {
+            text[0] = text[1] = '?';
+        } else if ((unsigned char)*text < ' ' || *text == 0x7f) {
             *text = '?';
         }
     }

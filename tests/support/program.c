@@ -33,8 +33,14 @@ void enter_sandbox(void)
     EXPECT(mkdtemp(folder) != NULL && chdir(folder) == 0);
     keep(folder, remove_folder);
     setenv("PATH", text("%s:%s", dirname(text("%s", PROGRAM)), getenv("PATH")), true);
-    unsetenv("EPICYCLE_SECRET");
-    unsetenv("EPICYCLE_AUDIENCE");
+    for (char **variable = environ; *variable != NULL;) {
+        if (strncmp(*variable, "EPICYCLE_", 9) == 0 || strncmp(*variable, "AGONES_", 7) == 0) {
+            unsetenv(text("%.*s", (int)strcspn(*variable, "="), *variable));
+            variable = environ;
+        } else {
+            variable++;
+        }
+    }
 }
 
 void write_bytes(const char *path, const void *bytes, size_t size)
@@ -164,17 +170,37 @@ static void release_server(void *thing)
     free(host);
 }
 
-server *start_server(const char *arguments)
+char *await_text(const char *path, const char *part)
 {
+    for (time_t deadline = time(NULL) + PATIENCE;; usleep(5000)) {
+        char *contents = access(path, F_OK) == 0 ? read_file(path) : "";
+        if (strstr(contents, part) != NULL) {
+            return contents;
+        }
+        REQUIRE(time(NULL) < deadline, "%s never said \"%s\": %s", path, part, contents);
+    }
+}
+
+server *start_program(const char *variables, const char *words)
+{
+    static const char LISTENING[] = "listening on ";
     int ends[2];
     EXPECT(pipe2(ends, O_CLOEXEC) == 0);
     server *host = keep(EP_NEW(server), release_server);
-    host->process = launch(text("exec epicycle serve --listen 127.0.0.1:0 %s", arguments), ends[1], ".server");
-    const char *address = strstr(receive_until(ends[0], "Ctrl-C\n"), "127.0.0.1:");
+    unlink(".server");
+    host->process = launch(text("%s exec epicycle %s", variables, words), ends[1], ".server");
+    host->greeting = strstr(variables, "LOG_FORMAT=json") == NULL ? receive_until(ends[0], "Ctrl-C\n") : NULL;
+    REQUIRE(host->greeting == NULL || strstr(host->greeting, "Ctrl-C") != NULL, "the server did not start: %s",
+            read_file(".server"));
+    const char *address = strstr(await_text(".server", LISTENING), LISTENING) + strlen(LISTENING);
     close(ends[0]);
-    REQUIRE(address != NULL, "the server did not start: %s", read_file(".server"));
-    host->address = text("%.*s", (int)strcspn(address, ","), address);
+    host->address = text("%.*s", (int)strcspn(address, "\"\n"), address);
     return host;
+}
+
+server *start_server(const char *arguments)
+{
+    return start_program("", text("serve --listen 127.0.0.1:0 %s", arguments));
 }
 
 static void close_client(void *client)
@@ -182,14 +208,24 @@ static void close_client(void *client)
     ep_client_close(client);
 }
 
-ep_client *connect_as(const server *host, const char *role, bool udp)
+char *token_of(const char *role, const char *account)
+{
+    char *token = output_of("epicycle token --role %s --account %s", role, account);
+    return strsep(&token, "\n");
+}
+
+ep_client *connect_with(ep_client_options options)
 {
     ep_error error;
-    char *token = output_of("epicycle token --role %s --account ada", role);
-    token[strcspn(token, "\n")] = '\0';
-    ep_client *client = ep_client_connect(&(ep_client_options){host->address, token, udp, 1000 * PATIENCE}, &error);
+    options.timeout_ms = 1000 * PATIENCE;
+    ep_client *client = ep_client_connect(&options, &error);
     REQUIRE(client != NULL, "%s", error.message);
     return keep(client, close_client);
+}
+
+ep_client *connect_as(const server *host, const char *role, bool udp)
+{
+    return connect_with((ep_client_options){host->address, token_of(role, "ada"), udp});
 }
 
 cJSON *ask(ep_client *client, const char *method, const char *format, ...)
@@ -221,10 +257,25 @@ static void close_socket(void *socket)
     free(socket);
 }
 
+int bind_loopback(int type, uint16_t *port)
+{
+    struct sockaddr_in address = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+    int *bound = keep(EP_NEW(int), close_socket);
+    *bound = socket(AF_INET, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    EXPECT(bind(*bound, (struct sockaddr *)&address, sizeof address) == 0);
+    EXPECT(getsockname(*bound, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0);
+    *port = ntohs(address.sin_port);
+    return *bound;
+}
+
+uint16_t port_of(const server *host)
+{
+    return (uint16_t)strtol(strrchr(host->address, ':') + 1, NULL, 10);
+}
+
 int open_socket(const server *host)
 {
-    uint16_t port = (uint16_t)strtol(strchr(host->address, ':') + 1, NULL, 10);
-    struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    struct sockaddr_in address = {AF_INET, htons(port_of(host)), {htonl(INADDR_LOOPBACK)}};
     int *link = keep(EP_NEW(int), close_socket);
     *link = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     EXPECT(connect(*link, (struct sockaddr *)&address, sizeof address) == 0);

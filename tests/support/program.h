@@ -36,15 +36,23 @@ cJSON *last_line(const char *lines);
 typedef struct server {
     pid_t process; ///< 0 once it has ended.
     char *address;
+    char *greeting; ///< Its standard output.
 } server;
 
 /// Runs `epicycle serve` with these arguments on a free port of the loopback address, until it listens.
 server *start_server(const char *arguments);
 
+/// The same with these variables, as NAME=VALUE, and with no --listen but what those or the words give.
+server *start_program(const char *variables, const char *words);
+/// Waits until a file that something else is writing holds `part`, and returns all of it.
+char *await_text(const char *path, const char *part);
 /// Sends the signal, waits for the end, and returns the exit status, or 128 plus the signal that ended it.
 int stop_server(server *host, int signal_number);
 
-/// A client with this role, by the secret of world.db.
+/// By the secret of world.db.
+char *token_of(const char *role, const char *account);
+ep_client *connect_with(ep_client_options options);
+/// A client of the account "ada".
 ep_client *connect_as(const server *host, const char *role, bool udp);
 
 /// The result of a method that must succeed. The format gives the members of its params.
@@ -53,6 +61,9 @@ PRINTF(3) cJSON *ask(ep_client *client, const char *method, const char *format, 
 /// The next message of this kind. It passes over others.
 const ep_message *await_message(ep_client *client, ep_message_kind kind);
 
+/// A socket of the test's own on a free port of the loopback address. It never blocks, and is closed with the test.
+int bind_loopback(int type, uint16_t *port);
+uint16_t port_of(const server *host);
 /// A plain TCP socket to the server, which is closed when the test ends.
 int open_socket(const server *host);
 void send_text(int socket, const char *bytes);

@@ -12,6 +12,9 @@ typedef struct ep_client_options {
     const char *token;
     bool udp;       ///< Take binary snapshots by UDP, where it gets through.
     int timeout_ms; ///< For connecting, and for each `ep_client_call`. By default 30 seconds.
+    bool tls;
+    const char
+        *trusted; ///< For TLS: a PEM file with an authority, or the server's own certificate. By default, the system's.
 } ep_client_options;
 
 /// Connects and says hello, waiting for the answer. NULL on failure.
@@ -55,6 +58,3 @@ EP_API const ep_message *ep_client_poll(ep_client *client, int timeout_ms);
 
 /// What a binary watch has shown. It belongs to the client, and moves on with each poll.
 EP_API ep_replica *ep_client_replica(ep_client *client);
-
-/// Fetches the world's definition, which `ep_replica_predict` needs once.
-EP_API bool ep_client_enable_prediction(ep_client *client, ep_error *error);

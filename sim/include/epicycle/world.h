@@ -45,8 +45,12 @@ typedef struct ep_stats {
     size_t entities;
     size_t systems;         ///< Installed at present.
     size_t frames;          ///< Installed at present.
+    uint64_t events;        ///< The `seq` of the latest.
     uint64_t looks;         ///< Times that a tick touched an entity.
     uint64_t kepler_solves; ///< For entities and bodies, queries included.
 } ep_stats;
 
 EP_API ep_stats ep_world_stats(const ep_world *world);
+
+/// Counts the entities with each motion. It takes time in proportion to their number.
+EP_API void ep_world_census(const ep_world *world, size_t counts[EP_MOTION_COUNT]);

@@ -1,3 +1,4 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "tests/support/program.h"
@@ -76,4 +77,24 @@ Test(cli, ctl_finds_the_secret_and_reports_refusals)
                    "wrong signature");
     expect_failure(1, text("epicycle serve --db second.db --listen %s", host->address), "in use");
     EXPECT_TEXT(output_of("ls second* 2>/dev/null || true"), "");
+}
+
+Test(cli, ctl_has_words_for_an_operators_day)
+{
+    server *host = start_server("");
+    connect_as(host, "player", false);
+    setenv("EPICYCLE_SERVER", host->address, true);
+    EXPECT_CONTAINS(output_of("epicycle ctl players"), "account   name  role    entity\nada       -     player  11\n");
+    output_of("epicycle ctl pause && epicycle ctl teleport courier Sun -1e11,0,5");
+    EXPECT_CONTAINS(output_of("epicycle ctl inspect courier"), " -100000000000, 0, 5\n");
+    output_of("epicycle ctl teleport courier '{\"frame\": \"Mars\", \"orbit\": {\"altitude\": 4e5}}' && epicycle ctl "
+              "warp 2.5");
+    EXPECT_TEXT(text_at(parsed(output_of("epicycle ctl inspect courier --json")), "frame"), "b:g:milky-way/s:SOL/b:3");
+    EXPECT_CONTAINS(output_of("epicycle ctl ban ada 'no reason' && epicycle ctl status | tr -s ' '"), "\nwarp 2.5\n");
+    output_of("epicycle ctl events 0 > events 2>&1 &");
+    EXPECT_CONTAINS(await_text("events", "player_left"),
+                    "teleported       entity=2 from=s:SOL to=b:g:milky-way/s:SOL/b:3\n");
+
+    expect_failure(2, "epicycle ctl kick", "kick takes ACCOUNT [REASON]");
+    expect_failure(1, "epicycle ctl warp fast", "rate");
 }

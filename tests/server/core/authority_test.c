@@ -66,6 +66,7 @@ static const char *const METHODS[][3] = {
     {"unwatch", "", "ABS"},
     {"report", "'data': 'BAAAAAAAAAAAAA=='", "ABS"},
     {"batch", "'commands': []", ""},
+    {"server.get", "", ""},
     {"world.get", "", "ABS"},
     {"world.definition", "", "ABS"},
     {"entity.get", "'entity': 'loot'", "A"},

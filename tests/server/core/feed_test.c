@@ -256,10 +256,9 @@ Test(feed, a_matrix_is_precise_near_its_camera_however_far_that_is)
 
 static remote *predicting(lab *place, const char *name)
 {
-    ep_error error;
     remote *client = watching(place, EP_ROLE_PLAYER, text("'entity': '%s', 'predict': true", name));
     client->sky.delay = 0.1;
-    EXPECT(ep_replica_take_definition(client->replica, printed(call(place, "world.definition", " ")), &error));
+
     play_for(client, 3);
     return client;
 }

@@ -74,3 +74,16 @@ Test(rpc, a_batch_may_come_a_byte_at_a_time_and_a_notification_gets_no_reply)
     EXPECT_TEXT(text_at(test->inboxes[0], "1.0.id"), "é");
     EXPECT(cJSON_IsTrue(json_at(test->inboxes[0], "1.0.result.controls.assist")));
 }
+
+Test(rpc, a_batch_of_commands_is_applied_whole_or_not_at_all)
+{
+    static const char FIRST[] = "{'method': 'entity.spawn', 'params': {'name': 'a', 'position': [1e11, 0, 0]}}";
+    lab *place = open_traffic();
+    EXPECT_CONTAINS(
+        refusal(place, "batch", "'commands': [%s, {'method': 'entity.remove', 'params': {'entity': 'b'}}]", FIRST),
+        "unknown_entity: commands[1].params.entity");
+    cJSON *result =
+        call(place, "batch", "'commands': [%s, {'method': 'entity.set', 'params': {'entity': 'a', 'data': 7}}]", FIRST);
+    EXPECT_TEXT(printed(result), "{\"ids\":[\"4\",null]}");
+    EXPECT_TEXT(entity(place, "a").game.data, "7");
+}

@@ -60,3 +60,21 @@ Test(saving, a_stop_waits_until_the_present_is_stored)
     EXPECT(test->has_stopped);
     EXPECT_EQUAL(test->stored_tick, 144);
 }
+
+Test(saving, a_disk_that_hangs_holds_the_clock_and_then_fails_the_probes)
+{
+    rig *test = joined();
+    pass_time(test, 3);
+    test->is_disk_stuck = true;
+    pass_time(test, 10);
+    int64_t held = ep_world_tick(test->place->world);
+    EXPECT_BETWEEN(held - test->stored_tick, 0, 65);
+    EXPECT(ep_core_status(test->core, test->now).hindrance != NULL &&
+           ep_core_status(test->core, test->now).ailment == NULL);
+    pass_time(test, 30);
+    EXPECT_CONTAINS(ep_core_status(test->core, test->now).ailment, "the disk does not answer");
+    test->is_disk_stuck = false;
+    pass_time(test, 0);
+    pass_time(test, 1);
+    EXPECT_BETWEEN(ep_world_tick(test->place->world) - held, 60, 66);
+}

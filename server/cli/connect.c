@@ -1,0 +1,32 @@
+#include "server/cli/connect.h"
+
+#include "proto/wire/endpoint.h"
+#include "sim/base/error.h"
+#include "sim/base/text.h"
+
+#include <string.h>
+
+const ep_option ep_connection_options[] = {
+    {"server", "HOST:PORT", "By default, where EPICYCLE_LISTEN says, or else " EP_DEFAULT_ADDRESS ".", true},
+    {"tls", NULL, "Use TLS, and trust the system's authorities.", true},
+    {"tls-trust", "FILE", "Use TLS, and trust this authority or this server's certificate.", true},
+    {0},
+};
+
+bool ep_connection_for(const ep_arguments *arguments, char address[300], ep_client_options *options, ep_error *error)
+{
+    const char *local = ep_variable("listen") != NULL ? ep_variable("listen") : EP_DEFAULT_ADDRESS;
+    ep_endpoint server;
+    if (!ep_parse_endpoint(ep_given_or(arguments, "server", local), &server, error)) {
+        return EP_WITHIN(error, "--server");
+    }
+    const char *host = strcmp(server.host, "0.0.0.0") == 0 ? "127.0.0.1"
+                       : strcmp(server.host, "::") == 0    ? "::1"
+                                                           : server.host;
+    ep_format(address, 300, strchr(host, ':') != NULL ? "[%s]:%s" : "%s:%s", host, server.port);
+    const char *trusted =
+        ep_given_or(arguments, "tls-trust", ep_given(arguments, "tls") == NULL ? ep_variable("tls-certificate") : NULL);
+    *options = (ep_client_options){address, .udp = true, .tls = trusted != NULL || ep_given(arguments, "tls") != NULL,
+                                   .trusted = trusted};
+    return true;
+}

@@ -1,0 +1,143 @@
+#include "server/cli/host.h"
+
+#include "server/cli/quantities.h"
+#include "server/cli/secret.h"
+#include "sim/base/error.h"
+#include "sim/base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+const ep_option ep_hosting_options[] = {
+    {"listen", "HOST:PORT", "For TCP and UDP. By default, " EP_DEFAULT_ADDRESS ". Port 0 is any.", true},
+    {"advertise-port", "PORT", "The UDP port that clients are told, if it is mapped to another.", true},
+    {"tls-certificate", "FILE", "Require TLS on the stream, with this PEM chain.", true},
+    {"tls-key", "FILE", "Its private key.", true},
+    {"origins", "LIST", "Other sites whose pages may connect, between commas, or *.", true},
+    {"metrics-token-file", "FILE", "A bearer token for /metrics. By default, EPICYCLE_METRICS_TOKEN.", true},
+    {"log-format", "FORMAT", "text, the default, or json.", true},
+    {"warp", "RATE", "The clock's rate at the start. By default 1, and 0 is paused.", true},
+    {"drain", "DURATION", "How long a stop waits for the players to leave. By default, 0.", true},
+    {"idle", "DURATION", "Stop after this long without a player. By default, never.", true},
+    {0},
+};
+
+static bool read_port(const char *text, const char *name, uint16_t *port, ep_error *error)
+{
+    uint64_t number = 0;
+    bool is_sound = text == NULL || (ep_parse_id(text, &number) && number <= UINT16_MAX);
+    *port = (uint16_t)number;
+    return is_sound || EP_INVALID(error, name, "it must be a number from 1 to 65535");
+}
+
+static bool read_endpoint(const ep_arguments *arguments, ep_endpoint *endpoint, ep_error *error)
+{
+    return ep_parse_endpoint(ep_given_or(arguments, "listen", EP_DEFAULT_ADDRESS), endpoint, error) ||
+           EP_WITHIN(error, "--listen");
+}
+
+bool ep_host_configure(ep_host *host, const ep_arguments *arguments, ep_error *error)
+{
+    const char *format = ep_given_or(arguments, "log-format", "text");
+    ep_core_settings *settings = &host->hosted.settings;
+    ep_hosting *hosting = &host->hosting;
+    host->arguments = arguments;
+    settings->warp = 1;
+    *hosting = (ep_hosting){{-1, -1},
+                            {strcmp(format, "json") == 0},
+                            ep_given(arguments, "tls-certificate"),
+                            ep_given(arguments, "tls-key"),
+                            ep_given(arguments, "origins")};
+    if (!hosting->log.is_json && strcmp(format, "text") != 0) {
+        return EP_INVALID(error, "--log-format", "it must be text or json");
+    }
+    if ((hosting->certificate == NULL) != (hosting->key == NULL)) {
+        return EP_INVALID(error, "--tls-certificate", "it and --tls-key go together");
+    }
+    return read_endpoint(arguments, &(ep_endpoint){0}, error) &&
+           read_port(ep_given(arguments, "advertise-port"), "--advertise-port", &settings->udp_port, error) &&
+           read_port(getenv("AGONES_SDK_HTTP_PORT"), "AGONES_SDK_HTTP_PORT", &hosting->agones_port, error) &&
+           ep_number_option(arguments, "warp", EP_MAX_WARP, &settings->warp, error) &&
+           ep_duration_option(arguments, "drain", &settings->drain, error) &&
+           ep_duration_option(arguments, "idle", &hosting->idle, error);
+}
+
+static bool load(void *context, ep_error *error)
+{
+    ep_host *host = context;
+    host->hosted.settings.recalled = &host->recalled;
+    return host->load(host, error) && ep_store_recall(host->hosted.store, &host->recalled, error) &&
+           ep_signer_for(host->arguments, host->path, true, &host->hosted.settings.signer, error);
+}
+
+/// A token is shown only on a terminal. Anywhere else the output may be a log.
+static void print_link(const ep_host *host)
+{
+    enum {
+        A_DAY = 86400
+    };
+    const ep_ports *ports = &host->hosting.ports;
+    char site[128];
+    bool is_everywhere =
+        ep_text_after(ports->address, "0.0.0.0:") != NULL || ep_text_after(ports->address, "[::]:") != NULL;
+    ep_format(site, sizeof site, "%s://%s%s", host->hosting.certificate != NULL ? "https" : "http",
+              is_everywhere ? "localhost" : "", is_everywhere ? strrchr(ports->address, ':') : ports->address);
+    if (isatty(STDOUT_FILENO)) {
+        char *token = ep_token_for(host->hosted.settings.signer, EP_ROLE_ADMIN, "operator", A_DAY);
+        printf("  Open the viewer:   %s/#token=%s\n", site, token);
+        free(token);
+    } else {
+        printf("  Open the viewer:   %s/#token=TOKEN, with a token made as below\n", site);
+    }
+}
+
+static void announce(void *context)
+{
+    const ep_host *host = context;
+    const ep_hosting *hosting = &host->hosting;
+    const char *program = host->arguments->program;
+    ep_log_info(hosting->log, "%s %s at %.15g s, listening on %s", host->verb, host->path,
+                ep_world_time(host->hosted.world), hosting->ports.address);
+    if (hosting->log.is_json) {
+        ep_log_info(hosting->log, "`epicycle token` makes a token, and /#token=TOKEN opens the viewer with it");
+        return;
+    }
+    printf("Serving on %s, by %s and UDP\n", hosting->ports.address, hosting->certificate != NULL ? "TLS" : "TCP");
+    print_link(host);
+    printf("  Make a token:      %s token --role player --account pilot-1 --db %s\n"
+           "  Ask it something:  %s ctl status --server %s --db %s%s%s\n"
+           "  Stop:              Ctrl-C\n",
+           program, host->path, program, hosting->ports.address, host->path,
+           hosting->certificate != NULL ? " --tls-trust " : "",
+           hosting->certificate != NULL ? hosting->certificate : "");
+    (void)fflush(stdout);
+}
+
+int ep_host_run(ep_host *host, ep_error *error)
+{
+    ep_hosting *hosting = &host->hosting;
+    ep_endpoint endpoint;
+    char *metrics_token = NULL;
+    bool is_well = host->hosted.store != NULL && ep_check_given_key(host->arguments, error) &&
+                   ep_given_secret(host->arguments, "metrics-token", &metrics_token, error) &&
+                   read_endpoint(host->arguments, &endpoint, error) && ep_ports_bind(&endpoint, &hosting->ports, error);
+    hosting->metrics_token = metrics_token;
+    hosting->load = load;
+    hosting->announce = announce;
+    hosting->context = host;
+    ep_allow_connections();
+    is_well = is_well && ep_serve(hosting, &host->hosted, error);
+    ep_store_close(host->hosted.store);
+    if (!is_well) {
+        ep_error_locate(error, "");
+        ep_log_error(hosting->log, "%s", error->message);
+    } else {
+        ep_log_info(hosting->log, "saved %s at %.15g s", host->path, ep_world_time(host->hosted.world));
+    }
+    ep_world_destroy(host->hosted.world);
+    ep_batch_clear(&host->recalled);
+    free((char *)host->hosted.settings.signer.secret);
+    free(metrics_token);
+    return is_well ? 0 : EP_EXIT_FAILURE;
+}

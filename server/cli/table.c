@@ -1,0 +1,95 @@
+#include "server/cli/table.h"
+
+#include "sim/base/error.h"
+#include "sim/base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/// An error's message is one printable line, whatever went into it.
+typedef ep_error cell;
+
+static cell cell_of(const cJSON *value)
+{
+    cell shown;
+    char *json = cJSON_PrintUnformatted(value);
+    if (value != NULL && ep_json_is_number(value)) {
+        ep_error_set(&shown, EP_OK, "", "%.12g", value->valuedouble);
+    } else if (cJSON_IsArray(value) && cJSON_GetArraySize(value) == 3 && ep_json_is_number(value->child)) {
+        const cJSON *x = value->child;
+        ep_error_set(&shown, EP_OK, "", "%s, %s, %s", cell_of(x).message, cell_of(x->next).message,
+                     cell_of(x->next->next).message);
+    } else {
+        const char *text = cJSON_IsString(value) ? value->valuestring : json;
+        ep_error_set(&shown, EP_OK, "", "%s", value == NULL || cJSON_IsNull(value) ? "-" : text);
+    }
+    free(json);
+    return shown;
+}
+
+static void print_under(const char *prefix, const cJSON *object)
+{
+    for (const cJSON *member = object->child; member != NULL; member = member->next) {
+        cell key;
+        ep_error_set(&key, EP_OK, "", "%s%s%s", prefix, member->string,
+                     cJSON_IsObject(member) && member->child != NULL ? "." : "");
+        if (cJSON_IsObject(member) && member->child != NULL) {
+            print_under(key.message, member);
+        } else {
+            printf("%-30s %s\n", key.message, cell_of(member).message);
+        }
+    }
+}
+
+void ep_print_members(const cJSON *object)
+{
+    print_under("", object);
+}
+
+static int width_of(const cJSON *list, const char *key)
+{
+    size_t width = strlen(key);
+    for (const cJSON *row = list->child; row != NULL; row = row->next) {
+        size_t length = strlen(cell_of(ep_json_get(row, key)).message);
+        width = length > width ? length : width;
+    }
+    return (int)width;
+}
+
+/// The heading, if `row` is NULL.
+static void print_row(const cJSON *columns, const cJSON *row)
+{
+    for (const cJSON *column = columns->child; column != NULL; column = column->next) {
+        cell shown = cell_of(ep_json_get(row, column->string));
+        printf("%-*s%s", column->next != NULL ? column->valueint : 0, row != NULL ? shown.message : column->string,
+               column->next != NULL ? "  " : "\n");
+    }
+}
+
+void ep_print_rows(const cJSON *list)
+{
+    cJSON *columns = cJSON_CreateObject();
+    for (const cJSON *member = list->child != NULL ? list->child->child : NULL; member != NULL; member = member->next) {
+        cJSON_AddNumberToObject(columns, member->string, width_of(list, member->string));
+    }
+    print_row(columns, NULL);
+    for (const cJSON *row = list->child; row != NULL; row = row->next) {
+        print_row(columns, row);
+    }
+    cJSON_Delete(columns);
+}
+
+void ep_print_event_line(const cJSON *event)
+{
+    printf("%8.0f %14.3f s  %-16s", ep_json_get_number(event, "seq"), ep_json_get_number(event, "time"),
+           cell_of(ep_json_get(event, "event")).message);
+    for (const cJSON *member = event->child; member != NULL; member = member->next) {
+        char word[32];
+        ep_format(word, sizeof word, " %s ", member->string);
+        if (strstr(" seq tick time event frame position velocity ", word) == NULL) {
+            printf(" %s=%s", member->string, cell_of(member).message);
+        }
+    }
+    printf("\n");
+}
