@@ -1,4 +1,5 @@
 proto_sources = files(
+  'json/compare.c',
   'json/decode.c',
   'json/encode.c',
   'json/records.c',

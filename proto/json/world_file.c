@@ -192,7 +192,8 @@ static cJSON *parse_outline(ep_span text, ep_span *commands, ep_error *error)
 
 static bool decode_outline(ep_world_file *file, cJSON *json, ep_bundling bundling, ep_error *error)
 {
-    static const char *const KEYS[] = {"about", "tick_hz", "seed", "systems", "classes", "players", "commands", NULL};
+    static const char *const KEYS[] = {"about",   "tick_hz", "seed",     "generator", "systems",
+                                       "classes", "players", "commands", NULL};
     if (!cJSON_IsObject(json)) {
         return ep_expected(json, "a world, which is an object", error);
     }

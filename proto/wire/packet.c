@@ -1,6 +1,7 @@
 #include "proto/wire/packet.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "proto/wire/datagram.h"
 #include "sim/base/text.h"
@@ -61,9 +62,8 @@ static ep_vec3 get_stick(ep_reader *in)
     return (ep_vec3){parts[0], parts[1], parts[2]};
 }
 
-static void put_input(ep_bytes *out, const ep_input *input)
+static void put_controls(ep_bytes *out, const ep_input *input)
 {
-    ep_put_varint(out, input->entity);
     ep_put_uint(out, (uint64_t)(input->walks * WALKS | input->run * RUN | input->jump * JUMP | input->turns * TURNS),
                 1);
     put_stick(out, input->move);
@@ -75,9 +75,9 @@ static void put_input(ep_bytes *out, const ep_input *input)
     }
 }
 
-static ep_input get_input(ep_reader *in)
+static ep_input get_controls(ep_id entity, ep_reader *in)
 {
-    ep_input input = {.entity = ep_get_varint(in)};
+    ep_input input = {entity};
     uint64_t flags = ep_get_uint(in, 1);
     input.walks = flags & WALKS;
     input.run = flags & RUN;
@@ -93,13 +93,22 @@ static ep_input get_input(ep_reader *in)
     return input;
 }
 
+void ep_controls_write(const ep_input *input, uint8_t bytes[EP_CONTROL_BYTES])
+{
+    memset(bytes, 0, EP_CONTROL_BYTES);
+    put_controls(&(ep_bytes){bytes, .capacity = EP_CONTROL_BYTES}, input);
+}
+
+ep_input ep_controls_read(ep_id entity, const uint8_t bytes[EP_CONTROL_BYTES])
+{
+    return get_controls(entity, &(ep_reader){bytes, EP_CONTROL_BYTES});
+}
+
 ep_input ep_input_rounded(const ep_input *input)
 {
-    ep_bytes bytes = {0};
-    put_input(&bytes, input);
-    ep_input rounded = get_input(&(ep_reader){bytes.items, bytes.count});
-    free(bytes.items);
-    return rounded;
+    uint8_t bytes[EP_CONTROL_BYTES];
+    ep_controls_write(input, bytes);
+    return ep_controls_read(input->entity, bytes);
 }
 
 void ep_report_write(ep_bytes *out, const ep_client_report *report)
@@ -110,7 +119,8 @@ void ep_report_write(ep_bytes *out, const ep_client_report *report)
     ep_put_uint(out, report->last_input, 2);
     ep_put_varint(out, report->input_count);
     for (size_t i = 0; i < report->input_count; i++) {
-        put_input(out, &report->inputs[i]);
+        ep_put_varint(out, report->inputs[i].entity);
+        put_controls(out, &report->inputs[i]);
     }
 }
 
@@ -121,7 +131,7 @@ bool ep_report_read(ep_reader in, ep_client_report *report)
     report->last_input = (uint16_t)ep_get_uint(&in, 2);
     report->input_count = (size_t)ep_get_below(&in, EP_MAX_INPUTS + 1);
     for (size_t i = 0; i < report->input_count; i++) {
-        report->inputs[i] = get_input(&in);
+        report->inputs[i] = get_controls(ep_get_varint(&in), &in);
     }
     return !in.failed;
 }

@@ -38,6 +38,10 @@ typedef struct ep_client_report {
 void ep_report_write(ep_bytes *out, const ep_client_report *report);
 bool ep_report_read(ep_reader in, ep_client_report *report);
 
+/// An input's bytes after its entity, with zeros to fill them out.
+#define EP_CONTROL_BYTES 8
+void ep_controls_write(const ep_input *input, uint8_t bytes[EP_CONTROL_BYTES]);
+ep_input ep_controls_read(ep_id entity, const uint8_t bytes[EP_CONTROL_BYTES]);
 /// The input as it will read at the other end.
 ep_input ep_input_rounded(const ep_input *input);
 

@@ -128,8 +128,7 @@ void ep_record_write(ep_bytes *out, const ep_record *record, unsigned slot, cons
     }
     for (int group = 0; group < GROUPS; group++) {
         for (int i = STARTS[group]; mask >> group & 1 && i < STARTS[group + 1]; i++) {
-            int64_t change = counts.n[i] - expected.n[i];
-            ep_put_varint(out, change < 0 ? 2 * (uint64_t)-change - 1 : 2 * (uint64_t)change);
+            ep_put_zigzag(out, (int64_t)((uint64_t)counts.n[i] - (uint64_t)expected.n[i]));
         }
     }
 }
@@ -149,8 +148,7 @@ const ep_record *ep_record_read(ep_reader *in, ep_record slots[EP_SLOTS], int64_
     }
     for (int group = 0; group < GROUPS; group++) {
         for (int i = STARTS[group]; mask >> group & 1 && i < STARTS[group + 1]; i++) {
-            uint64_t change = ep_get_varint(in);
-            counts.n[i] = (int64_t)((uint64_t)counts.n[i] + (change & 1 ? ~(change >> 1) : change >> 1));
+            counts.n[i] = (int64_t)((uint64_t)counts.n[i] + (uint64_t)ep_get_zigzag(in));
         }
     }
     record.pose = record.is_exact ? ep_get_pose(in) : pose_of(&counts);

@@ -99,6 +99,9 @@ static void announce(void *context)
     const char *program = host->arguments->program;
     ep_log_info(hosting->log, "%s %s at %.15g s, listening on %s", host->verb, host->path,
                 ep_world_time(host->hosted.world), hosting->ports.address);
+    if (host->policy[0] != '\0') {
+        ep_log_info(hosting->log, "%s", host->policy);
+    }
     if (hosting->log.is_json) {
         ep_log_info(hosting->log, "`epicycle token` makes a token, and /#token=TOKEN opens the viewer with it");
         return;
@@ -132,7 +135,7 @@ int ep_host_run(ep_host *host, ep_error *error)
     if (!is_well) {
         ep_error_locate(error, "");
         ep_log_error(hosting->log, "%s", error->message);
-    } else {
+    } else if (host->hosted.settings.reel == NULL) {
         ep_log_info(hosting->log, "saved %s at %.15g s", host->path, ep_world_time(host->hosted.world));
     }
     ep_world_destroy(host->hosted.world);

@@ -10,12 +10,12 @@ typedef struct ep_host {
     const ep_arguments *arguments;
     const char *path; ///< Of the save.
     const char *verb; ///< For the log: what was done with it.
+    char policy[160]; ///< One more line for the log at the start, or empty.
     ep_hosting hosting;
     ep_hosted hosted;
     ep_batch recalled;
     /// Sets the world, and the verb. It runs on another thread.
     bool (*load)(struct ep_host *host, ep_error *error);
-    void *context;
 } ep_host;
 
 /// Fills in a zeroed host from the options. An error is wrong usage.

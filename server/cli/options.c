@@ -140,6 +140,16 @@ static int take_option(ep_arguments *arguments, char ***next)
     return has_value ? 0 : ep_usage_error(arguments, "%s needs a %s", flag, wanted);
 }
 
+/// The synopsis starts with the operands.
+static int refuse_missing(const ep_arguments *arguments, int given)
+{
+    const char *word = arguments->subcommand->synopsis;
+    for (; given > 0; given--) {
+        word += strcspn(word, " ") + 1;
+    }
+    return ep_usage_error(arguments, "%.*s is missing", (int)strcspn(word, " "), word);
+}
+
 int ep_run_subcommand_with(const ep_subcommand *subcommand, const char *program, char **words)
 {
     ep_arguments arguments = {subcommand, program};
@@ -163,8 +173,5 @@ int ep_run_subcommand_with(const ep_subcommand *subcommand, const char *program,
             return status;
         }
     }
-    return operands >= subcommand->least_operands
-               ? subcommand->run(&arguments)
-               : ep_usage_error(&arguments, "%.*s is missing", (int)strcspn(subcommand->synopsis, " "),
-                                subcommand->synopsis);
+    return operands >= subcommand->least_operands ? subcommand->run(&arguments) : refuse_missing(&arguments, operands);
 }

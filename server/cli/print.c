@@ -38,6 +38,8 @@ static void print_details(ep_world *world, const ep_event *event)
     if (why.reason != EP_OK) {
         ep_error_locate(&why, event->entity == 0 ? ep_command_types[event->method].name : "");
         printf("%s", why.message);
+    } else if (event->kind == EP_EVENT_PATCHED) {
+        printf("%s", ep_command_types[event->method].name);
     } else if (event->account[0] != '\0') {
         printf("%s", event->account);
     } else if (event->from[0] != '\0') {

@@ -43,28 +43,25 @@ bool ep_number_option(const ep_arguments *arguments, const char *name, double mo
            EP_INVALID(error, "", "it must be a number from 0 to %g", most) || EP_WITHIN(error, "--%s", name);
 }
 
-bool ep_size_option(const ep_arguments *arguments, const char *name, double *bytes, ep_error *error)
+bool ep_parse_size(const char *text, const char *option, double *bytes, ep_error *error)
 {
     static const char *const UNITS[][2] = {{"", "B"}, {"kB", "KiB"}, {"MB", "MiB"}, {"GB", "GiB"}, {"TB", "TiB"}};
-    const char *text = ep_given(arguments, name);
-    if (text == NULL || strcmp(text, "all") == 0) {
-        *bytes = text != NULL ? 0 : *bytes;
-        return true;
-    }
     char *unit;
     double number = strtod(text, &unit);
     for (size_t i = 0; i < 2 * EP_COUNT(UNITS) && number > 0 && number < 1e15; i++) {
         size_t power = i / 2;
         if (ep_text_equal_ignoring_case(unit + (*unit == ' '), UNITS[power][i % 2])) {
-            *bytes = fmin(ceil(number * pow(i % 2 ? 1024 : 1000, (double)power)), 1e18);
+            *bytes = ceil(number * pow(i % 2 ? 1024 : 1000, (double)power));
             return true;
         }
     }
-    ep_error_set(error, EP_INVALID_PARAMS, "", "\"%s\" is no size; write one such as 500MB or 20GiB, or all", text);
-    return EP_WITHIN(error, "--%s", name);
+    *bytes = 0;
+    return strcmp(text, "all") == 0 ||
+           EP_INVALID(error, option, "\"%s\" is no size; write one such as 500MB or 20GiB, or all", text);
 }
 
 int ep_option_error(const ep_arguments *arguments, const ep_error *error)
 {
-    return ep_usage_error(arguments, "%s: %s", error->path, error->message);
+    bool is_usage = ep_text_after(error->path, "--") != NULL || ep_text_after(error->path, "AGONES_") != NULL;
+    return is_usage ? ep_usage_error(arguments, "%s: %s", error->path, error->message) : ep_report(error);
 }

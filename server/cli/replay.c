@@ -1,59 +1,124 @@
-// epicycle replay: show a moment of a save, or verify its history.
+// epicycle replay: show a moment of a save, verify its history, or play it to clients.
+#include "server/cli/archive.h"
+#include "server/cli/host.h"
 #include "server/cli/print.h"
+#include "server/cli/progress.h"
 #include "server/cli/quantities.h"
+#include "server/cli/secret.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-static void print_verdict(const ep_arguments *arguments, ep_world *world, ep_replay_report report)
+static void print_verdict(const ep_arguments *arguments, const ep_archive *archive, ep_world *world,
+                          ep_replay_report report)
 {
     // With --json, standard output holds the state and nothing else.
-    (void)fprintf(ep_given(arguments, "json") != NULL ? stderr : stdout,
-                  "%s: verified to tick %" PRId64 ", hash %016" PRIx64 " (commands: %" PRIu64 ", events: %" PRIu64
+    FILE *out = ep_given(arguments, "json") != NULL ? stderr : stdout;
+    ep_stretch old = report.unreproduced;
+    if (old.rules != 0) {
+        (void)fprintf(
+            out,
+            "%s: older rules wrote the stretch from %.15g s to %.15g s, and version %d does not reproduce it; its "
+            "checkpoints are sound\n",
+            archive->path, ep_archive_seconds(archive, old.first_tick),
+            ep_archive_seconds(archive, old.last_tick < ep_world_tick(world) ? old.last_tick : ep_world_tick(world)),
+            EP_RULES_VERSION);
+    }
+    (void)fprintf(out,
+                  "%s: verified%s to tick %" PRId64 ", hash %016" PRIx64 " (commands: %" PRIu64 ", events: %" PRIu64
                   ", hashes: %" PRIu64 ", checkpoints: %" PRIu64 ")\n",
-                  arguments->operands[0], ep_world_tick(world), ep_world_hash(world), report.commands, report.events,
-                  report.marks, report.checkpoints);
+                  archive->path, old.rules != 0 ? " otherwise" : "", ep_world_tick(world), ep_world_hash(world),
+                  report.commands, report.events, report.marks, report.checkpoints);
+}
+
+static ep_world *verify(const ep_arguments *arguments, const ep_archive *archive, ep_error *error)
+{
+    ep_moment moment;
+    ep_replay_report report;
+    ep_world *world = ep_archive_moment(archive, ep_given(arguments, "at"), "--at", &moment, error)
+                          ? ep_store_verify(archive->store, moment, &report, error)
+                          : NULL;
+    ep_end_progress();
+    if (world != NULL) {
+        print_verdict(arguments, archive, world, report);
+    }
+    return world;
+}
+
+static bool show(const ep_arguments *arguments, const ep_archive *archive, ep_error *error)
+{
+    const char *at = ep_given(arguments, "at");
+    const char *frame = ep_given(arguments, "frame");
+    bool as_json = ep_given(arguments, "json") != NULL;
+    bool verifies = ep_given(arguments, "verify") != NULL;
+    ep_world *world = verifies ? verify(arguments, archive, error) : ep_archive_load(archive, at, "--at", error);
+    bool is_well = world != NULL && ((verifies && at == NULL && frame == NULL && !as_json) ||
+                                     ep_print_state(world, frame, as_json, error));
+    ep_world_destroy(world);
+    return is_well;
+}
+
+static bool fill_reel(ep_host *host, ep_error *error)
+{
+    ep_reel *reel = host->hosted.settings.reel;
+    bool is_filled = ep_store_fetch(host->hosted.store, reel, error);
+    host->hosted.world = reel->world;
+    reel->world = NULL;
+    return is_filled;
+}
+
+static int play(const ep_arguments *arguments, ep_archive *archive)
+{
+    ep_reel reel = {EP_SEEK};
+    ep_host host = {.path = archive->path, .verb = "replaying", .load = fill_reel};
+    ep_moment moment;
+    ep_error error;
+    if (!ep_host_configure(&host, arguments, &error) ||
+        !ep_archive_moment(archive, ep_given_or(arguments, "at", "0"), "--at", &moment, &error)) {
+        return ep_option_error(arguments, &error);
+    }
+    reel.tick = moment.tick;
+    ep_store_show_progress(archive->store, NULL);
+    host.hosted.settings.reel = &reel;
+    host.hosted.store = archive->store;
+    archive->store = NULL;
+    int status = ep_host_run(&host, &error);
+    ep_batch_clear(&reel.batch);
+    return status;
 }
 
 static int replay(const ep_arguments *arguments)
 {
+    bool serves = ep_given(arguments, "serve") != NULL;
+    if (serves && (ep_given(arguments, "verify") != NULL || ep_given(arguments, "json") != NULL ||
+                   ep_given(arguments, "frame") != NULL)) {
+        return ep_usage_error(arguments, "--serve does not go with --verify, --json or --frame");
+    }
+    ep_archive archive = {0};
     ep_error error;
-    double time;
-    if (ep_given(arguments, "at") != NULL && !ep_parse_duration(ep_given(arguments, "at"), &time, &error)) {
-        return ep_usage_error(arguments, "--at: %s", error.message);
-    }
-    ep_replay_options wanted = {ep_given(arguments, "at") != NULL ? &time : NULL,
-                                ep_given(arguments, "verify") != NULL};
-    ep_replay_report report;
-    ep_store *store = ep_store_open(arguments->operands[0], EP_STORE_READ, &error);
-    ep_world *world = store != NULL ? ep_store_load(store, wanted, &report, &error) : NULL;
-    ep_store_close(store);
-    if (world != NULL && wanted.verifies) {
-        print_verdict(arguments, world, report);
-    }
-    bool shows_state = !wanted.verifies || ep_given(arguments, "at") != NULL || ep_given(arguments, "json") != NULL ||
-                       ep_given(arguments, "frame") != NULL;
-    bool is_well = world != NULL && (!shows_state || ep_print_state(world, ep_given(arguments, "frame"),
-                                                                    ep_given(arguments, "json") != NULL, &error));
-    ep_world_destroy(world);
-    return is_well ? 0 : ep_report(&error);
+    bool is_well = ep_archive_open(&archive, arguments->operands[0], EP_STORE_READ, &error) &&
+                   (serves || show(arguments, &archive, &error));
+    int status = !is_well ? ep_option_error(arguments, &error) : serves ? play(arguments, &archive) : 0;
+    ep_archive_close(&archive);
+    return status;
 }
 
 static const ep_option OPTIONS[] = {
-    {"verify", NULL, "Replay from the start, and check every hash, checkpoint and event."},
-    {"at", "DURATION", "The world time to show, rounded up to a whole tick."},
+    {"verify", NULL, "Replay from the start, and check every row, hash, checkpoint and event."},
+    {"at", "MOMENT", EP_MOMENT_HELP},
     {"json", NULL, "Print the state as one line of JSON."},
     {"frame", "FRAME", "Describe the state in this frame."},
+    {"serve", NULL, "Play it to clients, from the start or --at. The options below are for this."},
     {0},
 };
 
 const ep_subcommand ep_replay_subcommand = {
     .name = "replay",
-    .synopsis = "FILE [--verify] [--at DURATION] [--json] [--frame FRAME]",
+    .synopsis = "FILE [--verify] [--at MOMENT] [--json] [--frame FRAME] [--serve]",
     .summary = "Prints a save's state at its end or at any moment. It never changes FILE, and works beside a server.",
     .example = "world.db --at 1.5h --json",
     .least_operands = 1,
     .most_operands = 1,
-    .options = {OPTIONS},
+    .options = {OPTIONS, ep_hosting_options, ep_signing_options},
     .run = replay,
 };

@@ -1,5 +1,6 @@
 // epicycle run: advance a world as fast as possible, with no network.
 #include "server/cli/print.h"
+#include "server/cli/progress.h"
 #include "server/cli/quantities.h"
 #include "sim/base/error.h"
 #include "sim/base/instant.h"
@@ -42,7 +43,9 @@ static bool run_for(const run *job, double seconds, ep_error *error)
             is_well = ep_store_write(job->save, &batch, error);
             ep_batch_clear(&batch);
         }
+        ep_show_progress(1 - (double)(end - ep_world_tick(job->world)) / (double)ticks);
     }
+    ep_end_progress();
     return is_well;
 }
 

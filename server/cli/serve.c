@@ -3,7 +3,11 @@
 #include "server/cli/quantities.h"
 #include "server/cli/secret.h"
 #include "server/cli/source.h"
+#include "server/cli/update.h"
 #include "sim/base/error.h"
+#include "sim/base/text.h"
+
+#define DEFAULT_KEEP "20GB"
 
 /// WORLD, or NULL.
 static const char *world_name(const ep_arguments *arguments)
@@ -13,20 +17,28 @@ static const char *world_name(const ep_arguments *arguments)
 
 static bool resume(ep_host *host, const ep_source *source, ep_error *error)
 {
+    ep_store *store = host->hosted.store;
     const char *name = world_name(host->arguments);
     uint64_t fingerprint;
-    if (!ep_store_fingerprint(host->hosted.store, &fingerprint, error)) {
+    if (!ep_store_fingerprint(store, &fingerprint, error)) {
         return false;
     }
-    if (name != NULL && fingerprint != source->fingerprint) {
-        return EP_INVALID(
-            error, "",
-            "%s holds a different world from %s. To resume it, leave WORLD out; to start afresh, give another --db",
-            host->path, name);
+    bool is_same = name == NULL || fingerprint == source->fingerprint;
+    if (!is_same && (ep_given(host->arguments, "update") == NULL || source->kind != EP_SOURCE_FILE)) {
+        return EP_INVALID(error, "",
+                          "%s holds a different world from %s. To resume it, leave WORLD out; to apply an edited file "
+                          "to it, add --update; to start afresh, give another --db",
+                          host->path, name);
     }
     host->verb = "resumed";
-    host->hosted.world = ep_store_load(host->hosted.store, (ep_replay_options){0}, NULL, error);
-    return host->hosted.world != NULL;
+    host->hosted.world = ep_store_resume(store, error);
+    if (host->hosted.world != NULL && ep_store_backup_path(store) != NULL) {
+        ep_log_info(host->hosting.log, "migrated %s to the latest format, and kept it as it was in %s", host->path,
+                    ep_store_backup_path(store));
+    }
+    bool updates = source->kind == EP_SOURCE_FILE && ep_given(host->arguments, "update") != NULL;
+    return host->hosted.world != NULL &&
+           (!updates || ep_update(host->hosted.world, store, &source->file, host->hosting.log, error));
 }
 
 static bool load(ep_host *host, ep_error *error)
@@ -44,16 +56,40 @@ static bool load(ep_host *host, ep_error *error)
     return is_well;
 }
 
+static void state_retention(ep_host *host, double keep)
+{
+    ep_format(
+        host->policy, sizeof host->policy,
+        keep > 0 ? "once the save passes %s its oldest history is thinned, but never a bookmark or the present (--keep)"
+                 : "%s of the history is kept (--keep)",
+        ep_given_or(host->arguments, "keep", DEFAULT_KEEP));
+}
+
 static int serve(const ep_arguments *arguments)
 {
     ep_error error;
     ep_host host = {.path = ep_save_path(arguments), .load = load};
-    if (!ep_host_configure(&host, arguments, &error)) {
+    double keep;
+    if (!ep_host_configure(&host, arguments, &error) ||
+        !ep_parse_size(ep_given_or(arguments, "keep", DEFAULT_KEEP), "--keep", &keep, &error)) {
         return ep_option_error(arguments, &error);
     }
+    if (ep_flag(arguments, "update") != NULL && world_name(arguments) == NULL) {
+        return ep_usage_error(arguments, "--update needs a WORLD");
+    }
+    state_retention(&host, keep);
     host.hosted.store = ep_store_open(host.path, EP_STORE_WRITE, &error);
+    if (host.hosted.store != NULL) {
+        ep_store_keep(host.hosted.store, keep);
+    }
     return ep_host_run(&host, &error);
 }
+
+static const ep_option OPTIONS[] = {
+    {"update", NULL, "Patch the save with what WORLD adds or retunes.", true},
+    {"keep", "SIZE", "Thin the oldest history to stay near this size. By default " DEFAULT_KEEP "; or all.", true},
+    {0},
+};
 
 const ep_subcommand ep_serve_subcommand = {
     .name = "serve",
@@ -62,6 +98,6 @@ const ep_subcommand ep_serve_subcommand = {
                "SIGINT and SIGTERM save and stop it.",
     .example = "sol --db sol.db --listen 0.0.0.0:7777",
     .most_operands = 1,
-    .options = {ep_save_options, ep_hosting_options, ep_signing_options},
+    .options = {ep_save_options, OPTIONS, ep_hosting_options, ep_signing_options},
     .run = serve,
 };

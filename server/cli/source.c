@@ -1,6 +1,9 @@
 #include "server/cli/source.h"
 
 #include "proto/worlds/bundled.h"
+#include "server/cli/archive.h"
+#include "server/cli/moment_file.h"
+#include "server/cli/progress.h"
 #include "server/core/authority.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
@@ -36,20 +39,38 @@ static bool refuse_name(const char *name, int cause, ep_error *error)
                : EP_FAIL(error, EP_IO_ERROR, "", "%s: %s", name, strerror(cause));
 }
 
-static bool read_world_file(ep_world_file *file, const char *name, ep_error *error)
+static bool take_text(ep_source *source, const char *name, ep_span text, ep_error *error)
+{
+    size_t size = (size_t)(text.end - text.start);
+    if (ep_is_moment(text)) {
+        *source = (ep_source){EP_SOURCE_MOMENT, .moment = ep_read_moment(name, text, error)};
+        source->fingerprint = source->moment != NULL ? ep_world_hash(source->moment) : 0;
+        return source->moment != NULL;
+    }
+    source->kind = EP_SOURCE_FILE;
+    bool is_read =
+        ep_world_file_read(&source->file, name, text.start, size, EP_WITH_BUNDLED, error) &&
+        (ep_check_denied(&source->file.definition.players, error) || ep_world_file_blame(&source->file, error));
+    source->fingerprint = source->file.fingerprint;
+    return is_read;
+}
+
+static bool read_text(ep_source *source, const char *name, ep_error *error)
 {
     struct stat status;
     const ep_embedded *bundled = ep_embedded_named(ep_bundled_worlds, name);
     if (bundled != NULL && (stat(name, &status) != 0 || S_ISDIR(status.st_mode))) {
-        return ep_world_file_read(file, name, bundled->text, strlen(bundled->text), EP_WITH_BUNDLED, error);
+        return take_text(source, name, (ep_span){bundled->text, bundled->text + strlen(bundled->text)}, error);
     }
     FILE *in = fopen(name, "rb");
     if (in == NULL) {
         return refuse_name(name, errno, error);
     }
     ep_bytes bytes = {0};
-    bool is_read = read_stream(in, name, &bytes, error) &&
-                   ep_world_file_read(file, name, bytes.items, bytes.count, EP_WITH_BUNDLED, error);
+    bool is_read = read_stream(in, name, &bytes, error);
+    EP_PUSH(&bytes, 0);
+    is_read = is_read &&
+              take_text(source, name, (ep_span){(char *)bytes.items, (char *)bytes.items + bytes.count - 1}, error);
     (void)fclose(in);
     free(bytes.items);
     return is_read;
@@ -57,20 +78,17 @@ static bool read_world_file(ep_world_file *file, const char *name, ep_error *err
 
 bool ep_source_open(ep_source *source, const char *name, ep_error *error)
 {
-    if (ep_is_database(name)) {
-        source->save = ep_store_open(name, EP_STORE_READ, error);
-        return source->save != NULL && ep_store_fingerprint(source->save, &source->fingerprint, error);
+    if (!ep_is_database(name)) {
+        return read_text(source, name, error);
     }
-    bool is_read =
-        read_world_file(&source->file, name, error) &&
-        (ep_check_denied(&source->file.definition.players, error) || ep_world_file_blame(&source->file, error));
-    source->fingerprint = source->file.fingerprint;
-    return is_read;
+    *source = (ep_source){EP_SOURCE_SAVE, .save = ep_store_open(name, EP_STORE_READ, error)};
+    return source->save != NULL && ep_store_fingerprint(source->save, &source->fingerprint, error);
 }
 
 void ep_source_close(ep_source *source)
 {
     ep_store_close(source->save);
+    ep_world_destroy(source->moment);
     ep_world_file_free(&source->file);
     *source = (ep_source){0};
 }
@@ -78,26 +96,20 @@ void ep_source_close(ep_source *source)
 static ep_world *load_save(ep_store *source, ep_store *copy, ep_error *error)
 {
     // The source is tried first, so that a damaged one leaves no copy behind.
-    ep_world *world = ep_store_load(source, (ep_replay_options){0}, NULL, error);
+    ep_world *world = ep_store_load(source, EP_THE_END, error);
     if (world == NULL || copy == NULL) {
         return world;
     }
     // The source may be live, and have moved on by the time that it is copied.
     ep_world_destroy(world);
-    return ep_store_copy(copy, source, error) ? ep_store_load(copy, (ep_replay_options){0}, NULL, error) : NULL;
+    return ep_store_copy(copy, source, error) ? ep_store_resume(copy, error) : NULL;
 }
 
 static bool begin(ep_world *world, uint64_t fingerprint, ep_store *save, ep_event_printer *print, ep_error *error)
 {
     ep_recorder recorder = ep_recorder_start(world);
     ep_pass_events(world, save != NULL ? &recorder : NULL, print);
-    if (save == NULL) {
-        return true;
-    }
-    ep_batch batch = ep_recorder_seal(&recorder, true);
-    bool is_saved = ep_store_begin(save, world, fingerprint, &batch, error);
-    ep_batch_clear(&batch);
-    return is_saved;
+    return save == NULL || ep_start_save(save, &recorder, fingerprint, NULL, error);
 }
 
 ep_world *ep_source_load(ep_source *source, ep_store *save, ep_event_printer *print, ep_error *error)
@@ -105,7 +117,8 @@ ep_world *ep_source_load(ep_source *source, ep_store *save, ep_event_printer *pr
     if (source->save != NULL) {
         return load_save(source->save, save, error);
     }
-    ep_world *world = ep_world_file_create(&source->file, error);
+    ep_world *world =
+        source->moment != NULL ? ep_world_copy(source->moment) : ep_world_file_create(&source->file, error);
     if (world != NULL && !begin(world, source->fingerprint, save, print, error)) {
         ep_world_destroy(world);
         return NULL;
@@ -122,6 +135,7 @@ void ep_pass_events(ep_world *world, ep_recorder *recorder, ep_event_printer *pr
             ep_record_event(recorder, &events[i]);
         }
         if (print != NULL) {
+            ep_end_progress();
             print(world, &events[i]);
         }
     }

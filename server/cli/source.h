@@ -1,14 +1,23 @@
-// What WORLD names: a world file, a bundled world or a save.
+// What WORLD names: a world file, a bundled world, a save or an exported moment.
 #pragma once
 
 #include "proto/json/world_file.h"
 #include "server/core/recorder.h"
 #include "server/store/store.h"
 
-/// Empty when zeroed.
+typedef enum ep_source_kind {
+    EP_SOURCE_NONE,
+    EP_SOURCE_FILE,
+    EP_SOURCE_SAVE,
+    EP_SOURCE_MOMENT
+} ep_source_kind;
+
+/// Empty when zeroed. Its kind says which member is in use.
 typedef struct ep_source {
-    ep_store *save; ///< NULL for a file or a bundled world.
+    ep_source_kind kind;
     ep_world_file file;
+    ep_store *save;
+    ep_world *moment;
     uint64_t fingerprint;
 } ep_source;
 

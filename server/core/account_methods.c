@@ -4,6 +4,7 @@
 #include "epicycle/authority.h"
 #include "server/core/methods.h"
 #include "server/core/presence.h"
+#include "server/core/saving.h"
 #include "sim/base/error.h"
 #include "sim/universe/schemas.h"
 
@@ -94,8 +95,7 @@ static cJSON *kick(const ep_call *call)
 static bool record_ban(const ep_call *call, const char *reason)
 {
     ep_batch *batch = &call->core->saving.recorder.open;
-    if (ep_core_fault(call->core) != NULL) {
-        *call->error = *ep_core_fault(call->core);
+    if (!ep_check_writable(call->core, call->error)) {
         return false;
     }
     ep_ban ban = {ep_arena_text(&batch->arena, ((const account_params *)call->params)->account),

@@ -21,6 +21,11 @@ bool ep_check_denied(const ep_players_def *players, ep_error *error)
     return true;
 }
 
+bool ep_check_patch(const ep_command *command, ep_error *error)
+{
+    return command->method != EP_PLAYERS_SET || ep_check_denied(command->params.players_set.players, error);
+}
+
 bool ep_check_caller(const ep_core *core, const ep_session *session, const char *method, ep_access access,
                      ep_error *error)
 {

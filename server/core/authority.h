@@ -8,6 +8,8 @@
 /// Refuses a world that denies a method that there is not.
 bool ep_check_denied(const ep_players_def *players, ep_error *error);
 
+/// The same for a command, which may be one that sets the players.
+bool ep_check_patch(const ep_command *command, ep_error *error);
 bool ep_check_caller(const ep_core *core, const ep_session *session, const char *method, ep_access access,
                      ep_error *error);
 

@@ -2,12 +2,18 @@
 #pragma once
 
 #include "epicycle/checkpoint.h"
-#include "sim/base/memory.h"
+#include "epicycle/replica.h"
+#include "sim/base/bytes.h"
 
-typedef struct ep_journal_command {
+/// One of a command, an input and a bookmark.
+typedef struct ep_entry {
     int64_t tick;
     const char *method, *params;
-} ep_journal_command;
+    const ep_input *input;
+    const char *bookmark;
+    bool is_removal; ///< Of the bookmark.
+    int64_t seq;     ///< Its row of the journal, once it has been read from there.
+} ep_entry;
 
 typedef struct ep_journal_event {
     uint64_t seq;
@@ -30,19 +36,30 @@ typedef struct ep_receipt {
 
 /// Empty when zeroed. It points to nothing outside itself but constants, so any one thread may hold it.
 typedef struct ep_batch {
-    EP_ARRAY(ep_journal_command) commands;
+    EP_ARRAY(ep_entry) entries;
     EP_ARRAY(ep_journal_event) events;
     EP_ARRAY(ep_ban) bans;
     EP_ARRAY(ep_receipt) receipts;
     /// Where the batch ends. Only the tick and the hash are set unless it has a checkpoint.
     ep_checkpoint end;
+    /// For each entity that changed, by rising id: a varint of the step in id, and 16 bits of its hash.
+    ep_bytes digests;
     bool has_checkpoint;
+    bool is_start;          ///< The checkpoint does not follow from the journal before it.
+    const char *definition; ///< That of the checkpoint, if it is the first or has been patched.
+    uint64_t fingerprint;   ///< Of the file that the world now answers to, or 0 if that is as it was.
     EP_ARRAY(ep_row) rows;
     ep_arena arena;
 } ep_batch;
 
 /// An `ep_row_writer` whose context is a batch.
 void ep_batch_add_row(void *context, const ep_row *row);
-
 /// Leaves the batch empty.
 void ep_batch_clear(ep_batch *batch);
+
+/// Does to a world what an entry says, at the world's present tick.
+bool ep_play_entry(ep_world *world, const ep_entry *entry, ep_error *error);
+/// Writes the digests of the entities that have changed since this was last done.
+void ep_take_digests(ep_world *world, ep_bytes *digests);
+/// The lowest entity that has not changed as the digests say, or 0. It takes the world's changes too.
+ep_id ep_find_stray(ep_world *world, const ep_bytes *digests);

@@ -3,7 +3,9 @@
 
 #include "epicycle/checkpoint.h"
 #include "proto/json/codec.h"
+#include "server/core/authority.h"
 #include "server/core/methods.h"
+#include "server/core/saving.h"
 #include "sim/base/assert.h"
 #include "sim/base/error.h"
 
@@ -32,8 +34,8 @@ static bool rehearse(ep_world *copy, const step *given, ep_command *command, ep_
         return EP_FAIL(error, EP_UNKNOWN_METHOD, "method", "no command \"%s\"", given->method);
     }
     cJSON *params = ep_json_parse(given->params, strlen(given->params), error);
-    bool works =
-        params != NULL && ep_decode_params(params, command, arena, error) && ep_world_apply(copy, command, NULL, error);
+    bool works = params != NULL && ep_decode_params(params, command, arena, error) && ep_check_patch(command, error) &&
+                 ep_world_apply(copy, command, NULL, error);
     cJSON_Delete(params);
     return works || EP_WITHIN(error, "params");
 }
@@ -55,8 +57,7 @@ static bool rehearse_all(const ep_call *call, ep_command *commands, ep_arena *ar
 static cJSON *apply_batch(const ep_call *call)
 {
     size_t count = ((const batch_params *)call->params)->count;
-    if (ep_core_fault(call->core) != NULL) {
-        *call->error = *ep_core_fault(call->core);
+    if (!ep_check_writable(call->core, call->error)) {
         return NULL;
     }
     ep_arena arena = {0};

@@ -1,6 +1,7 @@
 #include "server/core/core.h"
 
 #include "server/core/history.h"
+#include "server/core/playback.h"
 #include "server/core/presence.h"
 #include "server/core/replication.h"
 #include "server/core/rpc.h"
@@ -24,6 +25,21 @@ static const double CHORE_BUDGET = 0.004;
 static const double MOST_LAG = 1;
 static const double COMPLAINT_INTERVAL = 30;
 
+static void recall(ep_core *core, const ep_batch *recalled)
+{
+    ep_accounts_recall(&core->accounts, recalled);
+    if (ep_is_playback(core)) {
+        return;
+    }
+    if (recalled->events.count > 0 && recalled->events.items[recalled->events.count - 1].seq == core->last_event) {
+        EP_EACH (event, &recalled->events) {
+            ep_remember_event(core, event->seq, event->json);
+        }
+    }
+    ep_dismiss_the_stranded(core);
+    ep_publish_events(core);
+}
+
 ep_core *ep_core_create(ep_world *world, const ep_core_settings *settings, double now)
 {
     ep_core *core = EP_NEW(ep_core);
@@ -40,12 +56,13 @@ ep_core *ep_core_create(ep_world *world, const ep_core_settings *settings, doubl
         .idle_since = now,
         .gauges = {.started_at = now, .sampled_at = now, .sampled_tick = ep_world_tick(world)},
     };
+    ep_restart_events(core);
     if (settings->recalled != NULL) {
-        ep_accounts_recall(&core->accounts, settings->recalled);
-        EP_EACH (event, &settings->recalled->events) {
-            ep_remember_event(core, event->seq, event->json);
-        }
-        ep_dismiss_the_stranded(core);
+        recall(core, settings->recalled);
+    }
+    if (ep_is_playback(core)) {
+        core->playback =
+            (ep_playback){.first_tick = settings->reel->first_tick, .last_tick = settings->reel->last_tick};
     }
     return core;
 }
@@ -60,7 +77,9 @@ void ep_core_destroy(ep_core *core)
     ep_batch_clear(&core->saving.recorder.open);
     ep_batch_clear(&core->saving.sealed);
     ep_accounts_free(&core->accounts);
-    ep_forget_events(core);
+    ep_restart_events(core);
+    ep_world_destroy(core->playback.world);
+    free(core->recent_events.items);
     ep_arena_free(&core->effect_bytes);
     free(core->sessions.items);
     free(core->effects.items);
@@ -93,10 +112,11 @@ static void slow_the_clock(ep_core *core)
 static void advance(ep_core *core, size_t budget)
 {
     int64_t target = ep_pacing_target(&core->pacing, core->now);
-    if (may_advance(core) && target > ep_world_tick(core->world)) {
+    if (may_advance(core) && (target > ep_world_tick(core->world) || ep_is_playback(core))) {
         double start = ep_phase_start(core);
+        target = target < ep_warp_limit(core) ? target : ep_warp_limit(core);
         bool has_arrived =
-            ep_world_advance(core->world, target < ep_warp_limit(core) ? target : ep_warp_limit(core), budget);
+            ep_is_playback(core) ? ep_play_to(core, target, budget) : ep_world_advance(core->world, target, budget);
         ep_publish_events(core);
         ep_end_warp_if_due(core);
         ep_phase_end(core, EP_PHASE_SIMULATE, start);
@@ -222,6 +242,9 @@ static void handle(ep_core *core, const ep_happening *happening)
         }
         ep_note_stored(core, happening);
         break;
+    case EP_FETCHED:
+        ep_note_fetched(core, happening->failure);
+        break;
     case EP_STOP:
         drain(core);
         break;
@@ -254,10 +277,10 @@ ep_reaction ep_core_handle(ep_core *core, const ep_happening *happening)
         stop(core);
     }
     ep_sample_clock(core);
-    double deadline = fmin(ep_keep_saving(core), core->chores_due);
+    double deadline = fmin(ep_is_playback(core) ? ep_keep_fetching(core) : ep_keep_saving(core), core->chores_due);
     deadline = core->is_draining && !core->is_stopping ? fmin(deadline, core->drain_until) : deadline;
     if (may_advance(core)) {
-        int64_t next = ep_world_next_tick(core->world);
+        int64_t next = ep_is_playback(core) ? ep_next_to_play(core) : ep_world_next_tick(core->world);
         deadline =
             fmin(deadline, ep_pacing_time_of(&core->pacing, next < ep_warp_limit(core) ? next : ep_warp_limit(core)));
     }

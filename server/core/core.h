@@ -4,6 +4,7 @@
 #pragma once
 
 #include "server/core/batch.h"
+#include "server/core/reel.h"
 #include "server/core/token.h"
 
 typedef struct ep_core ep_core;
@@ -22,6 +23,7 @@ typedef enum ep_happening_kind {
     EP_DATAGRAM,
     EP_TIMER,
     EP_STORED,    ///< The batch is on disk, and the save has `size` bytes, unless `failure` says why not.
+    EP_FETCHED,   ///< The reel is filled, unless `failure` says why not.
     EP_STOP,      ///< The second cuts a drain short.
     EP_ADVERTISE, ///< Clients are to be told that the UDP port is `size`.
 } ep_happening_kind;
@@ -42,6 +44,7 @@ typedef enum ep_effect_kind {
     EP_CLOSE,
     EP_SEND_DATAGRAM,
     EP_PERSIST, ///< The core lends `batch` until it hears EP_STORED.
+    EP_FETCH,   ///< The core lends the reel until it hears EP_FETCHED.
     EP_LOG,     ///< One line of text, with a terminator and no newline.
     EP_STOPPED, ///< All that can be saved is. No happening may follow but EP_CLOSED.
 } ep_effect_kind;
@@ -66,6 +69,8 @@ typedef struct ep_core_settings {
     ep_signer signer;
     double warp;
     uint16_t udp_port;
+    ep_reel
+        *reel; ///< Borrowed, and filled from the world's present, if the core is to play a save back. Otherwise NULL.
     double drain;              ///< Seconds for which a stop waits for the players to leave.
     double (*stopwatch)(void); ///< Seconds, for the metrics alone. It may be NULL.
     const ep_batch *recalled;  ///< What the save remembers of accounts and events, or NULL. It is copied.

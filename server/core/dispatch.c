@@ -4,8 +4,10 @@
 
 #include "epicycle/authority.h"
 #include "proto/json/codec.h"
+#include "proto/wire/packet.h"
 #include "server/core/authority.h"
 #include "server/core/methods.h"
+#include "server/core/saving.h"
 #include "sim/base/error.h"
 #include "sim/base/hash.h"
 
@@ -27,19 +29,18 @@ static bool decode_keyed(const cJSON *params, ep_command *command, const char **
     return is_sound;
 }
 
+static bool check_command(ep_core *core, const ep_session *session, const ep_command *command, ep_error *error)
+{
+    return ep_check_writable(core, error) && ep_check_patch(command, error) &&
+           ep_check_sight(core, session, &ep_command_types[command->method].params, &command->params, error) &&
+           (session->claims.role == EP_ROLE_ADMIN ||
+            ep_world_permits(core->world, session->claims.account, command, error));
+}
+
 static bool carry_out(ep_core *core, const ep_session *session, const ep_command *command, ep_id *created,
                       ep_error *error)
 {
-    if (ep_core_fault(core) != NULL) {
-        *error = *ep_core_fault(core);
-        return false;
-    }
-    if (!ep_check_sight(core, session, &ep_command_types[command->method].params, &command->params, error) ||
-        (session->claims.role != EP_ROLE_ADMIN &&
-         !ep_world_permits(core->world, session->claims.account, command, error))) {
-        return false;
-    }
-    return ep_submit(core, command, created, error);
+    return check_command(core, session, command, error) && ep_submit(core, command, created, error);
 }
 
 static uint64_t fingerprint_of(const ep_command *command)
@@ -96,11 +97,19 @@ static cJSON *run_command(ep_core *core, ep_session *session, ep_method method, 
     return result;
 }
 
-bool ep_dispatch_command(ep_core *core, ep_session *session, const ep_command *command, ep_error *error)
+bool ep_dispatch_input(ep_core *core, ep_session *session, const ep_input *input, ep_error *error)
 {
-    const ep_command_type *type = &ep_command_types[command->method];
-    return ep_check_rate(core, session, 1, error) && ep_check_caller(core, session, type->name, type->access, error) &&
-           carry_out(core, session, command, NULL, error);
+    char id[24];
+    ep_command command = ep_input_command(input, id);
+    const ep_command_type *type = &ep_command_types[command.method];
+    bool is_applied =
+        ep_check_rate(core, session, 1, error) && ep_check_caller(core, session, type->name, type->access, error) &&
+        check_command(core, session, &command, error) && ep_world_apply(core->world, &command, NULL, error);
+    if (is_applied) {
+        ep_record_input(&core->saving.recorder, input);
+        core->order.is_stale = true;
+    }
+    return is_applied;
 }
 
 static cJSON *run_query(ep_core *core, ep_session *session, const char *method, const cJSON *params, ep_arena *arena,

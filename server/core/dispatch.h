@@ -6,5 +6,5 @@
 /// The result, or NULL with `error` set. `params` may be NULL.
 cJSON *ep_dispatch(ep_core *core, ep_session *session, const char *method, const cJSON *params, ep_error *error);
 
-/// The same for a command that is already decoded, and has no result.
-bool ep_dispatch_command(ep_core *core, ep_session *session, const ep_command *command, ep_error *error);
+/// The same for an input from a report, which has no result.
+bool ep_dispatch_input(ep_core *core, ep_session *session, const ep_input *input, ep_error *error);

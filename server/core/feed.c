@@ -224,10 +224,8 @@ static void note_arrival(void *context, const ep_cargo *cargo)
 
 static void apply_input(ep_core *core, ep_session *session, const ep_input *input)
 {
-    char id[24];
     ep_error error;
-    ep_command command = ep_input_command(input, id);
-    if (!ep_dispatch_command(core, session, &command, &error) && error.reason != EP_RATE_LIMITED) {
+    if (!ep_dispatch_input(core, session, input, &error) && error.reason != EP_RATE_LIMITED) {
         cJSON *params = cJSON_CreateObject();
         ep_json_set_text(params, "reason", ep_reason_name(error.reason));
         ep_json_set(params, "message", ep_message_json(&error));

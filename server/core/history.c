@@ -17,18 +17,18 @@ void ep_remember_event(ep_core *core, uint64_t seq, const char *json)
     if (core->recent_events.count < EP_MAX_RECENT_EVENTS) {
         EP_PUSH(&core->recent_events, NULL);
     }
-    // Only a save that someone has edited has a gap, and there the ring just closes up.
-    core->last_event = core->recent_events.count == 1 ? seq : core->last_event + 1;
+    core->last_event = seq;
     free(*slot_of(core, core->last_event));
     *slot_of(core, core->last_event) = ep_text_copy(json);
 }
 
-void ep_forget_events(ep_core *core)
+void ep_restart_events(ep_core *core)
 {
     EP_EACH (json, &core->recent_events) {
         free(*json);
     }
-    free(core->recent_events.items);
+    core->recent_events.count = 0;
+    core->last_event = ep_world_stats(core->world).events;
 }
 
 typedef struct subscribe_params {
@@ -49,7 +49,7 @@ static cJSON *subscribe(const ep_call *call)
     uint64_t earliest = core->last_event - core->recent_events.count;
     if (after < earliest || after > core->last_event) {
         ep_error_set(call->error, EP_INVALID_PARAMS, "after",
-                     "it must be from %" PRIu64 " to %" PRIu64 "; older events are in the save's event table", earliest,
+                     "it must be from %" PRIu64 " to %" PRIu64 "; `epicycle export` gives older events", earliest,
                      core->last_event);
         return NULL;
     }

@@ -5,4 +5,5 @@
 
 /// Events come in order of `seq`.
 void ep_remember_event(ep_core *core, uint64_t seq, const char *json);
-void ep_forget_events(ep_core *core);
+/// Empties the memory, which then goes on from the world's latest event.
+void ep_restart_events(ep_core *core);

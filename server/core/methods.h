@@ -25,7 +25,8 @@ typedef struct ep_query_type {
 
 // Tables that each end in a zeroed entry.
 extern const ep_query_type ep_session_methods[], ep_query_methods[], ep_terrain_methods[], ep_planning_methods[],
-    ep_warp_methods[], ep_account_methods[], ep_history_methods[], ep_batch_methods[], ep_status_methods[];
+    ep_warp_methods[], ep_account_methods[], ep_history_methods[], ep_batch_methods[], ep_status_methods[],
+    ep_save_methods[], ep_playback_methods[];
 
 /// The method at `index` of all of the tables, or NULL past the end.
 const ep_query_type *ep_query_type_at(size_t index);

@@ -3,6 +3,7 @@
 #include <sodium.h>
 
 #include "epicycle/authority.h"
+#include "server/core/playback.h"
 #include "server/core/warp.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
@@ -51,7 +52,7 @@ static bool check_welcome(const ep_core *core, const ep_claims *claims, ep_error
 static void submit(ep_core *core, ep_method method, ep_player player)
 {
     ep_error error;
-    if (!ep_submit(core, &(ep_command){method, .params.player = player}, NULL, &error)) {
+    if (!ep_is_playback(core) && !ep_submit(core, &(ep_command){method, .params.player = player}, NULL, &error)) {
         ep_log_line(core, "\"%s\" has no entity: %s: %s", player.account, error.path, error.message);
     }
 }

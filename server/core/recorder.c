@@ -2,6 +2,7 @@
 
 #include "proto/json/codec.h"
 #include "proto/json/records.h"
+#include "proto/json/world_file.h"
 #include "sim/world/commands.h"
 
 /// Looks since a checkpoint that call for another: some tenths of a second of replay.
@@ -12,7 +13,11 @@ enum {
 
 ep_recorder ep_recorder_start(ep_world *world)
 {
-    return (ep_recorder){.world = world, .sealed_tick = ep_world_tick(world)};
+    ep_stats stats = ep_world_stats(world);
+    ep_world_take_changes(world, &(size_t){0});
+    // The looks that loading took count toward the next checkpoint, or a server that keeps crashing would never get
+    // one.
+    return (ep_recorder){.world = world, .sealed_tick = ep_world_tick(world), .patches_at_checkpoint = stats.patches};
 }
 
 static const char *kept(ep_recorder *recorder, cJSON *json)
@@ -26,9 +31,21 @@ static const char *kept(ep_recorder *recorder, cJSON *json)
 void ep_record_command(ep_recorder *recorder, const ep_command *command)
 {
     const char *params = kept(recorder, ep_encode_params(command));
-    EP_PUSH(&recorder->open.commands,
-            (ep_journal_command){ep_world_tick(recorder->world), ep_command_types[command->method].name, params});
+    EP_PUSH(&recorder->open.entries,
+            (ep_entry){ep_world_tick(recorder->world), ep_command_types[command->method].name, params});
     recorder->commands_since_checkpoint++;
+}
+
+void ep_record_input(ep_recorder *recorder, const ep_input *input)
+{
+    EP_PUSH(&recorder->open.entries, (ep_entry){ep_world_tick(recorder->world),
+                                                .input = ep_arena_copy(&recorder->open.arena, input, sizeof *input)});
+}
+
+void ep_record_bookmark(ep_recorder *recorder, const char *name, bool is_removal)
+{
+    EP_PUSH(&recorder->open.entries, (ep_entry){ep_world_tick(recorder->world),
+                                                .bookmark = ep_arena_text(&recorder->open.arena, name), is_removal});
 }
 
 const char *ep_record_event(ep_recorder *recorder, const ep_event *event)
@@ -41,8 +58,8 @@ const char *ep_record_event(ep_recorder *recorder, const ep_event *event)
 
 bool ep_recorder_has_news(const ep_recorder *recorder)
 {
-    return recorder->open.commands.count > 0 || recorder->open.events.count > 0 || recorder->open.bans.count > 0 ||
-           ep_world_tick(recorder->world) > recorder->sealed_tick;
+    return recorder->wants_checkpoint || recorder->open.entries.count > 0 || recorder->open.events.count > 0 ||
+           recorder->open.bans.count > 0 || ep_world_tick(recorder->world) > recorder->sealed_tick;
 }
 
 /// A checkpoint may write every entity, so a large world waits for proportionally more work.
@@ -53,18 +70,46 @@ static bool is_replay_slow(const ep_recorder *recorder, ep_stats stats)
     return work >= CHECKPOINT_LOOKS + LOOKS_PER_COMMAND * (uint64_t)stats.entities;
 }
 
+static void add_definition(ep_batch *batch, const ep_world *world)
+{
+    char *definition = ep_write_definition(ep_world_definition(world));
+    batch->definition = ep_arena_text(&batch->arena, definition);
+    free(definition);
+}
+
 ep_batch ep_recorder_seal(ep_recorder *recorder, bool with_checkpoint)
 {
     ep_world *world = recorder->world;
+    ep_stats stats = ep_world_stats(world);
     ep_batch batch = recorder->open;
     recorder->open = (ep_batch){0};
     recorder->sealed_tick = ep_world_tick(world);
     batch.end = (ep_checkpoint){.tick = ep_world_tick(world), .hash = ep_world_hash(world)};
-    batch.has_checkpoint = with_checkpoint || is_replay_slow(recorder, ep_world_stats(world));
+    ep_take_digests(world, &batch.digests);
+    if (stats.patches != recorder->patches_at_checkpoint) {
+        add_definition(&batch, world);
+    }
+    batch.has_checkpoint =
+        with_checkpoint || recorder->wants_checkpoint || batch.definition != NULL || is_replay_slow(recorder, stats);
     if (batch.has_checkpoint) {
         batch.end = ep_world_save_changes(world, ep_batch_add_row, &batch);
-        recorder->looks_at_checkpoint = ep_world_stats(world).looks;
-        recorder->commands_since_checkpoint = 0;
+        *recorder = (ep_recorder){world, .sealed_tick = batch.end.tick, stats.looks, 0, stats.patches};
     }
+    return batch;
+}
+
+static void skip_row(void *context, const ep_row *row)
+{
+    (void)context, (void)row;
+}
+
+ep_batch ep_recorder_seal_first(ep_recorder *recorder, uint64_t fingerprint)
+{
+    ep_world_save_changes(recorder->world, skip_row, NULL);
+    ep_batch batch = ep_recorder_seal(recorder, true);
+    ep_world_save(recorder->world, ep_batch_add_row, &batch);
+    add_definition(&batch, recorder->world);
+    batch.is_start = true;
+    batch.fingerprint = fingerprint;
     return batch;
 }

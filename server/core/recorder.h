@@ -7,7 +7,8 @@ typedef struct ep_recorder {
     ep_world *world;
     ep_batch open;
     int64_t sealed_tick;
-    uint64_t looks_at_checkpoint, commands_since_checkpoint;
+    uint64_t looks_at_checkpoint, commands_since_checkpoint, patches_at_checkpoint;
+    bool wants_checkpoint;
 } ep_recorder;
 
 /// Starts from a world whose present is already in the save. Clear `open` to end.
@@ -15,6 +16,8 @@ ep_recorder ep_recorder_start(ep_world *world);
 
 /// Records a command that has just been applied.
 void ep_record_command(ep_recorder *recorder, const ep_command *command);
+void ep_record_input(ep_recorder *recorder, const ep_input *input);
+void ep_record_bookmark(ep_recorder *recorder, const char *name, bool is_removal);
 /// Records an event, and returns its JSON, which lasts until the batch is sealed.
 const char *ep_record_event(ep_recorder *recorder, const ep_event *event);
 
@@ -24,3 +27,6 @@ bool ep_recorder_has_news(const ep_recorder *recorder);
 /// Ends the open batch at the present, and hands it over. It gets a checkpoint if that is asked for, or if replaying
 /// from the last one has become slow.
 ep_batch ep_recorder_seal(ep_recorder *recorder, bool with_checkpoint);
+
+/// The same for the first batch of a save, whose checkpoint has everything.
+ep_batch ep_recorder_seal_first(ep_recorder *recorder, uint64_t fingerprint);

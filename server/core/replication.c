@@ -40,6 +40,16 @@ static bool sees(ep_core *core, const ep_session *session, const ep_event *event
     return false;
 }
 
+void ep_reset_feeds(ep_core *core)
+{
+    for (size_t number = 0; number < core->sessions.count; number++) {
+        ep_session *session = ep_session_at(core, number);
+        if (session != NULL && session->feed != NULL) {
+            ep_feed_reset(core, session);
+        }
+    }
+}
+
 void ep_publish_events(ep_core *core)
 {
     size_t count;
@@ -47,6 +57,9 @@ void ep_publish_events(ep_core *core)
     for (size_t i = 0; i < count; i++) {
         const char *json = ep_record_event(&core->saving.recorder, &events[i]);
         ep_remember_event(core, events[i].seq, json);
+        if (events[i].kind == EP_EVENT_PATCHED && events[i].method != EP_PLAYERS_SET) {
+            ep_reset_feeds(core);
+        }
         for (size_t number = 0; number < core->sessions.count; number++) {
             ep_session *session = ep_session_at(core, number);
             if (session != NULL && sees(core, session, &events[i])) {
@@ -113,7 +126,10 @@ void ep_follow(ep_world *world, ep_watch *watch)
         memcpy(watch->view.frame, viewer.frame, sizeof viewer.frame);
     }
     if (!ep_world_get_frame(world, watch->view.frame, now, &frame, &error)) {
-        memcpy(watch->view.frame, watch->outside, sizeof watch->outside);
+        // A replay can go back to before a body was added.
+        bool exists = ep_world_get_frame(world, watch->outside, now, &frame, &error);
+        ep_format(watch->view.frame, sizeof watch->view.frame, "%s", exists ? frame.id : "universe");
+        memcpy(watch->outside, watch->view.frame, sizeof watch->outside);
         return;
     }
     while (frame.kind == EP_FRAME_INTERIOR && ep_world_get_frame(world, frame.parent, now, &frame, &error)) {

@@ -12,3 +12,6 @@ double ep_send_snapshots(ep_core *core, ep_session *session, double *spent);
 
 /// Brings a watch's frame up to date. A watch outlives its entity or its interior, and goes on from where that was.
 void ep_follow(ep_world *world, ep_watch *watch);
+
+/// Has every replica start again.
+void ep_reset_feeds(ep_core *core);

@@ -1,5 +1,7 @@
 #include "server/core/saving.h"
 
+#include "server/core/playback.h"
+#include "server/core/warp.h"
 #include "sim/base/error.h"
 
 #include <math.h>
@@ -14,9 +16,19 @@ const ep_error *ep_core_fault(const ep_core *core)
     return core->saving.fault.reason != EP_OK ? &core->saving.fault : NULL;
 }
 
+bool ep_check_writable(const ep_core *core, ep_error *error)
+{
+    if (ep_core_fault(core) != NULL) {
+        *error = *ep_core_fault(core);
+        return false;
+    }
+    return !ep_is_playback(core) ||
+           EP_FAIL(error, EP_READ_ONLY, "", "this is a replay; `epicycle fork` makes a world that can go another way");
+}
+
 uint64_t ep_await_store(ep_core *core)
 {
-    bool has_news = ep_recorder_has_news(&core->saving.recorder);
+    bool has_news = !ep_is_playback(core) && ep_recorder_has_news(&core->saving.recorder);
     core->saving.is_awaited |= has_news;
     return core->saving.sealed_count + has_news;
 }
@@ -94,7 +106,7 @@ static void note_failure(ep_core *core, const ep_error *failure)
     ep_error_set(&core->saving.fault, EP_CANNOT_SAVE, "", "the world is paused, because it cannot be saved: %s",
                  failure->message);
     core->saving.retry_at = core->is_stopping ? INFINITY : core->now + RETRY_INTERVAL;
-    ep_pacing_change(&core->pacing, core->now, ep_world_tick(core->world), 0);
+    ep_repace(core);
 }
 
 void ep_note_stored(ep_core *core, const ep_happening *stored)
@@ -110,14 +122,9 @@ void ep_note_stored(ep_core *core, const ep_happening *stored)
     if (ep_core_fault(core) != NULL) {
         ep_log_line(core, "saving works again, and the world goes on");
         saving->fault.reason = EP_OK;
-        ep_pacing_change(&core->pacing, core->now, ep_world_tick(core->world), core->warp);
+        ep_repace(core);
     }
     ep_batch_clear(&saving->sealed);
     saving->stored_count++;
-    EP_EACH (session, &core->sessions) {
-        if (*session != NULL) {
-            ep_session_release(core, *session);
-        }
-    }
-    ep_want_chores(core, core->now);
+    ep_release_all(core);
 }

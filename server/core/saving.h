@@ -6,6 +6,8 @@
 /// The number of the batch that will hold all that has happened so far. It will go as soon as the store is free.
 uint64_t ep_await_store(ep_core *core);
 
+/// Refuses a change to a world that is being played back, or cannot be saved.
+bool ep_check_writable(const ep_core *core, ep_error *error);
 /// Sends the next batch if it is time, and returns when to ask again.
 double ep_keep_saving(ep_core *core);
 

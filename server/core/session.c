@@ -143,6 +143,16 @@ void ep_session_release(ep_core *core, ep_session *session)
     }
 }
 
+void ep_release_all(ep_core *core)
+{
+    EP_EACH (session, &core->sessions) {
+        if (*session != NULL) {
+            ep_session_release(core, *session);
+        }
+    }
+    ep_want_chores(core, core->now);
+}
+
 char *ep_notification(const char *method, cJSON *params)
 {
     cJSON *json = cJSON_CreateObject();

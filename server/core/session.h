@@ -69,6 +69,16 @@ typedef struct ep_saving {
     ep_error fault; ///< Its reason is EP_OK unless the last write failed.
 } ep_saving;
 
+typedef struct ep_playback {
+    ep_world *world; ///< The last that a reel brought, or NULL.
+    ep_ask wanted;
+    int64_t wanted_tick;
+    uint64_t answers; ///< The replies that the fetch under way will release.
+    double poll_at;
+    int64_t first_tick, last_tick;
+    bool is_with_store, is_stalled, has_failed;
+} ep_playback;
+
 /// What an admin asked of the clock, and when any warp has to end.
 typedef struct ep_warp_order {
     double rate;
@@ -91,6 +101,7 @@ struct ep_core {
     uint64_t first_event, last_event;
     double complained_at;
     ep_saving saving;
+    ep_playback playback;
     EP_ARRAY(ep_session *) sessions; ///< By number, with gaps.
     size_t session_count, player_count;
     double idle_since;
@@ -121,6 +132,7 @@ void ep_send_when_stored(ep_core *core, ep_session *session, char *line);
 /// Sends whatever no longer has to wait, and closes a session that has ended and has nothing more coming.
 void ep_session_release(ep_core *core, ep_session *session);
 
+void ep_release_all(ep_core *core);
 /// Applies a command and journals it.
 bool ep_submit(ep_core *core, const ep_command *command, ep_id *created, ep_error *error);
 

@@ -4,6 +4,7 @@
 #include "server/core/authority.h"
 #include "server/core/feed.h"
 #include "server/core/methods.h"
+#include "server/core/playback.h"
 #include "server/core/presence.h"
 #include "server/core/replication.h"
 #include "server/core/saving.h"
@@ -49,7 +50,7 @@ static cJSON *hello(const ep_call *call)
     ep_json_set_number(result, "protocol", EP_PROTOCOL_VERSION);
     ep_json_set_text(result, "version", EP_VERSION);
     ep_json_set_number(result, "rules", EP_RULES_VERSION);
-    ep_json_set_number(result, "generator", EP_GENERATOR_VERSION);
+    ep_json_set_number(result, "generator", ep_world_definition(call->world)->generator);
     ep_json_set_number(result, "tick_hz", ep_world_tick_hz(call->world));
     ep_json_set_number(result, "tick", (double)ep_world_tick(call->world));
     ep_json_set_number(result, "warp", call->core->warp);
@@ -58,6 +59,9 @@ static cJSON *hello(const ep_call *call)
     ep_id own = ep_world_player_entity(call->world, claims->account);
     if (own != 0) {
         ep_json_set(result, "entity", ep_json_id(own));
+    }
+    if (ep_is_playback(call->core)) {
+        ep_json_set(result, "replay", ep_playback_json(call->core));
     }
     ep_json_set(result, "udp", ep_udp_offer(call->core, call->session));
     return result;

@@ -6,6 +6,7 @@
 #include "epicycle/authority.h"
 #include "epicycle/plan.h"
 #include "server/core/methods.h"
+#include "server/core/playback.h"
 #include "sim/base/error.h"
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
@@ -29,13 +30,18 @@ static double wanted_rate(const ep_core *core)
     return core->order.rate == 1 && isfinite(lowest) ? lowest : core->order.rate;
 }
 
+void ep_repace(ep_core *core)
+{
+    bool is_held = ep_core_fault(core) != NULL || core->playback.is_stalled;
+    ep_pacing_change(&core->pacing, core->now, ep_world_tick(core->world), is_held ? 0 : core->warp);
+}
+
 void ep_review_warp(ep_core *core)
 {
     core->order.is_stale = true;
     if (wanted_rate(core) != core->warp) {
         core->warp = wanted_rate(core);
-        ep_pacing_change(&core->pacing, core->now, ep_world_tick(core->world),
-                         ep_core_fault(core) == NULL ? core->warp : 0);
+        ep_repace(core);
     }
 }
 
@@ -170,7 +176,7 @@ static cJSON *set_warp(const ep_call *call)
 
 static cJSON *request_warp(const ep_call *call)
 {
-    if (!ep_world_definition(call->world)->players.choose_warp) {
+    if (!ep_world_definition(call->world)->players.choose_warp || ep_is_playback(call->core)) {
         ep_error_set(call->error, EP_FORBIDDEN, "", "in this world only an admin sets the warp");
         return NULL;
     }

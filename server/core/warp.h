@@ -6,6 +6,8 @@
 /// Sets the clock from the admin's order and the players' requests. Call it when either changes.
 void ep_review_warp(ep_core *core);
 
+/// Has the pacing go on from the present, or stand still while the world cannot be saved or a replay has run out.
+void ep_repace(ep_core *core);
 /// The tick that the world must not pass at its present rate.
 int64_t ep_warp_limit(ep_core *core);
 

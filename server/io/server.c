@@ -44,6 +44,19 @@ static void on_batch_written(uv_work_t *work, int status)
                                     .failure = adapter->has_worked ? NULL : &adapter->job_error});
 }
 
+static void fetch(uv_work_t *work)
+{
+    ep_adapter *adapter = work->data;
+    adapter->has_worked = ep_store_fetch(adapter->hosted->store, adapter->hosted->settings.reel, &adapter->job_error);
+}
+
+static void on_fetched(uv_work_t *work, int status)
+{
+    (void)status;
+    ep_adapter *adapter = work->data;
+    ep_tell(adapter, (ep_happening){EP_FETCHED, .failure = adapter->has_worked ? NULL : &adapter->job_error});
+}
+
 static void carry_out(ep_adapter *adapter, const ep_effect *effect)
 {
     const ep_connection *connections = adapter->connections.items;
@@ -61,6 +74,9 @@ static void carry_out(ep_adapter *adapter, const ep_effect *effect)
     case EP_PERSIST:
         adapter->batch = effect->batch;
         uv_queue_work(&adapter->loop, &adapter->job, write_batch, on_batch_written);
+        break;
+    case EP_FETCH:
+        uv_queue_work(&adapter->loop, &adapter->job, fetch, on_fetched);
         break;
     case EP_LOG:
         ep_log_info(adapter->hosting->log, "%s", (const char *)effect->bytes);

@@ -1,19 +1,21 @@
 #include "server/store/database.h"
 
-#include "proto/worlds/bundled.h"
-#include "sim/base/error.h"
-#include "sim/base/text.h"
+#include <string.h>
 
-/// The files of migrations/, in order. tools/embed writes this table.
-extern const ep_embedded ep_migrations[];
+bool ep_db_damaged(const ep_store *store, const char *how, ep_error *error)
+{
+    return EP_FAIL(error, EP_BAD_SAVE, "", "%s: the save is damaged: %s%s", store->path, how,
+                   store->is_salvaging ? "" : "; `epicycle recover` copies out the last sound state");
+}
 
 bool ep_db_fail(const ep_store *store, ep_error *error)
 {
     int code = sqlite3_errcode(store->db);
     int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(store->db) : 0;
-    bool is_damage = code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR;
-    return EP_FAIL(error, is_damage ? EP_BAD_SAVE : EP_IO_ERROR, "", "%s: %s%s%s%s", store->path,
-                   is_damage ? "the save is damaged: " : "", sqlite3_errmsg(store->db), cause != 0 ? ": " : "",
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR) {
+        return ep_db_damaged(store, sqlite3_errmsg(store->db), error);
+    }
+    return EP_FAIL(error, EP_IO_ERROR, "", "%s: %s%s%s", store->path, sqlite3_errmsg(store->db), cause != 0 ? ": " : "",
                    cause != 0 ? strerror(cause) : "");
 }
 
@@ -44,8 +46,7 @@ bool ep_db_read_row(ep_store *store, sqlite3_stmt *statement, int64_t *values, i
         values[i] = sqlite3_column_int64(statement, i);
     }
     if (status == SQLITE_DONE) {
-        ep_error_set(error, EP_BAD_SAVE, "", "%s: the save is damaged: a row that it must have is missing",
-                     store->path);
+        ep_db_damaged(store, "a row that it must have is missing", error);
     } else if (status != SQLITE_ROW) {
         ep_db_fail(store, error);
     }
@@ -53,9 +54,52 @@ bool ep_db_read_row(ep_store *store, sqlite3_stmt *statement, int64_t *values, i
     return status == SQLITE_ROW;
 }
 
-bool ep_db_end(ep_store *store, bool is_well, ep_error *error)
+bool ep_db_each(ep_store *store, sqlite3_stmt *statement, void (*take)(void *context, sqlite3_stmt *row), void *context,
+                ep_error *error)
 {
+    int status = SQLITE_ERROR;
+    while (statement != NULL && (status = sqlite3_step(statement)) == SQLITE_ROW) {
+        if (take != NULL) {
+            take(context, statement);
+        }
+    }
+    bool is_done = statement != NULL && (status == SQLITE_DONE || ep_db_fail(store, error));
+    sqlite3_finalize(statement);
+    return is_done;
+}
+
+bool ep_db_begin_reading(ep_store *store, ep_error *error)
+{
+    return ep_db_run(store, "SAVEPOINT reading", error);
+}
+
+void ep_db_end_reading(ep_store *store)
+{
+    sqlite3_exec(store->db, "RELEASE reading", NULL, NULL, NULL);
+}
+
+bool ep_db_begin_writing(ep_store *store, ep_error *error)
+{
+    if (store->is_migrating && !ep_db_end_writing(store, true, error)) {
+        return false;
+    }
+    if (store->version > 0 && store->version < ep_db_latest_version()) {
+        return ep_db_modernise(store, EP_STORE_WRITE, error) && ep_db_begin_writing(store, error);
+    }
+    // The log lets readers work beside the writer. It starts only now, so that a save that fails to load is untouched,
+    // and not for a new save, so that a crash leaves either all of that or an empty file.
+    if (store->version > 0 && !store->is_logging_ahead) {
+        store->is_logging_ahead =
+            ep_db_run(store, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864", error);
+    }
+    return (store->version == 0 || store->is_logging_ahead) && ep_db_run(store, "BEGIN IMMEDIATE", error);
+}
+
+bool ep_db_end_writing(ep_store *store, bool is_well, ep_error *error)
+{
+    store->is_migrating = false;
     if (is_well && ep_db_run(store, "COMMIT", error)) {
+        store->version = ep_db_latest_version();
         return true;
     }
     // Some failures have rolled back already, so this one's own is of no interest.
@@ -63,24 +107,23 @@ bool ep_db_end(ep_store *store, bool is_well, ep_error *error)
     return false;
 }
 
-int ep_db_latest_version(void)
+int ep_db_copy(sqlite3 *to, ep_store *source)
 {
-    int count = 0;
-    while (ep_migrations[count].name != NULL) {
-        count++;
-    }
-    return count;
-}
-
-bool ep_db_migrate(ep_store *store, ep_error *error)
-{
-    for (int version = store->version; version < ep_db_latest_version(); version++) {
-        if (!ep_db_run(store, ep_migrations[version].text, error)) {
-            return false;
+    enum {
+        PAGES_A_STEP = 4096
+    };
+    // While the source is being read it shows one moment, so that a writer cannot make the copy start again.
+    int status = sqlite3_exec(source->db, "SAVEPOINT reading; PRAGMA schema_version", NULL, NULL, NULL);
+    sqlite3_backup *backup = status == SQLITE_OK ? sqlite3_backup_init(to, "main", source->db, "main") : NULL;
+    while (backup != NULL && (status = sqlite3_backup_step(backup, PAGES_A_STEP)) == SQLITE_OK) {
+        if (source->show != NULL) {
+            source->show(1 - (double)sqlite3_backup_remaining(backup) / sqlite3_backup_pagecount(backup));
         }
     }
-    char stamp[96];
-    ep_format(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d", EP_APPLICATION_ID,
-              ep_db_latest_version());
-    return ep_db_run(store, stamp, error);
+    sqlite3_backup_finish(backup);
+    ep_db_end_reading(source);
+    if (status != SQLITE_DONE) {
+        return status != SQLITE_OK ? status : SQLITE_ERROR;
+    }
+    return sqlite3_exec(to, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
 }

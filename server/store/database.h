@@ -1,9 +1,9 @@
 // What a store is inside, and the few ways in which this folder talks to SQLite.
 #pragma once
 
+#include "server/store/checksum.h"
 #include "server/store/store.h"
-
-#include <sqlite3.h>
+#include "sim/base/error.h"
 
 /// "Epic", in the header of every save.
 #define EP_APPLICATION_ID 0x45706963
@@ -11,29 +11,59 @@
 struct ep_store {
     const char *path;
     sqlite3 *db;
-    int lock; ///< A descriptor of the file, which holds a writer's lock, or -1.
+    sqlite3_stmt *journal; ///< Kept for reading the journal, or NULL.
+    int lock;              ///< A descriptor of the file, which holds a writer's lock, or -1.
     bool is_created, is_logging_ahead;
+    int version;       ///< Of the file's schema. 0 is an empty file.
+    bool is_migrating; ///< A transaction is open that has brought the schema up to date.
+    char *backup_path;
+    bool is_salvaging; ///< Mend what can be mended, rather than refuse it.
     size_t size;
-    int version; ///< Of the schema. 0 is an empty file.
+    double keep;
+    int64_t failed_at; ///< The journal's last seq before a write that failed, or 0.
+    void (*show)(double part);
 };
 
 /// Sets `error` from SQLite's last, and is false.
 bool ep_db_fail(const ep_store *store, ep_error *error);
-
+/// The same for damage that SQLite cannot see.
+bool ep_db_damaged(const ep_store *store, const char *how, ep_error *error);
 /// Runs statements that take no parameter and give no row.
 bool ep_db_run(ep_store *store, const char *sql, ep_error *error);
-
 /// A statement with integers bound to its first parameters, or NULL.
 sqlite3_stmt *ep_db_prepare(ep_store *store, const char *sql, const int64_t *values, size_t count, ep_error *error);
 #define EP_DB_QUERY(store, sql, error, ...)                                                                            \
     ep_db_prepare(store, sql, (const int64_t[]){__VA_ARGS__}, EP_COUNT(((const int64_t[]){__VA_ARGS__})), error)
 
-/// Reads the integers of the one row that `statement` gives, and finalises it. No row means a damaged save.
+// Each of these takes a statement, which may be NULL for one that has already failed, and finalises it.
+/// Reads the integers of its one row. No row means a damaged save.
 bool ep_db_read_row(ep_store *store, sqlite3_stmt *statement, int64_t *values, int count, ep_error *error);
+/// Runs it to its end, and gives each row to `take` unless that is NULL.
+bool ep_db_each(ep_store *store, sqlite3_stmt *statement, void (*take)(void *context, sqlite3_stmt *row), void *context,
+                ep_error *error);
 
+static inline bool ep_db_do(ep_store *store, sqlite3_stmt *statement, ep_error *error)
+{
+    return ep_db_each(store, statement, NULL, NULL, error);
+}
+
+/// Starts a transaction that only reads. It sees one prefix of history, even while a server appends to it.
+bool ep_db_begin_reading(ep_store *store, ep_error *error);
+void ep_db_end_reading(ep_store *store);
+/// Starts one that writes. The first completes a migration.
+bool ep_db_begin_writing(ep_store *store, ep_error *error);
 /// Commits if all is well, and otherwise rolls back. It says whether the transaction held.
-bool ep_db_end(ep_store *store, bool is_well, ep_error *error);
+bool ep_db_end_writing(ep_store *store, bool is_well, ep_error *error);
+/// Copies every page of one connection's database to another's. Returns SQLite's status.
+int ep_db_copy(sqlite3 *to, ep_store *source);
 
+// migrate.c
+int ep_db_latest_version(void);
 /// Brings the schema up to date, inside the caller's transaction.
 bool ep_db_migrate(ep_store *store, ep_error *error);
-int ep_db_latest_version(void);
+/// Has an older file seem to be in the latest format, with no change to it yet.
+bool ep_db_modernise(ep_store *store, ep_store_mode mode, ep_error *error);
+
+// retention.c
+/// Thins a little of the oldest history if the save is too large, inside the caller's transaction.
+bool ep_db_thin(ep_store *store, ep_error *error);

@@ -102,10 +102,13 @@ static bool connect_database(ep_store *store, ep_store_mode mode, ep_error *erro
         SQLITE_OK) {
         return ep_db_fail(store, error);
     }
+    ep_add_checksums(store->db);
     sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    return read_version(store, mode, error) && ep_db_run(store, "PRAGMA synchronous = FULL", error);
+    return read_version(store, mode, error) &&
+           ep_db_run(store, "PRAGMA synchronous = FULL; PRAGMA cell_size_check = ON", error) &&
+           (store->version == 0 || store->version == ep_db_latest_version() || ep_db_modernise(store, mode, error));
 }
 
 ep_store *ep_store_open(const char *path, ep_store_mode mode, ep_error *error)
@@ -129,16 +132,32 @@ size_t ep_store_size(const ep_store *store)
     return store->size;
 }
 
+const char *ep_store_backup_path(const ep_store *store)
+{
+    return store->backup_path;
+}
+
+void ep_store_show_progress(ep_store *store, void (*show)(double part))
+{
+    store->show = show;
+}
+
 void ep_store_close(ep_store *store)
 {
     if (store == NULL) {
         return;
     }
+    sqlite3_finalize(store->journal);
     if (store->is_logging_ahead) {
         // If a reader is in the way, the log stays beside the file, which is just as safe.
         sqlite3_exec(store->db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
     }
+    bool is_unmigrated = store->backup_path != NULL && store->is_migrating;
     sqlite3_close(store->db);
+    if (is_unmigrated) {
+        unlink(store->backup_path);
+    }
+    free(store->backup_path);
     if (store->is_created && ep_store_is_empty(store)) {
         unlink(store->path);
     }
@@ -150,13 +169,11 @@ void ep_store_close(ep_store *store)
 
 bool ep_store_copy(ep_store *store, ep_store *source, ep_error *error)
 {
-    sqlite3_backup *backup = sqlite3_backup_init(store->db, "main", source->db, "main");
-    int status = backup != NULL ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
-    sqlite3_backup_finish(backup);
-    if (status != SQLITE_DONE) {
+    int status = ep_db_copy(store->db, source);
+    if (status != SQLITE_OK) {
         return EP_FAIL(error, EP_IO_ERROR, "", "%s: cannot copy %s: %s", store->path, source->path,
                        sqlite3_errstr(status));
     }
-    store->version = source->version;
+    store->version = ep_db_latest_version();
     return true;
 }

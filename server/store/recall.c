@@ -1,49 +1,60 @@
 // Reading back what a server remembers besides the world.
-#include "server/store/database.h"
+#include "server/store/restore.h"
 
-static const char *text_of(ep_batch *batch, sqlite3_stmt *row, int column)
+static void take_ban(void *context, sqlite3_stmt *row)
 {
-    const char *text = (const char *)sqlite3_column_text(row, column);
-    return ep_arena_text(&batch->arena, text != NULL ? text : "");
+    ep_batch *batch = context;
+    EP_PUSH(&batch->bans, (ep_ban){ep_column_text(batch, row, 0), ep_column_text(batch, row, 1)});
 }
 
-static void take_ban(ep_batch *batch, sqlite3_stmt *row)
+static void take_receipt(void *context, sqlite3_stmt *row)
 {
-    EP_PUSH(&batch->bans, (ep_ban){text_of(batch, row, 0), text_of(batch, row, 1)});
-}
-
-static void take_receipt(ep_batch *batch, sqlite3_stmt *row)
-{
+    ep_batch *batch = context;
     EP_PUSH(&batch->receipts,
-            (ep_receipt){text_of(batch, row, 0), text_of(batch, row, 1), (uint64_t)sqlite3_column_int64(row, 2),
-                         (ep_id)sqlite3_column_int64(row, 3)});
+            (ep_receipt){ep_column_text(batch, row, 0), ep_column_text(batch, row, 1),
+                         (uint64_t)sqlite3_column_int64(row, 2), (ep_id)sqlite3_column_int64(row, 3)});
 }
 
-static void take_event(ep_batch *batch, sqlite3_stmt *row)
+static void take_event(void *context, sqlite3_stmt *row)
 {
-    EP_PUSH(&batch->events,
-            (ep_journal_event){.seq = (uint64_t)sqlite3_column_int64(row, 0), .json = text_of(batch, row, 1)});
+    ep_batch *batch = context;
+    EP_PUSH(&batch->events, (ep_journal_event){(uint64_t)sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
+                                               .json = ep_column_text(batch, row, 4)});
 }
 
-static bool take_rows(ep_store *store, sqlite3_stmt *rows, void (*take)(ep_batch *, sqlite3_stmt *), ep_batch *batch,
-                      ep_error *error)
+bool ep_store_events(ep_store *store, uint64_t after, size_t limit, ep_batch *batch, ep_error *error)
 {
-    int status = SQLITE_ERROR;
-    while (rows != NULL && (status = sqlite3_step(rows)) == SQLITE_ROW) {
-        take(batch, rows);
+    static const char EVENTS[] = "SELECT " EP_EVENT_ROWS "WHERE seq > ? ORDER BY seq LIMIT ?";
+    return ep_db_each(store, EP_DB_QUERY(store, EVENTS, error, (int64_t)after, (int64_t)limit), take_event, batch,
+                      error);
+}
+
+/// The latest events that have no gap among them.
+static bool recall_events(ep_store *store, ep_batch *batch, ep_error *error)
+{
+    static const char LATEST[] = "SELECT " EP_EVENT_ROWS "WHERE seq > (SELECT max(seq) FROM event) - ? ORDER BY seq";
+    if (!ep_db_each(store, EP_DB_QUERY(store, LATEST, error, EP_MAX_RECENT_EVENTS), take_event, batch, error)) {
+        return false;
     }
-    bool is_read = rows != NULL && (status == SQLITE_DONE || ep_db_fail(store, error));
-    sqlite3_finalize(rows);
-    return is_read;
+    size_t kept = 0;
+    EP_EACH (event, &batch->events) {
+        kept = kept > 0 && batch->events.items[kept - 1].seq + 1 == event->seq ? kept : 0;
+        batch->events.items[kept++] = *event;
+    }
+    batch->events.count = kept;
+    return true;
 }
 
 bool ep_store_recall(ep_store *store, ep_batch *batch, ep_error *error)
 {
-    static const char BANS[] = "SELECT account, reason FROM ban";
-    static const char RECEIPTS[] = "SELECT account, key, request, created FROM receipt ORDER BY seq";
-    static const char EVENTS[] =
-        "SELECT seq, json FROM event WHERE seq > (SELECT max(seq) FROM event) - ? ORDER BY seq";
-    return take_rows(store, ep_db_prepare(store, BANS, NULL, 0, error), take_ban, batch, error) &&
-           take_rows(store, ep_db_prepare(store, RECEIPTS, NULL, 0, error), take_receipt, batch, error) &&
-           take_rows(store, EP_DB_QUERY(store, EVENTS, error, EP_MAX_RECENT_EVENTS), take_event, batch, error);
+    // A salvage takes whichever rows are sound.
+    const char *bans = store->is_salvaging
+                           ? "SELECT account, reason FROM ban WHERE checksum = checksum(account, reason)"
+                           : "SELECT " EP_BAN_ROWS;
+    const char *receipts = store->is_salvaging ? "SELECT account, key, request, created FROM receipt WHERE checksum = "
+                                                 "checksum(account, key, request, created) ORDER BY seq"
+                                               : "SELECT " EP_RECEIPT_ROWS "ORDER BY seq";
+    return ep_db_each(store, ep_db_prepare(store, bans, NULL, 0, error), take_ban, batch, error) &&
+           ep_db_each(store, ep_db_prepare(store, receipts, NULL, 0, error), take_receipt, batch, error) &&
+           (store->is_salvaging || recall_events(store, batch, error));
 }

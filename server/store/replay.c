@@ -1,224 +1,293 @@
-// Replaying a save. Loading, seeking and verifying are one walk along the journal, from different checkpoints.
-#include "proto/json/codec.h"
-#include "proto/json/records.h"
-#include "server/store/restore.h"
-#include "sim/base/error.h"
+// The walks that there are: to load, to resume, to verify, to salvage, and to fill a reel.
+#include "server/core/recorder.h"
+#include "server/store/walk.h"
 #include "sim/base/instant.h"
-#include "sim/world/commands.h"
 
 #include <inttypes.h>
-#include <string.h>
 
-/// Looks between drains of the world's events, which would otherwise pile up.
-enum {
-    STRIDE = 10000
-};
-
-typedef struct replay {
-    ep_store *store;
-    ep_world_file file;
-    ep_world *world;
-    sqlite3_stmt *events; ///< Those of the save, in step with the world's, when verifying.
-    ep_replay_report report;
-    ep_error *error;
-} replay;
-
-static bool diverged(replay *run, int64_t tick, const char *how)
+static bool is_old(const ep_walk_through *walk)
 {
-    return EP_FAIL(run->error, EP_DIVERGED, "", "%s: the replay differs from the save at tick %" PRId64 ": %s",
-                   run->store->path, tick, how);
+    return walk->start.rules < EP_RULES_VERSION;
 }
 
-static bool check_event(replay *run, const ep_event *event)
+static double seconds_at(const ep_walk_through *walk, int64_t tick)
 {
-    char *json = ep_json_finish(ep_event_json(event, ep_world_tick_hz(run->world)));
-    const char *saved =
-        sqlite3_step(run->events) == SQLITE_ROW ? (const char *)sqlite3_column_text(run->events, 0) : NULL;
-    bool is_same = saved != NULL && strcmp(saved, json) == 0;
-    free(json);
-    run->report.events++;
-    if (!is_same) {
-        ep_error_set(run->error, EP_DIVERGED, "",
-                     "event %" PRIu64 ", a %s of entity %" PRIu64 ", is not as it was saved", event->seq,
-                     ep_event_name(event->kind), event->entity);
-    }
-    return is_same || diverged(run, event->at.tick, run->error->message);
+    return ep_instant_seconds(ep_at_tick(tick), ep_world_tick_hz(walk->world));
 }
 
-static bool drain_events(replay *run)
+/// Says why a walk that has stopped did not come to its goal.
+static bool check_arrival(ep_walk_through *walk, ep_reading reading)
 {
-    size_t count;
-    const ep_event *events = ep_world_take_events(run->world, &count);
-    for (size_t i = 0; run->events != NULL && i < count; i++) {
-        if (!check_event(run, &events[i])) {
-            return false;
-        }
+    const char *path = walk->store->path;
+    if (reading == EP_READ_FAILED) {
+        return walk->error->reason == EP_DIVERGED && is_old(walk) &&
+               EP_FAIL(walk->error, EP_DIVERGED, "",
+                       "%s: version %d of the rules wrote that moment, and version %d does not reproduce it; the "
+                       "checkpoint before it is at %.15g s",
+                       path, (int)walk->start.rules, EP_RULES_VERSION, seconds_at(walk, walk->start.state.tick));
     }
-    return true;
+    if (walk->has_arrived || walk->agreed.tick == walk->goal.tick ||
+        (reading == EP_READ_END && walk->goal.tick == EP_NEVER)) {
+        return true;
+    }
+    double wanted = seconds_at(walk, walk->goal.tick);
+    return reading == EP_READ_END
+               ? EP_INVALID(walk->error, "",
+                            "%s: the save ends at %.15g s, before %.15g s; `epicycle run` can go on from it", path,
+                            seconds_at(walk, walk->agreed.tick), wanted)
+               : EP_INVALID(walk->error, "",
+                            "%s: its history at %.15g s has been thinned; `epicycle info` lists what is kept", path,
+                            wanted);
 }
 
-static bool advance_to(replay *run, int64_t tick)
+static bool start_near_goal(ep_walk_through *walk)
 {
-    if (tick < ep_world_tick(run->world) || tick > ep_last_tick(ep_world_tick_hz(run->world))) {
-        return diverged(run, ep_world_tick(run->world), "the journal's ticks are out of order");
+    ep_saved_checkpoint nearest;
+    if (!ep_find_checkpoint(walk->store, EP_AT_OR_BEFORE, walk->goal, &nearest, walk->error)) {
+        return false;
     }
-    for (bool has_arrived = false; !has_arrived;) {
-        has_arrived = ep_world_advance(run->world, tick, STRIDE);
-        if (!drain_events(run)) {
-            return false;
-        }
+    if (nearest.seq == 0) {
+        return walk->goal.tick == EP_NEVER
+                   ? ep_db_damaged(walk->store, "it has no checkpoint", walk->error)
+                   : EP_INVALID(walk->error, "",
+                                "%s: its history starts after that; `epicycle info` lists what is kept",
+                                walk->store->path);
     }
-    return true;
+    return ep_walk_from(walk, &nearest);
 }
 
-static bool apply_command(replay *run, const char *method, const char *params)
+/// Older rules may have left a tail that these play otherwise. The world goes on from whatever they make of it.
+static bool load(ep_walk_through *walk)
 {
-    ep_command command = {0};
-    ep_arena arena = {0};
-    cJSON *json = ep_json_parse(params, strlen(params), run->error);
-    bool is_applied =
-        json != NULL &&
-        (ep_method_named(method, &command.method) || EP_INVALID(run->error, "", "there is no such command")) &&
-        ep_decode_params(json, &command, &arena, run->error) && ep_world_apply(run->world, &command, NULL, run->error);
-    cJSON_Delete(json);
-    ep_arena_free(&arena);
-    run->report.commands++;
-    if (!is_applied) {
-        ep_error_locate(run->error, method);
+    if (!start_near_goal(walk)) {
+        return false;
     }
-    return is_applied ? drain_events(run) : diverged(run, ep_world_tick(run->world), run->error->message);
+    walk->is_lenient = is_old(walk) && walk->goal.tick == EP_NEVER;
+    ep_saved_checkpoint start = walk->start;
+    if (check_arrival(walk, ep_walk_on(walk))) {
+        return true;
+    }
+    // A checkpoint can always be viewed, even if what came after it in the same tick cannot.
+    return walk->error->reason == EP_DIVERGED && is_old(walk) && start.state.tick == walk->goal.tick &&
+           ep_walk_from(walk, &start);
 }
 
-/// A checkpoint is sound if its rows restore, which checks them against its hash, and that hash is the replay's.
-static bool check_checkpoint(replay *run, int64_t seq)
+static ep_world *take_walk(ep_walk_through *walk, bool (*go)(ep_walk_through *walk))
 {
-    ep_world *restored = ep_restore_checkpoint(run->store, &run->file.definition, seq, run->error);
-    bool is_sound =
-        restored != NULL && (ep_world_hash(restored) == ep_world_hash(run->world) ||
-                             diverged(run, ep_world_tick(run->world), "the checkpoint holds another state"));
-    ep_world_destroy(restored);
-    run->report.checkpoints++;
+    if (!ep_db_begin_reading(walk->store, walk->error)) {
+        return NULL;
+    }
+    ep_world *world = ep_walk_end(walk, go(walk));
+    ep_db_end_reading(walk->store);
+    return world;
+}
+
+ep_world *ep_store_load(ep_store *store, ep_moment moment, ep_error *error)
+{
+    return take_walk(&(ep_walk_through){store, moment, .error = error}, load);
+}
+
+static bool start_afresh(ep_store *store, ep_world *world, ep_error *error)
+{
+    int64_t last_event = 0;
+    if (!ep_db_read_row(store, ep_db_prepare(store, "SELECT max(seq) FROM event", NULL, 0, error), &last_event, 1,
+                        error)) {
+        return false;
+    }
+    ep_world_skip_events(world, (uint64_t)last_event);
+    ep_recorder recorder = ep_recorder_start(world);
+    ep_batch batch = ep_recorder_seal(&recorder, true);
+    batch.is_start = true;
+    bool is_written = ep_store_write(store, &batch, error);
+    ep_batch_clear(&batch);
+    return is_written;
+}
+
+ep_world *ep_store_resume(ep_store *store, ep_error *error)
+{
+    ep_walk_through walk = {store, EP_THE_END, .error = error};
+    ep_world *world = take_walk(&walk, load);
+    if (world != NULL && !(is_old(&walk) ? start_afresh(store, world, error)
+                                         : !store->is_migrating || ep_db_end_writing(store, true, error))) {
+        ep_world_destroy(world);
+        return NULL;
+    }
+    return world;
+}
+
+static bool check_structure(ep_store *store, ep_error *error)
+{
+    static const char *const TABLES[] = {"SELECT " EP_BAN_ROWS,        "SELECT " EP_RECEIPT_ROWS,
+                                         "SELECT " EP_BOOKMARK_ROWS,   "SELECT " EP_EVENT_ROWS,
+                                         "SELECT " EP_CHECKPOINT_ROWS, "SELECT " EP_JOURNAL_ROWS};
+    static const char CHECK[] = "SELECT integrity_check = 'ok' FROM pragma_integrity_check(1)";
+    int64_t is_whole = 0;
+    bool is_sound = ep_db_read_row(store, ep_db_prepare(store, CHECK, NULL, 0, error), &is_whole, 1, error) &&
+                    (is_whole || ep_db_damaged(store, "it fails SQLite's integrity check", error));
+    for (size_t i = 0; is_sound && i < EP_COUNT(TABLES); i++) {
+        is_sound = ep_db_do(store, ep_db_prepare(store, TABLES[i], NULL, 0, error), error);
+    }
     return is_sound;
 }
 
-enum {
-    SEQ,
-    TICK,
-    METHOD,
-    PARAMS,
-    HASH,
-    HAS_CHECKPOINT
-};
-
-static bool follow_entry(replay *run, sqlite3_stmt *entry)
+/// Older rules always come before newer ones, so all that cannot be reproduced lies within one stretch.
+static void note_unreproduced(ep_walk_through *walk, int64_t until)
 {
-    const char *method = (const char *)sqlite3_column_text(entry, METHOD);
-    const char *params = (const char *)sqlite3_column_text(entry, PARAMS);
-    if (!advance_to(run, sqlite3_column_int64(entry, TICK))) {
-        return false;
-    }
-    if (method != NULL) {
-        return apply_command(run, method, params != NULL ? params : "");
-    }
-    run->report.marks++;
-    if (ep_world_hash(run->world) != (uint64_t)sqlite3_column_int64(entry, HASH)) {
-        return diverged(run, ep_world_tick(run->world), "the state's hash is not the one that was saved");
-    }
-    return run->events == NULL || !sqlite3_column_int(entry, HAS_CHECKPOINT) ||
-           check_checkpoint(run, sqlite3_column_int64(entry, SEQ));
+    ep_stretch *stretch = &walk->report.unreproduced;
+    *stretch = (ep_stretch){stretch->rules != 0 ? stretch->first_tick : walk->agreed.tick, until,
+                            walk->start.rules + (walk->start.rules == 0)};
 }
 
-static bool follow_journal(replay *run, int64_t after_seq, int64_t last_tick)
+static bool check_last_events(ep_walk_through *walk)
 {
-    sqlite3_stmt *entries =
-        EP_DB_QUERY(run->store,
-                    "SELECT j.seq, j.tick, method, params, j.hash, c.seq IS NOT NULL FROM journal AS j "
-                    "LEFT JOIN checkpoint AS c USING (seq) WHERE j.seq > ? ORDER BY j.seq",
-                    run->error, after_seq);
-    bool is_well = entries != NULL;
-    int status = SQLITE_DONE;
-    while (is_well && (status = sqlite3_step(entries)) == SQLITE_ROW &&
-           sqlite3_column_int64(entries, TICK) <= last_tick) {
-        is_well = follow_entry(run, entries);
+    return sqlite3_step(walk->events) == SQLITE_DONE || EP_FAIL(walk->error, EP_DIVERGED, "",
+                                                                "%s: the replay differs from the save at tick %" PRId64
+                                                                ": the save holds more events than it raised",
+                                                                walk->store->path, walk->agreed.tick);
+}
+
+static bool verify(ep_walk_through *walk)
+{
+    ep_saved_checkpoint next;
+    if (!check_structure(walk->store, walk->error) ||
+        !ep_find_checkpoint(walk->store, EP_AFTER_ROW, (ep_moment){0}, &next, walk->error)) {
+        return false;
     }
-    is_well = is_well && (status == SQLITE_ROW || status == SQLITE_DONE || ep_db_fail(run->store, run->error));
-    sqlite3_finalize(entries);
+    while (next.seq != 0 && next.state.tick <= walk->goal.tick && next.seq <= walk->goal.seq) {
+        ep_reading reading = ep_walk_from(walk, &next) ? ep_walk_on(walk) : EP_READ_FAILED;
+        bool is_excused = reading == EP_READ_FAILED && walk->error->reason == EP_DIVERGED && is_old(walk);
+        if (reading != EP_READ_GAP && !is_excused) {
+            return check_arrival(walk, reading) && (walk->has_arrived || check_last_events(walk));
+        }
+        if (!ep_find_checkpoint(walk->store, EP_AFTER_ROW, walk->agreed, &next, walk->error)) {
+            return false;
+        }
+        if (is_excused) {
+            note_unreproduced(walk, next.seq != 0 ? next.state.tick : EP_NEVER);
+        }
+    }
+    walk->verifies = false;
+    return load(walk);
+}
+
+ep_world *ep_store_verify(ep_store *store, ep_moment moment, ep_replay_report *report, ep_error *error)
+{
+    ep_walk_through walk = {store, moment, .verifies = true, .error = error};
+    ep_world *world = take_walk(&walk, verify);
+    *report = walk.report;
+    return world;
+}
+
+/// From the newest checkpoint that restores, as far as the journal then holds.
+static bool salvage(ep_walk_through *walk)
+{
+    static const char EARLIER[] = "SELECT max(seq) FROM checkpoint WHERE seq < ?";
+    ep_saved_checkpoint start = {INT64_MAX};
+    ep_error cause = {0};
+    for (int64_t seq = INT64_MAX; walk->world == NULL;) {
+        if (!ep_db_read_row(walk->store, EP_DB_QUERY(walk->store, EARLIER, walk->error, seq), &seq, 1, walk->error) ||
+            seq == 0) {
+            *walk->error = cause.reason != EP_OK ? cause : *walk->error;
+            return cause.reason == EP_OK && seq == 0 && ep_db_damaged(walk->store, "it has no checkpoint", walk->error);
+        }
+        if (!ep_find_checkpoint(walk->store, EP_AFTER_ROW, (ep_moment){.seq = seq - 1}, &start, &cause) ||
+            !ep_walk_from(walk, &start)) {
+            cause = cause.reason != EP_OK ? cause : *walk->error;
+        }
+    }
+    if (ep_walk_on(walk) == EP_READ_END) {
+        return true;
+    }
+    walk->goal = walk->agreed;
+    return ep_walk_from(walk, &start) && ep_walk_on(walk) != EP_READ_FAILED;
+}
+
+ep_world *ep_store_salvage(ep_store *store, bool *is_whole, ep_error *error)
+{
+    ep_walk_through walk = {store, EP_THE_END, .error = error};
+    store->is_salvaging = true;
+    ep_world *world = take_walk(&walk, salvage);
+    *is_whole = walk.goal.seq == INT64_MAX || walk.goal.seq == walk.last_seq;
+    return world;
+}
+
+static bool jump_to_next_checkpoint(ep_walk_through *walk, ep_reel *reel)
+{
+    ep_saved_checkpoint next;
+    return ep_find_checkpoint(walk->store, EP_AFTER_ROW, (ep_moment){.seq = reel->seq}, &next, walk->error) &&
+           (next.seq == 0 || ep_walk_from(walk, &next));
+}
+
+/// A moment that is thinned, or that the rules no longer reproduce, gives way to a checkpoint near it.
+static bool seek(ep_walk_through *walk, ep_reel *reel)
+{
+    walk->goal.tick = reel->tick < reel->first_tick  ? reel->first_tick
+                      : reel->tick < reel->last_tick ? reel->tick
+                                                     : reel->last_tick;
+    if (load(walk)) {
+        return true;
+    }
+    ep_saved_checkpoint start = walk->start;
+    reel->seq = walk->agreed.seq;
+    if (walk->world == NULL || walk->error->reason == EP_BAD_SAVE) {
+        return false;
+    }
+    return walk->error->reason == EP_DIVERGED ? ep_walk_from(walk, &start) : jump_to_next_checkpoint(walk, reel);
+}
+
+/// Joins batches, so that fast playback needs few fetches.
+static ep_reading read_ahead(ep_store *store, ep_reel *reel, ep_error *error)
+{
+    enum {
+        MOST_BATCHES = 256,
+        MOST_ENTRIES = 20000
+    };
+    ep_reading reading = EP_READ_BATCH;
+    for (int i = 0; reading == EP_READ_BATCH && i < MOST_BATCHES && reel->batch.entries.count < MOST_ENTRIES; i++) {
+        reading = ep_read_batch(store, &reel->seq, &reel->batch, error);
+        reel->has_batch |= reading == EP_READ_BATCH;
+    }
+    return reading;
+}
+
+static bool fill(ep_walk_through *walk, ep_reel *reel)
+{
+    static const char SPAN[] = "SELECT (SELECT min(tick) FROM checkpoint), tick FROM journal ORDER BY seq DESC LIMIT 1";
+    int64_t span[2];
+    if (!ep_db_read_row(walk->store, ep_db_prepare(walk->store, SPAN, NULL, 0, walk->error), span, 2, walk->error)) {
+        return false;
+    }
+    reel->first_tick = span[0];
+    reel->last_tick = span[1];
+    ep_reading reading = reel->ask == EP_READ_ON ? read_ahead(walk->store, reel, walk->error) : EP_READ_GAP;
+    if (reading != EP_READ_GAP || reel->has_batch) {
+        return reading != EP_READ_FAILED;
+    }
+    if (!(reel->ask == EP_SEEK ? seek(walk, reel) : jump_to_next_checkpoint(walk, reel))) {
+        return false;
+    }
+    if (walk->world == NULL) {
+        return true;
+    }
+    reel->seq = walk->agreed.seq;
+    reading = read_ahead(walk->store, reel, walk->error);
+    // A seek that ends within a batch has played the first part of it.
+    while (walk->has_arrived && reel->played < reel->batch.entries.count &&
+           reel->batch.entries.items[reel->played].tick <= walk->goal.tick) {
+        reel->played++;
+    }
+    return reading != EP_READ_FAILED;
+}
+
+bool ep_store_fetch(ep_store *store, ep_reel *reel, ep_error *error)
+{
+    ep_walk_through walk = {store, EP_THE_END, .error = error};
+    ep_batch_clear(&reel->batch);
+    reel->has_batch = false;
+    reel->played = 0;
+    bool is_well = ep_db_begin_reading(store, error) && fill(&walk, reel);
+    reel->world = ep_walk_end(&walk, is_well);
+    reel->has_batch &= is_well;
+    ep_db_end_reading(store);
     return is_well;
-}
-
-/// The tick at which to stop, which is never if the journal is to be followed to its end.
-static bool find_goal(replay *run, const double *time, int64_t *goal)
-{
-    int hz = run->file.definition.tick_hz;
-    int64_t end = 0;
-    *goal = time != NULL ? ep_instant_ceiling(ep_instant_from_seconds(*time, hz)) : EP_NEVER;
-    sqlite3_stmt *last =
-        ep_db_prepare(run->store, "SELECT tick FROM journal ORDER BY seq DESC LIMIT 1", NULL, 0, run->error);
-    return ep_db_read_row(run->store, last, &end, 1, run->error) &&
-           (time == NULL || *goal <= end ||
-            EP_INVALID(run->error, "", "%s: the save ends at %.15g s, before %.15g s; `epicycle run` can go on from it",
-                       run->store->path, ep_instant_seconds(ep_at_tick(end), hz), *time));
-}
-
-static bool check_structure(replay *run)
-{
-    int64_t is_sound = 0;
-    static const char CHECK[] = "SELECT integrity_check = 'ok' FROM pragma_integrity_check(1)";
-    return ep_db_read_row(run->store, ep_db_prepare(run->store, CHECK, NULL, 0, run->error), &is_sound, 1,
-                          run->error) &&
-           (is_sound || EP_FAIL(run->error, EP_BAD_SAVE, "",
-                                "%s: the save is damaged: it fails SQLite's integrity check", run->store->path));
-}
-
-static bool start_verifying(replay *run, int64_t seq)
-{
-    static const char EVENTS[] =
-        "SELECT json FROM event WHERE seq > (SELECT events_raised FROM checkpoint WHERE seq = ?) ORDER BY seq";
-    run->events = EP_DB_QUERY(run->store, EVENTS, run->error, seq);
-    run->report.checkpoints = run->report.marks = 1;
-    return run->events != NULL;
-}
-
-static bool walk(replay *run, ep_replay_options options)
-{
-    static const char FIRST[] = "SELECT seq FROM checkpoint WHERE tick <= ? ORDER BY seq LIMIT 1";
-    static const char NEAREST[] = "SELECT seq FROM checkpoint WHERE tick <= ? ORDER BY tick DESC, seq DESC LIMIT 1";
-    ep_store *store = run->store;
-    int64_t goal;
-    int64_t seq;
-    if ((options.verifies && !check_structure(run)) || !ep_read_definition(store, &run->file, run->error) ||
-        !find_goal(run, options.time, &goal) ||
-        !ep_db_read_row(store, EP_DB_QUERY(store, options.verifies ? FIRST : NEAREST, run->error, goal), &seq, 1,
-                        run->error)) {
-        return false;
-    }
-    run->world = ep_restore_checkpoint(store, &run->file.definition, seq, run->error);
-    if (run->world == NULL || (options.verifies && !start_verifying(run, seq)) || !follow_journal(run, seq, goal)) {
-        return false;
-    }
-    if (goal != EP_NEVER) {
-        return advance_to(run, goal);
-    }
-    return run->events == NULL || sqlite3_step(run->events) == SQLITE_DONE ||
-           diverged(run, ep_world_tick(run->world), "the save holds more events than the replay raised");
-}
-
-ep_world *ep_store_load(ep_store *store, ep_replay_options options, ep_replay_report *report, ep_error *error)
-{
-    // One transaction sees one prefix of history, even while a server appends to it.
-    if (!ep_db_run(store, "BEGIN", error)) {
-        return NULL;
-    }
-    replay run = {.store = store, .error = error};
-    bool is_loaded = walk(&run, options);
-    sqlite3_finalize(run.events);
-    ep_world_file_free(&run.file);
-    if (!ep_db_end(store, is_loaded, error)) {
-        ep_world_destroy(run.world);
-        return NULL;
-    }
-    if (report != NULL) {
-        *report = run.report;
-    }
-    return run.world;
 }

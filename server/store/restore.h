@@ -1,11 +1,40 @@
-// Reading a save's definition and its checkpoints, inside the caller's transaction.
+// Reading a save's head, checkpoints and journal, inside the caller's transaction.
 #pragma once
 
-#include "proto/json/world_file.h"
 #include "server/store/database.h"
 
-/// Fills in a zeroed `file`. Free it even if this fails.
-bool ep_read_definition(ep_store *store, ep_world_file *file, ep_error *error);
+typedef struct ep_head {
+    uint64_t fingerprint;
+    int64_t generator, last_seq;
+} ep_head;
 
-/// The world at the checkpoint with this seq.
-ep_world *ep_restore_checkpoint(ep_store *store, const ep_world_def *definition, int64_t seq, ep_error *error);
+bool ep_read_head(ep_store *store, ep_head *head, ep_error *error);
+
+typedef struct ep_saved_checkpoint {
+    int64_t seq; ///< 0 if there is none.
+    ep_checkpoint state;
+    int64_t rules;
+    bool is_start;
+} ep_saved_checkpoint;
+
+typedef enum ep_checkpoint_search {
+    EP_AT_OR_BEFORE, ///< The last that is not after the moment.
+    EP_AFTER_ROW,    ///< The first that is after its row of the journal.
+} ep_checkpoint_search;
+
+bool ep_find_checkpoint(ep_store *store, ep_checkpoint_search search, ep_moment moment, ep_saved_checkpoint *found,
+                        ep_error *error);
+ep_world *ep_restore_checkpoint(ep_store *store, const ep_saved_checkpoint *checkpoint, ep_error *error);
+
+typedef enum ep_reading {
+    EP_READ_FAILED,
+    EP_READ_BATCH,
+    EP_READ_GAP, ///< History goes on only from the next checkpoint.
+    EP_READ_END,
+} ep_reading;
+
+/// Appends the journal's entries after row `*seq` to a batch, and ends that at the next mark, which `*seq` moves to.
+ep_reading ep_read_batch(ep_store *store, int64_t *seq, ep_batch *batch, ep_error *error);
+
+/// A copy in the batch's arena, which is empty for NULL.
+const char *ep_column_text(ep_batch *batch, sqlite3_stmt *row, int column);

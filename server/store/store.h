@@ -3,7 +3,7 @@
 // A store belongs to one thread at a time. Its errors start with the file's name.
 #pragma once
 
-#include "server/core/batch.h"
+#include "server/core/reel.h"
 
 typedef struct ep_store ep_store;
 
@@ -15,39 +15,70 @@ typedef enum ep_store_mode {
 
 /// Whether the file starts like an SQLite database.
 bool ep_is_database(const char *path);
-
-/// Borrows `path`. A file that is no save, or is from a newer version, is refused and left as it was.
+/// Borrows `path`. A file that is no save, or is from a newer version, is refused and left as it was. One in an older
+/// format is migrated by the first write, and until then only seems to be.
 ep_store *ep_store_open(const char *path, ep_store_mode mode, ep_error *error);
 /// Leaves a written save as one file. A file that this store created and never filled is removed.
 void ep_store_close(ep_store *store);
-
 bool ep_store_is_empty(const ep_store *store);
 /// Bytes, as of the last write. It touches no disk.
 size_t ep_store_size(const ep_store *store);
+/// Where the file's older form was kept when it was migrated, or NULL.
+const char *ep_store_backup_path(const ep_store *store);
+/// Has long work call `show` with the part that is done.
+void ep_store_show_progress(ep_store *store, void (*show)(double part));
 
-/// Fills an empty store with a world as it is now, and the batch that has led to it.
-bool ep_store_begin(ep_store *store, const ep_world *world, uint64_t fingerprint, const ep_batch *batch,
-                    ep_error *error);
-/// Fills an empty store with all that another holds.
+/// Fills an empty store with all that another holds, even while a server writes that.
 bool ep_store_copy(ep_store *store, ep_store *source, ep_error *error);
-
-/// Appends a batch, wholly or not at all. When it returns the batch is on disk.
+/// Appends a batch, wholly or not at all. When it returns the batch is on disk. After a failure, only the same batch
+/// may be tried. An empty store takes only what `ep_recorder_seal_first` gives.
 bool ep_store_write(ep_store *store, const ep_batch *batch, ep_error *error);
+/// Has later writes thin the oldest history while the save holds more than this. 0 keeps it all.
+void ep_store_keep(ep_store *store, double bytes);
 
-/// The fingerprint of the world file that the save began from.
+/// The fingerprint of the world file that the save answers to.
 bool ep_store_fingerprint(ep_store *store, uint64_t *fingerprint, ep_error *error);
-
 /// Fills an empty batch with what a server remembers: the bans, the receipts and the latest events, oldest first.
 bool ep_store_recall(ep_store *store, ep_batch *batch, ep_error *error);
+/// Appends up to `limit` events after the one with this seq.
+bool ep_store_events(ep_store *store, uint64_t after, size_t limit, ep_batch *batch, ep_error *error);
 
-typedef struct ep_replay_options {
-    const double *time; ///< Stop at the first tick that is not before this. NULL is the end of the save.
-    bool verifies;      ///< Start from the first checkpoint, and check every hash, checkpoint and event on the way.
-} ep_replay_options;
+/// A point in history: a tick, with the journal up to a row.
+typedef struct ep_moment {
+    int64_t tick, seq;
+} ep_moment;
+
+#define EP_THE_END ((ep_moment){INT64_MAX, INT64_MAX})
+
+/// A stretch of history without a gap.
+typedef struct ep_stretch {
+    int64_t first_tick, last_tick, rules;
+} ep_stretch;
+
+typedef struct ep_history {
+    int tick_hz, schema, generator;
+    EP_ARRAY(ep_stretch) stretches;
+    ep_batch bookmarks; ///< As its entries, by time.
+} ep_history;
+
+/// Fills in a zeroed `history`. Free it even if this fails.
+bool ep_store_history(ep_store *store, ep_history *history, ep_error *error);
+void ep_history_free(ep_history *history);
+/// Puts a bookmark at a moment that the save has, or removes it if `moment` is NULL.
+bool ep_store_bookmark(ep_store *store, const char *name, const ep_moment *moment, ep_error *error);
 
 typedef struct ep_replay_report {
     uint64_t commands, marks, checkpoints, events;
+    ep_stretch unreproduced; ///< What older rules wrote, and these do not give. Its `rules` is 0 if there is none.
 } ep_replay_report;
 
-/// The world at a moment of the save: the nearest checkpoint, then the journal. `report` may be NULL.
-ep_world *ep_store_load(ep_store *store, ep_replay_options options, ep_replay_report *report, ep_error *error);
+/// The world at a moment of the save: the nearest checkpoint, and then the journal.
+ep_world *ep_store_load(ep_store *store, ep_moment moment, ep_error *error);
+/// The same from the first checkpoint, with a check of every row, hash, checkpoint and event on the way.
+ep_world *ep_store_verify(ep_store *store, ep_moment moment, ep_replay_report *report, ep_error *error);
+/// The world at the end of a save that is to be written. If older rules made it, history starts afresh there.
+ep_world *ep_store_resume(ep_store *store, ep_error *error);
+/// The world at the last moment that a damaged save still proves. `is_whole` says whether that is its end.
+ep_world *ep_store_salvage(ep_store *store, bool *is_whole, ep_error *error);
+/// Answers what a reel asks.
+bool ep_store_fetch(ep_store *store, ep_reel *reel, ep_error *error);

@@ -1,187 +1,240 @@
 // Appending batches to a save.
-#include "proto/json/world_file.h"
 #include "server/store/database.h"
-#include "sim/base/hash.h"
+#include "server/store/inputs.h"
+
+typedef struct writer {
+    ep_store *store;
+    const ep_batch *batch;
+    int64_t seq; ///< The journal's last.
+    ep_error *error;
+} writer;
+
+static sqlite3_stmt *prepare(const writer *job, const char *sql)
+{
+    return ep_db_prepare(job->store, sql, NULL, 0, job->error);
+}
 
 /// Runs a statement whose parameters are bound, and readies it for more.
-static bool insert(ep_store *store, sqlite3_stmt *statement, ep_error *error)
+static bool insert(const writer *job, sqlite3_stmt *statement)
 {
-    bool is_done = sqlite3_step(statement) == SQLITE_DONE || ep_db_fail(store, error);
+    bool is_done = sqlite3_step(statement) == SQLITE_DONE || ep_db_fail(job->store, job->error);
     sqlite3_reset(statement);
     return is_done;
 }
 
-static bool insert_once(ep_store *store, sqlite3_stmt *statement, ep_error *error)
+static sqlite3_stmt *with_texts(const writer *job, const char *sql, const char *first, const char *second)
 {
-    bool is_done = statement != NULL && insert(store, statement, error);
-    sqlite3_finalize(statement);
-    return is_done;
-}
-
-static bool write_commands(ep_store *store, const ep_batch *batch, ep_error *error)
-{
-    sqlite3_stmt *add =
-        ep_db_prepare(store, "INSERT INTO journal (tick, method, params) VALUES (?, ?, ?)", NULL, 0, error);
-    bool is_well = add != NULL;
-    for (size_t i = 0; is_well && i < batch->commands.count; i++) {
-        const ep_journal_command *command = &batch->commands.items[i];
-        sqlite3_bind_int64(add, 1, command->tick);
-        sqlite3_bind_text(add, 2, command->method, -1, SQLITE_STATIC);
-        sqlite3_bind_text(add, 3, command->params, -1, SQLITE_STATIC);
-        is_well = insert(store, add, error);
-    }
-    sqlite3_finalize(add);
-    return is_well;
-}
-
-static bool write_events(ep_store *store, const ep_batch *batch, ep_error *error)
-{
-    sqlite3_stmt *add = ep_db_prepare(
-        store, "INSERT INTO event (seq, tick, entity, kind, json) VALUES (?, ?, nullif(?, 0), ?, ?)", NULL, 0, error);
-    bool is_well = add != NULL;
-    for (size_t i = 0; is_well && i < batch->events.count; i++) {
-        const ep_journal_event *event = &batch->events.items[i];
-        sqlite3_bind_int64(add, 1, (int64_t)event->seq);
-        sqlite3_bind_int64(add, 2, event->tick);
-        sqlite3_bind_int64(add, 3, (int64_t)event->entity);
-        sqlite3_bind_text(add, 4, event->kind, -1, SQLITE_STATIC);
-        sqlite3_bind_text(add, 5, event->json, -1, SQLITE_STATIC);
-        is_well = insert(store, add, error);
-    }
-    sqlite3_finalize(add);
-    return is_well;
-}
-
-typedef struct row_writer {
-    sqlite3_stmt *birth, *death, *state;
-} row_writer;
-
-static bool write_row(ep_store *store, const row_writer *writer, const ep_row *row, ep_error *error)
-{
-    sqlite3_stmt *life = row->frame != NULL ? writer->birth : writer->death;
-    sqlite3_bind_int64(life, 2, (int64_t)row->id);
-    sqlite3_bind_int64(writer->state, 3, (int64_t)row->id);
-    sqlite3_bind_text(writer->state, 4, row->frame, -1, SQLITE_STATIC);
-    sqlite3_bind_blob64(writer->state, 5, row->state, row->size, SQLITE_STATIC);
-    return insert(store, life, error) && (row->frame == NULL || insert(store, writer->state, error));
-}
-
-static bool write_rows(ep_store *store, const ep_batch *batch, int64_t seq, ep_error *error)
-{
-    row_writer writer = {
-        EP_DB_QUERY(store, "INSERT OR IGNORE INTO entity (born, id) VALUES (?, ?)", error, seq),
-        EP_DB_QUERY(store, "UPDATE entity SET gone = ? WHERE id = ?", error, seq),
-        EP_DB_QUERY(store, "INSERT INTO entity_state (checkpoint, tick, entity, frame, state) VALUES (?, ?, ?, ?, ?)",
-                    error, seq, batch->end.tick),
-    };
-    bool is_well = writer.birth != NULL && writer.death != NULL && writer.state != NULL;
-    for (size_t i = 0; is_well && i < batch->rows.count; i++) {
-        is_well = write_row(store, &writer, &batch->rows.items[i], error);
-    }
-    sqlite3_finalize(writer.birth);
-    sqlite3_finalize(writer.death);
-    sqlite3_finalize(writer.state);
-    return is_well;
-}
-
-static bool write_checkpoint(ep_store *store, const ep_batch *batch, ep_error *error)
-{
-    const ep_checkpoint *end = &batch->end;
-    int64_t seq = sqlite3_last_insert_rowid(store->db);
-    sqlite3_stmt *add = EP_DB_QUERY(store, "INSERT INTO checkpoint VALUES (?, ?, ?, ?, ?, ?, ?)", error, seq, end->tick,
-                                    (int64_t)end->hash, EP_RULES_VERSION, (int64_t)end->entities_made,
-                                    (int64_t)end->maneuvers_made, (int64_t)end->events_raised);
-    return insert_once(store, add, error) && write_rows(store, batch, seq, error);
-}
-
-static sqlite3_stmt *with_texts(ep_store *store, const char *sql, const char *first, const char *second,
-                                ep_error *error)
-{
-    sqlite3_stmt *statement = ep_db_prepare(store, sql, NULL, 0, error);
+    sqlite3_stmt *statement = prepare(job, sql);
     sqlite3_bind_text(statement, 1, first, -1, SQLITE_STATIC);
     sqlite3_bind_text(statement, 2, second, -1, SQLITE_STATIC);
     return statement;
 }
 
-static bool write_receipt(ep_store *store, const ep_receipt *receipt, ep_error *error)
+enum {
+    SEQ = 1,
+    TICK,
+    METHOD,
+    PARAMS,
+    INPUTS,
+    HASH,
+    DIGESTS
+};
+
+static bool append(writer *job, sqlite3_stmt *add, int64_t tick)
 {
-    static const char THIN[] = "DELETE FROM receipt WHERE account = ?1 AND seq <= "
-                               "(SELECT seq FROM receipt WHERE account = ?1 ORDER BY seq DESC LIMIT 1 OFFSET ?2)";
-    sqlite3_stmt *add = with_texts(store, "INSERT INTO receipt (account, key, request, created) VALUES (?, ?, ?, ?)",
-                                   receipt->account, receipt->key, error);
-    sqlite3_bind_int64(add, 3, (int64_t)receipt->request);
-    sqlite3_bind_int64(add, 4, (int64_t)receipt->created);
-    if (!insert_once(store, add, error)) {
-        return false;
-    }
-    sqlite3_stmt *thin = with_texts(store, THIN, receipt->account, NULL, error);
-    sqlite3_bind_int(thin, 2, EP_MAX_RECEIPTS);
-    return insert_once(store, thin, error);
+    sqlite3_bind_int64(add, SEQ, ++job->seq);
+    sqlite3_bind_int64(add, TICK, tick);
+    bool is_done = insert(job, add);
+    sqlite3_clear_bindings(add);
+    return is_done;
 }
 
-static bool write_accounts(ep_store *store, const ep_batch *batch, ep_error *error)
+static bool write_bookmark(const writer *job, const ep_entry *entry)
+{
+    sqlite3_stmt *change =
+        with_texts(job,
+                   entry->is_removal ? "DELETE FROM bookmark WHERE name = ?1"
+                                     : "REPLACE INTO bookmark VALUES (?1, ?2, ?3, checksum(?1, ?2, ?3))",
+                   entry->bookmark, NULL);
+    sqlite3_bind_int64(change, 2, job->seq);
+    sqlite3_bind_int64(change, 3, entry->tick);
+    return ep_db_do(job->store, change, job->error);
+}
+
+/// Writes the entry at `*next`, with all the inputs that follow an input, and moves past them.
+static bool write_entries(writer *job, sqlite3_stmt *add, size_t *next)
+{
+    const ep_entry *entries = job->batch->entries.items;
+    size_t first = (*next)++;
+    if (entries[first].bookmark != NULL) {
+        return write_bookmark(job, &entries[first]);
+    }
+    if (entries[first].input == NULL) {
+        sqlite3_bind_text(add, METHOD, entries[first].method, -1, SQLITE_STATIC);
+        sqlite3_bind_text(add, PARAMS, entries[first].params, -1, SQLITE_STATIC);
+        return append(job, add, entries[first].tick);
+    }
+    while (*next < job->batch->entries.count && entries[*next].input != NULL) {
+        (*next)++;
+    }
+    ep_bytes blob = {0};
+    ep_pack_inputs(entries + first, *next - first, &blob);
+    sqlite3_bind_blob64(add, INPUTS, blob.items, blob.count, free);
+    return append(job, add, entries[first].tick);
+}
+
+static bool write_journal(writer *job)
+{
+    const ep_batch *batch = job->batch;
+    sqlite3_stmt *add =
+        prepare(job, "INSERT INTO journal VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7))");
+    bool is_well = add != NULL;
+    for (size_t next = 0; is_well && next < batch->entries.count;) {
+        is_well = write_entries(job, add, &next);
+    }
+    sqlite3_bind_int64(add, HASH, (int64_t)batch->end.hash);
+    sqlite3_bind_blob64(add, DIGESTS, batch->digests.items, batch->digests.count, SQLITE_STATIC);
+    is_well = is_well && append(job, add, batch->end.tick);
+    sqlite3_finalize(add);
+    return is_well;
+}
+
+static bool write_events(const writer *job)
+{
+    sqlite3_stmt *add = prepare(
+        job, "INSERT INTO event VALUES (?1, ?2, ?3, nullif(?4, 0), ?5, checksum(?1, ?2, ?3, nullif(?4, 0), ?5))");
+    bool is_well = add != NULL;
+    for (size_t i = 0; is_well && i < job->batch->events.count; i++) {
+        const ep_journal_event *event = &job->batch->events.items[i];
+        sqlite3_bind_int64(add, 1, (int64_t)event->seq);
+        sqlite3_bind_int64(add, 2, event->tick);
+        sqlite3_bind_text(add, 3, event->kind, -1, SQLITE_STATIC);
+        sqlite3_bind_int64(add, 4, (int64_t)event->entity);
+        sqlite3_bind_text(add, 5, event->json, -1, SQLITE_STATIC);
+        is_well = insert(job, add);
+    }
+    sqlite3_finalize(add);
+    return is_well;
+}
+
+static bool write_rows(const writer *job)
+{
+    ep_store *store = job->store;
+    sqlite3_stmt *birth =
+        EP_DB_QUERY(store, "INSERT OR IGNORE INTO entity (born, id) VALUES (?, ?)", job->error, job->seq);
+    sqlite3_stmt *death = EP_DB_QUERY(store, "UPDATE entity SET gone = ? WHERE id = ?", job->error, job->seq);
+    sqlite3_stmt *state =
+        EP_DB_QUERY(store, "INSERT INTO entity_state (checkpoint, tick, entity, frame, state) VALUES (?, ?, ?, ?, ?)",
+                    job->error, job->seq, job->batch->end.tick);
+    bool is_well = birth != NULL && death != NULL && state != NULL;
+    for (size_t i = 0; is_well && i < job->batch->rows.count; i++) {
+        const ep_row *row = &job->batch->rows.items[i];
+        sqlite3_stmt *life = row->frame != NULL ? birth : death;
+        sqlite3_bind_int64(life, 2, (int64_t)row->id);
+        sqlite3_bind_int64(state, 3, (int64_t)row->id);
+        sqlite3_bind_text(state, 4, row->frame, -1, SQLITE_STATIC);
+        sqlite3_bind_blob64(state, 5, row->state, row->size, SQLITE_STATIC);
+        is_well = insert(job, life) && (row->frame == NULL || insert(job, state));
+    }
+    sqlite3_finalize(birth);
+    sqlite3_finalize(death);
+    sqlite3_finalize(state);
+    return is_well;
+}
+
+static bool write_checkpoint(const writer *job)
+{
+    static const char ADD[] = "INSERT INTO checkpoint VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, checksum(?1, ?2, ?3, "
+                              "?4, ?5, ?6, ?7, ?8, ?9))";
+    const ep_checkpoint *end = &job->batch->end;
+    if (job->batch->definition != NULL) {
+        sqlite3_stmt *add =
+            with_texts(job, "INSERT INTO definition VALUES (?2, ?1, checksum(?2, ?1))", job->batch->definition, NULL);
+        sqlite3_bind_int64(add, 2, (int64_t)end->patches);
+        if (!ep_db_do(job->store, add, job->error)) {
+            return false;
+        }
+    }
+    sqlite3_stmt *add = EP_DB_QUERY(job->store, ADD, job->error, job->seq, end->tick, (int64_t)end->hash,
+                                    EP_RULES_VERSION, (int64_t)end->entities_made, (int64_t)end->maneuvers_made,
+                                    (int64_t)end->events_raised, (int64_t)end->patches, job->batch->is_start);
+    return ep_db_do(job->store, add, job->error) && write_rows(job);
+}
+
+static bool write_receipt(const writer *job, const ep_receipt *receipt)
+{
+    static const char ADD[] = "INSERT INTO receipt VALUES (NULL, ?1, ?2, ?3, ?4, checksum(?1, ?2, ?3, ?4))";
+    static const char THIN[] = "DELETE FROM receipt WHERE account = ?1 AND seq <= "
+                               "(SELECT seq FROM receipt WHERE account = ?1 ORDER BY seq DESC LIMIT 1 OFFSET ?2)";
+    sqlite3_stmt *add = with_texts(job, ADD, receipt->account, receipt->key);
+    sqlite3_bind_int64(add, 3, (int64_t)receipt->request);
+    sqlite3_bind_int64(add, 4, (int64_t)receipt->created);
+    if (!ep_db_do(job->store, add, job->error)) {
+        return false;
+    }
+    sqlite3_stmt *thin = with_texts(job, THIN, receipt->account, NULL);
+    sqlite3_bind_int(thin, 2, EP_MAX_RECEIPTS);
+    return ep_db_do(job->store, thin, job->error);
+}
+
+static bool write_accounts(const writer *job)
 {
     bool is_well = true;
-    EP_EACH (ban, &batch->bans) {
-        const char *sql =
-            ban->reason != NULL ? "REPLACE INTO ban VALUES (?, ?)" : "DELETE FROM ban WHERE account = ? AND ? IS NULL";
-        is_well = is_well && insert_once(store, with_texts(store, sql, ban->account, ban->reason, error), error);
+    EP_EACH (ban, &job->batch->bans) {
+        const char *sql = ban->reason != NULL ? "REPLACE INTO ban VALUES (?1, ?2, checksum(?1, ?2))"
+                                              : "DELETE FROM ban WHERE account = ?1";
+        is_well = is_well && ep_db_do(job->store, with_texts(job, sql, ban->account, ban->reason), job->error);
     }
-    EP_EACH (receipt, &batch->receipts) {
-        is_well = is_well && write_receipt(store, receipt, error);
+    EP_EACH (receipt, &job->batch->receipts) {
+        is_well = is_well && write_receipt(job, receipt);
     }
     return is_well;
 }
 
-static bool write_batch(ep_store *store, const ep_batch *batch, ep_error *error)
+static bool write_batch(writer *job)
 {
-    static const char MARK[] = "INSERT INTO journal (tick, hash) VALUES (?, ?)";
-    return write_accounts(store, batch, error) && write_events(store, batch, error) &&
-           write_commands(store, batch, error) &&
-           insert_once(store, EP_DB_QUERY(store, MARK, error, batch->end.tick, (int64_t)batch->end.hash), error) &&
-           (!batch->has_checkpoint || write_checkpoint(store, batch, error));
+    static const char HEAD[] = "REPLACE INTO world VALUES (1, ?1, ?2, ?3, checksum(1, ?1, ?2, ?3))";
+    enum {
+        FINGERPRINT = 1,
+        GENERATOR,
+        LAST_SEQ,
+        COLUMNS
+    };
+    ep_store *store = job->store;
+    const ep_batch *batch = job->batch;
+    int64_t head[COLUMNS] = {[GENERATOR] = EP_GENERATOR_VERSION};
+    if (!(ep_store_is_empty(store)
+              ? ep_db_migrate(store, job->error)
+              : ep_db_read_row(store, prepare(job, "SELECT " EP_WORLD_ROWS), head, COLUMNS, job->error))) {
+        return false;
+    }
+    // A commit can be reported as failed and yet have held, and then it must not be made twice.
+    if (store->failed_at != 0 && store->failed_at != head[LAST_SEQ]) {
+        return true;
+    }
+    job->seq = store->failed_at = head[LAST_SEQ];
+    return write_accounts(job) && write_events(job) && write_journal(job) &&
+           (!batch->has_checkpoint || write_checkpoint(job)) &&
+           ep_db_do(store,
+                    EP_DB_QUERY(store, HEAD, job->error,
+                                batch->fingerprint != 0 ? (int64_t)batch->fingerprint : head[FINGERPRINT],
+                                head[GENERATOR], job->seq),
+                    job->error);
 }
 
 bool ep_store_write(ep_store *store, const ep_batch *batch, ep_error *error)
 {
-    // The log lets readers work beside the writer. It starts only now, so that a save that fails to load is untouched.
-    store->is_logging_ahead = store->is_logging_ahead || ep_db_run(store, "PRAGMA journal_mode = WAL", error);
+    static const char SIZE[] = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+    writer job = {store, batch, .error = error};
     int64_t size = 0;
-    bool is_well =
-        store->is_logging_ahead && ep_db_run(store, "BEGIN IMMEDIATE", error) &&
-        ep_db_end(store,
-                  write_batch(store, batch, error) &&
-                      ep_db_read_row(
-                          store,
-                          ep_db_prepare(store, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
-                                        NULL, 0, error),
-                          &size, 1, error),
-                  error);
+    if (!ep_db_begin_writing(store, error) ||
+        !ep_db_end_writing(store,
+                           write_batch(&job) && ep_db_thin(store, error) &&
+                               ep_db_read_row(store, prepare(&job, SIZE), &size, 1, error),
+                           error)) {
+        return false;
+    }
     store->size = (size_t)size;
-    return is_well;
-}
-
-static bool write_world(ep_store *store, const ep_world *world, uint64_t fingerprint, ep_error *error)
-{
-    char *definition = ep_write_definition(ep_world_definition(world));
-    sqlite3_stmt *add =
-        EP_DB_QUERY(store, "INSERT INTO world (checksum, fingerprint, generator, definition) VALUES (?, ?, ?, ?)",
-                    error, (int64_t)ep_hash_text(definition), (int64_t)fingerprint, EP_GENERATOR_VERSION);
-    sqlite3_bind_text(add, 4, definition, -1, SQLITE_STATIC);
-    bool is_written = insert_once(store, add, error);
-    free(definition);
-    return is_written;
-}
-
-bool ep_store_begin(ep_store *store, const ep_world *world, uint64_t fingerprint, const ep_batch *batch,
-                    ep_error *error)
-{
-    // One transaction, so that a crash leaves either a whole save or an empty file.
-    bool is_written = ep_db_run(store, "BEGIN IMMEDIATE", error) &&
-                      ep_db_end(store,
-                                ep_db_migrate(store, error) && write_world(store, world, fingerprint, error) &&
-                                    write_batch(store, batch, error),
-                                error);
-    store->version = is_written ? ep_db_latest_version() : 0;
-    return is_written;
+    store->failed_at = 0;
+    return true;
 }

@@ -31,6 +31,11 @@ void ep_put_varint(ep_bytes *out, uint64_t value)
     EP_PUSH(out, (uint8_t)value);
 }
 
+void ep_put_zigzag(ep_bytes *out, int64_t value)
+{
+    ep_put_varint(out, value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1);
+}
+
 void ep_put_double(ep_bytes *out, double value)
 {
     uint64_t bits;
@@ -102,6 +107,12 @@ uint64_t ep_get_varint(ep_reader *in)
     }
     in->failed = true;
     return 0;
+}
+
+int64_t ep_get_zigzag(ep_reader *in)
+{
+    uint64_t bits = ep_get_varint(in);
+    return (int64_t)(bits & 1 ? ~(bits >> 1) : bits >> 1);
 }
 
 uint64_t ep_get_below(ep_reader *in, uint64_t limit)

@@ -11,6 +11,8 @@ void ep_put_bytes(ep_bytes *out, const void *bytes, size_t size);
 void ep_put_uint(ep_bytes *out, uint64_t value, size_t size);
 /// Seven bits a byte, lowest first, with the top bit set on all but the last.
 void ep_put_varint(ep_bytes *out, uint64_t value);
+/// A varint of 2n, or of -2n - 1 for a negative n.
+void ep_put_zigzag(ep_bytes *out, int64_t value);
 void ep_put_double(ep_bytes *out, double value);
 void ep_put_vec3(ep_bytes *out, ep_vec3 value);
 void ep_put_pose(ep_bytes *out, const ep_pose *pose);
@@ -31,6 +33,7 @@ typedef struct ep_reader {
 const uint8_t *ep_get_bytes(ep_reader *in, size_t size);
 uint64_t ep_get_uint(ep_reader *in, size_t size);
 uint64_t ep_get_varint(ep_reader *in);
+int64_t ep_get_zigzag(ep_reader *in);
 /// A varint that must be below `limit`.
 uint64_t ep_get_below(ep_reader *in, uint64_t limit);
 /// A double that must be finite.

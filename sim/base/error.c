@@ -40,6 +40,7 @@ const char *ep_reason_name(ep_reason reason)
         [EP_BANNED] = "banned",
         [EP_RATE_LIMITED] = "rate_limited",
         [EP_KEY_REUSED] = "key_reused",
+        [EP_READ_ONLY] = "read_only",
         [EP_CANNOT_SAVE] = "cannot_save",
         [EP_BAD_SAVE] = "bad_save",
         [EP_DIVERGED] = "diverged",

@@ -106,7 +106,7 @@ typedef struct ep_entity {
     size_t slot;         ///< Its place in the schedule plus one, or 0.
     size_t estate_index; ///< Among its owner's entities.
     uint64_t hash;
-    bool is_unhashed, is_unsaved;
+    bool is_unhashed, is_unsaved, is_changed;
     bool is_destroyed;
     double touchdown_speed;
 } ep_entity;

@@ -1,6 +1,7 @@
 // The encoding is a version byte, then a tag and a value for each field that is not at its default, by rising tag.
 // So a new field takes the next tag, and leaves the bytes and the hashes of older saves as they were.
 #include "sim/state/fields.h"
+#include <string.h>
 
 enum {
     ENCODING_VERSION = 1
@@ -207,9 +208,17 @@ static void contacts_field(codec *c, ep_entity *entity)
 }
 
 /// A field's tag is its index. Append only.
-static void (*const FIELDS[])(codec *c, ep_entity *entity) = {
-    class_field, labels_field,   course_field, attitude_field, propellant_field, controls_field, maneuvers_field,
-    burn_field,  activity_field, doors_field,  berth_field,    walk_field,       contacts_field, game_field,
+static const struct {
+    const char *name;
+    void (*code)(codec *c, ep_entity *entity);
+} FIELDS[] = {
+    {"class", class_field},           {"labels", labels_field},
+    {"course", course_field},         {"attitude", attitude_field},
+    {"propellant", propellant_field}, {"controls", controls_field},
+    {"maneuvers", maneuvers_field},   {"burn", burn_field},
+    {"activity", activity_field},     {"doors", doors_field},
+    {"berth", berth_field},           {"walk", walk_field},
+    {"contacts", contacts_field},     {"game", game_field},
 };
 
 static bool is_zero_from(const ep_bytes *bytes, size_t start)
@@ -229,10 +238,26 @@ void ep_entity_write(const ep_entity *entity, ep_bytes *out)
         size_t start = out->count;
         ep_put_varint(out, tag);
         size_t value = out->count;
-        FIELDS[tag](&(codec){.out = out}, &copy);
+        FIELDS[tag].code(&(codec){.out = out}, &copy);
         // A default is a zeroed member, which encodes as zeros.
         out->count = is_zero_from(out, value) ? start : out->count;
     }
+}
+
+const char *ep_entity_difference(const ep_entity *one, const ep_entity *other)
+{
+    ep_entity copies[] = {*one, *other};
+    ep_bytes bytes[2] = {0};
+    const char *name = NULL;
+    for (size_t tag = 0; name == NULL && tag < EP_COUNT(FIELDS); tag++) {
+        FIELDS[tag].code(&(codec){.out = &bytes[0]}, &copies[0]);
+        FIELDS[tag].code(&(codec){.out = &bytes[1]}, &copies[1]);
+        bool is_same = bytes[0].count == bytes[1].count && memcmp(bytes[0].items, bytes[1].items, bytes[0].count) == 0;
+        name = is_same ? NULL : FIELDS[tag].name;
+    }
+    free(bytes[0].items);
+    free(bytes[1].items);
+    return name;
 }
 
 bool ep_entity_fits(const ep_entity *entity, const ep_frame *frame)
@@ -270,7 +295,7 @@ ep_entity *ep_entity_read(ep_reader in, ep_id id, const ep_map *classes)
         uint64_t tag = ep_get_below(&c.in, EP_COUNT(FIELDS));
         is_sound = tag >= lowest;
         if (is_sound) {
-            FIELDS[tag](&c, entity);
+            FIELDS[tag].code(&c, entity);
         }
         lowest = tag + 1;
     }

@@ -13,3 +13,6 @@ ep_entity *ep_entity_read(ep_reader in, ep_id id, const ep_map *classes);
 
 /// Whether an entity that was read can be in `frame`, as the rules take for granted.
 bool ep_entity_fits(const ep_entity *entity, const ep_frame *frame);
+
+/// The name of the first field in which two entities differ, or NULL.
+const char *ep_entity_difference(const ep_entity *one, const ep_entity *other);

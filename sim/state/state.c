@@ -34,6 +34,7 @@ const char *ep_event_name(ep_event_kind kind)
         [EP_EVENT_TELEPORTED] = "teleported",
         [EP_EVENT_PLAYER_JOINED] = "player_joined",
         [EP_EVENT_PLAYER_LEFT] = "player_left",
+        [EP_EVENT_PATCHED] = "patched",
     };
     return (unsigned)kind < EP_EVENT_KIND_COUNT ? NAMES[kind] : "unknown";
 }
@@ -95,6 +96,7 @@ void ep_state_free(ep_state *state)
     free(state->visitors.items);
     free(state->unhashed.items);
     free(state->unsaved.items);
+    free(state->changed.items);
     free(state->scratch.items);
 }
 
@@ -167,9 +169,18 @@ void ep_disturb(ep_state *state, const ep_entity *entity)
     }
 }
 
+static void note_change(ep_state *state, ep_entity *entity)
+{
+    if (!entity->is_changed) {
+        EP_PUSH(&state->changed, entity->id);
+    }
+    entity->is_changed = true;
+}
+
 void ep_state_remove(ep_state *state, ep_entity *entity)
 {
     ep_touch(state, entity);
+    note_change(state, entity);
     state->entity_sum -= entity->hash;
     ep_schedule_set(&state->schedule, entity, EP_NEVER);
     ep_roster_remove(&state->roster, entity);
@@ -273,6 +284,9 @@ static void rehash(ep_state *state, ep_entity *entity)
     const ep_bytes *bytes = ep_state_encode(state, entity);
     uint64_t hash = ep_hash_mix(ep_hash_bytes(bytes->items, bytes->count), ep_hash_text(entity->course.frame->id));
     hash = ep_hash_mix(hash, entity->id);
+    if (hash != entity->hash) {
+        note_change(state, entity);
+    }
     state->entity_sum += hash - entity->hash;
     entity->hash = hash;
     entity->is_unhashed = false;
@@ -293,5 +307,5 @@ uint64_t ep_state_hash(ep_state *state)
     for (size_t i = 0; i < EP_COUNT(parts); i++) {
         hash = ep_hash_mix(hash, parts[i]);
     }
-    return hash;
+    return state->patches > 0 ? ep_hash_mix(hash, state->patches) : hash;
 }

@@ -16,7 +16,7 @@ typedef struct ep_visitor {
 typedef struct ep_state {
     ep_universe *universe;
     int64_t tick;
-    uint64_t entities_made, maneuvers_made, events_raised;
+    uint64_t entities_made, maneuvers_made, events_raised, patches;
     ep_roster roster;
 
     ep_schedule schedule;
@@ -26,7 +26,7 @@ typedef struct ep_state {
     bool is_rehearsal; ///< It holds a copy of one entity, which shares the world's frames and must touch nothing there.
     uint64_t looks;
     uint64_t entity_sum; ///< Of the entities' hashes, as they last were.
-    EP_ARRAY(ep_id) unhashed, unsaved;
+    EP_ARRAY(ep_id) unhashed, unsaved, changed;
     ep_bytes scratch;
 } ep_state;
 

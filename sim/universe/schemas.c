@@ -39,9 +39,8 @@ static const ep_field PAD_FIELDS[] = {
     EP_FIELD(ep_pad_def, height, "Over the body's radius. By default, that of the ground or sea at its centre.",
              EP_PLUS_OR_MINUS(1e6)),
 };
-static const ep_schema PAD = EP_SCHEMA(ep_pad_def, PAD_FIELDS);
+const ep_schema ep_pad_schema = EP_SCHEMA(ep_pad_def, PAD_FIELDS);
 
-static const ep_schema BODY;
 static const ep_field BODY_FIELDS[] = {
     EP_FIELD(ep_body_def, name, "Unique in the world, whatever its case.", EP_ANY_NAME),
     EP_FIELD(ep_body_def, gm, "Its mass times G, in m^3/s^2.", .required = true, ANY_GM),
@@ -56,10 +55,11 @@ static const ep_field BODY_FIELDS[] = {
     EP_FIELD(ep_body_def, giant, "It has no ground: whatever sinks to its radius is destroyed."),
     EP_FIELD(ep_body_def, relief, "The terrain stays within this height of the radius.", .max = 1e6),
     EP_FIELD(ep_body_def, sea_level, "The height of its sea, if it has one.", EP_PLUS_OR_MINUS(1e6)),
-    EP_LIST_FIELD(ep_body_def, pads, pad_count, PAD, "Level places on its ground.", .max = EP_MAX_PADS_PER_BODY),
-    EP_LIST_FIELD(ep_body_def, bodies, body_count, BODY, "Its moons.", .max = EP_MAX_BODIES_PER_PARENT),
+    EP_LIST_FIELD(ep_body_def, pads, pad_count, ep_pad_schema, "Level places on its ground.",
+                  .max = EP_MAX_PADS_PER_BODY),
+    EP_LIST_FIELD(ep_body_def, bodies, body_count, ep_body_schema, "Its moons.", .max = EP_MAX_BODIES_PER_PARENT),
 };
-static const ep_schema BODY = EP_SCHEMA(ep_body_def, BODY_FIELDS);
+const ep_schema ep_body_schema = EP_SCHEMA(ep_body_def, BODY_FIELDS);
 
 static const ep_field SYSTEM_FIELDS[] = {
     EP_FIELD(ep_system_def, id, "Letters, digits, _ and -. Its frame is s: and then this.", .required = true,
@@ -72,6 +72,6 @@ static const ep_field SYSTEM_FIELDS[] = {
              .min = 1, .max = EP_MAX_REACH),
     EP_FIELD(ep_system_def, position, "From Sol's place. By default system n, from 0, is n light years along +X.",
              EP_PLUS_OR_MINUS(EP_MAX_DISTANCE / 10)),
-    EP_LIST_FIELD(ep_system_def, bodies, body_count, BODY, "Its planets.", .max = EP_MAX_BODIES_PER_PARENT),
+    EP_LIST_FIELD(ep_system_def, bodies, body_count, ep_body_schema, "Its planets.", .max = EP_MAX_BODIES_PER_PARENT),
 };
 const ep_schema ep_system_schema = EP_SCHEMA(ep_system_def, SYSTEM_FIELDS);

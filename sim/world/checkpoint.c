@@ -11,8 +11,8 @@
 
 static ep_checkpoint checkpoint_of(ep_state *state)
 {
-    return (ep_checkpoint){state->tick, ep_state_hash(state), state->entities_made, state->maneuvers_made,
-                           state->events_raised};
+    return (ep_checkpoint){state->tick,           ep_state_hash(state), state->entities_made,
+                           state->maneuvers_made, state->events_raised, state->patches};
 }
 
 static void write_entity(ep_state *state, const ep_entity *entity, ep_row_writer *write, void *context)
@@ -110,14 +110,20 @@ static bool restore_entities(ep_world *world, ep_row_reader *read, void *context
     return is_sound;
 }
 
-static bool restore_state(ep_world *world, const ep_checkpoint *checkpoint, ep_row_reader *read, void *context,
-                          ep_error *error)
+static void set_counters(ep_state *state, const ep_checkpoint *checkpoint)
 {
-    ep_state *state = &world->state;
     state->tick = checkpoint->tick;
     state->entities_made = checkpoint->entities_made;
     state->maneuvers_made = checkpoint->maneuvers_made;
     state->events_raised = checkpoint->events_raised;
+    state->patches = checkpoint->patches;
+}
+
+static bool restore_state(ep_world *world, const ep_checkpoint *checkpoint, ep_row_reader *read, void *context,
+                          ep_error *error)
+{
+    ep_state *state = &world->state;
+    set_counters(state, checkpoint);
     if (!restore_entities(world, read, context, error)) {
         return false;
     }
@@ -220,4 +226,16 @@ ep_world *ep_world_copy(ep_world *world)
         ep_world_restore(&world->definition, &checkpoint, read_from_world, &(copier){&world->state}, &error);
     assert(copy != NULL);
     return copy;
+}
+
+bool ep_copy_state(ep_world *world, ep_world *source, ep_error *error)
+{
+    ep_checkpoint checkpoint = checkpoint_of(&source->state);
+    set_counters(&world->state, &checkpoint);
+    return restore_entities(world, read_from_world, &(copier){&source->state}, error);
+}
+
+void ep_world_skip_events(ep_world *world, uint64_t seq)
+{
+    world->state.events_raised = seq > world->state.events_raised ? seq : world->state.events_raised;
 }

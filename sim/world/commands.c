@@ -1,5 +1,6 @@
 #include "sim/world/commands.h"
 
+#include "epicycle/checkpoint.h"
 #include "sim/universe/schemas.h"
 #include "sim/world/internal.h"
 
@@ -184,6 +185,27 @@ static const ep_field DOCK_FIELDS[] = {
     EP_FIELD(ep_dock, target_port, "The same, on the target.", EP_ANY_NAME),
 };
 
+static const ep_schema PLAYERS;
+
+static const ep_field CLASS_SET_FIELDS[] = {
+    EP_TYPED_FIELD_AS("class", EP_TYPE_OBJECT, ep_class_set, class_def, "The whole of it.", .schema = &ep_class_schema,
+                      .is_pointer = true, .required = true),
+};
+
+static const ep_field PAD_SET_FIELDS[] = {
+    EP_FIELD(ep_pad_set, body, "An authored planet or moon.", .required = true, EP_ANY_REFERENCE),
+    EP_OPTIONAL_OBJECT_FIELD(ep_pad_set, pad, ep_pad_schema, "The whole of it.", .required = true),
+};
+
+static const ep_field BODY_ADD_FIELDS[] = {
+    EP_FIELD(ep_body_add, parent, "An authored star, planet or moon.", .required = true, EP_ANY_REFERENCE),
+    EP_OPTIONAL_OBJECT_FIELD(ep_body_add, body, ep_body_schema, "It takes the next number.", .required = true),
+};
+
+static const ep_field PLAYERS_SET_FIELDS[] = {
+    EP_OPTIONAL_OBJECT_FIELD(ep_players_set, players, PLAYERS, "The whole of it.", .required = true),
+};
+
 const ep_command_type ep_command_types[EP_METHOD_COUNT] = {
     [EP_ENTITY_SPAWN] = {"entity.spawn", "Creates an entity. Returns its `id`.", EP_ACCESS_ADMIN,
                          EP_SCHEMA(ep_spawn, SPAWN_FIELDS), ep_apply_spawn},
@@ -241,6 +263,14 @@ const ep_command_type ep_command_types[EP_METHOD_COUNT] = {
         {"player.leave",
          "Does what the world asks when a player goes. The server does this after their last connection.",
          EP_ACCESS_ADMIN, EP_SCHEMA(ep_player, PLAYER_FIELDS), ep_apply_player_leave},
+    [EP_CLASS_SET] = {"class.set", "Adds a class, or retunes the one of that name, with all its entities.",
+                      EP_ACCESS_ADMIN, EP_SCHEMA(ep_class_set, CLASS_SET_FIELDS), ep_apply_class_set},
+    [EP_PAD_SET] = {"pad.set", "Adds a pad, or replaces the one of that name. What stands there moves with the ground.",
+                    EP_ACCESS_ADMIN, EP_SCHEMA(ep_pad_set, PAD_SET_FIELDS), ep_apply_pad_set},
+    [EP_BODY_ADD] = {"body.add", "Appends a planet or a moon.", EP_ACCESS_ADMIN,
+                     EP_SCHEMA(ep_body_add, BODY_ADD_FIELDS), ep_apply_body_add},
+    [EP_PLAYERS_SET] = {"players.set", "Replaces what players get, and may do.", EP_ACCESS_ADMIN,
+                        EP_SCHEMA(ep_players_set, PLAYERS_SET_FIELDS), ep_apply_players_set},
 };
 
 bool ep_method_named(const char *name, ep_method *method)
@@ -273,6 +303,9 @@ static const ep_field WORLD_FIELDS[] = {
     EP_FIELD(ep_world_def, tick_hz, "Ticks in a second, 64 by default.", .min = 1, .max = EP_MAX_TICK_HZ),
     EP_FIELD(ep_world_def, seed, "Any text. It decides all terrain and every generated system.",
              .max = EP_MAX_TEXT_BYTES),
+    EP_FIELD(ep_world_def, generator,
+             "The version of what the seed gives. By default the latest, which a save then keeps.", .min = 1,
+             .max = EP_GENERATOR_VERSION),
     EP_LIST_FIELD(ep_world_def, systems, system_count, ep_system_schema, "By default, the bundled \"SOL\" alone.",
                   .max = EP_MAX_SYSTEMS),
     EP_LIST_FIELD(ep_world_def, classes, class_count, ep_class_schema, "Added to the bundled ones, or in their place.",

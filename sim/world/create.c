@@ -1,4 +1,5 @@
 // Making a world from its definition, and taking it apart.
+#include "epicycle/checkpoint.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 #include "sim/world/commands.h"
@@ -56,7 +57,7 @@ static bool keep_timed_commands(ep_world *world, const ep_world_def *source, ep_
     for (size_t i = 0; i < source->command_count; i++) {
         count += source->commands[i].at != NULL;
     }
-    ep_command *kept = ep_arena_allocate(&world->arena, count * sizeof *kept);
+    ep_command *kept = ep_arena_allocate(&world->script, count * sizeof *kept);
     world->definition.commands = kept;
     world->definition.command_count = count;
     for (size_t i = 0; i < source->command_count; i++) {
@@ -67,13 +68,34 @@ static bool keep_timed_commands(ep_world *world, const ep_world_def *source, ep_
             return EP_WITHIN(error, "commands[%zu]", i);
         }
         *kept = source->commands[i];
-        kept->at = ep_arena_copy(&world->arena, kept->at, sizeof *kept->at);
-        ep_schema_adopt(&ep_command_types[kept->method].params, &kept->params, &world->arena);
+        kept->at = ep_arena_copy(&world->script, kept->at, sizeof *kept->at);
+        ep_schema_adopt(&ep_command_types[kept->method].params, &kept->params, &world->script);
         int64_t tick = ep_instant_ceiling(ep_instant_from_seconds(*kept->at, world->definition.tick_hz));
         EP_PUSH(&world->timed, (ep_timed_command){tick, kept++});
     }
     EP_SORT(&world->timed, compare_timed);
     return true;
+}
+
+bool ep_furnish(ep_world *world, const ep_world_def *definition, ep_error *error)
+{
+    world->definition = *definition;
+    world->definition.tick_hz = definition->tick_hz != 0 ? definition->tick_hz : EP_DEFAULT_TICK_HZ;
+    world->definition.generator = definition->generator != 0 ? definition->generator : EP_GENERATOR_VERSION;
+    ep_schema_adopt(&ep_world_schema, &world->definition, &world->arena);
+    world->state.universe = &world->universe;
+    return ep_universe_init(&world->universe, &world->definition, error) &&
+           ep_directory_init(&world->directory, &world->universe, error) && add_classes(world, error);
+}
+
+void ep_unfurnish(ep_world *world)
+{
+    ep_state_free(&world->state);
+    ep_directory_free(&world->directory);
+    ep_universe_free(&world->universe);
+    ep_map_free(&world->classes);
+    ep_arena_free(&world->arena);
+    *world = (ep_world){.script = world->script, .timed = world->timed, .next_timed = world->next_timed};
 }
 
 ep_world *ep_world_empty(const ep_world_def *definition, ep_error *error)
@@ -82,21 +104,14 @@ ep_world *ep_world_empty(const ep_world_def *definition, ep_error *error)
         return NULL;
     }
     ep_world *world = EP_NEW(ep_world);
-    world->definition = *definition;
-    world->definition.tick_hz = definition->tick_hz != 0 ? definition->tick_hz : EP_DEFAULT_TICK_HZ;
-    ep_schema_adopt(&ep_world_schema, &world->definition, &world->arena);
-    world->state.universe = &world->universe;
-    if (!ep_universe_init(&world->universe, &world->definition, error) ||
-        !ep_directory_init(&world->directory, &world->universe, error) || !add_classes(world, error) ||
-        !keep_timed_commands(world, definition, error)) {
+    if (!ep_furnish(world, definition, error) || !keep_timed_commands(world, definition, error)) {
         ep_world_destroy(world);
         return NULL;
     }
     return world;
 }
 
-/// Tries the players' spawn in the world as it starts, so that a mistake shows now and not when someone joins.
-static bool check_players(ep_world *world, ep_error *error)
+bool ep_check_players(ep_world *world, ep_error *error)
 {
     const ep_spawn *spawn = world->definition.players.spawn;
     if (spawn == NULL) {
@@ -122,7 +137,7 @@ ep_world *ep_world_create(const ep_world_def *definition, ep_error *error)
             return NULL;
         }
     }
-    if (world != NULL && !check_players(world, error)) {
+    if (world != NULL && !ep_check_players(world, error)) {
         ep_error_nest(error, "players.spawn");
         ep_world_destroy(world);
         return NULL;
@@ -136,11 +151,8 @@ ep_world *ep_world_create(const ep_world_def *definition, ep_error *error)
 void ep_world_destroy(ep_world *world)
 {
     if (world != NULL) {
-        ep_state_free(&world->state);
-        ep_directory_free(&world->directory);
-        ep_universe_free(&world->universe);
-        ep_map_free(&world->classes);
-        ep_arena_free(&world->arena);
+        ep_unfurnish(world);
+        ep_arena_free(&world->script);
         free(world->timed.items);
         free(world);
     }

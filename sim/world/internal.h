@@ -11,7 +11,8 @@ typedef struct ep_timed_command {
 } ep_timed_command;
 
 struct ep_world {
-    ep_arena arena; ///< Holds all that `definition` points to.
+    ep_arena arena;  ///< Holds all that `definition` points to but its commands.
+    ep_arena script; ///< Holds those, which outlast a patch.
     ep_world_def definition;
     ep_map classes;
     ep_universe universe;
@@ -24,6 +25,14 @@ struct ep_world {
 /// A world at tick 0 with nothing in it and no command applied.
 ep_world *ep_world_empty(const ep_world_def *definition, ep_error *error);
 
+/// Gives a world that has none a checked definition, and the universe and classes that follow from it.
+bool ep_furnish(ep_world *world, const ep_world_def *definition, ep_error *error);
+/// Undoes that, and frees the state.
+void ep_unfurnish(ep_world *world);
+/// Gives an empty world the state of another, with no look planned. It fails if an entity does not fit.
+bool ep_copy_state(ep_world *world, ep_world *source, ep_error *error);
+/// Tries the players' spawn in the world as it is, so that a mistake shows now and not when someone joins.
+bool ep_check_players(ep_world *world, ep_error *error);
 /// Applies the definition's commands that are due by the present tick.
 void ep_apply_timed(ep_world *world);
 
@@ -68,4 +77,5 @@ typedef bool ep_applier(ep_world *world, const ep_command *command, ep_id *creat
 ep_applier ep_apply_spawn, ep_apply_remove, ep_apply_control, ep_apply_maneuver_add, ep_apply_maneuver_edit,
     ep_apply_maneuver_cancel, ep_apply_push, ep_apply_character_control, ep_apply_sit, ep_apply_stand, ep_apply_pick_up,
     ep_apply_drop, ep_apply_bolt, ep_apply_door_set, ep_apply_dock, ep_apply_undock, ep_apply_set, ep_apply_teleport,
-    ep_apply_destroy, ep_apply_player_spawn, ep_apply_player_join, ep_apply_player_leave;
+    ep_apply_destroy, ep_apply_player_spawn, ep_apply_player_join, ep_apply_player_leave, ep_apply_class_set,
+    ep_apply_pad_set, ep_apply_body_add, ep_apply_players_set;

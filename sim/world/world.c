@@ -109,6 +109,7 @@ ep_stats ep_world_stats(const ep_world *world)
         .systems = world->universe.system_count,
         .frames = world->universe.frame_count,
         .events = world->state.events_raised,
+        .patches = world->state.patches,
         .looks = world->state.looks,
         .kepler_solves = world->universe.clock.kepler_solves,
     };

@@ -2,6 +2,7 @@
 
 #include "epicycle/event.h"
 #include "sim/base/text.h"
+#include "tests/support/disk.h"
 #include "tests/support/program.h"
 
 TestSuite(docs, .init = enter_sandbox);
@@ -33,11 +34,26 @@ Test(docs, the_protocol_names_every_event_reason_kind_and_motion)
     EXPECT_CONTAINS(page, motions);
 }
 
+/// The first block of this language in a page.
+static char *example_in(const char *page, const char *language)
+{
+    const char *fence = text("```%s\n", language);
+    const char *start = strstr(read_file(page), fence) + strlen(fence);
+    return text("%.*s", (int)(strstr(start, "```") - start), start);
+}
+
 static const char *run_example_in(const char *page)
 {
-    const char *start = strstr(read_file(page), "```json\n") + strlen("```json\n");
-    write_bytes("example.json", start, (size_t)(strstr(start, "```") - start));
+    write_file("example.json", example_in(page, "json"));
     return output_of("epicycle run example.json --for 400");
+}
+
+Test(docs, the_commands_and_queries_for_saves_work)
+{
+    output_of("set -e\n%s", example_in(SOURCE_ROOT "/docs/saves.md", "sh"));
+    char *queries = example_in(SOURCE_ROOT "/docs/saves.md", "sql");
+    EXPECT(run_sql("trip.db", strsep(&queries, ";")) > 400000);
+    run_sql("trip.db", queries);
 }
 
 Test(docs, the_example_worlds_run)

@@ -27,6 +27,11 @@ static void remove_folder(void *path)
     nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
+int rounds(int few, int all)
+{
+    return getenv("LONG_TESTS") != NULL ? all : few;
+}
+
 void enter_sandbox(void)
 {
     char *folder = text("%s/epicycle-test-XXXXXX", getenv("TMPDIR") != NULL ? getenv("TMPDIR") : "/tmp");
@@ -77,6 +82,19 @@ char *read_file(const char *path)
     char *contents = receive_until(file, NULL);
     close(file);
     return contents;
+}
+
+void copy_file(const char *from, const char *to)
+{
+    int in = open(from, O_RDONLY);
+    int out = open(to, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    char block[1 << 16];
+    REQUIRE(in >= 0 && out >= 0, "cannot copy %s to %s", from, to);
+    for (ssize_t size; (size = read(in, block, sizeof block)) > 0;) {
+        EXPECT(write(out, block, (size_t)size) == size);
+    }
+    close(in);
+    close(out);
 }
 
 /// The shell ends with the test's process, whatever becomes of that.
@@ -237,6 +255,15 @@ cJSON *ask(ep_client *client, const char *method, const char *format, ...)
     va_end(values);
     REQUIRE(result != NULL, "%s: %s", method, error.message);
     return parsed(result);
+}
+
+void run_until(ep_client *admin, double time)
+{
+    ask(admin, "warp.set", "'rate': 1e4, 'until': %.17g", time);
+    while (number_at(ask(admin, "world.get", " "), "time") < time) {
+        usleep(500);
+    }
+    ask(admin, "warp.set", "'rate': 0");
 }
 
 const ep_message *await_message(ep_client *client, ep_message_kind kind)

@@ -10,12 +10,17 @@
 /// Seconds that a test waits for anything. It only stops a failure from hanging: no test is about speed.
 #define PATIENCE 60
 
+/// How many rounds a test of many makes: `all` if LONG_TESTS is set, as `tools/soak` does, and otherwise `few`.
+int rounds(int few, int all);
+
 /// Moves to a new, empty folder, which goes when the test ends, and puts `epicycle` on the path.
 void enter_sandbox(void);
 
 void write_bytes(const char *path, const void *bytes, size_t size);
 void write_file(const char *path, const char *contents);
 char *read_file(const char *path);
+
+void copy_file(const char *from, const char *to);
 
 typedef struct outcome {
     int status;
@@ -58,6 +63,8 @@ ep_client *connect_as(const server *host, const char *role, bool udp);
 /// The result of a method that must succeed. The format gives the members of its params.
 PRINTF(3) cJSON *ask(ep_client *client, const char *method, const char *format, ...);
 
+/// Warps a paused world to a time, and pauses it again at or soon after that.
+void run_until(ep_client *admin, double time);
 /// The next message of this kind. It passes over others.
 const ep_message *await_message(ep_client *client, ep_message_kind kind);
 

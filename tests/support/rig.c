@@ -45,6 +45,8 @@ static void carry_out(rig *test, const ep_effect *effect)
     case EP_PERSIST:
         test->batch = effect->batch;
         break;
+    case EP_FETCH:
+        fail_at(PLACE, "a rig has no save to play back");
     case EP_LOG:
         test->log = text("%s", (const char *)effect->bytes);
         break;
@@ -60,7 +62,7 @@ static bool next_report(rig *test, ep_happening *report)
     if (test->batch != NULL && !test->is_disk_stuck) {
         if (test->disk_fault == NULL) {
             test->stored_tick = test->batch->end.tick;
-            test->stored_commands += test->batch->commands.count;
+            test->stored_commands += test->batch->entries.count;
         }
         test->batch = NULL;
         *report = (ep_happening){EP_STORED, .failure = test->disk_fault};

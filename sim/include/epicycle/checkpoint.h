@@ -13,6 +13,7 @@ typedef struct ep_checkpoint {
     int64_t tick;
     uint64_t hash;
     uint64_t entities_made, maneuvers_made, events_raised;
+    uint64_t patches; ///< When this has risen, the definition has to be saved again too.
 } ep_checkpoint;
 
 typedef struct ep_row {
@@ -48,3 +49,14 @@ EP_API bool ep_world_adopt(ep_world *world, int64_t tick, ep_row_reader *read, v
 
 /// A world in the same state, which shares nothing with the first.
 EP_API ep_world *ep_world_copy(ep_world *world);
+
+/// Has the next event come after `seq`, if it would not already. For a world whose history was written by older rules.
+EP_API void ep_world_skip_events(ep_world *world, uint64_t seq);
+
+/// One entity's part of the world's hash, or 0 if it does not exist.
+EP_API uint64_t ep_world_entity_hash(ep_world *world, ep_id entity);
+/// The entities whose hash has changed since this was last called, in no order. They last until the next call on the
+/// world.
+EP_API const ep_id *ep_world_take_changes(ep_world *world, size_t *count);
+/// The name of the first part of an entity's saved state in which two worlds differ, or NULL. Both must have it.
+EP_API const char *ep_world_difference(ep_world *one, ep_world *other, ep_id entity);

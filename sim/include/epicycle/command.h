@@ -204,6 +204,25 @@ typedef struct ep_dock {
     const char *port, *target_port;
 } ep_dock;
 
+// Patches change the world's definition. epicycle/definition.h has what they point to.
+typedef struct ep_class_set {
+    const struct ep_class_def *class_def;
+} ep_class_set;
+
+typedef struct ep_pad_set {
+    const char *body;
+    const struct ep_pad_def *pad;
+} ep_pad_set;
+
+typedef struct ep_body_add {
+    const char *parent;
+    const struct ep_body_def *body;
+} ep_body_add;
+
+typedef struct ep_players_set {
+    const struct ep_players_def *players;
+} ep_players_set;
+
 typedef enum ep_method {
     EP_ENTITY_SPAWN,
     EP_ENTITY_REMOVE,
@@ -227,6 +246,10 @@ typedef enum ep_method {
     EP_PLAYER_SPAWN,
     EP_PLAYER_JOIN,
     EP_PLAYER_LEAVE,
+    EP_CLASS_SET,
+    EP_PAD_SET,
+    EP_BODY_ADD,
+    EP_PLAYERS_SET,
     EP_METHOD_COUNT,
 } ep_method;
 
@@ -251,5 +274,9 @@ typedef struct ep_command {
         ep_entity_set set;
         ep_teleport teleport;
         ep_player player;
+        ep_class_set class_set;
+        ep_pad_set pad_set;
+        ep_body_add body_add;
+        ep_players_set players_set;
     } params;
 } ep_command;

@@ -70,6 +70,7 @@ typedef struct ep_world_def {
     const char *about;
     int tick_hz;
     const char *seed;
+    int generator;
     const ep_system_def *systems;
     size_t system_count;
     const ep_class_def *classes;

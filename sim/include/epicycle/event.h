@@ -25,6 +25,7 @@ typedef enum ep_event_kind {
     EP_EVENT_TELEPORTED,
     EP_EVENT_PLAYER_JOINED,
     EP_EVENT_PLAYER_LEFT,
+    EP_EVENT_PATCHED,
     EP_EVENT_KIND_COUNT,
 } ep_event_kind;
 
@@ -40,12 +41,12 @@ typedef struct ep_event {
 
     char from[EP_FRAME_ID_SIZE];         ///< The frame that was left.
     ep_id other;                         ///< The entity that was hit, docked to, sat in or carried.
-    const char *part;                    ///< The name of the door, seat or port. It lasts as long as the world.
+    const char *part;                    ///< The name of the door, seat or port.
     char account[EP_MAX_NAME_BYTES + 1]; ///< Of a player who joined or left.
     ep_id maneuver;
     ep_vec3 delta_v;
     double speed;     ///< Of a landing or a collision, against what was met.
-    ep_method method; ///< Of the command that failed.
+    ep_method method; ///< Of the command that failed, or of the patch.
     ep_error error;   ///< Why a maneuver or a command failed.
 } ep_event;
 

@@ -114,6 +114,7 @@ typedef enum ep_reason {
     EP_BANNED,
     EP_RATE_LIMITED,
     EP_KEY_REUSED,
+    EP_READ_ONLY,
     EP_CANNOT_SAVE,
     EP_BAD_SAVE,
     EP_DIVERGED,

@@ -13,7 +13,7 @@ typedef struct ep_world ep_world;
 EP_API ep_world *ep_world_create(const ep_world_def *definition, ep_error *error);
 EP_API void ep_world_destroy(ep_world *world);
 
-/// The definition with its defaults filled in, and of its commands only those with a time.
+/// The definition with its defaults filled in, and of its commands only those with a time. It lasts until a patch.
 EP_API const ep_world_def *ep_world_definition(const ep_world *world);
 
 EP_API int ep_world_tick_hz(const ep_world *world);
@@ -43,9 +43,10 @@ EP_API const ep_event *ep_world_take_events(ep_world *world, size_t *count);
 /// Counters for tests and metrics. They are no part of the world's state.
 typedef struct ep_stats {
     size_t entities;
-    size_t systems;         ///< Installed at present.
-    size_t frames;          ///< Installed at present.
-    uint64_t events;        ///< The `seq` of the latest.
+    size_t systems;  ///< Installed at present.
+    size_t frames;   ///< Installed at present.
+    uint64_t events; ///< The `seq` of the latest.
+    uint64_t patches;
     uint64_t looks;         ///< Times that a tick touched an entity.
     uint64_t kepler_solves; ///< For entities and bodies, queries included.
 } ep_stats;

@@ -1,17 +1,10 @@
 // Saves, through the program and real SQLite.
 #include <signal.h>
-#include <sqlite3.h>
 
+#include "tests/support/disk.h"
 #include "tests/support/program.h"
 
 TestSuite(saves, .init = enter_sandbox);
-
-static void run_sql(const char *path, const char *sql)
-{
-    sqlite3 *db;
-    EXPECT(sqlite3_open(path, &db) == SQLITE_OK && sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK);
-    sqlite3_close(db);
-}
 
 static const char *state_line(const char *command)
 {
@@ -53,11 +46,17 @@ Test(saves, a_ship_that_lands_off_any_pad_takes_off_in_a_new_process_as_in_an_un
 Test(saves, verifying_catches_a_change_to_any_part_of_history)
 {
     static const char *const CASES[][2] = {
-        {"UPDATE journal SET params = replace(params, '400000', '400001')", "hash is not the one that was saved"},
-        {"DELETE FROM journal WHERE method = 'entity.spawn'", "differs from the save"},
-        {"UPDATE event SET json = replace(json, 'removed', 'landed')", "is not as it was saved"},
+        {"UPDATE journal SET params = replace(params, '400000', '400001')", "of its journal table fails its checksum"},
+        {"UPDATE journal SET params = replace(params, '400000', '400001'); UPDATE journal SET checksum = checksum(seq, "
+         "tick, method, params, inputs, hash, digests)",
+         ", in entity 11: the state's hash"},
+        {"DELETE FROM journal WHERE method = 'entity.spawn'", "of its journal is missing"},
+        {"DELETE FROM journal WHERE seq = (SELECT max(seq) FROM journal)", "of its journal is missing"},
+        {"UPDATE event SET json = replace(json, 'removed', 'landed'); UPDATE event SET checksum = checksum(seq, tick, "
+         "kind, entity, json)",
+         "in entity 1: event 2, a removed, is not as it was saved"},
         {"UPDATE entity_state SET frame = 's:SOL' WHERE entity = 11", "damaged"},
-        {"UPDATE world SET definition = replace(definition, 'Cape', 'Cope')", "damaged"},
+        {"UPDATE definition SET json = replace(json, 'Cape', 'Cope')", "damaged"},
     };
     server *host = start_server("demo");
     ep_client *client = connect_as(host, "admin", false);
@@ -128,4 +127,26 @@ Test(saves, one_taken_mid_tumble_goes_on_to_the_same_hash_in_a_new_process)
         text_at(last_line(output_of("epicycle run heap.json --for 1.5 --save mid.db --json")), "entities.3.motion"),
         "moving");
     EXPECT_TEXT(state_line("run mid.db --for 8.5"), state_line("run heap.json --for 10"));
+}
+
+Test(saves, a_world_with_one_ship_has_under_a_kilobyte_of_state)
+{
+    write_file(
+        "one.json",
+        json_text(
+            "{'commands': [{'method': 'entity.spawn', 'params': {'class': 'shuttle', 'surface': {'body': 'Moon'}}}]}"));
+    output_of("epicycle run one.json --for 1y --save one.db");
+    EXPECT_BETWEEN(run_sql("one.db", "SELECT sum(length(frame) + length(state) + 24) + 80 * (SELECT count(*) FROM "
+                                     "checkpoint) FROM entity_state"),
+                   100, 1000);
+}
+
+Test(saves, a_checkpoint_writes_only_what_changed)
+{
+    server *host = start_server("demo --warp 0");
+    ep_client *admin = connect_as(host, "admin", false);
+    ask(admin, "entity.set", "'entity': 'ring', 'data': 1");
+    ask(admin, "save.checkpoint", " ");
+    EXPECT_EQUAL(run_sql("world.db", "SELECT count(*) FROM entity_state WHERE checkpoint > 1"), 1);
+    EXPECT_EQUAL(run_sql("world.db", "SELECT count(*) FROM checkpoint"), 2);
 }

@@ -1,0 +1,115 @@
+// epicycle backup, fork and recover: each makes a new save from another, which it leaves as it is.
+#include "server/cli/archive.h"
+#include "server/cli/progress.h"
+#include "server/cli/quantities.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static void print_outcome(const ep_arguments *arguments, ep_world *world, const char *remark)
+{
+    printf("%s: at %.15g s, tick %" PRId64 ", hash %016" PRIx64 "%s\n", arguments->operands[1], ep_world_time(world),
+           ep_world_tick(world), ep_world_hash(world), remark);
+}
+
+static int back_up(const ep_arguments *arguments)
+{
+    ep_archive archive = {0};
+    ep_error error;
+    ep_store *copy = ep_archive_open(&archive, arguments->operands[0], EP_STORE_READ, &error)
+                         ? ep_store_open(arguments->operands[1], EP_STORE_CREATE, &error)
+                         : NULL;
+    bool is_copied = copy != NULL && ep_store_copy(copy, archive.store, &error);
+    ep_world *world = is_copied ? ep_store_load(copy, EP_THE_END, &error) : NULL;
+    ep_archive_close(&archive);
+    ep_store_close(copy);
+    if (world == NULL) {
+        // A backup that does not load must not be left to be trusted.
+        (void)(is_copied && unlink(arguments->operands[1]));
+        return ep_report(&error);
+    }
+    print_outcome(arguments, world, "");
+    ep_world_destroy(world);
+    return 0;
+}
+
+/// Receipts hold only for the end of the history that they were given in. It takes `world`, which may be NULL.
+static bool save_as_new(const ep_arguments *arguments, ep_store *source, ep_world *world, bool is_the_end,
+                        const char *remark, ep_error *error)
+{
+    uint64_t fingerprint;
+    ep_batch recalled = {0};
+    ep_store *copy =
+        world != NULL && ep_store_fingerprint(source, &fingerprint, error) && ep_store_recall(source, &recalled, error)
+            ? ep_store_open(arguments->operands[1], EP_STORE_CREATE, error)
+            : NULL;
+    recalled.receipts.count = is_the_end ? recalled.receipts.count : 0;
+    ep_recorder recorder = copy != NULL ? ep_recorder_start(world) : (ep_recorder){0};
+    bool is_saved = copy != NULL && ep_start_save(copy, &recorder, fingerprint, &recalled, error);
+    ep_end_progress();
+    if (is_saved) {
+        print_outcome(arguments, world, remark);
+    }
+    ep_store_close(copy);
+    ep_batch_clear(&recalled);
+    ep_world_destroy(world);
+    return is_saved;
+}
+
+static int fork_save(const ep_arguments *arguments)
+{
+    const char *at = ep_given(arguments, "at");
+    ep_archive archive = {0};
+    ep_error error;
+    bool is_well =
+        ep_archive_open(&archive, arguments->operands[0], EP_STORE_READ, &error) &&
+        save_as_new(arguments, archive.store, ep_archive_load(&archive, at, "--at", &error), false, "", &error);
+    ep_archive_close(&archive);
+    return is_well ? 0 : ep_option_error(arguments, &error);
+}
+
+static int recover(const ep_arguments *arguments)
+{
+    ep_error error;
+    bool is_whole = false;
+    ep_store *store = ep_store_open(arguments->operands[0], EP_STORE_READ, &error);
+    ep_world *world = store != NULL ? ep_store_salvage(store, &is_whole, &error) : NULL;
+    bool is_well = save_as_new(arguments, store, world, is_whole,
+                               is_whole ? ", which is the very end" : "; whatever came later may be lost", &error);
+    ep_store_close(store);
+    return is_well ? 0 : ep_report(&error);
+}
+
+const ep_subcommand ep_backup_subcommand = {
+    .name = "backup",
+    .synopsis = "FILE NEW",
+    .summary = "Copies a save whole and as of one moment, even while it is served, and checks that the copy loads.",
+    .example = "world.db monday.db",
+    .least_operands = 2,
+    .most_operands = 2,
+    .run = back_up,
+};
+
+static const ep_option FORK_OPTIONS[] = {{"at", "MOMENT", EP_MOMENT_HELP " By default, the end."}, {0}};
+
+const ep_subcommand ep_fork_subcommand = {
+    .name = "fork",
+    .synopsis = "FILE NEW [--at MOMENT]",
+    .summary = "Makes a save whose history starts at a moment of another.",
+    .example = "world.db what-if.db --at 2d",
+    .least_operands = 2,
+    .most_operands = 2,
+    .options = {FORK_OPTIONS},
+    .run = fork_save,
+};
+
+const ep_subcommand ep_recover_subcommand = {
+    .name = "recover",
+    .synopsis = "FILE NEW",
+    .summary = "Makes a save whose history starts at the last state that a damaged one still proves.",
+    .example = "world.db recovered.db",
+    .least_operands = 2,
+    .most_operands = 2,
+    .run = recover,
+};

@@ -1,0 +1,149 @@
+// epicycle diff: compare two worlds, or two moments of one, field by field.
+#include "proto/json/compare.h"
+#include "proto/json/records.h"
+#include "server/cli/archive.h"
+#include "server/cli/moment_file.h"
+#include "server/cli/quantities.h"
+#include "server/cli/source.h"
+#include "sim/base/error.h"
+#include "sim/base/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct comparison {
+    ep_world *worlds[2];
+    bool prints_json;
+    ep_id entity; ///< That is being compared, or 0.
+    size_t count;
+} comparison;
+
+static void print_difference(void *context, const char *path, const cJSON *one, const cJSON *other)
+{
+    comparison *job = context;
+    char *sides[] = {cJSON_PrintUnformatted(one), cJSON_PrintUnformatted(other)};
+    cJSON *json = cJSON_CreateObject();
+    ep_json_set(json, "entity", job->entity != 0 ? ep_json_id(job->entity) : cJSON_CreateNull());
+    ep_json_set_text(json, "field", path);
+    // A side that has nothing there is left out.
+    cJSON_AddItemToObject(json, "a", cJSON_Duplicate(one, true));
+    cJSON_AddItemToObject(json, "b", cJSON_Duplicate(other, true));
+    char *text = ep_json_finish(json);
+    char subject[32];
+    ep_error line;
+    ep_format(subject, sizeof subject, job->entity != 0 ? "entity %" PRIu64 : "world", job->entity);
+    ep_error_set(&line, EP_OK, "", "%s: %s: %.120s -> %.120s", subject, path, one != NULL ? sides[0] : "nothing",
+                 other != NULL ? sides[1] : "nothing");
+    puts(job->prints_json ? text : line.message);
+    free(text);
+    free(sides[0]);
+    free(sides[1]);
+    job->count++;
+}
+
+/// It takes both. Returns whether they differ.
+static bool compare(comparison *job, cJSON *one, cJSON *other)
+{
+    size_t count = ep_json_compare(one, other, print_difference, job);
+    cJSON_Delete(one);
+    cJSON_Delete(other);
+    return count > 0;
+}
+
+static cJSON *object_of(const char *key, cJSON *value)
+{
+    cJSON *json = cJSON_CreateObject();
+    ep_json_set(json, key, value);
+    return json;
+}
+
+/// State that no record shows, such as a solver's impulses, is named by its part, with each side's hash of the entity.
+static void compare_entity(comparison *job)
+{
+    uint64_t hashes[] = {ep_world_entity_hash(job->worlds[0], job->entity),
+                         ep_world_entity_hash(job->worlds[1], job->entity)};
+    if (hashes[0] == 0 || hashes[1] == 0) {
+        compare(job, object_of("exists", cJSON_CreateBool(hashes[0] != 0)),
+                object_of("exists", cJSON_CreateBool(hashes[1] != 0)));
+    } else if (!compare(job, ep_full_record(job->worlds[0], job->entity),
+                        ep_full_record(job->worlds[1], job->entity)) &&
+               hashes[0] != hashes[1]) {
+        const char *part = ep_world_difference(job->worlds[0], job->worlds[1], job->entity);
+        compare(job, object_of("saved", object_of(part, ep_json_id(hashes[0] >> 1))),
+                object_of("saved", object_of(part, ep_json_id(hashes[1] >> 1))));
+    }
+}
+
+static cJSON *outline_of(ep_world *world)
+{
+    ep_error error;
+    char *definition = ep_write_definition(ep_world_definition(world));
+    cJSON *json = ep_moment_json(world);
+    ep_json_set(json, "definition", ep_json_parse(definition, strlen(definition), &error));
+    free(definition);
+    return json;
+}
+
+static ep_id next_of_either(const comparison *job)
+{
+    ep_id one = ep_world_next_entity(job->worlds[0], job->entity);
+    ep_id other = ep_world_next_entity(job->worlds[1], job->entity);
+    return one != 0 && (one < other || other == 0) ? one : other;
+}
+
+static ep_world *load(const char *name, const char *at, const char *option, ep_error *error)
+{
+    ep_archive archive = {0};
+    ep_source source = {0};
+    ep_world *world = NULL;
+    if (at != NULL && ep_archive_open(&archive, name, EP_STORE_READ, error)) {
+        world = ep_archive_load(&archive, at, option, error);
+    } else if (at == NULL && ep_source_open(&source, name, error)) {
+        world = ep_source_load(&source, NULL, NULL, error);
+    }
+    ep_archive_close(&archive);
+    ep_source_close(&source);
+    return world;
+}
+
+static int diff(const ep_arguments *arguments)
+{
+    const char *const *names = arguments->operands;
+    const char *at = ep_given(arguments, "at");
+    const char *with = ep_given_or(arguments, "with", names[1] != NULL ? at : NULL);
+    if (names[1] == NULL && at == NULL && with == NULL) {
+        return ep_usage_error(arguments, "give a second world, or a moment");
+    }
+    ep_error error;
+    comparison job = {{load(names[0], at, "--at", &error)}, ep_given(arguments, "json") != NULL};
+    job.worlds[1] = job.worlds[0] != NULL ? load(names[names[1] != NULL], with, "--with", &error) : NULL;
+    int status = job.worlds[1] != NULL ? 0 : ep_option_error(arguments, &error);
+    if (status == 0) {
+        compare(&job, outline_of(job.worlds[0]), outline_of(job.worlds[1]));
+        for (job.entity = next_of_either(&job); job.entity != 0; job.entity = next_of_either(&job)) {
+            compare_entity(&job);
+        }
+    }
+    ep_world_destroy(job.worlds[0]);
+    ep_world_destroy(job.worlds[1]);
+    return job.count > 0 ? EP_EXIT_FAILURE : status;
+}
+
+static const ep_option OPTIONS[] = {
+    {"at", "MOMENT", "Of A and, unless --with is given, of B. By default, the end."},
+    {"with", "MOMENT", "Of B or, if there is none, the second moment of A."},
+    {"json", NULL, "Print a line of JSON for each difference."},
+    {0},
+};
+
+const ep_subcommand ep_diff_subcommand = {
+    .name = "diff",
+    .synopsis = "A [B] [--at MOMENT] [--with MOMENT] [--json]",
+    .summary = "Prints each field in which two worlds or moments differ, and exits with 1 if there is any.",
+    .example = "world.db --at 10 --with 20",
+    .least_operands = 1,
+    .most_operands = 2,
+    .options = {OPTIONS},
+    .run = diff,
+};

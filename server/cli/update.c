@@ -1,0 +1,167 @@
+#include "server/cli/update.h"
+
+#include "epicycle/query.h"
+#include "proto/json/codec.h"
+#include "proto/json/compare.h"
+#include "server/cli/source.h"
+#include "sim/base/error.h"
+#include "sim/base/text.h"
+#include "sim/state/class.h"
+#include "sim/universe/schemas.h"
+#include "sim/world/commands.h"
+
+#include <string.h>
+
+/// The patches point into the world that the file makes. None is applied until all are known, since each ends the life
+/// of the save's own definition.
+typedef struct plan {
+    ep_world *wanted;
+    EP_ARRAY(ep_command) patches;
+    ep_arena arena;
+    ep_error *error;
+} plan;
+
+static bool is_same(const ep_schema *schema, const void *one, const void *other)
+{
+    char *texts[] = {ep_json_finish(ep_encode(schema, one)), ep_json_finish(ep_encode(schema, other))};
+    bool is_equal = strcmp(texts[0], texts[1]) == 0;
+    free(texts[0]);
+    free(texts[1]);
+    return is_equal;
+}
+
+static void refuse_change(void *context, const char *path, const cJSON *saved, const cJSON *wanted)
+{
+    (void)saved, (void)wanted;
+    ep_error *error = context;
+    if (error->reason == EP_OK) {
+        ep_error_set(
+            error, EP_INVALID_PARAMS, path,
+            "the save has another value, and an update cannot change this; to start afresh, give another --db");
+    }
+}
+
+/// Refuses any difference but in what patches can change, and in notes.
+static bool check_fixed(const plan *job, const ep_schema *schema, const void *saved, const void *wanted)
+{
+    static const char *const FREE[] = {"about", "generator", "systems", "bodies", "pads", "classes", "players"};
+    cJSON *sides[] = {ep_encode(schema, saved), ep_encode(schema, wanted)};
+    for (size_t i = 0; i < 2 * EP_COUNT(FREE); i++) {
+        cJSON_DeleteItemFromObjectCaseSensitive(sides[i % 2], FREE[i / 2]);
+    }
+    job->error->reason = EP_OK;
+    ep_json_compare(sides[0], sides[1], refuse_change, job->error);
+    cJSON_Delete(sides[0]);
+    cJSON_Delete(sides[1]);
+    return job->error->reason == EP_OK;
+}
+
+static bool plan_pads(plan *job, const char *frame, const ep_body_def *saved, const ep_body_def *wanted)
+{
+    for (size_t i = 0; i < wanted->pad_count; i++) {
+        size_t twin = 0;
+        while (twin < saved->pad_count && !is_same(&ep_pad_schema, &saved->pads[twin], &wanted->pads[i])) {
+            twin++;
+        }
+        if (twin == saved->pad_count && wanted->pads[i].name == NULL && i < saved->pad_count &&
+            saved->pads[i].name == NULL) {
+            ep_error_set(job->error, EP_INVALID_PARAMS, "", "only a pad with a name can be changed");
+            return EP_WITHIN(job->error, "pads[%zu]", i);
+        }
+        if (twin == saved->pad_count) {
+            EP_PUSH(&job->patches, (ep_command){EP_PAD_SET, .params.pad_set = {frame, &wanted->pads[i]}});
+        }
+    }
+    return true;
+}
+
+static bool plan_bodies(plan *job, const char *parent, const ep_body_def *saved, size_t saved_count,
+                        const ep_body_def *wanted, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        char *frame = ep_arena_allocate(&job->arena, EP_FRAME_ID_SIZE);
+        ep_world_get_satellite(job->wanted, parent, i, frame);
+        if (i >= saved_count) {
+            EP_PUSH(&job->patches, (ep_command){EP_BODY_ADD, .params.body_add = {parent, &wanted[i]}});
+        } else if (!check_fixed(job, &ep_body_schema, &saved[i], &wanted[i]) ||
+                   !plan_pads(job, frame, &saved[i], &wanted[i]) ||
+                   !plan_bodies(job, frame, saved[i].bodies, saved[i].body_count, wanted[i].bodies,
+                                wanted[i].body_count)) {
+            return EP_WITHIN(job->error, "bodies[%zu]", i);
+        }
+    }
+    return true;
+}
+
+static bool plan_systems(plan *job, const ep_world_def *saved, const ep_world_def *wanted)
+{
+    if (wanted->system_count != saved->system_count) {
+        return EP_INVALID(job->error, "systems", "the save has %zu, and an update cannot add or remove one",
+                          saved->system_count);
+    }
+    for (size_t i = 0; i < wanted->system_count; i++) {
+        const ep_system_def *old = &saved->systems[i];
+        const ep_system_def *system = &wanted->systems[i];
+        char *frame = ep_arena_allocate(&job->arena, EP_FRAME_ID_SIZE);
+        ep_format(frame, EP_FRAME_ID_SIZE, "s:%s", system->id);
+        if (!check_fixed(job, &ep_system_schema, old, system) ||
+            !plan_bodies(job, frame, old->bodies, old->body_count, system->bodies, system->body_count)) {
+            return EP_WITHIN(job->error, "systems[%zu]", i);
+        }
+    }
+    return true;
+}
+
+static bool make_plan(plan *job, const ep_world *world)
+{
+    const ep_world_def *saved = ep_world_definition(world);
+    const ep_world_def *wanted = ep_world_definition(job->wanted);
+    if (!check_fixed(job, &ep_world_schema, saved, wanted) || !plan_systems(job, saved, wanted)) {
+        return false;
+    }
+    for (size_t i = 0; i < wanted->class_count; i++) {
+        const ep_class_def *old = ep_world_get_class(world, wanted->classes[i].name, job->error);
+        if (old == NULL || !is_same(&ep_class_schema, old, &wanted->classes[i])) {
+            EP_PUSH(&job->patches, (ep_command){EP_CLASS_SET, .params.class_set = {&wanted->classes[i]}});
+        }
+    }
+    if (!is_same(&ep_command_types[EP_PLAYERS_SET].params, &(ep_players_set){&saved->players},
+                 &(ep_players_set){&wanted->players})) {
+        EP_PUSH(&job->patches, (ep_command){EP_PLAYERS_SET, .params.players_set = {&wanted->players}});
+    }
+    return true;
+}
+
+static bool apply_plan(const plan *job, ep_recorder *recorder)
+{
+    EP_EACH (patch, &job->patches) {
+        if (!ep_world_apply(recorder->world, patch, NULL, job->error)) {
+            ep_error_locate(job->error, ep_command_types[patch->method].name);
+            return false;
+        }
+        ep_record_command(recorder, patch);
+        ep_pass_events(recorder->world, recorder, NULL);
+    }
+    return true;
+}
+
+bool ep_update(ep_world *world, ep_store *store, const ep_world_file *file, ep_logger log, ep_error *error)
+{
+    plan job = {ep_world_file_create(file, error), .error = error};
+    ep_recorder recorder = ep_recorder_start(world);
+    bool is_well = job.wanted != NULL && (make_plan(&job, world) || ep_world_file_blame(file, error)) &&
+                   apply_plan(&job, &recorder);
+    ep_batch batch = ep_recorder_seal(&recorder, false);
+    batch.fingerprint = file->fingerprint;
+    is_well = is_well && ep_store_write(store, &batch, error);
+    if (is_well) {
+        ep_log_info(log,
+                    "patches from %s: %zu. Its commands are not run again, and nothing that it leaves out is removed",
+                    file->name, job.patches.count);
+    }
+    ep_batch_clear(&batch);
+    ep_world_destroy(job.wanted);
+    ep_arena_free(&job.arena);
+    free(job.patches.items);
+    return is_well;
+}

@@ -1,0 +1,195 @@
+#include "server/core/playback.h"
+
+#include "server/core/feed.h"
+#include "server/core/history.h"
+#include "server/core/methods.h"
+#include "server/core/replication.h"
+#include "server/core/warp.h"
+#include "sim/base/error.h"
+#include "sim/base/instant.h"
+
+#include <math.h>
+
+/// Seconds between looks at a save that has run out, which a server may still be writing.
+static const double POLL_INTERVAL = 0.25;
+
+static bool has_history(const ep_core *core)
+{
+    return !core->playback.is_with_store && core->settings.reel->has_batch;
+}
+
+int64_t ep_next_to_play(const ep_core *core)
+{
+    const ep_reel *reel = core->settings.reel;
+    if (!has_history(core)) {
+        return EP_NEVER;
+    }
+    int64_t entry =
+        reel->played < reel->batch.entries.count ? reel->batch.entries.items[reel->played].tick : reel->batch.end.tick;
+    return entry < ep_world_next_tick(core->world) ? entry : ep_world_next_tick(core->world);
+}
+
+static void end_batch(ep_core *core)
+{
+    ep_reel *reel = core->settings.reel;
+    reel->has_batch = false;
+    if (ep_world_hash(core->world) != reel->batch.end.hash && core->playback.wanted == EP_READ_ON) {
+        ep_log_line(core, "the replay differs from the save by %.15g s, and skips to the next checkpoint",
+                    ep_world_time(core->world));
+        core->playback.wanted = EP_SKIP;
+    }
+}
+
+bool ep_play_to(ep_core *core, int64_t tick, size_t budget)
+{
+    ep_reel *reel = core->settings.reel;
+    for (size_t spent = 0; has_history(core); spent++) {
+        const ep_entry *entry =
+            reel->played < reel->batch.entries.count ? &reel->batch.entries.items[reel->played] : NULL;
+        int64_t due = entry != NULL ? entry->tick : reel->batch.end.tick;
+        uint64_t looks = ep_world_stats(core->world).looks;
+        if (spent >= budget || !ep_world_advance(core->world, due < tick ? due : tick, budget - spent)) {
+            return false;
+        }
+        spent += ep_world_stats(core->world).looks - looks;
+        if (due > tick) {
+            break;
+        }
+        if (entry == NULL) {
+            end_batch(core);
+        } else {
+            ep_play_entry(core->world, entry, &(ep_error){0});
+            reel->played++;
+        }
+    }
+    return true;
+}
+
+double ep_keep_fetching(ep_core *core)
+{
+    ep_playback *playback = &core->playback;
+    ep_reel *reel = core->settings.reel;
+    // The recorder has only lent the events their text.
+    ep_batch_clear(&core->saving.recorder.open);
+    if (playback->is_with_store) {
+        return INFINITY;
+    }
+    if (core->is_stopping && !core->has_stopped) {
+        core->has_stopped = true;
+        ep_emit(core, (ep_effect){EP_STOPPED});
+    }
+    if (core->is_stopping || (playback->wanted != EP_SEEK && (reel->has_batch || core->now < playback->poll_at))) {
+        return core->is_stopping || reel->has_batch ? INFINITY : playback->poll_at;
+    }
+    reel->ask = playback->wanted;
+    reel->tick = playback->wanted_tick;
+    playback->wanted = EP_READ_ON;
+    playback->answers = core->saving.sealed_count;
+    playback->is_with_store = true;
+    ep_emit(core, (ep_effect){EP_FETCH});
+    return INFINITY;
+}
+
+static void jump(ep_core *core, ep_world *world)
+{
+    ep_reset_feeds(core);
+    ep_world_destroy(core->playback.world);
+    core->world = core->playback.world = core->saving.recorder.world = world;
+    ep_restart_events(core);
+    for (size_t number = 0; number < core->sessions.count; number++) {
+        ep_session *session = ep_session_at(core, number);
+        if (session != NULL && session->is_greeted) {
+            cJSON *notice = cJSON_CreateObject();
+            ep_json_set_number(notice, "tick", (double)ep_world_tick(world));
+            ep_json_set_number(notice, "time", ep_world_time(world));
+            ep_send_now(core, session, ep_notification("replay.jumped", notice));
+        }
+    }
+    core->order = (ep_warp_order){core->order.rate, EP_NEVER, .is_stale = true};
+}
+
+void ep_note_fetched(ep_core *core, const ep_error *failure)
+{
+    ep_playback *playback = &core->playback;
+    ep_reel *reel = core->settings.reel;
+    if (failure != NULL && !playback->has_failed) {
+        ep_log_line(core, "%s", failure->message);
+    }
+    bool is_repaced = reel->world != NULL || playback->is_stalled == reel->has_batch;
+    *playback = (ep_playback){playback->world,
+                              playback->wanted,
+                              playback->wanted_tick,
+                              playback->answers,
+                              .poll_at = core->now + (reel->has_batch ? 0 : POLL_INTERVAL),
+                              reel->first_tick,
+                              reel->last_tick,
+                              .is_stalled = !reel->has_batch,
+                              .has_failed = failure != NULL};
+    if (reel->world != NULL) {
+        jump(core, reel->world);
+        reel->world = NULL;
+    }
+    if (is_repaced) {
+        ep_repace(core);
+    }
+    core->saving.stored_count = playback->answers;
+    ep_release_all(core);
+}
+
+static double seconds_at(const ep_core *core, int64_t tick)
+{
+    return ep_instant_seconds(ep_at_tick(tick), ep_world_tick_hz(core->world));
+}
+
+cJSON *ep_playback_json(const ep_core *core)
+{
+    cJSON *result = cJSON_CreateObject();
+    ep_json_set_number(result, "start", seconds_at(core, core->playback.first_tick));
+    ep_json_set_number(result, "end", seconds_at(core, core->playback.last_tick));
+    ep_json_set_number(result, "time", ep_world_time(core->world));
+    ep_json_set_number(result, "rate", core->warp);
+    return result;
+}
+
+static bool check_playback(const ep_call *call)
+{
+    return ep_is_playback(call->core) ||
+           EP_FAIL(call->error, EP_WRONG_STATE, "", "this server is live; `epicycle replay FILE --serve` plays a save");
+}
+
+static cJSON *get_replay(const ep_call *call)
+{
+    return check_playback(call) ? ep_playback_json(call->core) : NULL;
+}
+
+typedef struct seek_params {
+    const double *time;
+} seek_params;
+
+static const ep_field FIELDS[] = {
+    EP_FIELD(seek_params, time, "Outside the history, its nearest end. In a gap, the end of that.", .required = true,
+             EP_PLUS_OR_MINUS(EP_MAX_TIME)),
+};
+static const ep_schema SEEK = EP_SCHEMA(seek_params, FIELDS);
+static const ep_schema NO_PARAMS = {0};
+
+/// The reply waits for the jump, just as a command's does for its commit.
+static cJSON *seek(const ep_call *call)
+{
+    if (!check_playback(call)) {
+        return NULL;
+    }
+    double time = fmax(*((const seek_params *)call->params)->time, 0);
+    call->core->playback.wanted = EP_SEEK;
+    call->core->playback.wanted_tick = ep_instant_ceiling(ep_instant_from_seconds(time, ep_world_tick_hz(call->world)));
+    call->core->saving.sealed_count++;
+    return cJSON_CreateObject();
+}
+
+const ep_query_type ep_playback_methods[] = {
+    {"replay.get", "In a replay, returns the `start` and `end` of the history, and the clock's `time` and `rate`.",
+     EP_ACCESS_ANYONE, &NO_PARAMS, get_replay},
+    {"replay.seek", "In a replay, moves the clock either way. The reply comes after `replay.jumped`.", EP_ACCESS_ADMIN,
+     &SEEK, seek},
+    {0},
+};

@@ -1,0 +1,180 @@
+#include "server/store/walk.h"
+
+#include "proto/json/records.h"
+#include "sim/base/instant.h"
+#include "sim/base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/// Looks between drains of the world's events, which would otherwise pile up.
+enum {
+    STRIDE = 10000
+};
+
+static bool diverged(const ep_walk_through *walk, int64_t tick, ep_id entity, const char *how)
+{
+    char culprit[48] = "";
+    if (entity != 0) {
+        ep_format(culprit, sizeof culprit, ", in entity %" PRIu64, entity);
+    }
+    return EP_FAIL(walk->error, EP_DIVERGED, "",
+                   "%s: the replay differs from the save at tick %" PRId64 "%s: %s; they last agreed at tick %" PRId64,
+                   walk->store->path, tick, culprit, how, walk->agreed.tick);
+}
+
+static bool check_event(ep_walk_through *walk, const ep_event *event)
+{
+    enum {
+        JSON = 4
+    };
+    int status = sqlite3_step(walk->events);
+    if (status != SQLITE_ROW && status != SQLITE_DONE) {
+        return ep_db_fail(walk->store, walk->error);
+    }
+    char *json = ep_json_finish(ep_event_json(event, ep_world_tick_hz(walk->world)));
+    const char *saved = (const char *)sqlite3_column_text(walk->events, JSON);
+    bool is_same = saved != NULL && strcmp(saved, json) == 0;
+    char how[96];
+    free(json);
+    walk->report.events++;
+    ep_format(how, sizeof how, "event %" PRIu64 ", a %s, is not as it was saved", event->seq,
+              ep_event_name(event->kind));
+    return is_same || diverged(walk, event->at.tick, event->entity, how);
+}
+
+static bool drain_events(ep_walk_through *walk)
+{
+    size_t count;
+    const ep_event *events = ep_world_take_events(walk->world, &count);
+    for (size_t i = 0; walk->events != NULL && i < count; i++) {
+        if (!check_event(walk, &events[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool advance_to(ep_walk_through *walk, int64_t tick)
+{
+    if (tick < ep_world_tick(walk->world) || tick > ep_last_tick(ep_world_tick_hz(walk->world))) {
+        return diverged(walk, ep_world_tick(walk->world), 0, "the journal's ticks are out of order");
+    }
+    for (bool has_arrived = false; !has_arrived;) {
+        has_arrived = ep_world_advance(walk->world, tick, STRIDE);
+        if (!drain_events(walk)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool play(ep_walk_through *walk, const ep_entry *entry)
+{
+    walk->report.commands++;
+    return advance_to(walk, entry->tick) &&
+           (ep_play_entry(walk->world, entry, walk->error) || walk->is_lenient ||
+            diverged(walk, entry->tick, 0, walk->error->message)) &&
+           drain_events(walk);
+}
+
+/// A checkpoint is sound if its rows restore, which checks them against its hash, and that hash is the replay's.
+static bool check_checkpoint(ep_walk_through *walk, int64_t seq)
+{
+    ep_saved_checkpoint saved;
+    ep_world *restored = ep_find_checkpoint(walk->store, EP_AFTER_ROW, (ep_moment){.seq = seq - 1}, &saved, walk->error)
+                             ? ep_restore_checkpoint(walk->store, &saved, walk->error)
+                             : NULL;
+    bool is_sound =
+        restored != NULL && (ep_world_hash(restored) == ep_world_hash(walk->world) ||
+                             diverged(walk, ep_world_tick(walk->world), 0, "the checkpoint holds another state"));
+    ep_world_destroy(restored);
+    walk->report.checkpoints++;
+    return is_sound;
+}
+
+static bool check_mark(ep_walk_through *walk, const ep_batch *batch, int64_t seq)
+{
+    if (!walk->is_lenient && ep_world_hash(walk->world) != batch->end.hash) {
+        return diverged(walk, batch->end.tick, ep_find_stray(walk->world, &batch->digests),
+                        "the state's hash is not the one that was saved");
+    }
+    if (walk->verifies && batch->has_checkpoint && !check_checkpoint(walk, seq)) {
+        return false;
+    }
+    ep_world_take_changes(walk->world, &(size_t){0});
+    walk->report.marks++;
+    walk->agreed = (ep_moment){batch->end.tick, seq};
+    return true;
+}
+
+static bool play_batch(ep_walk_through *walk, const ep_batch *batch, int64_t seq)
+{
+    ep_moment goal = walk->goal;
+    EP_EACH (entry, &batch->entries) {
+        if (entry->tick <= goal.tick && entry->seq <= goal.seq && !play(walk, entry)) {
+            return false;
+        }
+    }
+    walk->has_arrived = batch->end.tick > goal.tick || seq > goal.seq;
+    return walk->has_arrived ? advance_to(walk, goal.tick)
+                             : advance_to(walk, batch->end.tick) && check_mark(walk, batch, seq);
+}
+
+static void show_progress(const ep_walk_through *walk)
+{
+    if (walk->store->show != NULL) {
+        int64_t first = walk->verifies ? 0 : walk->start.seq;
+        walk->store->show((double)(walk->agreed.seq - first) / (double)(walk->last_seq - first + 1));
+    }
+}
+
+ep_reading ep_walk_on(ep_walk_through *walk)
+{
+    ep_reading reading = EP_READ_BATCH;
+    while (reading == EP_READ_BATCH && !walk->has_arrived) {
+        if (walk->agreed.seq == walk->goal.seq && walk->agreed.tick == walk->goal.tick) {
+            walk->has_arrived = true;
+            break;
+        }
+        ep_batch batch = {0};
+        int64_t seq = walk->agreed.seq;
+        reading = ep_read_batch(walk->store, &seq, &batch, walk->error);
+        reading = reading != EP_READ_BATCH || play_batch(walk, &batch, seq) ? reading : EP_READ_FAILED;
+        ep_batch_clear(&batch);
+        show_progress(walk);
+    }
+    return reading;
+}
+
+bool ep_walk_from(ep_walk_through *walk, const ep_saved_checkpoint *checkpoint)
+{
+    static const char EVENTS[] = "SELECT " EP_EVENT_ROWS "WHERE seq > ? ORDER BY seq";
+    ep_head head;
+    ep_world_destroy(walk->world);
+    sqlite3_finalize(walk->events);
+    walk->events =
+        walk->verifies ? EP_DB_QUERY(walk->store, EVENTS, walk->error, (int64_t)checkpoint->state.events_raised) : NULL;
+    walk->world = ep_read_head(walk->store, &head, walk->error)
+                      ? ep_restore_checkpoint(walk->store, checkpoint, walk->error)
+                      : NULL;
+    walk->start = *checkpoint;
+    walk->agreed = (ep_moment){checkpoint->state.tick, checkpoint->seq};
+    walk->last_seq = head.last_seq;
+    walk->has_arrived = false;
+    walk->report.checkpoints++;
+    walk->report.marks++;
+    if (walk->world != NULL) {
+        ep_world_take_changes(walk->world, &(size_t){0});
+    }
+    return walk->world != NULL && (!walk->verifies || walk->events != NULL);
+}
+
+ep_world *ep_walk_end(ep_walk_through *walk, bool is_well)
+{
+    sqlite3_finalize(walk->events);
+    if (!is_well) {
+        ep_world_destroy(walk->world);
+    }
+    return is_well ? walk->world : NULL;
+}

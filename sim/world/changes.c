@@ -1,0 +1,33 @@
+// Telling where two runs of a world part ways.
+#include "epicycle/checkpoint.h"
+#include "sim/state/fields.h"
+#include "sim/world/internal.h"
+
+uint64_t ep_world_entity_hash(ep_world *world, ep_id entity)
+{
+    const ep_entity *found = ep_roster_get(&world->state.roster, entity);
+    if (found != NULL && found->is_unhashed) {
+        ep_state_hash(&world->state);
+    }
+    return found != NULL ? found->hash : 0;
+}
+
+const ep_id *ep_world_take_changes(ep_world *world, size_t *count)
+{
+    ep_state *state = &world->state;
+    ep_state_hash(state);
+    EP_EACH (id, &state->changed) {
+        ep_entity *entity = ep_roster_get(&state->roster, *id);
+        if (entity != NULL) {
+            entity->is_changed = false;
+        }
+    }
+    *count = state->changed.count;
+    state->changed.count = 0;
+    return state->changed.items;
+}
+
+const char *ep_world_difference(ep_world *one, ep_world *other, ep_id entity)
+{
+    return ep_entity_difference(ep_roster_get(&one->state.roster, entity), ep_roster_get(&other->state.roster, entity));
+}
