@@ -97,21 +97,27 @@ static bool may_meet_soon(const ep_state *state, const ep_entity *a, const ep_en
     return at.tick < end_of_lingering(state);
 }
 
+typedef struct newcomer {
+    const ep_state *state;
+    const ep_entity *entity;
+} newcomer;
+
+static bool is_company(void *context, ep_entity *other)
+{
+    const newcomer *own = context;
+    return can_meet(own->entity, other) && may_meet_soon(own->state, own->entity, other);
+}
+
 void ep_linger_in_company(ep_state *state, ep_entity *entity)
 {
     if (entity->motion != EP_MOTION_COASTING || state->is_rehearsal || entity->course.frame->member_count == 1) {
         return;
     }
-    ep_entities near = {0};
-    ep_find_coasting(state, (ep_search){entity->course.frame, ep_point_at(state, entity, ep_now(state)), EP_VICINITY},
-                     &near);
-    EP_EACH (other, &near) {
-        if (can_meet(entity, *other) && may_meet_soon(state, entity, *other)) {
-            ep_linger(state, entity);
-            break;
-        }
+    ep_search vicinity = {entity->course.frame, ep_point_at(state, entity, ep_now(state)), EP_VICINITY};
+    if (ep_grid_any(&state->roster, ep_state_clock(state), state->tick, vicinity, is_company,
+                    &(newcomer){state, entity})) {
+        ep_linger(state, entity);
     }
-    free(near.items);
 }
 
 int64_t ep_end_of_solitude(const ep_state *state, const ep_entity *entity)
@@ -138,9 +144,13 @@ bool ep_is_crowded(const ep_state *state, ep_frame *frame, ep_vec3 position)
     if (ep_has_contact(frame) || frame->member_count < EP_MAX_CROWD) {
         return frame->member_count >= EP_MAX_CROWD;
     }
+    ep_search vicinity = {frame, {position}, EP_VICINITY};
+    if (ep_grid_estimate(ep_state_clock(state), state->tick, vicinity) < EP_MAX_CROWD) {
+        return false;
+    }
     ep_entities near = {0};
     size_t count = 0;
-    ep_find_coasting(state, (ep_search){frame, {position}, EP_VICINITY}, &near);
+    ep_find_coasting(state, vicinity, &near);
     for (size_t i = 0; near.count >= EP_MAX_CROWD && i < near.count; i++) {
         count += ep_distance(ep_point_at(state, near.items[i], ep_now(state)).position, position) <= EP_VICINITY;
     }

@@ -75,11 +75,9 @@ static void look_at_ground(const ep_state *state, ep_entity *entity, const track
     ep_instant before = ep_at_tick(state->tick - 1);
     ep_vec3 start = ep_reframe_position(path->start, &body->inertial, &body->fixed, before);
     ep_vec3 end = ep_reframe_position(path->end, &body->inertial, &body->fixed, ep_now(state));
-    EP_LIST_EACH (link, &body->fixed.children) {
-        ep_frame *surface = EP_CONTAINER(link, ep_frame, sibling);
-        if (ep_distance(end, ep_frame_pose(surface, ep_at_tick(0)).position) > radius) {
-            continue;
-        }
+    ep_frames near = ep_surfaces_near(&state->universe->atlas, &body->fixed, end, radius);
+    for (size_t i = 0; i < near.count; i++) {
+        ep_frame *surface = near.items[i];
         // The metre more wakes what the hull is about to reach.
         track local = {ep_reframe_position(start, &body->fixed, surface, ep_at_tick(0)),
                        ep_reframe_position(end, &body->fixed, surface, ep_at_tick(0)), path->radius + 1};
@@ -89,6 +87,7 @@ static void look_at_ground(const ep_state *state, ep_entity *entity, const track
             }
         }
     }
+    free(near.items);
 }
 
 static void pair_flights(const ep_state *state, ep_proxies *flights, meetings *found)

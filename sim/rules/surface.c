@@ -21,21 +21,16 @@ static const ep_entity *senior_in(const ep_frame *frame)
     return senior;
 }
 
-static ep_vec3 origin_of(ep_frame *surface)
-{
-    return ep_frame_pose(surface, ep_at_tick(0)).position;
-}
-
 ep_frame *ep_surface_beneath(const ep_state *state, ep_body *body, ep_vec3 position)
 {
     ep_frame *shared = NULL;
-    EP_LIST_EACH (link, &body->fixed.children) {
-        ep_frame *surface = EP_CONTAINER(link, ep_frame, sibling);
-        if (surface->member_count > 0 && ep_distance(position, origin_of(surface)) <= SURFACE_RADIUS &&
-            (shared == NULL || is_senior(senior_in(surface), senior_in(shared)))) {
-            shared = surface;
+    ep_frames near = ep_surfaces_near(&state->universe->atlas, &body->fixed, position, SURFACE_RADIUS);
+    EP_EACH (surface, &near) {
+        if ((*surface)->member_count > 0 && (shared == NULL || is_senior(senior_in(*surface), senior_in(shared)))) {
+            shared = *surface;
         }
     }
+    free(near.items);
     return shared != NULL ? shared : ep_universe_surface(state->universe, body, ep_site_beneath(position));
 }
 
@@ -56,9 +51,10 @@ static ep_entity *foreign_neighbour(const ep_state *state, const ep_entity *enti
     ep_vec3 fixed = ep_reframe_position(entity->course.point.position, own, own->parent, ep_at_tick(0));
     double sweep = sweep_of(state, entity);
     ep_entity *neighbour = NULL;
-    EP_LIST_EACH (link, &own->parent->children) {
-        ep_frame *surface = EP_CONTAINER(link, ep_frame, sibling);
-        if (surface == own || ep_distance(fixed, origin_of(surface)) > 2 * LEAVING_RADIUS + sweep) {
+    ep_frames near = ep_surfaces_near(&state->universe->atlas, own->parent, fixed, 2 * LEAVING_RADIUS + sweep);
+    for (size_t i = 0; i < near.count; i++) {
+        ep_frame *surface = near.items[i];
+        if (surface == own) {
             continue;
         }
         ep_vec3 position = ep_reframe_position(fixed, own->parent, surface, ep_at_tick(0));
@@ -67,6 +63,7 @@ static ep_entity *foreign_neighbour(const ep_state *state, const ep_entity *enti
             neighbour = could_touch(state, other, position, sweep) && is_senior(other, neighbour) ? other : neighbour;
         }
     }
+    free(near.items);
     return neighbour;
 }
 

@@ -42,7 +42,7 @@ ep_entity *ep_entity_clone(const ep_entity *entity)
     }
     copy->contacts = (ep_contacts){0};
     copy->interior = NULL;
-    copy->is_listed_active = false;
+    copy->is_listed_active = copy->is_listed_flying = false;
     copy->slot = 0;
     copy->is_unhashed = copy->is_unsaved = false;
     return copy;

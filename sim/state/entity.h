@@ -96,8 +96,8 @@ typedef struct ep_entity {
     // Derived, or of use only within one tick.
     ep_interior *interior; ///< NULL if its class can hold nothing.
     ep_link in_frame;
-    ep_link among_hulls, among_active;
-    bool is_listed_active;
+    ep_link among_hulls, among_active, among_flights;
+    bool is_listed_active, is_listed_flying;
     bool is_awake;  ///< The present tick is looking at it.
     bool has_moved; ///< Over the ground or a deck.
     bool has_lifted;

@@ -1,6 +1,7 @@
 #include "sim/state/grid.h"
 
 #include "sim/base/hash.h"
+#include "sim/state/swarm.h"
 
 /// A frame with no more members than this is searched one by one.
 enum {
@@ -13,21 +14,13 @@ enum {
 };
 static const double SMALLEST_CELL = 0x1p15;
 
-/// A ball that moves in a straight line, and holds an entity for as long as the grid lasts.
-typedef struct entry {
-    ep_id id;
-    int64_t tick;
-    ep_point point;
-    double radius;
-    size_t next; ///< The next in its bucket, plus one.
-} entry;
-
+/// Each entry is a ball that holds an entity until the swarm expires.
 struct ep_grid {
-    int64_t expiry;
-    EP_ARRAY(entry) entries;
+    ep_swarm swarm;
+    size_t entry_count;
     uint32_t levels; ///< A bit for each that is in use.
     size_t bucket_count;
-    size_t buckets[];
+    ep_chain buckets[];
 };
 
 double ep_greatest_travel(const ep_entity *entity, ep_vec3 position, double seconds)
@@ -59,10 +52,10 @@ static double cell_size(int level)
 
 static int64_t cell_of(double coordinate, int level)
 {
-    return (int64_t)floor(coordinate / cell_size(level));
+    return (int64_t)floor(ep_clamp(coordinate / cell_size(level), -0x1p52, 0x1p52));
 }
 
-static size_t *bucket_of(struct ep_grid *grid, int level, int64_t x, int64_t y, int64_t z)
+static ep_chain *bucket_of(struct ep_grid *grid, int level, int64_t x, int64_t y, int64_t z)
 {
     uint64_t hash = ep_hash_mix(ep_hash_mix(ep_hash_mix((uint64_t)level, (uint64_t)x), (uint64_t)y), (uint64_t)z);
     return &grid->buckets[hash % grid->bucket_count];
@@ -72,24 +65,24 @@ static void insert(struct ep_grid *grid, const ep_entity *entity, ep_clock *cloc
 {
     ep_point point = ep_course_at(&entity->course, clock, ep_at_tick(now));
     ep_vec3 centre = point.position;
-    double seconds = (double)(grid->expiry - now + 1) / clock->tick_hz;
+    double seconds = (double)(grid->swarm.expiry - now + 1) / clock->tick_hz;
     double radius = ep_greatest_bend(entity, centre, seconds) + ep_entity_extent(entity);
     double sweep = radius + ep_length(point.velocity) * seconds;
     int level = 0;
     while (level < LEVELS - 1 && !(sweep <= cell_size(level) / 4)) {
         level++;
     }
-    size_t *bucket =
+    ep_chain *bucket =
         bucket_of(grid, level, cell_of(centre.x, level), cell_of(centre.y, level), cell_of(centre.z, level));
-    EP_PUSH(&grid->entries, (entry){entity->id, now, point, radius, *bucket});
-    *bucket = grid->entries.count;
+    ep_swarm_add(&grid->swarm, bucket, entity->id, now, point, radius);
+    grid->entry_count++;
     grid->levels |= (uint32_t)1 << level;
 }
 
 void ep_grid_drop(ep_frame *frame)
 {
     if (frame->grid != NULL) {
-        free(frame->grid->entries.items);
+        free(frame->grid->swarm.balls.items);
         free(frame->grid);
         frame->grid = NULL;
     }
@@ -97,7 +90,7 @@ void ep_grid_drop(ep_frame *frame)
 
 static void drop_if_stale(ep_frame *frame, int64_t now)
 {
-    if (frame->grid != NULL && (frame->grid->expiry < now || frame->grid->entries.count > frame->grid->bucket_count)) {
+    if (frame->grid != NULL && (frame->grid->swarm.expiry < now || frame->grid->entry_count > frame->grid->bucket_count)) {
         ep_grid_drop(frame);
     }
 }
@@ -114,8 +107,9 @@ void ep_grid_note(const ep_entity *entity, ep_clock *clock, int64_t now)
 static void build(ep_frame *frame, ep_clock *clock, int64_t now)
 {
     size_t buckets = 2 * frame->member_count;
-    frame->grid = ep_allocate(sizeof *frame->grid + buckets * sizeof(size_t));
-    frame->grid->expiry = now + clock->tick_hz;
+    frame->grid = ep_allocate(sizeof *frame->grid + buckets * sizeof(ep_chain));
+    frame->grid->swarm.expiry = now + clock->tick_hz;
+    frame->grid->swarm.tick_seconds = 1.0 / clock->tick_hz;
     frame->grid->bucket_count = buckets;
     EP_LIST_EACH (member, &frame->members) {
         if (ep_entity_of(member)->motion == EP_MOTION_COASTING) {
@@ -124,63 +118,94 @@ static void build(ep_frame *frame, ep_clock *clock, int64_t now)
     }
 }
 
-typedef struct hunt {
-    const ep_roster *roster;
-    ep_search search;
-    ep_entities *found;
-    int64_t now;
-    double tick_seconds;
-    double sweep; ///< The ball stays within this of its present centre.
-} hunt;
-
-/// An entry outlives the coast that it was made for.
-static void consider(const hunt *job, const entry *ball)
+/// `span` is how far from its present centre the sweep can reach.
+static bool sweep_level(struct ep_grid *grid, const ep_sweep *sweep, double span, int level)
 {
-    const ep_search *search = &job->search;
-    ep_vec3 position =
-        ep_add_scaled(ball->point.position, ball->point.velocity, (double)(job->now - ball->tick) * job->tick_seconds);
-    ep_vec3 offset = ep_sub(position, search->point.position);
-    ep_vec3 drift = ep_sub(ball->point.velocity, search->point.velocity);
-    double nearest = ep_dot(drift, drift) > 0
-                         ? ep_clamp(-ep_dot(offset, drift) / ep_dot(drift, drift), -job->tick_seconds, search->seconds)
-                         : 0;
-    if (ep_length(ep_add_scaled(offset, drift, nearest)) <= ball->radius + search->radius) {
-        ep_entity *entity = ep_roster_get(job->roster, ball->id);
-        if (entity != NULL && entity->motion == EP_MOTION_COASTING && entity->course.frame == job->search.frame) {
-            EP_PUSH(job->found, entity);
-        }
-    }
-}
-
-static void search_level(const hunt *job, struct ep_grid *grid, int level)
-{
-    ep_vec3 centre = job->search.point.position;
-    double range = job->sweep + cell_size(level) / 4;
+    ep_vec3 centre = sweep->point.position;
+    double range = span + cell_size(level) / 4;
     for (int64_t x = cell_of(centre.x - range, level); x <= cell_of(centre.x + range, level); x++) {
         for (int64_t y = cell_of(centre.y - range, level); y <= cell_of(centre.y + range, level); y++) {
             for (int64_t z = cell_of(centre.z - range, level); z <= cell_of(centre.z + range, level); z++) {
-                for (size_t at = *bucket_of(grid, level, x, y, z); at > 0; at = grid->entries.items[at - 1].next) {
-                    consider(job, &grid->entries.items[at - 1]);
+                if (ep_swarm_sweep(&grid->swarm, bucket_of(grid, level, x, y, z), sweep)) {
+                    return true;
                 }
             }
         }
     }
+    return false;
 }
 
-static void search_grid(const hunt *job, struct ep_grid *grid)
+static bool sweep_grid(ep_clock *clock, int64_t now, ep_search search, ep_ball_visitor *visit, void *context)
 {
+    drop_if_stale(search.frame, now);
+    if (search.frame->grid == NULL) {
+        build(search.frame, clock, now);
+    }
+    struct ep_grid *grid = search.frame->grid;
+    ep_sweep sweep = {now, search.point, search.radius, search.seconds, visit, context};
+    double span = search.radius + ep_length(search.point.velocity) * ep_max(search.seconds, grid->swarm.tick_seconds);
     for (int level = 0; level < LEVELS; level++) {
         if ((grid->levels >> level & 1) == 0) {
             continue;
         }
-        if (job->sweep > 4 * cell_size(level)) {
-            EP_EACH (ball, &grid->entries) {
-                consider(job, ball);
-            }
-            return;
+        if (span > 4 * cell_size(level)) {
+            return ep_swarm_sweep_all(&grid->swarm, &sweep);
         }
-        search_level(job, grid, level);
+        if (sweep_level(grid, &sweep, span, level)) {
+            return true;
+        }
     }
+    return false;
+}
+
+static bool tally(void *context, ep_id id)
+{
+    (void)id;
+    ++*(size_t *)context;
+    return false;
+}
+
+size_t ep_grid_estimate(ep_clock *clock, int64_t now, ep_search search)
+{
+    size_t count = 0;
+    sweep_grid(clock, now, search, tally, &count);
+    return count;
+}
+
+typedef struct hunt {
+    const ep_roster *roster;
+    const ep_frame *frame;
+    ep_entity_test *test;
+    void *context;
+} hunt;
+
+/// An entry outlives the coast that it was made for.
+static bool consider(void *context, ep_id id)
+{
+    const hunt *job = context;
+    ep_entity *entity = ep_roster_get(job->roster, id);
+    return entity != NULL && entity->motion == EP_MOTION_COASTING && entity->course.frame == job->frame &&
+           job->test(job->context, entity);
+}
+
+bool ep_grid_any(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search search, ep_entity_test *test,
+                 void *context)
+{
+    if (search.frame->member_count > FEW) {
+        return sweep_grid(clock, now, search, consider, &(hunt){roster, search.frame, test, context});
+    }
+    EP_LIST_EACH (member, &search.frame->members) {
+        if (ep_entity_of(member)->motion == EP_MOTION_COASTING && test(context, ep_entity_of(member))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool collect(void *context, ep_entity *entity)
+{
+    EP_PUSH((ep_entities *)context, entity);
+    return false;
 }
 
 static void sort_without_repeats(ep_entities *found)
@@ -197,23 +222,7 @@ static void sort_without_repeats(ep_entities *found)
 
 int64_t ep_grid_search(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search search, ep_entities *found)
 {
-    ep_frame *frame = search.frame;
-    if (frame->member_count <= FEW) {
-        EP_LIST_EACH (member, &frame->members) {
-            if (ep_entity_of(member)->motion == EP_MOTION_COASTING) {
-                EP_PUSH(found, ep_entity_of(member));
-            }
-        }
-        ep_sort_by_id(found);
-        return EP_NEVER;
-    }
-    drop_if_stale(frame, now);
-    if (frame->grid == NULL) {
-        build(frame, clock, now);
-    }
-    double tick_seconds = 1.0 / clock->tick_hz;
-    double sweep = search.radius + ep_length(search.point.velocity) * ep_max(search.seconds, tick_seconds);
-    search_grid(&(hunt){roster, search, found, now, tick_seconds, sweep}, frame->grid);
+    ep_grid_any(roster, clock, now, search, collect, found);
     sort_without_repeats(found);
-    return frame->grid->expiry;
+    return search.frame->member_count > FEW ? search.frame->grid->swarm.expiry : EP_NEVER;
 }

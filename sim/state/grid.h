@@ -16,6 +16,15 @@ typedef struct ep_search {
 /// returned. That is EP_NEVER if it appended all that coasts there.
 int64_t ep_grid_search(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search search, ep_entities *found);
 
+typedef bool ep_entity_test(void *context, ep_entity *entity);
+
+/// Whether any of the same passes a test. They are tried in no fixed order, and some of them twice.
+bool ep_grid_any(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search search, ep_entity_test *test,
+                 void *context);
+
+/// At least as many as the ball touches. It is far cheaper than finding them.
+size_t ep_grid_estimate(ep_clock *clock, int64_t now, ep_search search);
+
 /// Tells its frame's index, if there is one, that an entity has begun a new coast or grown.
 void ep_grid_note(const ep_entity *entity, ep_clock *clock, int64_t now);
 

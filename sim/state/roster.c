@@ -11,8 +11,11 @@ enum {
 
 size_t ep_roster_index_after(const ep_roster *roster, ep_id after)
 {
-    size_t low = 0;
+    // Ids are distinct and rise from 1, so an index trails its id by no more than the number of those that are missing.
     size_t high = roster->entries.count;
+    ep_id missing = high > 0 ? roster->entries.items[high - 1].id - high : 0;
+    high = after < high ? (size_t)after : high;
+    size_t low = after <= missing ? 0 : after - missing < high ? (size_t)(after - missing) : high;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (roster->entries.items[middle].id <= after) {

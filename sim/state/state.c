@@ -47,6 +47,15 @@ void ep_list_active(ep_entity *entity, bool is_active)
     entity->is_listed_active = is_active;
 }
 
+static void list_flight(ep_entity *entity, bool is_flying)
+{
+    is_flying = is_flying && entity->interior != NULL && ep_is_hull(entity);
+    if (is_flying != entity->is_listed_flying) {
+        (is_flying ? ep_list_add : ep_list_remove)(&entity->course.frame->flights, &entity->among_flights);
+    }
+    entity->is_listed_flying = is_flying;
+}
+
 static void join(ep_entity *entity, ep_frame *frame)
 {
     entity->course.frame = frame;
@@ -63,6 +72,7 @@ static void leave(ep_state *state, ep_entity *entity)
 {
     ep_frame *frame = entity->course.frame;
     ep_list_active(entity, false);
+    list_flight(entity, false);
     if (ep_is_hull(entity) && ep_has_contact(frame)) {
         ep_list_remove(&frame->hulls, &entity->among_hulls);
     }
@@ -139,6 +149,7 @@ void ep_state_place(ep_state *state, ep_entity *entity, ep_frame *frame)
 {
     join(entity, frame);
     entity->course = ep_course_for(entity->motion, frame, entity->course.epoch, entity->course.point);
+    list_flight(entity, entity->motion == EP_MOTION_FLYING);
     ep_disturb(state, entity);
 }
 
@@ -163,8 +174,11 @@ void ep_disturb(ep_state *state, const ep_entity *entity)
 {
     if (entity->motion == EP_MOTION_COASTING && !state->is_rehearsal) {
         ep_grid_note(entity, ep_state_clock(state), state->tick);
-        EP_LIST_EACH (link, &entity->course.frame->active) {
-            ep_look_soon(state, EP_CONTAINER(link, ep_entity, among_active));
+        // Each is off the list until its look, or a crowd that arrives all at once would cost its square.
+        for (const ep_list *active = &entity->course.frame->active; active->first != NULL;) {
+            ep_entity *other = EP_CONTAINER(active->first, ep_entity, among_active);
+            ep_list_active(other, false);
+            ep_look_soon(state, other);
         }
     }
 }
@@ -214,6 +228,7 @@ void ep_set_course(ep_state *state, ep_entity *entity, ep_motion motion, ep_fram
     }
     entity->motion = motion;
     entity->course = ep_course_for(motion, frame, at, point);
+    list_flight(entity, motion == EP_MOTION_FLYING);
     ep_touch(state, entity);
     ep_disturb(state, entity);
 }

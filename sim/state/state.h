@@ -81,7 +81,7 @@ void ep_look_soon(ep_state *state, ep_entity *entity);
 /// Whatever is active beside a coasting entity must think again about when it could meet that.
 void ep_disturb(ep_state *state, const ep_entity *entity);
 
-/// Keeps the list of its frame's active entities.
+/// Keeps the list of its frame's active entities that have not been disturbed since their last look.
 void ep_list_active(ep_entity *entity, bool is_active);
 
 /// Frees `entity`, whose interior must be empty.

@@ -9,11 +9,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-typedef struct surface {
-    ep_frame frame;
-    ep_pose pose;
-} surface;
-
 static ep_system *system_of(const ep_frame *frame)
 {
     return EP_CONTAINER(frame->source, ep_system, star);
@@ -47,6 +42,9 @@ static void uninstall(ep_universe *universe, ep_frame *frame)
 {
     ep_frame_detach(frame);
     ep_map_remove(&universe->installed, frame->id);
+    if (frame->kind == EP_FRAME_SURFACE) {
+        ep_atlas_remove(&universe->atlas, frame->source);
+    }
     if (frame->kind == EP_FRAME_SYSTEM) {
         universe->system_count--;
         universe->frame_count -= system_of(frame)->frame_count;
@@ -98,7 +96,7 @@ ep_frame *ep_universe_sector(ep_universe *universe, ep_sector sector)
 static ep_pose surface_pose(void *source, ep_instant at)
 {
     (void)at;
-    return ((const surface *)source)->pose;
+    return ((const ep_surface *)source)->pose;
 }
 
 ep_frame *ep_universe_surface(ep_universe *universe, ep_body *body, ep_site site)
@@ -111,9 +109,10 @@ ep_frame *ep_universe_surface(ep_universe *universe, ep_body *body, ep_site site
     if (frame != NULL) {
         return frame;
     }
-    surface *minted = EP_NEW(surface);
-    *minted = (surface){wanted, ep_site_pose(site, &body->terrain)};
+    ep_surface *minted = EP_NEW(ep_surface);
+    *minted = (ep_surface){wanted, ep_site_pose(site, &body->terrain)};
     minted->frame.source = minted;
+    ep_atlas_add(&universe->atlas, minted);
     return install(universe, &minted->frame, &body->fixed);
 }
 
@@ -252,5 +251,6 @@ void ep_universe_free(ep_universe *universe)
     free(universe->authored.items);
     free(universe->listed.items);
     free(universe->suspects.items);
+    free(universe->atlas.buckets);
     ep_map_free(&universe->installed);
 }

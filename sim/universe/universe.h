@@ -4,6 +4,7 @@
 #pragma once
 
 #include "sim/base/map.h"
+#include "sim/universe/atlas.h"
 #include "sim/universe/galaxy.h"
 #include "sim/universe/site.h"
 #include "sim/universe/system.h"
@@ -17,6 +18,7 @@ typedef struct ep_universe {
     ep_map installed;
     EP_ARRAY(ep_frame *) suspects; ///< Frames that may have fallen idle.
     size_t system_count, frame_count;
+    ep_atlas atlas;
 } ep_universe;
 
 /// Fills in a zeroed `universe`, which borrows the systems of `def`. Free it afterwards, even if this fails.

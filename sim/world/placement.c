@@ -2,6 +2,7 @@
 
 #include "sim/base/error.h"
 #include "sim/base/text.h"
+#include "sim/rules/activity.h"
 #include "sim/rules/gear.h"
 #include "sim/rules/gravity.h"
 #include "sim/rules/membership.h"
@@ -225,15 +226,26 @@ static bool place_in_frame(ep_world *world, const ep_whereabouts *where, const e
 /// The oldest hull in open space that has the place in a volume, or NULL.
 static const ep_entity *hull_around(const ep_state *state, const ep_placement *place)
 {
+    if (ep_has_contact(place->frame)) {
+        return NULL;
+    }
+    ep_vec3 position = place->pose.position;
+    ep_entities near = {0};
+    // The metre is for rounding.
+    ep_find_coasting(state, (ep_search){place->frame, {position}, 1}, &near);
+    EP_LIST_EACH (link, &place->frame->flights) {
+        EP_PUSH(&near, EP_CONTAINER(link, ep_entity, among_flights));
+    }
     const ep_entity *oldest = NULL;
-    for (ep_link *link = ep_has_contact(place->frame) ? NULL : place->frame->children.first; link != NULL;
-         link = link->next) {
-        const ep_entity *hull = ep_host_of(EP_CONTAINER(link, ep_frame, sibling));
-        if (hull != NULL && ep_is_hull(hull) && (oldest == NULL || hull->id < oldest->id) &&
-            ep_volume_of(state, hull, place->frame, place->pose.position) != NULL) {
+    for (size_t i = 0; i < near.count; i++) {
+        const ep_entity *hull = near.items[i];
+        if (ep_is_hull(hull) && (oldest == NULL || hull->id < oldest->id) &&
+            ep_distance(ep_point_at(state, hull, ep_now(state)).position, position) <= ep_entity_extent(hull) &&
+            ep_volume_of(state, hull, place->frame, position) != NULL) {
             oldest = hull;
         }
     }
+    free(near.items);
     return oldest;
 }
 

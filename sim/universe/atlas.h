@@ -1,0 +1,26 @@
+// Finding the surface frames near a point of a body, among however many there are.
+#pragma once
+
+#include "sim/base/memory.h"
+#include "sim/space/frame.h"
+
+typedef struct ep_surface {
+    ep_frame frame;
+    ep_pose pose; ///< In the body's fixed frame.
+    ep_link in_atlas;
+} ep_surface;
+
+/// A hash table of places, for all bodies at once. Empty when zeroed. Its owner frees `buckets`.
+typedef struct ep_atlas {
+    ep_list *buckets;
+    size_t bucket_count, count;
+} ep_atlas;
+
+typedef EP_ARRAY(ep_frame *) ep_frames;
+
+void ep_atlas_add(ep_atlas *atlas, ep_surface *surface);
+void ep_atlas_remove(ep_atlas *atlas, ep_surface *surface);
+
+/// The children of a body's fixed frame whose origins are within `radius` of a position in it, for the caller to free.
+/// Their order must decide nothing.
+ep_frames ep_surfaces_near(const ep_atlas *atlas, const ep_frame *fixed, ep_vec3 position, double radius);
