@@ -47,6 +47,7 @@ sim_sources = files(
   'state/model.c',
   'state/roster.c',
   'state/schedule.c',
+  'state/soundness.c',
   'state/state.c',
   'state/swarm.c',
   'rules/activity.c',

@@ -130,7 +130,7 @@ static bool read_claims(ep_signer signer, const cJSON *payload, double unix_time
         return refuse(error, "is not valid yet");
     }
     ep_format(claims->account, sizeof claims->account, "%s", ep_json_get_text(payload, "sub"));
-    ep_format(claims->name, sizeof claims->name, "%s", name != NULL ? name : "");
+    ep_format(claims->name, sizeof claims->name, "%s", name != NULL && !ep_text_has_control(name) ? name : "");
     return unix_time < claims->expiry ||
            EP_FAIL(error, EP_TOKEN_EXPIRED, "", "the token expired %.0f s ago", unix_time - claims->expiry);
 }

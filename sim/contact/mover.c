@@ -83,11 +83,6 @@ static bool finds_footing(const ep_solid *solid, ep_vec3 drift, double seconds)
            (legs->is_grounded ? gap <= legs->step : sinking >= 0 && gap <= sinking * seconds + 1e-3);
 }
 
-static ep_vec3 limited(ep_vec3 change, double most)
-{
-    return ep_length(change) > most ? ep_scale(ep_unit(change), most) : change;
-}
-
 static void stride(ep_solid *solid, double seconds)
 {
     ep_legs *legs = &solid->legs;
@@ -100,7 +95,7 @@ static void stride(ep_solid *solid, double seconds)
     legs->impact = was_grounded ? 0 : -ep_dot(drift, legs->probe.normal);
     ep_vec3 level = ep_flatten(drift, solid->up);
     ep_vec3 wanted = ep_is_zero(legs->stride) ? ep_scale(legs->escape, ESCAPE_SPEED) : legs->stride;
-    level = ep_add(level, limited(ep_sub(wanted, level), GRIP * seconds));
+    level = ep_add(level, ep_limited(ep_sub(wanted, level), GRIP * seconds));
     double along_slope = -ep_dot(level, legs->probe.normal) / ep_dot(solid->up, legs->probe.normal);
     double rise =
         along_slope + ep_clamp((legs->length - legs->probe.length) / seconds, -CLIMB_SPEED - legs->impact, CLIMB_SPEED);

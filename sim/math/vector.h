@@ -68,6 +68,12 @@ static inline ep_vec3 ep_unit(ep_vec3 v)
     return length > 0 ? (ep_vec3){v.x / length, v.y / length, v.z / length} : EP_ZERO;
 }
 
+/// `v`, shortened if it is longer than `most`.
+static inline ep_vec3 ep_limited(ep_vec3 v, double most)
+{
+    return ep_length(v) > most ? ep_scale(ep_unit(v), most) : v;
+}
+
 /// The part of `v` at right angles to the unit vector `normal`.
 static inline ep_vec3 ep_flatten(ep_vec3 v, ep_vec3 normal)
 {

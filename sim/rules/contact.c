@@ -68,8 +68,10 @@ static void take_step(ep_state *state, ep_entity *thing, const ep_solid *solid, 
 {
     ep_quat orientation =
         solid->legs.length > 0 ? righted(solid->figure.orientation, solid->up, seconds) : solid->figure.orientation;
-    ep_pose pose = {ep_add(thing->course.point.position, solid->moved), solid->velocity, orientation,
-                    solid->angular_velocity};
+    ep_pose pose = {ep_add(thing->course.point.position, ep_limited(solid->moved, EP_MAX_SPEED * seconds)),
+                    solid->velocity, orientation, solid->angular_velocity};
+    // The impulses that threw it so hard would do it again.
+    thing->contacts.count = ep_length(solid->velocity) > EP_MAX_SPEED ? 0 : thing->contacts.count;
     ep_set_pose(state, thing, solid->is_awake ? EP_MOTION_MOVING : EP_MOTION_RESTING, thing->course.frame, pose);
     thing->still = solid->is_awake ? solid->still : 0;
     thing->walk.is_grounded = solid->legs.is_grounded;

@@ -47,9 +47,7 @@ static ep_point integrated(const flight *trip, ep_instant until)
     point.position = ep_add_scaled(point.position, point.velocity, 2 * half);
     point.velocity = dragged(trip, point, half);
     point.velocity = kicked(trip, point, until, half);
-    if (ep_length(point.velocity) > EP_MAX_SPEED) {
-        point.velocity = ep_scale(ep_unit(point.velocity), EP_MAX_SPEED);
-    }
+    point.velocity = ep_limited(point.velocity, EP_MAX_SPEED);
     return point;
 }
 

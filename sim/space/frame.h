@@ -27,9 +27,9 @@ typedef struct ep_frame {
     ep_link sibling;
     ep_list members; ///< What is in the frame. Whoever adds to it knows the type.
     size_t member_count;
-    size_t population;     ///< Members of this frame and of all below it.
+    size_t population;              ///< Members of this frame and of all below it.
     ep_list hulls, active, flights; ///< Some of the members, for whoever adds them.
-    struct ep_grid *grid;  ///< The same: an index of the members, or NULL.
+    struct ep_grid *grid;           ///< The same: an index of the members, or NULL.
 
     bool is_transient, is_suspect; ///< For its owner: it goes when idle, and it may be idle now.
 

@@ -3,7 +3,8 @@
 /// Moves whole sectors out of `metres` and into `sector`. The subtraction is exact.
 static double carry(int64_t *sector, double metres)
 {
-    double whole = floor(metres / EP_SECTOR_SIZE + 0.5);
+    // No world comes near this bound, but a client works with whatever numbers it is sent.
+    double whole = isnan(metres) ? 0 : ep_clamp(floor(metres / EP_SECTOR_SIZE + 0.5), -0x1p53, 0x1p53);
     *sector += (int64_t)whole;
     return metres - whole * EP_SECTOR_SIZE;
 }

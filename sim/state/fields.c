@@ -279,12 +279,6 @@ bool ep_entity_fits(const ep_entity *entity, const ep_frame *frame)
     }
 }
 
-static bool is_coherent(const ep_entity *entity)
-{
-    return entity->class != NULL &&
-           (entity->burn.maneuver == 0 || ep_entity_maneuver(entity, entity->burn.maneuver) != NULL);
-}
-
 ep_entity *ep_entity_read(ep_reader in, ep_id id, const ep_map *classes)
 {
     ep_entity *entity = EP_NEW(ep_entity);
@@ -299,7 +293,7 @@ ep_entity *ep_entity_read(ep_reader in, ep_id id, const ep_map *classes)
         }
         lowest = tag + 1;
     }
-    if (!is_sound || !ep_reader_finished(&c.in) || !is_coherent(entity)) {
+    if (!is_sound || !ep_reader_finished(&c.in) || entity->class == NULL) {
         ep_entity_free(entity);
         return NULL;
     }

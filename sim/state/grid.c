@@ -90,7 +90,8 @@ void ep_grid_drop(ep_frame *frame)
 
 static void drop_if_stale(ep_frame *frame, int64_t now)
 {
-    if (frame->grid != NULL && (frame->grid->swarm.expiry < now || frame->grid->entry_count > frame->grid->bucket_count)) {
+    if (frame->grid != NULL &&
+        (frame->grid->swarm.expiry < now || frame->grid->entry_count > frame->grid->bucket_count)) {
         ep_grid_drop(frame);
     }
 }

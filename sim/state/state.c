@@ -235,6 +235,10 @@ void ep_set_course(ep_state *state, ep_entity *entity, ep_motion motion, ep_fram
 
 void ep_set_pose(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *frame, ep_pose pose)
 {
+    // Contact, collisions and turning frames can each multiply a speed, and would go on until it overflowed. A spin may
+    // be given at its limit about all three axes at once.
+    pose.velocity = ep_limited(pose.velocity, EP_MAX_SPEED);
+    pose.angular_velocity = ep_limited(pose.angular_velocity, 2 * EP_MAX_SPIN);
     ep_set_course(state, entity, motion, frame, ep_now(state), ep_point_of(pose));
     ep_set_attitude(state, entity, ep_now(state), (ep_attitude){pose.orientation, pose.angular_velocity});
 }

@@ -94,7 +94,7 @@ void ep_touch(ep_state *state, ep_entity *entity);
 void ep_set_course(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *frame, ep_instant at,
                    ep_point point);
 void ep_set_attitude(ep_state *state, ep_entity *entity, ep_instant at, ep_attitude attitude);
-/// Both of those, at the present tick.
+/// Both of those, at the present tick, and held to the limits on speed and spin.
 void ep_set_pose(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *frame, ep_pose pose);
 
 /// Lets go of the hold's lock, if there is one, with no jump.

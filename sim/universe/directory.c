@@ -112,7 +112,7 @@ static ep_frame *frame_of(ep_body *body)
 ep_frame *ep_frame_by_id(ep_universe *universe, const char *id)
 {
     // Farther than light can travel from the farthest spawn before time ends.
-    static const int64_t FARTHEST_SECTOR = (int64_t)(4 * EP_MAX_DISTANCE / EP_SECTOR_SIZE);
+    static const int64_t FARTHEST_SECTOR = (int64_t)(2 * EP_MAX_REMOTENESS / EP_SECTOR_SIZE);
     int64_t at[3];
     if (ep_text_after(id, "s:") != NULL) {
         return frame_of(ep_universe_system(universe, id + 2));

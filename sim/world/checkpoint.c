@@ -5,6 +5,7 @@
 #include "sim/base/text.h"
 #include "sim/rules/tick.h"
 #include "sim/state/fields.h"
+#include "sim/state/soundness.h"
 #include "sim/world/internal.h"
 
 #include <inttypes.h>
@@ -77,7 +78,8 @@ static bool restore_entity(ep_world *world, const ep_row *row, ep_id after, arri
     ep_entity *entity = row->frame != NULL && row->id > after && row->id <= state->entities_made
                             ? ep_entity_read((ep_reader){row->state, row->size}, row->id, &world->classes)
                             : NULL;
-    if (entity != NULL && entity->name != NULL && ep_map_get(&state->roster.by_name, entity->name) != NULL) {
+    if (entity != NULL && (!ep_entity_is_sound(entity, state->tick, ep_state_hz(state)) ||
+                           (entity->name != NULL && ep_map_get(&state->roster.by_name, entity->name) != NULL))) {
         ep_entity_free(entity);
         entity = NULL;
     }
@@ -124,11 +126,11 @@ static bool restore_state(ep_world *world, const ep_checkpoint *checkpoint, ep_r
 {
     ep_state *state = &world->state;
     set_counters(state, checkpoint);
-    if (!restore_entities(world, read, context, error)) {
+    bool is_in_time = state->tick >= 0 && state->tick <= ep_last_tick(ep_state_hz(state));
+    if (is_in_time && !restore_entities(world, read, context, error)) {
         return false;
     }
-    return (ep_state_hash(state) == checkpoint->hash && state->tick >= 0 &&
-            state->tick <= ep_last_tick(ep_state_hz(state))) ||
+    return (is_in_time && ep_state_hash(state) == checkpoint->hash) ||
            EP_FAIL(error, EP_BAD_SAVE, "",
                    "the checkpoint at tick %" PRId64 " is damaged: its rows do not match its hash", checkpoint->tick);
 }
@@ -190,6 +192,10 @@ static void empty_out(ep_world *world, int64_t tick)
 
 bool ep_world_adopt(ep_world *world, int64_t tick, ep_row_reader *read, void *context, ep_error *error)
 {
+    if (tick < 0 || tick > ep_last_tick(ep_world_tick_hz(world))) {
+        empty_out(world, 0);
+        return EP_FAIL(error, EP_BAD_SAVE, "", "no world has a tick %" PRId64, tick);
+    }
     empty_out(world, tick);
     if (!restore_entities(world, read, context, error)) {
         empty_out(world, tick);

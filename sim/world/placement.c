@@ -217,6 +217,11 @@ static bool place_in_frame(ep_world *world, const ep_whereabouts *where, const e
     if (ep_length(outside.pose.velocity) > EP_MAX_SPEED) {
         return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "it would move faster than light in %s", outside.frame->id);
     }
+    if (outside.frame->kind == EP_FRAME_SECTOR &&
+        ep_largest(ep_place_between((ep_place){0}, outside.frame->place)) > EP_MAX_REMOTENESS) {
+        return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "it would be more than %g m from the galactic centre",
+                       EP_MAX_REMOTENESS);
+    }
     bool is_sound = check_ground(state, class, &outside, error);
     // What stays on a floor keeps the very numbers that it was given.
     *place = class->kind != EP_CLASS_HULL && ep_has_contact(place->frame) ? *place : outside;

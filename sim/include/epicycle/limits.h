@@ -8,8 +8,10 @@
 #define EP_MAX_TIME 1e13
 /// Metres per second: the speed of light. Nothing is spawned or pushed past it.
 #define EP_MAX_SPEED 299792458.0
-/// Metres from a frame's origin or the galactic centre: twenty times the radius of the galaxy.
+/// Metres from a frame's origin: twenty times the radius of the galaxy.
 #define EP_MAX_DISTANCE 1e22
+/// Metres from the galactic centre, along any axis, at which something can be put.
+#define EP_MAX_REMOTENESS 2e22
 /// Radians per second.
 #define EP_MAX_SPIN 1e3
 #define EP_MAX_ECCENTRICITY 1e9
@@ -56,7 +58,10 @@
 #define EP_MAX_WORLD_FILE_BYTES (256 << 20)
 /// All of a world file but its commands.
 #define EP_MAX_OUTLINE_BYTES (16 << 20)
+#define EP_MAX_OUTLINE_VALUES 1000000
 #define EP_MAX_JSON_DEPTH 64
+/// For a game's own data, which must leave room for the messages that carry it.
+#define EP_MAX_DATA_DEPTH 48
 #define EP_MAX_REQUEST_BYTES (1 << 20)
 #define EP_MAX_CONNECTIONS 4096
 #define EP_MAX_WATCHES 16
