@@ -2,6 +2,7 @@ proto_sources = files(
   'json/compare.c',
   'json/decode.c',
   'json/encode.c',
+  'json/json_schema.c',
   'json/records.c',
   'json/syntax.c',
   'json/tidy.c',

@@ -20,21 +20,40 @@ bool ep_expected(const cJSON *json, const char *what, ep_error *error)
                                               : "null");
 }
 
-static bool refuse_key(const ep_suggestion *suggestion, ep_error *error)
+/// An unknown key, and those that could have stood in its place.
+typedef struct stranger {
+    ep_suggestion suggestion;
+    char known[256];
+} stranger;
+
+static void offer(stranger *key, const char *candidate)
 {
-    return EP_INVALID(error, suggestion->word, "unknown key \"%s\"%s", suggestion->word, suggestion->hint);
+    size_t length = strlen(key->known);
+    ep_suggest(&key->suggestion, candidate);
+    ep_format(key->known + length, sizeof key->known - length, "%s%s", length > 0 ? ", " : "; the keys here are ",
+              candidate);
+}
+
+static bool refuse_key(const stranger *key, ep_error *error)
+{
+    const ep_suggestion *near = &key->suggestion;
+    return EP_INVALID(error, near->word, "unknown key \"%.100s\"%s", near->word,
+                      near->hint[0] != '\0' ? near->hint : key->known);
 }
 
 bool ep_check_keys(const cJSON *object, const char *const *keys, ep_error *error)
 {
     for (const cJSON *member = object->child; member != NULL; member = member->next) {
-        ep_suggestion suggestion = {.word = member->string};
         const char *const *key = keys;
-        for (; *key != NULL && strcmp(*key, member->string) != 0; key++) {
-            ep_suggest(&suggestion, *key);
+        while (*key != NULL && strcmp(*key, member->string) != 0) {
+            key++;
         }
         if (*key == NULL) {
-            return refuse_key(&suggestion, error);
+            stranger unknown = {{.word = member->string}};
+            for (key = keys; *key != NULL; key++) {
+                offer(&unknown, *key);
+            }
+            return refuse_key(&unknown, error);
         }
     }
     return true;
@@ -108,14 +127,33 @@ static bool decode_choice(const ep_field *field, const cJSON *json, int *choice,
     return ep_expected(json, list, error);
 }
 
-static bool decode_text(const ep_field *field, const cJSON *json, const char **text, ep_arena *arena, ep_error *error)
+static int depth_of(const cJSON *json)
 {
-    if (field->type == EP_TYPE_JSON) {
-        char *printed = cJSON_PrintUnformatted(json);
-        *text = ep_arena_text(arena, printed);
-        cJSON_free(printed);
-        return true;
+    int deepest = 0;
+    for (const cJSON *member = json->child; member != NULL; member = member->next) {
+        int depth = depth_of(member);
+        deepest = depth > deepest ? depth : deepest;
     }
+    return deepest + (cJSON_IsArray(json) || cJSON_IsObject(json));
+}
+
+/// The text is part of a world's hash, so the order in which a writer happened to put the keys must not show in it.
+static bool decode_json(const ep_field *field, const cJSON *json, const char **text, ep_arena *arena, ep_error *error)
+{
+    // A larger field holds another method's params, whose data is checked when those are decoded.
+    if (field->max <= EP_MAX_DATA_BYTES && depth_of(json) > EP_MAX_DATA_DEPTH) {
+        return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "it may nest at most %d deep", EP_MAX_DATA_DEPTH);
+    }
+    cJSON *copy = cJSON_Duplicate(json, true);
+    ep_json_sort(copy);
+    char *printed = ep_json_finish(copy);
+    *text = ep_arena_text(arena, printed);
+    free(printed);
+    return true;
+}
+
+static bool decode_text(const cJSON *json, const char **text, ep_arena *arena, ep_error *error)
+{
     // A number is taken as its digits, which is how an entity's id or a seed is often written.
     *text = ep_arena_text(arena, json->valuestring);
     return *text != NULL || ep_expected(json, "text", error);
@@ -162,8 +200,10 @@ static bool decode_value(const ep_field *field, const cJSON *json, void *value, 
         return decode_choice(field, json, value, error);
     case EP_TYPE_OBJECT:
         return ep_decode(field->schema, json, value, arena, error);
+    case EP_TYPE_JSON:
+        return decode_json(field, json, value, arena, error);
     default:
-        return decode_text(field, json, value, arena, error);
+        return decode_text(json, value, arena, error);
     }
 }
 
@@ -193,11 +233,11 @@ static const ep_field *field_named(const ep_schema *schema, const char *key, ep_
             return &schema->fields[i];
         }
     }
-    ep_suggestion suggestion = {.word = key};
+    stranger unknown = {{.word = key}};
     for (size_t i = 0; i < schema->field_count; i++) {
-        ep_suggest(&suggestion, schema->fields[i].key);
+        offer(&unknown, schema->fields[i].key);
     }
-    refuse_key(&suggestion, error);
+    refuse_key(&unknown, error);
     return NULL;
 }
 

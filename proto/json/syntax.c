@@ -14,6 +14,7 @@ enum {
 typedef struct scanner {
     const char *next, *end;
     const char *problem;
+    size_t values;
 } scanner;
 
 static int peek(const scanner *in)
@@ -154,6 +155,7 @@ static bool scan_value(scanner *in, int depth)
 {
     skip_space(in);
     int first = peek(in);
+    in->values++;
     if (first == '{' || first == '[') {
         return depth < EP_MAX_JSON_DEPTH ? scan_members(in, depth) : fail(in, "values nested more than 64 deep");
     }
@@ -167,11 +169,35 @@ static bool scan_value(scanner *in, int depth)
            fail(in, "expected a value: a number, \"text\", true, false, null, [...] or {...}");
 }
 
+/// Names a slip that people make, where the grammar alone would only say what it expected. NULL if it is none of them.
+static const char *slip_at(scanner in)
+{
+    static const char *const SLIPS[][2] = {
+        {"' \u2018 \u2019 \u201c \u201d \u201e", "text goes between straight double quotes, as in \"text\""},
+        {"True False None TRUE FALSE NULL", "true, false and null are written in lower case"},
+        {"NaN Infinity", "a number must be finite"},
+        {"+ .", "a malformed number; write it like 12, -0.5 or 7e6"},
+        {"\u00a0 \u200b \u202f \u3000 \ufeff", "there is an invisible character here; type a plain space instead"},
+        {"```", "this is Markdown's fence; remove it"},
+        {"# /*", "a comment starts with //, or lies between /* and */, and only a world file may have one"},
+    };
+    for (size_t i = 0; i < sizeof SLIPS / sizeof SLIPS[0]; i++) {
+        for (const char *word = SLIPS[i][0]; *word != '\0'; word += strspn(word, " ")) {
+            size_t length = strcspn(word, " ");
+            if ((size_t)(in.end - in.next) >= length && memcmp(in.next, word, length) == 0) {
+                return SLIPS[i][1];
+            }
+            word += length;
+        }
+    }
+    return NULL;
+}
+
 bool ep_json_check(ep_span text, const char **fault, ep_error *error)
 {
     *fault = text.start + ep_utf8_prefix(text.start, (size_t)(text.end - text.start));
     if (*fault < text.end) {
-        return EP_FAIL(error, EP_PARSE_ERROR, "", "this is not valid UTF-8");
+        return EP_FAIL(error, EP_PARSE_ERROR, "", "this is not valid UTF-8; save or send it in that encoding");
     }
     scanner in = {text.start, text.end};
     bool is_value = scan_value(&in, 0);
@@ -179,12 +205,16 @@ bool ep_json_check(ep_span text, const char **fault, ep_error *error)
         skip_space(&in);
     }
     *fault = in.next;
-    if (is_value) {
-        return in.next == in.end ||
-               EP_FAIL(error, EP_PARSE_ERROR, "", "invalid JSON: more follows the end of the value");
+    if (is_value && in.next == in.end) {
+        return true;
     }
+    // Within text or a number, the same characters are no slip.
+    bool is_between_values = is_value || ep_text_after(in.problem, "expected") != NULL;
+    const char *slip = is_between_values ? slip_at(in) : NULL;
     return EP_FAIL(error, EP_PARSE_ERROR, "", "invalid JSON: %s%s", in.next == in.end ? "it ends too soon; " : "",
-                   in.problem);
+                   slip != NULL ? slip
+                   : is_value   ? "more follows the end of the value"
+                                : in.problem);
 }
 
 ep_span ep_json_trim(ep_span text)
@@ -235,6 +265,13 @@ ep_span ep_json_next_number(ep_span *rest)
     return number;
 }
 
+size_t ep_json_count_values(ep_span text)
+{
+    scanner in = {text.start, text.end};
+    scan_value(&in, 0);
+    return in.values;
+}
+
 const char *ep_json_locate(ep_span text, const char *path)
 {
     ep_span rest = ep_json_trim(text);
@@ -243,14 +280,16 @@ const char *ep_json_locate(ep_span text, const char *path)
     unsigned long index = is_index ? strtoul(path + 1, NULL, 10) : 0;
     ep_span key;
     ep_span value;
-    for (unsigned long i = 0; length > 0 && ep_json_next(&rest, &key, &value); i++) {
+    ep_span found = {0};
+    // Of a key that is given twice, the second is the fault.
+    for (unsigned long i = 0; length > 0 && !(is_index && i > index) && ep_json_next(&rest, &key, &value); i++) {
         if (is_index ? i == index
                      : (size_t)(key.end - key.start) == length + 2 && memcmp(key.start + 1, path, length) == 0) {
-            const char *deeper = path + is_index + length;
-            return ep_json_locate(value, deeper + strspn(deeper, "]."));
+            found = value;
         }
     }
-    return ep_json_trim(text).start;
+    const char *deeper = path + is_index + length;
+    return found.start != NULL ? ep_json_locate(found, deeper + strspn(deeper, "].")) : ep_json_trim(text).start;
 }
 
 size_t ep_line_of(ep_span text, const char *at)

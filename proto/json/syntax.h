@@ -23,6 +23,9 @@ bool ep_json_next(ep_span *rest, ep_span *key, ep_span *value);
 /// Takes the next number, at any depth, off `rest`.
 ep_span ep_json_next_number(ep_span *rest);
 
+/// How many values there are, at every depth. It bounds the memory that a tree of them takes.
+size_t ep_json_count_values(ep_span text);
+
 /// Where the value at a path such as `commands[2].params` is, or else the deepest part of that path that exists.
 const char *ep_json_locate(ep_span text, const char *path);
 

@@ -37,7 +37,7 @@ static bool finish_parsing(cJSON *json, ep_span *numbers, ep_error *error)
         if (key == NULL) {
             is_sound = finish_parsing(member, numbers, error) || EP_WITHIN(error, "[%zu]", index);
         } else if (ep_map_get(&keys, key) != NULL) {
-            is_sound = EP_INVALID(error, key, "this key is given twice");
+            is_sound = EP_INVALID(error, key, "this key is given twice; keep one");
         } else {
             ep_map_add(&keys, key, member);
             is_sound = finish_parsing(member, numbers, error) || EP_WITHIN(error, "%s", key);
@@ -67,6 +67,28 @@ cJSON *ep_json_parse(const char *text, size_t size, ep_error *error)
         return NULL;
     }
     return ep_json_parse_checked(span, error);
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    return strcmp((*(cJSON *const *)left)->string, (*(cJSON *const *)right)->string);
+}
+
+void ep_json_sort(cJSON *json)
+{
+    EP_ARRAY(cJSON *) members = {0};
+    for (cJSON *member = json->child; member != NULL; member = member->next) {
+        ep_json_sort(member);
+        if (cJSON_IsObject(json)) {
+            EP_PUSH(&members, member);
+        }
+    }
+    EP_SORT(&members, compare_keys);
+    EP_EACH (member, &members) {
+        // A member keeps its key when it is moved to the end.
+        cJSON_AddItemToArray(json, cJSON_DetachItemViaPointer(json, *member));
+    }
+    free(members.items);
 }
 
 char *ep_json_finish(cJSON *json)

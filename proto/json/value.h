@@ -14,6 +14,9 @@ cJSON *ep_json_parse(const char *text, size_t size, ep_error *error);
 /// The same for text that has passed `ep_json_check`.
 cJSON *ep_json_parse_checked(ep_span text, ep_error *error);
 
+/// Puts the members of every object, at any depth, in the order of their keys' bytes.
+void ep_json_sort(cJSON *json);
+
 /// One line of text, for the caller to free. It deletes `json`.
 char *ep_json_finish(cJSON *json);
 

@@ -164,36 +164,77 @@ static void resolve_classes(cJSON *world)
     cJSON_Delete(bundled);
 }
 
-/// Parses all of a file but the items of its `commands`, and says where those are.
-static cJSON *parse_outline(ep_span text, ep_span *commands, ep_error *error)
+/// The list of a file's `commands`, or else an empty span at its end.
+static ep_span commands_in(ep_span text)
 {
     ep_span rest = ep_json_trim(text);
     ep_span key;
     ep_span value;
-    *commands = (ep_span){text.end, text.end};
+    ep_error error;
     for (bool is_object = *rest.start == '{'; is_object && ep_json_next(&rest, &key, &value);) {
-        cJSON *name = ep_json_parse_checked(key, error);
-        *commands = strcmp(name->valuestring, "commands") == 0 && *value.start == '[' ? value : *commands;
+        cJSON *name = *value.start == '[' ? ep_json_parse_checked(key, &error) : NULL;
+        bool is_found = name != NULL && strcmp(name->valuestring, "commands") == 0;
         cJSON_Delete(name);
+        if (is_found) {
+            return value;
+        }
     }
-    if ((text.end - text.start) - (commands->end - commands->start) > EP_MAX_OUTLINE_BYTES) {
+    return (ep_span){text.end, text.end};
+}
+
+/// Parses all of a file but the items of its `commands`. What we wrote ourselves has grown by its defaults, and must
+/// load whatever its size.
+static cJSON *parse_outline(ep_span text, ep_span commands, bool is_limited, ep_error *error)
+{
+    if (is_limited && (text.end - text.start) - (commands.end - commands.start) > EP_MAX_OUTLINE_BYTES) {
         ep_error_set(error, EP_LIMIT_EXCEEDED, "", "apart from its commands, a world may be at most %d MiB",
                      EP_MAX_OUTLINE_BYTES >> 20);
         return NULL;
     }
-    ep_bytes outline = {0};
-    ep_put_bytes(&outline, text.start, (size_t)(commands->start - text.start));
-    ep_put_bytes(&outline, "null", commands->end > commands->start ? 4 : 0);
-    ep_put_bytes(&outline, commands->end, (size_t)(text.end - commands->end));
-    cJSON *json = ep_json_parse_checked((ep_span){(char *)outline.items, (char *)outline.items + outline.count}, error);
-    free(outline.items);
+    ep_bytes bytes = {0};
+    ep_put_bytes(&bytes, text.start, (size_t)(commands.start - text.start));
+    ep_put_bytes(&bytes, "null", commands.end > commands.start ? 4 : 0);
+    ep_put_bytes(&bytes, commands.end, (size_t)(text.end - commands.end));
+    ep_span outline = {(char *)bytes.items, (char *)bytes.items + bytes.count};
+    cJSON *json = NULL;
+    if (is_limited && ep_json_count_values(outline) > EP_MAX_OUTLINE_VALUES) {
+        ep_error_set(error, EP_LIMIT_EXCEEDED, "", "apart from its commands, a world may hold at most %d values",
+                     EP_MAX_OUTLINE_VALUES);
+    } else {
+        json = ep_json_parse_checked(outline, error);
+    }
+    free(bytes.items);
     return json;
+}
+
+/// `$schema` is for editors, and is no part of the world.
+static bool drop_schema(cJSON *json, ep_error *error)
+{
+    const cJSON *schema = ep_json_get(json, "$schema");
+    if (schema != NULL && !cJSON_IsString(schema) && !cJSON_IsNull(schema)) {
+        return ep_expected(schema, "text", error) || EP_WITHIN(error, "$schema");
+    }
+    cJSON_Delete(schema != NULL ? cJSON_DetachItemFromObjectCaseSensitive(json, "$schema") : NULL);
+    return true;
+}
+
+/// Refuses a key that is neither in the world's table nor one of those that only a file has.
+static bool check_outline_keys(const cJSON *json, ep_error *error)
+{
+    EP_ARRAY(const char *) keys = {0};
+    for (size_t i = 0; i < ep_world_schema.field_count; i++) {
+        EP_PUSH(&keys, ep_world_schema.fields[i].key);
+    }
+    EP_PUSH(&keys, "commands");
+    EP_PUSH(&keys, "$schema");
+    EP_PUSH(&keys, NULL);
+    bool is_sound = ep_check_keys(json, keys.items, error);
+    free(keys.items);
+    return is_sound;
 }
 
 static bool decode_outline(ep_world_file *file, cJSON *json, ep_bundling bundling, ep_error *error)
 {
-    static const char *const KEYS[] = {"about",   "tick_hz", "seed",     "generator", "systems",
-                                       "classes", "players", "commands", NULL};
     if (!cJSON_IsObject(json)) {
         return ep_expected(json, "a world, which is an object", error);
     }
@@ -205,7 +246,7 @@ static bool decode_outline(ep_world_file *file, cJSON *json, ep_bundling bundlin
     if (bundling == EP_WITH_BUNDLED) {
         resolve_classes(json);
     }
-    return ep_check_keys(json, KEYS, error) && (bundling == EP_AS_WRITTEN || resolve_systems(json, error)) &&
+    return check_outline_keys(json, error) && (bundling == EP_AS_WRITTEN || resolve_systems(json, error)) &&
            ep_decode(&ep_world_schema, json, &file->definition, &file->arena, error);
 }
 
@@ -222,10 +263,11 @@ bool ep_world_file_read(ep_world_file *file, const char *name, const void *bytes
     if (!ep_json_check(span_of(file), &fault, error)) {
         return blame(file, fault, error);
     }
-    ep_span commands;
-    cJSON *json = parse_outline(span_of(file), &commands, error);
-    file->fingerprint = json != NULL ? meaning_of(json) : 0;
-    bool is_sound = json != NULL && decode_outline(file, json, bundling, error) && read_commands(file, commands, error);
+    ep_span commands = commands_in(span_of(file));
+    cJSON *json = parse_outline(span_of(file), commands, bundling == EP_WITH_BUNDLED, error);
+    bool is_sound = json != NULL && drop_schema(json, error);
+    file->fingerprint = is_sound ? meaning_of(json) : 0;
+    is_sound = is_sound && decode_outline(file, json, bundling, error) && read_commands(file, commands, error);
     cJSON_Delete(json);
     file->definition.commands = file->commands.items;
     file->definition.command_count = file->commands.count;

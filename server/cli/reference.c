@@ -1,4 +1,5 @@
 // epicycle reference: print the tables that the decoder itself follows, as the Markdown of the docs.
+#include "proto/json/json_schema.h"
 #include "server/cli/options.h"
 #include "server/core/methods.h"
 
@@ -91,8 +92,14 @@ static void print_world_keys(objects *met)
 static int print_reference(const ep_arguments *arguments)
 {
     const char *topic = arguments->operands[0];
+    if (strcmp(topic, "schema") == 0) {
+        char *schema = ep_world_json_schema();
+        printf("%s\n", schema);
+        free(schema);
+        return 0;
+    }
     if (strcmp(topic, "methods") != 0 && strcmp(topic, "world") != 0) {
-        return ep_usage_error(arguments, "TOPIC must be methods or world");
+        return ep_usage_error(arguments, "TOPIC must be methods, world or schema");
     }
     objects met = {0};
     (strcmp(topic, "methods") == 0 ? print_methods : print_world_keys)(&met);
@@ -108,8 +115,8 @@ static int print_reference(const ep_arguments *arguments)
 const ep_subcommand ep_reference_subcommand = {
     .name = "reference",
     .synopsis = "TOPIC",
-    .summary =
-        "Prints every method with its params, if TOPIC is methods, or every key of a world file, if it is world.",
+    .summary = "Prints every method with its params, if TOPIC is methods; every key of a world file, if it is world; "
+               "or a JSON Schema of world files, if it is schema.",
     .example = "methods",
     .least_operands = 1,
     .most_operands = 1,

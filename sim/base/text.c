@@ -142,18 +142,48 @@ static size_t edit_distance(const char *a, const char *b)
     return row[length];
 }
 
+/// The length of the accented Latin letter that `text` starts with, or 0. It is one character, or one and its marks.
+static size_t accented(const unsigned char *text, bool *has_marks)
+{
+    size_t length = text[0] >= 0xc3 && text[0] <= 0xc9 && text[1] != 0 ? 2 : text[0] != 0;
+    size_t letter = length;
+    while (length > 0 && text[length] == 0xcc && text[length + 1] != 0) {
+        length += 2;
+    }
+    *has_marks |= length > letter;
+    return length > 1 ? length : 0;
+}
+
+/// Whether two words may look the same, where one has its accents as marks of their own, as some editors save them.
+static bool look_alike(const char *a, const char *b)
+{
+    bool has_marks[2] = {false, false};
+    while (*a != '\0' || *b != '\0') {
+        size_t first = accented((const unsigned char *)a, &has_marks[0]);
+        size_t second = accented((const unsigned char *)b, &has_marks[1]);
+        if ((first > 0) != (second > 0) || (first == 0 && folded(*a) != folded(*b))) {
+            return false;
+        }
+        a += first > 0 ? first : 1;
+        b += second > 0 ? second : 1;
+    }
+    return has_marks[0] != has_marks[1];
+}
+
 void ep_suggest(ep_suggestion *suggestion, const char *candidate)
 {
     size_t length = strlen(suggestion->word);
     if (length > LONGEST_SUGGESTION || strlen(candidate) > LONGEST_SUGGESTION) {
         return;
     }
-    size_t distance = edit_distance(suggestion->word, candidate);
+    bool is_alike = look_alike(suggestion->word, candidate);
+    size_t distance = is_alike ? 0 : edit_distance(suggestion->word, candidate);
     bool is_start = length >= 3 && ep_text_after(candidate, suggestion->word) != NULL;
     bool is_close = is_start || (distance <= 1 + length / 6 && distance < length);
     if (is_close && (suggestion->hint[0] == '\0' || distance < suggestion->distance)) {
         suggestion->distance = distance;
-        ep_format(suggestion->hint, sizeof suggestion->hint, "; did you mean \"%s\"?", candidate);
+        ep_format(suggestion->hint, sizeof suggestion->hint, "; did you mean \"%s\"%s?", candidate,
+                  is_alike ? ", whose accents are encoded differently" : "");
     }
 }
 

@@ -35,6 +35,26 @@ Test(world_files, an_error_names_the_line_the_path_and_the_cause)
          "classes[0].interior.seats[0].position: it is outside"},
         {"{'classes': [{'name': 'a', 'kind': 'prop', 'shape': 'sphere', 'size': [1, 2, 1]}]}",
          "classes[0].size: a sphere"},
+        {"{'seed': 'a',\n'seed': 'b'}", "moon.json:2: seed: this key is given twice; keep one"},
+        {"{'commands': [],\n'commands': []}", "moon.json:2: commands: this key is given twice"},
+        {"{'systems': [{'mass': 1}]}", "unknown key \"mass\"; the keys here are id, name, about, gm, radius"},
+        {"{'colour': 1}", "unknown key \"colour\"; the keys here are about, tick_hz"},
+        {"{'Seed': 1}", "did you mean \"seed\"?"},
+        {"{\n\u201cseed\u201d: 1}", "moon.json:2: invalid JSON: text goes between straight double quotes"},
+        {"{'seed':\u00a01}", "an invisible character"},
+        {"{'players': {'guests': True}}", "in lower case"},
+        {"{'tick_hz': NaN}", "must be finite"},
+        {"{'tick_hz': .5}", "a malformed number"},
+        {"```json\n{}", "Markdown"},
+        {"{}\n/* open", "moon.json:2: invalid JSON: a comment"},
+        {"{\n'seed': 'caf\xe9'}", "moon.json:2: this is not valid UTF-8"},
+        {"{'systems': [{'id': 'A', 'name': 'Été', 'gm': 1}], 'players': {'spawn': {'frame': 'E\u0301te\u0301'}}}",
+         "did you mean \"Été\", whose accents are encoded differently?"},
+        {"{'classes': [{'name': 'a', 'mass': -1}]}", "classes[0].mass: -1 is out of range"},
+        {"{'players': {'spawn': {'orientation': {'w': 0}}}}", "orientation: a zero or infinite quaternion"},
+        {SYSTEM("{'gm': 1e12, 'radius': 1e6, 'orbit': {'periapsis': 4e8}, 'bodies': [{'gm': 1, 'radius': 1, "
+                "'orbit': {'periapsis': 1e8}}]}"),
+         "bodies[0].bodies[0].orbit: it reaches 100000000 m, outside the"},
         {"{'tick_hz': 241}", "tick_hz: 241 is out of range"},
         {"{'tick_hz': '60'}", "tick_hz: expected"},
         {"{'systems': ['Vega']}", "systems[0]: no bundled system \"Vega\""},
@@ -63,6 +83,32 @@ Test(world_files, marks_comments_trailing_commas_and_utf_16_give_the_same_world)
         wide[2 + 2 * i] = clean[i];
     }
     EXPECT_TEXT(fate_of(wide, 2 + 2 * strlen(clean)), hash);
+}
+
+Test(world_files, key_order_the_case_of_a_body_and_a_schema_make_no_difference)
+{
+    const char *hash = fate("{'seed': 's', 'commands': [{'method': 'entity.spawn', 'params': {'name': 'Zoë', 'frame': "
+                            "'Earth', 'orbit': {'altitude': 400000}, 'data': {'a': [{'x': 1, 'y': 2}], 'b': 3}}}]}");
+    EXPECT_EQUAL(strlen(hash), 16);
+    EXPECT_TEXT(fate("{'commands': [{'params': {'data': {'b': 3, 'a': [{'y': 2, 'x': 1}]}, 'orbit': {'altitude': 4e5}, "
+                     "'frame': 'earth', 'name': 'Zo\\u00eb'}, 'method': 'entity.spawn'}], 'seed': 's', "
+                     "'$schema': 'world.schema.json'}"),
+                hash);
+}
+
+Test(world_files, utf_16_of_either_order_with_or_without_its_mark_keeps_accents_and_astral_letters)
+{
+    static const uint16_t UNITS[] = u"\ufeff{\"seed\": \"Zoë \U0001f680\"}\r\n";
+    const char *hash = fate("{'seed': 'Zoë \U0001f680'}");
+    EXPECT_EQUAL(strlen(hash), 16);
+    for (size_t form = 0; form < 4; form++) {
+        uint8_t bytes[sizeof UNITS];
+        for (size_t i = 0; i < sizeof bytes; i++) {
+            bytes[i] = (uint8_t)(UNITS[i / 2] >> 8 * ((i + form) % 2));
+        }
+        size_t skipped = form / 2 * 2;
+        EXPECT_TEXT(fate_of(bytes + skipped, sizeof bytes - 2 - skipped), hash);
+    }
 }
 
 Test(world_files, a_written_definition_needs_nothing_bundled_and_reads_back_the_same)

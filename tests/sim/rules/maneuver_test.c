@@ -173,7 +173,8 @@ Test(maneuvers, one_that_cannot_happen_is_refused_with_the_reason)
     EXPECT_CONTAINS(REFUSE(place, "'trigger': {'time': 0.5}, 'delta_v': [1, 0, 0]"), "time_passed");
     EXPECT_CONTAINS(REFUSE(place, "'trigger': 100, 'delta_v': [1, 0, 0]"), "keys such as \"time\"");
     EXPECT_TEXT(REFUSE(place, "'trigger': {'time': 9}, 'delta_v': {'retrograde': 1}"),
-                "invalid_params: delta_v.retrograde: unknown key \"retrograde\"");
+                "invalid_params: delta_v.retrograde: unknown key \"retrograde\"; the keys here are vector, prograde, "
+                "normal, radial");
     EXPECT_CONTAINS(REFUSE(in_orbit(0.1, 0), "'trigger': 'sphere_exit', 'delta_v': [1, 0, 0]"), "never leaves");
 }
 
