@@ -26,6 +26,7 @@ subdir('server')
 
 epicycle = executable('epicycle', cli_sources, dependencies: server, install: true)
 
+subdir('tests/fuzz')
 if get_option('tests')
   subdir('tests')
 endif

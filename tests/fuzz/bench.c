@@ -1,0 +1,110 @@
+#include "tests/fuzz/bench.h"
+
+#include <sodium.h>
+#include <string.h>
+
+#include "proto/json/value.h"
+#include "sim/base/text.h"
+#include "tests/support/health.h"
+
+static void take_offer(bench *test, const cJSON *offer)
+{
+    ep_bytes keys = {0};
+    INSIST(ep_parse_id(ep_json_get_text(offer, "connection"), &test->channel.connection) &&
+               ep_read_base64(ep_json_get_text(offer, "client_key"), &keys) &&
+               ep_read_base64(ep_json_get_text(offer, "server_key"), &keys),
+           "the offer of UDP is malformed");
+    memcpy(test->channel.send_key, keys.items, EP_KEY_BYTES);
+    memcpy(test->channel.receive_key, keys.items + EP_KEY_BYTES, EP_KEY_BYTES);
+    free(keys.items);
+}
+
+static void hear_line(bench *test, const ep_effect *effect)
+{
+    ep_error error;
+    const char *line = (const char *)effect->bytes;
+    cJSON *json = ep_json_parse(line, effect->size, &error);
+    INSIST(json != NULL, "the server sent what a client cannot read: %s: %.*s", error.message, (int)effect->size, line);
+    INSIST(memchr(line, '\n', effect->size) == line + effect->size - 1, "a message is not one line");
+    test->results += ep_json_get(json, "result") != NULL;
+    test->refusals += ep_json_get(json, "error") != NULL;
+    if (ep_json_get(ep_json_get(json, "result"), "udp") != NULL) {
+        take_offer(test, ep_json_get(ep_json_get(json, "result"), "udp"));
+    }
+    ep_put_bytes(&test->heard, line, effect->size - 1);
+    end_piece(&test->heard);
+    cJSON_Delete(json);
+}
+
+static void hear_datagram(bench *test, const ep_effect *effect)
+{
+    ep_datagram payload;
+    INSIST(ep_channel_open(&test->channel, effect->bytes, effect->size, &payload), "a datagram does not open");
+    if (payload.bytes[0] == EP_DATAGRAM_CHALLENGE) {
+        test->challenge = ep_get_uint(&(ep_reader){payload.bytes + 1, payload.size - 1}, 8);
+    }
+    test->datagrams++;
+}
+
+void tell_bench(bench *test, ep_happening happening)
+{
+    size_t sent = 0;
+    bool is_with_disk = false;
+    happening.now = happening.unix_time = test->now;
+    ep_reaction reaction = ep_core_handle(test->core, &happening);
+    for (size_t i = 0; i < reaction.count; i++) {
+        const ep_effect *effect = &reaction.effects[i];
+        if (effect->kind == EP_SEND) {
+            hear_line(test, effect);
+            sent += effect->size;
+        } else if (effect->kind == EP_SEND_DATAGRAM) {
+            hear_datagram(test, effect);
+        }
+        is_with_disk |= effect->kind == EP_PERSIST;
+    }
+    if (sent > 0) {
+        tell_bench(test, (ep_happening){EP_DRAINED, .size = sent});
+    }
+    if (is_with_disk) {
+        tell_bench(test, (ep_happening){EP_STORED});
+    }
+}
+
+void say_to_bench(bench *test, const char *line)
+{
+    tell_bench(test, (ep_happening){EP_RECEIVED, .bytes = (const uint8_t *)line, .size = strlen(line)});
+}
+
+void pass_bench_time(bench *test, double seconds)
+{
+    test->now += seconds;
+    tell_bench(test, (ep_happening){EP_TIMER});
+}
+
+void open_bench(bench *test, ep_role role, double warp)
+{
+    INSIST(sodium_init() >= 0, "libsodium does not start");
+    *test = (bench){open_busy_world()};
+    test->core = ep_core_create(test->world, &(ep_core_settings){{BENCH_SECRET}, .warp = warp, .udp_port = 7777}, 0);
+    tell_bench(test, (ep_happening){EP_OPENED});
+    if (role != EP_ROLE_COUNT) {
+        char *token = ep_token_make((ep_signer){BENCH_SECRET}, &(ep_claims){role, "ada", .expiry = 1e9});
+        say_to_bench(test,
+                     "{\"jsonrpc\":\"2.0\",\"id\":0,\"method\":\"hello\",\"params\":{\"protocol\":1,\"token\":\"");
+        say_to_bench(test, token);
+        say_to_bench(test, "\"}}\n");
+        free(token);
+        INSIST(test->results == 1, "hello was refused");
+        test->results = 0;
+    }
+}
+
+void close_bench(bench *test)
+{
+    ep_error report;
+    tell_bench(test, (ep_happening){EP_CLOSED});
+    ep_core_destroy(test->core);
+    INSIST(sickness_of(test->world, &report) == NULL, "%s", report.message);
+    ep_world_destroy(test->world);
+    free(test->heard.items);
+}

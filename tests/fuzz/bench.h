@@ -1,0 +1,28 @@
+// The server's core around the busy world, with one connection, and a network and a disk that never fail.
+#pragma once
+
+#include "proto/wire/datagram.h"
+#include "server/core/core.h"
+#include "tests/fuzz/target.h"
+
+#define BENCH_SECRET "0123456789abcdef0123456789abcdef"
+
+typedef struct bench {
+    ep_world *world;
+    ep_core *core;
+    double now;
+    ep_channel channel; ///< The client's end.
+    ep_bytes heard;     ///< The lines that the client was sent, each as a piece.
+    size_t results, refusals, datagrams;
+    uint64_t challenge;
+} bench;
+
+/// The connection has said hello as "ada" with this role, unless that is EP_ROLE_COUNT.
+void open_bench(bench *test, ep_role role, double warp);
+/// Hangs up and stops the core. The world must be sound.
+void close_bench(bench *test);
+
+/// All that the core sends in answer must be readable by a client.
+void tell_bench(bench *test, ep_happening happening);
+void say_to_bench(bench *test, const char *line);
+void pass_bench_time(bench *test, double seconds);

@@ -1,0 +1,99 @@
+// JSON-RPC, through the whole core. The first byte chooses the caller's role, or that they have not said hello.
+#include <string.h>
+
+#include "sim/base/text.h"
+#include "tests/fuzz/bench.h"
+
+enum {
+    MOST_PIECES = 8
+};
+
+static bool run(ep_reader input)
+{
+    bench test;
+    ep_reader piece;
+    open_bench(&test, (ep_role)(ep_get_uint(&input, 1) % (EP_ROLE_COUNT + 1)), 1);
+    for (int i = 0; i < MOST_PIECES && next_piece(&input, &piece); i++) {
+        tell_bench(&test, (ep_happening){EP_RECEIVED, .bytes = piece.next, .size = piece.left});
+    }
+    tell_bench(&test, (ep_happening){EP_ENDED});
+    pass_bench_time(&test, 0.04);
+    bool is_accepted = test.results > 0 && test.refusals == 0;
+    close_bench(&test);
+    return is_accepted;
+}
+
+/// A method and its params, in which a single quote stands for a double one.
+static const char *const CALLS[][2] = {
+    {"batch", "'commands':[{'method':'entity.remove','params':{'entity':'big'}}]"},
+    {"character.control", "'entity':'cy','move':[0,0,-1],'yaw_deg':9,'pitch_deg':9,'run':true,'jump':true"},
+    {"character.drop", "'entity':'bo','speed':3"},
+    {"character.stand", "'entity':'ada','key':'once'"},
+    {"class.get", "'class':'ball'"},
+    {"door.set", "'entity':'guest','door':'airlock','open':true"},
+    {"entity.control", "'entity':'lander','thrust':[0,1,0],'torque':[0,1,0],'hold':'target','target':'Luna'"},
+    {"entity.destroy", "'entity':'tender'"},
+    {"entity.get", "'entity':'ada','frame':'Terra/fixed'"},
+    {"entity.list", "'frame':'Luna','class':'shuttle','owner':'ada','after':1,'limit':2"},
+    {"entity.push", "'entity':'toy','impulse':[1,2,3],'point':[0,0.1,0]"},
+    {"entity.set", "'entity':'scout','name':'Zoë','extra_mass':9,'access':['bo'],'data':{'a':[[[1]]]}"},
+    {"entity.spawn", "'frame':'Terra','position':[7e6,0,0],'velocity':[0,0,-7546],'angular_velocity':[0,1,0]"},
+    {"entity.spawn", "'class':'crate','surface':{'body':'Luna','latitude_deg':20},'orientation':{'w':1}"},
+    {"entity.teleport", "'entity':'guest','frame':'Luna','orbit':{'periapsis':2e6,'eccentricity':1.5}"},
+    {"event.subscribe", ""},
+    {"frame.get", "'frame':'Luna','time':100"},
+    {"hull.undock", "'entity':'guest'"},
+    {"maneuver.add", "'entity':'scout','trigger':{'altitude':5e5},'delta_v':{'normal':9,'radial':9}"},
+    {"maneuver.cancel", "'entity':'scout','id':'1'"},
+    {"maneuver.edit", "'entity':'scout','id':2,'trigger':{'true_anomaly_deg':90},'finite':true"},
+    {"maneuver.list", "'entity':'scout'"},
+    {"message.send", "'data':[[{}]],'to':'ada'"},
+    {"path.approach", "'entity':'scout','target':'wheel','duration':100"},
+    {"path.get", "'entity':'wheel','duration':1000"},
+    {"plan.circularize", "'entity':'wheel','after':10"},
+    {"plan.hohmann", "'entity':'wheel','altitude':9e5"},
+    {"plan.intercept", "'entity':'wheel','target':'Luna','flight_time':3e5,'trigger':{'time':9}"},
+    {"plan.match_velocity", "'entity':'wheel','target':'Luna','trigger':{'time':9}"},
+    {"plan.plane_change", "'entity':'wheel','inclination_deg':10"},
+    {"player.ban", "'account':'bo','reason':'why'"},
+    {"player.list", ""},
+    {"player.spawn", "'account':'di'"},
+    {"prop.bolt", "'entity':'bin','bolted':false"},
+    {"ray.cast", "'frame':'lander/interior','origin':[0,0,0],'direction':[0,-1,0],'range':9,'ignore':'cy'"},
+    {"report", "'data':'BAEAAQAAAAEAAA=='"},
+    {"system.list", "'frame':'Sun','position':[1,0,0],'radius':1e16,'limit':3"},
+    {"terrain.get", "'body':'Luna','latitude_deg':9,'longitude_deg':9"},
+    {"terrain.patch", "'body':'Terra','spacing':10,'side':3"},
+    {"unwatch", "'frame':'Luna'"},
+    {"warp.set", "'rate':2,'until':9,'entity':'scout'"},
+    {"watch", "'entity':'cy','encoding':'binary','predict':true,'budget':2e4,'rate':9"},
+    {"watch", "'frame':'Terra','map':true,'limit':9"},
+    {"world.definition", ""},
+    {"world.get", ""},
+};
+
+static void sow_call(ep_role role, const char *method, const char *params, seed_taker *take, void *context)
+{
+    char line[600];
+    ep_format(line, sizeof line, "%c{'jsonrpc':'2.0','id':1,'method':'%s','params':{%s}}\n", '0' + (int)role, method,
+              params);
+    for (char *quote = strchr(line, '\''); quote != NULL; quote = strchr(quote, '\'')) {
+        *quote = '"';
+    }
+    take(context, line, strlen(line));
+}
+
+static void sow(seed_taker *take, void *context)
+{
+    for (size_t i = 0; i < EP_COUNT(CALLS); i++) {
+        sow_call(EP_ROLE_ADMIN, CALLS[i][0], CALLS[i][1], take, context);
+    }
+    sow_call(EP_ROLE_PLAYER, "entity.control", "'entity':'tender','thrust':[0,1,0]", take, context);
+    char params[400];
+    char *token = ep_token_make((ep_signer){BENCH_SECRET}, &(ep_claims){EP_ROLE_PLAYER, "di", .expiry = 1e9});
+    ep_format(params, sizeof params, "'protocol':1,'token':'%s'", token);
+    sow_call(EP_ROLE_COUNT, "hello", params, take, context);
+    free(token);
+}
+
+const fuzz_target rpc_target = {"rpc", run, sow};
