@@ -1,4 +1,5 @@
 test_sources = files(
+  'fuzz/replay_test.c',
   'journeys/earth_to_moon_test.c',
   'journeys/frames_in_anger_test.c',
   'journeys/mayhem_test.c',
@@ -14,6 +15,8 @@ test_sources = files(
   'network/weather_test.c',
   'project/docs_test.c',
   'project/layers_test.c',
+  'project/limits_test.c',
+  'proto/json/json_schema_test.c',
   'proto/json/value_test.c',
   'proto/json/world_file_test.c',
   'proto/wire/vectors_test.c',
@@ -45,14 +48,18 @@ test_sources = files(
   'sim/rules/maneuver_test.c',
   'sim/rules/warp_test.c',
   'sim/space/frame_test.c',
+  'sim/state/swarm_test.c',
+  'sim/universe/atlas_test.c',
   'sim/universe/galaxy_test.c',
   'sim/universe/site_test.c',
   'sim/universe/terrain_test.c',
+  'sim/world/extremes_test.c',
   'sim/world/patch_test.c',
   'sim/world/planner_test.c',
   'sim/world/world_test.c',
   'support/disk.c',
   'support/expect.c',
+  'support/havoc.c',
   'support/lab.c',
   'support/program.c',
   'support/reference_orbit.c',
@@ -63,8 +70,22 @@ test_sources = files(
 
 suites = executable(
   'epicycle-tests',
-  test_sources,
+  test_sources + fuzz_sources,
   c_args: ['-DPROGRAM="@0@"'.format(epicycle.full_path()), '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root())],
   dependencies: [server, dependency('criterion', include_type: 'system'), dependency('mpfr')],
 )
 test('suites', suites, depends: epicycle, timeout: 600)
+
+executable('epicycle-pack', files('determinism/pack.c', 'determinism/packing.c'), dependencies: proto)
+# tools/check-determinism makes its own probes. This one is for the compiler's warnings and the linter.
+executable(
+  'epicycle-probe',
+  files(
+    'determinism/journeys.c',
+    'determinism/packing.c',
+    'determinism/probe.c',
+    'determinism/random_worlds.c',
+    'support/havoc.c',
+  ),
+  dependencies: sim,
+)
