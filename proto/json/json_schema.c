@@ -197,8 +197,8 @@ char *ep_world_json_schema(void)
     cJSON_Delete(world);
     cJSON *described = ep_json_set(json, "definitions", cJSON_CreateObject());
     for (size_t i = 0; i < met.count; i++) {
-        cJSON *object = describe_object(&met, met.items[i].schema);
-        cJSON_AddItemToObject(described, met.items[i].name, object);
+        cJSON *item = describe_object(&met, met.items[i].schema);
+        cJSON_AddItemToObject(described, met.items[i].name, item);
     }
     char *text = cJSON_Print(json);
     cJSON_Delete(json);

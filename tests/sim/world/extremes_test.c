@@ -33,7 +33,8 @@ Test(extremes, no_command_that_is_accepted_can_poison_a_world_or_its_save)
     ep_world_file file = {0};
     EXPECT(ep_world_file_read(&file, "busy", busy_world_text(), strlen(busy_world_text()), EP_WITH_BUNDLED, &error));
     int accepted[EP_METHOD_COUNT] = {0};
-    long seeds = getenv("EXTREME_SEEDS") != NULL ? strtol(getenv("EXTREME_SEEDS"), NULL, 10) : SEEDS;
+    const char *asked = getenv("EXTREME_SEEDS");
+    long seeds = asked != NULL ? strtol(asked, NULL, 10) : SEEDS;
     for (long seed = 0; seed < seeds; seed++) {
         in_case("seed %ld", seed);
         havoc source = {{(uint64_t)seed}, seed % 3 == 0 ? 0.2 : 0.7};
