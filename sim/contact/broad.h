@@ -14,9 +14,14 @@ typedef struct ep_proxy {
     ep_bounds bounds;
     size_t index;
     bool is_passive; ///< Two passive proxies are no pair.
+    int neighbours;  ///< Starts at 0.
 } ep_proxy;
 
 typedef EP_ARRAY(ep_proxy) ep_proxies;
 
 /// Appends the indices of each pair, lower first, and sorts `pairs`. It reorders the proxies.
 void ep_find_pairs(ep_proxies *proxies, ep_pairs *pairs);
+
+/// Whether two things may be a pair, and if so counts it. Each takes EP_MAX_NEIGHBOURS that are not much smaller than
+/// itself: more than can fit around it, but a heap that was put in one spot would otherwise cost its square.
+bool ep_admit_neighbours(int *count_a, double size_a, int *count_b, double size_b);

@@ -148,7 +148,8 @@ static void meet_hull(ep_state *state, ep_entity *smaller, ep_entity *larger)
     ep_frame *hangar = &larger->interior->frame;
     ep_vec3 position = ep_pose_in(state, smaller, hangar).position;
     if (ep_model_holds(ep_model_of(larger->class), position, 0)) {
-        add_visitor(state, hangar, smaller);
+        // Two hulls meet once in a tick, so this is no repeat.
+        EP_PUSH(&state->visitors, (ep_visitor){hangar, smaller});
         ep_wake_near(state, hangar, position, ep_entity_extent(smaller));
     }
 }
@@ -198,12 +199,21 @@ static int compare_meetings(const void *left, const void *right)
     return a->older != b->older ? EP_ORDER(a->older->id, b->older->id) : EP_ORDER(a->younger->id, b->younger->id);
 }
 
+static bool admit(meeting pair)
+{
+    return ep_admit_neighbours(&pair.older->neighbours, ep_entity_extent(pair.older), &pair.younger->neighbours,
+                               ep_entity_extent(pair.younger));
+}
+
 void ep_find_encounters(ep_state *state)
 {
     meetings found = find_meetings(state);
     EP_SORT(&found, compare_meetings);
+    EP_EACH (pair, &found) {
+        pair->older->neighbours = pair->younger->neighbours = 0;
+    }
     for (size_t i = 0; i < found.count; i++) {
-        if (i == 0 || compare_meetings(&found.items[i - 1], &found.items[i]) != 0) {
+        if ((i == 0 || compare_meetings(&found.items[i - 1], &found.items[i]) != 0) && admit(found.items[i])) {
             meet(state, found.items[i]);
         }
     }

@@ -101,6 +101,7 @@ typedef struct ep_entity {
     bool is_awake;  ///< The present tick is looking at it.
     bool has_moved; ///< Over the ground or a deck.
     bool has_lifted;
+    int neighbours;      ///< That it has met in open space.
     ep_id near_hull;     ///< One that is in another frame, and has it in a volume.
     ep_vec3 departure;   ///< Where a flying entity was at the last tick.
     size_t slot;         ///< Its place in the schedule plus one, or 0.

@@ -22,6 +22,8 @@
 /// Entities that coast within `EP_VICINITY` metres of a spawn, or that are in the surface frame or interior of one.
 #define EP_MAX_CROWD 2000
 #define EP_VICINITY 5000.0
+/// Others of like or greater size that an entity can touch in one tick. It passes through any more.
+#define EP_MAX_NEIGHBOURS 64
 /// Boxes in an interior's volume or colliders, copies included, and its seats, spawn points or ports.
 #define EP_MAX_PARTS_OF_CLASS 1000
 #define EP_MAX_DOORS 60

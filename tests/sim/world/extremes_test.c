@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "proto/json/world_file.h"
+#include "sim/contact/broad.h"
 #include "sim/world/commands.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/havoc.h"
@@ -85,4 +86,39 @@ Test(extremes, data_nests_no_deeper_than_the_messages_that_carry_it_allow)
     EXPECT(parsed(text("[{\"result\": %s}]", printed(call(place, "entity.list", " ")))) != NULL);
     EXPECT_CONTAINS(refusal(place, "entity.set", "'entity': 1, 'data': [%s]", data),
                     "limit_exceeded: data: it may nest at most 48 deep");
+}
+
+Test(extremes, a_heap_in_one_spot_has_pairs_in_proportion_to_its_size_and_keeps_its_floor_and_its_pallet)
+{
+    enum {
+        HEAP = 1000
+    };
+    ep_proxies proxies = {0};
+    ep_pairs pairs = {0};
+    for (size_t i = 0; i < HEAP; i++) {
+        EP_PUSH(&proxies, (ep_proxy){{{0, 0, 0}, {1, 1, 1}}, i});
+    }
+    EP_PUSH(&proxies, (ep_proxy){{{0, -1, 0}, {1, 0, 1}}, HEAP, .is_passive = true});
+    EP_PUSH(&proxies, (ep_proxy){{{-9, 1, -9}, {9, 2, 9}}, HEAP + 1});
+    ep_find_pairs(&proxies, &pairs);
+    int counts[3] = {0};
+    EP_EACH (pair, &pairs) {
+        counts[pair->second < HEAP ? 0 : pair->second - HEAP + 1]++;
+    }
+    free(proxies.items);
+    free(pairs.items);
+    EXPECT_BETWEEN(counts[0], HEAP * EP_MAX_NEIGHBOURS / 4.0, HEAP * EP_MAX_NEIGHBOURS / 2.0);
+    EXPECT_EQUAL(counts[1], HEAP);
+    EXPECT_EQUAL(counts[2], HEAP);
+}
+
+Test(extremes, heaps_past_the_limit_on_neighbours_run_alike_stepped_jumped_and_restored)
+{
+    lab *place = open_bundled("sol");
+    for (int i = 0; i < EP_MAX_NEIGHBOURS + 10; i++) {
+        SPAWN(place, "'class': 'crate', 'surface': {'body': 'Moon'}");
+        SPAWN(place, "'frame': 'Moon', 'position': [3e6, %g, 0], 'velocity': [0, %g, 1000]", 0.03 * i, -0.1 * i);
+        SPAWN(place, "'frame': 'Moon', 'position': [1740000, %g, 1e5], 'velocity': [0, %g, 0]", 0.03 * i, -0.1 * i);
+    }
+    run_every_way(place, 0.1);
 }
