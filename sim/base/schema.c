@@ -159,7 +159,9 @@ static void adopt_member(const ep_field *field, void *object, ep_arena *arena)
     char *member = (char *)object + field->offset;
     char *copy = member;
     if (is_indirect(field)) {
-        copy = is_text(field) ? ep_arena_text(arena, value) : ep_arena_copy(arena, value, count * ep_field_size(field));
+        // An empty list must stay apart from one that was left out, so even that is given an address.
+        size_t size = is_text(field) ? strlen(value) + 1 : count * ep_field_size(field);
+        copy = memcpy(ep_arena_allocate(arena, size), value, size);
         memcpy(member, &copy, sizeof copy);
     }
     for (size_t i = 0; field->schema != NULL && i < count; i++) {

@@ -111,6 +111,14 @@ Test(world_files, utf_16_of_either_order_with_or_without_its_mark_keeps_accents_
     }
 }
 
+Test(world_files, an_empty_list_in_a_timed_command_is_not_taken_for_one_left_out)
+{
+    lab *place = open_lab("'commands': [{'at': 1, 'method': 'entity.set', 'params': {'entity': 'a', 'access': []}}]");
+    SPAWN(place, "'name': 'a', 'frame': 'Earth', 'orbit': {'altitude': 5e5}, 'access': ['ada']");
+    EXPECT(entity(place, "a").access != NULL);
+    EXPECT(entity(run_every_way(place, 2), "a").access == NULL);
+}
+
 Test(world_files, a_written_definition_needs_nothing_bundled_and_reads_back_the_same)
 {
     lab *place = open_lab("'commands': [{'at': 1, 'method': 'entity.spawn', 'params': {'class': 'shuttle', 'surface': "
