@@ -83,50 +83,53 @@ static uint64_t digest_of(ep_world *world)
     return digest;
 }
 
+/// With the definition, which commands may have patched.
 static void print_checkpoint(ep_world *world)
 {
-    ep_bytes rows = {0};
-    ep_checkpoint head = ep_world_save(world, put_row, &rows);
-    printf("%s%" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64, MARK, (uint64_t)head.tick, head.hash,
-           head.entities_made, head.maneuvers_made, head.events_raised);
-    EP_EACH (byte, &rows) {
+    ep_bytes bytes = {0};
+    pack_definition(&bytes, ep_world_definition(world));
+    ep_checkpoint head = ep_world_save(world, put_row, &bytes);
+    printf("%s%" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64, MARK, (uint64_t)head.tick,
+           head.hash, head.entities_made, head.maneuvers_made, head.events_raised, head.patches);
+    EP_EACH (byte, &bytes) {
         printf(" %x", *byte);
     }
     printf("\n");
-    free(rows.items);
+    free(bytes.items);
 }
 
-/// Takes the next checkpoint off `record`, and destroys `fresh`, which is only wanted for its definition.
-static ep_world *resumed(ep_world *fresh, char **record)
+/// Takes the next checkpoint off `record`.
+static ep_world *resumed(char **record, ep_error *error)
 {
     char *next = strstr(*record, MARK);
     insist(next != NULL, "a checkpoint is missing");
     ep_checkpoint head = {.tick = (int64_t)strtoull(next + strlen(MARK), &next, 16)};
-    head.hash = strtoull(next, &next, 16);
-    head.entities_made = strtoull(next, &next, 16);
-    head.maneuvers_made = strtoull(next, &next, 16);
-    head.events_raised = strtoull(next, &next, 16);
-    ep_bytes rows = {0};
+    uint64_t *parts[] = {&head.hash, &head.entities_made, &head.maneuvers_made, &head.events_raised, &head.patches};
+    for (size_t i = 0; i < EP_COUNT(parts); i++) {
+        *parts[i] = strtoull(next, &next, 16);
+    }
+    ep_bytes bytes = {0};
     while (*next == ' ') {
-        EP_PUSH(&rows, (uint8_t)strtoul(next, &next, 16));
+        EP_PUSH(&bytes, (uint8_t)strtoul(next, &next, 16));
     }
     *record = next;
-    ep_error error;
-    ep_world *world =
-        ep_world_restore(ep_world_definition(fresh), &head, get_row, &(row_source){{rows.items, rows.count}}, &error);
-    insist(world != NULL, error.message);
-    ep_world_destroy(fresh);
-    free(rows.items);
+    ep_arena arena = {0};
+    row_source source = {{bytes.items, bytes.count}};
+    ep_world_def definition = unpack_definition(&source.in, &arena);
+    ep_world *world = ep_world_restore(&definition, &head, get_row, &source, error);
+    ep_arena_free(&arena);
+    free(bytes.items);
     return world;
 }
 
 static void play(const scenario *story, const ep_world_def *definition, int variant, char **record)
 {
     ep_error error = {0};
-    ep_world *world = story->create != NULL ? story->create(definition, variant) : ep_world_create(definition, &error);
+    ep_world *world = record != NULL          ? resumed(record, &error)
+                      : story->create != NULL ? story->create(definition, variant)
+                                              : ep_world_create(definition, &error);
     insist(world != NULL, error.message);
     int half = story->steps / 2;
-    world = record != NULL ? resumed(world, record) : world;
     for (int step = record != NULL ? half : 0; step < story->steps; step++) {
         if (step == half && record == NULL) {
             print_checkpoint(world);

@@ -95,6 +95,10 @@ static const char *any_text(havoc *source, const char *key)
     } NAMES[] = {
         {"class", "probe shuttle station ring carrier character crate ball ", 1},
         {"body", "Sun Terra Luna ", 1},
+        {"parent", "Sun Terra Luna ", 1},
+        {"name", "probe shuttle carrier character crate ball Base ", 0.7},
+        {"entity", "guest ", 0.1},
+        {"target", "big ", 0.4},
         {"pad", "Base ", 1},
         {"door", "ramp airlock fore ", 1},
         {"seat", "pilot ", 1},

@@ -21,6 +21,8 @@ static void endure(havoc *source, int accepted[EP_METHOD_COUNT])
         ep_error report;
         ep_method method = any_method(source);
         accepted[method] += wreak(source, method);
+        // At no other time are two ports likely to be near enough.
+        accepted[EP_HULL_DOCK] += method == EP_HULL_UNDOCK && wreak(source, EP_HULL_DOCK);
         int64_t stride = i % 8 == 0 ? (int64_t)1 << ep_random_bits(&source->random) % 52 : 2;
         ep_world_advance(source->world, ep_world_tick(source->world) + stride, 200);
         REQUIRE(i % 4 != 0 || sickness_of(source->world, &report) == NULL, "after %d commands: %s", i, report.message);
