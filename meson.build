@@ -19,12 +19,26 @@ add_project_arguments(
 root = include_directories('.')
 embed = find_program('tools/embed')
 
+pkgconfig = import('pkgconfig')
+parts = get_option('parts')
+
 subdir('sim')
+if parts == 'sim'
+  subdir_done()
+endif
 subdir('proto')
+if parts == 'client'
+  subdir_done()
+endif
 subdir('migrations')
 subdir('server')
 
 epicycle = executable('epicycle', cli_sources, dependencies: server, install: true)
+meson.override_find_program('epicycle', epicycle)
+if meson.can_run_host_binaries()
+  custom_target(output: 'epicycle.1', command: [epicycle, '--manual'], capture: true, install: true,
+    install_dir: get_option('mandir') / 'man1')
+endif
 
 subdir('tests/fuzz')
 if get_option('tests')

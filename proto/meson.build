@@ -35,3 +35,12 @@ proto_needs = declare_dependency(
 )
 proto_library = static_library('epicycle-proto', proto_sources, dependencies: proto_needs, gnu_symbol_visibility: 'hidden')
 proto = declare_dependency(link_with: proto_library, dependencies: proto_needs)
+
+# It predicts with the simulation's own code, so it holds all of that library too.
+client_shared = shared_library('epicycle-client', link_whole: [proto_library, sim_library], dependencies: proto_needs,
+  link_args: cc.get_supported_link_arguments('-Wl,-Bsymbolic-functions'), version: meson.project_version(), install: true)
+install_subdir('include/epicycle', install_dir: get_option('includedir'))
+pkgconfig.generate(name: 'epicycle-client', description: 'A client of Epicycle servers',
+  libraries: ['-L${libdir}', '-lepicycle-client'])
+epicycle_client_dep = declare_dependency(link_with: client_shared, include_directories: ['include', '../sim/include'])
+meson.override_dependency('epicycle-client', epicycle_client_dep)

@@ -66,6 +66,7 @@ cli_sources = files(
   'cli/host.c',
   'cli/info.c',
   'cli/main.c',
+  'cli/manual.c',
   'cli/moment_file.c',
   'cli/options.c',
   'cli/print.c',

@@ -109,10 +109,18 @@ libm = cc.find_library('m', required: false)
 xxhash_headers = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
 
 sim_library = static_library(
-  'epicycle-sim',
+  'epicycle-sim-parts',
   sim_sources,
   include_directories: sim_includes,
   dependencies: [libm, xxhash_headers],
   gnu_symbol_visibility: 'hidden',
 )
 sim = declare_dependency(link_with: sim_library, include_directories: sim_includes, dependencies: libm)
+
+# What is installed is shared, since an archive would give a program every internal name too.
+sim_shared = shared_library('epicycle-sim', link_whole: sim_library, dependencies: libm, version: meson.project_version(),
+  install: true)
+install_subdir('include/epicycle', install_dir: get_option('includedir'))
+pkgconfig.generate(name: 'epicycle-sim', description: 'The simulation of Epicycle', libraries: ['-L${libdir}', '-lepicycle-sim'])
+epicycle_sim_dep = declare_dependency(link_with: sim_shared, include_directories: 'include')
+meson.override_dependency('epicycle-sim', epicycle_sim_dep)

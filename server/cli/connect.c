@@ -20,9 +20,8 @@ bool ep_connection_for(const ep_arguments *arguments, char address[300], ep_clie
     if (!ep_parse_endpoint(ep_given_or(arguments, "server", local), &server, error)) {
         return EP_WITHIN(error, "--server");
     }
-    const char *host = strcmp(server.host, "0.0.0.0") == 0 ? "127.0.0.1"
-                       : strcmp(server.host, "::") == 0    ? "::1"
-                                                           : server.host;
+    const char *host =
+        strcmp(server.host, "0.0.0.0") == 0 || strcmp(server.host, "::") == 0 ? "127.0.0.1" : server.host;
     ep_format(address, 300, strchr(host, ':') != NULL ? "[%s]:%s" : "%s:%s", host, server.port);
     const char *trusted =
         ep_given_or(arguments, "tls-trust", ep_given(arguments, "tls") == NULL ? ep_variable("tls-certificate") : NULL);

@@ -1,5 +1,6 @@
 // The epicycle program: one subcommand a run.
 #include "epicycle/version.h"
+#include "server/cli/manual.h"
 #include "server/cli/options.h"
 #include "sim/base/error.h"
 #include "sim/base/memory.h"
@@ -43,6 +44,10 @@ static int dispatch(const char *program, char **words)
 {
     if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 || strcmp(words[0], "help") == 0) {
         print_usage(stdout);
+        return 0;
+    }
+    if (strcmp(words[0], "--manual") == 0) {
+        ep_print_manual();
         return 0;
     }
     if (strcmp(words[0], "--version") == 0) {

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <netdb.h>
+#include <netinet/in.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -36,12 +37,22 @@ static void describe(ep_ports *ports, const struct sockaddr *address, socklen_t 
     ep_format(ports->address, sizeof ports->address, address->sa_family == AF_INET6 ? "[%s]:%s" : "%s:%s", host, port);
 }
 
+/// The address :: is to take in IPv4 too, whatever the system's default is.
+static int open_socket(int family, int type)
+{
+    int made = socket(family, type | SOCK_CLOEXEC, 0);
+    if (made >= 0 && family == AF_INET6) {
+        setsockopt(made, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
+    }
+    return made;
+}
+
 /// The protocol that could not be bound, with `errno` set, or NULL.
 static const char *bind_both(const struct addrinfo *wanted, ep_ports *ports)
 {
     struct sockaddr_storage bound = {0};
     socklen_t size = sizeof bound;
-    ports->listener = socket(wanted->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    ports->listener = open_socket(wanted->ai_family, SOCK_STREAM);
     // Lets a restarted server have its port back at once. For UDP it would let two servers share one.
     if (ports->listener < 0 || setsockopt(ports->listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
         bind(ports->listener, wanted->ai_addr, wanted->ai_addrlen) != 0 || listen(ports->listener, SOMAXCONN) != 0 ||
@@ -49,7 +60,7 @@ static const char *bind_both(const struct addrinfo *wanted, ep_ports *ports)
         return "TCP";
     }
     describe(ports, (struct sockaddr *)&bound, size);
-    ports->datagrams = socket(wanted->ai_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    ports->datagrams = open_socket(wanted->ai_family, SOCK_DGRAM);
     return ports->datagrams < 0 || bind(ports->datagrams, (struct sockaddr *)&bound, size) != 0 ? "UDP" : NULL;
 }
 
@@ -82,6 +93,11 @@ bool ep_ports_bind(const ep_endpoint *endpoint, ep_ports *ports, ep_error *error
     freeaddrinfo(addresses);
     if (failed != NULL) {
         ep_ports_close(ports);
+    }
+    if (failed != NULL && cause == EAFNOSUPPORT && strcmp(endpoint->host, "::") == 0) {
+        ep_endpoint older = {"0.0.0.0"};
+        memcpy(older.port, endpoint->port, sizeof older.port);
+        return ep_ports_bind(&older, ports, error);
     }
     return failed == NULL ||
            EP_FAIL(error, EP_IO_ERROR, "", "cannot listen on %s:%s by %s: %s%s", endpoint->host, endpoint->port, failed,

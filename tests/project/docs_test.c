@@ -79,3 +79,20 @@ Test(docs, every_command_in_the_readme_works)
     }
     EXPECT(count >= 6);
 }
+
+Test(docs, the_operators_commands_work)
+{
+    output_of("set -e; export EPICYCLE_LISTEN=%s\n%s", start_server("")->address,
+              example_in(SOURCE_ROOT "/docs/hosting.md", "sh"));
+}
+
+Test(docs, every_subcommand_has_help_with_an_example_and_is_in_the_manual)
+{
+    const char *manual = output_of("epicycle --manual");
+    char *names = output_of("epicycle --help | awk '$1 == \"epicycle\" { print $2 }'");
+    for (const char *name = strsep(&names, "\n"); *name != '\0'; name = strsep(&names, "\n")) {
+        EXPECT_CONTAINS(output_of("epicycle %s --help", name), text("example: epicycle %s ", name));
+        EXPECT_CONTAINS(manual, text("Example: epicycle %s ", name));
+    }
+    EXPECT_CONTAINS(manual, "Example: epicycle serve ");
+}

@@ -1,0 +1,4 @@
+// The man page, from the same tables as --help.
+#pragma once
+
+void ep_print_manual(void);
