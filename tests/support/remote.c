@@ -6,6 +6,7 @@
 
 #include "server/core/warp.h"
 #include "sim/base/text.h"
+#include "sim/math/vector.h"
 #include "tests/support/expect.h"
 
 static void close_remote(void *thing)
@@ -39,7 +40,9 @@ remote *open_remote(rig *test, size_t connection, ep_role role, const char *acco
                        .heard_by_udp = -INFINITY,
                        .notices = keep_json(cJSON_CreateArray())};
     client->replica = client->inbox.replica = ep_replica_create(ep_world_tick_hz(test->place->world), test->now);
-    read_offer(json_at(greet(test, connection, role, account), "result.udp"), &client->channel);
+    cJSON *welcome = json_at(greet(test, connection, role, account), "result");
+    read_offer(json_at(welcome, "udp"), &client->channel);
+    watch = watch != NULL ? watch : text("'entity': '%s'", text_at(welcome, "entity"));
     EXPECT_TEXT(verdict_on(test, connection, "watch", text("'encoding': 'binary', %s", watch)), "ok");
     return client;
 }
@@ -72,6 +75,11 @@ static void post_line(remote *client, bool is_upward, char *line)
     EP_PUSH(&client->parcels, (parcel){client->stream_due[is_upward], is_upward, line});
 }
 
+void send_up(remote *client, const char *line)
+{
+    post_line(client, true, ep_text_copy(line));
+}
+
 static void knock(remote *client)
 {
     post_datagram(
@@ -84,6 +92,9 @@ static void collect_from_server(remote *client)
 {
     rig *test = client->test;
     for (cJSON *inbox = test->inboxes[client->connection]; inbox->child != NULL;) {
+        if (client->overhear != NULL) {
+            client->overhear(client, inbox->child);
+        }
         char *line = ep_json_finish(cJSON_DetachItemFromArray(inbox, 0));
         client->bytes_sent += strlen(line);
         post_line(client, false, line);
@@ -196,12 +207,9 @@ ep_sighting sighting_of(const remote *client, const char *name, const char *fram
     return seen;
 }
 
-void expect_converged(remote *client, double seconds)
+void expect_in_step(const remote *client)
 {
     ep_core *core = client->test->core;
-    core->order.rate = 0;
-    ep_review_warp(core);
-    play_for(client, seconds);
     const ep_watch *watch = &core->sessions.items[client->connection]->watches.items[0];
     ep_seen *seen = keep(ep_allocate(watch->limit * sizeof *seen), free);
     size_t count = ep_world_survey(core->world, &watch->view, seen, watch->limit);
@@ -210,9 +218,17 @@ void expect_converged(remote *client, double seconds)
         const char *id = text("%d", (int)seen[i].id);
         ep_entity_info truth = entity(client->test->place, id);
         ep_sighting copy = sighting_of(client, id, NULL);
-        in_case("entity %s", id);
-        EXPECT_TEXT(copy.frame, truth.frame);
-        EXPECT_EQUAL(copy.motion, truth.motion);
-        EXPECT_VECTOR(copy.pose.position, truth.pose.position, 0.002);
+        double error = ep_distance(copy.pose.position, truth.pose.position);
+        REQUIRE(strcmp(copy.frame, truth.frame) == 0 && copy.motion == truth.motion && error <= 0.002,
+                "entity %s is %s in %s, and its copy is %s in %s, %g m away", id, ep_motion_name(truth.motion),
+                truth.frame, ep_motion_name(copy.motion), copy.frame, error);
     }
+}
+
+void expect_converged(remote *client, double seconds)
+{
+    client->test->core->order.rate = 0;
+    ep_review_warp(client->test->core);
+    play_for(client, seconds);
+    expect_in_step(client);
 }

@@ -38,16 +38,23 @@ typedef struct remote {
     size_t bytes_sent;                            ///< By the server, both ways.
     size_t packets, packet_bytes, packets_by_udp; ///< That the replica took.
     cJSON *notices;
+    /// Sees each line of the stream as the server sends it, unless it is NULL.
+    void (*overhear)(struct remote *client, const cJSON *line);
+    void *context;
 } remote;
 
-/// Says hello, and starts a binary watch with these further params.
+/// Says hello, and starts a binary watch with these further params. NULL is a watch from the account's own entity.
 remote *open_remote(rig *test, size_t connection, ep_role role, const char *account, const char *watch);
 /// One step of 5 ms for the remote's end of the network, after the rig's clock has taken it.
 void tend_remote(remote *client);
+/// Sends a line, in which a single quote stands for a double one, up the stream.
+void send_up(remote *client, const char *line);
 /// Lets time pass for a rig with this one remote.
 void play_for(remote *client, double seconds);
 
 /// Fails unless the entity is in the replica. `frame` may be NULL.
 ep_sighting sighting_of(const remote *client, const char *name, const char *frame);
-/// Requires the replica to hold just what is in view, within 2 mm, once the world has been paused for `seconds`.
+/// Requires the replica to hold just what is in view, within 2 mm.
+void expect_in_step(const remote *client);
+/// The same, once the world has been paused for `seconds`.
 void expect_converged(remote *client, double seconds);

@@ -13,17 +13,29 @@ static void close_rig(void *thing)
     free(test);
 }
 
-rig *open_rig(lab *place)
+rig *open_stored_rig(lab *place, ep_store *store)
 {
-    EXPECT(sodium_init() >= 0);
+    ep_batch recalled = {0};
     rig *test = keep(EP_NEW(rig), close_rig);
+    EXPECT(sodium_init() >= 0);
+    REQUIRE(store == NULL || ep_store_recall(store, &recalled, &test->store_error), "%s", test->store_error.message);
     test->place = place;
-    test->core = ep_core_create(place->world, &(ep_core_settings){{RIG_SECRET}, .warp = 1, .udp_port = 7777}, 0);
+    test->store = store;
+    test->core = ep_core_create(
+        place->world,
+        &(ep_core_settings){{RIG_SECRET}, .warp = 1, .udp_port = 7777, .recalled = store != NULL ? &recalled : NULL},
+        0);
+    ep_batch_clear(&recalled);
     for (size_t i = 0; i < RIG_CONNECTIONS; i++) {
         test->inboxes[i] = keep_json(cJSON_CreateArray());
     }
     tell(test, (ep_happening){EP_TIMER});
     return test;
+}
+
+rig *open_rig(lab *place)
+{
+    return open_stored_rig(place, NULL);
 }
 
 static void carry_out(rig *test, const ep_effect *effect)
@@ -60,6 +72,9 @@ static void carry_out(rig *test, const ep_effect *effect)
 static bool next_report(rig *test, ep_happening *report)
 {
     if (test->batch != NULL && !test->is_disk_stuck) {
+        if (test->store != NULL) {
+            test->disk_fault = ep_store_write(test->store, test->batch, &test->store_error) ? NULL : &test->store_error;
+        }
         if (test->disk_fault == NULL) {
             test->stored_tick = test->batch->end.tick;
             test->stored_commands += test->batch->entries.count;

@@ -1,6 +1,7 @@
 // The server's core under a scripted clock, network and disk.
 #pragma once
 
+#include "server/store/store.h"
 #include "tests/support/lab.h"
 
 #define RIG_SECRET "0123456789abcdef0123456789abcdef"
@@ -29,11 +30,15 @@ typedef struct rig {
     size_t deaf;                          ///< A connection, other than 0, that never drains.
     const ep_error *disk_fault;
     const ep_batch *batch; ///< With the disk.
+    ep_store *store;       ///< Where batches really go, or NULL.
+    ep_error store_error;
     int64_t stored_tick;
     size_t stored_commands;
 } rig;
 
 rig *open_rig(lab *place);
+/// One that writes to a store, and remembers what that does.
+rig *open_stored_rig(lab *place, ep_store *store);
 
 /// Tells the core, and then lets the network and the disk finish what it asked of them.
 void tell(rig *test, ep_happening happening);

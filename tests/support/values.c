@@ -14,12 +14,22 @@ typedef struct kept {
 
 static EP_ARRAY(kept) all_kept;
 
-__attribute__((destructor)) static void release_all(void)
+size_t count_kept(void)
 {
-    while (all_kept.count > 0) {
+    return all_kept.count;
+}
+
+void release_kept(size_t but)
+{
+    while (all_kept.count > but) {
         kept last = all_kept.items[--all_kept.count];
         last.release(last.thing);
     }
+}
+
+__attribute__((destructor)) static void release_all(void)
+{
+    release_kept(0);
     free(all_kept.items);
 }
 

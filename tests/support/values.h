@@ -11,6 +11,9 @@
 
 /// Returns `thing`, and releases it when the test ends, before whatever was kept earlier.
 void *keep(void *thing, void (*release)(void *thing));
+/// How many things are kept, and releasing all but so many, for a test of very many cases.
+size_t count_kept(void);
+void release_kept(size_t but);
 cJSON *keep_json(cJSON *json);
 
 PRINTF(1) char *text(const char *format, ...);

@@ -1,0 +1,147 @@
+// What must hold, whatever befalls the server.
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/base/text.h"
+#include "sim/math/vector.h"
+#include "tests/simulator/simulator.h"
+#include "tests/support/expect.h"
+
+/// Whoever is seen to go into the vault is seen to arrive. An error may repeat what its caller said.
+static void check_discretion(const cJSON *line)
+{
+    const char *all = printed(line);
+    bool may_name_vault = json_at(line, "error") != NULL || json_at(line, "params.from") != NULL;
+    REQUIRE(strstr(all, "secret") == NULL && (may_name_vault || strstr(all, "\"" VAULT_FRAME "\"") == NULL),
+            "someone was told %s", all);
+}
+
+void check_line(remote *client, const cJSON *line)
+{
+    simulation *run = client->context;
+    const char *method = ep_json_get_text(line, "method");
+    double id = ep_json_get_number(line, "id");
+    if (client->connection != ADMIN) {
+        check_discretion(line);
+    } else if (id > 1 && json_at(line, "result") != NULL) {
+        run->book.acknowledged = (int)id;
+        run->totals->acknowledgements++;
+    }
+    if (method != NULL && strcmp(method, "event") == 0) {
+        size_t seq = (size_t)number_at(line, "params.seq");
+        uint64_t hash = ep_hash_text(printed(json_at(line, "params")));
+        REQUIRE(seq < MOST_EVENTS && (run->book.events[seq] == 0 || run->book.events[seq] == hash),
+                "event %zu was delivered as two different things", seq);
+        run->book.events[seq] = hash;
+        run->totals->events++;
+    }
+}
+
+void check_replica(const remote *client)
+{
+    ep_id ids[MOST_ENTITIES];
+    ep_sighting seen;
+    for (size_t left = ep_replica_entities(client->replica, ids, MOST_ENTITIES); left > 0; left--) {
+        REQUIRE(ep_replica_get(client->replica, ids[left - 1], "universe", &seen) &&
+                    isfinite(ep_length(seen.pose.position)),
+                "a replica cannot place entity %d", (int)ids[left - 1]);
+        EXPECT(ep_replica_get(client->replica, ids[left - 1], NULL, &seen));
+        EXPECT(client->connection == ADMIN || strcmp(seen.frame, VAULT_FRAME) != 0);
+    }
+}
+
+/// Returns the nearest body on the way to the root that has anything of ours near it, or NULL.
+static const char *check_chain(ep_world *world, const char *id)
+{
+    const char *around = NULL;
+    ep_frame_info frame = {0};
+    ep_error error;
+    ep_format(frame.parent, sizeof frame.parent, "%s", id);
+    for (int depth = 0; frame.parent[0] != '\0'; depth++) {
+        char next[EP_FRAME_ID_SIZE];
+        memcpy(next, frame.parent, sizeof next);
+        REQUIRE(depth < 24 && ep_world_get_frame(world, next, (ep_instant){ep_world_tick(world)}, &frame, &error),
+                "%s does not lead to the root", id);
+        around = around != NULL                   ? around
+                 : strcmp(next, MOON_FRAME) == 0  ? MOON_FRAME
+                 : strcmp(next, EARTH_FRAME) == 0 ? EARTH_FRAME
+                                                  : NULL;
+    }
+    EXPECT_TEXT(frame.id, "universe");
+    return around;
+}
+
+/// Legs and knocks can change a speed by some metres a second. A missing term of a frame's motion is tens or hundreds.
+static void check_continuity(ep_id id, const glimpse *before, const glimpse *after, double seconds)
+{
+    double kick = ep_distance(before->pose.velocity, after->pose.velocity);
+    double leap =
+        ep_distance(after->pose.position, ep_add_scaled(before->pose.position, before->pose.velocity, seconds));
+    REQUIRE(kick < 12 && leap < 0.5 + kick * seconds,
+            "entity %d went from %s to %s with a leap of %g m and a kick of %g m/s", (int)id, before->frame,
+            after->frame, leap, kick);
+}
+
+/// Whether nothing has happened since the last glimpse that may rightly move something at once.
+static bool was_calm(const simulation *run, uint64_t commands)
+{
+    const ep_core *core = run->test->core;
+    int64_t ticks = ep_world_tick(core->world) - run->book.glimpsed_at;
+    bool is_calm = ticks == 1 && commands == run->book.commands_then;
+    for (size_t back = 0; is_calm && back < 8 && back < core->recent_events.count; back++) {
+        const char *event = core->recent_events.items[core->recent_events.count - 1 - back];
+        is_calm = number_at(parsed(event), "tick") < (double)run->book.glimpsed_at ||
+                  (strstr(event, "\"speed\"") == NULL && strstr(event, "\"removed\"") == NULL);
+    }
+    return is_calm;
+}
+
+void check_world(simulation *run)
+{
+    ep_world *world = run->test->core->world;
+    const ep_saving *saving = &run->test->core->saving;
+    uint64_t commands = run->test->stored_commands + saving->sealed.entries.count + saving->recorder.open.entries.count;
+    if (ep_world_tick(world) == run->book.glimpsed_at) {
+        return;
+    }
+    for (ep_id id = ep_world_next_entity(world, 0); id != 0; id = ep_world_next_entity(world, id)) {
+        ep_entity_info info;
+        ep_error error;
+        EXPECT(id < MOST_ENTITIES && ep_world_get_entity(world, id, NULL, &info, &error));
+        glimpse *before = &run->book.glimpses[id];
+        glimpse now = {.around = check_chain(world, info.frame)};
+        memcpy(now.frame, info.frame, sizeof now.frame);
+        EXPECT(ep_world_get_entity(world, id, now.around, &info, &error));
+        now.pose = info.pose;
+        EXPECT(isfinite(ep_length(now.pose.position) + ep_length(now.pose.velocity) +
+                        ep_length(now.pose.angular_velocity) + now.pose.orientation.w));
+        if (strcmp(before->frame, now.frame) != 0 && now.around != NULL && before->around == now.around &&
+            was_calm(run, commands)) {
+            check_continuity(id, before, &now, 1.0 / ep_world_tick_hz(world));
+            run->totals->frame_changes++;
+        }
+        *before = now;
+    }
+    run->book.glimpsed_at = ep_world_tick(world);
+    run->book.commands_then = commands;
+}
+
+void check_promises(const simulation *run, ep_world *world)
+{
+    ep_entity_info vault;
+    ep_batch saved = {0};
+    ep_error error;
+    EXPECT(ep_world_get_entity(world, 1, NULL, &vault, &error));
+    EXPECT_BETWEEN(strtol(vault.game.data, NULL, 10), run->book.acknowledged, run->book.written);
+    EXPECT(ep_store_events(run->store, 0, MOST_EVENTS, &saved, &error));
+    for (size_t seq = ep_world_stats(world).events + 1; seq < MOST_EVENTS; seq++) {
+        REQUIRE(run->book.events[seq] == 0, "event %zu was delivered, and then undone", seq);
+    }
+    EP_EACH (event, &saved.events) {
+        uint64_t delivered = run->book.events[event->seq];
+        REQUIRE(delivered == 0 || delivered == ep_hash_text(event->json),
+                "event %d was saved otherwise than it was delivered", (int)event->seq);
+    }
+    ep_batch_clear(&saved);
+}

@@ -1,0 +1,274 @@
+#include "tests/simulator/simulator.h"
+
+#include <unistd.h>
+
+#include "server/core/warp.h"
+#include "tests/support/chance.h"
+#include "tests/support/expect.h"
+#include "tests/support/health.h"
+#include "tests/support/mayhem.h"
+
+/// Seconds of the fake clock.
+static const double STEP = 0.01;
+static const double STORMY = 6;
+static const double CALM = 4.5;
+
+static lab *make_world(ep_random *random, uint64_t seed)
+{
+    const char *rate = ONE_OF(random, "64", "64", "60", "20");
+    lab *place = open_lab("'tick_hz': %s, 'seed': '%llu', 'players': {'spawn': {'frame': 'Moon', 'orbit': {'altitude': "
+                          "9e4}}, 'on_disconnect': '%s'}",
+                          rate, (unsigned long long)seed, ONE_OF(random, "neutral", "hover"));
+    SPAWN(place, "'name': 'vault', 'class': 'shuttle', 'owner': 'root', 'data': 1, 'server_data': 'secret', "
+                 "'owner_data': 'secret', "
+                 "'frame': 'Moon', 'orbit': {'altitude': 51000}");
+    SPAWN(place, "'name': 'secret agent', 'class': 'character', 'frame': '" VAULT_FRAME "'");
+    gather_crew(place, seed);
+    SPAWN(place, "'name': 'hopper', 'class': 'shuttle', 'surface': {'body': 'Earth', 'latitude_deg': %g}",
+          between(random, -60, 60));
+    SPAWN(place, "'name': 'ring', 'class': 'ring', 'frame': 'Moon', 'orbit': {'altitude': 52000}");
+    SPAWN(place, "'name': 'leaver', 'class': 'character', 'frame': 'ring/interior'");
+    call(place, "door.set", "'entity': 'ring', 'door': 'airlock', 'open': true");
+    call(place, "character.control", "'entity': 'leaver', 'move': [0, 0, %g]", between(random, -1, -0.4));
+    return place;
+}
+
+static bool happens(simulation *run, double times_a_second)
+{
+    return between(&run->random, 0, 1) < times_a_second * STEP;
+}
+
+static void boot(simulation *run)
+{
+    ep_error error;
+    *run->drive = (disk){0};
+    run->store = ep_store_open("world.db", EP_STORE_WRITE, &error);
+    ep_world *world = run->store != NULL ? ep_store_resume(run->store, &error) : NULL;
+    REQUIRE(world != NULL, "%s", error.message);
+    check_promises(run, world);
+    run->test = open_stored_rig(lab_around(world), run->store);
+    run->book.glimpsed_at = -2;
+    run->disk_mends_at = 0;
+    for (int i = 0; i < CLIENTS; i++) {
+        run->clients[i] = NULL;
+        run->calm_at[i] = 0;
+    }
+}
+
+/// The process dies at some point of whatever it is writing.
+static void crash(simulation *run)
+{
+    *run->drive =
+        (disk){.fails_at = (long)between(&run->random, 1, 12), .stays_broken = true, .is_torn = happens(run, 50)};
+    run->test->is_disk_stuck = false;
+    pass_time(run->test, STEP);
+    for (int i = 0; i < CLIENTS; i++) {
+        if (run->clients[i] != NULL) {
+            tend_remote(run->clients[i]);
+        }
+    }
+    *run->drive = (disk){.fails_at = 1, .stays_broken = true};
+    ep_store_close(run->store);
+    run->totals->crashes++;
+    boot(run);
+}
+
+/// A hello is answered at once only while the disk is well.
+static void connect_client(simulation *run, size_t who)
+{
+    static const char *const ACCOUNTS[CLIENTS] = {"root", "ada", "bo", "eve"};
+    static const ep_role ROLES[CLIENTS] = {EP_ROLE_ADMIN, EP_ROLE_PLAYER, EP_ROLE_PLAYER, EP_ROLE_SPECTATOR};
+    static const char *const WATCHES[CLIENTS] = {
+        [ADMIN] = "'frame': 'Earth'", [EVE] = "'frame': 'Moon', 'budget': 100000"};
+    if (run->drive->fails_at == 0 && !run->test->is_disk_stuck && ep_core_fault(run->test->core) == NULL) {
+        remote *client = run->clients[who] = open_remote(run->test, who, ROLES[who], ACCOUNTS[who], WATCHES[who]);
+        client->random.seed = ep_random_bits(&run->random);
+        client->overhear = check_line;
+        client->context = run;
+    }
+}
+
+static void disconnect_client(simulation *run, size_t who)
+{
+    tend_remote(run->clients[who]);
+    run->clients[who] = NULL;
+    run->test->unsent[who] = 0;
+    hang_up(run->test, who);
+    while (run->test->inboxes[who]->child != NULL) {
+        cJSON_DeleteItemFromArray(run->test->inboxes[who], 0);
+    }
+    run->totals->reconnections++;
+}
+
+static const char *admins_whim(ep_random *random)
+{
+    double draw = between(random, 0, 1);
+    const char *whims[] = {
+        text("'warp.set', 'params': {'rate': %s}", ONE_OF(random, "0", "1", "1", "1", "1", "8")),
+        text("'entity.control', 'params': {'entity': 'hopper', 'thrust': [0, %d, 0]}", draw < 0.8),
+        text("'entity.teleport', 'params': {'entity': '%s', 'frame': '" VAULT_FRAME "'}", draw < 0.5 ? "box" : "bin"),
+        text("'entity.push', 'params': {'entity': '2', 'impulse': [%g, 0, 0]}", 100 * draw),
+        text("'character.%s', 'params': {'entity': '2'}", draw < 0.5 ? "sit" : "stand"),
+        text("'class.set', 'params': {'class': {'name': 'crate', 'kind': 'prop', 'mass': %g, 'size': [0.8, 0.8, 0.8]}}",
+             10 + 40 * draw),
+        "'save.checkpoint'",
+    };
+    return one_of(random, whims, EP_COUNT(whims));
+}
+
+static const char *prying(ep_random *random)
+{
+    return ONE_OF(random, "'entity.get', 'params': {'entity': '2'}", "'entity.get', 'params': {'entity': 'vault'}",
+                  "'entity.list'", "'entity.list', 'params': {'frame': 'vault/interior'}",
+                  "'entity.get', 'params': {'entity': 'secre agent'}",
+                  "'door.set', 'params': {'entity': 'vault', 'door': 'ramp', 'open': true}",
+                  "'event.subscribe', 'params': {'after': 0}");
+}
+
+static void act(simulation *run, remote *client)
+{
+    ep_random *random = &run->random;
+    bool is_admin = client->connection == ADMIN;
+    if (happens(run, is_admin ? 12 : 3)) {
+        const char *(*choose)(ep_random * random) = happens(run, 75) ? unwise_command : is_admin ? admins_whim : prying;
+        send_up(client, text("{'jsonrpc': '2.0', 'id': 0, 'method': %s}", choose(random)));
+    }
+    if (is_admin && happens(run, 8)) {
+        int number = ++run->book.written;
+        send_up(client,
+                text("{'jsonrpc': '2.0', 'id': %d, 'method': 'entity.set', 'params': {'entity': 'vault', 'data': %d}}",
+                     number, number));
+    }
+    if ((client->connection == ADA || client->connection == BO) && happens(run, 8)) {
+        ep_input input = {client->connection == ADA ? 6 : 7, true, any_vector(random, 0.1, 1), .turns = true};
+        input.yaw_deg = between(random, -180, 180);
+        ep_replica_input(client->replica, &input);
+    }
+}
+
+static void afflict_client(simulation *run, size_t who)
+{
+    remote *client = run->clients[who];
+    double now = run->test->now;
+    if (happens(run, 0.1)) {
+        client->stream_due[0] = client->stream_due[1] = run->calm_at[who] =
+            fmax(client->stream_due[0], client->stream_due[1]) + between(&run->random, 0.2, 2.5);
+    }
+    client->address.bytes[1] += happens(run, 0.05);
+    client->sky = run->sky;
+    client->sky.largest = now < run->calm_at[who] ? 1 : run->sky.largest;
+    act(run, client);
+    if (happens(run, 0.1) || run->test->is_closed[who]) {
+        disconnect_client(run, who);
+    }
+}
+
+static void mend_disk(simulation *run)
+{
+    run->totals->disk_faults += ep_core_fault(run->test->core) != NULL && run->drive->fails_at != 0;
+    *run->drive = (disk){0};
+    run->test->is_disk_stuck = false;
+}
+
+static void afflict_server(simulation *run)
+{
+    if (run->test->now >= run->disk_mends_at) {
+        mend_disk(run);
+    }
+    if (happens(run, 0.15)) {
+        run->test->is_disk_stuck = happens(run, 40);
+        *run->drive = (disk){.fails_at = (long)between(&run->random, 1, 30), .stays_broken = happens(run, 50)};
+        run->drive->is_torn = happens(run, 50);
+        run->disk_mends_at = run->test->now + between(&run->random, 0.1, 1.5);
+    }
+    if (happens(run, 0.1)) {
+        run->test->now += between(&run->random, 0.05, 2);
+    }
+    if (happens(run, 0.15)) {
+        crash(run);
+    }
+}
+
+static void step(simulation *run, bool is_stormy)
+{
+    if (is_stormy) {
+        afflict_server(run);
+    }
+    pass_time(run->test, STEP);
+    check_world(run);
+    for (size_t who = 0; who < CLIENTS; who++) {
+        if (run->clients[who] == NULL) {
+            if (!is_stormy || happens(run, 10)) {
+                connect_client(run, who);
+            }
+            continue;
+        }
+        tend_remote(run->clients[who]);
+        if (happens(run, 10)) {
+            check_replica(run->clients[who]);
+        }
+        if (is_stormy) {
+            afflict_client(run, who);
+        }
+    }
+}
+
+static void calm_down(simulation *run)
+{
+    mend_disk(run);
+    for (int left = (int)(CALM / STEP); left > 0; left--) {
+        for (size_t who = 0; who < CLIENTS; who++) {
+            if (run->clients[who] != NULL) {
+                run->clients[who]->sky = (weather){0};
+                left += run->clients[who]->stream_due[1] > run->test->now ||
+                        run->clients[who]->stream_due[0] > run->test->now + 1;
+            }
+        }
+        run->test->core->order.rate = 0;
+        ep_review_warp(run->test->core);
+        step(run, false);
+    }
+}
+
+static void finish(simulation *run)
+{
+    ep_error error;
+    ep_world *world = run->test->core->world;
+    for (size_t who = 0; who < CLIENTS; who++) {
+        if (run->test->core->sessions.items[who]->watches.count > 0) {
+            expect_in_step(run->clients[who]);
+        }
+    }
+    REQUIRE(sickness_of(world, &error) == NULL, "%s", error.message);
+    tell(run->test, (ep_happening){EP_STOP});
+    ep_world *replayed = ep_store_verify(run->store, EP_THE_END, &(ep_replay_report){0}, &error);
+    REQUIRE(replayed != NULL, "%s", error.message);
+    EXPECT(run->test->has_stopped && ep_world_hash(lab_around(replayed)->world) == ep_world_hash(world));
+    check_promises(run, replayed);
+    ep_store_close(run->store);
+    EXPECT(unlink("world.db") == 0);
+}
+
+void simulate(uint64_t seed, tally *totals)
+{
+    ep_error error;
+    simulation *run = keep(EP_NEW(simulation), free);
+    *run = (simulation){{seed}, use_test_disk(), .book = {1, 1}, .totals = totals};
+    run->sky = (weather){.duplication = 0.05, .jitter = 0.05};
+    run->sky.loss = between(&run->random, 0, 0.35);
+    run->sky.delay = between(&run->random, 0, 0.15);
+    run->sky.largest = happens(run, 15) ? 600 : 0;
+    ep_recorder recorder = ep_recorder_start(make_world(&run->random, seed)->world);
+    ep_batch first = ep_recorder_seal_first(&recorder, 1);
+    ep_store *store = ep_store_open("world.db", EP_STORE_CREATE, &error);
+    REQUIRE(store != NULL && ep_store_write(store, &first, &error), "%s", error.message);
+    ep_batch_clear(&first);
+    ep_store_close(store);
+
+    boot(run);
+    for (int left = (int)(STORMY / STEP); left > 0; left--) {
+        step(run, true);
+    }
+    calm_down(run);
+    finish(run);
+}

@@ -1,0 +1,67 @@
+// The whole server under a fake clock, network and disk: the real core and store, with real replicas.
+//
+// One seed chooses the world and all that befalls it.
+#pragma once
+
+#include "tests/support/disk.h"
+#include "tests/support/remote.h"
+
+enum {
+    ADMIN,
+    ADA,
+    BO,
+    EVE,
+    CLIENTS
+};
+enum {
+    MOST_ENTITIES = 256,
+    MOST_EVENTS = 4096
+};
+
+/// The first entity is a ship whose doors never open, and whose cabin only an admin may see into.
+#define VAULT_FRAME "i:1"
+
+typedef struct glimpse {
+    char frame[EP_FRAME_ID_SIZE];
+    ep_pose pose;       ///< In `around`.
+    const char *around; ///< The inertial frame of the body that it is near, or NULL.
+} glimpse;
+
+/// What has been seen and promised so far. It outlasts a crash.
+typedef struct ledger {
+    int written, acknowledged;    ///< Numbers that the admin has put in the vault's data.
+    uint64_t events[MOST_EVENTS]; ///< A hash of each that was delivered, by `seq`.
+    glimpse glimpses[MOST_ENTITIES];
+    int64_t glimpsed_at;
+    uint64_t commands_then;
+} ledger;
+
+/// Over all seeds, to show that the faults and the checks were really met.
+typedef struct tally {
+    long crashes, disk_faults, reconnections, frame_changes, acknowledgements, events;
+} tally;
+
+typedef struct simulation {
+    ep_random random;
+    disk *drive;
+    ep_store *store;
+    rig *test;
+    remote *clients[CLIENTS]; ///< NULL while away.
+    weather sky;
+    double calm_at[CLIENTS]; ///< When a partition ends.
+    double disk_mends_at;
+    ledger book;
+    tally *totals;
+} simulation;
+
+/// Runs one seed in the present folder, and fails the test at the first broken promise.
+void simulate(uint64_t seed, tally *totals);
+
+// invariants.c
+/// For each remote's `overhear`, whose context is the simulation.
+void check_line(remote *client, const cJSON *line);
+/// After each step.
+void check_world(simulation *run);
+void check_replica(const remote *client);
+/// After a restart, and at the end: nothing that was acknowledged or delivered is missing.
+void check_promises(const simulation *run, ep_world *world);

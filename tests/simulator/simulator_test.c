@@ -1,0 +1,31 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tests/simulator/simulator.h"
+#include "tests/support/expect.h"
+#include "tests/support/program.h"
+
+TestSuite(simulator, .init = enter_sandbox);
+
+/// SEEDS=17 runs one seed, and SEEDS=100-199 those.
+Test(simulator, the_whole_server_keeps_its_promises_through_every_fault)
+{
+    char *rest = getenv("SEEDS") != NULL ? getenv("SEEDS") : text("1-%d", rounds(24, 10000));
+    long first = strtol(rest, &rest, 10);
+    long last = *rest == '-' ? strtol(rest + 1, NULL, 10) : first;
+    tally totals = {0};
+    for (long seed = first; seed <= last; seed++) {
+        size_t kept = count_kept();
+        in_case("SEEDS=%ld tools/test --filter 'simulator/*' repeats this", seed);
+        simulate((uint64_t)seed, &totals);
+        release_kept(kept);
+    }
+    if (last - first >= 100) {
+        printf("%ld crashes, %ld disk faults, %ld reconnections, %ld changes of frame checked, %ld acknowledgements, "
+               "%ld events\n",
+               totals.crashes, totals.disk_faults, totals.reconnections, totals.frame_changes, totals.acknowledgements,
+               totals.events);
+    }
+    EXPECT(last - first < 20 || (totals.crashes > 0 && totals.disk_faults > 0 && totals.reconnections > 0 &&
+                                 totals.frame_changes > 0 && totals.acknowledgements > 0 && totals.events > 0));
+}
