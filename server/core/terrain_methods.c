@@ -8,6 +8,7 @@ typedef struct terrain_params {
     double latitude_deg, longitude_deg;
     double spacing;
     int side;
+    bool brief;
 } terrain_params;
 
 static const ep_field FIELDS[] = {
@@ -17,6 +18,7 @@ static const ep_field FIELDS[] = {
     EP_FIELD(terrain_params, spacing, "Metres between samples, on the plane that touches the radius at the centre.",
              .required = true, .min = 1e-3, .max = 1e9),
     EP_FIELD(terrain_params, side, "Samples along each side, 33 by default.", .min = 1, .max = EP_MAX_PATCH_SIDE),
+    EP_FIELD(terrain_params, brief, "Leave out the normals and positions, which are most of its size."),
 };
 static const ep_schema POINT = {sizeof(terrain_params), FIELDS, 3};
 static const ep_schema PATCH = EP_SCHEMA(terrain_params, FIELDS);
@@ -66,16 +68,21 @@ static cJSON *point_json(const grid *samples)
     return result;
 }
 
-static cJSON *patch_json(const grid *samples)
+static cJSON *patch_json(const grid *samples, bool is_brief)
 {
     cJSON *result = cJSON_CreateObject();
     cJSON *heights = ep_json_set(result, "heights", cJSON_CreateArray());
     cJSON *depths = ep_json_set(result, "depths", cJSON_CreateArray());
-    cJSON *normals = ep_json_set(result, "normals", cJSON_CreateArray());
-    cJSON *positions = ep_json_set(result, "positions", cJSON_CreateArray());
     for (size_t i = 0; i < samples->count; i++) {
         cJSON_AddItemToArray(heights, ep_json_number(samples->grounds[i].height));
         cJSON_AddItemToArray(depths, ep_json_number(samples->grounds[i].depth));
+    }
+    if (is_brief) {
+        return result;
+    }
+    cJSON *normals = ep_json_set(result, "normals", cJSON_CreateArray());
+    cJSON *positions = ep_json_set(result, "positions", cJSON_CreateArray());
+    for (size_t i = 0; i < samples->count; i++) {
         cJSON_AddItemToArray(normals, ep_json_vector(samples->grounds[i].normal));
         cJSON_AddItemToArray(positions, position_json(samples, i));
     }
@@ -84,11 +91,11 @@ static cJSON *patch_json(const grid *samples)
 
 static cJSON *get_terrain(const ep_call *call)
 {
-    int side = ((const terrain_params *)call->params)->side;
+    const terrain_params *params = call->params;
     bool is_patch = call->type->params == &PATCH;
     grid samples;
-    bool is_found = survey(call, !is_patch ? 1 : side > 0 ? side : 33, &samples);
-    cJSON *result = !is_found ? NULL : is_patch ? patch_json(&samples) : point_json(&samples);
+    bool is_found = survey(call, !is_patch ? 1 : params->side > 0 ? params->side : 33, &samples);
+    cJSON *result = !is_found ? NULL : is_patch ? patch_json(&samples, params->brief) : point_json(&samples);
     free(samples.directions);
     free(samples.grounds);
     return result;

@@ -90,5 +90,10 @@ Test(terrain, a_patch_runs_from_north_west_to_south_east_and_agrees_with_single_
                              latitude, longitude);
         EXPECT_NEAR(number_at(single, "height"), number_at(patch, text("heights.%d", i)), 1e-6);
     }
+    cJSON *brief =
+        call(place, "terrain.patch",
+             "'body': 'Mars', 'latitude_deg': 40, 'longitude_deg': 25, 'spacing': 5000, 'side': 3, 'brief': true");
+    EXPECT_EQUAL(number_at(brief, "heights.8"), number_at(patch, "heights.8"));
+    EXPECT_EQUAL(cJSON_GetArraySize(brief), 2);
     EXPECT_CONTAINS(refusal(place, "terrain.get", "'body': 'Jupiter'"), "Jupiter is a giant, and has no ground");
 }
