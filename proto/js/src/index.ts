@@ -1,0 +1,15 @@
+export { Client } from './client.js';
+export type { ClientEvents, Options } from './client.js';
+export { Clock } from './clock.js';
+export { carry, coast } from './coast.js';
+export { EpicycleError } from './link.js';
+export type { Socket, SocketClass } from './link.js';
+export * from './math.js';
+export type * from './methods.js';
+export { Moment } from './moment.js';
+export type { EntityState } from './moment.js';
+export * from './pose.js';
+export type * from './records.js';
+export { Replica } from './replica.js';
+export type { ReplicaEntity, ReplicaFrame, Sample } from './replica.js';
+export type { CharacterInput, HullInput, Input } from './report.js';

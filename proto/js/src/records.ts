@@ -1,0 +1,244 @@
+// The shapes of what a server tells: entities, frames, classes, paths and events.
+import type { Vec3 } from './math.js';
+import type { Pose } from './pose.js';
+
+/** In the order of their numbers in a packet. */
+export const MOTIONS = [
+  'coasting', 'flying', 'landed', 'docked', 'moving', 'resting', 'seated', 'carried', 'bolted',
+] as const;
+export type Motion = (typeof MOTIONS)[number];
+export type Role = 'admin' | 'player' | 'spectator';
+export type FrameKind = 'universe' | 'sector' | 'system' | 'body' | 'body_fixed' | 'surface' | 'interior';
+export type Hold =
+  | 'none' | 'prograde' | 'retrograde' | 'normal' | 'antinormal' | 'radial_out' | 'radial_in' | 'target' | 'surface_up';
+
+export interface Elements {
+  semi_major_axis: number | null;
+  eccentricity: number;
+  inclination_deg: number | null;
+  ascending_node_deg: number | null;
+  periapsis_argument_deg: number | null;
+  true_anomaly_deg: number | null;
+}
+
+/** Radii, not altitudes. */
+export interface Apsides {
+  periapsis: number;
+  apoapsis: number | null;
+  period: number | null;
+}
+
+export interface Controls {
+  thrust?: Vec3;
+  torque?: Vec3;
+  assist?: boolean;
+  hold?: Hold;
+  target?: string | null;
+}
+
+/** What stays the same while an entity moves. */
+export interface EntityFacts {
+  id: string;
+  name: string | null;
+  class: string;
+  open_doors?: string[];
+  port?: string;
+  host_port?: string;
+  character?: { seat: string | null; carrying: string | null };
+  owner?: string;
+  access?: string[];
+  extra_mass?: number;
+  data?: unknown;
+  owner_data?: unknown;
+  server_data?: unknown;
+}
+
+export interface EntityRecord extends EntityFacts, Pose {
+  frame: string;
+  motion: Motion;
+  orbit?: Elements;
+  apsides?: Apsides;
+  propellant?: number;
+  controls?: Controls;
+  character?: {
+    seat: string | null;
+    carrying: string | null;
+    move: Vec3;
+    run: boolean;
+    yaw_deg: number;
+    pitch_deg: number;
+    grounded: boolean;
+  };
+}
+
+export interface FrameRecord extends Pose {
+  id: string;
+  parent: string | null;
+  kind: FrameKind;
+  name?: string;
+  radius?: number;
+  gm?: number;
+  sphere?: number;
+  orbit_gm?: number;
+  sector?: Vec3;
+  offset?: Vec3;
+}
+
+export interface Box {
+  position?: Vec3;
+  size: Vec3;
+  rotation_deg?: Vec3;
+  copies?: number;
+  turn_deg?: number;
+}
+
+export interface Door {
+  name: string;
+  closed: Box;
+  open?: Box;
+  starts_open?: boolean;
+}
+
+export interface Seat {
+  name: string;
+  position?: Vec3;
+  yaw_deg?: number;
+  pilot?: boolean;
+}
+
+export interface Interior {
+  colliders: Box[];
+  volume?: Box[];
+  doors?: Door[];
+  seats?: Seat[];
+  spawn_points?: { position?: Vec3; yaw_deg?: number; for_hulls?: boolean }[];
+  gravity?: Vec3;
+  spun?: boolean;
+}
+
+export interface ClassRecord {
+  name: string;
+  /** Left out for a hull. */
+  kind?: 'hull' | 'prop' | 'character';
+  mass: number;
+  size: Vec3;
+  propellant?: number;
+  exhaust_velocity?: number;
+  thrust?: Vec3;
+  torque?: Vec3;
+  drag_area?: number;
+  gear?: Vec3;
+  landing_speed?: number;
+  crash_speed?: number;
+  spin?: number;
+  interior?: Interior;
+  ports?: { name: string; position?: Vec3; rotation_deg?: Vec3 }[];
+  shape?: 'box' | 'sphere' | 'capsule';
+  friction?: number;
+  restitution?: number;
+  gait?: { walk_speed: number; run_speed: number; jump_speed: number; step_height: number };
+}
+
+export interface BodyDefinition {
+  name?: string;
+  gm: number;
+  radius: number;
+  rotation_period?: number;
+  atmosphere?: { density: number; scale_height: number; ceiling?: number };
+  giant?: boolean;
+  relief?: number;
+  sea_level?: number;
+  pads?: { name?: string; latitude_deg?: number; longitude_deg?: number; radius?: number; height?: number }[];
+  bodies?: BodyDefinition[];
+}
+
+export interface WorldDefinition {
+  about?: string;
+  seed?: string;
+  tick_hz: number;
+  systems?: { id: string; name?: string; gm: number; radius?: number; bodies?: BodyDefinition[] }[];
+  classes?: ClassRecord[];
+}
+
+export type Point = 'periapsis' | 'apoapsis' | 'ascending_node' | 'descending_node' | 'sphere_entry' | 'sphere_exit';
+
+export interface Trigger {
+  at?: Point;
+  time?: number;
+  true_anomaly_deg?: number;
+  altitude?: number;
+  direction?: 'either' | 'rising' | 'falling';
+  body?: string;
+}
+
+export type DeltaV = Vec3 | { vector?: Vec3; prograde?: number; normal?: number; radial?: number };
+
+export interface Maneuver {
+  id: string;
+  trigger: Trigger;
+  delta_v: DeltaV;
+  finite: boolean;
+  due: number | null;
+  remaining: number | null;
+}
+
+export interface Segment {
+  frame: string;
+  start_time: number;
+  position: Vec3;
+  velocity: Vec3;
+  orbit?: Elements;
+  apsides?: Apsides;
+  end: 'burn' | 'frame_change' | 'descent' | 'duration' | 'settled' | 'limit';
+  end_time: number;
+  end_position: Vec3;
+  end_velocity: Vec3;
+  maneuver?: string;
+}
+
+/** Which of the optional keys it has depends on `event`. */
+export interface WorldEvent {
+  event: string;
+  seq: number;
+  tick: number;
+  time: number;
+  entity?: string;
+  frame?: string;
+  position?: Vec3;
+  velocity?: Vec3;
+  maneuver?: string;
+  delta_v?: Vec3;
+  reason?: string;
+  message?: string;
+  from?: string;
+  to?: string;
+  speed?: number;
+  other?: string;
+  part?: string;
+  account?: string;
+  method?: string;
+}
+
+export interface Snapshot {
+  watch: string;
+  tick: number;
+  time: number;
+  frames: FrameRecord[];
+  entities: EntityRecord[];
+  omitted: number;
+}
+
+export interface Welcome {
+  protocol: number;
+  version: string;
+  rules: number;
+  generator: number;
+  tick_hz: number;
+  tick: number;
+  warp: number;
+  account: string;
+  role: Role;
+  entity?: string;
+  /** There only when a save is being replayed. */
+  replay?: { start: number; end: number };
+}

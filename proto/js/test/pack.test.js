@@ -1,0 +1,33 @@
+// The package as a stranger gets it.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { fileURLToPath } from 'node:url';
+
+import { Server } from './server.js';
+
+const PACKAGE = fileURLToPath(new URL('..', import.meta.url));
+
+test("the packed file installs alone, and the README's example compiles and runs on it", async (context) => {
+  const server = await new Server().start('serve', 'demo');
+  context.after(() => server.remove());
+  const env = { ...process.env, TOKEN: server.token('player', 'ada') };
+  const run = (program, ...words) => execFileSync(program, words, { cwd: server.folder, env, encoding: 'utf8' });
+
+  // The other tests are reading dist/, so it must not be compiled again under them.
+  const packed = run('npm', 'pack', '--silent', '--ignore-scripts', PACKAGE).trim();
+  writeFileSync(join(server.folder, 'package.json'), '{"type": "module"}');
+  run('npm', 'install', '--silent', '--offline', '--no-audit', `./${packed}`);
+  const installed = readdirSync(join(server.folder, 'node_modules')).filter((name) => !name.startsWith('.'));
+  assert.deepEqual(installed, ['epicycle-client']);
+
+  const [, example] = readFileSync(join(PACKAGE, 'README.md'), 'utf8').match(/```ts\n(.*?)```/s);
+  const preamble = 'declare const process: { env: Record<string, string> };\n';
+  writeFileSync(join(server.folder, 'example.ts'), preamble + example.replace('127.0.0.1:7777', server.address));
+  run(join(PACKAGE, 'node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', '--target', 'es2022', 'example.ts');
+  const ws = JSON.stringify(join(PACKAGE, 'node_modules/ws'));
+  writeFileSync(join(server.folder, 'socket.cjs'), `globalThis.WebSocket ??= require(${ws});`);
+  assert.match(run(process.execPath, '--require', './socket.cjs', 'example.js'), /^sf:.* m\/s.* 3\d{4}(\.\d+)? m\/s/m);
+});
