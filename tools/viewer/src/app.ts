@@ -1,0 +1,142 @@
+// Joins the controls, the picture and the panels. Each has its own pace, so a slow picture never delays a key.
+import type { Moment, Place } from 'epicycle-client';
+import { Actions } from './control/actions.js';
+import { Keyboard } from './control/keyboard.js';
+import { Look } from './control/look.js';
+import { MapCamera } from './control/map-camera.js';
+import { listenToMouse } from './control/mouse.js';
+import { Sticks } from './control/sticks.js';
+import { Chart } from './overlay/chart.js';
+import { Labels } from './overlay/labels.js';
+import { nameTags } from './overlay/name-tags.js';
+import { Pen } from './overlay/pen.js';
+import { byId } from './panels/dom.js';
+import { Hud } from './panels/hud.js';
+import type { Display } from './scene/display.js';
+import { Stage } from './scene/stage.js';
+import type { Session } from './session.js';
+import { Telemetry } from './telemetry.js';
+import { isHull, nearest } from './whereabouts.js';
+
+const STEP_MS = 33;
+const PANELS_MS = 125;
+const THRIFTY_PICTURE_MS = 80;
+const DEGREES_A_PIXEL = { person: 0.14, map: 0.3 };
+
+export class App {
+  private readonly look = new Look();
+  private readonly pen = new Pen(byId('lines'));
+  private readonly labels = new Labels(byId('labels'));
+  private readonly mapCamera: MapCamera;
+  private readonly telemetry: Telemetry;
+  private readonly sticks: Sticks;
+  private readonly actions: Actions;
+  private readonly stage: Stage;
+  private readonly hud: Hud;
+  private drawnAt = 0;
+
+  constructor(private readonly session: Session, private readonly display: Display) {
+    this.mapCamera = new MapCamera(session);
+    this.telemetry = new Telemetry(session);
+    this.sticks = new Sticks(session, this.telemetry, new Keyboard((pressed) => this.step(pressed)), this.look);
+    this.actions = new Actions(session, this.telemetry, this.sticks);
+    this.stage = new Stage(session, display);
+    this.hud = new Hud(session, this.telemetry, this.pick);
+  }
+
+  start(): void {
+    const { session } = this;
+    const camera = () => (session.view === 'map' ? this.mapCamera : this.look);
+    listenToMouse(byId('picture'), {
+      moved: (x, y) => camera().turnBy(-x * DEGREES_A_PIXEL[session.view], -y * DEGREES_A_PIXEL[session.view]),
+      zoomed: (steps) => camera().zoom(steps),
+      wantsCapture: () => session.view === 'person',
+    });
+    byId('view-map').onclick = () => this.openMap();
+    byId('view-person').onclick = () => this.leaveMap();
+    setInterval(() => this.step(), STEP_MS);
+    setInterval(() => this.showPanels(), PANELS_MS);
+    requestAnimationFrame(this.animate);
+  }
+
+  private readonly pick = (id: string): void => {
+    const moment = this.session.moment();
+    if (moment.entity(id)) this.session.selected = id;
+    // The first pick of a ship shows its whole orbit, and the second the ship itself.
+    const isOrbiting = moment.entity(id)?.motion === 'coasting' && this.telemetry.record?.id !== id;
+    if (isOrbiting) this.mapCamera.survey(moment, moment.entity(id));
+    else this.mapCamera.visit(moment, id);
+  };
+
+  private openMap(): void {
+    const moment = this.session.moment();
+    document.exitPointerLock();
+    this.session.selected = this.session.craft(moment)?.facts.id;
+    this.session.view = 'map';
+    this.mapCamera.survey(moment, this.session.subject(moment));
+    this.telemetry.refresh();
+  }
+
+  private leaveMap(): void {
+    const { own, eyes } = this.session;
+    if (own !== undefined && own !== eyes && this.session.mayPlay) void this.session.attempt(this.session.lookFrom(own));
+    else if (eyes !== undefined) this.session.view = 'person';
+  }
+
+  private step(pressed?: string): void {
+    const moment = this.session.moment();
+    if (pressed === 'KeyM' && this.session.view === 'map') this.leaveMap();
+    else if (pressed === 'KeyM') this.openMap();
+    else if (pressed === 'KeyV') this.look.isOutside = !this.look.isOutside;
+    else if (pressed) this.actions.available(moment).find(({ key }) => pressed === `Key${key}`)?.run();
+    this.follow(moment);
+    this.sticks.step(moment, performance.now(), pressed);
+  }
+
+  private follow(moment: Moment): void {
+    const eyes = moment.entity(this.session.eyes ?? '');
+    if (eyes) this.look.follow(moment, eyes, this.session.mayPlay && this.session.eyes === this.session.own);
+  }
+
+  private showPanels(): void {
+    const [moment, now] = [this.session.moment(), performance.now()];
+    this.telemetry.update(moment, now);
+    this.hud.show(moment, now, this.actions.available(moment));
+    byId('picture').setAttribute('aria-busy', String(this.stage.isLoading));
+  }
+
+  private readonly animate = (now: number): void => {
+    requestAnimationFrame(this.animate);
+    if (this.display.isThrifty && now - this.drawnAt < THRIFTY_PICTURE_MS) return;
+    this.drawnAt = now;
+    const moment = this.session.moment();
+    this.follow(moment);
+    const camera = this.camera(moment, now);
+    // With no camera, as just after a seek or a reconnection, the last picture stays.
+    if (!camera) return;
+    this.stage.draw(moment, camera, now, this.telemetry.record);
+    this.annotate(moment, camera);
+  };
+
+  private camera(moment: Moment, now: number): Place | undefined {
+    if (this.session.view === 'person') {
+      const eyes = this.session.subject(moment);
+      return eyes && this.look.camera(moment, eyes);
+    }
+    const camera = this.mapCamera.place(moment, now);
+    if (camera || moment.entities().length === 0 && this.session.focus) return camera;
+    const ship = this.session.subject(moment) ?? nearest(moment.entities().filter(isHull), ({ facts }) => Number(facts.id));
+    this.session.selected ??= ship?.facts.id;
+    this.mapCamera.survey(moment, ship);
+    return this.mapCamera.place(moment, now);
+  }
+
+  private annotate(moment: Moment, camera: Place): void {
+    this.pen.begin(moment, camera);
+    const eyes = this.session.view === 'person' && this.session.subject(moment);
+    if (eyes) return this.labels.show(nameTags(moment, camera, this.pen, eyes));
+    const chart = new Chart(this.session, moment, camera, this.pen, this.pick);
+    chart.draw(this.telemetry.path);
+    this.labels.show(chart.labels);
+  }
+}

@@ -1,0 +1,96 @@
+// Where the person looks. It is kept here rather than read back from the server, so the mouse has no lag.
+import {
+  add, clamp, conjugate, DEGREE, dot, fromEuler, IDENTITY, length, multiply, ORIGIN, rotate, scale, slerp, turn, unit,
+} from 'epicycle-client';
+import type { EntityState, Moment, Place, Quat, Vec3 } from 'epicycle-client';
+import { helmOf, hullAround, isHull, isInertial } from '../whereabouts.js';
+
+const UP: Vec3 = [0, 1, 0];
+/** Heights of the eyes over a character's centre, as shares of its height. */
+const EYES = { standing: 0.4, seated: 0.22 };
+const SETTLE_MS = 120;
+
+/** The least turn that takes +Y to `up`. */
+function tiltTo([x, y, z]: Vec3): Quat {
+  return turn(scale(unit(x === 0 && z === 0 ? [1, 0, 0] : [z, 0, -x]), Math.atan2(Math.hypot(x, z), y)));
+}
+
+/** The axes that a character's yaw and pitch count from, in its frame. */
+function footing(moment: Moment, entity: EntityState): Quat {
+  const interior = hullAround(moment, entity)?.class?.interior;
+  const [x, , z] = entity.pose.position;
+  if (isInertial(entity.frame)) return IDENTITY;
+  if (interior?.spun) return multiply(turn([0, Math.atan2(-x, -z), 0]), turn([Math.PI / 2, 0, 0]));
+  if (interior) return tiltTo(scale(interior.gravity ?? [0, -1, 0], -1));
+  return tiltTo(rotate(entity.pose.orientation, UP));
+}
+
+export class Look {
+  yaw = 0;
+  pitch = 0;
+  isOutside = false;
+  /** The frame that the two angles are in. */
+  frame = '';
+
+  private stance = '';
+  private base = IDENTITY;
+  /** What is left of the last jump in the view, which eases away. */
+  private slack = IDENTITY;
+  private slackAt = 0;
+  private chaseDistance = 2.2;
+
+  turnBy(yaw: number, pitch: number): void {
+    this.yaw = ((this.yaw + yaw + 540) % 360) - 180;
+    this.pitch = clamp(this.pitch + pitch, -89, 89);
+  }
+
+  zoom(steps: number): void {
+    this.chaseDistance = clamp(this.chaseDistance * 1.15 ** steps, 1, 50);
+  }
+
+  /** Keeps the view steady as the entity changes frame, sits or stands. `steers` says that the entity turns with it. */
+  follow(moment: Moment, entity: EntityState, steers: boolean): void {
+    const isFixed = !steers || isHull(entity) || entity.motion === 'seated';
+    const stance = `${entity.facts.id} ${isFixed ? 'fixed' : entity.frame}`;
+    if (stance !== this.stance) {
+      const isSame = this.stance.startsWith(`${entity.facts.id} `);
+      const was = { frame: this.frame, pose: { ...ORIGIN, orientation: this.orientation() } };
+      const before = (isSame ? moment.reframe(was, entity.frame) : undefined) ?? entity.pose;
+      this.rebase(isFixed ? entity.pose.orientation : footing(moment, entity), before.orientation, isFixed);
+    }
+    this.base = isFixed ? entity.pose.orientation : footing(moment, entity);
+    [this.stance, this.frame] = [stance, entity.frame];
+  }
+
+  /** At the entity's eyes, or else behind it or the hull that it flies. */
+  camera(moment: Moment, entity: EntityState): Place {
+    const orientation = this.orientation();
+    if (!this.isOutside && entity.class?.kind === 'character') {
+      const height = entity.class.size[1] * (entity.motion === 'seated' ? EYES.seated : EYES.standing);
+      const position = add(entity.pose.position, rotate(entity.pose.orientation, scale(UP, height)));
+      return { frame: entity.frame, pose: { ...ORIGIN, position, orientation } };
+    }
+    const subject = helmOf(moment, entity) ?? entity;
+    const centre = moment.reframe(subject, entity.frame) ?? entity.pose;
+    const back = length(subject.class?.size ?? UP) * this.chaseDistance * 0.7;
+    const position = add(centre.position, rotate(orientation, [0, 0.2 * back, back]));
+    return { frame: entity.frame, pose: { ...ORIGIN, position, orientation } };
+  }
+
+  private rebase(base: Quat, view: Quat, facesAhead: boolean): void {
+    const ahead = rotate(multiply(conjugate(base), view), [0, 0, -1]);
+    this.base = base;
+    this.yaw = facesAhead ? 0 : Math.atan2(-ahead[0], -ahead[2]) / DEGREE;
+    this.pitch = facesAhead ? 0 : clamp(Math.asin(clamp(dot(ahead, UP), -1, 1)) / DEGREE, -89, 89);
+    this.slack = multiply(conjugate(this.aim()), view);
+    this.slackAt = performance.now();
+  }
+
+  private aim(): Quat {
+    return multiply(this.base, fromEuler([this.pitch, this.yaw, 0]));
+  }
+
+  private orientation(): Quat {
+    return multiply(this.aim(), slerp(IDENTITY, this.slack, Math.exp((this.slackAt - performance.now()) / SETTLE_MS)));
+  }
+}

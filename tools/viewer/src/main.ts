@@ -1,0 +1,60 @@
+// Signs in, and starts the viewer or says why it cannot.
+import { Client, EpicycleError } from 'epicycle-client';
+import { App } from './app.js';
+import { byId, field, setText } from './panels/dom.js';
+import { Display } from './scene/display.js';
+import { Session } from './session.js';
+
+const TOKEN_KEY = 'epicycle-token';
+
+/** A fragment never reaches a server's log. It is moved to this tab's storage, so that it is not copied with the address. */
+function takeToken(): string | undefined {
+  const given = new URLSearchParams(location.hash.slice(1)).get('token');
+  if (given) {
+    sessionStorage.setItem(TOKEN_KEY, given);
+    history.replaceState(null, '', location.pathname + location.search);
+  }
+  return sessionStorage.getItem(TOKEN_KEY) ?? undefined;
+}
+
+function showGate(title: string, reason: string, asksForToken: boolean): void {
+  const form = byId<HTMLFormElement>('sign-in');
+  setText(byId('gate-title'), title);
+  setText(byId('gate-reason'), reason);
+  form.hidden = !asksForToken;
+  byId('gate').hidden = false;
+  document.exitPointerLock();
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    sessionStorage.setItem(TOKEN_KEY, field(form, 'token').value.trim());
+    location.reload();
+  };
+}
+
+function explain(error: EpicycleError, hasToken: boolean): void {
+  if (error.reason === 'disconnected') {
+    showGate('The server cannot be reached', "It may have stopped, or it may not accept this page's origin. Reload to try again.", false);
+  } else if (hasToken) {
+    showGate(error.reason === 'kicked' ? 'You were sent away' : 'The server refused you', error.message, true);
+  } else {
+    showGate('This world needs a token', 'Open the link that the server printed when it started, or make a token.', true);
+  }
+}
+
+async function main(): Promise<void> {
+  const token = takeToken();
+  // A link that is pasted over this page changes only the fragment, which loads nothing.
+  addEventListener('hashchange', () => location.reload());
+  const display = Display.open(byId('picture'), new URLSearchParams(location.search).get('quality'));
+  if (!display) return showGate('The viewer needs WebGL 2', 'This browser does not have it, or has it turned off.', false);
+  try {
+    const client = await Client.connect({ url: new URL('ws', location.href).href.replace(/^http/, 'ws'), token });
+    client.on('closed', (error) => explain(error, true));
+    new App(await Session.start(client), display).start();
+  } catch (error) {
+    if (!(error instanceof EpicycleError)) throw error;
+    explain(error, token !== undefined);
+  }
+}
+
+void main();

@@ -1,0 +1,54 @@
+// All the panels, refreshed together.
+import type { Moment } from 'epicycle-client';
+import type { Action } from '../control/actions.js';
+import type { Session } from '../session.js';
+import type { Telemetry } from '../telemetry.js';
+import { Coach } from './coach.js';
+import { CraftCard } from './craft.js';
+import { showDirectory } from './directory.js';
+import { byId, element } from './dom.js';
+import { showKeys } from './keys.js';
+import { keepLog } from './log.js';
+import { showReadout } from './readout.js';
+import { Status } from './status.js';
+import { Timeline } from './timeline.js';
+
+const NOTICE_MS = 6000;
+
+function showNotice(text: string): void {
+  const notice = element('p', '', text);
+  byId('notice').replaceChildren(notice);
+  setTimeout(() => notice.remove(), NOTICE_MS);
+}
+
+export class Hud {
+  private readonly status: Status;
+  private readonly coach: Coach;
+  private readonly card: CraftCard;
+  private readonly timeline?: Timeline;
+
+  constructor(private readonly session: Session, private readonly telemetry: Telemetry, private readonly pick: (id: string) => void) {
+    this.status = new Status(session);
+    this.coach = new Coach(session);
+    this.card = new CraftCard(session, telemetry);
+    this.timeline = session.isReplay ? new Timeline(session) : undefined;
+    session.onNotice = showNotice;
+    keepLog(session.client);
+    byId('hud').hidden = false;
+  }
+
+  show(moment: Moment, now: number, actions: Action[]): void {
+    const { session } = this;
+    document.body.dataset.view = session.view;
+    for (const view of ['person', 'map']) byId(`view-${view}`).setAttribute('aria-pressed', String(session.view === view));
+    byId<HTMLButtonElement>('view-person').disabled = session.eyes === undefined && session.own === undefined;
+    showReadout(session, this.telemetry, moment);
+    showKeys(session, moment, actions);
+    this.status.show(moment, now);
+    this.coach.show(moment);
+    this.timeline?.show(moment);
+    if (session.view !== 'map') return;
+    showDirectory(session, moment, this.pick);
+    this.card.show(moment);
+  }
+}

@@ -1,0 +1,50 @@
+// The bar that scrubs a replay.
+import type { Moment } from 'epicycle-client';
+import { worldTime } from '../format.js';
+import type { Session } from '../session.js';
+import { byId, setText } from './dom.js';
+
+/** The end grows while a server is still writing the save. */
+const RANGE_PERIOD_MS = 2000;
+
+export class Timeline {
+  private readonly slider = byId<HTMLInputElement>('scrub');
+  /** Where the hand has the slider, until the server has got there. */
+  private wanted?: number;
+  private isHeld = false;
+
+  constructor(private readonly session: Session) {
+    byId('timeline').hidden = false;
+    byId<HTMLButtonElement>('play').disabled = this.slider.disabled = !session.isAdmin;
+    byId('play').onclick = () => void session.ask('warp.set', { rate: session.client.clock.warp > 0 ? 0 : 1 });
+    this.slider.onpointerdown = () => (this.isHeld = true);
+    this.slider.onpointerup = this.slider.onpointercancel = () => (this.isHeld = false);
+    this.slider.oninput = () => void this.seek(this.slider.valueAsNumber);
+    this.setRange(session.client.welcome.replay);
+    setInterval(() => void session.poll('replay.get', {}).then((range) => this.setRange(range)), RANGE_PERIOD_MS);
+  }
+
+  show(moment: Moment): void {
+    if (this.wanted === undefined && !this.isHeld) this.slider.valueAsNumber = moment.time;
+    setText(byId('play'), this.session.client.clock.warp > 0 ? 'Pause' : 'Play');
+    setText(byId('scrub-time'), worldTime(this.slider.valueAsNumber));
+  }
+
+  private setRange(range?: { start: number; end: number }): void {
+    if (!range) return;
+    Object.assign(this.slider, { min: range.start, max: range.end });
+    setText(byId('scrub-end'), worldTime(range.end));
+  }
+
+  /** A drag asks faster than the server can seek, so only the latest wish waits. */
+  private async seek(time: number): Promise<void> {
+    const isBusy = this.wanted !== undefined;
+    this.wanted = time;
+    if (isBusy) return;
+    for (let asked; asked !== this.wanted; ) {
+      asked = this.wanted;
+      await this.session.ask('replay.seek', { time: asked });
+    }
+    this.wanted = undefined;
+  }
+}

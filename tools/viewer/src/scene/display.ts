@@ -1,0 +1,70 @@
+// The WebGL canvas. The camera is always at the origin, so every matrix that reaches the GPU is camera-relative.
+import {
+  DepthTexture, FloatType, GLSL3, Mesh, PerspectiveCamera, PlaneGeometry, RawShaderMaterial, WebGLRenderer, WebGLRenderTarget,
+} from 'three';
+import type { Scene } from 'three';
+
+export const FIELD_OF_VIEW_DEG = 62;
+const NEAR = 0.05;
+const FAR = 1e17;
+
+function copyOf(target: WebGLRenderTarget): Mesh {
+  const material = new RawShaderMaterial({
+    glslVersion: GLSL3,
+    uniforms: { picture: { value: target.texture } },
+    vertexShader: 'in vec3 position; void main() { gl_Position = vec4(position.xy, 0.5, 1.0); }',
+    fragmentShader: `precision mediump float; uniform sampler2D picture; out vec4 colour;
+      void main() { colour = vec4(texelFetch(picture, ivec2(gl_FragCoord.xy), 0).rgb, 1.0); }`,
+    depthTest: false,
+  });
+  return Object.assign(new Mesh(new PlaneGeometry(2, 2), material), { frustumCulled: false });
+}
+
+function isDrawnInSoftware(context: WebGL2RenderingContext): boolean {
+  const info = context.getExtension('WEBGL_debug_renderer_info');
+  return /swiftshader|llvmpipe|software/i.test(String(context.getParameter(info?.UNMASKED_RENDERER_WEBGL ?? context.RENDERER)));
+}
+
+export class Display {
+  /** Fewer pixels and pictures, for a machine with no GPU. */
+  readonly isThrifty: boolean;
+  private readonly renderer: WebGLRenderer;
+  private readonly camera = new PerspectiveCamera(FIELD_OF_VIEW_DEG, 1, NEAR, FAR);
+  private readonly target: WebGLRenderTarget;
+  private readonly copy: Mesh;
+
+  /** Undefined if the browser has no WebGL 2. `quality` is `low`, `high`, or anything else to choose by the machine. */
+  static open(canvas: HTMLCanvasElement, quality: string | null): Display | undefined {
+    const context = canvas.getContext('webgl2', { antialias: false, depth: false, alpha: false });
+    return context ? new Display(canvas, context, quality) : undefined;
+  }
+
+  private constructor(private readonly canvas: HTMLCanvasElement, context: WebGL2RenderingContext, quality: string | null) {
+    this.isThrifty = quality === 'low' || (quality !== 'high' && isDrawnInSoftware(context));
+    // Reverse-Z needs depth from 0 to 1, and a buffer of floats, which a canvas does not have and a target can.
+    const canReverse = context.getExtension('EXT_clip_control') !== null;
+    this.renderer = new WebGLRenderer({ canvas, context, reversedDepthBuffer: canReverse, logarithmicDepthBuffer: !canReverse });
+    this.target = new WebGLRenderTarget(1, 1, { depthTexture: new DepthTexture(1, 1, FloatType), samples: this.isThrifty ? 0 : 4 });
+    this.target.resolveDepthBuffer = false;
+    this.copy = copyOf(this.target);
+    canvas.dataset.depth = canReverse ? 'reversed' : 'logarithmic';
+  }
+
+  draw(scene: Scene): void {
+    this.fit();
+    this.renderer.setRenderTarget(this.target);
+    this.renderer.render(scene, this.camera);
+    this.renderer.setRenderTarget(null);
+    this.renderer.render(this.copy, this.camera);
+  }
+
+  private fit(): void {
+    const density = this.isThrifty ? 0.5 : Math.min(devicePixelRatio, 2);
+    const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight].map((size) => Math.ceil(size * density));
+    if (!width || !height || (width === this.target.width && height === this.target.height)) return;
+    this.renderer.setSize(width, height, false);
+    this.target.setSize(width, height);
+    this.camera.aspect = width / height;
+    this.camera.updateProjectionMatrix();
+  }
+}

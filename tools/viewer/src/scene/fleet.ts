@@ -1,0 +1,67 @@
+// Keeps a model in the scene for each entity that is near enough to see.
+import { length, ORIGIN, toMatrix, toParent } from 'epicycle-client';
+import type { EntityRecord, EntityState, Moment, Place, Pose } from 'epicycle-client';
+import { Group, Mesh, Vector3 } from 'three';
+import { hullAround } from '../whereabouts.js';
+import { Workshop } from './models.js';
+import type { Model } from './models.js';
+import { partsMaterial, posesOf } from './parts.js';
+import { MAX_CASTERS, shared } from './shading.js';
+
+/** In its own sizes: farther than this, an entity is about a pixel. */
+const VISIBLE_WITHIN = 800;
+const MAX_MODELS = 400;
+
+interface Sighting {
+  entity: EntityState;
+  seen: Pose;
+  range: number;
+}
+
+export class Fleet {
+  readonly root = new Group();
+  private readonly workshop = new Workshop();
+  private readonly materials = { outside: partsMaterial(false), aboard: partsMaterial(true) };
+  private models = new Map<string, Model>();
+
+  /** `craft` is the one whose controls are known. */
+  update(moment: Moment, camera: Place, craft?: EntityRecord): void {
+    const kept = new Map<string, Model>();
+    this.root.clear();
+    shared.casterCount.value = 0;
+    for (const { entity, seen, range } of sightings(moment, camera)) {
+      if (!entity.class) continue;
+      const { id } = entity.facts;
+      const model = this.models.get(id) ?? this.workshop.build(entity.class, entity.facts);
+      kept.set(id, model);
+      if (!entity.frame.startsWith('i:')) castShadows(model, seen);
+      // The camera is in the head of its own character, and may be in that of another who stands too close.
+      if (entity.facts.character && range < 0.55 * entity.class.size[1]) continue;
+      const isAboard = entity.motion !== 'docked' && hullAround(moment, entity)?.class?.interior !== undefined;
+      model.root.traverse((part) => part instanceof Mesh && (part.material = this.materials[isAboard ? 'aboard' : 'outside']));
+      model.root.matrixAutoUpdate = false;
+      model.root.matrix.fromArray(toMatrix(seen));
+      model.animate?.(entity, moment.time, craft?.id === id ? craft.controls : undefined);
+      this.root.add(model.root);
+    }
+    this.models = kept;
+  }
+}
+
+/** Nearest first. */
+function sightings(moment: Moment, camera: Place): Sighting[] {
+  const all = moment.entities().flatMap((entity) => {
+    const seen = moment.fromCamera(camera, entity);
+    const range = seen ? length(seen.position) : Infinity;
+    return seen && entity.class && range < VISIBLE_WITHIN * length(entity.class.size) ? [{ entity, seen, range }] : [];
+  });
+  return all.sort((a, b) => a.range - b.range).slice(0, MAX_MODELS);
+}
+
+function castShadows({ shadows }: Model, seen: Pose): void {
+  for (const box of shadows) {
+    if (shared.casterCount.value === MAX_CASTERS) return;
+    const matrix = toMatrix(toParent(seen, posesOf(box)[0] ?? ORIGIN));
+    shared.casters.value[shared.casterCount.value++]?.fromArray(matrix).scale(new Vector3(...box.size)).invert();
+  }
+}

@@ -1,0 +1,143 @@
+// The look of a body's surface, from a step away to across the system. Only its shape is the server's.
+import { Color, Vector3 } from 'three';
+import type { ShaderMaterial } from 'three';
+import type { Palette } from './palette.js';
+import { material } from './shading.js';
+
+/** Metres. The fine noise repeats over this, so a mesh's origin can be given modulo it, and stay exact as a float. */
+export const GRAIN_PERIOD = 65536;
+export const SURFACE = { rock: 0, living: 1, giant: 2, star: 3 };
+
+export function groundUniforms({ low, high }: Palette) {
+  return {
+    surface: { value: SURFACE.rock },
+    lowColour: { value: new Color(low) },
+    highColour: { value: new Color(high) },
+    radius: { value: 1 },
+    relief: { value: 5000 },
+    isHost: { value: false },
+    ownSun: { value: new Vector3() },
+    /** These four are in the body's fixed axes, and the pad counts from the mesh's origin. */
+    origin: { value: new Vector3() },
+    grainOrigin: { value: new Vector3() },
+    padCentre: { value: new Vector3() },
+    padEast: { value: new Vector3() },
+    padRadius: { value: 0 },
+  };
+}
+
+const DECLARATIONS = /* glsl */ `
+  uniform int surface;
+  uniform bool isHost;
+  uniform vec3 lowColour, highColour, ownSun, origin, grainOrigin, padCentre, padEast;
+  uniform float radius, relief, padRadius;
+  varying vec3 local, seen, facing, upward, glow, clear, sunlight;
+  varying float height;`;
+
+const VERTEX = /* glsl */ `
+  attribute float elevation;
+  void vertex() {
+    local = position;
+    height = elevation;
+    seen = (modelViewMatrix * vec4(position, 1.0)).xyz;
+    upward = normalize(mat3(modelViewMatrix) * normalize(origin + position));
+    facing = dot(normal, normal) > 0.5 ? normalize(mat3(modelViewMatrix) * normal) : upward;
+    sunlight = isHost ? sunlightAt(upward * (1.0 + max(elevation, 0.0) / radius)) : vec3(1.0);
+    vec3 scaled = seen / hostRadius;
+    throughAir(normalize(scaled), length(scaled), glow, clear);
+    // The full veil, seen from above, would wash out the land.
+    if (isHost) glow *= mix(1.0, 0.35, smoothstep(0.02, 0.5, -dot(normalize(scaled), upward)));
+    gl_Position = projectionMatrix * vec4(seen, 1.0);
+  }`;
+
+const FRAGMENT = /* glsl */ `
+  const mat3 TWIST = mat3(0.0, 1.6, 1.2, -1.6, 0.72, -0.96, -1.2, -0.96, 1.28);
+
+  float fractal(vec3 p, int octaves) {
+    float sum = 0.0, weight = 1.0;
+    for (int i = 0; i < octaves; i++, weight *= 0.56, p = TWIST * p * 1.1) sum += weight * noise(p);
+    return sum;
+  }
+
+  // Noise from 2 km down to 3 cm. Each octave fades as it gets finer than a pixel, so that none shimmers.
+  float grain(float pixel) {
+    float sum = 0.0, cell = 2048.0;
+    for (int i = 0; i < 9 && cell > pixel; i++, cell *= 0.25) {
+      sum += noise((local + grainOrigin) / cell + 0.37 * float(i)) * (1.0 - smoothstep(0.25 * cell, cell, pixel));
+    }
+    return sum;
+  }
+
+  float band(float off, float width, float pixel) {
+    return clamp((width - abs(off)) / pixel + 0.5, 0.0, min(1.0, 2.0 * width / pixel));
+  }
+
+  vec3 paved(vec3 ground, vec3 up, float rough, float pixel) {
+    vec3 off = local - padCentre;
+    if (dot(off, off) > 4.0 * padRadius * padRadius) return ground;
+    vec2 at = vec2(dot(off, padEast), dot(off, cross(padEast, up)));
+    vec2 joint = abs(fract(at / 6.0) - 0.5) * 6.0;
+    vec2 blur = fwidth(at) + 1e-4;
+    float reach = length(at), edge = fwidth(reach) + 1e-4;
+    vec3 slab = vec3(0.17, 0.17, 0.165) * (1.0 + 0.13 * rough + 0.25 * noise(vec3(floor(at / 6.0 + 0.5), 3.0)));
+    slab *= 1.0 - 0.5 * max(band(joint.x, 0.025, blur.x), band(joint.y, 0.025, blur.y));
+    slab *= 1.0 - 0.4 * smoothstep(15.0, 2.0, reach + 3.0 * rough);
+    float dashes = band(reach - 0.94 * padRadius, 0.35, edge) * step(0.0, sin(48.0 * atan(at.y, at.x)));
+    slab = mix(slab, vec3(0.6), 0.85 * dashes);
+    slab = mix(slab, vec3(0.62, 0.38, 0.03), 0.85 * band(reach - 0.45 * padRadius, 0.22, edge));
+    return mix(ground, slab, band(reach, padRadius, edge));
+  }
+
+  vec3 land(vec3 up, float broad, float rough, float level) {
+    float steep = 1.0 - dot(normalize(facing), normalize(upward));
+    if (surface == ${SURFACE.rock}) {
+      return mix(lowColour, highColour, smoothstep(-0.6, 0.6, level / relief + 0.8 * broad)) * (1.0 + 0.3 * rough);
+    }
+    float tropic = 1.0 - smoothstep(0.0, 0.3, abs(abs(up.y) - 0.38));
+    float dry = smoothstep(0.0, 1.0, 0.12 + 0.3 * tropic + 0.9 * level / relief + 0.55 * broad + 0.2 * rough);
+    vec3 colour = mix(lowColour, highColour, dry);
+    colour = mix(colour, vec3(0.17, 0.145, 0.12), smoothstep(0.03, 0.12, steep + 0.02 * rough));
+    colour = mix(vec3(0.42, 0.36, 0.24), colour, smoothstep(1.0, 5.0, level + 2.0 * rough));
+    return colour * (1.0 + 0.28 * rough);
+  }
+
+  vec4 fragment() {
+    if (surface == ${SURFACE.star}) return develop(clear * vec3(30.0, 22.0, 12.0) + glow);
+    vec3 up = normalize(origin + local), view = normalize(seen / radius), normal = normalize(facing);
+    float range = length(seen / radius) * radius, pixel = length(fwidth(local));
+    float afar = smoothstep(0.003, 0.04, range / radius);
+    vec3 colour;
+    float wet = 0.0;
+    if (surface == ${SURFACE.giant}) {
+      colour = mix(lowColour, highColour, smoothstep(-0.4, 0.3, fractal(vec3(1.5, 16.0, 1.5) * up + 0.25 * noise(up * 14.0), 4)));
+    } else {
+      float broad = fractal(up * 9.0, 6), rough = grain(pixel);
+      // From afar the survey is coarse, and noise stands in for the coasts that it cannot show.
+      float level = height + afar * 0.02 * relief * fractal(up * 70.0, 4);
+      colour = land(up, broad, rough, level);
+      if (surface == ${SURFACE.living}) {
+        wet = clamp(0.5 - level / (fwidth(level) + 1e-3), 0.0, 1.0);
+        colour = mix(colour, mix(vec3(0.004, 0.02, 0.065), vec3(0.015, 0.11, 0.14), exp(min(level, 0.0) / (25.0 + 200.0 * afar))), wet);
+        float ice = smoothstep(0.0, 0.03, pow(abs(up.y), 6.0) + 0.95 * max(level, 0.0) / relief + 0.15 * broad + 0.01 * rough - 0.7);
+        float cloud = afar > 0.0 ? afar * smoothstep(0.12, 0.62, fractal(up * vec3(6.0, 11.0, 6.0) + 0.9 * broad + 5.0, 7)) : 0.0;
+        colour = mix(colour, vec3(0.72), max(ice, 0.9 * cloud));
+        wet *= 1.0 - max(ice, cloud);
+      }
+      if (padRadius > 0.0) colour = paved(colour, up, rough, pixel);
+    }
+    float lit = max(dot(normal, ownSun), 0.0) * smoothstep(-0.05, 0.03, dot(upward, ownSun));
+    float open = 1.0;
+    if (range < 2000.0) {
+      lit *= unshadowed(seen, ownSun, 0.5);
+      open = 0.55 + 0.45 * unshadowed(seen, normalize(upward), 6.0);
+    }
+    vec3 skylight = airDepth.g > 0.0 && isHost ? airTint * 0.42 * smoothstep(-0.15, 0.35, dot(upward, ownSun)) : vec3(0.0);
+    vec3 light = colour * (SUNLIGHT * lit * sunlight + open * (skylight + mix(vec3(0.04, 0.05, 0.08), vec3(0.012, 0.016, 0.03), afar)));
+    float glint = pow(max(dot(reflect(view, normal), ownSun), 0.0), 90.0);
+    light += wet * (0.35 * glint * sunlight * step(1e-3, lit) + 0.6 * skylight * (1.0 - afar) * pow(1.0 + min(dot(view, normal), 0.0), 6.0));
+    return develop(light * clear + glow);
+  }`;
+
+export function groundMaterial(uniforms: ReturnType<typeof groundUniforms>): ShaderMaterial {
+  return material({ uniforms, declarations: DECLARATIONS, vertexShader: VERTEX, fragmentShader: FRAGMENT });
+}

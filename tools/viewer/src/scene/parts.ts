@@ -1,0 +1,127 @@
+// Builds a model out of coloured solids, as one geometry, and says how such a model is lit.
+import { fromEuler, multiply, ORIGIN, rotate, toMatrix, turn, ZERO, DEGREE } from 'epicycle-client';
+import type { Box, Pose, Vec3 } from 'epicycle-client';
+import { BoxGeometry, BufferGeometry, Color, Float32BufferAttribute, Matrix4, Vector3 } from 'three';
+import type { ShaderMaterial } from 'three';
+import { material } from './shading.js';
+
+export interface Finish {
+  colour: string;
+  /** It shines by itself. */
+  glows?: boolean;
+  /** Metres between the seams of its plates, if it has any. */
+  plates?: number;
+  /** It is lit by a cabin's lamps, whatever is outside. */
+  isIndoors?: boolean;
+}
+
+/** A finish, or a way to choose one from the centre and the normal of each face, in the model's axes. */
+export type Paint = Finish | ((centre: Vec3, normal: Vec3) => Finish);
+
+export const at = (position: Vec3, eulerDeg: Vec3 = ZERO): Pose => ({ ...ORIGIN, position, orientation: fromEuler(eulerDeg) });
+
+/** The pose of each of a box's copies. */
+export function posesOf({ position = ZERO, rotation_deg = ZERO, copies = 1, turn_deg = 360 / copies }: Box): Pose[] {
+  return Array.from({ length: copies }, (_, index) => {
+    const around = turn([0, index * turn_deg * DEGREE, 0]);
+    return { ...ORIGIN, position: rotate(around, position), orientation: multiply(around, fromEuler(rotation_deg)) };
+  });
+}
+
+export class Parts {
+  private readonly data = { position: [] as number[], normal: [] as number[], tint: [] as number[], finish: [] as number[], plate: [] as number[] };
+
+  /** `shift` is the box's place within a larger one, so that the seams of the two line up. */
+  box(pose: Pose, size: Vec3, paint: Paint, shift: Vec3 = ZERO): this {
+    return this.add(pose, new BoxGeometry(...size).translate(...shift), paint, 6);
+  }
+
+  /** A box whose corners are moved by `warp`, which is given each as three signs. */
+  wedge(warp: (x: number, y: number, z: number) => Vec3, paint: Finish): this {
+    const geometry = new BoxGeometry(2, 2, 2).toNonIndexed();
+    const corners = geometry.getAttribute('position');
+    for (let i = 0; i < corners.count; i++) corners.setXYZ(i, ...warp(corners.getX(i), corners.getY(i), corners.getZ(i)));
+    geometry.computeVertexNormals();
+    return this.add(ORIGIN, geometry, paint, 6);
+  }
+
+  /** `perFace` vertices in a row are painted alike. */
+  add(pose: Pose, shape: BufferGeometry, paint: Paint, perFace = Infinity): this {
+    const local = shape.index ? shape.toNonIndexed() : shape;
+    const placed = local.clone().applyMatrix4(new Matrix4().fromArray(toMatrix(pose)));
+    const { count } = local.getAttribute('position');
+    for (let first = 0; first < count; first += perFace) {
+      const vertices = Array.from({ length: Math.min(perFace, count) }, (_, index) => first + index);
+      const centre = vertices.reduce((sum, i) => sum.add(read(placed, 'position', i)), new Vector3()).divideScalar(vertices.length);
+      const finish = typeof paint === 'function' ? paint(centre.toArray(), read(placed, 'normal', first).toArray()) : paint;
+      const tint = new Color(finish.colour).toArray();
+      for (const index of vertices) {
+        this.data.position.push(...read(placed, 'position', index));
+        this.data.normal.push(...read(placed, 'normal', index));
+        this.data.tint.push(...tint);
+        this.data.finish.push(Number(finish.glows ?? false), Number(finish.isIndoors ?? false));
+        this.data.plate.push(...plateOf(read(local, 'position', index), read(local, 'normal', index), finish.plates));
+      }
+    }
+    return this;
+  }
+
+  geometry(): BufferGeometry {
+    const geometry = new BufferGeometry();
+    for (const [name, values] of Object.entries(this.data)) {
+      geometry.setAttribute(name, new Float32BufferAttribute(values, name === 'finish' || name === 'plate' ? 2 : 3));
+    }
+    return geometry;
+  }
+}
+
+function read(geometry: BufferGeometry, name: string, index: number): Vector3 {
+  return new Vector3().fromBufferAttribute(geometry.getAttribute(name), index);
+}
+
+/** A point's place on its face, in plates. Seams are at the halves, so zero has none. */
+function plateOf({ x, y, z }: Vector3, normal: Vector3, size?: number): [number, number] {
+  const [u, v] = Math.abs(normal.x) > 0.7 ? [z, y] : Math.abs(normal.y) > 0.7 ? [x, z] : [x, y];
+  return size ? [u / size, v / size] : [0, 0];
+}
+
+/** `isAboard` is for a whole model that is inside a cabin. */
+export function partsMaterial(isAboard: boolean): ShaderMaterial {
+  return material({
+    uniforms: { isAboard: { value: Number(isAboard) } },
+    declarations: 'varying vec3 colour, seen, facing, sunlight; varying vec2 seams, lighting; varying float lamp;',
+    vertexShader: /* glsl */ `
+      uniform float isAboard;
+      attribute vec3 tint;
+      attribute vec2 finish, plate;
+      void vertex() {
+        seen = (modelViewMatrix * vec4(position, 1.0)).xyz;
+        facing = mat3(modelViewMatrix) * normal;
+        sunlight = sunlightAt(seen / hostRadius - hostCentre);
+        colour = tint;
+        seams = plate;
+        lighting = vec2(finish.x, max(finish.y, isAboard));
+        lamp = 0.85 + dot(normal, vec3(0.07, 0.3, 0.14)) - 0.12 * abs(normal.x);
+        gl_Position = projectionMatrix * vec4(seen, 1.0);
+      }`,
+    fragmentShader: /* glsl */ `
+      vec3 outdoors(vec3 normal, vec3 view) {
+        float skyward = 0.5 - 0.5 * dot(normal, normalize(hostCentre));
+        float bounce = smoothstep(-0.1, 0.6, -dot(normalize(hostCentre), toSun)) / dot(hostCentre, hostCentre);
+        vec3 around = vec3(0.07, 0.08, 0.11) * (0.5 - dot(normal, view)) + 0.5 * daylight * skyward * airTint
+          + bounce * (1.0 - skyward) * vec3(0.26, 0.27, 0.25);
+        float sheen = 0.35 * pow(max(dot(reflect(view, normal), toSun), 0.0), 30.0);
+        return around + sunlight * (SUNLIGHT * 0.8 * max(dot(normal, toSun), 0.0) + sheen);
+      }
+
+      vec4 fragment() {
+        vec3 normal = normalize(facing), view = normalize(seen);
+        vec2 blur = fwidth(seams) + 1e-5, fromSeam = abs(fract(seams) - 0.5);
+        vec2 seam = clamp((0.007 - fromSeam) / blur + 0.5, vec2(0.0), min(vec2(1.0), 0.014 / blur));
+        float wear = 0.14 * noise(vec3(floor(seams + 0.5), 5.0)) - 0.07 * smoothstep(0.12, 0.0, min(fromSeam.x, fromSeam.y));
+        vec3 plated = colour * (1.0 - 0.55 * max(seam.x, seam.y)) * (1.0 + wear * smoothstep(0.5, 0.1, max(blur.x, blur.y)));
+        vec3 indoors = vec3(1.0, 0.97, 0.92) * lamp * (0.5 - 0.3 * dot(normal, view) + 0.35 * exp(-0.12 * length(seen)));
+        return develop(mix(plated * mix(outdoors(normal, view), indoors, lighting.y), 4.0 * colour, lighting.x));
+      }`,
+  });
+}

@@ -1,0 +1,63 @@
+// What is behind everything: the air's glow, the sun's glare, and stars, which are invented.
+import { AdditiveBlending, BufferGeometry, Float32BufferAttribute, Mesh, PlaneGeometry, Points } from 'three';
+import { material, randomNumbers } from './shading.js';
+
+const STAR_COUNT = 4000;
+
+export function skyMesh(): Mesh {
+  const sky = material({
+    depthTest: false,
+    depthWrite: false,
+    declarations: 'varying vec3 ray;',
+    vertexShader: /* glsl */ `
+      void vertex() {
+        ray = vec3(position.x / projectionMatrix[0][0], position.y / projectionMatrix[1][1], -1.0);
+        gl_Position = vec4(position.xy, 0.5, 1.0);
+      }`,
+    fragmentShader: /* glsl */ `
+      vec4 fragment() {
+        vec3 direction = normalize(ray), glow, clear;
+        throughAir(direction, 1e9, glow, clear);
+        float off = length(direction - toSun);
+        vec3 glare = vec3(1.0, 0.9, 0.75) * 2e-4 / (off * off + 2e-5) * exp(-6.0 * off);
+        return develop(glow + clear * (glare + vec3(0.0004, 0.0006, 0.0013)));
+      }`,
+  });
+  return Object.assign(new Mesh(new PlaneGeometry(2, 2), sky), { frustumCulled: false, renderOrder: -2 });
+}
+
+/** Half of them crowd toward one plane, as a galaxy's do. */
+function starGeometry(): BufferGeometry {
+  const random = randomNumbers(2000);
+  const [positions, colours]: [number[], number[]] = [[], []];
+  for (let index = 0; index < STAR_COUNT; index++) {
+    const height = (2 * random() - 1) * (index % 2 ? 1 : 0.3 * random());
+    const [angle, ring] = [2 * Math.PI * random(), Math.sqrt(1 - height * height)];
+    const [x, z] = [ring * Math.cos(angle), ring * Math.sin(angle)];
+    const [brightness, warmth] = [0.16 + 0.84 * random() ** 7, random()];
+    positions.push(0.5 * x - 0.866 * height, 0.866 * x + 0.5 * height, z);
+    colours.push(brightness * (0.75 + 0.25 * warmth), brightness * 0.88, brightness * (1 - 0.25 * warmth));
+  }
+  return new BufferGeometry()
+    .setAttribute('position', new Float32BufferAttribute(positions, 3))
+    .setAttribute('tint', new Float32BufferAttribute(colours, 3));
+}
+
+/** Its matrix turns them. They are drawn before all that is solid, and so need no depth. */
+export function starPoints(): Points {
+  const stars = material({
+    depthTest: false,
+    depthWrite: false,
+    blending: AdditiveBlending,
+    declarations: 'varying vec3 shine;',
+    vertexShader: /* glsl */ `
+      attribute vec3 tint;
+      void vertex() {
+        shine = tint * (1.0 - smoothstep(0.0, 0.08, daylight));
+        gl_Position = projectionMatrix * vec4(mat3(modelViewMatrix) * position, 1.0);
+        gl_PointSize = 2.5;
+      }`,
+    fragmentShader: 'vec4 fragment() { return vec4(shine * (1.0 - smoothstep(0.15, 0.6, length(gl_PointCoord - 0.5))), 1.0); }',
+  });
+  return Object.assign(new Points(starGeometry(), stars), { frustumCulled: false, renderOrder: -1, matrixAutoUpdate: false });
+}

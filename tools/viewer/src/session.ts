@@ -1,0 +1,120 @@
+// What the person at this page is looking at and commanding, which every other part reads.
+import { EpicycleError } from 'epicycle-client';
+import type { BodyDefinition, Client, EntityState, MethodName, Moment, Params, Result, WorldDefinition } from 'epicycle-client';
+import { helmOf, hullAround, isHull } from './whereabouts.js';
+
+const SNAPSHOT_RATE = 30;
+/** Two snapshots and a little. */
+const DELAY_MS = 80;
+
+export class Session {
+  view: 'person' | 'map' = 'map';
+  /** The entity that this account plays, if it has one. */
+  own?: string;
+  /** Whose eyes the first-person view has: one's own, or those of someone followed. */
+  eyes?: string;
+  /** The entity that the map's panels are about, and the entity or body's frame that its camera circles. */
+  selected?: string;
+  focus?: string;
+  onNotice: (text: string) => void = () => undefined;
+
+  private constructor(readonly client: Client, private readonly definition: WorldDefinition) {}
+
+  static async start(client: Client): Promise<Session> {
+    const session = new Session(client, await client.call('world.definition', {}));
+    session.own = client.welcome.entity;
+    // Only players are given an entity unasked. A world may have none to give, and then the map is all there is.
+    if (session.mayPlay) session.own ??= await session.spawn().catch(() => undefined);
+    await session.lookFrom(session.own);
+    client.on('reconnected', ({ entity }) => {
+      if (entity !== session.own && session.mayPlay) void session.attempt(session.lookFrom((session.own = entity)));
+    });
+    client.on('watch_ended', () => void session.attempt(session.lookFrom(undefined)));
+    client.on('input_failed', ({ message }) => session.onNotice(message));
+    return session;
+  }
+
+  get isReplay(): boolean {
+    return this.client.welcome.replay !== undefined;
+  }
+
+  get isAdmin(): boolean {
+    return this.client.welcome.role === 'admin';
+  }
+
+  get mayPlay(): boolean {
+    return !this.isReplay && this.client.welcome.role !== 'spectator';
+  }
+
+  /** Whether the keys move anything. */
+  get isPlaying(): boolean {
+    return this.mayPlay && this.view === 'person' && this.own !== undefined && this.eyes === this.own;
+  }
+
+  moment(): Moment {
+    return this.client.moment(DELAY_MS);
+  }
+
+  /** The entity that the readouts describe. */
+  subject(moment: Moment): EntityState | undefined {
+    return moment.entity((this.view === 'map' ? this.selected : this.eyes) ?? '');
+  }
+
+  /** The subject if it can fly, or else the hull that it is aboard. */
+  craft(moment: Moment): EntityState | undefined {
+    const subject = this.subject(moment);
+    return subject && (isHull(subject) ? subject : (hullAround(moment, subject) ?? subject));
+  }
+
+  mayCommand(moment: Moment, entity: EntityState): boolean {
+    const own = moment.entity(this.own ?? '');
+    const isPilot = own !== undefined && helmOf(moment, own) === entity;
+    return this.mayPlay && (this.isAdmin || isPilot || entity.facts.owner === this.client.welcome.account);
+  }
+
+  /** Undefined for a generated body, which no world file describes. */
+  bodyDefinition(frame: string): BodyDefinition | undefined {
+    const [, system, path] = /\/s:([^/]+)\/b:([\d.]+)$/.exec(frame) ?? [];
+    let parent: { bodies?: BodyDefinition[] } | undefined = this.definition.systems?.find(({ id }) => id === system);
+    for (const index of path?.split('.') ?? []) parent = parent?.bodies?.[Number(index)];
+    return parent as BodyDefinition | undefined;
+  }
+
+  /** Watches from an entity and takes its eyes or, given none, watches the first system on the map. */
+  async lookFrom(entity: string | undefined): Promise<void> {
+    const from = entity === undefined ? { frame: `s:${this.definition.systems?.[0]?.id ?? 'SOL'}` } : { entity };
+    await this.client.watch({ ...from, map: true, rate: SNAPSHOT_RATE });
+    this.eyes = entity;
+    this.selected = entity ?? this.selected;
+    this.view = entity === undefined ? 'map' : 'person';
+  }
+
+  async respawn(): Promise<void> {
+    this.own = await this.spawn();
+    await this.lookFrom(this.own);
+  }
+
+  /** A call that the person asked for, so that they are shown why it failed. */
+  ask<Name extends MethodName>(method: Name, params: Params<Name>): Promise<Result<Name> | undefined> {
+    return this.attempt(this.client.call(method, params));
+  }
+
+  /** A call that the viewer makes by itself and will make again, so that a refusal needs no telling. */
+  poll<Name extends MethodName>(method: Name, params: Params<Name>): Promise<Result<Name> | undefined> {
+    return this.client.call(method, params).catch(() => undefined);
+  }
+
+  async attempt<Value>(work: Promise<Value>): Promise<Value | undefined> {
+    try {
+      return await work;
+    } catch (error) {
+      if (!(error instanceof EpicycleError)) throw error;
+      this.onNotice(error.message);
+      return undefined;
+    }
+  }
+
+  private async spawn(): Promise<string> {
+    return (await this.client.call('player.spawn', { account: this.client.welcome.account })).id;
+  }
+}
