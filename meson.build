@@ -31,6 +31,7 @@ if parts == 'client'
   subdir_done()
 endif
 subdir('migrations')
+subdir('tools/viewer')
 subdir('server')
 
 epicycle = executable('epicycle', cli_sources, dependencies: server, install: true)

@@ -86,5 +86,5 @@ cli_sources = files(
 )
 
 server_needs = [proto, dependency('sqlite3', version: '>= 3.37'), dependency('libuv'), dependency('libzstd'), dependency('libwebsockets')]
-server_library = static_library('epicycle-server', server_sources, migrations, dependencies: server_needs)
+server_library = static_library('epicycle-server', server_sources, migrations, viewer_files, dependencies: server_needs)
 server = declare_dependency(link_with: server_library, dependencies: server_needs)

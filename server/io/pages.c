@@ -1,5 +1,6 @@
 #include "server/io/pages.h"
 
+#include "proto/worlds/bundled.h"
 #include "sim/base/text.h"
 
 #include <sodium.h>
@@ -8,15 +9,18 @@
 
 const char ep_content_policy[] = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'";
 
-static const char HTML[] = "text/html; charset=utf-8";
 static const char PLAIN[] = "text/plain; charset=utf-8";
 
+/// tools/viewer/bundle writes this. A build without the viewer has only an index, which says so.
+extern const ep_embedded ep_viewer_files[];
+
 static const struct {
-    const char *path, *type, *body;
+    const char *path, *type, *name;
 } FILES[] = {
-    {"/", HTML,
-     "<!doctype html><title>Epicycle</title><p>This is an Epicycle server, built without its viewer. "
-     "It speaks JSON-RPC over TCP on this port, and over WebSocket at /ws.\n"},
+    {"/", "text/html; charset=utf-8", "index"},
+    {"/viewer.js", "text/javascript; charset=utf-8", "viewer"},
+    {"/style.css", "text/css; charset=utf-8", "style"},
+    {"/icon.svg", "image/svg+xml", "icon"},
 };
 
 static ep_page message_page(unsigned status, const char *message)
@@ -72,8 +76,9 @@ ep_page ep_page_at(const ep_adapter *adapter, const char *path, const char *auth
         return metrics_page(adapter, authorization);
     }
     for (size_t i = 0; i < EP_COUNT(FILES); i++) {
-        if (strcmp(path, FILES[i].path) == 0) {
-            return (ep_page){200, FILES[i].type, FILES[i].body};
+        const ep_embedded *file = ep_embedded_named(ep_viewer_files, FILES[i].name);
+        if (file != NULL && strcmp(path, FILES[i].path) == 0) {
+            return (ep_page){200, FILES[i].type, file->text};
         }
     }
     return message_page(404, "no such page");

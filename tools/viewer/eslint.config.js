@@ -1,0 +1,23 @@
+// For the client package and the viewer alike. tools/check-web runs it from the repository's root.
+import js from '@eslint/js';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+const MARKUP = ['innerHTML', 'outerHTML', 'insertAdjacentHTML', 'setHTMLUnsafe', 'createContextualFragment', 'srcdoc'];
+
+export default [
+  js.configs.recommended,
+  {
+    rules: {
+      'eqeqeq': 'error',
+      'max-len': ['error', { code: 120 }],
+      'no-restricted-properties': [
+        'error',
+        ...MARKUP.map((property) => ({ property, message: "Players' text must never be parsed as markup." })),
+      ],
+    },
+  },
+  ...typescript.configs.recommendedTypeChecked.map((config) => ({ ...config, files: ['**/*.ts'] })),
+  { files: ['**/*.ts'], languageOptions: { parserOptions: { projectService: true } } },
+  { files: ['**/*.js'], languageOptions: { globals: globals.node } },
+];
