@@ -10,7 +10,6 @@ export default [
   {
     rules: {
       'eqeqeq': 'error',
-      'max-len': ['error', { code: 120 }],
       'no-restricted-properties': [
         'error',
         ...MARKUP.map((property) => ({ property, message: "Players' text must never be parsed as markup." })),

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
-const PROGRAM = process.env.EPICYCLE ?? fileURLToPath(new URL('../../../build/epicycle', import.meta.url));
+export const PROGRAM = process.env.EPICYCLE ?? fileURLToPath(new URL('../../../build/epicycle', import.meta.url));
 
 /** Resolves with the first truthy answer of `ask`. The limit is there to end a failure, not to judge speed. */
 export async function until(what, ask, limitMs = 60000) {

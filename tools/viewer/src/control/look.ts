@@ -9,6 +9,7 @@ const UP: Vec3 = [0, 1, 0];
 /** Heights of the eyes over a character's centre, as shares of its height. */
 const EYES = { standing: 0.4, seated: 0.22 };
 const SETTLE_MS = 120;
+const CHASE_DIP_DEG = 12;
 
 /** The least turn that takes +Y to `up`. */
 function tiltTo([x, y, z]: Vec3): Quat {
@@ -73,8 +74,9 @@ export class Look {
     const subject = helmOf(moment, entity) ?? entity;
     const centre = moment.reframe(subject, entity.frame) ?? entity.pose;
     const back = length(subject.class?.size ?? UP) * this.chaseDistance * 0.7;
-    const position = add(centre.position, rotate(orientation, [0, 0.2 * back, back]));
-    return { frame: entity.frame, pose: { ...ORIGIN, position, orientation } };
+    const raised = multiply(orientation, fromEuler([-CHASE_DIP_DEG, 0, 0]));
+    const position = add(centre.position, rotate(raised, [0, 0, back]));
+    return { frame: entity.frame, pose: { ...ORIGIN, position, orientation: raised } };
   }
 
   private rebase(base: Quat, view: Quat, facesAhead: boolean): void {

@@ -1,12 +1,19 @@
 // The map's camera, which circles an entity or a body.
 import { add, clamp, DEGREE, fromEuler, length, ORIGIN, rotate, unit } from 'epicycle-client';
 import type { EntityState, Moment, Place, Vec3 } from 'epicycle-client';
+import { Conic } from '../conic.js';
 import type { Session } from '../session.js';
 import { bodiesOf, centreOf, originOf, outermost } from '../whereabouts.js';
 
 /** Metres: past the farthest planets of any system. */
 const FARTHEST = 1e14;
 const EASE_MS = 110;
+/** Where a system is seen from when it has no entity to show. */
+const OVERVIEW: Vec3 = [0, 2e11, 3e11];
+
+function sunward(moment: Moment, frame: string): Vec3 {
+  return moment.reframe(originOf(moment.chain(frame)[1] ?? frame), frame)?.position ?? OVERVIEW;
+}
 
 export class MapCamera {
   private yaw = 0;
@@ -33,13 +40,16 @@ export class MapCamera {
     this.wanted = distance ?? this.sizeOf(moment) * (moment.entity(focus) ? 1.8 : 4.5);
   }
 
-  /** Shows the body that an entity is at, from above that entity. */
+  /** Shows the body that an entity is at: from above that entity, or if it coasts, with its whole orbit in view. */
   survey(moment: Moment, entity: EntityState | undefined): void {
     const body = entity ? centreOf(moment, entity.frame) : bodiesOf(moment)[0];
     if (!body) return;
-    const position = (entity && moment.reframe(entity, body.id)?.position) ?? [0, 5e11, 1e12];
-    this.visit(moment, body.id, Math.max(4 * (body.radius ?? 0), 2.5 * length(position)));
-    this.lookFrom(position);
+    const { position, velocity } = (entity && moment.reframe(entity, body.id)) ?? { ...ORIGIN, position: OVERVIEW };
+    const conic = entity?.motion === 'coasting' && body.gm ? new Conic(position, velocity, body.gm) : undefined;
+    const reach = Math.max(length(position), Math.min(conic?.apoapsis ?? 0, body.sphere ?? 0));
+    this.visit(moment, body.id, Math.max(3.2 * (body.radius ?? 0), 2.4 * reach));
+    this.lookFrom(conic ? sunward(moment, body.id) : position);
+    if (conic) this.pitch = conic.inclinationDeg < 45 && conic.eccentricity > 0.3 ? -70 : -30;
     this.distance = this.wanted;
     this.axes = body.id;
   }
@@ -60,8 +70,7 @@ export class MapCamera {
   }
 
   private faceSunlitSide(moment: Moment, { frame }: Place): void {
-    const star = moment.reframe(originOf(moment.chain(frame)[1] ?? frame), frame);
-    if (star && length(star.position) > 0) this.lookFrom(star.position);
+    this.lookFrom(sunward(moment, frame));
     [this.yaw, this.pitch, this.axes] = [this.yaw + 35, -22, frame];
   }
 

@@ -64,7 +64,9 @@ export class Chart {
     const inertial = this.moment.chain(entity.frame).filter((frame) => /^[bs]:/.test(frame)).at(-1) ?? entity.frame;
     const pose = this.moment.reframe(entity, inertial);
     if (colour !== SELECTED && pose && this.isLost({ frame: inertial, pose })) return;
-    this.mark(this.seen(entity)?.position, { key: id, text: entityName(entity.facts), kind: 'entity', colour, pick: () => this.pick(id) });
+    const point = this.seen(entity)?.position;
+    if (point && this.pen.pixelsAcross(length(entity.class?.size ?? [0, 0, 0]), point) > 120) return;
+    this.mark(point, { key: id, text: entityName(entity.facts), kind: 'entity', colour, pick: () => this.pick(id) });
   }
 
   private drawBody(body: ReplicaFrame): void {
@@ -73,6 +75,8 @@ export class Chart {
     const colour = paletteOf(body).mark;
     if (!centre || !place || (body.kind === 'body' && this.isLost(place))) return;
     const pixels = this.pen.pixelsAcross(body.radius ?? 0, centre);
+    // Planets far beyond what the view is about would only be clutter, unless they can be seen.
+    if (body.kind === 'body' && pixels < 1 && length(centre) > 40 * length(this.camera.pose.position)) return;
     if (body.kind === 'body') {
       // An orbit far larger than the view is only a stray line across it.
       const scale = length(place.pose.position) / Math.max(length(this.camera.pose.position), 1);

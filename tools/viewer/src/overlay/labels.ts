@@ -19,8 +19,15 @@ const LETTER = 6.5;
 
 const widthOf = ({ text, note = '' }: Label) => 16 + LETTER * Math.min(text.length + note.length, 48);
 
-function collide(a: Label, b: Label): boolean {
-  return Math.abs(a.at[1] - b.at[1]) < LINE && a.at[0] < b.at[0] + widthOf(b) && b.at[0] < a.at[0] + widthOf(a);
+/** A flipped label is to the left of its point. */
+type Placed = Label & { isFlipped: boolean };
+
+const leftOf = (label: Placed) => label.at[0] - (label.isFlipped ? widthOf(label) : 0);
+
+function collide(a: Placed, b: Placed): boolean {
+  const [first, second] = leftOf(a) < leftOf(b) ? [a, b] : [b, a];
+  const isLevel = Math.abs(a.at[1] - b.at[1]) < LINE;
+  return isLevel && (leftOf(second) < leftOf(first) + widthOf(first) || Math.abs(a.at[0] - b.at[0]) < LINE / 2);
 }
 
 export class Labels {
@@ -29,8 +36,12 @@ export class Labels {
   constructor(private readonly layer: HTMLElement) {}
 
   show(labels: Label[]): void {
-    const kept: Label[] = [];
-    for (const label of labels) if (kept.length < MAX_LABELS && !kept.some((other) => collide(label, other))) kept.push(label);
+    const kept: Placed[] = [];
+    for (const label of labels) {
+      const ways = (label.kind === 'person' ? [false] : [false, true]).map((isFlipped) => ({ ...label, isFlipped }));
+      const free = kept.length < MAX_LABELS && ways.find((way) => !kept.some((other) => collide(way, other)));
+      if (free) kept.push(free);
+    }
     for (const [key, { node }] of this.shown) {
       if (kept.some((label) => label.key === key)) continue;
       node.remove();
@@ -39,7 +50,7 @@ export class Labels {
     for (const label of kept) this.place(label);
   }
 
-  private place({ key, text, note, kind, colour, at: [x, y], pick }: Label): void {
+  private place({ key, text, note, kind, colour, at: [x, y], pick, isFlipped }: Placed): void {
     let parts = this.shown.get(key);
     if (!parts) {
       const [name, aside] = [element('b'), element('span')];
@@ -48,7 +59,7 @@ export class Labels {
     }
     setText(parts.name, text);
     setText(parts.note, note ?? '');
-    parts.node.className = `label ${kind}${pick ? ' pickable' : ''}`;
+    parts.node.className = `label ${kind}${pick ? ' pickable' : ''}${isFlipped ? ' flipped' : ''}`;
     parts.node.onclick = pick ?? null;
     parts.node.style.color = colour;
     parts.node.style.transform = `translate(${x.toFixed(1)}px, ${y.toFixed(1)}px)`;

@@ -27,7 +27,7 @@ function aboard(moment: Moment, own: EntityState, hull: EntityState, pace: strin
     const next = hull.class?.interior?.seats?.some(({ pilot }) => pilot) ? "Walk to the pilot's seat at the front, and press F." : 'M opens the map.';
     return ['You have changed frames', `Nothing moved, but your position now counts from the ${name}. Wherever it goes, you go.`, next];
   }
-  const meaning = `The ${name} is in the frame of ${frameName(moment.replica, hull.frame)}, at ${speedIn(moment, hull, hull.frame)}. You are still in its cabin, at ${speedIn(moment, own, own.frame)}.`;
+  const meaning = `The ${name} is in the frame of ${frameName(moment.replica, hull.frame)}, at ${speedIn(moment, hull, hull.frame)}. In its cabin you move at ${speedIn(moment, own, own.frame)}.`;
   if (isPilot) return ['The ship moves, and your frame with it', meaning, 'Press F to stand up and walk about in flight, or M for the map.'];
   return ['A cabin is a world of its own', `${meaning} Together you make ${pace}.`, 'G works a door, if you want to step outside.'];
 }

@@ -12,7 +12,7 @@ const LOOK: Hint = ['Mouse', 'Look'];
 const HINTS: Record<Gait | 'map', Hint[]> = {
   walking: [['W A S D', 'Walk'], LOOK, ['Shift', 'Run'], ['Space', 'Jump']],
   floating: [['W A S D', 'Jetpack'], ['Space C', 'Up, down'], LOOK],
-  piloting: [['Space C', 'Up, down'], ['W S', 'Thrust'], ['A D', 'Yaw'], ['↑ ↓', 'Pitch'], ['Q E', 'Roll'], ['← →', 'Slide'], ['Shift', 'Full'], LOOK],
+  piloting: [['Space C', 'Up, down'], ['W S', 'Thrust'], ['A D', 'Yaw'], ['↑ ↓', 'Pitch'], ['Q E', 'Roll'], ['← →', 'Slide'], ['Shift', 'Full']],
   riding: [LOOK],
   map: [['Drag', 'Turn'], ['Wheel', 'Zoom'], ['Click', 'Go to a name']],
 };

@@ -13,6 +13,7 @@ function describe(replica: Replica, event: WorldEvent): string {
     return facts ? entityName(facts) : id && `entity ${id}`;
   };
   const who = event.account ?? name(event.entity) ?? event.method;
+  if (event.event === 'teleported') return `${who} teleported to ${frameName(replica, event.to ?? '')}`;
   if (event.from && event.to) return `${who}: ${frameName(replica, event.from)} → ${frameName(replica, event.to)}`;
   const details = [
     name(event.other),

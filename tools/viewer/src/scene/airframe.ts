@@ -30,7 +30,7 @@ function addEngines(parts: Parts, hull: ClassRecord): void {
     drum(0.3 * long, 1.02, 1.02, 0.5 * radius, PAINT.accent);
     drum(long / 2 + 0.45 * radius, 0.6, 0.95, 0.9 * radius, PAINT.dark);
     drum(long / 2 + 0.9 * radius, 0.68, 0.68, 0.02 * radius, PAINT.metal);
-    drum(long / 2 + 0.91 * radius, 0.55, 0.55, 0.02 * radius, { colour: '#17506e', glows: true });
+    drum(long / 2 + 0.91 * radius, 0.55, 0.55, 0.02 * radius, { colour: '#0c2a3c', glows: true });
   }
 }
 

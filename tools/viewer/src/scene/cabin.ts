@@ -1,5 +1,5 @@
 // Draws an interior from its colliders, doors and seats. Windows and lamps are the viewer's own: every wall is solid.
-import { combine, conjugate, dot, multiply, ORIGIN, rotate, scale, subtract, toLocal, toParent, turn, unit, ZERO } from 'epicycle-client';
+import { add, combine, conjugate, dot, multiply, ORIGIN, rotate, scale, subtract, toLocal, toParent, turn, unit, ZERO } from 'epicycle-client';
 import type { Box, ClassRecord, Interior, Pose, Seat, Vec3 } from 'epicycle-client';
 import { at, posesOf } from './parts.js';
 import type { Finish, Paint, Parts } from './parts.js';
@@ -37,7 +37,9 @@ export class Cabin {
   }
 
   furnish(): void {
-    for (const box of this.interior.colliders) for (const pose of posesOf(box)) this.addCollider(this.upright({ pose, size: box.size }));
+    const slabs = this.interior.colliders.flatMap((box) => posesOf(box).map((pose) => ({ pose, size: box.size })));
+    // Colliders overlap at their edges. A few millimetres, different for each, keep their faces from flickering.
+    slabs.forEach(({ pose, size }, index) => this.addCollider(this.upright({ pose, size: add(size, scale([1, 1, 1], 0.002 * (index % 11))) })));
     for (const seat of this.interior.seats ?? []) this.addSeat(seat);
   }
 
@@ -82,11 +84,11 @@ export class Cabin {
 
   private addCollider(slab: Slab): void {
     const [width, height, depth] = slab.size;
-    const isWall = depth < Math.min(width, height) && depth <= 1;
+    const isWall = depth < Math.min(width, height) && depth <= 1.1;
     if (!this.holds(slab.pose.position, 2)) this.parts.box(slab.pose, slab.size, isWall ? PAINT.cells : PAINT.skin);
-    else if (isWall && width >= 3.5 && height > 3.7) this.addWall(slab);
+    else if (isWall && width >= 2 && height > 3.7) this.addWall(slab);
     else this.parts.box(slab.pose, slab.size, this.paint);
-    if (height <= 1 && Math.min(width, depth) >= 3) this.addLamps(slab);
+    if (height <= 1.1 && Math.min(width, depth) >= 3) this.addLamps(slab);
   }
 
   private isBeforePilot({ pose, size }: Slab): boolean {
@@ -97,7 +99,7 @@ export class Cabin {
     });
   }
 
-  /** A row of windows between posts, and a tall one for a pilot. */
+  /** A row of windows between posts, where there is room, and a tall one for a pilot. */
   private addWall(slab: Slab): void {
     const { pose, size: [width, height, depth] } = slab;
     const isScreen = this.isBeforePilot(slab);
@@ -105,11 +107,12 @@ export class Cabin {
     const piece = (x: number, wide: number, from: number, to: number, paint: Paint = this.paint, proud = 0) =>
       this.parts.box(pose, [wide, to - from, depth + proud], paint, [x, (from + to - height) / 2, 0]);
     const trim = (finish: Finish): Paint => (centre, normal) => ({ ...finish, isIndoors: this.faces(centre, normal) });
+    if (!isScreen) piece(0, width - 0.02, LINTEL + 0.35, LINTEL + 0.6, trim(PAINT.accent), 0.04);
+    if (width < 3.5) return void piece(0, width, 0, height);
     piece(0, width, 0, sill);
     piece(0, width, lintel, height);
     piece(0, width - 0.02, sill - 0.07, sill + 0.02, trim(PAINT.dark), 0.06);
     piece(0, width - 0.02, lintel - 0.02, lintel + 0.07, trim(PAINT.dark), 0.06);
-    if (!isScreen) piece(0, width - 0.02, lintel + 0.35, lintel + 0.6, trim(PAINT.accent), 0.02);
     const panes = isScreen ? 3 : Math.max(1, Math.round(width / 3));
     for (let index = 0; index <= panes; index++) {
       const x = isScreen && index % panes ? (index - 1.5) * 0.56 * width : (index / panes - 0.5) * (width - post);

@@ -45,6 +45,8 @@ const VERTEX = /* glsl */ `
     sunlight = isHost ? sunlightAt(upward * (1.0 + max(elevation, 0.0) / radius)) : vec3(1.0);
     vec3 scaled = seen / hostRadius;
     throughAir(normalize(scaled), length(scaled), glow, clear);
+    // Air in front of the night side must not redden what little shows of it.
+    if (isHost) clear = mix(vec3(clear.g), clear, 0.5);
     // The full veil, seen from above, would wash out the land.
     if (isHost) glow *= mix(1.0, 0.35, smoothstep(0.02, 0.5, -dot(normalize(scaled), upward)));
     gl_Position = projectionMatrix * vec4(seen, 1.0);
@@ -94,11 +96,16 @@ const FRAGMENT = /* glsl */ `
       return mix(lowColour, highColour, smoothstep(-0.6, 0.6, level / relief + 0.8 * broad)) * (1.0 + 0.3 * rough);
     }
     float tropic = 1.0 - smoothstep(0.0, 0.3, abs(abs(up.y) - 0.38));
-    float dry = smoothstep(0.0, 1.0, 0.12 + 0.3 * tropic + 0.9 * level / relief + 0.55 * broad + 0.2 * rough);
+    float dry = smoothstep(0.0, 1.0, 0.05 + 0.25 * tropic + 0.6 * level / relief + 0.6 * broad + 0.2 * rough);
     vec3 colour = mix(lowColour, highColour, dry);
     colour = mix(colour, vec3(0.17, 0.145, 0.12), smoothstep(0.03, 0.12, steep + 0.02 * rough));
     colour = mix(vec3(0.42, 0.36, 0.24), colour, smoothstep(1.0, 5.0, level + 2.0 * rough));
     return colour * (1.0 + 0.28 * rough);
+  }
+
+  float cloudAt(vec3 up, float swirl) {
+    float banks = fractal(up * vec3(4.0, 8.0, 4.0) + 0.6 * swirl + 5.0, 6);
+    return smoothstep(0.08, 0.6, banks + 0.22 * fractal(up * 150.0, 4) * smoothstep(6e-3, 1e-3, length(fwidth(up))));
   }
 
   vec4 fragment() {
@@ -119,7 +126,7 @@ const FRAGMENT = /* glsl */ `
         wet = clamp(0.5 - level / (fwidth(level) + 1e-3), 0.0, 1.0);
         colour = mix(colour, mix(vec3(0.004, 0.02, 0.065), vec3(0.015, 0.11, 0.14), exp(min(level, 0.0) / (25.0 + 200.0 * afar))), wet);
         float ice = smoothstep(0.0, 0.03, pow(abs(up.y), 6.0) + 0.95 * max(level, 0.0) / relief + 0.15 * broad + 0.01 * rough - 0.7);
-        float cloud = afar > 0.0 ? afar * smoothstep(0.12, 0.62, fractal(up * vec3(6.0, 11.0, 6.0) + 0.9 * broad + 5.0, 7)) : 0.0;
+        float cloud = afar > 0.0 ? afar * cloudAt(up, broad) : 0.0;
         colour = mix(colour, vec3(0.72), max(ice, 0.9 * cloud));
         wet *= 1.0 - max(ice, cloud);
       }
@@ -132,9 +139,9 @@ const FRAGMENT = /* glsl */ `
       open = 0.55 + 0.45 * unshadowed(seen, normalize(upward), 6.0);
     }
     vec3 skylight = airDepth.g > 0.0 && isHost ? airTint * 0.42 * smoothstep(-0.15, 0.35, dot(upward, ownSun)) : vec3(0.0);
-    vec3 light = colour * (SUNLIGHT * lit * sunlight + open * (skylight + mix(vec3(0.04, 0.05, 0.08), vec3(0.012, 0.016, 0.03), afar)));
+    vec3 light = colour * (SUNLIGHT * lit * sunlight + open * (skylight + mix(vec3(0.04, 0.05, 0.08), vec3(0.012, 0.02, 0.05), afar)));
     float glint = pow(max(dot(reflect(view, normal), ownSun), 0.0), 90.0);
-    light += wet * (0.35 * glint * sunlight * step(1e-3, lit) + 0.6 * skylight * (1.0 - afar) * pow(1.0 + min(dot(view, normal), 0.0), 6.0));
+    light += wet * (0.18 * glint * sunlight * step(1e-3, lit) + 0.6 * skylight * (1.0 - afar) * pow(1.0 + min(dot(view, normal), 0.0), 6.0));
     return develop(light * clear + glow);
   }`;
 

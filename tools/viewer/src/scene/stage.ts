@@ -25,23 +25,23 @@ export class Stage {
   private readonly stars = starPoints();
   private readonly fleet = new Fleet();
   private readonly globes = new Map<string, Globe>();
-  private isAsking = false;
+  private sightings: Sighting[] = [];
 
   constructor(private readonly session: Session, private readonly display: Display) {
     this.scene.add(skyMesh(), this.stars, this.fleet.root);
+    this.improve();
   }
 
   draw(moment: Moment, camera: Place, now: number, craft?: EntityRecord): void {
     const system = moment.fromCamera(camera, originOf(moment.chain(camera.frame)[1] ?? ''));
     if (!system) return;
-    const sightings = this.sight(moment, camera);
+    const sightings = (this.sightings = this.sight(moment, camera));
     const host = nearest(sightings.filter(({ seen }) => length(seen.position) !== length(system.position)), radiiAway);
     light(unit(system.position), host);
     for (const { globe, seen } of sightings) globe.update(moment, seen, system.position, globe === host?.globe, now);
     this.stars.matrix.fromArray(toMatrix({ ...system, position: [0, 0, 0] }));
     this.fleet.update(moment, camera, craft);
     this.display.draw(this.scene);
-    this.improve(moment, sightings);
   }
 
   /** The largest in view first. */
@@ -58,14 +58,14 @@ export class Stage {
     return all.sort((a, b) => radiiAway(a) - radiiAway(b));
   }
 
-  /** One request at a time. One that fails is simply made again. */
-  private improve(moment: Moment, sightings: Sighting[]): void {
-    if (this.isAsking) return;
+  /** Asks for terrain for as long as the page lives, one request at a time. One that fails is simply made again. */
+  private improve(): void {
+    const moment = this.session.moment();
     let work: Promise<unknown> | undefined;
-    for (const { globe } of sightings) work ??= globe.improve(moment);
-    this.isAsking = this.isLoading = work !== undefined;
-    const rest = (ms: number) => () => setTimeout(() => (this.isAsking = false), ms);
-    void work?.then(rest(REST_MS), rest(10 * REST_MS));
+    for (const { globe } of this.sightings) work ??= globe.improve(moment);
+    this.isLoading = work !== undefined || this.sightings.length === 0;
+    const rest = (ms: number) => () => setTimeout(() => this.improve(), ms);
+    void Promise.resolve(work).then(rest(REST_MS), rest(10 * REST_MS));
   }
 }
 
