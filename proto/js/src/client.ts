@@ -190,7 +190,10 @@ export class Client extends Emitter<ClientEvents> {
       this.state = 'connected';
       this.emit('reconnected', this.welcome);
     };
-    const attempt = () => void this.open().then((link) => this.restore(link)).then(succeed, fail);
+    const attempt = () =>
+      void this.open()
+        .then((link) => this.restore(link))
+        .then(succeed, fail);
     this.retry = setTimeout(attempt, ms * (0.5 + Math.random()));
   }
 
@@ -224,9 +227,11 @@ export class Client extends Emitter<ClientEvents> {
   private hear(method: string, params: unknown): void {
     if (method.startsWith('replica.')) this.replica.takeNotice(method, params);
     else if (method === 'binary_snapshot') this.takePacket((params as { data: string }).data);
-    else if (method === 'kicked') this.finish(new EpicycleError('kicked', (params as { reason?: string }).reason ?? ''));
+    else if (method === 'kicked')
+      this.finish(new EpicycleError('kicked', (params as { reason?: string }).reason ?? ''));
     else if (method === 'watch_ended') this.forgetWatch((params as { watch: string }).watch);
-    else if (method === 'event' && this.subscribedAfter !== undefined) this.subscribedAfter = (params as WorldEvent).seq;
+    else if (method === 'event' && this.subscribedAfter !== undefined)
+      this.subscribedAfter = (params as WorldEvent).seq;
     if (FORWARDED.has(method)) this.emit(method as keyof ClientEvents, params as never);
   }
 

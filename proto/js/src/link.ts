@@ -14,7 +14,11 @@ export type SocketClass = new (url: string) => Socket;
 export class EpicycleError extends Error {
   override readonly name = 'EpicycleError';
 
-  constructor(readonly reason: string, message: string, readonly path?: string) {
+  constructor(
+    readonly reason: string,
+    message: string,
+    readonly path?: string,
+  ) {
     super(message);
   }
 }
@@ -40,7 +44,10 @@ export class Link {
   private lastId = 0;
   private state: 'opening' | 'open' | 'closed' = 'opening';
 
-  constructor(private readonly socket: Socket, private readonly listener: LinkListener) {
+  constructor(
+    private readonly socket: Socket,
+    private readonly listener: LinkListener,
+  ) {
     const lose = () => this.close(new EpicycleError('disconnected', 'there is no connection to the server'));
     socket.addEventListener('close', lose);
     socket.addEventListener('error', lose);

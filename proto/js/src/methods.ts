@@ -1,7 +1,17 @@
 // The params and the result of every method.
 import type { Quat, Vec3 } from './math.js';
 import type {
-  ClassRecord, Controls, DeltaV, EntityRecord, FrameRecord, Maneuver, Point, Role, Segment, Trigger, Welcome,
+  ClassRecord,
+  Controls,
+  DeltaV,
+  EntityRecord,
+  FrameRecord,
+  Maneuver,
+  Point,
+  Role,
+  Segment,
+  Trigger,
+  Welcome,
   WorldDefinition,
 } from './records.js';
 
@@ -20,9 +30,20 @@ export interface Placement {
   frame?: string;
   position?: Vec3;
   velocity?: Vec3;
-  orbit?: Partial<Record<
-    | 'semi_major_axis' | 'periapsis' | 'altitude' | 'eccentricity' | 'inclination_deg' | 'ascending_node_deg'
-    | 'periapsis_argument_deg' | 'true_anomaly_deg' | 'mean_anomaly_deg', number | null>>;
+  orbit?: Partial<
+    Record<
+      | 'semi_major_axis'
+      | 'periapsis'
+      | 'altitude'
+      | 'eccentricity'
+      | 'inclination_deg'
+      | 'ascending_node_deg'
+      | 'periapsis_argument_deg'
+      | 'true_anomaly_deg'
+      | 'mean_anomaly_deg',
+      number | null
+    >
+  >;
   surface?: Spot & { pad?: string; yaw_deg?: number };
   orientation?: Quat;
   rotation_deg?: Vec3;
@@ -82,7 +103,9 @@ export interface Methods {
   'maneuver.add': Command<Burn, Made>;
   'maneuver.edit': Command<On<Made & Partial<Burn>>>;
   'maneuver.cancel': Command<On<{ id?: string }>>;
-  'character.control': Command<On<{ move?: Vec3; run?: boolean; jump?: boolean; yaw_deg?: number; pitch_deg?: number }>>;
+  'character.control': Command<
+    On<{ move?: Vec3; run?: boolean; jump?: boolean; yaw_deg?: number; pitch_deg?: number }>
+  >;
   'character.sit': Command<On<{ seat?: string }>>;
   'character.stand': Command<On>;
   'character.pick_up': Command<On<{ prop: string }>>;
@@ -94,33 +117,50 @@ export interface Methods {
   'player.spawn': Command<Account, Made>;
   'player.join': Command<Account>;
   'player.leave': Command<Account & { forget?: boolean }>;
-  'batch': Command<{ commands: { method: string; params: unknown }[] }, { ids: (string | null)[] }>;
+  batch: Command<{ commands: { method: string; params: unknown }[] }, { ids: (string | null)[] }>;
 
-  'hello': Method<{ protocol: 1; token?: string }, Welcome>;
-  'watch': Method<Watch, Made>;
-  'unwatch': Method<{ id?: string; entity?: string; frame?: string }>;
-  'report': Method<{ data: string }>;
-  'world.get': Method<Nothing, { tick: number; time: number; hash: string; warp: number; stats: Record<string, number> }>;
+  hello: Method<{ protocol: 1; token?: string }, Welcome>;
+  watch: Method<Watch, Made>;
+  unwatch: Method<{ id?: string; entity?: string; frame?: string }>;
+  report: Method<{ data: string }>;
+  'world.get': Method<
+    Nothing,
+    { tick: number; time: number; hash: string; warp: number; stats: Record<string, number> }
+  >;
   'world.definition': Method<Nothing, WorldDefinition>;
   'entity.get': Method<On<{ frame?: string }>, EntityRecord>;
   'entity.list': Method<
     { frame?: string; class?: string; owner?: string; after?: string; limit?: number },
-    { entities: EntityRecord[]; next?: string }>;
+    { entities: EntityRecord[]; next?: string }
+  >;
   'maneuver.list': Method<On, { maneuvers: Maneuver[] }>;
   'frame.get': Method<{ frame: string; time?: number }, FrameRecord & { chain: FrameRecord[]; bodies: FrameRecord[] }>;
   'system.list': Method<
     { frame: string; position?: Vec3; radius?: number; limit?: number },
-    { systems: { frame: string; name: string; position: Vec3; distance: number; gm: number; radius: number; reach: number }[] }>;
+    {
+      systems: {
+        frame: string;
+        name: string;
+        position: Vec3;
+        distance: number;
+        gm: number;
+        radius: number;
+        reach: number;
+      }[];
+    }
+  >;
   'class.get': Method<{ class: string }, ClassRecord>;
   'ray.cast': Method<
     { frame: string; origin?: Vec3; direction: Vec3; range?: number; ignore?: string },
-    { hit: false } | { hit: true; distance: number; position: Vec3; normal: Vec3; entity: string | null }>;
+    { hit: false } | { hit: true; distance: number; position: Vec3; normal: Vec3; entity: string | null }
+  >;
   'terrain.get': Method<Spot, { height: number; depth: number; normal: Vec3; position: Vec3 }>;
   'terrain.patch': Method<Spot & { spacing: number; side?: number; brief?: boolean }, Patch>;
   'path.get': Method<On<{ duration?: number }>, { segments: Segment[] }>;
   'path.approach': Method<
     On<{ target: string; duration?: number }>,
-    { time: number; distance: number; speed: number; searched_until: number }>;
+    { time: number; distance: number; speed: number; searched_until: number }
+  >;
   'plan.circularize': Planner<{ trigger?: When }>;
   'plan.hohmann': Planner<{ target?: string; altitude?: number; radius?: number; trigger?: When }>;
   'plan.plane_change': Planner<{ inclination_deg?: number; target?: string }>;
@@ -129,7 +169,9 @@ export interface Methods {
   'warp.set': Method<{ rate: number; until?: number; entity?: string }, { rate: number; tick: number }>;
   'warp.request': Method<{ rate: number }, { rate: number; tick: number }>;
   'player.list': Method<
-    Nothing, { connections: { account: string; name: string | null; role: Role; entity: string | null }[] }>;
+    Nothing,
+    { connections: { account: string; name: string | null; role: Role; entity: string | null }[] }
+  >;
   'player.kick': Method<Account & { reason?: string }, { closed: number }>;
   'player.ban': Method<Account & { reason?: string }, { closed: number }>;
   'player.unban': Method<Account>;

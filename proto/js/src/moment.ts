@@ -24,7 +24,10 @@ export class Moment {
   private readonly placements = new Map<string, Place | undefined>();
 
   /** `tick` may have a fraction. */
-  constructor(readonly replica: Replica, readonly tick: number) {
+  constructor(
+    readonly replica: Replica,
+    readonly tick: number,
+  ) {
     this.time = tick / replica.tickHz;
   }
 

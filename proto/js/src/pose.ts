@@ -54,6 +54,10 @@ export function blend(a: Pose, b: Pose, share: number): Pose {
 
 /** The 16 numbers of a column-major model matrix. Round them to floats only for a pose that is camera-relative. */
 export function toMatrix({ position, orientation }: Pose): number[] {
-  const axes: Vec3[] = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
+  const axes: Vec3[] = [
+    [1, 0, 0],
+    [0, 1, 0],
+    [0, 0, 1],
+  ];
   return [...axes.flatMap((axis) => [...rotate(orientation, axis), 0]), ...position, 1];
 }

@@ -4,13 +4,21 @@ import type { Pose } from './pose.js';
 
 /** In the order of their numbers in a packet. */
 export const MOTIONS = [
-  'coasting', 'flying', 'landed', 'docked', 'moving', 'resting', 'seated', 'carried', 'bolted',
+  'coasting',
+  'flying',
+  'landed',
+  'docked',
+  'moving',
+  'resting',
+  'seated',
+  'carried',
+  'bolted',
 ] as const;
 export type Motion = (typeof MOTIONS)[number];
 export type Role = 'admin' | 'player' | 'spectator';
 export type FrameKind = 'universe' | 'sector' | 'system' | 'body' | 'body_fixed' | 'surface' | 'interior';
 export type Hold =
-  | 'none' | 'prograde' | 'retrograde' | 'normal' | 'antinormal' | 'radial_out' | 'radial_in' | 'target' | 'surface_up';
+  'none' | 'prograde' | 'retrograde' | 'normal' | 'antinormal' | 'radial_out' | 'radial_in' | 'target' | 'surface_up';
 
 export interface Elements {
   semi_major_axis: number | null;

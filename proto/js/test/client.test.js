@@ -83,7 +83,12 @@ test('a second binary watch takes over from the first, beside one in JSON', asyn
   await client.watch({ frame: 'Mars' });
   await until('Mars is known', () => [...client.replica.frames.values()].some(({ name }) => name === 'Mars'));
   await client.watch({ entity: 'shuttle' });
-  await until('the shuttle is placed', () => client.moment().entities().some(({ facts }) => facts.name === 'shuttle'));
+  await until('the shuttle is placed', () =>
+    client
+      .moment()
+      .entities()
+      .some(({ facts }) => facts.name === 'shuttle'),
+  );
   assert.equal((await until('a snapshot comes', () => snapshots[0])).entities[0].name, 'station');
   await client.unwatch({ entity: 'station' });
   snapshots.length = 0;
@@ -108,7 +113,10 @@ test('across a restart the watch and the inputs go on, and no event is missed', 
   ada.input({ entity, move: [0, 0, 1] });
   await until('ada walks', () => Math.hypot(...(ada.moment().entity(entity)?.pose.velocity ?? [])) > 1.9);
   await until('root hears of it', () => events.filter(({ event }) => event === 'player_joined').length === 2);
-  assert.deepEqual(events.map(({ seq }) => seq), events.map((_, index) => index + 1));
+  assert.deepEqual(
+    events.map(({ seq }) => seq),
+    events.map((_, index) => index + 1),
+  );
 });
 
 test('a server that falls silent is given up, and found again', async (context) => {

@@ -6,7 +6,10 @@ import { assertNear } from './expect.js';
 
 test('the view runs evenly through packets that come unevenly', () => {
   const clock = new Clock(64);
-  const packets = Array.from({ length: 200 }, (_, i) => ({ tick: Math.floor(3.2 * i), at: 50 * i + 30 + ((i * 17) % 40) }));
+  const packets = Array.from({ length: 200 }, (_, i) => ({
+    tick: Math.floor(3.2 * i),
+    at: 50 * i + 30 + ((i * 17) % 40),
+  }));
   clock.roundTripMs = 100;
   let last = 0;
   for (let now = 0; now < 9900; now += 10) {

@@ -23,10 +23,17 @@ function scene() {
 }
 
 function entry(handle, frame, pose) {
-  return { handle, slot: 0, baseline: null, where: { frame, motion: MOVING }, exact: numbersOf({ ...ORIGIN, ...pose }) };
+  return {
+    handle,
+    slot: 0,
+    baseline: null,
+    where: { frame, motion: MOVING },
+    exact: numbersOf({ ...ORIGIN, ...pose }),
+  };
 }
 
-const send = (replica, tick, ...entries) => replica.takePacket({ number: replica.newest + 1, notices: 0, tick, entries });
+const send = (replica, tick, ...entries) =>
+  replica.takePacket({ number: replica.newest + 1, notices: 0, tick, entries });
 
 test('packets that are stale or ahead of their notices are dropped, and numbers wrap', () => {
   const replica = scene();
@@ -42,7 +49,10 @@ test('what has left is forgotten, and so is everything at a reset', () => {
   const replica = scene();
   replica.takeNotice('replica.left', { id: '2' });
   send(replica, 0, entry(2, SYSTEM), entry(1, SYSTEM));
-  assert.deepEqual(new Moment(replica, 0).entities().map(({ facts }) => facts.id), ['1']);
+  assert.deepEqual(
+    new Moment(replica, 0).entities().map(({ facts }) => facts.id),
+    ['1'],
+  );
   replica.takeNotice('replica.reset', {});
   assert.equal(replica.entities.size + replica.frames.size, 0);
 });

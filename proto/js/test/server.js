@@ -39,7 +39,9 @@ export class Server {
   }
 
   token(role, account) {
-    return execFileSync(PROGRAM, ['token', '--role', role, '--account', account], { cwd: this.folder }).toString().trim();
+    return execFileSync(PROGRAM, ['token', '--role', role, '--account', account], { cwd: this.folder })
+      .toString()
+      .trim();
   }
 
   async stop() {

@@ -20,7 +20,7 @@ import { isHull, nearest } from './whereabouts.js';
 
 const STEP_MS = 33;
 const PANELS_MS = 125;
-const THRIFTY_PICTURE_MS = 80;
+const ARRIVAL_MS = 250;
 const DEGREES_A_PIXEL = { person: 0.14, map: 0.3 };
 
 export class App {
@@ -33,9 +33,11 @@ export class App {
   private readonly actions: Actions;
   private readonly stage: Stage;
   private readonly hud: Hud;
-  private drawnAt = 0;
 
-  constructor(private readonly session: Session, private readonly display: Display) {
+  constructor(
+    private readonly session: Session,
+    private readonly display: Display,
+  ) {
     this.mapCamera = new MapCamera(session);
     this.telemetry = new Telemetry(session);
     this.sticks = new Sticks(session, this.telemetry, new Keyboard((pressed) => this.step(pressed)), this.look);
@@ -51,6 +53,10 @@ export class App {
       moved: (x, y) => camera().turnBy(-x * DEGREES_A_PIXEL[session.view], -y * DEGREES_A_PIXEL[session.view]),
       zoomed: (steps) => camera().zoom(steps),
       wantsCapture: () => session.view === 'person',
+    });
+    session.client.on('event', ({ event, entity }) => {
+      // A heading means nothing after a teleport. The wait is for the picture to get there.
+      if (event === 'teleported' && entity === session.eyes) setTimeout(() => this.look.reset(), ARRIVAL_MS);
     });
     byId('view-map').onclick = () => this.openMap();
     byId('view-person').onclick = () => this.leaveMap();
@@ -79,7 +85,8 @@ export class App {
 
   private leaveMap(): void {
     const { own, eyes } = this.session;
-    if (own !== undefined && own !== eyes && this.session.mayPlay) void this.session.attempt(this.session.lookFrom(own));
+    if (own !== undefined && own !== eyes && this.session.mayPlay)
+      void this.session.attempt(this.session.lookFrom(own));
     else if (eyes !== undefined) this.session.view = 'person';
   }
 
@@ -88,7 +95,11 @@ export class App {
     if (pressed === 'KeyM' && this.session.view === 'map') this.leaveMap();
     else if (pressed === 'KeyM') this.openMap();
     else if (pressed === 'KeyV') this.look.isOutside = !this.look.isOutside;
-    else if (pressed) this.actions.available(moment).find(({ key }) => pressed === `Key${key}`)?.run();
+    else if (pressed)
+      this.actions
+        .available(moment)
+        .find(({ key }) => pressed === `Key${key}`)
+        ?.run();
     this.follow(moment);
     this.sticks.step(moment, performance.now(), pressed);
   }
@@ -107,8 +118,7 @@ export class App {
 
   private readonly animate = (now: number): void => {
     requestAnimationFrame(this.animate);
-    if (this.display.isThrifty && now - this.drawnAt < THRIFTY_PICTURE_MS) return;
-    this.drawnAt = now;
+    if (!this.display.isReady()) return;
     const moment = this.session.moment();
     this.follow(moment);
     const camera = this.camera(moment, now);
@@ -116,6 +126,7 @@ export class App {
     if (!camera) return;
     this.stage.draw(moment, camera, now, this.telemetry.record);
     this.annotate(moment, camera);
+    byId('picture').dataset.drawnAt = String(now);
   };
 
   private camera(moment: Moment, now: number): Place | undefined {
@@ -124,8 +135,9 @@ export class App {
       return eyes && this.look.camera(moment, eyes);
     }
     const camera = this.mapCamera.place(moment, now);
-    if (camera || moment.entities().length === 0 && this.session.focus) return camera;
-    const ship = this.session.subject(moment) ?? nearest(moment.entities().filter(isHull), ({ facts }) => Number(facts.id));
+    if (camera || (moment.entities().length === 0 && this.session.focus)) return camera;
+    const ship =
+      this.session.subject(moment) ?? nearest(moment.entities().filter(isHull), ({ facts }) => Number(facts.id));
     this.session.selected ??= ship?.facts.id;
     this.mapCamera.survey(moment, ship);
     return this.mapCamera.place(moment, now);

@@ -38,7 +38,9 @@ export class Conic {
 
   /** The anomaly at which it climbs through a radius, or π if it never does. */
   anomalyAtRadius(radius: number): number {
-    return radius >= this.apoapsis ? Math.PI : Math.acos(Math.min((this.semiLatusRectum / radius - 1) / this.eccentricity, 1));
+    return radius >= this.apoapsis
+      ? Math.PI
+      : Math.acos(Math.min((this.semiLatusRectum / radius - 1) / this.eccentricity, 1));
   }
 
   at(anomaly: number): Vec3 {

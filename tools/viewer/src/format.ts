@@ -16,13 +16,26 @@ export function metres(value: number): string {
   return `${number(value, size < 100 ? 1 : 0)} m`;
 }
 
+/** Three coordinates in one unit. */
+export function coordinates(position: readonly number[]): string {
+  const size = Math.hypot(...position);
+  const [unit, name, decimals] = size >= 0.1 * AU ? [AU, 'AU', 2] : size >= 1e4 ? [1000, 'km', 0] : [1, 'm', 1];
+  return `${position.map((value) => number(value / unit, decimals).replaceAll(',', '')).join(', ')} ${name}`;
+}
+
 export function speed(value: number): string {
   return value >= 1e4 ? `${number(value / 1000, 2)} km/s` : `${number(value, value < 100 ? 1 : 0)} m/s`;
 }
 
 /** In its two largest units. */
 export function duration(seconds: number): string {
-  const units = [['y', 31557600], ['d', 86400], ['h', 3600], ['min', 60], ['s', 1]] as const;
+  const units = [
+    ['y', 31557600],
+    ['d', 86400],
+    ['h', 3600],
+    ['min', 60],
+    ['s', 1],
+  ] as const;
   const index = units.findIndex(([, size]) => seconds >= size);
   const [first, second] = [units[index], units[index + 1]];
   if (!first || !second) return `${Math.max(0, Math.floor(seconds))} s`;

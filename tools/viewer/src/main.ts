@@ -33,11 +33,19 @@ function showGate(title: string, reason: string, asksForToken: boolean): void {
 
 function explain(error: EpicycleError, hasToken: boolean): void {
   if (error.reason === 'disconnected') {
-    showGate('The server cannot be reached', "It may have stopped, or it may not accept this page's origin. Reload to try again.", false);
+    showGate(
+      'The server cannot be reached',
+      "It may have stopped, or it may not accept this page's origin. Reload to try again.",
+      false,
+    );
   } else if (hasToken) {
     showGate(error.reason === 'kicked' ? 'You were sent away' : 'The server refused you', error.message, true);
   } else {
-    showGate('This world needs a token', 'Open the link that the server printed when it started, or make a token.', true);
+    showGate(
+      'This world needs a token',
+      'Open the link that the server printed when it started, or make a token.',
+      true,
+    );
   }
 }
 
@@ -46,7 +54,8 @@ async function main(): Promise<void> {
   // A link that is pasted over this page changes only the fragment, which loads nothing.
   addEventListener('hashchange', () => location.reload());
   const display = Display.open(byId('picture'), new URLSearchParams(location.search).get('quality'));
-  if (!display) return showGate('The viewer needs WebGL 2', 'This browser does not have it, or has it turned off.', false);
+  if (!display)
+    return showGate('The viewer needs WebGL 2', 'This browser does not have it, or has it turned off.', false);
   try {
     const client = await Client.connect({ url: new URL('ws', location.href).href.replace(/^http/, 'ws'), token });
     client.on('closed', (error) => explain(error, true));

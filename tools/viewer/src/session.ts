@@ -1,6 +1,15 @@
 // What the person at this page is looking at and commanding, which every other part reads.
 import { EpicycleError } from 'epicycle-client';
-import type { BodyDefinition, Client, EntityState, MethodName, Moment, Params, Result, WorldDefinition } from 'epicycle-client';
+import type {
+  BodyDefinition,
+  Client,
+  EntityState,
+  MethodName,
+  Moment,
+  Params,
+  Result,
+  WorldDefinition,
+} from 'epicycle-client';
 import { helmOf, hullAround, isHull } from './whereabouts.js';
 
 const SNAPSHOT_RATE = 30;
@@ -18,7 +27,10 @@ export class Session {
   focus?: string;
   onNotice: (text: string) => void = () => undefined;
 
-  private constructor(readonly client: Client, private readonly definition: WorldDefinition) {}
+  private constructor(
+    readonly client: Client,
+    private readonly definition: WorldDefinition,
+  ) {}
 
   static async start(client: Client): Promise<Session> {
     const session = new Session(client, await client.call('world.definition', {}));

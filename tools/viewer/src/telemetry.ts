@@ -74,7 +74,9 @@ export class Telemetry {
     const fixed = await this.session.poll('entity.get', { entity: entity.facts.id, frame: `bf:${body.id.slice(2)}` });
     if (!fixed) return;
     const [x, y, z] = fixed.position;
-    const [latitude_deg, longitude_deg] = [Math.atan2(y, Math.hypot(x, z)), Math.atan2(-z, x)].map((a) => (a * 180) / Math.PI);
+    const [latitude_deg, longitude_deg] = [Math.atan2(y, Math.hypot(x, z)), Math.atan2(-z, x)].map(
+      (a) => (a * 180) / Math.PI,
+    );
     const ground = await this.session.poll('terrain.get', { body: body.id, latitude_deg, longitude_deg });
     this.ground = ground && { body: body.id, radius: length(ground.position) };
   }

@@ -56,7 +56,11 @@ export function separation(moment: Moment, from: Place, to: Place): number {
 }
 
 /** The item with the least `measure`, if any is under `limit`. */
-export function nearest<Item>(items: Iterable<Item>, measure: (item: Item) => number, limit = Infinity): Item | undefined {
+export function nearest<Item>(
+  items: Iterable<Item>,
+  measure: (item: Item) => number,
+  limit = Infinity,
+): Item | undefined {
   let best: Item | undefined;
   for (const item of items) {
     const value = measure(item);

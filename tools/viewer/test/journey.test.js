@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 
-import { PROGRAM, Server, until } from '../../../proto/js/test/server.js';
+import { PROGRAM, Server } from '../../../proto/js/test/server.js';
 import { launch, Visitor } from './visitor.js';
 
 /** An account that would raise an error, or hide itself from the test, if it were ever taken for markup. */
@@ -68,7 +68,7 @@ const STEPS = {
 
   async 'she lifts off, and her passenger is still at rest in the cabin'(trip) {
     const { eve, bob } = trip;
-    trip.desk = await eve.page.screenshot({ clip: DESK });
+    trip.desk = await eve.looks({ clip: DESK });
     await eve.holds('Space', () => eve.sees('#flight', /Altitude(\d\d|\d\d\d|[\d,]{5})\b/));
     await bob.sees('#events', 'shuttle lifted off');
     await bob.sees('#chain', /Earthinertial4\d\d m\/sshuttle\/interioraboard0\.0 m\/s$/);
@@ -83,9 +83,7 @@ const STEPS = {
     const far = { frame: 'Sun', position: [30 * AU, 1e11, 0], velocity: [0, 0, 800], rotation_deg: [20, 50, 70] };
     ask(trip, 'entity.teleport', { entity: 'shuttle', ...far });
     await eve.sees('#flight', /Altitude30\.0\d AU/);
-    const isAlike = async () => trip.desk.equals(await eve.page.screenshot({ clip: DESK }));
-    await until('the picture has caught up', isAlike);
-    for (let picture = 0; picture < 3; picture++) assert.ok(await isAlike());
+    for (let picture = 0; picture < 3; picture++) assert.ok(trip.desk.equals(await eve.looks({ clip: DESK })));
   },
 
   async 'on the map she adds a maneuver, edits it, and queues a plan'(trip) {
@@ -104,7 +102,10 @@ const STEPS = {
     await eve.page.getByLabel('Prograde').fill('650');
     await eve.click('Save burn');
     await eve.sees('#labels', 'Burn 650 m/s');
-    assert.deepEqual(queue().map(({ delta_v }) => delta_v.prograde), [650]);
+    assert.deepEqual(
+      queue().map(({ delta_v }) => delta_v.prograde),
+      [650],
+    );
 
     await eve.page.click('summary:text("Planners")');
     await eve.click('Plan');
@@ -127,6 +128,7 @@ const STEPS = {
     await eve.sees('#events', /Lost the connection.*Reconnected/s);
     // Chromium itself logs each attempt that finds nobody listening, and no page can prevent that.
     eve.faults = eve.faults.filter((fault) => !fault.startsWith(`WebSocket connection to '${server.url}' failed`));
+    await eve.sees('#account', 'eve · player');
     await eve.sees('#motion', 'seated');
     await eve.page.keyboard.press('f');
     await eve.sees('#events', 'eve stood up');
@@ -185,7 +187,10 @@ test('a journey from the pad to a replay', async (context) => {
     let isDone = false;
     await context.test(name, async () => {
       await step(trip);
-      assert.deepEqual(trip.visitors.flatMap(({ faults }) => faults), []);
+      assert.deepEqual(
+        trip.visitors.flatMap(({ faults }) => faults),
+        [],
+      );
       isDone = true;
     });
     if (!isDone) break;

@@ -13,7 +13,14 @@ const QUALITY = process.env.VIEWER_QUALITY ?? 'low';
 export function launch() {
   return chromium.launch({
     executablePath: process.env.CHROMIUM ?? execFileSync('sh', ['-c', 'command -v chromium']).toString().trim(),
-    args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-quic'],
+    args: [
+      '--use-angle=swiftshader',
+      '--enable-unsafe-swiftshader',
+      '--disable-quic',
+      '--disable-gpu-compositing',
+      '--disable-accelerated-2d-canvas',
+      '--disable-gpu-rasterization',
+    ],
   });
 }
 
@@ -68,10 +75,16 @@ export class Visitor {
     await this.page.locator('#search').blur();
   }
 
-  /** Waits for the terrain, and returns the picture as a PNG. */
+  /** A PNG of a picture that is drawn from now on, after the half second that a turn of the head can take. */
+  async looks(options) {
+    const due = await this.page.evaluate('performance.now() + 600');
+    await until('it draws', async () => Number(await this.page.getAttribute('#picture', 'data-drawn-at')) > due);
+    return this.page.screenshot(options);
+  }
+
   async photograph(name) {
     await this.page.waitForSelector('#picture[aria-busy="false"]');
     mkdirSync(SCREENSHOTS, { recursive: true });
-    return this.page.screenshot({ path: `${SCREENSHOTS}${name}.png` });
+    await this.looks({ path: `${SCREENSHOTS}${name}.png` });
   }
 }

@@ -16,19 +16,38 @@ export interface Action {
   run(): unknown;
 }
 
-const HOLDS: Hold[] = ['none', 'surface_up', 'prograde', 'retrograde', 'normal', 'antinormal', 'radial_out', 'radial_in'];
+const HOLDS: Hold[] = [
+  'none',
+  'surface_up',
+  'prograde',
+  'retrograde',
+  'normal',
+  'antinormal',
+  'radial_out',
+  'radial_in',
+];
 /** Metres, each a little under what the server allows, since the picture lags it. */
 const REACH = 2.1;
 const DOOR_REACH = 7;
 const DOCK_RANGE = 150;
 
 export class Actions {
-  constructor(private readonly session: Session, private readonly telemetry: Telemetry, private readonly sticks: Sticks) {}
+  constructor(
+    private readonly session: Session,
+    private readonly telemetry: Telemetry,
+    private readonly sticks: Sticks,
+  ) {}
 
   available(moment: Moment): Action[] {
     if (!this.session.isPlaying) return [];
     const own = moment.entity(this.session.own ?? '');
-    if (!own) return [{ key: 'R', label: 'Start again', isAtHand: true, run: () => this.session.attempt(this.session.respawn()) }];
+    const { replica } = moment;
+    // A replica is also empty for an instant after each connection, which is no death.
+    if (!own && (replica.taken === 0 || replica.entities.has(this.session.own ?? ''))) return [];
+    if (!own)
+      return [
+        { key: 'R', label: 'Start again', isAtHand: true, run: () => this.session.attempt(this.session.respawn()) },
+      ];
     const helm = helmOf(moment, own);
     const actions = helm
       ? [...this.flight(moment, helm), this.docking(moment, helm), this.door(moment, helm, [helm], Infinity)]
@@ -38,11 +57,19 @@ export class Actions {
 
   private seat(moment: Moment, own: EntityState): Action | undefined {
     const entity = own.facts.id;
-    if (own.motion === 'seated') return { key: 'F', label: 'Stand up', run: () => this.session.ask('character.stand', { entity }) };
+    if (own.motion === 'seated')
+      return { key: 'F', label: 'Stand up', run: () => this.session.ask('character.stand', { entity }) };
     const hull = own.facts.character && hullAround(moment, own);
-    const taken = moment.entities().filter(({ frame }) => frame === own.frame).map(({ facts }) => facts.character?.seat);
+    const taken = moment
+      .entities()
+      .filter(({ frame }) => frame === own.frame)
+      .map(({ facts }) => facts.character?.seat);
     const free = hull?.class?.interior?.seats?.filter(({ name }) => !taken.includes(name)) ?? [];
-    const seat = nearest(free, ({ position }) => separation(moment, own, pointIn(own.frame, position ?? ZERO)), REACH + 0.1);
+    const seat = nearest(
+      free,
+      ({ position }) => separation(moment, own, pointIn(own.frame, position ?? ZERO)),
+      REACH + 0.1,
+    );
     if (!hull || !seat) return undefined;
     const run = async () => {
       const isSeated = (await this.session.ask('character.sit', { entity, seat: seat.name })) !== undefined;
@@ -54,7 +81,8 @@ export class Actions {
 
   private prop(moment: Moment, own: EntityState): Action | undefined {
     const entity = own.facts.id;
-    if (own.facts.character?.carrying) return { key: 'E', label: 'Toss it', run: () => this.session.ask('character.drop', { entity, speed: 2 }) };
+    if (own.facts.character?.carrying)
+      return { key: 'E', label: 'Toss it', run: () => this.session.ask('character.drop', { entity, speed: 2 }) };
     const props = moment.entities().filter((other) => other.class?.kind === 'prop' && other.frame === own.frame);
     const prop = nearest(props, (other) => separation(moment, own, other), REACH);
     const run = () => prop && this.session.ask('character.pick_up', { entity, prop: prop.facts.id });
@@ -64,12 +92,25 @@ export class Actions {
   /** The nearest door. A pilot works the hull's first. */
   private door(moment: Moment, from: EntityState, hulls: EntityState[], reach: number): Action | undefined {
     const doors = hulls.flatMap((hull) => (hull.class?.interior?.doors ?? []).map((door) => ({ hull, door })));
-    const found = reach === Infinity
-      ? doors[0]
-      : nearest(doors, ({ hull, door }) => separation(moment, from, pointIn(`i:${hull.facts.id}`, door.closed.position ?? ZERO)), reach);
+    const found =
+      reach === Infinity
+        ? doors[0]
+        : nearest(
+            doors,
+            ({ hull, door }) => separation(moment, from, pointIn(`i:${hull.facts.id}`, door.closed.position ?? ZERO)),
+            reach,
+          );
     if (!found) return undefined;
-    const params = { entity: found.hull.facts.id, door: found.door.name, open: !found.hull.facts.open_doors?.includes(found.door.name) };
-    return { key: 'G', label: `${params.open ? 'Open' : 'Close'} ${params.door}`, run: () => this.session.ask('door.set', params) };
+    const params = {
+      entity: found.hull.facts.id,
+      door: found.door.name,
+      open: !found.hull.facts.open_doors?.includes(found.door.name),
+    };
+    return {
+      key: 'G',
+      label: `${params.open ? 'Open' : 'Close'} ${params.door}`,
+      run: () => this.session.ask('door.set', params),
+    };
   }
 
   private flight(moment: Moment, helm: EntityState): Action[] {
@@ -78,15 +119,24 @@ export class Actions {
     return [
       { key: 'T', label: `Assist: ${assist ? 'on' : 'off'}`, run: () => this.control(helm, { assist: !assist }) },
       { key: 'H', label: `Hold: ${words(hold)}`, run: () => this.control(helm, { hold: nextHold }) },
-      { key: 'L', label: length(this.sticks.locked) > 0 ? 'Cut thrust' : 'Lock thrust', run: () => this.sticks.toggleLock(moment, helm) },
+      {
+        key: 'L',
+        label: length(this.sticks.locked) > 0 ? 'Cut thrust' : 'Lock thrust',
+        run: () => this.sticks.toggleLock(moment, helm),
+      },
     ];
   }
 
   private docking(moment: Moment, helm: EntityState): Action | undefined {
     const entity = helm.facts.id;
-    if (helm.motion === 'docked') return { key: 'K', label: 'Undock', run: () => this.session.ask('hull.undock', { entity }) };
+    if (helm.motion === 'docked')
+      return { key: 'K', label: 'Undock', run: () => this.session.ask('hull.undock', { entity }) };
     const hosts = moment.entities().filter((other) => other !== helm && isHull(other) && other.class?.ports?.length);
-    const host = nearest(helm.class?.ports?.length ? hosts : [], (other) => separation(moment, helm, other), DOCK_RANGE);
+    const host = nearest(
+      helm.class?.ports?.length ? hosts : [],
+      (other) => separation(moment, helm, other),
+      DOCK_RANGE,
+    );
     const run = () => host && this.session.ask('hull.dock', { entity, target: host.facts.id });
     return host && { key: 'K', label: `Dock with ${entityName(host.facts)}`, run };
   }

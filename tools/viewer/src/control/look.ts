@@ -1,6 +1,20 @@
 // Where the person looks. It is kept here rather than read back from the server, so the mouse has no lag.
 import {
-  add, clamp, conjugate, DEGREE, dot, fromEuler, IDENTITY, length, multiply, ORIGIN, rotate, scale, slerp, turn, unit,
+  add,
+  clamp,
+  conjugate,
+  DEGREE,
+  dot,
+  fromEuler,
+  IDENTITY,
+  length,
+  multiply,
+  ORIGIN,
+  rotate,
+  scale,
+  slerp,
+  turn,
+  unit,
 } from 'epicycle-client';
 import type { EntityState, Moment, Place, Quat, Vec3 } from 'epicycle-client';
 import { helmOf, hullAround, isHull, isInertial } from '../whereabouts.js';
@@ -8,7 +22,7 @@ import { helmOf, hullAround, isHull, isInertial } from '../whereabouts.js';
 const UP: Vec3 = [0, 1, 0];
 /** Heights of the eyes over a character's centre, as shares of its height. */
 const EYES = { standing: 0.4, seated: 0.22 };
-const SETTLE_MS = 120;
+const SETTLE_MS = 500;
 const CHASE_DIP_DEG = 12;
 
 /** The least turn that takes +Y to `up`. */
@@ -43,6 +57,11 @@ export class Look {
   turnBy(yaw: number, pitch: number): void {
     this.yaw = ((this.yaw + yaw + 540) % 360) - 180;
     this.pitch = clamp(this.pitch + pitch, -89, 89);
+  }
+
+  /** Takes its direction afresh from the entity. */
+  reset(): void {
+    this.stance = '';
   }
 
   zoom(steps: number): void {
@@ -93,6 +112,7 @@ export class Look {
   }
 
   private orientation(): Quat {
-    return multiply(this.aim(), slerp(IDENTITY, this.slack, Math.exp((this.slackAt - performance.now()) / SETTLE_MS)));
+    const left = Math.max(1 - (performance.now() - this.slackAt) / SETTLE_MS, 0);
+    return multiply(this.aim(), slerp(IDENTITY, this.slack, left ** 3));
   }
 }

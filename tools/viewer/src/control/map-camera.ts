@@ -60,7 +60,11 @@ export class MapCamera {
     const isOnGround = centre.frame.startsWith('sf:');
     if (centre.frame !== this.axes) this.faceSunlitSide(moment, centre);
     if (isOnGround) this.pitch = Math.min(this.pitch, -2);
-    this.wanted = clamp(this.wanted, this.sizeOf(moment) * (moment.entity(this.session.focus ?? '') ? 0.7 : 1.02), FARTHEST);
+    this.wanted = clamp(
+      this.wanted,
+      this.sizeOf(moment) * (moment.entity(this.session.focus ?? '') ? 0.7 : 1.02),
+      FARTHEST,
+    );
     this.distance = this.wanted * (this.distance / this.wanted) ** Math.exp((this.movedAt - now) / EASE_MS);
     this.distance = Math.max(this.distance, Math.min(this.wanted, this.sizeOf(moment) * 1.02));
     this.movedAt = now;

@@ -47,9 +47,13 @@ export class Sticks {
     const helm = own && helmOf(moment, own);
     if (!helm || !this.session.isPlaying) {
       const isLooking = this.session.view === 'person' ? degrees : 0;
-      this.look.turnBy(isLooking * this.keys.axis('ArrowRight', 'ArrowLeft'), isLooking * this.keys.axis('ArrowDown', 'ArrowUp'));
+      this.look.turnBy(
+        isLooking * this.keys.axis('ArrowRight', 'ArrowLeft'),
+        isLooking * this.keys.axis('ArrowDown', 'ArrowUp'),
+      );
     }
-    if (helm) return this.send('helm', { entity: helm.facts.id, thrust: this.thrust(moment, helm), torque: this.torque() });
+    if (helm)
+      return this.send('helm', { entity: helm.facts.id, thrust: this.thrust(moment, helm), torque: this.torque() });
     this.sent.delete('helm');
     this.locked = ZERO;
     if (own && gaitOf(moment, own) !== 'riding') this.walk(moment, own, pressed === 'Space');
@@ -65,7 +69,8 @@ export class Sticks {
     const isFloating = gaitOf(moment, own) === 'floating';
     const [x, y, z] = [this.axis('KeyA', 'KeyD'), this.axis('KeyC', 'Space'), this.axis('KeyW', 'KeyS')];
     // The picture lags the server, and a yaw that was meant for the frame before would turn the character astray.
-    const isAimed = this.session.isPlaying && this.look.frame === moment.replica.entities.get(entity)?.samples.at(-1)?.frame;
+    const isAimed =
+      this.session.isPlaying && this.look.frame === moment.replica.entities.get(entity)?.samples.at(-1)?.frame;
     const aim = isAimed ? { yaw_deg: this.look.yaw, pitch_deg: this.look.pitch } : {};
     const jump = jumps && this.session.isPlaying && !isFloating;
     this.send('legs', { entity, move: isFloating ? ZERO : [x, 0, z], run: this.keys.isShifted, jump, ...aim });
@@ -83,7 +88,11 @@ export class Sticks {
 
   private torque(): Vec3 {
     const gain = this.keys.isShifted ? 1 : 0.5;
-    return [gain * this.axis('ArrowUp', 'ArrowDown'), gain * this.axis('KeyD', 'KeyA'), gain * this.axis('KeyE', 'KeyQ')];
+    return [
+      gain * this.axis('ArrowUp', 'ArrowDown'),
+      gain * this.axis('KeyD', 'KeyA'),
+      gain * this.axis('KeyE', 'KeyQ'),
+    ];
   }
 
   private axis(negative: string, positive: string): number {

@@ -33,14 +33,20 @@ export class Chart {
   draw(path: Segment[]): void {
     const craft = this.session.craft(this.moment);
     const bodies = bodiesOf(this.moment).sort((a, b) => (b.radius ?? 0) - (a.radius ?? 0));
-    const others = this.moment.entities().filter((entity) => entity !== craft && outermost(this.moment, entity) === entity);
+    const others = this.moment
+      .entities()
+      .filter((entity) => entity !== craft && outermost(this.moment, entity) === entity);
     others.sort((a, b) => Number(isHull(b)) - Number(isHull(a)));
     if (craft) this.markEntity(craft, SELECTED);
     for (const body of bodies) this.drawBody(body);
     for (const entity of others.filter(({ motion }) => motion === 'coasting').slice(0, MAX_ORBITS)) {
       this.drawOrbit(entity, this.moment.replica.frames.get(entity.frame)?.gm, SHIP, 0.4);
     }
-    if (craft) this.drawPath(craft, path.filter(({ end_time }) => end_time > this.moment.time));
+    if (craft)
+      this.drawPath(
+        craft,
+        path.filter(({ end_time }) => end_time > this.moment.time),
+      );
     for (const entity of others) this.markEntity(entity, SHIP);
   }
 
@@ -61,7 +67,11 @@ export class Chart {
 
   private markEntity(entity: EntityState, colour: string): void {
     const { id } = entity.facts;
-    const inertial = this.moment.chain(entity.frame).filter((frame) => /^[bs]:/.test(frame)).at(-1) ?? entity.frame;
+    const inertial =
+      this.moment
+        .chain(entity.frame)
+        .filter((frame) => /^[bs]:/.test(frame))
+        .at(-1) ?? entity.frame;
     const pose = this.moment.reframe(entity, inertial);
     if (colour !== SELECTED && pose && this.isLost({ frame: inertial, pose })) return;
     const point = this.seen(entity)?.position;
@@ -86,7 +96,13 @@ export class Chart {
       this.pen.sphere(centre, body.sphere ?? 0, colour, 0.45);
     }
     if (pixels > 60) return;
-    this.mark(centre, { key: body.id, text: body.name ?? body.id, kind: 'body', colour, pick: () => this.pick(body.id) });
+    this.mark(centre, {
+      key: body.id,
+      text: body.name ?? body.id,
+      kind: 'body',
+      colour,
+      pick: () => this.pick(body.id),
+    });
   }
 
   private drawOrbit(place: Place, gm: number | undefined, colour: string, alpha: number): void {
@@ -96,7 +112,14 @@ export class Chart {
     if (conic.isRadial) return;
     const edge = conic.anomalyAtRadius(1.05 * (this.moment.replica.frames.get(place.frame)?.sphere ?? 1e14));
     const start = conic.anomalyOf(place.pose.position);
-    this.pen.curve((anomaly) => within(frame, conic.at(anomaly)), start, edge < Math.PI ? edge : start + TURN, colour, alpha, 1);
+    this.pen.curve(
+      (anomaly) => within(frame, conic.at(anomaly)),
+      start,
+      edge < Math.PI ? edge : start + TURN,
+      colour,
+      alpha,
+      1,
+    );
   }
 
   /** A body that the path has yet to reach is drawn where it will be then, unless the camera is at that body. */
@@ -130,17 +153,32 @@ export class Chart {
 
   private drawSegment(frame: Pose, body: ReplicaFrame, segment: Segment, colour: string, index: number): void {
     const startTime = Math.max(segment.start_time, this.moment.time);
-    const start = carry({ ...ORIGIN, position: segment.position, velocity: segment.velocity }, startTime - segment.start_time, body.gm);
+    const start = carry(
+      { ...ORIGIN, position: segment.position, velocity: segment.velocity },
+      startTime - segment.start_time,
+      body.gm,
+    );
     const conic = body.gm ? new Conic(start.position, start.velocity, body.gm) : undefined;
     if (!conic || conic.isRadial) {
-      return this.pen.curve((share) => within(frame, combine(start.position, 1 - share, segment.end_position, share)), 0, 1, colour, 1, 2);
+      return this.pen.curve(
+        (share) => within(frame, combine(start.position, 1 - share, segment.end_position, share)),
+        0,
+        1,
+        colour,
+        1,
+        2,
+      );
     }
     const from = conic.anomalyOf(start.position);
-    const isWhole = segment.end === 'settled' ? Number.isFinite(conic.period) : segment.end_time - startTime >= 0.999 * conic.period;
+    const isWhole =
+      segment.end === 'settled' ? Number.isFinite(conic.period) : segment.end_time - startTime >= 0.999 * conic.period;
     const sweep = isWhole ? TURN : (conic.anomalyOf(segment.end_position) - from + TURN + 1e-9) % TURN;
     this.pen.curve((anomaly) => within(frame, conic.at(anomaly)), from, from + sweep, colour, 0.95, 2);
     if (conic.eccentricity < 1e-3 || this.isLost({ frame: body.id, pose: start })) return;
-    for (const [text, anomaly, radius] of [['Periapsis', 0, conic.periapsis], ['Apoapsis', Math.PI, conic.apoapsis]] as const) {
+    for (const [text, anomaly, radius] of [
+      ['Periapsis', 0, conic.periapsis],
+      ['Apoapsis', Math.PI, conic.apoapsis],
+    ] as const) {
       if (!Number.isFinite(radius) || (anomaly - from + TURN) % TURN > sweep) continue;
       const note = metres(radius - (body.radius ?? 0));
       this.mark(within(frame, conic.at(anomaly)), { key: `${text} ${index}`, text, note, kind: 'point', colour });
@@ -152,10 +190,15 @@ export class Chart {
     const note = `in ${duration(segment.end_time - this.moment.time)}`;
     const put = (kind: Label['kind'], colour: string, text: string) =>
       this.mark(within(frame, segment.end_position), { key: `end ${index}`, text, note, kind, colour });
-    if (segment.end === 'burn') put('burn', '#ffb454', next ? `Burn ${speed(distance(next.velocity, segment.end_velocity))}` : 'Burn');
+    if (segment.end === 'burn')
+      put('burn', '#ffb454', next ? `Burn ${speed(distance(next.velocity, segment.end_velocity))}` : 'Burn');
     if (segment.end === 'descent') put('point', '#ff7a6b', 'Descent');
     if (segment.end !== 'frame_change' || !next) return;
     const isEntry = replica.frames.get(next.frame)?.parent === segment.frame;
-    put('point', '#ffffff', isEntry ? `${frameName(replica, next.frame)} encounter` : `Leaves ${frameName(replica, segment.frame)}`);
+    put(
+      'point',
+      '#ffffff',
+      isEntry ? `${frameName(replica, next.frame)} encounter` : `Leaves ${frameName(replica, segment.frame)}`,
+    );
   }
 }

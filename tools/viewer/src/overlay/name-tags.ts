@@ -16,8 +16,13 @@ export function nameTags(moment: Moment, camera: Place, pen: Pen, eyes: EntitySt
     const seen = moment.fromCamera(camera, entity);
     if (!seen || !entity.class || entity === eyes || around.includes(`i:${facts.id}`)) return [];
     const range = length(seen.position);
-    const isNamed = facts.character ? range < PERSON_RANGE : isHull(entity) && range < HULL_RANGE && range > 4 * length(entity.class.size);
-    const overhead = add(seen.position, rotate(seen.orientation, [0, facts.character ? 0.62 * entity.class.size[1] : 0, 0]));
+    const isNamed = facts.character
+      ? range < PERSON_RANGE
+      : isHull(entity) && range < HULL_RANGE && range > 4 * length(entity.class.size);
+    const overhead = add(
+      seen.position,
+      rotate(seen.orientation, [0, facts.character ? 0.62 * entity.class.size[1] : 0, 0]),
+    );
     const at = isNamed ? pen.locate(overhead) : undefined;
     const look = facts.character ? { kind: 'person' as const } : { kind: 'entity' as const, note: metres(range) };
     return at ? [{ key: facts.id, text: entityName(facts), colour: '#ffffff', at, ...look }] : [];

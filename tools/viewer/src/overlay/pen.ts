@@ -35,7 +35,8 @@ export class Pen {
   begin(moment: Moment, camera: Place): void {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     const [across, down] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
-    if (this.canvas.width !== across || this.canvas.height !== down) Object.assign(this.canvas, { width: across, height: down });
+    if (this.canvas.width !== across || this.canvas.height !== down)
+      Object.assign(this.canvas, { width: across, height: down });
     this.context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     this.context.clearRect(0, 0, width, height);
     this.middle = [width / 2, height / 2];
@@ -58,7 +59,14 @@ export class Pen {
   }
 
   /** The curve of `pointAt`, from one value to another. */
-  curve(pointAt: (value: number) => Vec3, from: number, to: number, colour: string, alpha: number, width: number): void {
+  curve(
+    pointAt: (value: number) => Vec3,
+    from: number,
+    to: number,
+    colour: string,
+    alpha: number,
+    width: number,
+  ): void {
     this.context.beginPath();
     this.tip = undefined;
     const step = (to - from) / FIRST_CHORDS;
@@ -88,7 +96,14 @@ export class Pen {
     this.context.stroke();
   }
 
-  private trace(pointAt: (value: number) => Vec3, from: number, span: number, a: Vec3, b: Vec3, halvings: number): void {
+  private trace(
+    pointAt: (value: number) => Vec3,
+    from: number,
+    span: number,
+    a: Vec3,
+    b: Vec3,
+    halvings: number,
+  ): void {
     const middle = pointAt(from + span / 2);
     const stray = length(closest(subtract(a, middle), subtract(b, middle)));
     const hidden = [a, middle, b].filter((point) => this.isHidden(point)).length;
@@ -104,7 +119,12 @@ export class Pen {
   private line(a: Vec3, b: Vec3): void {
     const slope = (1.2 * Math.max(...this.middle)) / this.focal;
     let [first, last] = [0, 1];
-    for (const normal of [[1, 0, -slope], [-1, 0, -slope], [0, 1, -slope], [0, -1, -slope]] as const) {
+    for (const normal of [
+      [1, 0, -slope],
+      [-1, 0, -slope],
+      [0, 1, -slope],
+      [0, -1, -slope],
+    ] as const) {
       const [from, to] = [dot(normal, a), dot(normal, b)];
       if (from <= 0 && to <= 0) return;
       if (from < 0) first = Math.max(first, from / (from - to));

@@ -11,25 +11,55 @@ const BOARDING_RANGE = 200;
 function outside(moment: Moment, own: EntityState, pace: string): Lesson {
   if (isInertial(own.frame)) {
     const frame = frameName(moment.replica, own.frame);
-    return ['You are falling freely', `With no cabin around you, your frame is ${frame}. You kept the speed that you had.`, 'W A S D, Space and C fire your jetpack.'];
+    return [
+      'You are falling freely',
+      `With no cabin around you, your frame is ${frame}. You kept the speed that you had.`,
+      'W A S D, Space and C fire your jetpack.',
+    ];
   }
   const open = moment.entities().filter(({ facts, frame }) => frame === own.frame && facts.open_doors?.length);
   const hull = nearest(open, (other) => separation(moment, own, other), BOARDING_RANGE);
-  const next = hull ? `Hold W to walk up the ${hull.facts.open_doors?.[0]} of the ${entityName(hull.facts)}. Shift runs.` : 'W A S D walk, and M opens the map.';
-  return ['You are in the frame of the ground', `A frame is what your position is measured from. This one carries you at ${pace}.`, next];
+  const next = hull
+    ? `Hold W to walk up the ${hull.facts.open_doors?.[0]} of the ${entityName(hull.facts)}. Shift runs.`
+    : 'W A S D walk, and M opens the map.';
+  return [
+    'You are in the frame of the ground',
+    `A frame is what your position is measured from. This one carries you at ${pace}.`,
+    next,
+  ];
 }
 
 function aboard(moment: Moment, own: EntityState, hull: EntityState, pace: string): Lesson {
   const name = entityName(hull.facts);
   const isPilot = helmOf(moment, own) === hull;
   if (hull.motion === 'landed') {
-    if (isPilot) return [`You have the ${name}'s controls`, 'Watch the chain on the left as you leave the ground.', 'Hold Space to lift off. V shows the ship from outside.'];
-    const next = hull.class?.interior?.seats?.some(({ pilot }) => pilot) ? "Walk to the pilot's seat at the front, and press F." : 'M opens the map.';
-    return ['You have changed frames', `Nothing moved, but your position now counts from the ${name}. Wherever it goes, you go.`, next];
+    if (isPilot)
+      return [
+        `You have the ${name}'s controls`,
+        'Watch the chain on the left as you leave the ground.',
+        'Hold Space to lift off. V shows the ship from outside.',
+      ];
+    const next = hull.class?.interior?.seats?.some(({ pilot }) => pilot)
+      ? "Walk to the pilot's seat at the front, and press F."
+      : 'M opens the map.';
+    return [
+      'You have changed frames',
+      `Nothing moved, but your position now counts from the ${name}. Wherever it goes, you go.`,
+      next,
+    ];
   }
   const meaning = `The ${name} is in the frame of ${frameName(moment.replica, hull.frame)}, at ${speedIn(moment, hull, hull.frame)}. In its cabin you move at ${speedIn(moment, own, own.frame)}.`;
-  if (isPilot) return ['The ship moves, and your frame with it', meaning, 'Press F to stand up and walk about in flight, or M for the map.'];
-  return ['A cabin is a world of its own', `${meaning} Together you make ${pace}.`, 'G works a door, if you want to step outside.'];
+  if (isPilot)
+    return [
+      'The ship moves, and your frame with it',
+      meaning,
+      'Press F to stand up and walk about in flight, or M for the map.',
+    ];
+  return [
+    'A cabin is a world of its own',
+    `${meaning} Together you make ${pace}.`,
+    'G works a door, if you want to step outside.',
+  ];
 }
 
 export class Coach {

@@ -11,7 +11,10 @@ export class CraftCard {
   private readonly maneuvers: Maneuvers;
   private readonly planner: Planner;
 
-  constructor(private readonly session: Session, telemetry: Telemetry) {
+  constructor(
+    private readonly session: Session,
+    telemetry: Telemetry,
+  ) {
     this.maneuvers = new Maneuvers(session, telemetry);
     this.planner = new Planner(session, telemetry);
     byId('ride').onclick = () => void session.attempt(session.lookFrom(session.selected));
@@ -25,7 +28,10 @@ export class CraftCard {
     const isAloft = craft.motion === 'coasting' || craft.motion === 'flying';
     const mayCommand = this.session.mayCommand(moment, craft);
     setText(byId('craft-name'), entityName(craft.facts));
-    setText(byId('craft-note'), [craft.facts.class, craft.motion, owner && `owned by ${owner}`].filter(Boolean).join(' · '));
+    setText(
+      byId('craft-note'),
+      [craft.facts.class, craft.motion, owner && `owned by ${owner}`].filter(Boolean).join(' · '),
+    );
     setText(byId('craft-data'), data === undefined ? '' : JSON.stringify(data));
     // A player may watch only from what they command.
     byId('ride').hidden = this.session.client.welcome.role === 'player' && !this.session.mayCommand(moment, subject);

@@ -1,6 +1,10 @@
 // The only ways in which the viewer makes elements. A string is always text, whoever wrote it.
 
-export function element<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, className = '', ...children: (Node | string)[]) {
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  className = '',
+  ...children: (Node | string)[]
+) {
   const node = document.createElement(tag);
   if (className) node.className = className;
   node.append(...children);
@@ -33,7 +37,9 @@ export function redraw(node: HTMLElement, state: unknown, build: () => (Node | s
 
 /** Fills a `dl`. */
 export function showFacts(node: HTMLElement, facts: [name: string, value: string][]): void {
-  redraw(node, facts, () => facts.map(([name, value]) => element('div', '', element('dt', '', name), element('dd', '', value))));
+  redraw(node, facts, () =>
+    facts.map(([name, value]) => element('div', '', element('dt', '', name), element('dd', '', value))),
+  );
 }
 
 /** A form's control by its name. */

@@ -27,7 +27,11 @@ export class Hud {
   private readonly card: CraftCard;
   private readonly timeline?: Timeline;
 
-  constructor(private readonly session: Session, private readonly telemetry: Telemetry, private readonly pick: (id: string) => void) {
+  constructor(
+    private readonly session: Session,
+    private readonly telemetry: Telemetry,
+    private readonly pick: (id: string) => void,
+  ) {
     this.status = new Status(session);
     this.coach = new Coach(session);
     this.card = new CraftCard(session, telemetry);
@@ -40,7 +44,8 @@ export class Hud {
   show(moment: Moment, now: number, actions: Action[]): void {
     const { session } = this;
     document.body.dataset.view = session.view;
-    for (const view of ['person', 'map']) byId(`view-${view}`).setAttribute('aria-pressed', String(session.view === view));
+    for (const view of ['person', 'map'])
+      byId(`view-${view}`).setAttribute('aria-pressed', String(session.view === view));
     byId<HTMLButtonElement>('view-person').disabled = session.eyes === undefined && session.own === undefined;
     showReadout(session, this.telemetry, moment);
     showKeys(session, moment, actions);

@@ -12,19 +12,48 @@ const LOOK: Hint = ['Mouse', 'Look'];
 const HINTS: Record<Gait | 'map', Hint[]> = {
   walking: [['W A S D', 'Walk'], LOOK, ['Shift', 'Run'], ['Space', 'Jump']],
   floating: [['W A S D', 'Jetpack'], ['Space C', 'Up, down'], LOOK],
-  piloting: [['Space C', 'Up, down'], ['W S', 'Thrust'], ['A D', 'Yaw'], ['↑ ↓', 'Pitch'], ['Q E', 'Roll'], ['← →', 'Slide'], ['Shift', 'Full']],
+  piloting: [
+    ['Space C', 'Up, down'],
+    ['W S', 'Thrust'],
+    ['A D', 'Yaw'],
+    ['↑ ↓', 'Pitch'],
+    ['Q E', 'Roll'],
+    ['← →', 'Slide'],
+    ['Shift', 'Full'],
+  ],
   riding: [LOOK],
-  map: [['Drag', 'Turn'], ['Wheel', 'Zoom'], ['Click', 'Go to a name']],
+  map: [
+    ['Drag', 'Turn'],
+    ['Wheel', 'Zoom'],
+    ['Click', 'Go to a name'],
+  ],
 };
 
 function showHints(node: HTMLElement, hints: Hint[]): void {
-  redraw(node, hints, () => hints.map(([keys, meaning]) => element('span', '', ...keys.split(' ').map((key) => element('kbd', '', key)), meaning)));
+  redraw(node, hints, () =>
+    hints.map(([keys, meaning]) =>
+      element('span', '', ...keys.split(' ').map((key) => element('kbd', '', key)), meaning),
+    ),
+  );
 }
 
 export function showKeys(session: Session, moment: Moment, actions: Action[]): void {
   const own = session.isPlaying ? moment.entity(session.own ?? '') : undefined;
-  const hintsOf = (isAtHand: boolean) => actions.filter((action) => !!action.isAtHand === isAtHand).map(({ key, label }): Hint => [key, label]);
-  const views: Hint[] = session.view === 'person' ? [['V', 'Camera'], ['M', 'Map']] : session.eyes ? [['M', 'First person']] : [];
-  showHints(byId('keys'), [...HINTS[session.view === 'map' ? 'map' : own ? gaitOf(moment, own) : 'riding'], ...hintsOf(false), ...views]);
+  const hintsOf = (isAtHand: boolean) =>
+    actions.filter((action) => !!action.isAtHand === isAtHand).map(({ key, label }): Hint => [key, label]);
+  const views: Hint[] =
+    session.view === 'person'
+      ? [
+          ['V', 'Camera'],
+          ['M', 'Map'],
+        ]
+      : session.eyes
+        ? [['M', 'First person']]
+        : [];
+  showHints(byId('keys'), [
+    ...HINTS[session.view === 'map' ? 'map' : own ? gaitOf(moment, own) : 'riding'],
+    ...hintsOf(false),
+    ...views,
+  ]);
   showHints(byId('prompt'), hintsOf(true));
 }

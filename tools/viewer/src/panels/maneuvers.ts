@@ -34,7 +34,10 @@ export class Maneuvers {
   private editing?: Maneuver;
   private craft = '';
 
-  constructor(private readonly session: Session, private readonly telemetry: Telemetry) {
+  constructor(
+    private readonly session: Session,
+    private readonly telemetry: Telemetry,
+  ) {
     field(this.form, 'when').onchange = () => showRowsFor(this.form, field(this.form, 'when').value);
     byId('burn-done').onclick = () => this.edit(undefined);
     byId('warp-next').onclick = () => this.warpToNext();
@@ -67,8 +70,19 @@ export class Maneuvers {
       await this.session.ask('maneuver.cancel', { entity: this.craft, id: maneuver.id });
       this.telemetry.refresh();
     };
-    const text = element('div', '', element('b', '', size), element('output'), element('small', '', describe(moment, maneuver.trigger)));
-    return element('li', '', text, ...(mayCommand ? [button('Edit', () => this.edit(maneuver)), button('Drop', cancel)] : []));
+    const text = element(
+      'div',
+      '',
+      element('b', '', size),
+      element('output'),
+      element('small', '', describe(moment, maneuver.trigger)),
+    );
+    return element(
+      'li',
+      '',
+      text,
+      ...(mayCommand ? [button('Edit', () => this.edit(maneuver)), button('Drop', cancel)] : []),
+    );
   }
 
   private segmentTo(maneuver?: Maneuver): Segment | undefined {
@@ -77,7 +91,9 @@ export class Maneuvers {
 
   private nextEvent(): Segment | undefined {
     const { time } = this.session.moment();
-    return this.telemetry.path.find(({ end, end_time }) => ['burn', 'frame_change', 'descent'].includes(end) && end_time > time + 15);
+    return this.telemetry.path.find(
+      ({ end, end_time }) => ['burn', 'frame_change', 'descent'].includes(end) && end_time > time + 15,
+    );
   }
 
   private warpToNext(): void {
@@ -110,7 +126,11 @@ export class Maneuvers {
 
   private async submit(): Promise<void> {
     const [prograde, normal, radial] = PARTS.map((name) => field(this.form, name).valueAsNumber || 0);
-    const burn = { entity: this.craft, delta_v: { prograde, normal, radial }, finite: field(this.form, 'finite').checked };
+    const burn = {
+      entity: this.craft,
+      delta_v: { prograde, normal, radial },
+      finite: field(this.form, 'finite').checked,
+    };
     const trigger = this.trigger();
     if (this.editing) await this.session.ask('maneuver.edit', { ...burn, trigger, id: this.editing.id });
     else if (trigger) await this.session.ask('maneuver.add', { ...burn, trigger });

@@ -13,7 +13,10 @@ export class Planner {
   private plan?: Plan;
   private craft = '';
 
-  constructor(private readonly session: Session, private readonly telemetry: Telemetry) {
+  constructor(
+    private readonly session: Session,
+    private readonly telemetry: Telemetry,
+  ) {
     this.form.oninput = () => this.offer(undefined);
     this.form.onsubmit = (event) => {
       event.preventDefault();
@@ -31,16 +34,23 @@ export class Planner {
 
   private suggestTargets(): void {
     const moment = this.session.moment();
-    const ships = moment.entities().filter(isHull).map(({ facts }) => facts.name ?? facts.id);
+    const ships = moment
+      .entities()
+      .filter(isHull)
+      .map(({ facts }) => facts.name ?? facts.id);
     const names = [...bodiesOf(moment).map(({ name, id }) => name ?? id), ...ships].slice(0, MAX_SUGGESTIONS);
     byId('targets').replaceChildren(...names.map((name) => new Option(name)));
   }
 
   private ask(): Promise<Plan | undefined> {
-    const given = (name: string, unit: number) => (field(this.form, name).value ? field(this.form, name).valueAsNumber * unit : undefined);
+    const given = (name: string, unit: number) =>
+      field(this.form, name).value ? field(this.form, name).valueAsNumber * unit : undefined;
     const target = field(this.form, 'aim').value.trim() || undefined;
     // A plan follows the queued burns, so it is made in the sphere that they end in.
-    const from = { entity: this.craft, body: this.telemetry.path.find(({ frame }) => frame !== this.telemetry.path[0]?.frame)?.frame };
+    const from = {
+      entity: this.craft,
+      body: this.telemetry.path.find(({ frame }) => frame !== this.telemetry.path[0]?.frame)?.frame,
+    };
     const altitude = given('kilometres', 1000);
     switch (field(this.form, 'planner').value) {
       case 'hohmann':
@@ -48,7 +58,12 @@ export class Planner {
       case 'plane_change':
         return this.session.ask('plan.plane_change', { ...from, target, inclination_deg: given('inclination', 1) });
       case 'intercept':
-        return this.session.ask('plan.intercept', { ...from, target: target ?? '', altitude, flight_time: given('hours', 3600) ?? 0 });
+        return this.session.ask('plan.intercept', {
+          ...from,
+          target: target ?? '',
+          altitude,
+          flight_time: given('hours', 3600) ?? 0,
+        });
       case 'match_velocity':
         return this.session.ask('plan.match_velocity', { ...from, target: target ?? '' });
       default:
@@ -63,7 +78,10 @@ export class Planner {
     if (!plan) return;
     const burns = `${plan.maneuvers.length} ${plan.maneuvers.length === 1 ? 'burn' : 'burns'}, ${speed(plan.delta_v)}`;
     const miss = plan.miss !== null && plan.miss >= 1 ? `, off by ${metres(plan.miss)}` : '';
-    setText(byId('plan-summary'), `${burns}. Arrives in ${duration(plan.arrival_time - this.session.moment().time)}${miss}.`);
+    setText(
+      byId('plan-summary'),
+      `${burns}. Arrives in ${duration(plan.arrival_time - this.session.moment().time)}${miss}.`,
+    );
     byId('plan-offer').scrollIntoView({ block: 'nearest' });
   }
 

@@ -2,14 +2,20 @@
 import { length } from 'epicycle-client';
 import type { EntityState, FrameKind, Moment } from 'epicycle-client';
 import { Conic } from '../conic.js';
-import { duration, metres, number, speed } from '../format.js';
+import { coordinates, duration, metres, number, speed } from '../format.js';
 import type { Session } from '../session.js';
 import type { Telemetry } from '../telemetry.js';
 import { centreOf, entityName, frameName, outermost } from '../whereabouts.js';
 import { byId, element, redraw, setText, showFacts } from './dom.js';
 
 const KINDS: Record<FrameKind, string> = {
-  universe: 'root', sector: 'sector', system: 'system', body: 'inertial', body_fixed: 'turning', surface: 'surface', interior: 'aboard',
+  universe: 'root',
+  sector: 'sector',
+  system: 'system',
+  body: 'inertial',
+  body_fixed: 'turning',
+  surface: 'surface',
+  interior: 'aboard',
 };
 
 export function speedIn(moment: Moment, entity: EntityState, frame: string | undefined): string {
@@ -28,7 +34,7 @@ export function showReadout(session: Session, telemetry: Telemetry, moment: Mome
   setText(byId('system-speed'), speedIn(moment, subject, chain[1]));
   showChain(moment, subject, chain);
   showFacts(byId('flight'), [
-    ['Position', subject.pose.position.map(metres).join(', ')],
+    ['Position', coordinates(subject.pose.position)],
     ...flightFacts(telemetry, moment, outermost(moment, subject)),
   ]);
 }
@@ -36,10 +42,15 @@ export function showReadout(session: Session, telemetry: Telemetry, moment: Mome
 function showChain(moment: Moment, subject: EntityState, chain: string[]): void {
   const list = byId('chain');
   const names = chain.map((id) => frameName(moment.replica, id));
-  redraw(list, [chain, names], () => chain.map((id, depth) => {
-    const kind = KINDS[moment.replica.frames.get(id)?.kind ?? 'interior'];
-    return Object.assign(element('li', '', element('b', '', names[depth] ?? id), element('small', '', kind), element('output')), { title: id });
-  }));
+  redraw(list, [chain, names], () =>
+    chain.map((id, depth) => {
+      const kind = KINDS[moment.replica.frames.get(id)?.kind ?? 'interior'];
+      return Object.assign(
+        element('li', '', element('b', '', names[depth] ?? id), element('small', '', kind), element('output')),
+        { title: id },
+      );
+    }),
+  );
   list.querySelectorAll('output').forEach((output, depth) => setText(output, speedIn(moment, subject, chain[depth])));
 }
 

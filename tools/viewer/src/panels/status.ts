@@ -4,7 +4,15 @@ import { number, worldTime } from '../format.js';
 import type { Session } from '../session.js';
 import { button, byId, setText, showFacts } from './dom.js';
 
-const RATES: [rate: number, text: string][] = [[0, 'Pause'], [1, '1×'], [10, '10×'], [100, '100×'], [1e3, '1k×'], [1e4, '10k×'], [1e5, '100k×']];
+const RATES: [rate: number, text: string][] = [
+  [0, 'Pause'],
+  [1, '1×'],
+  [10, '10×'],
+  [100, '100×'],
+  [1e3, '1k×'],
+  [1e4, '10k×'],
+  [1e5, '100k×'],
+];
 
 export class Status {
   private readonly buttons: HTMLButtonElement[];
@@ -20,7 +28,8 @@ export class Status {
   show(moment: Moment, now: number): void {
     const { clock, received, state, welcome } = this.session.client;
     const elapsed = now - this.sample.at;
-    if (elapsed >= 1000) this.sample = { received, at: now, kilobits: (8 * (received - this.sample.received)) / elapsed };
+    if (elapsed >= 1000)
+      this.sample = { received, at: now, kilobits: (8 * (received - this.sample.received)) / elapsed };
     setText(byId('time'), worldTime(moment.time));
     setText(byId('account'), state === 'connected' ? `${welcome.account} · ${welcome.role}` : 'Reconnecting…');
     document.body.dataset.connection = state;

@@ -41,7 +41,7 @@ export class Timeline {
     const isBusy = this.wanted !== undefined;
     this.wanted = time;
     if (isBusy) return;
-    for (let asked; asked !== this.wanted; ) {
+    for (let asked; asked !== this.wanted;) {
       asked = this.wanted;
       await this.session.ask('replay.seek', { time: asked });
     }

@@ -10,7 +10,8 @@ const SIDES = [-1, 1];
 const FLAME = { colour: '#7cc4ff', glows: true };
 
 /** A hull gets wings if it can lift itself on Earth. */
-const isWinged = ({ interior, thrust, mass }: ClassRecord) => interior !== undefined && (thrust?.[1] ?? 0) > 9.81 * mass;
+const isWinged = ({ interior, thrust, mass }: ClassRecord) =>
+  interior !== undefined && (thrust?.[1] ?? 0) > 9.81 * mass;
 const hasEngines = ({ thrust, mass }: ClassRecord) => (thrust?.[2] ?? 0) > 0.5 * mass;
 
 function enginesOf(hull: ClassRecord): { centre: Vec3; radius: number; long: number }[] {
@@ -18,13 +19,25 @@ function enginesOf(hull: ClassRecord): { centre: Vec3; radius: number; long: num
   if (!hasEngines(hull)) return [];
   if (!hull.interior) return [{ centre: [0, 0, 0.3 * long], radius: 0.22 * height, long: 0.3 * long }];
   const radius = 0.21 * height;
-  return SIDES.map((side) => ({ centre: [side * (width / 2 + radius), 0.24 * height, 0.34 * long], radius, long: 0.34 * long }));
+  return SIDES.map((side) => ({
+    centre: [side * (width / 2 + radius), 0.24 * height, 0.34 * long],
+    radius,
+    long: 0.34 * long,
+  }));
 }
 
 function addEngines(parts: Parts, hull: ClassRecord): void {
-  for (const { centre: [x, y, z], radius, long } of enginesOf(hull)) {
+  for (const {
+    centre: [x, y, z],
+    radius,
+    long,
+  } of enginesOf(hull)) {
     const drum = (offset: number, front: number, back: number, span: number, paint: Parameters<Parts['add']>[2]) =>
-      parts.add(at([x, y, z + offset], [90, 0, 0]), new CylinderGeometry(back * radius, front * radius, span, 24), paint);
+      parts.add(
+        at([x, y, z + offset], [90, 0, 0]),
+        new CylinderGeometry(back * radius, front * radius, span, 24),
+        paint,
+      );
     drum(0, 1, 1, long, { colour: PAINT.skin.colour });
     drum(-long / 2 - radius / 2, 0.55, 1, radius, PAINT.metal);
     drum(0.3 * long, 1.02, 1.02, 0.5 * radius, PAINT.accent);
@@ -37,20 +50,49 @@ function addEngines(parts: Parts, hull: ClassRecord): void {
 function addWings(parts: Parts, [width, height, long]: Vec3): void {
   for (const side of SIDES) {
     // The corners are mirrored with the side, so that the faces still point outward.
-    const fin = (from: Vec3, to: Vec3, chords: [number, number], thick: Vec3) => (x: number, y: number, z: number): Vec3 => {
-      const [end, chord] = x * side > 0 ? [to, chords[1]] : [from, chords[0]];
-      return [side * (end[0] + y * thick[0]), end[1] + y * thick[1], end[2] - (z < 0 ? chord : 0)];
-    };
-    const [root, tip]: [Vec3, Vec3] = [[width / 2, 0.24 * height, 0.46 * long], [1.3 * width, 0.16 * height, 0.52 * long]];
+    const fin =
+      (from: Vec3, to: Vec3, chords: [number, number], thick: Vec3) =>
+      (x: number, y: number, z: number): Vec3 => {
+        const [end, chord] = x * side > 0 ? [to, chords[1]] : [from, chords[0]];
+        return [side * (end[0] + y * thick[0]), end[1] + y * thick[1], end[2] - (z < 0 ? chord : 0)];
+      };
+    const [root, tip]: [Vec3, Vec3] = [
+      [width / 2, 0.24 * height, 0.46 * long],
+      [1.3 * width, 0.16 * height, 0.52 * long],
+    ];
     parts.wedge(fin(root, tip, [0.42 * long, 0.11 * long], [0, 0.1, 0]), PAINT.skin);
-    parts.wedge(fin(tip, [1.38 * width, 0.45 * height, 0.56 * long], [0.11 * long, 0.06 * long], [-0.06, 0.02, 0]), PAINT.accent);
-    const tail = fin([0.36 * width, height / 2, 0.48 * long], [0.52 * width, 1.15 * height, 0.56 * long], [0.26 * long, 0.08 * long], [-0.09, 0, 0]);
+    parts.wedge(
+      fin(tip, [1.38 * width, 0.45 * height, 0.56 * long], [0.11 * long, 0.06 * long], [-0.06, 0.02, 0]),
+      PAINT.accent,
+    );
+    const tail = fin(
+      [0.36 * width, height / 2, 0.48 * long],
+      [0.52 * width, 1.15 * height, 0.56 * long],
+      [0.26 * long, 0.08 * long],
+      [-0.09, 0, 0],
+    );
     parts.wedge(tail, PAINT.skin);
-    parts.box(at([side * 1.38 * width, 0.46 * height, 0.55 * long]), [0.16, 0.16, 0.3], { colour: side > 0 ? '#29d66a' : '#f03a2e', glows: true });
+    parts.box(at([side * 1.38 * width, 0.46 * height, 0.55 * long]), [0.16, 0.16, 0.3], {
+      colour: side > 0 ? '#29d66a' : '#f03a2e',
+      glows: true,
+    });
   }
   const front = -long / 2;
-  parts.wedge((x, y, z) => z > 0 ? [(x * width) / 2, -height / 2 + (y > 0 ? 0.85 : 0), front] : [0.2 * x * width, -height / 2 + 0.3 + 0.08 * y, front - 0.2 * long], PAINT.dark);
-  parts.wedge((x, y, z) => [x * width * (y > 0 ? 0.22 : 0.36), height / 2 + (y > 0 ? 0.7 : 0), z * long * (y > 0 ? 0.36 : 0.49) + (y > 0 ? 0.08 * long : 0)], PAINT.skin);
+  parts.wedge(
+    (x, y, z) =>
+      z > 0
+        ? [(x * width) / 2, -height / 2 + (y > 0 ? 0.85 : 0), front]
+        : [0.2 * x * width, -height / 2 + 0.3 + 0.08 * y, front - 0.2 * long],
+    PAINT.dark,
+  );
+  parts.wedge(
+    (x, y, z) => [
+      x * width * (y > 0 ? 0.22 : 0.36),
+      height / 2 + (y > 0 ? 0.7 : 0),
+      z * long * (y > 0 ? 0.36 : 0.49) + (y > 0 ? 0.08 * long : 0),
+    ],
+    PAINT.skin,
+  );
 }
 
 function addLegs(parts: Parts, { size, gear }: ClassRecord): void {
@@ -69,16 +111,26 @@ function addLegs(parts: Parts, { size, gear }: ClassRecord): void {
 
 /** A hull with no interior has no colliders to draw, so it is given a satellite's look within its size. */
 function addBus(parts: Parts, [width, height, long]: Vec3): void {
-  parts.box(at([0, 0, -0.1 * long]), [0.55 * width, 0.55 * height, 0.55 * long], { colour: '#c99a3a', plates: width / 5 });
-  parts.add(at([0, 0, -0.44 * long], [90, 0, 0]), new ConeGeometry(0.3 * height, 0.13 * long, 20), { colour: PAINT.skin.colour });
+  parts.box(at([0, 0, -0.1 * long]), [0.55 * width, 0.55 * height, 0.55 * long], {
+    colour: '#c99a3a',
+    plates: width / 5,
+  });
+  parts.add(at([0, 0, -0.44 * long], [90, 0, 0]), new ConeGeometry(0.3 * height, 0.13 * long, 20), {
+    colour: PAINT.skin.colour,
+  });
   parts.box(ORIGIN, [width, 0.04 * height, 0.04 * long], PAINT.metal);
-  for (const side of SIDES) parts.box(at([side * 0.41 * width, 0, 0]), [0.2 * width, 0.05 * height, long], { ...PAINT.cells, plates: width / 10 });
+  for (const side of SIDES)
+    parts.box(at([side * 0.41 * width, 0, 0]), [0.2 * width, 0.05 * height, long], {
+      ...PAINT.cells,
+      plates: width / 10,
+    });
 }
 
 function addSpokes(parts: Parts, [width, height]: Vec3): void {
   parts.add(ORIGIN, new CylinderGeometry(0.05 * width, 0.05 * width, 1.6 * height, 32), { colour: PAINT.skin.colour });
   parts.add(ORIGIN, new CylinderGeometry(0.052 * width, 0.052 * width, 0.3 * height, 32), PAINT.accent);
-  for (const yaw of [30, 90, 150]) parts.box(at([0, 0, 0], [0, yaw, 0]), [0.01 * width, 0.01 * width, 0.928 * width], PAINT.metal);
+  for (const yaw of [30, 90, 150])
+    parts.box(at([0, 0, 0], [0, yaw, 0]), [0.01 * width, 0.01 * width, 0.928 * width], PAINT.metal);
 }
 
 export function addAirframe(parts: Parts, hull: ClassRecord): void {
@@ -90,8 +142,16 @@ export function addAirframe(parts: Parts, hull: ClassRecord): void {
 }
 
 export function addMainFlames(parts: Parts, hull: ClassRecord): void {
-  for (const { centre: [x, y, z], radius, long } of enginesOf(hull)) {
-    parts.add(at([x, y, z + long / 2 + 3.4 * radius], [90, 0, 0]), new ConeGeometry(0.6 * radius, 5 * radius, 16), FLAME);
+  for (const {
+    centre: [x, y, z],
+    radius,
+    long,
+  } of enginesOf(hull)) {
+    parts.add(
+      at([x, y, z + long / 2 + 3.4 * radius], [90, 0, 0]),
+      new ConeGeometry(0.6 * radius, 5 * radius, 16),
+      FLAME,
+    );
   }
 }
 

@@ -1,5 +1,20 @@
 // Draws an interior from its colliders, doors and seats. Windows and lamps are the viewer's own: every wall is solid.
-import { add, combine, conjugate, dot, multiply, ORIGIN, rotate, scale, subtract, toLocal, toParent, turn, unit, ZERO } from 'epicycle-client';
+import {
+  add,
+  combine,
+  conjugate,
+  dot,
+  multiply,
+  ORIGIN,
+  rotate,
+  scale,
+  subtract,
+  toLocal,
+  toParent,
+  turn,
+  unit,
+  ZERO,
+} from 'epicycle-client';
 import type { Box, ClassRecord, Interior, Pose, Seat, Vec3 } from 'epicycle-client';
 import { at, posesOf } from './parts.js';
 import type { Finish, Paint, Parts } from './parts.js';
@@ -32,14 +47,22 @@ interface Slab {
 export class Cabin {
   private readonly volume: Slab[];
 
-  constructor(private readonly parts: Parts, hull: ClassRecord, private readonly interior: Interior) {
-    this.volume = (interior.volume ?? [{ size: hull.size }]).flatMap((box) => posesOf(box).map((pose) => ({ pose, size: box.size })));
+  constructor(
+    private readonly parts: Parts,
+    hull: ClassRecord,
+    private readonly interior: Interior,
+  ) {
+    this.volume = (interior.volume ?? [{ size: hull.size }]).flatMap((box) =>
+      posesOf(box).map((pose) => ({ pose, size: box.size })),
+    );
   }
 
   furnish(): void {
     const slabs = this.interior.colliders.flatMap((box) => posesOf(box).map((pose) => ({ pose, size: box.size })));
     // Colliders overlap at their edges. A few millimetres, different for each, keep their faces from flickering.
-    slabs.forEach(({ pose, size }, index) => this.addCollider(this.upright({ pose, size: add(size, scale([1, 1, 1], 0.002 * (index % 11))) })));
+    slabs.forEach(({ pose, size }, index) =>
+      this.addCollider(this.upright({ pose, size: add(size, scale([1, 1, 1], 0.002 * (index % 11))) })),
+    );
     for (const seat of this.interior.seats ?? []) this.addSeat(seat);
   }
 
@@ -47,7 +70,9 @@ export class Cabin {
     const { pose, size } = this.upright({ pose: posesOf(box)[0] ?? ORIGIN, size: box.size });
     const [width, height, depth] = size;
     const isRamp = height < Math.min(width, depth);
-    const indoors = (finish: Finish): Paint => (centre, normal) => ({ ...finish, isIndoors: this.faces(centre, normal) });
+    const indoors =
+      (finish: Finish): Paint =>
+      (centre, normal) => ({ ...finish, isIndoors: this.faces(centre, normal) });
     this.parts.box(pose, size, indoors({ colour: '#69717b', plates: isRamp ? 0.5 : 1 }));
     for (const side of [-1, 1]) {
       const trim: Vec3 = [0.14, height + 0.02, depth + 0.02];
@@ -61,7 +86,10 @@ export class Cabin {
 
   private holds(point: Vec3, margin = 0): boolean {
     return this.volume.some(({ pose, size }) =>
-      toLocal(pose, { ...ORIGIN, position: point }).position.every((value, axis) => Math.abs(value) < (size[axis] ?? 0) / 2 + margin));
+      toLocal(pose, { ...ORIGIN, position: point }).position.every(
+        (value, axis) => Math.abs(value) < (size[axis] ?? 0) / 2 + margin,
+      ),
+    );
   }
 
   private faces(centre: Vec3, normal: Vec3): boolean {
@@ -69,17 +97,28 @@ export class Cabin {
   }
 
   private upright({ pose, size }: Slab): Slab {
-    const turned = (slab: Slab, rotation: Vec3, sides: Vec3): Slab =>
-      ({ pose: { ...pose, orientation: multiply(slab.pose.orientation, turn(scale(rotation, Math.PI / 2))) }, size: sides });
+    const turned = (slab: Slab, rotation: Vec3, sides: Vec3): Slab => ({
+      pose: { ...pose, orientation: multiply(slab.pose.orientation, turn(scale(rotation, Math.PI / 2))) },
+      size: sides,
+    });
     const up = rotate(conjugate(pose.orientation), this.upAt(pose.position));
-    const level = Math.abs(up[2]) > 0.9 ? turned({ pose, size }, [Math.sign(up[2]), 0, 0], [size[0], size[2], size[1]]) : { pose, size };
+    const level =
+      Math.abs(up[2]) > 0.9
+        ? turned({ pose, size }, [Math.sign(up[2]), 0, 0], [size[0], size[2], size[1]])
+        : { pose, size };
     const [x, y, z] = level.size;
     return x < Math.min(y, z) ? turned(level, [0, 1, 0], [z, y, x]) : level;
   }
 
   private readonly paint = (centre: Vec3, normal: Vec3): Finish => {
     const rise = dot(normal, this.upAt(centre));
-    return !this.faces(centre, normal) ? PAINT.skin : rise > 0.7 ? PAINT.deck : rise < -0.7 ? PAINT.ceiling : PAINT.wall;
+    return !this.faces(centre, normal)
+      ? PAINT.skin
+      : rise > 0.7
+        ? PAINT.deck
+        : rise < -0.7
+          ? PAINT.ceiling
+          : PAINT.wall;
   };
 
   private addCollider(slab: Slab): void {
@@ -101,12 +140,17 @@ export class Cabin {
 
   /** A row of windows between posts, where there is room, and a tall one for a pilot. */
   private addWall(slab: Slab): void {
-    const { pose, size: [width, height, depth] } = slab;
+    const {
+      pose,
+      size: [width, height, depth],
+    } = slab;
     const isScreen = this.isBeforePilot(slab);
     const [sill, lintel, post] = isScreen ? [0.7, Math.min(height - 0.7, 9), 0.16] : [SILL, LINTEL, 0.9];
     const piece = (x: number, wide: number, from: number, to: number, paint: Paint = this.paint, proud = 0) =>
       this.parts.box(pose, [wide, to - from, depth + proud], paint, [x, (from + to - height) / 2, 0]);
-    const trim = (finish: Finish): Paint => (centre, normal) => ({ ...finish, isIndoors: this.faces(centre, normal) });
+    const trim =
+      (finish: Finish): Paint =>
+      (centre, normal) => ({ ...finish, isIndoors: this.faces(centre, normal) });
     if (!isScreen) piece(0, width - 0.02, LINTEL + 0.35, LINTEL + 0.6, trim(PAINT.accent), 0.04);
     if (width < 3.5) return void piece(0, width, 0, height);
     piece(0, width, 0, sill);
@@ -130,7 +174,12 @@ export class Cabin {
     for (let index = 0; index < count; index++) {
       for (const side of [-1, 1]) {
         const z = ((index + 0.5) / count - 0.5) * span;
-        if (isCeiling) this.parts.box(along, [across / 28, 0.06, (0.65 * span) / count], PAINT.lamp, [(side * across) / 5, -height / 2, z]);
+        if (isCeiling)
+          this.parts.box(along, [across / 28, 0.06, (0.65 * span) / count], PAINT.lamp, [
+            (side * across) / 5,
+            -height / 2,
+            z,
+          ]);
         else this.parts.box(along, [0.05, 0.012, 0.5], PAINT.guide, [side * 1.25, height / 2, z]);
       }
     }
@@ -147,7 +196,9 @@ export class Cabin {
     for (const side of [-1, 1]) this.parts.box(pose, [0.07, 0.06, 0.5], PAINT.fitting, [side * 0.33, 0.62, 0.08]);
     if (!pilot) return;
     const desk = toParent(pose, at([0, 0.62, -1.35], [28, 0, 0]));
-    this.parts.box(pose, [2.2, 0.55, 0.4], PAINT.fitting, [0, 0.275, -1.45]).box(desk, [2.4, 0.07, 0.55], PAINT.fitting);
+    this.parts
+      .box(pose, [2.2, 0.55, 0.4], PAINT.fitting, [0, 0.275, -1.45])
+      .box(desk, [2.4, 0.07, 0.55], PAINT.fitting);
     for (const x of [-0.75, 0, 0.75]) {
       this.parts.box(desk, [0.62, 0.01, 0.38], { colour: '#0b2530', glows: true }, [x, 0.036, 0]);
       for (const row of [0, 1, 2]) {

@@ -38,7 +38,9 @@ export class Fleet {
       // The camera is in the head of its own character, and may be in that of another who stands too close.
       if (entity.facts.character && range < 0.55 * entity.class.size[1]) continue;
       const isAboard = entity.motion !== 'docked' && hullAround(moment, entity)?.class?.interior !== undefined;
-      model.root.traverse((part) => part instanceof Mesh && (part.material = this.materials[isAboard ? 'aboard' : 'outside']));
+      model.root.traverse(
+        (part) => part instanceof Mesh && (part.material = this.materials[isAboard ? 'aboard' : 'outside']),
+      );
       model.root.matrixAutoUpdate = false;
       model.root.matrix.fromArray(toMatrix(seen));
       model.animate?.(entity, moment.time, craft?.id === id ? craft.controls : undefined);
@@ -62,6 +64,9 @@ function castShadows({ shadows }: Model, seen: Pose): void {
   for (const box of shadows) {
     if (shared.casterCount.value === MAX_CASTERS) return;
     const matrix = toMatrix(toParent(seen, posesOf(box)[0] ?? ORIGIN));
-    shared.casters.value[shared.casterCount.value++]?.fromArray(matrix).scale(new Vector3(...box.size)).invert();
+    shared.casters.value[shared.casterCount.value++]
+      ?.fromArray(matrix)
+      .scale(new Vector3(...box.size))
+      .invert();
   }
 }

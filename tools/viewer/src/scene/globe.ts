@@ -1,5 +1,18 @@
 // One star, planet or moon: a plain ball from afar, and its surveyed ground from nearer.
-import { carry, combine, distance, EpicycleError, length, ORIGIN, scale, toLocal, toMatrix, toParent, unit, ZERO } from 'epicycle-client';
+import {
+  carry,
+  combine,
+  distance,
+  EpicycleError,
+  length,
+  ORIGIN,
+  scale,
+  toLocal,
+  toMatrix,
+  toParent,
+  unit,
+  ZERO,
+} from 'epicycle-client';
 import type { BodyDefinition, Moment, Pose, ReplicaFrame, Vec3 } from 'epicycle-client';
 import { BufferAttribute, Mesh, SphereGeometry } from 'three';
 import type { BufferGeometry } from 'three';
@@ -18,7 +31,10 @@ const PAVED_RADIUS = 42;
 
 function ball(radius: number): BufferGeometry {
   const geometry = new SphereGeometry(radius, 96, 48);
-  return geometry.setAttribute('elevation', new BufferAttribute(new Float32Array(geometry.getAttribute('position').count), 1));
+  return geometry.setAttribute(
+    'elevation',
+    new BufferAttribute(new Float32Array(geometry.getAttribute('position').count), 1),
+  );
 }
 
 export class Globe {
@@ -37,7 +53,10 @@ export class Globe {
   /** The camera's track over the ground, in the fixed frame. */
   private track = { under: ZERO, altitude: Infinity, speed: 0, at: 0 };
 
-  constructor(private readonly session: Session, private readonly frame: ReplicaFrame) {
+  constructor(
+    private readonly session: Session,
+    private readonly frame: ReplicaFrame,
+  ) {
     this.radius = frame.radius ?? 0;
     this.palette = paletteOf(frame);
     this.definition = session.bodyDefinition(frame.id);
@@ -46,15 +65,21 @@ export class Globe {
     this.uniforms = groundUniforms(this.palette);
     this.uniforms.radius.value = this.radius;
     this.uniforms.relief.value = this.definition?.relief || 5000;
-    this.uniforms.surface.value = frame.kind === 'system' ? SURFACE.star : this.definition?.giant ? SURFACE.giant : SURFACE.rock;
+    this.uniforms.surface.value =
+      frame.kind === 'system' ? SURFACE.star : this.definition?.giant ? SURFACE.giant : SURFACE.rock;
     this.ball = ball(this.radius);
-    this.mesh = Object.assign(new Mesh(this.ball, groundMaterial(this.uniforms)), { frustumCulled: false, matrixAutoUpdate: false });
+    this.mesh = Object.assign(new Mesh(this.ball, groundMaterial(this.uniforms)), {
+      frustumCulled: false,
+      matrixAutoUpdate: false,
+      renderOrder: 1,
+    });
   }
 
   /** `seen` is its inertial frame from the camera, and `sun` is where its star is. */
   update(moment: Moment, seen: Pose, sun: Vec3, isHost: boolean, now: number): void {
     this.mesh.visible = length(seen.position) < VISIBLE_WITHIN * this.radius;
-    const spin = moment.placement(this.fixedFrame)?.pose ?? (this.spin && carry(this.spin.pose, moment.time - this.spin.time));
+    const spin =
+      moment.placement(this.fixedFrame)?.pose ?? (this.spin && carry(this.spin.pose, moment.time - this.spin.time));
     const fixed = toParent(seen, spin ?? ORIGIN);
     this.follow(toLocal(fixed, ORIGIN).position, now);
     if (!this.mesh.visible) return;
@@ -73,7 +98,9 @@ export class Globe {
     if (this.frame.kind === 'system' || altitude > SURVEYED_WITHIN * this.radius) return undefined;
     if (!this.spin) {
       const time = Math.max(moment.time, 0);
-      return this.session.client.call('frame.get', { frame: this.fixedFrame, time }).then((pose) => (this.spin = { pose, time }));
+      return this.session.client
+        .call('frame.get', { frame: this.fixedFrame, time })
+        .then((pose) => (this.spin = { pose, time }));
     }
     if (this.uniforms.surface.value === SURFACE.giant) return undefined;
     // A patch that the camera would cross in a few seconds is not worth its cost.
@@ -119,7 +146,10 @@ export class Globe {
   }
 
   private pave(origin: Vec3): void {
-    const pads = (this.definition?.pads ?? []).map((pad) => ({ ...pad, up: directionAt(pad.latitude_deg ?? 0, pad.longitude_deg ?? 0) }));
+    const pads = (this.definition?.pads ?? []).map((pad) => ({
+      ...pad,
+      up: directionAt(pad.latitude_deg ?? 0, pad.longitude_deg ?? 0),
+    }));
     const pad = nearest(pads, ({ up }) => distance(up, this.track.under) * this.radius + this.track.altitude, 30000);
     this.uniforms.padRadius.value = pad ? Math.min(pad.radius ?? 100, PAVED_RADIUS) : 0;
     if (!pad) return;

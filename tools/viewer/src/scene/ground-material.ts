@@ -48,7 +48,7 @@ const VERTEX = /* glsl */ `
     // Air in front of the night side must not redden what little shows of it.
     if (isHost) clear = mix(vec3(clear.g), clear, 0.5);
     // The full veil, seen from above, would wash out the land.
-    if (isHost) glow *= mix(1.0, 0.35, smoothstep(0.02, 0.5, -dot(normalize(scaled), upward)));
+    if (isHost) glow *= mix(1.0, 0.25, smoothstep(0.02, 0.35, -dot(normalize(scaled), upward)));
     gl_Position = projectionMatrix * vec4(seen, 1.0);
   }`;
 
@@ -105,7 +105,7 @@ const FRAGMENT = /* glsl */ `
 
   float cloudAt(vec3 up, float swirl) {
     float banks = fractal(up * vec3(4.0, 8.0, 4.0) + 0.6 * swirl + 5.0, 6);
-    return smoothstep(0.08, 0.6, banks + 0.22 * fractal(up * 150.0, 4) * smoothstep(6e-3, 1e-3, length(fwidth(up))));
+    return smoothstep(0.12, 0.55, banks + 0.3 * fractal(up * 150.0, 5) * smoothstep(6e-3, 1e-3, length(fwidth(up))));
   }
 
   vec4 fragment() {
@@ -119,9 +119,10 @@ const FRAGMENT = /* glsl */ `
       colour = mix(lowColour, highColour, smoothstep(-0.4, 0.3, fractal(vec3(1.5, 16.0, 1.5) * up + 0.25 * noise(up * 14.0), 4)));
     } else {
       float broad = fractal(up * 9.0, 6), rough = grain(pixel);
+      float regional = fractal(up * 70.0, 5) * smoothstep(1e-2, 2e-3, pixel / radius);
       // From afar the survey is coarse, and noise stands in for the coasts that it cannot show.
-      float level = height + afar * 0.02 * relief * fractal(up * 70.0, 4);
-      colour = land(up, broad, rough, level);
+      float level = height + afar * 0.02 * relief * regional;
+      colour = land(up, broad + 0.5 * regional, rough, level) * (1.0 + 0.45 * regional);
       if (surface == ${SURFACE.living}) {
         wet = clamp(0.5 - level / (fwidth(level) + 1e-3), 0.0, 1.0);
         colour = mix(colour, mix(vec3(0.004, 0.02, 0.065), vec3(0.015, 0.11, 0.14), exp(min(level, 0.0) / (25.0 + 200.0 * afar))), wet);

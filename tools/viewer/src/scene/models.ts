@@ -23,7 +23,8 @@ export class Workshop {
   private readonly geometries = new Map<string, BufferGeometry>();
 
   build(kind: ClassRecord, facts: EntityFacts): Model {
-    if (kind.kind === 'character') return this.character(kind, Math.floor(SUIT_COLOURS * shade(facts.owner ?? facts.id)));
+    if (kind.kind === 'character')
+      return this.character(kind, Math.floor(SUIT_COLOURS * shade(facts.owner ?? facts.id)));
     return kind.kind === 'prop' ? this.prop(kind) : this.hull(kind);
   }
 
@@ -42,18 +43,23 @@ export class Workshop {
       addAirframe(parts, hull);
       if (interior) new Cabin(parts, hull, interior).furnish();
     });
-    const leaves = (interior?.doors ?? []).flatMap((door) => [door.closed, door.open].flatMap((box, isOpen) => {
-      if (!box || !interior) return [];
-      const mesh = this.mesh(`${name}/door/${isOpen}/${door.name}`, (parts) => new Cabin(parts, hull, interior).addDoor(box));
-      return [{ mesh, door: door.name, isOpen: isOpen === 1 }];
-    }));
+    const leaves = (interior?.doors ?? []).flatMap((door) =>
+      [door.closed, door.open].flatMap((box, isOpen) => {
+        if (!box || !interior) return [];
+        const mesh = this.mesh(`${name}/door/${isOpen}/${door.name}`, (parts) =>
+          new Cabin(parts, hull, interior).addDoor(box),
+        );
+        return [{ mesh, door: door.name, isOpen: isOpen === 1 }];
+      }),
+    );
     const main = this.mesh(`${name}/main`, (parts) => addMainFlames(parts, hull));
     const lift = this.mesh(`${name}/lift`, (parts) => addLiftFlames(parts, hull));
     return {
       root: new Group().add(body, main, lift, ...leaves.map(({ mesh }) => mesh)),
       shadows: shadowsOf(hull),
       animate: ({ facts, motion }, _, controls) => {
-        for (const { mesh, door, isOpen } of leaves) mesh.visible = isOpen === (facts.open_doors?.includes(door) ?? false);
+        for (const { mesh, door, isOpen } of leaves)
+          mesh.visible = isOpen === (facts.open_doors?.includes(door) ?? false);
         main.visible = motion === 'flying' && (controls?.thrust?.[2] ?? 0) < 0;
         lift.visible = motion === 'flying' && ((controls?.thrust?.[1] ?? 0) > 0 || controls?.assist === true);
       },
@@ -67,7 +73,9 @@ export class Workshop {
       if (shape === 'sphere') parts.add(ORIGIN, new SphereGeometry(x / 2, 24, 16), paint);
       else if (shape === 'capsule') parts.add(ORIGIN, new CapsuleGeometry(x / 2, Math.max(y - x, 0), 8, 20), paint);
       else {
-        parts.box(ORIGIN, [0.96 * x, 0.96 * y, 0.96 * z], paint).box(ORIGIN, [0.98 * x, 0.05 * y, 0.98 * z], PAINT.dark, [0, 0.25 * y, 0]);
+        parts
+          .box(ORIGIN, [0.96 * x, 0.96 * y, 0.96 * z], paint)
+          .box(ORIGIN, [0.98 * x, 0.05 * y, 0.98 * z], PAINT.dark, [0, 0.25 * y, 0]);
         for (const side of [-1, 1]) parts.box(ORIGIN, [0.1 * x, y, z], PAINT.dark, [0.3 * side * x, 0, 0]);
       }
     });
@@ -77,18 +85,22 @@ export class Workshop {
   /** Drawn 1.8 m tall, and then scaled to its class. */
   private character({ size }: ClassRecord, colour: number): Model {
     const accent = { colour: `#${new Color().setHSL(colour / SUIT_COLOURS, 0.75, 0.3).getHexString()}` };
-    const trunk = this.mesh(`/trunk/${colour}`, (parts) => parts
-      .add(at([0, 0.2, 0]), new CapsuleGeometry(0.2, 0.3, 6, 16).scale(1.1, 1, 0.8), SUIT)
-      .add(at([0, 0.7, 0]), new SphereGeometry(0.18, 20, 14), SUIT)
-      .add(at([0, 0.7, -0.06]), new SphereGeometry(0.145, 20, 14).scale(1, 0.8, 1), { colour: '#4a3410' })
-      .box(at([0, 0.27, 0.21]), [0.36, 0.5, 0.18], accent)
-      .box(at([0, 0.3, -0.16]), [0.22, 0.15, 0.06], accent)
-      .box(at([0, 0, 0]), [0.42, 0.06, 0.32], PAINT.dark));
+    const trunk = this.mesh(`/trunk/${colour}`, (parts) =>
+      parts
+        .add(at([0, 0.2, 0]), new CapsuleGeometry(0.2, 0.3, 6, 16).scale(1.1, 1, 0.8), SUIT)
+        .add(at([0, 0.7, 0]), new SphereGeometry(0.18, 20, 14), SUIT)
+        .add(at([0, 0.7, -0.06]), new SphereGeometry(0.145, 20, 14).scale(1, 0.8, 1), { colour: '#4a3410' })
+        .box(at([0, 0.27, 0.21]), [0.36, 0.5, 0.18], accent)
+        .box(at([0, 0.3, -0.16]), [0.22, 0.15, 0.06], accent)
+        .box(at([0, 0, 0]), [0.42, 0.06, 0.32], PAINT.dark),
+    );
     const limb = (name: string, radius: number, long: number, end: Vec3, joint: Vec3) => {
-      const mesh = this.mesh(`/${name}/${colour}`, (parts) => parts
-        .add(at([0, -long / 2, 0]), new CapsuleGeometry(radius, long - radius, 4, 12), SUIT)
-        .add(at([0, -0.3 * long, 0]), new CapsuleGeometry(radius + 0.006, 0.02, 4, 12), accent)
-        .box(at([0, -long, (end[0] - end[2]) / 2]), end, PAINT.dark));
+      const mesh = this.mesh(`/${name}/${colour}`, (parts) =>
+        parts
+          .add(at([0, -long / 2, 0]), new CapsuleGeometry(radius, long - radius, 4, 12), SUIT)
+          .add(at([0, -0.3 * long, 0]), new CapsuleGeometry(radius + 0.006, 0.02, 4, 12), accent)
+          .box(at([0, -long, (end[0] - end[2]) / 2]), end, PAINT.dark),
+      );
       mesh.position.set(...joint);
       return mesh;
     };
@@ -101,7 +113,9 @@ export class Workshop {
       const swing = motion === 'moving' ? Math.min(0.3 * length(pose.velocity), 0.7) * Math.sin(8 * seconds) : 0;
       figure.position.y = isSeated ? -0.18 * size[1] : 0;
       legs.forEach((leg, side) => (leg.rotation.x = isSeated ? 1.05 : side ? swing : -swing));
-      arms.forEach((arm, side) => (arm.rotation.x = isSeated || facts.character?.carrying ? 0.9 : side ? -swing : swing));
+      arms.forEach(
+        (arm, side) => (arm.rotation.x = isSeated || facts.character?.carrying ? 0.9 : side ? -swing : swing),
+      );
     };
     return { root: new Group().add(figure), shadows: [{ size: [0.8 * size[0], size[1], 0.6 * size[2]] }], animate };
   }

@@ -18,7 +18,11 @@ export interface Finish {
 /** A finish, or a way to choose one from the centre and the normal of each face, in the model's axes. */
 export type Paint = Finish | ((centre: Vec3, normal: Vec3) => Finish);
 
-export const at = (position: Vec3, eulerDeg: Vec3 = ZERO): Pose => ({ ...ORIGIN, position, orientation: fromEuler(eulerDeg) });
+export const at = (position: Vec3, eulerDeg: Vec3 = ZERO): Pose => ({
+  ...ORIGIN,
+  position,
+  orientation: fromEuler(eulerDeg),
+});
 
 /** The pose of each of a box's copies. */
 export function posesOf({ position = ZERO, rotation_deg = ZERO, copies = 1, turn_deg = 360 / copies }: Box): Pose[] {
@@ -29,7 +33,13 @@ export function posesOf({ position = ZERO, rotation_deg = ZERO, copies = 1, turn
 }
 
 export class Parts {
-  private readonly data = { position: [] as number[], normal: [] as number[], tint: [] as number[], finish: [] as number[], plate: [] as number[] };
+  private readonly data = {
+    position: [] as number[],
+    normal: [] as number[],
+    tint: [] as number[],
+    finish: [] as number[],
+    plate: [] as number[],
+  };
 
   /** `shift` is the box's place within a larger one, so that the seams of the two line up. */
   box(pose: Pose, size: Vec3, paint: Paint, shift: Vec3 = ZERO): this {
@@ -40,7 +50,8 @@ export class Parts {
   wedge(warp: (x: number, y: number, z: number) => Vec3, paint: Finish): this {
     const geometry = new BoxGeometry(2, 2, 2).toNonIndexed();
     const corners = geometry.getAttribute('position');
-    for (let i = 0; i < corners.count; i++) corners.setXYZ(i, ...warp(corners.getX(i), corners.getY(i), corners.getZ(i)));
+    for (let i = 0; i < corners.count; i++)
+      corners.setXYZ(i, ...warp(corners.getX(i), corners.getY(i), corners.getZ(i)));
     geometry.computeVertexNormals();
     return this.add(ORIGIN, geometry, paint, 6);
   }
@@ -52,8 +63,11 @@ export class Parts {
     const { count } = local.getAttribute('position');
     for (let first = 0; first < count; first += perFace) {
       const vertices = Array.from({ length: Math.min(perFace, count) }, (_, index) => first + index);
-      const centre = vertices.reduce((sum, i) => sum.add(read(placed, 'position', i)), new Vector3()).divideScalar(vertices.length);
-      const finish = typeof paint === 'function' ? paint(centre.toArray(), read(placed, 'normal', first).toArray()) : paint;
+      const centre = vertices
+        .reduce((sum, i) => sum.add(read(placed, 'position', i)), new Vector3())
+        .divideScalar(vertices.length);
+      const finish =
+        typeof paint === 'function' ? paint(centre.toArray(), read(placed, 'normal', first).toArray()) : paint;
       const tint = new Color(finish.colour).toArray();
       for (const index of vertices) {
         this.data.position.push(...read(placed, 'position', index));

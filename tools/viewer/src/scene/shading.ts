@@ -12,9 +12,21 @@ export function randomNumbers(seed: number): () => number {
 
 function noiseTexture(): Data3DTexture {
   const random = randomNumbers(7);
-  const texture = new Data3DTexture(Uint8Array.from({ length: NOISE_SIDE ** 3 }, () => 256 * random()), NOISE_SIDE, NOISE_SIDE, NOISE_SIDE);
+  const texture = new Data3DTexture(
+    Uint8Array.from({ length: NOISE_SIDE ** 3 }, () => 256 * random()),
+    NOISE_SIDE,
+    NOISE_SIDE,
+    NOISE_SIDE,
+  );
   const wrap = RepeatWrapping;
-  Object.assign(texture, { format: RedFormat, minFilter: LinearFilter, magFilter: LinearFilter, wrapS: wrap, wrapT: wrap, wrapR: wrap });
+  Object.assign(texture, {
+    format: RedFormat,
+    minFilter: LinearFilter,
+    magFilter: LinearFilter,
+    wrapS: wrap,
+    wrapT: wrap,
+    wrapR: wrap,
+  });
   texture.needsUpdate = true;
   return texture;
 }
@@ -33,6 +45,7 @@ export const shared = {
   /** Each takes a point into the unit box of something that throws a shadow. */
   casters: { value: Array.from({ length: MAX_CASTERS }, () => new Matrix4()) },
   casterCount: { value: 0 },
+  pixelDensity: { value: 1 },
   lattice: { value: noiseTexture() },
 };
 
@@ -42,6 +55,11 @@ uniform vec3 toSun, hostCentre, airDepth, airTint;
 uniform float hostRadius, airScale, daylight;
 uniform mediump sampler3D lattice;
 const float SUNLIGHT = 2.6;
+#ifdef USE_REVERSED_DEPTH_BUFFER
+const float FARTHEST = 0.0;
+#else
+const float FARTHEST = 1.0;
+#endif
 
 // From -0.5 to 0.5, and repeating every ${NOISE_SIDE} cells.
 float noise(vec3 p) {
@@ -133,6 +151,6 @@ export function material({ uniforms, declarations, vertexShader, fragmentShader,
     vertexShader: `${COMMON}\n#include <logdepthbuf_pars_vertex>\n${declarations}\n${vertexShader}
       void main() { vertex();\n#include <logdepthbuf_vertex>\n}`,
     fragmentShader: `${COMMON}\n#include <logdepthbuf_pars_fragment>\n${FRAGMENT}\n${declarations}\n${fragmentShader}
-      void main() { gl_FragColor = fragment();\n#include <logdepthbuf_fragment>\n}`,
+      void main() { gl_FragColor = fragment();\n#ifndef IS_BACKDROP\n#include <logdepthbuf_fragment>\n#endif\n}`,
   });
 }

@@ -3,16 +3,17 @@ import { AdditiveBlending, BufferGeometry, Float32BufferAttribute, Mesh, PlaneGe
 import { material, randomNumbers } from './shading.js';
 
 const STAR_COUNT = 4000;
+/** Both are drawn last and at the farthest depth, so that no time goes into what is hidden. */
+const BACKDROP = { depthWrite: false, defines: { IS_BACKDROP: true } };
 
 export function skyMesh(): Mesh {
   const sky = material({
-    depthTest: false,
-    depthWrite: false,
+    ...BACKDROP,
     declarations: 'varying vec3 ray;',
     vertexShader: /* glsl */ `
       void vertex() {
         ray = vec3(position.x / projectionMatrix[0][0], position.y / projectionMatrix[1][1], -1.0);
-        gl_Position = vec4(position.xy, 0.5, 1.0);
+        gl_Position = vec4(position.xy, FARTHEST, 1.0);
       }`,
     fragmentShader: /* glsl */ `
       vec4 fragment() {
@@ -23,7 +24,7 @@ export function skyMesh(): Mesh {
         return develop(glow + clear * (glare + vec3(0.0004, 0.0006, 0.0013)));
       }`,
   });
-  return Object.assign(new Mesh(new PlaneGeometry(2, 2), sky), { frustumCulled: false, renderOrder: -2 });
+  return Object.assign(new Mesh(new PlaneGeometry(2, 2), sky), { frustumCulled: false, renderOrder: 2 });
 }
 
 /** Half of them crowd toward one plane, as a galaxy's do. */
@@ -43,21 +44,27 @@ function starGeometry(): BufferGeometry {
     .setAttribute('tint', new Float32BufferAttribute(colours, 3));
 }
 
-/** Its matrix turns them. They are drawn before all that is solid, and so need no depth. */
+/** Its matrix turns them. */
 export function starPoints(): Points {
   const stars = material({
-    depthTest: false,
-    depthWrite: false,
+    ...BACKDROP,
     blending: AdditiveBlending,
     declarations: 'varying vec3 shine;',
     vertexShader: /* glsl */ `
+      uniform float pixelDensity;
       attribute vec3 tint;
       void vertex() {
         shine = tint * (1.0 - smoothstep(0.0, 0.08, daylight));
         gl_Position = projectionMatrix * vec4(mat3(modelViewMatrix) * position, 1.0);
-        gl_PointSize = 2.5;
+        gl_Position.z = FARTHEST * gl_Position.w;
+        gl_PointSize = max(2.5 * pixelDensity, 1.5);
       }`,
-    fragmentShader: 'vec4 fragment() { return vec4(shine * (1.0 - smoothstep(0.15, 0.6, length(gl_PointCoord - 0.5))), 1.0); }',
+    fragmentShader:
+      'vec4 fragment() { return vec4(shine * (1.0 - smoothstep(0.15, 0.6, length(gl_PointCoord - 0.5))), 1.0); }',
   });
-  return Object.assign(new Points(starGeometry(), stars), { frustumCulled: false, renderOrder: -1, matrixAutoUpdate: false });
+  return Object.assign(new Points(starGeometry(), stars), {
+    frustumCulled: false,
+    renderOrder: 3,
+    matrixAutoUpdate: false,
+  });
 }

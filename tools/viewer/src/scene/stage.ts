@@ -27,7 +27,10 @@ export class Stage {
   private readonly globes = new Map<string, Globe>();
   private sightings: Sighting[] = [];
 
-  constructor(private readonly session: Session, private readonly display: Display) {
+  constructor(
+    private readonly session: Session,
+    private readonly display: Display,
+  ) {
     this.scene.add(skyMesh(), this.stars, this.fleet.root);
     this.improve();
   }
@@ -36,7 +39,10 @@ export class Stage {
     const system = moment.fromCamera(camera, originOf(moment.chain(camera.frame)[1] ?? ''));
     if (!system) return;
     const sightings = (this.sightings = this.sight(moment, camera));
-    const host = nearest(sightings.filter(({ seen }) => length(seen.position) !== length(system.position)), radiiAway);
+    const host = nearest(
+      sightings.filter(({ seen }) => length(seen.position) !== length(system.position)),
+      radiiAway,
+    );
     light(unit(system.position), host);
     for (const { globe, seen } of sightings) globe.update(moment, seen, system.position, globe === host?.globe, now);
     this.stars.matrix.fromArray(toMatrix({ ...system, position: [0, 0, 0] }));

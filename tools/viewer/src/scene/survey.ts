@@ -7,7 +7,14 @@ const GLOBE_SIDE = 65;
 /** Metres between the samples of the finest patch. The server's shortest waves are 8 m. */
 const FINEST = 1.5;
 const RATIO = 3;
-const FACES: Vec3[] = [[1, 0, 0], [0, 0, -1], [-1, 0, 0], [0, 0, 1], [0, 1, 0], [0, -1, 0]];
+const FACES: Vec3[] = [
+  [1, 0, 0],
+  [0, 0, -1],
+  [-1, 0, 0],
+  [0, 0, 1],
+  [0, 1, 0],
+  [0, -1, 0],
+];
 
 export function directionAt(latitudeDeg: number, longitudeDeg: number): Vec3 {
   const [latitude, longitude] = [latitudeDeg * DEGREE, longitudeDeg * DEGREE];
@@ -33,7 +40,11 @@ class Tile {
   private readonly side: number;
 
   /** `reach` is from its centre to an edge, in radii. Its heights are of the solid ground, under any sea. */
-  constructor(readonly up: Vec3, readonly reach: number, private readonly heights: Float32Array) {
+  constructor(
+    readonly up: Vec3,
+    readonly reach: number,
+    private readonly heights: Float32Array,
+  ) {
     this.axes = axesAt(up);
     this.side = Math.sqrt(heights.length);
   }
@@ -41,7 +52,8 @@ class Tile {
   /** 1 over its middle, and falling to 0 at its edge, so that no seam shows. */
   weightAt(direction: Vec3): number {
     const depth = dot(direction, this.up) * this.reach;
-    const outward = Math.max(Math.abs(dot(direction, this.axes.east)), Math.abs(dot(direction, this.axes.south))) / depth;
+    const outward =
+      Math.max(Math.abs(dot(direction, this.axes.east)), Math.abs(dot(direction, this.axes.south))) / depth;
     const share = depth > 0 ? clamp((0.97 - outward) / 0.25, 0, 1) : 0;
     return share * share * (3 - 2 * share);
   }
@@ -51,11 +63,21 @@ class Tile {
     const depth = Math.max(dot(direction, this.up), 1e-3) * this.reach;
     const x = (clamp(dot(direction, this.axes.east) / depth, -1, 1) + 1) * last * 0.5;
     const y = (clamp(dot(direction, this.axes.south) / depth, -1, 1) + 1) * last * 0.5;
-    const [column, row] = [Math.floor(x), Math.floor(y)];
-    const at = (down: number, right: number) =>
-      this.heights[clamp(row + down, 0, last) * this.side + clamp(column + right, 0, last)] ?? 0;
-    const along = (down: number) => spline(at(down, -1), at(down, 0), at(down, 1), at(down, 2), x - column);
-    return spline(along(-1), along(0), along(1), along(2), y - row);
+    const row = Math.floor(y);
+    return spline(this.along(row - 1, x), this.along(row, x), this.along(row + 1, x), this.along(row + 2, x), y - row);
+  }
+
+  private along(row: number, x: number): number {
+    const { heights, side } = this;
+    const first = clamp(row, 0, side - 1) * side;
+    const column = Math.floor(x);
+    return spline(
+      heights[first + Math.max(column - 1, 0)] ?? 0,
+      heights[first + column] ?? 0,
+      heights[first + Math.min(column + 1, side - 1)] ?? 0,
+      heights[first + Math.min(column + 2, side - 1)] ?? 0,
+      x - column,
+    );
   }
 }
 
@@ -67,7 +89,11 @@ export class Survey {
   /** By level, finest first, with gaps. */
   private readonly levels: (Tile | undefined)[] = [];
 
-  constructor(private readonly client: Client, private readonly body: string, readonly radius: number) {}
+  constructor(
+    private readonly client: Client,
+    private readonly body: string,
+    readonly radius: number,
+  ) {}
 
   get hasGlobe(): boolean {
     return this.faces.length === FACES.length;
@@ -75,15 +101,18 @@ export class Survey {
 
   /** Of the solid ground over the radius, by the finest patches that cover the place. */
   heightAt(direction: Vec3): number {
-    let [height, rest] = [0, 1];
+    let height = 0;
+    let rest = 1;
     let coarsest: Tile | undefined;
     for (const tile of this.levels) {
       const weight = (tile?.weightAt(direction) ?? 0) * rest;
-      if (tile && weight > 0) [height, rest] = [height + weight * tile.heightAt(direction), rest - weight];
+      if (tile && weight > 0) height += weight * tile.heightAt(direction);
+      rest -= weight;
       if (rest === 0) return height;
       coarsest = tile ?? coarsest;
     }
-    const face = this.faces.find(({ up }) => dot(up, direction) >= Math.max(...direction.map(Math.abs)));
+    const largest = Math.max(Math.abs(direction[0]), Math.abs(direction[1]), Math.abs(direction[2]));
+    const face = this.faces.find(({ up }) => dot(up, direction) >= largest);
     return height + rest * ((face ?? coarsest)?.heightAt(direction) ?? 0);
   }
 
@@ -103,9 +132,19 @@ export class Survey {
 
   private async fetch(up: Vec3, reach: number, side: number): Promise<Tile> {
     const spacing = (2 * reach * this.radius) / (side - 1);
-    const { heights, depths } = await this.client.call('terrain.patch', { body: this.body, ...anglesOf(up), spacing, side, brief: true });
+    const { heights, depths } = await this.client.call('terrain.patch', {
+      body: this.body,
+      ...anglesOf(up),
+      spacing,
+      side,
+      brief: true,
+    });
     this.seaLevel = heights[depths.findIndex((depth) => depth > 0)] ?? this.seaLevel;
     this.version++;
-    return new Tile(up, reach, Float32Array.from(heights, (height, index) => height - (depths[index] ?? 0)));
+    return new Tile(
+      up,
+      reach,
+      Float32Array.from(heights, (height, index) => height - (depths[index] ?? 0)),
+    );
   }
 }
