@@ -105,7 +105,7 @@ export class Client extends Emitter<ClientEvents> {
     this.subscribedAfter = (await this.call('event.subscribe', { after })).seq;
   }
 
-  /** Sets an entity's sticks without waiting for a reply. It needs a binary watch, and is dropped while disconnected. */
+  /** Sets an entity's sticks with no reply. It needs a binary watch, and is dropped while disconnected. */
   input(input: Input): void {
     if (this.state === 'connected') this.report([input]);
   }

@@ -38,7 +38,7 @@ export class Clock {
     return this.arrivingTick(now + this.roundTripMs / 2);
   }
 
-  /** The tick to draw: `delayMs` behind the packets, so that it lies between two. It goes back only if the server does. */
+  /** The tick to draw: `delayMs` behind the packets, and so between two. It goes back only if the server does. */
   viewTick(now: number, delayMs: number): number {
     const wanted = Math.min(this.arrivingTick(now - delayMs), this.newest + this.ticksIn(COAST_MS));
     this.shown = Math.max(this.shown, wanted);

@@ -65,7 +65,7 @@ export class Moment {
     return ids;
   }
 
-  /** A place as another frame describes it, by way of the lowest ancestor that they share. Undefined if none is known. */
+  /** A place as another frame describes it, through their lowest shared ancestor. Undefined if none is known. */
   reframe({ frame, pose }: Place, to: string): Pose | undefined {
     if (frame === to) return pose;
     const [up, down] = [this.chain(frame), this.chain(to)];

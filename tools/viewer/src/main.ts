@@ -7,7 +7,7 @@ import { Session } from './session.js';
 
 const TOKEN_KEY = 'epicycle-token';
 
-/** A fragment never reaches a server's log. It is moved to this tab's storage, so that it is not copied with the address. */
+/** A fragment never reaches a server's log. It moves to this tab's storage, so as not to be shared with the address. */
 function takeToken(): string | undefined {
   const given = new URLSearchParams(location.hash.slice(1)).get('token');
   if (given) {

@@ -34,6 +34,7 @@ const STEPS = {
     await eve.sees('#system-speed', /^(29|30)\.\d\d km\/s$/);
     await eve.sees('#coach', 'Hold W to walk up the ramp');
     assert.equal(await eve.page.getAttribute('#picture', 'data-depth'), 'reversed');
+    await eve.hasTerrain();
     await eve.photograph('1-pad');
   },
 
@@ -48,7 +49,7 @@ const STEPS = {
       frame: 'shuttle/interior',
       position: [-1.5, -1.4, -4],
     });
-    await eve.holds('w', () => eve.sees('#labels', BOB));
+    await eve.holds('Shift', () => eve.holds('w', () => eve.sees('#labels', BOB)));
     await eve.sees('#events', `${BOB} joined`);
     await eve.photograph('2-company');
   },
@@ -169,7 +170,7 @@ const STEPS = {
     const slider = root.page.getByLabel('Replay time');
     await slider.press('End');
     await root.sees('#chain', /Earth.*Moon/);
-    await root.page.getByLabel('Replay time').click();
+    await slider.click();
     await root.sees('#time', /^2 d /);
     await root.sees('#chain', /Earthinertial[\d,]+ m\/s$/);
     await root.photograph('7-replay');

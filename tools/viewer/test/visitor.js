@@ -82,8 +82,12 @@ export class Visitor {
     return this.page.screenshot(options);
   }
 
+  hasTerrain() {
+    return this.page.waitForSelector('#picture[aria-busy="false"]');
+  }
+
   async photograph(name) {
-    await this.page.waitForSelector('#picture[aria-busy="false"]');
+    if (QUALITY === 'high') await this.hasTerrain();
     mkdirSync(SCREENSHOTS, { recursive: true });
     await this.looks({ path: `${SCREENSHOTS}${name}.png` });
   }

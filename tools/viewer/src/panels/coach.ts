@@ -48,7 +48,8 @@ function aboard(moment: Moment, own: EntityState, hull: EntityState, pace: strin
       next,
     ];
   }
-  const meaning = `The ${name} is in the frame of ${frameName(moment.replica, hull.frame)}, at ${speedIn(moment, hull, hull.frame)}. In its cabin you move at ${speedIn(moment, own, own.frame)}.`;
+  const outer = `${frameName(moment.replica, hull.frame)}, at ${speedIn(moment, hull, hull.frame)}`;
+  const meaning = `The ${name} is in the frame of ${outer}. In its cabin, you are at ${speedIn(moment, own, own.frame)}.`;
   if (isPilot)
     return [
       'The ship moves, and your frame with it',

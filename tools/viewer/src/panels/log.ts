@@ -22,7 +22,8 @@ function describe(replica: Replica, event: WorldEvent): string {
     event.speed !== undefined && speed(event.speed),
     event.message,
   ].filter(Boolean);
-  return `${who ?? ''} ${words(event.event.replace('player_', ''))}${details.length > 0 ? ` (${details.join(', ')})` : ''}`;
+  const deed = `${who ?? ''} ${words(event.event.replace('player_', ''))}`;
+  return details.length > 0 ? `${deed} (${details.join(', ')})` : deed;
 }
 
 export function keepLog(client: Client): void {

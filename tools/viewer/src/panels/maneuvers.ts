@@ -61,7 +61,7 @@ export class Maneuvers {
       const due = this.segmentTo(maneuvers[index])?.end_time ?? maneuvers[index]?.due;
       setText(output, typeof due === 'number' ? `in ${duration(due - moment.time)}` : 'waiting');
     });
-    byId('warp-next').hidden = !this.session.isAdmin || !this.nextEvent();
+    byId('warp-next').hidden = !this.session.isAdmin || this.session.isReplay || !this.nextEvent();
   }
 
   private row(moment: Moment, maneuver: Maneuver, mayCommand: boolean): HTMLElement {

@@ -74,7 +74,7 @@ const FRAGMENT = /* glsl */ `
     return clamp((width - abs(off)) / pixel + 0.5, 0.0, min(1.0, 2.0 * width / pixel));
   }
 
-  vec3 paved(vec3 ground, vec3 up, float rough, float pixel) {
+  vec4 paved(vec4 ground, vec3 up, float rough, float pixel) {
     vec3 off = local - padCentre;
     if (dot(off, off) > 4.0 * padRadius * padRadius) return ground;
     vec2 at = vec2(dot(off, padEast), dot(off, cross(padEast, up)));
@@ -83,11 +83,11 @@ const FRAGMENT = /* glsl */ `
     float reach = length(at), edge = fwidth(reach) + 1e-4;
     vec3 slab = vec3(0.17, 0.17, 0.165) * (1.0 + 0.13 * rough + 0.25 * noise(vec3(floor(at / 6.0 + 0.5), 3.0)));
     slab *= 1.0 - 0.5 * max(band(joint.x, 0.025, blur.x), band(joint.y, 0.025, blur.y));
-    slab *= 1.0 - 0.4 * smoothstep(15.0, 2.0, reach + 3.0 * rough);
+    slab *= 1.0 - 0.4 * fading(2.0, 15.0, reach + 3.0 * rough);
     float dashes = band(reach - 0.94 * padRadius, 0.35, edge) * step(0.0, sin(48.0 * atan(at.y, at.x)));
     slab = mix(slab, vec3(0.6), 0.85 * dashes);
     slab = mix(slab, vec3(0.62, 0.38, 0.03), 0.85 * band(reach - 0.45 * padRadius, 0.22, edge));
-    return mix(ground, slab, band(reach, padRadius, edge));
+    return mix(ground, vec4(slab, 0.0), band(reach, padRadius, edge));
   }
 
   vec3 land(vec3 up, float broad, float rough, float level) {
@@ -103,47 +103,56 @@ const FRAGMENT = /* glsl */ `
     return colour * (1.0 + 0.28 * rough);
   }
 
-  float cloudAt(vec3 up, float swirl) {
-    float banks = fractal(up * vec3(4.0, 8.0, 4.0) + 0.6 * swirl + 5.0, 6);
-    return smoothstep(0.12, 0.55, banks + 0.3 * fractal(up * 150.0, 5) * smoothstep(6e-3, 1e-3, length(fwidth(up))));
+  vec3 bands(vec3 up) {
+    float streaks = fractal(vec3(1.5, 16.0, 1.5) * up + 0.25 * noise(up * 14.0), 4);
+    return mix(lowColour, highColour, smoothstep(-0.4, 0.3, streaks));
   }
 
-  vec4 fragment() {
-    if (surface == ${SURFACE.star}) return develop(clear * vec3(30.0, 22.0, 12.0) + glow);
-    vec3 up = normalize(origin + local), view = normalize(seen / radius), normal = normalize(facing);
-    float range = length(seen / radius) * radius, pixel = length(fwidth(local));
-    float afar = smoothstep(0.003, 0.04, range / radius);
-    vec3 colour;
-    float wet = 0.0;
-    if (surface == ${SURFACE.giant}) {
-      colour = mix(lowColour, highColour, smoothstep(-0.4, 0.3, fractal(vec3(1.5, 16.0, 1.5) * up + 0.25 * noise(up * 14.0), 4)));
-    } else {
-      float broad = fractal(up * 9.0, 6), rough = grain(pixel);
-      float regional = fractal(up * 70.0, 5) * smoothstep(1e-2, 2e-3, pixel / radius);
-      // From afar the survey is coarse, and noise stands in for the coasts that it cannot show.
-      float level = height + afar * 0.02 * relief * regional;
-      colour = land(up, broad + 0.5 * regional, rough, level) * (1.0 + 0.45 * regional);
-      if (surface == ${SURFACE.living}) {
-        wet = clamp(0.5 - level / (fwidth(level) + 1e-3), 0.0, 1.0);
-        colour = mix(colour, mix(vec3(0.004, 0.02, 0.065), vec3(0.015, 0.11, 0.14), exp(min(level, 0.0) / (25.0 + 200.0 * afar))), wet);
-        float ice = smoothstep(0.0, 0.03, pow(abs(up.y), 6.0) + 0.95 * max(level, 0.0) / relief + 0.15 * broad + 0.01 * rough - 0.7);
-        float cloud = afar > 0.0 ? afar * cloudAt(up, broad) : 0.0;
-        colour = mix(colour, vec3(0.72), max(ice, 0.9 * cloud));
-        wet *= 1.0 - max(ice, cloud);
-      }
-      if (padRadius > 0.0) colour = paved(colour, up, rough, pixel);
+  float cloudAt(vec3 up, float swirl, float pixel) {
+    float banks = fractal(up * vec3(4.0, 8.0, 4.0) + 0.6 * swirl + 5.0, 6);
+    return smoothstep(0.12, 0.55, banks + 0.3 * fractal(up * 150.0, 5) * fading(1e-3, 6e-3, pixel / radius));
+  }
+
+  // The colour, and in alpha how much of it is open water.
+  vec4 solid(vec3 up, float afar, float pixel) {
+    float broad = fractal(up * 9.0, 6), rough = grain(pixel);
+    float regional = fractal(up * 70.0, 5) * fading(2e-3, 1e-2, pixel / radius);
+    // From afar the survey is coarse, and noise stands in for the coasts that it cannot show.
+    float level = height + afar * 0.02 * relief * regional;
+    vec4 ground = vec4(land(up, broad + 0.5 * regional, rough, level) * (1.0 + 0.45 * regional), 0.0);
+    if (surface == ${SURFACE.living}) {
+      float shallow = exp(min(level, 0.0) / (25.0 + 200.0 * afar));
+      vec4 sea = mix(vec4(0.004, 0.02, 0.065, 1.0), vec4(0.015, 0.11, 0.14, 1.0), shallow);
+      ground = mix(ground, sea, clamp(0.5 - level / (fwidth(level) + 1e-3), 0.0, 1.0));
+      float cold = pow(abs(up.y), 6.0) + 0.95 * max(level, 0.0) / relief + 0.15 * broad + 0.01 * rough;
+      float cloud = afar > 0.0 ? 0.9 * afar * cloudAt(up, broad, pixel) : 0.0;
+      ground = mix(ground, vec4(vec3(0.72), 0.0), max(smoothstep(0.7, 0.73, cold), cloud));
     }
-    float lit = max(dot(normal, ownSun), 0.0) * smoothstep(-0.05, 0.03, dot(upward, ownSun));
-    float open = 1.0;
+    return padRadius > 0.0 ? paved(ground, up, rough, pixel) : ground;
+  }
+
+  vec3 reflected(vec4 ground, float range, float afar) {
+    vec3 view = normalize(seen / radius), normal = normalize(facing);
+    float rise = dot(upward, ownSun);
+    float lit = max(dot(normal, ownSun), 0.0) * smoothstep(-0.05, 0.03, rise), open = 1.0;
     if (range < 2000.0) {
       lit *= unshadowed(seen, ownSun, 0.5);
       open = 0.55 + 0.45 * unshadowed(seen, normalize(upward), 6.0);
     }
-    vec3 skylight = airDepth.g > 0.0 && isHost ? airTint * 0.42 * smoothstep(-0.15, 0.35, dot(upward, ownSun)) : vec3(0.0);
-    vec3 light = colour * (SUNLIGHT * lit * sunlight + open * (skylight + mix(vec3(0.04, 0.05, 0.08), vec3(0.012, 0.02, 0.05), afar)));
-    float glint = pow(max(dot(reflect(view, normal), ownSun), 0.0), 90.0);
-    light += wet * (0.18 * glint * sunlight * step(1e-3, lit) + 0.6 * skylight * (1.0 - afar) * pow(1.0 + min(dot(view, normal), 0.0), 6.0));
-    return develop(light * clear + glow);
+    vec3 skylight = airDepth.g > 0.0 && isHost ? 0.42 * airTint * smoothstep(-0.15, 0.35, rise) : vec3(0.0);
+    // Night is never quite black, so that one can still find the way.
+    vec3 night = mix(vec3(0.04, 0.05, 0.08), vec3(0.012, 0.02, 0.05), afar);
+    vec3 glint = 0.18 * sunlight * step(1e-3, lit) * pow(max(dot(reflect(view, normal), ownSun), 0.0), 90.0);
+    vec3 mirrored = 0.6 * skylight * (1.0 - afar) * pow(clamp(1.0 + dot(view, normal), 0.0, 1.0), 6.0);
+    return ground.rgb * (SUNLIGHT * lit * sunlight + open * (skylight + night)) + ground.a * (glint + mirrored);
+  }
+
+  vec4 fragment() {
+    if (surface == ${SURFACE.star}) return develop(clear * vec3(30.0, 22.0, 12.0) + glow);
+    vec3 up = normalize(origin + local);
+    float radii = length(seen / radius), afar = smoothstep(0.003, 0.04, radii);
+    vec4 ground = surface == ${SURFACE.giant} ? vec4(bands(up), 0.0) : solid(up, afar, length(fwidth(local)));
+    return develop(reflected(ground, radii * radius, afar) * clear + glow);
   }`;
 
 export function groundMaterial(uniforms: ReturnType<typeof groundUniforms>): ShaderMaterial {

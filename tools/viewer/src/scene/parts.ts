@@ -128,14 +128,19 @@ export function partsMaterial(isAboard: boolean): ShaderMaterial {
         return around + sunlight * (SUNLIGHT * 0.8 * max(dot(normal, toSun), 0.0) + sheen);
       }
 
+      // Dark seams, a little grime beside them, and no two plates quite alike.
+      float plating() {
+        vec2 blur = fwidth(seams) + 1e-5, off = abs(fract(seams) - 0.5);
+        vec2 seam = clamp((0.007 - off) / blur + 0.5, vec2(0.0), min(vec2(1.0), 0.014 / blur));
+        float wear = 0.14 * noise(vec3(floor(seams + 0.5), 5.0)) - 0.07 * fading(0.0, 0.12, min(off.x, off.y));
+        return (1.0 - 0.55 * max(seam.x, seam.y)) * (1.0 + wear * fading(0.1, 0.5, max(blur.x, blur.y)));
+      }
+
       vec4 fragment() {
         vec3 normal = normalize(facing), view = normalize(seen);
-        vec2 blur = fwidth(seams) + 1e-5, fromSeam = abs(fract(seams) - 0.5);
-        vec2 seam = clamp((0.007 - fromSeam) / blur + 0.5, vec2(0.0), min(vec2(1.0), 0.014 / blur));
-        float wear = 0.14 * noise(vec3(floor(seams + 0.5), 5.0)) - 0.07 * smoothstep(0.12, 0.0, min(fromSeam.x, fromSeam.y));
-        vec3 plated = colour * (1.0 - 0.55 * max(seam.x, seam.y)) * (1.0 + wear * smoothstep(0.5, 0.1, max(blur.x, blur.y)));
-        vec3 indoors = vec3(1.0, 0.97, 0.92) * lamp * (0.5 - 0.3 * dot(normal, view) + 0.35 * exp(-0.12 * length(seen)));
-        return develop(mix(plated * mix(outdoors(normal, view), indoors, lighting.y), 4.0 * colour, lighting.x));
+        float indoors = lamp * (0.5 - 0.3 * dot(normal, view) + 0.35 * exp(-0.12 * length(seen)));
+        vec3 light = mix(outdoors(normal, view), indoors * vec3(1.0, 0.97, 0.92), lighting.y);
+        return develop(colour * mix(plating() * light, vec3(4.0), lighting.x));
       }`,
   });
 }

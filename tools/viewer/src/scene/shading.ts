@@ -61,10 +61,14 @@ const float FARTHEST = 0.0;
 const float FARTHEST = 1.0;
 #endif
 
+// From 1 down to 0. GLSL leaves a smoothstep with its edges reversed undefined.
+float fading(float from, float to, float value) { return 1.0 - smoothstep(from, to, value); }
+
 // From -0.5 to 0.5, and repeating every ${NOISE_SIDE} cells.
 float noise(vec3 p) {
   vec3 f = fract(p);
-  return textureLod(lattice, (mod(floor(p), ${NOISE_SIDE}.0) + f * f * (3.0 - 2.0 * f) + 0.5) / ${NOISE_SIDE}.0, 0.0).r - 0.5;
+  vec3 eased = mod(floor(p), ${NOISE_SIDE}.0) + f * f * (3.0 - 2.0 * f);
+  return textureLod(lattice, (eased + 0.5) / ${NOISE_SIDE}.0, 0.0).r - 0.5;
 }
 
 // The share of sunlight that reaches a point. Chapman's function gives the air along a slanted ray.
@@ -92,7 +96,7 @@ void throughAir(vec3 direction, float reach, out vec3 glow, out vec3 clear) {
   float span = min(sqrt(chord), reach - middle) - start;
   if (span <= 0.0) return;
   // From inside, the thickest air is the nearest, so the steps start short.
-  float bunching = 1.0 + smoothstep(1.0 + 4.0 * airScale, 1.0 + airScale, length(hostCentre));
+  float bunching = 1.0 + fading(1.0 + airScale, 1.0 + 4.0 * airScale, length(hostCentre));
   float before = 0.0;
   for (int i = 1; i <= 8; i++) {
     float after = span * pow(float(i) / 8.0, bunching);

@@ -116,7 +116,7 @@ export class Survey {
     return height + rest * ((face ?? coarsest)?.heightAt(direction) ?? 0);
   }
 
-  /** Fetches the patch that is most wanted above `under`, if any is. Those that reach less than `least` metres are not. */
+  /** Fetches the patch that is most wanted at `under`, if any is, of those that reach at least `least` metres. */
   improve(under: Vec3, least: number): Promise<void> | undefined {
     for (let level = 0; ; level++) {
       const reach = (FINEST * RATIO ** level * (SIDE - 1)) / 2 / this.radius;
