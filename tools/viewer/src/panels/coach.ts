@@ -48,8 +48,9 @@ function aboard(moment: Moment, own: EntityState, hull: EntityState, pace: strin
       next,
     ];
   }
-  const outer = `${frameName(moment.replica, hull.frame)}, at ${speedIn(moment, hull, hull.frame)}`;
-  const meaning = `The ${name} is in the frame of ${outer}. In its cabin, you are at ${speedIn(moment, own, own.frame)}.`;
+  const [outer, inner] = [speedIn(moment, hull, hull.frame), speedIn(moment, own, own.frame)];
+  const around = frameName(moment.replica, hull.frame);
+  const meaning = `In ${around}'s frame the ${name} makes ${outer}. In its own, you make ${inner}.`;
   if (isPilot)
     return [
       'The ship moves, and your frame with it',
@@ -58,7 +59,7 @@ function aboard(moment: Moment, own: EntityState, hull: EntityState, pace: strin
     ];
   return [
     'A cabin is a world of its own',
-    `${meaning} Together you make ${pace}.`,
+    `${meaning} Both go at ${pace}.`,
     'G works a door, if you want to step outside.',
   ];
 }

@@ -24,6 +24,7 @@ export function showDirectory(session: Session, moment: Moment, pick: (id: strin
   ];
   const search = byId<HTMLInputElement>('search').value.trim().toLowerCase();
   const found = rows.filter(({ id, name, note }) => id === search || `${name} ${note}`.toLowerCase().includes(search));
+  found.sort((a, b) => Number(b.name.toLowerCase() === search) - Number(a.name.toLowerCase() === search));
   const shown = found.slice(0, MAX_ROWS);
   const remark =
     found.length === 0
