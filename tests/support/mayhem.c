@@ -48,7 +48,7 @@ void gather_crew(lab *place, uint64_t seed)
     SPAWN(place, "'name': 'tender', 'class': 'shuttle', 'frame': 'big/interior'");
     SPAWN(place, "'name': 'guest', 'class': 'shuttle', 'frame': 'big/interior', 'position': [35, -11.7, -60], "
                  "'rotation_deg': [0, 180, 0]");
-    if (seed % 2 == 0) {
+    if (seed % 2 == 0 && seed % 3 != 0) {
         call(place, "hull.dock", "'entity': 'guest', 'target': 'big'");
     }
     SPAWN(place,
