@@ -45,3 +45,6 @@ subdir('tests/fuzz')
 if get_option('tests')
   subdir('tests')
 endif
+if get_option('tests') or get_option('peers') != ''
+  subdir('tools/bench')
+endif

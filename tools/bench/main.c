@@ -1,0 +1,37 @@
+// Runs the rows that are named, or all of them. docs/performance.md describes each.
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/base/memory.h"
+#include "tools/bench/bench.h"
+
+static const struct {
+    const char *name;
+    bench_row *run;
+} ROWS[] = {
+    {"ellipses", bench_ellipses},
+    {"hyperbolas", bench_hyperbolas},
+};
+
+static bench_row *row_named(const char *name)
+{
+    for (size_t i = 0; i < EP_COUNT(ROWS); i++) {
+        if (strcmp(ROWS[i].name, name) == 0) {
+            return ROWS[i].run;
+        }
+    }
+    bench_require(false, "there is no row \"%s\": docs/performance.md lists them", name);
+    return NULL;
+}
+
+int main(int count, char **arguments)
+{
+    (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    for (int i = 1; i < count; i++) {
+        row_named(arguments[i])();
+    }
+    for (size_t i = 0; count == 1 && i < EP_COUNT(ROWS); i++) {
+        ROWS[i].run();
+    }
+    return 0;
+}

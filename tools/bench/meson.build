@@ -1,0 +1,28 @@
+# The rows are compiled with the suites too, so that they are linted and cannot rot. Only a run needs the peers.
+bench_rows = static_library(
+  'epicycle-bench-rows',
+  files(
+    'bench.c',
+    'kepler.c',
+    'main.c',
+  ),
+  c_args: ['-D_GNU_SOURCE', '-DPROGRAM="@0@"'.format(epicycle.full_path())],
+  dependencies: server,
+)
+
+peers = get_option('peers')
+if peers != ''
+  rebound = declare_dependency(
+    compile_args: ['-isystem', peers / 'rebound/src'],
+    dependencies: cc.find_library('rebound', dirs: peers / 'rebound'),
+  )
+  executable(
+    'epicycle-bench',
+    'peers/rebound.c',
+    c_args: '-D_GNU_SOURCE',
+    link_whole: bench_rows,
+    # REBOUND's library uses libm without saying so, and fails to load unless it comes first.
+    dependencies: [rebound, server],
+    build_rpath: peers / 'lib',
+  )
+endif
