@@ -34,6 +34,7 @@ test_sources = files(
   'server/store/fault_test.c',
   'server/store/store_test.c',
   'server/store/versions_test.c',
+  'sim/base/ranking_test.c',
   'sim/contact/collide_test.c',
   'sim/math/conventions_test.c',
   'sim/math/elementary_test.c',

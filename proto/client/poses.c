@@ -97,7 +97,7 @@ static bool reframe(moment *at, placed *state, const ep_mirror_frame *to)
     for (int i = 0; i < ups; i++) {
         state->pose = ep_pose_to_parent(up[i].pose, state->pose);
     }
-    if (top != other_top) {
+    if (top != other_top && top != NULL && other_top != NULL) {
         state->pose.position = ep_place_between(other_top->place, ep_place_moved(top->place, state->pose.position));
     }
     while (downs-- > 0) {

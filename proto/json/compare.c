@@ -61,9 +61,10 @@ static bool is_equal(const cJSON *one, const cJSON *other)
 
 static void compare(comparison *job, const cJSON *one, const cJSON *other)
 {
-    if (cJSON_IsObject(one) && cJSON_IsObject(other)) {
+    bool are_both = one != NULL && other != NULL;
+    if (are_both && cJSON_IsObject(one) && cJSON_IsObject(other)) {
         compare_members(job, one, other);
-    } else if (cJSON_IsArray(one) && cJSON_IsArray(other)) {
+    } else if (are_both && cJSON_IsArray(one) && cJSON_IsArray(other)) {
         compare_items(job, one->child, other->child);
     } else if (!is_equal(one, other)) {
         job->visit(job->context, job->path, one, other);

@@ -14,15 +14,16 @@ static cell cell_of(const cJSON *value)
 {
     cell shown;
     char *json = cJSON_PrintUnformatted(value);
-    if (value != NULL && ep_json_is_number(value)) {
+    if (value == NULL || cJSON_IsNull(value)) {
+        ep_error_set(&shown, EP_OK, "", "-");
+    } else if (ep_json_is_number(value)) {
         ep_error_set(&shown, EP_OK, "", "%.12g", value->valuedouble);
     } else if (cJSON_IsArray(value) && cJSON_GetArraySize(value) == 3 && ep_json_is_number(value->child)) {
         const cJSON *x = value->child;
         ep_error_set(&shown, EP_OK, "", "%s, %s, %s", cell_of(x).message, cell_of(x->next).message,
                      cell_of(x->next->next).message);
     } else {
-        const char *text = cJSON_IsString(value) ? value->valuestring : json;
-        ep_error_set(&shown, EP_OK, "", "%s", value == NULL || cJSON_IsNull(value) ? "-" : text);
+        ep_error_set(&shown, EP_OK, "", "%s", cJSON_IsString(value) ? value->valuestring : json);
     }
     free(json);
     return shown;

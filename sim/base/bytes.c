@@ -8,7 +8,7 @@
 void ep_put_bytes(ep_bytes *out, const void *bytes, size_t size)
 {
     if (size > 0) {
-        out->items = ep_grow(out->items, &out->capacity, out->count + size, 1);
+        EP_RESERVE(out, out->count + size);
         memcpy(out->items + out->count, bytes, size);
         out->count += size;
     }
@@ -16,11 +16,13 @@ void ep_put_bytes(ep_bytes *out, const void *bytes, size_t size)
 
 void ep_put_uint(ep_bytes *out, uint64_t value, size_t size)
 {
-    uint8_t bytes[sizeof value];
-    for (size_t i = 0; i < sizeof value; i++) {
+    EP_RESERVE(out, out->count + size);
+    uint8_t *bytes = out->items + out->count;
+    out->count += size;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < size; i++) {
         bytes[i] = (uint8_t)(value >> (8 * i));
     }
-    ep_put_bytes(out, bytes, size);
 }
 
 void ep_put_varint(ep_bytes *out, uint64_t value)

@@ -2,18 +2,6 @@
 
 #include <math.h>
 
-double ep_seconds_between(ep_instant from, ep_instant to, int tick_hz)
-{
-    int64_t ticks = to.tick - from.tick;
-    double fraction = to.fraction - from.fraction;
-    if (fraction == 0) {
-        return (double)ticks / tick_hz;
-    }
-    // Whole seconds stay apart until the last sum, so that the tick rate does not show in the result.
-    int64_t whole = ticks / tick_hz;
-    return (double)whole + ((double)(ticks % tick_hz) + fraction) / tick_hz;
-}
-
 double ep_instant_seconds(ep_instant at, int tick_hz)
 {
     return ep_seconds_between(ep_at_tick(0), at, tick_hz);

@@ -44,7 +44,17 @@ static inline int64_t ep_last_tick(int tick_hz)
     return (int64_t)EP_MAX_TIME * tick_hz;
 }
 
-double ep_seconds_between(ep_instant from, ep_instant to, int tick_hz);
+static inline double ep_seconds_between(ep_instant from, ep_instant to, int tick_hz)
+{
+    int64_t ticks = to.tick - from.tick;
+    double fraction = to.fraction - from.fraction;
+    if (fraction == 0) {
+        return (double)ticks / tick_hz;
+    }
+    // Whole seconds stay apart until the last sum, so that the tick rate does not show in the result.
+    int64_t whole = ticks / tick_hz;
+    return (double)whole + ((double)(ticks % tick_hz) + fraction) / tick_hz;
+}
 double ep_instant_seconds(ep_instant at, int tick_hz);
 
 /// The instant at a world time of 0 or more. The double nearest to a tick boundary means that boundary.

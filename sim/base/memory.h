@@ -20,9 +20,14 @@ __attribute__((returns_nonnull)) void *ep_grow(void *items, size_t *capacity, si
         size_t count, capacity;                                                                                        \
     }
 
+/// Makes room for this many items in all.
+#define EP_RESERVE(array, needed)                                                                                      \
+    ((array)->items != NULL && (needed) <= (array)->capacity                                                           \
+         ? (void)0                                                                                                     \
+         : (void)((array)->items = ep_grow((array)->items, &(array)->capacity, needed, sizeof *(array)->items)))
+
 #define EP_PUSH(array, ...)                                                                                            \
-    ((array)->items = ep_grow((array)->items, &(array)->capacity, (array)->count + 1, sizeof *(array)->items),         \
-     (array)->items[(array)->count] = (__VA_ARGS__), (void)(array)->count++)
+    (EP_RESERVE(array, (array)->count + 1), (array)->items[(array)->count] = (__VA_ARGS__), (void)(array)->count++)
 
 /// Visits a pointer to each item.
 #define EP_EACH(item, array)                                                                                           \

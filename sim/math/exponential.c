@@ -107,6 +107,9 @@ static double nudged_log1p(double x, double nudge)
 
 double ep_log1p(double x)
 {
+    if (fabs(x) < 0x1p-14) {
+        return x + x * x * ((-1 / 2.0 + x * (1 / 3.0)) - x * x * (1 / 4.0));
+    }
     return nudged_log1p(x, 0);
 }
 

@@ -26,12 +26,6 @@ ep_quat ep_turn_deg(ep_vec3 axis, double degrees)
     return from_half_angle(axis, ep_sincos_deg(degrees / 2));
 }
 
-ep_quat ep_spin(ep_quat orientation, ep_vec3 angular_velocity, double seconds)
-{
-    double angle = ep_length(angular_velocity) * seconds;
-    return angle == 0 ? orientation : ep_normalise(ep_compose(ep_turn(ep_unit(angular_velocity), angle), orientation));
-}
-
 ep_quat ep_quat_from_axes(ep_vec3 up, ep_vec3 back)
 {
     // Each row is the quaternion times four of one of its own parts. The row with the largest is the most accurate.

@@ -1,5 +1,6 @@
 #include "sim/orbit/conic.h"
 
+#include "sim/orbit/kepler.h"
 #include "sim/orbit/universal.h"
 
 #include <float.h>
@@ -63,27 +64,55 @@ ep_conic ep_conic_from_shape(double gm, double periapsis, double eccentricity, e
     };
 }
 
+static ep_kepler_conic lane_of(const ep_conic *conic)
+{
+    return (ep_kepler_conic){conic->gm,       conic->beta,   conic->periapsis, conic->focal,
+                             conic->momentum, conic->period, conic->phase};
+}
+
 double ep_conic_phase(const ep_conic *conic, double seconds)
 {
     double phase = conic->phase + seconds;
     if (fabs(phase) <= conic->period / 2) {
         return phase;
     }
-    // fmod is exact, so whole periods cost no precision however many there are.
+    ep_kepler_conic lane = lane_of(conic);
+    ep_kepler quick;
+    ep_kepler_set_phase(&quick, &lane, seconds);
+    if (quick.doubt < 1) {
+        return ep_clamp(quick.time, -conic->period / 2, conic->period / 2);
+    }
+    // fmod is exact however many periods there are, but slow.
     phase = conic->phase + fmod(seconds, conic->period);
     return phase - conic->period * floor(phase / conic->period + 0.5);
 }
 
-ep_point ep_conic_at(const ep_conic *conic, double seconds)
+static ep_point by_iteration(const ep_conic *conic, double seconds)
 {
+    ep_kepler_conic lane = lane_of(conic);
     ep_universal g = ep_solve_kepler(conic->beta, conic->periapsis, conic->focal, ep_conic_phase(conic, seconds));
     double radius = conic->periapsis + conic->focal * g.g2;
     // A radial path reverses at the centre, where it has no one velocity.
-    double rate = radius > 0 ? 1 / radius : 0;
-    return (ep_point){
-        ep_combine(conic->major, conic->periapsis - conic->gm * g.g2, conic->minor, conic->momentum * g.g1),
-        ep_combine(conic->major, -conic->gm * g.g1 * rate, conic->minor, conic->momentum * g.g0 * rate),
-    };
+    ep_kepler_plane plane =
+        ep_kepler_in_plane(&lane, (ep_kepler){.g0 = g.g0, .g1 = g.g1, .g2 = g.g2}, radius > 0 ? 1 / radius : 0);
+    return ep_conic_point(conic, plane.x, plane.y, plane.x_speed, plane.y_speed);
+}
+
+ep_point ep_conic_at(const ep_conic *conic, double seconds)
+{
+    ep_kepler_conic lane = lane_of(conic);
+    ep_kepler at;
+    if (conic->beta > 0) {
+        ep_kepler_set_phase(&at, &lane, seconds);
+        at.s = ep_kepler_guess_ellipse(&lane, at.time);
+        ep_kepler_set_functions(&at, conic->beta);
+        at = ep_kepler_finish_ellipse(&lane, at);
+    } else {
+        at = ep_kepler_finish_hyperbola(&lane, ep_kepler_guess_hyperbola(&lane, seconds));
+    }
+    ep_kepler_plane plane = ep_kepler_in_plane(&lane, at, 1 / (conic->periapsis + conic->focal * at.g2));
+    return at.doubt < 1 ? ep_conic_point(conic, plane.x, plane.y, plane.x_speed, plane.y_speed)
+                        : by_iteration(conic, seconds);
 }
 
 ep_point ep_propagate(double gm, ep_point point, double seconds)

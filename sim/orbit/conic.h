@@ -30,6 +30,13 @@ ep_conic ep_conic_through(double gm, ep_point point);
 /// A conic at its periapsis, from its shape.
 ep_conic ep_conic_from_shape(double gm, double periapsis, double eccentricity, ep_vec3 major, ep_vec3 minor);
 
+/// A state from its parts along the major and minor axes.
+static inline ep_point ep_conic_point(const ep_conic *conic, double x, double y, double x_speed, double y_speed)
+{
+    return (ep_point){ep_combine(conic->major, x, conic->minor, y),
+                      ep_combine(conic->major, x_speed, conic->minor, y_speed)};
+}
+
 /// The state `seconds` after the epoch, or before it. This is the one function here that solves Kepler's equation.
 ep_point ep_conic_at(const ep_conic *conic, double seconds);
 

@@ -1,62 +1,20 @@
 #include "sim/orbit/universal.h"
 
-#include "sim/math/elementary.h"
+#include "sim/orbit/kepler.h"
 
 #include <float.h>
-
-/// A little over pi squared, so that the series alone serves every ellipse.
-static const double SERIES_LIMIT = 10;
 
 /// Far more than the bisections that would exhaust a double; three or four steps are usual.
 enum {
     MAX_ITERATIONS = 100
 };
 
-static ep_universal by_series(double beta, double s)
-{
-    static const double EVEN[] = {
-        1 / 2.0,
-        1 / 24.0,
-        1 / 720.0,
-        1 / 40320.0,
-        1 / 3628800.0,
-        1 / 479001600.0,
-        1 / 87178291200.0,
-        1 / 20922789888000.0,
-        1 / 6402373705728000.0,
-        1 / 2.43290200817664e18,
-        1 / 1.1240007277776077e21,
-        1 / 6.204484017332394e23,
-        1 / 4.0329146112660565e26,
-        1 / 3.0488834461171387e29,
-        1 / 2.6525285981219107e32,
-    };
-    static const double ODD[] = {
-        1 / 6.0,
-        1 / 120.0,
-        1 / 5040.0,
-        1 / 362880.0,
-        1 / 39916800.0,
-        1 / 6227020800.0,
-        1 / 1307674368000.0,
-        1 / 355687428096000.0,
-        1 / 1.21645100408832e17,
-        1 / 5.109094217170944e19,
-        1 / 2.585201673888498e22,
-        1 / 1.5511210043330986e25,
-        1 / 1.0888869450418352e28,
-        1 / 8.841761993739702e30,
-    };
-    double z = beta * s * s;
-    double g2 = s * s * EP_POLYNOMIAL(EVEN, -z);
-    double g3 = s * s * s * EP_POLYNOMIAL(ODD, -z);
-    return (ep_universal){1 - beta * g2, s - beta * g3, g2, g3};
-}
-
 ep_universal ep_universal_at(double beta, double s)
 {
-    if (fabs(beta * s * s) <= SERIES_LIMIT) {
-        return by_series(beta, s);
+    if (fabs(beta * s * s) <= EP_SERIES_LIMIT) {
+        ep_kepler at = {.s = s};
+        ep_kepler_set_functions(&at, beta);
+        return (ep_universal){at.g0, at.g1, at.g2, at.g3};
     }
     double root = sqrt(fabs(beta));
     ep_sincos turn;

@@ -114,28 +114,28 @@ void ep_linger_in_company(ep_state *state, ep_entity *entity)
         return;
     }
     ep_search vicinity = {entity->course.frame, ep_point_at(state, entity, ep_now(state)), EP_VICINITY};
-    if (ep_grid_any(&state->roster, ep_state_clock(state), state->tick, vicinity, is_company,
-                    &(newcomer){state, entity})) {
+    if (ep_chart_any(&state->roster, ep_state_clock(state), state->tick, vicinity, is_company,
+                     &(newcomer){state, entity})) {
         ep_linger(state, entity);
     }
 }
 
-int64_t ep_end_of_solitude(const ep_state *state, const ep_entity *entity)
+int64_t ep_end_of_solitude(ep_state *state, const ep_entity *entity)
 {
     // A metre covers the difference between a tick's arc and its chord.
     static const double MARGIN = 1;
     ep_point point = ep_point_at(state, entity, ep_now(state));
     double radius = ep_greatest_bend(entity, point.position, 1) + ep_entity_extent(entity) + MARGIN;
-    ep_entities near = {0};
-    int64_t end = ep_find_coasting(state, (ep_search){entity->course.frame, point, radius, 1}, &near);
-    for (size_t i = 0; i < near.count && end > state->tick; i++) {
-        if (can_meet(entity, near.items[i])) {
-            double wait = time_apart(state, entity, near.items[i], ep_now(state), MARGIN);
+    ep_entities *near = &state->near;
+    near->count = 0;
+    int64_t end = ep_find_coasting(state, (ep_search){entity->course.frame, point, radius, 1}, near);
+    for (size_t i = 0; i < near->count && end > state->tick; i++) {
+        if (can_meet(entity, near->items[i])) {
+            double wait = time_apart(state, entity, near->items[i], ep_now(state), MARGIN);
             int64_t tick = ep_instant_after(ep_now(state), wait, ep_state_hz(state)).tick;
             end = tick < end ? tick : end;
         }
     }
-    free(near.items);
     return end;
 }
 
@@ -145,7 +145,7 @@ bool ep_is_crowded(const ep_state *state, ep_frame *frame, ep_vec3 position)
         return frame->member_count >= EP_MAX_CROWD;
     }
     ep_search vicinity = {frame, {position}, EP_VICINITY};
-    if (ep_grid_estimate(ep_state_clock(state), state->tick, vicinity) < EP_MAX_CROWD) {
+    if (ep_chart_estimate(ep_state_clock(state), state->tick, vicinity) < EP_MAX_CROWD) {
         return false;
     }
     ep_entities near = {0};

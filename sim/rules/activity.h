@@ -1,7 +1,7 @@
 // Which entities in open space look for others to meet, and how soon they could. The rest pass through each other.
 #pragma once
 
-#include "sim/state/grid.h"
+#include "sim/state/chart.h"
 #include "sim/state/state.h"
 
 /// Whatever flies, targets an entity or is a character is active, and so is whatever lingers.
@@ -17,7 +17,7 @@ void ep_linger_in_company(ep_state *state, ep_entity *entity);
 bool ep_has_burn_soon(const ep_state *state, const ep_entity *entity);
 
 /// The last tick before an active, coasting entity could come within reach of another that coasts.
-int64_t ep_end_of_solitude(const ep_state *state, const ep_entity *entity);
+int64_t ep_end_of_solitude(ep_state *state, const ep_entity *entity);
 
 /// Whether a conic never comes within `reach` of the band between two distances from its centre.
 bool ep_are_bands_apart(const ep_conic *conic, double lowest, double highest, double reach);
@@ -27,5 +27,5 @@ bool ep_is_crowded(const ep_state *state, ep_frame *frame, ep_vec3 position);
 
 static inline int64_t ep_find_coasting(const ep_state *state, ep_search search, ep_entities *found)
 {
-    return ep_grid_search(&state->roster, ep_state_clock(state), state->tick, search, found);
+    return ep_chart_search(&state->roster, ep_state_clock(state), state->tick, search, found);
 }

@@ -9,67 +9,84 @@
 /// Metres from a surface frame's origin beyond which it has no members to speak of.
 static const double SURFACE_SPAN = 4400;
 
-typedef struct meeting {
+typedef struct ep_meeting {
     ep_entity *older, *younger;
 } meeting;
 
-typedef EP_ARRAY(meeting) meetings;
-
 /// A ball that moves in a straight line through the tick.
-typedef struct track {
+typedef struct ep_track {
     ep_vec3 start, end;
     double radius;
+    ep_entity *entity;
+    double farthest; ///< Along the line on which flights are sorted.
+    int neighbours;
 } track;
 
-static track track_of(const ep_state *state, const ep_entity *entity)
+static track track_of(const ep_state *state, ep_entity *entity)
 {
     bool is_flying = entity->motion == EP_MOTION_FLYING;
     return (track){is_flying ? entity->departure : ep_point_at(state, entity, ep_at_tick(state->tick - 1)).position,
-                   ep_point_at(state, entity, ep_now(state)).position, ep_entity_extent(entity)};
+                   ep_point_at(state, entity, ep_now(state)).position, ep_entity_extent(entity), entity};
 }
 
 static bool tracks_meet(const track *a, const track *b)
 {
     ep_vec3 start = ep_sub(b->start, a->start);
     ep_vec3 shift = ep_sub(ep_sub(b->end, a->end), start);
+    // Most are much too far apart to be worth a division.
+    double reach = a->radius + b->radius;
+    if (ep_dot(start, start) > 3 * (ep_dot(shift, shift) + reach * reach)) {
+        return false;
+    }
     double part = ep_dot(shift, shift) > 0 ? ep_clamp(-ep_dot(start, shift) / ep_dot(shift, shift), 0, 1) : 0;
-    return ep_length(ep_add_scaled(start, shift, part)) <= a->radius + b->radius;
+    return ep_length(ep_add_scaled(start, shift, part)) <= reach;
 }
 
-static void consider(const ep_state *state, ep_entity *entity, const track *path, ep_entity *other, meetings *found)
+static bool can_meet(const ep_entity *a, const ep_entity *b)
 {
-    if (entity != other && (ep_is_hull(entity) || ep_is_hull(other))) {
+    return a != b && (ep_is_hull(a) || ep_is_hull(b));
+}
+
+static void add_meeting(ep_state *state, ep_entity *a, ep_entity *b)
+{
+    EP_PUSH(&state->meetings, a->id < b->id ? (meeting){a, b} : (meeting){b, a});
+}
+
+static void consider(ep_state *state, const track *path, ep_entity *other)
+{
+    if (can_meet(path->entity, other)) {
         track theirs = track_of(state, other);
         if (tracks_meet(path, &theirs)) {
-            EP_PUSH(found, entity->id < other->id ? (meeting){entity, other} : (meeting){other, entity});
+            add_meeting(state, path->entity, other);
         }
     }
 }
 
-static void look_at_coasts(const ep_state *state, ep_entity *entity, const track *path, meetings *found)
+static void look_at_coasts(ep_state *state, const track *path)
 {
-    ep_entities near = {0};
     double radius = path->radius + ep_distance(path->start, path->end);
     double height = ep_length(path->end);
     ep_point chord = {path->end, ep_scale(ep_sub(path->end, path->start), ep_state_hz(state))};
+    state->near.count = 0;
     // The metre is for rounding.
-    ep_find_coasting(state, (ep_search){entity->course.frame, chord, path->radius + 1}, &near);
-    EP_EACH (other, &near) {
+    ep_find_coasting(state, (ep_search){path->entity->course.frame, chord, path->radius + 1}, &state->near);
+    EP_EACH (other, &state->near) {
         double reach =
             radius + ep_entity_extent(*other) + ep_greatest_travel(*other, path->end, 1.0 / ep_state_hz(state));
         if (!ep_are_bands_apart(&(*other)->course.conic, height, height, reach)) {
-            consider(state, entity, path, *other, found);
+            consider(state, path, *other);
         }
     }
-    free(near.items);
 }
 
-static void look_at_ground(const ep_state *state, ep_entity *entity, const track *path, meetings *found)
+static void look_at_ground(ep_state *state, const track *path)
 {
-    ep_body *body = ep_centre_of(entity->course.frame);
+    ep_body *body = ep_centre_of(path->entity->course.frame);
+    if (body == NULL || body->fixed.population == 0) {
+        return;
+    }
     double radius = path->radius + ep_distance(path->start, path->end) + SURFACE_SPAN;
-    if (body == NULL || body->fixed.population == 0 ||
-        ep_length(path->end) > body->def->radius + body->terrain.highest + radius) {
+    if (ep_length(path->end) > body->def->radius + body->terrain.highest + radius) {
         return;
     }
     ep_instant before = ep_at_tick(state->tick - 1);
@@ -80,53 +97,65 @@ static void look_at_ground(const ep_state *state, ep_entity *entity, const track
         ep_frame *surface = near.items[i];
         // The metre more wakes what the hull is about to reach.
         track local = {ep_reframe_position(start, &body->fixed, surface, ep_at_tick(0)),
-                       ep_reframe_position(end, &body->fixed, surface, ep_at_tick(0)), path->radius + 1};
+                       ep_reframe_position(end, &body->fixed, surface, ep_at_tick(0)), path->radius + 1, path->entity};
         EP_LIST_EACH (member, &surface->members) {
             if (ep_entity_of(member)->motion != EP_MOTION_FLYING) {
-                consider(state, entity, &local, ep_entity_of(member), found);
+                consider(state, &local, ep_entity_of(member));
             }
         }
     }
     free(near.items);
 }
 
-static void pair_flights(const ep_state *state, ep_proxies *flights, meetings *found)
+static void list_flight(ep_state *state, track path)
 {
-    ep_pairs pairs = {0};
-    ep_find_pairs(flights, &pairs);
-    EP_EACH (pair, &pairs) {
-        ep_entity *first = state->awake.items[pair->first];
-        ep_entity *second = state->awake.items[pair->second];
-        if (first->course.frame == second->course.frame) {
-            track path = track_of(state, first);
-            consider(state, first, &path, second, found);
-        }
-    }
-    free(pairs.items);
+    // A unit vector that no formation is likely to lie across.
+    static const ep_vec3 LINE = {0.48, 0.6, 0.64};
+    double start = ep_dot(path.start, LINE);
+    double end = ep_dot(path.end, LINE);
+    double reach = path.radius + 1e-12 * ep_largest(path.end);
+    path.farthest = ep_max(start, end) + reach;
+    EP_PUSH(&state->ranking, (ep_ranked){ep_min(start, end) - reach, state->tracks.count});
+    EP_PUSH(&state->tracks, path);
 }
 
-static meetings find_meetings(const ep_state *state)
+static void pair_flights(ep_state *state)
 {
-    meetings found = {0};
-    ep_proxies flights = {0};
-    for (size_t i = 0; i < state->awake.count; i++) {
-        ep_entity *entity = state->awake.items[i];
-        if (!ep_is_active(state, entity) || ep_has_contact(entity->course.frame) ||
-            entity->course.frame->population == 1) {
-            continue;
-        }
-        track path = track_of(state, entity);
-        look_at_coasts(state, entity, &path, &found);
-        if (entity->motion == EP_MOTION_FLYING) {
-            ep_figure ball = {{.radius = path.radius}, path.start, EP_IDENTITY};
-            EP_PUSH(&flights,
-                    (ep_proxy){ep_figure_bounds(&ball, ep_sub(path.end, path.start), 0), i, !ep_is_hull(entity)});
-            look_at_ground(state, entity, &path, &found);
+    ep_ranking_sort(&state->ranking);
+    const ep_ranked *end = state->ranking.items + state->ranking.count;
+    EP_EACH (first, &state->ranking) {
+        track *a = &state->tracks.items[first->id];
+        for (const ep_ranked *next = first + 1; next < end && next->key <= a->farthest; next++) {
+            track *b = &state->tracks.items[next->id];
+            if (tracks_meet(a, b) && a->entity->course.frame == b->entity->course.frame &&
+                can_meet(a->entity, b->entity) &&
+                ep_admit_neighbours(&a->neighbours, a->radius, &b->neighbours, b->radius)) {
+                add_meeting(state, a->entity, b->entity);
+            }
         }
     }
-    pair_flights(state, &flights, &found);
-    free(flights.items);
-    return found;
+}
+
+static void find_meetings(ep_state *state)
+{
+    state->meetings.count = state->tracks.count = state->ranking.count = 0;
+    EP_EACH (entity, &state->awake) {
+        const ep_frame *frame = (*entity)->course.frame;
+        if (!ep_is_active(state, *entity) || ep_has_contact(frame) || frame->population == 1) {
+            continue;
+        }
+        track path = track_of(state, *entity);
+        if (frame->coast_count > 0) {
+            look_at_coasts(state, &path);
+        }
+        if ((*entity)->motion == EP_MOTION_FLYING) {
+            list_flight(state, path);
+            look_at_ground(state, &path);
+        }
+    }
+    if (state->ranking.count > 1) {
+        pair_flights(state);
+    }
 }
 
 static void add_visitor(ep_state *state, ep_frame *frame, ep_entity *hull)
@@ -207,15 +236,14 @@ static bool admit(meeting pair)
 
 void ep_find_encounters(ep_state *state)
 {
-    meetings found = find_meetings(state);
-    EP_SORT(&found, compare_meetings);
-    EP_EACH (pair, &found) {
+    find_meetings(state);
+    EP_SORT(&state->meetings, compare_meetings);
+    EP_EACH (pair, &state->meetings) {
         pair->older->neighbours = pair->younger->neighbours = 0;
     }
-    for (size_t i = 0; i < found.count; i++) {
-        if ((i == 0 || compare_meetings(&found.items[i - 1], &found.items[i]) != 0) && admit(found.items[i])) {
-            meet(state, found.items[i]);
+    EP_EACH (pair, &state->meetings) {
+        if ((pair == state->meetings.items || compare_meetings(pair - 1, pair) != 0) && admit(*pair)) {
+            meet(state, *pair);
         }
     }
-    free(found.items);
 }

@@ -35,12 +35,22 @@ double ep_hover_ceiling(const ep_body *body)
     return body->def->radius + body->terrain.highest + EP_ASSIST_HEIGHT;
 }
 
+EP_INLINE ep_vec3 greatest_force(const ep_entity *entity)
+{
+    return has_propellant(entity) ? entity->class->thrust : EP_ZERO;
+}
+
+EP_INLINE ep_vec3 plain_force(const ep_entity *entity)
+{
+    return ep_multiply(entity->thrust, greatest_force(entity));
+}
+
 ep_vec3 ep_asked_force(const ep_entity *entity, const ep_hover *hover, int tick_hz)
 {
-    ep_vec3 most = has_propellant(entity) ? entity->class->thrust : EP_ZERO;
     if (hover == NULL) {
-        return ep_multiply(entity->thrust, most);
+        return plain_force(entity);
     }
+    ep_vec3 most = greatest_force(entity);
     ep_vec3 gap = ep_sub(ep_scale(entity->thrust, ASSIST_SPEED), hover->drift);
     ep_vec3 acceleration = ep_sub(ep_scale(gap, ep_min(1 / ASSIST_LAG, tick_hz)), hover->pull);
     ep_vec3 force = ep_scale(acceleration, ep_entity_mass(entity));
@@ -50,7 +60,7 @@ ep_vec3 ep_asked_force(const ep_entity *entity, const ep_hover *hover, int tick_
 
 bool ep_is_powered(const ep_entity *entity)
 {
-    return entity->burn.is_lit || !ep_is_zero(ep_asked_force(entity, NULL, 1));
+    return entity->burn.is_lit || !ep_is_zero(plain_force(entity));
 }
 
 void ep_ignite(ep_state *state, ep_entity *entity)
@@ -83,7 +93,7 @@ static ep_vec3 force_at(const ep_state *state, const ep_entity *entity, ep_pose 
     }
     const ep_body *body = ep_centre_of(entity->course.frame);
     if (body == NULL || !ep_can_hover(entity, body) || ep_length(pose.position) > ep_hover_ceiling(body)) {
-        return ep_asked_force(entity, NULL, ep_state_hz(state));
+        return plain_force(entity);
     }
     ep_vec3 ground_velocity = ep_sub(pose.velocity, ep_body_wind(body, pose.position));
     ep_hover hover = ep_hover_at(body, pose.position, ground_velocity, pose.orientation);
@@ -96,15 +106,16 @@ ep_vec3 ep_run_engines(ep_state *state, ep_entity *entity, ep_pose pose)
     double mass = ep_entity_mass(entity);
     double exhaust = entity->class->exhaust_velocity;
     ep_vec3 force = force_at(state, entity, pose);
-    ep_vec3 acceleration = ep_scale(force, 1 / mass);
+    double lightness = 1 / mass;
     // Each axis has its own nozzles.
     double wanted = exhaust > 0 ? (fabs(force.x) + fabs(force.y) + fabs(force.z)) * seconds / exhaust : 0;
     if (wanted > 0) {
         // The rocket equation gives the mean over a tick in which the ship grows lighter, and may run dry.
         double spent = ep_min(wanted, entity->propellant);
-        acceleration = ep_scale(force, -ep_log1p(-spent / mass) / wanted);
+        lightness = -ep_log1p(-spent * lightness) * (1 / wanted);
         entity->propellant -= spent;
     }
+    ep_vec3 acceleration = ep_scale(force, lightness);
     if (entity->burn.is_lit) {
         entity->burn.remaining -= ep_length(acceleration) * seconds;
     }

@@ -11,25 +11,37 @@ typedef struct flight {
     ep_entity *entity;
     const ep_body *body;  ///< NULL between the stars.
     ep_vec3 acceleration; ///< Of the engines, in the hull's axes.
+    ep_vec3 push;         ///< The same in the frame's axes, at the course's epoch.
     bool is_watching;     ///< For the first maneuver's trigger, which may fire once in a tick.
 } flight;
 
-static ep_vec3 kicked(const flight *trip, ep_point point, ep_instant at, double seconds)
+EP_INLINE ep_vec3 push_at(const flight *trip, ep_instant at)
 {
-    ep_vec3 total = trip->body != NULL ? ep_body_gravity(trip->body, point.position) : EP_ZERO;
-    if (!ep_is_zero(trip->acceleration)) {
-        total = ep_add(total, ep_rotate(ep_pose_at(trip->state, trip->entity, at).orientation, trip->acceleration));
+    const ep_entity *entity = trip->entity;
+    if (ep_is_zero(trip->acceleration)) {
+        return EP_ZERO;
     }
-    return ep_add_scaled(point.velocity, total, seconds);
+    return ep_rotate(ep_instant_equal(at, entity->attitude_epoch) ? entity->attitude.orientation
+                                                                  : ep_pose_at(trip->state, entity, at).orientation,
+                     trip->acceleration);
+}
+
+EP_INLINE ep_vec3 kicked(const flight *trip, ep_point point, ep_vec3 push, double seconds)
+{
+    return ep_add_scaled(
+        point.velocity, trip->body != NULL ? ep_add(ep_body_gravity(trip->body, point.position), push) : push, seconds);
+}
+
+EP_INLINE bool is_in_air(const ep_body *body, ep_vec3 position)
+{
+    double top = body != NULL && body->def->atmosphere != NULL ? body->def->radius + body->air_ceiling : 0;
+    return ep_dot(position, position) < top * top;
 }
 
 /// The exact solution of quadratic drag by itself, which unlike a kick stays stable in any air at any speed.
 static ep_vec3 dragged(const flight *trip, ep_point point, double seconds)
 {
-    double density = trip->body != NULL ? ep_body_air(trip->body, ep_length(point.position)) : 0;
-    if (density == 0) {
-        return point.velocity;
-    }
+    double density = ep_body_air(trip->body, ep_length(point.position));
     ep_vec3 wind = ep_body_wind(trip->body, point.position);
     ep_vec3 airflow = ep_sub(point.velocity, wind);
     double per_metre = density * trip->entity->class->drag_area / (2 * ep_entity_mass(trip->entity));
@@ -37,16 +49,16 @@ static ep_vec3 dragged(const flight *trip, ep_point point, double seconds)
 }
 
 /// Half kick, drift, half kick. Without the symmetry a ship would stray 240 m in one low orbit.
-static ep_point integrated(const flight *trip, ep_instant until)
+EP_INLINE ep_point integrated(const flight *trip, ep_instant until)
 {
     const ep_course *course = &trip->entity->course;
     double half = ep_seconds_between(course->epoch, until, ep_state_hz(trip->state)) / 2;
     ep_point point = course->point;
-    point.velocity = kicked(trip, point, course->epoch, half);
-    point.velocity = dragged(trip, point, half);
+    point.velocity = kicked(trip, point, trip->push, half);
+    point.velocity = is_in_air(trip->body, point.position) ? dragged(trip, point, half) : point.velocity;
     point.position = ep_add_scaled(point.position, point.velocity, 2 * half);
-    point.velocity = dragged(trip, point, half);
-    point.velocity = kicked(trip, point, until, half);
+    point.velocity = is_in_air(trip->body, point.position) ? dragged(trip, point, half) : point.velocity;
+    point.velocity = kicked(trip, point, push_at(trip, until), half);
     point.velocity = ep_limited(point.velocity, EP_MAX_SPEED);
     return point;
 }
@@ -71,6 +83,18 @@ static ep_maneuver *triggered_within(flight *trip, ep_point after, ep_instant *u
     return first;
 }
 
+/// A rough test with no square root, which rules out nearly every stretch.
+EP_INLINE bool may_reach_ground(const flight *trip, ep_vec3 from, ep_vec3 to)
+{
+    const ep_class_def *class = trip->entity->class;
+    if (trip->body == NULL) {
+        return false;
+    }
+    double reach = 2 * (ep_largest(class->size) + ep_largest(*class->gear) + ep_largest(ep_sub(to, from)));
+    double top = trip->body->def->radius + trip->body->terrain.highest + reach;
+    return ep_dot(to, to) < top * top;
+}
+
 /// Flies to the next burn or to the end of the tick, and says whether there is more of the tick to fly.
 static bool fly_stretch(flight *trip)
 {
@@ -86,20 +110,26 @@ static bool fly_stretch(flight *trip)
         next = triggered;
         after = integrated(trip, until);
     }
-    ep_course before = entity->course;
-    ep_set_course(state, entity, EP_MOTION_FLYING, before.frame, until, after);
-    if (ep_meet_ground(state, entity, &before) || next == NULL) {
+    ep_instant from = entity->course.epoch;
+    ep_vec3 before = entity->course.point.position;
+    entity->course.epoch = until;
+    entity->course.point = after;
+    ep_touch(state, entity);
+    if ((may_reach_ground(trip, before, after.position) && ep_meet_ground(state, entity, from, before)) ||
+        next == NULL) {
         return false;
     }
     ep_fire(state, entity, next, until);
+    trip->push = push_at(trip, until);
     return true;
 }
 
-void ep_fly(ep_state *state, ep_entity *entity)
+void ep_fly(ep_state *state, ep_entity *entity, const ep_pose *start)
 {
     flight trip = {state, entity, ep_centre_of(entity->course.frame), .is_watching = true};
     entity->departure = ep_point_at(state, entity, ep_at_tick(state->tick - 1)).position;
-    trip.acceleration = ep_run_engines(state, entity, ep_pose_at(state, entity, entity->course.epoch));
+    trip.acceleration = ep_run_engines(state, entity, *start);
+    trip.push = ep_rotate(start->orientation, trip.acceleration);
     while (fly_stretch(&trip)) {
     }
 }

@@ -108,7 +108,7 @@ static void touch(ep_state *state, ep_entity *entity, ep_body *body, ep_pose pos
     }
 }
 
-bool ep_meet_ground(ep_state *state, ep_entity *entity, const ep_course *before)
+bool ep_meet_ground(ep_state *state, ep_entity *entity, ep_instant from, ep_vec3 before)
 {
     const ep_course *after = &entity->course;
     ep_body *body = ep_centre_of(after->frame);
@@ -118,16 +118,16 @@ bool ep_meet_ground(ep_state *state, ep_entity *entity, const ep_course *before)
     double top = body->def->radius + body->terrain.highest + ep_class_reach(entity->class);
     double first;
     double last;
-    if (!clip(before->point.position, after->point.position, top, &first, &last)) {
+    if (!clip(before, after->point.position, top, &first, &last)) {
         return false;
     }
     sweep path = {body, entity->class};
-    path.start = ep_reframe(ep_pose_of(before->point), after->frame, ground_frame(body), before->epoch).position;
+    path.start = ep_reframe_position(before, after->frame, ground_frame(body), from);
     path.end = ep_reframe(ep_pose_at(state, entity, after->epoch), after->frame, ground_frame(body), after->epoch);
     ep_vec3 chord = ep_sub(path.end.position, path.start);
     if (ep_length(chord) > ep_class_reach(entity->class)) {
         // The end of so long a step may be deep underground, where the air and the pull are nothing that it met.
-        path.end.velocity = ep_scale(chord, 1 / ep_seconds_between(before->epoch, after->epoch, ep_state_hz(state)));
+        path.end.velocity = ep_scale(chord, 1 / ep_seconds_between(from, after->epoch, ep_state_hz(state)));
     }
     double part;
     if (!find_touch(&path, first, last, &part)) {

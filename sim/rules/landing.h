@@ -5,7 +5,7 @@
 
 /// Tests the stretch that a hull has just flown, from `before`, against the ground. If it touched, it ends the tick
 /// landed or destroyed.
-bool ep_meet_ground(ep_state *state, ep_entity *entity, const ep_course *before);
+bool ep_meet_ground(ep_state *state, ep_entity *entity, ep_instant from, ep_vec3 before);
 
 /// Stands a hull on the ground beneath `pose`, which is in the fixed frame of `body`.
 void ep_set_down(ep_state *state, ep_entity *entity, ep_body *body, ep_pose pose);

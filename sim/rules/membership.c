@@ -75,7 +75,7 @@ static ep_frame *home_of(const ep_state *state, const ep_entity *entity)
     }
     ep_point point = ep_point_at(state, entity, ep_now(state));
     if (ep_is_hull(entity) || state->is_rehearsal) {
-        return ep_sphere_around(state, frame, point.position);
+        return ep_is_in_clearing(frame, point.position) ? frame : ep_sphere_around(state, frame, point.position);
     }
     return ep_home_of_thing(state, frame, point, ep_roster_get(&state->roster, entity->near_hull));
 }

@@ -65,21 +65,21 @@ static ep_vec3 closing_rate(ep_vec3 error, ep_quat orientation, ep_vec3 agility,
 }
 
 /// The angular velocity after a tick of as much torque toward `wanted` as the hull has.
-static ep_vec3 approach_rate(ep_pose pose, ep_vec3 wanted, ep_vec3 agility, double seconds)
+EP_INLINE ep_vec3 approach_rate(ep_pose pose, ep_vec3 wanted, ep_vec3 agility, double seconds)
 {
     ep_vec3 change = ep_sub(wanted, pose.angular_velocity);
     double effort = ep_largest(ep_divide(ep_unrotate(pose.orientation, change), agility)) / seconds;
     return effort <= 1 ? wanted : ep_add_scaled(pose.angular_velocity, change, 1 / effort);
 }
 
-static ep_vec3 piloted_rate(const ep_entity *entity, ep_pose pose, ep_vec3 agility, double seconds)
+EP_INLINE ep_vec3 piloted_rate(const ep_entity *entity, ep_pose pose, ep_vec3 agility, double seconds)
 {
     if (entity->assist) {
         return approach_rate(pose, ep_rotate(pose.orientation, ep_scale(entity->torque, TURN_RATE)), agility, seconds);
     }
     ep_vec3 rate = ep_add_scaled(pose.angular_velocity,
                                  ep_rotate(pose.orientation, ep_multiply(entity->torque, agility)), seconds);
-    return ep_length(rate) > EP_MAX_SPIN ? ep_scale(ep_unit(rate), EP_MAX_SPIN) : rate;
+    return ep_limited(rate, EP_MAX_SPIN);
 }
 
 static ep_attitude goal_of(const ep_state *state, ep_entity *entity, ep_pose pose, ep_instant at)

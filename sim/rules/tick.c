@@ -14,7 +14,7 @@
 #include "sim/rules/steering.h"
 
 /// The last tick before a coasting entity could meet a boundary, its floor or, if it is active, a neighbour.
-static int64_t end_of_quiet(const ep_state *state, const ep_entity *entity)
+static int64_t end_of_quiet(ep_state *state, const ep_entity *entity)
 {
     double floor = ep_coast_floor(entity);
     double seconds = ep_time_to_boundary(state, &entity->course, ep_now(state));
@@ -47,16 +47,18 @@ void ep_plan_look(ep_state *state, ep_entity *entity)
         int64_t first = quiet < ep_instant_ceiling(when) ? quiet : ep_instant_ceiling(when);
         tick = first > tick ? first : tick;
     }
-    ep_schedule_set(&state->schedule, entity, tick);
+    (tick == state->tick + 1 ? ep_schedule_next : ep_schedule_set)(&state->schedule, entity, tick);
     ep_list_active(entity, entity->motion == EP_MOTION_COASTING && ep_is_active(state, entity));
 }
 
 static void act(ep_state *state, ep_entity *entity)
 {
-    ep_check_burn(state, entity);
-    ep_choose_motion(state, entity);
-    ep_fire_due(state, entity);
-    ep_ignite(state, entity);
+    if (entity->maneuvers.count > 0) {
+        ep_check_burn(state, entity);
+        ep_choose_motion(state, entity);
+        ep_fire_due(state, entity);
+        ep_ignite(state, entity);
+    }
     ep_choose_motion(state, entity);
 }
 
@@ -64,6 +66,16 @@ void ep_settle(ep_state *state, ep_entity *entity)
 {
     act(state, entity);
     ep_plan_look(state, entity);
+}
+
+/// It may sink into flight on the way.
+static void coast(ep_state *state, ep_entity *entity)
+{
+    ep_coast(state, entity);
+    if (entity->motion == EP_MOTION_FLYING) {
+        ep_pose start = ep_pose_at(state, entity, entity->course.epoch);
+        ep_fly(state, entity, &start);
+    }
 }
 
 static void move(ep_state *state, ep_entity *entity)
@@ -75,25 +87,22 @@ static void move(ep_state *state, ep_entity *entity)
     if (ep_is_berthing(entity)) {
         ep_draw_in(state, entity);
     }
-    ep_steer(state, entity);
-    if (entity->motion == EP_MOTION_COASTING) {
-        ep_coast(state, entity);
-    }
     if (entity->motion == EP_MOTION_FLYING) {
-        ep_fly(state, entity);
+        ep_pose start = ep_pose_at(state, entity, entity->course.epoch);
+        ep_steer(state, entity);
+        ep_fly(state, entity, &start);
+    } else if (entity->motion == EP_MOTION_COASTING) {
+        ep_steer(state, entity);
+        coast(state, entity);
     }
 }
 
 /// Adds whatever is due to those that are awake. Each phase of a tick can rouse more.
 static void take_due(ep_state *state)
 {
-    for (ep_entity *due = ep_schedule_take(&state->schedule, state->tick); due != NULL;
-         due = ep_schedule_take(&state->schedule, state->tick)) {
-        due->is_awake = true;
-        EP_PUSH(&state->awake, due);
-        state->looks++;
-    }
-    ep_sort_by_id(&state->awake);
+    size_t before = state->awake.count;
+    ep_schedule_take(&state->schedule, state->tick, &state->awake);
+    state->looks += state->awake.count - before;
 }
 
 static void visit(ep_state *state, void (*rule)(ep_state *state, ep_entity *entity))

@@ -17,23 +17,45 @@ static void set_depth(ep_frame *frame, int depth)
     }
 }
 
+static void populate(ep_frame *frame, size_t count)
+{
+    for (; frame != NULL && count > 0; frame = frame->parent) {
+        if (frame->population == 0 && frame->parent != NULL) {
+            ep_list_add(&frame->parent->peopled, &frame->among_peopled);
+        }
+        frame->population += count;
+    }
+}
+
+static void depopulate(ep_frame *frame, size_t count)
+{
+    for (; frame != NULL && count > 0; frame = frame->parent) {
+        frame->population -= count;
+        if (frame->population == 0 && frame->parent != NULL) {
+            ep_list_remove(&frame->parent->peopled, &frame->among_peopled);
+        }
+    }
+}
+
 void ep_frame_attach(ep_frame *frame, ep_frame *parent)
 {
     assert(!ep_frame_is_within(parent, frame));
     frame->parent = parent;
     set_depth(frame, parent->depth + 1);
     ep_list_add(&parent->children, &frame->sibling);
-    for (; parent != NULL; parent = parent->parent) {
-        parent->population += frame->population;
+    if (frame->population > 0) {
+        ep_list_add(&parent->peopled, &frame->among_peopled);
     }
+    populate(parent, frame->population);
 }
 
 void ep_frame_detach(ep_frame *frame)
 {
     ep_list_remove(&frame->parent->children, &frame->sibling);
-    for (ep_frame *above = frame->parent; above != NULL; above = above->parent) {
-        above->population -= frame->population;
+    if (frame->population > 0) {
+        ep_list_remove(&frame->parent->peopled, &frame->among_peopled);
     }
+    depopulate(frame->parent, frame->population);
     frame->parent = NULL;
 }
 
@@ -41,18 +63,21 @@ void ep_frame_add_member(ep_frame *frame, ep_link *member)
 {
     ep_list_add(&frame->members, member);
     frame->member_count++;
-    for (; frame != NULL; frame = frame->parent) {
-        frame->population++;
-    }
+    populate(frame, 1);
 }
 
 void ep_frame_remove_member(ep_frame *frame, ep_link *member)
 {
     ep_list_remove(&frame->members, member);
     frame->member_count--;
-    for (; frame != NULL; frame = frame->parent) {
-        frame->population--;
-    }
+    depopulate(frame, 1);
+}
+
+void ep_frame_sort_member(ep_frame *frame, ep_link *member, bool is_coasting)
+{
+    ep_list_remove(is_coasting ? &frame->members : &frame->coasts, member);
+    ep_list_add(is_coasting ? &frame->coasts : &frame->members, member);
+    frame->coast_count = is_coasting ? frame->coast_count + 1 : frame->coast_count - 1;
 }
 
 bool ep_frame_is_within(const ep_frame *inner, const ep_frame *outer)

@@ -25,11 +25,14 @@ typedef struct ep_frame {
     int depth;
     ep_list children;
     ep_link sibling;
-    ep_list members; ///< What is in the frame. Whoever adds to it knows the type.
-    size_t member_count;
-    size_t population;              ///< Members of this frame and of all below it.
-    ep_list hulls, active, flights; ///< Some of the members, for whoever adds them.
-    struct ep_grid *grid;           ///< The same: an index of the members, or NULL.
+    ep_list peopled; ///< The children that have a population.
+    ep_link among_peopled;
+    ep_list members,
+        coasts; ///< What is in the frame, with what coasts there apart. Whoever adds to them knows the type.
+    size_t member_count, coast_count; ///< The first counts both lists.
+    size_t population;                ///< Members of this frame and of all below it, coasts included.
+    ep_list hulls, active, flights;   ///< Some of the members, for whoever adds them.
+    struct ep_chart *chart;           ///< The same: an index of the members, or NULL.
 
     bool is_transient, is_suspect; ///< For its owner: it goes when idle, and it may be idle now.
 
@@ -42,8 +45,11 @@ typedef struct ep_frame {
 void ep_frame_attach(ep_frame *frame, ep_frame *parent);
 void ep_frame_detach(ep_frame *frame);
 
+// A link joins and leaves as one of the `members`.
 void ep_frame_add_member(ep_frame *frame, ep_link *member);
 void ep_frame_remove_member(ep_frame *frame, ep_link *member);
+/// Moves it from those to the `coasts`, or back.
+void ep_frame_sort_member(ep_frame *frame, ep_link *member, bool is_coasting);
 
 /// Whether `inner` is `outer` or lies below it.
 bool ep_frame_is_within(const ep_frame *inner, const ep_frame *outer);

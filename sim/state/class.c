@@ -81,13 +81,6 @@ double ep_class_reach(const ep_class_def *def)
     return ep_max(ep_length(def->size) / 2, ep_length(*def->gear));
 }
 
-ep_vec3 ep_class_agility(const ep_class_def *def, double mass)
-{
-    ep_vec3 square = ep_multiply(def->size, def->size);
-    ep_vec3 inertia = {square.y + square.z, square.x + square.z, square.x + square.y};
-    return ep_divide(def->torque, ep_scale(inertia, mass / 12));
-}
-
 static const char *name_at(ep_named_parts parts, size_t index)
 {
     const char *name;

@@ -3,6 +3,7 @@
 
 #include "epicycle/definition.h"
 #include "sim/base/schema.h"
+#include "sim/math/vector.h"
 
 extern const ep_schema ep_class_schema;
 
@@ -16,7 +17,12 @@ bool ep_class_complete(ep_class_def *def, ep_arena *arena, ep_error *error);
 double ep_class_reach(const ep_class_def *def);
 
 /// The most angular acceleration about each of the hull's axes, taking it to be a uniform box of this mass.
-ep_vec3 ep_class_agility(const ep_class_def *def, double mass);
+EP_INLINE ep_vec3 ep_class_agility(const ep_class_def *def, double mass)
+{
+    ep_vec3 square = ep_multiply(def->size, def->size);
+    ep_vec3 inertia = {square.y + square.z, square.x + square.z, square.x + square.y};
+    return ep_divide(ep_scale(def->torque, 12), ep_scale(inertia, mass));
+}
 
 static inline bool ep_class_can_turn(const ep_class_def *def)
 {

@@ -16,11 +16,8 @@ ep_course ep_course_falling(ep_frame *frame, ep_instant epoch, ep_point point)
     return course;
 }
 
-ep_point ep_course_at(const ep_course *course, ep_clock *clock, ep_instant at)
+ep_point ep_course_beyond(const ep_course *course, ep_clock *clock, ep_instant at)
 {
-    if (ep_instant_equal(at, course->epoch)) {
-        return course->point;
-    }
     if (ep_course_is_conic(course)) {
         return ep_clock_solve(clock, &course->conic, course->epoch, at);
     }

@@ -25,7 +25,13 @@ static inline bool ep_course_is_conic(const ep_course *course)
     return course->conic.gm > 0;
 }
 
-ep_point ep_course_at(const ep_course *course, ep_clock *clock, ep_instant at);
+/// For an instant that is not the epoch.
+ep_point ep_course_beyond(const ep_course *course, ep_clock *clock, ep_instant at);
+
+EP_INLINE ep_point ep_course_at(const ep_course *course, ep_clock *clock, ep_instant at)
+{
+    return ep_instant_equal(at, course->epoch) ? course->point : ep_course_beyond(course, clock, at);
+}
 
 /// The elements of the course at an instant, where it is at `position`. False if it is no conic.
 bool ep_course_orbit(const ep_course *course, ep_vec3 position, ep_orbit *orbit);

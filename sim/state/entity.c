@@ -42,7 +42,7 @@ ep_entity *ep_entity_clone(const ep_entity *entity)
     }
     copy->contacts = (ep_contacts){0};
     copy->interior = NULL;
-    copy->is_listed_active = copy->is_listed_flying = false;
+    copy->is_listed_active = copy->is_listed_flying = copy->is_listed_coasting = false;
     copy->slot = 0;
     copy->is_unhashed = copy->is_unsaved = false;
     return copy;
@@ -63,7 +63,7 @@ ep_bearings ep_entity_bearings(const ep_entity *entity, ep_point point)
     return (ep_bearings){point, ep_body_gravity(centre, point.position), entity->motion == EP_MOTION_COASTING};
 }
 
-ep_pose ep_entity_pose(const ep_entity *entity, ep_clock *clock, ep_instant at)
+ep_pose ep_entity_pose_beyond(const ep_entity *entity, ep_clock *clock, ep_instant at)
 {
     bool is_still = !ep_is_in_space(entity);
     ep_point point = is_still ? entity->course.point : ep_course_at(&entity->course, clock, at);

@@ -97,14 +97,15 @@ typedef struct ep_entity {
     ep_interior *interior; ///< NULL if its class can hold nothing.
     ep_link in_frame;
     ep_link among_hulls, among_active, among_flights;
-    bool is_listed_active, is_listed_flying;
+    bool is_listed_active, is_listed_flying, is_listed_coasting;
     bool is_awake;  ///< The present tick is looking at it.
     bool has_moved; ///< Over the ground or a deck.
     bool has_lifted;
     int neighbours;      ///< That it has met in open space.
     ep_id near_hull;     ///< One that is in another frame, and has it in a volume.
     ep_vec3 departure;   ///< Where a flying entity was at the last tick.
-    size_t slot;         ///< Its place in the schedule plus one, or 0.
+    uint32_t slot;       ///< Its place in the schedule, or 0.
+    uint32_t ball;       ///< The serial of its newest ball in its frame's chart.
     size_t estate_index; ///< Among its owner's entities.
     uint64_t hash;
     bool is_unhashed, is_unsaved, is_changed;
@@ -194,7 +195,18 @@ ep_course ep_course_for(ep_motion motion, ep_frame *frame, ep_instant epoch, ep_
 /// What a coasting hull's hold steers by, at a point of its course.
 ep_bearings ep_entity_bearings(const ep_entity *entity, ep_point point);
 
-ep_pose ep_entity_pose(const ep_entity *entity, ep_clock *clock, ep_instant at);
+/// The long way to `ep_entity_pose`, which carries the course and the attitude from their epochs.
+ep_pose ep_entity_pose_beyond(const ep_entity *entity, ep_clock *clock, ep_instant at);
+
+EP_INLINE ep_pose ep_entity_pose(const ep_entity *entity, ep_clock *clock, ep_instant at)
+{
+    if (entity->is_locked || !ep_instant_equal(at, entity->course.epoch) ||
+        !ep_instant_equal(at, entity->attitude_epoch)) {
+        return ep_entity_pose_beyond(entity, clock, at);
+    }
+    return (ep_pose){entity->course.point.position, entity->course.point.velocity, entity->attitude.orientation,
+                     entity->attitude.angular_velocity};
+}
 
 static inline ep_point ep_point_of(ep_pose pose)
 {

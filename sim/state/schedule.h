@@ -8,14 +8,23 @@ typedef struct ep_appointment {
     ep_entity *entity;
 } ep_appointment;
 
-/// A binary heap by tick and then by id. Empty when zeroed.
-typedef EP_ARRAY(ep_appointment) ep_schedule;
+/// Empty when zeroed.
+typedef struct ep_schedule {
+    EP_ARRAY(ep_appointment) heap; ///< By tick.
+    /// Those that are looked at tick after tick skip the heap, and keep their order. A gap is NULL.
+    ep_entities regulars;
+    int64_t regulars_tick;
+} ep_schedule;
 
 /// Replaces the entity's appointment. EP_NEVER leaves it with none.
 void ep_schedule_set(ep_schedule *schedule, ep_entity *entity, int64_t tick);
+/// The same for the very next tick, which is cheaper.
+void ep_schedule_next(ep_schedule *schedule, ep_entity *entity, int64_t tick);
 
 /// EP_NEVER if the schedule is empty.
 int64_t ep_schedule_next_tick(const ep_schedule *schedule);
 
-/// Takes out the first entity that is due by `tick`, or returns NULL.
-ep_entity *ep_schedule_take(ep_schedule *schedule, int64_t tick);
+/// Moves all that are due by `tick` into `awake`, which stays in order of id, and marks them so.
+void ep_schedule_take(ep_schedule *schedule, int64_t tick, ep_entities *awake);
+
+void ep_schedule_free(ep_schedule *schedule);

@@ -3,8 +3,8 @@
 #include "sim/base/assert.h"
 #include "sim/base/hash.h"
 #include "sim/base/text.h"
+#include "sim/state/chart.h"
 #include "sim/state/fields.h"
-#include "sim/state/grid.h"
 #include "sim/universe/directory.h"
 
 #include <inttypes.h>
@@ -56,6 +56,20 @@ static void list_flight(ep_entity *entity, bool is_flying)
     entity->is_listed_flying = is_flying;
 }
 
+static void list_coast(ep_entity *entity, bool is_coasting)
+{
+    if (is_coasting != entity->is_listed_coasting) {
+        ep_frame_sort_member(entity->course.frame, &entity->in_frame, is_coasting);
+    }
+    entity->is_listed_coasting = is_coasting;
+}
+
+static void list_by_motion(ep_entity *entity)
+{
+    list_flight(entity, entity->motion == EP_MOTION_FLYING);
+    list_coast(entity, entity->motion == EP_MOTION_COASTING);
+}
+
 static void join(ep_entity *entity, ep_frame *frame)
 {
     entity->course.frame = frame;
@@ -73,6 +87,7 @@ static void leave(ep_state *state, ep_entity *entity)
     ep_frame *frame = entity->course.frame;
     ep_list_active(entity, false);
     list_flight(entity, false);
+    list_coast(entity, false);
     if (ep_is_hull(entity) && ep_has_contact(frame)) {
         ep_list_remove(&frame->hulls, &entity->among_hulls);
     }
@@ -81,7 +96,7 @@ static void leave(ep_state *state, ep_entity *entity)
     }
     ep_universe_leave(state->universe, frame, &entity->in_frame);
     if (frame->member_count == 0) {
-        ep_grid_drop(frame);
+        ep_chart_drop(frame);
     }
 }
 
@@ -100,7 +115,7 @@ void ep_state_free(ep_state *state)
         }
     }
     ep_roster_free(&state->roster);
-    free(state->schedule.items);
+    ep_schedule_free(&state->schedule);
     free(state->events.items);
     free(state->awake.items);
     free(state->visitors.items);
@@ -108,6 +123,10 @@ void ep_state_free(ep_state *state)
     free(state->unsaved.items);
     free(state->changed.items);
     free(state->scratch.items);
+    ep_ranking_free(&state->ranking);
+    free(state->near.items);
+    free(state->tracks.items);
+    free(state->meetings.items);
 }
 
 void ep_touch(ep_state *state, ep_entity *entity)
@@ -149,7 +168,7 @@ void ep_state_place(ep_state *state, ep_entity *entity, ep_frame *frame)
 {
     join(entity, frame);
     entity->course = ep_course_for(entity->motion, frame, entity->course.epoch, entity->course.point);
-    list_flight(entity, entity->motion == EP_MOTION_FLYING);
+    list_by_motion(entity);
     ep_disturb(state, entity);
 }
 
@@ -170,10 +189,10 @@ void ep_look_soon(ep_state *state, ep_entity *entity)
     }
 }
 
-void ep_disturb(ep_state *state, const ep_entity *entity)
+void ep_disturb(ep_state *state, ep_entity *entity)
 {
     if (entity->motion == EP_MOTION_COASTING && !state->is_rehearsal) {
-        ep_grid_note(entity, ep_state_clock(state), state->tick);
+        ep_chart_note(entity, ep_state_clock(state), state->tick);
         // Each is off the list until its look, or a crowd that arrives all at once would cost its square.
         for (const ep_list *active = &entity->course.frame->active; active->first != NULL;) {
             ep_entity *other = EP_CONTAINER(active->first, ep_entity, among_active);
@@ -203,14 +222,6 @@ void ep_state_remove(ep_state *state, ep_entity *entity)
     ep_entity_free(entity);
 }
 
-void ep_set_attitude(ep_state *state, ep_entity *entity, ep_instant at, ep_attitude attitude)
-{
-    entity->attitude_epoch = at;
-    entity->attitude = attitude;
-    entity->is_locked = false;
-    ep_touch(state, entity);
-}
-
 void ep_unlock(ep_state *state, ep_entity *entity, ep_instant at)
 {
     if (entity->is_locked) {
@@ -228,7 +239,7 @@ void ep_set_course(ep_state *state, ep_entity *entity, ep_motion motion, ep_fram
     }
     entity->motion = motion;
     entity->course = ep_course_for(motion, frame, at, point);
-    list_flight(entity, motion == EP_MOTION_FLYING);
+    list_by_motion(entity);
     ep_touch(state, entity);
     ep_disturb(state, entity);
 }

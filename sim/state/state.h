@@ -3,6 +3,7 @@
 
 #include "epicycle/event.h"
 #include "sim/base/bytes.h"
+#include "sim/base/ranking.h"
 #include "sim/state/roster.h"
 #include "sim/state/schedule.h"
 #include "sim/universe/universe.h"
@@ -27,7 +28,12 @@ typedef struct ep_state {
     uint64_t looks;
     uint64_t entity_sum; ///< Of the entities' hashes, as they last were.
     EP_ARRAY(ep_id) unhashed, unsaved, changed;
+    // Room that is used within one call, and kept so that a steady tick allocates nothing.
     ep_bytes scratch;
+    ep_ranking ranking;
+    ep_entities near;
+    EP_ARRAY(struct ep_track) tracks;
+    EP_ARRAY(struct ep_meeting) meetings;
 } ep_state;
 
 void ep_state_free(ep_state *state);
@@ -47,23 +53,23 @@ static inline ep_instant ep_now(const ep_state *state)
     return ep_at_tick(state->tick);
 }
 
-static inline ep_pose ep_pose_at(const ep_state *state, const ep_entity *entity, ep_instant at)
+EP_INLINE ep_pose ep_pose_at(const ep_state *state, const ep_entity *entity, ep_instant at)
 {
     return ep_entity_pose(entity, ep_state_clock(state), at);
 }
 
-static inline ep_pose ep_pose_now(const ep_state *state, const ep_entity *entity)
+EP_INLINE ep_pose ep_pose_now(const ep_state *state, const ep_entity *entity)
 {
     return ep_pose_at(state, entity, ep_now(state));
 }
 
 /// The same, in any frame.
-static inline ep_pose ep_pose_in(const ep_state *state, const ep_entity *entity, ep_frame *frame)
+EP_INLINE ep_pose ep_pose_in(const ep_state *state, const ep_entity *entity, ep_frame *frame)
 {
     return ep_reframe(ep_pose_now(state, entity), entity->course.frame, frame, ep_now(state));
 }
 
-static inline ep_point ep_point_at(const ep_state *state, const ep_entity *entity, ep_instant at)
+EP_INLINE ep_point ep_point_at(const ep_state *state, const ep_entity *entity, ep_instant at)
 {
     return ep_is_in_space(entity) ? ep_course_at(&entity->course, ep_state_clock(state), at) : entity->course.point;
 }
@@ -79,7 +85,7 @@ ep_frame *ep_state_frame(const ep_state *state, const char *id);
 void ep_look_soon(ep_state *state, ep_entity *entity);
 
 /// Whatever is active beside a coasting entity must think again about when it could meet that.
-void ep_disturb(ep_state *state, const ep_entity *entity);
+void ep_disturb(ep_state *state, ep_entity *entity);
 
 /// Keeps the list of its frame's active entities that have not been disturbed since their last look.
 void ep_list_active(ep_entity *entity, bool is_active);
@@ -93,7 +99,13 @@ void ep_touch(ep_state *state, ep_entity *entity);
 /// Starts a new course at `at`, in any frame. A hull that was locked to its old course goes on turning as it was.
 void ep_set_course(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *frame, ep_instant at,
                    ep_point point);
-void ep_set_attitude(ep_state *state, ep_entity *entity, ep_instant at, ep_attitude attitude);
+EP_INLINE void ep_set_attitude(ep_state *state, ep_entity *entity, ep_instant at, ep_attitude attitude)
+{
+    entity->attitude_epoch = at;
+    entity->attitude = attitude;
+    entity->is_locked = false;
+    ep_touch(state, entity);
+}
 /// Both of those, at the present tick, and held to the limits on speed and spin.
 void ep_set_pose(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *frame, ep_pose pose);
 

@@ -1,160 +1,212 @@
 #include "sim/state/swarm.h"
 
 enum {
-    MOST_LOOSE = 32, ///< Balls at the head of a chain, before they are bundled.
-    LEAF = 8,
+    MOST_LOOSE = 32, ///< Balls that are in no box yet.
+    LEAF = 12,
     AXES = 6 ///< Of a position, and then of a velocity.
 };
 
-typedef EP_ARRAY(ep_chain) heap;
+/// As a share of a coordinate: far more than rounding can move it.
+static const double BLUR = 1e-12;
 
-static ep_ball *ball_at(const ep_swarm *swarm, ep_chain chain)
+void ep_swarm_restart(ep_swarm *swarm, double lead, double lifetime)
 {
-    return &swarm->balls.items[chain - 1];
+    swarm->lead = lead;
+    swarm->lifetime = lifetime;
+    swarm->balls.count = swarm->boxes.count = swarm->roots.count = swarm->work = 0;
 }
 
-static ep_point point_at(const ep_swarm *swarm, const ep_ball *ball, int64_t now)
+void ep_swarm_free(ep_swarm *swarm)
 {
-    ep_point point = ball->point;
-    point.position = ep_add_scaled(point.position, point.velocity, (double)(now - ball->tick) * swarm->tick_seconds);
-    return point;
+    free(swarm->balls.items);
+    free(swarm->boxes.items);
+    free(swarm->roots.items);
 }
 
-void ep_swarm_add(ep_swarm *swarm, ep_chain *chain, ep_id id, int64_t tick, ep_point point, double radius)
+size_t ep_swarm_add(ep_swarm *swarm, ep_ball ball)
 {
-    EP_PUSH(&swarm->balls, (ep_ball){id, tick, point, radius, *chain, .count = 1});
-    *chain = swarm->balls.count;
+    ball.radius += BLUR * (ep_largest(ball.point.position) + swarm->lifetime * ep_largest(ball.point.velocity));
+    ball.serial = swarm->balls.count;
+    EP_PUSH(&swarm->balls, ball);
+    return ball.serial;
 }
 
-static double along(ep_point point, int axis)
+static ep_vec3 least(ep_vec3 a, ep_vec3 b)
 {
-    ep_vec3 v = axis < 3 ? point.position : point.velocity;
-    return axis % 3 == 0 ? v.x : axis % 3 == 1 ? v.y : v.z;
+    return (ep_vec3){ep_min(a.x, b.x), ep_min(a.y, b.y), ep_min(a.z, b.z)};
 }
 
-/// A bundle that is not yet linked to anything. `axis` receives the one along which its balls lie farthest apart.
-static ep_ball bundle_around(const ep_swarm *swarm, const ep_chain *balls, size_t count, int64_t now, int *axis)
+static ep_vec3 most(ep_vec3 a, ep_vec3 b)
 {
-    ep_ball bundle = {.tick = now, .count = count};
-    for (size_t i = 0; i < count; i++) {
-        ep_point point = point_at(swarm, ball_at(swarm, balls[i]), now);
-        bundle.point.position = ep_add_scaled(bundle.point.position, point.position, 1 / (double)count);
-        bundle.point.velocity = ep_add_scaled(bundle.point.velocity, point.velocity, 1 / (double)count);
+    return (ep_vec3){ep_max(a.x, b.x), ep_max(a.y, b.y), ep_max(a.z, b.z)};
+}
+
+static ep_vec3 sizes(ep_vec3 v)
+{
+    return (ep_vec3){fabs(v.x), fabs(v.y), fabs(v.z)};
+}
+
+static void add_box(ep_swarm *swarm, size_t first, size_t count)
+{
+    const ep_ball *balls = &swarm->balls.items[first];
+    ep_point low = balls[0].point;
+    ep_point high = low;
+    double radius = 0;
+    double pull = 0;
+    for (const ep_ball *ball = balls; ball < balls + count; ball++) {
+        low = (ep_point){least(low.position, ball->point.position), least(low.velocity, ball->point.velocity)};
+        high = (ep_point){most(high.position, ball->point.position), most(high.velocity, ball->point.velocity)};
+        radius = ep_max(radius, ball->radius);
+        pull = ep_max(pull, ball->pull);
     }
-    double seconds = (double)(swarm->expiry - now + 1) * swarm->tick_seconds;
-    double widest = 0;
-    for (size_t i = 0; i < count; i++) {
-        ep_point point = point_at(swarm, ball_at(swarm, balls[i]), now);
-        ep_point apart = {ep_sub(point.position, bundle.point.position),
-                          ep_scale(ep_sub(point.velocity, bundle.point.velocity), seconds)};
-        double reach = ep_length(apart.position) + ep_length(apart.velocity) + ball_at(swarm, balls[i])->radius;
-        bundle.radius = ep_max(bundle.radius, reach);
-        for (int j = 0; j < AXES; j++) {
-            *axis = fabs(along(apart, j)) > widest ? j : *axis;
-            widest = ep_max(widest, fabs(along(apart, j)));
-        }
-    }
-    // Far more than rounding can take away.
-    bundle.radius += 1e-12 * (bundle.radius + ep_largest(bundle.point.position) + ep_largest(bundle.point.velocity));
-    return bundle;
+    ep_point middle = {ep_combine(low.position, 0.5, high.position, 0.5),
+                       ep_combine(low.velocity, 0.5, high.velocity, 0.5)};
+    ep_point half = {ep_sub(high.position, middle.position), ep_sub(high.velocity, middle.velocity)};
+    EP_PUSH(&swarm->boxes, (ep_swarm_box){middle, half, radius, pull, first, count});
 }
 
-/// Moves the balls that lie below a bundle's centre to the front, and returns their count: never none or all.
-static size_t partition(const ep_swarm *swarm, ep_chain *balls, const ep_ball *bundle, int axis)
+static double along(const ep_point *point, int axis)
 {
+    const ep_vec3 *v = axis < 3 ? &point->position : &point->velocity;
+    return axis % 3 == 0 ? v->x : axis % 3 == 1 ? v->y : v->z;
+}
+
+static int widest_axis(const ep_swarm *swarm, const ep_swarm_box *box)
+{
+    ep_point width = {box->half.position, ep_scale(box->half.velocity, swarm->lifetime)};
+    int widest = 0;
+    for (int axis = 1; axis < AXES; axis++) {
+        widest = along(&width, axis) > along(&width, widest) ? axis : widest;
+    }
+    return widest;
+}
+
+/// Moves the balls that lie below the box's middle to its front, and returns their count: never none or all.
+static size_t partition(const ep_swarm *swarm, const ep_swarm_box *box)
+{
+    int axis = widest_axis(swarm, box);
+    double middle = along(&box->middle, axis);
+    ep_ball *balls = &swarm->balls.items[box->first];
     size_t below = 0;
-    for (size_t i = 0; i < bundle->count; i++) {
-        ep_chain ball = balls[i];
-        if (along(point_at(swarm, ball_at(swarm, ball), bundle->tick), axis) < along(bundle->point, axis)) {
-            balls[i] = balls[below];
-            balls[below++] = ball;
-        }
+    for (size_t i = 0; i < box->count; i++) {
+        // Swapping every time costs less than a branch that cannot be predicted.
+        bool is_below = along(&balls[i].point, axis) < middle;
+        ep_ball ball = balls[i];
+        balls[i] = balls[below];
+        balls[below] = ball;
+        below += is_below;
     }
-    return below > 0 && below < bundle->count ? below : bundle->count / 2;
+    return below > 0 && below < box->count ? below : box->count / 2;
 }
 
-/// Makes a tree of the balls, and returns it as the head of the chain `next`.
-static ep_chain bundled(ep_swarm *swarm, ep_chain *balls, size_t count, int64_t now, ep_chain next)
+static void split(ep_swarm *swarm, size_t index)
 {
-    int axis = 0;
-    ep_ball bundle = bundle_around(swarm, balls, count, now, &axis);
-    if (count > LEAF) {
-        size_t below = partition(swarm, balls, &bundle, axis);
-        bundle.held = bundled(swarm, balls, below, now, bundled(swarm, balls + below, count - below, now, 0));
+    ep_swarm_box box = swarm->boxes.items[index];
+    size_t below = partition(swarm, &box);
+    swarm->boxes.items[index].parts = swarm->boxes.count;
+    add_box(swarm, box.first, below);
+    add_box(swarm, box.first + below, box.count - below);
+}
+
+static const ep_swarm_box *last_root(const ep_swarm *swarm)
+{
+    return swarm->roots.count > 0 ? &swarm->boxes.items[swarm->roots.items[swarm->roots.count - 1]] : NULL;
+}
+
+/// Returns the first ball that is still loose. A new tree takes in those that are no larger than itself, so a ball
+/// changes trees only a logarithmic number of times.
+static size_t box_the_loose(ep_swarm *swarm)
+{
+    size_t first = last_root(swarm) != NULL ? last_root(swarm)->first + last_root(swarm)->count : 0;
+    if (swarm->balls.count - first <= MOST_LOOSE) {
+        return first;
     }
-    for (size_t i = 0; count <= LEAF && i < count; i++) {
-        ball_at(swarm, balls[i])->next = bundle.held;
-        bundle.held = balls[i];
+    for (; last_root(swarm) != NULL && last_root(swarm)->count <= swarm->balls.count - first; swarm->roots.count--) {
+        first = last_root(swarm)->first;
     }
-    bundle.next = next;
-    EP_PUSH(&swarm->balls, bundle);
+    EP_PUSH(&swarm->roots, swarm->boxes.count);
+    add_box(swarm, first, swarm->balls.count - first);
     return swarm->balls.count;
 }
 
-static void unpack(const ep_swarm *swarm, ep_chain at, heap *out)
-{
-    const ep_ball *ball = ball_at(swarm, at);
-    if (ball->id != 0) {
-        EP_PUSH(out, at);
-    }
-    for (ep_chain inner = ball->held; inner != 0; inner = ball_at(swarm, inner)->next) {
-        unpack(swarm, inner, out);
-    }
-}
+typedef struct search {
+    ep_swarm *swarm;
+    const ep_sweep *sweep;
+    double midway, half_span;
+    double age;    ///< The sweep's greatest distance from time 0.
+    double growth; ///< Of a ball, for each unit of pull.
+} search;
 
-/// A new tree takes in those that are no larger than itself, so a ball is bundled only a logarithmic number of times.
-static void tidy(ep_swarm *swarm, ep_chain *chain, int64_t now)
+static bool touches(const search *job, const ep_ball *ball)
 {
-    size_t loose = 0;
-    for (ep_chain at = *chain; at != 0 && ball_at(swarm, at)->id != 0; at = ball_at(swarm, at)->next) {
-        loose++;
-    }
-    if (loose <= MOST_LOOSE) {
-        return;
-    }
-    heap balls = {0};
-    ep_chain rest = *chain;
-    for (; rest != 0 && ball_at(swarm, rest)->count <= balls.count + 1; rest = ball_at(swarm, rest)->next) {
-        unpack(swarm, rest, &balls);
-    }
-    *chain = bundled(swarm, balls.items, balls.count, now, rest);
-    free(balls.items);
-}
-
-static bool touches(const ep_swarm *swarm, const ep_ball *ball, const ep_sweep *sweep)
-{
-    ep_vec3 offset = ep_sub(point_at(swarm, ball, sweep->now).position, sweep->point.position);
+    const ep_sweep *sweep = job->sweep;
+    ep_vec3 offset = ep_sub(ball->point.position, sweep->point.position);
     ep_vec3 drift = ep_sub(ball->point.velocity, sweep->point.velocity);
-    double nearest = ep_dot(drift, drift) > 0
-                         ? ep_clamp(-ep_dot(offset, drift) / ep_dot(drift, drift), -swarm->tick_seconds, sweep->seconds)
-                         : 0;
-    return ep_length(ep_add_scaled(offset, drift, nearest)) <= ball->radius + sweep->radius;
+    double nearest = job->half_span > 0 && ep_dot(drift, drift) > 0
+                         ? ep_clamp(-ep_dot(offset, drift) / ep_dot(drift, drift), sweep->from, sweep->until)
+                         : sweep->from;
+    ep_vec3 miss = ep_add_scaled(offset, drift, nearest);
+    double reach = ball->radius + ball->pull * job->growth + sweep->radius;
+    return ep_dot(miss, miss) <= reach * reach;
 }
 
-static bool walk(const ep_swarm *swarm, ep_chain chain, const ep_sweep *sweep)
+static bool try_balls(const search *job, size_t first, size_t end)
 {
-    for (; chain != 0; chain = ball_at(swarm, chain)->next) {
-        const ep_ball *ball = ball_at(swarm, chain);
-        if (touches(swarm, ball, sweep) &&
-            (ball->id != 0 ? sweep->visit(sweep->context, ball->id) : walk(swarm, ball->held, sweep))) {
+    job->swarm->work += end - first;
+    for (size_t i = first; i < end; i++) {
+        const ep_ball *ball = &job->swarm->balls.items[i];
+        if (touches(job, ball) && job->sweep->visit(job->sweep->context, ball)) {
             return true;
         }
     }
     return false;
 }
 
-bool ep_swarm_sweep(ep_swarm *swarm, ep_chain *chain, const ep_sweep *sweep)
+/// No ball of the box comes nearer than this to the sweep's centre.
+static double gap_to(const search *job, size_t index)
 {
-    tidy(swarm, chain, sweep->now);
-    return walk(swarm, *chain, sweep);
+    const ep_swarm_box *box = &job->swarm->boxes.items[index];
+    ep_vec3 drift = ep_sub(box->middle.velocity, job->sweep->point.velocity);
+    ep_vec3 offset = ep_add_scaled(ep_sub(box->middle.position, job->sweep->point.position), drift, job->midway);
+    ep_vec3 half = ep_add(box->half.position, ep_combine(box->half.velocity, job->age, sizes(drift), job->half_span));
+    ep_vec3 beyond = ep_sub(sizes(offset), half);
+    // Doubling what is positive and cancelling the rest needs no branch.
+    return ep_length(ep_add(beyond, sizes(beyond))) / 2 - (box->radius + box->pull * job->growth);
 }
 
-bool ep_swarm_sweep_all(const ep_swarm *swarm, const ep_sweep *sweep)
+static bool try_box(const search *job, size_t index, double gap)
 {
-    EP_EACH (ball, &swarm->balls) {
-        if (ball->id != 0 && touches(swarm, ball, sweep) && sweep->visit(sweep->context, ball->id)) {
+    const ep_swarm_box *box = &job->swarm->boxes.items[index];
+    if (gap > job->sweep->radius) {
+        return false;
+    }
+    if (box->count <= LEAF) {
+        return try_balls(job, box->first, box->first + box->count);
+    }
+    if (box->parts == 0) {
+        split(job->swarm, index);
+    }
+    size_t parts = job->swarm->boxes.items[index].parts;
+    job->swarm->work += 2;
+    double gaps[] = {gap_to(job, parts), gap_to(job, parts + 1)};
+    bool nearer = gaps[1] < gaps[0];
+    return try_box(job, parts + nearer, gaps[nearer]) || try_box(job, parts + !nearer, gaps[!nearer]);
+}
+
+bool ep_swarm_sweep(ep_swarm *swarm, const ep_sweep *sweep)
+{
+    double age = ep_max(fabs(sweep->from), fabs(sweep->until));
+    search job = {swarm,
+                  sweep,
+                  (sweep->from + sweep->until) / 2,
+                  (sweep->until - sweep->from) / 2,
+                  age,
+                  (age + swarm->lead) * (age + swarm->lead) / 2};
+    size_t loose = box_the_loose(swarm);
+    EP_EACH (root, &swarm->roots) {
+        if (try_box(&job, *root, gap_to(&job, *root))) {
             return true;
         }
     }
-    return false;
+    return try_balls(&job, loose, swarm->balls.count);
 }

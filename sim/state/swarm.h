@@ -1,44 +1,56 @@
-// Chains of balls that move in straight lines. A long chain is bundled into trees of larger balls, so that a search
-// among thousands that fly together looks at few of them.
+// Balls that move in nearly straight lines, in trees of moving boxes.
+//
+// A box is split only when a search first enters it, so the cost of a new swarm is spread over its searches, and the
+// parts that nobody looks at cost next to nothing. Boxes divide by velocity too, so a convoy stays in tight ones.
 #pragma once
 
 #include "sim/base/memory.h"
 #include "sim/orbit/conic.h"
 
-/// A chain is the index of its first ball plus one, or 0.
-typedef size_t ep_chain;
-
+/// Times are seconds since the swarm began.
 typedef struct ep_ball {
-    ep_id id; ///< 0 for a bundle.
-    int64_t tick;
-    ep_point point; ///< At that tick.
+    ep_point point; ///< At time 0.
     double radius;
-    ep_chain next;
-    ep_chain held; ///< What a bundle holds.
-    size_t count;  ///< The entities in it, at every depth.
+    double pull; ///< The ball grows as far as this acceleration could carry it, from `lead` seconds before time 0.
+    ep_id id;
+    size_t serial; ///< How many were added before it.
 } ep_ball;
 
+typedef struct ep_swarm_box {
+    ep_point middle, half;
+    double radius, pull; ///< The greatest of its balls'.
+    size_t first, count;
+    size_t parts; ///< The index of the first of its two parts, or 0 if it is whole.
+} ep_swarm_box;
+
+/// Empty when zeroed.
 typedef struct ep_swarm {
+    double lead;
+    double lifetime; ///< For which the boxes are shaped. They hold their balls for longer, but ever more loosely.
+    size_t work;     ///< Boxes and balls that searches have looked at.
     EP_ARRAY(ep_ball) balls;
-    double tick_seconds;
-    int64_t expiry; ///< A bundle holds its balls until the end of this tick.
+    EP_ARRAY(ep_swarm_box) boxes;
+    EP_ARRAY(size_t) roots; ///< Boxes that between them hold all but the newest balls.
 } ep_swarm;
 
 /// Returns true to end a search.
-typedef bool ep_ball_visitor(void *context, ep_id id);
+typedef bool ep_ball_visitor(void *context, const ep_ball *ball);
 
-/// A ball that moves in a straight line, from a tick before `now` until `seconds` after it.
+/// A ball that moves in a straight line between two times.
 typedef struct ep_sweep {
-    int64_t now;
-    ep_point point;
-    double radius, seconds;
+    ep_point point; ///< At time 0.
+    double from, until;
+    double radius; ///< The visitor may shrink it.
     ep_ball_visitor *visit;
     void *context;
 } ep_sweep;
 
-void ep_swarm_add(ep_swarm *swarm, ep_chain *chain, ep_id id, int64_t tick, ep_point point, double radius);
+/// Empties the swarm, and keeps its memory.
+void ep_swarm_restart(ep_swarm *swarm, double lead, double lifetime);
+void ep_swarm_free(ep_swarm *swarm);
 
-/// Visits the balls of a chain that the sweep touches, in no fixed order. Says whether the visitor ended the search.
-bool ep_swarm_sweep(ep_swarm *swarm, ep_chain *chain, const ep_sweep *sweep);
-/// The same for the balls of every chain.
-bool ep_swarm_sweep_all(const ep_swarm *swarm, const ep_sweep *sweep);
+/// Returns the ball's serial.
+size_t ep_swarm_add(ep_swarm *swarm, ep_ball ball);
+
+/// Visits the balls that the sweep touches, the nearer boxes first. Says whether the visitor ended the search.
+bool ep_swarm_sweep(ep_swarm *swarm, const ep_sweep *sweep);

@@ -28,13 +28,6 @@ ep_vec3 ep_body_wind(const ep_body *body, ep_vec3 position)
     return ep_cross(ep_scale(EP_UP, ep_body_spin(body)), position);
 }
 
-ep_vec3 ep_body_gravity(const ep_body *body, ep_vec3 position)
-{
-    // Softened within a metre of the centre, so that flying through a point mass stays finite.
-    double square = ep_max(ep_dot(position, position), 1);
-    return ep_scale(position, -body->def->gm / (square * sqrt(square)));
-}
-
 double ep_body_air(const ep_body *body, double distance)
 {
     const ep_atmosphere_def *air = body->def->atmosphere;

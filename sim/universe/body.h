@@ -18,6 +18,7 @@ typedef struct ep_body {
     ep_conic orbit;
     ep_quat tilt;
     double sphere;
+    double clearing;    ///< No child's sphere ever comes as near as this. Infinite if it has none.
     double air_ceiling; ///< An altitude, or 0.
     ep_terrain terrain;
     ep_frame inertial, fixed;
@@ -44,7 +45,12 @@ double ep_body_spin(const ep_body *body);
 /// The velocity of the air and the ground at a position of the inertial frame.
 ep_vec3 ep_body_wind(const ep_body *body, ep_vec3 position);
 
-ep_vec3 ep_body_gravity(const ep_body *body, ep_vec3 position);
+EP_INLINE ep_vec3 ep_body_gravity(const ep_body *body, ep_vec3 position)
+{
+    // Softened within a metre of the centre, so that flying through a point mass stays finite.
+    double square = ep_max(ep_dot(position, position), 1);
+    return ep_scale(position, -body->def->gm / (square * sqrt(square)));
+}
 
 /// The density of the air at a distance from the centre.
 double ep_body_air(const ep_body *body, double distance);

@@ -130,6 +130,11 @@ static bool build_children(builder *build, ep_body *parent)
             return EP_WITHIN(build->error, "bodies[%zu]", i);
         }
     }
+    parent->clearing = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        const ep_body *child = &parent->children[i];
+        parent->clearing = ep_clamp(0.99 * child->orbit.periapsis - child->sphere, 0, parent->clearing);
+    }
     return true;
 }
 

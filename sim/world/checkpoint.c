@@ -234,11 +234,11 @@ ep_world *ep_world_copy(ep_world *world)
     return copy;
 }
 
-bool ep_copy_state(ep_world *world, ep_world *source, ep_error *error)
+bool ep_copy_state(ep_world *copy, ep_world *source, ep_error *error)
 {
     ep_checkpoint checkpoint = checkpoint_of(&source->state);
-    set_counters(&world->state, &checkpoint);
-    return restore_entities(world, read_from_world, &(copier){&source->state}, error);
+    set_counters(&copy->state, &checkpoint);
+    return restore_entities(copy, read_from_world, &(copier){&source->state}, error);
 }
 
 void ep_world_skip_events(ep_world *world, uint64_t seq)

@@ -37,9 +37,7 @@ static void try_entity(doorway *way, const ep_entity *other)
 static void try_frame(doorway *way, const ep_frame *frame)
 {
     EP_LIST_EACH (member, &frame->members) {
-        if (ep_entity_of(member)->motion != EP_MOTION_COASTING) {
-            try_entity(way, ep_entity_of(member));
-        }
+        try_entity(way, ep_entity_of(member));
     }
 }
 

@@ -30,7 +30,7 @@ bool ep_furnish(ep_world *world, const ep_world_def *definition, ep_error *error
 /// Undoes that, and frees the state.
 void ep_unfurnish(ep_world *world);
 /// Gives an empty world the state of another, with no look planned. It fails if an entity does not fit.
-bool ep_copy_state(ep_world *world, ep_world *source, ep_error *error);
+bool ep_copy_state(ep_world *copy, ep_world *source, ep_error *error);
 /// Tries the players' spawn in the world as it is, so that a mistake shows now and not when someone joins.
 bool ep_check_players(ep_world *world, ep_error *error);
 /// Applies the definition's commands that are due by the present tick.

@@ -110,7 +110,7 @@ static void refit(ep_state *state, const ep_class_def *class)
 
 bool ep_apply_class_set(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
 {
-    (void)created;
+    *created = 0;
     ep_arena arena = {0};
     ep_world_def def = world->definition;
     ep_class_def *classes = extended(&arena, def.classes, def.class_count, sizeof *classes);
@@ -181,7 +181,7 @@ static bool open_draft(draft *copy, const ep_body *body, const char *key, ep_err
 
 bool ep_apply_pad_set(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
 {
-    (void)created;
+    *created = 0;
     const ep_pad_def *pad = command->params.pad_set.pad;
     draft copy = {world->definition};
     bool works = open_draft(&copy, ep_find_solid_body(&world->directory, command->params.pad_set.body, "body", error),
@@ -217,7 +217,7 @@ static bool check_names(const ep_world *world, const ep_body_def *body, ep_error
 
 bool ep_apply_body_add(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
 {
-    (void)created;
+    *created = 0;
     const ep_body_add *add = &command->params.body_add;
     draft copy = {world->definition};
     bool works = open_draft(&copy, ep_find_body(&world->directory, add->parent, "parent", error), "parent", error) &&
@@ -232,7 +232,7 @@ bool ep_apply_body_add(ep_world *world, const ep_command *command, ep_id *create
 
 bool ep_apply_players_set(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
 {
-    (void)created;
+    *created = 0;
     ep_world_def def = world->definition;
     def.players = *command->params.players_set.players;
     return ep_rebuild(world, &def, command->method, error);

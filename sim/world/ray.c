@@ -1,14 +1,16 @@
 // Ray casts.
 #include "epicycle/query.h"
 #include "sim/base/error.h"
+#include "sim/rules/activity.h"
 #include "sim/rules/stage.h"
 #include "sim/world/internal.h"
 
 static const double DEFAULT_RANGE = 100;
 
 /// In open space the scene is whatever is near enough to the ray's origin.
-static void set_in_space(ep_stage *stage, const ep_state *state, const ep_frame *frame, const ep_ray *ray)
+static void set_in_space(ep_stage *stage, const ep_state *state, ep_frame *frame, const ep_ray *ray)
 {
+    ep_find_coasting(state, (ep_search){frame, {ray->origin}, ray->length}, &stage->things);
     EP_LIST_EACH (member, &frame->members) {
         ep_entity *entity = ep_entity_of(member);
         if (ep_distance(ep_point_at(state, entity, ep_now(state)).position, ray->origin) <=

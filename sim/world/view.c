@@ -1,5 +1,6 @@
 // What a point of view takes in. The frame decides first, and distance only sets the order.
 #include "epicycle/query.h"
+#include "sim/state/chart.h"
 #include "sim/world/internal.h"
 #include "sim/world/privacy.h"
 
@@ -12,7 +13,10 @@ typedef struct scope {
     ep_id viewer;
 } scope;
 
-typedef EP_ARRAY(ep_seen) sightings;
+typedef struct sightings {
+    ep_nearest nearest;
+    size_t count; ///< Of all that are in view.
+} sightings;
 
 /// The frame itself, or for an interior the frame of the outermost hull.
 static ep_frame *outside_of(ep_frame *frame)
@@ -53,43 +57,57 @@ bool ep_world_sees(ep_world *world, const ep_view *view, const char *frame)
     return is_near && ep_is_open_to(&world->state, sight.account, seen);
 }
 
-static void sight_members(const ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
+static void sight_frame(const ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
 {
-    if (frame->members.first == NULL) {
+    bool is_open = ep_is_open_to(state, sight->account, frame);
+    if (frame->member_count == 0 || (!is_open && frame->hulls.first == NULL)) {
         return;
     }
-    ep_instant now = ep_now(state);
-    ep_vec3 eye = ep_reframe_position(sight->position, sight->frame, frame, now);
-    bool is_open = ep_is_open_to(state, sight->account, frame);
+    ep_vec3 eye = ep_reframe_position(sight->position, sight->frame, frame, ep_now(state));
     EP_LIST_EACH (member, &frame->members) {
         const ep_entity *entity = ep_entity_of(member);
         if (is_open || (entity->motion == EP_MOTION_DOCKED && ep_is_shown_to(state, sight->account, entity))) {
-            double distance =
-                entity->id == sight->viewer ? -1 : ep_distance(eye, ep_point_at(state, entity, now).position);
-            EP_PUSH(found, (ep_seen){distance, entity->id, ep_host_of(frame) != NULL ? ep_host_of(frame)->id : 0});
+            double distance = ep_distance(eye, ep_point_at(state, entity, ep_now(state)).position);
+            ep_nearest_offer(&found->nearest, entity->id, entity->id == sight->viewer ? -1 : distance);
+            found->count++;
         }
-        if (entity->interior != NULL && (sight->viewer != 0 || ep_frame_is_within(frame, sight->below))) {
-            sight_members(state, sight, &entity->interior->frame, found);
+    }
+    if (frame->coast_count > 0) {
+        const ep_entity *viewer = ep_roster_get(&state->roster, sight->viewer);
+        if (viewer != NULL && viewer->course.frame == frame && viewer->motion == EP_MOTION_COASTING) {
+            ep_nearest_offer(&found->nearest, viewer->id, -1);
+        }
+        ep_nearest_settle(&found->nearest);
+        ep_chart_offer(&state->roster, ep_state_clock(state), state->tick, (ep_search){frame, {eye}}, sight->viewer,
+                       &found->nearest);
+        found->count += frame->coast_count;
+    }
+}
+
+/// A frame, and the interiors that are in it.
+static void sight_members(const ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
+{
+    sight_frame(state, sight, frame, found);
+    if (sight->viewer == 0 && !ep_frame_is_within(frame, sight->below)) {
+        return;
+    }
+    EP_LIST_EACH (link, &frame->peopled) {
+        ep_frame *child = EP_CONTAINER(link, ep_frame, among_peopled);
+        if (child->kind == EP_FRAME_INTERIOR) {
+            sight_members(state, sight, child, found);
         }
     }
 }
 
 static void sight_below(const ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
 {
-    EP_LIST_EACH (link, &frame->children) {
-        ep_frame *child = EP_CONTAINER(link, ep_frame, sibling);
-        if (child->population > 0 && child->kind != EP_FRAME_INTERIOR) {
+    EP_LIST_EACH (link, &frame->peopled) {
+        ep_frame *child = EP_CONTAINER(link, ep_frame, among_peopled);
+        if (child->kind != EP_FRAME_INTERIOR) {
             sight_members(state, sight, child, found);
             sight_below(state, sight, child, found);
         }
     }
-}
-
-static int compare_sightings(const void *left, const void *right)
-{
-    const ep_seen *a = left;
-    const ep_seen *b = right;
-    return a->distance != b->distance ? EP_ORDER(a->distance, b->distance) : EP_ORDER(a->id, b->id);
 }
 
 size_t ep_world_survey(ep_world *world, const ep_view *view, ep_seen *seen, size_t limit)
@@ -98,18 +116,21 @@ size_t ep_world_survey(ep_world *world, const ep_view *view, ep_seen *seen, size
     if (!scope_of(world, view, &sight)) {
         return 0;
     }
-    sightings found = {0};
-    for (ep_frame *frame = sight.anchor; frame != NULL; frame = frame->parent) {
-        sight_members(&world->state, &sight, frame, &found);
-    }
+    ep_state *state = &world->state;
+    sightings found = {{&state->ranking, limit, INFINITY}};
+    state->ranking.count = 0;
+    // The ground comes first, since a crowd there can rule out all that is in orbit.
     if (sight.below != NULL) {
         // Nothing lives in a fixed frame itself, and any other `below` is the anchor.
-        sight_below(&world->state, &sight, sight.below, &found);
+        sight_below(state, &sight, sight.below, &found);
     }
-    EP_SORT(&found, compare_sightings);
-    for (size_t i = 0; i < found.count && i < limit; i++) {
-        seen[i] = found.items[i];
+    for (ep_frame *frame = sight.anchor; frame != NULL; frame = frame->parent) {
+        sight_members(state, &sight, frame, &found);
     }
-    free(found.items);
+    ep_nearest_settle(&found.nearest);
+    EP_EACH (near, &state->ranking) {
+        const ep_entity *host = ep_host_of(ep_roster_get(&state->roster, near->id)->course.frame);
+        *seen++ = (ep_seen){near->key, near->id, host != NULL ? host->id : 0};
+    }
     return found.count;
 }

@@ -89,7 +89,7 @@ void ep_world_step(ep_world *world)
     ep_state *state = &world->state;
     EP_EACH (entry, &state->roster.entries) {
         if (entry->entity != NULL) {
-            ep_schedule_set(&state->schedule, entry->entity, state->tick + 1);
+            ep_schedule_next(&state->schedule, entry->entity, state->tick + 1);
         }
     }
     ep_world_advance(world, state->tick + 1, 1);

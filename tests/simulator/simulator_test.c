@@ -10,7 +10,8 @@ TestSuite(simulator, .init = enter_sandbox);
 /// SEEDS=17 runs one seed, and SEEDS=100-199 those.
 Test(simulator, the_whole_server_keeps_its_promises_through_every_fault)
 {
-    char *rest = getenv("SEEDS") != NULL ? getenv("SEEDS") : text("1-%d", rounds(24, 10000));
+    char *rest = getenv("SEEDS");
+    rest = rest != NULL ? rest : text("1-%d", rounds(24, 10000));
     long first = strtol(rest, &rest, 10);
     long last = *rest == '-' ? strtol(rest + 1, NULL, 10) : first;
     tally totals = {0};

@@ -72,7 +72,8 @@ static void post_line(remote *client, bool is_upward, char *line)
     double due = arrival(client);
     due += happens(client, client->sky.loss) ? 2 * client->sky.delay : 0;
     client->stream_due[is_upward] = fmax(due, client->stream_due[is_upward]);
-    EP_PUSH(&client->parcels, (parcel){client->stream_due[is_upward], is_upward, line});
+    EP_PUSH(&client->parcels, (parcel){client->stream_due[is_upward], is_upward});
+    client->parcels.items[client->parcels.count - 1].line = line;
 }
 
 void send_up(remote *client, const char *line)

@@ -3,6 +3,8 @@
 
 #include "epicycle/query.h"
 
+#define BENCH_EARTH_GM 398600435507022.7 // That of the bundled Earth.
+
 /// One side of a row. It does the work once, and returns the seconds that one unit of it took.
 typedef double bench_side(void *context);
 
@@ -35,4 +37,4 @@ ep_entity_info bench_entity(ep_world *world, ep_id id);
 void bench_advance(ep_world *world, int64_t ticks);
 
 typedef void bench_row(void);
-bench_row bench_ellipses, bench_hyperbolas;
+bench_row bench_ellipses, bench_hyperbolas, bench_flight, bench_year;

@@ -11,6 +11,8 @@ static const struct {
 } ROWS[] = {
     {"ellipses", bench_ellipses},
     {"hyperbolas", bench_hyperbolas},
+    {"flight", bench_flight},
+    {"year", bench_year},
 };
 
 static bench_row *row_named(const char *name)

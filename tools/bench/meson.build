@@ -3,8 +3,11 @@ bench_rows = static_library(
   'epicycle-bench-rows',
   files(
     'bench.c',
+    'flight.c',
     'kepler.c',
     'main.c',
+    'worlds.c',
+    'year.c',
   ),
   c_args: ['-D_GNU_SOURCE', '-DPROGRAM="@0@"'.format(epicycle.full_path())],
   dependencies: server,

@@ -29,5 +29,8 @@ test("the packed file installs alone, and the README's example compiles and runs
   run(join(PACKAGE, 'node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', '--target', 'es2022', 'example.ts');
   const ws = JSON.stringify(join(PACKAGE, 'node_modules/ws'));
   writeFileSync(join(server.folder, 'socket.cjs'), `globalThis.WebSocket ??= require(${ws});`);
-  assert.match(run(process.execPath, '--require', './socket.cjs', 'example.js'), /^sf:.* m\/s.* 3\d{4}(\.\d+)? m\/s/m);
+  const printed = run(process.execPath, '--require', './socket.cjs', 'example.js');
+  const speed = Number(printed.match(/^sf:.* m\/s here, ([\d.]+) m\/s/m)?.[1]);
+  // Earth's speed in January, give or take that of its ground.
+  assert.ok(Math.abs(speed - 30287) < 465, printed);
 });

@@ -102,7 +102,8 @@ Test(authority, every_method_is_open_to_just_the_roles_that_it_should_be)
     while (ep_query_type_at(queries) != NULL) {
         queries++;
     }
-    EXPECT_EQUAL(EP_COUNT(METHODS), EP_METHOD_COUNT + queries);
+    size_t listed = EP_COUNT(METHODS);
+    EXPECT_EQUAL(listed, EP_METHOD_COUNT + queries);
     for (size_t i = 0; i < EP_COUNT(METHODS); i++) {
         rig *test = on_the_pad("'choose_warp': true");
         for (int caller = SPECTATOR; caller >= ADMIN; caller--) {

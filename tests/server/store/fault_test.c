@@ -170,7 +170,7 @@ Test(faults, a_flipped_bit_is_refused_or_does_no_harm)
     uint64_t meaning = meaning_of(SOUND);
     uint64_t hash = loaded_hash(SOUND);
     struct stat status;
-    EXPECT(meaning != 0 && stat(SOUND, &status) == 0);
+    REQUIRE(meaning != 0 && stat(SOUND, &status) == 0, "the fixture does not open");
     const char *bytes = read_file(SOUND);
     ep_random random = {7};
     int refused = 0;

@@ -16,17 +16,22 @@ static const char *fixture(int format, const char *extension)
     return text(SOURCE_ROOT "/tests/fixtures/format-%d.%s", format, extension);
 }
 
-/// A later build may add keys.
+/// A later build may add keys. The hash holds what was saved to the bit, but later rules may round otherwise where they
+/// carry a coast to the present.
 static void expect_kept(void *context, const char *path, const cJSON *then, const cJSON *now)
 {
-    (void)context;
-    REQUIRE(then == NULL, "%s was %s, and is %s", path, printed(then), now != NULL ? printed(now) : "gone");
+    bool is_rounding = *(bool *)context && then != NULL && now != NULL && ep_json_is_number(then) &&
+                       fabs(now->valuedouble - then->valuedouble) <= 1e-10 * fmax(1, fabs(then->valuedouble));
+    REQUIRE(then == NULL || is_rounding, "%s was %s, and is %s", path, printed(then),
+            now != NULL ? printed(now) : "gone");
 }
 
 static void expect_whole(int format)
 {
+    bool has_older_rules =
+        strstr(output_of("epicycle replay %s --verify 2>&1", fixture(format, "db")), "older rules") != NULL;
     ep_json_compare(parsed(read_file(fixture(format, "json"))),
-                    last_line(output_of("epicycle replay world.db --verify --json")), expect_kept, NULL);
+                    last_line(output_of("epicycle replay world.db --verify --json")), expect_kept, &has_older_rules);
 }
 
 static void expect_every_kind(const char *state)

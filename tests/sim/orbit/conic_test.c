@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "epicycle/conventions.h"
+#include "sim/base/memory.h"
+#include "sim/orbit/batch.h"
 #include "sim/orbit/elements.h"
 #include "sim/orbit/lambert.h"
 #include "tests/support/chance.h"
@@ -145,5 +147,33 @@ Test(conic, a_lambert_transfer_arrives_and_turns_the_way_that_was_asked)
         EXPECT_VECTOR(end.position, to, 0.01);
         EXPECT_VECTOR(end.velocity, transfer.arrival, 1e-5);
         EXPECT(ep_cross(from, transfer.departure).y >= 0);
+    }
+}
+
+Test(conic, a_batch_of_any_width_gives_the_bits_of_one_at_a_time)
+{
+    enum {
+        COUNT = 20003
+    };
+    static ep_conic conics[COUNT];
+    static const ep_conic *pointers[COUNT];
+    static double seconds[COUNT];
+    static ep_point alone[COUNT];
+    static ep_point together[COUNT];
+    ep_random random = {.seed = 9};
+    for (int i = 0; i < COUNT; i++) {
+        double gm = scaled_between(&random, 1e6, 1e21);
+        conics[i] = ep_conic_through(gm, any_start(&random, gm, i));
+        pointers[i] = &conics[i];
+        seconds[i] = scaled_between(&random, 1e-9, 1e13) * (i % 7 - 2);
+        alone[i] = ep_conic_at(&conics[i], seconds[i]);
+    }
+    ep_conic_batch *const batches[] = {ep_conics_at, ep_conics_with_lanes(2), ep_conics_with_lanes(4),
+                                       ep_conics_with_lanes(8)};
+    for (size_t i = 0; i < EP_COUNT(batches); i++) {
+        in_case("batch %zu", i);
+        memset(together, 0, sizeof together);
+        (batches[i] != NULL ? batches[i] : ep_conics_at)(pointers, seconds, together, COUNT);
+        EXPECT(ep_hash_bytes(together, sizeof together) == ep_hash_bytes(alone, sizeof alone));
     }
 }

@@ -3,13 +3,12 @@
 #include "tests/support/expect.h"
 
 enum {
-    BALLS = 3000,
-    HZ = 64
+    BALLS = 1500
 };
 
-static bool mark(void *context, ep_id id)
+static bool mark(void *context, const ep_ball *ball)
 {
-    ((int *)context)[id - 1]++;
+    ((int *)context)[ball->serial]++;
     return false;
 }
 
@@ -24,34 +23,38 @@ static ep_point any_point(ep_random *random, ep_point previous)
     return (ep_point){position, ep_add(vec(0, 900 * stream, 7000), any_vector(random, 0.01, 100))};
 }
 
-Test(swarm, bundles_hide_no_ball_that_a_sweep_touches_before_they_expire)
+static double least_distance(const ep_ball *ball, const ep_sweep *sweep)
+{
+    ep_vec3 offset = ep_sub(ball->point.position, sweep->point.position);
+    ep_vec3 drift = ep_sub(ball->point.velocity, sweep->point.velocity);
+    double when = ep_is_zero(drift) ? 0 : -ep_dot(offset, drift) / ep_dot(drift, drift);
+    return ep_length(ep_add_scaled(offset, drift, fmin(fmax(when, sweep->from), sweep->until)));
+}
+
+Test(swarm, a_sweep_meets_just_the_balls_that_it_touches_and_each_once)
 {
     ep_random random = {.seed = 1};
-    ep_swarm swarm = {.tick_seconds = 1.0 / HZ, .expiry = HZ};
-    ep_chain chain = 0;
+    ep_swarm swarm = {.lead = 0.1, .lifetime = 1};
+    ep_ball balls[BALLS];
     ep_point point = {0};
     int found = 0;
     for (int i = 0; i < BALLS; i++) {
-        int64_t now = i * HZ / BALLS;
         point = any_point(&random, point);
-        ep_swarm_add(&swarm, &chain, (ep_id)i + 1, now, point, scaled_between(&random, 1, 100));
-        int bundled[BALLS] = {0};
-        int plain[BALLS] = {0};
-        ep_sweep sweep = {now, any_point(&random, point), 5, (double)(HZ - now) / HZ, mark, bundled};
-        ep_swarm_sweep(&swarm, &chain, &sweep);
-        sweep.context = plain;
-        ep_swarm_sweep_all(&swarm, &sweep);
+        balls[i] = (ep_ball){point, scaled_between(&random, 1, 100), i % 10};
+        ep_swarm_add(&swarm, balls[i]);
+        int met[BALLS] = {0};
+        double from = 2.0 * i / BALLS - 0.1;
+        ep_sweep sweep = {any_point(&random, point), from, from + i % 3, 5, mark, met};
+        ep_swarm_sweep(&swarm, &sweep);
+        double age = fmax(fabs(sweep.from), sweep.until) + swarm.lead;
         for (int j = 0; j <= i; j++) {
-            REQUIRE(bundled[j] == plain[j], "sweep %d met ball %d %d times, not %d", i, j, bundled[j], plain[j]);
-            found += plain[j];
+            double gap = least_distance(&balls[j], &sweep) - balls[j].radius - balls[j].pull * age * age / 2 - 5;
+            // So far out, a ball is 10 cm larger against rounding.
+            REQUIRE(met[j] == (gap <= 0) || (met[j] == 1 && gap < 0.11), "sweep %d met ball %d %d times", i, j, met[j]);
+            found += met[j];
         }
     }
-    int heads = 0;
-    for (; chain != 0; chain = swarm.balls.items[chain - 1].next) {
-        heads++;
-    }
-    free(swarm.balls.items);
     EXPECT_BETWEEN(found, BALLS, BALLS * BALLS / 10.0);
-    // The loose ones, and a tree for each doubling.
-    EXPECT_BETWEEN(heads, 1, 32 + 7);
+    EXPECT_BETWEEN(swarm.roots.count, 1, 6);
+    ep_swarm_free(&swarm);
 }

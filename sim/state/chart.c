@@ -1,0 +1,265 @@
+#include "sim/state/chart.h"
+
+#include "sim/orbit/batch.h"
+#include "sim/state/swarm.h"
+
+enum {
+    FEW = 32,     ///< A frame with no more coasts than this is searched one by one.
+    HANDFUL = 64, ///< Coasts that are solved in one batch.
+    /// A chart lasts at least a second, and one more for each so many, since it costs more to draw.
+    COASTS_A_SECOND = 12000,
+    /// After that it lasts until searches have done this much work for each coast, which is what drawing it takes.
+    WORK_OF_DRAWING = 8,
+    MOST_SECONDS = 120
+};
+
+/// Each ball holds its entity until the end of the tick `expiry`, unless the entity has a newer one.
+struct ep_chart {
+    ep_swarm swarm;
+    int64_t start, expiry;
+};
+
+double ep_greatest_travel(const ep_entity *entity, ep_vec3 position, double seconds)
+{
+    const ep_conic *conic = &entity->course.conic;
+    if (!ep_course_is_conic(&entity->course)) {
+        return ep_length(entity->course.point.velocity) * seconds;
+    }
+    double radius = ep_length(position);
+    double travel = ep_conic_speed_at(conic, ep_max(conic->periapsis, radius / 2)) * seconds * (1 + 1e-9);
+    return travel < radius / 2    ? travel
+           : conic->periapsis > 0 ? ep_conic_speed_at(conic, conic->periapsis) * seconds
+                                  : INFINITY;
+}
+
+static double greatest_pull(const ep_entity *entity, ep_vec3 position, double seconds)
+{
+    double lowest =
+        ep_max(ep_length(position) - ep_greatest_travel(entity, position, seconds), entity->course.conic.periapsis);
+    return ep_course_is_conic(&entity->course) ? entity->course.conic.gm / (lowest * lowest) : 0;
+}
+
+double ep_greatest_bend(const ep_entity *entity, ep_vec3 position, double seconds)
+{
+    return greatest_pull(entity, position, seconds) * seconds * seconds / 2 + 1e-12 * ep_largest(position);
+}
+
+/// Coasts of one frame that wait to be located together.
+typedef struct handful {
+    ep_clock *clock;
+    int64_t now;
+    size_t count;
+    ep_entity *entities[HANDFUL];
+    ep_point points[HANDFUL];
+} handful;
+
+/// Gives each the point that `ep_course_at` would, empties the handful, and returns how many it had.
+static size_t locate(handful *some)
+{
+    const ep_conic *conics[HANDFUL];
+    double seconds[HANDFUL];
+    size_t count = some->count;
+    for (size_t i = 0; i < count; i++) {
+        conics[i] = &some->entities[i]->course.conic;
+        seconds[i] = ep_seconds_between(some->entities[i]->course.epoch, ep_at_tick(some->now), some->clock->tick_hz);
+    }
+    bool are_conics = count > 0 && ep_course_is_conic(&some->entities[0]->course);
+    if (are_conics) {
+        ep_conics_at(conics, seconds, some->points, count);
+        some->clock->kepler_solves += count;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!are_conics || seconds[i] == 0) {
+            some->points[i] = ep_course_at(&some->entities[i]->course, some->clock, ep_at_tick(some->now));
+        }
+    }
+    some->count = 0;
+    return count;
+}
+
+static double age_of(const struct ep_chart *chart, int64_t now)
+{
+    return (double)(now - chart->start) * chart->swarm.lead;
+}
+
+/// The same straight path, as it was when the chart was drawn.
+static ep_point at_start(const struct ep_chart *chart, ep_point point, int64_t now)
+{
+    return (ep_point){ep_add_scaled(point.position, point.velocity, -age_of(chart, now)), point.velocity};
+}
+
+static void mark(struct ep_chart *chart, ep_entity *entity, ep_point point, int64_t now)
+{
+    double pull = greatest_pull(entity, point.position, (double)(chart->expiry - now + 1) * chart->swarm.lead);
+    entity->ball = (uint32_t)ep_swarm_add(
+        &chart->swarm, (ep_ball){at_start(chart, point, now), ep_entity_extent(entity), pull, entity->id});
+}
+
+static void draw(ep_frame *frame, ep_clock *clock, int64_t now)
+{
+    size_t seconds = 1 + frame->coast_count / COASTS_A_SECOND;
+    struct ep_chart *chart = frame->chart = frame->chart != NULL ? frame->chart : EP_NEW(struct ep_chart);
+    chart->start = now;
+    chart->expiry = now + (int64_t)MOST_SECONDS * clock->tick_hz;
+    ep_swarm_restart(&chart->swarm, 1.0 / clock->tick_hz, (double)seconds);
+    handful some = {clock, now};
+    EP_LIST_EACH (link, &frame->coasts) {
+        some.entities[some.count++] = ep_entity_of(link);
+        size_t located = some.count == HANDFUL || link->next == NULL ? locate(&some) : 0;
+        for (size_t i = 0; i < located; i++) {
+            mark(chart, some.entities[i], some.points[i], now);
+        }
+    }
+}
+
+void ep_chart_drop(ep_frame *frame)
+{
+    if (frame->chart != NULL) {
+        ep_swarm_free(&frame->chart->swarm);
+        free(frame->chart);
+        frame->chart = NULL;
+    }
+}
+
+static bool is_current(const ep_frame *frame, int64_t now)
+{
+    const struct ep_chart *chart = frame->chart;
+    return chart != NULL && now <= chart->expiry &&
+           (age_of(chart, now) <= chart->swarm.lifetime || chart->swarm.work < WORK_OF_DRAWING * frame->coast_count);
+}
+
+void ep_chart_note(ep_entity *entity, ep_clock *clock, int64_t now)
+{
+    ep_frame *frame = entity->course.frame;
+    if (is_current(frame, now) && frame->chart->swarm.balls.count <= 2 * frame->coast_count) {
+        mark(frame->chart, entity, ep_course_at(&entity->course, clock, ep_at_tick(now)), now);
+    } else if (frame->chart != NULL) {
+        frame->chart->expiry = -1;
+    }
+}
+
+static struct ep_chart *chart_of(ep_frame *frame, ep_clock *clock, int64_t now)
+{
+    if (!is_current(frame, now)) {
+        draw(frame, clock, now);
+    }
+    return frame->chart;
+}
+
+static bool sweep_chart(ep_clock *clock, int64_t now, ep_search search, ep_ball_visitor *visit, void *context)
+{
+    struct ep_chart *chart = chart_of(search.frame, clock, now);
+    double age = age_of(chart, now);
+    double blur = 1e-12 * (ep_largest(search.point.position) + age * ep_largest(search.point.velocity));
+    return ep_swarm_sweep(&chart->swarm, &(ep_sweep){at_start(chart, search.point, now), age - chart->swarm.lead,
+                                                     age + search.seconds, search.radius + blur, visit, context});
+}
+
+static bool tally(void *context, const ep_ball *ball)
+{
+    (void)ball;
+    ++*(size_t *)context;
+    return false;
+}
+
+size_t ep_chart_estimate(ep_clock *clock, int64_t now, ep_search search)
+{
+    size_t count = 0;
+    sweep_chart(clock, now, search, tally, &count);
+    return count;
+}
+
+typedef struct hunt {
+    const ep_roster *roster;
+    const ep_frame *frame;
+    ep_entity_test *test;
+    void *context;
+} hunt;
+
+/// A ball outlives the coast that it was made for.
+static bool consider(void *context, const ep_ball *ball)
+{
+    const hunt *job = context;
+    ep_entity *entity = ep_roster_get(job->roster, ball->id);
+    return entity != NULL && entity->motion == EP_MOTION_COASTING && entity->course.frame == job->frame &&
+           entity->ball == ball->serial && job->test(job->context, entity);
+}
+
+static bool any_coast(const ep_frame *frame, ep_entity_test *test, void *context)
+{
+    EP_LIST_EACH (link, &frame->coasts) {
+        if (test(context, ep_entity_of(link))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool ep_chart_any(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search search, ep_entity_test *test,
+                  void *context)
+{
+    return search.frame->coast_count > FEW
+               ? sweep_chart(clock, now, search, consider, &(hunt){roster, search.frame, test, context})
+               : any_coast(search.frame, test, context);
+}
+
+static bool collect(void *context, ep_entity *entity)
+{
+    EP_PUSH((ep_entities *)context, entity);
+    return false;
+}
+
+int64_t ep_chart_search(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search search, ep_entities *found)
+{
+    ep_chart_any(roster, clock, now, search, collect, found);
+    ep_sort_by_id(found);
+    if (search.frame->coast_count <= FEW) {
+        return EP_NEVER;
+    }
+    int64_t end = now + (int64_t)(search.seconds * clock->tick_hz);
+    return end < search.frame->chart->expiry ? end : search.frame->chart->expiry;
+}
+
+typedef struct survey {
+    handful some;
+    ep_sweep sweep;
+    ep_vec3 eye;
+    ep_id except;
+    ep_nearest *nearest;
+} survey;
+
+static void offer_handful(survey *job)
+{
+    for (size_t i = 0, located = locate(&job->some); i < located; i++) {
+        ep_nearest_offer(job->nearest, job->some.entities[i]->id, ep_distance(job->eye, job->some.points[i].position));
+    }
+    job->sweep.radius = job->nearest->horizon * (1 + 1e-12);
+}
+
+static bool offer(void *context, ep_entity *entity)
+{
+    survey *job = context;
+    if (entity->id != job->except) {
+        job->some.entities[job->some.count++] = entity;
+    }
+    if (job->some.count == HANDFUL) {
+        offer_handful(job);
+    }
+    return false;
+}
+
+void ep_chart_offer(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search from, ep_id except,
+                    ep_nearest *nearest)
+{
+    survey job = {{clock, now}, .eye = from.point.position, except, nearest};
+    if (from.frame->coast_count <= FEW + nearest->limit) {
+        any_coast(from.frame, offer, &job);
+    } else {
+        struct ep_chart *chart = chart_of(from.frame, clock, now);
+        hunt chase = {roster, from.frame, offer, &job};
+        job.sweep = (ep_sweep){
+            {job.eye}, age_of(chart, now), age_of(chart, now), nearest->horizon * (1 + 1e-12), consider, &chase};
+        ep_swarm_sweep(&chart->swarm, &job.sweep);
+    }
+    offer_handful(&job);
+}
