@@ -12,6 +12,7 @@ proto_sources = files(
   'wire/endpoint.c',
   'wire/packet.c',
   'wire/record.c',
+  'wire/slot.c',
   'client/client.c',
   'client/inbox.c',
   'client/platform.c',

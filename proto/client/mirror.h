@@ -5,7 +5,7 @@
 #include "epicycle/world.h"
 #include "proto/json/value.h"
 #include "proto/wire/packet.h"
-#include "proto/wire/record.h"
+#include "proto/wire/slot.h"
 #include "sim/base/map.h"
 #include "sim/space/place.h"
 
@@ -28,7 +28,7 @@ typedef struct ep_mirror_entity {
     char key[24];
     uint64_t handle;
     char *labels;
-    ep_record slots[EP_SLOTS];
+    ep_slot slots[EP_SLOTS];
     ep_record samples[EP_SAMPLES]; ///< Oldest first. Each is in a frame that can be placed.
     size_t sample_count;
     // What was on screen less what should have been, when a sample came late. It fades.

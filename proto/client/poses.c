@@ -190,7 +190,7 @@ void ep_mirror_put_ashore(const ep_replica *replica, const ep_mirror_entity *hul
                 moment at = shown_moment(replica);
                 at.tick = floor(ep_max(at.tick, (double)sample->tick));
                 placed outside = between_samples(&at, hull);
-                *sample = (ep_record){(int64_t)at.tick, outside.frame->index, outside.motion, true,
+                *sample = (ep_record){(int64_t)at.tick, outside.frame->index, outside.motion,
                                       ep_pose_to_parent(outside.pose, sample_at(&at, sample).pose)};
             }
         }

@@ -174,14 +174,18 @@ static int compare_handle(const void *handle, const void *entity)
 /// An entity that has since left is read and let go.
 static void take_entry(ep_replica *replica, ep_reader *in, int64_t tick)
 {
-    ep_record spare[EP_SLOTS] = {0};
+
     uint64_t handle = ep_get_varint(in);
     size_t count = replica->entities.count;
     ep_mirror_entity **entity =
         count > 0 ? bsearch(&handle, replica->entities.items, count, sizeof *entity, compare_handle) : NULL;
-    const ep_record *record = ep_record_read(in, entity != NULL ? (*entity)->slots : spare, tick, replica->tick_hz);
-    if (entity != NULL && !in->failed && record->frame < replica->frames.count) {
-        ep_mirror_add_sample(replica, *entity, record);
+    if (entity == NULL) {
+        ep_slot_read(in, (ep_slot[EP_SLOTS]){0}, tick, replica->tick_hz);
+        return;
+    }
+    ep_record record = ep_slot_record(ep_slot_read(in, (*entity)->slots, tick, replica->tick_hz));
+    if (!in->failed && record.frame < replica->frames.count) {
+        ep_mirror_add_sample(replica, *entity, &record);
     }
 }
 

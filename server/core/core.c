@@ -83,6 +83,10 @@ void ep_core_destroy(ep_core *core)
     ep_arena_free(&core->effect_bytes);
     free(core->sessions.items);
     free(core->effects.items);
+    ep_board_clear(&core->board);
+    free(core->entries.items);
+    free(core->packet.items);
+    free(core->seen.items);
     free(core);
 }
 
@@ -269,7 +273,7 @@ static void handle(ep_core *core, const ep_happening *happening)
 ep_reaction ep_core_handle(ep_core *core, const ep_happening *happening)
 {
     core->effects.count = 0;
-    ep_arena_free(&core->effect_bytes);
+    ep_arena_reuse(&core->effect_bytes);
     core->now = happening->now;
     core->unix_time = happening->unix_time;
     handle(core, happening);

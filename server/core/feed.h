@@ -3,22 +3,9 @@
 // Definitions and labels go once, on the stream. States go in packets, as deltas against what was acknowledged.
 #pragma once
 
+#include "server/core/acquaintance.h"
 #include "server/core/flow.h"
 #include "server/core/session.h"
-
-/// An entity that is, or was just now, in the client's view.
-typedef struct ep_known {
-    ep_id id;
-    char key[24];
-    uint64_t handle; ///< 0 until the client has been told of it.
-    uint64_t labels; ///< A hash of what it was told.
-    uint64_t survey; ///< The last that had it in view.
-    double seen_at, sent_at;
-    double distance, priority;
-    double share;                    ///< Of the rounds, in which it is due.
-    uint64_t version, acked_version; ///< Of its records, from 1.
-    ep_record sent, acked;
-} ep_known;
 
 typedef struct ep_known_frame {
     uint64_t index;
@@ -26,17 +13,23 @@ typedef struct ep_known_frame {
     const char *id;
 } ep_known_frame;
 
+typedef EP_ARRAY(ep_id) ep_ids;
+
 typedef struct ep_feed {
     ep_flow flow;
     uint16_t input; ///< The last that was applied.
     bool has_input;
-    uint64_t survey, notices, handles;
+    uint64_t notices, handles;
+    uint32_t survey, round;
     double survey_due;
     char surveyed_from[EP_FRAME_ID_SIZE];
     double allowance, allowed_at; ///< Bytes that may be sent, and when that was so.
-    EP_ARRAY(ep_known *) entities;
+    ep_acquaintance entities;
+    ep_ids nearest;                              ///< Due in every round, and first. It starts with the watched entity.
+    ep_ids newcomers;                            ///< In view and never sent, nearest first.
+    size_t next_near, next_newcomer, next_other; ///< Where the last round ran out of budget.
     EP_ARRAY(const ep_known_frame *) frames;
-    ep_map entities_by_id, frames_by_id, classes;
+    ep_map frames_by_id, classes;
     ep_arena arena; ///< Holds the frames.
     bool has_definition;
     uint64_t excerpt_hash;
@@ -47,21 +40,45 @@ typedef struct ep_feed {
 
 /// Finds what the watch sees, if it is time to, and returns the estimated cost in seconds.
 double ep_feed_survey(ep_core *core, ep_session *session, const ep_watch *watch);
-/// The entity whose interior has this frame id, or 0.
-ep_id ep_host_in(const char *frame);
 
 // feed.c: choosing what to send.
 
 /// Sends a round of the session's binary watch, and returns its estimated cost in seconds.
 double ep_feed_round(ep_core *core, ep_session *session, const ep_watch *watch);
 
+// courier.c: sending it.
+
+/// One round's packets in the making.
+typedef struct ep_courier {
+    ep_core *core;
+    ep_session *session;
+    const ep_watch *watch;
+    int64_t tick;
+    int tick_hz;
+    ep_id open_cabin; ///< The host of the last that was found to be open to the client.
+    size_t looks;
+    size_t cargo; ///< Records in the packet so far.
+    bool has_sent;
+} ep_courier;
+
+/// Bytes of the allowance that are left.
+static inline double ep_courier_room(const ep_courier *run)
+{
+    return run->session->feed->allowance - (double)run->core->entries.count;
+}
+
+/// Sends an entity, unless the client has it right, may not see it, or is not ready for it.
+void ep_courier_offer(ep_courier *run, ep_known *known);
+
+/// Sends the last packet.
+void ep_courier_finish(ep_courier *run);
+
+// reports.c: what comes back.
+
 /// Takes in a client's report, from after its kind.
 void ep_feed_hear(ep_core *core, ep_session *session, ep_reader payload);
 
 // notices.c: what goes on the stream. Each charges the allowance.
-
-ep_known *ep_feed_find(const ep_feed *feed, ep_id id);
-ep_known *ep_feed_add(ep_feed *feed, ep_id id);
 
 /// Defines a frame, after those above it, unless the client has it.
 const ep_known_frame *ep_define_frame(ep_core *core, ep_session *session, const char *id);
@@ -69,8 +86,8 @@ const ep_known_frame *ep_define_frame(ep_core *core, ep_session *session, const 
 /// Defines every body of the system around a frame.
 void ep_define_map(ep_core *core, ep_session *session, const char *id);
 
-uint64_t ep_labels_hash(const ep_entity_info *entity);
-void ep_introduce(ep_core *core, ep_session *session, ep_known *known, const ep_entity_info *entity);
+/// Tells the client of an entity for the first time, or of its new labels.
+void ep_introduce(ep_core *core, ep_session *session, ep_known *known, uint64_t labels);
 
 /// Tells of each entity that is gone, or has been out of view for long enough, and forgets it.
 void ep_see_off(ep_core *core, ep_session *session);

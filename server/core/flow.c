@@ -29,11 +29,6 @@ double ep_flow_patience(const ep_flow *flow)
     return flow->round_trip > 0 ? 1.25 * flow->round_trip + 0.06 : 0.5;
 }
 
-void ep_flow_launch(ep_flow *flow, const ep_flight *flight)
-{
-    EP_PUSH(&flow->flights, *flight);
-}
-
 static bool is_large(const ep_flow *flow, const ep_flight *flight)
 {
     size_t next = (size_t)flow->size_step + 1;
@@ -65,22 +60,23 @@ static void note_arrival(ep_flow *flow, const ep_flight *flight)
 
 static void drop_first(ep_flow *flow, size_t count)
 {
+    size_t cargo = 0;
     for (size_t i = 0; i < count; i++) {
-        free(flow->flights.items[i].cargo.items);
+        cargo += flow->flights.items[i].cargo;
     }
-    if (count > 0) {
-        flow->flights.count -= count;
-        memmove(flow->flights.items, flow->flights.items + count, flow->flights.count * sizeof(ep_flight));
-    }
+    EP_DROP_FIRST(&flow->cargo, cargo);
+    EP_DROP_FIRST(&flow->flights, count);
 }
 
 void ep_flow_hear(ep_flow *flow, const ep_client_report *report, double now, ep_arrival *arrive, void *context)
 {
     size_t settled = 0;
+    size_t unloaded = 0;
     for (; report->received != 0 && settled < flow->flights.count &&
            !ep_is_newer(flow->flights.items[settled].number, report->newest);
          settled++) {
         const ep_flight *flight = &flow->flights.items[settled];
+        unloaded += flight->cargo;
         uint16_t age = (uint16_t)(report->newest - flight->number);
         if (age >= 32 || (report->received >> age & 1) == 0) {
             note_loss(flow, flight, now);
@@ -90,8 +86,8 @@ void ep_flow_hear(ep_flow *flow, const ep_client_report *report, double now, ep_
         if (age == 0) {
             flow->round_trip += (now - flight->sent_at - flow->round_trip) * (flow->round_trip > 0 ? 0.1 : 1);
         }
-        EP_EACH (cargo, &flight->cargo) {
-            arrive(context, cargo);
+        for (size_t i = unloaded - flight->cargo; i < unloaded; i++) {
+            arrive(context, &flow->cargo.items[i]);
         }
     }
     drop_first(flow, settled);
@@ -112,6 +108,6 @@ void ep_flow_expire(ep_flow *flow, double now)
 
 void ep_flow_free(ep_flow *flow)
 {
-    drop_first(flow, flow->flights.count);
+    free(flow->cargo.items);
     free(flow->flights.items);
 }

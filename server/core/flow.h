@@ -2,26 +2,27 @@
 #pragma once
 
 #include "proto/wire/packet.h"
-#include "proto/wire/record.h"
+#include "proto/wire/slot.h"
 
 typedef struct ep_cargo {
     ep_id entity;
     uint64_t handle, version;
-    ep_record record;
+    ep_slot slot;
 } ep_cargo;
 
 typedef struct ep_flight {
     uint16_t number;
+    bool is_datagram;
     double sent_at;
     size_t size;
-    bool is_datagram;
-    EP_ARRAY(ep_cargo) cargo;
+    size_t cargo; ///< How many of the flow's are its own.
 } ep_flight;
 
 /// It starts zeroed.
 typedef struct ep_flow {
     uint16_t sent;               ///< The last packet's number.
     EP_ARRAY(ep_flight) flights; ///< Oldest first.
+    EP_ARRAY(ep_cargo) cargo;    ///< Theirs, in the same order.
     double round_trip;           ///< Smoothed, or 0 before the first is known.
     uint64_t lost;               ///< Packets, since the metrics last took this.
     double backoff;              ///< The share of the budget that loss has taken away.
@@ -36,9 +37,6 @@ size_t ep_flow_payload(const ep_flow *flow);
 
 /// Seconds after which an unanswered record is sent again.
 double ep_flow_patience(const ep_flow *flow);
-
-/// Takes over a packet's cargo.
-void ep_flow_launch(ep_flow *flow, const ep_flight *flight);
 
 typedef void ep_arrival(void *context, const ep_cargo *cargo);
 

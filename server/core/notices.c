@@ -25,23 +25,6 @@ static void notify(ep_core *core, ep_session *session, const char *method, cJSON
     ep_send_now(core, session, line);
 }
 
-ep_known *ep_feed_find(const ep_feed *feed, ep_id id)
-{
-    char key[24];
-    ep_format(key, sizeof key, "%" PRIu64, id);
-    return ep_map_get(&feed->entities_by_id, key);
-}
-
-ep_known *ep_feed_add(ep_feed *feed, ep_id id)
-{
-    ep_known *known = EP_NEW(ep_known);
-    known->id = id;
-    ep_format(known->key, sizeof known->key, "%" PRIu64, id);
-    ep_map_add(&feed->entities_by_id, known->key, known);
-    EP_PUSH(&feed->entities, known);
-    return known;
-}
-
 static ep_frame_info describe(ep_world *world, const char *id)
 {
     ep_frame_info info;
@@ -93,44 +76,34 @@ void ep_define_map(ep_core *core, ep_session *session, const char *id)
     define_satellites(core, session, info.id);
 }
 
-uint64_t ep_labels_hash(const ep_entity_info *entity)
-{
-    const char *const texts[] = {entity->name,
-                                 entity->owner,
-                                 entity->access,
-                                 entity->game.data,
-                                 entity->game.owner_data,
-                                 entity->game.server_data,
-                                 entity->host_port,
-                                 entity->character.seat != NULL ? entity->character.seat->name : NULL};
-    uint64_t hash = ep_hash_mix(entity->open_doors, entity->character.carrying);
-    for (size_t i = 0; i < EP_COUNT(texts); i++) {
-        hash = ep_hash_mix(hash, texts[i] != NULL ? ep_hash_text(texts[i]) : 0);
-    }
-    return hash;
-}
-
-void ep_introduce(ep_core *core, ep_session *session, ep_known *known, const ep_entity_info *entity)
+void ep_introduce(ep_core *core, ep_session *session, ep_known *known, uint64_t labels)
 {
     static const char *const FLEETING[] = {"frame",       "motion",           "position",  "velocity",
                                            "orientation", "angular_velocity", "orbit",     "apsides",
                                            "propellant",  "controls",         "extra_mass"};
     static const char *const FLEETING_OF_CHARACTER[] = {"move", "run", "yaw_deg", "pitch_deg", "grounded"};
     ep_feed *feed = session->feed;
-    if (ep_map_get(&feed->classes, entity->class_name) == NULL) {
-        ep_map_add(&feed->classes, entity->class_name, feed);
-        notify(core, session, "replica.class", ep_encode(&ep_class_schema, entity->class_def));
+    ep_entity_info entity;
+    ep_error error;
+    bool exists = ep_world_get_entity(core->world, known->id, NULL, &entity, &error);
+    assert(exists);
+    if (ep_map_get(&feed->classes, entity.class_name) == NULL) {
+        ep_map_add(&feed->classes, entity.class_name, feed);
+        notify(core, session, "replica.class", ep_encode(&ep_class_schema, entity.class_def));
     }
-    cJSON *params = ep_record_for(session, *entity);
+    cJSON *params = ep_record_for(session, entity);
     for (size_t i = 0; i < EP_COUNT(FLEETING); i++) {
         cJSON_DeleteItemFromObjectCaseSensitive(params, FLEETING[i]);
     }
     for (size_t i = 0; i < EP_COUNT(FLEETING_OF_CHARACTER); i++) {
         cJSON_DeleteItemFromObjectCaseSensitive(ep_json_get(params, "character"), FLEETING_OF_CHARACTER[i]);
     }
-    known->handle = known->handle != 0 ? known->handle : ++feed->handles;
-    known->labels = ep_labels_hash(entity);
-    ep_json_set_number(params, "handle", (double)known->handle);
+    if (known->told == NULL) {
+        known->told = EP_NEW(ep_told);
+        known->told->handle = ++feed->handles;
+    }
+    known->told->labels = labels;
+    ep_json_set_number(params, "handle", (double)known->told->handle);
     notify(core, session, "replica.entity", params);
 }
 
@@ -138,23 +111,26 @@ void ep_see_off(ep_core *core, ep_session *session)
 {
     ep_feed *feed = session->feed;
     size_t kept = 0;
-    EP_EACH (slot, &feed->entities) {
-        ep_known *known = *slot;
-        bool is_gone = known->survey != feed->survey && ep_world_next_entity(core->world, known->id - 1) != known->id;
+    size_t next_other = feed->next_other;
+    EP_EACH (known, &feed->entities) {
+        bool is_gone = known->survey != feed->survey && ep_world_revision(core->world, known->id) == 0;
         if (!is_gone && core->now <= known->seen_at + LINGER) {
-            feed->entities.items[kept++] = known;
+            feed->entities.items[kept++] = *known;
             continue;
         }
-        if (known->handle != 0) {
+        if (known->told != NULL) {
             cJSON *params = cJSON_CreateObject();
             ep_json_set(params, "id", ep_json_id(known->id));
             ep_json_set(params, "gone", cJSON_CreateBool(is_gone));
             notify(core, session, "replica.left", params);
         }
-        ep_map_remove(&feed->entities_by_id, known->key);
-        free(known);
+        feed->next_other -= known < feed->entities.items + next_other;
+        free(known->told);
     }
-    feed->entities.count = kept;
+    if (kept < feed->entities.count) {
+        feed->entities.count = kept;
+        ep_acquaintance_reindex(&feed->entities);
+    }
 }
 
 static void put_row(void *context, const ep_row *row)
@@ -196,15 +172,12 @@ void ep_send_excerpt(ep_core *core, ep_session *session, ep_id entity)
 
 static void forget_all(ep_feed *feed)
 {
-    EP_EACH (known, &feed->entities) {
-        free(*known);
-    }
-    ep_map_free(&feed->entities_by_id);
+    ep_acquaintance_clear(&feed->entities);
     ep_map_free(&feed->frames_by_id);
     ep_map_free(&feed->classes);
     ep_arena_free(&feed->arena);
-    feed->entities_by_id = feed->frames_by_id = feed->classes = (ep_map){0};
-    feed->entities.count = feed->frames.count = 0;
+    feed->frames_by_id = feed->classes = (ep_map){0};
+    feed->frames.count = 0;
 }
 
 void ep_feed_reset(ep_core *core, ep_session *session)
@@ -221,7 +194,8 @@ void ep_feed_free(ep_feed *feed)
     if (feed != NULL) {
         forget_all(feed);
         ep_flow_free(&feed->flow);
-        free(feed->entities.items);
+        free(feed->nearest.items);
+        free(feed->newcomers.items);
         free(feed->frames.items);
         free(feed);
     }

@@ -42,6 +42,7 @@ static bool sees(ep_core *core, const ep_session *session, const ep_event *event
 
 void ep_reset_feeds(ep_core *core)
 {
+    ep_board_clear(&core->board);
     for (size_t number = 0; number < core->sessions.count; number++) {
         ep_session *session = ep_session_at(core, number);
         if (session != NULL && session->feed != NULL) {
@@ -118,12 +119,16 @@ static void add_entity(picture *shot, ep_id id)
 
 void ep_follow(ep_world *world, ep_watch *watch)
 {
-    ep_entity_info viewer;
+    ep_glance viewer;
     ep_frame_info frame;
     ep_error error;
     ep_instant now = ep_at_tick(ep_world_tick(world));
-    if (watch->view.entity != 0 && ep_world_get_entity(world, watch->view.entity, NULL, &viewer, &error)) {
-        memcpy(watch->view.frame, viewer.frame, sizeof viewer.frame);
+    if (ep_world_glance(world, watch->view.entity, &viewer)) {
+        if (viewer.host == 0 && strcmp(watch->outside, viewer.frame) == 0 &&
+            strcmp(watch->view.frame, viewer.frame) == 0) {
+            return;
+        }
+        memcpy(watch->view.frame, viewer.frame, sizeof watch->view.frame);
     }
     if (!ep_world_get_frame(world, watch->view.frame, now, &frame, &error)) {
         // A replay can go back to before a body was added.
@@ -179,17 +184,24 @@ static void send_snapshot(ep_core *core, ep_session *session, ep_watch *watch, d
 }
 
 /// A player's watch ends when they no longer command its entity, and a spectator's when that goes into a cabin.
+static bool has_lapsed(ep_world *world, const ep_session *session, const ep_watch *watch)
+{
+    if (ep_viewer_of(session) == NULL || ep_world_revision(world, watch->view.entity) == 0) {
+        return false;
+    }
+    if (session->claims.role == EP_ROLE_PLAYER) {
+        return !ep_world_is_commanded_by(world, watch->view.entity, session->claims.account);
+    }
+    char id[24];
+    ep_format(id, sizeof id, "%" PRIu64, watch->view.entity);
+    return !ep_world_shows_entity(world, watch->view.account, id);
+}
+
 static void end_lapsed_watches(ep_core *core, ep_session *session)
 {
     size_t kept = 0;
     EP_EACH (watch, &session->watches) {
-        char id[24];
-        ep_format(id, sizeof id, "%" PRIu64, watch->view.entity);
-        bool has_lapsed = ep_world_shows_entity(core->world, NULL, id) &&
-                          (session->claims.role == EP_ROLE_PLAYER
-                               ? !ep_world_is_commanded_by(core->world, watch->view.entity, session->claims.account)
-                               : !ep_world_shows_entity(core->world, watch->view.account, id));
-        if (!has_lapsed) {
+        if (!has_lapsed(core->world, session, watch)) {
             session->watches.items[kept++] = *watch;
         } else {
             cJSON *notice = cJSON_CreateObject();
@@ -200,6 +212,15 @@ static void end_lapsed_watches(ep_core *core, ep_session *session)
     session->watches.count = kept;
 }
 
+static bool has_watch_due(const ep_core *core, const ep_session *session)
+{
+    bool is_due = false;
+    EP_EACH (watch, &session->watches) {
+        is_due |= watch->due <= core->now;
+    }
+    return is_due;
+}
+
 double ep_send_snapshots(ep_core *core, ep_session *session, double *spent)
 {
     // None is made while the stream is backed up, so the next to go is always the newest.
@@ -207,7 +228,7 @@ double ep_send_snapshots(ep_core *core, ep_session *session, double *spent)
         return INFINITY;
     }
     double next = INFINITY;
-    if (ep_viewer_of(session) != NULL) {
+    if (has_watch_due(core, session)) {
         end_lapsed_watches(core, session);
     }
     EP_EACH (watch, &session->watches) {

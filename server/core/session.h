@@ -5,6 +5,7 @@
 #include "proto/json/value.h"
 #include "proto/wire/datagram.h"
 #include "server/core/accounts.h"
+#include "server/core/board.h"
 #include "server/core/core.h"
 #include "server/core/gauges.h"
 #include "server/core/pacing.h"
@@ -113,6 +114,11 @@ struct ep_core {
 
     EP_ARRAY(ep_effect) effects;
     ep_arena effect_bytes;
+
+    // What feeds work with. Nothing in it belongs to any one client, so each thread could have its own.
+    ep_board board;
+    ep_bytes entries, packet;
+    EP_ARRAY(ep_seen) seen;
 };
 
 /// Appends an effect, with its own copy of the bytes.

@@ -68,14 +68,6 @@ void ep_put_text(ep_bytes *out, const char *text)
     ep_put_bytes(out, text, length);
 }
 
-void ep_bytes_drop(ep_bytes *bytes, size_t size)
-{
-    if (size > 0) {
-        bytes->count -= size;
-        memmove(bytes->items, bytes->items + size, bytes->count);
-    }
-}
-
 const uint8_t *ep_get_bytes(ep_reader *in, size_t size)
 {
     if (in->failed || in->next == NULL || size > in->left) {

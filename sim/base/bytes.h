@@ -19,8 +19,10 @@ void ep_put_pose(ep_bytes *out, const ep_pose *pose);
 /// A varint of the length plus one, then the bytes. NULL is a lone 0.
 void ep_put_text(ep_bytes *out, const char *text);
 
-/// Removes the first `size` bytes.
-void ep_bytes_drop(ep_bytes *bytes, size_t size);
+static inline void ep_bytes_drop(ep_bytes *bytes, size_t size)
+{
+    EP_DROP_FIRST(bytes, size);
+}
 
 /// A read past the end, or of a malformed value, sets `failed` and yields zeros. Check it once, at the end.
 typedef struct ep_reader {

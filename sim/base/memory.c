@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    ARENA_BLOCK_BYTES = 4000
+    ARENA_BLOCK_BYTES = 4000,
+    MOST_REUSED_BYTES = 1 << 20
 };
 
 typedef struct ep_arena_block {
@@ -67,5 +68,22 @@ void ep_arena_free(ep_arena *arena)
         ep_arena_block *block = arena->newest;
         arena->newest = block->older;
         free(block);
+    }
+}
+
+void ep_arena_reuse(ep_arena *arena)
+{
+    size_t size = 0;
+    for (const ep_arena_block *block = arena->newest; block != NULL; block = block->older) {
+        size += block->size;
+    }
+    if (size > 0 && size != arena->newest->size) {
+        ep_arena_free(arena);
+        ep_arena_allocate(arena, size < MOST_REUSED_BYTES / 2 ? 2 * size : MOST_REUSED_BYTES);
+    } else if (size > 0) {
+        memset(arena->newest->bytes, 0, arena->newest->used);
+    }
+    if (size > 0) {
+        arena->newest->used = 0;
     }
 }

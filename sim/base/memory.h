@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define EP_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -29,6 +30,12 @@ __attribute__((returns_nonnull)) void *ep_grow(void *items, size_t *capacity, si
 #define EP_PUSH(array, ...)                                                                                            \
     (EP_RESERVE(array, (array)->count + 1), (array)->items[(array)->count] = (__VA_ARGS__), (void)(array)->count++)
 
+/// Removes the first so many items.
+#define EP_DROP_FIRST(array, dropped)                                                                                  \
+    ((dropped) > 0 ? (void)memmove((array)->items, (array)->items + (dropped),                                         \
+                                   ((array)->count -= (dropped)) * sizeof *(array)->items)                             \
+                   : (void)0)
+
 /// Visits a pointer to each item.
 #define EP_EACH(item, array)                                                                                           \
     for (__typeof__((array)->items + 0)(item) = (array)->items; (item) && (item) < (array)->items + (array)->count;    \
@@ -51,3 +58,5 @@ __attribute__((returns_nonnull)) void *ep_arena_allocate(ep_arena *arena, size_t
 void *ep_arena_copy(ep_arena *arena, const void *source, size_t size);
 char *ep_arena_text(ep_arena *arena, const char *text);
 void ep_arena_free(ep_arena *arena);
+/// Ends the life of all that is in it, but keeps as much room as it held, unless that is a lot.
+void ep_arena_reuse(ep_arena *arena);

@@ -108,6 +108,7 @@ typedef struct ep_entity {
     uint32_t ball;       ///< The serial of its newest ball in its frame's chart.
     size_t estate_index; ///< Among its owner's entities.
     uint64_t hash;
+    uint32_t revision, relabellings; ///< They count changes, and wrap.
     bool is_unhashed, is_unsaved, is_changed;
     bool is_destroyed;
     double touchdown_speed;

@@ -70,10 +70,19 @@ static void list_by_motion(ep_entity *entity)
     list_coast(entity, entity->motion == EP_MOTION_COASTING);
 }
 
+/// What a character carries is told with the character.
+static void revise_host(const ep_frame *frame)
+{
+    if (ep_host_of(frame) != NULL) {
+        ep_host_of(frame)->revision++;
+    }
+}
+
 static void join(ep_entity *entity, ep_frame *frame)
 {
     entity->course.frame = frame;
     ep_frame_add_member(frame, &entity->in_frame);
+    revise_host(frame);
     if (ep_is_hull(entity) && ep_has_contact(frame)) {
         ep_list_add(&frame->hulls, &entity->among_hulls);
     }
@@ -88,6 +97,7 @@ static void leave(ep_state *state, ep_entity *entity)
     ep_list_active(entity, false);
     list_flight(entity, false);
     list_coast(entity, false);
+    revise_host(frame);
     if (ep_is_hull(entity) && ep_has_contact(frame)) {
         ep_list_remove(&frame->hulls, &entity->among_hulls);
     }
@@ -138,6 +148,7 @@ void ep_touch(ep_state *state, ep_entity *entity)
         EP_PUSH(&state->unsaved, entity->id);
     }
     entity->is_unhashed = entity->is_unsaved = true;
+    entity->revision++;
     if (entity->interior != NULL) {
         entity->interior->frame.is_posed = false;
     }

@@ -18,6 +18,7 @@ static void replace(char **text, const char *wanted)
 
 void ep_label(ep_entity *entity, const ep_name *access, size_t access_count, const ep_game_data *game)
 {
+    entity->relabellings++;
     replace(&entity->data, game->data);
     replace(&entity->owner_data, game->owner_data);
     replace(&entity->server_data, game->server_data);

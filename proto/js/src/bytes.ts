@@ -41,9 +41,23 @@ export class Reader {
     return Number(this.varint());
   }
 
-  zigzag(): bigint {
-    const value = this.varint();
-    return (value >> 1n) ^ -(value & 1n);
+  /** Signed exponential-Golomb codes, up to the next whole byte. */
+  codes(count: number): bigint[] {
+    let pending = 1;
+    const bit = () => {
+      // A one above the byte's bits marks their end.
+      if (pending === 1) pending = this.u8() | 0x100;
+      const lowest = pending & 1;
+      pending >>= 1;
+      return lowest;
+    };
+    return Array.from({ length: count }, () => {
+      let size = 0n;
+      while (bit() === 0) if (++size >= 56n) throw new RangeError('a code is longer than 56 bits');
+      let zigzag = (1n << size) - 1n;
+      for (let place = 0n; place < size; place++) if (bit() === 1) zigzag += 1n << place;
+      return (zigzag >> 1n) ^ -(zigzag & 1n);
+    });
   }
 }
 

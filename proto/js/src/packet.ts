@@ -5,10 +5,10 @@ import type { Pose } from './pose.js';
 const PACKET = 3;
 const HAS_BASELINE = 0x40;
 const IS_EXACT = 0x80;
-const HAS_FRAME = 0x10;
-/** The group that each of a pose's 13 numbers belongs to. */
-const GROUPS = [0, 0, 0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3];
-const stepsToAUnit = (index: number) => (GROUPS[index] === 2 ? 16384 : 1024);
+/** Steps to a unit, for each of a pose's 13 numbers. */
+const STEPS = [1024, 1024, 1024, 256, 256, 256, 4096, 4096, 4096, 4096, 512, 512, 512];
+/** The numbers before the position's three, which come last on the wire. */
+const RATES = 10;
 
 export interface Entry {
   handle: number;
@@ -18,7 +18,7 @@ export interface Entry {
   where?: { frame: number; motion: number };
   /** One of these two is there. */
   exact?: number[];
-  deltas?: bigint[];
+  codes?: bigint[];
 }
 
 export interface Packet {
@@ -31,24 +31,30 @@ export interface Packet {
   entries: Entry[];
 }
 
+interface Steps {
+  span: bigint;
+  rates: bigint[];
+  trend: bigint[];
+  position: bigint[];
+}
+
 /** What one of an entity's eight slots holds. */
 export interface Slot {
   tick: number;
   frame: number;
   motion: number;
   numbers: number[];
-  /** Left out for an exact record, which is never a baseline for steps. */
-  steps?: bigint[];
+  /** Left out for an exact record, which is never a baseline. */
+  steps?: Steps;
 }
 
 function readEntry(reader: Reader): Entry {
   const handle = reader.count();
   const slots = reader.u8();
-  const groups = reader.u8();
   const entry: Entry = { handle, slot: slots & 7, baseline: slots & HAS_BASELINE ? (slots >> 3) & 7 : null };
-  if (groups & HAS_FRAME) entry.where = { frame: reader.count(), motion: reader.count() };
-  if (slots & IS_EXACT) entry.exact = GROUPS.map(() => reader.f64());
-  else entry.deltas = GROUPS.map((group) => (groups & (1 << group) ? reader.zigzag() : 0n));
+  if (entry.baseline === null) entry.where = { frame: reader.count(), motion: reader.count() };
+  if (slots & IS_EXACT) entry.exact = STEPS.map(() => reader.f64());
+  else entry.codes = reader.codes(STEPS.length);
   return entry;
 }
 
@@ -69,11 +75,17 @@ export function readPacket(bytes: Uint8Array): Packet {
   return packet;
 }
 
-/** The baseline's steps, with its position moved on to `tick`. A bigint divides toward zero, as the protocol asks. */
-function stepsFrom(baseline: Slot | undefined, tick: number, tickHz: number): bigint[] {
-  const steps = baseline?.steps ?? [];
-  const ticks = BigInt(tick - (baseline?.tick ?? tick));
-  return steps.map((value, index) => (index < 3 ? value + ((steps[index + 3] ?? 0n) * ticks) / BigInt(tickHz) : value));
+const ORIGIN: Steps = { span: 0n, rates: [], trend: [], position: [] };
+
+/** A bigint divides toward zero and shifts down, as the protocol asks. */
+function stepsFrom(baseline: Steps, span: bigint, codes: bigint[], tickHz: number): Steps {
+  const at = (list: bigint[], index: number) => list[index] ?? 0n;
+  const share = baseline.span > 0n && span <= 2n * baseline.span ? (256n * span) / baseline.span : 0n;
+  const trend = codes.slice(0, RATES).map((code, index) => ((at(baseline.trend, index) * share + 128n) >> 8n) + code);
+  const rates = trend.map((change, index) => at(baseline.rates, index) + change);
+  const travel = (axis: number) => ((at(baseline.rates, axis) + at(rates, axis)) * 2n * span) / BigInt(tickHz);
+  const position = codes.slice(RATES).map((code, axis) => at(baseline.position, axis) + travel(axis) + code);
+  return { span, rates, trend, position };
 }
 
 /** The record that an entry stands for, given its entity's slots. Throws a RangeError if they lack its baseline. */
@@ -83,12 +95,13 @@ export function resolveEntry(entry: Entry, slots: readonly (Slot | undefined)[],
   if (!where || (entry.baseline !== null && !baseline)) throw new RangeError(`handle ${entry.handle} has no baseline`);
   const { frame, motion } = where;
   if (entry.exact) return { tick, frame, motion, numbers: entry.exact };
-  const start = stepsFrom(baseline, tick, tickHz);
-  const steps = (entry.deltas ?? []).map((delta, index) => (start[index] ?? 0n) + delta);
-  return { tick, frame, motion, steps, numbers: steps.map((value, index) => Number(value) / stepsToAUnit(index)) };
+  const span = BigInt(tick - (baseline?.tick ?? tick));
+  const steps = stepsFrom(baseline?.steps ?? ORIGIN, span, entry.codes ?? [], tickHz);
+  const numbers = [...steps.position, ...steps.rates].map((value, index) => Number(value) / (STEPS[index] ?? 1));
+  return { tick, frame, motion, steps, numbers };
 }
 
-/** From the 13 numbers of a pose, in the order of a packet. */
+/** From the 13 numbers of a pose, in the order of an exact record. */
 export function poseFrom(numbers: readonly number[]): Pose {
   const at = (index: number) => numbers[index] ?? 0;
   return {

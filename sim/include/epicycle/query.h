@@ -51,6 +51,22 @@ EP_API ep_id ep_world_next_entity(const ep_world *world, ep_id after);
 /// Describes an entity in `frame`, or in its own if that is NULL.
 EP_API bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity_info *info, ep_error *error);
 
+/// What is cheap to say of an entity, for a program that asks after many in every tick.
+typedef struct ep_glance {
+    uint64_t revision;
+    uint64_t labels;   ///< It changes when its name, owner, access, data, doors, seat, port or load may have.
+    const char *frame; ///< Its id, which lasts while the entity is there.
+    ep_id host;        ///< The entity that it is aboard, or 0.
+    ep_motion motion;
+    bool is_steady; ///< Until its revision changes, it stands still, or else coasts and turns evenly.
+    ep_pose pose;
+} ep_glance;
+
+/// A number that changes whenever the entity's saved state may have, or 0 if there is no such entity.
+EP_API uint64_t ep_world_revision(const ep_world *world, ep_id id);
+/// False if there is no such entity.
+EP_API bool ep_world_glance(ep_world *world, ep_id id, ep_glance *glance);
+
 /// Entities match if they have each of the members that is not NULL.
 typedef struct ep_filter {
     const char *frame; ///< This frame or any below it.

@@ -5,7 +5,7 @@
 
 #include "proto/wire/datagram.h"
 #include "proto/wire/packet.h"
-#include "proto/wire/record.h"
+#include "proto/wire/slot.h"
 #include "sim/base/text.h"
 #include "tests/support/expect.h"
 #include "tests/support/program.h"
@@ -63,18 +63,19 @@ Test(vectors, a_datagram_is_sealed_as_published)
 /// Reads an entry, and writes it again.
 static void pass_entry(const cJSON *entry, int64_t tick, ep_reader *in, ep_bytes *out)
 {
-    static ep_record slots[256][EP_SLOTS];
+    static ep_slot slots[256][EP_SLOTS];
     uint64_t handle = ep_get_below(in, 256);
-    const ep_record *record = ep_record_read(in, slots[handle], tick, 64);
+    ep_slot slot = *ep_slot_read(in, slots[handle], tick, 64);
+    ep_record record = ep_slot_record(&slot);
     EXPECT_EQUAL(handle, number_at(entry, "handle"));
-    EXPECT_EQUAL(record->frame, number_at(entry, "frame"));
-    EXPECT_EQUAL(record->motion, number_at(entry, "motion"));
-    expect_pose(record->pose, pose_at(entry, "pose"), 0);
+    EXPECT_EQUAL(record.frame, number_at(entry, "frame"));
+    EXPECT_EQUAL(record.motion, number_at(entry, "motion"));
+    expect_pose(record.pose, pose_at(entry, "pose"), 0);
     bool is_delta = !cJSON_IsNull(json_at(entry, "baseline"));
     unsigned baseline = is_delta ? (unsigned)number_at(entry, "baseline") : 0;
     ep_put_varint(out, handle);
-    ep_record_write(out, record, (unsigned)number_at(entry, "slot"), is_delta ? &slots[handle][baseline] : NULL,
-                    baseline, 64);
+    ep_slot_write(out, &slot, (unsigned)number_at(entry, "slot"), is_delta ? &slots[handle][baseline] : NULL, baseline,
+                  64);
 }
 
 Test(vectors, packets_read_and_write_as_published)

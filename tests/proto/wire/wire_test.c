@@ -3,7 +3,7 @@
 
 #include "proto/wire/datagram.h"
 #include "proto/wire/endpoint.h"
-#include "proto/wire/record.h"
+#include "proto/wire/slot.h"
 #include "tests/support/chance.h"
 #include "tests/support/expect.h"
 
@@ -45,28 +45,35 @@ Test(wire, a_datagram_opens_once_and_may_be_63_late)
 static ep_record any_record(ep_random *random, int64_t tick)
 {
     ep_record record = {tick, 3, EP_MOTION_FLYING, .pose.orientation = {0.6, 0, 0.8, 0}};
-    record.pose.position = any_vector(random, 1e-3, 1e11);
-    record.pose.velocity = any_vector(random, 1e-3, 1e8);
+    record.pose.position = any_vector(random, 1e-3, 4e12);
+    record.pose.velocity = any_vector(random, 1e-3, 1e6);
+    record.pose.angular_velocity = any_vector(random, 1e-3, 5e5);
     return record;
 }
 
 Test(wire, a_delta_reads_back_to_half_a_step_at_any_size_and_never_when_cut_short)
 {
     ep_random random = {6};
-    for (int i = 0; i < 5000; i++) {
-        ep_record slots[EP_SLOTS] = {[5] = ep_record_rounded(any_record(&random, 100))};
-        ep_record truth = any_record(&random, 100 + i * 200);
-        ep_record sent = ep_record_rounded(truth);
+    ep_slot slots[EP_SLOTS] = {0};
+    ep_slot before = {0};
+    for (unsigned i = 0; i < 5000; i++) {
+        ep_record truth = any_record(&random, before.tick + (int64_t)scaled_between(&random, 0.5, 1e5));
+        ep_slot sent = ep_slot_of(&truth, i % 50 == 49);
         ep_bytes bytes = {0};
-        ep_record_write(&bytes, &sent, 2, &slots[5], 5, 60);
+        ep_slot_write(&bytes, &sent, i % EP_SLOTS, ep_slot_follows(&sent, &before) ? &before : NULL, (i - 1) % EP_SLOTS,
+                      1 + (int)i % 64);
         ep_reader whole = {bytes.items, bytes.count};
         ep_reader cut = {bytes.items, bytes.count - 1};
-        ep_record_read(&cut, slots, truth.tick, 60);
-        const ep_record *back = ep_record_read(&whole, slots, truth.tick, 60);
-        EXPECT(cut.failed && ep_reader_finished(&whole) && back == &slots[2] && back->frame == 3);
-        EXPECT_VECTOR(back->pose.position, truth.pose.position, sqrt(3) / 2048);
-        EXPECT_VECTOR(back->pose.velocity, truth.pose.velocity, sqrt(3) / 2048);
+        ep_slot_read(&cut, slots, truth.tick, 1 + (int)i % 64);
+        const ep_slot *slot = ep_slot_read(&whole, slots, truth.tick, 1 + (int)i % 64);
+        ep_record back = ep_slot_record(slot);
+        EXPECT(cut.failed && ep_reader_finished(&whole) && slot == &slots[i % EP_SLOTS] && back.frame == 3);
+        EXPECT(bytes.count <= EP_LONGEST_SLOT);
+        EXPECT_VECTOR(back.pose.position, truth.pose.position, sqrt(3) / 2048);
+        EXPECT_VECTOR(back.pose.velocity, truth.pose.velocity, sqrt(3) / 512);
+        EXPECT_VECTOR(back.pose.angular_velocity, truth.pose.angular_velocity, sqrt(3) / 1024);
         free(bytes.items);
+        before = sent;
     }
 }
 

@@ -1,0 +1,46 @@
+// The entities that are, or were just now, in one client's view, and what it has been told of each.
+#pragma once
+
+#include "proto/wire/slot.h"
+
+/// What a client holds of an entity.
+typedef struct ep_told {
+    uint64_t handle;
+    uint64_t labels;
+    uint64_t frame;                  ///< A hash of the id of the frame of `sent`.
+    uint64_t version, acked_version; ///< Of its records, from 1.
+    double sent_at;
+    uint64_t steady_revision; ///< While the entity has this one, `sent` is right until the tick `steady_until`.
+    int64_t steady_until;
+    ep_slot sent, acked;
+} ep_told;
+
+/// It is small, since each survey and each round goes through them all.
+typedef struct ep_known {
+    ep_id id;
+    ep_told *told; ///< NULL until the client has been told of it.
+    double seen_at;
+    uint32_t survey; ///< The last that had it in view.
+    uint32_t due_round;
+    uint32_t period; ///< Rounds between looks, or 0 for one of the nearest.
+} ep_known;
+
+/// An array in the order of arrival, with an index by id. Empty when zeroed.
+typedef struct ep_acquaintance {
+    ep_known *items;
+    size_t count, capacity;
+    uint32_t *places; ///< Each is an index plus one, or 0.
+    size_t place_count;
+} ep_acquaintance;
+
+/// NULL if there is none.
+ep_known *ep_acquaintance_find(const ep_acquaintance *all, ep_id id);
+
+/// Adds an id that is not there yet. The others may move.
+ep_known *ep_acquaintance_add(ep_acquaintance *all, ep_id id);
+
+/// Whoever removes items calls this afterwards.
+void ep_acquaintance_reindex(ep_acquaintance *all);
+
+/// Leaves it empty.
+void ep_acquaintance_clear(ep_acquaintance *all);

@@ -1,0 +1,43 @@
+// What a client's reports bring: acknowledgements, and inputs.
+#include "proto/json/records.h"
+#include "server/core/dispatch.h"
+#include "server/core/feed.h"
+
+static void note_arrival(void *context, const ep_cargo *cargo)
+{
+    const ep_known *known = ep_acquaintance_find(context, cargo->entity);
+    ep_told *told = known != NULL ? known->told : NULL;
+    if (told != NULL && told->handle == cargo->handle && cargo->version > told->acked_version) {
+        told->acked_version = cargo->version;
+        told->acked = cargo->slot;
+    }
+}
+
+static void apply_input(ep_core *core, ep_session *session, const ep_input *input)
+{
+    ep_error error;
+    if (!ep_dispatch_input(core, session, input, &error) && error.reason != EP_RATE_LIMITED) {
+        cJSON *params = cJSON_CreateObject();
+        ep_json_set_text(params, "reason", ep_reason_name(error.reason));
+        ep_json_set(params, "message", ep_message_json(&error));
+        ep_send_now(core, session, ep_notification("input_failed", params));
+    }
+}
+
+void ep_feed_hear(ep_core *core, ep_session *session, ep_reader payload)
+{
+    ep_feed *feed = session->feed;
+    ep_client_report report;
+    if (feed == NULL || !ep_report_read(payload, &report)) {
+        return;
+    }
+    ep_flow_hear(&feed->flow, &report, core->now, note_arrival, &feed->entities);
+    for (size_t i = 0; i < report.input_count; i++) {
+        uint16_t number = (uint16_t)(report.last_input - (report.input_count - 1 - i));
+        if (!feed->has_input || ep_is_newer(number, feed->input)) {
+            feed->input = number;
+            feed->has_input = true;
+            apply_input(core, session, &report.inputs[i]);
+        }
+    }
+}
