@@ -50,19 +50,26 @@ static void set_controls(cJSON *json, const ep_controls *controls)
                 controls->target_entity ? ep_json_id(controls->target_entity) : ep_json_text(controls->target_body));
 }
 
-static void set_character(cJSON *json, const ep_character_info *character)
+static void set_gait(cJSON *set, const ep_character_info *character)
 {
-    cJSON *set = ep_json_set(json, "character", cJSON_CreateObject());
     ep_json_set(set, "move", ep_json_vector(character->move));
     ep_json_set(set, "run", cJSON_CreateBool(character->run));
     ep_json_set_number(set, "yaw_deg", character->yaw_deg);
     ep_json_set_number(set, "pitch_deg", character->pitch_deg);
     ep_json_set(set, "grounded", cJSON_CreateBool(character->is_grounded));
+}
+
+static void set_character(cJSON *json, const ep_character_info *character, bool with_motion)
+{
+    cJSON *set = ep_json_set(json, "character", cJSON_CreateObject());
+    if (with_motion) {
+        set_gait(set, character);
+    }
     ep_json_set_text(set, "seat", character->seat != NULL ? character->seat->name : NULL);
     ep_json_set(set, "carrying", character->carrying != 0 ? ep_json_id(character->carrying) : cJSON_CreateNull());
 }
 
-static void set_fittings(cJSON *json, const ep_entity_info *entity)
+static void set_fittings(cJSON *json, const ep_entity_info *entity, bool with_motion)
 {
     const ep_interior_def *interior = entity->class_def->interior;
     cJSON *doors =
@@ -77,7 +84,7 @@ static void set_fittings(cJSON *json, const ep_entity_info *entity)
         ep_json_set_text(json, "host_port", entity->host_port);
     }
     if (entity->class_def->kind == EP_CLASS_CHARACTER) {
-        set_character(json, &entity->character);
+        set_character(json, &entity->character, with_motion);
     }
 }
 
@@ -102,12 +109,26 @@ static void set_labels(cJSON *json, const ep_entity_info *entity)
     }
 }
 
-cJSON *ep_entity_json(const ep_entity_info *entity)
+static cJSON *identity_of(const ep_entity_info *entity)
 {
     cJSON *json = cJSON_CreateObject();
     ep_json_set(json, "id", ep_json_id(entity->id));
     ep_json_set_text(json, "name", entity->name);
     ep_json_set_text(json, "class", entity->class_name);
+    return json;
+}
+
+cJSON *ep_entity_labels_json(const ep_entity_info *entity)
+{
+    cJSON *json = identity_of(entity);
+    set_fittings(json, entity, false);
+    set_labels(json, entity);
+    return json;
+}
+
+cJSON *ep_entity_json(const ep_entity_info *entity)
+{
+    cJSON *json = identity_of(entity);
     ep_json_set_text(json, "frame", entity->frame);
     ep_json_set_text(json, "motion", ep_motion_name(entity->motion));
     set_pose(json, &entity->pose);
@@ -118,7 +139,7 @@ cJSON *ep_entity_json(const ep_entity_info *entity)
         ep_json_set_number(json, "propellant", entity->propellant);
     }
     set_controls(json, &entity->controls);
-    set_fittings(json, entity);
+    set_fittings(json, entity, true);
     if (entity->extra_mass > 0) {
         ep_json_set_number(json, "extra_mass", entity->extra_mass);
     }

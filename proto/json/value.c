@@ -112,7 +112,11 @@ cJSON *ep_json_number(double value)
     }
     // Seventeen digits always read back. Fewer often do, and are kinder to read.
     char text[32] = "-0.0";
-    for (int digits = 15; digits <= 17 && !(value == 0 && signbit(value)); digits++) {
+    bool is_whole = fabs(value) < 1e15 && value == (double)(int64_t)value;
+    if (is_whole && !(value == 0 && signbit(value))) {
+        ep_format(text, sizeof text, "%" PRId64, (int64_t)value);
+    }
+    for (int digits = 15; digits <= 17 && !is_whole; digits++) {
         ep_format(text, sizeof text, "%.*g", digits, value);
         if (digits == 17 || strtod(text, NULL) == value) {
             break;

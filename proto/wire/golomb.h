@@ -12,38 +12,49 @@
 typedef struct ep_golomb_writer {
     uint8_t *next;
     uint64_t pending;
-    unsigned count; ///< Of the pending bits: under 8 between calls.
+    unsigned count; ///< Of the pending bits.
 } ep_golomb_writer;
 
-/// It always stores eight bytes, which compilers do in one instruction, and so needs no branch.
-static inline void ep_put_bits(ep_golomb_writer *out, uint64_t bits, unsigned count)
+/// Leaves under 8 bits pending. It always stores eight bytes, which compilers do in one instruction.
+static inline void ep_golomb_flush(ep_golomb_writer *out)
 {
-    uint64_t all = out->pending | bits << out->count;
-    uint8_t *next = out->next;
+    ep_golomb_writer was = *out;
 #pragma GCC unroll 8
     for (int i = 0; i < 8; i++) {
-        next[i] = (uint8_t)(all >> 8 * i);
+        was.next[i] = (uint8_t)(was.pending >> 8 * i);
     }
-    count += out->count;
-    *out = (ep_golomb_writer){next + count / 8, all >> (count & ~7U), count % 8};
+    *out = (ep_golomb_writer){was.next + was.count / 8, was.pending >> (was.count & ~7U), was.count % 8};
+}
+
+static inline void ep_put_bits(ep_golomb_writer *out, uint64_t bits, unsigned count)
+{
+    if (out->count + count >= 64) {
+        ep_golomb_flush(out);
+    }
+    out->pending |= bits << out->count;
+    out->count += count;
 }
 
 static inline void ep_put_golomb(ep_golomb_writer *out, int64_t value)
 {
-    uint64_t code = (((uint64_t)value << 1) ^ (uint64_t)(value >> 63)) + 1;
-    unsigned size = 63 - (unsigned)__builtin_clzll(code);
-    uint64_t marked = (code ^ (uint64_t)1 << size) << 1 | 1;
-    if (2 * size < EP_GOLOMB_BITS) {
-        ep_put_bits(out, marked << size, 2 * size + 1);
-    } else {
-        ep_put_bits(out, 0, size);
-        ep_put_bits(out, marked, size + 1);
+    // The codes of 0, -1, 1, -2 and so on, times 16, plus their lengths. Nearly all that are sent are among these.
+    static const uint16_t SHORT[] = {17,   35,   99,   69,   197,  325,  453,  135,  391,  647,  903,
+                                     1159, 1415, 1671, 1927, 265,  777,  1289, 1801, 2313, 2825, 3337,
+                                     3849, 4361, 4873, 5385, 5897, 6409, 6921, 7433, 7945};
+    uint64_t zigzag = ((uint64_t)value << 1) ^ (uint64_t)(value >> 63);
+    if (zigzag < EP_COUNT(SHORT)) {
+        ep_put_bits(out, SHORT[zigzag] >> 4, SHORT[zigzag] & 15);
+        return;
     }
+    unsigned size = 63 - (unsigned)__builtin_clzll(zigzag + 1);
+    ep_put_bits(out, 0, size);
+    ep_put_bits(out, ((zigzag + 1) ^ (uint64_t)1 << size) << 1 | 1, size + 1);
 }
 
-/// Where the next whole byte starts.
-static inline uint8_t *ep_golomb_end(const ep_golomb_writer *out)
+/// Returns where the next whole byte starts.
+static inline uint8_t *ep_golomb_end(ep_golomb_writer *out)
 {
+    ep_golomb_flush(out);
     return out->next + (out->count > 0);
 }
 

@@ -17,37 +17,46 @@
 #include "sim/base/hash.h"
 #include "sim/base/text.h"
 
-/// Milliseconds between one bot's changes of mind, and between rounds of polling.
+/// Milliseconds between one bot's changes of mind, and between its turns to steer and to poll.
 enum {
     WHIM_MS = 500,
-    ROUND_MS = 10
+    ROUND_MS = 50,
+    SLICES = 10
 };
+
+/// Degrees a second at which a bot that walks may turn.
+static const double TURN_RATE = 120;
 
 typedef struct bot {
     ep_client *client;
     ep_id entity;
-    bool walks;
+    bool walks, is_watching;
     int64_t next_whim;
+    double whim, stick, yaw_deg;
     uint64_t packets, by_udp, bytes;
 } bot;
 
-static bool take_entity(bot *player, ep_error *error)
+/// The one that the world gives it, or else the one that has its name.
+static bool take_entity(bot *player, const char *account, ep_error *error)
 {
     cJSON *welcome = ep_json_parse(ep_client_welcome(player->client), strlen(ep_client_welcome(player->client)), error);
     const char *id = ep_json_get_text(welcome, "entity");
-    bool has_entity = id != NULL && ep_parse_id(id, &player->entity);
-    cJSON_Delete(welcome);
-    if (!has_entity) {
-        return EP_INVALID(error, "", "a bot was given no entity: the world needs a \"players.spawn\" with room for it");
-    }
     char params[96];
-    ep_format(params, sizeof params, "{\"entity\": \"%" PRIu64 "\"}", player->entity);
+    ep_format(params, sizeof params, "{\"entity\": \"%s\"}", id != NULL ? id : account);
+    cJSON_Delete(welcome);
     const char *record = ep_client_call(player->client, "entity.get", params, error);
     cJSON *json = record != NULL ? ep_json_parse(record, strlen(record), error) : NULL;
+    bool has_entity =
+        ep_json_get_text(json, "id") != NULL && ep_parse_id(ep_json_get_text(json, "id"), &player->entity);
     player->walks = ep_json_get(json, "character") != NULL;
     cJSON_Delete(json);
-    ep_format(params, sizeof params, "{\"entity\": \"%" PRIu64 "\", \"encoding\": \"binary\"}", player->entity);
-    return record != NULL && ep_client_call(player->client, "watch", params, error) != NULL;
+    if (!has_entity) {
+        return EP_INVALID(error, "",
+                          "a bot was given no entity: the world needs a \"players.spawn\" with room for it, or an "
+                          "entity named \"%s\"",
+                          account);
+    }
+    return true;
 }
 
 static bool join(bot *player, size_t number, ep_client_options options, ep_signer signer, ep_error *error)
@@ -58,27 +67,51 @@ static bool join(bot *player, size_t number, ep_client_options options, ep_signe
     options.token = token;
     player->client = ep_client_connect(&options, error);
     free(token);
-    return player->client != NULL && take_entity(player, error);
+    return player->client != NULL && take_entity(player, account, error);
+}
+
+/// It eases the stick toward its whim, so there is a new input in every round, as there is from a hand on a mouse.
+static void steer(bot *player, ep_random *random)
+{
+    if (ep_milliseconds() >= player->next_whim) {
+        player->whim = ep_random_between(random, -1, 1);
+        player->next_whim = ep_milliseconds() + WHIM_MS;
+    }
+    player->stick += (player->whim - player->stick) / 4;
+    player->yaw_deg += player->stick * TURN_RATE * ROUND_MS / 1000;
+    ep_input input = {player->entity,
+                      player->walks,
+                      {0, 0, player->walks ? -1 : -0.1 - player->stick / 20},
+                      {0, player->stick / 10, 0},
+                      .turns = true,
+                      .yaw_deg = player->yaw_deg};
+    ep_replica_input(ep_client_replica(player->client), &input);
+}
+
+/// It waits for no answer, so that a busy server holds up no other bot.
+static bool start_watching(bot *player, ep_error *error)
+{
+    char params[96];
+    ep_format(params, sizeof params, "{\"entity\": \"%" PRIu64 "\", \"encoding\": \"binary\"}", player->entity);
+    player->is_watching = true;
+    return ep_client_send(player->client, "watch", params, error) != 0;
 }
 
 static bool play(bot *player, ep_random *random, ep_error *error)
 {
-    if (ep_milliseconds() >= player->next_whim) {
-        double whim = ep_random_between(random, -1, 1);
-        ep_input input = {player->entity,    player->walks, {0, 0, player->walks ? -1 : whim / 10},
-                          {0, whim / 10, 0}, .turns = true, .yaw_deg = 180 * whim};
-        ep_replica_input(ep_client_replica(player->client), &input);
-        player->next_whim = ep_milliseconds() + WHIM_MS;
+    if (!player->is_watching) {
+        return start_watching(player, error);
     }
+    steer(player, random);
     const ep_message *message = ep_client_poll(player->client, 0);
-    for (; message->kind != EP_MESSAGE_NONE && message->kind != EP_MESSAGE_CLOSED;
+    for (; message->kind != EP_MESSAGE_NONE && message->kind != EP_MESSAGE_CLOSED && message->kind != EP_MESSAGE_ERROR;
          message = ep_client_poll(player->client, 0)) {
         player->packets += message->kind == EP_MESSAGE_BINARY_SNAPSHOT;
         player->by_udp += message->came_by_udp;
         player->bytes += message->size + (message->json != NULL ? strlen(message->json) : 0);
     }
     *error = message->error;
-    return message->kind != EP_MESSAGE_CLOSED;
+    return message->kind == EP_MESSAGE_NONE;
 }
 
 static bool play_all(bot *bots, size_t count, ep_random *random, ep_error *error)
@@ -86,6 +119,22 @@ static bool play_all(bot *bots, size_t count, ep_random *random, ep_error *error
     bool is_well = true;
     for (size_t i = 0; is_well && i < count; i++) {
         is_well = play(&bots[i], random, error);
+    }
+    return is_well;
+}
+
+/// A slice of the bots at a time, so that their inputs come evenly.
+static bool play_for(bot *bots, size_t count, double seconds, ep_random *random, ep_error *error)
+{
+    bool is_well = true;
+    int64_t due = ep_milliseconds();
+    int64_t end = due + (int64_t)(1000 * seconds);
+    for (size_t slice = 0; is_well && ep_milliseconds() < end; slice = (slice + 1) % SLICES) {
+        size_t first = count * slice / SLICES;
+        is_well = play_all(bots + first, count * (slice + 1) / SLICES - first, random, error);
+        int64_t now = ep_milliseconds();
+        due = due + ROUND_MS / SLICES > now ? due + ROUND_MS / SLICES : now;
+        nanosleep(&(struct timespec){.tv_nsec = (due - now) * 1000000L}, NULL);
     }
     return is_well;
 }
@@ -113,19 +162,14 @@ static bool run_bots(const ep_arguments *arguments, ep_client_options options, b
     ep_random random = {.seed = 1};
     ep_signer signer;
     bool is_well = ep_signer_for(arguments, ep_save_path(arguments), false, &signer, error);
+
     for (size_t i = 0; is_well && i < count; i++) {
-        // Those that are in keep polling, or the server would drop them.
-        is_well = join(&bots[i], i, options, signer, error) && (i % 16 != 15 || play_all(bots, i, &random, error));
+        is_well = join(&bots[i], i, options, signer, error);
     }
     free((char *)signer.secret);
-    for (size_t i = 0; i < count; i++) {
-        bots[i].packets = bots[i].by_udp = bots[i].bytes = 0;
-    }
-    for (int64_t end = ep_milliseconds() + (int64_t)(1000 * seconds); is_well && ep_milliseconds() < end;) {
-        is_well = play_all(bots, count, &random, error);
-        nanosleep(&(struct timespec){.tv_nsec = ROUND_MS * 1000000L}, NULL);
-    }
-    return is_well;
+
+    (void)(is_well && fprintf(stderr, "all %zu have joined\n", count));
+    return is_well && play_for(bots, count, seconds, &random, error);
 }
 
 static int bots(const ep_arguments *arguments)

@@ -33,9 +33,11 @@ ep_known *ep_acquaintance_add(ep_acquaintance *all, ep_id id)
         free(all->places);
         all->place_count = all->place_count > 0 ? 2 * all->place_count : 16;
         all->places = ep_allocate(all->place_count * sizeof *all->places);
+        all->dues = ep_grow(all->dues, &(size_t){0}, all->place_count / 2, sizeof *all->dues);
         ep_acquaintance_reindex(all);
     }
     *place_of(all, id) = (uint32_t)all->count + 1;
+    all->dues[all->count] = 0;
     EP_PUSH(all, (ep_known){id});
     return &all->items[all->count - 1];
 }
@@ -46,6 +48,7 @@ void ep_acquaintance_clear(ep_acquaintance *all)
         free(known->told);
     }
     free(all->items);
+    free(all->dues);
     free(all->places);
     *all = (ep_acquaintance){0};
 }

@@ -88,7 +88,7 @@ bool ep_check_sight(const ep_core *core, const ep_session *session, const ep_sch
     return true;
 }
 
-cJSON *ep_record_for(const ep_session *session, ep_entity_info entity)
+ep_entity_info ep_redacted(const ep_session *session, ep_entity_info entity)
 {
     const char *viewer = ep_viewer_of(session);
     if (viewer != NULL) {
@@ -97,5 +97,11 @@ cJSON *ep_record_for(const ep_session *session, ep_entity_info entity)
             entity.game.owner_data = entity.access = NULL;
         }
     }
+    return entity;
+}
+
+cJSON *ep_record_for(const ep_session *session, ep_entity_info entity)
+{
+    entity = ep_redacted(session, entity);
     return ep_entity_json(&entity);
 }

@@ -20,5 +20,7 @@ bool ep_check_rate(const ep_core *core, ep_session *session, double cost, ep_err
 bool ep_check_sight(const ep_core *core, const ep_session *session, const ep_schema *schema, const void *params,
                     ep_error *error);
 
-/// An entity's record, with only the data that the session may have.
+/// With only the data that the session may have.
+ep_entity_info ep_redacted(const ep_session *session, ep_entity_info entity);
+/// The record of that.
 cJSON *ep_record_for(const ep_session *session, ep_entity_info entity);

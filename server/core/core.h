@@ -71,9 +71,10 @@ typedef struct ep_core_settings {
     uint16_t udp_port;
     ep_reel
         *reel; ///< Borrowed, and filled from the world's present, if the core is to play a save back. Otherwise NULL.
-    double drain;              ///< Seconds for which a stop waits for the players to leave.
-    double (*stopwatch)(void); ///< Seconds, for the metrics alone. It may be NULL.
-    const ep_batch *recalled;  ///< What the save remembers of accounts and events, or NULL. It is copied.
+    double drain;               ///< Seconds for which a stop waits for the players to leave.
+    double (*stopwatch)(void);  ///< Seconds, for the metrics alone. It may be NULL.
+    double (*work_clock)(void); ///< The same, but it runs only while the thread does.
+    const ep_batch *recalled;   ///< What the save remembers of accounts and events, or NULL. It is copied.
 } ep_core_settings;
 
 /// Borrows `world`, whose present is in the save, and the signer's text. libsodium must be initialised.

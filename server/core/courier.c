@@ -137,14 +137,13 @@ static void add_entry(ep_courier *run, const ep_known *known, const ep_bulletin 
 void ep_courier_offer(ep_courier *run, ep_known *known)
 {
     const ep_told *told = known->told;
-    uint64_t revision = ep_world_revision(run->core->world, known->id);
-    run->looks++;
-    if (revision == 0 ||
-        (told != NULL && told->steady_revision == revision && run->tick < told->steady_until && !is_lost(run, told))) {
+    uint32_t revision = ep_world_revision(run->core->world, known->id);
+    if (known->revision == revision && run->tick < known->right_until) {
         return;
     }
     const ep_bulletin *truth = ep_board_read(&run->core->board, run->core->world, known->id, revision);
-    if (!may_send(run, truth)) {
+    run->looks++;
+    if (truth == NULL || !may_send(run, truth)) {
         return;
     }
     if (told == NULL || told->labels != truth->glance.labels) {
@@ -153,8 +152,9 @@ void ep_courier_offer(ep_courier *run, ep_known *known)
     } else if (is_wrong(run, told, truth) || is_lost(run, told)) {
         add_entry(run, known, truth);
     }
-    known->told->steady_revision = truth->glance.is_steady ? revision : 0;
-    known->told->steady_until = run->tick + TRUST * run->tick_hz;
+    bool is_settled = truth->glance.is_steady && known->told->acked_version == known->told->version;
+    known->revision = revision;
+    known->right_until = is_settled ? run->tick + TRUST * run->tick_hz : 0;
 }
 
 void ep_courier_finish(ep_courier *run)

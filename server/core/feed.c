@@ -16,7 +16,8 @@ static const double BURST = 0.1;
 
 /// A voyage can pass through any number of sectors, so the definitions start afresh after this many.
 enum {
-    MOST_FRAMES = 50000
+    MOST_FRAMES = 50000,
+    AHEAD = 6 ///< Entities whose memory is fetched while those before them are served.
 };
 
 static void offer_id(ep_courier *run, ep_id id)
@@ -61,6 +62,24 @@ static void serve_newcomers(ep_courier *run, double reserve)
     }
 }
 
+static bool is_due(const ep_feed *feed, size_t index)
+{
+    return (int32_t)(feed->round - feed->entities.dues[index]) >= 0;
+}
+
+static void serve_other(ep_courier *run, size_t index)
+{
+    ep_feed *feed = run->session->feed;
+    ep_known *known = &feed->entities.items[index];
+    if (index + AHEAD < feed->entities.count && is_due(feed, index + AHEAD) && known[AHEAD].right_until == 0) {
+        ep_told_prefetch(known[AHEAD].told);
+    }
+    feed->entities.dues[index] = feed->round + (known->period > 0 ? known->period : EP_LONGEST_PERIOD);
+    if (known->period > 0 && known->told != NULL && known->survey == feed->survey) {
+        ep_courier_offer(run, known);
+    }
+}
+
 static void serve_others(ep_courier *run)
 {
     ep_feed *feed = run->session->feed;
@@ -69,11 +88,8 @@ static void serve_others(ep_courier *run)
     bool has_room = ep_courier_room(run) > 0;
     for (size_t i = 0; i < count && has_room; i++) {
         next = next + 1 < count ? next + 1 : 0;
-        ep_known *known = &feed->entities.items[next];
-        if ((int32_t)(feed->round - known->due_round) >= 0 && known->period > 0 && known->told != NULL &&
-            known->survey == feed->survey) {
-            known->due_round = feed->round + known->period;
-            ep_courier_offer(run, known);
+        if (is_due(feed, next)) {
+            serve_other(run, next);
             has_room = ep_courier_room(run) > 0;
         }
     }
@@ -82,7 +98,6 @@ static void serve_others(ep_courier *run)
 
 static void top_up(ep_feed *feed, const ep_watch *watch, double now)
 {
-    ep_flow_expire(&feed->flow, now);
     double rate = watch->budget * (1 - feed->flow.backoff);
     feed->allowance = ep_min(feed->allowance + rate * (now - feed->allowed_at), rate * ep_max(BURST, 1 / watch->rate));
     feed->allowed_at = now;
@@ -91,6 +106,7 @@ static void top_up(ep_feed *feed, const ep_watch *watch, double now)
 double ep_feed_round(ep_core *core, ep_session *session, const ep_watch *watch)
 {
     ep_feed *feed = session->feed;
+    ep_feed_take_stock(feed, core->now);
     top_up(feed, watch, core->now);
     core->gauges.packets_lost += feed->flow.lost;
     feed->flow.lost = 0;

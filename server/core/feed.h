@@ -13,6 +13,9 @@ typedef struct ep_known_frame {
     const char *id;
 } ep_known_frame;
 
+/// Rounds between looks at the farthest.
+#define EP_LONGEST_PERIOD 32
+
 typedef EP_ARRAY(ep_id) ep_ids;
 
 typedef struct ep_feed {
@@ -74,6 +77,10 @@ void ep_courier_offer(ep_courier *run, ep_known *known);
 void ep_courier_finish(ep_courier *run);
 
 // reports.c: what comes back.
+
+/// Notes the records that reports have acknowledged. That waits for the client's next round, which needs the same
+/// memory: a thousand clients' is far more than a processor's cache holds.
+void ep_feed_take_stock(ep_feed *feed, double now);
 
 /// Takes in a client's report, from after its kind.
 void ep_feed_hear(ep_core *core, ep_session *session, ep_reader payload);

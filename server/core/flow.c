@@ -58,27 +58,35 @@ static void note_arrival(ep_flow *flow, const ep_flight *flight)
     flow->datagram_losses = flight->is_datagram ? 0 : flow->datagram_losses;
 }
 
-static void drop_first(ep_flow *flow, size_t count)
+void ep_flow_unload(ep_flow *flow, ep_arrival *arrive, void *context)
 {
     size_t cargo = 0;
-    for (size_t i = 0; i < count; i++) {
-        cargo += flow->flights.items[i].cargo;
+    for (size_t i = 0; i < flow->settled; i++) {
+        const ep_flight *flight = &flow->flights.items[i];
+        if (flight->has_arrived && flight->cargo > 0) {
+            arrive(context, &flow->cargo.items[cargo], flight->cargo);
+        }
+        cargo += flight->cargo;
     }
     EP_DROP_FIRST(&flow->cargo, cargo);
-    EP_DROP_FIRST(&flow->flights, count);
+    EP_DROP_FIRST(&flow->flights, flow->settled);
+    flow->settled = 0;
 }
 
-void ep_flow_hear(ep_flow *flow, const ep_client_report *report, double now, ep_arrival *arrive, void *context)
+static ep_flight *first_unsettled(const ep_flow *flow)
 {
-    size_t settled = 0;
-    size_t unloaded = 0;
-    for (; report->received != 0 && settled < flow->flights.count &&
-           !ep_is_newer(flow->flights.items[settled].number, report->newest);
-         settled++) {
-        const ep_flight *flight = &flow->flights.items[settled];
-        unloaded += flight->cargo;
+    return flow->settled < flow->flights.count ? &flow->flights.items[flow->settled] : NULL;
+}
+
+void ep_flow_hear(ep_flow *flow, const ep_client_report *report, double now)
+{
+    for (; report->received != 0 && first_unsettled(flow) != NULL &&
+           !ep_is_newer(first_unsettled(flow)->number, report->newest);
+         flow->settled++) {
+        ep_flight *flight = first_unsettled(flow);
         uint16_t age = (uint16_t)(report->newest - flight->number);
-        if (age >= 32 || (report->received >> age & 1) == 0) {
+        flight->has_arrived = age < 32 && (report->received >> age & 1) != 0;
+        if (!flight->has_arrived) {
             note_loss(flow, flight, now);
             continue;
         }
@@ -86,20 +94,14 @@ void ep_flow_hear(ep_flow *flow, const ep_client_report *report, double now, ep_
         if (age == 0) {
             flow->round_trip += (now - flight->sent_at - flow->round_trip) * (flow->round_trip > 0 ? 0.1 : 1);
         }
-        for (size_t i = unloaded - flight->cargo; i < unloaded; i++) {
-            arrive(context, &flow->cargo.items[i]);
-        }
     }
-    drop_first(flow, settled);
 }
 
 void ep_flow_expire(ep_flow *flow, double now)
 {
-    size_t overdue = 0;
-    for (; overdue < flow->flights.count && now > flow->flights.items[overdue].sent_at + OVERDUE; overdue++) {
-        note_loss(flow, &flow->flights.items[overdue], now);
+    for (; first_unsettled(flow) != NULL && now > first_unsettled(flow)->sent_at + OVERDUE; flow->settled++) {
+        note_loss(flow, first_unsettled(flow), now);
     }
-    drop_first(flow, overdue);
     if (flow->size_step > 0 && now > flow->stepped_at + RETRY_SECONDS) {
         flow->size_step--;
         flow->stepped_at = now;

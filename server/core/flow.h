@@ -16,6 +16,7 @@ typedef struct ep_flight {
     double sent_at;
     size_t size;
     size_t cargo; ///< How many of the flow's are its own.
+    bool has_arrived;
 } ep_flight;
 
 /// It starts zeroed.
@@ -23,6 +24,7 @@ typedef struct ep_flow {
     uint16_t sent;               ///< The last packet's number.
     EP_ARRAY(ep_flight) flights; ///< Oldest first.
     EP_ARRAY(ep_cargo) cargo;    ///< Theirs, in the same order.
+    size_t settled;              ///< The first so many flights are known to have arrived or been lost.
     double round_trip;           ///< Smoothed, or 0 before the first is known.
     uint64_t lost;               ///< Packets, since the metrics last took this.
     double backoff;              ///< The share of the budget that loss has taken away.
@@ -38,12 +40,15 @@ size_t ep_flow_payload(const ep_flow *flow);
 /// Seconds after which an unanswered record is sent again.
 double ep_flow_patience(const ep_flow *flow);
 
-typedef void ep_arrival(void *context, const ep_cargo *cargo);
-
-/// Settles each packet that the report speaks of, calling `arrive` for all that got through.
-void ep_flow_hear(ep_flow *flow, const ep_client_report *report, double now, ep_arrival *arrive, void *context);
+/// Settles each packet that the report speaks of.
+void ep_flow_hear(ep_flow *flow, const ep_client_report *report, double now);
 
 /// Gives up on packets that are long overdue.
 void ep_flow_expire(ep_flow *flow, double now);
+
+typedef void ep_arrival(void *context, const ep_cargo *first, size_t count);
+
+/// Forgets the settled packets, after calling `arrive` for each that got through.
+void ep_flow_unload(ep_flow *flow, ep_arrival *arrive, void *context);
 
 void ep_flow_free(ep_flow *flow);

@@ -25,9 +25,7 @@ double ep_phase_start(const ep_core *core)
 
 void ep_phase_end(ep_core *core, ep_phase phase, double start)
 {
-    double seconds = ep_phase_start(core) - start;
-    ep_observe(&core->gauges.phases[phase], seconds);
-    core->gauges.tick_work += seconds;
+    ep_observe(&core->gauges.phases[phase], ep_phase_start(core) - start);
 }
 
 void ep_sample_clock(ep_core *core)
@@ -35,8 +33,9 @@ void ep_sample_clock(ep_core *core)
     ep_gauges *gauges = &core->gauges;
     int64_t tick = ep_world_tick(core->world);
     if (tick != gauges->last_tick) {
-        ep_observe(&gauges->ticks, gauges->tick_work);
-        gauges->tick_work = 0;
+        double worked = core->settings.work_clock != NULL ? core->settings.work_clock() : 0;
+        ep_observe(&gauges->ticks, worked - gauges->worked);
+        gauges->worked = worked;
         gauges->last_tick = tick;
     }
     if (core->now >= gauges->sampled_at + 1) {
@@ -105,7 +104,8 @@ static void put_clock(ep_bytes *out, const ep_core *core)
 {
     static const char *const PHASES[EP_PHASE_COUNT] = {"phase=\"simulate\",", "phase=\"replicate\",",
                                                        "phase=\"requests\",", "phase=\"save\","};
-    put_family(out, "tick_seconds", "histogram", "The loop's work from one advance of the clock to the next.");
+    put_family(out, "tick_seconds", "histogram",
+               "The loop's processor time from one advance of the clock to the next.");
     put_histogram(out, "tick_seconds", "", &core->gauges.ticks);
     put_family(out, "phase_seconds", "histogram", "Each stretch of the loop's work, by what it was for.");
     for (int phase = 0; phase < EP_PHASE_COUNT; phase++) {

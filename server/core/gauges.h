@@ -25,7 +25,7 @@ typedef struct ep_gauges {
     double started_at;
     ep_histogram phases[EP_PHASE_COUNT];
     ep_histogram ticks; ///< All the work from one advance of the clock to the next.
-    double tick_work;
+    double worked;      ///< The work clock's reading at the last.
     int64_t last_tick;
     ep_histogram commits;
     uint64_t stream_in, stream_out, datagrams_in, datagrams_out; ///< Bytes.

@@ -2,13 +2,14 @@
 #include <string.h>
 
 #include "server/core/feed.h"
+#include "sim/base/hash.h"
 #include "sim/base/text.h"
 #include "sim/math/elementary.h"
 
 /// Within this many metres an entity is due in every round. Farther off it is due less often, up to the longest period.
 static const double NEAR = 200;
 enum {
-    LONGEST_PERIOD = 32,
+
     NEAREST = 32 ///< So many of those within NEAR come before the rest: enough to hold the nearest 20 between surveys.
 };
 
@@ -27,9 +28,11 @@ static void schedule(ep_feed *feed, ep_known *known, double distance)
         EP_PUSH(&feed->nearest, known->id);
         return;
     }
-    known->period = (uint32_t)ep_clamp(ceil(distance / NEAR), 1, LONGEST_PERIOD);
-    if ((int32_t)(known->due_round - feed->round) > (int32_t)known->period || known->told == NULL) {
-        known->due_round = feed->round;
+    known->period = (uint32_t)ep_clamp(ceil(distance / NEAR), 1, EP_LONGEST_PERIOD);
+    uint32_t *due = ep_due_of(&feed->entities, known);
+    if ((int32_t)(*due - feed->round) > (int32_t)known->period || known->told == NULL) {
+        // By id, so that what comes into view together is not due together.
+        *due = feed->round + (uint32_t)(known->id % known->period);
     }
     if (known->told == NULL) {
         EP_PUSH(&feed->newcomers, known->id);
@@ -90,7 +93,9 @@ double ep_feed_survey(ep_core *core, ep_session *session, const ep_watch *watch)
     }
     feed->survey++;
     double cost = look_around(core, feed, watch);
-    feed->survey_due = core->now + cost / ep_min(OWN_SHARE, ALL_SHARE / (double)core->session_count);
+    // Uneven intervals part the surveys of clients that came together.
+    double jitter = 0.5 + ep_hash_fraction(ep_hash_mix(session->number, feed->survey));
+    feed->survey_due = core->now + jitter * cost / ep_min(OWN_SHARE, ALL_SHARE / (double)core->session_count);
     memcpy(feed->surveyed_from, watch->view.frame, sizeof feed->surveyed_from);
     if (watch->view.is_map) {
         ep_define_map(core, session, watch->view.frame);

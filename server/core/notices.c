@@ -78,10 +78,6 @@ void ep_define_map(ep_core *core, ep_session *session, const char *id)
 
 void ep_introduce(ep_core *core, ep_session *session, ep_known *known, uint64_t labels)
 {
-    static const char *const FLEETING[] = {"frame",       "motion",           "position",  "velocity",
-                                           "orientation", "angular_velocity", "orbit",     "apsides",
-                                           "propellant",  "controls",         "extra_mass"};
-    static const char *const FLEETING_OF_CHARACTER[] = {"move", "run", "yaw_deg", "pitch_deg", "grounded"};
     ep_feed *feed = session->feed;
     ep_entity_info entity;
     ep_error error;
@@ -91,18 +87,13 @@ void ep_introduce(ep_core *core, ep_session *session, ep_known *known, uint64_t 
         ep_map_add(&feed->classes, entity.class_name, feed);
         notify(core, session, "replica.class", ep_encode(&ep_class_schema, entity.class_def));
     }
-    cJSON *params = ep_record_for(session, entity);
-    for (size_t i = 0; i < EP_COUNT(FLEETING); i++) {
-        cJSON_DeleteItemFromObjectCaseSensitive(params, FLEETING[i]);
-    }
-    for (size_t i = 0; i < EP_COUNT(FLEETING_OF_CHARACTER); i++) {
-        cJSON_DeleteItemFromObjectCaseSensitive(ep_json_get(params, "character"), FLEETING_OF_CHARACTER[i]);
-    }
     if (known->told == NULL) {
         known->told = EP_NEW(ep_told);
         known->told->handle = ++feed->handles;
     }
     known->told->labels = labels;
+    entity = ep_redacted(session, entity);
+    cJSON *params = ep_entity_labels_json(&entity);
     ep_json_set_number(params, "handle", (double)known->told->handle);
     notify(core, session, "replica.entity", params);
 }
@@ -113,8 +104,9 @@ void ep_see_off(ep_core *core, ep_session *session)
     size_t kept = 0;
     size_t next_other = feed->next_other;
     EP_EACH (known, &feed->entities) {
-        bool is_gone = known->survey != feed->survey && ep_world_revision(core->world, known->id) == 0;
+        bool is_gone = known->survey != feed->survey && !ep_world_has_entity(core->world, known->id);
         if (!is_gone && core->now <= known->seen_at + LINGER) {
+            feed->entities.dues[kept] = *ep_due_of(&feed->entities, known);
             feed->entities.items[kept++] = *known;
             continue;
         }

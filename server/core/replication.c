@@ -186,7 +186,7 @@ static void send_snapshot(ep_core *core, ep_session *session, ep_watch *watch, d
 /// A player's watch ends when they no longer command its entity, and a spectator's when that goes into a cabin.
 static bool has_lapsed(ep_world *world, const ep_session *session, const ep_watch *watch)
 {
-    if (ep_viewer_of(session) == NULL || ep_world_revision(world, watch->view.entity) == 0) {
+    if (ep_viewer_of(session) == NULL || !ep_world_has_entity(world, watch->view.entity)) {
         return false;
     }
     if (session->claims.role == EP_ROLE_PLAYER) {

@@ -3,14 +3,30 @@
 #include "server/core/dispatch.h"
 #include "server/core/feed.h"
 
-static void note_arrival(void *context, const ep_cargo *cargo)
+static ep_told *told_of(const ep_feed *feed, const ep_cargo *cargo)
 {
-    const ep_known *known = ep_acquaintance_find(context, cargo->entity);
-    ep_told *told = known != NULL ? known->told : NULL;
-    if (told != NULL && told->handle == cargo->handle && cargo->version > told->acked_version) {
-        told->acked_version = cargo->version;
-        told->acked = cargo->slot;
+    const ep_known *known = ep_acquaintance_find(&feed->entities, cargo->entity);
+    return known != NULL ? known->told : NULL;
+}
+
+static void note_arrivals(void *context, const ep_cargo *first, size_t count)
+{
+    for (const ep_cargo *cargo = first; cargo < first + count; cargo++) {
+        ep_told_prefetch(told_of(context, cargo));
     }
+    for (const ep_cargo *cargo = first; cargo < first + count; cargo++) {
+        ep_told *told = told_of(context, cargo);
+        if (told != NULL && told->handle == cargo->handle && cargo->version > told->acked_version) {
+            told->acked_version = cargo->version;
+            told->acked = cargo->slot;
+        }
+    }
+}
+
+void ep_feed_take_stock(ep_feed *feed, double now)
+{
+    ep_flow_expire(&feed->flow, now);
+    ep_flow_unload(&feed->flow, note_arrivals, feed);
 }
 
 static void apply_input(ep_core *core, ep_session *session, const ep_input *input)
@@ -31,7 +47,7 @@ void ep_feed_hear(ep_core *core, ep_session *session, ep_reader payload)
     if (feed == NULL || !ep_report_read(payload, &report)) {
         return;
     }
-    ep_flow_hear(&feed->flow, &report, core->now, note_arrival, &feed->entities);
+    ep_flow_hear(&feed->flow, &report, core->now);
     for (size_t i = 0; i < report.input_count; i++) {
         uint16_t number = (uint16_t)(report.last_input - (report.input_count - 1 - i));
         if (!feed->has_input || ep_is_newer(number, feed->input)) {

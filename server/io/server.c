@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 static void on_timer(uv_timer_t *timer)
 {
@@ -180,6 +181,13 @@ static void load(uv_work_t *work)
     adapter->has_worked = adapter->hosting->load(adapter->hosting->context, &adapter->job_error);
 }
 
+static double thread_seconds(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
 static void on_loaded(uv_work_t *work, int status)
 {
     (void)status;
@@ -191,6 +199,7 @@ static void on_loaded(uv_work_t *work, int status)
     ep_core_settings settings = adapter->hosted->settings;
     settings.udp_port = settings.udp_port != 0 ? settings.udp_port : adapter->hosting->ports.number;
     settings.stopwatch = ep_seconds_now;
+    settings.work_clock = thread_seconds;
     adapter->core = ep_core_create(adapter->hosted->world, &settings, ep_seconds_now());
     for (size_t number = 0; number < adapter->connections.count; number++) {
         if (adapter->connections.items[number].ops != NULL) {
@@ -233,6 +242,8 @@ static bool open_handles(ep_adapter *adapter, ep_ports ports, ep_error *error)
     status = status != 0 ? status : uv_udp_open(&adapter->datagrams, ports.datagrams);
     // Opening a UDP socket marks its port as shareable, which would let a second program take our datagrams.
     setsockopt(ports.datagrams, SOL_SOCKET, SO_REUSEADDR, &(int){0}, sizeof(int));
+    // The usual buffer holds only some 15 ms of a thousand players' reports. The system may grant less.
+    setsockopt(ports.datagrams, SOL_SOCKET, SO_RCVBUF, &(int){4 << 20}, sizeof(int));
     status = status != 0 ? status : uv_listen((uv_stream_t *)&adapter->listener, SOMAXCONN, on_connection);
     status = status != 0 ? status : uv_udp_recv_start(&adapter->datagrams, lend_buffer, on_datagram);
     status = status != 0 ? status : uv_signal_start(&adapter->signals[0], on_signal, SIGINT);

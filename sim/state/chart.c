@@ -13,10 +13,12 @@ enum {
     MOST_SECONDS = 120
 };
 
-/// Each ball holds its entity until the end of the tick `expiry`, unless the entity has a newer one.
+/// Each ball holds its entity until the end of the tick `expiry`, unless it is gone.
 struct ep_chart {
     ep_swarm swarm;
     int64_t start, expiry;
+    ep_ranking farthest; ///< Room for a survey.
+    EP_ARRAY(ep_ranked) candidates;
 };
 
 double ep_greatest_travel(const ep_entity *entity, ep_vec3 position, double seconds)
@@ -91,8 +93,8 @@ static ep_point at_start(const struct ep_chart *chart, ep_point point, int64_t n
 static void mark(struct ep_chart *chart, ep_entity *entity, ep_point point, int64_t now)
 {
     double pull = greatest_pull(entity, point.position, (double)(chart->expiry - now + 1) * chart->swarm.lead);
-    entity->ball = (uint32_t)ep_swarm_add(
-        &chart->swarm, (ep_ball){at_start(chart, point, now), ep_entity_extent(entity), pull, entity->id});
+    entity->ball = 1 + (uint32_t)ep_swarm_add(&chart->swarm, (ep_ball){at_start(chart, point, now),
+                                                                       ep_entity_extent(entity), pull, entity->id});
 }
 
 static void draw(ep_frame *frame, ep_clock *clock, int64_t now)
@@ -116,6 +118,8 @@ void ep_chart_drop(ep_frame *frame)
 {
     if (frame->chart != NULL) {
         ep_swarm_free(&frame->chart->swarm);
+        ep_ranking_free(&frame->chart->farthest);
+        free(frame->chart->candidates.items);
         free(frame->chart);
         frame->chart = NULL;
     }
@@ -128,9 +132,19 @@ static bool is_current(const ep_frame *frame, int64_t now)
            (age_of(chart, now) <= chart->swarm.lifetime || chart->swarm.work < WORK_OF_DRAWING * frame->coast_count);
 }
 
+void ep_chart_erase(ep_entity *entity)
+{
+    struct ep_chart *chart = entity->course.frame->chart;
+    if (chart != NULL && entity->ball > 0) {
+        chart->swarm.is_gone.items[entity->ball - 1] = true;
+    }
+    entity->ball = 0;
+}
+
 void ep_chart_note(ep_entity *entity, ep_clock *clock, int64_t now)
 {
     ep_frame *frame = entity->course.frame;
+    ep_chart_erase(entity);
     if (is_current(frame, now) && frame->chart->swarm.balls.count <= 2 * frame->coast_count) {
         mark(frame->chart, entity, ep_course_at(&entity->course, clock, ep_at_tick(now)), now);
     } else if (frame->chart != NULL) {
@@ -155,9 +169,9 @@ static bool sweep_chart(ep_clock *clock, int64_t now, ep_search search, ep_ball_
                                                      age + search.seconds, search.radius + blur, visit, context});
 }
 
-static bool tally(void *context, const ep_ball *ball)
+static bool tally(void *context, const ep_ball *ball, double distance, double radius)
 {
-    (void)ball;
+    (void)ball, (void)distance, (void)radius;
     ++*(size_t *)context;
     return false;
 }
@@ -171,18 +185,15 @@ size_t ep_chart_estimate(ep_clock *clock, int64_t now, ep_search search)
 
 typedef struct hunt {
     const ep_roster *roster;
-    const ep_frame *frame;
     ep_entity_test *test;
     void *context;
 } hunt;
 
-/// A ball outlives the coast that it was made for.
-static bool consider(void *context, const ep_ball *ball)
+static bool consider(void *context, const ep_ball *ball, double distance, double radius)
 {
+    (void)distance, (void)radius;
     const hunt *job = context;
-    ep_entity *entity = ep_roster_get(job->roster, ball->id);
-    return entity != NULL && entity->motion == EP_MOTION_COASTING && entity->course.frame == job->frame &&
-           entity->ball == ball->serial && job->test(job->context, entity);
+    return job->test(job->context, ep_roster_get(job->roster, ball->id));
 }
 
 static bool any_coast(const ep_frame *frame, ep_entity_test *test, void *context)
@@ -198,9 +209,8 @@ static bool any_coast(const ep_frame *frame, ep_entity_test *test, void *context
 bool ep_chart_any(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search search, ep_entity_test *test,
                   void *context)
 {
-    return search.frame->coast_count > FEW
-               ? sweep_chart(clock, now, search, consider, &(hunt){roster, search.frame, test, context})
-               : any_coast(search.frame, test, context);
+    return search.frame->coast_count > FEW ? sweep_chart(clock, now, search, consider, &(hunt){roster, test, context})
+                                           : any_coast(search.frame, test, context);
 }
 
 static bool collect(void *context, ep_entity *entity)
@@ -220,9 +230,38 @@ int64_t ep_chart_search(const ep_roster *roster, ep_clock *clock, int64_t now, e
     return end < search.frame->chart->expiry ? end : search.frame->chart->expiry;
 }
 
+/// Finds the candidates for the nearest from their balls alone, since reading an entity is far slower.
+typedef struct shortlist {
+    struct ep_chart *chart;
+    ep_sweep sweep;
+    ep_nearest surely; ///< By the farthest that each could be.
+} shortlist;
+
+static bool shortlist_ball(void *context, const ep_ball *ball, double distance, double radius)
+{
+    shortlist *list = context;
+    radius += 1e-12 * distance;
+    EP_PUSH(&list->chart->candidates, (ep_ranked){distance - radius, ball->id});
+    ep_nearest_offer(&list->surely, ball->id, distance + radius);
+    list->sweep.radius = list->surely.horizon * (1 + 1e-12);
+    return false;
+}
+
+/// Returns the distance within which the nearest surely are.
+static double list_candidates(struct ep_chart *chart, int64_t now, ep_vec3 eye, const ep_nearest *nearest)
+{
+    double age = age_of(chart, now);
+    shortlist list = {chart,
+                      {{eye}, age, age, nearest->horizon * (1 + 1e-12), shortlist_ball, &list},
+                      {&chart->farthest, nearest->limit, nearest->horizon}};
+    chart->candidates.count = chart->farthest.count = 0;
+    ep_swarm_sweep(&chart->swarm, &list.sweep);
+    ep_nearest_settle(&list.surely);
+    return list.surely.horizon;
+}
+
 typedef struct survey {
     handful some;
-    ep_sweep sweep;
     ep_vec3 eye;
     ep_id except;
     ep_nearest *nearest;
@@ -231,17 +270,21 @@ typedef struct survey {
 static void offer_handful(survey *job)
 {
     for (size_t i = 0, located = locate(&job->some); i < located; i++) {
-        ep_nearest_offer(job->nearest, job->some.entities[i]->id, ep_distance(job->eye, job->some.points[i].position));
+        ep_id id = job->some.entities[i]->id;
+        if (id != job->except) {
+            ep_nearest_offer(job->nearest, id, ep_distance(job->eye, job->some.points[i].position));
+        }
     }
-    job->sweep.radius = job->nearest->horizon * (1 + 1e-12);
 }
 
 static bool offer(void *context, ep_entity *entity)
 {
     survey *job = context;
-    if (entity->id != job->except) {
-        job->some.entities[job->some.count++] = entity;
-    }
+    __builtin_prefetch(entity);
+    __builtin_prefetch(&entity->course.epoch);
+    __builtin_prefetch(&entity->course.conic);
+    __builtin_prefetch(&entity->course.conic.minor.z);
+    job->some.entities[job->some.count++] = entity;
     if (job->some.count == HANDFUL) {
         offer_handful(job);
     }
@@ -251,15 +294,17 @@ static bool offer(void *context, ep_entity *entity)
 void ep_chart_offer(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search from, ep_id except,
                     ep_nearest *nearest)
 {
-    survey job = {{clock, now}, .eye = from.point.position, except, nearest};
+    survey job = {{clock, now}, from.point.position, except, nearest};
     if (from.frame->coast_count <= FEW + nearest->limit) {
         any_coast(from.frame, offer, &job);
     } else {
         struct ep_chart *chart = chart_of(from.frame, clock, now);
-        hunt chase = {roster, from.frame, offer, &job};
-        job.sweep = (ep_sweep){
-            {job.eye}, age_of(chart, now), age_of(chart, now), nearest->horizon * (1 + 1e-12), consider, &chase};
-        ep_swarm_sweep(&chart->swarm, &job.sweep);
+        double horizon = list_candidates(chart, now, job.eye, nearest);
+        EP_EACH (candidate, &chart->candidates) {
+            if (candidate->key <= horizon) {
+                offer(&job, ep_roster_get(roster, candidate->id));
+            }
+        }
     }
     offer_handful(&job);
 }

@@ -33,6 +33,9 @@ void ep_chart_offer(const ep_roster *roster, ep_clock *clock, int64_t now, ep_se
 /// Tells its frame's index, if there is one, that an entity has begun a new coast or grown.
 void ep_chart_note(ep_entity *entity, ep_clock *clock, int64_t now);
 
+/// Tells it that the entity's coast is over.
+void ep_chart_erase(ep_entity *entity);
+
 void ep_chart_drop(ep_frame *frame);
 
 /// The farthest that a coasting entity can go in `seconds` from `position`, which is on its course. May be infinite.

@@ -43,7 +43,7 @@ ep_entity *ep_entity_clone(const ep_entity *entity)
     copy->contacts = (ep_contacts){0};
     copy->interior = NULL;
     copy->is_listed_active = copy->is_listed_flying = copy->is_listed_coasting = false;
-    copy->slot = 0;
+    copy->slot = copy->ball = 0;
     copy->is_unhashed = copy->is_unsaved = false;
     return copy;
 }

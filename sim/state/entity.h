@@ -105,10 +105,10 @@ typedef struct ep_entity {
     ep_id near_hull;     ///< One that is in another frame, and has it in a volume.
     ep_vec3 departure;   ///< Where a flying entity was at the last tick.
     uint32_t slot;       ///< Its place in the schedule, or 0.
-    uint32_t ball;       ///< The serial of its newest ball in its frame's chart.
+    uint32_t ball;       ///< The serial of its ball in its frame's chart plus one, or 0.
     size_t estate_index; ///< Among its owner's entities.
     uint64_t hash;
-    uint32_t revision, relabellings; ///< They count changes, and wrap.
+    uint32_t relabellings;
     bool is_unhashed, is_unsaved, is_changed;
     bool is_destroyed;
     double touchdown_speed;

@@ -47,6 +47,13 @@ void ep_list_active(ep_entity *entity, bool is_active)
     entity->is_listed_active = is_active;
 }
 
+static void revise(ep_state *state, const ep_entity *entity)
+{
+    if (state->revisions != NULL && entity != NULL) {
+        state->revisions[entity->id % EP_REVISIONS]++;
+    }
+}
+
 static void list_flight(ep_entity *entity, bool is_flying)
 {
     is_flying = is_flying && entity->interior != NULL && ep_is_hull(entity);
@@ -59,6 +66,7 @@ static void list_flight(ep_entity *entity, bool is_flying)
 static void list_coast(ep_entity *entity, bool is_coasting)
 {
     if (is_coasting != entity->is_listed_coasting) {
+        ep_chart_erase(entity);
         ep_frame_sort_member(entity->course.frame, &entity->in_frame, is_coasting);
     }
     entity->is_listed_coasting = is_coasting;
@@ -70,19 +78,12 @@ static void list_by_motion(ep_entity *entity)
     list_coast(entity, entity->motion == EP_MOTION_COASTING);
 }
 
-/// What a character carries is told with the character.
-static void revise_host(const ep_frame *frame)
-{
-    if (ep_host_of(frame) != NULL) {
-        ep_host_of(frame)->revision++;
-    }
-}
-
-static void join(ep_entity *entity, ep_frame *frame)
+static void join(ep_state *state, ep_entity *entity, ep_frame *frame)
 {
     entity->course.frame = frame;
     ep_frame_add_member(frame, &entity->in_frame);
-    revise_host(frame);
+    // What a character carries is told with the character.
+    revise(state, ep_host_of(frame));
     if (ep_is_hull(entity) && ep_has_contact(frame)) {
         ep_list_add(&frame->hulls, &entity->among_hulls);
     }
@@ -97,7 +98,7 @@ static void leave(ep_state *state, ep_entity *entity)
     ep_list_active(entity, false);
     list_flight(entity, false);
     list_coast(entity, false);
-    revise_host(frame);
+    revise(state, ep_host_of(frame));
     if (ep_is_hull(entity) && ep_has_contact(frame)) {
         ep_list_remove(&frame->hulls, &entity->among_hulls);
     }
@@ -132,6 +133,7 @@ void ep_state_free(ep_state *state)
     free(state->unhashed.items);
     free(state->unsaved.items);
     free(state->changed.items);
+    free(state->revisions);
     free(state->scratch.items);
     ep_ranking_free(&state->ranking);
     free(state->near.items);
@@ -148,7 +150,7 @@ void ep_touch(ep_state *state, ep_entity *entity)
         EP_PUSH(&state->unsaved, entity->id);
     }
     entity->is_unhashed = entity->is_unsaved = true;
-    entity->revision++;
+    revise(state, entity);
     if (entity->interior != NULL) {
         entity->interior->frame.is_posed = false;
     }
@@ -177,7 +179,7 @@ void ep_state_add(ep_state *state, ep_entity *entity)
 
 void ep_state_place(ep_state *state, ep_entity *entity, ep_frame *frame)
 {
-    join(entity, frame);
+    join(state, entity, frame);
     entity->course = ep_course_for(entity->motion, frame, entity->course.epoch, entity->course.point);
     list_by_motion(entity);
     ep_disturb(state, entity);
@@ -246,7 +248,7 @@ void ep_set_course(ep_state *state, ep_entity *entity, ep_motion motion, ep_fram
     ep_unlock(state, entity, at);
     if (frame != entity->course.frame) {
         leave(state, entity);
-        join(entity, frame);
+        join(state, entity, frame);
     }
     entity->motion = motion;
     entity->course = ep_course_for(motion, frame, at, point);

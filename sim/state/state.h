@@ -14,6 +14,9 @@ typedef struct ep_visitor {
     ep_entity *hull;
 } ep_visitor;
 
+/// Entities whose ids differ by a multiple of this share a revision, which keeps the table in the processor's cache.
+#define EP_REVISIONS 32768
+
 typedef struct ep_state {
     ep_universe *universe;
     int64_t tick;
@@ -28,6 +31,7 @@ typedef struct ep_state {
     uint64_t looks;
     uint64_t entity_sum; ///< Of the entities' hashes, as they last were.
     EP_ARRAY(ep_id) unhashed, unsaved, changed;
+    uint32_t *revisions; ///< Counts of changes. NULL until someone asks for one.
     // Room that is used within one call, and kept so that a steady tick allocates nothing.
     ep_bytes scratch;
     ep_ranking ranking;

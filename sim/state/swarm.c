@@ -13,12 +13,13 @@ void ep_swarm_restart(ep_swarm *swarm, double lead, double lifetime)
 {
     swarm->lead = lead;
     swarm->lifetime = lifetime;
-    swarm->balls.count = swarm->boxes.count = swarm->roots.count = swarm->work = 0;
+    swarm->balls.count = swarm->is_gone.count = swarm->boxes.count = swarm->roots.count = swarm->work = 0;
 }
 
 void ep_swarm_free(ep_swarm *swarm)
 {
     free(swarm->balls.items);
+    free(swarm->is_gone.items);
     free(swarm->boxes.items);
     free(swarm->roots.items);
 }
@@ -28,6 +29,7 @@ size_t ep_swarm_add(ep_swarm *swarm, ep_ball ball)
     ball.radius += BLUR * (ep_largest(ball.point.position) + swarm->lifetime * ep_largest(ball.point.velocity));
     ball.serial = swarm->balls.count;
     EP_PUSH(&swarm->balls, ball);
+    EP_PUSH(&swarm->is_gone, false);
     return ball.serial;
 }
 
@@ -137,7 +139,7 @@ typedef struct search {
     double growth; ///< Of a ball, for each unit of pull.
 } search;
 
-static bool touches(const search *job, const ep_ball *ball)
+static bool try_ball(const search *job, const ep_ball *ball)
 {
     const ep_sweep *sweep = job->sweep;
     ep_vec3 offset = ep_sub(ball->point.position, sweep->point.position);
@@ -146,16 +148,17 @@ static bool touches(const search *job, const ep_ball *ball)
                          ? ep_clamp(-ep_dot(offset, drift) / ep_dot(drift, drift), sweep->from, sweep->until)
                          : sweep->from;
     ep_vec3 miss = ep_add_scaled(offset, drift, nearest);
-    double reach = ball->radius + ball->pull * job->growth + sweep->radius;
-    return ep_dot(miss, miss) <= reach * reach;
+    double radius = ball->radius + ball->pull * job->growth;
+    double reach = radius + sweep->radius;
+    return ep_dot(miss, miss) <= reach * reach && !job->swarm->is_gone.items[ball->serial] &&
+           sweep->visit(sweep->context, ball, ep_length(miss), radius);
 }
 
 static bool try_balls(const search *job, size_t first, size_t end)
 {
     job->swarm->work += end - first;
     for (size_t i = first; i < end; i++) {
-        const ep_ball *ball = &job->swarm->balls.items[i];
-        if (touches(job, ball) && job->sweep->visit(job->sweep->context, ball)) {
+        if (try_ball(job, &job->swarm->balls.items[i])) {
             return true;
         }
     }

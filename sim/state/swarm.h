@@ -29,12 +29,13 @@ typedef struct ep_swarm {
     double lifetime; ///< For which the boxes are shaped. They hold their balls for longer, but ever more loosely.
     size_t work;     ///< Boxes and balls that searches have looked at.
     EP_ARRAY(ep_ball) balls;
+    EP_ARRAY(bool) is_gone; ///< By serial. Whoever owns the swarm sets these.
     EP_ARRAY(ep_swarm_box) boxes;
     EP_ARRAY(size_t) roots; ///< Boxes that between them hold all but the newest balls.
 } ep_swarm;
 
-/// Returns true to end a search.
-typedef bool ep_ball_visitor(void *context, const ep_ball *ball);
+/// `distance` is how near their centres come, and `radius` is the ball's by the end. Returns true to end a search.
+typedef bool ep_ball_visitor(void *context, const ep_ball *ball, double distance, double radius);
 
 /// A ball that moves in a straight line between two times.
 typedef struct ep_sweep {

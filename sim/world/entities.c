@@ -17,6 +17,11 @@ bool ep_world_find_entity(const ep_world *world, const char *reference, ep_id *i
     return entity != NULL;
 }
 
+bool ep_world_has_entity(const ep_world *world, ep_id id)
+{
+    return ep_roster_get(&world->state.roster, id) != NULL;
+}
+
 ep_id ep_world_next_entity(const ep_world *world, ep_id after)
 {
     const ep_entity *entity = ep_roster_next(&world->state.roster, after);
@@ -71,10 +76,13 @@ bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity
     return true;
 }
 
-uint64_t ep_world_revision(const ep_world *world, ep_id id)
+uint32_t ep_world_revision(ep_world *world, ep_id id)
 {
-    const ep_entity *entity = ep_roster_get(&world->state.roster, id);
-    return entity != NULL ? (uint64_t)entity->revision + 1 : 0;
+    ep_state *state = &world->state;
+    if (state->revisions == NULL) {
+        state->revisions = ep_allocate(EP_REVISIONS * sizeof *state->revisions);
+    }
+    return state->revisions[id % EP_REVISIONS];
 }
 
 static uint64_t labels_of(const ep_entity *entity, const ep_entity *host)
@@ -95,8 +103,11 @@ bool ep_world_glance(ep_world *world, ep_id id, ep_glance *glance)
     bool is_steady = entity->motion == EP_MOTION_COASTING
                          ? !entity->is_locked
                          : ep_is_zero(entity->course.point.velocity) && ep_is_zero(entity->attitude.angular_velocity);
-    *glance = (ep_glance){(uint64_t)entity->revision + 1,    labels_of(entity, host), entity->course.frame->id,
-                          host != NULL ? host->id : 0,       entity->motion,          is_steady,
+    *glance = (ep_glance){labels_of(entity, host),
+                          entity->course.frame->id,
+                          host != NULL ? host->id : 0,
+                          entity->motion,
+                          is_steady,
                           ep_pose_now(&world->state, entity)};
     return true;
 }

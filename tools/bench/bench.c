@@ -57,8 +57,10 @@ static void print_time(double seconds)
         printf("%8.1f ns", seconds * 1e9);
     } else if (seconds < 5e-4) {
         printf("%8.1f us", seconds * 1e6);
-    } else {
+    } else if (seconds < 5) {
         printf("%8.2f ms", seconds * 1e3);
+    } else {
+        printf("%8.1f s ", seconds);
     }
 }
 

@@ -2,10 +2,16 @@
 bench_rows = static_library(
   'epicycle-bench-rows',
   files(
+    'audience.c',
     'bench.c',
+    'child.c',
     'flight.c',
+    'idlers.c',
     'kepler.c',
     'main.c',
+    'server.c',
+    'views.c',
+    'witness.c',
     'worlds.c',
     'year.c',
   ),

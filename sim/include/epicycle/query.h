@@ -46,6 +46,7 @@ EP_API const ep_class_def *ep_world_get_class(const ep_world *world, const char 
 
 /// The id of the entity that `reference` names.
 EP_API bool ep_world_find_entity(const ep_world *world, const char *reference, ep_id *id, ep_error *error);
+EP_API bool ep_world_has_entity(const ep_world *world, ep_id id);
 /// The lowest id above `after`, or 0 if there is none.
 EP_API ep_id ep_world_next_entity(const ep_world *world, ep_id after);
 /// Describes an entity in `frame`, or in its own if that is NULL.
@@ -53,7 +54,7 @@ EP_API bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep
 
 /// What is cheap to say of an entity, for a program that asks after many in every tick.
 typedef struct ep_glance {
-    uint64_t revision;
+
     uint64_t labels;   ///< It changes when its name, owner, access, data, doors, seat, port or load may have.
     const char *frame; ///< Its id, which lasts while the entity is there.
     ep_id host;        ///< The entity that it is aboard, or 0.
@@ -62,8 +63,8 @@ typedef struct ep_glance {
     ep_pose pose;
 } ep_glance;
 
-/// A number that changes whenever the entity's saved state may have, or 0 if there is no such entity.
-EP_API uint64_t ep_world_revision(const ep_world *world, ep_id id);
+/// A number that changes whenever the entity's saved state does, or it goes, and now and then for no reason.
+EP_API uint32_t ep_world_revision(ep_world *world, ep_id id);
 /// False if there is no such entity.
 EP_API bool ep_world_glance(ep_world *world, ep_id id, ep_glance *glance);
 

@@ -6,8 +6,9 @@ enum {
     BALLS = 1500
 };
 
-static bool mark(void *context, const ep_ball *ball)
+static bool mark(void *context, const ep_ball *ball, double distance, double radius)
 {
+    EXPECT(distance <= radius + 5.001);
     ((int *)context)[ball->serial]++;
     return false;
 }

@@ -1,0 +1,140 @@
+// Rounds of snapshots for 1,000 clients that each see 50 of 2,000 moving entities, against Colyseus schema.
+#include <inttypes.h>
+#include <string.h>
+
+#include "sim/base/hash.h"
+#include "sim/base/text.h"
+#include "sim/math/vector.h"
+#include "tools/bench/audience.h"
+#include "tools/bench/child.h"
+
+enum {
+    ENTITIES = 2000,
+    CLIENTS = 1000,
+    VIEW = 50,
+    ROUNDS = 20, ///< In a turn, which is a second.
+    TURNS = 7,
+    NUMBERS = 10
+};
+
+typedef struct workload {
+    ep_world *world;
+    bench_audience audience;
+    bench_child peer;
+    int round;
+    double poses[ROUNDS][ENTITIES][NUMBERS];
+    double their_bytes, their_error, our_error;
+} workload;
+
+/// Odd ids walk on the Moon, 6 m apart. Even ids fly over Earth, 30 m apart.
+static void populate(ep_world *world)
+{
+    for (int i = 0; i < ENTITIES / 2; i++) {
+        bench_apply(world, "entity.spawn",
+                    "'class': 'character', 'surface': {'body': 'Moon', 'latitude_deg': %.6f, 'longitude_deg': %.6f}",
+                    2e-4 * (i % 32), 2e-4 * floor(i / 32.0));
+        ep_id ship =
+            bench_apply(world, "entity.spawn", "'frame': 'Earth', 'position': [%d, %d, %d], 'velocity': [0, 0, -7650]",
+                        6800000 + 30 * (i % 10), 30 * (i / 10 % 10), 30 * (i / 100));
+        bench_apply(world, "entity.control", "'entity': '%" PRIu64 "', 'assist': true", ship);
+    }
+}
+
+/// Each entity's controls swing about at its own pace, and change in every round.
+static void steer(ep_world *world, ep_id id)
+{
+    double phase = ep_world_time(world) * (1 + ep_hash_fraction(ep_hash_mix(1, id))) + (double)id;
+    ep_input input = {id, id % 2 == 1, {0, 0, -1}, .turns = true, .yaw_deg = 60 * sin(phase) + (double)id};
+    if (!input.walks) {
+        input =
+            (ep_input){id, .move = {0, 0, 0.1 * sin(phase) + 0.01}, .torque = {0.1 * cos(phase), 0.2 * sin(phase), 0}};
+    }
+    char text[24];
+    ep_error error;
+    ep_command command = ep_input_command(&input, text);
+    bench_require(ep_world_apply(world, &command, NULL, &error), "%s", error.message);
+}
+
+static void move_on(workload *work, double poses[ENTITIES][NUMBERS])
+{
+    for (ep_id id = 1; id <= ENTITIES; id++) {
+        steer(work->world, id);
+    }
+    bench_advance(work->world, ++work->round * ep_world_tick_hz(work->world) / ROUNDS - ep_world_tick(work->world));
+    for (ep_id id = 1; id <= ENTITIES; id++) {
+        ep_pose pose = bench_entity(work->world, id).pose;
+        memcpy(poses[id - 1], &pose, sizeof poses[0]);
+    }
+}
+
+static double our_rounds(void *context)
+{
+    workload *work = context;
+    double spent = 0;
+    work->audience.payload = work->audience.rounded_bytes = work->audience.stream = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        move_on(work, work->poses[round]);
+        // A save's hashes are no part of a round.
+        (void)ep_world_hash(work->world);
+        double start = bench_clock();
+        bench_serve(&work->audience, 1.0001 / ROUNDS);
+        spent += bench_clock() - start;
+    }
+    work->our_error = bench_greatest_error(&work->audience);
+    return spent / ROUNDS;
+}
+
+static double their_rounds(void *context)
+{
+    workload *work = context;
+    double spent = 0;
+    work->their_bytes = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        bench_require(fwrite(work->poses[round], sizeof work->poses[0], 1, work->peer.input) == 1 &&
+                          fflush(work->peer.input) == 0,
+                      "the peer has gone");
+        char *rest = strchr(bench_await(work->peer, "round "), ' ');
+        spent += strtod(rest, &rest);
+        work->their_bytes += strtod(rest, &rest);
+        work->their_error = strtod(rest, NULL);
+    }
+    return spent / ROUNDS;
+}
+
+/// The peer's clients keep the views that ours start with.
+static void admit(workload *work, ep_id entity)
+{
+    ep_seen seen[VIEW];
+    bench_admit(&work->audience, entity, VIEW);
+    ep_world_survey(work->world, &(ep_view){entity}, seen, VIEW);
+    for (size_t i = 0; i < VIEW; i++) {
+        double index = (double)(seen[i].id - 1);
+        bench_require(fwrite(&index, sizeof index, 1, work->peer.input) == 1, "the peer has gone");
+    }
+}
+
+void bench_views(void)
+{
+    workload *work = EP_NEW(workload);
+    work->world = bench_world(" ");
+    populate(work->world);
+    work->audience = bench_audience_for(work->world);
+    work->peer =
+        bench_start((const char *[]){"node", "tools/bench/peers/colyseus/rounds.js", "2000", "1000", "50", NULL});
+    for (ep_id client = 0; client < CLIENTS; client++) {
+        admit(work, 1 + client / 2 * 4 + client % 2);
+    }
+    bench_compare("a round for 1,000 clients", "Colyseus schema", bench_race(TURNS, our_rounds, their_rounds, work));
+    double pairs = ROUNDS * CLIENTS * VIEW;
+    bench_figure("bytes for each other entity in view", "%.1f",
+                 work->audience.rounded_bytes / (pairs - ROUNDS * CLIENTS));
+    bench_figure("with heads, own exact entity and notices", "%.1f, against %.1f",
+                 (work->audience.payload + work->audience.stream) / pairs, work->their_bytes / pairs);
+    bench_figure("greatest error", "%.1f mm, against %.1f mm on an axis", 1000 * work->our_error,
+                 1000 * work->their_error);
+    bench_require(work->our_error <= 0.002 && work->their_error <= 0.002, "a copy is more than 2 mm out");
+    bench_finish(work->peer);
+    ep_core_destroy(work->audience.core);
+    ep_world_destroy(work->world);
+    free(work);
+}
