@@ -23,6 +23,7 @@ make_base() {
 images bud --isolation chroot --format docker --build-arg "BASE=${1:-localhost/base}" -t "$name" "$root"
 files=$(images mount "$(images from "$name")")
 for folder in dev proc; do mkdir -p "$files/$folder"; done
+rm -f "$files/dev/urandom"
 mknod -m 666 "$files/dev/urandom" c 1 9
 
 setting() {
