@@ -142,6 +142,8 @@ static void act(simulation *run, remote *client)
     if ((client->connection == ADA || client->connection == BO) && happens(run, 8)) {
         ep_input input = {client->connection == ADA ? 6 : 7, true, any_vector(random, 0.1, 1), .turns = true};
         input.yaw_deg = between(random, -180, 180);
+        input.run = happens(run, 30);
+        input.jump = happens(run, 10);
         ep_replica_input(client->replica, &input);
     }
 }
@@ -184,7 +186,8 @@ static void afflict_server(simulation *run)
     if (happens(run, 0.1)) {
         run->test->now += between(&run->random, 0.05, 2);
     }
-    if (happens(run, 0.15)) {
+    // A crash has the most to lose while the disk hangs.
+    if (happens(run, run->test->is_disk_stuck ? 2 : 0.15)) {
         crash(run);
     }
 }
