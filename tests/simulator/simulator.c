@@ -29,7 +29,7 @@ static lab *make_world(ep_random *random, uint64_t seed)
     SPAWN(place, "'name': 'ring', 'class': 'ring', 'frame': 'Moon', 'orbit': {'altitude': 52000}");
     SPAWN(place, "'name': 'leaver', 'class': 'character', 'frame': 'ring/interior'");
     call(place, "door.set", "'entity': 'ring', 'door': 'airlock', 'open': true");
-    call(place, "character.control", "'entity': 'leaver', 'move': [0, 0, %g]", between(random, -1, -0.4));
+    call(place, "character.control", "'entity': 'leaver', 'run': true, 'move': [0, 0, %g]", between(random, -1, -0.4));
     return place;
 }
 
