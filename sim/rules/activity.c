@@ -114,8 +114,7 @@ void ep_linger_in_company(ep_state *state, ep_entity *entity)
         return;
     }
     ep_search vicinity = {entity->course.frame, ep_point_at(state, entity, ep_now(state)), EP_VICINITY};
-    if (ep_chart_any(&state->roster, ep_state_clock(state), state->tick, vicinity, is_company,
-                     &(newcomer){state, entity})) {
+    if (ep_chart_any(&state->roster, state->universe, state->tick, vicinity, is_company, &(newcomer){state, entity})) {
         ep_linger(state, entity);
     }
 }
@@ -145,7 +144,7 @@ bool ep_is_crowded(const ep_state *state, ep_frame *frame, ep_vec3 position)
         return frame->member_count >= EP_MAX_CROWD;
     }
     ep_search vicinity = {frame, {position}, EP_VICINITY};
-    if (ep_chart_estimate(ep_state_clock(state), state->tick, vicinity) < EP_MAX_CROWD) {
+    if (ep_chart_estimate(state->universe, state->tick, vicinity) < EP_MAX_CROWD) {
         return false;
     }
     ep_entities near = {0};

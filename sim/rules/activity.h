@@ -27,5 +27,5 @@ bool ep_is_crowded(const ep_state *state, ep_frame *frame, ep_vec3 position);
 
 static inline int64_t ep_find_coasting(const ep_state *state, ep_search search, ep_entities *found)
 {
-    return ep_chart_search(&state->roster, ep_state_clock(state), state->tick, search, found);
+    return ep_chart_search(&state->roster, state->universe, state->tick, search, found);
 }

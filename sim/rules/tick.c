@@ -13,6 +13,11 @@
 #include "sim/rules/membership.h"
 #include "sim/rules/steering.h"
 
+/// Between times at which memory that has fallen out of use is given back.
+enum {
+    TRIM_TICKS = 1024
+};
+
 /// The last tick before a coasting entity could meet a boundary, its floor or, if it is active, a neighbour.
 static int64_t end_of_quiet(ep_state *state, const ep_entity *entity)
 {
@@ -136,6 +141,9 @@ static void finish(ep_state *state, ep_entity *entity)
 void ep_tick(ep_state *state, int64_t tick)
 {
     size_t first_event = state->events.count;
+    if (tick / TRIM_TICKS != state->tick / TRIM_TICKS && !state->is_rehearsal) {
+        ep_charts_trim(state->universe, tick);
+    }
     state->tick = tick;
     state->awake.count = 0;
     visit(state, move);

@@ -15,6 +15,8 @@ enum {
 
 /// Each ball holds its entity until the end of the tick `expiry`, unless it is gone.
 struct ep_chart {
+    ep_frame *frame;
+    ep_link link;
     ep_swarm swarm;
     int64_t start, expiry;
     ep_ranking farthest; ///< Room for a survey.
@@ -97,10 +99,16 @@ static void mark(struct ep_chart *chart, ep_entity *entity, ep_point point, int6
                                                                        ep_entity_extent(entity), pull, entity->id});
 }
 
-static void draw(ep_frame *frame, ep_clock *clock, int64_t now)
+static void draw(ep_frame *frame, ep_universe *universe, int64_t now)
 {
+    ep_clock *clock = &universe->clock;
     size_t seconds = 1 + frame->coast_count / COASTS_A_SECOND;
-    struct ep_chart *chart = frame->chart = frame->chart != NULL ? frame->chart : EP_NEW(struct ep_chart);
+    if (frame->chart == NULL) {
+        frame->chart = EP_NEW(struct ep_chart);
+        frame->chart->frame = frame;
+        ep_list_add(&universe->charts, &frame->chart->link);
+    }
+    struct ep_chart *chart = frame->chart;
     chart->start = now;
     chart->expiry = now + (int64_t)MOST_SECONDS * clock->tick_hz;
     ep_swarm_restart(&chart->swarm, 1.0 / clock->tick_hz, (double)seconds);
@@ -114,14 +122,26 @@ static void draw(ep_frame *frame, ep_clock *clock, int64_t now)
     }
 }
 
-void ep_chart_drop(ep_frame *frame)
+void ep_chart_drop(ep_universe *universe, ep_frame *frame)
 {
     if (frame->chart != NULL) {
+        ep_list_remove(&universe->charts, &frame->chart->link);
         ep_swarm_free(&frame->chart->swarm);
         ep_ranking_free(&frame->chart->farthest);
         free(frame->chart->candidates.items);
         free(frame->chart);
         frame->chart = NULL;
+    }
+}
+
+void ep_charts_trim(ep_universe *universe, int64_t now)
+{
+    for (ep_link *link = universe->charts.first, *next; link != NULL; link = next) {
+        struct ep_chart *chart = EP_CONTAINER(link, struct ep_chart, link);
+        next = link->next;
+        if (chart->expiry < now) {
+            ep_chart_drop(universe, chart->frame);
+        }
     }
 }
 
@@ -152,17 +172,17 @@ void ep_chart_note(ep_entity *entity, ep_clock *clock, int64_t now)
     }
 }
 
-static struct ep_chart *chart_of(ep_frame *frame, ep_clock *clock, int64_t now)
+static struct ep_chart *chart_of(ep_frame *frame, ep_universe *universe, int64_t now)
 {
     if (!is_current(frame, now)) {
-        draw(frame, clock, now);
+        draw(frame, universe, now);
     }
     return frame->chart;
 }
 
-static bool sweep_chart(ep_clock *clock, int64_t now, ep_search search, ep_ball_visitor *visit, void *context)
+static bool sweep_chart(ep_universe *universe, int64_t now, ep_search search, ep_ball_visitor *visit, void *context)
 {
-    struct ep_chart *chart = chart_of(search.frame, clock, now);
+    struct ep_chart *chart = chart_of(search.frame, universe, now);
     double age = age_of(chart, now);
     double blur = 1e-12 * (ep_largest(search.point.position) + age * ep_largest(search.point.velocity));
     return ep_swarm_sweep(&chart->swarm, &(ep_sweep){at_start(chart, search.point, now), age - chart->swarm.lead,
@@ -176,10 +196,10 @@ static bool tally(void *context, const ep_ball *ball, double distance, double ra
     return false;
 }
 
-size_t ep_chart_estimate(ep_clock *clock, int64_t now, ep_search search)
+size_t ep_chart_estimate(ep_universe *universe, int64_t now, ep_search search)
 {
     size_t count = 0;
-    sweep_chart(clock, now, search, tally, &count);
+    sweep_chart(universe, now, search, tally, &count);
     return count;
 }
 
@@ -206,11 +226,12 @@ static bool any_coast(const ep_frame *frame, ep_entity_test *test, void *context
     return false;
 }
 
-bool ep_chart_any(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search search, ep_entity_test *test,
+bool ep_chart_any(const ep_roster *roster, ep_universe *universe, int64_t now, ep_search search, ep_entity_test *test,
                   void *context)
 {
-    return search.frame->coast_count > FEW ? sweep_chart(clock, now, search, consider, &(hunt){roster, test, context})
-                                           : any_coast(search.frame, test, context);
+    return search.frame->coast_count > FEW
+               ? sweep_chart(universe, now, search, consider, &(hunt){roster, test, context})
+               : any_coast(search.frame, test, context);
 }
 
 static bool collect(void *context, ep_entity *entity)
@@ -219,14 +240,15 @@ static bool collect(void *context, ep_entity *entity)
     return false;
 }
 
-int64_t ep_chart_search(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search search, ep_entities *found)
+int64_t ep_chart_search(const ep_roster *roster, ep_universe *universe, int64_t now, ep_search search,
+                        ep_entities *found)
 {
-    ep_chart_any(roster, clock, now, search, collect, found);
+    ep_chart_any(roster, universe, now, search, collect, found);
     ep_sort_by_id(found);
     if (search.frame->coast_count <= FEW) {
         return EP_NEVER;
     }
-    int64_t end = now + (int64_t)(search.seconds * clock->tick_hz);
+    int64_t end = now + (int64_t)(search.seconds * universe->clock.tick_hz);
     return end < search.frame->chart->expiry ? end : search.frame->chart->expiry;
 }
 
@@ -291,14 +313,14 @@ static bool offer(void *context, ep_entity *entity)
     return false;
 }
 
-void ep_chart_offer(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search from, ep_id except,
+void ep_chart_offer(const ep_roster *roster, ep_universe *universe, int64_t now, ep_search from, ep_id except,
                     ep_nearest *nearest)
 {
-    survey job = {{clock, now}, from.point.position, except, nearest};
+    survey job = {{&universe->clock, now}, from.point.position, except, nearest};
     if (from.frame->coast_count <= FEW + nearest->limit) {
         any_coast(from.frame, offer, &job);
     } else {
-        struct ep_chart *chart = chart_of(from.frame, clock, now);
+        struct ep_chart *chart = chart_of(from.frame, universe, now);
         double horizon = list_candidates(chart, now, job.eye, nearest);
         EP_EACH (candidate, &chart->candidates) {
             if (candidate->key <= horizon) {

@@ -5,6 +5,7 @@
 
 #include "sim/state/nearest.h"
 #include "sim/state/roster.h"
+#include "sim/universe/universe.h"
 
 /// A ball that moves in a straight line, from a tick before the present until `seconds` after it.
 typedef struct ep_search {
@@ -15,19 +16,20 @@ typedef struct ep_search {
 
 /// Fills the empty `found`, in order of id, with at least all that coasts in the frame and that the ball touches by the
 /// tick that is returned. That is EP_NEVER if it found all that coasts there.
-int64_t ep_chart_search(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search search, ep_entities *found);
+int64_t ep_chart_search(const ep_roster *roster, ep_universe *universe, int64_t now, ep_search search,
+                        ep_entities *found);
 
 typedef bool ep_entity_test(void *context, ep_entity *entity);
 
 /// Whether any of the same passes a test. They are tried in no fixed order.
-bool ep_chart_any(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search search, ep_entity_test *test,
+bool ep_chart_any(const ep_roster *roster, ep_universe *universe, int64_t now, ep_search search, ep_entity_test *test,
                   void *context);
 
 /// At least as many as the ball touches. It is far cheaper than finding them.
-size_t ep_chart_estimate(ep_clock *clock, int64_t now, ep_search search);
+size_t ep_chart_estimate(ep_universe *universe, int64_t now, ep_search search);
 
 /// Offers, by their distance from the search's point, all that coast in its frame and could be among the nearest.
-void ep_chart_offer(const ep_roster *roster, ep_clock *clock, int64_t now, ep_search from, ep_id except,
+void ep_chart_offer(const ep_roster *roster, ep_universe *universe, int64_t now, ep_search from, ep_id except,
                     ep_nearest *nearest);
 
 /// Tells its frame's index, if there is one, that an entity has begun a new coast or grown.
@@ -36,7 +38,9 @@ void ep_chart_note(ep_entity *entity, ep_clock *clock, int64_t now);
 /// Tells it that the entity's coast is over.
 void ep_chart_erase(ep_entity *entity);
 
-void ep_chart_drop(ep_frame *frame);
+void ep_chart_drop(ep_universe *universe, ep_frame *frame);
+/// Drops every chart that has run out.
+void ep_charts_trim(ep_universe *universe, int64_t now);
 
 /// The farthest that a coasting entity can go in `seconds` from `position`, which is on its course. May be infinite.
 double ep_greatest_travel(const ep_entity *entity, ep_vec3 position, double seconds);

@@ -107,7 +107,7 @@ static void leave(ep_state *state, ep_entity *entity)
     }
     ep_universe_leave(state->universe, frame, &entity->in_frame);
     if (frame->member_count == 0) {
-        ep_chart_drop(frame);
+        ep_chart_drop(state->universe, frame);
     }
 }
 

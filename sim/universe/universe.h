@@ -19,6 +19,7 @@ typedef struct ep_universe {
     EP_ARRAY(ep_frame *) suspects; ///< Frames that may have fallen idle.
     size_t system_count, frame_count;
     ep_atlas atlas;
+    ep_list charts; ///< Those of its frames, for whoever draws them.
 } ep_universe;
 
 /// Fills in a zeroed `universe`, which borrows the systems of `def`. Free it afterwards, even if this fails.

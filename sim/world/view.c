@@ -78,7 +78,7 @@ static void sight_frame(const ep_state *state, const scope *sight, ep_frame *fra
             ep_nearest_offer(&found->nearest, viewer->id, -1);
         }
         ep_nearest_settle(&found->nearest);
-        ep_chart_offer(&state->roster, ep_state_clock(state), state->tick, (ep_search){frame, {eye}}, sight->viewer,
+        ep_chart_offer(&state->roster, state->universe, state->tick, (ep_search){frame, {eye}}, sight->viewer,
                        &found->nearest);
         found->count += frame->coast_count;
     }
