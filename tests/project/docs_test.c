@@ -35,6 +35,16 @@ Test(docs, the_protocol_names_every_event_reason_kind_and_motion)
     EXPECT_CONTAINS(page, motions);
 }
 
+Test(docs, the_typescript_client_has_a_type_for_every_method)
+{
+    const char *types = read_file(SOURCE_ROOT "/proto/js/src/methods.ts");
+    char *names = output_of("epicycle reference methods | sed -n '/^## Objects/q; s/^### //p'");
+    EXPECT_CONTAINS(names, "entity.spawn\n");
+    for (const char *name = strsep(&names, "\n"); *name != '\0'; name = strsep(&names, "\n")) {
+        EXPECT_CONTAINS(types, strchr(name, '.') != NULL ? text("  '%s': ", name) : text("  %s: ", name));
+    }
+}
+
 /// The first block of this language in a page.
 static char *example_in(const char *page, const char *language)
 {

@@ -1,12 +1,15 @@
 // The params and the result of every method.
 import type { Quat, Vec3 } from './math.js';
 import type {
+  BodyDefinition,
   ClassRecord,
   Controls,
   DeltaV,
   EntityRecord,
   FrameRecord,
   Maneuver,
+  Orbit,
+  Pad,
   Point,
   Role,
   Segment,
@@ -18,32 +21,20 @@ import type {
 type Nothing = Record<string, never>;
 type Method<Params, Result = unknown> = { params: Params; result: Result };
 /** A command that has a `key` is applied once, however often it is sent. */
-type Command<Params, Result = unknown> = Method<Params & { key?: string }, Result>;
+type Keyed<Params, Result = unknown> = Method<Params & { key?: string }, Result>;
 type On<Params = unknown> = Params & { entity: string };
 type Made = { id: string };
 type Account = { account: string };
 type Spot = { body: string; latitude_deg?: number; longitude_deg?: number };
 type Planner<Params> = Method<On<Params & { body?: string; after?: number }>, Plan>;
+type Stamp = { tick: number; time: number; hash: string };
 type When = Trigger | Point;
 
 export interface Placement {
   frame?: string;
   position?: Vec3;
   velocity?: Vec3;
-  orbit?: Partial<
-    Record<
-      | 'semi_major_axis'
-      | 'periapsis'
-      | 'altitude'
-      | 'eccentricity'
-      | 'inclination_deg'
-      | 'ascending_node_deg'
-      | 'periapsis_argument_deg'
-      | 'true_anomaly_deg'
-      | 'mean_anomaly_deg',
-      number | null
-    >
-  >;
+  orbit?: Orbit;
   surface?: Spot & { pad?: string; yaw_deg?: number };
   orientation?: Quat;
   rotation_deg?: Vec3;
@@ -58,6 +49,28 @@ export interface Belongings {
   data?: unknown;
   owner_data?: unknown;
   server_data?: unknown;
+}
+
+export interface PlayerRules {
+  spawn?: Placement & Omit<Belongings, 'name' | 'owner'> & { class?: string };
+  on_disconnect?: 'neutral' | 'hover' | 'unchanged';
+  remove_absent?: boolean;
+  guests?: boolean;
+  finite_burns?: boolean;
+  choose_warp?: boolean;
+  denied?: string[];
+}
+
+export interface ServerStatus extends Stamp {
+  version: string;
+  uptime: number;
+  warp: number;
+  warp_achieved: number;
+  entities: number;
+  connections: number;
+  players: number;
+  save_bytes: number;
+  problem: string | null;
 }
 
 export interface Burn {
@@ -92,32 +105,41 @@ export interface Patch {
   positions?: Vec3[];
 }
 
-export interface Methods {
-  'entity.spawn': Command<Placement & Belongings & { class?: string }, Made>;
-  'entity.remove': Command<On>;
-  'entity.control': Command<On<Controls>>;
-  'entity.push': Command<On<{ impulse: Vec3; point?: Vec3 }>>;
-  'entity.set': Command<On<Belongings & { extra_mass?: number }>>;
-  'entity.teleport': Command<On<Placement>>;
-  'entity.destroy': Command<On>;
-  'maneuver.add': Command<Burn, Made>;
-  'maneuver.edit': Command<On<Made & Partial<Burn>>>;
-  'maneuver.cancel': Command<On<{ id?: string }>>;
-  'character.control': Command<
-    On<{ move?: Vec3; run?: boolean; jump?: boolean; yaw_deg?: number; pitch_deg?: number }>
-  >;
-  'character.sit': Command<On<{ seat?: string }>>;
-  'character.stand': Command<On>;
-  'character.pick_up': Command<On<{ prop: string }>>;
-  'character.drop': Command<On<{ speed?: number }>>;
-  'prop.bolt': Command<On<{ bolted: boolean }>>;
-  'door.set': Command<On<{ door: string; open: boolean }>>;
-  'hull.dock': Command<On<{ target: string; port?: string; target_port?: string }>>;
-  'hull.undock': Command<On>;
-  'player.spawn': Command<Account, Made>;
-  'player.join': Command<Account>;
-  'player.leave': Command<Account & { forget?: boolean }>;
-  batch: Command<{ commands: { method: string; params: unknown }[] }, { ids: (string | null)[] }>;
+/** The methods that change the world. */
+export interface Commands {
+  'entity.spawn': Keyed<Placement & Belongings & { class?: string }, Made>;
+  'entity.remove': Keyed<On>;
+  'entity.control': Keyed<On<Controls>>;
+  'entity.push': Keyed<On<{ impulse: Vec3; point?: Vec3 }>>;
+  'entity.set': Keyed<On<Belongings & { extra_mass?: number }>>;
+  'entity.teleport': Keyed<On<Placement>>;
+  'entity.destroy': Keyed<On>;
+  'maneuver.add': Keyed<Burn, Made>;
+  'maneuver.edit': Keyed<On<Made & Partial<Burn>>>;
+  'maneuver.cancel': Keyed<On<{ id?: string }>>;
+  'character.control': Keyed<On<{ move?: Vec3; run?: boolean; jump?: boolean; yaw_deg?: number; pitch_deg?: number }>>;
+  'character.sit': Keyed<On<{ seat?: string }>>;
+  'character.stand': Keyed<On>;
+  'character.pick_up': Keyed<On<{ prop: string }>>;
+  'character.drop': Keyed<On<{ speed?: number }>>;
+  'prop.bolt': Keyed<On<{ bolted: boolean }>>;
+  'door.set': Keyed<On<{ door: string; open: boolean }>>;
+  'hull.dock': Keyed<On<{ target: string; port?: string; target_port?: string }>>;
+  'hull.undock': Keyed<On>;
+  'player.spawn': Keyed<Account, Made>;
+  'player.join': Keyed<Account>;
+  'player.leave': Keyed<Account & { forget?: boolean }>;
+  'class.set': Keyed<{ class: Partial<ClassRecord> & { name: string } }>;
+  'pad.set': Keyed<{ body: string; pad: Pad }>;
+  'body.add': Keyed<{ parent: string; body: BodyDefinition }>;
+  'players.set': Keyed<{ players: PlayerRules }>;
+}
+
+/** One of a batch. */
+export type Command = { [Name in keyof Commands]: { method: Name; params: Commands[Name]['params'] } }[keyof Commands];
+
+export interface Methods extends Commands {
+  batch: Keyed<{ commands: Command[] }, { ids: (string | null)[] }>;
 
   hello: Method<{ protocol: 1; token?: string }, Welcome>;
   watch: Method<Watch, Made>;
@@ -177,6 +199,10 @@ export interface Methods {
   'player.unban': Method<Account>;
   'message.send': Method<{ data: unknown; to?: string }, { delivered: number }>;
   'event.subscribe': Method<{ after?: number }, { seq: number }>;
+  'server.get': Method<Nothing, ServerStatus>;
+  'save.checkpoint': Method<Nothing, Stamp>;
+  'bookmark.add': Method<{ name: string }, Stamp>;
+  'bookmark.remove': Method<{ name: string }>;
   'replay.get': Method<Nothing, { start: number; end: number; time: number; rate: number }>;
   'replay.seek': Method<{ time: number }>;
 }

@@ -147,16 +147,35 @@ export interface ClassRecord {
   gait?: { walk_speed: number; run_speed: number; jump_speed: number; step_height: number };
 }
 
+/** An orbit as a spawn or a world file gives it. A record's `orbit` is one. */
+export interface Orbit extends Partial<Elements> {
+  periapsis?: number;
+  altitude?: number;
+  mean_anomaly_deg?: number;
+}
+
+export interface Pad {
+  name?: string;
+  latitude_deg?: number;
+  longitude_deg?: number;
+  radius?: number;
+  height?: number;
+}
+
 export interface BodyDefinition {
   name?: string;
   gm: number;
   radius: number;
+  orbit: Orbit & { period?: number };
   rotation_period?: number;
+  tilt_deg?: number;
+  tilt_node_deg?: number;
+  prime_meridian_deg?: number;
   atmosphere?: { density: number; scale_height: number; ceiling?: number };
   giant?: boolean;
   relief?: number;
   sea_level?: number;
-  pads?: { name?: string; latitude_deg?: number; longitude_deg?: number; radius?: number; height?: number }[];
+  pads?: Pad[];
   bodies?: BodyDefinition[];
 }
 
