@@ -1,4 +1,4 @@
-// For the client package and the viewer alike. tools/check-web runs it from the repository's root.
+// For the client, the viewer and the examples. tools/check-web runs it from the repository's root.
 import js from '@eslint/js';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
@@ -18,5 +18,5 @@ export default [
   },
   ...typescript.configs.recommendedTypeChecked.map((config) => ({ ...config, files: ['**/*.ts'] })),
   { files: ['**/*.ts'], languageOptions: { parserOptions: { projectService: true } } },
-  { files: ['**/*.js'], languageOptions: { globals: globals.node } },
+  { files: ['**/*.js', '**/*.mjs'], languageOptions: { globals: globals.node } },
 ];
