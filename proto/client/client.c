@@ -278,7 +278,7 @@ ep_client *ep_client_connect(const ep_client_options *options, ep_error *error)
     ep_client *client = EP_NEW(ep_client);
     client->timeout_ms = options->timeout_ms > 0 ? options->timeout_ms : DEFAULT_TIMEOUT_MS;
     if (!ep_sockets_connect(&client->sockets, &server, client->timeout_ms, error) ||
-        (options->tls && (client->tls = ep_tls_create(server.host, options->trusted, error)) == NULL) ||
+        (options->tls && (client->tls = ep_tls_create(server.host, options->tls_trust, error)) == NULL) ||
         !say_hello(client, options->token, error)) {
         ep_client_close(client);
         return NULL;

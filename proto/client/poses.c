@@ -208,7 +208,7 @@ size_t ep_replica_entities(const ep_replica *replica, ep_id *ids, size_t capacit
     return count;
 }
 
-const char *ep_replica_labels(const ep_replica *replica, ep_id entity)
+const char *ep_replica_facts(const ep_replica *replica, ep_id entity)
 {
     const ep_mirror_entity *found = ep_mirror_find(replica, entity);
     return found != NULL ? found->labels : NULL;

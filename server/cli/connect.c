@@ -26,6 +26,6 @@ bool ep_connection_for(const ep_arguments *arguments, char address[300], ep_clie
     const char *trusted =
         ep_given_or(arguments, "tls-trust", ep_given(arguments, "tls") == NULL ? ep_variable("tls-certificate") : NULL);
     *options = (ep_client_options){address, .udp = true, .tls = trusted != NULL || ep_given(arguments, "tls") != NULL,
-                                   .trusted = trusted};
+                                   .tls_trust = trusted};
     return true;
 }

@@ -131,8 +131,8 @@ bool ep_apply_player_leave(ep_world *world, const ep_command *command, ep_id *cr
     ep_entity *avatar = avatar_of(world, player->account);
     (void)error;
     *created = 0;
-    if (rules->on_disconnect != EP_GO_ON) {
-        release_all(world, player->account, rules->on_disconnect == EP_GO_HOVERING);
+    if (rules->on_disconnect != EP_DISCONNECT_UNCHANGED) {
+        release_all(world, player->account, rules->on_disconnect == EP_DISCONNECT_HOVER);
     }
     set_present(&world->state, avatar, false);
     announce(world, EP_EVENT_PLAYER_LEFT, player->account);

@@ -46,7 +46,7 @@ static size_t draw(ep_replica *replica)
     size_t drawn = 0;
     size_t count = ep_replica_entities(replica, ids, EP_COUNT(ids));
     for (size_t i = 0; i < count && i < EP_COUNT(ids); i++) {
-        INSIST(ep_replica_labels(replica, ids[i]) != NULL, "an entity in view has no labels");
+        INSIST(ep_replica_facts(replica, ids[i]) != NULL, "an entity in view has no facts");
         if (ep_replica_get(replica, ids[i], NULL, &seen)) {
             drawn += ep_replica_matrix(replica, &seen, &camera, matrix);
             camera = seen;

@@ -23,7 +23,7 @@ Test(tls, the_stream_carries_large_messages_and_the_keys_for_udp)
 {
     server *host = start_server(SECURE);
     ep_client *client = connect_with((ep_client_options){text("localhost:%d", port_of(host)), token_of("admin", "ada"),
-                                                         true, .tls = true, .trusted = "ca.pem"});
+                                                         true, .tls = true, .tls_trust = "ca.pem"});
     EXPECT_EQUAL(
         count_at(ask(client, "terrain.patch", "'body': 'Moon', 'spacing': 9, 'side': 65%*s", 200000, ""), "heights"),
         65 * 65);

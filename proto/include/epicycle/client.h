@@ -13,8 +13,8 @@ typedef struct ep_client_options {
     bool udp;       ///< Take binary snapshots by UDP, where it gets through.
     int timeout_ms; ///< For connecting, and for each `ep_client_call`. By default 30 seconds.
     bool tls;
-    const char
-        *trusted; ///< For TLS: a PEM file with an authority, or the server's own certificate. By default, the system's.
+    /// A PEM file with an authority, or the server's own certificate. By default, the system's authorities.
+    const char *tls_trust;
 } ep_client_options;
 
 /// Connects and says hello, waiting for the answer. NULL on failure.

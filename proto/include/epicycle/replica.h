@@ -23,7 +23,7 @@ EP_API double ep_replica_round_trip(const ep_replica *replica);
 EP_API size_t ep_replica_entities(const ep_replica *replica, ep_id *ids, size_t capacity);
 
 /// An entity's record without its motion, as JSON, or NULL. It lasts until the next poll.
-EP_API const char *ep_replica_labels(const ep_replica *replica, ep_id entity);
+EP_API const char *ep_replica_facts(const ep_replica *replica, ep_id entity);
 
 /// An entity in its own frame if `frame` is NULL, or else in the known frame with that id. False if either is unknown.
 EP_API bool ep_replica_get(const ep_replica *replica, ep_id entity, const char *frame, ep_sighting *sighting);

@@ -50,9 +50,9 @@ typedef struct ep_system_def {
 
 /// What becomes of the controls of a player's ships when they leave.
 typedef enum ep_on_disconnect {
-    EP_GO_NEUTRAL,
-    EP_GO_HOVERING,
-    EP_GO_ON,
+    EP_DISCONNECT_NEUTRAL,
+    EP_DISCONNECT_HOVER,
+    EP_DISCONNECT_UNCHANGED,
 } ep_on_disconnect;
 
 typedef struct ep_players_def {
