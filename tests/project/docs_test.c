@@ -45,12 +45,17 @@ Test(docs, the_typescript_client_has_a_type_for_every_method)
     }
 }
 
+static char *first_block(const char *markdown, const char *language)
+{
+    const char *fence = text("```%s\n", language);
+    const char *start = strstr(markdown, fence) + strlen(fence);
+    return text("%.*s", (int)(strstr(start, "```") - start), start);
+}
+
 /// The first block of this language in a page.
 static char *example_in(const char *page, const char *language)
 {
-    const char *fence = text("```%s\n", language);
-    const char *start = strstr(read_file(page), fence) + strlen(fence);
-    return text("%.*s", (int)(strstr(start, "```") - start), start);
+    return first_block(read_file(page), language);
 }
 
 static const char *run_example_in(const char *page)
@@ -73,6 +78,62 @@ Test(docs, the_example_worlds_run)
     const char *events = run_example_in(SOURCE_ROOT "/docs/world-file.md");
     EXPECT_CONTAINS(events, "lifted_off");
     EXPECT_CONTAINS(events, "burn");
+}
+
+/// Runs a page's shell blocks in order, and returns what they print. A block that serves goes on in the background.
+static const char *follow(const char *page)
+{
+    const char *printed = "", *address = "";
+    for (const char *rest = read_file(page); (rest = strstr(rest, "```sh\n")) != NULL; rest++) {
+        char *block = first_block(rest, "sh");
+        const char *world = ep_text_after(block, "epicycle serve ");
+        if (world != NULL) {
+            address = start_server(text("%.*s", (int)strcspn(world, "\n"), world))->address;
+        } else {
+            printed = text("%s%s", printed, output_of("set -e; export EPICYCLE_LISTEN=%s\n%s", address, block));
+        }
+    }
+    return printed;
+}
+
+Test(docs, the_tutorial_does_what_it_says)
+{
+    write_file("tutorial.json", example_in(SOURCE_ROOT "/docs/tutorial.md", "json"));
+    const char *printed = follow(SOURCE_ROOT "/docs/tutorial.md");
+    const char *claims[] = {" burn ", " flying", "\"maneuvers\":[{", "lifted_off", "door_opened", "verified to tick"};
+    for (size_t i = 0; i < sizeof claims / sizeof *claims; i++) {
+        EXPECT_CONTAINS(printed, claims[i]);
+    }
+}
+
+Test(docs, the_maneuver_and_the_plans_for_flight_are_taken)
+{
+    const char *page = SOURCE_ROOT "/docs/flight.md";
+    const char *setting = text("set -e; export EPICYCLE_LISTEN=%s", start_server("--warp 0")->address);
+    EXPECT_CONTAINS(output_of("%s\nepicycle ctl maneuver.add '%s'", setting, example_in(page, "json")), "\"id\"");
+    const char *path =
+        output_of("%s\n%s epicycle ctl path.get '{\"entity\": \"carrier\"}' | jq -c '.segments[-1] | [.frame, .end]'",
+                  setting, example_in(page, "sh"));
+    EXPECT_CONTAINS(path, "/b:2.0\",\"settled\"]");
+}
+
+Test(docs, the_rules_for_players_give_a_newcomer_a_character)
+{
+    const char *setting = text("set -e; export EPICYCLE_LISTEN=%s", start_server("")->address);
+    output_of("%s\nepicycle ctl players.set '%s'", setting, example_in(SOURCE_ROOT "/docs/games.md", "json"));
+    EXPECT_CONTAINS(
+        output_of("%s\nepicycle ctl entity.list '{\"owner\": \"bo\", \"frame\": \"station/interior\"}' --token %s",
+                  setting, token_of("player", "bo")),
+        "\"class\":\"character\"");
+}
+
+Test(docs, the_readme_lists_every_page)
+{
+    const char *readme = read_file(SOURCE_ROOT "/README.md");
+    char *pages = output_of("cd '%s' && ls docs/*.md", SOURCE_ROOT);
+    for (const char *page = strsep(&pages, "\n"); *page != '\0'; page = strsep(&pages, "\n")) {
+        EXPECT_CONTAINS(strstr(readme, "## Docs"), text("](%s)", page));
+    }
 }
 
 Test(docs, every_command_in_the_readme_works)
