@@ -12,8 +12,12 @@ const ASSIST_SPEED = 100;
 /** Below the ferry's `crash_speed`, so that a late brake costs no more than a bump. */
 const CRUISE_SPEED = 60;
 
-/** In the deck's frame, over its walls. */
+/** In the deck's frame: of a ferry that stands on it, and of one that is well over its walls. */
+const PARKED_HEIGHT = -7.5;
 const CRUISE_HEIGHT = 15;
+
+/** It moves sideways no lower than this over where it will land. */
+const CLEARANCE = 10;
 
 /** Metres south of the deck's centre, where there is nothing overhead. */
 const CLEAR_SKY = 110;
@@ -84,10 +88,12 @@ export class Courier {
   /** The depot hangs still over the ground, so assist's velocity over the ground is also one over the deck. */
   private async fly(spot: Vec3): Promise<void> {
     const { client, ferry: entity } = this;
-    await client.call('entity.control', { entity, assist: true, hold: 'surface_up' });
     const aim = (self: EntityRecord) => waypoint(self, spot);
-    const drive = (velocity: Vec3) =>
-      client.call('entity.control', { entity, thrust: scale(velocity, 1 / ASSIST_SPEED) });
+    const drive = (velocity: Vec3, { position }: EntityRecord) => {
+      // To turn while it is still on the deck would dig a corner in.
+      const hold = Math.abs(position[1] - PARKED_HEIGHT) < 0.5 ? 'none' : 'surface_up';
+      return client.call('entity.control', { entity, assist: true, hold, thrust: scale(velocity, 1 / ASSIST_SPEED) });
+    };
     await steer(client, { entity, frame: DECK, aim, drive, topSpeed: CRUISE_SPEED, braking: 2 });
   }
 }
@@ -96,11 +102,12 @@ export class Courier {
 function waypoint({ position, motion }: EntityRecord, spot: Vec3): Vec3 | undefined {
   const height = position[1];
   const miss = distance(position, level(spot, height));
-  const overDeck = height > CRUISE_HEIGHT - 10;
+  const overDeck = height > CRUISE_HEIGHT - CLEARANCE;
   const landed = motion === 'landed';
   if (landed && distance(position, spot) < PARKING_GAP / 2) return undefined;
   if (height < spot[1] - SINK) return [position[0], CRUISE_HEIGHT, CLEAR_SKY];
-  // Lower down the path is wider, so that drifting a little is no reason to climb again.
-  if (!landed && miss < (overDeck ? 2 : 2 * PARKING_GAP)) return level(spot, miss < 2 ? spot[1] - SINK : height);
+  if (!landed && miss < 2) return level(spot, spot[1] - SINK);
+  // Drifting a little on the way down is no reason to climb all the way back.
+  if (!landed && miss < 2 * PARKING_GAP) return level(spot, Math.max(height, spot[1] + CLEARANCE));
   return level(overDeck ? spot : position, CRUISE_HEIGHT);
 }

@@ -19,7 +19,7 @@ export interface Course {
   /** It slows down once it is this many seconds from its goal. */
   braking: number;
   /** Asks for a velocity, in the entity's own axes. */
-  drive: (velocity: Vec3) => Promise<unknown>;
+  drive: (velocity: Vec3, self: EntityRecord) => Promise<unknown>;
 }
 
 export async function steer(client: Client, course: Course): Promise<void> {
@@ -36,7 +36,7 @@ export async function steer(client: Client, course: Course): Promise<void> {
     stopped = !goal;
     const way = rotate(conjugate(self.orientation), subtract(goal ?? self.position, self.position));
     const seconds = Math.max(course.braking, STEPS_TO_STOP * (time - (before ?? time)));
-    await course.drive(scale(unit(way), Math.min(course.topSpeed, length(way) / seconds)));
+    await course.drive(scale(unit(way), Math.min(course.topSpeed, length(way) / seconds)), self);
     before = time;
   }
 }
