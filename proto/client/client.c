@@ -156,14 +156,17 @@ static void send_request(ep_client *client, uint64_t number, const char *method,
     write_stream(client);
 }
 
+static void keep_time(ep_client *client)
+{
+    if (client->inbox.replica != NULL) {
+        ep_replica_set_now(client->inbox.replica, (double)ep_milliseconds() / 1000);
+    }
+}
+
 static void report(ep_client *client)
 {
     ep_bytes bytes = {0};
-    if (client->inbox.replica == NULL) {
-        return;
-    }
-    ep_replica_set_now(client->inbox.replica, (double)ep_milliseconds() / 1000);
-    if (!ep_replica_report(client->inbox.replica, &bytes)) {
+    if (client->inbox.replica == NULL || !ep_replica_report(client->inbox.replica, &bytes)) {
         return;
     }
     if (client->heard_by_udp != 0 && ep_milliseconds() < client->heard_by_udp + UDP_SILENCE_MS) {
@@ -180,9 +183,13 @@ static void report(ep_client *client)
 /// The stream is read first, since a datagram may rely on what it says.
 static void exchange(ep_client *client, int wait_ms)
 {
-    report(client);
-    ep_sockets_wait(&client->sockets, outgoing(client)->count > 0, wait_ms);
-    report(client);
+    // With no wait, new inputs can share a report with what is about to be read.
+    if (wait_ms > 0) {
+        keep_time(client);
+        report(client);
+        ep_sockets_wait(&client->sockets, outgoing(client)->count > 0, wait_ms);
+    }
+    keep_time(client);
     write_stream(client);
     read_stream(client);
     if (client->sockets.datagrams >= 0) {

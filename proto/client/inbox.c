@@ -59,6 +59,10 @@ void ep_inbox_add_snapshot(ep_inbox *inbox, const uint8_t *bytes, size_t size, b
                                  .tick = inbox->replica->head.tick,
                                  .size = size,
                                  .came_by_udp = came_by_udp});
+        inbox->early.count = 0;
+    } else if (came_by_udp && bytes != inbox->early.items) {
+        inbox->early.count = 0;
+        ep_put_bytes(&inbox->early, bytes, size);
     }
 }
 
@@ -104,6 +108,9 @@ static void add_notification(ep_inbox *inbox, const char *method, const cJSON *j
         if (inbox->replica != NULL) {
             ep_replica_take_notice(inbox->replica, method, params);
         }
+        if (inbox->early.count > 0) {
+            ep_inbox_add_snapshot(inbox, inbox->early.items, inbox->early.count, true);
+        }
         if (ep_text_after(method, "excerpt") == NULL) {
             add(inbox, &(ep_message){.kind = EP_MESSAGE_NOTIFICATION, .json = cJSON_PrintUnformatted(json)});
         }
@@ -143,5 +150,6 @@ void ep_inbox_free(ep_inbox *inbox)
     while (ep_inbox_take(inbox, 0) != NULL) {
     }
     free(inbox->messages.items);
+    free(inbox->early.items);
     ep_replica_destroy(inbox->replica);
 }

@@ -11,6 +11,7 @@ typedef struct ep_inbox {
     size_t first;        ///< Those before this have been taken.
     ep_message taken;    ///< Kept alive for the caller.
     ep_replica *replica; ///< NULL until the server has answered the hello.
+    ep_bytes early;      ///< The last datagram's packet, if it was not taken. It may have overtaken its notices.
 } ep_inbox;
 
 /// Adds what one line of the stream says. A line that it does not understand adds nothing.

@@ -27,7 +27,7 @@ typedef struct ep_mirror_entity {
     ep_id id;
     char key[24];
     uint64_t handle;
-    char *labels;
+    char *facts;
     ep_slot slots[EP_SLOTS];
     ep_record samples[EP_SAMPLES]; ///< Oldest first. Each is in a frame that can be placed.
     size_t sample_count;

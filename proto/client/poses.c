@@ -211,7 +211,7 @@ size_t ep_replica_entities(const ep_replica *replica, ep_id *ids, size_t capacit
 const char *ep_replica_facts(const ep_replica *replica, ep_id entity)
 {
     const ep_mirror_entity *found = ep_mirror_find(replica, entity);
-    return found != NULL ? found->labels : NULL;
+    return found != NULL ? found->facts : NULL;
 }
 
 bool ep_replica_get(const ep_replica *replica, ep_id entity, const char *frame, ep_sighting *sighting)

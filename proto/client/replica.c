@@ -24,7 +24,7 @@ ep_replica *ep_replica_create(int tick_hz, double now)
 static void forget_all(ep_replica *replica)
 {
     EP_EACH (entity, &replica->entities) {
-        free((*entity)->labels);
+        free((*entity)->facts);
         free(*entity);
     }
     EP_EACH (frame, &replica->frames) {
@@ -118,7 +118,7 @@ static ep_id id_in(const cJSON *params)
     return ep_json_get_text(params, "id") != NULL && ep_parse_id(ep_json_get_text(params, "id"), &id) ? id : 0;
 }
 
-static void label_entity(ep_replica *replica, const cJSON *params)
+static void take_facts(ep_replica *replica, const cJSON *params)
 {
     ep_mirror_entity *entity = ep_mirror_find(replica, id_in(params));
     if (entity == NULL) {
@@ -129,8 +129,8 @@ static void label_entity(ep_replica *replica, const cJSON *params)
         ep_map_add(&replica->entities_by_id, entity->key, entity);
         EP_PUSH(&replica->entities, entity);
     }
-    free(entity->labels);
-    entity->labels = ep_json_finish(cJSON_Duplicate(params, true));
+    free(entity->facts);
+    entity->facts = ep_json_finish(cJSON_Duplicate(params, true));
 }
 
 static void drop_entity(ep_replica *replica, ep_mirror_entity *entity)
@@ -144,7 +144,7 @@ static void drop_entity(ep_replica *replica, ep_mirror_entity *entity)
     }
     replica->entities.count = kept;
     ep_map_remove(&replica->entities_by_id, entity->key);
-    free(entity->labels);
+    free(entity->facts);
     free(entity);
 }
 
@@ -154,7 +154,7 @@ void ep_replica_take_notice(ep_replica *replica, const char *method, const cJSON
     if (strcmp(method, "replica.frame") == 0) {
         define_frame(replica, params);
     } else if (strcmp(method, "replica.entity") == 0) {
-        label_entity(replica, params);
+        take_facts(replica, params);
     } else if (strcmp(method, "replica.left") == 0 && ep_mirror_find(replica, id_in(params)) != NULL) {
         drop_entity(replica, ep_mirror_find(replica, id_in(params)));
     } else if (strcmp(method, "replica.reset") == 0) {

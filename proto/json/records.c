@@ -118,7 +118,7 @@ static cJSON *identity_of(const ep_entity_info *entity)
     return json;
 }
 
-cJSON *ep_entity_labels_json(const ep_entity_info *entity)
+cJSON *ep_entity_facts_json(const ep_entity_info *entity)
 {
     cJSON *json = identity_of(entity);
     set_fittings(json, entity, false);

@@ -7,7 +7,7 @@
 
 cJSON *ep_entity_json(const ep_entity_info *entity);
 /// The same without what changes as it moves.
-cJSON *ep_entity_labels_json(const ep_entity_info *entity);
+cJSON *ep_entity_facts_json(const ep_entity_info *entity);
 cJSON *ep_frame_json(const ep_frame_info *frame);
 cJSON *ep_event_json(const ep_event *event, int tick_hz);
 cJSON *ep_maneuver_json(const ep_maneuver_info *maneuver);

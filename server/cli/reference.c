@@ -9,15 +9,23 @@
 /// The objects that have been met, each to be described once, under the key that first led to it.
 typedef EP_ARRAY(const ep_field *) objects;
 
-static const char *anchor_of(objects *met, const ep_field *field)
+/// Markdown numbers the anchors of headings that repeat, from 1.
+static void print_link(objects *met, const ep_field *field)
 {
-    EP_EACH (known, met) {
-        if ((*known)->schema == field->schema) {
-            return (*known)->key;
-        }
+    size_t index = 0;
+    while (index < met->count && met->items[index]->schema != field->schema) {
+        index++;
     }
-    EP_PUSH(met, field);
-    return field->key;
+    if (index == met->count) {
+        EP_PUSH(met, field);
+    }
+    const char *heading = met->items[index]->key;
+    int repeats = 0;
+    for (size_t i = 0; i < index; i++) {
+        repeats += strcmp(met->items[i]->key, heading) == 0;
+    }
+    printf("[%s](#%s", field->type == EP_TYPE_LIST ? "list" : "object", heading);
+    printf(repeats > 0 ? "-%d)" : ")", repeats);
 }
 
 static void print_type(objects *met, const ep_field *field)
@@ -31,7 +39,7 @@ static void print_type(objects *met, const ep_field *field)
     if (field->schema != NULL && field->schema->has_shorthand && field->schema->field_count == 1) {
         printf("list of %s", NAMES[field->schema->fields[0].type]);
     } else if (field->schema != NULL) {
-        printf("[%s](#%s)", field->type == EP_TYPE_LIST ? "list" : "object", anchor_of(met, field));
+        print_link(met, field);
     } else if (field->type == EP_TYPE_CHOICE) {
         for (const char *const *choice = field->choices; *choice != NULL; choice++) {
             printf(**choice == '\0' ? "%s" : choice[1] != NULL ? "`%s`, " : "`%s`", *choice);

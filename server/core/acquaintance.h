@@ -6,7 +6,7 @@
 /// What a client holds of an entity.
 typedef struct ep_told {
     uint64_t handle;
-    uint64_t labels;
+    uint64_t facts;
     uint64_t frame;                  ///< A hash of the id of the frame of `sent`.
     uint64_t version, acked_version; ///< Of its records, from 1.
     double sent_at;

@@ -146,8 +146,8 @@ void ep_courier_offer(ep_courier *run, ep_known *known)
     if (truth == NULL || !may_send(run, truth)) {
         return;
     }
-    if (told == NULL || told->labels != truth->glance.labels) {
-        ep_introduce(run->core, run->session, known, truth->glance.labels);
+    if (told == NULL || told->facts != truth->glance.facts) {
+        ep_introduce(run->core, run->session, known, truth->glance.facts);
         add_entry(run, known, truth);
     } else if (is_wrong(run, told, truth) || is_lost(run, told)) {
         add_entry(run, known, truth);

@@ -1,6 +1,6 @@
 // What the server knows that one client's replica holds, and the jobs that keep it up.
 //
-// Definitions and labels go once, on the stream. States go in packets, as deltas against what was acknowledged.
+// Definitions and facts go once, on the stream. States go in packets, as deltas against what was acknowledged.
 #pragma once
 
 #include "server/core/acquaintance.h"
@@ -93,8 +93,8 @@ const ep_known_frame *ep_define_frame(ep_core *core, ep_session *session, const 
 /// Defines every body of the system around a frame.
 void ep_define_map(ep_core *core, ep_session *session, const char *id);
 
-/// Tells the client of an entity for the first time, or of its new labels.
-void ep_introduce(ep_core *core, ep_session *session, ep_known *known, uint64_t labels);
+/// Tells the client of an entity for the first time, or of new facts about it.
+void ep_introduce(ep_core *core, ep_session *session, ep_known *known, uint64_t facts);
 
 /// Tells of each entity that is gone, or has been out of view for long enough, and forgets it.
 void ep_see_off(ep_core *core, ep_session *session);

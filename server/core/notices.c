@@ -76,7 +76,7 @@ void ep_define_map(ep_core *core, ep_session *session, const char *id)
     define_satellites(core, session, info.id);
 }
 
-void ep_introduce(ep_core *core, ep_session *session, ep_known *known, uint64_t labels)
+void ep_introduce(ep_core *core, ep_session *session, ep_known *known, uint64_t facts)
 {
     ep_feed *feed = session->feed;
     ep_entity_info entity;
@@ -91,9 +91,9 @@ void ep_introduce(ep_core *core, ep_session *session, ep_known *known, uint64_t 
         known->told = EP_NEW(ep_told);
         known->told->handle = ++feed->handles;
     }
-    known->told->labels = labels;
+    known->told->facts = facts;
     entity = ep_redacted(session, entity);
-    cJSON *params = ep_entity_labels_json(&entity);
+    cJSON *params = ep_entity_facts_json(&entity);
     ep_json_set_number(params, "handle", (double)known->told->handle);
     notify(core, session, "replica.entity", params);
 }

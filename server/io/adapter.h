@@ -7,7 +7,8 @@
 
 /// One connection, whatever carries it. Neither function may call back into the core before it returns.
 typedef struct ep_link_ops {
-    void (*send)(void *link, const uint8_t *bytes, size_t size);
+    /// With `has_more`, another message follows at once, and this one may wait for it.
+    void (*send)(void *link, const uint8_t *bytes, size_t size, bool has_more);
     void (*close)(void *link);
 } ep_link_ops;
 

@@ -8,8 +8,9 @@ enum {
     CHUNK = 1 << 16
 };
 
-static void send_message(void *context, const uint8_t *bytes, size_t size)
+static void send_message(void *context, const uint8_t *bytes, size_t size, bool has_more)
 {
+    (void)has_more;
     ep_web_link *link = context;
     ep_put_bytes(&link->waiting, bytes, size);
     lws_callback_on_writable(link->socket);

@@ -58,13 +58,15 @@ static void on_fetched(uv_work_t *work, int status)
     ep_tell(adapter, (ep_happening){EP_FETCHED, .failure = adapter->has_worked ? NULL : &adapter->job_error});
 }
 
-static void carry_out(ep_adapter *adapter, const ep_effect *effect)
+static void carry_out(ep_adapter *adapter, const ep_effect *effect, bool is_last)
 {
     const ep_connection *connections = adapter->connections.items;
     uv_buf_t buffer = uv_buf_init((char *)effect->bytes, (unsigned)effect->size);
     switch (effect->kind) {
     case EP_SEND:
-        connections[effect->connection].ops->send(connections[effect->connection].link, effect->bytes, effect->size);
+        connections[effect->connection].ops->send(connections[effect->connection].link, effect->bytes, effect->size,
+                                                  !is_last && effect[1].kind == EP_SEND &&
+                                                      effect[1].connection == effect->connection);
         break;
     case EP_CLOSE:
         connections[effect->connection].ops->close(connections[effect->connection].link);
@@ -100,7 +102,7 @@ void ep_tell(ep_adapter *adapter, ep_happening happening)
     happening.unix_time = (double)unix_time.tv_sec + unix_time.tv_usec * 1e-6;
     ep_reaction reaction = ep_core_handle(adapter->core, &happening);
     for (size_t i = 0; i < reaction.count; i++) {
-        carry_out(adapter, &reaction.effects[i]);
+        carry_out(adapter, &reaction.effects[i], i + 1 == reaction.count);
     }
     set_deadline(adapter, reaction.deadline);
 }

@@ -61,11 +61,14 @@ static void on_written(uv_write_t *request, int status)
     ep_tell(link->adapter, (ep_happening){EP_DRAINED, .connection = link->number, .size = size});
 }
 
-static void send_bytes(void *context, const uint8_t *bytes, size_t size)
+/// Notices leave in one write, or the datagram that follows them would overtake all but the first.
+static void send_bytes(void *context, const uint8_t *bytes, size_t size, bool has_more)
 {
     stream *link = context;
     ep_put_bytes(&link->waiting, bytes, size);
-    write_waiting(link);
+    if (!has_more) {
+        write_waiting(link);
+    }
 }
 
 /// Until the stream is known to be JSON it gets no room, so that libuv reports its bytes without taking them.

@@ -114,7 +114,8 @@ static touch first_touch(const ep_scene *scene, const ep_figure *outline, const 
 static bool set_down(ep_state *state, ep_entity *hull, const ep_entity *larger, const touch *met, ep_pose pose)
 {
     const ep_entity *host = ep_roster_get(&state->roster, met->owner);
-    if (host->class->interior == NULL || !ep_is_in_space(hull) ||
+    // One that is leaving may scrape the deck as it turns, but does not land on it.
+    if (host->class->interior == NULL || !ep_is_in_space(hull) || ep_dot(pose.velocity, met->normal) > 0 ||
         ep_length(pose.velocity) > hull->class->landing_speed || !ep_can_board(hull, host)) {
         return false;
     }

@@ -85,7 +85,7 @@ uint32_t ep_world_revision(ep_world *world, ep_id id)
     return state->revisions[id % EP_REVISIONS];
 }
 
-static uint64_t labels_of(const ep_entity *entity, const ep_entity *host)
+static uint64_t facts_of(const ep_entity *entity, const ep_entity *host)
 {
     const ep_entity *load = ep_is_character(entity) ? ep_holder_of(entity, EP_MOTION_CARRIED, 0) : NULL;
     bool is_berthed = entity->motion == EP_MOTION_SEATED || entity->motion == EP_MOTION_DOCKED;
@@ -103,7 +103,7 @@ bool ep_world_glance(ep_world *world, ep_id id, ep_glance *glance)
     bool is_steady = entity->motion == EP_MOTION_COASTING
                          ? !entity->is_locked
                          : ep_is_zero(entity->course.point.velocity) && ep_is_zero(entity->attitude.angular_velocity);
-    *glance = (ep_glance){labels_of(entity, host),
+    *glance = (ep_glance){facts_of(entity, host),
                           entity->course.frame->id,
                           host != NULL ? host->id : 0,
                           entity->motion,

@@ -55,7 +55,7 @@ EP_API bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep
 /// What is cheap to say of an entity, for a program that asks after many in every tick.
 typedef struct ep_glance {
 
-    uint64_t labels;   ///< It changes when its name, owner, access, data, doors, seat, port or load may have.
+    uint64_t facts;    ///< It changes when its name, owner, access, data, doors, seat, port or load may have.
     const char *frame; ///< Its id, which lasts while the entity is there.
     ep_id host;        ///< The entity that it is aboard, or 0.
     ep_motion motion;

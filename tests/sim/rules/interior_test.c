@@ -220,3 +220,14 @@ Test(interiors, a_character_spawned_half_in_the_floor_rises_onto_it)
     EXPECT_EQUAL(entity(place, "2").motion, EP_MOTION_RESTING);
     EXPECT_VECTOR(position_of(place, "2"), vec(0, -1.4, 5), 1e-6);
 }
+
+Test(interiors, a_ship_that_scrapes_the_deck_as_it_leaves_does_not_land_again)
+{
+    lab *place = in_orbit("carrier");
+    put_aboard(place, "shuttle", vec(0, -10, 0), ", 'name': 'tender', 'velocity': [0, -0.5, 0]");
+    await_event(place, "landed", 5);
+    call(place, "entity.control", "'entity': 'tender', 'thrust': [0, 0.05, 0], 'torque': [0.3, 0, 0]");
+    run_for(place, 1);
+    EXPECT_EQUAL(count_events(place, "lifted_off"), 1);
+    EXPECT_EQUAL(count_events(place, "landed"), 1);
+}
