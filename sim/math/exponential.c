@@ -1,9 +1,8 @@
 // Exponentials, logarithms and roots: the binary exponent is split off, and a series covers what is left.
-#include "sim/math/elementary.h"
+#include "sim/math/lanes.h"
 
 #include <float.h>
 #include <stdint.h>
-#include <string.h>
 
 // The high part has 40 bits, so that its product with any exponent is exact.
 static const double LN2_HIGH = 0x1.62e42fefa2p-1;
@@ -14,23 +13,9 @@ enum {
     MANTISSA_BITS = 52
 };
 
-static uint64_t to_bits(double value)
-{
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-static double from_bits(uint64_t bits)
-{
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 static double power_of_two(int exponent)
 {
-    return from_bits((uint64_t)(exponent + EXPONENT_BIAS) << MANTISSA_BITS);
+    return ep_lanes_from((uint64_t)(exponent + EXPONENT_BIAS) << MANTISSA_BITS);
 }
 
 /// e^x = 2^exponent * (1 + head + tail).
@@ -79,9 +64,9 @@ static double nudged_log(double x, double nudge)
     static const double SERIES[] = {2 / 3.0,  2 / 5.0,  2 / 7.0,  2 / 9.0,  2 / 11.0, 2 / 13.0,
                                     2 / 15.0, 2 / 17.0, 2 / 19.0, 2 / 21.0, 2 / 23.0};
     int lift = x < DBL_MIN ? 64 : 0;
-    uint64_t bits = to_bits(x * power_of_two(lift));
+    uint64_t bits = ep_lanes_bits(x * power_of_two(lift));
     int exponent = (int)(bits >> MANTISSA_BITS) - EXPONENT_BIAS - lift;
-    double mantissa = from_bits((bits & (((uint64_t)1 << MANTISSA_BITS) - 1)) | to_bits(1));
+    double mantissa = ep_lanes_from((bits & (((uint64_t)1 << MANTISSA_BITS) - 1)) | ep_lanes_bits(1));
     if (mantissa * mantissa > 2) {
         mantissa /= 2;
         exponent++;
@@ -132,7 +117,7 @@ double ep_cbrt(double x)
     int lift = fabs(x) < DBL_MIN ? 20 : 0;
     double size = fabs(x) * power_of_two(3 * lift);
     // A third of the bits is a third of the exponent: a guess within 6%, which each Newton step squares.
-    double root = from_bits(to_bits(size) / 3 + to_bits(1) / 3 * 2);
+    double root = ep_lanes_from(ep_lanes_bits(size) / 3 + ep_lanes_bits(1) / 3 * 2);
     for (int i = 0; i < 4; i++) {
         root -= (root - size / (root * root)) / 3;
     }
