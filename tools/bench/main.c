@@ -9,8 +9,8 @@ static const struct {
     const char *name;
     bench_row *run;
 } ROWS[] = {
-    {"ellipses", bench_ellipses}, {"hyperbolas", bench_hyperbolas}, {"flight", bench_flight},
-    {"views", bench_views},       {"idlers", bench_idlers},         {"year", bench_year},
+    {"ellipses", bench_ellipses}, {"hyperbolas", bench_hyperbolas}, {"flight", bench_flight}, {"cabins", bench_cabins},
+    {"walkers", bench_walkers},   {"views", bench_views},           {"idlers", bench_idlers}, {"year", bench_year},
     {"server", bench_server},     {"crowd", bench_crowd},
 };
 

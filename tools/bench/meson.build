@@ -4,6 +4,7 @@ bench_rows = static_library(
   files(
     'audience.c',
     'bench.c',
+    'cabins.c',
     'child.c',
     'flight.c',
     'idlers.c',
@@ -11,6 +12,7 @@ bench_rows = static_library(
     'main.c',
     'server.c',
     'views.c',
+    'walkers.c',
     'witness.c',
     'worlds.c',
     'year.c',
@@ -25,11 +27,24 @@ if peers != ''
     compile_args: ['-isystem', peers / 'rebound/src'],
     dependencies: cc.find_library('rebound', dirs: peers / 'rebound'),
   )
+  add_languages('cpp', native: false)
+  # Jolt's headers must be read with the options that its library was built with.
+  jolt = static_library(
+    'epicycle-bench-jolt',
+    'peers/jolt.cpp',
+    cpp_args: [
+      '-isystem', peers / 'include', '-DNDEBUG', '-DJPH_SHARED_LIBRARY', '-DJPH_CROSS_PLATFORM_DETERMINISTIC',
+      '-DJPH_OBJECT_STREAM', '-mavx2', '-mbmi', '-mpopcnt', '-mlzcnt', '-mf16c',
+    ],
+    include_directories: sim_includes,
+    dependencies: cc.find_library('Jolt', dirs: peers / 'lib'),
+  )
   executable(
     'epicycle-bench',
     'peers/rebound.c',
     c_args: '-D_GNU_SOURCE',
     link_whole: bench_rows,
+    link_with: jolt,
     # REBOUND's library uses libm without saying so, and fails to load unless it comes first.
     dependencies: [rebound, server],
     build_rpath: peers / 'lib',
