@@ -7,6 +7,9 @@ static const double EDGE_BIAS = 0.005;
 /// Metres by which a face is widened for clipping, so that boxes stacked flush touch at four corners and not eight.
 static const double OVERHANG = 0.002;
 
+/// The square of a sine. Edges that are nearer to parallel give no direction.
+static const double PARALLEL = 1e-6;
+
 typedef struct box {
     ep_vec3 centre, axes[3];
     double half[3];
@@ -18,54 +21,92 @@ typedef struct parting {
     int first_axis, second_axis; ///< -1 where the normal is the other box's face.
 } parting;
 
+/// The second box as the first sees it.
+typedef struct view {
+    double offset[3];
+    double cosines[3][3], sizes[3][3]; ///< Between an axis of the first and one of the second, and without signs.
+} view;
+
+/// A corner in the axes of a face: along its two sides, and out of it.
+typedef struct corner {
+    double along[2], height;
+} corner;
+
 typedef struct polygon {
     int count;
-    ep_vec3 corners[2 * EP_MANIFOLD_POINTS];
+    corner corners[2 * EP_MANIFOLD_POINTS];
 } polygon;
 
-static box box_of(const ep_figure *figure)
+static const int NEXT[] = {1, 2, 0};
+static const int LAST[] = {2, 0, 1};
+
+EP_INLINE box box_of(const ep_figure *figure)
 {
-    box made = {figure->position};
-    for (int i = 0; i < 3; i++) {
-        made.axes[i] = ep_rotate(figure->orientation, ep_axis(i));
-        made.half[i] = ep_part(figure->shape.half, i);
+    ep_axes axes = ep_axes_of(figure->orientation);
+    ep_vec3 half = figure->shape.half;
+    return (box){figure->position, {axes.x, axes.y, axes.z}, {half.x, half.y, half.z}};
+}
+
+static void look(view *seen, const box *a, const box *b)
+{
+    EP_UNROLLED (int i = 0; i < 3; i++) {
+        seen->offset[i] = ep_dot(ep_sub(b->centre, a->centre), a->axes[i]);
+        EP_UNROLLED (int j = 0; j < 3; j++) {
+            seen->cosines[i][j] = ep_dot(a->axes[i], b->axes[j]);
+            seen->sizes[i][j] = fabs(seen->cosines[i][j]);
+        }
     }
-    return made;
 }
 
-static double extent_of(const box *solid, ep_vec3 direction)
+EP_INLINE ep_vec3 from_a_to_b(const box *a, const box *b, ep_vec3 direction)
 {
-    return solid->half[0] * fabs(ep_dot(solid->axes[0], direction)) +
-           solid->half[1] * fabs(ep_dot(solid->axes[1], direction)) +
-           solid->half[2] * fabs(ep_dot(solid->axes[2], direction));
+    return ep_scale(direction, ep_dot(ep_sub(b->centre, a->centre), direction) < 0 ? -1 : 1);
 }
 
-static void try_axis(parting *best, const box *a, const box *b, parting axis)
+static int widest_of(const double gaps[3])
 {
-    double distance = ep_dot(ep_sub(b->centre, a->centre), axis.normal);
-    axis.separation = fabs(distance) - extent_of(a, axis.normal) - extent_of(b, axis.normal);
-    axis.normal = ep_scale(axis.normal, distance < 0 ? -1 : 1);
-    *best = axis.separation > best->separation ? axis : *best;
+    int axis = gaps[1] > gaps[0];
+    return gaps[2] > gaps[axis] ? 2 : axis;
 }
 
-static parting best_face(const box *a, const box *b)
+EP_INLINE parting best_face(const box *a, const box *b, const view *seen)
 {
-    parting of_a = {.separation = -INFINITY};
-    parting of_b = of_a;
-    for (int i = 0; i < 3; i++) {
-        try_axis(&of_a, a, b, (parting){a->axes[i], 0, i, -1});
-        try_axis(&of_b, a, b, (parting){b->axes[i], 0, -1, i});
+    const double(*sizes)[3] = seen->sizes;
+    double of_a[3];
+    double of_b[3];
+    EP_UNROLLED (int i = 0; i < 3; i++) {
+        of_a[i] = fabs(seen->offset[i]) - a->half[i] -
+                  (b->half[0] * sizes[i][0] + b->half[1] * sizes[i][1] + b->half[2] * sizes[i][2]);
+        of_b[i] = fabs(ep_dot(ep_sub(b->centre, a->centre), b->axes[i])) - b->half[i] -
+                  (a->half[0] * sizes[0][i] + a->half[1] * sizes[1][i] + a->half[2] * sizes[2][i]);
     }
-    return of_b.separation > of_a.separation + FACE_BIAS ? of_b : of_a;
+    int i = widest_of(of_a);
+    int j = widest_of(of_b);
+    return of_b[j] > of_a[i] + FACE_BIAS ? (parting){from_a_to_b(a, b, b->axes[j]), of_b[j], -1, j}
+                                         : (parting){from_a_to_b(a, b, a->axes[i]), of_a[i], i, -1};
 }
 
-static parting best_edges(const box *a, const box *b)
+/// The gap across two edges, times the sine of the angle between them.
+EP_INLINE double gap_across(const box *a, const box *b, const view *seen, int i, int j)
 {
-    parting best = {.separation = -INFINITY};
-    for (int i = 0; i < 9; i++) {
-        ep_vec3 across = ep_cross(a->axes[i / 3], b->axes[i % 3]);
-        if (ep_dot(across, across) > 1e-6) {
-            try_axis(&best, a, b, (parting){ep_unit(across), 0, i / 3, i % 3});
+    double distance =
+        seen->offset[LAST[i]] * seen->cosines[NEXT[i]][j] - seen->offset[NEXT[i]] * seen->cosines[LAST[i]][j];
+    return fabs(distance) - (a->half[NEXT[i]] * seen->sizes[LAST[i]][j] + a->half[LAST[i]] * seen->sizes[NEXT[i]][j]) -
+           (b->half[NEXT[j]] * seen->sizes[i][LAST[j]] + b->half[LAST[j]] * seen->sizes[i][NEXT[j]]);
+}
+
+/// The edges with the widest gap. Its axes are -1 unless that is over `least`.
+EP_INLINE parting best_edges(const box *a, const box *b, const view *seen, double least)
+{
+    parting best = {EP_ZERO, least, -1, -1};
+    EP_UNROLLED (int i = 0; i < 3; i++) {
+        EP_UNROLLED (int j = 0; j < 3; j++) {
+            double gap = gap_across(a, b, seen, i, j);
+            double square = 1 - seen->cosines[i][j] * seen->cosines[i][j];
+            // Squares that keep their signs are in the same order, and need no root.
+            if (square > PARALLEL && gap * fabs(gap) > best.separation * fabs(best.separation) * square) {
+                best = (parting){EP_ZERO, gap / sqrt(square), i, j};
+            }
         }
     }
     return best;
@@ -78,57 +119,90 @@ static ep_vec3 half_toward(const box *solid, int axis, ep_vec3 direction)
                     ep_dot(solid->axes[axis], direction) < 0 ? -solid->half[axis] : solid->half[axis]);
 }
 
-static polygon face_toward(const box *solid, ep_vec3 direction)
+EP_INLINE corner corner_at(ep_vec3 point)
 {
-    int axis = 0;
-    for (int i = 1; i < 3; i++) {
-        axis = fabs(ep_dot(solid->axes[i], direction)) > fabs(ep_dot(solid->axes[axis], direction)) ? i : axis;
-    }
-    ep_vec3 centre = ep_add(solid->centre, half_toward(solid, axis, direction));
-    ep_vec3 u = ep_scale(solid->axes[(axis + 1) % 3], solid->half[(axis + 1) % 3]);
-    ep_vec3 v = ep_scale(solid->axes[(axis + 2) % 3], solid->half[(axis + 2) % 3]);
-    return (polygon){4,
-                     {ep_add(centre, ep_add(u, v)), ep_add(centre, ep_sub(u, v)), ep_sub(centre, ep_add(u, v)),
-                      ep_sub(centre, ep_sub(u, v))}};
+    return (corner){{point.x, point.y}, point.z};
 }
 
-/// Keeps the part of `face` that is no farther than `limit` from `origin` along `direction`.
-static void clip(polygon *face, ep_vec3 origin, ep_vec3 direction, double limit)
+/// The face of a box that looks most nearly at another's face, which has these axes about `origin`.
+static void find_facing(polygon *face, const box *solid, const ep_axes *axes, ep_vec3 origin)
 {
-    polygon whole = *face;
-    face->count = 0;
-    for (int i = 0; i < whole.count && i < EP_MANIFOLD_POINTS; i++) {
-        ep_vec3 from = whole.corners[i];
-        ep_vec3 to = whole.corners[(i + 1) % whole.count];
-        double start = ep_dot(ep_sub(from, origin), direction) - limit;
-        double end = ep_dot(ep_sub(to, origin), direction) - limit;
+    const double slants[] = {fabs(ep_dot(solid->axes[0], axes->z)), fabs(ep_dot(solid->axes[1], axes->z)),
+                             fabs(ep_dot(solid->axes[2], axes->z))};
+    int axis = widest_of(slants);
+    ep_vec3 centre = ep_into_axes(axes, ep_sub(ep_sub(solid->centre, origin), half_toward(solid, axis, axes->z)));
+    ep_vec3 u = ep_scale(ep_into_axes(axes, solid->axes[NEXT[axis]]), solid->half[NEXT[axis]]);
+    ep_vec3 v = ep_scale(ep_into_axes(axes, solid->axes[LAST[axis]]), solid->half[LAST[axis]]);
+    face->count = 4;
+    face->corners[0] = corner_at(ep_add(centre, ep_add(u, v)));
+    face->corners[1] = corner_at(ep_add(centre, ep_sub(u, v)));
+    face->corners[2] = corner_at(ep_sub(centre, ep_add(u, v)));
+    face->corners[3] = corner_at(ep_sub(centre, ep_sub(u, v)));
+}
+
+EP_INLINE corner between(const corner *from, const corner *to, double part)
+{
+    return (corner){{from->along[0] + (to->along[0] - from->along[0]) * part,
+                     from->along[1] + (to->along[1] - from->along[1]) * part},
+                    from->height + (to->height - from->height) * part};
+}
+
+/// Keeps the part of `whole` that is no farther than `limit` along one side, in the direction of `sign`.
+static void clip(polygon *kept, const polygon *whole, int side, double sign, double limit)
+{
+    int count = 0;
+    for (int i = 0; i < whole->count && i < EP_MANIFOLD_POINTS; i++) {
+        const corner *from = &whole->corners[i];
+        const corner *to = &whole->corners[i + 1 < whole->count ? i + 1 : 0];
+        double start = sign * from->along[side] - limit;
+        double end = sign * to->along[side] - limit;
         if (start <= 0) {
-            face->corners[face->count++] = from;
+            kept->corners[count++] = *from;
         }
         if ((start <= 0) != (end <= 0)) {
-            face->corners[face->count++] = ep_add_scaled(from, ep_sub(to, from), start / (start - end));
+            kept->corners[count++] = between(from, to, start / (start - end));
         }
     }
+    kept->count = count;
 }
 
-static ep_manifold face_contact(const box *a, const box *b, parting axis, double margin)
+/// Clips the first of two polygons, a quadrilateral, to a rectangle. Returns the one that has the outcome.
+static const polygon *clip_to(polygon faces[2], const double limits[2])
+{
+    double reaches[4];
+    EP_UNROLLED (int side = 0; side < 2; side++) {
+        const corner *at = faces[0].corners;
+        reaches[side] =
+            ep_max(ep_max(at[0].along[side], at[1].along[side]), ep_max(at[2].along[side], at[3].along[side]));
+        reaches[side + 2] =
+            -ep_min(ep_min(at[0].along[side], at[1].along[side]), ep_min(at[2].along[side], at[3].along[side]));
+    }
+    int latest = 0;
+    for (int i = 0; i < 4; i++) {
+        if (reaches[i] > limits[i % 2]) {
+            clip(&faces[1 - latest], &faces[latest], i % 2, i < 2 ? 1 : -1, limits[i % 2]);
+            latest = 1 - latest;
+        }
+    }
+    return &faces[latest];
+}
+
+static void add_face_points(ep_manifold *manifold, const box *a, const box *b, parting axis, double margin)
 {
     bool is_on_a = axis.first_axis >= 0;
     const box *reference = is_on_a ? a : b;
     int index = is_on_a ? axis.first_axis : axis.second_axis;
-    ep_vec3 outward = ep_scale(axis.normal, is_on_a ? 1 : -1);
-    polygon face = face_toward(is_on_a ? b : a, ep_scale(outward, -1));
-    for (int i = 0; i < 4; i++) {
-        int side = (index + 1 + i / 2) % 3;
-        clip(&face, reference->centre, ep_scale(reference->axes[side], i % 2 ? -1 : 1),
-             reference->half[side] + OVERHANG);
+    ep_axes axes = {reference->axes[NEXT[index]], reference->axes[LAST[index]],
+                    ep_scale(axis.normal, is_on_a ? 1 : -1)};
+    ep_vec3 origin = ep_add_scaled(reference->centre, axes.z, reference->half[index]);
+    polygon faces[2];
+    find_facing(faces, is_on_a ? b : a, &axes, origin);
+    const polygon *face =
+        clip_to(faces, (double[]){reference->half[NEXT[index]] + OVERHANG, reference->half[LAST[index]] + OVERHANG});
+    for (const corner *at = face->corners; at < face->corners + face->count; at++) {
+        ep_vec3 midway = ep_out_of_axes(&axes, (ep_vec3){at->along[0], at->along[1], at->height / 2});
+        ep_manifold_add(manifold, ep_add(origin, midway), at->height, margin);
     }
-    ep_manifold manifold = {axis.normal, axis.separation};
-    for (int i = 0; i < face.count; i++) {
-        double separation = ep_dot(ep_sub(face.corners[i], reference->centre), outward) - reference->half[index];
-        ep_manifold_add(&manifold, ep_add_scaled(face.corners[i], outward, -separation / 2), separation, margin);
-    }
-    return manifold;
 }
 
 static ep_line edge_toward(const box *solid, int axis, ep_vec3 direction)
@@ -138,26 +212,30 @@ static ep_line edge_toward(const box *solid, int axis, ep_vec3 direction)
     return (ep_line){ep_add(solid->centre, offset), ep_scale(solid->axes[axis], solid->half[axis])};
 }
 
-static ep_manifold edge_contact(const box *a, const box *b, parting axis, double margin)
+static void meet_at_edges(ep_manifold *manifold, const box *a, const box *b, parting axis, double margin)
 {
-    ep_manifold manifold = {axis.normal, axis.separation};
-    ep_line other = edge_toward(b, axis.second_axis, ep_scale(axis.normal, -1));
-    ep_vec3 point = ep_line_nearest_to(edge_toward(a, axis.first_axis, axis.normal), other);
-    ep_manifold_add(&manifold, ep_combine(point, 0.5, ep_line_nearest(other, point), 0.5), axis.separation, margin);
-    return manifold;
+    ep_vec3 normal = from_a_to_b(a, b, ep_unit(ep_cross(a->axes[axis.first_axis], b->axes[axis.second_axis])));
+    ep_line other = edge_toward(b, axis.second_axis, ep_scale(normal, -1));
+    ep_vec3 point = ep_line_nearest_to(edge_toward(a, axis.first_axis, normal), other);
+    ep_manifold_start(manifold, normal, axis.separation);
+    ep_manifold_add(manifold, ep_combine(point, 0.5, ep_line_nearest(other, point), 0.5), axis.separation, margin);
 }
 
-ep_manifold ep_collide_boxes(const ep_figure *first, const ep_figure *second, double margin)
+void ep_collide_boxes(ep_manifold *manifold, const ep_figure *first, const ep_figure *second, double margin)
 {
     box a = box_of(first);
     box b = box_of(second);
-    parting face = best_face(&a, &b);
+    view seen;
+    look(&seen, &a, &b);
+    parting face = best_face(&a, &b, &seen);
+    ep_manifold_start(manifold, face.normal, face.separation);
     if (face.separation > margin) {
-        return (ep_manifold){face.normal, face.separation};
+        return;
     }
-    parting edges = best_edges(&a, &b);
-    if (edges.separation > face.separation + EDGE_BIAS) {
-        return edge_contact(&a, &b, edges, margin);
+    parting edges = best_edges(&a, &b, &seen, face.separation + EDGE_BIAS);
+    if (edges.first_axis >= 0) {
+        meet_at_edges(manifold, &a, &b, edges, margin);
+    } else {
+        add_face_points(manifold, &a, &b, face, margin);
     }
-    return face_contact(&a, &b, face, margin);
 }

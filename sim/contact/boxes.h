@@ -3,4 +3,4 @@
 
 #include "sim/contact/manifold.h"
 
-ep_manifold ep_collide_boxes(const ep_figure *first, const ep_figure *second, double margin);
+void ep_collide_boxes(ep_manifold *manifold, const ep_figure *first, const ep_figure *second, double margin);

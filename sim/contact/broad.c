@@ -1,23 +1,17 @@
 #include "sim/contact/broad.h"
 
-static int compare_proxies(const void *left, const void *right)
-{
-    const ep_proxy *a = left;
-    const ep_proxy *b = right;
-    return a->bounds.low.x != b->bounds.low.x ? EP_ORDER(a->bounds.low.x, b->bounds.low.x)
-                                              : EP_ORDER(a->index, b->index);
-}
+/// Among so few proxies it is faster to try every pair than to sort them.
+enum {
+    FEW = 48
+};
 
-static int compare_pairs(const void *left, const void *right)
+/// With no branch, since which axis parts two bounds cannot be foreseen.
+static inline bool overlap(const ep_bounds *a, const ep_bounds *b)
 {
-    const ep_pair *a = left;
-    const ep_pair *b = right;
-    return a->first != b->first ? EP_ORDER(a->first, b->first) : EP_ORDER(a->second, b->second);
-}
-
-static bool overlap_across(const ep_bounds *a, const ep_bounds *b)
-{
-    return a->low.z <= b->high.z && b->low.z <= a->high.z && a->low.y <= b->high.y && b->low.y <= a->high.y;
+    double x = ep_max(a->low.x - b->high.x, b->low.x - a->high.x);
+    double y = ep_max(a->low.y - b->high.y, b->low.y - a->high.y);
+    double z = ep_max(a->low.z - b->high.z, b->low.z - a->high.z);
+    return ep_max(ep_max(x, y), z) <= 0;
 }
 
 bool ep_admit_neighbours(int *count_a, double size_a, int *count_b, double size_b)
@@ -40,20 +34,76 @@ static double width_of(const ep_proxy *proxy)
 /// Floors and walls are never left out.
 static bool are_a_pair(ep_proxy *a, ep_proxy *b)
 {
-    return !(a->is_passive && b->is_passive) && overlap_across(&a->bounds, &b->bounds) &&
-           (a->is_passive || b->is_passive ||
-            ep_admit_neighbours(&a->neighbours, width_of(a), &b->neighbours, width_of(b)));
+    return a->is_passive != b->is_passive ||
+           (!a->is_passive && ep_admit_neighbours(&a->neighbours, width_of(a), &b->neighbours, width_of(b)));
 }
 
-void ep_find_pairs(ep_proxies *proxies, ep_pairs *pairs)
+static ep_pair pair_of(const ep_proxy *a, const ep_proxy *b)
 {
-    EP_SORT(proxies, compare_proxies);
-    EP_EACH (a, proxies) {
-        for (ep_proxy *b = a + 1; b < proxies->items + proxies->count && b->bounds.low.x <= a->bounds.high.x; b++) {
-            if (are_a_pair(a, b)) {
-                EP_PUSH(pairs, a->index < b->index ? (ep_pair){a->index, b->index} : (ep_pair){b->index, a->index});
+    return a->index < b->index ? (ep_pair){a->index, b->index} : (ep_pair){b->index, a->index};
+}
+
+/// Nothing is sorted, since the pairs come in the proxies' order.
+static void try_every_pair(ep_broad_phase *broad)
+{
+    ep_proxy *end = broad->proxies.items + broad->proxies.count;
+    ep_proxy *actives_end = end;
+    while (actives_end > broad->proxies.items && actives_end[-1].is_passive) {
+        actives_end--;
+    }
+    for (ep_proxy *a = broad->proxies.items; a < actives_end; a++) {
+        for (ep_proxy *b = a + 1; b < end; b++) {
+            if (overlap(&a->bounds, &b->bounds) && are_a_pair(a, b)) {
+                EP_PUSH(&broad->pairs, pair_of(a, b));
             }
         }
     }
-    EP_SORT(pairs, compare_pairs);
+}
+
+static void sort_along_x(ep_broad_phase *broad)
+{
+    broad->ranking.count = broad->sorted.count = 0;
+    for (size_t i = 0; i < broad->proxies.count; i++) {
+        EP_PUSH(&broad->ranking, (ep_ranked){broad->proxies.items[i].bounds.low.x, i});
+    }
+    ep_ranking_sort(&broad->ranking);
+    EP_EACH (ranked, &broad->ranking) {
+        EP_PUSH(&broad->sorted, broad->proxies.items[ranked->id]);
+    }
+}
+
+static void sweep(ep_broad_phase *broad)
+{
+    sort_along_x(broad);
+    broad->ranking.count = 0;
+    ep_proxy *end = broad->sorted.items + broad->sorted.count;
+    for (ep_proxy *a = broad->sorted.items; a < end; a++) {
+        for (ep_proxy *b = a + 1; b < end && b->bounds.low.x <= a->bounds.high.x; b++) {
+            if (overlap(&a->bounds, &b->bounds) && are_a_pair(a, b)) {
+                EP_PUSH(&broad->ranking, (ep_ranked){(double)pair_of(a, b).first, pair_of(a, b).second});
+            }
+        }
+    }
+    ep_ranking_sort(&broad->ranking);
+    EP_EACH (ranked, &broad->ranking) {
+        EP_PUSH(&broad->pairs, (ep_pair){(size_t)ranked->key, (size_t)ranked->id});
+    }
+}
+
+void ep_find_pairs(ep_broad_phase *broad)
+{
+    broad->pairs.count = 0;
+    if (broad->proxies.count > FEW) {
+        sweep(broad);
+    } else if (broad->proxies.count > 0) {
+        try_every_pair(broad);
+    }
+}
+
+void ep_broad_phase_free(ep_broad_phase *broad)
+{
+    free(broad->proxies.items);
+    free(broad->pairs.items);
+    free(broad->sorted.items);
+    ep_ranking_free(&broad->ranking);
 }

@@ -1,7 +1,7 @@
 // The broad phase: which of many bounds overlap.
 #pragma once
 
-#include "sim/base/memory.h"
+#include "sim/base/ranking.h"
 #include "sim/contact/shape.h"
 
 typedef struct ep_pair {
@@ -19,8 +19,17 @@ typedef struct ep_proxy {
 
 typedef EP_ARRAY(ep_proxy) ep_proxies;
 
-/// Appends the indices of each pair, lower first, and sorts `pairs`. It reorders the proxies.
-void ep_find_pairs(ep_proxies *proxies, ep_pairs *pairs);
+/// Empty when zeroed.
+typedef struct ep_broad_phase {
+    ep_proxies proxies; ///< In order of index.
+    ep_pairs pairs;
+    ep_proxies sorted;
+    ep_ranking ranking;
+} ep_broad_phase;
+
+/// Lists the indices of each pair of proxies, lower first, in order.
+void ep_find_pairs(ep_broad_phase *broad);
+void ep_broad_phase_free(ep_broad_phase *broad);
 
 /// Whether two things may be a pair, and if so counts it. Each takes EP_MAX_NEIGHBOURS that are not much smaller than
 /// itself: more than can fit around it, but a heap that was put in one spot would otherwise cost its square.

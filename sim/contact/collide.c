@@ -25,6 +25,10 @@ static ep_manifold collide_rounds(const ep_figure *first, const ep_figure *secon
     ep_manifold manifold = {ep_length(gap) > 1e-9 ? ep_unit(gap) : ep_rotate(first->orientation, EP_RIGHT),
                             ep_length(gap) - radii};
 
+    if (manifold.separation > margin) {
+        return manifold;
+    }
+
     // Capsules side by side touch along a line, and need both of its ends to lie still.
     ep_vec3 ends[] = {ep_line_nearest(a, ep_sub(b.middle, b.half)), ep_line_nearest(a, ep_add(b.middle, b.half))};
     bool is_beside =
@@ -43,31 +47,35 @@ static int largest_axis(ep_vec3 v)
     return v.x >= v.y && v.x >= v.z ? 0 : v.y >= v.z ? 1 : 2;
 }
 
-static ep_vec3 sizes_of(ep_vec3 v)
-{
-    return (ep_vec3){fabs(v.x), fabs(v.y), fabs(v.z)};
-}
-
 /// The distance of a point outside a box at the origin, negative within it, and the direction in which that grows.
 static double distance_from_box(ep_vec3 half, ep_vec3 point, ep_vec3 *outward)
 {
-    ep_vec3 beyond = ep_sub(sizes_of(point), half);
+    ep_vec3 beyond = ep_sub(ep_sizes_of(point), half);
     ep_vec3 outside = {ep_max(beyond.x, 0), ep_max(beyond.y, 0), ep_max(beyond.z, 0)};
     ep_vec3 way = ep_is_zero(outside) ? ep_axis(largest_axis(beyond)) : ep_unit(outside);
     *outward = (ep_vec3){copysign(way.x, point.x), copysign(way.y, point.y), copysign(way.z, point.z)};
     return ep_dot(beyond, way);
 }
 
-/// The distance is convex along the line, so its slope changes sign once.
+/// Whether the distance from the box falls along the line, at this part of it.
+static bool nears_box(ep_vec3 half, ep_line line, double part)
+{
+    ep_vec3 point = ep_add_scaled(line.middle, line.half, part);
+    ep_vec3 beyond = ep_sub(ep_sizes_of(point), half);
+    ep_vec3 outside = {ep_max(beyond.x, 0), ep_max(beyond.y, 0), ep_max(beyond.z, 0)};
+    ep_vec3 way = ep_is_zero(outside) ? ep_axis(largest_axis(beyond)) : outside;
+    ep_vec3 outward = {copysign(way.x, point.x), copysign(way.y, point.y), copysign(way.z, point.z)};
+    return ep_dot(outward, line.half) < 0;
+}
+
+/// The distance is convex along the line, so its slope changes sign at most once.
 static ep_vec3 nearest_to_box(ep_vec3 half, ep_line line)
 {
-    double low = -1;
-    double high = 1;
-    for (int i = 0; i < BISECTIONS && !ep_is_zero(line.half); i++) {
-        ep_vec3 outward;
+    double low = nears_box(half, line, 1) ? 1 : -1;
+    double high = nears_box(half, line, -1) ? 1 : -1;
+    for (int i = 0; i < BISECTIONS && low < high; i++) {
         double middle = (low + high) / 2;
-        distance_from_box(half, ep_add_scaled(line.middle, line.half, middle), &outward);
-        *(ep_dot(outward, line.half) < 0 ? &low : &high) = middle;
+        *(nears_box(half, line, middle) ? &low : &high) = middle;
     }
     return ep_add_scaled(line.middle, line.half, (low + high) / 2);
 }
@@ -94,7 +102,7 @@ static bool over_face(ep_vec3 half, ep_line line, int axis, double parts[2])
 /// For a line that runs into a box: the shortest way to take all of it out, and how far that is, negative.
 static double way_out(ep_vec3 half, ep_line line, ep_vec3 *outward)
 {
-    ep_vec3 gaps = ep_sub(sizes_of(line.middle), ep_add(half, sizes_of(line.half)));
+    ep_vec3 gaps = ep_sub(ep_sizes_of(line.middle), ep_add(half, ep_sizes_of(line.half)));
     int axis = largest_axis(gaps);
     *outward = ep_scale(ep_axis(axis), copysign(1, ep_part(line.middle, axis)));
     return ep_part(gaps, axis);
@@ -107,7 +115,7 @@ static ep_manifold collide_in_box(ep_vec3 half, ep_line line, double radius, dou
     ep_vec3 nearest = nearest_to_box(half, line);
     double distance = distance_from_box(half, nearest, &manifold.normal);
     manifold.separation = (distance < 0 ? way_out(half, line, &manifold.normal) : distance) - radius;
-    int axis = largest_axis(sizes_of(manifold.normal));
+    int axis = largest_axis(ep_sizes_of(manifold.normal));
     double parts[2];
     if (fabs(ep_part(manifold.normal, axis)) < ALIGNED || !over_face(half, line, axis, parts)) {
         ep_manifold_add(&manifold, ep_add_scaled(nearest, manifold.normal, -radius - manifold.separation / 2),
@@ -136,31 +144,71 @@ static ep_manifold collide_box_and_round(const ep_figure *box, const ep_figure *
     return manifold;
 }
 
-ep_manifold ep_collide(const ep_figure *first, const ep_figure *second, double margin)
+static void collide(ep_manifold *manifold, const ep_figure *first, const ep_figure *second, double margin)
 {
-    if (ep_is_box(first->shape)) {
-        return ep_is_box(second->shape) ? ep_collide_boxes(first, second, margin)
-                                        : collide_box_and_round(first, second, margin, 1);
+    if (ep_is_box(first->shape) && ep_is_box(second->shape)) {
+        ep_collide_boxes(manifold, first, second, margin);
+    } else if (ep_is_box(first->shape)) {
+        *manifold = collide_box_and_round(first, second, margin, 1);
+    } else if (ep_is_box(second->shape)) {
+        *manifold = collide_box_and_round(second, first, margin, -1);
+    } else {
+        *manifold = collide_rounds(first, second, margin);
     }
-    return ep_is_box(second->shape) ? collide_box_and_round(second, first, margin, -1)
-                                    : collide_rounds(first, second, margin);
 }
 
-ep_manifold ep_collide_moving(const ep_figure *first, const ep_figure *second, ep_vec3 shift, double margin,
-                              double *part)
+ep_manifold ep_collide(const ep_figure *first, const ep_figure *second, double margin)
+{
+    ep_manifold manifold;
+    collide(&manifold, first, second, margin);
+    return manifold;
+}
+
+/// Whether the round figure stays beyond one face of the box.
+static bool is_clear_of_box(const ep_figure *box, const ep_figure *round, ep_vec3 shift, double margin)
+{
+    ep_axes axes = ep_axes_of(box->orientation);
+    ep_line line = line_of(round);
+    ep_vec3 middle = ep_into_axes(&axes, ep_add_scaled(ep_sub(line.middle, box->position), shift, 0.5));
+    ep_vec3 reach = ep_add_scaled(ep_add(box->shape.half, ep_sizes_of(ep_into_axes(&axes, line.half))),
+                                  ep_sizes_of(ep_into_axes(&axes, shift)), 0.5);
+    ep_vec3 gaps = ep_sub(ep_sizes_of(middle), reach);
+    return ep_max(gaps.x, ep_max(gaps.y, gaps.z)) > round->shape.radius + margin;
+}
+
+/// Whether they stay apart as they are seen along the first one's line.
+static bool is_clear_of_round(const ep_figure *first, const ep_figure *second, ep_vec3 shift, double margin)
+{
+    ep_vec3 along = ep_axes_of(first->orientation).y;
+    ep_vec3 way = ep_flatten(ep_sub(second->position, first->position), along);
+    double distance = ep_length(way);
+    double gap = distance - first->shape.radius - second->shape.radius - margin;
+    return gap * distance > fabs(ep_dot(line_of(second).half, way)) + ep_max(-ep_dot(shift, way), 0);
+}
+
+bool ep_are_clearly_apart(const ep_figure *first, const ep_figure *second, ep_vec3 shift, double margin)
+{
+    if (ep_is_box(first->shape)) {
+        return !ep_is_box(second->shape) && is_clear_of_box(first, second, shift, margin);
+    }
+    return ep_is_box(second->shape) ? is_clear_of_box(second, first, ep_scale(shift, -1), margin)
+                                    : is_clear_of_round(first, second, shift, margin);
+}
+
+double ep_collide_moving(ep_manifold *manifold, const ep_figure *first, const ep_figure *second, ep_vec3 shift,
+                         double margin)
 {
     // Nothing can touch before the gap along a parting normal has closed, so each advance is safe.
-    ep_figure moved = *second;
-    ep_manifold manifold = ep_collide(first, &moved, margin);
-    *part = 0;
-    for (int i = 0; i < ADVANCES && manifold.separation > margin; i++) {
-        double closing = -ep_dot(shift, manifold.normal);
-        if (closing * (1 - *part) < manifold.separation) {
+    double part = 0;
+    collide(manifold, first, second, margin);
+    for (int i = 0; i < ADVANCES && manifold->separation > margin; i++) {
+        double closing = -ep_dot(shift, manifold->normal);
+        if (closing * (1 - part) < manifold->separation) {
             break;
         }
-        *part += manifold.separation / closing;
-        moved.position = ep_add_scaled(second->position, shift, *part);
-        manifold = ep_collide(first, &moved, margin);
+        part += manifold->separation / closing;
+        ep_figure moved = {second->shape, ep_add_scaled(second->position, shift, part), second->orientation};
+        collide(manifold, first, &moved, margin);
     }
-    return manifold;
+    return part;
 }

@@ -9,7 +9,10 @@
 /// The manifold has only those points whose separation is within `margin`.
 ep_manifold ep_collide(const ep_figure *first, const ep_figure *second, double margin);
 
-/// Moves `second` along `shift` until the two touch, and gives their manifold there and the `part` of the way that it
-/// went. Figures that would pass each other have no points, so nothing is stopped by an edge that it misses.
-ep_manifold ep_collide_moving(const ep_figure *first, const ep_figure *second, ep_vec3 shift, double margin,
-                              double *part);
+/// A quick test. If it is true, they are never within `margin` as `second` moves along `shift`.
+bool ep_are_clearly_apart(const ep_figure *first, const ep_figure *second, ep_vec3 shift, double margin);
+
+/// Moves `second` along `shift` until the two touch, gives their manifold there, and returns the part of the way that
+/// it went. Figures that would pass each other have no points, so nothing is stopped by an edge that it misses.
+double ep_collide_moving(ep_manifold *manifold, const ep_figure *first, const ep_figure *second, ep_vec3 shift,
+                         double margin);

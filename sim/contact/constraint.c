@@ -5,56 +5,108 @@
 /// Metres. A point this near to one of the last step is the same point.
 static const double SAME_POINT = 0.03;
 
-static const double LAND_FRICTION = 0.8;
+/// Metres. A patch that is narrower remembers no twist, which would take huge impulses at its points.
+static const double NARROWEST_PATCH = 1e-3;
 
-static ep_vec3 recalled_impulse(const ep_solid *solid, uint64_t key, ep_vec3 arm, uint64_t *used)
+static const ep_solid LAND = {.friction = 0.8};
+
+static ep_vec3 recalled_impulse(const ep_contacts *contacts, uint64_t key, ep_vec3 anchor, uint64_t *used)
 {
-    ep_vec3 anchor = ep_unrotate(solid->figure.orientation, arm);
-    for (size_t i = 0; solid->contacts != NULL && i < solid->contacts->count; i++) {
-        const ep_contact *contact = &solid->contacts->items[i];
+    for (size_t i = 0; contacts != NULL && i < contacts->count; i++) {
+        const ep_contact *contact = &contacts->items[i];
         uint64_t bit = (uint64_t)1 << i % 64;
-        if (contact->other == key && (*used & bit) == 0 && ep_distance(contact->anchor, anchor) < SAME_POINT) {
-            *used |= bit;
-            return contact->impulse;
+        if (contact->other == key && (*used & bit) == 0) {
+            ep_vec3 gap = ep_sub(contact->anchor, anchor);
+            if (ep_dot(gap, gap) < SAME_POINT * SAME_POINT) {
+                *used |= bit;
+                return contact->impulse;
+            }
         }
     }
     return EP_ZERO;
 }
 
-/// The manifold was found with b moved on by `lead`.
-static void add_constraint(ep_constraints *all, const ep_solid *a, const ep_solid *b, ep_pair pair,
-                           const ep_manifold *manifold, ep_vec3 lead)
+static void recall_impulses(ep_constraint *made, const ep_contacts *contacts)
 {
-    ep_vec3 normal = manifold->normal;
-    ep_constraint made = {
-        .a = pair.first,
-        .b = pair.second,
-        .key = ep_hash_mix(b->owner, b->part),
-        .axes = {normal, ep_perpendicular(normal), ep_cross(normal, ep_perpendicular(normal))},
-        .friction = sqrt(a->friction * b->friction),
-        .restitution = ep_max(a->restitution, b->restitution),
-        .count = manifold->count,
-    };
     uint64_t used = 0;
-    for (int i = 0; i < made.count; i++) {
-        ep_constraint_point *point = &made.points[i];
-        point->arm_a = ep_sub(manifold->points[i].position, a->figure.position);
-        point->arm_b = ep_sub(manifold->points[i].position, ep_add(b->figure.position, lead));
-        point->separation = manifold->points[i].separation - ep_dot(lead, normal);
-        ep_vec3 impulse = recalled_impulse(a, made.key, point->arm_a, &used);
-        point->impulse[0] = ep_max(ep_dot(impulse, normal), 0);
-        point->impulse[1] = ep_dot(impulse, made.axes[1]);
-        point->impulse[2] = ep_dot(impulse, made.axes[2]);
-    }
-    if (made.count > 0) {
-        EP_PUSH(all, made);
+    made->grip[0] = made->grip[1] = made->grip[2] = 0;
+    for (ep_constraint_point *point = made->points; point < made->points + made->count; point++) {
+        ep_vec3 impulse = recalled_impulse(contacts, made->key, point->anchor, &used);
+        double along_u = ep_dot(impulse, made->axes[1]);
+        double along_v = ep_dot(impulse, made->axes[2]);
+        point->impulse = ep_max(ep_dot(impulse, made->axes[0]), 0);
+        made->grip[0] += along_u;
+        made->grip[1] += along_v;
+        made->grip[2] += point->u * along_v - point->v * along_u;
     }
 }
 
-/// How much nearer its turning can bring a solid's surface in one step.
-static double swing_of(const ep_solid *solid, double seconds)
+/// The points that are nearest to touching count for most, so that a tilted box grips at its edge.
+EP_INLINE ep_vec3 weigh_points(ep_constraint *made, const ep_manifold *manifold)
 {
-    return ep_length(solid->figure.shape.half) * ep_min(ep_length(solid->angular_velocity) * seconds, 1);
+    double least = INFINITY;
+    for (int i = 0; i < made->count; i++) {
+        least = ep_min(least, manifold->points[i].separation);
+    }
+    double total = 0;
+    ep_vec3 sum = EP_ZERO;
+    for (int i = 0; i < made->count; i++) {
+        double weight = ep_max(EP_CONTACT_MARGIN - (manifold->points[i].separation - least), 0);
+        made->points[i].share = weight;
+        total += weight;
+        sum = ep_add_scaled(sum, manifold->points[i].position, weight);
+    }
+    return ep_scale(sum, 1 / total);
+}
+
+static void place_points(ep_constraint *made, const ep_figure *a, const ep_manifold *manifold, ep_vec3 centre,
+                         double lead)
+{
+    ep_axes own = ep_axes_of(a->orientation);
+    for (int i = 0; i < made->count; i++) {
+        ep_constraint_point *point = &made->points[i];
+        ep_vec3 position = manifold->points[i].position;
+        point->u = ep_dot(ep_sub(position, centre), made->axes[1]);
+        point->v = ep_dot(ep_sub(position, centre), made->axes[2]);
+        point->separation = manifold->points[i].separation - lead;
+        point->presence = 1;
+        point->anchor = ep_into_axes(&own, ep_sub(position, a->position));
+    }
+}
+
+/// Two unit vectors that make right-handed axes with the first. One sign or the other keeps the divisor from 0.
+static void complete_axes(ep_vec3 axes[3])
+{
+    ep_vec3 normal = axes[0];
+    double sign = normal.z < 0 ? -1 : 1;
+    double scale = -1 / (sign + normal.z);
+    double skew = normal.x * normal.y * scale;
+    axes[1] = (ep_vec3){1 + sign * normal.x * normal.x * scale, sign * skew, -sign * normal.x};
+    axes[2] = (ep_vec3){skew, sign + normal.y * normal.y * scale, -normal.y};
+}
+
+/// The manifold was found with b moved on by `lead`.
+EP_INLINE void add_constraint(ep_constraints *all, const ep_solid *a, const ep_solid *b, ep_pair pair,
+                              const ep_manifold *manifold, ep_vec3 lead)
+{
+    if (manifold->count == 0) {
+        return;
+    }
+    EP_RESERVE(all, all->count + 1);
+    ep_constraint *made = &all->items[all->count++];
+    made->a = pair.first;
+    made->b = pair.second;
+    made->key = ep_hash_mix(b->owner, b->part);
+    made->friction = sqrt(a->friction * b->friction);
+    made->restitution = ep_max(a->restitution, b->restitution);
+    made->count = manifold->count;
+    made->axes[0] = manifold->normal;
+    complete_axes(made->axes);
+    ep_vec3 centre = weigh_points(made, manifold);
+    made->arm_a = ep_sub(centre, a->figure.position);
+    made->arm_b = ep_sub(centre, ep_add(b->figure.position, lead));
+    place_points(made, &a->figure, manifold, centre, ep_dot(lead, manifold->normal));
+    recall_impulses(made, a->contacts);
 }
 
 static void constrain_pair(ep_constraints *all, const ep_scene *scene, ep_pair pair, double seconds)
@@ -62,11 +114,11 @@ static void constrain_pair(ep_constraints *all, const ep_scene *scene, ep_pair p
     pair = ep_is_dynamic(&scene->solids.items[pair.first]) ? pair : (ep_pair){pair.second, pair.first};
     const ep_solid *a = &scene->solids.items[pair.first];
     const ep_solid *b = &scene->solids.items[pair.second];
-    if (a->is_awake) {
-        double part;
-        ep_vec3 shift = ep_scale(ep_sub(b->velocity, a->velocity), seconds);
-        double margin = EP_CONTACT_MARGIN + swing_of(a, seconds) + swing_of(b, seconds);
-        ep_manifold manifold = ep_collide_moving(&a->figure, &b->figure, shift, margin, &part);
+    ep_vec3 shift = ep_scale(ep_sub(b->velocity, a->velocity), seconds);
+    double margin = EP_CONTACT_MARGIN + ep_swing_of(a, seconds) + ep_swing_of(b, seconds);
+    if (a->is_awake && !ep_are_clearly_apart(&a->figure, &b->figure, shift, margin)) {
+        ep_manifold manifold;
+        double part = ep_collide_moving(&manifold, &a->figure, &b->figure, shift, margin);
         add_constraint(all, a, b, pair, &manifold, ep_scale(shift, part));
     }
 }
@@ -83,39 +135,61 @@ static void constrain_to_land(ep_constraints *all, const ep_scene *scene, size_t
     const ep_solid *solid = &scene->solids.items[index];
     const ep_figure *figure = &solid->figure;
     const ep_land *land = &scene->land;
-    double height = land->height(land->context, figure->position);
-    double travel = EP_CONTACT_MARGIN + swing_of(solid, seconds) + ep_length(solid->velocity) * seconds;
+    ep_vec3 normal;
+    double height = land->height(land->context, figure->position, &normal);
+    double travel = EP_CONTACT_MARGIN + ep_swing_of(solid, seconds) + ep_length(solid->velocity) * seconds;
     if (height > 3 * (ep_shape_reach(figure->shape) + travel)) {
         return;
     }
-    ep_vec3 normal = land->normal(land->context, figure->position, height);
     ep_manifold manifold = {ep_scale(normal, -1)};
     int tips = ep_is_box(figure->shape) ? 8 : ep_is_zero(figure->shape.half) ? 1 : 2;
     for (int i = 0; i < tips; i++) {
         ep_vec3 arm = tip_of(figure, i);
         if (ep_dot(arm, normal) <= travel) {
             ep_vec3 tip = ep_add_scaled(ep_add(figure->position, arm), normal, -figure->shape.radius);
-            ep_manifold_add(&manifold, tip, land->height(land->context, tip) * ep_dot(normal, solid->up), travel);
+            ep_manifold_add(&manifold, tip, land->height(land->context, tip, NULL) * ep_dot(normal, solid->up), travel);
         }
     }
-    add_constraint(all, solid, &(ep_solid){.friction = LAND_FRICTION}, (ep_pair){index, scene->solids.count}, &manifold,
-                   EP_ZERO);
+    add_constraint(all, solid, &LAND, (ep_pair){index, scene->solids.count}, &manifold, EP_ZERO);
 }
 
-ep_constraints ep_find_constraints(const ep_scene *scene, const ep_pairs *pairs, double seconds)
+void ep_find_constraints(const ep_scene *scene, const ep_pairs *pairs, double seconds, ep_constraints *all)
 {
-    ep_constraints all = {0};
+    all->count = 0;
     for (size_t i = 0; scene->land.context != NULL && i < scene->solids.count; i++) {
         // Legs that have a footing and no load keep their figure off the land.
         const ep_solid *solid = &scene->solids.items[i];
         if (solid->is_awake && !(solid->legs.is_grounded && ep_is_zero(solid->legs.escape))) {
-            constrain_to_land(&all, scene, i, seconds);
+            constrain_to_land(all, scene, i, seconds);
         }
     }
     EP_EACH (pair, pairs) {
-        constrain_pair(&all, scene, *pair, seconds);
+        constrain_pair(all, scene, *pair, seconds);
     }
-    return all;
+}
+
+/// Friction is shared out among the points, so that their impulses add up to the same force and the same twist.
+static void remember(const ep_constraint *constraint, ep_contacts *contacts)
+{
+    const ep_constraint_point *end = constraint->points + constraint->count;
+    double load = 0;
+    double total = 0;
+    double spread = 0;
+    for (const ep_constraint_point *point = constraint->points; point < end; point++) {
+        load += point->impulse;
+        total += point->share;
+        spread += point->share * (point->u * point->u + point->v * point->v);
+    }
+    ep_axes axes = {constraint->axes[0], constraint->axes[1], constraint->axes[2]};
+    double along_u = constraint->grip[0] / total;
+    double along_v = constraint->grip[1] / total;
+    double twist = spread > total * NARROWEST_PATCH * NARROWEST_PATCH ? constraint->grip[2] / spread : 0;
+    for (const ep_constraint_point *point = constraint->points; load > 0 && point < end; point++) {
+        ep_vec3 impulse = {point->impulse, point->share * (along_u - twist * point->v),
+                           point->share * (along_v + twist * point->u)};
+        EP_PUSH(contacts,
+                (ep_contact){constraint->key, point->anchor, ep_add(ep_out_of_axes(&axes, impulse), EP_ZERO)});
+    }
 }
 
 void ep_remember_contacts(ep_scene *scene, const ep_constraints *constraints)
@@ -126,16 +200,9 @@ void ep_remember_contacts(ep_scene *scene, const ep_constraints *constraints)
         }
     }
     EP_EACH (constraint, constraints) {
-        const ep_solid *solid = &scene->solids.items[constraint->a];
-        for (int i = 0; solid->contacts != NULL && i < constraint->count; i++) {
-            const ep_constraint_point *point = &constraint->points[i];
-            ep_vec3 friction =
-                ep_combine(constraint->axes[1], point->impulse[1], constraint->axes[2], point->impulse[2]);
-            if (point->impulse[0] > 0) {
-                EP_PUSH(solid->contacts,
-                        (ep_contact){constraint->key, ep_unrotate(solid->figure.orientation, point->arm_a),
-                                     ep_add_scaled(friction, constraint->axes[0], point->impulse[0])});
-            }
+        ep_contacts *contacts = scene->solids.items[constraint->a].contacts;
+        if (contacts != NULL) {
+            remember(constraint, contacts);
         }
     }
 }

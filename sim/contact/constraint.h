@@ -1,4 +1,4 @@
-// Finding the points at which a scene's solids press on each other.
+// Finding the patches at which a scene's solids press on each other.
 #pragma once
 
 #include "sim/contact/broad.h"
@@ -6,27 +6,30 @@
 #include "sim/contact/solid.h"
 
 typedef struct ep_constraint_point {
-    ep_vec3 arm_a, arm_b;
+    double u, v;       ///< From the patch's centre, along its tangents.
     double separation; ///< At the start of the step.
-    double impulse[3]; ///< On b, along the constraint's axes.
-
-    // The solver's own.
-    double mass[3], approach, greatest;
+    double impulse;    ///< On b, along the normal.
+    double presence;   ///< 1, or 0 for a point that only fills a lane.
+    double share;      ///< Its weight in the centre.
+    ep_vec3 anchor;    ///< In a's own axes.
 } ep_constraint_point;
 
+/// Each point of a patch presses, but friction acts once, at their centre.
 typedef struct ep_constraint {
     size_t a, b; ///< Indices of solids. `a` is dynamic, and the land is one past the last.
     uint64_t key;
-    ep_vec3 axes[3]; ///< The normal from a to b, and two tangents.
+    ep_vec3 axes[3];      ///< The normal from a to b, and two tangents.
+    ep_vec3 arm_a, arm_b; ///< To the centre.
     double friction, restitution;
+    double grip[3]; ///< Friction's impulses on b: along the tangents, and about the normal.
     int count;
     ep_constraint_point points[EP_MANIFOLD_POINTS];
 } ep_constraint;
 
 typedef EP_ARRAY(ep_constraint) ep_constraints;
 
-/// The constraints of all that is awake for a step of `seconds`, with the impulses that they last had.
-ep_constraints ep_find_constraints(const ep_scene *scene, const ep_pairs *pairs, double seconds);
+/// Lists the constraints of all that is awake for a step of `seconds`, with the impulses that they last had.
+void ep_find_constraints(const ep_scene *scene, const ep_pairs *pairs, double seconds, ep_constraints *all);
 
 /// Replaces the contacts of each solid that is awake.
 void ep_remember_contacts(ep_scene *scene, const ep_constraints *constraints);

@@ -19,6 +19,14 @@ typedef struct ep_manifold {
     ep_manifold_point points[EP_MANIFOLD_POINTS];
 } ep_manifold;
 
+/// Leaves it with no points. Their room is not cleared, which would take longer than finding them.
+EP_INLINE void ep_manifold_start(ep_manifold *manifold, ep_vec3 normal, double separation)
+{
+    manifold->normal = normal;
+    manifold->separation = separation;
+    manifold->count = 0;
+}
+
 /// Adds a point unless its separation is over `margin`.
 static inline void ep_manifold_add(ep_manifold *manifold, ep_vec3 position, double separation, double margin)
 {

@@ -24,10 +24,11 @@ static void start_probe(ep_solid *solid, const ep_land *land, double seconds)
     legs->probe =
         (ep_ray){origin, ep_scale(solid->up, -1), legs->length + legs->step + ep_length(solid->velocity) * seconds};
     legs->footing_velocity = EP_ZERO;
-    double height = land->context != NULL ? land->height(land->context, origin) : INFINITY;
+    ep_vec3 normal = EP_ZERO;
+    double height = land->context != NULL ? land->height(land->context, origin, &normal) : INFINITY;
     if (height < legs->probe.length) {
         legs->probe.length = height;
-        legs->probe.normal = land->normal(land->context, origin, height);
+        legs->probe.normal = normal;
     }
 }
 
@@ -53,7 +54,8 @@ static bool is_under(const ep_solid *solid, const ep_figure *other)
 /// Legs can bear no load, so they get out from under one, and keep to the way that they have begun.
 static void feel_overhead(ep_solid *solid, const ep_solid *other)
 {
-    if (walks(solid) && is_under(solid, &other->figure)) {
+    if (walks(solid) && !ep_are_clearly_apart(&solid->figure, &other->figure, EP_ZERO, 0) &&
+        is_under(solid, &other->figure)) {
         ep_vec3 going = ep_flatten(ep_sub(solid->velocity, other->velocity), solid->up);
         ep_vec3 away = ep_length(going) > 0.1
                            ? going

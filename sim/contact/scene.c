@@ -1,38 +1,36 @@
 #include "sim/contact/scene.h"
 
 #include "sim/contact/mover.h"
-#include "sim/contact/solver.h"
 
 /// Metres per second, under Earth's gravity. In weaker gravity things topple more slowly, so it is less there.
 static const double STILL_SPEED = 0.02;
 static const double SECONDS_TO_SLEEP = 0.5;
+
+const ep_solid EP_BLANK_SOLID = {0};
 
 enum {
     MARCHES = 2000,
     BISECTIONS = 40
 };
 
-static ep_proxy proxy_of(const ep_solid *solid, size_t index, double seconds)
+static ep_bounds bounds_of(const ep_solid *solid, double seconds)
 {
-    double swing = ep_length(solid->figure.shape.half) * ep_min(ep_length(solid->angular_velocity) * seconds, 1);
-    ep_vec3 shift = ep_scale(solid->velocity, seconds);
     ep_figure figure = solid->figure;
     if (solid->legs.length > 0) {
         figure.shape.half.y = solid->legs.length + solid->legs.step - figure.shape.radius;
     }
-    return (ep_proxy){ep_figure_bounds(&figure, shift, EP_CONTACT_MARGIN + swing), index, !ep_is_dynamic(solid)};
+    return ep_figure_bounds(&figure, ep_scale(solid->velocity, seconds),
+                            EP_CONTACT_MARGIN + ep_swing_of(solid, seconds));
 }
 
-static ep_pairs pairs_in(const ep_scene *scene, double seconds)
+static void find_pairs(const ep_scene *scene, ep_broad_phase *broad, double seconds)
 {
-    ep_proxies proxies = {0};
-    ep_pairs pairs = {0};
+    broad->proxies.count = 0;
     for (size_t i = 0; i < scene->solids.count; i++) {
-        EP_PUSH(&proxies, proxy_of(&scene->solids.items[i], i, seconds));
+        const ep_solid *solid = &scene->solids.items[i];
+        EP_PUSH(&broad->proxies, (ep_proxy){bounds_of(solid, seconds), i, !ep_is_dynamic(solid)});
     }
-    ep_find_pairs(&proxies, &pairs);
-    free(proxies.items);
-    return pairs;
+    ep_find_pairs(broad);
 }
 
 static size_t island_of(size_t *islands, size_t index)
@@ -43,10 +41,9 @@ static size_t island_of(size_t *islands, size_t index)
     return index;
 }
 
-/// For each solid, a link toward the first of those that it is joined to by dynamic solids. The caller frees it.
-static size_t *find_islands(const ep_scene *scene, const ep_pairs *pairs)
+/// For each solid, a link toward the first of those that it is joined to by dynamic solids.
+static void find_islands(const ep_scene *scene, const ep_pairs *pairs, size_t *islands)
 {
-    size_t *islands = ep_allocate(scene->solids.count * sizeof *islands);
     for (size_t i = 0; i < scene->solids.count; i++) {
         islands[i] = i;
     }
@@ -57,7 +54,6 @@ static size_t *find_islands(const ep_scene *scene, const ep_pairs *pairs)
             islands[a > b ? a : b] = a > b ? b : a;
         }
     }
-    return islands;
 }
 
 static void wake_islands(ep_scene *scene, size_t *islands)
@@ -77,12 +73,16 @@ static void stop_at_walls(const ep_scene *scene, size_t index, ep_movement *bodi
     const ep_solid *solid = &scene->solids.items[index];
     ep_movement *body = &bodies[index];
     double core = ep_shape_core(solid->figure.shape);
-    for (size_t i = 0; i < scene->solids.count && ep_length(body->moved) > core / 2; i++) {
+    ep_vec3 *moved = &body->moved.linear;
+    for (size_t i = 0; i < scene->solids.count && ep_dot(*moved, *moved) > core * core / 4; i++) {
         const ep_solid *wall = &scene->solids.items[i];
-        ep_vec3 shift = ep_sub(body->moved, bodies[i].moved);
+        if (ep_is_dynamic(wall)) {
+            continue;
+        }
+        ep_vec3 shift = ep_sub(*moved, bodies[i].moved.linear);
         ep_ray ray = {solid->figure.position, ep_unit(shift), ep_length(shift)};
-        if (!ep_is_dynamic(wall) && ep_cast_ray(&ray, &wall->figure)) {
-            body->moved = ep_add_scaled(bodies[i].moved, ray.direction, ep_max(ray.length - core, 0));
+        if (ep_cast_ray(&ray, &wall->figure)) {
+            *moved = ep_add_scaled(bodies[i].moved.linear, ray.direction, ep_max(ray.length - core, 0));
             body->was_pushed = true;
         }
     }
@@ -90,61 +90,71 @@ static void stop_at_walls(const ep_scene *scene, size_t index, ep_movement *bodi
 
 static bool is_still(const ep_solid *solid, double seconds)
 {
+    if (solid->is_driven) {
+        return false;
+    }
     double pull = ep_length(solid->acceleration);
     double speed = ep_max(ep_length(solid->velocity), ep_length(solid->moved) / seconds) +
                    ep_length(solid->angular_velocity) * ep_shape_reach(solid->figure.shape);
-    return !solid->is_driven && (solid->was_pushed || pull == 0) &&
-           speed < STILL_SPEED * ep_clamp(sqrt(pull / 9.81), 0.02, 1);
+    return (solid->was_pushed || pull == 0) && speed < STILL_SPEED * ep_clamp(sqrt(pull / 9.81), 0.02, 1);
 }
 
 static void carry_out(ep_solid *solid, const ep_movement *body, double seconds)
 {
-    solid->velocity = body->velocity;
-    solid->angular_velocity = body->angular_velocity;
-    solid->moved = body->moved;
-    solid->figure.position = ep_add(solid->figure.position, body->moved);
-    solid->figure.orientation = ep_spin(solid->figure.orientation, body->turned, 1);
+    // Adding zero takes the sign off a zero, which is all that the width of the solver's vectors can change.
+    solid->velocity = ep_add(body->velocity.linear, EP_ZERO);
+    solid->angular_velocity = ep_add(body->velocity.angular, EP_ZERO);
+    solid->moved = ep_add(body->moved.linear, EP_ZERO);
+    solid->figure.position = ep_add(solid->figure.position, solid->moved);
+    solid->figure.orientation = ep_spin(solid->figure.orientation, ep_add(body->moved.angular, EP_ZERO), 1);
     solid->was_stepped = true;
     solid->was_pushed = body->was_pushed;
     solid->still = is_still(solid, seconds) ? ep_min(solid->still + seconds, SECONDS_TO_SLEEP) : 0;
     solid->is_awake = solid->still < SECONDS_TO_SLEEP;
 }
 
-static void move_solids(ep_scene *scene, const ep_pairs *pairs, double seconds)
+static void move_solids(ep_scene *scene, ep_stepper *stepper, double seconds)
 {
-    ep_constraints constraints = ep_find_constraints(scene, pairs, seconds);
-    ep_movement *bodies = ep_solve_constraints(scene, &constraints, seconds);
-    ep_remember_contacts(scene, &constraints);
+    ep_find_constraints(scene, &stepper->broad.pairs, seconds, &stepper->constraints);
+    ep_solve_constraints(&stepper->solver, scene, &stepper->constraints, seconds);
+    ep_remember_contacts(scene, &stepper->constraints);
+    ep_movement *bodies = stepper->solver.movements.items;
     for (size_t i = 0; i < scene->solids.count; i++) {
         if (scene->solids.items[i].is_awake) {
             stop_at_walls(scene, i, bodies);
             carry_out(&scene->solids.items[i], &bodies[i], seconds);
         }
     }
-    free(bodies);
-    free(constraints.items);
 }
 
-void ep_scene_step(ep_scene *scene, double seconds)
+void ep_scene_step(ep_scene *scene, ep_stepper *stepper, double seconds)
 {
-    ep_pairs pairs = pairs_in(scene, seconds);
-    size_t *islands = find_islands(scene, &pairs);
+    EP_RESERVE(&stepper->islands, scene->solids.count + 1);
+    size_t *islands = stepper->islands.items;
+    find_pairs(scene, &stepper->broad, seconds);
+    find_islands(scene, &stepper->broad.pairs, islands);
     wake_islands(scene, islands);
-    ep_move_legs(scene, &pairs, seconds);
-    move_solids(scene, &pairs, seconds);
+    ep_move_legs(scene, &stepper->broad.pairs, seconds);
+    move_solids(scene, stepper, seconds);
     wake_islands(scene, islands);
     EP_EACH (solid, &scene->solids) {
         if (solid->was_stepped && !solid->is_awake) {
             solid->velocity = solid->angular_velocity = EP_ZERO;
         }
     }
-    free(islands);
-    free(pairs.items);
+}
+
+void ep_stepper_free(ep_stepper *stepper)
+{
+    ep_broad_phase_free(&stepper->broad);
+    free(stepper->islands.items);
+    free(stepper->constraints.items);
+    ep_solver_free(&stepper->solver);
 }
 
 static double height_along(const ep_land *land, const ep_ray *ray, double distance)
 {
-    return land->height(land->context, ep_add_scaled(ray->origin, ray->direction, distance));
+    return land->height(land->context, ep_add_scaled(ray->origin, ray->direction, distance), NULL);
 }
 
 /// Each stride is half of the height, which is safe on any slope of up to 60 degrees.
@@ -166,8 +176,7 @@ static bool cast_at_land(const ep_land *land, ep_ray *ray)
         *(height_along(land, ray, middle) > 0 ? &above : &below) = middle;
     }
     ray->length = above;
-    ray->normal =
-        land->normal(land->context, ep_add_scaled(ray->origin, ray->direction, above), height_along(land, ray, above));
+    land->height(land->context, ep_add_scaled(ray->origin, ray->direction, above), &ray->normal);
     return true;
 }
 

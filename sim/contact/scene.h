@@ -1,10 +1,20 @@
 // Stepping a contact world, and asking what is in it.
 #pragma once
 
-#include "sim/contact/solid.h"
+#include "sim/contact/solver.h"
+
+/// The room that a step needs, which is kept so that the next allocates nothing. Empty when zeroed.
+typedef struct ep_stepper {
+    ep_broad_phase broad;
+    EP_ARRAY(size_t) islands;
+    ep_constraints constraints;
+    ep_solver solver;
+} ep_stepper;
+
+void ep_stepper_free(ep_stepper *stepper);
 
 /// Steps what is awake, and all that it could touch. Solids that touch fall asleep together, once all are still.
-void ep_scene_step(ep_scene *scene, double seconds);
+void ep_scene_step(ep_scene *scene, ep_stepper *stepper, double seconds);
 
 /// Whether the ray meets a solid that `ignored` does not own, or the land. `owner` is 0 for the land.
 bool ep_scene_cast(const ep_scene *scene, ep_ray *ray, ep_id ignored, ep_id *owner);

@@ -25,15 +25,6 @@ double ep_figure_extent(const ep_figure *figure, ep_vec3 direction)
     return fabs(parts.x) + fabs(parts.y) + fabs(parts.z) + figure->shape.radius;
 }
 
-ep_bounds ep_figure_bounds(const ep_figure *figure, ep_vec3 shift, double margin)
-{
-    ep_vec3 middle = ep_add_scaled(figure->position, shift, 0.5);
-    ep_vec3 half = {ep_figure_extent(figure, ep_axis(0)) + fabs(shift.x) / 2 + margin,
-                    ep_figure_extent(figure, ep_axis(1)) + fabs(shift.y) / 2 + margin,
-                    ep_figure_extent(figure, ep_axis(2)) + fabs(shift.z) / 2 + margin};
-    return (ep_bounds){ep_sub(middle, half), ep_add(middle, half)};
-}
-
 bool ep_box_contains(const ep_figure *box, ep_vec3 point, double margin)
 {
     ep_vec3 local = ep_unrotate(box->orientation, ep_sub(point, box->position));

@@ -3,6 +3,9 @@
 
 #include "sim/math/quaternion.h"
 
+/// A short loop whose turns are laid end to end, so that its arrays can stay in registers.
+#define EP_UNROLLED _Pragma("GCC unroll 8") for
+
 /// A box if `radius` is 0. Otherwise it is all within `radius` of the segment from -half.y to half.y along Y.
 typedef struct ep_shape {
     ep_vec3 half;
@@ -19,6 +22,40 @@ typedef struct ep_figure {
 typedef struct ep_bounds {
     ep_vec3 low, high;
 } ep_bounds;
+
+/// Where a rotation takes each axis. It turns a vector in half the work that its quaternion would.
+typedef struct ep_axes {
+    ep_vec3 x, y, z;
+} ep_axes;
+
+EP_INLINE ep_axes ep_axes_of(ep_quat q)
+{
+    ep_vec3 twice = {2 * q.x, 2 * q.y, 2 * q.z};
+    ep_vec3 w = ep_scale(twice, q.w);
+    ep_vec3 square = {twice.x * q.x, twice.y * q.y, twice.z * q.z};
+    double xy = twice.x * q.y;
+    double yz = twice.y * q.z;
+    double zx = twice.z * q.x;
+    return (ep_axes){{1 - (square.y + square.z), xy + w.z, zx - w.y},
+                     {xy - w.z, 1 - (square.x + square.z), yz + w.x},
+                     {zx + w.y, yz - w.x, 1 - (square.x + square.y)}};
+}
+
+EP_INLINE ep_vec3 ep_into_axes(const ep_axes *axes, ep_vec3 v)
+{
+    return (ep_vec3){ep_dot(axes->x, v), ep_dot(axes->y, v), ep_dot(axes->z, v)};
+}
+
+EP_INLINE ep_vec3 ep_out_of_axes(const ep_axes *axes, ep_vec3 v)
+{
+    return ep_add_scaled(ep_combine(axes->x, v.x, axes->y, v.y), axes->z, v.z);
+}
+
+/// The size of each part.
+EP_INLINE ep_vec3 ep_sizes_of(ep_vec3 v)
+{
+    return (ep_vec3){fabs(v.x), fabs(v.y), fabs(v.z)};
+}
 
 static inline bool ep_is_box(ep_shape shape)
 {
@@ -47,7 +84,16 @@ ep_figure ep_figure_placed(const ep_figure *figure, const ep_pose *pose);
 double ep_figure_extent(const ep_figure *figure, ep_vec3 direction);
 
 /// Holds the figure all along `shift`, with `margin` to spare.
-ep_bounds ep_figure_bounds(const ep_figure *figure, ep_vec3 shift, double margin);
+EP_INLINE ep_bounds ep_figure_bounds(const ep_figure *figure, ep_vec3 shift, double margin)
+{
+    ep_axes own = ep_axes_of(figure->orientation);
+    ep_axes sizes = {ep_sizes_of(own.x), ep_sizes_of(own.y), ep_sizes_of(own.z)};
+    double skin = figure->shape.radius + margin;
+    ep_vec3 middle = ep_add_scaled(figure->position, shift, 0.5);
+    ep_vec3 half = ep_add(ep_out_of_axes(&sizes, figure->shape.half), (ep_vec3){skin, skin, skin});
+    half = ep_add_scaled(half, ep_sizes_of(shift), 0.5);
+    return (ep_bounds){ep_sub(middle, half), ep_add(middle, half)};
+}
 
 /// Whether a box, grown by `margin`, holds the point.
 bool ep_box_contains(const ep_figure *box, ep_vec3 point, double margin);

@@ -50,9 +50,24 @@ typedef struct ep_solid {
     ep_vec3 moved;
 } ep_solid;
 
+extern const ep_solid EP_BLANK_SOLID;
+
 static inline bool ep_is_dynamic(const ep_solid *solid)
 {
     return solid->inverse_mass > 0;
+}
+
+static inline bool ep_can_roll(const ep_solid *solid)
+{
+    return !ep_is_box(solid->figure.shape) && !ep_is_zero(solid->inverse_inertia);
+}
+
+/// How much nearer its turning can bring its surface in one step.
+static inline double ep_swing_of(const ep_solid *solid, double seconds)
+{
+    double spin = ep_dot(solid->angular_velocity, solid->angular_velocity);
+    ep_vec3 half = solid->figure.shape.half;
+    return spin > 0 ? sqrt(ep_dot(half, half) * ep_min(spin * seconds * seconds, 1)) : 0;
 }
 
 static inline ep_vec3 ep_solid_velocity_at(const ep_solid *solid, ep_vec3 point)
@@ -62,9 +77,9 @@ static inline ep_vec3 ep_solid_velocity_at(const ep_solid *solid, ep_vec3 point)
 
 /// Ground with no edge, below everything.
 typedef struct ep_land {
-    const void *context;                                  ///< NULL if there is none.
-    double (*height)(const void *context, ep_vec3 point); ///< Of the point, over the ground.
-    ep_vec3 (*normal)(const void *context, ep_vec3 point, double height);
+    const void *context; ///< NULL if there is none.
+    /// Of the point, over the ground. `normal` may be NULL.
+    double (*height)(const void *context, ep_vec3 point, ep_vec3 *normal);
 } ep_land;
 
 /// Empty when zeroed. Its owner frees the solids.

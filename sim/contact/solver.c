@@ -1,214 +1,117 @@
 #include "sim/contact/solver.h"
 
+/// A constraint looks for a place in only so many of the newest gangs, or a heap would cost its square.
 enum {
-    SUBSTEPS = 6
+    OPEN_GANGS = 8
 };
 
-/// A contact is an overdamped spring, with this share of the substeps' frequency. If it is much stiffer, a tall
-/// stack sways for ever.
-static const double STIFFNESS = 0.1;
-static const double DAMPING_RATIO = 10;
-
-/// Metres per second at which an overlap is undone, at most.
-static const double PUSH_OUT_SPEED = 3;
-
-/// Metres per second. A slower impact does not bounce, or nothing would come to rest.
-static const double BOUNCE_SPEED = 1;
-
-/// As a share of the load. Without it a ball would roll for ever.
-static const double ROLLING_RESISTANCE = 0.03;
-
-typedef struct softness {
-    double push_rate, mass_scale, impulse_scale;
-} softness;
-
-static const softness RIGID = {0, 1, 0};
-
-static softness spring_for(double seconds)
+static void start_movement(ep_movement *body, const ep_solid *solid)
 {
-    double angle = EP_TAU * STIFFNESS;
-    double damping = 2 * DAMPING_RATIO + angle;
-    return (softness){angle / (damping * seconds), angle * damping / (1 + angle * damping), 1 / (1 + angle * damping)};
-}
-
-static ep_movement movement_of(const ep_solid *solid)
-{
-    ep_movement made = {solid->velocity, solid->angular_velocity, .inverse_mass = solid->inverse_mass};
-    ep_quat orientation = solid->figure.orientation;
-    for (int i = 0; solid->is_awake && i < 3; i++) {
-        made.inverse_inertia[i] =
-            ep_rotate(orientation, ep_multiply(solid->inverse_inertia, ep_unrotate(orientation, ep_axis(i))));
-    }
-    return made;
-}
-
-static ep_vec3 spin_from(const ep_movement *body, ep_vec3 moment)
-{
-    const ep_vec3 *rows = body->inverse_inertia;
-    return (ep_vec3){ep_dot(rows[0], moment), ep_dot(rows[1], moment), ep_dot(rows[2], moment)};
-}
-
-static double mobility(const ep_movement *body, ep_vec3 arm, ep_vec3 axis)
-{
-    ep_vec3 lever = ep_cross(arm, axis);
-    return body->inverse_mass + ep_dot(lever, spin_from(body, lever));
-}
-
-static ep_vec3 slip_at(const ep_movement *a, const ep_movement *b, const ep_constraint_point *point)
-{
-    return ep_sub(ep_add(b->velocity, ep_cross(b->angular_velocity, point->arm_b)),
-                  ep_add(a->velocity, ep_cross(a->angular_velocity, point->arm_a)));
-}
-
-static void push(ep_movement *a, ep_movement *b, const ep_constraint_point *point, ep_vec3 impulse)
-{
-    a->velocity = ep_add_scaled(a->velocity, impulse, -a->inverse_mass);
-    a->angular_velocity = ep_sub(a->angular_velocity, spin_from(a, ep_cross(point->arm_a, impulse)));
-    if (b->inverse_mass > 0) {
-        b->velocity = ep_add_scaled(b->velocity, impulse, b->inverse_mass);
-        b->angular_velocity = ep_add(b->angular_velocity, spin_from(b, ep_cross(point->arm_b, impulse)));
-    }
-}
-
-static void prepare(ep_constraint *constraint, const ep_movement *a, const ep_movement *b)
-{
-    for (ep_constraint_point *point = constraint->points; point < constraint->points + constraint->count; point++) {
-        for (int i = 0; i < 3; i++) {
-            point->mass[i] =
-                1 / (mobility(a, point->arm_a, constraint->axes[i]) + mobility(b, point->arm_b, constraint->axes[i]));
-        }
-        point->approach = -ep_dot(slip_at(a, b, point), constraint->axes[0]);
-    }
-}
-
-static void warm_start(const ep_constraint *constraint, ep_movement *a, ep_movement *b)
-{
-    const ep_vec3 *axes = constraint->axes;
-    for (const ep_constraint_point *point = constraint->points; point < constraint->points + constraint->count;
-         point++) {
-        push(a, b, point,
-             ep_add_scaled(ep_combine(axes[0], point->impulse[0], axes[1], point->impulse[1]), axes[2],
-                           point->impulse[2]));
-    }
-}
-
-/// Adds to the point's normal impulse, which can never pull.
-static void press(ep_movement *a, ep_movement *b, ep_constraint_point *point, ep_vec3 normal, double change)
-{
-    double total = ep_max(point->impulse[0] + change, 0);
-    push(a, b, point, ep_scale(normal, total - point->impulse[0]));
-    point->impulse[0] = total;
-    point->greatest = ep_max(point->greatest, total);
-}
-
-static void solve_normal(ep_movement *a, ep_movement *b, ep_constraint_point *point, ep_vec3 normal, softness spring,
-                         double seconds)
-{
-    ep_vec3 drift = ep_sub(ep_add(b->moved, ep_cross(b->turned, point->arm_b)),
-                           ep_add(a->moved, ep_cross(a->turned, point->arm_a)));
-    double separation = point->separation + ep_dot(drift, normal);
-    // A gap may close within the substep, but no more.
-    double bias = separation > 0 ? separation / seconds : ep_max(spring.push_rate * separation, -PUSH_OUT_SPEED);
-    spring = separation > 0 ? RIGID : spring;
-    double speed = ep_dot(slip_at(a, b, point), normal);
-    press(a, b, point, normal,
-          -point->mass[0] * spring.mass_scale * (speed + bias) - spring.impulse_scale * point->impulse[0]);
-}
-
-static void solve_friction(ep_movement *a, ep_movement *b, ep_constraint_point *point, const ep_constraint *constraint)
-{
-    const ep_vec3 *axes = constraint->axes;
-    ep_vec3 slip = slip_at(a, b, point);
-    // One mass for both tangents keeps sliding friction against the slip.
-    double mass = ep_min(point->mass[1], point->mass[2]);
-    double u = point->impulse[1] - mass * ep_dot(slip, axes[1]);
-    double v = point->impulse[2] - mass * ep_dot(slip, axes[2]);
-    double limit = constraint->friction * point->impulse[0];
-    double scale = u * u + v * v > limit * limit ? limit / sqrt(u * u + v * v) : 1;
-    push(a, b, point, ep_combine(axes[1], scale * u - point->impulse[1], axes[2], scale * v - point->impulse[2]));
-    point->impulse[1] = scale * u;
-    point->impulse[2] = scale * v;
-}
-
-static void solve_all(ep_constraints *constraints, ep_movement *bodies, softness spring, double seconds)
-{
-    EP_EACH (constraint, constraints) {
-        for (int i = 0; i < constraint->count; i++) {
-            solve_normal(&bodies[constraint->a], &bodies[constraint->b], &constraint->points[i], constraint->axes[0],
-                         spring, seconds);
-        }
-        for (int i = 0; i < constraint->count; i++) {
-            solve_friction(&bodies[constraint->a], &bodies[constraint->b], &constraint->points[i], constraint);
-        }
-    }
-}
-
-static void resist_rolling(const ep_solid *solid, ep_movement *body, const ep_movement *other,
-                           const ep_constraint *constraint)
-{
-    if (ep_is_box(solid->figure.shape) || ep_is_zero(solid->inverse_inertia)) {
+    body->velocity = (ep_twist){{solid->velocity, solid->angular_velocity}};
+    body->moved = (ep_twist){0};
+    body->inverse_mass = solid->inverse_mass;
+    body->was_pushed = false;
+    ep_vec3 *rows = body->inverse_inertia;
+    if (ep_is_zero(solid->inverse_inertia)) {
+        rows[0] = rows[1] = rows[2] = EP_ZERO;
         return;
     }
-    double load = constraint->points[0].impulse[0] + constraint->points[1].impulse[0];
-    ep_vec3 rolling = ep_sub(body->angular_velocity, other->angular_velocity);
-    ep_vec3 slowing =
-        spin_from(body, ep_scale(ep_unit(rolling), ROLLING_RESISTANCE * solid->figure.shape.radius * load));
-    body->angular_velocity =
-        ep_sub(body->angular_velocity, ep_length(slowing) < ep_length(rolling) ? slowing : rolling);
+    ep_axes own = ep_axes_of(solid->figure.orientation);
+    ep_axes scaled = {ep_scale(own.x, solid->inverse_inertia.x), ep_scale(own.y, solid->inverse_inertia.y),
+                      ep_scale(own.z, solid->inverse_inertia.z)};
+    rows[0] = ep_out_of_axes(&scaled, (ep_vec3){own.x.x, own.y.x, own.z.x});
+    rows[1] = ep_out_of_axes(&scaled, (ep_vec3){own.x.y, own.y.y, own.z.y});
+    rows[2] = ep_out_of_axes(&scaled, (ep_vec3){own.x.z, own.y.z, own.z.z});
 }
 
-static void substep(const ep_scene *scene, ep_constraints *constraints, ep_movement *bodies, double seconds)
+static void start_movements(ep_solver *solver, const ep_scene *scene)
 {
-    const ep_solid *solids = scene->solids.items;
-    for (size_t i = 0; i < scene->solids.count; i++) {
-        bodies[i].velocity =
-            ep_add_scaled(bodies[i].velocity, solids[i].acceleration, solids[i].is_awake ? seconds : 0);
-    }
-    EP_EACH (constraint, constraints) {
-        resist_rolling(&solids[constraint->a], &bodies[constraint->a], &bodies[constraint->b], constraint);
-        if (constraint->b < scene->solids.count) {
-            resist_rolling(&solids[constraint->b], &bodies[constraint->b], &bodies[constraint->a], constraint);
-        }
-        warm_start(constraint, &bodies[constraint->a], &bodies[constraint->b]);
-    }
-    solve_all(constraints, bodies, spring_for(seconds), seconds);
-    for (size_t i = 0; i < scene->solids.count; i++) {
-        bodies[i].moved = ep_add_scaled(bodies[i].moved, bodies[i].velocity, seconds);
-        bodies[i].turned = ep_add_scaled(bodies[i].turned, bodies[i].angular_velocity, seconds);
-    }
-    // Solving again with no spring takes back the speed that undoing an overlap gave.
-    solve_all(constraints, bodies, RIGID, seconds);
-}
-
-/// The impulses of a bounce are not kept, or the next step would start with them.
-static void bounce(const ep_constraint *solved, ep_movement *a, ep_movement *b)
-{
-    ep_constraint constraint = *solved;
-    for (int i = 0; i < SUBSTEPS * constraint.count; i++) {
-        ep_constraint_point *point = &constraint.points[i % constraint.count];
-        a->was_pushed |= point->greatest > 0;
-        b->was_pushed |= point->greatest > 0;
-        if (point->approach > BOUNCE_SPEED && point->greatest > 0) {
-            double speed = ep_dot(slip_at(a, b, point), constraint.axes[0]);
-            press(a, b, point, constraint.axes[0], point->mass[0] * (constraint.restitution * point->approach - speed));
+    size_t land = scene->solids.count;
+    EP_RESERVE(&solver->movements, land + 1);
+    solver->movements.count = land + 1;
+    solver->movers.count = 0;
+    for (size_t i = 0; i < land; i++) {
+        const ep_solid *solid = &scene->solids.items[i];
+        start_movement(&solver->movements.items[i], solid);
+        if (solid->is_awake || !ep_is_zero(solid->velocity) || !ep_is_zero(solid->angular_velocity)) {
+            EP_PUSH(&solver->movers, i);
         }
     }
+    solver->movements.items[land] = (ep_movement){0};
+    solver->filler.a = solver->filler.b = land;
 }
 
-ep_movement *ep_solve_constraints(const ep_scene *scene, ep_constraints *constraints, double seconds)
+static bool has_place(const ep_gang *gang, const ep_constraint *constraint, bool moves_b)
 {
-    ep_movement *bodies = ep_allocate((scene->solids.count + 1) * sizeof *bodies);
-    for (size_t i = 0; i < scene->solids.count; i++) {
-        bodies[i] = movement_of(&scene->solids.items[i]);
+    bool is_free = gang->count < EP_GANG;
+    for (int i = 0; is_free && i < gang->count; i++) {
+        const ep_constraint *member = gang->members[i];
+        is_free = member->a != constraint->a && member->b != constraint->a &&
+                  !(moves_b && (member->a == constraint->b || member->b == constraint->b));
     }
+    return is_free;
+}
+
+static ep_gang *gang_for(ep_solver *solver, const ep_constraint *constraint, bool moves_b)
+{
+    size_t count = solver->gangs.count;
+    for (size_t i = count > OPEN_GANGS ? count - OPEN_GANGS : 0; i < count; i++) {
+        if (has_place(&solver->gangs.items[i], constraint, moves_b)) {
+            return &solver->gangs.items[i];
+        }
+    }
+    EP_PUSH(&solver->gangs, (ep_gang){0});
+    return &solver->gangs.items[count];
+}
+
+static void enlist(ep_solver *solver, const ep_scene *scene, ep_constraint *constraint)
+{
+    bool moves_b = solver->movements.items[constraint->b].inverse_mass > 0;
+    ep_gang *gang = gang_for(solver, constraint, moves_b);
+    gang->members[gang->count++] = constraint;
+    gang->points = constraint->count > gang->points ? constraint->count : gang->points;
+    gang->moves_b |= moves_b;
+    gang->rolls |= ep_can_roll(&scene->solids.items[constraint->a]) ||
+                   (moves_b && ep_can_roll(&scene->solids.items[constraint->b]));
+}
+
+/// Gives the gang all its members, and each of them as many points, of which there are 2, 4 or 8.
+static void fill_up(ep_gang *gang, ep_constraint *filler)
+{
+    gang->points = gang->points <= 2 ? 2 : gang->points <= 4 ? 4 : EP_MANIFOLD_POINTS;
+    for (int i = 0; i < gang->count; i++) {
+        for (int j = gang->members[i]->count; j < gang->points; j++) {
+            gang->members[i]->points[j] = (ep_constraint_point){0};
+        }
+    }
+    for (int i = gang->count; i < EP_GANG; i++) {
+        gang->members[i] = filler;
+    }
+}
+
+void ep_solve_constraints(ep_solver *solver, const ep_scene *scene, ep_constraints *constraints, double seconds)
+{
+    start_movements(solver, scene);
+    solver->gangs.count = 0;
     EP_EACH (constraint, constraints) {
-        prepare(constraint, &bodies[constraint->a], &bodies[constraint->b]);
+        enlist(solver, scene, constraint);
     }
-    for (int i = 0; i < SUBSTEPS; i++) {
-        substep(scene, constraints, bodies, seconds / SUBSTEPS);
+    EP_EACH (gang, &solver->gangs) {
+        fill_up(gang, &solver->filler);
     }
-    EP_EACH (constraint, constraints) {
-        bounce(constraint, &bodies[constraint->a], &bodies[constraint->b]);
+#ifdef __x86_64__
+    if (solver->lanes != 2 && __builtin_cpu_supports("avx2")) {
+        ep_substeps_by_avx2(solver, scene, seconds);
+        return;
     }
-    return bodies;
+#endif
+    ep_substeps_by_baseline(solver, scene, seconds);
+}
+
+void ep_solver_free(ep_solver *solver)
+{
+    free(solver->movements.items);
+    free(solver->movers.items);
+    free(solver->gangs.items);
+    free(solver->bundles.items);
 }

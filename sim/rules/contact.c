@@ -11,6 +11,9 @@ enum {
 /// Radians per second at which a character rights itself.
 static const double RIGHTING_RATE = 6;
 
+/// The cosine of a lean so slight that its sine will do for its angle.
+static const double NEARLY_UPRIGHT = 0.99999;
+
 void ep_wake(ep_state *state, ep_entity *entity)
 {
     if (ep_is_loose(entity)) {
@@ -49,7 +52,9 @@ void ep_wake_around(ep_state *state, const ep_entity *entity)
 
 static ep_quat righted(ep_quat orientation, ep_vec3 up, double seconds)
 {
-    ep_vec3 turn = ep_rotation_vector(ep_turn_between(ep_rotate(orientation, EP_UP), up));
+    ep_vec3 own_up = ep_axes_of(orientation).y;
+    ep_vec3 turn =
+        ep_dot(own_up, up) > NEARLY_UPRIGHT ? ep_cross(own_up, up) : ep_rotation_vector(ep_turn_between(own_up, up));
     double angle = ep_length(turn);
     return angle > 1e-9 ? ep_spin(orientation, turn, ep_min(RIGHTING_RATE * seconds / angle, 1)) : orientation;
 }
@@ -99,24 +104,26 @@ static void rewind_hulls(ep_stage *stage, double lead)
 {
     for (size_t i = stage->things.count; i < stage->scene.solids.count; i++) {
         ep_solid *solid = &stage->scene.solids.items[i];
-        solid->figure.position = ep_add_scaled(solid->figure.position, solid->velocity, -lead);
-        solid->figure.orientation = ep_spin(solid->figure.orientation, solid->angular_velocity, -lead);
+        if (!ep_is_zero(solid->velocity) || !ep_is_zero(solid->angular_velocity)) {
+            solid->figure.position = ep_add_scaled(solid->figure.position, solid->velocity, -lead);
+            solid->figure.orientation = ep_spin(solid->figure.orientation, solid->angular_velocity, -lead);
+        }
     }
 }
 
-static void step_world(ep_state *state, ep_frame *frame)
+static void step_world(ep_state *state, ep_workspace *workspace, ep_frame *frame)
 {
     int hz = ep_state_hz(state);
     int steps = (LEAST_STEP_HZ + hz - 1) / hz;
     double seconds = 1.0 / (hz * steps);
     for (int step = 0; step < steps; step++) {
-        ep_stage stage = {0};
+        ep_stage stage = ep_stage_in(workspace);
         ep_stage_set(&stage, state, frame);
         rewind_hulls(&stage, (steps - step) * seconds);
         for (size_t i = 0; i < stage.things.count; i++) {
             fire_jetpack(state, stage.things.items[i], &stage.scene.solids.items[i], step == 0, 1.0 / hz);
         }
-        ep_scene_step(&stage.scene, seconds);
+        ep_scene_step(&stage.scene, &workspace->stepper, seconds);
         for (size_t i = 0; i < stage.things.count; i++) {
             if (stage.scene.solids.items[i].was_stepped) {
                 take_step(state, stage.things.items[i], &stage.scene.solids.items[i], seconds);
@@ -130,7 +137,7 @@ void ep_step_contact_worlds(ep_state *state)
 {
     EP_EACH (entity, &state->awake) {
         if ((*entity)->motion == EP_MOTION_MOVING && !(*entity)->has_moved) {
-            step_world(state, (*entity)->course.frame);
+            step_world(state, ep_workspace_of(state), (*entity)->course.frame);
         }
     }
 }

@@ -51,12 +51,12 @@ void ep_bump(ep_state *state, ep_entity *thing, const ep_entity *hull)
     ep_passage own = ep_passage_of(state, thing, thing->course.frame);
     ep_passage local = seen_from(&outer, &own);
     local.start.velocity = ep_scale(ep_sub(local.end.position, local.start.position), hz);
-    ep_scene scene = {0};
-    EP_PUSH(&scene.solids, ep_solid_of(thing, local.start));
-    scene.solids.items[0].is_awake = scene.solids.items[0].is_driven = true;
-    ep_add_hull(&scene, hull, EP_REST_POSE);
-    ep_scene_step(&scene, 1.0 / hz);
-    const ep_solid *solid = &scene.solids.items[0];
+    ep_stage stage = ep_stage_in(ep_workspace_of(state));
+    EP_PUSH(&stage.scene.solids, ep_solid_of(thing, local.start));
+    stage.scene.solids.items[0].is_awake = stage.scene.solids.items[0].is_driven = true;
+    ep_add_hull(&stage, hull, EP_REST_POSE);
+    ep_scene_step(&stage.scene, &stage.workspace->stepper, 1.0 / hz);
+    const ep_solid *solid = &stage.scene.solids.items[0];
     if (solid->was_pushed) {
         ep_pose pose = {solid->figure.position, solid->velocity, solid->figure.orientation, solid->angular_velocity};
         pose = ep_pose_to_parent(outer.end, pose);
@@ -64,7 +64,7 @@ void ep_bump(ep_state *state, ep_entity *thing, const ep_entity *hull)
         pose.angular_velocity = ep_is_character(thing) ? own.end.angular_velocity : pose.angular_velocity;
         deflect(state, thing, pose);
     }
-    free(scene.solids.items);
+    ep_stage_free(&stage);
 }
 
 /// The first touch of a tick, in the larger hull's coordinates.
@@ -98,8 +98,8 @@ static touch first_touch(const ep_scene *scene, const ep_figure *outline, const 
         if (overlap > ep_min(EMBEDDED, ep_max(ep_shape_core(outline->shape), CAUGHT))) {
             return (touch){0};
         }
-        double part;
-        ep_manifold manifold = ep_collide_moving(&solid->figure, &turned, shift, EP_CONTACT_MARGIN, &part);
+        ep_manifold manifold;
+        double part = ep_collide_moving(&manifold, &solid->figure, &turned, shift, EP_CONTACT_MARGIN);
         double final_gap = manifold.separation + ep_dot(shift, manifold.normal) * (1 - part);
         if (overlap <= CAUGHT && manifold.count > 0 && final_gap < -ep_max(overlap, 0) - 1e-6 && part < first.part) {
             ep_vec3 position =
@@ -219,10 +219,10 @@ void ep_collide_hulls(ep_state *state, ep_entity *smaller, ep_entity *larger)
     ep_passage own = ep_passage_of(state, smaller, space);
     ep_passage outer = ep_passage_of(state, larger, space);
     ep_passage local = seen_from(&outer, &own);
-    ep_scene scene = {0};
-    ep_add_hull(&scene, larger, EP_REST_POSE);
-    touch met = first_touch(&scene, &ep_model_of(smaller->class)->outline, &local);
-    free(scene.solids.items);
+    ep_stage stage = ep_stage_in(ep_workspace_of(state));
+    ep_add_hull(&stage, larger, EP_REST_POSE);
+    touch met = first_touch(&stage.scene, &ep_model_of(smaller->class)->outline, &local);
+    ep_stage_free(&stage);
     ep_pose touching = local.end;
     touching.position = met.position;
     if (met.owner == 0 || set_down(state, smaller, larger, &met, touching)) {

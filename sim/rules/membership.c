@@ -33,11 +33,11 @@ static ep_frame *ground_beneath(const ep_state *state, ep_frame *frame, ep_point
         (!is_on_surface && ep_length(point.position) > body->def->radius + body->terrain.highest + EP_NEAR_GROUND)) {
         return NULL;
     }
+    if (is_on_surface) {
+        return ep_is_lower_than(state, frame, point.position, OFF_THE_GROUND) ? frame : NULL;
+    }
     ep_pose pose = ep_reframe(ep_pose_of(point), frame, &body->fixed, ep_now(state));
     double height = ep_height_over_ground(body, pose.position);
-    if (is_on_surface) {
-        return height < OFF_THE_GROUND ? frame : NULL;
-    }
     return height < EP_NEAR_GROUND && ep_length(pose.velocity) < FASTEST_ARRIVAL
                ? ep_surface_beneath(state, body, pose.position)
                : NULL;

@@ -1,25 +1,37 @@
 #include "sim/rules/stage.h"
 
-#include "sim/rules/gear.h"
+#include "sim/base/hash.h"
 #include "sim/rules/gravity.h"
 
-ep_solid ep_solid_of(const ep_entity *thing, ep_pose pose)
+/// A solid is large, so it is filled in where it lies. A copy of a blank one is faster than gcc's way of zeroing it.
+static ep_solid *add_solid(ep_scene *scene)
+{
+    EP_PUSH(&scene->solids, EP_BLANK_SOLID);
+    return &scene->solids.items[scene->solids.count - 1];
+}
+
+EP_INLINE void describe(ep_solid *solid, const ep_entity *thing, ep_pose pose)
 {
     ep_shape shape = ep_model_of(thing->class)->outline.shape;
     double lightness = 1 / ep_entity_mass(thing);
+    solid->owner = thing->id;
+    solid->figure = (ep_figure){shape, pose.position, pose.orientation};
+    solid->velocity = pose.velocity;
+    solid->friction = *thing->class->friction;
+    solid->restitution = thing->class->restitution;
+    solid->inverse_mass = lightness;
     // A character is turned only by its own will.
-    bool can_tumble = !ep_is_character(thing);
-    return (ep_solid){
-        .owner = thing->id,
-        .figure = {shape, pose.position, pose.orientation},
-        .velocity = pose.velocity,
-        .angular_velocity = can_tumble ? pose.angular_velocity : EP_ZERO,
-        .friction = *thing->class->friction,
-        .restitution = thing->class->restitution,
-        .inverse_mass = lightness,
-        .inverse_inertia =
-            can_tumble ? ep_divide((ep_vec3){lightness, lightness, lightness}, ep_shape_inertia(shape)) : EP_ZERO,
-    };
+    if (!ep_is_character(thing)) {
+        solid->angular_velocity = pose.angular_velocity;
+        solid->inverse_inertia = ep_divide((ep_vec3){lightness, lightness, lightness}, ep_shape_inertia(shape));
+    }
+}
+
+ep_solid ep_solid_of(const ep_entity *thing, ep_pose pose)
+{
+    ep_solid solid = {0};
+    describe(&solid, thing, pose);
+    return solid;
 }
 
 static void give_legs(ep_solid *solid, const ep_entity *character)
@@ -29,31 +41,34 @@ static void give_legs(ep_solid *solid, const ep_entity *character)
     ep_figure *figure = &solid->figure;
     double effort = ep_min(ep_length(walk->move), 1) * (walk->run ? gait->run_speed : gait->walk_speed);
     ep_vec3 way = ep_unit(ep_flatten(ep_rotate(figure->orientation, walk->move), solid->up));
-    solid->legs = (ep_legs){(character->class->size.y + gait->step_height) / 2, gait->step_height,
-                            ep_scale(way, effort), walk->jump ? gait->jump_speed : 0, walk->is_grounded};
+    ep_vec3 own_up = ep_axes_of(figure->orientation).y;
+    solid->legs.length = (character->class->size.y + gait->step_height) / 2;
+    solid->legs.step = gait->step_height;
+    solid->legs.stride = ep_scale(way, effort);
+    solid->legs.jump_speed = walk->jump ? gait->jump_speed : 0;
+    solid->legs.is_grounded = walk->is_grounded;
     figure->shape.half.y -= gait->step_height / 2;
-    figure->position = ep_add_scaled(figure->position, ep_rotate(figure->orientation, EP_UP), gait->step_height / 2);
+    figure->position = ep_add_scaled(figure->position, own_up, gait->step_height / 2);
     solid->friction = 0;
-    solid->is_driven = effort > 0 || ep_distance(ep_rotate(figure->orientation, EP_UP), solid->up) > 1e-6;
+    solid->is_driven = effort > 0 || ep_distance(own_up, solid->up) > 1e-6;
 }
 
-static ep_solid staged(const ep_state *state, ep_entity *thing)
+static void stage_thing(ep_solid *solid, const ep_state *state, ep_entity *thing)
 {
-    ep_solid solid = ep_solid_of(thing, ep_pose_now(state, thing));
+    describe(solid, thing, ep_pose_now(state, thing));
     ep_gravity gravity = ep_gravity_at(thing->course.frame, thing->course.point);
-    solid.up = gravity.up;
-    solid.acceleration = gravity.acceleration;
-    solid.contacts = &thing->contacts;
-    solid.still = thing->still;
-    solid.is_awake = thing->motion == EP_MOTION_MOVING;
+    solid->up = gravity.up;
+    solid->acceleration = gravity.acceleration;
+    solid->contacts = &thing->contacts;
+    solid->still = thing->still;
+    solid->is_awake = thing->motion == EP_MOTION_MOVING;
     if (ep_is_character(thing) && !gravity.is_weightless) {
-        give_legs(&solid, thing);
+        give_legs(solid, thing);
     }
     if (!ep_is_loose(thing)) {
-        solid.inverse_mass = 0;
-        solid.inverse_inertia = solid.velocity = solid.angular_velocity = EP_ZERO;
+        solid->inverse_mass = 0;
+        solid->inverse_inertia = solid->velocity = solid->angular_velocity = EP_ZERO;
     }
-    return solid;
 }
 
 static ep_pose local_pose(const ep_entity *entity)
@@ -62,112 +77,173 @@ static ep_pose local_pose(const ep_entity *entity)
                      entity->attitude.angular_velocity};
 }
 
-static void add_colliders(ep_scene *scene, const ep_entity *hull, ep_pose pose)
+static void place_solid(ep_solid *solid, const ep_pose *pose)
+{
+    solid->figure = ep_figure_placed(&solid->figure, pose);
+    solid->velocity =
+        ep_add(pose->velocity, ep_cross(pose->angular_velocity, ep_sub(solid->figure.position, pose->position)));
+    solid->angular_velocity = pose->angular_velocity;
+}
+
+/// With no `pose`, they are in the hull's own coordinates.
+static void add_colliders(ep_scene *scene, const ep_entity *hull, const ep_pose *pose)
 {
     const ep_model *model = ep_model_of(hull->class);
     for (size_t i = 0; i < model->collider_count; i++) {
         const ep_collider *collider = &model->colliders[i];
         if (((hull->open_doors & collider->door) != 0) == collider->when_open) {
-            ep_figure figure = ep_figure_placed(&collider->figure, &pose);
-            ep_vec3 velocity =
-                ep_add(pose.velocity, ep_cross(pose.angular_velocity, ep_sub(figure.position, pose.position)));
-            EP_PUSH(&scene->solids, (ep_solid){hull->id, i, figure, velocity, pose.angular_velocity,
-                                               *hull->class->friction, hull->class->restitution});
+            ep_solid *solid = add_solid(scene);
+            solid->owner = hull->id;
+            solid->part = i;
+            solid->figure = collider->figure;
+            solid->friction = *hull->class->friction;
+            solid->restitution = hull->class->restitution;
+            if (pose != NULL) {
+                place_solid(solid, pose);
+            }
         }
+    }
+}
+
+/// Puts the entities from index `first` on in order of id. The C library's sort may allocate, so a step avoids it.
+static void sort_from(const ep_stage *stage, ep_entities *entities, size_t first)
+{
+    ep_workspace *room = stage->workspace;
+    if (entities->count < first + 2) {
+        return;
+    }
+    if (room == NULL) {
+        ep_sort_by_id(&(ep_entities){entities->items + first, entities->count - first});
+        return;
+    }
+    room->ranking.count = room->unsorted.count = 0;
+    // A frame lists its newest first, so backwards they are nearly in order.
+    for (size_t i = entities->count; i-- > first;) {
+        EP_PUSH(&room->ranking, (ep_ranked){(double)entities->items[i]->id, room->unsorted.count});
+        EP_PUSH(&room->unsorted, entities->items[i]);
+    }
+    ep_ranking_sort(&room->ranking);
+    for (size_t i = 0; i < room->ranking.count; i++) {
+        entities->items[first + i] = room->unsorted.items[room->ranking.items[i].id];
     }
 }
 
 /// Adds each hull of a frame that is at `pose`, but for one.
-static void add_hulls_in(ep_scene *scene, const ep_frame *frame, ep_pose pose, const ep_entity *except)
+static void add_hulls_in(ep_stage *stage, const ep_frame *frame, ep_pose pose, const ep_entity *except)
 {
-    ep_entities hulls = {0};
+    size_t first = stage->hulls.count;
     EP_LIST_EACH (link, &frame->hulls) {
         if (ep_hull_of(link) != except) {
-            EP_PUSH(&hulls, ep_hull_of(link));
+            EP_PUSH(&stage->hulls, ep_hull_of(link));
         }
     }
-    ep_sort_by_id(&hulls);
-    EP_EACH (hull, &hulls) {
-        ep_add_hull(scene, *hull, ep_pose_to_parent(pose, local_pose(*hull)));
+    sort_from(stage, &stage->hulls, first);
+    for (size_t i = first; i < stage->hulls.count; i++) {
+        ep_add_hull(stage, stage->hulls.items[i], ep_pose_to_parent(pose, local_pose(stage->hulls.items[i])));
     }
-    free(hulls.items);
+    stage->hulls.count = first;
 }
 
-void ep_add_hull(ep_scene *scene, const ep_entity *hull, ep_pose pose)
+void ep_add_hull(ep_stage *stage, const ep_entity *hull, ep_pose pose)
 {
-    add_colliders(scene, hull, pose);
+    add_colliders(&stage->scene, hull, &pose);
     if (hull->interior != NULL) {
-        add_hulls_in(scene, &hull->interior->frame, pose, NULL);
+        add_hulls_in(stage, &hull->interior->frame, pose, NULL);
     }
 }
 
 /// The walls of an interior, and those of each hull that it is docked to or parked in, which a doorway leads to.
-static void add_walls(ep_scene *scene, const ep_entity *hull)
+static void add_walls(ep_stage *stage, const ep_entity *hull)
 {
     ep_pose pose = EP_REST_POSE;
-    ep_add_hull(scene, hull, pose);
+    add_colliders(&stage->scene, hull, NULL);
+    add_hulls_in(stage, &hull->interior->frame, pose, NULL);
     for (const ep_entity *host = ep_host_of(hull->course.frame); host != NULL;
          hull = host, host = ep_host_of(host->course.frame)) {
         pose = ep_pose_to_parent(pose, ep_pose_from_parent(local_pose(hull), EP_REST_POSE));
-        add_colliders(scene, host, pose);
-        add_hulls_in(scene, hull->course.frame, pose, hull);
+        add_colliders(&stage->scene, host, &pose);
+        add_hulls_in(stage, hull->course.frame, pose, hull);
     }
 }
 
-static ep_vec3 fixed_position(const ep_stage *stage, ep_vec3 point)
+static ep_plot plot_of(const ep_state *state, ep_frame *surface)
 {
-    return ep_add(stage->site.position, ep_rotate(stage->site.orientation, point));
+    ep_pose site = ep_frame_pose(surface, ep_at_tick(0));
+    return (ep_plot){&ep_body_of(surface)->terrain, site.orientation,
+                     ep_scale(ep_unrotate(site.orientation, site.position), -1),
+                     ep_hash_mix(ep_hash_text(surface->id), state->patches), state->tick};
 }
 
-static double height_over_land(const void *context, ep_vec3 point)
+static double height_over_land(const void *context, ep_vec3 point, ep_vec3 *normal)
 {
     const ep_stage *stage = context;
-    return ep_height_over_ground(stage->body, fixed_position(stage, point));
+    return ep_survey_height(stage->workspace != NULL ? &stage->workspace->survey : NULL, &stage->plot, point, normal);
 }
 
-/// From two more heights, where the terrain's own normal would take five.
-static ep_vec3 normal_of_land(const void *context, ep_vec3 point, double height)
+bool ep_is_lower_than(const ep_state *state, ep_frame *surface, ep_vec3 point, double height)
 {
-    static const double STEP = 0.01;
-    const ep_stage *stage = context;
-    ep_vec3 up = ep_unrotate(stage->site.orientation, ep_unit(fixed_position(stage, point)));
-    ep_vec3 along = ep_perpendicular(up);
-    ep_vec3 across = ep_cross(up, along);
-    ep_vec3 fall = ep_combine(along, height_over_land(stage, ep_add_scaled(point, along, STEP)) - height, across,
-                              height_over_land(stage, ep_add_scaled(point, across, STEP)) - height);
-    return ep_unit(ep_add_scaled(fall, up, STEP));
+    // The survey is believed only where the terrain would surely agree, so it does not matter whether there is one.
+    ep_plot plot = plot_of(state, surface);
+    return (state->workspace != NULL && ep_survey_height(&state->workspace->survey, &plot, point, NULL) < height / 2) ||
+           ep_survey_height(NULL, &plot, point, NULL) < height;
 }
 
-void ep_stage_set(ep_stage *stage, const ep_state *state, ep_frame *frame)
+ep_workspace *ep_workspace_of(ep_state *state)
+{
+    if (state->workspace == NULL) {
+        state->workspace = EP_NEW(ep_workspace);
+    }
+    return state->workspace;
+}
+
+ep_stage ep_stage_in(ep_workspace *workspace)
+{
+    ep_stage stage = {{.solids = workspace->scene.solids}, workspace->things, workspace->hulls, .workspace = workspace};
+    stage.scene.solids.count = stage.things.count = 0;
+    return stage;
+}
+
+static void list_things(ep_stage *stage, const ep_frame *frame)
 {
     EP_LIST_EACH (member, &frame->members) {
         if (!ep_is_hull(ep_entity_of(member))) {
             EP_PUSH(&stage->things, ep_entity_of(member));
         }
     }
-    ep_sort_by_id(&stage->things);
+    sort_from(stage, &stage->things, 0);
+}
+
+void ep_stage_set(ep_stage *stage, const ep_state *state, ep_frame *frame)
+{
+    list_things(stage, frame);
     EP_EACH (thing, &stage->things) {
-        EP_PUSH(&stage->scene.solids, staged(state, *thing));
+        stage_thing(add_solid(&stage->scene), state, *thing);
     }
     if (frame->kind == EP_FRAME_SURFACE) {
-        stage->body = ep_body_of(frame);
-        stage->site = ep_frame_pose(frame, ep_at_tick(0));
-        stage->scene.land = (ep_land){stage, height_over_land, normal_of_land};
-        add_hulls_in(&stage->scene, frame, EP_REST_POSE, NULL);
+        stage->plot = plot_of(state, frame);
+        stage->scene.land = (ep_land){stage, height_over_land};
+        add_hulls_in(stage, frame, EP_REST_POSE, NULL);
     } else if (ep_is_hull(ep_host_of(frame))) {
-        add_walls(&stage->scene, ep_host_of(frame));
+        add_walls(stage, ep_host_of(frame));
     }
     EP_EACH (visitor, &state->visitors) {
         if (visitor->frame == frame && ep_is_in_space(visitor->hull)) {
-            ep_add_hull(&stage->scene, visitor->hull, ep_pose_in(state, visitor->hull, frame));
+            ep_add_hull(stage, visitor->hull, ep_pose_in(state, visitor->hull, frame));
         }
     }
 }
 
 void ep_stage_free(ep_stage *stage)
 {
-    free(stage->scene.solids.items);
-    free(stage->things.items);
+    if (stage->workspace != NULL) {
+        stage->workspace->scene.solids = stage->scene.solids;
+        stage->workspace->things = stage->things;
+        stage->workspace->hulls = stage->hulls;
+    } else {
+        free(stage->scene.solids.items);
+        free(stage->things.items);
+        free(stage->hulls.items);
+    }
 }
 
 const ep_entity *ep_obstacle_in(const ep_state *state, ep_frame *frame, const ep_figure *figure, ep_id ignored)

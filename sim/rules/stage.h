@@ -3,26 +3,36 @@
 // Nothing here reads the pose of the frame itself, which is why a ship's journey is invisible inside it.
 #pragma once
 
-#include "sim/contact/scene.h"
 #include "sim/state/state.h"
+#include "sim/state/workspace.h"
 
 /// It must stay where it is while it is set.
 typedef struct ep_stage {
     ep_scene scene;
     ep_entities things; ///< The props and characters, by id. Each is the solid with the same index.
-    const ep_body *body;
-    ep_pose site;
+    ep_entities hulls;  ///< A stack of those that are being added.
+    ep_plot plot;
+    ep_workspace *workspace; ///< Whose room it has borrowed, or NULL.
 } ep_stage;
 
 /// Fills in a zeroed stage from a surface frame or an interior. Hulls are at the end of the tick.
 void ep_stage_set(ep_stage *stage, const ep_state *state, ep_frame *frame);
 void ep_stage_free(ep_stage *stage);
 
+/// An empty stage for a step. It has the workspace's room until it is freed, and its land is surveyed.
+ep_stage ep_stage_in(ep_workspace *workspace);
+
+/// The state's own workspace, which is made when it is first asked for.
+ep_workspace *ep_workspace_of(ep_state *state);
+
+/// Whether a point of a surface frame is less than `height` over the ground.
+bool ep_is_lower_than(const ep_state *state, ep_frame *surface, ep_vec3 point, double height);
+
 /// A prop or a character at `pose`, whole, with no gravity and nothing driving it.
 ep_solid ep_solid_of(const ep_entity *thing, ep_pose pose);
 
 /// Adds the colliders of a hull at `pose`, and those of the hulls that it holds.
-void ep_add_hull(ep_scene *scene, const ep_entity *hull, ep_pose pose);
+void ep_add_hull(ep_stage *stage, const ep_entity *hull, ep_pose pose);
 
 /// The entity in a frame with contact that a figure there would overlap, or NULL. It may be the frame's own hull.
 const ep_entity *ep_obstacle_in(const ep_state *state, ep_frame *frame, const ep_figure *figure, ep_id ignored);

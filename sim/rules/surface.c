@@ -1,5 +1,7 @@
 #include "sim/rules/surface.h"
 
+#include "sim/rules/stage.h"
+
 /// Metres from its origin within which a surface frame takes in newcomers, and beyond which its members move on.
 static const double SURFACE_RADIUS = 2000;
 static const double LEAVING_RADIUS = 2200;
@@ -45,15 +47,16 @@ static bool could_touch(const ep_state *state, const ep_entity *entity, ep_vec3 
 }
 
 /// The most senior entity in another surface frame that this one could touch, or NULL.
-static ep_entity *foreign_neighbour(const ep_state *state, const ep_entity *entity)
+static ep_entity *foreign_neighbour(ep_state *state, const ep_entity *entity)
 {
     ep_frame *own = entity->course.frame;
     ep_vec3 fixed = ep_reframe_position(entity->course.point.position, own, own->parent, ep_at_tick(0));
     double sweep = sweep_of(state, entity);
     ep_entity *neighbour = NULL;
-    ep_frames near = ep_surfaces_near(&state->universe->atlas, own->parent, fixed, 2 * LEAVING_RADIUS + sweep);
-    for (size_t i = 0; i < near.count; i++) {
-        ep_frame *surface = near.items[i];
+    ep_frames *near = &ep_workspace_of(state)->surfaces;
+    ep_find_surfaces(&state->universe->atlas, own->parent, fixed, 2 * LEAVING_RADIUS + sweep, near);
+    for (size_t i = 0; i < near->count; i++) {
+        ep_frame *surface = near->items[i];
         if (surface == own) {
             continue;
         }
@@ -63,7 +66,6 @@ static ep_entity *foreign_neighbour(const ep_state *state, const ep_entity *enti
             neighbour = could_touch(state, other, position, sweep) && is_senior(other, neighbour) ? other : neighbour;
         }
     }
-    free(near.items);
     return neighbour;
 }
 
@@ -99,10 +101,11 @@ static bool has_strayed(const ep_entity *entity)
     return !ep_is_hull(entity) && ep_length(entity->course.point.position) > LEAVING_RADIUS;
 }
 
-ep_frame *ep_regroup(const ep_state *state, ep_entity *entity, ep_entities *group)
+ep_frame *ep_regroup(ep_state *state, ep_entity *entity, ep_entities *group)
 {
     ep_frame *own = entity->course.frame;
-    ep_entity *neighbour = foreign_neighbour(state, entity);
+    bool is_alone = own->parent->children.first->next == NULL;
+    ep_entity *neighbour = is_alone ? NULL : foreign_neighbour(state, entity);
     if (neighbour != NULL) {
         bool gives_way = is_senior(senior_in(neighbour->course.frame), senior_in(own));
         gather(state, gives_way ? entity : neighbour, group);

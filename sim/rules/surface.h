@@ -8,4 +8,4 @@ ep_frame *ep_surface_beneath(const ep_state *state, ep_body *body, ep_vec3 posit
 
 /// After an entity has moved on the ground: the frame to which `group`, which starts empty, must now go, or NULL. That
 /// is either a neighbour's, or a new one because the group has come too far from the origin of its own.
-ep_frame *ep_regroup(const ep_state *state, ep_entity *entity, ep_entities *group);
+ep_frame *ep_regroup(ep_state *state, ep_entity *entity, ep_entities *group);

@@ -5,6 +5,7 @@
 #include "sim/base/text.h"
 #include "sim/state/chart.h"
 #include "sim/state/fields.h"
+#include "sim/state/workspace.h"
 #include "sim/universe/directory.h"
 
 #include <inttypes.h>
@@ -130,6 +131,7 @@ void ep_state_free(ep_state *state)
     free(state->events.items);
     free(state->awake.items);
     free(state->visitors.items);
+    ep_workspace_free(state->workspace);
     free(state->unhashed.items);
     free(state->unsaved.items);
     free(state->changed.items);

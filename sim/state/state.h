@@ -27,6 +27,7 @@ typedef struct ep_state {
     EP_ARRAY(ep_event) events;
     ep_entities awake; ///< Those that the present tick looks at.
     EP_ARRAY(ep_visitor) visitors;
+    struct ep_workspace *workspace; ///< NULL until contact needs it.
     bool is_rehearsal; ///< It holds a copy of one entity, which shares the world's frames and must touch nothing there.
     uint64_t looks;
     uint64_t entity_sum; ///< Of the entities' hashes, as they last were.

@@ -79,23 +79,29 @@ static void gather_cells(const ep_atlas *atlas, const ep_frame *fixed, cell low,
     }
 }
 
-ep_frames ep_surfaces_near(const ep_atlas *atlas, const ep_frame *fixed, ep_vec3 position, double radius)
+void ep_find_surfaces(const ep_atlas *atlas, const ep_frame *fixed, ep_vec3 position, double radius, ep_frames *found)
 {
-    ep_frames found = {0};
+    found->count = 0;
     if (atlas->count > FEW && radius < CELL && ep_largest(position) <= EP_MAX_REACH) {
         // The metres more are for rounding.
-        gather_cells(atlas, fixed, cell_at(position, -radius - 8), cell_at(position, radius + 8), &found);
+        gather_cells(atlas, fixed, cell_at(position, -radius - 8), cell_at(position, radius + 8), found);
     } else {
         EP_LIST_EACH (link, &fixed->children) {
-            EP_PUSH(&found, EP_CONTAINER(link, ep_frame, sibling));
+            EP_PUSH(found, EP_CONTAINER(link, ep_frame, sibling));
         }
     }
     size_t kept = 0;
-    EP_EACH (frame, &found) {
+    EP_EACH (frame, found) {
         if (ep_distance(position, ((const ep_surface *)(*frame)->source)->pose.position) <= radius) {
-            found.items[kept++] = *frame;
+            found->items[kept++] = *frame;
         }
     }
-    found.count = kept;
+    found->count = kept;
+}
+
+ep_frames ep_surfaces_near(const ep_atlas *atlas, const ep_frame *fixed, ep_vec3 position, double radius)
+{
+    ep_frames found = {0};
+    ep_find_surfaces(atlas, fixed, position, radius, &found);
     return found;
 }

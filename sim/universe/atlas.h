@@ -24,3 +24,5 @@ void ep_atlas_remove(ep_atlas *atlas, ep_surface *surface);
 /// The children of a body's fixed frame whose origins are within `radius` of a position in it, for the caller to free.
 /// Their order must decide nothing.
 ep_frames ep_surfaces_near(const ep_atlas *atlas, const ep_frame *fixed, ep_vec3 position, double radius);
+/// The same, in place of what `found` held.
+void ep_find_surfaces(const ep_atlas *atlas, const ep_frame *fixed, ep_vec3 position, double radius, ep_frames *found);

@@ -21,7 +21,7 @@ static void set_in_space(ep_stage *stage, const ep_state *state, ep_frame *frame
     ep_sort_by_id(&stage->things);
     EP_EACH (entity, &stage->things) {
         if (ep_is_hull(*entity)) {
-            ep_add_hull(&stage->scene, *entity, ep_pose_now(state, *entity));
+            ep_add_hull(stage, *entity, ep_pose_now(state, *entity));
         } else {
             EP_PUSH(&stage->scene.solids, ep_solid_of(*entity, ep_pose_now(state, *entity)));
         }

@@ -110,15 +110,15 @@ Test(collide, the_broad_phase_finds_just_the_pairs_that_brute_force_does)
     };
     ep_random random = {.seed = 4};
     ep_proxy all[COUNT];
-    ep_proxies proxies = {0};
-    ep_pairs pairs = {0};
+    ep_broad_phase broad = {0};
     for (size_t i = 0; i < COUNT; i++) {
         ep_figure figure = any_figure(&random, 0);
         figure.position = ep_scale(figure.position, 8);
         all[i] = (ep_proxy){ep_figure_bounds(&figure, EP_ZERO, 0), i, i % 3 == 0};
-        EP_PUSH(&proxies, all[i]);
+        EP_PUSH(&broad.proxies, all[i]);
     }
-    ep_find_pairs(&proxies, &pairs);
+    ep_find_pairs(&broad);
+    ep_pairs pairs = broad.pairs;
     size_t next = 0;
     for (size_t i = 0; i < (size_t)COUNT * COUNT; i++) {
         const ep_proxy *a = &all[i / COUNT];
@@ -132,6 +132,5 @@ Test(collide, the_broad_phase_finds_just_the_pairs_that_brute_force_does)
                (next < pairs.count && pairs.items[next].first == a->index && pairs.items[next++].second == b->index));
     }
     EXPECT(next == pairs.count && next > COUNT);
-    free(proxies.items);
-    free(pairs.items);
+    ep_broad_phase_free(&broad);
 }

@@ -95,20 +95,19 @@ Test(extremes, a_heap_in_one_spot_has_pairs_in_proportion_to_its_size_and_keeps_
     enum {
         HEAP = 1000
     };
-    ep_proxies proxies = {0};
-    ep_pairs pairs = {0};
+    ep_broad_phase broad = {0};
     for (size_t i = 0; i < HEAP; i++) {
-        EP_PUSH(&proxies, (ep_proxy){{{0, 0, 0}, {1, 1, 1}}, i});
+        EP_PUSH(&broad.proxies, (ep_proxy){{{0, 0, 0}, {1, 1, 1}}, i});
     }
-    EP_PUSH(&proxies, (ep_proxy){{{0, -1, 0}, {1, 0, 1}}, HEAP, .is_passive = true});
-    EP_PUSH(&proxies, (ep_proxy){{{-9, 1, -9}, {9, 2, 9}}, HEAP + 1});
-    ep_find_pairs(&proxies, &pairs);
+    EP_PUSH(&broad.proxies, (ep_proxy){{{0, -1, 0}, {1, 0, 1}}, HEAP, .is_passive = true});
+    EP_PUSH(&broad.proxies, (ep_proxy){{{-9, 1, -9}, {9, 2, 9}}, HEAP + 1});
+    ep_find_pairs(&broad);
+    ep_pairs pairs = broad.pairs;
     int counts[3] = {0};
     EP_EACH (pair, &pairs) {
         counts[pair->second < HEAP ? 0 : pair->second - HEAP + 1]++;
     }
-    free(proxies.items);
-    free(pairs.items);
+    ep_broad_phase_free(&broad);
     EXPECT_BETWEEN(counts[0], HEAP * EP_MAX_NEIGHBOURS / 4.0, HEAP * EP_MAX_NEIGHBOURS / 2.0);
     EXPECT_EQUAL(counts[1], HEAP);
     EXPECT_EQUAL(counts[2], HEAP);

@@ -1,0 +1,16 @@
+#include "sim/state/workspace.h"
+
+void ep_workspace_free(ep_workspace *workspace)
+{
+    if (workspace != NULL) {
+        ep_stepper_free(&workspace->stepper);
+        free(workspace->scene.solids.items);
+        free(workspace->things.items);
+        free(workspace->hulls.items);
+        free(workspace->unsorted.items);
+        ep_ranking_free(&workspace->ranking);
+        free(workspace->surfaces.items);
+        ep_survey_free(&workspace->survey);
+        free(workspace);
+    }
+}

@@ -1,0 +1,21 @@
+// The room in which contact worlds are stepped, one after another. Nothing in it decides an outcome, so each thread
+// that steps them could have its own.
+#pragma once
+
+#include "sim/contact/scene.h"
+#include "sim/state/entity.h"
+#include "sim/universe/atlas.h"
+#include "sim/universe/survey.h"
+
+/// Empty when zeroed.
+typedef struct ep_workspace {
+    ep_stepper stepper;
+    ep_scene scene;
+    ep_entities things, hulls, unsorted;
+    ep_ranking ranking;
+    ep_frames surfaces;
+    ep_survey survey;
+} ep_workspace;
+
+/// Frees the workspace too, which may be NULL.
+void ep_workspace_free(ep_workspace *workspace);

@@ -1,0 +1,29 @@
+// The ground around a site, from cubics through its heights at every metre, and a cache of those heights.
+//
+// Where a cubic would miss, as at a shore or on a ridge, the terrain itself answers. Either way the answer follows from
+// the plot and the point alone, whatever the cache holds.
+#pragma once
+
+#include "sim/math/quaternion.h"
+#include "sim/universe/terrain.h"
+
+/// A body's ground, in the coordinates of a site on it.
+typedef struct ep_plot {
+    const ep_terrain *terrain;
+    ep_quat orientation; ///< Of the site, in the body's fixed axes.
+    ep_vec3 centre;      ///< Of the body.
+    uint64_t key;        ///< Another terrain or site must have another.
+    int64_t tick;        ///< Tells the cache what is in use.
+} ep_plot;
+
+/// Empty when zeroed.
+typedef struct ep_survey {
+    struct ep_tile_label *labels;
+    struct ep_tile *tiles;
+    size_t count;
+} ep_survey;
+
+/// How far a point is over the ground, to about a millimetre, or with no `survey` exactly. `normal` may be NULL.
+double ep_survey_height(ep_survey *survey, const ep_plot *plot, ep_vec3 point, ep_vec3 *normal);
+
+void ep_survey_free(ep_survey *survey);
