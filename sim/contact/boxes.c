@@ -82,8 +82,10 @@ EP_INLINE parting best_face(const box *a, const box *b, const view *seen)
     }
     int i = widest_of(of_a);
     int j = widest_of(of_b);
-    return of_b[j] > of_a[i] + FACE_BIAS ? (parting){from_a_to_b(a, b, b->axes[j]), of_b[j], -1, j}
-                                         : (parting){from_a_to_b(a, b, a->axes[i]), of_a[i], i, -1};
+    // The larger box is preferred, since the other's face is then more often within its own, and needs no clipping.
+    double bias = b->half[0] + b->half[1] + b->half[2] > a->half[0] + a->half[1] + a->half[2] ? -FACE_BIAS : FACE_BIAS;
+    return of_b[j] > of_a[i] + bias ? (parting){from_a_to_b(a, b, b->axes[j]), of_b[j], -1, j}
+                                    : (parting){from_a_to_b(a, b, a->axes[i]), of_a[i], i, -1};
 }
 
 /// The gap across two edges, times the sine of the angle between them.
@@ -166,28 +168,30 @@ static void clip(polygon *kept, const polygon *whole, int side, double sign, dou
     kept->count = count;
 }
 
-/// Clips the first of two polygons, a quadrilateral, to a rectangle. Returns the one that has the outcome.
-static const polygon *clip_to(polygon faces[2], const double limits[2])
+/// Clips a quadrilateral to a rectangle. Returns `whole` itself if it is all within, or else one of the `spares`.
+static const polygon *clip_to(const polygon *whole, const double limits[2], polygon spares[2])
 {
     double reaches[4];
     EP_UNROLLED (int side = 0; side < 2; side++) {
-        const corner *at = faces[0].corners;
+        const corner *at = whole->corners;
         reaches[side] =
             ep_max(ep_max(at[0].along[side], at[1].along[side]), ep_max(at[2].along[side], at[3].along[side]));
         reaches[side + 2] =
             -ep_min(ep_min(at[0].along[side], at[1].along[side]), ep_min(at[2].along[side], at[3].along[side]));
     }
-    int latest = 0;
+    const polygon *kept = whole;
     for (int i = 0; i < 4; i++) {
         if (reaches[i] > limits[i % 2]) {
-            clip(&faces[1 - latest], &faces[latest], i % 2, i < 2 ? 1 : -1, limits[i % 2]);
-            latest = 1 - latest;
+            polygon *next = &spares[kept == spares];
+            clip(next, kept, i % 2, i < 2 ? 1 : -1, limits[i % 2]);
+            kept = next;
         }
     }
-    return &faces[latest];
+    return kept;
 }
 
-static void add_face_points(ep_manifold *manifold, const box *a, const box *b, parting axis, double margin)
+/// Returns whether the other box's face had to be clipped.
+static bool add_face_points(ep_manifold *manifold, const box *a, const box *b, parting axis, double margin)
 {
     bool is_on_a = axis.first_axis >= 0;
     const box *reference = is_on_a ? a : b;
@@ -195,14 +199,16 @@ static void add_face_points(ep_manifold *manifold, const box *a, const box *b, p
     ep_axes axes = {reference->axes[NEXT[index]], reference->axes[LAST[index]],
                     ep_scale(axis.normal, is_on_a ? 1 : -1)};
     ep_vec3 origin = ep_add_scaled(reference->centre, axes.z, reference->half[index]);
-    polygon faces[2];
-    find_facing(faces, is_on_a ? b : a, &axes, origin);
-    const polygon *face =
-        clip_to(faces, (double[]){reference->half[NEXT[index]] + OVERHANG, reference->half[LAST[index]] + OVERHANG});
+    const double limits[] = {reference->half[NEXT[index]] + OVERHANG, reference->half[LAST[index]] + OVERHANG};
+    polygon whole;
+    polygon spares[2];
+    find_facing(&whole, is_on_a ? b : a, &axes, origin);
+    const polygon *face = clip_to(&whole, limits, spares);
     for (const corner *at = face->corners; at < face->corners + face->count; at++) {
         ep_vec3 midway = ep_out_of_axes(&axes, (ep_vec3){at->along[0], at->along[1], at->height / 2});
         ep_manifold_add(manifold, ep_add(origin, midway), at->height, margin);
     }
+    return face != &whole;
 }
 
 static ep_line edge_toward(const box *solid, int axis, ep_vec3 direction)
@@ -229,13 +235,11 @@ void ep_collide_boxes(ep_manifold *manifold, const ep_figure *first, const ep_fi
     look(&seen, &a, &b);
     parting face = best_face(&a, &b, &seen);
     ep_manifold_start(manifold, face.normal, face.separation);
-    if (face.separation > margin) {
-        return;
-    }
-    parting edges = best_edges(&a, &b, &seen, face.separation + EDGE_BIAS);
-    if (edges.first_axis >= 0) {
-        meet_at_edges(manifold, &a, &b, edges, margin);
-    } else {
-        add_face_points(manifold, &a, &b, face, margin);
+    // No pair of edges does better than a face that the other box stands wholly over.
+    if (face.separation <= margin && add_face_points(manifold, &a, &b, face, margin)) {
+        parting edges = best_edges(&a, &b, &seen, face.separation + EDGE_BIAS);
+        if (edges.first_axis >= 0) {
+            meet_at_edges(manifold, &a, &b, edges, margin);
+        }
     }
 }

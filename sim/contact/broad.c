@@ -2,7 +2,7 @@
 
 /// Among so few proxies it is faster to try every pair than to sort them.
 enum {
-    FEW = 48
+    FEW = 32
 };
 
 /// With no branch, since which axis parts two bounds cannot be foreseen.
@@ -43,17 +43,41 @@ static ep_pair pair_of(const ep_proxy *a, const ep_proxy *b)
     return a->index < b->index ? (ep_pair){a->index, b->index} : (ep_pair){b->index, a->index};
 }
 
+static ep_bounds bounds_of_actives(const ep_proxies *proxies)
+{
+    ep_bounds all = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    EP_EACH (proxy, proxies) {
+        const ep_bounds *own = &proxy->bounds;
+        if (!proxy->is_passive) {
+            all.low =
+                (ep_vec3){ep_min(all.low.x, own->low.x), ep_min(all.low.y, own->low.y), ep_min(all.low.z, own->low.z)};
+            all.high = (ep_vec3){ep_max(all.high.x, own->high.x), ep_max(all.high.y, own->high.y),
+                                 ep_max(all.high.z, own->high.z)};
+        }
+    }
+    return all;
+}
+
+/// Most of a ship's walls are far from all that moves in it.
+static void drop_remote(ep_proxies *proxies)
+{
+    ep_bounds actives = bounds_of_actives(proxies);
+    size_t kept = 0;
+    EP_EACH (proxy, proxies) {
+        if (!proxy->is_passive || overlap(&proxy->bounds, &actives)) {
+            proxies->items[kept++] = *proxy;
+        }
+    }
+    proxies->count = kept;
+}
+
 /// Nothing is sorted, since the pairs come in the proxies' order.
 static void try_every_pair(ep_broad_phase *broad)
 {
-    ep_proxy *end = broad->proxies.items + broad->proxies.count;
-    ep_proxy *actives_end = end;
-    while (actives_end > broad->proxies.items && actives_end[-1].is_passive) {
-        actives_end--;
-    }
-    for (ep_proxy *a = broad->proxies.items; a < actives_end; a++) {
-        for (ep_proxy *b = a + 1; b < end; b++) {
-            if (overlap(&a->bounds, &b->bounds) && are_a_pair(a, b)) {
+    EP_EACH (a, &broad->proxies) {
+        ep_bounds own = a->bounds;
+        for (ep_proxy *b = a + 1, *end = broad->proxies.items + broad->proxies.count; b < end; b++) {
+            if (overlap(&own, &b->bounds) && are_a_pair(a, b)) {
                 EP_PUSH(&broad->pairs, pair_of(a, b));
             }
         }
@@ -93,9 +117,10 @@ static void sweep(ep_broad_phase *broad)
 void ep_find_pairs(ep_broad_phase *broad)
 {
     broad->pairs.count = 0;
+    drop_remote(&broad->proxies);
     if (broad->proxies.count > FEW) {
         sweep(broad);
-    } else if (broad->proxies.count > 0) {
+    } else {
         try_every_pair(broad);
     }
 }

@@ -59,30 +59,44 @@ EP_LANE_INLINE wide_vector from_point(const wide_point *point, ep_lanes impulse)
     return (wide_vector){impulse, point->v * impulse, -point->u * impulse};
 }
 
-/// How b moves against a.
-EP_LANE_INLINE patch_vector relative(const bundle *all, wide_twist a, wide_twist b)
+EP_LANE_INLINE wide_twist twist_at_patch(const party *side, wide_twist own)
 {
-    wide_vector slip = wide_sub(wide_add(b.linear, wide_cross(b.angular, all->b.arm)),
-                                wide_add(a.linear, wide_cross(a.angular, all->a.arm)));
-    wide_vector along = wide_apply(all->axes, slip);
+    return (wide_twist){wide_add(own.linear, wide_cross(own.angular, side->arm)), own.angular};
+}
+
+/// How b moves against a, from their velocities or from how far they have moved.
+EP_LANE_INLINE patch_vector relative(const bundle *all, ep_twist *const of_a[], ep_twist *const of_b[])
+{
+    wide_twist a = twist_at_patch(&all->a, wide_load(of_a));
+    wide_twist b = all->gang->is_b_moving ? twist_at_patch(&all->b, wide_load(of_b)) : (wide_twist){0};
+    wide_vector along = wide_apply(all->axes, wide_sub(b.linear, a.linear));
     wide_vector about = wide_apply(all->axes, wide_sub(b.angular, a.angular));
     return (patch_vector){{along.x, about.y, about.z}, {along.y, along.z, about.x}};
 }
 
-EP_LANE_INLINE wide_vector spin_from(const party *side, patch_vector impulse)
+EP_LANE_INLINE patch_vector speeds_of(const bundle *all)
 {
-    return wide_add(wide_combine(side->press_spins, impulse.press), wide_combine(side->grip_spins, impulse.grip));
+    return relative(all, all->a.velocity, all->b.velocity);
 }
 
-/// Gives b the impulse and a its opposite, from the velocities that they had.
-EP_LANE_INLINE void push(const bundle *all, wide_twist a, wide_twist b, patch_vector impulse)
+EP_LANE_INLINE wide_vector spin_from(const party *side, wide_vector press, const wide_vector *grip)
 {
-    wide_vector linear = wide_combine(all->axes, (wide_vector){impulse.press.x, impulse.grip.x, impulse.grip.y});
+    wide_vector spin = wide_combine(side->press_spins, press);
+    return grip != NULL ? wide_add(spin, wide_combine(side->grip_spins, *grip)) : spin;
+}
+
+/// Gives b an impulse, and a its opposite. With no `grip` it only presses.
+EP_LANE_INLINE void push(const bundle *all, wide_vector press, const wide_vector *grip)
+{
+    wide_vector linear = grip != NULL ? wide_combine(all->axes, (wide_vector){press.x, grip->x, grip->y})
+                                      : wide_scale(all->axes[0], press.x);
+    wide_twist a = wide_load(all->a.velocity);
     wide_store(all->a.velocity, (wide_twist){wide_sub(a.linear, wide_scale(linear, all->a.inverse_mass)),
-                                             wide_sub(a.angular, spin_from(&all->a, impulse))});
-    if (all->gang->moves_b) {
+                                             wide_sub(a.angular, spin_from(&all->a, press, grip))});
+    if (all->gang->pushes_b) {
+        wide_twist b = wide_load(all->b.velocity);
         wide_store(all->b.velocity, (wide_twist){wide_add(b.linear, wide_scale(linear, all->b.inverse_mass)),
-                                                 wide_add(b.angular, spin_from(&all->b, impulse))});
+                                                 wide_add(b.angular, spin_from(&all->b, press, grip))});
     }
 }
 
@@ -133,7 +147,7 @@ EP_LANE_INLINE mobility prepare_parties(bundle *all, ep_movement *bodies)
     seat(&all->b, b);
     mobility sum = {0};
     add_mobility(&sum, &all->a, all->axes, a);
-    if (all->gang->moves_b) {
+    if (all->gang->pushes_b) {
         add_mobility(&sum, &all->b, all->axes, b);
     }
     return sum;
@@ -146,7 +160,7 @@ EP_LANE_INLINE ep_lanes mass_for(ep_lanes speed_for_unit_impulse)
 
 EP_LANE_INLINE void prepare_points(bundle *all, const mobility *ease)
 {
-    wide_vector speeds = relative(all, wide_load(all->a.velocity), wide_load(all->b.velocity)).press;
+    wide_vector speeds = speeds_of(all).press;
     for (int i = 0; i < all->gang->points; i++) {
         wide_point *point = &all->points[i];
         point->u = ACROSS(all->members, points[i].u);

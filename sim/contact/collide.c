@@ -10,23 +10,22 @@ enum {
 /// A cosine. Directions as near as this are taken to be the same.
 static const double ALIGNED = 0.999;
 
-static ep_line line_of(const ep_figure *round)
+EP_INLINE ep_line line_of(const ep_figure *round)
 {
     return (ep_line){round->position, ep_rotate(round->orientation, round->shape.half)};
 }
 
-static ep_manifold collide_rounds(const ep_figure *first, const ep_figure *second, double margin)
+static void collide_rounds(ep_manifold *manifold, const ep_figure *first, const ep_figure *second, double margin)
 {
     ep_line a = line_of(first);
     ep_line b = line_of(second);
     ep_vec3 nearest = ep_line_nearest_to(a, b);
     ep_vec3 gap = ep_sub(ep_line_nearest(b, nearest), nearest);
     double radii = first->shape.radius + second->shape.radius;
-    ep_manifold manifold = {ep_length(gap) > 1e-9 ? ep_unit(gap) : ep_rotate(first->orientation, EP_RIGHT),
-                            ep_length(gap) - radii};
-
-    if (manifold.separation > margin) {
-        return manifold;
+    ep_manifold_start(manifold, ep_length(gap) > 1e-9 ? ep_unit(gap) : ep_rotate(first->orientation, EP_RIGHT),
+                      ep_length(gap) - radii);
+    if (manifold->separation > margin) {
+        return;
     }
 
     // Capsules side by side touch along a line, and need both of its ends to lie still.
@@ -35,11 +34,10 @@ static ep_manifold collide_rounds(const ep_figure *first, const ep_figure *secon
         fabs(ep_dot(ep_unit(a.half), ep_unit(b.half))) > ALIGNED && ep_distance(ends[0], ends[1]) > EP_CONTACT_MARGIN;
     for (int i = 0; i <= is_beside; i++) {
         ep_vec3 point = is_beside ? ends[i] : nearest;
-        double separation = ep_dot(ep_sub(ep_line_nearest(b, point), point), manifold.normal) - radii;
-        ep_manifold_add(&manifold, ep_add_scaled(point, manifold.normal, first->shape.radius + separation / 2),
+        double separation = ep_dot(ep_sub(ep_line_nearest(b, point), point), manifold->normal) - radii;
+        ep_manifold_add(manifold, ep_add_scaled(point, manifold->normal, first->shape.radius + separation / 2),
                         separation, margin);
     }
-    return manifold;
 }
 
 static int largest_axis(ep_vec3 v)
@@ -48,7 +46,7 @@ static int largest_axis(ep_vec3 v)
 }
 
 /// The distance of a point outside a box at the origin, negative within it, and the direction in which that grows.
-static double distance_from_box(ep_vec3 half, ep_vec3 point, ep_vec3 *outward)
+EP_INLINE double distance_from_box(ep_vec3 half, ep_vec3 point, ep_vec3 *outward)
 {
     ep_vec3 beyond = ep_sub(ep_sizes_of(point), half);
     ep_vec3 outside = {ep_max(beyond.x, 0), ep_max(beyond.y, 0), ep_max(beyond.z, 0)};
@@ -58,7 +56,7 @@ static double distance_from_box(ep_vec3 half, ep_vec3 point, ep_vec3 *outward)
 }
 
 /// Whether the distance from the box falls along the line, at this part of it.
-static bool nears_box(ep_vec3 half, ep_line line, double part)
+EP_INLINE bool nears_box(ep_vec3 half, ep_line line, double part)
 {
     ep_vec3 point = ep_add_scaled(line.middle, line.half, part);
     ep_vec3 beyond = ep_sub(ep_sizes_of(point), half);
@@ -69,7 +67,7 @@ static bool nears_box(ep_vec3 half, ep_line line, double part)
 }
 
 /// The distance is convex along the line, so its slope changes sign at most once.
-static ep_vec3 nearest_to_box(ep_vec3 half, ep_line line)
+EP_INLINE ep_vec3 nearest_to_box(ep_vec3 half, ep_line line)
 {
     double low = nears_box(half, line, 1) ? 1 : -1;
     double high = nears_box(half, line, -1) ? 1 : -1;
@@ -81,7 +79,7 @@ static ep_vec3 nearest_to_box(ep_vec3 half, ep_line line)
 }
 
 /// The parts of a line, from -1 to 1, between which it is over the faces of this axis. False if it never is.
-static bool over_face(ep_vec3 half, ep_line line, int axis, double parts[2])
+EP_INLINE bool over_face(ep_vec3 half, ep_line line, int axis, double parts[2])
 {
     parts[0] = -1;
     parts[1] = 1;
@@ -100,7 +98,7 @@ static bool over_face(ep_vec3 half, ep_line line, int axis, double parts[2])
 }
 
 /// For a line that runs into a box: the shortest way to take all of it out, and how far that is, negative.
-static double way_out(ep_vec3 half, ep_line line, ep_vec3 *outward)
+EP_INLINE double way_out(ep_vec3 half, ep_line line, ep_vec3 *outward)
 {
     ep_vec3 gaps = ep_sub(ep_sizes_of(line.middle), ep_add(half, ep_sizes_of(line.half)));
     int axis = largest_axis(gaps);
@@ -109,39 +107,38 @@ static double way_out(ep_vec3 half, ep_line line, ep_vec3 *outward)
 }
 
 /// All in the box's own coordinates.
-static ep_manifold collide_in_box(ep_vec3 half, ep_line line, double radius, double margin)
+EP_INLINE void collide_in_box(ep_manifold *manifold, ep_vec3 half, ep_line line, double radius, double margin)
 {
-    ep_manifold manifold = {0};
+    manifold->count = 0;
     ep_vec3 nearest = nearest_to_box(half, line);
-    double distance = distance_from_box(half, nearest, &manifold.normal);
-    manifold.separation = (distance < 0 ? way_out(half, line, &manifold.normal) : distance) - radius;
-    int axis = largest_axis(ep_sizes_of(manifold.normal));
+    double distance = distance_from_box(half, nearest, &manifold->normal);
+    manifold->separation = (distance < 0 ? way_out(half, line, &manifold->normal) : distance) - radius;
+    int axis = largest_axis(ep_sizes_of(manifold->normal));
     double parts[2];
-    if (fabs(ep_part(manifold.normal, axis)) < ALIGNED || !over_face(half, line, axis, parts)) {
-        ep_manifold_add(&manifold, ep_add_scaled(nearest, manifold.normal, -radius - manifold.separation / 2),
-                        manifold.separation, margin);
-        return manifold;
+    if (fabs(ep_part(manifold->normal, axis)) < ALIGNED || !over_face(half, line, axis, parts)) {
+        ep_manifold_add(manifold, ep_add_scaled(nearest, manifold->normal, -radius - manifold->separation / 2),
+                        manifold->separation, margin);
+        return;
     }
-    manifold.normal = ep_scale(ep_axis(axis), copysign(1, ep_part(manifold.normal, axis)));
+    manifold->normal = ep_scale(ep_axis(axis), copysign(1, ep_part(manifold->normal, axis)));
     for (int i = 0; i < 2; i++) {
         ep_vec3 point = ep_add_scaled(line.middle, line.half, parts[i]);
-        double separation = ep_dot(point, manifold.normal) - ep_part(half, axis) - radius;
-        ep_manifold_add(&manifold, ep_add_scaled(point, manifold.normal, -radius - separation / 2), separation, margin);
+        double separation = ep_dot(point, manifold->normal) - ep_part(half, axis) - radius;
+        ep_manifold_add(manifold, ep_add_scaled(point, manifold->normal, -radius - separation / 2), separation, margin);
     }
-    return manifold;
 }
 
-static ep_manifold collide_box_and_round(const ep_figure *box, const ep_figure *round, double margin, double sense)
+static void collide_box_and_round(ep_manifold *manifold, const ep_figure *box, const ep_figure *round, double margin,
+                                  double sense)
 {
     ep_line line = line_of(round);
     line = (ep_line){ep_unrotate(box->orientation, ep_sub(line.middle, box->position)),
                      ep_unrotate(box->orientation, line.half)};
-    ep_manifold manifold = collide_in_box(box->shape.half, line, round->shape.radius, margin);
-    manifold.normal = ep_scale(ep_rotate(box->orientation, manifold.normal), sense);
-    for (int i = 0; i < manifold.count; i++) {
-        manifold.points[i].position = ep_add(box->position, ep_rotate(box->orientation, manifold.points[i].position));
+    collide_in_box(manifold, box->shape.half, line, round->shape.radius, margin);
+    manifold->normal = ep_scale(ep_rotate(box->orientation, manifold->normal), sense);
+    for (int i = 0; i < manifold->count; i++) {
+        manifold->points[i].position = ep_add(box->position, ep_rotate(box->orientation, manifold->points[i].position));
     }
-    return manifold;
 }
 
 static void collide(ep_manifold *manifold, const ep_figure *first, const ep_figure *second, double margin)
@@ -149,11 +146,11 @@ static void collide(ep_manifold *manifold, const ep_figure *first, const ep_figu
     if (ep_is_box(first->shape) && ep_is_box(second->shape)) {
         ep_collide_boxes(manifold, first, second, margin);
     } else if (ep_is_box(first->shape)) {
-        *manifold = collide_box_and_round(first, second, margin, 1);
+        collide_box_and_round(manifold, first, second, margin, 1);
     } else if (ep_is_box(second->shape)) {
-        *manifold = collide_box_and_round(second, first, margin, -1);
+        collide_box_and_round(manifold, second, first, margin, -1);
     } else {
-        *manifold = collide_rounds(first, second, margin);
+        collide_rounds(manifold, first, second, margin);
     }
 }
 
@@ -165,7 +162,7 @@ ep_manifold ep_collide(const ep_figure *first, const ep_figure *second, double m
 }
 
 /// Whether the round figure stays beyond one face of the box.
-static bool is_clear_of_box(const ep_figure *box, const ep_figure *round, ep_vec3 shift, double margin)
+EP_INLINE bool is_clear_of_box(const ep_figure *box, const ep_figure *round, ep_vec3 shift, double margin)
 {
     ep_axes axes = ep_axes_of(box->orientation);
     ep_line line = line_of(round);
@@ -177,7 +174,7 @@ static bool is_clear_of_box(const ep_figure *box, const ep_figure *round, ep_vec
 }
 
 /// Whether they stay apart as they are seen along the first one's line.
-static bool is_clear_of_round(const ep_figure *first, const ep_figure *second, ep_vec3 shift, double margin)
+EP_INLINE bool is_clear_of_round(const ep_figure *first, const ep_figure *second, ep_vec3 shift, double margin)
 {
     ep_vec3 along = ep_axes_of(first->orientation).y;
     ep_vec3 way = ep_flatten(ep_sub(second->position, first->position), along);

@@ -10,17 +10,26 @@ static const double NARROWEST_PATCH = 1e-3;
 
 static const ep_solid LAND = {.friction = 0.8};
 
-static ep_vec3 recalled_impulse(const ep_contacts *contacts, uint64_t key, ep_vec3 anchor, uint64_t *used)
+/// A search of a solid's contacts. Points nearly always come in the order that they last did, so it goes on from each
+/// that it finds.
+typedef struct recollection {
+    const ep_contacts *contacts;
+    size_t next;
+    uint64_t used; ///< A bit for each contact, though the 65th shares the first's.
+} recollection;
+
+EP_INLINE ep_vec3 recalled_impulse(recollection *search, uint64_t key, const ep_vec3 *anchor)
 {
-    for (size_t i = 0; contacts != NULL && i < contacts->count; i++) {
-        const ep_contact *contact = &contacts->items[i];
-        uint64_t bit = (uint64_t)1 << i % 64;
-        if (contact->other == key && (*used & bit) == 0) {
-            ep_vec3 gap = ep_sub(contact->anchor, anchor);
-            if (ep_dot(gap, gap) < SAME_POINT * SAME_POINT) {
-                *used |= bit;
-                return contact->impulse;
-            }
+    size_t count = search->contacts != NULL ? search->contacts->count : 0;
+    for (size_t tried = 0; tried < count; tried++) {
+        size_t index = search->next < count ? search->next : 0;
+        search->next = index + 1;
+        const ep_contact *contact = &search->contacts->items[index];
+        uint64_t bit = (uint64_t)1 << index % 64;
+        ep_vec3 gap = ep_sub(contact->anchor, *anchor);
+        if (contact->other == key && (search->used & bit) == 0 && ep_dot(gap, gap) < SAME_POINT * SAME_POINT) {
+            search->used |= bit;
+            return contact->impulse;
         }
     }
     return EP_ZERO;
@@ -28,10 +37,10 @@ static ep_vec3 recalled_impulse(const ep_contacts *contacts, uint64_t key, ep_ve
 
 static void recall_impulses(ep_constraint *made, const ep_contacts *contacts)
 {
-    uint64_t used = 0;
+    recollection search = {contacts};
     made->grip[0] = made->grip[1] = made->grip[2] = 0;
     for (ep_constraint_point *point = made->points; point < made->points + made->count; point++) {
-        ep_vec3 impulse = recalled_impulse(contacts, made->key, point->anchor, &used);
+        ep_vec3 impulse = recalled_impulse(&search, made->key, &point->anchor);
         double along_u = ep_dot(impulse, made->axes[1]);
         double along_v = ep_dot(impulse, made->axes[2]);
         point->impulse = ep_max(ep_dot(impulse, made->axes[0]), 0);
@@ -59,8 +68,8 @@ EP_INLINE ep_vec3 weigh_points(ep_constraint *made, const ep_manifold *manifold)
     return ep_scale(sum, 1 / total);
 }
 
-static void place_points(ep_constraint *made, const ep_figure *a, const ep_manifold *manifold, ep_vec3 centre,
-                         double lead)
+EP_INLINE void place_points(ep_constraint *made, const ep_figure *a, const ep_manifold *manifold, ep_vec3 centre,
+                            double lead)
 {
     ep_axes own = ep_axes_of(a->orientation);
     for (int i = 0; i < made->count; i++) {
@@ -141,7 +150,8 @@ static void constrain_to_land(ep_constraints *all, const ep_scene *scene, size_t
     if (height > 3 * (ep_shape_reach(figure->shape) + travel)) {
         return;
     }
-    ep_manifold manifold = {ep_scale(normal, -1)};
+    ep_manifold manifold;
+    ep_manifold_start(&manifold, ep_scale(normal, -1), 0);
     int tips = ep_is_box(figure->shape) ? 8 : ep_is_zero(figure->shape.half) ? 1 : 2;
     for (int i = 0; i < tips; i++) {
         ep_vec3 arm = tip_of(figure, i);

@@ -6,8 +6,6 @@
 static const double STILL_SPEED = 0.02;
 static const double SECONDS_TO_SLEEP = 0.5;
 
-const ep_solid EP_BLANK_SOLID = {0};
-
 enum {
     MARCHES = 2000,
     BISECTIONS = 40
@@ -25,10 +23,11 @@ static ep_bounds bounds_of(const ep_solid *solid, double seconds)
 
 static void find_pairs(const ep_scene *scene, ep_broad_phase *broad, double seconds)
 {
-    broad->proxies.count = 0;
+    EP_RESERVE(&broad->proxies, scene->solids.count + 1);
+    broad->proxies.count = scene->solids.count;
     for (size_t i = 0; i < scene->solids.count; i++) {
         const ep_solid *solid = &scene->solids.items[i];
-        EP_PUSH(&broad->proxies, (ep_proxy){bounds_of(solid, seconds), i, !ep_is_dynamic(solid)});
+        broad->proxies.items[i] = (ep_proxy){bounds_of(solid, seconds), i, !ep_is_dynamic(solid)};
     }
     ep_find_pairs(broad);
 }

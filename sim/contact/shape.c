@@ -32,12 +32,12 @@ bool ep_box_contains(const ep_figure *box, ep_vec3 point, double margin)
     return fabs(local.x) <= half.x + margin && fabs(local.y) <= half.y + margin && fabs(local.z) <= half.z + margin;
 }
 
-static bool enters_box(ep_ray *ray, ep_vec3 half)
+EP_INLINE bool enters_box(ep_ray *ray, ep_vec3 half)
 {
     double entry = -1;
     double exit = ray->length;
     ep_vec3 normal = EP_ZERO;
-    for (int axis = 0; axis < 3; axis++) {
+    EP_UNROLLED (int axis = 0; axis < 3; axis++) {
         double start = ep_part(ray->origin, axis);
         double rate = ep_part(ray->direction, axis);
         double face = copysign(ep_part(half, axis), rate);

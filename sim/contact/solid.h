@@ -50,8 +50,6 @@ typedef struct ep_solid {
     ep_vec3 moved;
 } ep_solid;
 
-extern const ep_solid EP_BLANK_SOLID;
-
 static inline bool ep_is_dynamic(const ep_solid *solid)
 {
     return solid->inverse_mass > 0;

@@ -24,6 +24,11 @@ static void start_movement(ep_movement *body, const ep_solid *solid)
     rows[2] = ep_out_of_axes(&scaled, (ep_vec3){own.x.z, own.y.z, own.z.z});
 }
 
+static bool is_moving(const ep_solid *solid)
+{
+    return solid->is_awake || !ep_is_zero(solid->velocity) || !ep_is_zero(solid->angular_velocity);
+}
+
 static void start_movements(ep_solver *solver, const ep_scene *scene)
 {
     size_t land = scene->solids.count;
@@ -33,7 +38,7 @@ static void start_movements(ep_solver *solver, const ep_scene *scene)
     for (size_t i = 0; i < land; i++) {
         const ep_solid *solid = &scene->solids.items[i];
         start_movement(&solver->movements.items[i], solid);
-        if (solid->is_awake || !ep_is_zero(solid->velocity) || !ep_is_zero(solid->angular_velocity)) {
+        if (is_moving(solid)) {
             EP_PUSH(&solver->movers, i);
         }
     }
@@ -41,22 +46,22 @@ static void start_movements(ep_solver *solver, const ep_scene *scene)
     solver->filler.a = solver->filler.b = land;
 }
 
-static bool has_place(const ep_gang *gang, const ep_constraint *constraint, bool moves_b)
+static bool has_place(const ep_gang *gang, const ep_constraint *constraint, bool pushes_b)
 {
     bool is_free = gang->count < EP_GANG;
     for (int i = 0; is_free && i < gang->count; i++) {
         const ep_constraint *member = gang->members[i];
         is_free = member->a != constraint->a && member->b != constraint->a &&
-                  !(moves_b && (member->a == constraint->b || member->b == constraint->b));
+                  !(pushes_b && (member->a == constraint->b || member->b == constraint->b));
     }
     return is_free;
 }
 
-static ep_gang *gang_for(ep_solver *solver, const ep_constraint *constraint, bool moves_b)
+static ep_gang *gang_for(ep_solver *solver, const ep_constraint *constraint, bool pushes_b)
 {
     size_t count = solver->gangs.count;
     for (size_t i = count > OPEN_GANGS ? count - OPEN_GANGS : 0; i < count; i++) {
-        if (has_place(&solver->gangs.items[i], constraint, moves_b)) {
+        if (has_place(&solver->gangs.items[i], constraint, pushes_b)) {
             return &solver->gangs.items[i];
         }
     }
@@ -66,13 +71,14 @@ static ep_gang *gang_for(ep_solver *solver, const ep_constraint *constraint, boo
 
 static void enlist(ep_solver *solver, const ep_scene *scene, ep_constraint *constraint)
 {
-    bool moves_b = solver->movements.items[constraint->b].inverse_mass > 0;
-    ep_gang *gang = gang_for(solver, constraint, moves_b);
+    bool pushes_b = solver->movements.items[constraint->b].inverse_mass > 0;
+    ep_gang *gang = gang_for(solver, constraint, pushes_b);
     gang->members[gang->count++] = constraint;
     gang->points = constraint->count > gang->points ? constraint->count : gang->points;
-    gang->moves_b |= moves_b;
+    gang->pushes_b |= pushes_b;
+    gang->is_b_moving |= constraint->b < scene->solids.count && is_moving(&scene->solids.items[constraint->b]);
     gang->rolls |= ep_can_roll(&scene->solids.items[constraint->a]) ||
-                   (moves_b && ep_can_roll(&scene->solids.items[constraint->b]));
+                   (pushes_b && ep_can_roll(&scene->solids.items[constraint->b]));
 }
 
 /// Gives the gang all its members, and each of them as many points, of which there are 2, 4 or 8.

@@ -31,9 +31,10 @@ enum {
 typedef struct ep_gang {
     ep_constraint *members[EP_GANG];
     int count;
-    int points;   ///< The most that a member has.
-    bool moves_b; ///< For some member.
-    bool rolls;   ///< Some member has a round solid that can turn.
+    int points; ///< The most that a member has.
+    // Each of these is so for some member.
+    bool pushes_b, is_b_moving;
+    bool rolls; ///< It has a round solid that can turn.
 } ep_gang;
 
 /// Empty when zeroed. It keeps its room from one step to the next, and nothing else.

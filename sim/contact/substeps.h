@@ -110,18 +110,21 @@ EP_LANE_INLINE wide_vector grip(bundle *all, int count, wide_vector speeds)
     return wide_sub(all->grip, before);
 }
 
+/// Friction waits for the rigid pass, so that it answers to the load and not to the spring.
 EP_LANE_INLINE void solve_points(const solving *step, bundle *all, int count, bool is_soft)
 {
     demand demands[EP_MANIFOLD_POINTS];
     EP_UNROLLED (int i = 0; i < count; i++) {
         demands[i] = is_soft ? soft_demand(step, &all->points[i]) : rigid_demand(step, &all->points[i]);
     }
-    wide_twist a = wide_load(all->a.velocity);
-    wide_twist b = wide_load(all->b.velocity);
-    patch_vector speeds = relative(all, a, b);
+    patch_vector speeds = speeds_of(all);
     wide_vector pressed = press(all, count, speeds.press, demands);
-    wide_vector gripped = grip(all, count, wide_add(speeds.grip, wide_apply(all->grip_by_press, pressed)));
-    push(all, a, b, (patch_vector){pressed, gripped});
+    if (is_soft) {
+        push(all, pressed, NULL);
+    } else {
+        wide_vector gripped = grip(all, count, wide_add(speeds.grip, wide_apply(all->grip_by_press, pressed)));
+        push(all, pressed, &gripped);
+    }
 }
 
 /// Each count has its own copy of the loops.
@@ -144,12 +147,12 @@ EP_LANE_INLINE void warm_start(const bundle *all)
     for (int i = 0; i < all->gang->points; i++) {
         pressed = wide_add(pressed, from_point(&all->points[i], all->points[i].impulse));
     }
-    push(all, wide_load(all->a.velocity), wide_load(all->b.velocity), (patch_vector){pressed, all->grip});
+    push(all, pressed, &all->grip);
 }
 
 EP_LANE_INLINE void measure_gaps(bundle *all)
 {
-    wide_vector drift = relative(all, wide_load(all->a.moved), wide_load(all->b.moved)).press;
+    wide_vector drift = relative(all, all->a.moved, all->b.moved).press;
     for (int i = 0; i < all->gang->points; i++) {
         all->points[i].separation = all->points[i].first_separation + at_point(&all->points[i], drift);
     }
@@ -251,9 +254,7 @@ EP_LANE_INLINE void bounce(bundle *all)
         demands[i] = (demand){mass * restitution * point->approach, mass};
     }
     for (int round = 0; round < SUBSTEPS; round++) {
-        wide_twist a = wide_load(all->a.velocity);
-        wide_twist b = wide_load(all->b.velocity);
-        push(all, a, b, (patch_vector){press(all, count, relative(all, a, b).press, demands)});
+        push(all, press(all, count, speeds_of(all).press, demands), NULL);
     }
 }
 

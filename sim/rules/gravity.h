@@ -9,6 +9,18 @@ typedef struct ep_gravity {
     bool is_weightless;
 } ep_gravity;
 
+/// A frame's gravity in its own coordinates, worked out once for all that is in it.
+typedef struct ep_pull {
+    const ep_body *body; ///< NULL but on a surface.
+    ep_vec3 centre;      ///< Of the body.
+    ep_vec3 spin;        ///< Of the body or the ring.
+    bool is_ring;
+    ep_gravity uniform; ///< Anywhere else.
+} ep_pull;
+
+ep_pull ep_pull_in(ep_frame *frame);
+ep_gravity ep_gravity_from(const ep_pull *pull, const ep_point *point);
+
 /// What is felt at a point of a frame. In open space, that is nothing.
 ep_gravity ep_gravity_at(ep_frame *frame, ep_point point);
 

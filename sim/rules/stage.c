@@ -3,11 +3,16 @@
 #include "sim/base/hash.h"
 #include "sim/rules/gravity.h"
 
-/// A solid is large, so it is filled in where it lies. A copy of a blank one is faster than gcc's way of zeroing it.
+/// Zeroes room for so many more solids. They are large, so each is filled in where it lies.
+static void make_room(ep_scene *scene, size_t count)
+{
+    EP_RESERVE(&scene->solids, scene->solids.count + count + 1);
+    memset(scene->solids.items + scene->solids.count, 0, count * sizeof(ep_solid));
+}
+
 static ep_solid *add_solid(ep_scene *scene)
 {
-    EP_PUSH(&scene->solids, EP_BLANK_SOLID);
-    return &scene->solids.items[scene->solids.count - 1];
+    return &scene->solids.items[scene->solids.count++];
 }
 
 EP_INLINE void describe(ep_solid *solid, const ep_entity *thing, ep_pose pose)
@@ -53,10 +58,16 @@ static void give_legs(ep_solid *solid, const ep_entity *character)
     solid->is_driven = effort > 0 || ep_distance(own_up, solid->up) > 1e-6;
 }
 
-static void stage_thing(ep_solid *solid, const ep_state *state, ep_entity *thing)
+EP_INLINE ep_pose local_pose(const ep_entity *entity)
 {
-    describe(solid, thing, ep_pose_now(state, thing));
-    ep_gravity gravity = ep_gravity_at(thing->course.frame, thing->course.point);
+    return (ep_pose){entity->course.point.position, entity->course.point.velocity, entity->attitude.orientation,
+                     entity->attitude.angular_velocity};
+}
+
+static void stage_thing(ep_solid *solid, const ep_pull *pull, ep_entity *thing)
+{
+    describe(solid, thing, local_pose(thing));
+    ep_gravity gravity = ep_gravity_from(pull, &thing->course.point);
     solid->up = gravity.up;
     solid->acceleration = gravity.acceleration;
     solid->contacts = &thing->contacts;
@@ -71,12 +82,6 @@ static void stage_thing(ep_solid *solid, const ep_state *state, ep_entity *thing
     }
 }
 
-static ep_pose local_pose(const ep_entity *entity)
-{
-    return (ep_pose){entity->course.point.position, entity->course.point.velocity, entity->attitude.orientation,
-                     entity->attitude.angular_velocity};
-}
-
 static void place_solid(ep_solid *solid, const ep_pose *pose)
 {
     solid->figure = ep_figure_placed(&solid->figure, pose);
@@ -89,6 +94,7 @@ static void place_solid(ep_solid *solid, const ep_pose *pose)
 static void add_colliders(ep_scene *scene, const ep_entity *hull, const ep_pose *pose)
 {
     const ep_model *model = ep_model_of(hull->class);
+    make_room(scene, model->collider_count);
     for (size_t i = 0; i < model->collider_count; i++) {
         const ep_collider *collider = &model->colliders[i];
         if (((hull->open_doors & collider->door) != 0) == collider->when_open) {
@@ -216,8 +222,10 @@ static void list_things(ep_stage *stage, const ep_frame *frame)
 void ep_stage_set(ep_stage *stage, const ep_state *state, ep_frame *frame)
 {
     list_things(stage, frame);
+    make_room(&stage->scene, stage->things.count);
+    ep_pull pull = ep_pull_in(frame);
     EP_EACH (thing, &stage->things) {
-        stage_thing(add_solid(&stage->scene), state, *thing);
+        stage_thing(add_solid(&stage->scene), &pull, *thing);
     }
     if (frame->kind == EP_FRAME_SURFACE) {
         stage->plot = plot_of(state, frame);
