@@ -190,8 +190,9 @@ EP_LANE_INLINE void prepare(bundle *all, const ep_gang *gang, int first, ep_move
     all->friction = ACROSS(all->members, friction);
     all->grip =
         (wide_vector){ACROSS(all->members, grip[0]), ACROSS(all->members, grip[1]), ACROSS(all->members, grip[2])};
-    // One mass for both tangents keeps sliding friction against the slip.
-    all->sliding_mass = mass_for(wide_max(ease.grip[0].x, ease.grip[1].y));
+    // One mass for both tangents keeps sliding friction against the slip. It must be light enough in every
+    // direction, or a capsule that lies across the tangents would rock for ever.
+    all->sliding_mass = mass_for(wide_max(ease.grip[0].x, ease.grip[1].y) + ep_lanes_abs(ease.grip[0].y));
     all->twisting_mass = mass_for(ease.grip[2].z);
     all->u_by_twist = ease.grip[2].x;
     all->v_by_twist = ease.grip[2].y;

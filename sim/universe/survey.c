@@ -13,6 +13,9 @@ enum {
 /// Metres by which a cubic may miss at the points where it is tried.
 static const double TOLERANCE = 4e-4;
 
+/// Metres. The terrain's shortest waves are seldom so rough.
+static const double ROUGHEST = 4e-3;
+
 /// The grid is on the plane that touches the body at the site. It serves out to this tangent of the angle from there.
 static const double WIDEST_TANGENT = 1;
 
@@ -130,11 +133,16 @@ typedef struct cubic {
     double value, slope;
 } cubic;
 
+EP_INLINE double third_difference(const double values[4])
+{
+    return (values[3] - values[0]) + 3 * (values[1] - values[2]);
+}
+
 /// The cubic through values at -1, 0, 1 and 2, at `t`.
 EP_INLINE cubic cubic_at(const double values[4], double t)
 {
     double second = (values[0] + values[2]) / 2 - values[1];
-    double third = ((values[3] - values[0]) + 3 * (values[1] - values[2])) * (1 / 6.0);
+    double third = third_difference(values) * (1 / 6.0);
     double first = (values[2] - values[0]) / 2 - third;
     return (cubic){values[1] + t * (first + t * (second + t * third)), first + t * (2 * second + 3 * t * third)};
 }
@@ -172,11 +180,22 @@ static bool fits_at(const ep_plot *plot, const spot *at, double along_x, double 
     return fabs(interpolate(at, along_x, along_z).y - truth) < TOLERANCE;
 }
 
-/// A crease can leave a cubic right at one point by chance, but hardly at two.
+/// In metres. It is next to nothing on smooth ground, and large where a crease runs aslant among the nodes.
+static double roughness_of(const spot *at)
+{
+    double rows[4];
+    for (int i = 0; i < 4; i++) {
+        rows[i] = third_difference(&at->tile->heights[at->row + i][at->column]);
+    }
+    return fabs(third_difference(rows));
+}
+
+/// A crease can pass any one of these tests by chance, but hardly all.
 static cell_kind try_cell(const ep_plot *plot, const spot *at)
 {
     measure_nodes(plot, at);
-    return fits_at(plot, at, 0.25, 0.375) && fits_at(plot, at, 0.625, 0.75) ? SMOOTH : CREASED;
+    bool fits = roughness_of(at) < ROUGHEST && fits_at(plot, at, 0.25, 0.375) && fits_at(plot, at, 0.625, 0.75);
+    return fits ? SMOOTH : CREASED;
 }
 
 double ep_survey_height(ep_survey *survey, const ep_plot *plot, ep_vec3 point, ep_vec3 *normal)

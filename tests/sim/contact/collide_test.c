@@ -79,6 +79,26 @@ Test(collide, moving_out_along_the_normal_ends_a_shallow_overlap)
     }
 }
 
+Test(collide, figures_that_are_clearly_apart_never_come_within_the_margin)
+{
+    ep_random random = {.seed = 5};
+    int apart = 0;
+    for (int i = 0; i < 1800; i++) {
+        in_case("pair %d", i);
+        ep_figure a = any_figure(&random, i % 3);
+        ep_figure b = any_figure(&random, i / 3 % 3);
+        ep_vec3 shift = any_vector(&random, 0.01, 2);
+        if (ep_are_clearly_apart(&a, &b, shift, 0.05)) {
+            apart++;
+            for (int quarter = 0; quarter <= 4; quarter++) {
+                EXPECT(true_distance(&a, &b) > 0.05);
+                b.position = ep_add_scaled(b.position, shift, 0.25);
+            }
+        }
+    }
+    EXPECT(apart > 200);
+}
+
 Test(collide, a_ray_hits_where_marching_along_it_does)
 {
     ep_random random = {.seed = 3};
@@ -103,26 +123,27 @@ Test(collide, a_ray_hits_where_marching_along_it_does)
     EXPECT(hits > 1000);
 }
 
-Test(collide, the_broad_phase_finds_just_the_pairs_that_brute_force_does)
+enum {
+    MOST_PROXIES = 300
+};
+
+static void expect_pairs_of_brute_force(size_t count, double spread)
 {
-    enum {
-        COUNT = 300
-    };
     ep_random random = {.seed = 4};
-    ep_proxy all[COUNT];
+    ep_proxy all[MOST_PROXIES];
     ep_broad_phase broad = {0};
-    for (size_t i = 0; i < COUNT; i++) {
+    for (size_t i = 0; i < count; i++) {
         ep_figure figure = any_figure(&random, 0);
-        figure.position = ep_scale(figure.position, 8);
+        figure.position = ep_scale(figure.position, spread);
         all[i] = (ep_proxy){ep_figure_bounds(&figure, EP_ZERO, 0), i, i % 3 == 0};
         EP_PUSH(&broad.proxies, all[i]);
     }
     ep_find_pairs(&broad);
     ep_pairs pairs = broad.pairs;
     size_t next = 0;
-    for (size_t i = 0; i < (size_t)COUNT * COUNT; i++) {
-        const ep_proxy *a = &all[i / COUNT];
-        const ep_proxy *b = &all[i % COUNT];
+    for (size_t i = 0; i < count * count; i++) {
+        const ep_proxy *a = &all[i / count];
+        const ep_proxy *b = &all[i % count];
         bool overlaps = a < b && !(a->is_passive && b->is_passive);
         for (int axis = 0; axis < 3; axis++) {
             overlaps &= ep_part(a->bounds.low, axis) <= ep_part(b->bounds.high, axis) &&
@@ -131,6 +152,12 @@ Test(collide, the_broad_phase_finds_just_the_pairs_that_brute_force_does)
         EXPECT(!overlaps ||
                (next < pairs.count && pairs.items[next].first == a->index && pairs.items[next++].second == b->index));
     }
-    EXPECT(next == pairs.count && next > COUNT);
+    EXPECT(next == pairs.count && next > count);
     ep_broad_phase_free(&broad);
+}
+
+Test(collide, the_broad_phase_finds_just_the_pairs_that_brute_force_does)
+{
+    expect_pairs_of_brute_force(MOST_PROXIES, 8);
+    expect_pairs_of_brute_force(24, 2);
 }

@@ -43,6 +43,16 @@ Test(contact, a_crate_slides_as_far_as_its_friction_says)
                   0.03);
 }
 
+/// It stands on its corners, so the friction's arm is half of its diagonal.
+Test(contact, a_spinning_crate_slows_as_its_friction_says)
+{
+    lab *place = open_hall(64, "");
+    put_aboard(place, "crate", vec(0, 0.4, 0), ", 'angular_velocity': [0, 10, 0]");
+    run_to(place, 0.25);
+    double slowing = 0.5 * 9.81 * 0.4 * sqrt(2) / (0.8 * 0.8 / 6);
+    EXPECT_VECTOR(entity(place, "2").pose.angular_velocity, vec(0, 10 - 0.25 * slowing, 0), 0.1);
+}
+
 /// A friction of 0.5 holds up to 26.6 degrees.
 Test(contact, a_crate_holds_on_a_gentle_slope_and_slides_down_a_steep_one)
 {

@@ -1,0 +1,77 @@
+#include "sim/universe/survey.h"
+#include "tests/support/chance.h"
+#include "tests/support/expect.h"
+
+static const double SEA_LEVEL = 0;
+
+static ep_plot plot_at(const ep_terrain *terrain, ep_vec3 direction, uint64_t key)
+{
+    double distance = terrain->def->radius + ep_terrain_height(terrain, direction);
+    return (ep_plot){terrain, ep_turn_between(EP_UP, direction), {0, -distance, 0}, key};
+}
+
+/// Returns the most by which a height was off.
+static double worst_around(ep_survey *survey, const ep_plot *plot, ep_random *random)
+{
+    double worst = 0;
+    for (int i = 0; i < 200; i++) {
+        ep_vec3 point = any_vector(random, 1, 30);
+        ep_vec3 normal;
+        ep_vec3 true_normal;
+        double miss =
+            ep_survey_height(survey, plot, point, &normal) - ep_survey_height(NULL, plot, point, &true_normal);
+        EXPECT_VECTOR(normal, true_normal, 0.05);
+        worst = fmax(worst, fabs(miss));
+    }
+    return worst;
+}
+
+static ep_vec3 any_shore(const ep_terrain *terrain, ep_random *random)
+{
+    ep_vec3 ends[2] = {0};
+    while (ep_is_zero(ends[0]) || ep_is_zero(ends[1])) {
+        ep_vec3 direction = any_direction(random);
+        ends[ep_terrain_height(terrain, direction) > SEA_LEVEL] = direction;
+    }
+    for (int i = 0; i < 30; i++) {
+        ep_vec3 middle = ep_unit(ep_add(ends[0], ends[1]));
+        ends[ep_terrain_height(terrain, middle) > SEA_LEVEL] = middle;
+    }
+    return ends[0];
+}
+
+Test(survey, it_is_within_a_millimetre_or_so_of_the_terrain_even_at_a_shore)
+{
+    static const ep_body_def BODIES[] = {{.radius = 6.4e6, .relief = 8192, .sea_level = &SEA_LEVEL},
+                                         {.radius = 6270, .relief = 500, .sea_level = &SEA_LEVEL},
+                                         {.radius = 200, .relief = 20, .sea_level = &SEA_LEVEL}};
+    ep_random random = {.seed = 1};
+    ep_survey survey = {0};
+    double worst = 0;
+    for (uint64_t i = 0; i < 120; i++) {
+        in_case("plot %d", (int)i);
+        ep_terrain terrain = {&BODIES[i % 3], i};
+        ep_plot plot = plot_at(&terrain, i % 2 ? any_shore(&terrain, &random) : any_direction(&random), i);
+        worst = fmax(worst, worst_around(&survey, &plot, &random));
+    }
+    EXPECT_BETWEEN(worst, 1e-6, 1.5e-3);
+    ep_survey_free(&survey);
+}
+
+Test(survey, what_it_has_cached_changes_no_bit)
+{
+    static const ep_body_def MOON = {.radius = 1.7e6, .relief = 8000};
+    ep_random random = {.seed = 2};
+    ep_terrain terrain = {&MOON, 1};
+    ep_plot plots[] = {plot_at(&terrain, EP_RIGHT, 1), plot_at(&terrain, EP_FORWARD, 2)};
+    ep_survey used = {0};
+    for (int i = 0; i < 4000; i++) {
+        ep_plot *plot = &plots[i % 2];
+        plot->tick = i / 50;
+        ep_vec3 point = any_vector(&random, 1, 200);
+        ep_survey fresh = {0};
+        EXPECT_NEAR(ep_survey_height(&used, plot, point, NULL), ep_survey_height(&fresh, plot, point, NULL), 0);
+        ep_survey_free(&fresh);
+    }
+    ep_survey_free(&used);
+}
