@@ -158,7 +158,7 @@ EP_LANE_INLINE ep_lanes mass_for(ep_lanes speed_for_unit_impulse)
     return wide_if_positive(speed_for_unit_impulse, 1 / speed_for_unit_impulse);
 }
 
-EP_LANE_INLINE void prepare_points(bundle *all, const mobility *ease)
+EP_LANE_INLINE void prepare_points(bundle *all, const mobility *ease, double stretch)
 {
     wide_vector speeds = speeds_of(all).press;
     for (int i = 0; i < all->gang->points; i++) {
@@ -167,7 +167,7 @@ EP_LANE_INLINE void prepare_points(bundle *all, const mobility *ease)
         point->v = ACROSS(all->members, points[i].v);
         point->radius = ep_lanes_sqrt(point->u * point->u + point->v * point->v);
         point->first_separation = point->separation = ACROSS(all->members, points[i].separation);
-        point->impulse = ACROSS(all->members, points[i].impulse);
+        point->impulse = ACROSS(all->members, points[i].impulse) * stretch;
         point->greatest = wide_number(0);
         point->approach = -at_point(point, speeds);
         wide_vector response = wide_apply(ease->press, from_point(point, wide_number(1)));
@@ -178,8 +178,8 @@ EP_LANE_INLINE void prepare_points(bundle *all, const mobility *ease)
     }
 }
 
-/// Fills in a bundle from the gang's members, starting at `first`.
-EP_LANE_INLINE void prepare(bundle *all, const ep_gang *gang, int first, ep_movement *bodies)
+/// Fills in a bundle from the gang's members, starting at `first`, with their impulses times `stretch`.
+EP_LANE_INLINE void prepare(bundle *all, const ep_gang *gang, int first, ep_movement *bodies, double stretch)
 {
     all->gang = gang;
     all->members = gang->members + first;
@@ -190,6 +190,7 @@ EP_LANE_INLINE void prepare(bundle *all, const ep_gang *gang, int first, ep_move
     all->friction = ACROSS(all->members, friction);
     all->grip =
         (wide_vector){ACROSS(all->members, grip[0]), ACROSS(all->members, grip[1]), ACROSS(all->members, grip[2])};
+    all->grip = wide_scale(all->grip, wide_number(stretch));
     // One mass for both tangents keeps sliding friction against the slip. It must be light enough in every
     // direction, or a capsule that lies across the tangents would rock for ever.
     all->sliding_mass = mass_for(wide_max(ease.grip[0].x, ease.grip[1].y) + ep_lanes_abs(ease.grip[0].y));
@@ -199,23 +200,23 @@ EP_LANE_INLINE void prepare(bundle *all, const ep_gang *gang, int first, ep_move
     EP_UNROLLED (int i = 0; i < 3; i++) {
         all->grip_by_press[i] = ease.grip_by_press[i];
     }
-    prepare_points(all, &ease);
+    prepare_points(all, &ease, stretch);
 }
 
-/// Hands the impulses back to the constraints, and tells the solids that they were pushed.
-EP_LANE_INLINE void report(const bundle *all, ep_movement *bodies)
+/// Hands the impulses back to the constraints, times `scale`, and tells the solids that they were pushed.
+EP_LANE_INLINE void report(const bundle *all, ep_movement *bodies, double scale)
 {
     for (int lane = 0; lane < EP_LANES; lane++) {
         ep_constraint *constraint = all->members[lane];
         bool has_pushed = false;
         for (int i = 0; i < constraint->count; i++) {
-            constraint->points[i].impulse = all->points[i].impulse[lane];
+            constraint->points[i].impulse = all->points[i].impulse[lane] * scale;
             has_pushed |= all->points[i].greatest[lane] > 0;
         }
         if (constraint->count > 0) {
-            constraint->grip[0] = all->grip.x[lane];
-            constraint->grip[1] = all->grip.y[lane];
-            constraint->grip[2] = all->grip.z[lane];
+            constraint->grip[0] = all->grip.x[lane] * scale;
+            constraint->grip[1] = all->grip.y[lane] * scale;
+            constraint->grip[2] = all->grip.z[lane] * scale;
         }
         bodies[constraint->a].was_pushed |= has_pushed;
         bodies[constraint->b].was_pushed |= has_pushed;

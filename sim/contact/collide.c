@@ -141,7 +141,7 @@ static void collide_box_and_round(ep_manifold *manifold, const ep_figure *box, c
     }
 }
 
-static void collide(ep_manifold *manifold, const ep_figure *first, const ep_figure *second, double margin)
+EP_INLINE void collide(ep_manifold *manifold, const ep_figure *first, const ep_figure *second, double margin)
 {
     if (ep_is_box(first->shape) && ep_is_box(second->shape)) {
         ep_collide_boxes(manifold, first, second, margin);

@@ -112,10 +112,15 @@ static void stride(ep_solid *solid, double seconds)
 
 void ep_move_legs(ep_scene *scene, const ep_pairs *pairs, double seconds)
 {
+    bool has_walkers = false;
     EP_EACH (solid, &scene->solids) {
         if (walks(solid)) {
             start_probe(solid, &scene->land, seconds);
+            has_walkers = true;
         }
+    }
+    if (!has_walkers) {
+        return;
     }
     EP_EACH (pair, pairs) {
         probe_solid(&scene->solids.items[pair->first], &scene->solids.items[pair->second]);

@@ -4,6 +4,7 @@
 
 /// Metres per second, under Earth's gravity. In weaker gravity things topple more slowly, so it is less there.
 static const double STILL_SPEED = 0.02;
+static const double WEAKEST_PULL = 4e-4; ///< As a share of Earth's. Any less counts as this.
 static const double SECONDS_TO_SLEEP = 0.5;
 
 enum {
@@ -55,14 +56,20 @@ static void find_islands(const ep_scene *scene, const ep_pairs *pairs, size_t *i
     }
 }
 
-static void wake_islands(ep_scene *scene, size_t *islands)
+/// A link always points to an earlier solid, so one pass gathers each island and another spreads it.
+static void wake_islands(ep_scene *scene, const size_t *islands)
 {
     ep_solid *solids = scene->solids.items;
-    for (size_t i = 0; i < scene->solids.count; i++) {
-        solids[island_of(islands, i)].is_awake |= solids[i].is_awake;
+    size_t count = scene->solids.count;
+    for (size_t i = count; i-- > 0;) {
+        if (islands[i] != i) {
+            solids[islands[i]].is_awake |= solids[i].is_awake;
+        }
     }
-    for (size_t i = 0; i < scene->solids.count; i++) {
-        solids[i].is_awake = solids[island_of(islands, i)].is_awake;
+    for (size_t i = 0; i < count; i++) {
+        if (islands[i] != i) {
+            solids[i].is_awake = solids[islands[i]].is_awake;
+        }
     }
 }
 
@@ -93,9 +100,12 @@ static bool is_still(const ep_solid *solid, double seconds)
         return false;
     }
     double pull = ep_length(solid->acceleration);
-    double speed = ep_max(ep_length(solid->velocity), ep_length(solid->moved) / seconds) +
-                   ep_length(solid->angular_velocity) * ep_shape_reach(solid->figure.shape);
-    return (solid->was_pushed || pull == 0) && speed < STILL_SPEED * ep_clamp(sqrt(pull / 9.81), 0.02, 1);
+    double square =
+        ep_max(ep_dot(solid->velocity, solid->velocity) * seconds * seconds, ep_dot(solid->moved, solid->moved));
+    double travel = sqrt(square) + ep_length(solid->angular_velocity) * ep_shape_reach(solid->figure.shape) * seconds;
+    double allowed = STILL_SPEED * seconds;
+    return (solid->was_pushed || pull == 0) &&
+           travel * travel < allowed * allowed * ep_clamp(pull * (1 / 9.81), WEAKEST_PULL, 1);
 }
 
 static void carry_out(ep_solid *solid, const ep_movement *body, double seconds)

@@ -63,7 +63,7 @@ static inline bool ep_is_box(ep_shape shape)
 }
 
 /// No part of the shape is farther than this from its centre.
-static inline double ep_shape_reach(ep_shape shape)
+EP_INLINE double ep_shape_reach(ep_shape shape)
 {
     return ep_length(shape.half) + shape.radius;
 }

@@ -1,16 +1,19 @@
 #include "sim/contact/solver.h"
 
-/// A constraint looks for a place in only so many of the newest gangs, or a heap would cost its square.
 enum {
-    OPEN_GANGS = 8
+    /// A constraint looks for a place in only so many of the newest gangs, or a heap would cost its square.
+    OPEN_GANGS = 8,
+    /// Substeps carry a load down through a stack. Where no two loose solids touch, fewer will do.
+    LONE_SUBSTEPS = 4
 };
 
-static void start_movement(ep_movement *body, const ep_solid *solid)
+/// Readies a solid for the substeps.
+static void start_over(ep_movement *body, const ep_solid *solid)
 {
     body->velocity = (ep_twist){{solid->velocity, solid->angular_velocity}};
+    body->is_constrained = true;
     body->moved = (ep_twist){0};
     body->inverse_mass = solid->inverse_mass;
-    body->was_pushed = false;
     ep_vec3 *rows = body->inverse_inertia;
     if (ep_is_zero(solid->inverse_inertia)) {
         rows[0] = rows[1] = rows[2] = EP_ZERO;
@@ -29,7 +32,8 @@ static bool is_moving(const ep_solid *solid)
     return solid->is_awake || !ep_is_zero(solid->velocity) || !ep_is_zero(solid->angular_velocity);
 }
 
-static void start_movements(ep_solver *solver, const ep_scene *scene)
+/// Each solid starts with the movement that it will have if nothing touches it.
+static void start_movements(ep_solver *solver, const ep_scene *scene, double seconds)
 {
     size_t land = scene->solids.count;
     EP_RESERVE(&solver->movements, land + 1);
@@ -37,13 +41,25 @@ static void start_movements(ep_solver *solver, const ep_scene *scene)
     solver->movers.count = 0;
     for (size_t i = 0; i < land; i++) {
         const ep_solid *solid = &scene->solids.items[i];
-        start_movement(&solver->movements.items[i], solid);
-        if (is_moving(solid)) {
-            EP_PUSH(&solver->movers, i);
+        ep_movement *body = &solver->movements.items[i];
+        ep_vec3 gain = ep_scale(solid->acceleration, solid->is_awake ? seconds : 0);
+        body->velocity = (ep_twist){{ep_add(solid->velocity, gain), solid->angular_velocity}};
+        body->moved = (ep_twist){
+            {ep_scale(ep_add_scaled(solid->velocity, gain, 0.5), seconds), ep_scale(solid->angular_velocity, seconds)}};
+        body->is_constrained = body->was_pushed = false;
+    }
+    solver->movements.items[land] = (ep_movement){.is_constrained = true};
+    solver->filler.a = solver->filler.b = land;
+}
+
+static void constrain(ep_solver *solver, const ep_scene *scene, size_t index)
+{
+    if (!solver->movements.items[index].is_constrained) {
+        start_over(&solver->movements.items[index], &scene->solids.items[index]);
+        if (is_moving(&scene->solids.items[index])) {
+            EP_PUSH(&solver->movers, index);
         }
     }
-    solver->movements.items[land] = (ep_movement){0};
-    solver->filler.a = solver->filler.b = land;
 }
 
 static bool has_place(const ep_gang *gang, const ep_constraint *constraint, bool pushes_b)
@@ -71,6 +87,8 @@ static ep_gang *gang_for(ep_solver *solver, const ep_constraint *constraint, boo
 
 static void enlist(ep_solver *solver, const ep_scene *scene, ep_constraint *constraint)
 {
+    constrain(solver, scene, constraint->a);
+    constrain(solver, scene, constraint->b);
     bool pushes_b = solver->movements.items[constraint->b].inverse_mass > 0;
     ep_gang *gang = gang_for(solver, constraint, pushes_b);
     gang->members[gang->count++] = constraint;
@@ -97,12 +115,14 @@ static void fill_up(ep_gang *gang, ep_constraint *filler)
 
 void ep_solve_constraints(ep_solver *solver, const ep_scene *scene, ep_constraints *constraints, double seconds)
 {
-    start_movements(solver, scene);
+    start_movements(solver, scene, seconds);
     solver->gangs.count = 0;
     EP_EACH (constraint, constraints) {
         enlist(solver, scene, constraint);
     }
+    solver->substeps = LONE_SUBSTEPS;
     EP_EACH (gang, &solver->gangs) {
+        solver->substeps = gang->pushes_b ? EP_SUBSTEPS : solver->substeps;
         fill_up(gang, &solver->filler);
     }
 #ifdef __x86_64__

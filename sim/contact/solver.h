@@ -20,11 +20,12 @@ typedef struct ep_movement {
     ep_twist start; ///< The velocity before this substep.
     double inverse_mass;
     ep_vec3 inverse_inertia[3]; ///< The rows of a symmetric matrix, in the scene's axes.
-    bool was_pushed;
+    bool is_constrained, was_pushed;
 } ep_movement;
 
 enum {
-    EP_GANG = 4
+    EP_GANG = 4,
+    EP_SUBSTEPS = 6 ///< At most. A constraint's impulses are always those of one substep in so many.
 };
 
 /// Constraints that push no solid in common, and so can be solved at once or in any order.
@@ -41,9 +42,10 @@ typedef struct ep_gang {
 typedef struct ep_solver {
     int lanes;                       ///< 2, or 0 for the most that the processor has. The bits are the same.
     EP_ARRAY(ep_movement) movements; ///< For each solid and then for the land.
-    EP_ARRAY(size_t) movers;         ///< The solids that are not at rest.
+    EP_ARRAY(size_t) movers;         ///< The solids that are constrained and not at rest.
     EP_ARRAY(ep_gang) gangs;
     EP_ARRAY(char) bundles;
+    int substeps;
     ep_constraint filler; ///< Of the land with itself, for the empty places of a gang.
 } ep_solver;
 

@@ -7,11 +7,11 @@
 #include "sim/contact/bundle.h"
 
 enum {
-    SUBSTEPS = 6
+    BOUNCE_ROUNDS = 6
 };
 
-/// A contact is an overdamped spring, with this share of the substeps' frequency. If it is much stiffer, a tall
-/// stack sways for ever.
+/// A contact is an overdamped spring, with this share of the shortest substep's frequency. If it is much stiffer, a
+/// tall stack sways for ever.
 static const double STIFFNESS = 0.1;
 static const double DAMPING_RATIO = 10;
 
@@ -34,12 +34,13 @@ typedef struct solving {
     ep_movement *bodies;
     bundle *first, *end;
     double seconds, rate; ///< Of a substep.
+    double stretch;       ///< How many times longer that is than the shortest.
     softness spring;
 } solving;
 
-EP_LANE_INLINE softness spring_for(double seconds)
+EP_LANE_INLINE softness spring_for(double seconds, double stretch)
 {
-    double angle = EP_TAU * STIFFNESS;
+    double angle = EP_TAU * STIFFNESS * stretch;
     double damping = 2 * DAMPING_RATIO + angle;
     return (softness){angle / (damping * seconds), angle * damping / (1 + angle * damping), 1 / (1 + angle * damping)};
 }
@@ -253,7 +254,7 @@ EP_LANE_INLINE void bounce(bundle *all)
             wide_if_positive(point->greatest, wide_if_positive(point->approach - BOUNCE_SPEED, point->mass));
         demands[i] = (demand){mass * restitution * point->approach, mass};
     }
-    for (int round = 0; round < SUBSTEPS; round++) {
+    for (int round = 0; round < BOUNCE_ROUNDS; round++) {
         push(all, press(all, count, speeds_of(all).press, demands), NULL);
     }
 }
@@ -272,25 +273,26 @@ EP_LANE_INLINE solving start_solving(ep_solver *solver, const ep_scene *scene, d
     EP_RESERVE(&solver->bundles, solver->gangs.count * (EP_GANG / EP_LANES) * sizeof(bundle) + alignof(bundle));
     bundle *first = (bundle *)(solver->bundles.items + -(uintptr_t)solver->bundles.items % alignof(bundle));
     bundle *end = first;
+    double stretch = (double)EP_SUBSTEPS / solver->substeps;
     EP_EACH (gang, &solver->gangs) {
         for (int member = 0; member < gang->count; member += EP_LANES) {
-            prepare(end++, gang, member, solver->movements.items);
+            prepare(end++, gang, member, solver->movements.items, stretch);
         }
     }
-    double substep = seconds / SUBSTEPS;
-    return (solving){solver,  scene->solids.items, solver->movements.items, first, end,
-                     substep, 1 / substep,         spring_for(substep)};
+    double substep = seconds / solver->substeps;
+    return (solving){solver,  scene->solids.items,         solver->movements.items, first, end, substep, 1 / substep,
+                     stretch, spring_for(substep, stretch)};
 }
 
 EP_LANE_INLINE void take_substeps(ep_solver *solver, const ep_scene *scene, double seconds)
 {
     solving step = start_solving(solver, scene, seconds);
-    for (int i = 0; i < SUBSTEPS; i++) {
+    for (int i = 0; i < solver->substeps; i++) {
         take_substep(&step, i == 0);
     }
     // The impulses of a bounce are not kept, or the next step would start with them.
     for (bundle *all = step.first; all < step.end; all++) {
-        report(all, step.bodies);
+        report(all, step.bodies, 1 / step.stretch);
         if (may_bounce(all)) {
             bounce(all);
         }

@@ -28,7 +28,7 @@ EP_INLINE void describe(ep_solid *solid, const ep_entity *thing, ep_pose pose)
     // A character is turned only by its own will.
     if (!ep_is_character(thing)) {
         solid->angular_velocity = pose.angular_velocity;
-        solid->inverse_inertia = ep_divide((ep_vec3){lightness, lightness, lightness}, ep_shape_inertia(shape));
+        solid->inverse_inertia = ep_scale(ep_model_of(thing->class)->agility, lightness);
     }
 }
 

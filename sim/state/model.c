@@ -125,6 +125,7 @@ const ep_model *ep_model_make(const ep_class_def *def, ep_arena *arena, ep_error
 {
     ep_model *model = ep_arena_allocate(arena, sizeof *model);
     *model = (ep_model){*def, outline_of(def), .collider_count = 1};
+    model->agility = ep_divide((ep_vec3){1, 1, 1}, ep_shape_inertia(model->outline.shape));
     model->colliders = ep_arena_copy(arena, &(ep_collider){model->outline}, sizeof(ep_collider));
     if (!ep_check_part_names(ep_ports_of(def), error) ||
         !(def->interior == NULL || make_interior(model, def->interior, arena, error) || EP_WITHIN(error, "interior"))) {

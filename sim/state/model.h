@@ -13,6 +13,7 @@ typedef struct ep_collider {
 typedef struct ep_model {
     ep_class_def def;
     ep_figure outline; ///< A prop's or a character's shape, or the box around a hull and its gear.
+    ep_vec3 agility;   ///< One over each moment of inertia of a kilogram of that shape.
     const ep_figure *volume;
     size_t volume_count;
     const ep_collider *colliders; ///< Just the outline, for a hull that has none of its own.
