@@ -47,6 +47,7 @@ server_sources = files(
   'store/walk.c',
   'store/write.c',
   'io/agones.c',
+  'io/datagrams.c',
   'io/http.c',
   'io/log.c',
   'io/messages.c',

@@ -143,7 +143,7 @@ static double tend(ep_core *core, ep_session *session, double *spent)
 }
 
 /// Each round starts where the last ran out of time, so that every session gets its turn.
-static void do_chores(ep_core *core)
+static void tend_sessions(ep_core *core)
 {
     double spent = 0;
     core->chores_due = INFINITY;
@@ -158,6 +158,14 @@ static void do_chores(ep_core *core)
             ep_want_chores(core, tend(core, ep_session_at(core, number), &spent));
         }
     }
+}
+
+static void do_chores(ep_core *core)
+{
+    double start = ep_phase_start(core);
+    core->chores_done = core->now;
+    tend_sessions(core);
+    ep_phase_end(core, EP_PHASE_REPLICATE, start);
 }
 
 static void handle_stream(ep_core *core, ep_session *session, const ep_happening *happening)
@@ -257,11 +265,7 @@ static void handle(ep_core *core, const ep_happening *happening)
         break;
     case EP_TIMER:
         advance(core, ADVANCE_BUDGET);
-        if (core->chores_due <= core->now) {
-            double start = ep_phase_start(core);
-            do_chores(core);
-            ep_phase_end(core, EP_PHASE_REPLICATE, start);
-        }
+
         break;
     default:
         if (ep_session_at(core, happening->connection) != NULL) {
@@ -277,6 +281,12 @@ ep_reaction ep_core_handle(ep_core *core, const ep_happening *happening)
     core->now = happening->now;
     core->unix_time = happening->unix_time;
     handle(core, happening);
+    // A timer comes once in a turn of the loop, which can be long when a thousand clients have something to say.
+    bool is_overdue = core->now > fmax(core->chores_due, core->chores_done) + 2 * CHORE_BUDGET &&
+                      (happening->kind == EP_RECEIVED || happening->kind == EP_DATAGRAM);
+    if (is_overdue || (happening->kind == EP_TIMER && core->chores_due <= core->now)) {
+        do_chores(core);
+    }
     if (core->is_draining && !core->is_stopping && (core->player_count == 0 || core->now >= core->drain_until)) {
         stop(core);
     }

@@ -106,7 +106,8 @@ struct ep_core {
     EP_ARRAY(ep_session *) sessions; ///< By number, with gaps.
     size_t session_count, player_count;
     double idle_since;
-    double chores_due; ///< The first snapshot or timeout.
+    double chores_due;  ///< The first snapshot or timeout.
+    double chores_done; ///< When they last had a turn.
     size_t chores_from;
     bool is_draining, is_stopping, has_stopped;
     double drain_until;

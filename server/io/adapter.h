@@ -25,7 +25,7 @@ typedef struct ep_adapter {
     EP_ARRAY(ep_connection) connections;
 
     uv_tcp_t listener;
-    uv_udp_t datagrams;
+    uv_poll_t datagrams;
     uv_timer_t timer, supervisor;
     uv_idle_t idle; ///< Stands in for the timer when the core wants to go on at once.
     uv_signal_t signals[2];
@@ -58,6 +58,11 @@ void ep_connection_remove(ep_adapter *adapter, size_t number);
 
 /// Takes a connection from the listener. Its first byte will decide between JSON lines, HTTP and TLS.
 void ep_stream_accept(ep_adapter *adapter);
+
+/// Returns libuv's status.
+int ep_datagrams_start(ep_adapter *adapter);
+/// One that cannot go at once is lost, as any may be.
+void ep_datagram_send(const ep_adapter *adapter, const ep_effect *effect);
 
 bool ep_web_start(ep_adapter *adapter, ep_error *error);
 /// Takes over a socket whose request has not been read yet.

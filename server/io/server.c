@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 static void on_timer(uv_timer_t *timer)
 {
@@ -61,7 +62,7 @@ static void on_fetched(uv_work_t *work, int status)
 static void carry_out(ep_adapter *adapter, const ep_effect *effect, bool is_last)
 {
     const ep_connection *connections = adapter->connections.items;
-    uv_buf_t buffer = uv_buf_init((char *)effect->bytes, (unsigned)effect->size);
+
     switch (effect->kind) {
     case EP_SEND:
         connections[effect->connection].ops->send(connections[effect->connection].link, effect->bytes, effect->size,
@@ -72,7 +73,7 @@ static void carry_out(ep_adapter *adapter, const ep_effect *effect, bool is_last
         connections[effect->connection].ops->close(connections[effect->connection].link);
         break;
     case EP_SEND_DATAGRAM:
-        uv_udp_try_send(&adapter->datagrams, &buffer, 1, (const struct sockaddr *)&effect->address);
+        ep_datagram_send(adapter, effect);
         break;
     case EP_PERSIST:
         adapter->batch = effect->batch;
@@ -135,25 +136,6 @@ static void on_connection(uv_stream_t *listener, int status)
 {
     if (status == 0) {
         ep_stream_accept(listener->data);
-    }
-}
-
-static void lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
-{
-    (void)suggested;
-    ep_adapter *adapter = handle->data;
-    *buffer = uv_buf_init(adapter->buffer, sizeof adapter->buffer);
-}
-
-static void on_datagram(uv_udp_t *socket, ssize_t size, const uv_buf_t *buffer, const struct sockaddr *from,
-                        unsigned flags)
-{
-    (void)flags;
-    if (size > 0 && from != NULL) {
-        ep_happening happening = {EP_DATAGRAM, .bytes = (uint8_t *)buffer->base, .size = (size_t)size};
-        memcpy(&happening.address, from,
-               from->sa_family == AF_INET6 ? sizeof(struct sockaddr_in6) : sizeof(struct sockaddr_in));
-        ep_tell(socket->data, happening);
     }
 }
 
@@ -232,7 +214,7 @@ static bool open_handles(ep_adapter *adapter, ep_ports ports, ep_error *error)
 {
     uv_loop_t *loop = &adapter->loop;
     uv_tcp_init(loop, &adapter->listener);
-    uv_udp_init(loop, &adapter->datagrams);
+    uv_poll_init_socket(loop, &adapter->datagrams, ports.datagrams);
     uv_timer_init(loop, &adapter->timer);
     uv_timer_init(loop, &adapter->supervisor);
     uv_idle_init(loop, &adapter->idle);
@@ -241,13 +223,9 @@ static bool open_handles(ep_adapter *adapter, ep_ports ports, ep_error *error)
     visit_handles(adapter, uv_handle_set_data);
     adapter->job.data = adapter;
     int status = uv_tcp_open(&adapter->listener, ports.listener);
-    status = status != 0 ? status : uv_udp_open(&adapter->datagrams, ports.datagrams);
-    // Opening a UDP socket marks its port as shareable, which would let a second program take our datagrams.
-    setsockopt(ports.datagrams, SOL_SOCKET, SO_REUSEADDR, &(int){0}, sizeof(int));
-    // The usual buffer holds only some 15 ms of a thousand players' reports. The system may grant less.
-    setsockopt(ports.datagrams, SOL_SOCKET, SO_RCVBUF, &(int){4 << 20}, sizeof(int));
+
     status = status != 0 ? status : uv_listen((uv_stream_t *)&adapter->listener, SOMAXCONN, on_connection);
-    status = status != 0 ? status : uv_udp_recv_start(&adapter->datagrams, lend_buffer, on_datagram);
+    status = status != 0 ? status : ep_datagrams_start(adapter);
     status = status != 0 ? status : uv_signal_start(&adapter->signals[0], on_signal, SIGINT);
     status = status != 0 ? status : uv_signal_start(&adapter->signals[1], on_signal, SIGTERM);
     return status == 0 || EP_FAIL(error, EP_IO_ERROR, "", "cannot serve on %s: %s", ports.address, uv_strerror(status));
@@ -271,6 +249,7 @@ static void close_all(ep_adapter *adapter)
     uv_run(&adapter->loop, UV_RUN_DEFAULT);
     ep_web_stop(adapter);
     uv_loop_close(&adapter->loop);
+    close(adapter->hosting->ports.datagrams);
     free(adapter->connections.items);
     free(adapter->sidecar);
 }
