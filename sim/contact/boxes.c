@@ -15,11 +15,18 @@ typedef struct box {
     double half[3];
 } box;
 
-typedef struct parting {
+typedef struct face_gap {
     ep_vec3 normal; ///< From the first box to the second.
     double separation;
-    int first_axis, second_axis; ///< -1 where the normal is the other box's face.
-} parting;
+    int axis;
+    bool is_on_a;
+} face_gap;
+
+typedef struct edge_gap {
+    double separation;
+    int first_axis, second_axis;
+    bool is_found;
+} edge_gap;
 
 /// The second box as the first sees it.
 typedef struct view {
@@ -69,7 +76,7 @@ static int widest_of(const double gaps[3])
     return gaps[2] > gaps[axis] ? 2 : axis;
 }
 
-EP_INLINE parting best_face(const box *a, const box *b, const view *seen)
+EP_INLINE face_gap best_face(const box *a, const box *b, const view *seen)
 {
     const double(*sizes)[3] = seen->sizes;
     double of_a[3];
@@ -84,8 +91,8 @@ EP_INLINE parting best_face(const box *a, const box *b, const view *seen)
     int j = widest_of(of_b);
     // The larger box is preferred, since the other's face is then more often within its own, and needs no clipping.
     double bias = b->half[0] + b->half[1] + b->half[2] > a->half[0] + a->half[1] + a->half[2] ? -FACE_BIAS : FACE_BIAS;
-    return of_b[j] > of_a[i] + bias ? (parting){from_a_to_b(a, b, b->axes[j]), of_b[j], -1, j}
-                                    : (parting){from_a_to_b(a, b, a->axes[i]), of_a[i], i, -1};
+    return of_b[j] > of_a[i] + bias ? (face_gap){from_a_to_b(a, b, b->axes[j]), of_b[j], j, false}
+                                    : (face_gap){from_a_to_b(a, b, a->axes[i]), of_a[i], i, true};
 }
 
 /// The gap across two edges, times the sine of the angle between them.
@@ -97,17 +104,17 @@ EP_INLINE double gap_across(const box *a, const box *b, const view *seen, int i,
            (b->half[NEXT[j]] * seen->sizes[i][LAST[j]] + b->half[LAST[j]] * seen->sizes[i][NEXT[j]]);
 }
 
-/// The edges with the widest gap. Its axes are -1 unless that is over `least`.
-EP_INLINE parting best_edges(const box *a, const box *b, const view *seen, double least)
+/// The edges with the widest gap, if that is over `least`.
+EP_INLINE edge_gap best_edges(const box *a, const box *b, const view *seen, double least)
 {
-    parting best = {EP_ZERO, least, -1, -1};
+    edge_gap best = {least};
     EP_UNROLLED (int i = 0; i < 3; i++) {
         EP_UNROLLED (int j = 0; j < 3; j++) {
             double gap = gap_across(a, b, seen, i, j);
             double square = 1 - seen->cosines[i][j] * seen->cosines[i][j];
             // Squares that keep their signs are in the same order, and need no root.
             if (square > PARALLEL && gap * fabs(gap) > best.separation * fabs(best.separation) * square) {
-                best = (parting){EP_ZERO, gap / sqrt(square), i, j};
+                best = (edge_gap){gap / sqrt(square), i, j, true};
             }
         }
     }
@@ -191,13 +198,12 @@ static const polygon *clip_to(const polygon *whole, const double limits[2], poly
 }
 
 /// Returns whether the other box's face had to be clipped.
-static bool add_face_points(ep_manifold *manifold, const box *a, const box *b, parting axis, double margin)
+static bool add_face_points(ep_manifold *manifold, const box *a, const box *b, face_gap gap, double margin)
 {
-    bool is_on_a = axis.first_axis >= 0;
+    bool is_on_a = gap.is_on_a;
     const box *reference = is_on_a ? a : b;
-    int index = is_on_a ? axis.first_axis : axis.second_axis;
-    ep_axes axes = {reference->axes[NEXT[index]], reference->axes[LAST[index]],
-                    ep_scale(axis.normal, is_on_a ? 1 : -1)};
+    int index = gap.axis;
+    ep_axes axes = {reference->axes[NEXT[index]], reference->axes[LAST[index]], ep_scale(gap.normal, is_on_a ? 1 : -1)};
     ep_vec3 origin = ep_add_scaled(reference->centre, axes.z, reference->half[index]);
     const double limits[] = {reference->half[NEXT[index]] + OVERHANG, reference->half[LAST[index]] + OVERHANG};
     polygon whole;
@@ -218,7 +224,7 @@ static ep_line edge_toward(const box *solid, int axis, ep_vec3 direction)
     return (ep_line){ep_add(solid->centre, offset), ep_scale(solid->axes[axis], solid->half[axis])};
 }
 
-static void meet_at_edges(ep_manifold *manifold, const box *a, const box *b, parting axis, double margin)
+static void meet_at_edges(ep_manifold *manifold, const box *a, const box *b, edge_gap axis, double margin)
 {
     ep_vec3 normal = from_a_to_b(a, b, ep_unit(ep_cross(a->axes[axis.first_axis], b->axes[axis.second_axis])));
     ep_line other = edge_toward(b, axis.second_axis, ep_scale(normal, -1));
@@ -233,12 +239,12 @@ void ep_collide_boxes(ep_manifold *manifold, const ep_figure *first, const ep_fi
     box b = box_of(second);
     view seen;
     look(&seen, &a, &b);
-    parting face = best_face(&a, &b, &seen);
+    face_gap face = best_face(&a, &b, &seen);
     ep_manifold_start(manifold, face.normal, face.separation);
     // No pair of edges does better than a face that the other box stands wholly over.
     if (face.separation <= margin && add_face_points(manifold, &a, &b, face, margin)) {
-        parting edges = best_edges(&a, &b, &seen, face.separation + EDGE_BIAS);
-        if (edges.first_axis >= 0) {
+        edge_gap edges = best_edges(&a, &b, &seen, face.separation + EDGE_BIAS);
+        if (edges.is_found) {
             meet_at_edges(manifold, &a, &b, edges, margin);
         }
     }

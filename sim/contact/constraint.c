@@ -206,6 +206,8 @@ void ep_remember_contacts(ep_scene *scene, const ep_constraints *constraints)
 {
     EP_EACH (solid, &scene->solids) {
         if (solid->is_awake && solid->contacts != NULL) {
+            // With room for a whole patch from the start, its first touch allocates nothing.
+            EP_RESERVE(solid->contacts, EP_MANIFOLD_POINTS);
             solid->contacts->count = 0;
         }
     }

@@ -188,10 +188,15 @@ static double height_over_land(const void *context, ep_vec3 point, ep_vec3 *norm
 
 bool ep_is_lower_than(const ep_state *state, ep_frame *surface, ep_vec3 point, double height)
 {
-    // The survey is believed only where the terrain would surely agree, so it does not matter whether there is one.
     ep_plot plot = plot_of(state, surface);
-    return (state->workspace != NULL && ep_survey_height(&state->workspace->survey, &plot, point, NULL) < height / 2) ||
-           ep_survey_height(NULL, &plot, point, NULL) < height;
+    if (state->workspace != NULL) {
+        return ep_survey_height(&state->workspace->survey, &plot, point, NULL) < height;
+    }
+    // The terrain itself could answer otherwise, and having a workspace must decide nothing.
+    ep_survey survey = {0};
+    bool is_lower = ep_survey_height(&survey, &plot, point, NULL) < height;
+    ep_survey_free(&survey);
+    return is_lower;
 }
 
 ep_workspace *ep_workspace_of(ep_state *state)

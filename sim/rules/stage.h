@@ -25,7 +25,7 @@ ep_stage ep_stage_in(ep_workspace *workspace);
 /// The state's own workspace, which is made when it is first asked for.
 ep_workspace *ep_workspace_of(ep_state *state);
 
-/// Whether a point of a surface frame is less than `height` over the ground.
+/// Whether a point of a surface frame is less than `height` over the surveyed ground.
 bool ep_is_lower_than(const ep_state *state, ep_frame *surface, ep_vec3 point, double height);
 
 /// A prop or a character at `pose`, whole, with no gravity and nothing driving it.

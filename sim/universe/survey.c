@@ -80,7 +80,9 @@ static double ask_terrain(const ep_plot *plot, ep_vec3 from_centre, ep_vec3 *nor
 static void resize(ep_survey *survey, size_t count)
 {
     ep_survey_free(survey);
-    *survey = (ep_survey){ep_allocate(count * sizeof(label)), ep_allocate(count * sizeof(tile)), count};
+    survey->labels = ep_allocate(count * sizeof(label));
+    survey->tiles = ep_allocate(count * sizeof(tile));
+    survey->count = count;
 }
 
 /// The place that has the tile, or else the one of its places that has gone longest unused.
@@ -105,7 +107,7 @@ static tile *tile_for(ep_survey *survey, label wanted)
     if (survey->count == 0) {
         resize(survey, FEWEST_TILES);
     }
-    bool is_there;
+    bool is_there = false;
     label *place = place_for(survey, wanted, &is_there);
     if (!is_there && place->used == wanted.used && survey->count < MOST_TILES) {
         resize(survey, 2 * survey->count);
