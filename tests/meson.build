@@ -30,6 +30,7 @@ test_sources = files(
   'server/core/replication_test.c',
   'server/core/rpc_test.c',
   'server/core/saving_test.c',
+  'server/core/steady_test.c',
   'server/core/token_test.c',
   'server/store/fault_test.c',
   'server/store/store_test.c',
@@ -79,6 +80,7 @@ suites = executable(
   'epicycle-tests',
   test_sources + fuzz_sources,
   c_args: ['-DPROGRAM="@0@"'.format(epicycle.full_path()), '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root())],
+  link_args: '-Wl,--wrap=calloc,--wrap=realloc,--wrap=qsort',
   dependencies: [server, dependency('criterion', include_type: 'system'), dependency('mpfr')],
 )
 test('suites', suites, depends: epicycle, timeout: 600)

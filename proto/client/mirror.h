@@ -71,7 +71,9 @@ struct ep_replica {
     uint64_t notices;
     EP_ARRAY(ep_mirror_frame *) frames;
     EP_ARRAY(ep_mirror_entity *) entities; ///< By handle.
+    EP_ARRAY(uint64_t) handles;            ///< Theirs, side by side for searching.
     ep_map frames_by_id, entities_by_id;
+    bool is_unseen; ///< Nobody draws it, so it keeps only each entity's newest sample.
     uint16_t last_input;
     EP_ARRAY(ep_pending_input) inputs;
     ep_predictor predictor;

@@ -162,6 +162,11 @@ void ep_mirror_add_sample(const ep_replica *replica, ep_mirror_entity *entity, c
     if (!frame->is_placed && frame->parent == NULL && host_of(replica, frame) == NULL) {
         return;
     }
+    if (replica->is_unseen) {
+        entity->samples[0] = *record;
+        entity->sample_count = 1;
+        return;
+    }
     moment at = shown_moment(replica);
     placed before = entity->sample_count > 0 ? entity_at(&at, entity) : (placed){0};
     if (entity->sample_count > 0 && entity->samples[entity->sample_count - 1].tick >= record->tick) {

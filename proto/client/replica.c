@@ -33,7 +33,7 @@ static void forget_all(ep_replica *replica)
     ep_map_free(&replica->frames_by_id);
     ep_map_free(&replica->entities_by_id);
     replica->frames_by_id = replica->entities_by_id = (ep_map){0};
-    replica->frames.count = replica->entities.count = 0;
+    replica->frames.count = replica->entities.count = replica->handles.count = 0;
 }
 
 void ep_replica_destroy(ep_replica *replica)
@@ -45,6 +45,7 @@ void ep_replica_destroy(ep_replica *replica)
         free(replica->predictor.corrections.items);
         free(replica->frames.items);
         free(replica->entities.items);
+        free(replica->handles.items);
         free(replica->inputs.items);
         free(replica);
     }
@@ -128,6 +129,7 @@ static void take_facts(ep_replica *replica, const cJSON *params)
         ep_format(entity->key, sizeof entity->key, "%" PRIu64, entity->id);
         ep_map_add(&replica->entities_by_id, entity->key, entity);
         EP_PUSH(&replica->entities, entity);
+        EP_PUSH(&replica->handles, entity->handle);
     }
     free(entity->facts);
     entity->facts = ep_json_finish(cJSON_Duplicate(params, true));
@@ -136,13 +138,17 @@ static void take_facts(ep_replica *replica, const cJSON *params)
 static void drop_entity(ep_replica *replica, ep_mirror_entity *entity)
 {
     size_t kept = 0;
-    ep_mirror_put_ashore(replica, entity);
-    EP_EACH (other, &replica->entities) {
-        if (*other != entity) {
-            replica->entities.items[kept++] = *other;
-        }
+    char interior[EP_FRAME_ID_SIZE];
+    ep_format(interior, sizeof interior, "i:%s", entity->key);
+    if (ep_map_get(&replica->frames_by_id, interior) != NULL) {
+        ep_mirror_put_ashore(replica, entity);
     }
-    replica->entities.count = kept;
+    for (size_t i = 0; i < replica->entities.count; i++) {
+        replica->handles.items[kept] = replica->handles.items[i];
+        replica->entities.items[kept] = replica->entities.items[i];
+        kept += replica->entities.items[kept] != entity;
+    }
+    replica->entities.count = replica->handles.count = kept;
     ep_map_remove(&replica->entities_by_id, entity->key);
     free(entity->facts);
     free(entity);
@@ -166,9 +172,9 @@ void ep_replica_take_notice(ep_replica *replica, const char *method, const cJSON
     }
 }
 
-static int compare_handle(const void *handle, const void *entity)
+static int compare_handles(const void *left, const void *right)
 {
-    return EP_ORDER(*(const uint64_t *)handle, (*(ep_mirror_entity *const *)entity)->handle);
+    return EP_ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 /// An entity that has since left is read and let go.
@@ -177,15 +183,17 @@ static void take_entry(ep_replica *replica, ep_reader *in, int64_t tick)
 
     uint64_t handle = ep_get_varint(in);
     size_t count = replica->entities.count;
-    ep_mirror_entity **entity =
-        count > 0 ? bsearch(&handle, replica->entities.items, count, sizeof *entity, compare_handle) : NULL;
-    if (entity == NULL) {
+    const uint64_t *found =
+        count > 0 ? bsearch(&handle, replica->handles.items, count, sizeof handle, compare_handles) : NULL;
+    if (found == NULL) {
         ep_slot_read(in, (ep_slot[EP_SLOTS]){0}, tick, replica->tick_hz);
         return;
     }
-    ep_record record = ep_slot_record(ep_slot_read(in, (*entity)->slots, tick, replica->tick_hz));
+    ep_mirror_entity *entity = replica->entities.items[found - replica->handles.items];
+    __builtin_prefetch(entity->samples, 1);
+    ep_record record = ep_slot_record(ep_slot_read(in, entity->slots, tick, replica->tick_hz));
     if (!in->failed && record.frame < replica->frames.count) {
-        ep_mirror_add_sample(replica, *entity, &record);
+        ep_mirror_add_sample(replica, entity, &record);
     }
 }
 

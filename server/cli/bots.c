@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "epicycle/client.h"
+#include "proto/client/mirror.h"
 #include "proto/client/platform.h"
 #include "proto/json/value.h"
 #include "server/cli/connect.h"
@@ -94,6 +95,7 @@ static bool start_watching(bot *player, ep_error *error)
     char params[96];
     ep_format(params, sizeof params, "{\"entity\": \"%" PRIu64 "\", \"encoding\": \"binary\"}", player->entity);
     player->is_watching = true;
+    ep_client_replica(player->client)->is_unseen = true;
     return ep_client_send(player->client, "watch", params, error) != 0;
 }
 

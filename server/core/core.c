@@ -20,7 +20,7 @@ enum {
     MOST_UNSTORED_EVENTS = 20000
 };
 /// Estimated seconds of snapshots before the network gets a turn.
-static const double CHORE_BUDGET = 0.004;
+static const double CHORE_BUDGET = 0.002;
 /// Wall seconds that the world may fall behind and still catch up. Past that, the clock slows.
 static const double MOST_LAG = 1;
 static const double COMPLAINT_INTERVAL = 30;
@@ -163,7 +163,7 @@ static void tend_sessions(ep_core *core)
 static void do_chores(ep_core *core)
 {
     double start = ep_phase_start(core);
-    core->chores_done = core->now;
+    core->chores_done = INFINITY;
     tend_sessions(core);
     ep_phase_end(core, EP_PHASE_REPLICATE, start);
 }
@@ -280,6 +280,7 @@ ep_reaction ep_core_handle(ep_core *core, const ep_happening *happening)
     ep_arena_reuse(&core->effect_bytes);
     core->now = happening->now;
     core->unix_time = happening->unix_time;
+    core->chores_done = fmin(core->chores_done, core->now);
     handle(core, happening);
     // A timer comes once in a turn of the loop, which can be long when a thousand clients have something to say.
     bool is_overdue = core->now > fmax(core->chores_due, core->chores_done) + 2 * CHORE_BUDGET &&

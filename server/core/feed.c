@@ -8,7 +8,7 @@ static const double AFTER_NEAREST = 0.25;
 static const double AFTER_NEWCOMERS = 0.75;
 
 /// Seconds that it takes to look at one entity, and to do the rest of a round.
-static const double COST_OF_LOOK = 0.2e-6;
+static const double COST_OF_LOOK = 0.3e-6;
 static const double COST_OF_ROUND = 8e-6;
 
 /// Seconds of the budget that can be saved up.

@@ -24,7 +24,7 @@ typedef struct ep_feed {
     bool has_input;
     uint64_t notices, handles;
     uint32_t survey, round;
-    double survey_due;
+    double survey_due, glimpse_due; ///< A glimpse is a survey of the nearest alone.
     char surveyed_from[EP_FRAME_ID_SIZE];
     double allowance, allowed_at; ///< Bytes that may be sent, and when that was so.
     ep_acquaintance entities;

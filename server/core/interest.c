@@ -14,27 +14,34 @@ enum {
 };
 
 /// Seconds that a survey takes for each entity that it keeps, and for each of the first so many that it passes over.
-static const double COST_OF_KEPT = 0.25e-6;
-static const double COST_OF_PASSED = 0.025e-6;
-static const double MOST_PASSED = 4000;
-/// The shares of the server's time that one watch's surveys, and all of them, may take.
+static const double COST_OF_KEPT = 0.45e-6;
+static const double COST_OF_PASSED = 0.02e-6;
+static const double MOST_PASSED = 1000;
+/// The shares of the server's time that one watch's surveys, and all of them, may take. Glimpses have as much again.
 static const double OWN_SHARE = 0.02;
-static const double ALL_SHARE = 0.12;
+static const double ALL_SHARE = 0.05;
 
-static void schedule(ep_feed *feed, ep_known *known, double distance)
+/// Makes it one of the nearest, if it is near and there is room.
+static bool promote(ep_feed *feed, ep_known *known, double distance)
 {
-    if (distance <= NEAR && feed->nearest.count < NEAREST) {
+    bool is_promoted = distance <= NEAR && feed->nearest.count < NEAREST;
+    if (is_promoted) {
         known->period = 0;
         EP_PUSH(&feed->nearest, known->id);
-        return;
     }
+    return is_promoted;
+}
+
+static void schedule_other(ep_feed *feed, ep_known *known, double distance)
+{
+    bool was_waiting = known->told == NULL && known->period > 0;
     known->period = (uint32_t)ep_clamp(ceil(distance / NEAR), 1, EP_LONGEST_PERIOD);
     uint32_t *due = ep_due_of(&feed->entities, known);
     if ((int32_t)(*due - feed->round) > (int32_t)known->period || known->told == NULL) {
         // By id, so that what comes into view together is not due together.
         *due = feed->round + (uint32_t)(known->id % known->period);
     }
-    if (known->told == NULL) {
+    if (known->told == NULL && !was_waiting) {
         EP_PUSH(&feed->newcomers, known->id);
     }
 }
@@ -49,7 +56,10 @@ static void keep_in_view(ep_core *core, ep_feed *feed, ep_seen seen)
     }
     known->survey = feed->survey;
     known->seen_at = core->now;
-    schedule(feed, known, seen.distance);
+    known->period = 0;
+    if (!promote(feed, known, seen.distance)) {
+        schedule_other(feed, known, seen.distance);
+    }
     const ep_known *known_host = seen.host != 0 ? ep_acquaintance_find(&feed->entities, seen.host) : NULL;
     ep_glance host;
     if (seen.host != 0 && (known_host == NULL || known_host->survey != feed->survey) &&
@@ -65,37 +75,71 @@ static ep_id host_in(const char *frame)
     return ep_text_after(frame, "i:") != NULL && ep_parse_id(frame + 2, &id) ? id : 0;
 }
 
-/// What is already in view stays until it is a quarter past the limit. Returns the estimated cost.
-static double look_around(ep_core *core, ep_feed *feed, const ep_watch *watch)
+/// Leaves the nearest `room` in the core's list, and returns the estimated cost.
+static double look_around(ep_core *core, const ep_watch *watch, size_t room)
 {
-    size_t room = watch->limit + watch->limit / 4;
     EP_RESERVE(&core->seen, room);
     size_t count = ep_world_survey(core->world, &watch->view, core->seen.items, room);
-    size_t kept = count < room ? count : room;
+    core->seen.count = count < room ? count : room;
     ep_id own_hull = host_in(watch->view.frame);
-    feed->nearest.count = feed->newcomers.count = feed->next_newcomer = 0;
-    for (size_t i = 0; i < kept; i++) {
-        ep_seen seen = core->seen.items[i];
+    EP_EACH (seen, &core->seen) {
         // However large the client's own cabin is, all of it counts as near.
-        seen.distance = own_hull != 0 && seen.host == own_hull ? ep_min(seen.distance, NEAR) : seen.distance;
-        if (i < watch->limit || ep_acquaintance_find(&feed->entities, seen.id) != NULL) {
-            keep_in_view(core, feed, seen);
+        seen->distance = own_hull != 0 && seen->host == own_hull ? ep_min(seen->distance, NEAR) : seen->distance;
+    }
+    return COST_OF_KEPT * (double)core->seen.count +
+           COST_OF_PASSED * ep_min((double)(count - core->seen.count), MOST_PASSED);
+}
+
+/// What is already in view stays until it is a quarter past the limit.
+static double survey(ep_core *core, ep_feed *feed, const ep_watch *watch)
+{
+    double cost = look_around(core, watch, watch->limit + watch->limit / 4);
+    feed->survey++;
+    feed->nearest.count = feed->newcomers.count = feed->next_newcomer = 0;
+    for (size_t i = 0; i < core->seen.count; i++) {
+        if (i < watch->limit || ep_acquaintance_find(&feed->entities, core->seen.items[i].id) != NULL) {
+            keep_in_view(core, feed, core->seen.items[i]);
         }
     }
-    return COST_OF_KEPT * (double)kept + COST_OF_PASSED * ep_min((double)(count - kept), MOST_PASSED);
+    return cost;
+}
+
+static double glimpse(ep_core *core, ep_feed *feed, const ep_watch *watch)
+{
+    double cost = look_around(core, watch, watch->limit < NEAREST ? watch->limit : NEAREST);
+    size_t were_nearest = feed->nearest.count;
+    feed->nearest.count = 0;
+    for (size_t i = 0; i < were_nearest; i++) {
+        schedule_other(feed, ep_acquaintance_find(&feed->entities, feed->nearest.items[i]), NEAR);
+    }
+    EP_EACH (seen, &core->seen) {
+        ep_known *known = ep_acquaintance_find(&feed->entities, seen->id);
+        if (known == NULL || known->survey != feed->survey) {
+            keep_in_view(core, feed, *seen);
+        } else if (known->period > 0 && !promote(feed, known, seen->distance)) {
+            schedule_other(feed, known, seen->distance);
+        }
+    }
+    return cost;
+}
+
+/// Uneven intervals part the surveys of clients that came together.
+static double next_after(const ep_core *core, const ep_session *session, double cost)
+{
+    double jitter = 0.5 + ep_hash_fraction(ep_hash_mix(session->number, session->feed->round));
+    return core->now + jitter * cost / ep_min(OWN_SHARE, ALL_SHARE / (double)core->session_count);
 }
 
 double ep_feed_survey(ep_core *core, ep_session *session, const ep_watch *watch)
 {
     ep_feed *feed = session->feed;
     if (core->now < feed->survey_due && strcmp(feed->surveyed_from, watch->view.frame) == 0) {
-        return 0;
+        double cost = core->now >= feed->glimpse_due ? glimpse(core, feed, watch) : 0;
+        feed->glimpse_due = cost > 0 ? next_after(core, session, cost) : feed->glimpse_due;
+        return cost;
     }
-    feed->survey++;
-    double cost = look_around(core, feed, watch);
-    // Uneven intervals part the surveys of clients that came together.
-    double jitter = 0.5 + ep_hash_fraction(ep_hash_mix(session->number, feed->survey));
-    feed->survey_due = core->now + jitter * cost / ep_min(OWN_SHARE, ALL_SHARE / (double)core->session_count);
+    double cost = survey(core, feed, watch);
+    feed->survey_due = next_after(core, session, cost);
     memcpy(feed->surveyed_from, watch->view.frame, sizeof feed->surveyed_from);
     if (watch->view.is_map) {
         ep_define_map(core, session, watch->view.frame);

@@ -107,7 +107,7 @@ struct ep_core {
     size_t session_count, player_count;
     double idle_since;
     double chores_due;  ///< The first snapshot or timeout.
-    double chores_done; ///< When they last had a turn.
+    double chores_done; ///< When their last turn ended, or infinity until the next happening tells that.
     size_t chores_from;
     bool is_draining, is_stopping, has_stopped;
     double drain_until;

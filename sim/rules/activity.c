@@ -15,8 +15,8 @@ static const double NEAR_MISS = 100;
 bool ep_is_active(const ep_state *state, const ep_entity *entity)
 {
     return ep_is_in_space(entity) && !state->is_rehearsal &&
-           (entity->motion == EP_MOTION_FLYING || entity->target_entity != 0 || ep_is_character(entity) ||
-            state->tick < entity->active_until);
+           (entity->motion == EP_MOTION_FLYING || entity->annex->target_entity != 0 || ep_is_character(entity) ||
+            state->tick < entity->annex->active_until);
 }
 
 static int64_t end_of_lingering(const ep_state *state)
@@ -26,7 +26,7 @@ static int64_t end_of_lingering(const ep_state *state)
 
 void ep_linger(ep_state *state, ep_entity *entity)
 {
-    entity->active_until = end_of_lingering(state);
+    ep_edit_annex(entity)->active_until = end_of_lingering(state);
     ep_touch(state, entity);
 }
 

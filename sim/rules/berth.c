@@ -28,13 +28,13 @@ static ep_pose place_of(const ep_entity *entity)
     ep_frame *frame = entity->course.frame;
     const ep_class_def *host = ep_host_of(frame)->class;
     if (entity->motion == EP_MOTION_DOCKED) {
-        return ep_docked_pose(&entity->class->ports[entity->port], &host->ports[entity->berth]);
+        return ep_docked_pose(&entity->class->ports[entity->annex->port], &host->ports[entity->annex->berth]);
     }
     if (entity->motion == EP_MOTION_CARRIED) {
         return (ep_pose){{0, host->size.y / 10, -0.55 * (host->size.z + entity->class->size.z)},
                          .orientation = EP_IDENTITY};
     }
-    const ep_seat_def *seat = &host->interior->seats[entity->berth];
+    const ep_seat_def *seat = &host->interior->seats[entity->annex->berth];
     ep_quat orientation = ep_upright(frame, seat->position, seat->yaw_deg);
     return (ep_pose){ep_add_scaled(seat->position, ep_rotate(orientation, EP_UP), entity->class->size.y / 2),
                      .orientation = orientation};
@@ -84,7 +84,7 @@ void ep_draw_in(ep_state *state, ep_entity *entity)
 ep_entity *ep_holder_of(const ep_entity *host, ep_motion motion, size_t berth)
 {
     EP_LIST_EACH (member, &host->interior->frame.members) {
-        if (ep_entity_of(member)->motion == motion && ep_entity_of(member)->berth == berth) {
+        if (ep_entity_of(member)->motion == motion && ep_entity_of(member)->annex->berth == berth) {
             return ep_entity_of(member);
         }
     }

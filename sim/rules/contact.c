@@ -18,7 +18,7 @@ void ep_wake(ep_state *state, ep_entity *entity)
 {
     if (ep_is_loose(entity)) {
         entity->motion = EP_MOTION_MOVING;
-        entity->still = 0;
+        ep_edit_annex(entity)->still = 0;
         ep_touch(state, entity);
         ep_look_soon(state, entity);
     }
@@ -26,8 +26,8 @@ void ep_wake(ep_state *state, ep_entity *entity)
 
 void ep_hold_still(ep_state *state, ep_entity *entity, ep_motion motion)
 {
-    entity->contacts.count = 0;
-    entity->still = 0;
+    ep_edit_annex(entity)->contacts.count = 0;
+    ep_edit_annex(entity)->still = 0;
     ep_set_pose(state, entity, motion, entity->course.frame,
                 (ep_pose){entity->course.point.position, .orientation = entity->attitude.orientation});
 }
@@ -76,11 +76,11 @@ static void take_step(ep_state *state, ep_entity *thing, const ep_solid *solid, 
     ep_pose pose = {ep_add(thing->course.point.position, ep_limited(solid->moved, EP_MAX_SPEED * seconds)),
                     solid->velocity, orientation, solid->angular_velocity};
     // The impulses that threw it so hard would do it again.
-    thing->contacts.count = ep_length(solid->velocity) > EP_MAX_SPEED ? 0 : thing->contacts.count;
+    ep_edit_annex(thing)->contacts.count = ep_length(solid->velocity) > EP_MAX_SPEED ? 0 : thing->annex->contacts.count;
     ep_set_pose(state, thing, solid->is_awake ? EP_MOTION_MOVING : EP_MOTION_RESTING, thing->course.frame, pose);
-    thing->still = solid->is_awake ? solid->still : 0;
-    thing->walk.is_grounded = solid->legs.is_grounded;
-    thing->walk.jump = false;
+    ep_edit_annex(thing)->still = solid->is_awake ? solid->still : 0;
+    ep_edit_annex(thing)->walk.is_grounded = solid->legs.is_grounded;
+    ep_edit_annex(thing)->walk.jump = false;
     thing->has_moved = true;
     ep_look_soon(state, thing);
     note_fall(state, thing, solid->legs.impact);

@@ -4,6 +4,7 @@
 #include "sim/rules/activity.h"
 #include "sim/rules/contact.h"
 #include "sim/rules/impact.h"
+#include "sim/rules/stage.h"
 #include "sim/rules/volume.h"
 
 /// Metres from a surface frame's origin beyond which it has no members to speak of.
@@ -25,7 +26,8 @@ typedef struct ep_track {
 static track track_of(const ep_state *state, ep_entity *entity)
 {
     bool is_flying = entity->motion == EP_MOTION_FLYING;
-    return (track){is_flying ? entity->departure : ep_point_at(state, entity, ep_at_tick(state->tick - 1)).position,
+    return (track){is_flying ? entity->annex->departure
+                             : ep_point_at(state, entity, ep_at_tick(state->tick - 1)).position,
                    ep_point_at(state, entity, ep_now(state)).position, ep_entity_extent(entity), entity};
 }
 
@@ -92,9 +94,10 @@ static void look_at_ground(ep_state *state, const track *path)
     ep_instant before = ep_at_tick(state->tick - 1);
     ep_vec3 start = ep_reframe_position(path->start, &body->inertial, &body->fixed, before);
     ep_vec3 end = ep_reframe_position(path->end, &body->inertial, &body->fixed, ep_now(state));
-    ep_frames near = ep_surfaces_near(&state->universe->atlas, &body->fixed, end, radius);
-    for (size_t i = 0; i < near.count; i++) {
-        ep_frame *surface = near.items[i];
+    ep_frames *near = &ep_workspace_of(state)->surfaces;
+    ep_find_surfaces(&state->universe->atlas, &body->fixed, end, radius, near);
+    for (size_t i = 0; i < near->count; i++) {
+        ep_frame *surface = near->items[i];
         // The metre more wakes what the hull is about to reach.
         track local = {ep_reframe_position(start, &body->fixed, surface, ep_at_tick(0)),
                        ep_reframe_position(end, &body->fixed, surface, ep_at_tick(0)), path->radius + 1, path->entity};
@@ -104,7 +107,6 @@ static void look_at_ground(ep_state *state, const track *path)
             }
         }
     }
-    free(near.items);
 }
 
 static void list_flight(ep_state *state, track path)
@@ -194,7 +196,7 @@ static void meet_thing(ep_state *state, ep_entity *thing, ep_entity *hull)
         return;
     }
     if (ep_volume_of(state, hull, thing->course.frame, ep_point_at(state, thing, ep_now(state)).position) != NULL) {
-        thing->near_hull = hull->id;
+        ep_edit_annex(thing)->near_hull = hull->id;
     }
 }
 
@@ -230,8 +232,8 @@ static int compare_meetings(const void *left, const void *right)
 
 static bool admit(meeting pair)
 {
-    return ep_admit_neighbours(&pair.older->neighbours, ep_entity_extent(pair.older), &pair.younger->neighbours,
-                               ep_entity_extent(pair.younger));
+    return ep_admit_neighbours(&ep_edit_annex(pair.older)->neighbours, ep_entity_extent(pair.older),
+                               &ep_edit_annex(pair.younger)->neighbours, ep_entity_extent(pair.younger));
 }
 
 void ep_find_encounters(ep_state *state)
@@ -239,7 +241,7 @@ void ep_find_encounters(ep_state *state)
     find_meetings(state);
     EP_SORT(&state->meetings, compare_meetings);
     EP_EACH (pair, &state->meetings) {
-        pair->older->neighbours = pair->younger->neighbours = 0;
+        ep_edit_annex(pair->older)->neighbours = ep_edit_annex(pair->younger)->neighbours = 0;
     }
     EP_EACH (pair, &state->meetings) {
         if ((pair == state->meetings.items || compare_meetings(pair - 1, pair) != 0) && admit(*pair)) {

@@ -60,12 +60,12 @@ ep_vec3 ep_asked_force(const ep_entity *entity, const ep_hover *hover, int tick_
 
 bool ep_is_powered(const ep_entity *entity)
 {
-    return entity->burn.is_lit || !ep_is_zero(plain_force(entity));
+    return entity->annex->burn.is_lit || !ep_is_zero(plain_force(entity));
 }
 
 void ep_ignite(ep_state *state, ep_entity *entity)
 {
-    ep_burn *burn = &entity->burn;
+    ep_burn *burn = &ep_edit_annex(entity)->burn;
     if (burn->maneuver == 0 || burn->is_lit || state->tick < burn->ignition) {
         return;
     }
@@ -82,13 +82,13 @@ void ep_ignite(ep_state *state, ep_entity *entity)
 /// Full thrust ahead, or on a burn's last tick just enough.
 static ep_vec3 burn_force(const ep_entity *entity, double seconds)
 {
-    double impulse = ep_impulse_for(entity, entity->burn.remaining);
+    double impulse = ep_impulse_for(entity, entity->annex->burn.remaining);
     return ep_scale(EP_FORWARD, ep_min(entity->class->thrust.z, impulse / seconds));
 }
 
 static ep_vec3 force_at(const ep_state *state, const ep_entity *entity, ep_pose pose)
 {
-    if (entity->burn.is_lit) {
+    if (entity->annex->burn.is_lit) {
         return burn_force(entity, 1.0 / ep_state_hz(state));
     }
     const ep_body *body = ep_centre_of(entity->course.frame);
@@ -116,8 +116,8 @@ ep_vec3 ep_run_engines(ep_state *state, ep_entity *entity, ep_pose pose)
         entity->propellant -= spent;
     }
     ep_vec3 acceleration = ep_scale(force, lightness);
-    if (entity->burn.is_lit) {
-        entity->burn.remaining -= ep_length(acceleration) * seconds;
+    if (entity->annex->burn.is_lit) {
+        ep_edit_annex(entity)->burn.remaining -= ep_length(acceleration) * seconds;
     }
     return acceleration;
 }
@@ -125,15 +125,15 @@ ep_vec3 ep_run_engines(ep_state *state, ep_entity *entity, ep_pose pose)
 void ep_check_burn(ep_state *state, ep_entity *entity)
 {
     ep_error error;
-    if (entity->burn.maneuver == 0) {
+    if (entity->annex->burn.maneuver == 0) {
         return;
     }
-    if (entity->burn.is_lit && entity->burn.remaining < BURN_RESIDUE) {
+    if (entity->annex->burn.is_lit && entity->annex->burn.remaining < BURN_RESIDUE) {
         ep_end_burn(state, entity, NULL);
     } else if (!ep_is_in_space(entity) || !has_propellant(entity)) {
         bool is_dry = !has_propellant(entity);
         ep_error_set(&error, is_dry ? EP_NO_PROPELLANT : EP_ON_THE_GROUND, "", "the ship %s with %.6g m/s still to go",
-                     is_dry ? "ran dry" : "left flight", entity->burn.remaining);
+                     is_dry ? "ran dry" : "left flight", entity->annex->burn.remaining);
         ep_end_burn(state, entity, &error);
     }
 }

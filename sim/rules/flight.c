@@ -68,7 +68,7 @@ static ep_maneuver *triggered_within(flight *trip, ep_point after, ep_instant *u
 {
     const ep_entity *entity = trip->entity;
     ep_maneuver *first = entity->maneuvers.count > 0 ? &entity->maneuvers.items[0] : NULL;
-    if (!trip->is_watching || first == NULL || trip->body == NULL || first->id == entity->burn.maneuver ||
+    if (!trip->is_watching || first == NULL || trip->body == NULL || first->id == entity->annex->burn.maneuver ||
         !ep_cue_is_on_orbit(&first->cue) || !ep_cue_applies_in(&first->cue, entity->course.frame)) {
         return NULL;
     }
@@ -127,7 +127,7 @@ static bool fly_stretch(flight *trip)
 void ep_fly(ep_state *state, ep_entity *entity, const ep_pose *start)
 {
     flight trip = {state, entity, ep_centre_of(entity->course.frame), .is_watching = true};
-    entity->departure = ep_point_at(state, entity, ep_at_tick(state->tick - 1)).position;
+    ep_edit_annex(entity)->departure = ep_point_at(state, entity, ep_at_tick(state->tick - 1)).position;
     trip.acceleration = ep_run_engines(state, entity, *start);
     trip.push = ep_rotate(start->orientation, trip.acceleration);
     while (fly_stretch(&trip)) {

@@ -21,7 +21,7 @@ ep_passage ep_passage_of(const ep_state *state, const ep_entity *entity, ep_fram
 {
     ep_instant before = ep_at_tick(state->tick - 1);
     ep_pose start = ep_pose_at(state, entity, before);
-    start.position = entity->motion == EP_MOTION_FLYING ? entity->departure : start.position;
+    start.position = entity->motion == EP_MOTION_FLYING ? entity->annex->departure : start.position;
     return (ep_passage){ep_reframe(start, entity->course.frame, frame, before), ep_pose_in(state, entity, frame)};
 }
 
@@ -127,7 +127,7 @@ static bool set_down(ep_state *state, ep_entity *hull, const ep_entity *larger, 
         ep_dot(ep_rotate(pose.orientation, EP_UP), met->normal) < LEVEL) {
         return false;
     }
-    hull->touchdown_speed = ep_length(pose.velocity);
+    ep_edit_annex(hull)->touchdown_speed = ep_length(pose.velocity);
     double height = ep_dot(ep_sub(pose.position, met->point), met->normal);
     ep_pose rest = {ep_add_scaled(pose.position, met->normal, hull->class->gear->y - height),
                     .orientation = ep_point_axis(pose.orientation, EP_UP, met->normal)};
@@ -205,10 +205,10 @@ static bool is_news(ep_state *state, ep_entity *smaller, const ep_entity *larger
     enum {
         QUIET_SECONDS = 3
     };
-    bool is_same = smaller->last_hit == larger->id &&
-                   state->tick - smaller->last_hit_tick <= (int64_t)QUIET_SECONDS * ep_state_hz(state);
-    smaller->last_hit = larger->id;
-    smaller->last_hit_tick = state->tick;
+    bool is_same = smaller->annex->last_hit == larger->id &&
+                   state->tick - smaller->annex->last_hit_tick <= (int64_t)QUIET_SECONDS * ep_state_hz(state);
+    ep_edit_annex(smaller)->last_hit = larger->id;
+    ep_edit_annex(smaller)->last_hit_tick = state->tick;
     ep_touch(state, smaller);
     return !is_same || speed > ep_min(smaller->class->landing_speed, larger->class->landing_speed);
 }

@@ -36,8 +36,8 @@ bool ep_maneuver_solve(const ep_state *state, const ep_entity *entity, const ep_
 
 static void remove_from_queue(ep_state *state, ep_entity *entity, ep_maneuver *maneuver)
 {
-    if (entity->burn.maneuver == maneuver->id) {
-        entity->burn = (ep_burn){0};
+    if (entity->annex->burn.maneuver == maneuver->id) {
+        ep_edit_annex(entity)->burn = (ep_burn){0};
     }
     free(maneuver->cue.body);
     size_t after = --entity->maneuvers.count - (size_t)(maneuver - entity->maneuvers.items);
@@ -54,7 +54,7 @@ static void raise_failure(ep_state *state, const ep_entity *entity, ep_id id, ep
 
 void ep_rearm(ep_state *state, ep_entity *entity, ep_instant at)
 {
-    while (entity->maneuvers.count > 0 && entity->maneuvers.items[0].id != entity->burn.maneuver) {
+    while (entity->maneuvers.count > 0 && entity->maneuvers.items[0].id != entity->annex->burn.maneuver) {
         ep_maneuver *first = &entity->maneuvers.items[0];
         ep_error error;
         ep_touch(state, entity);
@@ -136,7 +136,7 @@ static ep_instant time_to_act(const ep_state *state, const ep_entity *entity, co
         return maneuver->due;
     }
     // There is one engine, so a finite burn waits for the one before it.
-    return entity->burn.maneuver != 0 ? EP_NEVER_INSTANT : preparation_for(state, entity, maneuver);
+    return entity->annex->burn.maneuver != 0 ? EP_NEVER_INSTANT : preparation_for(state, entity, maneuver);
 }
 
 ep_maneuver *ep_next_maneuver(const ep_state *state, const ep_entity *entity, ep_instant *when)
@@ -203,7 +203,7 @@ static void begin_burn(ep_state *state, ep_entity *entity, ep_maneuver *maneuver
     double size = ep_length(delta_v);
     int64_t ignition = tick_before(state, maneuver->due, burn_duration(entity, size) / 2);
     ep_unlock(state, entity, at);
-    entity->burn = (ep_burn){maneuver->id, ep_unit(delta_v), size, ignition};
+    ep_edit_annex(entity)->burn = (ep_burn){maneuver->id, ep_unit(delta_v), size, ignition};
     maneuver->due = EP_NEVER_INSTANT;
     ep_touch(state, entity);
 }
@@ -218,7 +218,7 @@ void ep_fire(ep_state *state, ep_entity *entity, ep_maneuver *maneuver, ep_insta
     ep_error error;
     if (!check_firing(entity, maneuver, point, &delta_v, &error)) {
         raise_failure(state, entity, maneuver->id, at, &error);
-    } else if (is_flown(maneuver) && entity->burn.maneuver == 0) {
+    } else if (is_flown(maneuver) && entity->annex->burn.maneuver == 0) {
         begin_burn(state, entity, maneuver, at, delta_v);
         return;
     } else if (is_flown(maneuver)) {
@@ -240,13 +240,13 @@ void ep_fire_due(ep_state *state, ep_entity *entity)
 
 void ep_end_burn(ep_state *state, ep_entity *entity, const ep_error *failure)
 {
-    ep_maneuver *maneuver = ep_entity_maneuver(entity, entity->burn.maneuver);
+    ep_maneuver *maneuver = ep_entity_maneuver(entity, entity->annex->burn.maneuver);
     if (failure != NULL) {
         raise_failure(state, entity, maneuver->id, ep_now(state), failure);
     } else {
         ep_event *event = ep_raise(state, EP_EVENT_BURN, entity, ep_now(state));
         event->maneuver = maneuver->id;
-        event->delta_v = ep_scale(entity->burn.direction, ep_length(maneuver->delta_v));
+        event->delta_v = ep_scale(entity->annex->burn.direction, ep_length(maneuver->delta_v));
     }
     ep_drop_maneuver(state, entity, maneuver, ep_now(state));
 }

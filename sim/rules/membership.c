@@ -77,7 +77,7 @@ static ep_frame *home_of(const ep_state *state, const ep_entity *entity)
     if (ep_is_hull(entity) || state->is_rehearsal) {
         return ep_is_in_clearing(frame, point.position) ? frame : ep_sphere_around(state, frame, point.position);
     }
-    return ep_home_of_thing(state, frame, point, ep_roster_get(&state->roster, entity->near_hull));
+    return ep_home_of_thing(state, frame, point, ep_roster_get(&state->roster, entity->annex->near_hull));
 }
 
 /// Describes the entity in another frame, and returns the one that it left.
@@ -89,11 +89,12 @@ static ep_frame *move_to(ep_state *state, ep_entity *entity, ep_motion motion, e
     if (motion != EP_MOTION_MOVING && ep_has_contact(home)) {
         pose.velocity = pose.angular_velocity = EP_ZERO;
     }
-    if (entity->burn.maneuver != 0) {
-        entity->burn.direction = ep_rotate(pose.orientation, ep_unrotate(before.orientation, entity->burn.direction));
+    if (entity->annex->burn.maneuver != 0) {
+        ep_edit_annex(entity)->burn.direction =
+            ep_rotate(pose.orientation, ep_unrotate(before.orientation, entity->annex->burn.direction));
     }
-    entity->contacts.count = 0;
-    entity->walk.is_grounded &= ep_has_contact(home);
+    ep_edit_annex(entity)->contacts.count = 0;
+    ep_edit_annex(entity)->walk.is_grounded &= ep_has_contact(home);
     ep_set_pose(state, entity, motion, home, pose);
     return from;
 }
@@ -104,7 +105,7 @@ static void announce(ep_state *state, const ep_entity *entity, const ep_frame *f
     if (entity->motion == EP_MOTION_LANDED && !ep_has_contact(from)) {
         const ep_entity *host = ep_host_of(entity->course.frame);
         ep_event *event = ep_raise(state, EP_EVENT_LANDED, entity, ep_now(state));
-        event->speed = entity->touchdown_speed;
+        event->speed = entity->annex->touchdown_speed;
         event->other = host != NULL ? host->id : 0;
     } else if (entity->has_lifted) {
         ep_raise(state, EP_EVENT_LIFTED_OFF, entity, ep_now(state));
@@ -115,7 +116,7 @@ static void follow_up(ep_state *state, ep_entity *entity, const ep_frame *from)
 {
     announce(state, entity, from);
     ep_maneuver *first = entity->maneuvers.count > 0 ? &entity->maneuvers.items[0] : NULL;
-    if (first != NULL && first->id != entity->burn.maneuver &&
+    if (first != NULL && first->id != entity->annex->burn.maneuver &&
         ep_cue_is_met_by(&first->cue, from, entity->course.frame)) {
         ep_fire(state, entity, first, ep_now(state));
     } else {
@@ -163,7 +164,9 @@ void ep_resolve(ep_state *state, ep_entity *entity)
         share_surface(state, entity, false);
     }
     entity->has_moved = entity->has_lifted = false;
-    entity->near_hull = 0;
+    if (entity->annex->near_hull != 0) {
+        ep_edit_annex(entity)->near_hull = 0;
+    }
 }
 
 void ep_resolve_newcomer(ep_state *state, ep_entity *entity)
@@ -184,7 +187,7 @@ void ep_take_aboard(ep_state *state, ep_entity *entity, ep_motion motion, const 
 void ep_let_go(ep_state *state, ep_entity *entity)
 {
     ep_wake_around(state, entity);
-    entity->berth = entity->port = 0;
+    ep_edit_annex(entity)->berth = ep_edit_annex(entity)->port = 0;
     entity->has_moved = true;
     ep_set_pose(state, entity, ep_is_hull(entity) ? EP_MOTION_FLYING : EP_MOTION_MOVING, entity->course.frame,
                 ep_pose_now(state, entity));

@@ -42,7 +42,7 @@ ep_solid ep_solid_of(const ep_entity *thing, ep_pose pose)
 static void give_legs(ep_solid *solid, const ep_entity *character)
 {
     const ep_gait_def *gait = &character->class->gait;
-    const ep_walk *walk = &character->walk;
+    const ep_walk *walk = &character->annex->walk;
     ep_figure *figure = &solid->figure;
     double effort = ep_min(ep_length(walk->move), 1) * (walk->run ? gait->run_speed : gait->walk_speed);
     ep_vec3 way = ep_unit(ep_flatten(ep_rotate(figure->orientation, walk->move), solid->up));
@@ -70,8 +70,8 @@ static void stage_thing(ep_solid *solid, const ep_pull *pull, ep_entity *thing)
     ep_gravity gravity = ep_gravity_from(pull, &thing->course.point);
     solid->up = gravity.up;
     solid->acceleration = gravity.acceleration;
-    solid->contacts = &thing->contacts;
-    solid->still = thing->still;
+    solid->contacts = &ep_edit_annex(thing)->contacts;
+    solid->still = thing->annex->still;
     solid->is_awake = thing->motion == EP_MOTION_MOVING;
     if (ep_is_character(thing) && !gravity.is_weightless) {
         give_legs(solid, thing);
@@ -97,7 +97,7 @@ static void add_colliders(ep_scene *scene, const ep_entity *hull, const ep_pose 
     make_room(scene, model->collider_count);
     for (size_t i = 0; i < model->collider_count; i++) {
         const ep_collider *collider = &model->colliders[i];
-        if (((hull->open_doors & collider->door) != 0) == collider->when_open) {
+        if (((hull->annex->open_doors & collider->door) != 0) == collider->when_open) {
             ep_solid *solid = add_solid(scene);
             solid->owner = hull->id;
             solid->part = i;

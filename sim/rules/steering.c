@@ -13,16 +13,17 @@ bool ep_is_steering(const ep_entity *entity)
         return false;
     }
     bool is_damping = entity->assist && !ep_is_zero(entity->attitude.angular_velocity);
-    return !ep_is_zero(entity->torque) || entity->burn.maneuver != 0 || entity->hold != EP_HOLD_NONE || is_damping;
+    return !ep_is_zero(entity->torque) || entity->annex->burn.maneuver != 0 || entity->hold != EP_HOLD_NONE ||
+           is_damping;
 }
 
 /// The target's state in the entity's frame. False if it is gone.
 static bool locate_target(const ep_state *state, const ep_entity *entity, ep_instant at, ep_pose *pose)
 {
-    const ep_entity *other = ep_roster_get(&state->roster, entity->target_entity);
-    ep_frame *frame = other != NULL                 ? other->course.frame
-                      : entity->target_body != NULL ? ep_frame_by_id(state->universe, entity->target_body)
-                                                    : NULL;
+    const ep_entity *other = ep_roster_get(&state->roster, entity->annex->target_entity);
+    ep_frame *frame = other != NULL                        ? other->course.frame
+                      : entity->annex->target_body != NULL ? ep_frame_by_id(state->universe, entity->annex->target_body)
+                                                           : NULL;
     if (frame != NULL) {
         *pose =
             ep_reframe(other != NULL ? ep_pose_at(state, other, at) : EP_REST_POSE, frame, entity->course.frame, at);
@@ -84,8 +85,8 @@ EP_INLINE ep_vec3 piloted_rate(const ep_entity *entity, ep_pose pose, ep_vec3 ag
 
 static ep_attitude goal_of(const ep_state *state, ep_entity *entity, ep_pose pose, ep_instant at)
 {
-    if (entity->burn.maneuver != 0) {
-        return (ep_attitude){.orientation = ep_point_axis(pose.orientation, EP_FORWARD, entity->burn.direction)};
+    if (entity->annex->burn.maneuver != 0) {
+        return (ep_attitude){.orientation = ep_point_axis(pose.orientation, EP_FORWARD, entity->annex->burn.direction)};
     }
     return ep_hold_attitude(entity->hold, bearings_of(state, entity, ep_point_of(pose), at), pose.orientation);
 }
@@ -93,7 +94,7 @@ static ep_attitude goal_of(const ep_state *state, ep_entity *entity, ep_pose pos
 /// A target moves by its own rules, so a hull that follows one cannot be left to its orbit.
 static bool can_lock(const ep_entity *entity)
 {
-    return entity->motion == EP_MOTION_COASTING && entity->burn.maneuver == 0 && entity->hold != EP_HOLD_NONE &&
+    return entity->motion == EP_MOTION_COASTING && entity->annex->burn.maneuver == 0 && entity->hold != EP_HOLD_NONE &&
            entity->hold != EP_HOLD_TARGET;
 }
 
@@ -106,7 +107,8 @@ void ep_steer(ep_state *state, ep_entity *entity)
     ep_instant start = ep_at_tick(state->tick - 1);
     ep_pose pose = ep_pose_at(state, entity, start);
     ep_vec3 agility = ep_class_agility(entity->class, ep_entity_mass(entity));
-    bool is_piloted = entity->burn.maneuver == 0 && (!ep_is_zero(entity->torque) || entity->hold == EP_HOLD_NONE);
+    bool is_piloted =
+        entity->annex->burn.maneuver == 0 && (!ep_is_zero(entity->torque) || entity->hold == EP_HOLD_NONE);
     bool has_arrived = false;
     ep_vec3 rate;
     if (is_piloted) {

@@ -26,7 +26,8 @@ static const ep_entity *senior_in(const ep_frame *frame)
 ep_frame *ep_surface_beneath(const ep_state *state, ep_body *body, ep_vec3 position)
 {
     ep_frame *shared = NULL;
-    ep_frames near = ep_surfaces_near(&state->universe->atlas, &body->fixed, position, SURFACE_RADIUS);
+    ep_frames near = {0};
+    ep_find_surfaces(&state->universe->atlas, &body->fixed, position, SURFACE_RADIUS, &near);
     EP_EACH (surface, &near) {
         if ((*surface)->member_count > 0 && (shared == NULL || is_senior(senior_in(*surface), senior_in(shared)))) {
             shared = *surface;

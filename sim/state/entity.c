@@ -9,20 +9,39 @@ const char *ep_motion_name(ep_motion motion)
     return (unsigned)motion < EP_MOTION_COUNT ? NAMES[motion] : "unknown";
 }
 
+const ep_annex ep_no_annex = {0};
+
+ep_annex *ep_add_annex(ep_entity *entity, const ep_annex *annex)
+{
+    ep_annex *own = EP_NEW(ep_annex);
+    *own = *annex;
+    own->entity = entity;
+    entity->annex = own;
+    return own;
+}
+
+static void free_annex(ep_annex *annex)
+{
+    free(annex->owner);
+    free(annex->data);
+    free(annex->owner_data);
+    free(annex->server_data);
+    free(annex->access);
+    free(annex->target_body);
+    free(annex->contacts.items);
+    free(annex);
+}
+
 void ep_entity_free(ep_entity *entity)
 {
     EP_EACH (maneuver, &entity->maneuvers) {
         free(maneuver->cue.body);
     }
+    if (entity->annex != &ep_no_annex) {
+        free_annex(ep_edit_annex(entity));
+    }
     free(entity->maneuvers.items);
     free(entity->name);
-    free(entity->owner);
-    free(entity->data);
-    free(entity->owner_data);
-    free(entity->server_data);
-    free(entity->access);
-    free(entity->target_body);
-    free(entity->contacts.items);
     free(entity->interior);
     free(entity);
 }
@@ -31,8 +50,10 @@ ep_entity *ep_entity_clone(const ep_entity *entity)
 {
     ep_entity *copy = EP_NEW(ep_entity);
     *copy = *entity;
-    copy->name = copy->owner = copy->access = copy->data = copy->owner_data = copy->server_data = NULL;
-    copy->target_body = ep_text_copy(entity->target_body);
+    ep_annex *annex = ep_add_annex(copy, entity->annex);
+    copy->name = annex->owner = annex->access = annex->data = annex->owner_data = annex->server_data = NULL;
+    annex->target_body = ep_text_copy(annex->target_body);
+    annex->contacts = (ep_contacts){0};
     copy->maneuvers.items = NULL;
     copy->maneuvers.count = copy->maneuvers.capacity = 0;
     EP_EACH (maneuver, &entity->maneuvers) {
@@ -40,7 +61,6 @@ ep_entity *ep_entity_clone(const ep_entity *entity)
         twin.cue.body = ep_text_copy(twin.cue.body);
         EP_PUSH(&copy->maneuvers, twin);
     }
-    copy->contacts = (ep_contacts){0};
     copy->interior = NULL;
     copy->is_listed_active = copy->is_listed_flying = copy->is_listed_coasting = false;
     copy->slot = copy->ball = 0;

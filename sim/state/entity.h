@@ -62,26 +62,14 @@ typedef struct ep_interior {
     ep_clock *clock;
 } ep_interior;
 
-typedef struct ep_entity {
+/// The part of an entity that a plain coasting one does without, which halves the memory of a large world.
+typedef struct ep_annex {
     // Saved: fields.c declares each of these once.
-    ep_id id;
-    const ep_class_def *class;
-    char *name, *owner, *data, *owner_data, *server_data;
-    char *access;               ///< Accounts, each followed by a newline.
-    bool is_avatar, is_present; ///< The world gave it to its owner, and they have joined and not left.
+    char *owner, *data, *owner_data, *server_data;
+    char *access; ///< Accounts, each followed by a newline.
     double extra_mass;
-    ep_motion motion;
-    ep_course course; ///< A conic only while coasting.
-    ep_instant attitude_epoch;
-    ep_attitude attitude;
-    bool is_locked; ///< The hull has reached its hold, and its attitude now follows from its course.
-    double propellant;
-    ep_vec3 thrust, torque;
-    bool assist;
-    ep_hold hold;
     ep_id target_entity;
     char *target_body;
-    EP_ARRAY(ep_maneuver) maneuvers; ///< In the order of their ids.
     ep_burn burn;
     int64_t active_until;
     ep_id last_hit; ///< The larger hull that it last touched.
@@ -94,25 +82,57 @@ typedef struct ep_entity {
     ep_contacts contacts;
 
     // Derived, or of use only within one tick.
-    ep_interior *interior; ///< NULL if its class can hold nothing.
-    ep_link in_frame;
+    struct ep_entity *entity;
+    ep_vec3 departure; ///< Where a flying entity was at the last tick.
+    ep_id near_hull;   ///< One that is in another frame, and has it in a volume.
     ep_link among_hulls, among_active, among_flights;
+    size_t estate_index; ///< Among its owner's entities.
+    double touchdown_speed;
+    int neighbours; ///< That it has met in open space.
+    uint32_t relabellings;
+} ep_annex;
+
+/// All zeros, and shared by every entity that has no annex of its own.
+extern const ep_annex ep_no_annex;
+
+typedef struct ep_entity {
+    // Saved: fields.c declares each of these once.
+    ep_id id;
+    const ep_class_def *class;
+    const ep_annex *annex; ///< Never NULL. `ep_edit_annex` is the way to change it.
+    ep_course course;      ///< A conic only while coasting.
+    ep_instant attitude_epoch;
+    ep_attitude attitude;
+    double propellant;
+    ep_vec3 thrust, torque;
+    EP_ARRAY(ep_maneuver) maneuvers; ///< In the order of their ids.
+    char *name;
+    ep_motion motion;
+    ep_hold hold;
+    bool assist;
+    bool is_locked;             ///< The hull has reached its hold, and its attitude now follows from its course.
+    bool is_avatar, is_present; ///< The world gave it to its owner, and they have joined and not left.
+
+    // Derived, or of use only within one tick.
     bool is_listed_active, is_listed_flying, is_listed_coasting;
     bool is_awake;  ///< The present tick is looking at it.
     bool has_moved; ///< Over the ground or a deck.
-    bool has_lifted;
-    int neighbours;      ///< That it has met in open space.
-    ep_id near_hull;     ///< One that is in another frame, and has it in a volume.
-    ep_vec3 departure;   ///< Where a flying entity was at the last tick.
-    uint32_t slot;       ///< Its place in the schedule, or 0.
-    uint32_t ball;       ///< The serial of its ball in its frame's chart plus one, or 0.
-    size_t estate_index; ///< Among its owner's entities.
-    uint64_t hash;
-    uint32_t relabellings;
+    bool has_lifted, is_destroyed;
     bool is_unhashed, is_unsaved, is_changed;
-    bool is_destroyed;
-    double touchdown_speed;
+    uint32_t slot;         ///< Its place in the schedule, or 0.
+    uint32_t ball;         ///< The serial of its ball in its frame's chart plus one, or 0.
+    ep_interior *interior; ///< NULL if its class can hold nothing.
+    ep_link in_frame;
+    uint64_t hash;
 } ep_entity;
+
+/// Gives the entity a copy of this as its own.
+ep_annex *ep_add_annex(ep_entity *entity, const ep_annex *annex);
+
+static inline ep_annex *ep_edit_annex(ep_entity *entity)
+{
+    return entity->annex != &ep_no_annex ? (ep_annex *)entity->annex : ep_add_annex(entity, &ep_no_annex);
+}
 
 typedef EP_ARRAY(ep_entity *) ep_entities;
 
@@ -164,7 +184,7 @@ static inline ep_entity *ep_outermost(ep_entity *entity)
 /// For the list of a surface frame's or an interior's hulls.
 static inline ep_entity *ep_hull_of(ep_link *link)
 {
-    return EP_CONTAINER(link, ep_entity, among_hulls);
+    return EP_CONTAINER(link, ep_annex, among_hulls)->entity;
 }
 
 /// No part of it, or of a hull that is docked to it, is farther than this from its centre.
@@ -182,7 +202,7 @@ static inline ep_entity *ep_entity_of(ep_link *member)
 
 static inline double ep_entity_dry_mass(const ep_entity *entity)
 {
-    return entity->class->mass + entity->extra_mass;
+    return entity->class->mass + entity->annex->extra_mass;
 }
 
 static inline double ep_entity_mass(const ep_entity *entity)

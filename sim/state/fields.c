@@ -12,6 +12,8 @@ typedef struct codec {
     ep_bytes *out; ///< NULL when reading.
     ep_reader in;
     const ep_map *classes;
+    ep_entity *entity;
+    ep_annex *annex; ///< Stands in for the entity's, which it may not have.
 } codec;
 
 static uint64_t code_count(codec *c, uint64_t value, uint64_t limit)
@@ -69,57 +71,57 @@ static void code_vector(codec *c, ep_vec3 *vector)
     code_number(c, &vector->z);
 }
 
-static void class_field(codec *c, ep_entity *entity)
+static void class_field(codec *c)
 {
     if (c->out != NULL) {
-        ep_put_text(c->out, entity->class->name);
+        ep_put_text(c->out, c->entity->class->name);
         return;
     }
     char *name = ep_get_text(&c->in);
-    entity->class = name != NULL ? ep_map_get(c->classes, name) : NULL;
+    c->entity->class = name != NULL ? ep_map_get(c->classes, name) : NULL;
     free(name);
 }
 
-static void labels_field(codec *c, ep_entity *entity)
+static void labels_field(codec *c)
 {
-    code_text(c, &entity->name);
-    code_text(c, &entity->owner);
-    code_text(c, &entity->data);
+    code_text(c, &c->entity->name);
+    code_text(c, &c->annex->owner);
+    code_text(c, &c->annex->data);
 }
 
-static void course_field(codec *c, ep_entity *entity)
+static void course_field(codec *c)
 {
-    entity->motion = (ep_motion)code_count(c, entity->motion, EP_MOTION_COUNT);
-    code_instant(c, &entity->course.epoch);
-    code_vector(c, &entity->course.point.position);
-    code_vector(c, &entity->course.point.velocity);
+    c->entity->motion = (ep_motion)code_count(c, c->entity->motion, EP_MOTION_COUNT);
+    code_instant(c, &c->entity->course.epoch);
+    code_vector(c, &c->entity->course.point.position);
+    code_vector(c, &c->entity->course.point.velocity);
 }
 
-static void attitude_field(codec *c, ep_entity *entity)
+static void attitude_field(codec *c)
 {
-    ep_quat *orientation = &entity->attitude.orientation;
-    code_instant(c, &entity->attitude_epoch);
+    ep_quat *orientation = &c->entity->attitude.orientation;
+    code_instant(c, &c->entity->attitude_epoch);
     code_number(c, &orientation->w);
     code_number(c, &orientation->x);
     code_number(c, &orientation->y);
     code_number(c, &orientation->z);
-    code_vector(c, &entity->attitude.angular_velocity);
-    code_flag(c, &entity->is_locked);
+    code_vector(c, &c->entity->attitude.angular_velocity);
+    code_flag(c, &c->entity->is_locked);
 }
 
-static void propellant_field(codec *c, ep_entity *entity)
+static void propellant_field(codec *c)
 {
-    code_number(c, &entity->propellant);
+    code_number(c, &c->entity->propellant);
 }
 
-static void controls_field(codec *c, ep_entity *entity)
+static void controls_field(codec *c)
 {
-    code_vector(c, &entity->thrust);
-    code_vector(c, &entity->torque);
-    code_flag(c, &entity->assist);
-    entity->hold = (ep_hold)code_count(c, entity->hold, EP_HOLD_COUNT);
-    code_id(c, &entity->target_entity);
-    code_text(c, &entity->target_body);
+    code_vector(c, &c->entity->thrust);
+    code_vector(c, &c->entity->torque);
+    code_flag(c, &c->entity->assist);
+    c->entity->hold = (ep_hold)code_count(c, c->entity->hold, EP_HOLD_COUNT);
+    code_id(c, &c->annex->target_entity);
+    code_text(c, &c->annex->target_body);
 }
 
 static void code_maneuver(codec *c, ep_maneuver *maneuver)
@@ -135,72 +137,72 @@ static void code_maneuver(codec *c, ep_maneuver *maneuver)
     code_instant(c, &maneuver->due);
 }
 
-static void maneuvers_field(codec *c, ep_entity *entity)
+static void maneuvers_field(codec *c)
 {
-    uint64_t count = code_count(c, entity->maneuvers.count, c->in.left);
+    uint64_t count = code_count(c, c->entity->maneuvers.count, c->in.left);
     for (size_t i = 0; i < count && !c->in.failed; i++) {
         if (c->out == NULL) {
-            EP_PUSH(&entity->maneuvers, (ep_maneuver){0});
+            EP_PUSH(&c->entity->maneuvers, (ep_maneuver){0});
         }
-        code_maneuver(c, &entity->maneuvers.items[i]);
+        code_maneuver(c, &c->entity->maneuvers.items[i]);
     }
 }
 
-static void burn_field(codec *c, ep_entity *entity)
+static void burn_field(codec *c)
 {
-    code_id(c, &entity->burn.maneuver);
-    code_vector(c, &entity->burn.direction);
-    code_number(c, &entity->burn.remaining);
-    code_tick(c, &entity->burn.ignition);
-    code_flag(c, &entity->burn.is_lit);
+    code_id(c, &c->annex->burn.maneuver);
+    code_vector(c, &c->annex->burn.direction);
+    code_number(c, &c->annex->burn.remaining);
+    code_tick(c, &c->annex->burn.ignition);
+    code_flag(c, &c->annex->burn.is_lit);
 }
 
-static void activity_field(codec *c, ep_entity *entity)
+static void activity_field(codec *c)
 {
-    code_tick(c, &entity->active_until);
-    code_id(c, &entity->last_hit);
-    code_tick(c, &entity->last_hit_tick);
+    code_tick(c, &c->annex->active_until);
+    code_id(c, &c->annex->last_hit);
+    code_tick(c, &c->annex->last_hit_tick);
 }
 
-static void doors_field(codec *c, ep_entity *entity)
+static void doors_field(codec *c)
 {
-    entity->open_doors = code_count(c, entity->open_doors, (uint64_t)1 << EP_MAX_DOORS);
+    c->annex->open_doors = code_count(c, c->annex->open_doors, (uint64_t)1 << EP_MAX_DOORS);
 }
 
-static void berth_field(codec *c, ep_entity *entity)
+static void berth_field(codec *c)
 {
-    entity->berth = (size_t)code_count(c, entity->berth, EP_MAX_PARTS_OF_CLASS);
-    entity->port = (size_t)code_count(c, entity->port, EP_MAX_PARTS_OF_CLASS);
+    c->annex->berth = (size_t)code_count(c, c->annex->berth, EP_MAX_PARTS_OF_CLASS);
+    c->annex->port = (size_t)code_count(c, c->annex->port, EP_MAX_PARTS_OF_CLASS);
 }
 
-static void walk_field(codec *c, ep_entity *entity)
+static void walk_field(codec *c)
 {
-    code_vector(c, &entity->walk.move);
-    code_number(c, &entity->walk.pitch_deg);
-    code_flag(c, &entity->walk.run);
-    code_flag(c, &entity->walk.jump);
-    code_flag(c, &entity->walk.is_grounded);
+    code_vector(c, &c->annex->walk.move);
+    code_number(c, &c->annex->walk.pitch_deg);
+    code_flag(c, &c->annex->walk.run);
+    code_flag(c, &c->annex->walk.jump);
+    code_flag(c, &c->annex->walk.is_grounded);
 }
 
-static void game_field(codec *c, ep_entity *entity)
+static void game_field(codec *c)
 {
-    code_text(c, &entity->owner_data);
-    code_text(c, &entity->server_data);
-    code_text(c, &entity->access);
-    code_flag(c, &entity->is_avatar);
-    code_flag(c, &entity->is_present);
-    code_number(c, &entity->extra_mass);
+    code_text(c, &c->annex->owner_data);
+    code_text(c, &c->annex->server_data);
+    code_text(c, &c->annex->access);
+    code_flag(c, &c->entity->is_avatar);
+    code_flag(c, &c->entity->is_present);
+    code_number(c, &c->annex->extra_mass);
 }
 
-static void contacts_field(codec *c, ep_entity *entity)
+static void contacts_field(codec *c)
 {
-    code_number(c, &entity->still);
-    uint64_t count = code_count(c, entity->contacts.count, c->in.left);
+    code_number(c, &c->annex->still);
+    uint64_t count = code_count(c, c->annex->contacts.count, c->in.left);
     for (size_t i = 0; i < count && !c->in.failed; i++) {
         if (c->out == NULL) {
-            EP_PUSH(&entity->contacts, (ep_contact){0});
+            EP_PUSH(&c->annex->contacts, (ep_contact){0});
         }
-        ep_contact *contact = &entity->contacts.items[i];
+        ep_contact *contact = &c->annex->contacts.items[i];
         contact->other = code_count(c, contact->other, UINT64_MAX);
         code_vector(c, &contact->anchor);
         code_vector(c, &contact->impulse);
@@ -210,7 +212,7 @@ static void contacts_field(codec *c, ep_entity *entity)
 /// A field's tag is its index. Append only.
 static const struct {
     const char *name;
-    void (*code)(codec *c, ep_entity *entity);
+    void (*code)(codec *c);
 } FIELDS[] = {
     {"class", class_field},           {"labels", labels_field},
     {"course", course_field},         {"attitude", attitude_field},
@@ -221,37 +223,39 @@ static const struct {
     {"contacts", contacts_field},     {"game", game_field},
 };
 
-static bool is_zero_from(const ep_bytes *bytes, size_t start)
+static bool are_zeros(const uint8_t *bytes, size_t count)
 {
-    while (start < bytes->count && bytes->items[start] == 0) {
-        start++;
+    while (count > 0 && bytes[count - 1] == 0) {
+        count--;
     }
-    return start == bytes->count;
+    return count == 0;
 }
 
 void ep_entity_write(const ep_entity *entity, ep_bytes *out)
 {
     // A codec assigns as it goes, even when that changes nothing.
     ep_entity copy = *entity;
+    ep_annex annex = *entity->annex;
     ep_put_varint(out, ENCODING_VERSION);
     for (size_t tag = 0; tag < EP_COUNT(FIELDS); tag++) {
         size_t start = out->count;
         ep_put_varint(out, tag);
         size_t value = out->count;
-        FIELDS[tag].code(&(codec){.out = out}, &copy);
+        FIELDS[tag].code(&(codec){.out = out, .entity = &copy, &annex});
         // A default is a zeroed member, which encodes as zeros.
-        out->count = is_zero_from(out, value) ? start : out->count;
+        out->count = are_zeros(out->items + value, out->count - value) ? start : out->count;
     }
 }
 
 const char *ep_entity_difference(const ep_entity *one, const ep_entity *other)
 {
     ep_entity copies[] = {*one, *other};
+    ep_annex annexes[] = {*one->annex, *other->annex};
     ep_bytes bytes[2] = {0};
     const char *name = NULL;
     for (size_t tag = 0; name == NULL && tag < EP_COUNT(FIELDS); tag++) {
-        FIELDS[tag].code(&(codec){.out = &bytes[0]}, &copies[0]);
-        FIELDS[tag].code(&(codec){.out = &bytes[1]}, &copies[1]);
+        FIELDS[tag].code(&(codec){.out = &bytes[0], .entity = &copies[0], &annexes[0]});
+        FIELDS[tag].code(&(codec){.out = &bytes[1], .entity = &copies[1], &annexes[1]});
         bool is_same = bytes[0].count == bytes[1].count && memcmp(bytes[0].items, bytes[1].items, bytes[0].count) == 0;
         name = is_same ? NULL : FIELDS[tag].name;
     }
@@ -269,9 +273,10 @@ bool ep_entity_fits(const ep_entity *entity, const ep_frame *frame)
     case EP_MOTION_FLYING:
         return frame->kind == EP_FRAME_SECTOR || ep_centre_of(frame) != NULL;
     case EP_MOTION_DOCKED:
-        return host != NULL && entity->berth < host->class->port_count && entity->port < entity->class->port_count;
+        return host != NULL && entity->annex->berth < host->class->port_count &&
+               entity->annex->port < entity->class->port_count;
     case EP_MOTION_SEATED:
-        return host != NULL && ep_is_character(entity) && entity->berth < ep_seats_of(host->class).count;
+        return host != NULL && ep_is_character(entity) && entity->annex->berth < ep_seats_of(host->class).count;
     case EP_MOTION_CARRIED:
         return host != NULL && ep_is_character(host) && entity->class->kind == EP_CLASS_PROP;
     default:
@@ -283,15 +288,20 @@ ep_entity *ep_entity_read(ep_reader in, ep_id id, const ep_map *classes)
 {
     ep_entity *entity = EP_NEW(ep_entity);
     entity->id = id;
-    codec c = {.in = in, .classes = classes};
+    entity->annex = &ep_no_annex;
+    ep_annex annex;
+    codec c = {.in = in, .classes = classes, .entity = entity, .annex = memset(&annex, 0, sizeof annex)};
     bool is_sound = ep_get_varint(&c.in) == ENCODING_VERSION;
     for (uint64_t lowest = 0; is_sound && c.in.left > 0 && !c.in.failed;) {
         uint64_t tag = ep_get_below(&c.in, EP_COUNT(FIELDS));
         is_sound = tag >= lowest;
         if (is_sound) {
-            FIELDS[tag].code(&c, entity);
+            FIELDS[tag].code(&c);
         }
         lowest = tag + 1;
+    }
+    if (!are_zeros((const uint8_t *)&annex, sizeof annex)) {
+        ep_add_annex(entity, &annex);
     }
     if (!is_sound || !ep_reader_finished(&c.in) || entity->class == NULL) {
         ep_entity_free(entity);

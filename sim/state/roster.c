@@ -37,14 +37,14 @@ void ep_roster_list(ep_roster *roster, ep_entity *entity)
     if (entity->name != NULL) {
         ep_map_add(&roster->by_name, entity->name, entity);
     }
-    if (entity->owner != NULL) {
-        estate *owned = ep_map_get(&roster->by_owner, entity->owner);
+    if (entity->annex->owner != NULL) {
+        estate *owned = ep_map_get(&roster->by_owner, entity->annex->owner);
         if (owned == NULL) {
             owned = EP_NEW(estate);
-            owned->account = ep_text_copy(entity->owner);
+            owned->account = ep_text_copy(entity->annex->owner);
             ep_map_add(&roster->by_owner, owned->account, owned);
         }
-        entity->estate_index = owned->entities.count;
+        ep_edit_annex(entity)->estate_index = owned->entities.count;
         EP_PUSH(&owned->entities, entity);
     }
 }
@@ -54,11 +54,11 @@ void ep_roster_unlist(ep_roster *roster, const ep_entity *entity)
     if (entity->name != NULL) {
         ep_map_remove(&roster->by_name, entity->name);
     }
-    if (entity->owner != NULL) {
-        estate *owned = ep_map_get(&roster->by_owner, entity->owner);
+    if (entity->annex->owner != NULL) {
+        estate *owned = ep_map_get(&roster->by_owner, entity->annex->owner);
         ep_entity *last = owned->entities.items[--owned->entities.count];
-        last->estate_index = entity->estate_index;
-        owned->entities.items[last->estate_index] = last;
+        ep_edit_annex(last)->estate_index = entity->annex->estate_index;
+        owned->entities.items[last->annex->estate_index] = last;
         if (owned->entities.count == 0) {
             ep_map_remove(&roster->by_owner, owned->account);
             free(owned->entities.items);

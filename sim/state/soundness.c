@@ -30,9 +30,9 @@ static bool has_sound_motion(const ep_entity *entity, int64_t now)
 
 static bool has_sound_controls(const ep_entity *entity)
 {
-    return is_within(entity->thrust, 1) && is_within(entity->torque, 1) && is_within(entity->walk.move, 1) &&
-           is_between(entity->walk.pitch_deg, -90, 90) && is_between(entity->propellant, 0, HUGE_NUMBER) &&
-           is_between(entity->extra_mass, 0, HUGE_NUMBER);
+    return is_within(entity->thrust, 1) && is_within(entity->torque, 1) && is_within(entity->annex->walk.move, 1) &&
+           is_between(entity->annex->walk.pitch_deg, -90, 90) && is_between(entity->propellant, 0, HUGE_NUMBER) &&
+           is_between(entity->annex->extra_mass, 0, HUGE_NUMBER);
 }
 
 static bool has_sound_queue(const ep_entity *entity, int64_t last_tick)
@@ -46,19 +46,19 @@ static bool has_sound_queue(const ep_entity *entity, int64_t last_tick)
         }
         previous = maneuver->id;
     }
-    const ep_burn *burn = &entity->burn;
+    const ep_burn *burn = &entity->annex->burn;
     return (burn->maneuver == 0 || ep_entity_maneuver(entity, burn->maneuver) != NULL) &&
            is_within(burn->direction, 2) && fabs(burn->remaining) <= HUGE_NUMBER && burn->ignition <= last_tick;
 }
 
 static bool has_sound_contacts(const ep_entity *entity, int64_t now)
 {
-    EP_EACH (contact, &entity->contacts) {
+    EP_EACH (contact, &entity->annex->contacts) {
         if (!is_within(contact->anchor, HUGE_NUMBER) || !is_within(contact->impulse, HUGE_NUMBER * HUGE_NUMBER)) {
             return false;
         }
     }
-    return entity->last_hit_tick <= now;
+    return entity->annex->last_hit_tick <= now;
 }
 
 bool ep_entity_is_sound(const ep_entity *entity, int64_t now, int tick_hz)

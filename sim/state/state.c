@@ -43,7 +43,7 @@ const char *ep_event_name(ep_event_kind kind)
 void ep_list_active(ep_entity *entity, bool is_active)
 {
     if (is_active != entity->is_listed_active) {
-        (is_active ? ep_list_add : ep_list_remove)(&entity->course.frame->active, &entity->among_active);
+        (is_active ? ep_list_add : ep_list_remove)(&entity->course.frame->active, &ep_edit_annex(entity)->among_active);
     }
     entity->is_listed_active = is_active;
 }
@@ -59,7 +59,8 @@ static void list_flight(ep_entity *entity, bool is_flying)
 {
     is_flying = is_flying && entity->interior != NULL && ep_is_hull(entity);
     if (is_flying != entity->is_listed_flying) {
-        (is_flying ? ep_list_add : ep_list_remove)(&entity->course.frame->flights, &entity->among_flights);
+        (is_flying ? ep_list_add : ep_list_remove)(&entity->course.frame->flights,
+                                                   &ep_edit_annex(entity)->among_flights);
     }
     entity->is_listed_flying = is_flying;
 }
@@ -86,7 +87,7 @@ static void join(ep_state *state, ep_entity *entity, ep_frame *frame)
     // What a character carries is told with the character.
     revise(state, ep_host_of(frame));
     if (ep_is_hull(entity) && ep_has_contact(frame)) {
-        ep_list_add(&frame->hulls, &entity->among_hulls);
+        ep_list_add(&frame->hulls, &ep_edit_annex(entity)->among_hulls);
     }
     if (entity->interior != NULL) {
         ep_frame_attach(&entity->interior->frame, frame);
@@ -101,7 +102,7 @@ static void leave(ep_state *state, ep_entity *entity)
     list_coast(entity, false);
     revise(state, ep_host_of(frame));
     if (ep_is_hull(entity) && ep_has_contact(frame)) {
-        ep_list_remove(&frame->hulls, &entity->among_hulls);
+        ep_list_remove(&frame->hulls, &ep_edit_annex(entity)->among_hulls);
     }
     if (entity->interior != NULL) {
         ep_frame_detach(&entity->interior->frame);
@@ -210,7 +211,7 @@ void ep_disturb(ep_state *state, ep_entity *entity)
         ep_chart_note(entity, ep_state_clock(state), state->tick);
         // Each is off the list until its look, or a crowd that arrives all at once would cost its square.
         for (const ep_list *active = &entity->course.frame->active; active->first != NULL;) {
-            ep_entity *other = EP_CONTAINER(active->first, ep_entity, among_active);
+            ep_entity *other = EP_CONTAINER(active->first, ep_annex, among_active)->entity;
             ep_list_active(other, false);
             ep_look_soon(state, other);
         }

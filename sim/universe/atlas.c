@@ -98,10 +98,3 @@ void ep_find_surfaces(const ep_atlas *atlas, const ep_frame *fixed, ep_vec3 posi
     }
     found->count = kept;
 }
-
-ep_frames ep_surfaces_near(const ep_atlas *atlas, const ep_frame *fixed, ep_vec3 position, double radius)
-{
-    ep_frames found = {0};
-    ep_find_surfaces(atlas, fixed, position, radius, &found);
-    return found;
-}

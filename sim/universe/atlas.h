@@ -21,8 +21,6 @@ typedef EP_ARRAY(ep_frame *) ep_frames;
 void ep_atlas_add(ep_atlas *atlas, ep_surface *surface);
 void ep_atlas_remove(ep_atlas *atlas, ep_surface *surface);
 
-/// The children of a body's fixed frame whose origins are within `radius` of a position in it, for the caller to free.
-/// Their order must decide nothing.
-ep_frames ep_surfaces_near(const ep_atlas *atlas, const ep_frame *fixed, ep_vec3 position, double radius);
-/// The same, in place of what `found` held.
+/// Replaces what `found` holds with the children of a body's fixed frame whose origins are within `radius` of a
+/// position in it. Their order must decide nothing.
 void ep_find_surfaces(const ep_atlas *atlas, const ep_frame *fixed, ep_vec3 position, double radius, ep_frames *found);

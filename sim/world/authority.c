@@ -36,7 +36,8 @@ bool ep_world_shows_frame(ep_world *world, const char *account, const char *fram
 /// What nobody owns, anybody may use. What is missing is left for the command itself to report.
 static bool check_use(const ep_entity *entity, const char *account, ep_error *error)
 {
-    return entity == NULL || entity->owner == NULL || commands(entity, account) || ep_is_granted(entity, account) ||
+    return entity == NULL || entity->annex->owner == NULL || commands(entity, account) ||
+           ep_is_granted(entity, account) ||
            EP_FAIL(error, EP_FORBIDDEN, "", "you are not on the access list of entity %" PRIu64, entity->id);
 }
 

@@ -22,7 +22,7 @@ static double yaw_of(const ep_entity *character, ep_pose pose)
 
 ep_character_info ep_describe_character(const ep_state *state, const ep_entity *character)
 {
-    const ep_walk *walk = &character->walk;
+    const ep_walk *walk = &character->annex->walk;
     const ep_entity *load = ep_holder_of(character, EP_MOTION_CARRIED, 0);
     bool is_seated = character->motion == EP_MOTION_SEATED;
     return (ep_character_info){
@@ -31,7 +31,7 @@ ep_character_info ep_describe_character(const ep_state *state, const ep_entity *
         yaw_of(character, ep_pose_now(state, character)),
         walk->pitch_deg,
         walk->is_grounded,
-        is_seated ? &ep_host_of(character->course.frame)->class->interior->seats[character->berth] : NULL,
+        is_seated ? &ep_host_of(character->course.frame)->class->interior->seats[character->annex->berth] : NULL,
         load != NULL ? load->id : 0};
 }
 
@@ -43,7 +43,8 @@ static bool pitches_whole(const ep_entity *character)
 
 ep_vec3 ep_gaze_of(const ep_entity *character)
 {
-    return ep_rotate(ep_turn_deg(EP_RIGHT, pitches_whole(character) ? 0 : character->walk.pitch_deg), EP_FORWARD);
+    return ep_rotate(ep_turn_deg(EP_RIGHT, pitches_whole(character) ? 0 : character->annex->walk.pitch_deg),
+                     EP_FORWARD);
 }
 
 static void turn(ep_state *state, ep_entity *character, const double *yaw_deg)
@@ -51,7 +52,7 @@ static void turn(ep_state *state, ep_entity *character, const double *yaw_deg)
     ep_pose pose = ep_pose_now(state, character);
     ep_quat upright =
         ep_upright(character->course.frame, pose.position, yaw_deg != NULL ? *yaw_deg : yaw_of(character, pose));
-    ep_quat pitch = ep_turn_deg(EP_RIGHT, pitches_whole(character) ? character->walk.pitch_deg : 0);
+    ep_quat pitch = ep_turn_deg(EP_RIGHT, pitches_whole(character) ? character->annex->walk.pitch_deg : 0);
     ep_set_attitude(state, character, ep_now(state), (ep_attitude){ep_normalise(ep_compose(upright, pitch))});
 }
 
@@ -64,7 +65,7 @@ bool ep_apply_character_control(ep_world *world, const ep_command *command, ep_i
     if (character == NULL) {
         return false;
     }
-    ep_walk *walk = &character->walk;
+    ep_walk *walk = &ep_edit_annex(character)->walk;
     walk->move = control->move != NULL ? (ep_vec3){control->move->x + 0, 0, control->move->z + 0} : walk->move;
     walk->run = control->run != NULL ? *control->run : walk->run;
     walk->jump |= control->jump && ep_is_loose(character);
@@ -132,8 +133,8 @@ bool ep_apply_sit(ep_world *world, const ep_command *command, ep_id *created, ep
         !check_seat(state, character, hull, seat, error)) {
         return false;
     }
-    character->berth = seat;
-    character->walk = (ep_walk){0};
+    ep_edit_annex(character)->berth = seat;
+    ep_edit_annex(character)->walk = (ep_walk){0};
     ep_hold_still(state, character, EP_MOTION_SEATED);
     ep_raise_about(state, EP_EVENT_SAT_DOWN, character, hull, hull->class->interior->seats[seat].name);
     ep_settle(state, character);
@@ -149,7 +150,8 @@ bool ep_apply_stand(ep_world *world, const ep_command *command, ep_id *created, 
         return false;
     }
     const ep_entity *hull = ep_host_of(character->course.frame);
-    ep_raise_about(state, EP_EVENT_STOOD_UP, character, hull, hull->class->interior->seats[character->berth].name);
+    ep_raise_about(state, EP_EVENT_STOOD_UP, character, hull,
+                   hull->class->interior->seats[character->annex->berth].name);
     ep_let_go(state, character);
     ep_settle(state, character);
     return true;

@@ -33,9 +33,9 @@ static bool check_controls(const ep_state *state, const ep_entity *entity, const
     if (control->thrust != NULL && !ep_is_zero(*control->thrust) && ep_is_zero(entity->class->thrust)) {
         return EP_FAIL(error, EP_NO_ENGINE, "thrust", "a %s has no engine", entity->class->name);
     }
-    bool has_target = control->target != NULL
-                          ? control->target[0] != '\0'
-                          : entity->target_body != NULL || ep_roster_get(&state->roster, entity->target_entity) != NULL;
+    bool has_target = control->target != NULL ? control->target[0] != '\0'
+                                              : entity->annex->target_body != NULL ||
+                                                    ep_roster_get(&state->roster, entity->annex->target_entity) != NULL;
     return control->hold != EP_HOLD_TARGET || has_target || EP_INVALID(error, "hold", "give a \"target\" to hold");
 }
 
@@ -72,9 +72,9 @@ bool ep_apply_control(ep_world *world, const ep_command *command, ep_id *created
         return false;
     }
     if (control->target != NULL) {
-        free(entity->target_body);
-        entity->target_body = target.body != NULL ? ep_text_copy(target.body->inertial.id) : NULL;
-        entity->target_entity = target.entity != NULL ? target.entity->id : 0;
+        free(entity->annex->target_body);
+        ep_edit_annex(entity)->target_body = target.body != NULL ? ep_text_copy(target.body->inertial.id) : NULL;
+        ep_edit_annex(entity)->target_entity = target.entity != NULL ? target.entity->id : 0;
     }
     update(&entity->thrust, control->thrust);
     set_attitude_controls(state, entity, control);

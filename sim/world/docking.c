@@ -22,7 +22,7 @@ typedef struct side {
 
 static bool is_taken(const ep_entity *hull, size_t port)
 {
-    return (hull->motion == EP_MOTION_DOCKED && hull->port == port) ||
+    return (hull->motion == EP_MOTION_DOCKED && hull->annex->port == port) ||
            ep_holder_of(hull, EP_MOTION_DOCKED, port) != NULL;
 }
 
@@ -97,8 +97,8 @@ bool ep_apply_dock(ep_world *world, const ep_command *command, ep_id *created, e
         !choose_port(&host, port_of(&guest, guest.port).position, error) || !check_capture(&guest, &host, error)) {
         return false;
     }
-    hull->berth = host.port;
-    hull->port = guest.port;
+    ep_edit_annex(hull)->berth = host.port;
+    ep_edit_annex(hull)->port = guest.port;
     ep_take_aboard(state, hull, EP_MOTION_DOCKED, target);
     ep_raise_about(state, EP_EVENT_DOCKED, hull, target, target->class->ports[host.port].name);
     ep_settle(state, hull);
@@ -114,7 +114,7 @@ bool ep_apply_undock(ep_world *world, const ep_command *command, ep_id *created,
         return false;
     }
     const ep_entity *host = ep_host_of(hull->course.frame);
-    const char *port = host->class->ports[hull->berth].name;
+    const char *port = host->class->ports[hull->annex->berth].name;
     ep_let_go(state, hull);
     ep_raise_about(state, EP_EVENT_UNDOCKED, hull, host, port);
     ep_settle(state, hull);

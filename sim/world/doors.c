@@ -97,14 +97,14 @@ bool ep_apply_door_set(ep_world *world, const ep_command *command, ep_id *create
         return false;
     }
     uint64_t bit = (uint64_t)1 << index;
-    if (((hull->open_doors & bit) != 0) == set->open) {
+    if (((hull->annex->open_doors & bit) != 0) == set->open) {
         return true;
     }
     if (!check_swing(state, hull, bit, set->open, error)) {
         return false;
     }
     const ep_door_def *door = &hull->class->interior->doors[index];
-    hull->open_doors ^= bit;
+    ep_edit_annex(hull)->open_doors ^= bit;
     ep_touch(state, hull);
     ep_wake_around(state, hull);
     ep_wake_near(state, &hull->interior->frame, door->closed.position,

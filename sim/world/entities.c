@@ -30,8 +30,10 @@ ep_id ep_world_next_entity(const ep_world *world, ep_id after)
 
 static ep_controls controls_of(const ep_state *state, const ep_entity *entity)
 {
-    ep_id target = ep_roster_get(&state->roster, entity->target_entity) != NULL ? entity->target_entity : 0;
-    return (ep_controls){entity->thrust, entity->torque, entity->assist, entity->hold, target, entity->target_body};
+    ep_id target =
+        ep_roster_get(&state->roster, entity->annex->target_entity) != NULL ? entity->annex->target_entity : 0;
+    return (ep_controls){entity->thrust, entity->torque, entity->assist,
+                         entity->hold,   target,         entity->annex->target_body};
 }
 
 bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity_info *info, ep_error *error)
@@ -50,23 +52,23 @@ bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity
         .id = id,
         .name = entity->name,
         .class_name = entity->class->name,
-        .owner = entity->owner,
-        .access = entity->access,
-        .game = {entity->data, entity->owner_data, entity->server_data},
-        .extra_mass = entity->extra_mass,
+        .owner = entity->annex->owner,
+        .access = entity->annex->access,
+        .game = {entity->annex->data, entity->annex->owner_data, entity->annex->server_data},
+        .extra_mass = entity->annex->extra_mass,
         .motion = entity->motion,
         .pose = ep_reframe(ep_pose_at(state, entity, ep_now(state)), course.frame, wanted, ep_now(state)),
         .propellant = ep_class_needs_propellant(entity->class) ? entity->propellant : NAN,
         .controls = controls_of(state, entity),
         .class_def = entity->class,
-        .open_doors = entity->open_doors,
+        .open_doors = entity->annex->open_doors,
     };
     if (ep_is_character(entity)) {
         info->character = ep_describe_character(state, entity);
     }
     if (entity->motion == EP_MOTION_DOCKED) {
-        info->port = entity->class->ports[entity->port].name;
-        info->host_port = ep_host_of(course.frame)->class->ports[entity->berth].name;
+        info->port = entity->class->ports[entity->annex->port].name;
+        info->host_port = ep_host_of(course.frame)->class->ports[entity->annex->berth].name;
     }
     memcpy(info->frame, wanted->id, sizeof info->frame);
     if (wanted != course.frame || !ep_course_is_conic(&course)) {
@@ -89,8 +91,10 @@ static uint64_t facts_of(const ep_entity *entity, const ep_entity *host)
 {
     const ep_entity *load = ep_is_character(entity) ? ep_holder_of(entity, EP_MOTION_CARRIED, 0) : NULL;
     bool is_berthed = entity->motion == EP_MOTION_SEATED || entity->motion == EP_MOTION_DOCKED;
-    uint64_t berth = is_berthed && host != NULL ? ep_hash_mix(ep_hash_mix(host->id, entity->berth), entity->port) : 0;
-    return ep_hash_mix(ep_hash_mix(entity->relabellings, entity->open_doors), berth + (load != NULL ? load->id : 0));
+    uint64_t berth =
+        is_berthed && host != NULL ? ep_hash_mix(ep_hash_mix(host->id, entity->annex->berth), entity->annex->port) : 0;
+    return ep_hash_mix(ep_hash_mix(entity->annex->relabellings, entity->annex->open_doors),
+                       berth + (load != NULL ? load->id : 0));
 }
 
 bool ep_world_glance(ep_world *world, ep_id id, ep_glance *glance)
@@ -160,7 +164,7 @@ bool ep_world_get_maneuver(const ep_world *world, ep_id entity, size_t index, ep
         .delta_v = maneuver->is_orbital ? (ep_delta_v){NULL, parts->x, parts->y, parts->z} : (ep_delta_v){parts},
         .finite = maneuver->is_finite,
         .due = maneuver->due.tick != EP_NEVER ? ep_instant_seconds(maneuver->due, ep_world_tick_hz(world)) : NAN,
-        .remaining = maneuver->id == owner->burn.maneuver ? owner->burn.remaining : NAN,
+        .remaining = maneuver->id == owner->annex->burn.maneuver ? owner->annex->burn.remaining : NAN,
     };
     return true;
 }

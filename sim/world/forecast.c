@@ -33,13 +33,14 @@ static ep_entity *understudy(const ep_state *state, const ep_entity *entity, ep_
     copy->hold = EP_HOLD_NONE;
     EP_EACH (maneuver, &copy->maneuvers) {
         maneuver->is_finite = false;
-        if (maneuver->id == copy->burn.maneuver) {
+        if (maneuver->id == copy->annex->burn.maneuver) {
             free(maneuver->cue.body);
-            *maneuver = (ep_maneuver){maneuver->id, .delta_v = ep_scale(copy->burn.direction, copy->burn.remaining),
+            *maneuver = (ep_maneuver){maneuver->id,
+                                      .delta_v = ep_scale(copy->annex->burn.direction, copy->annex->burn.remaining),
                                       .due = ep_now(state)};
         }
     }
-    copy->burn = (ep_burn){0};
+    ep_edit_annex(copy)->burn = (ep_burn){0};
     for (size_t i = 0; i < options.burn_count; i++) {
         EP_PUSH(&copy->maneuvers,
                 (ep_maneuver){state->maneuvers_made + 1 + i, .delta_v = options.burns[i].delta_v,

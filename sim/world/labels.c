@@ -18,10 +18,12 @@ static void replace(char **text, const char *wanted)
 
 void ep_label(ep_entity *entity, const ep_name *access, size_t access_count, const ep_game_data *game)
 {
-    entity->relabellings++;
-    replace(&entity->data, game->data);
-    replace(&entity->owner_data, game->owner_data);
-    replace(&entity->server_data, game->server_data);
+    if (access == NULL && game->data == NULL && game->owner_data == NULL && game->server_data == NULL) {
+        return;
+    }
+    replace(&ep_edit_annex(entity)->data, game->data);
+    replace(&ep_edit_annex(entity)->owner_data, game->owner_data);
+    replace(&ep_edit_annex(entity)->server_data, game->server_data);
     if (access != NULL) {
         ep_bytes lines = {0};
         for (size_t i = 0; i < access_count; i++) {
@@ -29,7 +31,7 @@ void ep_label(ep_entity *entity, const ep_name *access, size_t access_count, con
             ep_put_bytes(&lines, "\n", 1);
         }
         ep_put_bytes(&lines, "", 1);
-        replace(&entity->access, (const char *)lines.items);
+        replace(&ep_edit_annex(entity)->access, (const char *)lines.items);
         free(lines.items);
     }
 }
@@ -50,18 +52,19 @@ bool ep_apply_set(ep_world *world, const ep_command *command, ep_id *created, ep
          !ep_check_entity_name(world, set->name, error))) {
         return false;
     }
-    if (is_change(entity->owner, set->owner)) {
+    if (is_change(entity->annex->owner, set->owner)) {
         entity->is_avatar = entity->is_present = false;
     }
     ep_roster_unlist(&state->roster, entity);
     replace(&entity->name, set->name);
-    replace(&entity->owner, set->owner);
+    replace(&ep_edit_annex(entity)->owner, set->owner);
     ep_roster_list(&state->roster, entity);
+    ep_edit_annex(entity)->relabellings++;
     ep_label(entity, set->access, set->access_count, &set->game);
     ep_touch(state, entity);
     if (set->propellant != NULL || set->extra_mass != NULL) {
         entity->propellant = set->propellant != NULL ? *set->propellant + 0 : entity->propellant;
-        entity->extra_mass = set->extra_mass != NULL ? *set->extra_mass + 0 : entity->extra_mass;
+        ep_edit_annex(entity)->extra_mass = set->extra_mass != NULL ? *set->extra_mass + 0 : entity->annex->extra_mass;
         ep_wake(state, entity);
         ep_settle(state, entity);
     }

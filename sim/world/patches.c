@@ -58,11 +58,12 @@ static const char *objection_of(const ep_entity *entity, const ep_class_def *old
 {
     const ep_entity *host = ep_host_of(entity->course.frame);
     bool is_guest = host != NULL && host->class == old;
-    if (entity->motion == EP_MOTION_DOCKED && ((is_guest && !is_same_port(old, class, entity->berth)) ||
-                                               (entity->class == old && !is_same_port(old, class, entity->port)))) {
+    if (entity->motion == EP_MOTION_DOCKED &&
+        ((is_guest && !is_same_port(old, class, entity->annex->berth)) ||
+         (entity->class == old && !is_same_port(old, class, entity->annex->port)))) {
         return "is docked at a port that would move";
     }
-    if (entity->motion == EP_MOTION_SEATED && is_guest && !is_same_seat(old, class, entity->berth)) {
+    if (entity->motion == EP_MOTION_SEATED && is_guest && !is_same_seat(old, class, entity->annex->berth)) {
         return "is in a seat that would move";
     }
     if (entity->class != old) {
@@ -97,7 +98,7 @@ static void refit(ep_state *state, const ep_class_def *class)
         const ep_entity *host = ep_host_of(entity->course.frame);
         if (entity->class == class) {
             entity->propellant = ep_min(entity->propellant, class->propellant);
-            entity->open_doors &= ((uint64_t)1 << ep_doors_of(class).count) - 1;
+            ep_edit_annex(entity)->open_doors &= ((uint64_t)1 << ep_doors_of(class).count) - 1;
             ep_touch(state, entity);
             ep_look_soon(state, entity);
             ep_wake_around(state, entity);

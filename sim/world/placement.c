@@ -239,7 +239,7 @@ static const ep_entity *hull_around(const ep_state *state, const ep_placement *p
     // The metre is for rounding.
     ep_find_coasting(state, (ep_search){place->frame, {position}, 1}, &near);
     EP_LIST_EACH (link, &place->frame->flights) {
-        EP_PUSH(&near, EP_CONTAINER(link, ep_entity, among_flights));
+        EP_PUSH(&near, EP_CONTAINER(link, ep_annex, among_flights)->entity);
     }
     const ep_entity *oldest = NULL;
     for (size_t i = 0; i < near.count; i++) {

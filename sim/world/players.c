@@ -34,7 +34,7 @@ const char *ep_world_present_player(const ep_world *world)
 {
     EP_EACH (entry, &world->state.roster.entries) {
         if (entry->entity != NULL && entry->entity->is_present) {
-            return entry->entity->owner;
+            return entry->entity->annex->owner;
         }
     }
     return NULL;
@@ -97,7 +97,7 @@ static void let_go_of_controls(ep_world *world, const ep_entity *entity, bool ho
     if (control.params.control.assist != NULL || !ep_is_zero(entity->thrust) || !ep_is_zero(entity->torque)) {
         ep_apply_control(world, &control, &unused, &error);
     }
-    if (!ep_is_zero(entity->walk.move)) {
+    if (!ep_is_zero(entity->annex->walk.move)) {
         ep_apply_character_control(world, &(ep_command){.params.character_control = {id, &EP_ZERO}}, &unused, &error);
     }
 }
@@ -109,7 +109,7 @@ static void release_all(ep_world *world, const char *account, bool hovers)
     EP_EACH (entity, &owned) {
         ep_entity *host = ep_host_of((*entity)->course.frame);
         EP_PUSH(&commanded, *entity);
-        if ((*entity)->motion == EP_MOTION_SEATED && host->class->interior->seats[(*entity)->berth].pilot) {
+        if ((*entity)->motion == EP_MOTION_SEATED && host->class->interior->seats[(*entity)->annex->berth].pilot) {
             EP_PUSH(&commanded, host);
         }
     }

@@ -10,12 +10,12 @@ static const double A_FEW_STEPS = 8;
 
 bool ep_is_owned_by(const ep_entity *entity, const char *account)
 {
-    return entity->owner != NULL && strcmp(entity->owner, account) == 0;
+    return entity->annex->owner != NULL && strcmp(entity->annex->owner, account) == 0;
 }
 
 bool ep_is_granted(const ep_entity *entity, const char *account)
 {
-    for (const char *line = entity->access; line != NULL && *line != '\0'; line += strcspn(line, "\n") + 1) {
+    for (const char *line = entity->annex->access; line != NULL && *line != '\0'; line += strcspn(line, "\n") + 1) {
         const char *rest = ep_text_after(line, account);
         if (ep_text_after(line, "*\n") != NULL || (rest != NULL && *rest == '\n')) {
             return true;
@@ -77,7 +77,7 @@ static bool is_at_open_door(const ep_state *state, const char *account, const ep
 {
     for (size_t i = 0; i < ep_doors_of(hull->class).count; i++) {
         const ep_box_def *door = &hull->class->interior->doors[i].closed;
-        if ((hull->open_doors >> i & 1) != 0 &&
+        if ((hull->annex->open_doors >> i & 1) != 0 &&
             ep_is_beside(state, account, &hull->interior->frame, door->position, ep_length(door->size) / 2)) {
             return true;
         }

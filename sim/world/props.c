@@ -56,7 +56,7 @@ bool ep_apply_pick_up(ep_world *world, const ep_command *command, ep_id *created
     if (prop == NULL || !check_lift(state, character, prop, error)) {
         return false;
     }
-    prop->still = 0;
+    ep_edit_annex(prop)->still = 0;
     ep_take_aboard(state, prop, EP_MOTION_CARRIED, character);
     ep_raise_about(state, EP_EVENT_PICKED_UP, character, prop, NULL);
     ep_settle(state, prop);
@@ -79,7 +79,7 @@ static bool check_room_to_drop(const ep_state *state, const ep_entity *character
 /// The ground or a seat takes the recoil of a throw, if there is one to.
 static void recoil(ep_state *state, ep_entity *character, const ep_entity *prop, double speed)
 {
-    if (speed > 0 && !character->walk.is_grounded && character->motion != EP_MOTION_SEATED) {
+    if (speed > 0 && !character->annex->walk.is_grounded && character->motion != EP_MOTION_SEATED) {
         ep_pose pose = ep_pose_now(state, character);
         double kick = speed * ep_entity_mass(prop) / ep_entity_mass(character);
         pose.velocity = ep_add_scaled(pose.velocity, ep_rotate(pose.orientation, ep_gaze_of(character)), -kick);
@@ -153,7 +153,7 @@ bool ep_apply_push(ep_world *world, const ep_command *command, ep_id *created, e
                        EP_MAX_SPIN);
     }
     ep_set_pose(state, entity, entity->motion, entity->course.frame, pose);
-    entity->walk.is_grounded = false;
+    ep_edit_annex(entity)->walk.is_grounded = false;
     ep_wake(state, entity);
     ep_rearm(state, entity, ep_now(state));
     ep_linger_in_company(state, entity);

@@ -122,7 +122,7 @@ bool ep_apply_maneuver_edit(ep_world *world, const ep_command *command, ep_id *c
     if (queued == NULL) {
         return false;
     }
-    if (queued->id == entity->burn.maneuver) {
+    if (queued->id == entity->annex->burn.maneuver) {
         return EP_INVALID(error, "id", "that burn is under way; cancel it instead");
     }
     ep_maneuver edited = *queued;

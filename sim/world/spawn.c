@@ -62,15 +62,18 @@ static ep_entity *new_entity(ep_state *state, const ep_spawn *spawn, const ep_cl
         .id = ++state->entities_made,
         .class = class,
         .name = ep_text_copy(spawn->name),
-        .owner = ep_text_copy(spawn->owner),
+        .annex = &ep_no_annex,
         .motion = motion_at(place),
         .course = {.epoch = ep_now(state), .point = ep_point_of(place->pose)},
         .attitude_epoch = ep_now(state),
         .attitude = {place->pose.orientation, place->pose.angular_velocity},
         .propellant = spawn->propellant != NULL ? *spawn->propellant : class->propellant,
         .hold = EP_HOLD_NONE,
-        .open_doors = doors_open_at_first(class),
     };
+    if (spawn->owner != NULL || doors_open_at_first(class) != 0) {
+        ep_add_annex(entity,
+                     &(ep_annex){.owner = ep_text_copy(spawn->owner), .open_doors = doors_open_at_first(class)});
+    }
     ep_label(entity, spawn->access, spawn->access_count, &spawn->game);
     return entity;
 }
@@ -124,9 +127,9 @@ bool ep_apply_teleport(ep_world *world, const ep_command *command, ep_id *create
     }
     const ep_frame *from = entity->course.frame;
     ep_wake_around(state, entity);
-    entity->berth = entity->port = entity->contacts.count = 0;
-    entity->still = 0;
-    entity->walk.is_grounded = false;
+    ep_edit_annex(entity)->berth = ep_edit_annex(entity)->port = ep_edit_annex(entity)->contacts.count = 0;
+    ep_edit_annex(entity)->still = 0;
+    ep_edit_annex(entity)->walk.is_grounded = false;
     ep_set_pose(state, entity, motion_at(&place), place.frame, place.pose);
     arrive(state, entity, &place);
     memcpy(ep_raise(state, EP_EVENT_TELEPORTED, entity, ep_now(state))->from, from->id, sizeof from->id);

@@ -30,7 +30,8 @@ Test(atlas, it_finds_just_the_surfaces_that_measuring_each_would)
         for (int j = 0; j < SURFACES; j++) {
             wanted += surfaces[j].frame.parent == bodies && ep_distance(position, surfaces[j].pose.position) <= radius;
         }
-        ep_frames near = ep_surfaces_near(&atlas, bodies, position, radius);
+        ep_frames near = {0};
+        ep_find_surfaces(&atlas, bodies, position, radius, &near);
         free(near.items);
         EXPECT_EQUAL(near.count, wanted);
         total += wanted;

@@ -1,0 +1,84 @@
+// A steady tick allocates nothing. The linker sends the project's own calls of these functions here.
+#include "server/core/feed.h"
+#include "tests/support/remote.h"
+
+static _Thread_local size_t allocations;
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker chooses these names.
+typedef int comparison(const void *, const void *);
+void *__real_calloc(size_t count, size_t size), *__wrap_calloc(size_t count, size_t size);
+void *__real_realloc(void *memory, size_t size), *__wrap_realloc(void *memory, size_t size);
+void __real_qsort(void *items, size_t count, size_t size, comparison *compare);
+void __wrap_qsort(void *items, size_t count, size_t size, comparison *compare);
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    allocations++;
+    return __real_calloc(count, size);
+}
+
+void *__wrap_realloc(void *memory, size_t size)
+{
+    allocations++;
+    return __real_realloc(memory, size);
+}
+
+/// The C library takes room for a kilobyte or more from the heap.
+void __wrap_qsort(void *items, size_t count, size_t size, comparison *compare)
+{
+    allocations += count * size >= 1024;
+    __real_qsort(items, count, size, compare);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+static lab *busy_world(void)
+{
+    lab *place = open_lab(" ");
+    for (int i = 1; i <= 450; i += 3) {
+        SPAWN(place, "'frame': 'Moon', 'orbit': {'altitude': %d, 'true_anomaly_deg': %d}", 100000 + 50 * i, i / 90);
+        SPAWN(place, "'frame': 'Moon', 'orbit': {'altitude': %d, 'inclination_deg': 1}", 200000 + 50 * i);
+        call(place, "entity.control", "'entity': '%d', 'thrust': [0, 0, -0.1], 'torque': [0, 0.01, 0]", i);
+        SPAWN(place, "'class': 'character', 'surface': {'body': 'Moon', 'latitude_deg': %g}", 1e-4 * i);
+        call(place, "character.control", "'entity': '%d', 'move': [0, 0, -1], 'yaw_deg': 90", i + 2);
+    }
+    SPAWN(place, "'name': 'hopper', 'class': 'shuttle', 'surface': {'body': 'Moon', 'longitude_deg': 0.01}");
+    call(place, "entity.control", "'entity': 'hopper', 'assist': true, 'thrust': [0, 0.01, 0]");
+    SPAWN(place, "'name': 'ring', 'class': 'ring', 'frame': 'Moon', 'orbit': {'altitude': 5e5}");
+    SPAWN(place, "'name': 'jogger', 'class': 'character', 'frame': 'ring/interior'");
+    call(place, "character.control", "'entity': 'jogger', 'move': [1, 0, 0]");
+    return place;
+}
+
+/// What a client and the disk do is left out of the count.
+static size_t allocations_of_tick(remote *client)
+{
+    ep_core *core = client->test->core;
+    ep_session *session = core->sessions.items[client->connection];
+    size_t before = allocations;
+    ep_world_advance(core->world, ep_world_tick(core->world) + 1, SIZE_MAX);
+    core->now += 1.0 / 64;
+    core->effects.count = 0;
+    ep_arena_reuse(&core->effect_bytes);
+    session->udp.heard = core->now;
+    ep_feed_round(core, session, &session->watches.items[0]);
+    ep_flow_hear(&session->feed->flow, &(ep_client_report){session->feed->flow.sent, UINT32_MAX}, core->now);
+    return allocations - before;
+}
+
+Test(steady, ticks_of_flying_walking_and_sending_allocate_nothing)
+{
+    remote *client = open_remote(open_rig(busy_world()), 1, EP_ROLE_ADMIN, "ada", "'entity': '3', 'budget': 8e6");
+    play_for(client, 3);
+    EXPECT(allocations > 0);
+    for (int tick = 0; tick < 200; tick++) {
+        allocations_of_tick(client);
+    }
+    uint64_t packets = client->test->core->gauges.packets_sent;
+    size_t total = 0;
+    for (int tick = 0; tick < 200; tick++) {
+        total += allocations_of_tick(client);
+    }
+    EXPECT_EQUAL(total, 0);
+    EXPECT(client->test->core->gauges.packets_sent >= packets + 200);
+    EXPECT_EQUAL(entity(client->test->place, "hopper").motion, EP_MOTION_FLYING);
+}
