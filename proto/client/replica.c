@@ -138,11 +138,7 @@ static void take_facts(ep_replica *replica, const cJSON *params)
 static void drop_entity(ep_replica *replica, ep_mirror_entity *entity)
 {
     size_t kept = 0;
-    char interior[EP_FRAME_ID_SIZE];
-    ep_format(interior, sizeof interior, "i:%s", entity->key);
-    if (ep_map_get(&replica->frames_by_id, interior) != NULL) {
-        ep_mirror_put_ashore(replica, entity);
-    }
+    ep_mirror_put_ashore(replica, entity);
     for (size_t i = 0; i < replica->entities.count; i++) {
         replica->handles.items[kept] = replica->handles.items[i];
         replica->entities.items[kept] = replica->entities.items[i];

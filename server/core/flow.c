@@ -14,6 +14,11 @@ enum {
     LOSSES_TO_GIVE_UP = 24
 };
 
+/// Records on their way, for which a flow always keeps room.
+enum {
+    USUAL_CARGO = 256
+};
+
 /// Seconds before larger datagrams, or any at all, are tried again.
 static const double RETRY_SECONDS = 30;
 static const double OVERDUE = 2;
@@ -68,7 +73,14 @@ void ep_flow_unload(ep_flow *flow, ep_arrival *arrive, void *context)
         }
         cargo += flight->cargo;
     }
+    bool is_roomy = flow->cargo.capacity > USUAL_CARGO && flow->cargo.capacity > 4 * flow->cargo.count;
     EP_DROP_FIRST(&flow->cargo, cargo);
+    if (is_roomy) {
+        // What a stall piled up is given back.
+        size_t half = flow->cargo.capacity / 2;
+        flow->cargo.capacity = 0;
+        EP_RESERVE(&flow->cargo, half);
+    }
     EP_DROP_FIRST(&flow->flights, flow->settled);
     flow->settled = 0;
 }

@@ -93,6 +93,24 @@ static bool read_version(ep_store *store, ep_store_mode mode, ep_error *error)
            EP_FAIL(error, EP_BAD_SAVE, "", "%s: the save is damaged: it has no schema version", store->path);
 }
 
+/// A crash in a migration, or in a change of journal mode, leaves a rollback journal that only a writer can undo.
+static bool undo_half_write(const ep_store *store, const char *path, ep_error *error)
+{
+    static const char PROBE[] = "PRAGMA schema_version";
+    if (sqlite3_exec(store->db, PROBE, NULL, NULL, NULL) == SQLITE_OK ||
+        sqlite3_extended_errcode(store->db) != SQLITE_READONLY_ROLLBACK) {
+        return true;
+    }
+    sqlite3 *writer = NULL;
+    bool is_undone = sqlite3_open_v2(path, &writer, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
+                     sqlite3_exec(writer, PROBE, NULL, NULL, NULL) == SQLITE_OK;
+    sqlite3_close(writer);
+    return is_undone ||
+           EP_FAIL(error, EP_IO_ERROR, "",
+                   "%s: a crash left a write half done; copy it and its -journal file to where they can be written",
+                   store->path);
+}
+
 static bool connect_database(ep_store *store, ep_store_mode mode, ep_error *error)
 {
     // SQLite gives a meaning of its own to names such as ":memory:" and "file:x", but not to a path.
@@ -106,7 +124,7 @@ static bool connect_database(ep_store *store, ep_store_mode mode, ep_error *erro
     sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    return read_version(store, mode, error) &&
+    return undo_half_write(store, path, error) && read_version(store, mode, error) &&
            ep_db_run(store, "PRAGMA synchronous = FULL; PRAGMA cell_size_check = ON", error) &&
            (store->version == 0 || store->version == ep_db_latest_version() || ep_db_modernise(store, mode, error));
 }

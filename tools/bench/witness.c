@@ -17,8 +17,10 @@ enum {
 struct bench_witness {
     ep_client *client;
     ep_ranking walkers;
-    double near, fresh; ///< Sightings of its nearest, and those in which they were in the snapshot.
-    int64_t oldest;     ///< The greatest age of any walker's newest record, in ticks.
+    double near, fresh;         ///< Sightings of its nearest, and those in which they were in the snapshot.
+    double near_now, fresh_now; ///< The same for the snapshot of `tick`, which may have more packets to come.
+    int64_t tick;
+    int64_t oldest; ///< The greatest age of any walker's newest record, in ticks.
 };
 
 bench_witness *bench_witness_join(const char *address, const char *token, const char *entity)
@@ -53,9 +55,15 @@ static void take_notes(bench_witness *witness, const ep_replica *replica)
         }
     }
     ep_ranking_sort(&witness->walkers);
+    if (witness->tick != replica->head.tick) {
+        witness->near += witness->near_now;
+        witness->fresh += witness->fresh_now;
+    }
+    witness->tick = replica->head.tick;
+    witness->near_now = witness->fresh_now = 0;
     for (size_t i = 0; i < NEAREST && i < witness->walkers.count; i++) {
-        witness->near++;
-        witness->fresh += witness->walkers.items[i].id == 0;
+        witness->near_now++;
+        witness->fresh_now += witness->walkers.items[i].id == 0;
     }
 }
 
@@ -73,7 +81,7 @@ void bench_witness_watch(bench_witness *witness, double seconds, bool takes_note
 void bench_witness_leave(bench_witness *witness)
 {
     bench_figure("walkers in one client's frame", "%zu", witness->walkers.count);
-    bench_figure("of its nearest 20, those in each packet", "%.1f%%", 100 * witness->fresh / witness->near);
+    bench_figure("of its nearest 20, those in each snapshot", "%.1f%%", 100 * witness->fresh / witness->near);
     bench_figure("longest wait for any of them", "%.2f s", (double)witness->oldest / 64);
     ep_client_close(witness->client);
     ep_ranking_free(&witness->walkers);

@@ -72,6 +72,18 @@ Test(versions, a_save_of_each_format_opens_whole_and_is_backed_up_before_it_is_m
     }
 }
 
+Test(versions, a_save_whose_migration_was_killed_half_way_can_be_read_at_once)
+{
+    sqlite3 *db = NULL;
+    copy_file(fixture(1, "db"), "dying.db");
+    EXPECT(sqlite3_open("dying.db", &db) == SQLITE_OK &&
+           sqlite3_exec(db, "BEGIN; DELETE FROM entity_state", NULL, NULL, NULL) == SQLITE_OK &&
+           sqlite3_db_cacheflush(db) == SQLITE_OK);
+    output_of("cp dying.db world.db && cp dying.db-journal world.db-journal");
+    sqlite3_close(db);
+    expect_whole(1);
+}
+
 static void set_rules(int rules)
 {
     run_sql("world.db",
