@@ -42,7 +42,7 @@ static bool take_entity(bot *player, const char *account, ep_error *error)
 {
     cJSON *welcome = ep_json_parse(ep_client_welcome(player->client), strlen(ep_client_welcome(player->client)), error);
     const char *id = ep_json_get_text(welcome, "entity");
-    char params[96];
+    char params[128];
     ep_format(params, sizeof params, "{\"entity\": \"%s\"}", id != NULL ? id : account);
     cJSON_Delete(welcome);
     const char *record = ep_client_call(player->client, "entity.get", params, error);
@@ -92,8 +92,9 @@ static void steer(bot *player, ep_random *random)
 /// It waits for no answer, so that a busy server holds up no other bot.
 static bool start_watching(bot *player, ep_error *error)
 {
-    char params[96];
-    ep_format(params, sizeof params, "{\"entity\": \"%" PRIu64 "\", \"encoding\": \"binary\"}", player->entity);
+    char params[128];
+    ep_format(params, sizeof params, "{\"entity\": \"%" PRIu64 "\", \"encoding\": \"binary\", \"budget\": 128000}",
+              player->entity);
     player->is_watching = true;
     ep_client_replica(player->client)->is_unseen = true;
     return ep_client_send(player->client, "watch", params, error) != 0;
@@ -208,7 +209,9 @@ static const ep_option OPTIONS[] = {{"for", "DURATION", "By default, 10 s."}, {0
 const ep_subcommand ep_bots_subcommand = {
     .name = "bots",
     .synopsis = "COUNT [--for DURATION] [--server HOST:PORT] [--db FILE]",
-    .summary = "Joins as the players bot-1 to bot-COUNT, walks or flies them at random, and prints what they received.",
+    .summary = "Joins as the players bot-1 to bot-COUNT, steers them at random 20 times a second, and prints what they "
+               "received "
+               "on a budget of 128 kbit/s.",
     .example = "100 --for 1m",
     .least_operands = 1,
     .most_operands = 1,

@@ -87,7 +87,7 @@ static const ep_field WATCH_FIELDS[] = {
     EP_FIELD(watch_params, map, "Take in every body and entity of the whole system."),
     EP_FIELD(watch_params, predict, "For a binary watch from an entity: also send what the C client predicts it from."),
     EP_FIELD(watch_params, budget,
-             "For a binary watch: bits a second, 128,000 by default. Only an admin may have more.", .min = 16000,
+             "For a binary watch: bits a second, 256,000 by default. Only an admin may have more.", .min = 16000,
              .max = 1e9),
     EP_FIELD(watch_params, rate, "The most snapshots in a wall-clock second, 20 by default.", .min = 1e-3, .max = 1000),
     EP_FIELD(watch_params, limit, "The most entities in view: by default 100 in JSON, and 1,024 in binary.", .min = 1,
@@ -136,7 +136,7 @@ static void drop_watch(ep_session *session, const ep_view *view, bool and_binary
 
 static ep_watch options_of(const ep_call *call)
 {
-    static const double BUDGET = 128000;
+    static const double BUDGET = 256000;
     const watch_params *params = call->params;
     ep_watch options = {.is_binary = params->encoding == 1,
                         .predicts = params->predict,
