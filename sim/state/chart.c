@@ -1,11 +1,10 @@
 #include "sim/state/chart.h"
 
-#include "sim/orbit/batch.h"
+#include "sim/state/handful.h"
 #include "sim/state/swarm.h"
 
 enum {
-    FEW = 32,     ///< A frame with no more coasts than this is searched one by one.
-    HANDFUL = 64, ///< Coasts that are solved in one batch.
+    FEW = 32, ///< A frame with no more coasts than this is searched one by one.
     /// A chart lasts at least a second, and one more for each so many, since it costs more to draw.
     COASTS_A_SECOND = 12000,
     /// After that it lasts until searches have done this much work for each coast, which is what drawing it takes.
@@ -48,39 +47,6 @@ double ep_greatest_bend(const ep_entity *entity, ep_vec3 position, double second
     return greatest_pull(entity, position, seconds) * seconds * seconds / 2 + 1e-12 * ep_largest(position);
 }
 
-/// Coasts of one frame that wait to be located together.
-typedef struct handful {
-    ep_clock *clock;
-    int64_t now;
-    size_t count;
-    ep_entity *entities[HANDFUL];
-    ep_point points[HANDFUL];
-} handful;
-
-/// Gives each the point that `ep_course_at` would, empties the handful, and returns how many it had.
-static size_t locate(handful *some)
-{
-    const ep_conic *conics[HANDFUL];
-    double seconds[HANDFUL];
-    size_t count = some->count;
-    for (size_t i = 0; i < count; i++) {
-        conics[i] = &some->entities[i]->course.conic;
-        seconds[i] = ep_seconds_between(some->entities[i]->course.epoch, ep_at_tick(some->now), some->clock->tick_hz);
-    }
-    bool are_conics = count > 0 && ep_course_is_conic(&some->entities[0]->course);
-    if (are_conics) {
-        ep_conics_at(conics, seconds, some->points, count);
-        some->clock->kepler_solves += count;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (!are_conics || seconds[i] == 0) {
-            some->points[i] = ep_course_at(&some->entities[i]->course, some->clock, ep_at_tick(some->now));
-        }
-    }
-    some->count = 0;
-    return count;
-}
-
 static double age_of(const struct ep_chart *chart, int64_t now)
 {
     return (double)(now - chart->start) * chart->swarm.lead;
@@ -112,10 +78,10 @@ static void draw(ep_frame *frame, ep_universe *universe, int64_t now)
     chart->start = now;
     chart->expiry = now + (int64_t)MOST_SECONDS * clock->tick_hz;
     ep_swarm_restart(&chart->swarm, 1.0 / clock->tick_hz, (double)seconds);
-    handful some = {clock, now};
+    ep_handful some = {clock, now};
     EP_LIST_EACH (link, &frame->coasts) {
         some.entities[some.count++] = ep_entity_of(link);
-        size_t located = some.count == HANDFUL || link->next == NULL ? locate(&some) : 0;
+        size_t located = some.count == EP_HANDFUL || link->next == NULL ? ep_locate(&some) : 0;
         for (size_t i = 0; i < located; i++) {
             mark(chart, some.entities[i], some.points[i], now);
         }
@@ -283,7 +249,7 @@ static double list_candidates(struct ep_chart *chart, int64_t now, ep_vec3 eye, 
 }
 
 typedef struct survey {
-    handful some;
+    ep_handful some;
     ep_vec3 eye;
     ep_id except;
     ep_nearest *nearest;
@@ -291,7 +257,7 @@ typedef struct survey {
 
 static void offer_handful(survey *job)
 {
-    for (size_t i = 0, located = locate(&job->some); i < located; i++) {
+    for (size_t i = 0, located = ep_locate(&job->some); i < located; i++) {
         ep_id id = job->some.entities[i]->id;
         if (id != job->except) {
             ep_nearest_offer(job->nearest, id, ep_distance(job->eye, job->some.points[i].position));
@@ -307,7 +273,7 @@ static bool offer(void *context, ep_entity *entity)
     __builtin_prefetch(&entity->course.conic);
     __builtin_prefetch(&entity->course.conic.minor.z);
     job->some.entities[job->some.count++] = entity;
-    if (job->some.count == HANDFUL) {
+    if (job->some.count == EP_HANDFUL) {
         offer_handful(job);
     }
     return false;

@@ -1,0 +1,81 @@
+// Raising events, and putting them in order.
+#include "sim/state/state.h"
+
+#include <string.h>
+
+const char *ep_event_name(ep_event_kind kind)
+{
+    static const char *const NAMES[EP_EVENT_KIND_COUNT] = {
+        [EP_EVENT_BURN] = "burn",
+        [EP_EVENT_BURN_STARTED] = "burn_started",
+        [EP_EVENT_MANEUVER_FAILED] = "maneuver_failed",
+        [EP_EVENT_FRAME_CHANGED] = "frame_changed",
+        [EP_EVENT_LANDED] = "landed",
+        [EP_EVENT_LIFTED_OFF] = "lifted_off",
+        [EP_EVENT_COLLISION] = "collision",
+        [EP_EVENT_DESTROYED] = "destroyed",
+        [EP_EVENT_REMOVED] = "removed",
+        [EP_EVENT_COMMAND_FAILED] = "command_failed",
+        [EP_EVENT_DOCKED] = "docked",
+        [EP_EVENT_UNDOCKED] = "undocked",
+        [EP_EVENT_DOOR_OPENED] = "door_opened",
+        [EP_EVENT_DOOR_CLOSED] = "door_closed",
+        [EP_EVENT_SAT_DOWN] = "sat_down",
+        [EP_EVENT_STOOD_UP] = "stood_up",
+        [EP_EVENT_PICKED_UP] = "picked_up",
+        [EP_EVENT_DROPPED] = "dropped",
+        [EP_EVENT_TELEPORTED] = "teleported",
+        [EP_EVENT_PLAYER_JOINED] = "player_joined",
+        [EP_EVENT_PLAYER_LEFT] = "player_left",
+        [EP_EVENT_PATCHED] = "patched",
+    };
+    return (unsigned)kind < EP_EVENT_KIND_COUNT ? NAMES[kind] : "unknown";
+}
+
+ep_event *ep_raise(ep_state *state, ep_event_kind kind, const ep_entity *entity, ep_instant at)
+{
+    EP_PUSH(&state->events, (ep_event){.kind = kind, .seq = ++state->events_raised, .at = at});
+    ep_event *event = &state->events.items[state->events.count - 1];
+    if (entity != NULL) {
+        ep_point point = ep_point_at(state, entity, at);
+        event->entity = entity->id;
+        event->position = point.position;
+        event->velocity = point.velocity;
+        memcpy(event->frame, entity->course.frame->id, sizeof event->frame);
+    }
+    return event;
+}
+
+void ep_raise_about(ep_state *state, ep_event_kind kind, const ep_entity *entity, const ep_entity *other,
+                    const char *part)
+{
+    ep_event *event = ep_raise(state, kind, entity, ep_now(state));
+    event->other = other != NULL ? other->id : 0;
+    event->part = part;
+}
+
+void ep_destroy(ep_state *state, ep_entity *entity, double speed)
+{
+    if (!entity->is_destroyed) {
+        entity->is_destroyed = true;
+        ep_raise(state, EP_EVENT_DESTROYED, entity, ep_now(state))->speed = speed;
+    }
+}
+
+static int compare_events(const void *left, const void *right)
+{
+    const ep_event *a = left;
+    const ep_event *b = right;
+    return ep_instant_equal(a->at, b->at) ? EP_ORDER(a->seq, b->seq) : ep_instant_before(a->at, b->at) ? -1 : 1;
+}
+
+void ep_order_events(ep_state *state, size_t first)
+{
+    size_t count = state->events.count - first;
+    if (count > 1) {
+        qsort(state->events.items + first, count, sizeof(ep_event), compare_events);
+        for (size_t i = 0; i < count; i++) {
+            state->events.items[first + i].seq = state->events_raised - count + 1 + i;
+        }
+    }
+}
