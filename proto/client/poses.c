@@ -169,9 +169,10 @@ void ep_mirror_add_sample(const ep_replica *replica, ep_mirror_entity *entity, c
     }
     moment at = shown_moment(replica);
     placed before = entity->sample_count > 0 ? entity_at(&at, entity) : (placed){0};
-    if (entity->sample_count > 0 && entity->samples[entity->sample_count - 1].tick >= record->tick) {
+    while (entity->sample_count > 0 && entity->samples[entity->sample_count - 1].tick >= record->tick) {
         entity->sample_count--;
-    } else if (entity->sample_count == EP_SAMPLES) {
+    }
+    if (entity->sample_count == EP_SAMPLES) {
         memmove(entity->samples, entity->samples + 1, --entity->sample_count * sizeof *record);
     }
     entity->samples[entity->sample_count++] = *record;
@@ -193,7 +194,8 @@ void ep_mirror_put_ashore(const ep_replica *replica, const ep_mirror_entity *hul
         for (ep_record *sample = entity->samples; sample < entity->samples + entity->sample_count; sample++) {
             if (sample->frame == cabin->index) {
                 moment at = shown_moment(replica);
-                at.tick = floor(ep_max(at.tick, (double)sample->tick));
+                // The clock may have run on past a server that stalled.
+                at.tick = floor(ep_max(ep_min(at.tick, (double)replica->head.tick), (double)sample->tick));
                 placed outside = between_samples(&at, hull);
                 *sample = (ep_record){(int64_t)at.tick, outside.frame->index, outside.motion,
                                       ep_pose_to_parent(outside.pose, sample_at(&at, sample).pose)};

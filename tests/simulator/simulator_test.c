@@ -30,3 +30,10 @@ Test(simulator, the_whole_server_keeps_its_promises_through_every_fault)
     EXPECT(last - first < 20 || (totals.crashes > 0 && totals.disk_faults > 0 && totals.reconnections > 0 &&
                                  totals.frame_changes > 0 && totals.acknowledgements > 0 && totals.events > 0));
 }
+
+Test(simulator_findings, a_ship_whose_carrier_went_while_the_server_stalled_is_drawn_where_it_is, .init = enter_sandbox)
+{
+    tally totals = {0};
+    simulate(316, &totals);
+    EXPECT(totals.events > 0);
+}
