@@ -94,8 +94,10 @@ bool ep_is_open_to(const ep_state *state, const char *account, ep_frame *frame)
     if (!ep_is_hull(host)) {
         return ep_is_shown_to(state, account, host);
     }
-    return ep_is_granted(host, account) || is_aboard_or_docked(state, account, host) ||
-           is_at_open_door(state, account, host);
+    // Leave to look into a hull is none to look into the hangar that it is parked in.
+    return is_aboard_or_docked(state, account, host) ||
+           ((ep_is_granted(host, account) || is_at_open_door(state, account, host)) &&
+            ep_is_open_to(state, account, keel_of(host)->course.frame));
 }
 
 bool ep_is_shown_to(const ep_state *state, const char *account, const ep_entity *entity)

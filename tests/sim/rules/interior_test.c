@@ -1,3 +1,4 @@
+#include "epicycle/authority.h"
 #include <string.h>
 
 #include "tests/support/hall.h"
@@ -230,4 +231,17 @@ Test(interiors, a_ship_that_scrapes_the_deck_as_it_leaves_does_not_land_again)
     run_for(place, 1);
     EXPECT_EQUAL(count_events(place, "lifted_off"), 1);
     EXPECT_EQUAL(count_events(place, "landed"), 1);
+}
+
+Test(interiors, an_access_list_does_not_show_a_cabin_that_is_parked_in_a_closed_hangar)
+{
+    lab *place = in_orbit("carrier");
+    put_aboard(place, "shuttle", vec(0, -10, 0), ", 'name': 'tender', 'velocity': [0, -0.5, 0], 'access': ['*']");
+    SPAWN(place, "'name': 'crew', 'class': 'character', 'frame': 'tender/interior'");
+    EXPECT(ep_world_shows_entity(place->world, "eve", "crew"));
+    await_event(place, "landed", 5);
+    EXPECT(!ep_world_shows_entity(place->world, "eve", "tender") &&
+           !ep_world_shows_entity(place->world, "eve", "crew"));
+    call(place, "entity.set", "'entity': '1', 'access': ['eve']");
+    EXPECT(ep_world_shows_entity(place->world, "eve", "crew"));
 }
