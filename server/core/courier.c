@@ -15,6 +15,8 @@ static const double ANGLE_TOLERANCE = 0.001;
 
 /// Seconds of the world's time for which a steady entity is trusted. Rounding takes far longer to add up.
 static const int64_t TRUST = 600;
+/// Metres or radians a second, which in that time come to a tenth of the tolerances.
+static const double DRIFT_TOLERANCE = 1.5e-7;
 
 enum {
     LONGEST_HEAD = 36,
@@ -28,6 +30,13 @@ EP_INLINE bool is_astray(ep_vec3 position, ep_vec3 velocity, const ep_pose *trut
     double tolerance = POSITION_TOLERANCE + 1e-15 * ep_largest(position);
     return ep_dot(slip, slip) > SPEED_TOLERANCE * SPEED_TOLERANCE || ep_dot(miss, miss) > tolerance * tolerance ||
            (ep_is_zero(truth->velocity) && !ep_is_zero(velocity));
+}
+
+/// What is steady is not looked at again for a long time, so its copy must not even be slowly going wrong.
+static bool is_drifting(const ep_pose *held, const ep_pose *truth)
+{
+    return ep_distance(held->velocity, truth->velocity) > DRIFT_TOLERANCE + 1e-13 * ep_largest(truth->velocity) ||
+           ep_distance(held->angular_velocity, truth->angular_velocity) > DRIFT_TOLERANCE;
 }
 
 static bool is_wrong(const ep_courier *run, const ep_told *told, const ep_bulletin *truth)
@@ -47,6 +56,7 @@ static bool is_wrong(const ep_courier *run, const ep_told *told, const ep_bullet
     ep_pose held = ep_record_pose(&record, run->session->feed->frames.items[sent->frame]->gm, seconds);
     ep_quat turn = ep_compose(held.orientation, ep_inverse(pose->orientation));
     return is_astray(held.position, held.velocity, pose) ||
+           (sent->is_exact && truth->glance.is_steady && is_drifting(&held, pose)) ||
            turn.x * turn.x + turn.y * turn.y + turn.z * turn.z > ANGLE_TOLERANCE * ANGLE_TOLERANCE / 4;
 }
 

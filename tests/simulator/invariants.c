@@ -73,14 +73,24 @@ static const char *check_chain(ep_world *world, const char *id)
 }
 
 /// Legs and knocks can change a speed by some metres a second. A missing term of a frame's motion is tens or hundreds.
-static void check_continuity(ep_id id, const glimpse *before, const glimpse *after, double seconds)
+static void check_continuity(ep_id id, const glimpse *before, const glimpse *after, double seconds, double approach)
 {
     double kick = ep_distance(before->pose.velocity, after->pose.velocity);
     double leap =
         ep_distance(after->pose.position, ep_add_scaled(before->pose.position, before->pose.velocity, seconds));
-    REQUIRE(kick < 12 && leap < 0.5 + kick * seconds,
+    REQUIRE(kick < 12 + 2 * approach && leap < 0.5 + kick * seconds,
             "entity %d went from %s to %s with a leap of %g m and a kick of %g m/s", (int)id, before->frame,
             after->frame, leap, kick);
+}
+
+/// The speed at which something came aboard from open space. It may hit the doorway on its way in, and bounce.
+static double approach_of(ep_world *world, const glimpse *before, const glimpse *after)
+{
+    ep_pose pose = before->pose;
+    ep_error error;
+    bool came_aboard = before->frame[0] == 'b' && after->frame[0] == 'i';
+    EXPECT(ep_world_reframe(world, &pose, before->around, after->frame, (ep_instant){ep_world_tick(world)}, &error));
+    return came_aboard ? ep_length(pose.velocity) : 0;
 }
 
 /// Whether nothing has happened since the last glimpse that may rightly move something at once.
@@ -118,7 +128,7 @@ void check_world(simulation *run)
                         ep_length(now.pose.angular_velocity) + now.pose.orientation.w));
         if (strcmp(before->frame, now.frame) != 0 && now.around != NULL && before->around == now.around &&
             was_calm(run, commands)) {
-            check_continuity(id, before, &now, 1.0 / ep_world_tick_hz(world));
+            check_continuity(id, before, &now, 1.0 / ep_world_tick_hz(world), approach_of(world, before, &now));
             run->totals->frame_changes++;
         }
         *before = now;

@@ -119,6 +119,17 @@ Test(feed, a_coasting_ship_and_its_bolted_crate_cost_nothing)
     expect_converged(client, 0.2);
 }
 
+Test(feed, a_nudge_too_small_to_see_at_once_is_not_left_to_grow)
+{
+    lab *place = open_lab(" ");
+    SPAWN(place, "'class': 'shuttle', 'frame': 'Earth', 'orbit': {'altitude': 4e5}");
+    remote *client = watching(place, EP_ROLE_ADMIN, "'entity': '1'");
+    play_for(client, 1);
+    order(client, "entity.push", "'entity': '1', 'impulse': [30, 0, 0]");
+    play_for(client, 10);
+    expect_converged(client, 0.2);
+}
+
 static void steer(remote *client, double yaw_deg)
 {
     ep_replica_input(client->replica, &(ep_input){3, true, {0, 0, -1}, .turns = true, .yaw_deg = yaw_deg});
