@@ -222,7 +222,10 @@ static bool place_in_frame(ep_world *world, const ep_whereabouts *where, const e
         return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "it would be more than %g m from the galactic centre",
                        EP_MAX_REMOTENESS);
     }
-    bool is_sound = check_ground(state, class, &outside, error);
+    // The ground does not reach into a hull, though a long one on a slope may be partly below it.
+    const ep_entity *host = class->kind != EP_CLASS_HULL ? ep_host_of(place->frame) : NULL;
+    bool is_aboard = host != NULL && ep_model_holds(ep_model_of(host->class), place->pose.position, 0);
+    bool is_sound = is_aboard || check_ground(state, class, &outside, error);
     // What stays on a floor keeps the very numbers that it was given.
     *place = class->kind != EP_CLASS_HULL && ep_has_contact(place->frame) ? *place : outside;
     return is_sound;

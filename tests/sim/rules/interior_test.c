@@ -245,3 +245,14 @@ Test(interiors, an_access_list_does_not_show_a_cabin_that_is_parked_in_a_closed_
     call(place, "entity.set", "'entity': '1', 'access': ['eve']");
     EXPECT(ep_world_shows_entity(place->world, "eve", "crew"));
 }
+
+Test(interiors, a_crate_can_be_put_in_a_hangar_that_is_partly_below_a_slope)
+{
+    lab *place = open_lab("'seed': '5007'");
+    SPAWN(place, "'class': 'carrier', 'surface': {'body': 'Moon'}");
+    SPAWN(place, "'class': 'crate', 'frame': 'i:1', 'position': [1, -13.6, 77]");
+    run_for(place, 1);
+    EXPECT_TEXT(frame_of(place, "2"), "i:1");
+    EXPECT_CONTAINS(refusal(place, "entity.spawn", "'class': 'crate', 'frame': 'i:1', 'position': [1, -15.6, 77]"),
+                    "inside Moon");
+}
