@@ -83,7 +83,8 @@ Test(docs, the_example_worlds_run)
 /// Runs a page's shell blocks in order, and returns what they print. A block that serves goes on in the background.
 static const char *follow(const char *page)
 {
-    const char *printed = "", *address = "";
+    const char *printed = "";
+    const char *address = "";
     for (const char *rest = read_file(page); (rest = strstr(rest, "```sh\n")) != NULL; rest++) {
         char *block = first_block(rest, "sh");
         const char *world = ep_text_after(block, "epicycle serve ");
