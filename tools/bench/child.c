@@ -11,8 +11,8 @@
 
 bench_child bench_start(const char *const *words)
 {
-    int inward[2];
-    int outward[2];
+    int inward[2] = {0};
+    int outward[2] = {0};
     bench_require(pipe2(inward, O_CLOEXEC) == 0 && pipe2(outward, O_CLOEXEC) == 0, "there are no pipes");
     pid_t process = fork();
     if (process == 0) {
