@@ -57,7 +57,7 @@ function errorOf(poses) {
   return Math.max(...gaps.flat());
 }
 
-for (let poses; (poses = read(ENTITIES * NAMES.length)); ) {
+for (let poses; (poses = read(ENTITIES * NAMES.length));) {
   const start = process.hrtime.bigint();
   entities.forEach((entity, index) => place(entity, poses, index * NAMES.length));
   const cursor = { offset: 0 };
