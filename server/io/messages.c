@@ -110,17 +110,19 @@ int ep_on_messages(ep_adapter *adapter, struct lws *socket, enum lws_callback_re
     if (reason == LWS_CALLBACK_ESTABLISHED || reason == LWS_CALLBACK_RAW_ADOPT) {
         return open_link(adapter, socket, link, reason == LWS_CALLBACK_RAW_ADOPT);
     }
-    if (link == NULL || link->socket == NULL) {
+    bool is_read = reason == LWS_CALLBACK_RECEIVE || reason == LWS_CALLBACK_RAW_RX;
+    bool is_closed = reason == LWS_CALLBACK_CLOSED || reason == LWS_CALLBACK_RAW_CLOSE;
+    bool is_writable = reason == LWS_CALLBACK_SERVER_WRITEABLE || reason == LWS_CALLBACK_RAW_WRITEABLE;
+    // For any other reason the link may be gone: finishing an HTTP answer frees it.
+    if (!(is_read || is_closed || is_writable) || link == NULL || link->socket == NULL) {
         return reason == LWS_CALLBACK_RAW_RX ? -1 : 0;
     }
-    if (reason == LWS_CALLBACK_RECEIVE || reason == LWS_CALLBACK_RAW_RX) {
+    if (is_read) {
         read_message(adapter, link, bytes, size);
-    } else if (reason == LWS_CALLBACK_CLOSED || reason == LWS_CALLBACK_RAW_CLOSE) {
+    } else if (is_closed) {
         ep_connection_remove(adapter, link->number);
         free(link->waiting.items);
         *link = (ep_web_link){0};
     }
-    return reason == LWS_CALLBACK_SERVER_WRITEABLE || reason == LWS_CALLBACK_RAW_WRITEABLE
-               ? write_message(adapter, link)
-               : 0;
+    return is_writable ? write_message(adapter, link) : 0;
 }
