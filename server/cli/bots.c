@@ -93,7 +93,8 @@ static void steer(bot *player, ep_random *random)
 static bool start_watching(bot *player, ep_error *error)
 {
     char params[128];
-    ep_format(params, sizeof params, "{\"entity\": \"%" PRIu64 "\", \"encoding\": \"binary\", \"budget\": 128000}",
+    ep_format(params, sizeof params,
+              "{\"entity\": \"%" PRIu64 "\", \"encoding\": \"binary\", \"budget\": 128000, \"limit\": 1024}",
               player->entity);
     player->is_watching = true;
     ep_client_replica(player->client)->is_unseen = true;
@@ -211,7 +212,7 @@ const ep_subcommand ep_bots_subcommand = {
     .synopsis = "COUNT [--for DURATION] [--server HOST:PORT] [--db FILE]",
     .summary = "Joins as the players bot-1 to bot-COUNT, steers them at random 20 times a second, and prints what they "
                "received "
-               "on a budget of 128 kbit/s.",
+               "of the nearest 1,024 entities, within 128 kbit/s.",
     .example = "100 --for 1m",
     .least_operands = 1,
     .most_operands = 1,

@@ -90,7 +90,7 @@ static const ep_field WATCH_FIELDS[] = {
              "For a binary watch: bits a second, 256,000 by default. Only an admin may have more.", .min = 16000,
              .max = 1e9),
     EP_FIELD(watch_params, rate, "The most snapshots in a wall-clock second, 20 by default.", .min = 1e-3, .max = 1000),
-    EP_FIELD(watch_params, limit, "The most entities in view: by default 100 in JSON, and 1,024 in binary.", .min = 1,
+    EP_FIELD(watch_params, limit, "The most entities in view: by default 100 in JSON, and 10,000 in binary.", .min = 1,
              .max = 1e9),
 };
 static const ep_schema WATCH = EP_SCHEMA(watch_params, WATCH_FIELDS);
@@ -142,7 +142,7 @@ static ep_watch options_of(const ep_call *call)
                         .predicts = params->predict,
                         .rate = params->rate > 0 ? params->rate : 20,
                         .due = call->core->now};
-    int limit = params->limit > 0 ? params->limit : options.is_binary ? 1024 : 100;
+    int limit = params->limit > 0 ? params->limit : options.is_binary ? EP_MAX_PAGE : 100;
     options.limit = limit < EP_MAX_PAGE ? (size_t)limit : EP_MAX_PAGE;
     bool may_have = params->budget > 0 && (params->budget < BUDGET || call->session->claims.role == EP_ROLE_ADMIN);
     options.budget = (may_have ? params->budget : BUDGET) / 8;

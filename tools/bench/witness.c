@@ -28,7 +28,8 @@ bench_witness *bench_witness_join(const char *address, const char *token, const 
     bench_witness *witness = EP_NEW(bench_witness);
     ep_error error;
     char params[128];
-    ep_format(params, sizeof params, "{\"entity\": \"%s\", \"encoding\": \"binary\", \"budget\": 128000}", entity);
+    ep_format(params, sizeof params,
+              "{\"entity\": \"%s\", \"encoding\": \"binary\", \"budget\": 128000, \"limit\": 1024}", entity);
     witness->client = ep_client_connect(&(ep_client_options){address, token, true}, &error);
     bench_require(witness->client != NULL && ep_client_call(witness->client, "watch", params, &error) != NULL, "%s",
                   error.message);

@@ -226,7 +226,7 @@ Test(feed, ten_thousand_entities_stream_in_nearest_first)
 {
     static ep_id ids[10000];
     lab *place = swarm(10000, false);
-    remote *client = watching(place, EP_ROLE_ADMIN, "'entity': '1', 'budget': 8e6, 'limit': 10000");
+    remote *client = watching(place, EP_ROLE_ADMIN, "'entity': '1', 'budget': 8e6");
     play_for(client, 1);
     EXPECT_BETWEEN(ep_replica_entities(client->replica, NULL, 0), 1000, 7000);
     play_for(client, 3);
