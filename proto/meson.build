@@ -39,7 +39,8 @@ proto = declare_dependency(link_with: proto_library, dependencies: proto_needs)
 
 # It predicts with the simulation's own code, so it holds all of that library too.
 client_shared = shared_library('epicycle-client', link_whole: [proto_library, sim_library], dependencies: proto_needs,
-  link_args: cc.get_supported_link_arguments('-Wl,-Bsymbolic-functions'), version: meson.project_version(), install: true)
+  link_args: cc.get_supported_link_arguments('-Wl,--version-script=' + meson.current_source_dir() / 'client.map'),
+  link_depends: 'client.map', version: meson.project_version(), soversion: 0, install: true)
 install_subdir('include/epicycle', install_dir: get_option('includedir'))
 pkgconfig.generate(name: 'epicycle-client', description: 'A client of Epicycle servers',
   libraries: ['-L${libdir}', '-lepicycle-client'])

@@ -39,9 +39,9 @@ sim_sources = files(
   'universe/directory.c',
   'universe/galaxy.c',
   'universe/generator.c',
+  'universe/heightmap.c',
   'universe/schemas.c',
   'universe/site.c',
-  'universe/survey.c',
   'universe/system.c',
   'universe/terrain.c',
   'universe/universe.c',
@@ -93,7 +93,9 @@ sim_sources = files(
   'world/docking.c',
   'world/doors.c',
   'world/entities.c',
+  'world/excerpt.c',
   'world/forecast.c',
+  'world/glance.c',
   'world/hohmann.c',
   'world/intercept.c',
   'world/labels.c',
@@ -129,8 +131,9 @@ sim_library = static_library(
 sim = declare_dependency(link_with: sim_library, include_directories: sim_includes, dependencies: libm)
 
 # What is installed is shared, since an archive would give a program every internal name too.
+# Its structs grow with the world file, so each minor version is a library of its own.
 sim_shared = shared_library('epicycle-sim', link_whole: sim_library, dependencies: libm, version: meson.project_version(),
-  install: true)
+  soversion: '@0@.@1@'.format(meson.project_version().split('.')[0], meson.project_version().split('.')[1]), install: true)
 install_subdir('include/epicycle', install_dir: get_option('includedir'))
 pkgconfig.generate(name: 'epicycle-sim', description: 'The simulation of Epicycle', libraries: ['-L${libdir}', '-lepicycle-sim'])
 epicycle_sim_dep = declare_dependency(link_with: sim_shared, include_directories: 'include')

@@ -6,6 +6,7 @@
 #include "proto/client/mirror.h"
 #include "proto/json/world_file.h"
 #include "sim/math/vector.h"
+#include "sim/world/excerpt.h"
 
 /// Inputs that are kept for a server that has gone quiet, and looks that one prediction may take.
 enum {

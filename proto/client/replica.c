@@ -176,7 +176,6 @@ static int compare_handles(const void *left, const void *right)
 /// An entity that has since left is read and let go.
 static void take_entry(ep_replica *replica, ep_reader *in, int64_t tick)
 {
-
     uint64_t handle = ep_get_varint(in);
     size_t count = replica->entities.count;
     const uint64_t *found =

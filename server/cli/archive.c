@@ -64,18 +64,3 @@ double ep_archive_seconds(const ep_archive *archive, int64_t tick)
 {
     return ep_instant_seconds(ep_at_tick(tick), archive->history.tick_hz);
 }
-
-bool ep_start_save(ep_store *store, ep_recorder *recorder, uint64_t fingerprint, const ep_batch *recalled,
-                   ep_error *error)
-{
-    ep_batch batch = ep_recorder_seal_first(recorder, fingerprint);
-    for (size_t i = 0; recalled != NULL && i < recalled->bans.count; i++) {
-        EP_PUSH(&batch.bans, recalled->bans.items[i]);
-    }
-    for (size_t i = 0; recalled != NULL && i < recalled->receipts.count; i++) {
-        EP_PUSH(&batch.receipts, recalled->receipts.items[i]);
-    }
-    bool is_saved = ep_store_write(store, &batch, error);
-    ep_batch_clear(&batch);
-    return is_saved;
-}

@@ -1,7 +1,6 @@
 // A save that is open for a subcommand, and the moments that people name in it.
 #pragma once
 
-#include "server/core/recorder.h"
 #include "server/store/store.h"
 
 #define EP_MOMENT_HELP "A world time, rounded up to a whole tick, or a bookmark."
@@ -22,7 +21,3 @@ bool ep_archive_moment(const ep_archive *archive, const char *text, const char *
 /// The world at such a moment.
 ep_world *ep_archive_load(const ep_archive *archive, const char *text, const char *option, ep_error *error);
 double ep_archive_seconds(const ep_archive *archive, int64_t tick);
-
-/// Fills an empty store with a world as it is now. Of `recalled`, which may be NULL, it takes the bans and receipts.
-bool ep_start_save(ep_store *store, ep_recorder *recorder, uint64_t fingerprint, const ep_batch *recalled,
-                   ep_error *error);

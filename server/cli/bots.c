@@ -163,17 +163,17 @@ static void print_summary(const bot *bots, size_t count, double seconds)
 static bool run_bots(const ep_arguments *arguments, ep_client_options options, bot *bots, size_t count, double seconds,
                      ep_error *error)
 {
-    ep_random random = {.seed = 1};
     ep_signer signer;
     bool is_well = ep_signer_for(arguments, ep_save_path(arguments), false, &signer, error);
-
     for (size_t i = 0; is_well && i < count; i++) {
         is_well = join(&bots[i], i, options, signer, error);
     }
     free((char *)signer.secret);
-
-    (void)(is_well && fprintf(stderr, "all %zu have joined\n", count));
-    return is_well && play_for(bots, count, seconds, &random, error);
+    if (!is_well) {
+        return false;
+    }
+    (void)fprintf(stderr, "all %zu have joined\n", count);
+    return play_for(bots, count, seconds, &(ep_random){.seed = 1}, error);
 }
 
 static int bots(const ep_arguments *arguments)
@@ -187,14 +187,13 @@ static int bots(const ep_arguments *arguments)
     if (!ep_parse_duration(ep_given_or(arguments, "for", "10"), &seconds, &error) || seconds == 0) {
         return ep_usage_error(arguments, "--for must be a duration over 0, such as 90 or 5m");
     }
-    char address[300];
-    ep_client_options options;
-    if (!ep_connection_for(arguments, address, &options, &error)) {
+    ep_connection connection;
+    if (!ep_connection_for(arguments, &connection, &error)) {
         return ep_option_error(arguments, &error);
     }
     ep_allow_connections();
     bot *all = ep_allocate(count * sizeof *all);
-    bool is_well = run_bots(arguments, options, all, count, seconds, &error);
+    bool is_well = run_bots(arguments, connection.options, all, count, seconds, &error);
     if (is_well) {
         print_summary(all, count, seconds);
     }
@@ -211,8 +210,7 @@ const ep_subcommand ep_bots_subcommand = {
     .name = "bots",
     .synopsis = "COUNT [--for DURATION] [--server HOST:PORT] [--db FILE]",
     .summary = "Joins as the players bot-1 to bot-COUNT, steers them at random 20 times a second, and prints what they "
-               "received "
-               "of the nearest 1,024 entities, within 128 kbit/s.",
+               "received of the nearest 1,024 entities, within 128 kbit/s.",
     .example = "100 --for 1m",
     .least_operands = 1,
     .most_operands = 1,

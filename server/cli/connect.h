@@ -2,6 +2,7 @@
 #pragma once
 
 #include "epicycle/client.h"
+#include "proto/wire/endpoint.h"
 #include "server/cli/options.h"
 
 extern const ep_option ep_connection_options[];
@@ -11,6 +12,12 @@ enum {
     EP_BRIEF_TOKEN = 600
 };
 
-/// Fills in all but the token, with `address` as room for the server's. It falls back on the variables of `serve`, so
-/// that it just works beside one. An error is wrong usage.
-bool ep_connection_for(const ep_arguments *arguments, char address[300], ep_client_options *options, ep_error *error);
+/// Its options point into it.
+typedef struct ep_connection {
+    ep_client_options options;
+    char address[sizeof(ep_endpoint) + sizeof "[]:"];
+} ep_connection;
+
+/// Fills in all but the token. It falls back on the variables of `serve`, so that it just works beside one. An error is
+/// wrong usage.
+bool ep_connection_for(const ep_arguments *arguments, ep_connection *connection, ep_error *error);

@@ -1,7 +1,8 @@
 // epicycle backup, fork and recover: each makes a new save from another, which it leaves as it is.
 #include "server/cli/archive.h"
+#include "server/cli/options.h"
 #include "server/cli/progress.h"
-#include "server/cli/quantities.h"
+#include "server/cli/source.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -24,9 +25,11 @@ static int back_up(const ep_arguments *arguments)
     ep_world *world = is_copied ? ep_store_load(copy, EP_THE_END, &error) : NULL;
     ep_archive_close(&archive);
     ep_store_close(copy);
-    if (world == NULL) {
+    if (is_copied && world == NULL) {
         // A backup that does not load must not be left to be trusted.
-        (void)(is_copied && unlink(arguments->operands[1]));
+        unlink(arguments->operands[1]);
+    }
+    if (world == NULL) {
         return ep_report(&error);
     }
     print_outcome(arguments, world, "");
@@ -39,7 +42,7 @@ static bool save_as_new(const ep_arguments *arguments, ep_store *source, ep_worl
                         const char *remark, ep_error *error)
 {
     uint64_t fingerprint;
-    ep_batch recalled = {0};
+    ep_commit recalled = {0};
     ep_store *copy =
         world != NULL && ep_store_fingerprint(source, &fingerprint, error) && ep_store_recall(source, &recalled, error)
             ? ep_store_open(arguments->operands[1], EP_STORE_CREATE, error)
@@ -52,7 +55,7 @@ static bool save_as_new(const ep_arguments *arguments, ep_store *source, ep_worl
         print_outcome(arguments, world, remark);
     }
     ep_store_close(copy);
-    ep_batch_clear(&recalled);
+    ep_commit_clear(&recalled);
     ep_world_destroy(world);
     return is_saved;
 }

@@ -3,10 +3,12 @@
 #include "proto/json/records.h"
 #include "server/cli/archive.h"
 #include "server/cli/moment_file.h"
-#include "server/cli/quantities.h"
+#include "server/cli/options.h"
 #include "server/cli/source.h"
+#include "server/cli/table.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
+#include "sim/world/changes.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,27 +21,35 @@ typedef struct comparison {
     size_t count;
 } comparison;
 
+/// A side that has nothing there is left out.
+static void print_as_json(ep_id entity, const char *path, const cJSON *one, const cJSON *other)
+{
+    cJSON *json = cJSON_CreateObject();
+    ep_json_set(json, "entity", entity != 0 ? ep_json_id(entity) : cJSON_CreateNull());
+    ep_json_set_text(json, "field", path);
+    cJSON_AddItemToObject(json, "a", cJSON_Duplicate(one, true));
+    cJSON_AddItemToObject(json, "b", cJSON_Duplicate(other, true));
+    ep_print_json(json, "\n");
+}
+
+static ep_printable side_of(const cJSON *value)
+{
+    char *json = cJSON_PrintUnformatted(value);
+    ep_printable side = ep_printable_of("%.120s", value != NULL ? json : "nothing");
+    free(json);
+    return side;
+}
+
 static void print_difference(void *context, const char *path, const cJSON *one, const cJSON *other)
 {
     comparison *job = context;
-    char *sides[] = {cJSON_PrintUnformatted(one), cJSON_PrintUnformatted(other)};
-    cJSON *json = cJSON_CreateObject();
-    ep_json_set(json, "entity", job->entity != 0 ? ep_json_id(job->entity) : cJSON_CreateNull());
-    ep_json_set_text(json, "field", path);
-    // A side that has nothing there is left out.
-    cJSON_AddItemToObject(json, "a", cJSON_Duplicate(one, true));
-    cJSON_AddItemToObject(json, "b", cJSON_Duplicate(other, true));
-    char *text = ep_json_finish(json);
-    char subject[32];
-    ep_error line;
-    ep_format(subject, sizeof subject, job->entity != 0 ? "entity %" PRIu64 : "world", job->entity);
-    ep_error_set(&line, EP_OK, "", "%s: %s: %.120s -> %.120s", subject, path, one != NULL ? sides[0] : "nothing",
-                 other != NULL ? sides[1] : "nothing");
-    puts(job->prints_json ? text : line.message);
-    free(text);
-    free(sides[0]);
-    free(sides[1]);
     job->count++;
+    if (job->prints_json) {
+        print_as_json(job->entity, path, one, other);
+        return;
+    }
+    printf(job->entity != 0 ? "entity %" PRIu64 : "world", job->entity);
+    printf(": %s: %s -> %s\n", ep_printable_of("%s", path).text, side_of(one).text, side_of(other).text);
 }
 
 /// It takes both. Returns whether they differ.

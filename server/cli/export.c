@@ -5,6 +5,7 @@
 #include "server/cli/progress.h"
 #include "server/cli/quantities.h"
 #include "server/cli/sheet.h"
+#include "server/cli/tape.h"
 #include "sim/base/error.h"
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
@@ -68,7 +69,7 @@ static bool export_events(const extract *job)
     ep_print_heading(sheet);
     bool is_well = true;
     for (uint64_t after = 0, count = PAGE; is_well && count == PAGE && !ferror(stdout);) {
-        ep_batch page = {0};
+        ep_commit page = {0};
         is_well = ep_store_events(job->archive.store, after, PAGE, &page, job->error);
         count = page.events.count;
         EP_EACH (event, &page.events) {
@@ -79,63 +80,9 @@ static bool export_events(const extract *job)
             }
             after = event->seq;
         }
-        ep_batch_clear(&page);
+        ep_commit_clear(&page);
     }
     return is_well;
-}
-
-typedef struct player {
-    ep_reel reel;
-    ep_world *world;
-} player;
-
-static bool fetch(const extract *job, player *tape, ep_ask ask)
-{
-    tape->reel.ask = ask;
-    bool is_fetched = ep_store_fetch(job->archive.store, &tape->reel, job->error);
-    if (tape->reel.world != NULL) {
-        ep_world_destroy(tape->world);
-        tape->world = tape->reel.world;
-    }
-    return is_fetched;
-}
-
-static void advance(ep_world *world, int64_t tick)
-{
-    enum {
-        STRIDE = 10000
-    };
-    for (bool has_arrived = false; !has_arrived;) {
-        has_arrived = ep_world_advance(world, tick, STRIDE);
-        ep_world_take_events(world, &(size_t){0});
-    }
-}
-
-/// The world ends past `tick` if that is in a gap.
-static bool play_to(const extract *job, player *tape, int64_t tick)
-{
-    ep_reel *reel = &tape->reel;
-    while (ep_world_tick(tape->world) <= tick && reel->has_batch) {
-        for (; reel->played < reel->batch.entries.count && reel->batch.entries.items[reel->played].tick <= tick;
-             reel->played++) {
-            advance(tape->world, reel->batch.entries.items[reel->played].tick);
-            ep_play_entry(tape->world, &reel->batch.entries.items[reel->played], job->error);
-        }
-        advance(tape->world, reel->batch.end.tick < tick ? reel->batch.end.tick : tick);
-        if (reel->batch.end.tick > tick) {
-            return true;
-        }
-        if (ep_world_hash(tape->world) != reel->batch.end.hash) {
-            return EP_FAIL(job->error, EP_DIVERGED, "",
-                           "%s: the replay differs from the save by %.15g s; `epicycle replay --verify` says where",
-                           job->archive.path, ep_world_time(tape->world));
-        }
-
-        if (!fetch(job, tape, EP_READ_ON)) {
-            return false;
-        }
-    }
-    return true;
 }
 
 /// Returns how many it printed. An entity that does not exist yet, or any more, is passed over.
@@ -168,19 +115,19 @@ static bool export_trajectories(const extract *job)
     int hz = job->archive.history.tick_hz;
     double every = (double)(job->last - job->first) / hz / SAMPLES;
     ep_sheet sheet = {job->is_csv ? TRAJECTORY_COLUMNS : NULL};
-    player tape = {{.tick = job->first}};
-    bool is_well = ep_duration_option(job->arguments, "every", &every, job->error) && fetch(job, &tape, EP_SEEK);
+    ep_tape tape = {0};
+    bool is_well = ep_duration_option(job->arguments, "every", &every, job->error) &&
+                   ep_tape_open(&tape, &job->archive, job->first, job->error);
     int64_t step = (int64_t)fmax((double)ep_instant_ceiling(ep_instant_from_seconds(every, hz)), 1);
     size_t count = 0;
     ep_print_heading(is_well ? sheet : (ep_sheet){0});
     job->error->reason = is_well ? EP_OK : job->error->reason;
     for (int64_t tick = job->first; is_well && tick <= job->last && !ferror(stdout); tick += step) {
-        is_well = play_to(job, &tape, tick);
+        is_well = ep_tape_play_to(&tape, tick, job->error);
         count += is_well && ep_world_tick(tape.world) == tick ? print_sample(job, sheet, tape.world) : 0;
         show_progress(job, tick);
     }
-    ep_world_destroy(tape.world);
-    ep_batch_clear(&tape.reel.batch);
+    ep_tape_close(&tape);
     return is_well && (count > 0 || job->error->reason == EP_OK);
 }
 

@@ -8,36 +8,40 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool fetch(const ep_sockets *sockets, const char *path, int64_t deadline, char reply[2048], ep_error *error)
+enum {
+    REPLY_SIZE = 2048
+};
+
+static bool fetch(const ep_sockets *sockets, const char *path, int64_t deadline, char reply[REPLY_SIZE],
+                  ep_error *error)
 {
     char request[96];
     ep_format(request, sizeof request, "GET %s HTTP/1.0\r\nHost: localhost\r\n\r\n", path);
     ep_socket_send(sockets->stream, request, strlen(request));
-    for (ptrdiff_t size = 0; size >= 0 && strlen(reply) < 2047;) {
+    for (ptrdiff_t size = 0; size >= 0 && strlen(reply) < REPLY_SIZE - 1;) {
         if (ep_milliseconds() > deadline) {
             return EP_FAIL(error, EP_IO_ERROR, "", "the server does not answer");
         }
         ep_sockets_wait(sockets, false, 100);
-        size = ep_socket_receive(sockets->stream, reply + strlen(reply), 2047 - strlen(reply));
+        size = ep_socket_receive(sockets->stream, reply + strlen(reply), REPLY_SIZE - 1 - strlen(reply));
     }
     return strstr(reply, "\r\n\r\n") != NULL || EP_FAIL(error, EP_IO_ERROR, "", "the answer is not HTTP");
 }
 
 static int check_health(const ep_arguments *arguments)
 {
-    char address[300];
-    char reply[2048] = "";
-    ep_client_options options;
+    char reply[REPLY_SIZE] = "";
+    ep_connection connection;
     ep_endpoint server;
     ep_error error;
     double timeout = 5;
-    if (!ep_connection_for(arguments, address, &options, &error) ||
+    if (!ep_connection_for(arguments, &connection, &error) ||
         !ep_duration_option(arguments, "timeout", &timeout, &error)) {
         return ep_option_error(arguments, &error);
     }
     ep_sockets sockets = {-1, -1};
     int timeout_ms = timeout < 1e6 ? (int)(1000 * timeout) : 1000000000;
-    bool is_answered = ep_parse_endpoint(address, &server, &error) &&
+    bool is_answered = ep_parse_endpoint(connection.address, &server, &error) &&
                        ep_sockets_connect(&sockets, &server, timeout_ms, &error) &&
                        fetch(&sockets, ep_given(arguments, "ready") != NULL ? "/readyz" : "/healthz",
                              ep_milliseconds() + timeout_ms, reply, &error);

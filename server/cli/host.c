@@ -139,7 +139,7 @@ int ep_host_run(ep_host *host, ep_error *error)
         ep_log_info(hosting->log, "saved %s at %.15g s", host->path, ep_world_time(host->hosted.world));
     }
     ep_world_destroy(host->hosted.world);
-    ep_batch_clear(&host->recalled);
+    ep_commit_clear(&host->recalled);
     free((char *)host->hosted.settings.signer.secret);
     free(metrics_token);
     return is_well ? 0 : EP_EXIT_FAILURE;

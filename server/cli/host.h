@@ -13,7 +13,7 @@ typedef struct ep_host {
     char policy[160]; ///< One more line for the log at the start, or empty.
     ep_hosting hosting;
     ep_hosted hosted;
-    ep_batch recalled;
+    ep_commit recalled;
     /// Sets the world, and the verb. It runs on another thread.
     bool (*load)(struct ep_host *host, ep_error *error);
 } ep_host;

@@ -4,6 +4,7 @@
 #include "proto/json/compare.h"
 #include "proto/json/records.h"
 #include "proto/json/world_file.h"
+#include "server/cli/table.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 
@@ -42,10 +43,9 @@ static void print_row(void *context, const ep_row *row)
     cJSON *saved = ep_json_base64(row->state, row->size);
     cJSON *record = ep_full_record(job->world, row->id);
     ep_json_set(record, "saved", saved);
-    char *text = ep_json_finish(record);
-    printf("%s\n%s", job->separator, text);
+    puts(job->separator);
+    ep_print_json(record, "");
     job->separator = ",";
-    free(text);
 }
 
 void ep_print_moment(ep_world *world)

@@ -1,6 +1,7 @@
 #include "server/cli/print.h"
 
 #include "proto/json/records.h"
+#include "server/cli/table.h"
 #include "sim/base/error.h"
 #include "sim/base/instant.h"
 #include "sim/math/vector.h"
@@ -10,16 +11,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static void print_json(cJSON *json, const char *after)
-{
-    char *text = ep_json_finish(json);
-    printf("%s%s", text, after);
-    free(text);
-}
-
 void ep_print_event_json(ep_world *world, const ep_event *event)
 {
-    print_json(ep_event_json(event, ep_world_tick_hz(world)), "\n");
+    ep_print_json(ep_event_json(event, ep_world_tick_hz(world)), "\n");
 }
 
 /// A body's name for its inertial frame, and otherwise the id. It lasts until the world is next asked anything.
@@ -111,7 +105,7 @@ bool ep_print_state(ep_world *world, const char *frame, bool as_json, ep_error *
     for (ep_id id = ep_world_next_entity(world, 0); id != 0 && ep_world_get_entity(world, id, frame, &entity, error);) {
         id = ep_world_next_entity(world, id);
         if (as_json) {
-            print_json(ep_entity_json(&entity), id != 0 ? "," : "");
+            ep_print_json(ep_entity_json(&entity), id != 0 ? "," : "");
         } else {
             print_entity(world, &entity);
         }

@@ -59,9 +59,3 @@ bool ep_parse_size(const char *text, const char *option, double *bytes, ep_error
     return strcmp(text, "all") == 0 ||
            EP_INVALID(error, option, "\"%s\" is no size; write one such as 500MB or 20GiB, or all", text);
 }
-
-int ep_option_error(const ep_arguments *arguments, const ep_error *error)
-{
-    bool is_usage = ep_text_after(error->path, "--") != NULL || ep_text_after(error->path, "AGONES_") != NULL;
-    return is_usage ? ep_usage_error(arguments, "%s: %s", error->path, error->message) : ep_report(error);
-}

@@ -12,6 +12,3 @@ bool ep_parse_size(const char *text, const char *option, double *bytes, ep_error
 // Each leaves its result alone if the option is left out. An error's path is the option.
 bool ep_duration_option(const ep_arguments *arguments, const char *name, double *seconds, ep_error *error);
 bool ep_number_option(const ep_arguments *arguments, const char *name, double most, double *number, ep_error *error);
-
-/// Reports an error: as wrong usage if its path is an option, or a variable.
-int ep_option_error(const ep_arguments *arguments, const ep_error *error);

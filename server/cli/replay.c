@@ -83,7 +83,7 @@ static int play(const ep_arguments *arguments, ep_archive *archive)
     host.hosted.store = archive->store;
     archive->store = NULL;
     int status = ep_host_run(&host, &error);
-    ep_batch_clear(&reel.batch);
+    ep_commit_clear(&reel.commit);
     return status;
 }
 

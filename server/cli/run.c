@@ -39,9 +39,9 @@ static bool run_for(const run *job, double seconds, ep_error *error)
         is_done = advance(job, end);
         ep_pass_events(job->world, job->save != NULL ? &recorder : NULL, job->print);
         if (job->save != NULL && (is_done || !job->steps || recorder.open.events.count > 0)) {
-            ep_batch batch = ep_recorder_seal(&recorder, is_done);
-            is_well = ep_store_write(job->save, &batch, error);
-            ep_batch_clear(&batch);
+            ep_commit commit = ep_recorder_seal(&recorder, is_done);
+            is_well = ep_store_write(job->save, &commit, error);
+            ep_commit_clear(&commit);
         }
         ep_show_progress(1 - (double)(end - ep_world_tick(job->world)) / (double)ticks);
     }
@@ -74,12 +74,12 @@ static bool start(run *job, const ep_arguments *arguments, ep_error *error)
 static int run_world(const ep_arguments *arguments)
 {
     ep_error error;
-    double seconds;
+    double seconds = 0;
     if (ep_given(arguments, "for") == NULL) {
         return ep_usage_error(arguments, "--for is missing");
     }
-    if (!ep_parse_duration(ep_given(arguments, "for"), &seconds, &error)) {
-        return ep_usage_error(arguments, "--for: %s", error.message);
+    if (!ep_duration_option(arguments, "for", &seconds, &error)) {
+        return ep_option_error(arguments, &error);
     }
     bool as_json = ep_given(arguments, "json") != NULL;
     run job = {.print = as_json ? ep_print_event_json : ep_print_event, .steps = ep_given(arguments, "step") != NULL};

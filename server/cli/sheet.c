@@ -1,9 +1,9 @@
 #include "server/cli/sheet.h"
 
+#include "server/cli/table.h"
 #include "sim/base/text.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /// A vector's parts are headed x, y and z.
@@ -54,9 +54,7 @@ static bool is_id(const char *column)
 void ep_print_record(ep_sheet sheet, cJSON *record)
 {
     if (sheet.columns == NULL) {
-        char *line = ep_json_finish(record);
-        puts(line);
-        free(line);
+        ep_print_json(record, "\n");
         return;
     }
     for (const char *const *column = sheet.columns; *column != NULL; column++) {

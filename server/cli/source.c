@@ -1,7 +1,6 @@
 #include "server/cli/source.h"
 
 #include "proto/worlds/bundled.h"
-#include "server/cli/archive.h"
 #include "server/cli/moment_file.h"
 #include "server/cli/progress.h"
 #include "server/core/authority.h"
@@ -139,4 +138,19 @@ void ep_pass_events(ep_world *world, ep_recorder *recorder, ep_event_printer *pr
             print(world, &events[i]);
         }
     }
+}
+
+bool ep_start_save(ep_store *store, ep_recorder *recorder, uint64_t fingerprint, const ep_commit *recalled,
+                   ep_error *error)
+{
+    ep_commit commit = ep_recorder_seal_first(recorder, fingerprint);
+    for (size_t i = 0; recalled != NULL && i < recalled->bans.count; i++) {
+        EP_PUSH(&commit.bans, recalled->bans.items[i]);
+    }
+    for (size_t i = 0; recalled != NULL && i < recalled->receipts.count; i++) {
+        EP_PUSH(&commit.receipts, recalled->receipts.items[i]);
+    }
+    bool is_saved = ep_store_write(store, &commit, error);
+    ep_commit_clear(&commit);
+    return is_saved;
 }

@@ -1,30 +1,25 @@
 #include "server/cli/table.h"
 
-#include "sim/base/error.h"
 #include "sim/base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/// An error's message is one printable line, whatever went into it.
-typedef ep_error cell;
-
-static cell cell_of(const cJSON *value)
+static ep_printable cell_of(const cJSON *value)
 {
-    cell shown;
-    char *json = cJSON_PrintUnformatted(value);
     if (value == NULL || cJSON_IsNull(value)) {
-        ep_error_set(&shown, EP_OK, "", "-");
-    } else if (ep_json_is_number(value)) {
-        ep_error_set(&shown, EP_OK, "", "%.12g", value->valuedouble);
-    } else if (cJSON_IsArray(value) && cJSON_GetArraySize(value) == 3 && ep_json_is_number(value->child)) {
-        const cJSON *x = value->child;
-        ep_error_set(&shown, EP_OK, "", "%s, %s, %s", cell_of(x).message, cell_of(x->next).message,
-                     cell_of(x->next->next).message);
-    } else {
-        ep_error_set(&shown, EP_OK, "", "%s", cJSON_IsString(value) ? value->valuestring : json);
+        return ep_printable_of("-");
     }
+    if (ep_json_is_number(value)) {
+        return ep_printable_of("%.12g", value->valuedouble);
+    }
+    const cJSON *x = value->child;
+    if (cJSON_IsArray(value) && cJSON_GetArraySize(value) == 3 && ep_json_is_number(x)) {
+        return ep_printable_of("%s, %s, %s", cell_of(x).text, cell_of(x->next).text, cell_of(x->next->next).text);
+    }
+    char *json = cJSON_PrintUnformatted(value);
+    ep_printable shown = ep_printable_of("%s", cJSON_IsString(value) ? value->valuestring : json);
     free(json);
     return shown;
 }
@@ -32,13 +27,10 @@ static cell cell_of(const cJSON *value)
 static void print_under(const char *prefix, const cJSON *object)
 {
     for (const cJSON *member = object->child; member != NULL; member = member->next) {
-        cell key;
-        ep_error_set(&key, EP_OK, "", "%s%s%s", prefix, member->string,
-                     cJSON_IsObject(member) && member->child != NULL ? "." : "");
         if (cJSON_IsObject(member) && member->child != NULL) {
-            print_under(key.message, member);
+            print_under(ep_printable_of("%s%s.", prefix, member->string).text, member);
         } else {
-            printf("%-30s %s\n", key.message, cell_of(member).message);
+            printf("%-30s %s\n", ep_printable_of("%s%s", prefix, member->string).text, cell_of(member).text);
         }
     }
 }
@@ -52,7 +44,7 @@ static int width_of(const cJSON *list, const char *key)
 {
     size_t width = strlen(key);
     for (const cJSON *row = list->child; row != NULL; row = row->next) {
-        size_t length = strlen(cell_of(ep_json_get(row, key)).message);
+        size_t length = strlen(cell_of(ep_json_get(row, key)).text);
         width = length > width ? length : width;
     }
     return (int)width;
@@ -62,8 +54,8 @@ static int width_of(const cJSON *list, const char *key)
 static void print_row(const cJSON *columns, const cJSON *row)
 {
     for (const cJSON *column = columns->child; column != NULL; column = column->next) {
-        cell shown = cell_of(ep_json_get(row, column->string));
-        printf("%-*s%s", column->next != NULL ? column->valueint : 0, row != NULL ? shown.message : column->string,
+        ep_printable shown = cell_of(ep_json_get(row, column->string));
+        printf("%-*s%s", column->next != NULL ? column->valueint : 0, row != NULL ? shown.text : column->string,
                column->next != NULL ? "  " : "\n");
     }
 }
@@ -84,13 +76,20 @@ void ep_print_rows(const cJSON *list)
 void ep_print_event_line(const cJSON *event)
 {
     printf("%8.0f %14.3f s  %-16s", ep_json_get_number(event, "seq"), ep_json_get_number(event, "time"),
-           cell_of(ep_json_get(event, "event")).message);
+           cell_of(ep_json_get(event, "event")).text);
     for (const cJSON *member = event->child; member != NULL; member = member->next) {
         char word[32];
         ep_format(word, sizeof word, " %s ", member->string);
         if (strstr(" seq tick time event frame position velocity ", word) == NULL) {
-            printf(" %s=%s", member->string, cell_of(member).message);
+            printf(" %s=%s", member->string, cell_of(member).text);
         }
     }
     printf("\n");
+}
+
+void ep_print_json(cJSON *json, const char *after)
+{
+    char *text = ep_json_finish(json);
+    printf("%s%s", text, after);
+    free(text);
 }

@@ -125,9 +125,9 @@ static bool make_plan(plan *job, const ep_world *world)
             EP_PUSH(&job->patches, (ep_command){EP_CLASS_SET, .params.class_set = {&wanted->classes[i]}});
         }
     }
-    if (!is_same(&ep_command_types[EP_PLAYERS_SET].params, &(ep_players_set){&saved->players},
-                 &(ep_players_set){&wanted->players})) {
-        EP_PUSH(&job->patches, (ep_command){EP_PLAYERS_SET, .params.players_set = {&wanted->players}});
+    if (!is_same(&ep_command_types[EP_WORLD_SET].params, &(ep_world_set){&saved->players},
+                 &(ep_world_set){&wanted->players})) {
+        EP_PUSH(&job->patches, (ep_command){EP_WORLD_SET, .params.world_set = {&wanted->players}});
     }
     return true;
 }
@@ -151,15 +151,15 @@ bool ep_update(ep_world *world, ep_store *store, const ep_world_file *file, ep_l
     ep_recorder recorder = ep_recorder_start(world);
     bool is_well = job.wanted != NULL && (make_plan(&job, world) || ep_world_file_blame(file, error)) &&
                    apply_plan(&job, &recorder);
-    ep_batch batch = ep_recorder_seal(&recorder, false);
-    batch.fingerprint = file->fingerprint;
-    is_well = is_well && ep_store_write(store, &batch, error);
+    ep_commit commit = ep_recorder_seal(&recorder, false);
+    commit.fingerprint = file->fingerprint;
+    is_well = is_well && ep_store_write(store, &commit, error);
     if (is_well) {
         ep_log_info(log,
                     "patches from %s: %zu. Its commands are not run again, and nothing that it leaves out is removed",
                     file->name, job.patches.count);
     }
-    ep_batch_clear(&batch);
+    ep_commit_clear(&commit);
     ep_world_destroy(job.wanted);
     ep_arena_free(&job.arena);
     free(job.patches.items);

@@ -1,12 +1,12 @@
 // The methods about other people: who is here, sending them away, and passing them messages.
 #include <string.h>
 
-#include "epicycle/authority.h"
 #include "server/core/methods.h"
 #include "server/core/presence.h"
 #include "server/core/saving.h"
 #include "sim/base/error.h"
 #include "sim/universe/schemas.h"
+#include "sim/world/authority.h"
 
 typedef struct account_params {
     const char *account, *reason, *data;
@@ -94,13 +94,13 @@ static cJSON *kick(const ep_call *call)
 
 static bool record_ban(const ep_call *call, const char *reason)
 {
-    ep_batch *batch = &call->core->saving.recorder.open;
+    ep_commit *commit = &call->core->saving.recorder.open;
     if (!ep_check_writable(call->core, call->error)) {
         return false;
     }
-    ep_ban ban = {ep_arena_text(&batch->arena, ((const account_params *)call->params)->account),
-                  ep_arena_text(&batch->arena, reason)};
-    EP_PUSH(&batch->bans, ban);
+    ep_ban ban = {ep_arena_text(&commit->arena, ((const account_params *)call->params)->account),
+                  ep_arena_text(&commit->arena, reason)};
+    EP_PUSH(&commit->bans, ban);
     ep_accounts_ban(&call->core->accounts, &ban);
     return true;
 }

@@ -81,12 +81,12 @@ const ep_receipt *ep_account_receipt(const ep_account *account, const char *key)
     return NULL;
 }
 
-void ep_accounts_recall(ep_accounts *accounts, const ep_batch *batch)
+void ep_accounts_recall(ep_accounts *accounts, const ep_commit *commit)
 {
-    EP_EACH (ban, &batch->bans) {
+    EP_EACH (ban, &commit->bans) {
         ep_accounts_ban(accounts, ban);
     }
-    EP_EACH (receipt, &batch->receipts) {
+    EP_EACH (receipt, &commit->receipts) {
         ep_account_add_receipt(ep_account_named(accounts, receipt->account), receipt);
     }
 }

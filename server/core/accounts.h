@@ -1,7 +1,7 @@
 // What the server knows of each account: its connections, a ban, and the receipts of its keyed commands.
 #pragma once
 
-#include "server/core/batch.h"
+#include "server/core/commit.h"
 #include "sim/base/list.h"
 #include "sim/base/map.h"
 
@@ -28,8 +28,8 @@ void ep_account_tidy(ep_accounts *accounts, ep_account *account);
 
 void ep_accounts_free(ep_accounts *accounts);
 
-/// Takes in the bans and receipts of a batch.
-void ep_accounts_recall(ep_accounts *accounts, const ep_batch *batch);
+/// Takes in the bans and receipts of a commit.
+void ep_accounts_recall(ep_accounts *accounts, const ep_commit *commit);
 
 void ep_accounts_ban(ep_accounts *accounts, const ep_ban *ban);
 void ep_account_add_receipt(ep_account *account, const ep_receipt *receipt);

@@ -3,11 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "epicycle/authority.h"
 #include "proto/json/records.h"
 #include "server/core/methods.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
+#include "sim/world/authority.h"
 
 bool ep_check_denied(const ep_players_def *players, ep_error *error)
 {
@@ -23,7 +23,7 @@ bool ep_check_denied(const ep_players_def *players, ep_error *error)
 
 bool ep_check_patch(const ep_command *command, ep_error *error)
 {
-    return command->method != EP_PLAYERS_SET || ep_check_denied(command->params.players_set.players, error);
+    return command->method != EP_WORLD_SET || ep_check_denied(command->params.world_set.players, error);
 }
 
 bool ep_check_caller(const ep_core *core, const ep_session *session, const char *method, ep_access access,

@@ -1,6 +1,7 @@
 #include "server/core/board.h"
 
 #include "sim/base/hash.h"
+#include "sim/world/glance.h"
 
 /// A prime, so that ids which are evenly spaced still spread out.
 enum {

@@ -1,8 +1,8 @@
 // The latest state of entities, rounded for the wire once however many clients are sent it.
 #pragma once
 
-#include "epicycle/query.h"
 #include "proto/wire/slot.h"
+#include "sim/world/glance.h"
 
 typedef struct ep_bulletin {
     ep_id id;

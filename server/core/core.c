@@ -25,7 +25,7 @@ static const double CHORE_BUDGET = 0.002;
 static const double MOST_LAG = 1;
 static const double COMPLAINT_INTERVAL = 30;
 
-static void recall(ep_core *core, const ep_batch *recalled)
+static void recall(ep_core *core, const ep_commit *recalled)
 {
     ep_accounts_recall(&core->accounts, recalled);
     if (ep_is_playback(core)) {
@@ -74,8 +74,8 @@ void ep_core_destroy(ep_core *core)
             ep_session_forget(core, number);
         }
     }
-    ep_batch_clear(&core->saving.recorder.open);
-    ep_batch_clear(&core->saving.sealed);
+    ep_commit_clear(&core->saving.recorder.open);
+    ep_commit_clear(&core->saving.sealed);
     ep_accounts_free(&core->accounts);
     ep_restart_events(core);
     ep_world_destroy(core->playback.world);
@@ -265,7 +265,6 @@ static void handle(ep_core *core, const ep_happening *happening)
         break;
     case EP_TIMER:
         advance(core, ADVANCE_BUDGET);
-
         break;
     default:
         if (ep_session_at(core, happening->connection) != NULL) {

@@ -3,7 +3,7 @@
 // libuv drives it in production and a script in tests. Every timeout and every limit on a client is decided here.
 #pragma once
 
-#include "server/core/batch.h"
+#include "server/core/commit.h"
 #include "server/core/reel.h"
 #include "server/core/token.h"
 
@@ -22,7 +22,7 @@ typedef enum ep_happening_kind {
     EP_CLOSED,
     EP_DATAGRAM,
     EP_TIMER,
-    EP_STORED,    ///< The batch is on disk, and the save has `size` bytes, unless `failure` says why not.
+    EP_STORED,    ///< The commit is on disk, and the save has `size` bytes, unless `failure` says why not.
     EP_FETCHED,   ///< The reel is filled, unless `failure` says why not.
     EP_STOP,      ///< The second cuts a drain short.
     EP_ADVERTISE, ///< Clients are to be told that the UDP port is `size`.
@@ -43,7 +43,7 @@ typedef enum ep_effect_kind {
     EP_SEND, ///< One whole message, ending in a newline.
     EP_CLOSE,
     EP_SEND_DATAGRAM,
-    EP_PERSIST, ///< The core lends `batch` until it hears EP_STORED.
+    EP_PERSIST, ///< The core lends `commit` until it hears EP_STORED.
     EP_FETCH,   ///< The core lends the reel until it hears EP_FETCHED.
     EP_LOG,     ///< One line of text, with a terminator and no newline.
     EP_STOPPED, ///< All that can be saved is. No happening may follow but EP_CLOSED.
@@ -55,7 +55,7 @@ typedef struct ep_effect {
     const uint8_t *bytes;
     size_t size;
     ep_address address;
-    const ep_batch *batch;
+    const ep_commit *commit;
 } ep_effect;
 
 /// The effects last until the next happening.
@@ -69,12 +69,12 @@ typedef struct ep_core_settings {
     ep_signer signer;
     double warp;
     uint16_t udp_port;
-    ep_reel
-        *reel; ///< Borrowed, and filled from the world's present, if the core is to play a save back. Otherwise NULL.
+    /// Borrowed, and filled from the world's present, if the core is to play a save back. Otherwise NULL.
+    ep_reel *reel;
     double drain;               ///< Seconds for which a stop waits for the players to leave.
     double (*stopwatch)(void);  ///< Seconds, for the metrics alone. It may be NULL.
     double (*work_clock)(void); ///< The same, but it runs only while the thread does.
-    const ep_batch *recalled;   ///< What the save remembers of accounts and events, or NULL. It is copied.
+    const ep_commit *recalled;  ///< What the save remembers of accounts and events, or NULL. It is copied.
 } ep_core_settings;
 
 /// Borrows `world`, whose present is in the save, and the signer's text. libsodium must be initialised.

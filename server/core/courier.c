@@ -2,11 +2,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "epicycle/authority.h"
 #include "server/core/feed.h"
 #include "server/core/udp.h"
 #include "sim/base/text.h"
 #include "sim/math/quaternion.h"
+#include "sim/world/authority.h"
+#include "sim/world/glance.h"
 
 /// How wrong the client's copy may be before it is corrected. With the rounding, a position is within 2 mm.
 static const double POSITION_TOLERANCE = 0.001;

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "epicycle/authority.h"
 #include "proto/json/codec.h"
 #include "proto/wire/packet.h"
 #include "server/core/authority.h"
@@ -10,6 +9,7 @@
 #include "server/core/saving.h"
 #include "sim/base/error.h"
 #include "sim/base/hash.h"
+#include "sim/world/authority.h"
 
 /// Any command may have a `key`, which is the server's concern and never reaches the world.
 static bool decode_keyed(const cJSON *params, ep_command *command, const char **key, ep_arena *arena, ep_error *error)
@@ -51,11 +51,11 @@ static uint64_t fingerprint_of(const ep_command *command)
     return hash;
 }
 
-/// The receipt goes into the same batch as the command, so a crash keeps both or neither.
+/// The receipt goes into the same commit as the command, so a crash keeps both or neither.
 static bool carry_out_once(ep_core *core, const ep_session *session, const ep_command *command, const char *key,
                            ep_id *created, ep_error *error)
 {
-    ep_batch *batch = &core->saving.recorder.open;
+    ep_commit *commit = &core->saving.recorder.open;
     const ep_receipt *known = ep_account_receipt(session->account, key);
     // While the disk is failing, even a receipt may be for a command that is not yet safe.
     if (known != NULL && ep_core_fault(core) == NULL) {
@@ -66,11 +66,11 @@ static bool carry_out_once(ep_core *core, const ep_session *session, const ep_co
     if (!carry_out(core, session, command, created, error)) {
         return false;
     }
-    ep_receipt receipt = {ep_arena_text(&batch->arena, session->account->name), ep_arena_text(&batch->arena, key),
+    ep_receipt receipt = {ep_arena_text(&commit->arena, session->account->name), ep_arena_text(&commit->arena, key),
                           fingerprint_of(command), *created};
     ep_account_add_receipt(session->account, &receipt);
     if (!session->is_guest) {
-        EP_PUSH(&batch->receipts, receipt);
+        EP_PUSH(&commit->receipts, receipt);
     }
     return true;
 }

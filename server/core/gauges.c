@@ -1,5 +1,6 @@
 #include "server/core/session.h"
 #include "sim/base/text.h"
+#include "sim/world/glance.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -155,7 +156,7 @@ char *ep_core_metrics(const ep_core *core)
     put_clock(&out, core);
     put_population(&out, core);
     put_traffic(&out, &core->gauges);
-    put_family(&out, "commit_seconds", "histogram", "How long the store took over each batch.");
+    put_family(&out, "commit_seconds", "histogram", "How long the store took over each commit.");
     put_histogram(&out, "commit_seconds", "", &core->gauges.commits);
     put_single(&out, "save_bytes", "The size of the save.", (double)core->gauges.save_bytes);
     put_single(&out, "save_failing", "1 while the world cannot be saved.", ep_core_fault(core) != NULL);

@@ -5,11 +5,12 @@
 #include "sim/base/hash.h"
 #include "sim/base/text.h"
 #include "sim/math/elementary.h"
+#include "sim/world/glance.h"
+#include "sim/world/view.h"
 
 /// Within this many metres an entity is due in every round. Farther off it is due less often, up to the longest period.
 static const double NEAR = 200;
 enum {
-
     NEAREST = 32 ///< So many of those within NEAR come before the rest: enough to hold the nearest 20 between surveys.
 };
 

@@ -12,6 +12,7 @@
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
 #include "sim/state/class.h"
+#include "sim/world/excerpt.h"
 
 /// Seconds for which an entity stays with the client after it was last in view, so that an edge does not flap.
 static const double LINGER = 1;

@@ -23,7 +23,7 @@ static cJSON *get_path(const ep_call *call)
 {
     const path_params *params = call->params;
     ep_path *path = EP_NEW(ep_path);
-    bool is_found = ep_world_predict(call->world, params->entity, params->duration, path, call->error);
+    bool is_found = ep_world_get_path(call->world, params->entity, params->duration, path, call->error);
     cJSON *result = is_found ? ep_path_json(path) : NULL;
     free(path);
     return result;
@@ -33,8 +33,7 @@ static cJSON *get_approach(const ep_call *call)
 {
     const path_params *params = call->params;
     ep_approach approach;
-    if (!ep_world_closest_approach(call->world, params->entity, params->target, params->duration, &approach,
-                                   call->error)) {
+    if (!ep_world_get_approach(call->world, params->entity, params->target, params->duration, &approach, call->error)) {
         return NULL;
     }
     cJSON *result = cJSON_CreateObject();

@@ -15,7 +15,7 @@ static const double POLL_INTERVAL = 0.25;
 
 static bool has_history(const ep_core *core)
 {
-    return !core->playback.is_with_store && core->settings.reel->has_batch;
+    return !core->playback.is_with_store && core->settings.reel->has_commit;
 }
 
 int64_t ep_next_to_play(const ep_core *core)
@@ -24,16 +24,16 @@ int64_t ep_next_to_play(const ep_core *core)
     if (!has_history(core)) {
         return EP_NEVER;
     }
-    int64_t entry =
-        reel->played < reel->batch.entries.count ? reel->batch.entries.items[reel->played].tick : reel->batch.end.tick;
+    int64_t entry = reel->played < reel->commit.entries.count ? reel->commit.entries.items[reel->played].tick
+                                                              : reel->commit.end.tick;
     return entry < ep_world_next_tick(core->world) ? entry : ep_world_next_tick(core->world);
 }
 
-static void end_batch(ep_core *core)
+static void end_commit(ep_core *core)
 {
     ep_reel *reel = core->settings.reel;
-    reel->has_batch = false;
-    if (ep_world_hash(core->world) != reel->batch.end.hash && core->playback.wanted == EP_READ_ON) {
+    reel->has_commit = false;
+    if (ep_world_hash(core->world) != reel->commit.end.hash && core->playback.wanted == EP_READ_ON) {
         ep_log_line(core, "the replay differs from the save by %.15g s, and skips to the next checkpoint",
                     ep_world_time(core->world));
         core->playback.wanted = EP_SKIP;
@@ -45,8 +45,8 @@ bool ep_play_to(ep_core *core, int64_t tick, size_t budget)
     ep_reel *reel = core->settings.reel;
     for (size_t spent = 0; has_history(core); spent++) {
         const ep_entry *entry =
-            reel->played < reel->batch.entries.count ? &reel->batch.entries.items[reel->played] : NULL;
-        int64_t due = entry != NULL ? entry->tick : reel->batch.end.tick;
+            reel->played < reel->commit.entries.count ? &reel->commit.entries.items[reel->played] : NULL;
+        int64_t due = entry != NULL ? entry->tick : reel->commit.end.tick;
         uint64_t looks = ep_world_stats(core->world).looks;
         if (spent >= budget || !ep_world_advance(core->world, due < tick ? due : tick, budget - spent)) {
             return false;
@@ -56,7 +56,7 @@ bool ep_play_to(ep_core *core, int64_t tick, size_t budget)
             break;
         }
         if (entry == NULL) {
-            end_batch(core);
+            end_commit(core);
         } else {
             ep_play_entry(core->world, entry, &(ep_error){0});
             reel->played++;
@@ -70,7 +70,7 @@ double ep_keep_fetching(ep_core *core)
     ep_playback *playback = &core->playback;
     ep_reel *reel = core->settings.reel;
     // The recorder has only lent the events their text.
-    ep_batch_clear(&core->saving.recorder.open);
+    ep_commit_clear(&core->saving.recorder.open);
     if (playback->is_with_store) {
         return INFINITY;
     }
@@ -78,8 +78,8 @@ double ep_keep_fetching(ep_core *core)
         core->has_stopped = true;
         ep_emit(core, (ep_effect){EP_STOPPED});
     }
-    if (core->is_stopping || (playback->wanted != EP_SEEK && (reel->has_batch || core->now < playback->poll_at))) {
-        return core->is_stopping || reel->has_batch ? INFINITY : playback->poll_at;
+    if (core->is_stopping || (playback->wanted != EP_SEEK && (reel->has_commit || core->now < playback->poll_at))) {
+        return core->is_stopping || reel->has_commit ? INFINITY : playback->poll_at;
     }
     reel->ask = playback->wanted;
     reel->tick = playback->wanted_tick;
@@ -115,15 +115,15 @@ void ep_note_fetched(ep_core *core, const ep_error *failure)
     if (failure != NULL && !playback->has_failed) {
         ep_log_line(core, "%s", failure->message);
     }
-    bool is_repaced = reel->world != NULL || playback->is_stalled == reel->has_batch;
+    bool is_repaced = reel->world != NULL || playback->is_stalled == reel->has_commit;
     *playback = (ep_playback){playback->world,
                               playback->wanted,
                               playback->wanted_tick,
                               playback->answers,
-                              .poll_at = core->now + (reel->has_batch ? 0 : POLL_INTERVAL),
+                              .poll_at = core->now + (reel->has_commit ? 0 : POLL_INTERVAL),
                               reel->first_tick,
                               reel->last_tick,
-                              .is_stalled = !reel->has_batch,
+                              .is_stalled = !reel->has_commit,
                               .has_failed = failure != NULL};
     if (reel->world != NULL) {
         jump(core, reel->world);

@@ -2,11 +2,11 @@
 
 #include <sodium.h>
 
-#include "epicycle/authority.h"
 #include "server/core/playback.h"
 #include "server/core/warp.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
+#include "sim/world/authority.h"
 
 static ep_claims guest_claims(void)
 {

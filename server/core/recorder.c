@@ -3,6 +3,7 @@
 #include "proto/json/codec.h"
 #include "proto/json/records.h"
 #include "proto/json/world_file.h"
+#include "sim/world/changes.h"
 #include "sim/world/commands.h"
 
 /// Looks since a checkpoint that call for another: some tenths of a second of replay.
@@ -70,32 +71,32 @@ static bool is_replay_slow(const ep_recorder *recorder, ep_stats stats)
     return work >= CHECKPOINT_LOOKS + LOOKS_PER_COMMAND * (uint64_t)stats.entities;
 }
 
-static void add_definition(ep_batch *batch, const ep_world *world)
+static void add_definition(ep_commit *commit, const ep_world *world)
 {
     char *definition = ep_write_definition(ep_world_definition(world));
-    batch->definition = ep_arena_text(&batch->arena, definition);
+    commit->definition = ep_arena_text(&commit->arena, definition);
     free(definition);
 }
 
-ep_batch ep_recorder_seal(ep_recorder *recorder, bool with_checkpoint)
+ep_commit ep_recorder_seal(ep_recorder *recorder, bool with_checkpoint)
 {
     ep_world *world = recorder->world;
     ep_stats stats = ep_world_stats(world);
-    ep_batch batch = recorder->open;
-    recorder->open = (ep_batch){0};
+    ep_commit commit = recorder->open;
+    recorder->open = (ep_commit){0};
     recorder->sealed_tick = ep_world_tick(world);
-    batch.end = (ep_checkpoint){.tick = ep_world_tick(world), .hash = ep_world_hash(world)};
-    ep_take_digests(world, &batch.digests);
+    commit.end = (ep_checkpoint){.tick = ep_world_tick(world), .hash = ep_world_hash(world)};
+    ep_take_digests(world, &commit.digests);
     if (stats.patches != recorder->patches_at_checkpoint) {
-        add_definition(&batch, world);
+        add_definition(&commit, world);
     }
-    batch.has_checkpoint =
-        with_checkpoint || recorder->wants_checkpoint || batch.definition != NULL || is_replay_slow(recorder, stats);
-    if (batch.has_checkpoint) {
-        batch.end = ep_world_save_changes(world, ep_batch_add_row, &batch);
-        *recorder = (ep_recorder){world, .sealed_tick = batch.end.tick, stats.looks, 0, stats.patches};
+    commit.has_checkpoint =
+        with_checkpoint || recorder->wants_checkpoint || commit.definition != NULL || is_replay_slow(recorder, stats);
+    if (commit.has_checkpoint) {
+        commit.end = ep_world_save_changes(world, ep_commit_add_row, &commit);
+        *recorder = (ep_recorder){world, .sealed_tick = commit.end.tick, stats.looks, 0, stats.patches};
     }
-    return batch;
+    return commit;
 }
 
 static void skip_row(void *context, const ep_row *row)
@@ -103,13 +104,13 @@ static void skip_row(void *context, const ep_row *row)
     (void)context, (void)row;
 }
 
-ep_batch ep_recorder_seal_first(ep_recorder *recorder, uint64_t fingerprint)
+ep_commit ep_recorder_seal_first(ep_recorder *recorder, uint64_t fingerprint)
 {
     ep_world_save_changes(recorder->world, skip_row, NULL);
-    ep_batch batch = ep_recorder_seal(recorder, true);
-    ep_world_save(recorder->world, ep_batch_add_row, &batch);
-    add_definition(&batch, recorder->world);
-    batch.is_start = true;
-    batch.fingerprint = fingerprint;
-    return batch;
+    ep_commit commit = ep_recorder_seal(recorder, true);
+    ep_world_save(recorder->world, ep_commit_add_row, &commit);
+    add_definition(&commit, recorder->world);
+    commit.is_start = true;
+    commit.fingerprint = fingerprint;
+    return commit;
 }

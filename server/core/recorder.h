@@ -1,11 +1,11 @@
-// Collecting what happens to a world into batches for its save.
+// Collecting what happens to a world into commits for its save.
 #pragma once
 
-#include "server/core/batch.h"
+#include "server/core/commit.h"
 
 typedef struct ep_recorder {
     ep_world *world;
-    ep_batch open;
+    ep_commit open;
     int64_t sealed_tick;
     uint64_t looks_at_checkpoint, commands_since_checkpoint, patches_at_checkpoint;
     bool wants_checkpoint;
@@ -18,15 +18,15 @@ ep_recorder ep_recorder_start(ep_world *world);
 void ep_record_command(ep_recorder *recorder, const ep_command *command);
 void ep_record_input(ep_recorder *recorder, const ep_input *input);
 void ep_record_bookmark(ep_recorder *recorder, const char *name, bool is_removal);
-/// Records an event, and returns its JSON, which lasts until the batch is sealed.
+/// Records an event, and returns its JSON, which lasts until the commit is sealed.
 const char *ep_record_event(ep_recorder *recorder, const ep_event *event);
 
-/// Whether the world is ahead of the last sealed batch.
+/// Whether the world is ahead of the last sealed commit.
 bool ep_recorder_has_news(const ep_recorder *recorder);
 
-/// Ends the open batch at the present, and hands it over. It gets a checkpoint if that is asked for, or if replaying
+/// Ends the open commit at the present, and hands it over. It gets a checkpoint if that is asked for, or if replaying
 /// from the last one has become slow.
-ep_batch ep_recorder_seal(ep_recorder *recorder, bool with_checkpoint);
+ep_commit ep_recorder_seal(ep_recorder *recorder, bool with_checkpoint);
 
-/// The same for the first batch of a save, whose checkpoint has everything.
-ep_batch ep_recorder_seal_first(ep_recorder *recorder, uint64_t fingerprint);
+/// The same for the first commit of a save, whose checkpoint has everything.
+ep_commit ep_recorder_seal_first(ep_recorder *recorder, uint64_t fingerprint);

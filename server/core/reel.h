@@ -1,7 +1,7 @@
 // A reel: what a server that plays a save back asks of its store, and the history that it gets.
 #pragma once
 
-#include "server/core/batch.h"
+#include "server/core/commit.h"
 
 typedef enum ep_ask {
     EP_READ_ON,
@@ -14,10 +14,10 @@ typedef struct ep_reel {
     int64_t tick;
 
     int64_t seq; ///< The last row of the journal that has been read.
-    ep_world
-        *world; ///< The world that the batch starts from, if that is not where the last one ended. The core takes it.
-    bool has_batch;
-    ep_batch batch;
+    /// The world that the commit starts from, if that is not where the last one ended. The core takes it.
+    ep_world *world;
+    bool has_commit;
+    ep_commit commit;
     size_t played; ///< Of its entries.
     int64_t first_tick, last_tick;
 } ep_reel;

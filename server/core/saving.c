@@ -42,7 +42,7 @@ static void hand_over(ep_core *core)
 {
     core->saving.is_with_store = true;
     core->saving.handed_at = core->now;
-    ep_emit(core, (ep_effect){EP_PERSIST, .batch = &core->saving.sealed});
+    ep_emit(core, (ep_effect){EP_PERSIST, .commit = &core->saving.sealed});
 }
 
 static void seal(ep_core *core, bool with_checkpoint)
@@ -124,7 +124,7 @@ void ep_note_stored(ep_core *core, const ep_happening *stored)
         saving->fault.reason = EP_OK;
         ep_repace(core);
     }
-    ep_batch_clear(&saving->sealed);
+    ep_commit_clear(&saving->sealed);
     saving->stored_count++;
     ep_release_all(core);
 }

@@ -1,14 +1,14 @@
-// When batches go to the store, and what happens when it fails. Batches that wait for one another commit as a group.
+// When commits go to the store, and what happens when it fails. All that waits for one goes together in the next.
 #pragma once
 
 #include "server/core/session.h"
 
-/// The number of the batch that will hold all that has happened so far. It will go as soon as the store is free.
+/// The number of the commit that will hold all that has happened so far. It will go as soon as the store is free.
 uint64_t ep_await_store(ep_core *core);
 
 /// Refuses a change to a world that is being played back, or cannot be saved.
 bool ep_check_writable(const ep_core *core, ep_error *error);
-/// Sends the next batch if it is time, and returns when to ask again.
+/// Sends the next commit if it is time, and returns when to ask again.
 double ep_keep_saving(ep_core *core);
 
 void ep_note_stored(ep_core *core, const ep_happening *stored);

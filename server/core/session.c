@@ -3,6 +3,7 @@
 #include "server/core/feed.h"
 #include "server/core/saving.h"
 #include "sim/base/error.h"
+#include "sim/base/text.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -19,14 +20,13 @@ void ep_emit(ep_core *core, ep_effect effect)
 
 void ep_log_line(ep_core *core, const char *format, ...)
 {
-    ep_error line;
+    ep_printable line;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(line.message, sizeof line.message, format, arguments);
+    (void)vsnprintf(line.text, sizeof line.text, format, arguments);
     va_end(arguments);
-    // An error's message is always one printable line, whatever a player put in it.
-    ep_error_set(&line, EP_OK, "", "%s", line.message);
-    ep_emit(core, (ep_effect){EP_LOG, .bytes = (const uint8_t *)line.message, .size = strlen(line.message) + 1});
+    ep_make_printable(line.text);
+    ep_emit(core, (ep_effect){EP_LOG, .bytes = (const uint8_t *)line.text, .size = strlen(line.text) + 1});
 }
 
 bool ep_submit(ep_core *core, const ep_command *command, ep_id *created, ep_error *error)

@@ -10,6 +10,7 @@
 #include "server/core/gauges.h"
 #include "server/core/pacing.h"
 #include "server/core/recorder.h"
+#include "sim/world/view.h"
 
 typedef struct ep_watch {
     ep_id id;
@@ -20,10 +21,10 @@ typedef struct ep_watch {
     double rate;
     size_t limit;
     double due;     ///< The wall time of its next snapshot.
-    uint64_t needs; ///< The batch that its reply waits for. No snapshot goes before that reply.
+    uint64_t needs; ///< The commit that its reply waits for. No snapshot goes before that reply.
 } ep_watch;
 
-/// A reply or an event that waits for a batch to be stored.
+/// A reply or an event that waits for a commit to be stored.
 typedef struct ep_held {
     uint64_t needs;
     char *line;
@@ -58,14 +59,14 @@ typedef struct ep_session {
     struct ep_feed *feed; ///< NULL until it has had a binary watch.
 } ep_session;
 
-/// Batches are numbered from 1, and one at a time is with the store.
+/// Commits are numbered from 1, and one at a time is with the store.
 typedef struct ep_saving {
     ep_recorder recorder;
-    ep_batch sealed;
+    ep_commit sealed;
     uint64_t sealed_count, stored_count;
     bool is_with_store;
-    bool is_awaited;      ///< Something is held for the open batch.
-    bool is_checkpointed; ///< The last sealed batch has a checkpoint.
+    bool is_awaited;      ///< Something is held for the open commit.
+    bool is_checkpointed; ///< The last sealed commit has a checkpoint.
     double sealed_at, handed_at, checkpoint_at, retry_at;
     ep_error fault; ///< Its reason is EP_OK unless the last write failed.
 } ep_saving;

@@ -1,5 +1,4 @@
 // The methods about a connection: hello, and watching.
-#include "epicycle/authority.h"
 #include "epicycle/version.h"
 #include "server/core/authority.h"
 #include "server/core/feed.h"
@@ -13,6 +12,7 @@
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
 #include "sim/universe/schemas.h"
+#include "sim/world/authority.h"
 
 #include <string.h>
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "epicycle/authority.h"
 #include "epicycle/plan.h"
 #include "server/core/methods.h"
 #include "server/core/playback.h"
@@ -11,6 +10,7 @@
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
 #include "sim/universe/schemas.h"
+#include "sim/world/authority.h"
 
 /// World seconds before an event at which a warp ends.
 static const double WARNING = 10;
@@ -63,7 +63,7 @@ static int64_t next_warning(ep_world *world, ep_id id, ep_path *path, bool *is_f
     char reference[24];
     ep_error error;
     ep_format(reference, sizeof reference, "%" PRIu64, vessel_of(world, id));
-    bool has_path = id != 0 && ep_world_predict(world, reference, EP_MAX_TIME, path, &error);
+    bool has_path = id != 0 && ep_world_get_path(world, reference, EP_MAX_TIME, path, &error);
     for (size_t i = 0; has_path && i < path->count; i++) {
         const ep_segment *segment = &path->segments[i];
         bool is_between_stars = ep_text_after(segment->frame, "u:") != NULL && i + 1 < path->count &&

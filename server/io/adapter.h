@@ -35,7 +35,7 @@ typedef struct ep_adapter {
     struct ep_sidecar *sidecar;
     // One job at a time is on another thread.
     uv_work_t job;
-    const ep_batch *batch;
+    const ep_commit *commit;
     bool has_worked;
     ep_error job_error;
     bool wants_stop, has_stopped;

@@ -1,7 +1,7 @@
 #include "server/io/log.h"
 
 #include "proto/json/value.h"
-#include "sim/base/error.h"
+#include "sim/base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,11 +11,11 @@
 __attribute__((format(printf, 3, 0))) static void write_line(ep_logger log, const char *level, const char *format,
                                                              va_list values)
 {
-    ep_error line;
-    (void)vsnprintf(line.message, sizeof line.message, format, values);
-    ep_error_set(&line, EP_OK, "", "%s", line.message);
+    ep_printable line;
+    (void)vsnprintf(line.text, sizeof line.text, format, values);
+    ep_make_printable(line.text);
     if (!log.is_json) {
-        (void)fprintf(stderr, "epicycle: %s\n", line.message);
+        (void)fprintf(stderr, "epicycle: %s\n", line.text);
         return;
     }
     char stamp[32];
@@ -24,7 +24,7 @@ __attribute__((format(printf, 3, 0))) static void write_line(ep_logger log, cons
     cJSON *json = cJSON_CreateObject();
     ep_json_set_text(json, "time", stamp);
     ep_json_set_text(json, "level", level);
-    ep_json_set_text(json, "message", line.message);
+    ep_json_set_text(json, "message", line.text);
     char *text = ep_json_finish(json);
     (void)fprintf(stderr, "%s\n", text);
     free(text);

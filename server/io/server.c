@@ -31,14 +31,14 @@ static void set_deadline(ep_adapter *adapter, double deadline)
     uv_timer_start(&adapter->timer, on_timer, (uint64_t)ceil(1000 * fmin(wait, 3600)), 0);
 }
 
-/// Runs on a thread of libuv's pool. The core lends one batch at a time, so the store has one user.
-static void write_batch(uv_work_t *work)
+/// Runs on a thread of libuv's pool. The core lends one commit at a time, so the store has one user.
+static void write_commit(uv_work_t *work)
 {
     ep_adapter *adapter = work->data;
-    adapter->has_worked = ep_store_write(adapter->hosted->store, adapter->batch, &adapter->job_error);
+    adapter->has_worked = ep_store_write(adapter->hosted->store, adapter->commit, &adapter->job_error);
 }
 
-static void on_batch_written(uv_work_t *work, int status)
+static void on_commit_written(uv_work_t *work, int status)
 {
     (void)status;
     ep_adapter *adapter = work->data;
@@ -76,8 +76,8 @@ static void carry_out(ep_adapter *adapter, const ep_effect *effect, bool is_last
         ep_datagram_send(adapter, effect);
         break;
     case EP_PERSIST:
-        adapter->batch = effect->batch;
-        uv_queue_work(&adapter->loop, &adapter->job, write_batch, on_batch_written);
+        adapter->commit = effect->commit;
+        uv_queue_work(&adapter->loop, &adapter->job, write_commit, on_commit_written);
         break;
     case EP_FETCH:
         uv_queue_work(&adapter->loop, &adapter->job, fetch, on_fetched);

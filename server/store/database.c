@@ -127,3 +127,9 @@ int ep_db_copy(sqlite3 *to, ep_store *source)
     }
     return sqlite3_exec(to, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
 }
+
+const char *ep_column_text(ep_commit *commit, sqlite3_stmt *row, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    return ep_arena_text(&commit->arena, text != NULL ? text : "");
+}

@@ -47,6 +47,9 @@ static inline bool ep_db_do(ep_store *store, sqlite3_stmt *statement, ep_error *
     return ep_db_each(store, statement, NULL, NULL, error);
 }
 
+/// A copy in the commit's arena, which is empty for NULL.
+const char *ep_column_text(ep_commit *commit, sqlite3_stmt *row, int column);
+
 /// Starts a transaction that only reads. It sees one prefix of history, even while a server appends to it.
 bool ep_db_begin_reading(ep_store *store, ep_error *error);
 void ep_db_end_reading(ep_store *store);

@@ -85,7 +85,7 @@ static bool read_version(ep_store *store, ep_store_mode mode, ep_error *error)
     }
     if (version > ep_db_latest_version()) {
         return EP_FAIL(error, EP_BAD_SAVE, "",
-                       "%s: the save is from a newer Epicycle: its schema is %d, and this one reads up to %d",
+                       "%s: the save is from a newer Epicycle: its format is %d, and this one reads up to %d",
                        store->path, (int)version, ep_db_latest_version());
     }
     store->version = (int)version;

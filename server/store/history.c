@@ -4,7 +4,7 @@
 void ep_history_free(ep_history *history)
 {
     free(history->stretches.items);
-    ep_batch_clear(&history->bookmarks);
+    ep_commit_clear(&history->bookmarks);
 }
 
 static void take_stretch(void *context, sqlite3_stmt *row)
@@ -16,9 +16,9 @@ static void take_stretch(void *context, sqlite3_stmt *row)
 
 static void take_bookmark(void *context, sqlite3_stmt *row)
 {
-    ep_batch *batch = context;
-    EP_PUSH(&batch->entries, (ep_entry){sqlite3_column_int64(row, 2), .bookmark = ep_column_text(batch, row, 0),
-                                        .seq = sqlite3_column_int64(row, 1)});
+    ep_commit *commit = context;
+    EP_PUSH(&commit->entries, (ep_entry){sqlite3_column_int64(row, 2), .bookmark = ep_column_text(commit, row, 0),
+                                         .seq = sqlite3_column_int64(row, 1)});
 }
 
 bool ep_store_history(ep_store *store, ep_history *history, ep_error *error)
@@ -42,7 +42,7 @@ bool ep_store_history(ep_store *store, ep_history *history, ep_error *error)
                    take_bookmark, &history->bookmarks, error);
     ep_db_end_reading(store);
     history->tick_hz = (int)tick_hz;
-    history->schema = store->version;
+    history->format = store->version;
     history->generator = (int)head.generator;
     return is_read &&
            ((history->stretches.count > 0 && tick_hz > 0) || ep_db_damaged(store, "it has no checkpoint", error));

@@ -56,7 +56,7 @@ void ep_pack_inputs(const ep_entry *entries, size_t count, ep_bytes *blob)
     free(known);
 }
 
-static bool read_columns(ep_reader plain, ep_entry row, ep_batch *batch)
+static bool read_columns(ep_reader plain, ep_entry row, ep_commit *commit)
 {
     ep_reader columns[COLUMNS];
     memory *known = EP_NEW(memory);
@@ -72,15 +72,15 @@ static bool read_columns(ep_reader plain, ep_entry row, ep_batch *batch)
             controls[i] = (uint8_t)(controls[i] + ep_get_uint(&columns[FIRST_BYTE + i], 1));
         }
         ep_input input = ep_controls_read(id, controls);
-        row.input = ep_arena_copy(&batch->arena, &input, sizeof input);
-        EP_PUSH(&batch->entries, row);
+        row.input = ep_arena_copy(&commit->arena, &input, sizeof input);
+        EP_PUSH(&commit->entries, row);
     }
     free(known);
     return !plain.failed && ep_reader_finished(&columns[TICKS]) && ep_reader_finished(&columns[ENTITIES]) &&
            ep_reader_finished(&columns[COLUMNS - 1]);
 }
 
-bool ep_unpack_inputs(const void *blob, size_t size, ep_entry row, ep_batch *batch)
+bool ep_unpack_inputs(const void *blob, size_t size, ep_entry row, ep_commit *commit)
 {
     unsigned long long plain_size = ZSTD_getFrameContentSize(blob, size);
     if (plain_size > LARGEST) {
@@ -88,7 +88,7 @@ bool ep_unpack_inputs(const void *blob, size_t size, ep_entry row, ep_batch *bat
     }
     uint8_t *plain = ep_allocate(plain_size + 1);
     bool is_sound = ZSTD_decompress(plain, plain_size, blob, size) == plain_size &&
-                    read_columns((ep_reader){plain, plain_size}, row, batch);
+                    read_columns((ep_reader){plain, plain_size}, row, commit);
     free(plain);
     return is_sound;
 }

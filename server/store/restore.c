@@ -1,16 +1,9 @@
 #include "server/store/restore.h"
 
 #include "proto/json/world_file.h"
-#include "server/store/inputs.h"
 #include "sim/base/text.h"
 
 #include <string.h>
-
-const char *ep_column_text(ep_batch *batch, sqlite3_stmt *row, int column)
-{
-    const char *text = (const char *)sqlite3_column_text(row, column);
-    return ep_arena_text(&batch->arena, text != NULL ? text : "");
-}
 
 static bool check_version(const ep_store *store, const char *what, int64_t version, int own, ep_error *error)
 {
@@ -132,99 +125,12 @@ ep_world *ep_restore_checkpoint(ep_store *store, const ep_saved_checkpoint *chec
                              : NULL;
     ep_world *world =
         rows != NULL ? ep_world_restore(&file.definition, &checkpoint->state, read_row, rows, error) : NULL;
-    if (rows != NULL && world == NULL) {
-        (void)(sqlite3_errcode(store->db) == SQLITE_IOERR ? ep_db_fail(store, error)
-                                                          : ep_db_damaged(store, error->message, error));
+    if (rows != NULL && world == NULL && sqlite3_errcode(store->db) == SQLITE_IOERR) {
+        ep_db_fail(store, error);
+    } else if (rows != NULL && world == NULL) {
+        ep_db_damaged(store, error->message, error);
     }
     sqlite3_finalize(rows);
     ep_world_file_free(&file);
     return world;
-}
-
-enum {
-    SEQ,
-    TICK,
-    METHOD,
-    PARAMS,
-    INPUTS,
-    HASH,
-    DIGESTS
-};
-
-static bool take_row(sqlite3_stmt *row, ep_batch *batch)
-{
-    ep_entry entry = {sqlite3_column_int64(row, TICK), .seq = sqlite3_column_int64(row, SEQ)};
-    const void *inputs = sqlite3_column_blob(row, INPUTS);
-    if (inputs != NULL) {
-        return ep_unpack_inputs(inputs, (size_t)sqlite3_column_bytes(row, INPUTS), entry, batch);
-    }
-    if (sqlite3_column_type(row, HASH) == SQLITE_NULL) {
-        entry.method = ep_column_text(batch, row, METHOD);
-        entry.params = ep_column_text(batch, row, PARAMS);
-        EP_PUSH(&batch->entries, entry);
-        return true;
-    }
-    const void *digests = sqlite3_column_blob(row, DIGESTS);
-    batch->end = (ep_checkpoint){entry.tick, (uint64_t)sqlite3_column_int64(row, HASH)};
-    batch->digests.count = 0;
-    ep_put_bytes(&batch->digests, digests, (size_t)sqlite3_column_bytes(row, DIGESTS));
-    return true;
-}
-
-/// Whether the journal breaks off after this row by design.
-static ep_reading explain_break(ep_store *store, int64_t seq, bool is_at_end, ep_error *error)
-{
-    ep_saved_checkpoint next;
-    ep_head head;
-    if (!ep_read_head(store, &head, error) ||
-        !ep_find_checkpoint(store, EP_AFTER_ROW, (ep_moment){.seq = seq}, &next, error)) {
-        return EP_READ_FAILED;
-    }
-    if (is_at_end ? seq == head.last_seq : next.is_start) {
-        return is_at_end ? EP_READ_END : EP_READ_GAP;
-    }
-    char how[64];
-    ep_format(how, sizeof how, "row %lld of its journal is missing", (long long)seq + 1);
-    ep_db_damaged(store, how, error);
-    return EP_READ_FAILED;
-}
-
-static ep_reading read_rows(ep_store *store, sqlite3_stmt *rows, int64_t *seq, ep_batch *batch, ep_error *error)
-{
-    enum {
-        STARTS = DIGESTS + 2
-    };
-    for (int64_t last = *seq;; last++) {
-        int status = sqlite3_step(rows);
-        if (status != SQLITE_ROW && status != SQLITE_DONE) {
-            ep_db_fail(store, error);
-            return EP_READ_FAILED;
-        }
-        if (status == SQLITE_DONE || sqlite3_column_int64(rows, SEQ) != last + 1 || sqlite3_column_int(rows, STARTS)) {
-            return explain_break(store, last, status == SQLITE_DONE, error);
-        }
-        if (!take_row(rows, batch)) {
-            ep_db_damaged(store, "a run of inputs is malformed", error);
-            return EP_READ_FAILED;
-        }
-        if (sqlite3_column_type(rows, HASH) != SQLITE_NULL) {
-            batch->has_checkpoint = sqlite3_column_type(rows, STARTS) != SQLITE_NULL;
-            *seq = last + 1;
-            return EP_READ_BATCH;
-        }
-    }
-}
-
-ep_reading ep_read_batch(ep_store *store, int64_t *seq, ep_batch *batch, ep_error *error)
-{
-    static const char ROWS[] =
-        "SELECT *, (SELECT is_start FROM checkpoint WHERE seq = j.seq) FROM (SELECT " EP_JOURNAL_ROWS
-        ") AS j WHERE seq > ? ORDER BY seq";
-    if (store->journal == NULL && (store->journal = ep_db_prepare(store, ROWS, NULL, 0, error)) == NULL) {
-        return EP_READ_FAILED;
-    }
-    sqlite3_bind_int64(store->journal, 1, *seq);
-    ep_reading reading = read_rows(store, store->journal, seq, batch, error);
-    sqlite3_reset(store->journal);
-    return reading;
 }

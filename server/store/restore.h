@@ -1,4 +1,4 @@
-// Reading a save's head, checkpoints and journal, inside the caller's transaction.
+// Reading a save's head and checkpoints, inside the caller's transaction.
 #pragma once
 
 #include "server/store/database.h"
@@ -25,16 +25,3 @@ typedef enum ep_checkpoint_search {
 bool ep_find_checkpoint(ep_store *store, ep_checkpoint_search search, ep_moment moment, ep_saved_checkpoint *found,
                         ep_error *error);
 ep_world *ep_restore_checkpoint(ep_store *store, const ep_saved_checkpoint *checkpoint, ep_error *error);
-
-typedef enum ep_reading {
-    EP_READ_FAILED,
-    EP_READ_BATCH,
-    EP_READ_GAP, ///< History goes on only from the next checkpoint.
-    EP_READ_END,
-} ep_reading;
-
-/// Appends the journal's entries after row `*seq` to a batch, and ends that at the next mark, which `*seq` moves to.
-ep_reading ep_read_batch(ep_store *store, int64_t *seq, ep_batch *batch, ep_error *error);
-
-/// A copy in the batch's arena, which is empty for NULL.
-const char *ep_column_text(ep_batch *batch, sqlite3_stmt *row, int column);

@@ -30,18 +30,18 @@ void ep_store_show_progress(ep_store *store, void (*show)(double part));
 
 /// Fills an empty store with all that another holds, even while a server writes that.
 bool ep_store_copy(ep_store *store, ep_store *source, ep_error *error);
-/// Appends a batch, wholly or not at all. When it returns the batch is on disk. After a failure, only the same batch
+/// Appends a commit, wholly or not at all. When it returns the commit is on disk. After a failure, only the same commit
 /// may be tried. An empty store takes only what `ep_recorder_seal_first` gives.
-bool ep_store_write(ep_store *store, const ep_batch *batch, ep_error *error);
+bool ep_store_write(ep_store *store, const ep_commit *commit, ep_error *error);
 /// Has later writes thin the oldest history while the save holds more than this. 0 keeps it all.
 void ep_store_keep(ep_store *store, double bytes);
 
 /// The fingerprint of the world file that the save answers to.
 bool ep_store_fingerprint(ep_store *store, uint64_t *fingerprint, ep_error *error);
-/// Fills an empty batch with what a server remembers: the bans, the receipts and the latest events, oldest first.
-bool ep_store_recall(ep_store *store, ep_batch *batch, ep_error *error);
+/// Fills an empty commit with what a server remembers: the bans, the receipts and the latest events, oldest first.
+bool ep_store_recall(ep_store *store, ep_commit *commit, ep_error *error);
 /// Appends up to `limit` events after the one with this seq.
-bool ep_store_events(ep_store *store, uint64_t after, size_t limit, ep_batch *batch, ep_error *error);
+bool ep_store_events(ep_store *store, uint64_t after, size_t limit, ep_commit *commit, ep_error *error);
 
 /// A point in history: a tick, with the journal up to a row.
 typedef struct ep_moment {
@@ -56,9 +56,9 @@ typedef struct ep_stretch {
 } ep_stretch;
 
 typedef struct ep_history {
-    int tick_hz, schema, generator;
+    int tick_hz, format, generator;
     EP_ARRAY(ep_stretch) stretches;
-    ep_batch bookmarks; ///< As its entries, by time.
+    ep_commit bookmarks; ///< As its entries, by time.
 } ep_history;
 
 /// Fills in a zeroed `history`. Free it even if this fails.

@@ -3,6 +3,7 @@
 #include "proto/json/records.h"
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
+#include "sim/world/changes.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -93,32 +94,32 @@ static bool check_checkpoint(ep_walk_through *walk, int64_t seq)
     return is_sound;
 }
 
-static bool check_mark(ep_walk_through *walk, const ep_batch *batch, int64_t seq)
+static bool check_mark(ep_walk_through *walk, const ep_commit *commit, int64_t seq)
 {
-    if (!walk->is_lenient && ep_world_hash(walk->world) != batch->end.hash) {
-        return diverged(walk, batch->end.tick, ep_find_stray(walk->world, &batch->digests),
+    if (!walk->is_lenient && ep_world_hash(walk->world) != commit->end.hash) {
+        return diverged(walk, commit->end.tick, ep_find_stray(walk->world, &commit->digests),
                         "the state's hash is not the one that was saved");
     }
-    if (walk->verifies && batch->has_checkpoint && !check_checkpoint(walk, seq)) {
+    if (walk->verifies && commit->has_checkpoint && !check_checkpoint(walk, seq)) {
         return false;
     }
     ep_world_take_changes(walk->world, &(size_t){0});
     walk->report.marks++;
-    walk->agreed = (ep_moment){batch->end.tick, seq};
+    walk->agreed = (ep_moment){commit->end.tick, seq};
     return true;
 }
 
-static bool play_batch(ep_walk_through *walk, const ep_batch *batch, int64_t seq)
+static bool play_commit(ep_walk_through *walk, const ep_commit *commit, int64_t seq)
 {
     ep_moment goal = walk->goal;
-    EP_EACH (entry, &batch->entries) {
+    EP_EACH (entry, &commit->entries) {
         if (entry->tick <= goal.tick && entry->seq <= goal.seq && !play(walk, entry)) {
             return false;
         }
     }
-    walk->has_arrived = batch->end.tick > goal.tick || seq > goal.seq;
+    walk->has_arrived = commit->end.tick > goal.tick || seq > goal.seq;
     return walk->has_arrived ? advance_to(walk, goal.tick)
-                             : advance_to(walk, batch->end.tick) && check_mark(walk, batch, seq);
+                             : advance_to(walk, commit->end.tick) && check_mark(walk, commit, seq);
 }
 
 static void show_progress(const ep_walk_through *walk)
@@ -131,17 +132,17 @@ static void show_progress(const ep_walk_through *walk)
 
 ep_reading ep_walk_on(ep_walk_through *walk)
 {
-    ep_reading reading = EP_READ_BATCH;
-    while (reading == EP_READ_BATCH && !walk->has_arrived) {
+    ep_reading reading = EP_READ_COMMIT;
+    while (reading == EP_READ_COMMIT && !walk->has_arrived) {
         if (walk->agreed.seq == walk->goal.seq && walk->agreed.tick == walk->goal.tick) {
             walk->has_arrived = true;
             break;
         }
-        ep_batch batch = {0};
+        ep_commit commit = {0};
         int64_t seq = walk->agreed.seq;
-        reading = ep_read_batch(walk->store, &seq, &batch, walk->error);
-        reading = reading != EP_READ_BATCH || play_batch(walk, &batch, seq) ? reading : EP_READ_FAILED;
-        ep_batch_clear(&batch);
+        reading = ep_read_commit(walk->store, &seq, &commit, walk->error);
+        reading = reading != EP_READ_COMMIT || play_commit(walk, &commit, seq) ? reading : EP_READ_FAILED;
+        ep_commit_clear(&commit);
         show_progress(walk);
     }
     return reading;

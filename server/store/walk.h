@@ -1,6 +1,7 @@
 // A walk along a save's journal. Loading, seeking, verifying and salvaging are each one, inside one transaction.
 #pragma once
 
+#include "server/store/journal.h"
 #include "server/store/restore.h"
 
 typedef struct ep_walk_through {

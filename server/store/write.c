@@ -1,10 +1,10 @@
-// Appending batches to a save.
+// Appending commits to a save.
 #include "server/store/database.h"
 #include "server/store/inputs.h"
 
 typedef struct writer {
     ep_store *store;
-    const ep_batch *batch;
+    const ep_commit *commit;
     int64_t seq; ///< The journal's last.
     ep_error *error;
 } writer;
@@ -64,7 +64,7 @@ static bool write_bookmark(const writer *job, const ep_entry *entry)
 /// Writes the entry at `*next`, with all the inputs that follow an input, and moves past them.
 static bool write_entries(writer *job, sqlite3_stmt *add, size_t *next)
 {
-    const ep_entry *entries = job->batch->entries.items;
+    const ep_entry *entries = job->commit->entries.items;
     size_t first = (*next)++;
     if (entries[first].bookmark != NULL) {
         return write_bookmark(job, &entries[first]);
@@ -74,7 +74,7 @@ static bool write_entries(writer *job, sqlite3_stmt *add, size_t *next)
         sqlite3_bind_text(add, PARAMS, entries[first].params, -1, SQLITE_STATIC);
         return append(job, add, entries[first].tick);
     }
-    while (*next < job->batch->entries.count && entries[*next].input != NULL) {
+    while (*next < job->commit->entries.count && entries[*next].input != NULL) {
         (*next)++;
     }
     ep_bytes blob = {0};
@@ -85,16 +85,16 @@ static bool write_entries(writer *job, sqlite3_stmt *add, size_t *next)
 
 static bool write_journal(writer *job)
 {
-    const ep_batch *batch = job->batch;
+    const ep_commit *commit = job->commit;
     sqlite3_stmt *add =
         prepare(job, "INSERT INTO journal VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7))");
     bool is_well = add != NULL;
-    for (size_t next = 0; is_well && next < batch->entries.count;) {
+    for (size_t next = 0; is_well && next < commit->entries.count;) {
         is_well = write_entries(job, add, &next);
     }
-    sqlite3_bind_int64(add, HASH, (int64_t)batch->end.hash);
-    sqlite3_bind_blob64(add, DIGESTS, batch->digests.items, batch->digests.count, SQLITE_STATIC);
-    is_well = is_well && append(job, add, batch->end.tick);
+    sqlite3_bind_int64(add, HASH, (int64_t)commit->end.hash);
+    sqlite3_bind_blob64(add, DIGESTS, commit->digests.items, commit->digests.count, SQLITE_STATIC);
+    is_well = is_well && append(job, add, commit->end.tick);
     sqlite3_finalize(add);
     return is_well;
 }
@@ -104,8 +104,8 @@ static bool write_events(const writer *job)
     sqlite3_stmt *add = prepare(
         job, "INSERT INTO event VALUES (?1, ?2, ?3, nullif(?4, 0), ?5, checksum(?1, ?2, ?3, nullif(?4, 0), ?5))");
     bool is_well = add != NULL;
-    for (size_t i = 0; is_well && i < job->batch->events.count; i++) {
-        const ep_journal_event *event = &job->batch->events.items[i];
+    for (size_t i = 0; is_well && i < job->commit->events.count; i++) {
+        const ep_journal_event *event = &job->commit->events.items[i];
         sqlite3_bind_int64(add, 1, (int64_t)event->seq);
         sqlite3_bind_int64(add, 2, event->tick);
         sqlite3_bind_text(add, 3, event->kind, -1, SQLITE_STATIC);
@@ -125,10 +125,10 @@ static bool write_rows(const writer *job)
     sqlite3_stmt *death = EP_DB_QUERY(store, "UPDATE entity SET gone = ? WHERE id = ?", job->error, job->seq);
     sqlite3_stmt *state =
         EP_DB_QUERY(store, "INSERT INTO entity_state (checkpoint, tick, entity, frame, state) VALUES (?, ?, ?, ?, ?)",
-                    job->error, job->seq, job->batch->end.tick);
+                    job->error, job->seq, job->commit->end.tick);
     bool is_well = birth != NULL && death != NULL && state != NULL;
-    for (size_t i = 0; is_well && i < job->batch->rows.count; i++) {
-        const ep_row *row = &job->batch->rows.items[i];
+    for (size_t i = 0; is_well && i < job->commit->rows.count; i++) {
+        const ep_row *row = &job->commit->rows.items[i];
         sqlite3_stmt *life = row->frame != NULL ? birth : death;
         sqlite3_bind_int64(life, 2, (int64_t)row->id);
         sqlite3_bind_int64(state, 3, (int64_t)row->id);
@@ -146,10 +146,10 @@ static bool write_checkpoint(const writer *job)
 {
     static const char ADD[] = "INSERT INTO checkpoint VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, checksum(?1, ?2, ?3, "
                               "?4, ?5, ?6, ?7, ?8, ?9))";
-    const ep_checkpoint *end = &job->batch->end;
-    if (job->batch->definition != NULL) {
+    const ep_checkpoint *end = &job->commit->end;
+    if (job->commit->definition != NULL) {
         sqlite3_stmt *add =
-            with_texts(job, "INSERT INTO definition VALUES (?2, ?1, checksum(?2, ?1))", job->batch->definition, NULL);
+            with_texts(job, "INSERT INTO definition VALUES (?2, ?1, checksum(?2, ?1))", job->commit->definition, NULL);
         sqlite3_bind_int64(add, 2, (int64_t)end->patches);
         if (!ep_db_do(job->store, add, job->error)) {
             return false;
@@ -157,7 +157,7 @@ static bool write_checkpoint(const writer *job)
     }
     sqlite3_stmt *add = EP_DB_QUERY(job->store, ADD, job->error, job->seq, end->tick, (int64_t)end->hash,
                                     EP_RULES_VERSION, (int64_t)end->entities_made, (int64_t)end->maneuvers_made,
-                                    (int64_t)end->events_raised, (int64_t)end->patches, job->batch->is_start);
+                                    (int64_t)end->events_raised, (int64_t)end->patches, job->commit->is_start);
     return ep_db_do(job->store, add, job->error) && write_rows(job);
 }
 
@@ -180,18 +180,18 @@ static bool write_receipt(const writer *job, const ep_receipt *receipt)
 static bool write_accounts(const writer *job)
 {
     bool is_well = true;
-    EP_EACH (ban, &job->batch->bans) {
+    EP_EACH (ban, &job->commit->bans) {
         const char *sql = ban->reason != NULL ? "REPLACE INTO ban VALUES (?1, ?2, checksum(?1, ?2))"
                                               : "DELETE FROM ban WHERE account = ?1";
         is_well = is_well && ep_db_do(job->store, with_texts(job, sql, ban->account, ban->reason), job->error);
     }
-    EP_EACH (receipt, &job->batch->receipts) {
+    EP_EACH (receipt, &job->commit->receipts) {
         is_well = is_well && write_receipt(job, receipt);
     }
     return is_well;
 }
 
-static bool write_batch(writer *job)
+static bool write_commit(writer *job)
 {
     static const char HEAD[] = "REPLACE INTO world VALUES (1, ?1, ?2, ?3, checksum(1, ?1, ?2, ?3))";
     enum {
@@ -201,7 +201,7 @@ static bool write_batch(writer *job)
         COLUMNS
     };
     ep_store *store = job->store;
-    const ep_batch *batch = job->batch;
+    const ep_commit *commit = job->commit;
     int64_t head[COLUMNS] = {[GENERATOR] = EP_GENERATOR_VERSION};
     if (!(ep_store_is_empty(store)
               ? ep_db_migrate(store, job->error)
@@ -214,22 +214,22 @@ static bool write_batch(writer *job)
     }
     job->seq = store->failed_at = head[LAST_SEQ];
     return write_accounts(job) && write_events(job) && write_journal(job) &&
-           (!batch->has_checkpoint || write_checkpoint(job)) &&
+           (!commit->has_checkpoint || write_checkpoint(job)) &&
            ep_db_do(store,
                     EP_DB_QUERY(store, HEAD, job->error,
-                                batch->fingerprint != 0 ? (int64_t)batch->fingerprint : head[FINGERPRINT],
+                                commit->fingerprint != 0 ? (int64_t)commit->fingerprint : head[FINGERPRINT],
                                 head[GENERATOR], job->seq),
                     job->error);
 }
 
-bool ep_store_write(ep_store *store, const ep_batch *batch, ep_error *error)
+bool ep_store_write(ep_store *store, const ep_commit *commit, ep_error *error)
 {
     static const char SIZE[] = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
-    writer job = {store, batch, .error = error};
+    writer job = {store, commit, .error = error};
     int64_t size = 0;
     if (!ep_db_begin_writing(store, error) ||
         !ep_db_end_writing(store,
-                           write_batch(&job) && ep_db_thin(store, error) &&
+                           write_commit(&job) && ep_db_thin(store, error) &&
                                ep_db_read_row(store, prepare(&job, SIZE), &size, 1, error),
                            error)) {
         return false;

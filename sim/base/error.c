@@ -49,23 +49,6 @@ const char *ep_reason_name(ep_reason reason)
     return (unsigned)reason < EP_REASON_COUNT ? NAMES[reason] : "unknown";
 }
 
-/// Messages quote users' text, which must not be able to start a new log line or steer a terminal.
-static void make_printable(char *text)
-{
-    size_t length = strlen(text);
-    for (size_t i = ep_utf8_prefix(text, length); i < length; i += ep_utf8_prefix(text + i, length - i)) {
-        text[i] = '?';
-    }
-    for (; *text != '\0'; text++) {
-        // U+0080 to U+009F are controls too.
-        if ((unsigned char)text[0] == 0xc2 && (unsigned char)text[1] < 0xa0) {
-            text[0] = text[1] = '?';
-        } else if ((unsigned char)*text < ' ' || *text == 0x7f) {
-            *text = '?';
-        }
-    }
-}
-
 void ep_error_set(ep_error *error, ep_reason reason, const char *path, const char *format, ...)
 {
     // Built aside, because the arguments may point into `error`.
@@ -75,8 +58,8 @@ void ep_error_set(ep_error *error, ep_reason reason, const char *path, const cha
     (void)vsnprintf(fresh.message, sizeof fresh.message, format, arguments);
     va_end(arguments);
     ep_format(fresh.path, sizeof fresh.path, "%s", path);
-    make_printable(fresh.message);
-    make_printable(fresh.path);
+    ep_make_printable(fresh.message);
+    ep_make_printable(fresh.path);
     *error = fresh;
 }
 

@@ -197,3 +197,30 @@ bool ep_parse_triple(const char *text, char separator, int64_t limit, int64_t va
     }
     return true;
 }
+
+void ep_make_printable(char *text)
+{
+    size_t length = strlen(text);
+    for (size_t i = ep_utf8_prefix(text, length); i < length; i += ep_utf8_prefix(text + i, length - i)) {
+        text[i] = '?';
+    }
+    for (; *text != '\0'; text++) {
+        // U+0080 to U+009F are controls too.
+        if ((unsigned char)text[0] == 0xc2 && (unsigned char)text[1] < 0xa0) {
+            text[0] = text[1] = '?';
+        } else if ((unsigned char)*text < ' ' || *text == 0x7f) {
+            *text = '?';
+        }
+    }
+}
+
+ep_printable ep_printable_of(const char *format, ...)
+{
+    ep_printable line;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line.text, sizeof line.text, format, arguments);
+    va_end(arguments);
+    ep_make_printable(line.text);
+    return line;
+}

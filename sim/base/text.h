@@ -46,3 +46,13 @@ typedef struct ep_suggestion {
 } ep_suggestion;
 
 void ep_suggest(ep_suggestion *suggestion, const char *candidate);
+
+/// Users' text must not be able to start a new line of a log, or steer a terminal. This leaves it valid UTF-8.
+void ep_make_printable(char *text);
+
+/// Text that is safe to print, and is cut short if it is long.
+typedef struct ep_printable {
+    char text[384];
+} ep_printable;
+
+__attribute__((format(printf, 1, 2))) ep_printable ep_printable_of(const char *format, ...);

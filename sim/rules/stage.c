@@ -183,19 +183,20 @@ static ep_plot plot_of(const ep_state *state, ep_frame *surface)
 static double height_over_land(const void *context, ep_vec3 point, ep_vec3 *normal)
 {
     const ep_stage *stage = context;
-    return ep_survey_height(stage->workspace != NULL ? &stage->workspace->survey : NULL, &stage->plot, point, normal);
+    return ep_heightmap_height(stage->workspace != NULL ? &stage->workspace->heightmap : NULL, &stage->plot, point,
+                               normal);
 }
 
 bool ep_is_lower_than(const ep_state *state, ep_frame *surface, ep_vec3 point, double height)
 {
     ep_plot plot = plot_of(state, surface);
     if (state->workspace != NULL) {
-        return ep_survey_height(&state->workspace->survey, &plot, point, NULL) < height;
+        return ep_heightmap_height(&state->workspace->heightmap, &plot, point, NULL) < height;
     }
     // The terrain itself could answer otherwise, and having a workspace must decide nothing.
-    ep_survey survey = {0};
-    bool is_lower = ep_survey_height(&survey, &plot, point, NULL) < height;
-    ep_survey_free(&survey);
+    ep_heightmap heightmap = {0};
+    bool is_lower = ep_heightmap_height(&heightmap, &plot, point, NULL) < height;
+    ep_heightmap_free(&heightmap);
     return is_lower;
 }
 

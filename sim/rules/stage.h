@@ -19,13 +19,13 @@ typedef struct ep_stage {
 void ep_stage_set(ep_stage *stage, const ep_state *state, ep_frame *frame);
 void ep_stage_free(ep_stage *stage);
 
-/// An empty stage for a step. It has the workspace's room until it is freed, and its land is surveyed.
+/// An empty stage for a step. It has the workspace's room until it is freed, and its land comes from the heightmap.
 ep_stage ep_stage_in(ep_workspace *workspace);
 
 /// The state's own workspace, which is made when it is first asked for.
 ep_workspace *ep_workspace_of(ep_state *state);
 
-/// Whether a point of a surface frame is less than `height` over the surveyed ground.
+/// Whether a point of a surface frame is less than `height` over the ground of the heightmap.
 bool ep_is_lower_than(const ep_state *state, ep_frame *surface, ep_vec3 point, double height);
 
 /// A prop or a character at `pose`, whole, with no gravity and nothing driving it.

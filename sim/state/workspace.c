@@ -10,7 +10,7 @@ void ep_workspace_free(ep_workspace *workspace)
         free(workspace->unsorted.items);
         ep_ranking_free(&workspace->ranking);
         free(workspace->surfaces.items);
-        ep_survey_free(&workspace->survey);
+        ep_heightmap_free(&workspace->heightmap);
         free(workspace);
     }
 }

@@ -5,7 +5,7 @@
 #include "sim/contact/scene.h"
 #include "sim/state/entity.h"
 #include "sim/universe/atlas.h"
-#include "sim/universe/survey.h"
+#include "sim/universe/heightmap.h"
 
 /// Empty when zeroed.
 typedef struct ep_workspace {
@@ -14,7 +14,7 @@ typedef struct ep_workspace {
     ep_entities things, hulls, unsorted;
     ep_ranking ranking;
     ep_frames surfaces;
-    ep_survey survey;
+    ep_heightmap heightmap;
 } ep_workspace;
 
 /// Frees the workspace too, which may be NULL.

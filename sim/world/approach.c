@@ -105,8 +105,8 @@ ep_approach ep_approach_of(const ep_state *state, const ep_forecast *own, const 
     return hunt.best;
 }
 
-bool ep_world_closest_approach(ep_world *world, const char *entity, const char *target, double duration,
-                               ep_approach *approach, ep_error *error)
+bool ep_world_get_approach(ep_world *world, const char *entity, const char *target, double duration,
+                           ep_approach *approach, ep_error *error)
 {
     const ep_state *state = &world->state;
     const ep_entity *ship = ep_find_traveller(world, entity, duration, error);

@@ -1,4 +1,4 @@
-#include "epicycle/authority.h"
+#include "sim/world/authority.h"
 
 #include <inttypes.h>
 #include <string.h>

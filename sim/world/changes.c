@@ -1,5 +1,5 @@
-// Telling where two runs of a world part ways.
-#include "epicycle/checkpoint.h"
+#include "sim/world/changes.h"
+
 #include "sim/state/fields.h"
 #include "sim/world/internal.h"
 
@@ -30,4 +30,9 @@ const ep_id *ep_world_take_changes(ep_world *world, size_t *count)
 const char *ep_world_difference(ep_world *one, ep_world *other, ep_id entity)
 {
     return ep_entity_difference(ep_roster_get(&one->state.roster, entity), ep_roster_get(&other->state.roster, entity));
+}
+
+void ep_world_skip_events(ep_world *world, uint64_t seq)
+{
+    world->state.events_raised = seq > world->state.events_raised ? seq : world->state.events_raised;
 }

@@ -16,7 +16,7 @@ static ep_checkpoint checkpoint_of(ep_state *state)
                            state->maneuvers_made, state->events_raised, state->patches};
 }
 
-static void write_entity(ep_state *state, const ep_entity *entity, ep_row_writer *write, void *context)
+void ep_write_row(ep_state *state, const ep_entity *entity, ep_row_writer *write, void *context)
 {
     const ep_bytes *bytes = ep_state_encode(state, entity);
     write(context, &(ep_row){entity->id, entity->course.frame->id, bytes->items, bytes->count});
@@ -29,7 +29,7 @@ ep_checkpoint ep_world_save_changes(ep_world *world, ep_row_writer *write, void 
         ep_entity *entity = ep_roster_get(&state->roster, *id);
         if (entity != NULL) {
             entity->is_unsaved = false;
-            write_entity(state, entity, write, context);
+            ep_write_row(state, entity, write, context);
         } else {
             write(context, &(ep_row){.id = *id});
         }
@@ -42,7 +42,7 @@ ep_checkpoint ep_world_save(ep_world *world, ep_row_writer *write, void *context
 {
     EP_EACH (entry, &world->state.roster.entries) {
         if (entry->entity != NULL) {
-            write_entity(&world->state, entry->entity, write, context);
+            ep_write_row(&world->state, entry->entity, write, context);
         }
     }
     return checkpoint_of(&world->state);
@@ -97,7 +97,7 @@ static bool restore_entity(ep_world *world, const ep_row *row, ep_id after, arri
     return true;
 }
 
-static bool restore_entities(ep_world *world, ep_row_reader *read, void *context, ep_error *error)
+bool ep_restore_rows(ep_world *world, ep_row_reader *read, void *context, ep_error *error)
 {
     arrivals aboard = {0};
     ep_row row = {0};
@@ -127,7 +127,7 @@ static bool restore_state(ep_world *world, const ep_checkpoint *checkpoint, ep_r
     ep_state *state = &world->state;
     set_counters(state, checkpoint);
     bool is_in_time = state->tick >= 0 && state->tick <= ep_last_tick(ep_state_hz(state));
-    if (is_in_time && !restore_entities(world, read, context, error)) {
+    if (is_in_time && !ep_restore_rows(world, read, context, error)) {
         return false;
     }
     return (is_in_time && ep_state_hash(state) == checkpoint->hash) ||
@@ -150,61 +150,6 @@ ep_world *ep_world_restore(const ep_world_def *definition, const ep_checkpoint *
         world->next_timed++;
     }
     return world;
-}
-
-void ep_world_excerpt(ep_world *world, ep_id entity, ep_row_writer *write, void *context)
-{
-    // Metres: more than anyone runs before the next excerpt comes.
-    static const double NEAR = 10;
-    enum {
-        MOST_HULLS = 4
-    };
-    ep_entities chosen = {0};
-    ep_entity *subject = ep_roster_get(&world->state.roster, entity);
-    for (ep_entity *next = subject; next != NULL; next = ep_host_of(next->course.frame)) {
-        EP_PUSH(&chosen, next);
-    }
-    size_t most = chosen.count + MOST_HULLS;
-    for (ep_link *link = subject != NULL && !ep_is_hull(subject) ? subject->course.frame->hulls.first : NULL;
-         link != NULL; link = link->next) {
-        ep_entity *hull = ep_hull_of(link);
-        if (chosen.count < most &&
-            ep_distance(hull->course.point.position, subject->course.point.position) < ep_entity_extent(hull) + NEAR) {
-            EP_PUSH(&chosen, hull);
-        }
-    }
-    ep_sort_by_id(&chosen);
-    EP_EACH (next, &chosen) {
-        ep_entity *bare = ep_entity_clone(*next);
-        write_entity(&world->state, bare, write, context);
-        ep_entity_free(bare);
-    }
-    free(chosen.items);
-}
-
-static void empty_out(ep_world *world, int64_t tick)
-{
-    ep_state_free(&world->state);
-    world->state = (ep_state){.universe = &world->universe, .tick = tick, .entities_made = INT64_MAX};
-    world->next_timed = world->timed.count;
-    ep_enter(world);
-}
-
-bool ep_world_adopt(ep_world *world, int64_t tick, ep_row_reader *read, void *context, ep_error *error)
-{
-    if (tick < 0 || tick > ep_last_tick(ep_world_tick_hz(world))) {
-        empty_out(world, 0);
-        return EP_FAIL(error, EP_BAD_SAVE, "", "no world has a tick %" PRId64, tick);
-    }
-    empty_out(world, tick);
-    if (!restore_entities(world, read, context, error)) {
-        empty_out(world, tick);
-        return false;
-    }
-    EP_EACH (entry, &world->state.roster.entries) {
-        ep_plan_look(&world->state, entry->entity);
-    }
-    return true;
 }
 
 typedef struct copier {
@@ -238,10 +183,5 @@ bool ep_copy_state(ep_world *copy, ep_world *source, ep_error *error)
 {
     ep_checkpoint checkpoint = checkpoint_of(&source->state);
     set_counters(&copy->state, &checkpoint);
-    return restore_entities(copy, read_from_world, &(copier){&source->state}, error);
-}
-
-void ep_world_skip_events(ep_world *world, uint64_t seq)
-{
-    world->state.events_raised = seq > world->state.events_raised ? seq : world->state.events_raised;
+    return ep_restore_rows(copy, read_from_world, &(copier){&source->state}, error);
 }

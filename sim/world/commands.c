@@ -21,7 +21,7 @@ static const ep_field NAME_FIELDS[] = {EP_FIELD(ep_name, name, "", .required = t
 static const ep_schema NAME = EP_SHORTHAND_SCHEMA(ep_name, NAME_FIELDS);
 
 // clang-format off
-#define WHEREABOUTS_FIELDS(owner) \
+#define PLACEMENT_FIELDS(owner) \
     EP_FIELD_AS("frame", owner, where.frame, \
                 "Any frame, by default the first system's. The entity then moves to where it belongs.", \
                 EP_ANY_REFERENCE), \
@@ -53,7 +53,7 @@ static const ep_schema NAME = EP_SHORTHAND_SCHEMA(ep_name, NAME_FIELDS);
 static const ep_field SPAWN_FIELDS[] = {
     EP_FIELD(ep_spawn, name, "Unique, not all digits, without / or :, and no authored body's.", EP_ANY_NAME),
     EP_FIELD_AS("class", ep_spawn, class_name, "By default, probe.", EP_ANY_NAME),
-    WHEREABOUTS_FIELDS(ep_spawn),
+    PLACEMENT_FIELDS(ep_spawn),
     EP_FIELD(ep_spawn, propellant, "By default its tanks are full.", .max = 1e15),
     EP_FIELD(ep_spawn, owner, "The account that may control it.", EP_ANY_NAME),
     LABEL_FIELDS(ep_spawn),
@@ -69,7 +69,7 @@ static const ep_field SET_FIELDS[] = {
     LABEL_FIELDS(ep_entity_set),
 };
 
-static const ep_field TELEPORT_FIELDS[] = {EP_ENTITY_FIELD(ep_teleport), WHEREABOUTS_FIELDS(ep_teleport)};
+static const ep_field TELEPORT_FIELDS[] = {EP_ENTITY_FIELD(ep_teleport), PLACEMENT_FIELDS(ep_teleport)};
 
 static const ep_field PLAYER_FIELDS[] = {
     EP_FIELD(ep_player, account, "The player's.", .required = true, EP_ANY_NAME),
@@ -202,8 +202,8 @@ static const ep_field BODY_ADD_FIELDS[] = {
     EP_OPTIONAL_OBJECT_FIELD(ep_body_add, body, ep_body_schema, "It takes the next number.", .required = true),
 };
 
-static const ep_field PLAYERS_SET_FIELDS[] = {
-    EP_OPTIONAL_OBJECT_FIELD(ep_players_set, players, PLAYERS, "The whole of it.", .required = true),
+static const ep_field WORLD_SET_FIELDS[] = {
+    EP_OPTIONAL_OBJECT_FIELD(ep_world_set, players, PLAYERS, "The whole of it.", .required = true),
 };
 
 const ep_command_type ep_command_types[EP_METHOD_COUNT] = {
@@ -269,8 +269,8 @@ const ep_command_type ep_command_types[EP_METHOD_COUNT] = {
                     EP_ACCESS_ADMIN, EP_SCHEMA(ep_pad_set, PAD_SET_FIELDS), ep_apply_pad_set},
     [EP_BODY_ADD] = {"body.add", "Appends a planet or a moon.", EP_ACCESS_ADMIN,
                      EP_SCHEMA(ep_body_add, BODY_ADD_FIELDS), ep_apply_body_add},
-    [EP_PLAYERS_SET] = {"players.set", "Replaces what players get, and may do.", EP_ACCESS_ADMIN,
-                        EP_SCHEMA(ep_players_set, PLAYERS_SET_FIELDS), ep_apply_players_set},
+    [EP_WORLD_SET] = {"world.set", "Replaces what players get, and may do.", EP_ACCESS_ADMIN,
+                      EP_SCHEMA(ep_world_set, WORLD_SET_FIELDS), ep_apply_world_set},
 };
 
 bool ep_method_named(const char *name, ep_method *method)

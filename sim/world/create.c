@@ -123,7 +123,7 @@ bool ep_check_players(ep_world *world, ep_error *error)
     const ep_class_def *class =
         ep_world_get_class(world, spawn->class_name != NULL ? spawn->class_name : "probe", error);
     return class != NULL && ep_check_tanks(spawn->propellant, class, error) &&
-           ep_find_place(world, &spawn->where, class, &(ep_placement){0}, error);
+           ep_find_place(world, &spawn->where, class, &(ep_spot){0}, error);
 }
 
 ep_world *ep_world_create(const ep_world_def *definition, ep_error *error)

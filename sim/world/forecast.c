@@ -235,7 +235,7 @@ const ep_entity *ep_find_traveller(ep_world *world, const char *reference, doubl
     return ep_roster_find(&ep_enter(world)->roster, reference, "entity", error);
 }
 
-bool ep_world_predict(ep_world *world, const char *entity, double duration, ep_path *path, ep_error *error)
+bool ep_world_get_path(ep_world *world, const char *entity, double duration, ep_path *path, ep_error *error)
 {
     const ep_entity *ship = ep_find_traveller(world, entity, duration, error);
     if (ship == NULL) {

@@ -1,7 +1,7 @@
 // What a world is inside, for the files of this folder.
 #pragma once
 
-#include "epicycle/world.h"
+#include "epicycle/checkpoint.h"
 #include "sim/state/state.h"
 #include "sim/universe/directory.h"
 
@@ -29,6 +29,9 @@ ep_world *ep_world_empty(const ep_world_def *definition, ep_error *error);
 bool ep_furnish(ep_world *world, const ep_world_def *definition, ep_error *error);
 /// Undoes that, and frees the state.
 void ep_unfurnish(ep_world *world);
+void ep_write_row(ep_state *state, const ep_entity *entity, ep_row_writer *write, void *context);
+/// Adds the entities of all the rows to a world that has none, with no look planned.
+bool ep_restore_rows(ep_world *world, ep_row_reader *read, void *context, ep_error *error);
 /// Gives an empty world the state of another, with no look planned. It fails if an entity does not fit.
 bool ep_copy_state(ep_world *copy, ep_world *source, ep_error *error);
 /// Tries the players' spawn in the world as it is, so that a mistake shows now and not when someone joins.
@@ -78,4 +81,4 @@ ep_applier ep_apply_spawn, ep_apply_remove, ep_apply_control, ep_apply_maneuver_
     ep_apply_maneuver_cancel, ep_apply_push, ep_apply_character_control, ep_apply_sit, ep_apply_stand, ep_apply_pick_up,
     ep_apply_drop, ep_apply_bolt, ep_apply_door_set, ep_apply_dock, ep_apply_undock, ep_apply_set, ep_apply_teleport,
     ep_apply_destroy, ep_apply_player_spawn, ep_apply_player_join, ep_apply_player_leave, ep_apply_class_set,
-    ep_apply_pad_set, ep_apply_body_add, ep_apply_players_set;
+    ep_apply_pad_set, ep_apply_body_add, ep_apply_world_set;

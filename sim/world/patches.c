@@ -231,10 +231,10 @@ bool ep_apply_body_add(ep_world *world, const ep_command *command, ep_id *create
     return works;
 }
 
-bool ep_apply_players_set(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
+bool ep_apply_world_set(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
 {
     *created = 0;
     ep_world_def def = world->definition;
-    def.players = *command->params.players_set.players;
+    def.players = *command->params.world_set.players;
     return ep_rebuild(world, &def, command->method, error);
 }

@@ -20,7 +20,7 @@ enum {
     LAYERS = 2
 };
 
-static bool orientation_of(const ep_whereabouts *where, ep_quat *orientation, ep_error *error)
+static bool orientation_of(const ep_placement *where, ep_quat *orientation, ep_error *error)
 {
     const ep_vec3 *angles = where->rotation_deg;
     *orientation = where->orientation != NULL ? ep_normalise(*where->orientation)
@@ -53,8 +53,8 @@ static bool direction_of(const ep_surface_def *surface, const ep_body *body, ep_
 }
 
 /// The orientation that was asked for is against the ground, where only a hull's heading lasts.
-static bool place_on_surface(ep_world *world, const ep_whereabouts *where, const ep_class_def *class,
-                             ep_placement *place, ep_error *error)
+static bool place_on_surface(ep_world *world, const ep_placement *where, const ep_class_def *class, ep_spot *place,
+                             ep_error *error)
 {
     if (where->frame || where->position || where->velocity || where->orbit || where->angular_velocity) {
         return EP_INVALID(error, "surface", "it takes the place of a frame, a position, velocities and an orbit");
@@ -75,7 +75,7 @@ static bool place_on_surface(ep_world *world, const ep_whereabouts *where, const
     return true;
 }
 
-static bool place_in_orbit(const ep_whereabouts *where, ep_placement *place, ep_error *error)
+static bool place_in_orbit(const ep_placement *where, ep_spot *place, ep_error *error)
 {
     const ep_body *centre = ep_centre_of(place->frame);
     if (where->position != NULL || where->velocity != NULL) {
@@ -96,7 +96,7 @@ static bool place_in_orbit(const ep_whereabouts *where, ep_placement *place, ep_
            EP_FAIL(error, EP_LIMIT_EXCEEDED, "orbit", "it starts too far out");
 }
 
-static ep_frame *frame_of(ep_world *world, const ep_whereabouts *where, ep_error *error)
+static ep_frame *frame_of(ep_world *world, const ep_placement *where, ep_error *error)
 {
     if (where->frame != NULL) {
         return ep_frame_named(world, where->frame, "frame", error);
@@ -109,7 +109,7 @@ static ep_frame *frame_of(ep_world *world, const ep_whereabouts *where, ep_error
 }
 
 /// Refuses a place inside the body, and lands a hull that is resting on it.
-static bool check_ground(const ep_state *state, const ep_class_def *class, ep_placement *place, ep_error *error)
+static bool check_ground(const ep_state *state, const ep_class_def *class, ep_spot *place, ep_error *error)
 {
     ep_body *body = ep_centre_of(place->frame);
     double distance = ep_length(place->pose.position);
@@ -124,14 +124,14 @@ static bool check_ground(const ep_state *state, const ep_class_def *class, ep_pl
     }
     if (class->kind == EP_CLASS_HULL && !body->def->giant && ep_length(pose.velocity) <= class->landing_speed &&
         ep_dot(pose.velocity, pose.position) <= 1e-3 * distance && ep_clearance(body, class, pose) <= ON_THE_GROUND) {
-        *place = (ep_placement){&body->fixed, pose, true};
+        *place = (ep_spot){&body->fixed, pose, true};
     }
     return true;
 }
 
 /// The pose of something that stands at one of the places around a spawn point, counted from the middle outward.
 static ep_pose pose_at_point(const ep_spawn_point_def *point, int index, const ep_class_def *class,
-                             const ep_placement *place)
+                             const ep_spot *place)
 {
     enum {
         SIDE = 2 * SPREAD + 1
@@ -151,7 +151,7 @@ static ep_pose pose_at_point(const ep_spawn_point_def *point, int index, const e
     return pose;
 }
 
-static bool place_at_spawn_point(const ep_state *state, const ep_class_def *class, ep_placement *place, ep_error *error)
+static bool place_at_spawn_point(const ep_state *state, const ep_class_def *class, ep_spot *place, ep_error *error)
 {
     const ep_entity *host = ep_host_of(place->frame);
     const ep_interior_def *interior = host->class->interior;
@@ -179,7 +179,7 @@ static bool place_at_spawn_point(const ep_state *state, const ep_class_def *clas
                                    host->class->name, class->name));
 }
 
-static bool place_aboard(const ep_state *state, const ep_class_def *class, ep_placement *place, ep_error *error)
+static bool place_aboard(const ep_state *state, const ep_class_def *class, ep_spot *place, ep_error *error)
 {
     if (class->kind == EP_CLASS_HULL) {
         place->pose = EP_REST_POSE;
@@ -190,13 +190,13 @@ static bool place_aboard(const ep_state *state, const ep_class_def *class, ep_pl
     return place_at_spawn_point(state, class, place, error);
 }
 
-static void move_placement(const ep_state *state, ep_placement *place, ep_frame *frame)
+static void move_placement(const ep_state *state, ep_spot *place, ep_frame *frame)
 {
     place->pose = ep_reframe(place->pose, place->frame, frame, ep_now(state));
     place->frame = frame;
 }
 
-static bool place_in_frame(ep_world *world, const ep_whereabouts *where, const ep_class_def *class, ep_placement *place,
+static bool place_in_frame(ep_world *world, const ep_placement *where, const ep_class_def *class, ep_spot *place,
                            ep_error *error)
 {
     const ep_state *state = &world->state;
@@ -212,7 +212,7 @@ static bool place_in_frame(ep_world *world, const ep_whereabouts *where, const e
     if (place->frame->kind == EP_FRAME_INTERIOR && where->position == NULL) {
         return place_aboard(state, class, place, error);
     }
-    ep_placement outside = *place;
+    ep_spot outside = *place;
     move_placement(state, &outside, ep_sphere_around(state, place->frame, place->pose.position));
     if (ep_length(outside.pose.velocity) > EP_MAX_SPEED) {
         return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "it would move faster than light in %s", outside.frame->id);
@@ -232,7 +232,7 @@ static bool place_in_frame(ep_world *world, const ep_whereabouts *where, const e
 }
 
 /// The oldest hull in open space that has the place in a volume, or NULL.
-static const ep_entity *hull_around(const ep_state *state, const ep_placement *place)
+static const ep_entity *hull_around(const ep_state *state, const ep_spot *place)
 {
     if (ep_has_contact(place->frame)) {
         return NULL;
@@ -257,7 +257,7 @@ static const ep_entity *hull_around(const ep_state *state, const ep_placement *p
     return oldest;
 }
 
-bool ep_find_place(ep_world *world, const ep_whereabouts *where, const ep_class_def *class, ep_placement *place,
+bool ep_find_place(ep_world *world, const ep_placement *where, const ep_class_def *class, ep_spot *place,
                    ep_error *error)
 {
     const ep_state *state = &world->state;

@@ -1,10 +1,10 @@
 // The commands that follow a player's coming and going.
 #include <inttypes.h>
 
-#include "epicycle/authority.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 #include "sim/rules/membership.h"
+#include "sim/world/authority.h"
 #include "sim/world/internal.h"
 #include "sim/world/privacy.h"
 

@@ -111,7 +111,7 @@ bool ep_rebuild(ep_world *world, const ep_world_def *definition, ep_method metho
                  (ep_copy_state(trial, world, error) ||
                   EP_FAIL(error, EP_WRONG_STATE, "",
                           "something would be left where it cannot be, such as aboard a hull with no interior")) &&
-                 (method != EP_PLAYERS_SET || ep_check_players(trial, error) || EP_WITHIN(error, "players.spawn"));
+                 (method != EP_WORLD_SET || ep_check_players(trial, error) || EP_WITHIN(error, "players.spawn"));
     if (works) {
         moves wanted = find_moves(&world->state, &trial->state);
         take_over(world, trial);

@@ -40,12 +40,12 @@ static uint64_t doors_open_at_first(const ep_class_def *class)
     return open;
 }
 
-static ep_motion motion_at(const ep_placement *place)
+static ep_motion motion_at(const ep_spot *place)
 {
     return place->is_landed ? EP_MOTION_LANDED : ep_has_contact(place->frame) ? EP_MOTION_MOVING : EP_MOTION_COASTING;
 }
 
-static void arrive(ep_state *state, ep_entity *entity, const ep_placement *place)
+static void arrive(ep_state *state, ep_entity *entity, const ep_spot *place)
 {
     if (place->frame->kind == EP_FRAME_BODY_FIXED) {
         ep_set_down(state, entity, ep_body_of(place->frame), place->pose);
@@ -54,8 +54,7 @@ static void arrive(ep_state *state, ep_entity *entity, const ep_placement *place
     ep_linger_in_company(state, entity);
 }
 
-static ep_entity *new_entity(ep_state *state, const ep_spawn *spawn, const ep_class_def *class,
-                             const ep_placement *place)
+static ep_entity *new_entity(ep_state *state, const ep_spawn *spawn, const ep_class_def *class, const ep_spot *place)
 {
     ep_entity *entity = EP_NEW(ep_entity);
     *entity = (ep_entity){
@@ -78,7 +77,7 @@ static ep_entity *new_entity(ep_state *state, const ep_spawn *spawn, const ep_cl
     return entity;
 }
 
-static bool check_room(const ep_state *state, const ep_placement *place, ep_error *error)
+static bool check_room(const ep_state *state, const ep_spot *place, ep_error *error)
 {
     return !ep_is_crowded(state, place->frame, place->pose.position) ||
            EP_FAIL(
@@ -96,7 +95,7 @@ bool ep_apply_spawn(ep_world *world, const ep_command *command, ep_id *created, 
     }
     const ep_class_def *class =
         ep_world_get_class(world, spawn->class_name != NULL ? spawn->class_name : "probe", error);
-    ep_placement place = {0};
+    ep_spot place = {0};
     if (class == NULL || !ep_check_entity_name(world, spawn->name, error) ||
         !ep_check_tanks(spawn->propellant, class, error) ||
         !ep_find_place(world, &spawn->where, class, &place, error) || !check_room(state, &place, error)) {
@@ -115,7 +114,7 @@ bool ep_apply_teleport(ep_world *world, const ep_command *command, ep_id *create
 {
     ep_state *state = &world->state;
     ep_entity *entity = ep_roster_find(&state->roster, command->params.teleport.entity, "entity", error);
-    ep_placement place = {0};
+    ep_spot place = {0};
     *created = 0;
     if (entity == NULL || !ep_find_place(world, &command->params.teleport.where, entity->class, &place, error) ||
         !check_room(state, &place, error)) {

@@ -1,5 +1,5 @@
-// What a point of view takes in. The frame decides first, and distance only sets the order.
-#include "epicycle/query.h"
+#include "sim/world/view.h"
+
 #include "sim/state/chart.h"
 #include "sim/world/internal.h"
 #include "sim/world/privacy.h"

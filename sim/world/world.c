@@ -114,15 +114,3 @@ ep_stats ep_world_stats(const ep_world *world)
         .kepler_solves = world->universe.clock.kepler_solves,
     };
 }
-
-void ep_world_census(const ep_world *world, size_t counts[EP_MOTION_COUNT])
-{
-    for (int motion = 0; motion < EP_MOTION_COUNT; motion++) {
-        counts[motion] = 0;
-    }
-    EP_EACH (entry, &world->state.roster.entries) {
-        if (entry->entity != NULL) {
-            counts[entry->entity->motion]++;
-        }
-    }
-}

@@ -64,7 +64,7 @@ static void put_entity(ep_bytes *out, ep_world *world, ep_id id)
     put_doubles(out, &info.orbit, info.has_orbit ? sizeof info.orbit : 0);
     insist(ep_world_get_entity(world, id, "s:HIP71683", &info, &error), error.message);
     put_doubles(out, &info.pose, sizeof info.pose);
-    insist(ep_world_predict(world, name, 1e5, &path, &error), error.message);
+    insist(ep_world_get_path(world, name, 1e5, &path, &error), error.message);
     for (size_t i = 0; i < path.count; i++) {
         ep_put_double(out, path.segments[i].end_time);
         ep_put_vec3(out, path.segments[i].end_position);

@@ -62,7 +62,7 @@ static const char *const CALLS[][2] = {
     {"player.ban", "'account':'bo','reason':'why'"},
     {"player.list", ""},
     {"player.spawn", "'account':'di'"},
-    {"players.set", "'players':{'guests':true,'denied':['watch'],'spawn':{'position':[1e12,0,0]}}"},
+    {"world.set", "'players':{'guests':true,'denied':['watch'],'spawn':{'position':[1e12,0,0]}}"},
     {"prop.bolt", "'entity':'bin','bolted':false"},
     {"ray.cast", "'frame':'lander/interior','origin':[0,0,0],'direction':[0,-1,0],'range':9,'ignore':'cy'"},
     {"report", "'data':'BAEAAQAAAAEAAA=='"},

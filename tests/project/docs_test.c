@@ -1,7 +1,9 @@
 #include <string.h>
 
 #include "epicycle/event.h"
+#include "sim/base/memory.h"
 #include "sim/base/text.h"
+#include "sim/math/quaternion.h"
 #include "tests/support/disk.h"
 #include "tests/support/program.h"
 
@@ -121,7 +123,7 @@ Test(docs, the_maneuver_and_the_plans_for_flight_are_taken)
 Test(docs, the_rules_for_players_give_a_newcomer_a_character)
 {
     const char *setting = text("set -e; export EPICYCLE_LISTEN=%s", start_server("")->address);
-    output_of("%s\nepicycle ctl players.set '%s'", setting, example_in(SOURCE_ROOT "/docs/games.md", "json"));
+    output_of("%s\nepicycle ctl world.set '%s'", setting, example_in(SOURCE_ROOT "/docs/games.md", "json"));
     EXPECT_CONTAINS(
         output_of("%s\nepicycle ctl entity.list '{\"owner\": \"bo\", \"frame\": \"station/interior\"}' --token %s",
                   setting, token_of("player", "bo")),
@@ -167,4 +169,49 @@ Test(docs, every_subcommand_has_help_with_an_example_and_is_in_the_manual)
         EXPECT_CONTAINS(manual, text("Example: epicycle %s ", name));
     }
     EXPECT_CONTAINS(manual, "Example: epicycle serve ");
+}
+
+/// Reads the next "(-z, x, y)" or "(z, -x, -y, w)" of a row, and applies its first three parts to `v`.
+static ep_vec3 converted(const char **row, ep_vec3 v)
+{
+    double parts[3];
+    *row = strchr(*row, '(');
+    for (int i = 0; i < 3; i++) {
+        *row = strpbrk(*row + 1, "xyz");
+        parts[i] = ((*row)[-1] == '-' ? -1 : 1) * (double[]){v.x, v.y, v.z}[**row - 'x'];
+    }
+    return (ep_vec3){parts[0], parts[1], parts[2]};
+}
+
+static ep_vec3 position_in(const char *row, ep_vec3 v)
+{
+    return converted(&row, v);
+}
+
+/// Every engine turns a vector by a quaternion, and takes a cross product, with the same formulas in its own axes.
+Test(docs, each_engines_axes_give_the_same_motion)
+{
+    static const struct {
+        const char *name;
+        ep_vec3 up, forward, right;
+    } ENGINES[] = {{"| Godot", {0, 1, 0}, {0, 0, -1}, {1, 0, 0}},
+                   {"| Unity", {0, 1, 0}, {0, 0, 1}, {1, 0, 0}},
+                   {"| Unreal", {0, 0, 1}, {1, 0, 0}, {0, 1, 0}}};
+    const ep_quat turn = ep_normalise((ep_quat){1, 2, -3, 5});
+    const ep_vec3 point = {7, -11, 13};
+    const ep_vec3 spin = {0.2, 0.3, -0.7};
+    for (size_t i = 0; i < EP_COUNT(ENGINES); i++) {
+        const char *row = strstr(read_file(SOURCE_ROOT "/docs/c-client.md"), ENGINES[i].name);
+        const char *rest = row;
+        ep_vec3 their_point = converted(&rest, point);
+        ep_vec3 axis = converted(&rest, (ep_vec3){turn.x, turn.y, turn.z});
+        ep_vec3 their_spin = converted(&rest, spin);
+        in_case("%s", ENGINES[i].name);
+        EXPECT(ep_distance(position_in(row, EP_UP), ENGINES[i].up) == 0);
+        EXPECT(ep_distance(position_in(row, EP_FORWARD), ENGINES[i].forward) == 0);
+        EXPECT(ep_distance(position_in(row, EP_RIGHT), ENGINES[i].right) == 0);
+        EXPECT(ep_distance(ep_rotate((ep_quat){turn.w, axis.x, axis.y, axis.z}, their_point),
+                           position_in(row, ep_rotate(turn, point))) < 1e-13);
+        EXPECT(ep_distance(ep_cross(their_spin, their_point), position_in(row, ep_cross(spin, point))) < 1e-13);
+    }
 }

@@ -140,7 +140,7 @@ void check_world(simulation *run)
 void check_promises(const simulation *run, ep_world *world)
 {
     ep_entity_info vault;
-    ep_batch saved = {0};
+    ep_commit saved = {0};
     ep_error error;
     EXPECT(ep_world_get_entity(world, 1, NULL, &vault, &error));
     EXPECT_BETWEEN(strtol(vault.game.data, NULL, 10), run->book.acknowledged, run->book.written);
@@ -153,5 +153,5 @@ void check_promises(const simulation *run, ep_world *world)
         REQUIRE(delivered == 0 || delivered == ep_hash_text(event->json),
                 "event %d was saved otherwise than it was delivered", (int)event->seq);
     }
-    ep_batch_clear(&saved);
+    ep_commit_clear(&saved);
 }

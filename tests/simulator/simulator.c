@@ -262,10 +262,10 @@ void simulate(uint64_t seed, tally *totals)
     run->sky.delay = between(&run->random, 0, 0.15);
     run->sky.largest = happens(run, 15) ? 600 : 0;
     ep_recorder recorder = ep_recorder_start(make_world(&run->random, seed)->world);
-    ep_batch first = ep_recorder_seal_first(&recorder, 1);
+    ep_commit first = ep_recorder_seal_first(&recorder, 1);
     ep_store *store = ep_store_open("world.db", EP_STORE_CREATE, &error);
     REQUIRE(store != NULL && ep_store_write(store, &first, &error), "%s", error.message);
-    ep_batch_clear(&first);
+    ep_commit_clear(&first);
     ep_store_close(store);
 
     boot(run);

@@ -81,17 +81,17 @@ lab *open_traffic(void)
 }
 
 typedef struct row_cursor {
-    ep_batch batch;
+    ep_commit commit;
     size_t next;
 } row_cursor;
 
 static bool read_row(void *context, ep_row *row)
 {
     row_cursor *cursor = context;
-    if (cursor->next == cursor->batch.rows.count) {
+    if (cursor->next == cursor->commit.rows.count) {
         return false;
     }
-    *row = cursor->batch.rows.items[cursor->next++];
+    *row = cursor->commit.rows.items[cursor->next++];
     return true;
 }
 
@@ -99,9 +99,9 @@ lab *restored(lab *original)
 {
     ep_error error;
     row_cursor cursor = {0};
-    ep_checkpoint checkpoint = ep_world_save(original->world, ep_batch_add_row, &cursor.batch);
+    ep_checkpoint checkpoint = ep_world_save(original->world, ep_commit_add_row, &cursor.commit);
     ep_world *world = ep_world_restore(ep_world_definition(original->world), &checkpoint, read_row, &cursor, &error);
-    ep_batch_clear(&cursor.batch);
+    ep_commit_clear(&cursor.commit);
     REQUIRE(world != NULL, "%s", error.message);
     lab *place = lab_around(world);
     cJSON_Delete(place->events);

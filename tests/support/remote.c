@@ -7,6 +7,7 @@
 #include "server/core/warp.h"
 #include "sim/base/text.h"
 #include "sim/math/vector.h"
+#include "sim/world/view.h"
 #include "tests/support/expect.h"
 
 static void close_remote(void *thing)

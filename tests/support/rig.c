@@ -15,7 +15,7 @@ static void close_rig(void *thing)
 
 rig *open_stored_rig(lab *place, ep_store *store)
 {
-    ep_batch recalled = {0};
+    ep_commit recalled = {0};
     rig *test = keep(EP_NEW(rig), close_rig);
     EXPECT(sodium_init() >= 0);
     REQUIRE(store == NULL || ep_store_recall(store, &recalled, &test->store_error), "%s", test->store_error.message);
@@ -25,7 +25,7 @@ rig *open_stored_rig(lab *place, ep_store *store)
         place->world,
         &(ep_core_settings){{RIG_SECRET}, .warp = 1, .udp_port = 7777, .recalled = store != NULL ? &recalled : NULL},
         0);
-    ep_batch_clear(&recalled);
+    ep_commit_clear(&recalled);
     for (size_t i = 0; i < RIG_CONNECTIONS; i++) {
         test->inboxes[i] = keep_json(cJSON_CreateArray());
     }
@@ -55,7 +55,7 @@ static void carry_out(rig *test, const ep_effect *effect)
         memcpy(test->datagrams.items[test->datagrams.count - 1].datagram.bytes, effect->bytes, effect->size);
         break;
     case EP_PERSIST:
-        test->batch = effect->batch;
+        test->commit = effect->commit;
         break;
     case EP_FETCH:
         fail_at(PLACE, "a rig has no save to play back");
@@ -71,15 +71,16 @@ static void carry_out(rig *test, const ep_effect *effect)
 /// What the disk or the network has to report next. False if neither has anything.
 static bool next_report(rig *test, ep_happening *report)
 {
-    if (test->batch != NULL && !test->is_disk_stuck) {
+    if (test->commit != NULL && !test->is_disk_stuck) {
         if (test->store != NULL) {
-            test->disk_fault = ep_store_write(test->store, test->batch, &test->store_error) ? NULL : &test->store_error;
+            test->disk_fault =
+                ep_store_write(test->store, test->commit, &test->store_error) ? NULL : &test->store_error;
         }
         if (test->disk_fault == NULL) {
-            test->stored_tick = test->batch->end.tick;
-            test->stored_commands += test->batch->entries.count;
+            test->stored_tick = test->commit->end.tick;
+            test->stored_commands += test->commit->entries.count;
         }
-        test->batch = NULL;
+        test->commit = NULL;
         *report = (ep_happening){EP_STORED, .failure = test->disk_fault};
         return true;
     }

@@ -29,8 +29,8 @@ typedef struct rig {
     bool is_network_stuck, is_disk_stuck; ///< Nothing drains, or is stored, while these are set.
     size_t deaf;                          ///< A connection, other than 0, that never drains.
     const ep_error *disk_fault;
-    const ep_batch *batch; ///< With the disk.
-    ep_store *store;       ///< Where batches really go, or NULL.
+    const ep_commit *commit; ///< With the disk.
+    ep_store *store;         ///< Where commits really go, or NULL.
     ep_error store_error;
     int64_t stored_tick;
     size_t stored_commands;

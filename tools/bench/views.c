@@ -5,6 +5,7 @@
 #include "sim/base/hash.h"
 #include "sim/base/text.h"
 #include "sim/math/vector.h"
+#include "sim/world/view.h"
 #include "tools/bench/audience.h"
 #include "tools/bench/child.h"
 

@@ -15,6 +15,7 @@ typedef struct ep_client_options {
     bool tls;
     /// A PEM file with an authority, or the server's own certificate. By default, the system's authorities.
     const char *tls_trust;
+    uint64_t reserved[8]; ///< Zeros: room for the members of later versions.
 } ep_client_options;
 
 /// Connects and says hello, waiting for the answer. NULL on failure.

@@ -11,6 +11,7 @@ typedef struct ep_sighting {
     char frame[EP_FRAME_ID_SIZE];
     ep_motion motion;
     ep_pose pose;
+    uint64_t reserved[4]; ///< Room for the members of later versions.
 } ep_sighting;
 
 /// The world time that poses are given for. It runs smoothly, a tenth of a second behind the newest snapshot.
@@ -42,6 +43,7 @@ typedef struct ep_input {
     bool run, jump;
     bool turns; ///< Whether the two angles are given.
     double yaw_deg, pitch_deg;
+    uint64_t reserved[4]; ///< Zeros: room for the members of later versions.
 } ep_input;
 
 EP_API void ep_replica_input(ep_replica *replica, const ep_input *input);

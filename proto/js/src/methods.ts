@@ -132,7 +132,7 @@ export interface Commands {
   'class.set': Keyed<{ class: Partial<ClassRecord> & { name: string } }>;
   'pad.set': Keyed<{ body: string; pad: Pad }>;
   'body.add': Keyed<{ parent: string; body: BodyDefinition }>;
-  'players.set': Keyed<{ players: PlayerRules }>;
+  'world.set': Keyed<{ players: PlayerRules }>;
 }
 
 /** One of a batch. */

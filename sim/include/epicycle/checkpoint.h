@@ -40,23 +40,5 @@ typedef bool ep_row_reader(void *context, ep_row *row);
 EP_API ep_world *ep_world_restore(const ep_world_def *definition, const ep_checkpoint *checkpoint, ep_row_reader *read,
                                   void *context, ep_error *error);
 
-/// Writes rows, with no name, owner or data in them, for an entity, the hulls that it is aboard, and the hulls that
-/// stand near it: enough to predict it from.
-EP_API void ep_world_excerpt(ep_world *world, ep_id entity, ep_row_writer *write, void *context);
-
-/// Replaces all that is in a world with such rows, at `tick`. On failure the world is left empty.
-EP_API bool ep_world_adopt(ep_world *world, int64_t tick, ep_row_reader *read, void *context, ep_error *error);
-
 /// A world in the same state, which shares nothing with the first.
 EP_API ep_world *ep_world_copy(ep_world *world);
-
-/// Has the next event come after `seq`, if it would not already. For a world whose history was written by older rules.
-EP_API void ep_world_skip_events(ep_world *world, uint64_t seq);
-
-/// One entity's part of the world's hash, or 0 if it does not exist.
-EP_API uint64_t ep_world_entity_hash(ep_world *world, ep_id entity);
-/// The entities whose hash has changed since this was last called, in no order. They last until the next call on the
-/// world.
-EP_API const ep_id *ep_world_take_changes(ep_world *world, size_t *count);
-/// The name of the first part of an entity's saved state in which two worlds differ, or NULL. Both must have it.
-EP_API const char *ep_world_difference(ep_world *one, ep_world *other, ep_id entity);

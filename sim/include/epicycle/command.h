@@ -36,7 +36,7 @@ typedef struct ep_game_data {
 } ep_game_data;
 
 /// Where something is put, and how it moves.
-typedef struct ep_whereabouts {
+typedef struct ep_placement {
     const char *frame;
     const ep_vec3 *position, *velocity;
     const ep_orbit_def *orbit;
@@ -44,11 +44,11 @@ typedef struct ep_whereabouts {
     const ep_quat *orientation;
     const ep_vec3 *rotation_deg;
     const ep_vec3 *angular_velocity;
-} ep_whereabouts;
+} ep_placement;
 
 typedef struct ep_spawn {
     const char *name, *class_name;
-    ep_whereabouts where;
+    ep_placement where;
     const double *propellant;
     const char *owner;
     const ep_name *access;
@@ -58,7 +58,7 @@ typedef struct ep_spawn {
 
 typedef struct ep_teleport {
     const char *entity;
-    ep_whereabouts where;
+    ep_placement where;
 } ep_teleport;
 
 /// What is left out stays as it was. Empty text clears a name or an owner.
@@ -219,9 +219,9 @@ typedef struct ep_body_add {
     const struct ep_body_def *body;
 } ep_body_add;
 
-typedef struct ep_players_set {
+typedef struct ep_world_set {
     const struct ep_players_def *players;
-} ep_players_set;
+} ep_world_set;
 
 typedef enum ep_method {
     EP_ENTITY_SPAWN,
@@ -249,7 +249,7 @@ typedef enum ep_method {
     EP_CLASS_SET,
     EP_PAD_SET,
     EP_BODY_ADD,
-    EP_PLAYERS_SET,
+    EP_WORLD_SET,
     EP_METHOD_COUNT,
 } ep_method;
 
@@ -277,6 +277,6 @@ typedef struct ep_command {
         ep_class_set class_set;
         ep_pad_set pad_set;
         ep_body_add body_add;
-        ep_players_set players_set;
+        ep_world_set world_set;
     } params;
 } ep_command;

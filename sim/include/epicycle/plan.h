@@ -34,16 +34,16 @@ typedef struct ep_path {
 } ep_path;
 
 /// The path through the queued burns and future spheres, for `duration` seconds or, if that is 0, until it settles.
-EP_API bool ep_world_predict(ep_world *world, const char *entity, double duration, ep_path *path, ep_error *error);
+EP_API bool ep_world_get_path(ep_world *world, const char *entity, double duration, ep_path *path, ep_error *error);
 
 typedef struct ep_approach {
     double time, distance, speed;
     double searched_until; ///< Earlier than was asked for if a path ended or the work ran out.
 } ep_approach;
 
-/// The nearest that an entity comes to `target`, an entity or a body, over the span that `ep_world_predict` covers.
-EP_API bool ep_world_closest_approach(ep_world *world, const char *entity, const char *target, double duration,
-                                      ep_approach *approach, ep_error *error);
+/// The nearest that an entity comes to `target`, an entity or a body, over the span that `ep_world_get_path` covers.
+EP_API bool ep_world_get_approach(ep_world *world, const char *entity, const char *target, double duration,
+                                  ep_approach *approach, ep_error *error);
 
 typedef enum ep_plan_kind {
     EP_PLAN_CIRCULARIZE,
@@ -73,7 +73,7 @@ typedef struct ep_planned_burn {
 } ep_planned_burn;
 
 typedef struct ep_plan {
-    ep_planned_burn burns[2];
+    ep_planned_burn burns[EP_MAX_PLAN_BURNS];
     size_t burn_count;
     double delta_v;      ///< In all.
     double arrival_time; ///< Of the last burn, or of the periapsis at a target body.

@@ -52,22 +52,6 @@ EP_API ep_id ep_world_next_entity(const ep_world *world, ep_id after);
 /// Describes an entity in `frame`, or in its own if that is NULL.
 EP_API bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity_info *info, ep_error *error);
 
-/// What is cheap to say of an entity, for a program that asks after many in every tick.
-typedef struct ep_glance {
-
-    uint64_t facts;    ///< It changes when its name, owner, access, data, doors, seat, port or load may have.
-    const char *frame; ///< Its id, which lasts while the entity is there.
-    ep_id host;        ///< The entity that it is aboard, or 0.
-    ep_motion motion;
-    bool is_steady; ///< Until its revision changes, it stands still, or else coasts and turns evenly.
-    ep_pose pose;
-} ep_glance;
-
-/// A number that changes whenever the entity's saved state does, or it goes, and now and then for no reason.
-EP_API uint32_t ep_world_revision(ep_world *world, ep_id id);
-/// False if there is no such entity.
-EP_API bool ep_world_glance(ep_world *world, ep_id id, ep_glance *glance);
-
 /// Entities match if they have each of the members that is not NULL.
 typedef struct ep_filter {
     const char *frame; ///< This frame or any below it.
@@ -125,27 +109,6 @@ typedef struct ep_system_info {
 /// Fills `systems` with those within `radius` of a point, nearest first. `count` is its capacity going in.
 EP_API bool ep_world_systems_near(ep_world *world, const char *frame, ep_vec3 position, double radius,
                                   ep_system_info *systems, size_t *count, ep_error *error);
-
-/// A point of view. From an entity it takes in whatever the same body holds, and from a frame all that lies below
-/// it. Both take in the frames above.
-typedef struct ep_view {
-    ep_id entity;
-    char frame[EP_FRAME_ID_SIZE]; ///< A frame id, for when `entity` is 0 or gone.
-    const char *account;          ///< Cabins that are closed to it are out of view. NULL sees into all.
-    bool is_map;                  ///< From an entity, take in its whole system.
-} ep_view;
-
-/// Whether a view takes in what happens in the frame with this id.
-EP_API bool ep_world_sees(ep_world *world, const ep_view *view, const char *frame);
-
-typedef struct ep_seen {
-    double distance; ///< -1 for the viewer.
-    ep_id id;
-    ep_id host; ///< The entity that it is aboard, or 0.
-} ep_seen;
-
-/// Fills `seen` with the nearest `limit` entities in view, nearest first. Returns how many are in view in all.
-EP_API size_t ep_world_survey(ep_world *world, const ep_view *view, ep_seen *seen, size_t limit);
 
 typedef struct ep_ground {
     double radius;  ///< The body's.

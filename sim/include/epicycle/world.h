@@ -52,6 +52,3 @@ typedef struct ep_stats {
 } ep_stats;
 
 EP_API ep_stats ep_world_stats(const ep_world *world);
-
-/// Counts the entities with each motion. It takes time in proportion to their number.
-EP_API void ep_world_census(const ep_world *world, size_t counts[EP_MOTION_COUNT]);

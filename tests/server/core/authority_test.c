@@ -75,7 +75,7 @@ static const char *const METHODS[][3] = {
     {"class.set", "'class': {'name': 'a'}", ""},
     {"pad.set", "'body': 'Moon', 'pad': {}", ""},
     {"body.add", "'parent': 'Sun', 'body': {'gm': 1, 'radius': 1, 'orbit': {'periapsis': 1e11}}", ""},
-    {"players.set", "'players': {}", ""},
+    {"world.set", "'players': {}", ""},
     {"world.get", "", "ABS"},
     {"world.definition", "", "ABS"},
     {"entity.get", "'entity': 'loot'", "A"},

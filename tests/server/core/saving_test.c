@@ -54,7 +54,7 @@ Test(saving, a_stop_waits_until_the_present_is_stored)
     pass_time(test, 2.25);
     test->is_disk_stuck = true;
     tell(test, (ep_happening){EP_STOP});
-    EXPECT(!test->has_stopped && test->batch->has_checkpoint);
+    EXPECT(!test->has_stopped && test->commit->has_checkpoint);
     test->is_disk_stuck = false;
     pass_time(test, 0);
     EXPECT(test->has_stopped);

@@ -17,7 +17,7 @@ TestSuite(faults, .init = enter_sandbox);
 #define FIRST_FORMAT SOURCE_ROOT "/tests/fixtures/format-1.db"
 
 enum {
-    BATCHES = 5
+    COMMITS = 5
 };
 
 /// The hashes that a save may hold: of the last write that was acknowledged, and of one that was not.
@@ -25,7 +25,7 @@ typedef struct promise {
     uint64_t kept, attempted;
 } promise;
 
-static ep_batch next_batch(ep_recorder *recorder, int number)
+static ep_commit next_commit(ep_recorder *recorder, int number)
 {
     ep_error error;
     ep_command spawn = {EP_ENTITY_SPAWN, .params.spawn.where.position = &(ep_vec3){1e11, 1e5 * number, 0}};
@@ -41,14 +41,14 @@ static ep_batch next_batch(ep_recorder *recorder, int number)
 }
 
 /// Tries once more, as a server would, unless the disk is gone for good.
-static bool commit(ep_store *store, ep_batch batch, promise *made)
+static bool write_down(ep_store *store, ep_commit commit, promise *made)
 {
     ep_error error;
-    made->attempted = batch.end.hash;
-    bool is_written = ep_store_write(store, &batch, &error);
-    is_written = is_written || ep_store_write(store, &batch, &error);
-    made->kept = is_written ? batch.end.hash : made->kept;
-    ep_batch_clear(&batch);
+    made->attempted = commit.end.hash;
+    bool is_written = ep_store_write(store, &commit, &error);
+    is_written = is_written || ep_store_write(store, &commit, &error);
+    made->kept = is_written ? commit.end.hash : made->kept;
+    ep_commit_clear(&commit);
     return is_written;
 }
 
@@ -62,10 +62,10 @@ static bool write_history(promise *made)
                       : is_new      ? ep_world_copy(open_lab(POINT_MASS)->world)
                                     : ep_store_resume(store, &error);
     ep_recorder recorder = world != NULL ? ep_recorder_start(world) : (ep_recorder){0};
-    bool is_well = world != NULL && (!is_new || commit(store, ep_recorder_seal_first(&recorder, 1), made));
-    for (int i = 0; is_well && i < BATCHES; i++) {
-        ep_store_keep(store, i == BATCHES - 2);
-        is_well = commit(store, next_batch(&recorder, i), made);
+    bool is_well = world != NULL && (!is_new || write_down(store, ep_recorder_seal_first(&recorder, 1), made));
+    for (int i = 0; is_well && i < COMMITS; i++) {
+        ep_store_keep(store, i == COMMITS - 2);
+        is_well = write_down(store, next_commit(&recorder, i), made);
     }
     ep_store_close(store);
     ep_world_destroy(world);
@@ -134,7 +134,7 @@ Test(faults, nor_does_it_in_a_migration)
 static uint64_t meaning_of(const char *path)
 {
     ep_error error;
-    ep_batch recalled = {0};
+    ep_commit recalled = {0};
     ep_store *store = ep_store_open(path, EP_STORE_READ, &error);
     ep_world *world = store != NULL ? ep_store_verify(store, EP_THE_END, &(ep_replay_report){0}, &error) : NULL;
     uint64_t meaning = world != NULL && ep_store_recall(store, &recalled, &error) ? ep_world_hash(world) : 0;
@@ -146,7 +146,7 @@ static uint64_t meaning_of(const char *path)
     for (size_t i = 0; meaning != 0 && i < recalled.bans.count; i++) {
         meaning += ep_hash_text(recalled.bans.items[i].account);
     }
-    ep_batch_clear(&recalled);
+    ep_commit_clear(&recalled);
     ep_world_destroy(world);
     ep_store_close(store);
     return meaning;
@@ -190,7 +190,7 @@ Test(faults, a_flipped_bit_is_refused_or_does_no_harm)
     EXPECT(refused > 50);
 }
 
-static long reads_to_restart(int batches)
+static long reads_to_restart(int commits)
 {
     ep_error error;
     disk *drive = use_test_disk();
@@ -202,10 +202,10 @@ static long reads_to_restart(int batches)
         call(place, "entity.control", "'entity': '%d', 'thrust': [0, 0, -1]", i + 1);
     }
     ep_recorder recorder = ep_recorder_start(place->world);
-    EXPECT(commit(store, ep_recorder_seal_first(&recorder, 1), &(promise){0}));
-    for (int i = 0; i < batches; i++) {
+    EXPECT(write_down(store, ep_recorder_seal_first(&recorder, 1), &(promise){0}));
+    for (int i = 0; i < commits; i++) {
         run_ticks(place, 1);
-        EXPECT(commit(store, ep_recorder_seal(&recorder, true), &(promise){0}));
+        EXPECT(write_down(store, ep_recorder_seal(&recorder, true), &(promise){0}));
     }
     ep_store_close(store);
     drive->reads = 0;

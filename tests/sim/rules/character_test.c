@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "epicycle/authority.h"
+#include "sim/world/authority.h"
 #include "tests/support/hall.h"
 
 #define AHEAD "'move': [0, 0, -1]"

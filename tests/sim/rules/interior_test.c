@@ -1,4 +1,4 @@
-#include "epicycle/authority.h"
+#include "sim/world/authority.h"
 #include <string.h>
 
 #include "tests/support/hall.h"

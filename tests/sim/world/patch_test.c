@@ -4,6 +4,7 @@
 
 #include "epicycle/checkpoint.h"
 #include "sim/base/hash.h"
+#include "sim/world/changes.h"
 #include "tests/support/expect.h"
 #include "tests/support/hall.h"
 
@@ -51,8 +52,8 @@ Test(patches, one_that_would_strand_something_is_refused_and_changes_nothing)
     EXPECT_CONTAINS(
         refusal(place, "class.set", "'class': {'name': 'shuttle', 'interior': {'colliders': [{'size': [1, 1, 1]}]}}"),
         "a seat that would move");
-    EXPECT_CONTAINS(refusal(place, "players.set", "'players': {'spawn': {'class': 'crat'}}"), "players.spawn.class");
-    EXPECT_CONTAINS(refusal(place, "players.set", "'players': {'denied': ['wach']}"), "did you mean \"watch\"");
+    EXPECT_CONTAINS(refusal(place, "world.set", "'players': {'spawn': {'class': 'crat'}}"), "players.spawn.class");
+    EXPECT_CONTAINS(refusal(place, "world.set", "'players': {'denied': ['wach']}"), "did you mean \"watch\"");
     EXPECT_CONTAINS(refusal(place, "pad.set", "'body': 'Jupiter', 'pad': {}"), "no ground");
     EXPECT_CONTAINS(refusal(place, "body.add",
                             "'parent': 's:HIP71683', 'body': {'gm': 1, 'radius': 1, 'orbit': {'periapsis': 1e11}}"),

@@ -62,27 +62,27 @@ Test(world, a_checkpoint_with_any_one_bit_flipped_is_refused)
     lab *place = open_lab(POINT_MASS);
     SPAWN(place, "'name': 'a', 'orbit': {'periapsis': 7e6}");
     call(place, "maneuver.add", "'entity': 'a', 'trigger': 'apoapsis', 'delta_v': [1, 2, 3]");
-    ep_batch batch = {0};
-    ep_checkpoint checkpoint = ep_world_save(place->world, ep_batch_add_row, &batch);
-    uint8_t *bytes = (uint8_t *)batch.rows.items[0].state;
-    for (size_t bit = 0; bit < 8 * batch.rows.items[0].size; bit++) {
+    ep_commit commit = {0};
+    ep_checkpoint checkpoint = ep_world_save(place->world, ep_commit_add_row, &commit);
+    uint8_t *bytes = (uint8_t *)commit.rows.items[0].state;
+    for (size_t bit = 0; bit < 8 * commit.rows.items[0].size; bit++) {
         ep_error error;
-        ep_row row = batch.rows.items[0];
+        ep_row row = commit.rows.items[0];
         in_case("bit %zu", bit);
         bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
         EXPECT(ep_world_restore(ep_world_definition(place->world), &checkpoint, read_once, &row, &error) == NULL);
         EXPECT_EQUAL(error.reason, EP_BAD_SAVE);
         bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
     }
-    ep_batch_clear(&batch);
+    ep_commit_clear(&commit);
 }
 
 static size_t count_changes(lab *place)
 {
-    ep_batch batch = {0};
-    ep_world_save_changes(place->world, ep_batch_add_row, &batch);
-    size_t count = batch.rows.count;
-    ep_batch_clear(&batch);
+    ep_commit commit = {0};
+    ep_world_save_changes(place->world, ep_commit_add_row, &commit);
+    size_t count = commit.rows.count;
+    ep_commit_clear(&commit);
     return count;
 }
 

@@ -17,13 +17,13 @@ typedef struct ep_plot {
 } ep_plot;
 
 /// Empty when zeroed.
-typedef struct ep_survey {
+typedef struct ep_heightmap {
     struct ep_tile_label *labels;
     struct ep_tile *tiles;
     size_t count;
-} ep_survey;
+} ep_heightmap;
 
-/// How far a point is over the ground, to about a millimetre, or with no `survey` exactly. `normal` may be NULL.
-double ep_survey_height(ep_survey *survey, const ep_plot *plot, ep_vec3 point, ep_vec3 *normal);
+/// How far a point is over the ground, to about a millimetre, or with no `heightmap` exactly. `normal` may be NULL.
+double ep_heightmap_height(ep_heightmap *heightmap, const ep_plot *plot, ep_vec3 point, ep_vec3 *normal);
 
-void ep_survey_free(ep_survey *survey);
+void ep_heightmap_free(ep_heightmap *heightmap);

@@ -1,4 +1,4 @@
-#include "sim/universe/survey.h"
+#include "sim/universe/heightmap.h"
 #include "tests/support/chance.h"
 #include "tests/support/expect.h"
 
@@ -11,7 +11,7 @@ static ep_plot plot_at(const ep_terrain *terrain, ep_vec3 direction, uint64_t ke
 }
 
 /// Returns the most by which a height was off.
-static double worst_around(ep_survey *survey, const ep_plot *plot, ep_random *random)
+static double worst_around(ep_heightmap *heightmap, const ep_plot *plot, ep_random *random)
 {
     double worst = 0;
     for (int i = 0; i < 200; i++) {
@@ -19,7 +19,7 @@ static double worst_around(ep_survey *survey, const ep_plot *plot, ep_random *ra
         ep_vec3 normal;
         ep_vec3 true_normal;
         double miss =
-            ep_survey_height(survey, plot, point, &normal) - ep_survey_height(NULL, plot, point, &true_normal);
+            ep_heightmap_height(heightmap, plot, point, &normal) - ep_heightmap_height(NULL, plot, point, &true_normal);
         EXPECT_VECTOR(normal, true_normal, 0.05);
         worst = fmax(worst, fabs(miss));
     }
@@ -40,38 +40,38 @@ static ep_vec3 any_shore(const ep_terrain *terrain, ep_random *random)
     return ends[0];
 }
 
-Test(survey, it_is_within_a_millimetre_or_so_of_the_terrain_even_at_a_shore)
+Test(heightmap, it_is_within_a_millimetre_or_so_of_the_terrain_even_at_a_shore)
 {
     static const ep_body_def BODIES[] = {{.radius = 6.4e6, .relief = 8192, .sea_level = &SEA_LEVEL},
                                          {.radius = 6270, .relief = 500, .sea_level = &SEA_LEVEL},
                                          {.radius = 200, .relief = 20, .sea_level = &SEA_LEVEL}};
     ep_random random = {.seed = 1};
-    ep_survey survey = {0};
+    ep_heightmap heightmap = {0};
     double worst = 0;
     for (uint64_t i = 0; i < 120; i++) {
         in_case("plot %d", (int)i);
         ep_terrain terrain = {&BODIES[i % 3], i};
         ep_plot plot = plot_at(&terrain, i % 2 ? any_shore(&terrain, &random) : any_direction(&random), i);
-        worst = fmax(worst, worst_around(&survey, &plot, &random));
+        worst = fmax(worst, worst_around(&heightmap, &plot, &random));
     }
     EXPECT_BETWEEN(worst, 1e-6, 1.5e-3);
-    ep_survey_free(&survey);
+    ep_heightmap_free(&heightmap);
 }
 
-Test(survey, what_it_has_cached_changes_no_bit)
+Test(heightmap, what_it_has_cached_changes_no_bit)
 {
     static const ep_body_def MOON = {.radius = 1.7e6, .relief = 8000};
     ep_random random = {.seed = 2};
     ep_terrain terrain = {&MOON, 1};
     ep_plot plots[] = {plot_at(&terrain, EP_RIGHT, 1), plot_at(&terrain, EP_FORWARD, 2)};
-    ep_survey used = {0};
+    ep_heightmap used = {0};
     for (int i = 0; i < 4000; i++) {
         ep_plot *plot = &plots[i % 2];
         plot->tick = i / 50;
         ep_vec3 point = any_vector(&random, 1, 200);
-        ep_survey fresh = {0};
-        EXPECT_NEAR(ep_survey_height(&used, plot, point, NULL), ep_survey_height(&fresh, plot, point, NULL), 0);
-        ep_survey_free(&fresh);
+        ep_heightmap fresh = {0};
+        EXPECT_NEAR(ep_heightmap_height(&used, plot, point, NULL), ep_heightmap_height(&fresh, plot, point, NULL), 0);
+        ep_heightmap_free(&fresh);
     }
-    ep_survey_free(&used);
+    ep_heightmap_free(&used);
 }

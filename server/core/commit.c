@@ -1,27 +1,28 @@
-#include "server/core/batch.h"
+#include "server/core/commit.h"
 #include "proto/json/codec.h"
 #include "proto/wire/packet.h"
 #include "sim/base/error.h"
+#include "sim/world/changes.h"
 #include "sim/world/commands.h"
 #include <string.h>
 
-void ep_batch_add_row(void *context, const ep_row *row)
+void ep_commit_add_row(void *context, const ep_row *row)
 {
-    ep_batch *batch = context;
-    EP_PUSH(&batch->rows, (ep_row){row->id, ep_arena_text(&batch->arena, row->frame),
-                                   ep_arena_copy(&batch->arena, row->state, row->size), row->size});
+    ep_commit *commit = context;
+    EP_PUSH(&commit->rows, (ep_row){row->id, ep_arena_text(&commit->arena, row->frame),
+                                    ep_arena_copy(&commit->arena, row->state, row->size), row->size});
 }
 
-void ep_batch_clear(ep_batch *batch)
+void ep_commit_clear(ep_commit *commit)
 {
-    free(batch->entries.items);
-    free(batch->digests.items);
-    free(batch->events.items);
-    free(batch->bans.items);
-    free(batch->receipts.items);
-    free(batch->rows.items);
-    ep_arena_free(&batch->arena);
-    *batch = (ep_batch){0};
+    free(commit->entries.items);
+    free(commit->digests.items);
+    free(commit->events.items);
+    free(commit->bans.items);
+    free(commit->receipts.items);
+    free(commit->rows.items);
+    ep_arena_free(&commit->arena);
+    *commit = (ep_commit){0};
 }
 
 bool ep_play_entry(ep_world *world, const ep_entry *entry, ep_error *error)

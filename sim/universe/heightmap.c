@@ -1,4 +1,4 @@
-#include "sim/universe/survey.h"
+#include "sim/universe/heightmap.h"
 
 #include "sim/base/hash.h"
 
@@ -77,19 +77,19 @@ static double ask_terrain(const ep_plot *plot, ep_vec3 from_centre, ep_vec3 *nor
 }
 
 /// Forgets all that it held.
-static void resize(ep_survey *survey, size_t count)
+static void resize(ep_heightmap *heightmap, size_t count)
 {
-    ep_survey_free(survey);
-    survey->labels = ep_allocate(count * sizeof(label));
-    survey->tiles = ep_allocate(count * sizeof(tile));
-    survey->count = count;
+    ep_heightmap_free(heightmap);
+    heightmap->labels = ep_allocate(count * sizeof(label));
+    heightmap->tiles = ep_allocate(count * sizeof(tile));
+    heightmap->count = count;
 }
 
 /// The place that has the tile, or else the one of its places that has gone longest unused.
-static label *place_for(const ep_survey *survey, label wanted, bool *is_there)
+static label *place_for(const ep_heightmap *heightmap, label wanted, bool *is_there)
 {
     uint64_t hash = ep_hash_mix(wanted.plot + ((uint64_t)wanted.x << 32), (uint64_t)wanted.z);
-    label *first = &survey->labels[(hash * WAYS) & (survey->count - 1)];
+    label *first = &heightmap->labels[(hash * WAYS) & (heightmap->count - 1)];
     label *oldest = first;
     for (label *place = first; place < first + WAYS; place++) {
         *is_there = place->x == wanted.x && place->z == wanted.z && place->plot == wanted.plot && place->used != 0;
@@ -102,18 +102,18 @@ static label *place_for(const ep_survey *survey, label wanted, bool *is_there)
 }
 
 /// The cache grows sooner than give up a tile that is in use.
-static tile *tile_for(ep_survey *survey, label wanted)
+static tile *tile_for(ep_heightmap *heightmap, label wanted)
 {
-    if (survey->count == 0) {
-        resize(survey, FEWEST_TILES);
+    if (heightmap->count == 0) {
+        resize(heightmap, FEWEST_TILES);
     }
     bool is_there = false;
-    label *place = place_for(survey, wanted, &is_there);
-    if (!is_there && place->used == wanted.used && survey->count < MOST_TILES) {
-        resize(survey, 2 * survey->count);
-        return tile_for(survey, wanted);
+    label *place = place_for(heightmap, wanted, &is_there);
+    if (!is_there && place->used == wanted.used && heightmap->count < MOST_TILES) {
+        resize(heightmap, 2 * heightmap->count);
+        return tile_for(heightmap, wanted);
     }
-    tile *found = &survey->tiles[place - survey->labels];
+    tile *found = &heightmap->tiles[place - heightmap->labels];
     if (!is_there) {
         memset(found->kinds, UNTRIED, sizeof found->kinds);
         memset(found->known, 0, sizeof found->known);
@@ -122,12 +122,13 @@ static tile *tile_for(ep_survey *survey, label wanted)
     return found;
 }
 
-static spot spot_at(ep_survey *survey, const ep_plot *plot, double x, double z)
+static spot spot_at(ep_heightmap *heightmap, const ep_plot *plot, double x, double z)
 {
     spot at = {floor(x), floor(z)};
     at.column = (int)((uint64_t)(int64_t)at.x % CELLS);
     at.row = (int)((uint64_t)(int64_t)at.z % CELLS);
-    at.tile = tile_for(survey, (label){plot->key, (int64_t)at.x - at.column, (int64_t)at.z - at.row, plot->tick + 1});
+    at.tile =
+        tile_for(heightmap, (label){plot->key, (int64_t)at.x - at.column, (int64_t)at.z - at.row, plot->tick + 1});
     return at;
 }
 
@@ -200,17 +201,17 @@ static cell_kind try_cell(const ep_plot *plot, const spot *at)
     return fits ? SMOOTH : CREASED;
 }
 
-double ep_survey_height(ep_survey *survey, const ep_plot *plot, ep_vec3 point, ep_vec3 *normal)
+double ep_heightmap_height(ep_heightmap *heightmap, const ep_plot *plot, ep_vec3 point, ep_vec3 *normal)
 {
     ep_vec3 out = ep_sub(point, plot->centre);
-    if (survey == NULL || !(ep_max(fabs(out.x), fabs(out.z)) < WIDEST_TANGENT * out.y)) {
+    if (heightmap == NULL || !(ep_max(fabs(out.x), fabs(out.z)) < WIDEST_TANGENT * out.y)) {
         return ask_terrain(plot, out, normal);
     }
     double radius = plot->terrain->def->radius;
     double scale = radius / out.y;
     double x = out.x * scale;
     double z = out.z * scale;
-    spot at = spot_at(survey, plot, x, z);
+    spot at = spot_at(heightmap, plot, x, z);
     uint8_t *kind = &at.tile->kinds[at.row][at.column];
     if (*kind == UNTRIED) {
         *kind = (uint8_t)try_cell(plot, &at);
@@ -227,8 +228,8 @@ double ep_survey_height(ep_survey *survey, const ep_plot *plot, ep_vec3 point, e
     return distance - radius - ground.y;
 }
 
-void ep_survey_free(ep_survey *survey)
+void ep_heightmap_free(ep_heightmap *heightmap)
 {
-    free(survey->labels);
-    free(survey->tiles);
+    free(heightmap->labels);
+    free(heightmap->tiles);
 }

@@ -1,4 +1,4 @@
-// A batch: a stretch of a world's history that is written to its save in one transaction.
+// A commit: a stretch of a world's history that is written to its save in one transaction.
 #pragma once
 
 #include "epicycle/checkpoint.h"
@@ -35,12 +35,12 @@ typedef struct ep_receipt {
 } ep_receipt;
 
 /// Empty when zeroed. It points to nothing outside itself but constants, so any one thread may hold it.
-typedef struct ep_batch {
+typedef struct ep_commit {
     EP_ARRAY(ep_entry) entries;
     EP_ARRAY(ep_journal_event) events;
     EP_ARRAY(ep_ban) bans;
     EP_ARRAY(ep_receipt) receipts;
-    /// Where the batch ends. Only the tick and the hash are set unless it has a checkpoint.
+    /// Where the commit ends. Only the tick and the hash are set unless it has a checkpoint.
     ep_checkpoint end;
     /// For each entity that changed, by rising id: a varint of the step in id, and 16 bits of its hash.
     ep_bytes digests;
@@ -50,12 +50,12 @@ typedef struct ep_batch {
     uint64_t fingerprint;   ///< Of the file that the world now answers to, or 0 if that is as it was.
     EP_ARRAY(ep_row) rows;
     ep_arena arena;
-} ep_batch;
+} ep_commit;
 
-/// An `ep_row_writer` whose context is a batch.
-void ep_batch_add_row(void *context, const ep_row *row);
-/// Leaves the batch empty.
-void ep_batch_clear(ep_batch *batch);
+/// An `ep_row_writer` whose context is a commit.
+void ep_commit_add_row(void *context, const ep_row *row);
+/// Leaves the commit empty.
+void ep_commit_clear(ep_commit *commit);
 
 /// Does to a world what an entry says, at the world's present tick.
 bool ep_play_entry(ep_world *world, const ep_entry *entry, ep_error *error);

@@ -1,0 +1,68 @@
+// Checking all of a save against a replay of it.
+#include "server/store/load.h"
+#include "sim/base/instant.h"
+
+#include <inttypes.h>
+
+static bool check_structure(ep_store *store, ep_error *error)
+{
+    static const char *const TABLES[] = {"SELECT " EP_BAN_ROWS,        "SELECT " EP_RECEIPT_ROWS,
+                                         "SELECT " EP_BOOKMARK_ROWS,   "SELECT " EP_EVENT_ROWS,
+                                         "SELECT " EP_CHECKPOINT_ROWS, "SELECT " EP_JOURNAL_ROWS};
+    static const char CHECK[] = "SELECT integrity_check = 'ok' FROM pragma_integrity_check(1)";
+    int64_t is_whole = 0;
+    bool is_sound = ep_db_read_row(store, ep_db_prepare(store, CHECK, NULL, 0, error), &is_whole, 1, error) &&
+                    (is_whole || ep_db_damaged(store, "it fails SQLite's integrity check", error));
+    for (size_t i = 0; is_sound && i < EP_COUNT(TABLES); i++) {
+        is_sound = ep_db_do(store, ep_db_prepare(store, TABLES[i], NULL, 0, error), error);
+    }
+    return is_sound;
+}
+
+/// Older rules always come before newer ones, so all that cannot be reproduced lies within one stretch.
+static void note_unreproduced(ep_walk_through *walk, int64_t until)
+{
+    ep_stretch *stretch = &walk->report.unreproduced;
+    *stretch = (ep_stretch){stretch->rules != 0 ? stretch->first_tick : walk->agreed.tick, until,
+                            walk->start.rules + (walk->start.rules == 0)};
+}
+
+static bool check_last_events(ep_walk_through *walk)
+{
+    return sqlite3_step(walk->events) == SQLITE_DONE || EP_FAIL(walk->error, EP_DIVERGED, "",
+                                                                "%s: the replay differs from the save at tick %" PRId64
+                                                                ": the save holds more events than it raised",
+                                                                walk->store->path, walk->agreed.tick);
+}
+
+static bool verify(ep_walk_through *walk)
+{
+    ep_saved_checkpoint next;
+    if (!check_structure(walk->store, walk->error) ||
+        !ep_find_checkpoint(walk->store, EP_AFTER_ROW, (ep_moment){0}, &next, walk->error)) {
+        return false;
+    }
+    while (next.seq != 0 && next.state.tick <= walk->goal.tick && next.seq <= walk->goal.seq) {
+        ep_reading reading = ep_walk_from(walk, &next) ? ep_walk_on(walk) : EP_READ_FAILED;
+        bool is_excused = reading == EP_READ_FAILED && walk->error->reason == EP_DIVERGED && ep_walk_is_old(walk);
+        if (reading != EP_READ_GAP && !is_excused) {
+            return ep_walk_check_arrival(walk, reading) && (walk->has_arrived || check_last_events(walk));
+        }
+        if (!ep_find_checkpoint(walk->store, EP_AFTER_ROW, walk->agreed, &next, walk->error)) {
+            return false;
+        }
+        if (is_excused) {
+            note_unreproduced(walk, next.seq != 0 ? next.state.tick : EP_NEVER);
+        }
+    }
+    walk->verifies = false;
+    return ep_walk_to_goal(walk);
+}
+
+ep_world *ep_store_verify(ep_store *store, ep_moment moment, ep_replay_report *report, ep_error *error)
+{
+    ep_walk_through walk = {store, moment, .verifies = true, .error = error};
+    ep_world *world = ep_take_walk(&walk, verify);
+    *report = walk.report;
+    return world;
+}

@@ -1,0 +1,15 @@
+// Telling where two runs of a world part ways, and going on from there.
+#pragma once
+
+#include "epicycle/world.h"
+
+/// Has the next event come after `seq`, if it would not already. For a world whose history was written by older rules.
+void ep_world_skip_events(ep_world *world, uint64_t seq);
+
+/// One entity's part of the world's hash, or 0 if it does not exist.
+uint64_t ep_world_entity_hash(ep_world *world, ep_id entity);
+/// The entities whose hash has changed since this was last called, in no order. They last until the next call on the
+/// world.
+const ep_id *ep_world_take_changes(ep_world *world, size_t *count);
+/// The name of the first part of an entity's saved state in which two worlds differ, or NULL. Both must have it.
+const char *ep_world_difference(ep_world *one, ep_world *other, ep_id entity);

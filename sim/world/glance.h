@@ -1,0 +1,22 @@
+// Questions that a server asks of many entities in every tick.
+#pragma once
+
+#include "epicycle/world.h"
+
+/// What is cheap to say of an entity, for a program that asks after many in every tick.
+typedef struct ep_glance {
+    uint64_t facts;    ///< It changes when its name, owner, access, data, doors, seat, port or load may have.
+    const char *frame; ///< Its id, which lasts while the entity is there.
+    ep_id host;        ///< The entity that it is aboard, or 0.
+    ep_motion motion;
+    bool is_steady; ///< Until its revision changes, it stands still, or else coasts and turns evenly.
+    ep_pose pose;
+} ep_glance;
+
+/// A number that changes whenever the entity's saved state does, or it goes, and now and then for no reason.
+uint32_t ep_world_revision(ep_world *world, ep_id id);
+/// False if there is no such entity.
+bool ep_world_glance(ep_world *world, ep_id id, ep_glance *glance);
+
+/// Counts the entities with each motion. It takes time in proportion to their number.
+void ep_world_census(const ep_world *world, size_t counts[EP_MOTION_COUNT]);
