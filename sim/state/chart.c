@@ -146,13 +146,14 @@ static struct ep_chart *chart_of(ep_frame *frame, ep_universe *universe, int64_t
     return frame->chart;
 }
 
+/// What has just arrived is the likeliest company for what arrives next, and a test of company ends at the first.
 static bool sweep_chart(ep_universe *universe, int64_t now, ep_search search, ep_ball_visitor *visit, void *context)
 {
     struct ep_chart *chart = chart_of(search.frame, universe, now);
     double age = age_of(chart, now);
     double blur = 1e-12 * (ep_largest(search.point.position) + age * ep_largest(search.point.velocity));
     return ep_swarm_sweep(&chart->swarm, &(ep_sweep){at_start(chart, search.point, now), age - chart->swarm.lead,
-                                                     age + search.seconds, search.radius + blur, visit, context});
+                                                     age + search.seconds, search.radius + blur, visit, context, true});
 }
 
 static bool tally(void *context, const ep_ball *ball, double distance, double radius)

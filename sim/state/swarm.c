@@ -206,10 +206,14 @@ bool ep_swarm_sweep(ep_swarm *swarm, const ep_sweep *sweep)
                   age,
                   (age + swarm->lead) * (age + swarm->lead) / 2};
     size_t loose = box_the_loose(swarm);
-    EP_EACH (root, &swarm->roots) {
-        if (try_box(&job, *root, gap_to(&job, *root))) {
+    if (sweep->favours_newest && try_balls(&job, loose, swarm->balls.count)) {
+        return true;
+    }
+    for (size_t i = 0; i < swarm->roots.count; i++) {
+        size_t root = swarm->roots.items[sweep->favours_newest ? swarm->roots.count - 1 - i : i];
+        if (try_box(&job, root, gap_to(&job, root))) {
             return true;
         }
     }
-    return try_balls(&job, loose, swarm->balls.count);
+    return !sweep->favours_newest && try_balls(&job, loose, swarm->balls.count);
 }

@@ -44,6 +44,7 @@ typedef struct ep_sweep {
     double radius; ///< The visitor may shrink it.
     ep_ball_visitor *visit;
     void *context;
+    bool favours_newest; ///< Try the latest balls first, rather than the largest tree.
 } ep_sweep;
 
 /// Empties the swarm, and keeps its memory.

@@ -41,7 +41,7 @@ static size_t replay(const fuzz_target *target)
     return count;
 }
 
-Test(fuzz, no_finding_has_come_back)
+Test(fuzz, no_finding_has_come_back, .init = enter_sandbox)
 {
     size_t count = 0;
     for (const fuzz_target *const *target = fuzz_targets; *target != NULL; target++) {
