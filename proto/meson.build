@@ -13,6 +13,7 @@ proto_sources = files(
   'wire/packet.c',
   'wire/record.c',
   'wire/slot.c',
+  'wire/steps.c',
   'client/client.c',
   'client/inbox.c',
   'client/platform.c',

@@ -25,6 +25,7 @@ server_sources = files(
   'core/recorder.c',
   'core/replication.c',
   'core/reports.c',
+  'core/round.c',
   'core/rpc.c',
   'core/save_methods.c',
   'core/saving.c',

@@ -55,6 +55,7 @@ sim_sources = files(
   'state/handful.c',
   'state/hold.c',
   'state/model.c',
+  'state/muster.c',
   'state/roster.c',
   'state/schedule.c',
   'state/soundness.c',

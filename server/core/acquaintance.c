@@ -1,12 +1,13 @@
 #include "server/core/acquaintance.h"
 
-#include <string.h>
+#include "sim/base/hash.h"
+#include "sim/base/memory.h"
 
 /// The place that has this id, or else the empty one where it would go.
 static uint32_t *place_of(const ep_acquaintance *all, ep_id id)
 {
     size_t last = all->place_count - 1;
-    size_t place = (size_t)(id * 0x9e3779b97f4a7c15U >> 40) & last;
+    size_t place = ep_spread_id(id) & last;
     while (all->places[place] != 0 && all->items[all->places[place] - 1].id != id) {
         place = (place + 1) & last;
     }
@@ -27,7 +28,7 @@ void ep_acquaintance_reindex(ep_acquaintance *all)
     }
 }
 
-ep_known *ep_acquaintance_add(ep_acquaintance *all, ep_id id)
+ep_known *ep_acquaintance_add(ep_acquaintance *all, ep_id id, uint16_t due)
 {
     if (2 * all->count >= all->place_count) {
         free(all->places);
@@ -37,15 +38,23 @@ ep_known *ep_acquaintance_add(ep_acquaintance *all, ep_id id)
         ep_acquaintance_reindex(all);
     }
     *place_of(all, id) = (uint32_t)all->count + 1;
-    all->dues[all->count] = 0;
+    all->dues[all->count] = due;
     EP_PUSH(all, (ep_known){id});
     return &all->items[all->count - 1];
 }
 
-void ep_acquaintance_clear(ep_acquaintance *all)
+void ep_known_forget(ep_known *known, ep_board *board)
+{
+    if (known->bulletin != NULL) {
+        ep_board_leave(board, known->bulletin);
+    }
+    free(known->told.exact);
+}
+
+void ep_acquaintance_clear(ep_acquaintance *all, ep_board *board)
 {
     EP_EACH (known, all) {
-        free(known->told);
+        ep_known_forget(known, board);
     }
     free(all->items);
     free(all->dues);

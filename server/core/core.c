@@ -83,9 +83,8 @@ void ep_core_destroy(ep_core *core)
     ep_arena_free(&core->effect_bytes);
     free(core->sessions.items);
     free(core->effects.items);
-    ep_board_clear(&core->board);
-    free(core->entries.items);
-    free(core->packet.items);
+
+    free(core->deltas);
     free(core->seen.items);
     free(core);
 }

@@ -1,28 +1,19 @@
-// Whether a client's copy of an entity has gone wrong, and the packets that put it right.
-#include <inttypes.h>
-#include <string.h>
+#include "server/core/courier.h"
 
-#include "server/core/feed.h"
-#include "server/core/udp.h"
-#include "sim/base/text.h"
 #include "sim/math/quaternion.h"
-#include "sim/world/authority.h"
-#include "sim/world/glance.h"
 
 /// How wrong the client's copy may be before it is corrected. With the rounding, a position is within 2 mm.
 static const double POSITION_TOLERANCE = 0.001;
 static const double SPEED_TOLERANCE = 0.01;
 static const double ANGLE_TOLERANCE = 0.001;
 
-/// Seconds of the world's time for which a steady entity is trusted. Rounding takes far longer to add up.
-static const int64_t TRUST = 600;
-/// Metres or radians a second, which in that time come to a tenth of the tolerances.
+/// Metres or radians a second, which while a steady entity is trusted come to a tenth of the tolerances.
 static const double DRIFT_TOLERANCE = 1.5e-7;
 
-enum {
-    LONGEST_HEAD = 36,
-    LONGEST_HANDLE = 10
-};
+void ep_courier_start(ep_courier *courier, ep_flow *flow, ep_deltas *deltas, double now, int tick_hz, ep_id own)
+{
+    *courier = (ep_courier){flow, deltas, now, tick_hz, own, ep_flow_payload(flow) - EP_LONGEST_HEAD};
+}
 
 EP_INLINE bool is_astray(ep_vec3 position, ep_vec3 velocity, const ep_pose *truth)
 {
@@ -40,138 +31,158 @@ static bool is_drifting(const ep_pose *held, const ep_pose *truth)
            ep_distance(held->angular_velocity, truth->angular_velocity) > DRIFT_TOLERANCE;
 }
 
-static bool is_wrong(const ep_courier *run, const ep_told *told, const ep_bulletin *truth)
+static bool is_record_wrong(const ep_record *record, const ep_bulletin *truth, double gm, int tick_hz, bool is_exact)
 {
-    const ep_slot *sent = &told->sent;
     const ep_pose *pose = &truth->glance.pose;
-    double seconds = (double)(run->tick - sent->tick) / run->tick_hz;
-    if (told->version == 0 || sent->motion != truth->glance.motion || told->frame != truth->frame) {
-        return true;
-    }
-    // This settles most of what moves.
-    if (!sent->is_exact && is_astray(ep_add_scaled(ep_slot_position(sent), ep_slot_velocity(sent), seconds),
-                                     ep_slot_velocity(sent), pose)) {
-        return true;
-    }
-    ep_record record = ep_slot_record(sent);
-    ep_pose held = ep_record_pose(&record, run->session->feed->frames.items[sent->frame]->gm, seconds);
+    ep_pose held = ep_record_pose(record, gm, (double)(truth->tick - record->tick) / tick_hz);
     ep_quat turn = ep_compose(held.orientation, ep_inverse(pose->orientation));
     return is_astray(held.position, held.velocity, pose) ||
-           (sent->is_exact && truth->glance.is_steady && is_drifting(&held, pose)) ||
+           (is_exact && truth->glance.is_steady && is_drifting(&held, pose)) ||
            turn.x * turn.x + turn.y * turn.y + turn.z * turn.z > ANGLE_TOLERANCE * ANGLE_TOLERANCE / 4;
 }
 
-/// A change of frame or motion is repeated until it is acknowledged, since a client that misses one goes far wrong.
-static bool is_lost(const ep_courier *run, const ep_told *told)
+static bool are_steps_wrong(const ep_steps *sent, const ep_bulletin *truth, int tick_hz)
 {
-    if (told->acked_version == told->version) {
+    ep_vec3 velocity = ep_steps_velocity(sent);
+    double seconds = (double)(truth->tick - sent->tick) / tick_hz;
+    // The first test settles most of what moves.
+    return is_astray(ep_add_scaled(ep_steps_position(sent), velocity, seconds), velocity, &truth->glance.pose) ||
+           is_record_wrong(&(ep_record){sent->tick, 0, truth->glance.motion, ep_steps_pose(sent)}, truth, 0, tick_hz,
+                           false);
+}
+
+static bool is_wrong(const ep_courier *courier, const ep_known *known, double gm)
+{
+    const ep_bulletin *truth = known->bulletin;
+    if (known->told.sent == 0) {
+        return is_record_wrong(known->told.exact, truth, gm, courier->tick_hz, true);
+    }
+    if (truth->is_in_ring && known->told.sent == truth->newest) {
         return false;
     }
-    bool has_turned =
-        told->acked_version > 0 && (told->sent.frame != told->acked.frame || told->sent.motion != told->acked.motion);
-    return has_turned || run->core->now > told->sent_at + ep_flow_patience(&run->session->feed->flow);
+    // One of the nearest that moves is in every snapshot. It is seldom right for long, and when it is it costs little.
+    const ep_steps *sent = ep_bulletin_state(truth, known->told.sent);
+    return sent == NULL || (known->period == 0 && !truth->glance.is_steady) ||
+           are_steps_wrong(sent, truth, courier->tick_hz);
 }
 
-/// An entity may have gone into a closed cabin since the last survey. And nothing is placed in a cabin before the
-/// client has said that it has the hull.
-static bool may_send(ep_courier *run, const ep_bulletin *truth)
+/// A change of frame or motion is repeated until it is acknowledged, since a client that misses one goes far wrong.
+static bool is_lost(const ep_courier *courier, const ep_told *told)
 {
-    ep_id cabin = truth->glance.host;
-    if (cabin == 0 || cabin == run->open_cabin) {
+    bool has_turned = told->acked_version > 0 && told->acked_version < told->era_version;
+    return told->acked_version != told->version &&
+           (has_turned || courier->now > told->sent_at + ep_flow_patience(courier->flow));
+}
+
+bool ep_courier_must_send(const ep_courier *courier, const ep_known *known, double gm)
+{
+    return known->told.era != known->bulletin->era || is_wrong(courier, known, gm) || is_lost(courier, &known->told);
+}
+
+static void begin_record(const ep_courier *courier, ep_known *known)
+{
+    ep_told *told = &known->told;
+    told->version++;
+    told->era_version = told->era == known->bulletin->era ? told->era_version : told->version;
+    told->era = known->bulletin->era;
+    told->sent_at = courier->now;
+}
+
+static void write_exactly(ep_bytes *out, const ep_bulletin *truth, ep_told *told)
+{
+    told->sent = 0;
+    told->exact = told->exact != NULL ? told->exact : EP_NEW(ep_record);
+    *told->exact = (ep_record){truth->tick, told->frame, truth->glance.motion, truth->glance.pose};
+    ep_slot_write(out,
+                  &(ep_outgoing){told->version % EP_SLOTS, .frame = told->frame, .motion = truth->glance.motion,
+                                 .exact = &truth->glance.pose},
+                  0);
+}
+
+/// How far a serial is behind the newest, from 1, or 0 if its state has dropped out.
+static uint16_t age_of(const ep_bulletin *truth, uint32_t serial)
+{
+    return ep_bulletin_state(truth, serial) != NULL ? (uint16_t)(truth->newest - serial + 1) : 0;
+}
+
+static bool code_delta(const ep_courier *courier, ep_bytes *out, const ep_bulletin *truth, const ep_told *told)
+{
+    ep_outgoing record = {
+        told->version % EP_SLOTS, told->acked_version % EP_SLOTS, .steps = ep_bulletin_state(truth, told->sent),
+        .baseline = ep_bulletin_state(truth, told->acked), .earlier = ep_bulletin_state(truth, told->earlier)};
+    bool is_possible = ep_steps_follow(record.steps, record.baseline);
+    if (is_possible) {
+        ep_slot_write(out, &record, courier->tick_hz);
+    }
+    return is_possible;
+}
+
+/// Writes it against the last record that was acknowledged. False if the bulletin no longer has all that this takes.
+static bool write_delta(const ep_courier *courier, ep_bytes *out, const ep_bulletin *truth, const ep_told *told)
+{
+    ep_delta_key key = {truth->number, told->sent, age_of(truth, told->acked), age_of(truth, told->earlier)};
+    if (key.baseline == 0 || (key.earlier == 0 && told->earlier != 0)) {
+        return false;
+    }
+    ep_delta *delta = ep_delta_place(courier->deltas, &key);
+    uint8_t *start = out->items + out->count;
+    if (ep_delta_is_for(delta, &key)) {
+        start[0] = ep_delta_head(told->version % EP_SLOTS, told->acked_version % EP_SLOTS);
+        memcpy(start + 1, delta->bytes, sizeof delta->bytes);
+        out->count += 1 + delta->size;
         return true;
     }
-    char id[24];
-    ep_format(id, sizeof id, "%" PRIu64, truth->id);
-    const ep_known *host = ep_acquaintance_find(&run->session->feed->entities, cabin);
-    bool is_shown = host != NULL && host->told != NULL && host->told->acked_version > 0 &&
-                    ep_world_shows_entity(run->core->world, run->watch->view.account, id);
-    // A docked hull is seen from outside.
-    run->open_cabin = is_shown && truth->glance.motion != EP_MOTION_DOCKED ? cabin : run->open_cabin;
-    return is_shown;
+    if (!code_delta(courier, out, truth, told)) {
+        return false;
+    }
+    size_t size = (size_t)(out->items + out->count - (start + 1));
+    if (size <= sizeof delta->bytes) {
+        delta->key = key;
+        delta->size = (uint8_t)size;
+        memcpy(delta->bytes, start + 1, sizeof delta->bytes);
+    }
+    return true;
 }
 
-/// Returns the bytes that it took.
-static size_t send_on_stream(ep_core *core, ep_session *session, const ep_bytes *packet)
+/// Returns the serial of its baseline, or 0.
+static uint32_t write_steps(const ep_courier *courier, ep_bytes *out, const ep_bulletin *truth, ep_told *told)
 {
-    cJSON *params = cJSON_CreateObject();
-    ep_json_set(params, "data", ep_json_base64(packet->items, packet->count));
-    char *line = ep_notification("binary_snapshot", params);
-    size_t size = strlen(line);
-    ep_send_now(core, session, line);
-    return size;
+    told->sent = truth->newest;
+    bool has_baseline = told->acked_version >= told->era_version && told->version - told->acked_version < EP_SLOTS;
+    if (has_baseline && write_delta(courier, out, truth, told)) {
+        return told->acked;
+    }
+    ep_slot_write(out,
+                  &(ep_outgoing){told->version % EP_SLOTS, .frame = told->frame, .motion = truth->glance.motion,
+                                 .steps = ep_bulletin_state(truth, told->sent)},
+                  courier->tick_hz);
+    return 0;
 }
 
-static void dispatch_packet(ep_courier *run)
+void ep_courier_add(ep_courier *courier, ep_known *known, size_t index)
 {
-    ep_core *core = run->core;
-    ep_feed *feed = run->session->feed;
-    ep_bytes *packet = &core->packet;
-    packet->count = 0;
-    ep_packet_head_write(packet, &(ep_packet_head){++feed->flow.sent, feed->notices, run->tick, core->pacing.rate,
-                                                   feed->input, (uint64_t)(1000 * feed->flow.round_trip)});
-    ep_put_bytes(packet, core->entries.items, core->entries.count);
-    bool is_datagram = core->now >= feed->flow.stream_until && ep_udp_send(core, run->session, packet);
-    feed->allowance -=
-        (double)(is_datagram ? packet->count + EP_SEAL_BYTES : send_on_stream(core, run->session, packet));
-    EP_PUSH(&feed->flow.flights, (ep_flight){feed->flow.sent, is_datagram, core->now, packet->count, run->cargo});
-    core->gauges.packets_sent++;
-    core->entries.count = run->cargo = 0;
-    run->has_sent = true;
+    ep_told *told = &known->told;
+    ep_bytes entries = {courier->bytes + EP_LONGEST_HEAD, courier->size, EP_MAX_DATAGRAM_BYTES};
+    uint32_t baseline = 0;
+    begin_record(courier, known);
+    ep_put_varint(&entries, told->handle);
+    if (ep_courier_is_exact(courier, known)) {
+        write_exactly(&entries, known->bulletin, told);
+    } else {
+        baseline = write_steps(courier, &entries, known->bulletin, told);
+    }
+    courier->size = entries.count;
+    courier->cargo++;
+    EP_PUSH(&courier->flow->cargo, (ep_cargo){{known->id, index}, told->handle, told->version, told->sent, baseline});
 }
 
-static void add_entry(ep_courier *run, const ep_known *known, const ep_bulletin *truth)
+ep_bytes ep_courier_close(ep_courier *courier, const ep_packet_head *head)
 {
-    ep_feed *feed = run->session->feed;
-    ep_told *told = known->told;
-    uint32_t frame = told->frame == truth->frame
-                         ? told->sent.frame
-                         : (uint32_t)ep_define_frame(run->core, run->session, truth->glance.frame)->index;
-    if (LONGEST_HEAD + run->core->entries.count + LONGEST_HANDLE + EP_LONGEST_SLOT > ep_flow_payload(&feed->flow)) {
-        dispatch_packet(run);
-    }
-    told->sent = known->id != run->watch->view.entity
-                     ? truth->slot
-                     : ep_slot_of(&(ep_record){run->tick, 0, truth->glance.motion, truth->glance.pose}, true);
-    told->sent.frame = frame;
-    told->frame = truth->frame;
-    told->sent_at = run->core->now;
-    uint64_t version = ++told->version;
-    bool is_delta = told->acked_version > 0 && version - told->acked_version < EP_SLOTS &&
-                    ep_slot_follows(&told->sent, &told->acked);
-    ep_put_varint(&run->core->entries, told->handle);
-    ep_slot_write(&run->core->entries, &told->sent, version % EP_SLOTS, is_delta ? &told->acked : NULL,
-                  told->acked_version % EP_SLOTS, run->tick_hz);
-    EP_PUSH(&feed->flow.cargo, (ep_cargo){known->id, told->handle, version, told->sent});
-    run->cargo++;
-}
-
-void ep_courier_offer(ep_courier *run, ep_known *known)
-{
-    const ep_told *told = known->told;
-    uint32_t revision = ep_world_revision(run->core->world, known->id);
-    if (known->revision == revision && run->tick < known->right_until) {
-        return;
-    }
-    const ep_bulletin *truth = ep_board_read(&run->core->board, run->core->world, known->id, revision);
-    run->looks++;
-    if (truth == NULL || !may_send(run, truth)) {
-        return;
-    }
-    if (told == NULL || told->facts != truth->glance.facts) {
-        ep_introduce(run->core, run->session, known, truth->glance.facts);
-        add_entry(run, known, truth);
-    } else if (is_wrong(run, told, truth) || is_lost(run, told)) {
-        add_entry(run, known, truth);
-    }
-    bool is_settled = truth->glance.is_steady && known->told->acked_version == known->told->version;
-    known->revision = revision;
-    known->right_until = is_settled ? run->tick + TRUST * run->tick_hz : 0;
-}
-
-void ep_courier_finish(ep_courier *run)
-{
-    // Even an empty packet tells the time, and which inputs have arrived.
-    if (run->cargo > 0 || (!run->has_sent && ep_courier_room(run) > 0)) {
-        dispatch_packet(run);
-    }
+    uint8_t room[2 * EP_LONGEST_HEAD];
+    ep_bytes written = {room, .capacity = sizeof room};
+    ep_packet_head_write(&written, head);
+    ep_bytes packet = {memcpy(courier->bytes + EP_LONGEST_HEAD - written.count, room, written.count),
+                       written.count + courier->size};
+    courier->size = courier->cargo = 0;
+    return packet;
 }

@@ -1,5 +1,5 @@
 // Whose turn it is. The nearest come first in every round, and the rest go round and round as the budget allows.
-#include "server/core/feed.h"
+#include "server/core/round.h"
 
 #include "sim/math/elementary.h"
 
@@ -17,83 +17,124 @@ static const double BURST = 0.1;
 /// A voyage can pass through any number of sectors, so the definitions start afresh after this many.
 enum {
     MOST_FRAMES = 50000,
-    AHEAD = 6 ///< Entities whose memory is fetched while those before them are served.
+    HANDFUL = 32 ///< Entities whose memory is fetched together, before any of them is served.
 };
 
-static void offer_id(ep_courier *run, ep_id id)
+/// Starts to bring all that serving them takes into the processor's cache. Each pass needs what the last has fetched.
+static void prefetch(const ep_acquaintance *all, const ep_mention *some, size_t count)
 {
-    ep_known *known = ep_acquaintance_find(&run->session->feed->entities, id);
+    const ep_known *farther[HANDFUL];
+    size_t farther_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        ep_acquaintance_prefetch(all, some[i].index);
+    }
+    for (size_t i = 0; i < count && farther_count < HANDFUL; i++) {
+        const ep_known *known = &all->items[some[i].index < all->count ? some[i].index : 0];
+        if (known->bulletin != NULL && known->right_until == 0) {
+            ep_bulletin_prefetch(known->bulletin);
+            // The nearest are sent unchecked, and mostly from the cache of deltas.
+            farther[farther_count] = known;
+            farther_count += known->period > 0;
+        }
+    }
+    for (size_t i = 0; i < farther_count; i++) {
+        ep_bulletin_prefetch_states(farther[i]->bulletin, farther[i]->told.sent, farther[i]->told.earlier);
+    }
+}
+
+static void offer(ep_round *round, ep_mention mention)
+{
+    ep_known *known = ep_acquaintance_get(&round->feed->entities, mention);
     if (known != NULL) {
-        ep_courier_offer(run, known);
+        ep_round_offer(round, known);
     }
 }
 
 /// The first is never left out. The rest take turns if they do not all fit.
-static void serve_nearest(ep_courier *run, double reserve)
+static void serve_nearest(ep_round *round, double reserve)
 {
-    ep_feed *feed = run->session->feed;
+    ep_feed *feed = round->feed;
     size_t count = feed->nearest.count;
-    if (count > 0 && ep_courier_room(run) > 0) {
-        offer_id(run, feed->nearest.items[0]);
+    prefetch(&feed->entities, feed->nearest.items, count);
+    if (count > 0 && ep_round_room(round) > 0) {
+        offer(round, feed->nearest.items[0]);
     }
-    for (size_t i = 1; i < count && ep_courier_room(run) > reserve; i++) {
+    for (size_t i = 1; i < count && ep_round_room(round) > reserve; i++) {
         feed->next_near = feed->next_near + 1 < count ? feed->next_near + 1 : 1;
-        offer_id(run, feed->nearest.items[feed->next_near]);
+        offer(round, feed->nearest.items[feed->next_near]);
     }
 }
 
 /// One whose hull the client does not have yet is passed over, and tried again when the others have had their turn.
-static void serve_newcomers(ep_courier *run, double reserve)
+static void serve_newcomers(ep_round *round, double reserve)
 {
-    ep_feed *feed = run->session->feed;
-    ep_ids *waiting = &feed->newcomers;
-    for (; feed->next_newcomer < waiting->count && ep_courier_room(run) > reserve; feed->next_newcomer++) {
-        offer_id(run, waiting->items[feed->next_newcomer]);
+    ep_feed *feed = round->feed;
+    for (; feed->next_newcomer < feed->newcomers.count && ep_round_room(round) > reserve; feed->next_newcomer++) {
+        offer(round, feed->newcomers.items[feed->next_newcomer]);
     }
-    if (feed->next_newcomer == waiting->count) {
+    if (feed->next_newcomer == feed->newcomers.count) {
         size_t kept = 0;
-        EP_EACH (id, waiting) {
-            const ep_known *known = ep_acquaintance_find(&feed->entities, *id);
-            waiting->items[kept] = *id;
-            kept += known != NULL && known->told == NULL;
+        EP_EACH (mention, &feed->newcomers) {
+            const ep_known *known = ep_acquaintance_get(&feed->entities, *mention);
+            feed->newcomers.items[kept] = *mention;
+            kept += known != NULL && known->bulletin == NULL;
         }
-        waiting->count = kept;
+        feed->newcomers.count = kept;
         feed->next_newcomer = 0;
     }
 }
 
-static bool is_due(const ep_feed *feed, size_t index)
+/// Fills `due` with up to a handful of the indices from `*next` to `end` that are due, and moves past them.
+static size_t gather_due(const ep_feed *feed, size_t *next, size_t end, ep_mention due[HANDFUL])
 {
-    return (int32_t)(feed->round - feed->entities.dues[index]) >= 0;
+    const uint16_t *dues = feed->entities.dues;
+    uint16_t round = (uint16_t)feed->round;
+    size_t count = 0;
+    size_t index = *next;
+    for (; index < end && count < HANDFUL; index++) {
+        due[count].index = index;
+        count += (int16_t)(round - dues[index]) >= 0;
+    }
+    *next = index;
+    return count;
 }
 
-static void serve_other(ep_courier *run, size_t index)
+static void serve_other(ep_round *round, ep_known *known)
 {
-    ep_feed *feed = run->session->feed;
-    ep_known *known = &feed->entities.items[index];
-    if (index + AHEAD < feed->entities.count && is_due(feed, index + AHEAD) && known[AHEAD].right_until == 0) {
-        ep_told_prefetch(known[AHEAD].told);
-    }
-    feed->entities.dues[index] = feed->round + (known->period > 0 ? known->period : EP_LONGEST_PERIOD);
-    if (known->period > 0 && known->told != NULL && known->survey == feed->survey) {
-        ep_courier_offer(run, known);
+    ep_feed *feed = round->feed;
+    *ep_due_of(&feed->entities, known) =
+        (uint16_t)(feed->round + (known->period > 0 ? known->period : EP_LONGEST_PERIOD));
+    if (known->period > 0 && known->bulletin != NULL && known->survey == feed->survey) {
+        ep_round_offer(round, known);
     }
 }
 
-static void serve_others(ep_courier *run)
+/// Serves those from `next` to `end`, and says whether the budget lasted.
+static bool serve_stretch(ep_round *round, size_t next, size_t end)
 {
-    ep_feed *feed = run->session->feed;
-    size_t count = feed->entities.count;
-    size_t next = feed->next_other;
-    bool has_room = ep_courier_room(run) > 0;
-    for (size_t i = 0; i < count && has_room; i++) {
-        next = next + 1 < count ? next + 1 : 0;
-        if (is_due(feed, next)) {
-            serve_other(run, next);
-            has_room = ep_courier_room(run) > 0;
+    ep_feed *feed = round->feed;
+    while (next < end) {
+        ep_mention due[HANDFUL];
+        size_t count = gather_due(feed, &next, end, due);
+        prefetch(&feed->entities, due, count);
+        for (size_t i = 0; i < count; i++) {
+            if (ep_round_room(round) <= 0) {
+                feed->next_other = due[i].index;
+                return false;
+            }
+            serve_other(round, &feed->entities.items[due[i].index]);
         }
     }
-    feed->next_other = next;
+    return true;
+}
+
+static void serve_others(ep_round *round)
+{
+    size_t count = round->feed->entities.count;
+    size_t first = round->feed->next_other < count ? round->feed->next_other : 0;
+    if (serve_stretch(round, first, count)) {
+        serve_stretch(round, 0, first);
+    }
 }
 
 static void top_up(ep_feed *feed, const ep_watch *watch, double now)
@@ -115,16 +156,17 @@ double ep_feed_round(ep_core *core, ep_session *session, const ep_watch *watch)
     }
     double cost = ep_feed_survey(core, session, watch);
     feed->round++;
-    ep_courier run = {core, session, watch, ep_world_tick(core->world), ep_world_tick_hz(core->world)};
-    serve_nearest(&run, AFTER_NEAREST * ep_max(ep_courier_room(&run), 0));
-    serve_newcomers(&run, AFTER_NEWCOMERS * ep_max(ep_courier_room(&run), 0));
-    serve_others(&run);
+    ep_round round;
+    ep_round_start(&round, core, session, watch);
+    serve_nearest(&round, AFTER_NEAREST * ep_max(ep_round_room(&round), 0));
+    serve_newcomers(&round, AFTER_NEWCOMERS * ep_max(ep_round_room(&round), 0));
+    serve_others(&round);
     if (feed->next_newcomer > 0) {
-        serve_newcomers(&run, 0);
+        serve_newcomers(&round, 0);
     }
-    ep_courier_finish(&run);
+    ep_round_finish(&round);
     if (watch->predicts && feed->allowance > 0) {
         ep_send_excerpt(core, session, watch->view.entity);
     }
-    return cost + COST_OF_ROUND + COST_OF_LOOK * (double)run.looks;
+    return cost + COST_OF_ROUND + COST_OF_LOOK * (double)round.looks;
 }

@@ -16,20 +16,19 @@ typedef struct ep_known_frame {
 /// Rounds between looks at the farthest.
 #define EP_LONGEST_PERIOD 32
 
-typedef EP_ARRAY(ep_id) ep_ids;
-
 typedef struct ep_feed {
     ep_flow flow;
     uint16_t input; ///< The last that was applied.
     bool has_input;
     uint64_t notices, handles;
     uint32_t survey, round;
-    double survey_due, glimpse_due; ///< A glimpse is a survey of the nearest alone.
+    double survey_due, glimpse_due;     ///< A glimpse is a survey of the nearest alone.
+    double survey_reach, glimpse_reach; ///< How far the last of each had to look.
     char surveyed_from[EP_FRAME_ID_SIZE];
     double allowance, allowed_at; ///< Bytes that may be sent, and when that was so.
     ep_acquaintance entities;
-    ep_ids nearest;                              ///< Due in every round, and first. It starts with the watched entity.
-    ep_ids newcomers;                            ///< In view and never sent, nearest first.
+    EP_ARRAY(ep_mention) nearest;                ///< Due in every round, and first. It starts with the watched entity.
+    EP_ARRAY(ep_mention) newcomers;              ///< In view and never sent, nearest first.
     size_t next_near, next_newcomer, next_other; ///< Where the last round ran out of budget.
     EP_ARRAY(const ep_known_frame *) frames;
     ep_map frames_by_id, classes;
@@ -49,33 +48,6 @@ double ep_feed_survey(ep_core *core, ep_session *session, const ep_watch *watch)
 /// Sends a round of the session's binary watch, and returns its estimated cost in seconds.
 double ep_feed_round(ep_core *core, ep_session *session, const ep_watch *watch);
 
-// courier.c: sending it.
-
-/// One round's packets in the making.
-typedef struct ep_courier {
-    ep_core *core;
-    ep_session *session;
-    const ep_watch *watch;
-    int64_t tick;
-    int tick_hz;
-    ep_id open_cabin; ///< The host of the last that was found to be open to the client.
-    size_t looks;
-    size_t cargo; ///< Records in the packet so far.
-    bool has_sent;
-} ep_courier;
-
-/// Bytes of the allowance that are left.
-static inline double ep_courier_room(const ep_courier *run)
-{
-    return run->session->feed->allowance - (double)run->core->entries.count;
-}
-
-/// Sends an entity, unless the client has it right, may not see it, or is not ready for it.
-void ep_courier_offer(ep_courier *run, ep_known *known);
-
-/// Sends the last packet.
-void ep_courier_finish(ep_courier *run);
-
 // reports.c: what comes back.
 
 /// Notes the records that reports have acknowledged. That waits for the client's next round, which needs the same
@@ -94,7 +66,7 @@ const ep_known_frame *ep_define_frame(ep_core *core, ep_session *session, const 
 void ep_define_map(ep_core *core, ep_session *session, const char *id);
 
 /// Tells the client of an entity for the first time, or of new facts about it.
-void ep_introduce(ep_core *core, ep_session *session, ep_known *known, uint64_t facts);
+void ep_introduce(ep_core *core, ep_session *session, ep_known *known);
 
 /// Tells of each entity that is gone, or has been out of view for long enough, and forgets it.
 void ep_see_off(ep_core *core, ep_session *session);
@@ -106,4 +78,4 @@ void ep_send_excerpt(ep_core *core, ep_session *session, ep_id entity);
 void ep_feed_reset(ep_core *core, ep_session *session);
 
 /// `feed` may be NULL.
-void ep_feed_free(ep_feed *feed);
+void ep_feed_free(ep_feed *feed, ep_board *board);

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "proto/wire/packet.h"
-#include "proto/wire/slot.h"
+#include "server/core/acquaintance.h"
 
 typedef struct ep_cargo {
-    ep_id entity;
+    ep_mention entity;
     uint64_t handle, version;
-    ep_slot slot;
+    uint32_t state, baseline; ///< Serials, or 0.
 } ep_cargo;
 
 typedef struct ep_flight {

@@ -14,6 +14,9 @@ enum {
     NEAREST = 32 ///< So many of those within NEAR come before the rest: enough to hold the nearest 20 between surveys.
 };
 
+/// How much farther than last time a survey looks, before it tries everywhere.
+static const double LEEWAY = 1.15;
+
 /// Seconds that a survey takes for each entity that it keeps, and for each of the first so many that it passes over.
 static const double COST_OF_KEPT = 0.45e-6;
 static const double COST_OF_PASSED = 0.02e-6;
@@ -28,22 +31,22 @@ static bool promote(ep_feed *feed, ep_known *known, double distance)
     bool is_promoted = distance <= NEAR && feed->nearest.count < NEAREST;
     if (is_promoted) {
         known->period = 0;
-        EP_PUSH(&feed->nearest, known->id);
+        EP_PUSH(&feed->nearest, ep_mention_of(&feed->entities, known));
     }
     return is_promoted;
 }
 
 static void schedule_other(ep_feed *feed, ep_known *known, double distance)
 {
-    bool was_waiting = known->told == NULL && known->period > 0;
+    bool was_waiting = known->bulletin == NULL && known->period > 0;
     known->period = (uint32_t)ep_clamp(ceil(distance / NEAR), 1, EP_LONGEST_PERIOD);
-    uint32_t *due = ep_due_of(&feed->entities, known);
-    if ((int32_t)(*due - feed->round) > (int32_t)known->period || known->told == NULL) {
+    uint16_t *due = ep_due_of(&feed->entities, known);
+    if ((int16_t)(*due - feed->round) > (int16_t)known->period || known->bulletin == NULL) {
         // By id, so that what comes into view together is not due together.
-        *due = feed->round + (uint32_t)(known->id % known->period);
+        *due = (uint16_t)(feed->round + known->id % known->period);
     }
-    if (known->told == NULL && !was_waiting) {
-        EP_PUSH(&feed->newcomers, known->id);
+    if (known->bulletin == NULL && !was_waiting) {
+        EP_PUSH(&feed->newcomers, ep_mention_of(&feed->entities, known));
     }
 }
 
@@ -51,7 +54,7 @@ static void schedule_other(ep_feed *feed, ep_known *known, double distance)
 static void keep_in_view(ep_core *core, ep_feed *feed, ep_seen seen)
 {
     ep_known *known = ep_acquaintance_find(&feed->entities, seen.id);
-    known = known != NULL ? known : ep_acquaintance_add(&feed->entities, seen.id);
+    known = known != NULL ? known : ep_acquaintance_add(&feed->entities, seen.id, (uint16_t)feed->round);
     if (known->survey == feed->survey) {
         return;
     }
@@ -77,11 +80,13 @@ static ep_id host_in(const char *frame)
 }
 
 /// Leaves the nearest `room` in the core's list, and returns the estimated cost.
-static double look_around(ep_core *core, const ep_watch *watch, size_t room)
+static double look_around(ep_core *core, const ep_watch *watch, size_t room, double *reach)
 {
     EP_RESERVE(&core->seen, room);
-    size_t count = ep_world_survey(core->world, &watch->view, core->seen.items, room);
+    size_t count =
+        ep_world_survey(core->world, &watch->view, *reach > 0 ? LEEWAY * *reach : INFINITY, core->seen.items, room);
     core->seen.count = count < room ? count : room;
+    *reach = count > room ? core->seen.items[room - 1].distance : 0;
     ep_id own_hull = host_in(watch->view.frame);
     EP_EACH (seen, &core->seen) {
         // However large the client's own cabin is, all of it counts as near.
@@ -94,7 +99,7 @@ static double look_around(ep_core *core, const ep_watch *watch, size_t room)
 /// What is already in view stays until it is a quarter past the limit.
 static double survey(ep_core *core, ep_feed *feed, const ep_watch *watch)
 {
-    double cost = look_around(core, watch, watch->limit + watch->limit / 4);
+    double cost = look_around(core, watch, watch->limit + watch->limit / 4, &feed->survey_reach);
     feed->survey++;
     feed->nearest.count = feed->newcomers.count = feed->next_newcomer = 0;
     for (size_t i = 0; i < core->seen.count; i++) {
@@ -107,11 +112,11 @@ static double survey(ep_core *core, ep_feed *feed, const ep_watch *watch)
 
 static double glimpse(ep_core *core, ep_feed *feed, const ep_watch *watch)
 {
-    double cost = look_around(core, watch, watch->limit < NEAREST ? watch->limit : NEAREST);
+    double cost = look_around(core, watch, watch->limit < NEAREST ? watch->limit : NEAREST, &feed->glimpse_reach);
     size_t were_nearest = feed->nearest.count;
     feed->nearest.count = 0;
     for (size_t i = 0; i < were_nearest; i++) {
-        schedule_other(feed, ep_acquaintance_find(&feed->entities, feed->nearest.items[i]), NEAR);
+        schedule_other(feed, ep_acquaintance_get(&feed->entities, feed->nearest.items[i]), NEAR);
     }
     EP_EACH (seen, &core->seen) {
         ep_known *known = ep_acquaintance_find(&feed->entities, seen->id);

@@ -77,7 +77,7 @@ void ep_define_map(ep_core *core, ep_session *session, const char *id)
     define_satellites(core, session, info.id);
 }
 
-void ep_introduce(ep_core *core, ep_session *session, ep_known *known, uint64_t facts)
+void ep_introduce(ep_core *core, ep_session *session, ep_known *known)
 {
     ep_feed *feed = session->feed;
     ep_entity_info entity;
@@ -88,14 +88,11 @@ void ep_introduce(ep_core *core, ep_session *session, ep_known *known, uint64_t 
         ep_map_add(&feed->classes, entity.class_name, feed);
         notify(core, session, "replica.class", ep_encode(&ep_class_schema, entity.class_def));
     }
-    if (known->told == NULL) {
-        known->told = EP_NEW(ep_told);
-        known->told->handle = ++feed->handles;
-    }
-    known->told->facts = facts;
+    known->told.handle = known->told.handle != 0 ? known->told.handle : ++feed->handles;
+    known->told.facts = known->bulletin->glance.facts;
     entity = ep_redacted(session, entity);
     cJSON *params = ep_entity_facts_json(&entity);
-    ep_json_set_number(params, "handle", (double)known->told->handle);
+    ep_json_set_number(params, "handle", (double)known->told.handle);
     notify(core, session, "replica.entity", params);
 }
 
@@ -107,18 +104,21 @@ void ep_see_off(ep_core *core, ep_session *session)
     EP_EACH (known, &feed->entities) {
         bool is_gone = known->survey != feed->survey && !ep_world_has_entity(core->world, known->id);
         if (!is_gone && core->now <= known->seen_at + LINGER) {
-            feed->entities.dues[kept] = *ep_due_of(&feed->entities, known);
-            feed->entities.items[kept++] = *known;
+            if (known != &feed->entities.items[kept]) {
+                feed->entities.dues[kept] = *ep_due_of(&feed->entities, known);
+                feed->entities.items[kept] = *known;
+            }
+            kept++;
             continue;
         }
-        if (known->told != NULL) {
+        if (known->bulletin != NULL) {
             cJSON *params = cJSON_CreateObject();
             ep_json_set(params, "id", ep_json_id(known->id));
             ep_json_set(params, "gone", cJSON_CreateBool(is_gone));
             notify(core, session, "replica.left", params);
         }
         feed->next_other -= known < feed->entities.items + next_other;
-        free(known->told);
+        ep_known_forget(known, &core->board);
     }
     if (kept < feed->entities.count) {
         feed->entities.count = kept;
@@ -163,9 +163,9 @@ void ep_send_excerpt(ep_core *core, ep_session *session, ep_id entity)
     free(rows.items);
 }
 
-static void forget_all(ep_feed *feed)
+static void forget_all(ep_feed *feed, ep_board *board)
 {
-    ep_acquaintance_clear(&feed->entities);
+    ep_acquaintance_clear(&feed->entities, board);
     ep_map_free(&feed->frames_by_id);
     ep_map_free(&feed->classes);
     ep_arena_free(&feed->arena);
@@ -175,17 +175,17 @@ static void forget_all(ep_feed *feed)
 
 void ep_feed_reset(ep_core *core, ep_session *session)
 {
-    forget_all(session->feed);
+    forget_all(session->feed, &core->board);
     session->feed->surveyed_from[0] = '\0';
     session->feed->has_definition = false;
     session->feed->excerpt_hash = 0;
     notify(core, session, "replica.reset", cJSON_CreateObject());
 }
 
-void ep_feed_free(ep_feed *feed)
+void ep_feed_free(ep_feed *feed, ep_board *board)
 {
     if (feed != NULL) {
-        forget_all(feed);
+        forget_all(feed, board);
         ep_flow_free(&feed->flow);
         free(feed->nearest.items);
         free(feed->newcomers.items);

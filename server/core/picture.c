@@ -6,6 +6,7 @@
 #include "sim/base/instant.h"
 #include "sim/base/map.h"
 
+#include <math.h>
 #include <string.h>
 
 // The core has no clock, so it reckons what a snapshot costs, in seconds, from what goes into it.
@@ -67,7 +68,7 @@ double ep_send_picture(ep_core *core, ep_session *session, const ep_watch *watch
         add_satellites(&shot, ep_json_get_text(cJSON_GetArrayItem(shot.frames, 1), "id"));
     }
     ep_seen *seen = ep_arena_allocate(&shot.arena, watch->limit * sizeof *seen);
-    size_t in_view = ep_world_survey(core->world, &watch->view, seen, watch->limit);
+    size_t in_view = ep_world_survey(core->world, &watch->view, INFINITY, seen, watch->limit);
     size_t shown = in_view < watch->limit ? in_view : watch->limit;
     for (size_t i = 0; i < shown; i++) {
         add_entity(&shot, seen[i].id);

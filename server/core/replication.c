@@ -35,13 +35,12 @@ static bool sees(ep_core *core, const ep_session *session, const ep_event *event
     return false;
 }
 
+/// Those that are closing too, since no bulletin may outlive its world.
 void ep_reset_feeds(ep_core *core)
 {
-    ep_board_clear(&core->board);
-    for (size_t number = 0; number < core->sessions.count; number++) {
-        ep_session *session = ep_session_at(core, number);
-        if (session != NULL && session->feed != NULL) {
-            ep_feed_reset(core, session);
+    EP_EACH (session, &core->sessions) {
+        if (*session != NULL && (*session)->feed != NULL) {
+            ep_feed_reset(core, *session);
         }
     }
 }

@@ -3,22 +3,18 @@
 #include "server/core/dispatch.h"
 #include "server/core/feed.h"
 
-static ep_told *told_of(const ep_feed *feed, const ep_cargo *cargo)
-{
-    const ep_known *known = ep_acquaintance_find(&feed->entities, cargo->entity);
-    return known != NULL ? known->told : NULL;
-}
-
 static void note_arrivals(void *context, const ep_cargo *first, size_t count)
 {
+    const ep_acquaintance *all = context;
     for (const ep_cargo *cargo = first; cargo < first + count; cargo++) {
-        ep_told_prefetch(told_of(context, cargo));
+        ep_acquaintance_prefetch(all, cargo->entity.index);
     }
     for (const ep_cargo *cargo = first; cargo < first + count; cargo++) {
-        ep_told *told = told_of(context, cargo);
-        if (told != NULL && told->handle == cargo->handle && cargo->version > told->acked_version) {
-            told->acked_version = cargo->version;
-            told->acked = cargo->slot;
+        ep_known *known = ep_acquaintance_get(all, cargo->entity);
+        if (known != NULL && known->told.handle == cargo->handle && cargo->version > known->told.acked_version) {
+            known->told.acked_version = cargo->version;
+            known->told.acked = cargo->state;
+            known->told.earlier = cargo->baseline;
         }
     }
 }
@@ -26,7 +22,7 @@ static void note_arrivals(void *context, const ep_cargo *first, size_t count)
 void ep_feed_take_stock(ep_feed *feed, double now)
 {
     ep_flow_expire(&feed->flow, now);
-    ep_flow_unload(&feed->flow, note_arrivals, feed);
+    ep_flow_unload(&feed->flow, note_arrivals, &feed->entities);
 }
 
 static void apply_input(ep_core *core, ep_session *session, const ep_input *input)

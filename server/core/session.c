@@ -76,7 +76,7 @@ void ep_session_forget(ep_core *core, size_t number)
     free(session->held.items);
     free(session->input.items);
     free(session->watches.items);
-    ep_feed_free(session->feed);
+    ep_feed_free(session->feed, &core->board);
     free(session);
     core->sessions.items[number] = NULL;
     core->session_count--;

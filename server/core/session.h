@@ -117,10 +117,9 @@ struct ep_core {
     EP_ARRAY(ep_effect) effects;
     ep_arena effect_bytes;
 
-    // What feeds work with. Nothing in it belongs to any one client, so each thread could have its own.
     ep_board board;
-    ep_bytes entries, packet;
-    EP_ARRAY(ep_seen) seen;
+    struct ep_deltas *deltas; ///< NULL until there is a binary watch.
+    EP_ARRAY(ep_seen) seen;   ///< Room for one survey.
 };
 
 /// Appends an effect, with its own copy of the bytes.

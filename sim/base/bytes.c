@@ -25,14 +25,6 @@ void ep_put_uint(ep_bytes *out, uint64_t value, size_t size)
     }
 }
 
-void ep_put_varint(ep_bytes *out, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7) {
-        EP_PUSH(out, (uint8_t)(value | 0x80));
-    }
-    EP_PUSH(out, (uint8_t)value);
-}
-
 void ep_put_zigzag(ep_bytes *out, int64_t value)
 {
     ep_put_varint(out, value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1);

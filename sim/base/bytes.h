@@ -10,7 +10,13 @@ void ep_put_bytes(ep_bytes *out, const void *bytes, size_t size);
 /// The low `size` bytes of `value`.
 void ep_put_uint(ep_bytes *out, uint64_t value, size_t size);
 /// Seven bits a byte, lowest first, with the top bit set on all but the last.
-void ep_put_varint(ep_bytes *out, uint64_t value);
+static inline void ep_put_varint(ep_bytes *out, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7) {
+        EP_PUSH(out, (uint8_t)(value | 0x80));
+    }
+    EP_PUSH(out, (uint8_t)value);
+}
 /// A varint of 2n, or of -2n - 1 for a negative n.
 void ep_put_zigzag(ep_bytes *out, int64_t value);
 void ep_put_double(ep_bytes *out, double value);

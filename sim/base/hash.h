@@ -37,3 +37,9 @@ static inline double ep_random_between(ep_random *random, double low, double hig
 {
     return low + (high - low) * ep_hash_fraction(ep_random_bits(random));
 }
+
+/// For the low bits of a table's index. Ids that are evenly spaced still spread out.
+static inline size_t ep_spread_id(uint64_t id)
+{
+    return (size_t)(id * 0x9e3779b97f4a7c15U >> 36);
+}

@@ -48,6 +48,14 @@ __attribute__((returns_nonnull)) void *ep_grow(void *items, size_t *capacity, si
 /// -1, 0 or 1, for a comparison function.
 #define EP_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
+/// Starts to bring memory into the processor's cache. Without the empty statement, gcc drops any function that does
+/// nothing else.
+static inline void ep_prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}
+
 /// Allocations that are released together. Empty when zeroed.
 typedef struct ep_arena {
     struct ep_arena_block *newest;

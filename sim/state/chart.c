@@ -269,10 +269,10 @@ static void offer_handful(survey *job)
 static bool offer(void *context, ep_entity *entity)
 {
     survey *job = context;
-    __builtin_prefetch(entity);
-    __builtin_prefetch(&entity->course.epoch);
-    __builtin_prefetch(&entity->course.conic);
-    __builtin_prefetch(&entity->course.conic.minor.z);
+    ep_prefetch(entity);
+    ep_prefetch(&entity->course.epoch);
+    ep_prefetch(&entity->course.conic);
+    ep_prefetch(&entity->course.conic.minor.z);
     job->some.entities[job->some.count++] = entity;
     if (job->some.count == EP_HANDFUL) {
         offer_handful(job);

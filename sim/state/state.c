@@ -53,6 +53,7 @@ static void list_by_motion(ep_entity *entity)
 static void join(ep_state *state, ep_entity *entity, ep_frame *frame)
 {
     entity->course.frame = frame;
+    state->muster = 0;
     ep_frame_add_member(frame, &entity->in_frame);
     // What a character carries is told with the character.
     revise(state, ep_host_of(frame));
@@ -67,6 +68,7 @@ static void join(ep_state *state, ep_entity *entity, ep_frame *frame)
 static void leave(ep_state *state, ep_entity *entity)
 {
     ep_frame *frame = entity->course.frame;
+    state->muster = 0;
     ep_list_active(entity, false);
     list_flight(entity, false);
     list_coast(entity, false);
@@ -107,6 +109,7 @@ void ep_state_free(ep_state *state)
     free(state->unsaved.items);
     free(state->changed.items);
     free(state->revisions);
+    free(state->markers.items);
     free(state->scratch.items);
     ep_ranking_free(&state->ranking);
     free(state->near.items);
@@ -222,6 +225,9 @@ void ep_set_course(ep_state *state, ep_entity *entity, ep_motion motion, ep_fram
     if (frame != entity->course.frame) {
         leave(state, entity);
         join(state, entity, frame);
+    }
+    if (motion != entity->motion || !ep_is_zero(ep_sub(point.position, entity->course.point.position))) {
+        state->muster = 0;
     }
     entity->motion = motion;
     entity->course = ep_course_for(motion, frame, at, point);

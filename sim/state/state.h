@@ -4,6 +4,7 @@
 #include "epicycle/event.h"
 #include "sim/base/bytes.h"
 #include "sim/base/ranking.h"
+#include "sim/state/revisions.h"
 #include "sim/state/roster.h"
 #include "sim/state/schedule.h"
 #include "sim/universe/universe.h"
@@ -13,9 +14,6 @@ typedef struct ep_visitor {
     ep_frame *frame;
     ep_entity *hull;
 } ep_visitor;
-
-/// Entities whose ids differ by a multiple of this share a revision, which keeps the table in the processor's cache.
-#define EP_REVISIONS 32768
 
 typedef struct ep_state {
     ep_universe *universe;
@@ -33,6 +31,9 @@ typedef struct ep_state {
     uint64_t entity_sum; ///< Of the entities' hashes, as they last were.
     EP_ARRAY(ep_id) unhashed, unsaved, changed;
     uint32_t *revisions; ///< Counts of changes. NULL until someone asks for one.
+    uint64_t muster;     ///< The number of the list of `markers`, or 0 once anything has moved.
+    int64_t mustered_at;
+    EP_ARRAY(struct ep_marker) markers;
     // Room that is used within one call, and kept so that a steady tick allocates nothing.
     ep_bytes scratch;
     ep_ranking ranking;

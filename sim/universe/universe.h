@@ -20,6 +20,7 @@ typedef struct ep_universe {
     size_t system_count, frame_count;
     ep_atlas atlas;
     ep_list charts; ///< Those of its frames, for whoever draws them.
+    uint64_t musters;
 } ep_universe;
 
 /// Fills in a zeroed `universe`, which borrows the systems of `def`. Free it afterwards, even if this fails.

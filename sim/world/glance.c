@@ -4,13 +4,13 @@
 #include "sim/rules/berth.h"
 #include "sim/world/internal.h"
 
-uint32_t ep_world_revision(ep_world *world, ep_id id)
+const uint32_t *ep_world_revisions(ep_world *world)
 {
     ep_state *state = &world->state;
     if (state->revisions == NULL) {
         state->revisions = ep_allocate(EP_REVISIONS * sizeof *state->revisions);
     }
-    return state->revisions[id % EP_REVISIONS];
+    return state->revisions;
 }
 
 static uint64_t facts_of(const ep_entity *entity, const ep_entity *host)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "epicycle/world.h"
+#include "sim/state/revisions.h"
 
 /// What is cheap to say of an entity, for a program that asks after many in every tick.
 typedef struct ep_glance {
@@ -13,8 +14,9 @@ typedef struct ep_glance {
     ep_pose pose;
 } ep_glance;
 
-/// A number that changes whenever the entity's saved state does, or it goes, and now and then for no reason.
-uint32_t ep_world_revision(ep_world *world, ep_id id);
+/// A table by id modulo EP_REVISIONS, whose number changes whenever such an entity's saved state does, or it goes. It
+/// lasts until a patch.
+const uint32_t *ep_world_revisions(ep_world *world);
 /// False if there is no such entity.
 bool ep_world_glance(ep_world *world, ep_id id, ep_glance *glance);
 

@@ -1,6 +1,7 @@
 #include "sim/world/view.h"
 
 #include "sim/state/chart.h"
+#include "sim/state/muster.h"
 #include "sim/world/internal.h"
 #include "sim/world/privacy.h"
 
@@ -57,35 +58,45 @@ bool ep_world_sees(ep_world *world, const ep_view *view, const char *frame)
     return is_near && ep_is_open_to(&world->state, sight.account, seen);
 }
 
-static void sight_frame(const ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
+/// Of a closed cabin, only the hulls that are docked to it are seen.
+static void sight_guests(const ep_state *state, const scope *sight, const ep_frame *frame, ep_vec3 eye,
+                         sightings *found)
 {
-    bool is_open = ep_is_open_to(state, sight->account, frame);
-    if (frame->member_count == 0 || (!is_open && frame->hulls.first == NULL)) {
-        return;
-    }
-    ep_vec3 eye = ep_reframe_position(sight->position, sight->frame, frame, ep_now(state));
-    EP_LIST_EACH (member, &frame->members) {
-        const ep_entity *entity = ep_entity_of(member);
-        if (is_open || (entity->motion == EP_MOTION_DOCKED && ep_is_shown_to(state, sight->account, entity))) {
-            double distance = ep_distance(eye, ep_point_at(state, entity, ep_now(state)).position);
-            ep_nearest_offer(&found->nearest, entity->id, entity->id == sight->viewer ? -1 : distance);
+    EP_LIST_EACH (link, &frame->hulls) {
+        const ep_entity *hull = ep_hull_of(link);
+        if (hull->motion == EP_MOTION_DOCKED && ep_is_shown_to(state, sight->account, hull)) {
+            ep_nearest_offer(&found->nearest, hull->id,
+                             hull->id == sight->viewer ? -1 : ep_distance(eye, hull->course.point.position));
             found->count++;
         }
     }
+}
+
+static void sight_frame(ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
+{
+    bool is_open = frame->member_count > 0 && ep_is_open_to(state, sight->account, frame);
+    if (!is_open && frame->hulls.first == NULL) {
+        return;
+    }
+    ep_vec3 eye = ep_reframe_position(sight->position, sight->frame, frame, ep_now(state));
+    if (!is_open) {
+        sight_guests(state, sight, frame, eye, found);
+        return;
+    }
+    if (frame == sight->frame && ep_roster_get(&state->roster, sight->viewer) != NULL) {
+        ep_nearest_offer(&found->nearest, sight->viewer, -1);
+    }
+    ep_muster_offer(state, frame, eye, sight->viewer, &found->nearest);
     if (frame->coast_count > 0) {
-        const ep_entity *viewer = ep_roster_get(&state->roster, sight->viewer);
-        if (viewer != NULL && viewer->course.frame == frame && viewer->motion == EP_MOTION_COASTING) {
-            ep_nearest_offer(&found->nearest, viewer->id, -1);
-        }
         ep_nearest_settle(&found->nearest);
         ep_chart_offer(&state->roster, state->universe, state->tick, (ep_search){frame, {eye}}, sight->viewer,
                        &found->nearest);
-        found->count += frame->coast_count;
     }
+    found->count += frame->member_count;
 }
 
 /// A frame, and the interiors that are in it.
-static void sight_members(const ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
+static void sight_members(ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
 {
     sight_frame(state, sight, frame, found);
     if (sight->viewer == 0 && !ep_frame_is_within(frame, sight->below)) {
@@ -99,7 +110,7 @@ static void sight_members(const ep_state *state, const scope *sight, ep_frame *f
     }
 }
 
-static void sight_below(const ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
+static void sight_below(ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
 {
     EP_LIST_EACH (link, &frame->peopled) {
         ep_frame *child = EP_CONTAINER(link, ep_frame, among_peopled);
@@ -110,27 +121,37 @@ static void sight_below(const ep_state *state, const scope *sight, ep_frame *fra
     }
 }
 
-size_t ep_world_survey(ep_world *world, const ep_view *view, ep_seen *seen, size_t limit)
+/// Leaves the nearest in the state's ranking, and returns how many are in view.
+static size_t sight_within(ep_state *state, const scope *sight, double horizon, size_t limit)
+{
+    sightings found = {{&state->ranking, limit, horizon}};
+    state->ranking.count = 0;
+    // The ground comes first, since a crowd there can rule out all that is in orbit.
+    if (sight->below != NULL) {
+        // Nothing lives in a fixed frame itself, and any other `below` is the anchor.
+        sight_below(state, sight, sight->below, &found);
+    }
+    for (ep_frame *frame = sight->anchor; frame != NULL; frame = frame->parent) {
+        sight_members(state, sight, frame, &found);
+    }
+    ep_nearest_settle(&found.nearest);
+    return found.count;
+}
+
+size_t ep_world_survey(ep_world *world, const ep_view *view, double guess, ep_seen *seen, size_t limit)
 {
     scope sight;
     if (!scope_of(world, view, &sight)) {
         return 0;
     }
     ep_state *state = &world->state;
-    sightings found = {{&state->ranking, limit, INFINITY}};
-    state->ranking.count = 0;
-    // The ground comes first, since a crowd there can rule out all that is in orbit.
-    if (sight.below != NULL) {
-        // Nothing lives in a fixed frame itself, and any other `below` is the anchor.
-        sight_below(state, &sight, sight.below, &found);
+    size_t count = sight_within(state, &sight, guess, limit);
+    if (state->ranking.count < limit && state->ranking.count < count) {
+        sight_within(state, &sight, INFINITY, limit);
     }
-    for (ep_frame *frame = sight.anchor; frame != NULL; frame = frame->parent) {
-        sight_members(state, &sight, frame, &found);
-    }
-    ep_nearest_settle(&found.nearest);
     EP_EACH (near, &state->ranking) {
         const ep_entity *host = ep_host_of(ep_roster_get(&state->roster, near->id)->course.frame);
         *seen++ = (ep_seen){near->key, near->id, host != NULL ? host->id : 0};
     }
-    return found.count;
+    return count;
 }

@@ -21,5 +21,6 @@ typedef struct ep_seen {
     ep_id host; ///< The entity that it is aboard, or 0.
 } ep_seen;
 
-/// Fills `seen` with the nearest `limit` entities in view, nearest first. Returns how many are in view in all.
-size_t ep_world_survey(ep_world *world, const ep_view *view, ep_seen *seen, size_t limit);
+/// Fills `seen` with the nearest `limit` entities in view, nearest first. Returns how many are in view in all. It is
+/// quicker if they all lie within `guess` metres, which may be infinite.
+size_t ep_world_survey(ep_world *world, const ep_view *view, double guess, ep_seen *seen, size_t limit);

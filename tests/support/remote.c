@@ -214,7 +214,7 @@ void expect_in_step(const remote *client)
     ep_core *core = client->test->core;
     const ep_watch *watch = &core->sessions.items[client->connection]->watches.items[0];
     ep_seen *seen = keep(ep_allocate(watch->limit * sizeof *seen), free);
-    size_t count = ep_world_survey(core->world, &watch->view, seen, watch->limit);
+    size_t count = ep_world_survey(core->world, &watch->view, INFINITY, seen, watch->limit);
     EXPECT_EQUAL(ep_replica_entities(client->replica, NULL, 0), count);
     for (size_t i = 0; i < count; i++) {
         const char *id = text("%d", (int)seen[i].id);

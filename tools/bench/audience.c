@@ -58,22 +58,27 @@ void bench_admit(bench_audience *all, ep_id entity, int limit)
     all->core->sessions.items[number]->udp.heard = INFINITY;
 }
 
+void bench_count_bytes(bench_audience *all)
+{
+    uint8_t bytes[64];
+    EP_EACH (session, &all->core->sessions) {
+        const ep_feed *feed = (*session)->feed;
+        ep_bytes head = {bytes, .capacity = sizeof bytes};
+        ep_packet_head_write(&head, &(ep_packet_head){.notices = feed->notices, ep_world_tick(all->core->world)});
+        EP_EACH (flight, &feed->flow.flights) {
+            all->rounded_bytes += (double)(flight->size - head.count);
+        }
+        EP_EACH (cargo, &feed->flow.cargo) {
+            all->rounded_bytes -= cargo->state == 0 ? EXACT_ENTRY : 0;
+        }
+    }
+}
+
 static void report(bench_audience *all, ep_session *session)
 {
-    const ep_flow *flow = &session->feed->flow;
     uint8_t bytes[64];
     ep_bytes out = {bytes, .capacity = sizeof bytes};
-    EP_EACH (flight, &flow->flights) {
-        out.count = 0;
-        ep_packet_head_write(&out,
-                             &(ep_packet_head){.notices = session->feed->notices, ep_world_tick(all->core->world)});
-        all->rounded_bytes += (double)(flight->size - out.count);
-    }
-    EP_EACH (cargo, &flow->cargo) {
-        all->rounded_bytes -= cargo->slot.is_exact ? EXACT_ENTRY : 0;
-    }
-    out.count = 0;
-    ep_report_write(&out, &(ep_client_report){flow->sent, UINT32_MAX});
+    ep_report_write(&out, &(ep_client_report){session->feed->flow.sent, UINT32_MAX});
     ep_feed_hear(all->core, session, (ep_reader){bytes + 1, out.count - 1});
 }
 
@@ -90,7 +95,10 @@ void bench_serve(bench_audience *all, double seconds)
 
 static double error_of(ep_world *world, const ep_feed *feed, const ep_known *known)
 {
-    ep_record record = ep_slot_record(&known->told->sent);
+    const ep_steps *sent = ep_bulletin_state(known->bulletin, known->told.sent);
+    bench_require(sent != NULL || known->told.sent == 0, "a state has dropped out of its ring");
+    ep_record record = sent != NULL ? (ep_record){sent->tick, known->told.frame, EP_MOTION_MOVING, ep_steps_pose(sent)}
+                                    : *known->told.exact;
     double seconds = (double)(ep_world_tick(world) - record.tick) / ep_world_tick_hz(world);
     return ep_distance(ep_record_pose(&record, feed->frames.items[record.frame]->gm, seconds).position,
                        bench_entity(world, known->id).pose.position);
@@ -102,7 +110,7 @@ double bench_greatest_error(const bench_audience *all)
     EP_EACH (session, &all->core->sessions) {
         const ep_feed *feed = (*session)->feed;
         EP_EACH (known, &feed->entities) {
-            if (known->survey == feed->survey && known->period <= 1 && known->told != NULL) {
+            if (known->survey == feed->survey && known->period <= 1 && known->bulletin != NULL) {
                 greatest = ep_max(greatest, error_of(all->core->world, feed, known));
             }
         }

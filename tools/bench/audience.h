@@ -24,3 +24,6 @@ void bench_serve(bench_audience *all, double seconds);
 
 /// The farthest that any client's copy of an entity that was due is from the truth.
 double bench_greatest_error(const bench_audience *all);
+
+/// Adds those of the last round to `rounded_bytes`.
+void bench_count_bytes(bench_audience *all);

@@ -80,6 +80,7 @@ static double our_rounds(void *context)
         double start = bench_clock();
         bench_serve(&work->audience, 1.0001 / ROUNDS);
         spent += bench_clock() - start;
+        bench_count_bytes(&work->audience);
     }
     work->our_error = bench_greatest_error(&work->audience);
     return spent / ROUNDS;
@@ -107,7 +108,7 @@ static void admit(workload *work, ep_id entity)
 {
     ep_seen seen[VIEW];
     bench_admit(&work->audience, entity, VIEW);
-    ep_world_survey(work->world, &(ep_view){entity}, seen, VIEW);
+    ep_world_survey(work->world, &(ep_view){entity}, INFINITY, seen, VIEW);
     for (size_t i = 0; i < VIEW; i++) {
         double index = (double)(seen[i].id - 1);
         bench_require(fwrite(&index, sizeof index, 1, work->peer.input) == 1, "the peer has gone");

@@ -64,6 +64,7 @@ Test(vectors, a_datagram_is_sealed_as_published)
 static void pass_entry(const cJSON *entry, int64_t tick, ep_reader *in, ep_bytes *out)
 {
     static ep_slot slots[256][EP_SLOTS];
+    static const ep_steps *baselines[256][EP_SLOTS];
     uint64_t handle = ep_get_below(in, 256);
     ep_slot slot = *ep_slot_read(in, slots[handle], tick, 64);
     ep_record record = ep_slot_record(&slot);
@@ -74,8 +75,13 @@ static void pass_entry(const cJSON *entry, int64_t tick, ep_reader *in, ep_bytes
     bool is_delta = !cJSON_IsNull(json_at(entry, "baseline"));
     unsigned baseline = is_delta ? (unsigned)number_at(entry, "baseline") : 0;
     ep_put_varint(out, handle);
-    ep_slot_write(out, &slot, (unsigned)number_at(entry, "slot"), is_delta ? &slots[handle][baseline] : NULL, baseline,
+    unsigned number = (unsigned)number_at(entry, "slot");
+    ep_slot_write(out,
+                  &(ep_outgoing){number, baseline, slot.frame, record.motion, slot.is_exact ? &record.pose : NULL,
+                                 &slot.steps, is_delta ? &slots[handle][baseline].steps : NULL,
+                                 baselines[handle][baseline]},
                   64);
+    baselines[handle][number] = is_delta ? &slots[handle][baseline].steps : NULL;
 }
 
 Test(vectors, packets_read_and_write_as_published)

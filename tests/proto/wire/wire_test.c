@@ -55,13 +55,19 @@ Test(wire, a_delta_reads_back_to_half_a_step_at_any_size_and_never_when_cut_shor
 {
     ep_random random = {6};
     ep_slot slots[EP_SLOTS] = {0};
-    ep_slot before = {0};
+    ep_outgoing sent = {0};
+    ep_steps steps[EP_SLOTS] = {0};
     for (unsigned i = 0; i < 5000; i++) {
-        ep_record truth = any_record(&random, before.tick + (int64_t)scaled_between(&random, 0.5, 1e5));
-        ep_slot sent = ep_slot_of(&truth, i % 50 == 49);
+        ep_record truth = any_record(&random, steps[sent.number].tick + (int64_t)scaled_between(&random, 0.5, 1e5));
+        steps[i % EP_SLOTS] = ep_steps_of(truth.tick, &truth.pose);
+        EXPECT(ep_fits_steps(&truth.pose));
+        const ep_pose *exact = i % 50 == 49 ? &truth.pose : NULL;
+        bool is_delta = i % 50 != 0 && exact == NULL && ep_steps_follow(&steps[i % EP_SLOTS], sent.steps);
+        sent = (ep_outgoing){
+            i % EP_SLOTS, sent.number, 3, truth.motion, exact, &steps[i % EP_SLOTS], is_delta ? sent.steps : NULL,
+            sent.baseline};
         ep_bytes bytes = {0};
-        ep_slot_write(&bytes, &sent, i % EP_SLOTS, ep_slot_follows(&sent, &before) ? &before : NULL, (i - 1) % EP_SLOTS,
-                      1 + (int)i % 64);
+        ep_slot_write(&bytes, &sent, 1 + (int)i % 64);
         ep_reader whole = {bytes.items, bytes.count};
         ep_reader cut = {bytes.items, bytes.count - 1};
         ep_slot_read(&cut, slots, truth.tick, 1 + (int)i % 64);
@@ -73,7 +79,6 @@ Test(wire, a_delta_reads_back_to_half_a_step_at_any_size_and_never_when_cut_shor
         EXPECT_VECTOR(back.pose.velocity, truth.pose.velocity, sqrt(3) / 512);
         EXPECT_VECTOR(back.pose.angular_velocity, truth.pose.angular_velocity, sqrt(3) / 1024);
         free(bytes.items);
-        before = sent;
     }
 }
 

@@ -108,13 +108,13 @@ Test(feed, a_coasting_ship_and_its_bolted_crate_cost_nothing)
     remote *client = watching(place, EP_ROLE_ADMIN, "'entity': '1'");
     play_for(client, 1);
     uint64_t versions =
-        ep_acquaintance_find(&client->test->core->sessions.items[PLAYER]->feed->entities, 1)->told->version;
+        ep_acquaintance_find(&client->test->core->sessions.items[PLAYER]->feed->entities, 1)->told.version;
     client->packets = client->packet_bytes = 0;
     play_for(client, 10);
     EXPECT_BETWEEN(client->packets, 199, 201);
     // A head alone is 16 or 17 bytes here, and the shortest entry 3.
     EXPECT_BETWEEN(client->packet_bytes, 16 * (double)client->packets, 17 * (double)client->packets);
-    EXPECT_EQUAL(ep_acquaintance_find(&client->test->core->sessions.items[PLAYER]->feed->entities, 1)->told->version,
+    EXPECT_EQUAL(ep_acquaintance_find(&client->test->core->sessions.items[PLAYER]->feed->entities, 1)->told.version,
                  versions);
     expect_converged(client, 0.2);
 }
@@ -213,7 +213,7 @@ Test(feed, nothing_starves_within_the_budget_and_loss_cuts_it)
     play_for(client, 4);
     EXPECT_BETWEEN((double)client->bytes_sent * 8 / 4, 58000, 64000 * 1.03);
     EP_EACH (known, &client->test->core->sessions.items[PLAYER]->feed->entities) {
-        EXPECT_BETWEEN(client->test->now - known->told->sent_at, 0, known->period <= 1 ? 0.5 : 4);
+        EXPECT_BETWEEN(client->test->now - known->told.sent_at, 0, known->period <= 1 ? 0.5 : 4);
     }
     client->sky.loss = 0.4;
     play_for(client, 6);
