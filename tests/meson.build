@@ -26,6 +26,7 @@ test_sources = files(
   'server/cli/time_machine_test.c',
   'server/core/authority_test.c',
   'server/core/clock_test.c',
+  'server/core/courier_test.c',
   'server/core/feed_test.c',
   'server/core/players_test.c',
   'server/core/replication_test.c',
@@ -61,6 +62,7 @@ test_sources = files(
   'sim/world/extremes_test.c',
   'sim/world/patch_test.c',
   'sim/world/planner_test.c',
+  'sim/world/view_test.c',
   'sim/world/world_test.c',
   'simulator/invariants.c',
   'simulator/simulator.c',
@@ -82,7 +84,7 @@ suites = executable(
   test_sources + fuzz_sources,
   c_args: ['-DPROGRAM="@0@"'.format(epicycle.full_path()), '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root())],
   link_args: '-Wl,--wrap=calloc,--wrap=realloc,--wrap=qsort',
-  dependencies: [server, dependency('criterion', include_type: 'system'), dependency('mpfr')],
+  dependencies: [server, dependency('criterion', include_type: 'system'), dependency('mpfr'), dependency('threads')],
 )
 test('suites', suites, depends: epicycle, timeout: 600)
 

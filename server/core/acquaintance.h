@@ -15,6 +15,12 @@ typedef struct ep_told {
     uint32_t sent, acked, earlier; ///< Serials of the bulletin's states, or 0. The third was the second's baseline.
 } ep_told;
 
+/// The serial of the oldest state that its next delta would need, or 0.
+static inline uint32_t ep_told_oldest(const ep_told *told)
+{
+    return told->earlier != 0 ? told->earlier : told->acked;
+}
+
 typedef struct ep_known {
     ep_id id;
     ep_bulletin *bulletin; ///< NULL until the client has been told of it.

@@ -10,6 +10,16 @@ typedef struct ep_cargo {
     uint32_t state, baseline; ///< Serials, or 0.
 } ep_cargo;
 
+/// Makes a record that has arrived the baseline, unless a later one is.
+static inline void ep_told_acknowledge(ep_told *told, const ep_cargo *cargo)
+{
+    if (told->handle == cargo->handle && cargo->version > told->acked_version) {
+        told->acked_version = cargo->version;
+        told->acked = cargo->state;
+        told->earlier = cargo->baseline;
+    }
+}
+
 typedef struct ep_flight {
     uint16_t number;
     bool is_datagram;

@@ -11,10 +11,8 @@ static void note_arrivals(void *context, const ep_cargo *first, size_t count)
     }
     for (const ep_cargo *cargo = first; cargo < first + count; cargo++) {
         ep_known *known = ep_acquaintance_get(all, cargo->entity);
-        if (known != NULL && known->told.handle == cargo->handle && cargo->version > known->told.acked_version) {
-            known->told.acked_version = cargo->version;
-            known->told.acked = cargo->state;
-            known->told.earlier = cargo->baseline;
+        if (known != NULL) {
+            ep_told_acknowledge(&known->told, cargo);
         }
     }
 }

@@ -75,7 +75,7 @@ static void send_record(ep_round *round, ep_known *known)
         send_packet(round);
     }
     if (!ep_courier_is_exact(&round->courier, known)) {
-        ep_bulletin_post(truth, told->earlier != 0 ? told->earlier : told->acked);
+        ep_bulletin_post(truth, ep_told_oldest(told));
     }
     ep_courier_add(&round->courier, known, (size_t)(known - round->feed->entities.items));
 }

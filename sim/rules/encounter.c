@@ -142,6 +142,7 @@ static void find_meetings(ep_state *state)
 {
     state->meetings.count = state->tracks.count = state->ranking.count = 0;
     EP_EACH (entity, &state->awake) {
+        ep_prefetch_after(&state->awake, entity);
         const ep_frame *frame = (*entity)->course.frame;
         if (!ep_is_active(state, *entity) || ep_has_contact(frame) || frame->population == 1) {
             continue;

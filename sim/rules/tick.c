@@ -11,6 +11,7 @@
 #include "sim/rules/landing.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/membership.h"
+#include "sim/rules/sphere.h"
 #include "sim/rules/steering.h"
 
 /// Between times at which memory that has fallen out of use is given back.
@@ -102,6 +103,14 @@ static void move(ep_state *state, ep_entity *entity)
     }
 }
 
+/// Whether it plainly stays in its frame and in flight. Knowing that now saves fetching it from memory again.
+static bool is_cruising(const ep_entity *entity)
+{
+    return entity->motion == EP_MOTION_FLYING && ep_is_hull(entity) && entity->maneuvers.count == 0 &&
+           !entity->has_moved && !entity->has_lifted && !entity->is_listed_active && ep_is_powered(entity) &&
+           ep_is_in_clearing(entity->course.frame, entity->course.point.position);
+}
+
 /// Adds whatever is due to those that are awake. Each phase of a tick can rouse more.
 static void take_due(ep_state *state)
 {
@@ -110,11 +119,24 @@ static void take_due(ep_state *state)
     state->looks += state->awake.count - before;
 }
 
+static void move_all(ep_state *state)
+{
+    take_due(state);
+    EP_EACH (entity, &state->awake) {
+        ep_prefetch_after(&state->awake, entity);
+        move(state, *entity);
+        (*entity)->is_cruising = is_cruising(*entity);
+    }
+}
+
+/// Applies a rule to all that are awake, but for those that cruise.
 static void visit(ep_state *state, void (*rule)(ep_state *state, ep_entity *entity))
 {
     take_due(state);
     EP_EACH (entity, &state->awake) {
-        rule(state, *entity);
+        if (!(*entity)->is_cruising) {
+            rule(state, *entity);
+        }
     }
 }
 
@@ -132,10 +154,19 @@ static void retire_the_destroyed(ep_state *state)
     state->awake.count = kept;
 }
 
-static void finish(ep_state *state, ep_entity *entity)
+static void finish_all(ep_state *state)
 {
-    entity->is_awake = false;
-    ep_plan_look(state, entity);
+    take_due(state);
+    EP_EACH (item, &state->awake) {
+        ep_entity *entity = *item;
+        entity->is_awake = false;
+        if (entity->is_cruising) {
+            ep_schedule_next(&state->schedule, entity, state->tick + 1);
+        } else {
+            ep_plan_look(state, entity);
+        }
+        entity->is_cruising = false;
+    }
 }
 
 void ep_tick(ep_state *state, int64_t tick)
@@ -146,7 +177,7 @@ void ep_tick(ep_state *state, int64_t tick)
     }
     state->tick = tick;
     state->awake.count = 0;
-    visit(state, move);
+    move_all(state);
     take_due(state);
     ep_find_encounters(state);
     take_due(state);
@@ -155,6 +186,6 @@ void ep_tick(ep_state *state, int64_t tick)
     retire_the_destroyed(state);
     visit(state, ep_resolve);
     visit(state, act);
-    visit(state, finish);
+    finish_all(state);
     ep_order_events(state, first_event);
 }

@@ -115,8 +115,9 @@ typedef struct ep_entity {
 
     // Derived, or of use only within one tick.
     bool is_listed_active, is_listed_flying, is_listed_coasting;
-    bool is_awake;  ///< The present tick is looking at it.
-    bool has_moved; ///< Over the ground or a deck.
+    bool is_awake;    ///< The present tick is looking at it.
+    bool is_cruising; ///< It has flown this tick, and no later rule has anything to do unless it is touched.
+    bool has_moved;   ///< Over the ground or a deck.
     bool has_lifted, is_destroyed;
     bool is_unhashed, is_unsaved, is_changed;
     uint32_t slot;         ///< Its place in the schedule, or 0.
@@ -137,6 +138,31 @@ static inline ep_annex *ep_edit_annex(ep_entity *entity)
 typedef EP_ARRAY(ep_entity *) ep_entities;
 
 void ep_sort_by_id(ep_entities *entities);
+
+/// For a pass through many: starts to bring those that come after `item` into the processor's cache.
+EP_INLINE void ep_prefetch_after(const ep_entities *entities, ep_entity *const *item)
+{
+    enum {
+        AHEAD = 4
+    };
+    if (entities->items + entities->count - item > 2 * AHEAD) {
+        const ep_entity *later = item[2 * AHEAD];
+        ep_prefetch(later);
+        ep_prefetch(&later->course.point.velocity);
+        ep_prefetch(&later->attitude);
+        ep_prefetch(&later->thrust);
+        ep_prefetch(&later->maneuvers.count);
+        ep_prefetch(&later->interior);
+        const ep_entity *sooner = item[AHEAD];
+        ep_prefetch(&sooner->annex->burn);
+        ep_prefetch(&sooner->annex->burn.is_lit);
+        ep_prefetch(&sooner->annex->near_hull);
+        if (sooner->interior != NULL) {
+            ep_prefetch(&sooner->interior->frame.hulls);
+            ep_prefetch(&sooner->interior->frame.is_posed);
+        }
+    }
+}
 
 static inline bool ep_is_hull(const ep_entity *entity)
 {

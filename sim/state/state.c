@@ -126,6 +126,7 @@ void ep_touch(ep_state *state, ep_entity *entity)
         EP_PUSH(&state->unsaved, entity->id);
     }
     entity->is_unhashed = entity->is_unsaved = true;
+    entity->is_cruising = false;
     revise(state, entity);
     if (entity->interior != NULL) {
         entity->interior->frame.is_posed = false;

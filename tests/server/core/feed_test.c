@@ -130,6 +130,22 @@ Test(feed, a_nudge_too_small_to_see_at_once_is_not_left_to_grow)
     expect_converged(client, 0.2);
 }
 
+Test(feed, one_of_the_nearest_that_moves_is_in_every_snapshot_even_when_its_copy_is_right)
+{
+    lab *place = open_lab(" ");
+    SPAWN(place, "'class': 'carrier', 'frame': 'Earth', 'orbit': {'altitude': 4e5}");
+    SPAWN(place, "'class': 'character', 'frame': 'i:1'");
+    remote *client = watching(place, EP_ROLE_ADMIN, "'entity': '1'");
+    order(client, "character.control", "'entity': '2', 'move': [0, 0, -0.1]");
+    play_for(client, 2);
+    const ep_told *told = &ep_acquaintance_find(&client->test->core->sessions.items[PLAYER]->feed->entities, 2)->told;
+    uint64_t versions = told->version;
+    client->packets = client->packet_bytes = 0;
+    play_for(client, 2);
+    EXPECT_BETWEEN(told->version - versions, 39, 41);
+    EXPECT_BETWEEN(client->packet_bytes, 19 * (double)client->packets, 23 * (double)client->packets);
+}
+
 static void steer(remote *client, double yaw_deg)
 {
     ep_replica_input(client->replica, &(ep_input){3, true, {0, 0, -1}, .turns = true, .yaw_deg = yaw_deg});
