@@ -7,6 +7,7 @@
 #include "proto/wire/packet.h"
 #include "proto/wire/slot.h"
 #include "sim/base/map.h"
+#include "sim/base/text.h"
 #include "sim/space/place.h"
 
 enum {
@@ -25,7 +26,7 @@ typedef struct ep_mirror_frame {
 
 typedef struct ep_mirror_entity {
     ep_id id;
-    char key[24];
+    ep_id_text key;
     uint64_t handle;
     char *facts;
     ep_slot slots[EP_SLOTS];

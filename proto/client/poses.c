@@ -1,5 +1,4 @@
 // Where a replica's entities and frames are at the moment that is being shown.
-#include <inttypes.h>
 #include <string.h>
 
 #include "epicycle/conventions.h"
@@ -43,9 +42,7 @@ double ep_replica_time(const ep_replica *replica)
 
 ep_mirror_entity *ep_mirror_find(const ep_replica *replica, ep_id id)
 {
-    char key[24];
-    ep_format(key, sizeof key, "%" PRIu64, id);
-    return ep_map_get(&replica->entities_by_id, key);
+    return ep_map_get(&replica->entities_by_id, ep_id_as_text(id).text);
 }
 
 static const ep_mirror_entity *host_of(const ep_replica *replica, const ep_mirror_frame *frame)
@@ -187,7 +184,7 @@ void ep_mirror_add_sample(const ep_replica *replica, ep_mirror_entity *entity, c
 void ep_mirror_put_ashore(const ep_replica *replica, const ep_mirror_entity *hull)
 {
     char id[EP_FRAME_ID_SIZE];
-    ep_format(id, sizeof id, "i:%s", hull->key);
+    ep_format(id, sizeof id, "i:%s", hull->key.text);
     const ep_mirror_frame *cabin = ep_map_get(&replica->frames_by_id, id);
     for (size_t i = 0; cabin != NULL && hull->sample_count > 0 && i < replica->entities.count; i++) {
         ep_mirror_entity *entity = replica->entities.items[i];

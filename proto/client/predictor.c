@@ -29,19 +29,11 @@ static int64_t tick_of_effect(const ep_replica *replica)
     return (int64_t)moment_of_effect(replica);
 }
 
-static void drop_inputs(ep_replica *replica, size_t count)
-{
-    if (count > 0) {
-        replica->inputs.count -= count;
-        memmove(replica->inputs.items, replica->inputs.items + count, replica->inputs.count * sizeof(ep_pending_input));
-    }
-}
-
 static void give(ep_predictor *predictor, const ep_pending_input *pending)
 {
-    char id[24];
+    ep_id_text id;
     ep_error error;
-    ep_command command = ep_input_command(&pending->input, id);
+    ep_command command = ep_input_command(&pending->input, &id);
     ep_world_advance(predictor->world, pending->tick, MOST_LOOKS);
     ep_world_apply(predictor->world, &command, NULL, &error);
 }
@@ -49,7 +41,8 @@ static void give(ep_predictor *predictor, const ep_pending_input *pending)
 void ep_replica_input(ep_replica *replica, const ep_input *input)
 {
     ep_pending_input pending = {++replica->last_input, tick_of_effect(replica), ep_input_rounded(input)};
-    drop_inputs(replica, replica->inputs.count == MOST_PENDING);
+    size_t excess = replica->inputs.count == MOST_PENDING;
+    EP_DROP_FIRST(&replica->inputs, excess);
     EP_PUSH(&replica->inputs, pending);
     replica->owes_report = true;
     if (replica->predictor.world != NULL) {
@@ -88,7 +81,7 @@ void ep_replica_take_excerpt(ep_replica *replica, const cJSON *params)
     while (done < replica->inputs.count && !ep_is_newer(replica->inputs.items[done].number, (uint16_t)input)) {
         done++;
     }
-    drop_inputs(replica, done);
+    EP_DROP_FIRST(&replica->inputs, done);
 }
 
 typedef struct row_source {

@@ -1,4 +1,3 @@
-#include <inttypes.h>
 #include <string.h>
 
 #include "proto/client/mirror.h"
@@ -126,8 +125,8 @@ static void take_facts(ep_replica *replica, const cJSON *params)
         entity = EP_NEW(ep_mirror_entity);
         entity->id = id_in(params);
         entity->handle = (uint64_t)whole(number_in(ep_json_get(params, "handle")));
-        ep_format(entity->key, sizeof entity->key, "%" PRIu64, entity->id);
-        ep_map_add(&replica->entities_by_id, entity->key, entity);
+        entity->key = ep_id_as_text(entity->id);
+        ep_map_add(&replica->entities_by_id, entity->key.text, entity);
         EP_PUSH(&replica->entities, entity);
         EP_PUSH(&replica->handles, entity->handle);
     }
@@ -145,7 +144,7 @@ static void drop_entity(ep_replica *replica, ep_mirror_entity *entity)
         kept += replica->entities.items[kept] != entity;
     }
     replica->entities.count = replica->handles.count = kept;
-    ep_map_remove(&replica->entities_by_id, entity->key);
+    ep_map_remove(&replica->entities_by_id, entity->key.text);
     free(entity->facts);
     free(entity);
 }
@@ -185,7 +184,7 @@ static void take_entry(ep_replica *replica, ep_reader *in, int64_t tick)
         return;
     }
     ep_mirror_entity *entity = replica->entities.items[found - replica->handles.items];
-    __builtin_prefetch(entity->samples, 1);
+    ep_prefetch(entity->samples);
     ep_record record = ep_slot_record(ep_slot_read(in, entity->slots, tick, replica->tick_hz));
     if (!in->failed && record.frame < replica->frames.count) {
         ep_mirror_add_sample(replica, entity, &record);

@@ -281,3 +281,14 @@ bool ep_decode_params(const cJSON *params, ep_command *command, ep_arena *arena,
     memset(&command->params, 0, sizeof command->params);
     return ep_decode(&ep_command_types[command->method].params, params, &command->params, arena, error);
 }
+
+bool ep_read_command(const char *method, const char *params, ep_command *command, ep_arena *arena, ep_error *error)
+{
+    if (!ep_method_named(method, &command->method)) {
+        return EP_FAIL(error, EP_UNKNOWN_METHOD, "method", "no command \"%s\"", method);
+    }
+    cJSON *json = ep_json_parse(params, strlen(params), error);
+    bool is_sound = json != NULL && ep_decode_params(json, command, arena, error);
+    cJSON_Delete(json);
+    return is_sound || EP_WITHIN(error, "params");
+}

@@ -139,9 +139,7 @@ cJSON *ep_json_text(const char *text)
 
 cJSON *ep_json_id(ep_id id)
 {
-    char text[24];
-    ep_format(text, sizeof text, "%" PRIu64, id);
-    return cJSON_CreateString(text);
+    return cJSON_CreateString(ep_id_as_text(id).text);
 }
 
 cJSON *ep_json_vector(ep_vec3 vector)

@@ -1,6 +1,5 @@
 #include "proto/wire/packet.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "proto/wire/datagram.h"
@@ -136,13 +135,14 @@ bool ep_report_read(ep_reader in, ep_client_report *report)
     return !in.failed;
 }
 
-ep_command ep_input_command(const ep_input *input, char id[24])
+ep_command ep_input_command(const ep_input *input, ep_id_text *id)
 {
-    ep_format(id, 24, "%" PRIu64, input->entity);
+    *id = ep_id_as_text(input->entity);
     if (!input->walks) {
-        return (ep_command){EP_ENTITY_CONTROL, .params.control = {id, &input->move, &input->torque}};
+        return (ep_command){EP_ENTITY_CONTROL, .params.control = {id->text, &input->move, &input->torque}};
     }
-    return (ep_command){EP_CHARACTER_CONTROL, .params.character_control = {id, &input->move, &input->run, input->jump,
-                                                                           input->turns ? &input->yaw_deg : NULL,
-                                                                           input->turns ? &input->pitch_deg : NULL}};
+    return (ep_command){EP_CHARACTER_CONTROL,
+                        .params.character_control = {id->text, &input->move, &input->run, input->jump,
+                                                     input->turns ? &input->yaw_deg : NULL,
+                                                     input->turns ? &input->pitch_deg : NULL}};
 }

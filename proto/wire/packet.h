@@ -4,6 +4,7 @@
 #include "epicycle/command.h"
 #include "epicycle/replica.h"
 #include "sim/base/bytes.h"
+#include "sim/base/text.h"
 
 /// Inputs in one report. They are whole controls, so an older one that never arrives does no lasting harm.
 #define EP_MAX_INPUTS 16
@@ -46,4 +47,4 @@ ep_input ep_controls_read(ep_id entity, const uint8_t bytes[EP_CONTROL_BYTES]);
 ep_input ep_input_rounded(const ep_input *input);
 
 /// The command that an input stands for. It borrows `input`, and `id`, which it fills in.
-ep_command ep_input_command(const ep_input *input, char id[24]);
+ep_command ep_input_command(const ep_input *input, ep_id_text *id);

@@ -52,6 +52,7 @@ typedef struct ep_slot {
         };
     };
 } ep_slot;
+_Static_assert(offsetof(ep_slot, exact.tick) == offsetof(ep_slot, steps.tick), "either names the tick of both forms");
 
 /// Reads a record into its slot, and returns that.
 const ep_slot *ep_slot_read(ep_reader *in, ep_slot slots[EP_SLOTS], int64_t tick, int tick_hz);

@@ -1,4 +1,4 @@
-// A pose in the whole steps of the wire, and what is expected of it from those that went before.
+// A pose in the whole steps of the wire.
 #pragma once
 
 #include "epicycle/types.h"

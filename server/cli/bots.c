@@ -187,13 +187,13 @@ static int bots(const ep_arguments *arguments)
     if (!ep_parse_duration(ep_given_or(arguments, "for", "10"), &seconds, &error) || seconds == 0) {
         return ep_usage_error(arguments, "--for must be a duration over 0, such as 90 or 5m");
     }
-    ep_connection connection;
-    if (!ep_connection_for(arguments, &connection, &error)) {
+    ep_destination destination;
+    if (!ep_find_destination(arguments, &destination, &error)) {
         return ep_option_error(arguments, &error);
     }
     ep_allow_connections();
     bot *all = ep_allocate(count * sizeof *all);
-    bool is_well = run_bots(arguments, connection.options, all, count, seconds, &error);
+    bool is_well = run_bots(arguments, destination.options, all, count, seconds, &error);
     if (is_well) {
         print_summary(all, count, seconds);
     }

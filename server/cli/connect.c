@@ -13,7 +13,7 @@ const ep_option ep_connection_options[] = {
     {0},
 };
 
-bool ep_connection_for(const ep_arguments *arguments, ep_connection *connection, ep_error *error)
+bool ep_find_destination(const ep_arguments *arguments, ep_destination *destination, ep_error *error)
 {
     const char *local = ep_variable("listen") != NULL ? ep_variable("listen") : EP_DEFAULT_ADDRESS;
     ep_endpoint server;
@@ -22,12 +22,12 @@ bool ep_connection_for(const ep_arguments *arguments, ep_connection *connection,
     }
     const char *host =
         strcmp(server.host, "0.0.0.0") == 0 || strcmp(server.host, "::") == 0 ? "127.0.0.1" : server.host;
-    ep_format(connection->address, sizeof connection->address, strchr(host, ':') != NULL ? "[%s]:%s" : "%s:%s", host,
+    ep_format(destination->address, sizeof destination->address, strchr(host, ':') != NULL ? "[%s]:%s" : "%s:%s", host,
               server.port);
     const char *trusted =
         ep_given_or(arguments, "tls-trust", ep_given(arguments, "tls") == NULL ? ep_variable("tls-certificate") : NULL);
-    connection->options =
-        (ep_client_options){connection->address, .udp = true,
+    destination->options =
+        (ep_client_options){destination->address, .udp = true,
                             .tls = trusted != NULL || ep_given(arguments, "tls") != NULL, .tls_trust = trusted};
     return true;
 }

@@ -13,11 +13,11 @@ enum {
 };
 
 /// Its options point into it.
-typedef struct ep_connection {
+typedef struct ep_destination {
     ep_client_options options;
     char address[sizeof(ep_endpoint) + sizeof "[]:"];
-} ep_connection;
+} ep_destination;
 
 /// Fills in all but the token. It falls back on the variables of `serve`, so that it just works beside one. An error is
 /// wrong usage.
-bool ep_connection_for(const ep_arguments *arguments, ep_connection *connection, ep_error *error);
+bool ep_find_destination(const ep_arguments *arguments, ep_destination *destination, ep_error *error);

@@ -90,14 +90,14 @@ static bool call(ep_client *client, const request *asked, ep_error *error)
 
 static int connect_and_call(const ep_arguments *arguments, const request *asked)
 {
-    ep_connection connection;
+    ep_destination destination;
     ep_error error;
-    if (!ep_connection_for(arguments, &connection, &error)) {
+    if (!ep_find_destination(arguments, &destination, &error)) {
         return ep_option_error(arguments, &error);
     }
     char *token = token_for(arguments, &error);
-    connection.options.token = token;
-    ep_client *client = token != NULL ? ep_client_connect(&connection.options, &error) : NULL;
+    destination.options.token = token;
+    ep_client *client = token != NULL ? ep_client_connect(&destination.options, &error) : NULL;
     bool is_well = client != NULL && call(client, asked, &error);
     ep_client_close(client);
     free(token);

@@ -31,17 +31,17 @@ static bool fetch(const ep_sockets *sockets, const char *path, int64_t deadline,
 static int check_health(const ep_arguments *arguments)
 {
     char reply[REPLY_SIZE] = "";
-    ep_connection connection;
+    ep_destination destination;
     ep_endpoint server;
     ep_error error;
     double timeout = 5;
-    if (!ep_connection_for(arguments, &connection, &error) ||
+    if (!ep_find_destination(arguments, &destination, &error) ||
         !ep_duration_option(arguments, "timeout", &timeout, &error)) {
         return ep_option_error(arguments, &error);
     }
     ep_sockets sockets = {-1, -1};
     int timeout_ms = timeout < 1e6 ? (int)(1000 * timeout) : 1000000000;
-    bool is_answered = ep_parse_endpoint(connection.address, &server, &error) &&
+    bool is_answered = ep_parse_endpoint(destination.address, &server, &error) &&
                        ep_sockets_connect(&sockets, &server, timeout_ms, &error) &&
                        fetch(&sockets, ep_given(arguments, "ready") != NULL ? "/readyz" : "/healthz",
                              ep_milliseconds() + timeout_ms, reply, &error);

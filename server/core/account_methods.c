@@ -18,7 +18,6 @@ static const ep_field KICK_FIELDS[] = {
 };
 static const ep_schema KICK = EP_SCHEMA(account_params, KICK_FIELDS);
 static const ep_schema ACCOUNT = {sizeof(account_params), KICK_FIELDS, 1};
-static const ep_schema NO_PARAMS = {0};
 
 static const ep_field MESSAGE_FIELDS[] = {
     EP_TYPED_FIELD(EP_TYPE_JSON, account_params, data, "The game's own.", .required = true, .max = EP_MAX_DATA_BYTES),
@@ -146,7 +145,7 @@ static cJSON *send_message(const ep_call *call)
 
 const ep_query_type ep_account_methods[] = {
     {"player.list", "Returns the `connections`, each with its `account`, `name`, `role` and `entity`.", EP_ACCESS_ADMIN,
-     &NO_PARAMS, list_players},
+     &ep_no_params, list_players},
     {"player.kick", "Closes an account's connections. Returns how many were `closed`.", EP_ACCESS_ADMIN, &KICK, kick},
     {"player.ban", "The same, and refuses the account from now on, across restarts.", EP_ACCESS_ADMIN, &KICK, ban},
     {"player.unban", "Lifts a ban.", EP_ACCESS_ADMIN, &ACCOUNT, unban},

@@ -65,7 +65,7 @@ void ep_account_add_receipt(ep_account *account, const ep_receipt *receipt)
 {
     if (account->receipts.count == EP_MAX_RECEIPTS) {
         free((char *)account->receipts.items[0].key);
-        memmove(account->receipts.items, account->receipts.items + 1, --account->receipts.count * sizeof *receipt);
+        EP_DROP_FIRST(&account->receipts, 1);
     }
     EP_PUSH(&account->receipts,
             (ep_receipt){account->name, ep_text_copy(receipt->key), receipt->request, receipt->created});

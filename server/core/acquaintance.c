@@ -34,7 +34,7 @@ ep_known *ep_acquaintance_add(ep_acquaintance *all, ep_id id, uint16_t due)
         free(all->places);
         all->place_count = all->place_count > 0 ? 2 * all->place_count : 16;
         all->places = ep_allocate(all->place_count * sizeof *all->places);
-        all->dues = ep_grow(all->dues, &(size_t){0}, all->place_count / 2, sizeof *all->dues);
+        all->dues = ep_grow(all->dues, &all->due_capacity, all->place_count / 2, sizeof *all->dues);
         ep_acquaintance_reindex(all);
     }
     *place_of(all, id) = (uint32_t)all->count + 1;

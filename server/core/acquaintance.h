@@ -1,7 +1,7 @@
 // The entities that are, or were just now, in one client's view, and what it has been told of each.
 #pragma once
 
-#include "proto/wire/record.h"
+#include "proto/wire/slot.h"
 #include "server/core/board.h"
 
 /// What a client holds of an entity.
@@ -15,10 +15,17 @@ typedef struct ep_told {
     uint32_t sent, acked, earlier; ///< Serials of the bulletin's states, or 0. The third was the second's baseline.
 } ep_told;
 
+/// Whether the last record that the client acknowledged is still in its slot, with the present frame and motion.
+static inline bool ep_told_has_baseline(const ep_told *told)
+{
+    return told->acked_version >= told->era_version && told->version - told->acked_version < EP_SLOTS;
+}
+
 /// The serial of the oldest state that its next delta would need, or 0.
 static inline uint32_t ep_told_oldest(const ep_told *told)
 {
-    return told->earlier != 0 ? told->earlier : told->acked;
+    uint32_t oldest = told->earlier != 0 ? told->earlier : told->acked;
+    return ep_told_has_baseline(told) ? oldest : 0;
 }
 
 typedef struct ep_known {
@@ -38,7 +45,7 @@ typedef struct ep_acquaintance {
     size_t count, capacity;
     uint16_t *dues;   ///< The round in which each is next due. They are apart, since every round goes through them all.
     uint32_t *places; ///< Each is an index plus one, or 0.
-    size_t place_count;
+    size_t due_capacity, place_count;
 } ep_acquaintance;
 
 static inline uint16_t *ep_due_of(const ep_acquaintance *all, const ep_known *known)

@@ -1,5 +1,4 @@
 // The method that applies several commands, all or none.
-#include <string.h>
 
 #include "epicycle/checkpoint.h"
 #include "proto/json/codec.h"
@@ -30,14 +29,9 @@ static const ep_schema BATCH = EP_SCHEMA(batch_params, FIELDS);
 
 static bool rehearse(ep_world *copy, const step *given, ep_command *command, ep_arena *arena, ep_error *error)
 {
-    if (!ep_method_named(given->method, &command->method)) {
-        return EP_FAIL(error, EP_UNKNOWN_METHOD, "method", "no command \"%s\"", given->method);
-    }
-    cJSON *params = ep_json_parse(given->params, strlen(given->params), error);
-    bool works = params != NULL && ep_decode_params(params, command, arena, error) && ep_check_patch(command, error) &&
-                 ep_world_apply(copy, command, NULL, error);
-    cJSON_Delete(params);
-    return works || EP_WITHIN(error, "params");
+    return ep_read_command(given->method, given->params, command, arena, error) &&
+           ((ep_check_patch(command, error) && ep_world_apply(copy, command, NULL, error)) ||
+            EP_WITHIN(error, "params"));
 }
 
 /// A command cannot be undone, so all are first tried on a copy of the world, where they do just the same.

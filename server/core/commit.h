@@ -59,7 +59,3 @@ void ep_commit_clear(ep_commit *commit);
 
 /// Does to a world what an entry says, at the world's present tick.
 bool ep_play_entry(ep_world *world, const ep_entry *entry, ep_error *error);
-/// Writes the digests of the entities that have changed since this was last done.
-void ep_take_digests(ep_world *world, ep_bytes *digests);
-/// The lowest entity that has not changed as the digests say, or 0. It takes the world's changes too.
-ep_id ep_find_stray(ep_world *world, const ep_bytes *digests);

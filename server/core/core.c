@@ -1,11 +1,11 @@
 #include "server/core/core.h"
 
-#include "server/core/history.h"
 #include "server/core/playback.h"
 #include "server/core/presence.h"
 #include "server/core/replication.h"
 #include "server/core/rpc.h"
 #include "server/core/saving.h"
+#include "server/core/subscription.h"
 #include "server/core/udp.h"
 #include "server/core/warp.h"
 

@@ -31,13 +31,12 @@ static bool is_drifting(const ep_pose *held, const ep_pose *truth)
            ep_distance(held->angular_velocity, truth->angular_velocity) > DRIFT_TOLERANCE;
 }
 
-static bool is_record_wrong(const ep_record *record, const ep_bulletin *truth, double gm, int tick_hz, bool is_exact)
+static bool is_record_wrong(const ep_record *record, const ep_bulletin *truth, double gm, int tick_hz)
 {
     const ep_pose *pose = &truth->glance.pose;
     ep_pose held = ep_record_pose(record, gm, (double)(truth->tick - record->tick) / tick_hz);
     ep_quat turn = ep_compose(held.orientation, ep_inverse(pose->orientation));
-    return is_astray(held.position, held.velocity, pose) ||
-           (is_exact && truth->glance.is_steady && is_drifting(&held, pose)) ||
+    return is_astray(held.position, held.velocity, pose) || (truth->glance.is_steady && is_drifting(&held, pose)) ||
            turn.x * turn.x + turn.y * turn.y + turn.z * turn.z > ANGLE_TOLERANCE * ANGLE_TOLERANCE / 4;
 }
 
@@ -47,17 +46,17 @@ static bool are_steps_wrong(const ep_steps *sent, const ep_bulletin *truth, int 
     double seconds = (double)(truth->tick - sent->tick) / tick_hz;
     // The first test settles most of what moves.
     return is_astray(ep_add_scaled(ep_steps_position(sent), velocity, seconds), velocity, &truth->glance.pose) ||
-           is_record_wrong(&(ep_record){sent->tick, 0, truth->glance.motion, ep_steps_pose(sent)}, truth, 0, tick_hz,
-                           false);
+           is_record_wrong(&(ep_record){sent->tick, 0, truth->glance.motion, ep_steps_pose(sent)}, truth, 0, tick_hz);
 }
 
 static bool is_wrong(const ep_courier *courier, const ep_known *known, double gm)
 {
     const ep_bulletin *truth = known->bulletin;
     if (known->told.sent == 0) {
-        return is_record_wrong(known->told.exact, truth, gm, courier->tick_hz, true);
+        return is_record_wrong(known->told.exact, truth, gm, courier->tick_hz);
     }
-    if (truth->is_in_ring && known->told.sent == truth->newest) {
+    bool has_not_stirred = truth->glance.is_steady && known->revision == truth->revision;
+    if (has_not_stirred || (truth->is_in_ring && known->told.sent == truth->newest)) {
         return false;
     }
     // One of the nearest that moves is in every snapshot. It is seldom right for long, and when it is it costs little.
@@ -148,8 +147,7 @@ static bool write_delta(const ep_courier *courier, ep_bytes *out, const ep_bulle
 static uint32_t write_steps(const ep_courier *courier, ep_bytes *out, const ep_bulletin *truth, ep_told *told)
 {
     told->sent = truth->newest;
-    bool has_baseline = told->acked_version >= told->era_version && told->version - told->acked_version < EP_SLOTS;
-    if (has_baseline && write_delta(courier, out, truth, told)) {
+    if (ep_told_has_baseline(told) && write_delta(courier, out, truth, told)) {
         return told->acked;
     }
     ep_slot_write(out,

@@ -99,8 +99,8 @@ static cJSON *run_command(ep_core *core, ep_session *session, ep_method method, 
 
 bool ep_dispatch_input(ep_core *core, ep_session *session, const ep_input *input, ep_error *error)
 {
-    char id[24];
-    ep_command command = ep_input_command(input, id);
+    ep_id_text id;
+    ep_command command = ep_input_command(input, &id);
     const ep_command_type *type = &ep_command_types[command.method];
     bool is_applied =
         ep_check_rate(core, session, 1, error) && ep_check_caller(core, session, type->name, type->access, error) &&

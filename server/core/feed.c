@@ -21,16 +21,18 @@ enum {
 };
 
 /// Starts to bring all that serving them takes into the processor's cache. Each pass needs what the last has fetched.
+/// An index may be out of date, which only wastes the effort.
 static void prefetch(const ep_acquaintance *all, const ep_mention *some, size_t count)
 {
     const ep_known *farther[HANDFUL];
     size_t farther_count = 0;
+    count = count < HANDFUL ? count : HANDFUL;
     for (size_t i = 0; i < count; i++) {
         ep_acquaintance_prefetch(all, some[i].index);
     }
-    for (size_t i = 0; i < count && farther_count < HANDFUL; i++) {
-        const ep_known *known = &all->items[some[i].index < all->count ? some[i].index : 0];
-        if (known->bulletin != NULL && known->right_until == 0) {
+    for (size_t i = 0; i < count; i++) {
+        const ep_known *known = some[i].index < all->count ? &all->items[some[i].index] : NULL;
+        if (known != NULL && known->bulletin != NULL && known->right_until == 0) {
             ep_bulletin_prefetch(known->bulletin);
             // The nearest are sent unchecked, and mostly from the cache of deltas.
             farther[farther_count] = known;
@@ -84,7 +86,8 @@ static void serve_newcomers(ep_round *round, double reserve)
     }
 }
 
-/// Fills `due` with up to a handful of the indices from `*next` to `end` that are due, and moves past them.
+/// Fills `due` with the indices, and no ids, of up to a handful from `*next` to `end` that are due, and moves past
+/// them.
 static size_t gather_due(const ep_feed *feed, size_t *next, size_t end, ep_mention due[HANDFUL])
 {
     const uint16_t *dues = feed->entities.dues;
@@ -92,7 +95,7 @@ static size_t gather_due(const ep_feed *feed, size_t *next, size_t end, ep_menti
     size_t count = 0;
     size_t index = *next;
     for (; index < end && count < HANDFUL; index++) {
-        due[count].index = index;
+        due[count] = (ep_mention){.index = index};
         count += (int16_t)(round - dues[index]) >= 0;
     }
     *next = index;

@@ -23,9 +23,11 @@ typedef struct ep_query_type {
     bool is_costly; ///< It can take milliseconds.
 } ep_query_type;
 
+extern const ep_schema ep_no_params;
+
 // Tables that each end in a zeroed entry.
 extern const ep_query_type ep_session_methods[], ep_query_methods[], ep_terrain_methods[], ep_planning_methods[],
-    ep_warp_methods[], ep_account_methods[], ep_history_methods[], ep_batch_methods[], ep_status_methods[],
+    ep_warp_methods[], ep_account_methods[], ep_subscription_methods[], ep_batch_methods[], ep_status_methods[],
     ep_save_methods[], ep_playback_methods[];
 
 /// The method at `index` of all of the tables, or NULL past the end.

@@ -1,9 +1,9 @@
 #include "server/core/playback.h"
 
 #include "server/core/feed.h"
-#include "server/core/history.h"
 #include "server/core/methods.h"
 #include "server/core/replication.h"
+#include "server/core/subscription.h"
 #include "server/core/warp.h"
 #include "sim/base/error.h"
 #include "sim/base/instant.h"
@@ -171,7 +171,6 @@ static const ep_field FIELDS[] = {
              EP_PLUS_OR_MINUS(EP_MAX_TIME)),
 };
 static const ep_schema SEEK = EP_SCHEMA(seek_params, FIELDS);
-static const ep_schema NO_PARAMS = {0};
 
 /// The reply waits for the jump, just as a command's does for its commit.
 static cJSON *seek(const ep_call *call)
@@ -188,7 +187,7 @@ static cJSON *seek(const ep_call *call)
 
 const ep_query_type ep_playback_methods[] = {
     {"replay.get", "In a replay, returns the `start` and `end` of the history, and the clock's `time` and `rate`.",
-     EP_ACCESS_ANYONE, &NO_PARAMS, get_replay},
+     EP_ACCESS_ANYONE, &ep_no_params, get_replay},
     {"replay.seek", "In a replay, moves the clock either way. The reply comes after `replay.jumped`.", EP_ACCESS_ADMIN,
      &SEEK, seek},
     {0},

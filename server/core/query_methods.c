@@ -10,8 +10,6 @@
 #include "sim/universe/galaxy.h"
 #include "sim/universe/schemas.h"
 
-static const ep_schema NO_PARAMS = {0};
-
 static cJSON *get_world(const ep_call *call)
 {
     cJSON *result = ep_moment_json(call->world);
@@ -228,9 +226,9 @@ static cJSON *cast_ray(const ep_call *call)
 
 const ep_query_type ep_query_methods[] = {
     {"world.get", "Returns `tick`, `time`, `hash`, `warp`, and `stats` on the server's work.", EP_ACCESS_ANYONE,
-     &NO_PARAMS, get_world},
+     &ep_no_params, get_world},
     {"world.definition", "Returns the world's seed, systems and classes, as a world file would give them.",
-     EP_ACCESS_ANYONE, &NO_PARAMS, get_definition, true},
+     EP_ACCESS_ANYONE, &ep_no_params, get_definition, true},
     {"entity.get", "Returns an entity's record.", EP_ACCESS_ANYONE, &ENTITY_IN_FRAME, get_entity},
     {"entity.list", "Returns `entities` in order of id, and `next` if there are more.", EP_ACCESS_ANYONE, &LIST,
      list_entities},

@@ -3,6 +3,7 @@
 #include "proto/json/codec.h"
 #include "proto/json/records.h"
 #include "proto/json/world_file.h"
+#include "server/core/digests.h"
 #include "sim/world/changes.h"
 #include "sim/world/commands.h"
 

@@ -2,15 +2,14 @@
 
 #include "server/core/authority.h"
 #include "server/core/feed.h"
-#include "server/core/history.h"
 #include "server/core/picture.h"
+#include "server/core/subscription.h"
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
 #include "sim/world/authority.h"
 #include "sim/world/glance.h"
 #include "sim/world/view.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -52,7 +51,7 @@ void ep_publish_events(ep_core *core)
     for (size_t i = 0; i < count; i++) {
         const char *json = ep_record_event(&core->saving.recorder, &events[i]);
         ep_remember_event(core, events[i].seq, json);
-        if (events[i].kind == EP_EVENT_PATCHED && events[i].method != EP_WORLD_SET) {
+        if (events[i].kind == EP_EVENT_PATCHED) {
             ep_reset_feeds(core);
         }
         for (size_t number = 0; number < core->sessions.count; number++) {
@@ -109,9 +108,7 @@ static bool has_lapsed(ep_world *world, const ep_session *session, const ep_watc
     if (session->claims.role == EP_ROLE_PLAYER) {
         return !ep_world_is_commanded_by(world, watch->view.entity, session->claims.account);
     }
-    char id[24];
-    ep_format(id, sizeof id, "%" PRIu64, watch->view.entity);
-    return !ep_world_shows_entity(world, watch->view.account, id);
+    return !ep_world_shows_entity(world, watch->view.account, ep_id_as_text(watch->view.entity).text);
 }
 
 static void end_lapsed_watches(ep_core *core, ep_session *session)

@@ -4,7 +4,6 @@
 #include "sim/base/text.h"
 #include "sim/world/authority.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /// Seconds of the world's time for which a steady entity is trusted. Rounding takes far longer to add up.
@@ -27,11 +26,11 @@ static bool may_send(ep_round *round, const ep_bulletin *truth)
     if (cabin == 0 || cabin == round->open_cabin) {
         return true;
     }
-    char id[24];
-    ep_format(id, sizeof id, "%" PRIu64, truth->id);
+
     const ep_known *host = ep_acquaintance_find(&round->feed->entities, cabin);
-    bool is_shown = host != NULL && host->told.acked_version > 0 &&
-                    ep_world_shows_entity(round->core->world, round->watch->view.account, id);
+    bool is_shown =
+        host != NULL && host->told.acked_version > 0 &&
+        ep_world_shows_entity(round->core->world, round->watch->view.account, ep_id_as_text(truth->id).text);
     // A docked hull is seen from outside.
     round->open_cabin = is_shown && truth->glance.motion != EP_MOTION_DOCKED ? cabin : round->open_cabin;
     return is_shown;
@@ -103,8 +102,8 @@ static bool meet(ep_round *round, ep_known *known)
 void ep_round_offer(ep_round *round, ep_known *known)
 {
     ep_told *told = &known->told;
-    if (ep_round_trusts(round, known) ||
-        !(known->bulletin != NULL ? look_at(round, known->id, known->bulletin) : meet(round, known))) {
+    bool is_trusted = round->tick < known->right_until && known->revision == round->revisions[known->id % EP_REVISIONS];
+    if (is_trusted || !(known->bulletin != NULL ? look_at(round, known->id, known->bulletin) : meet(round, known))) {
         return;
     }
     const ep_bulletin *truth = known->bulletin;

@@ -25,12 +25,6 @@ static inline double ep_round_room(const ep_round *round)
     return round->feed->allowance - (double)round->courier.size;
 }
 
-/// Whether the client surely has an entity right, without a look at it.
-static inline bool ep_round_trusts(const ep_round *round, const ep_known *known)
-{
-    return round->tick < known->right_until && known->revision == round->revisions[known->id % EP_REVISIONS];
-}
-
 /// Sends an entity, unless the client has it right, may not see it, or is not ready for it.
 void ep_round_offer(ep_round *round, ep_known *known);
 

@@ -12,7 +12,6 @@ typedef struct bookmark_params {
 static const ep_field FIELDS[] = {EP_FIELD(bookmark_params, name, "It stands for the moment wherever `--at` is given.",
                                            .required = true, EP_ANY_NAME)};
 static const ep_schema BOOKMARK = EP_SCHEMA(bookmark_params, FIELDS);
-static const ep_schema NO_PARAMS = {0};
 
 static cJSON *checkpoint(const ep_call *call)
 {
@@ -45,7 +44,7 @@ static cJSON *remove_bookmark(const ep_call *call)
 }
 
 const ep_query_type ep_save_methods[] = {
-    {"save.checkpoint", "Writes a checkpoint. Returns the `tick`, `time` and `hash`.", EP_ACCESS_ADMIN, &NO_PARAMS,
+    {"save.checkpoint", "Writes a checkpoint. Returns the `tick`, `time` and `hash`.", EP_ACCESS_ADMIN, &ep_no_params,
      checkpoint},
     {"bookmark.add",
      "Names the present, in place of any moment of that name, so that it is never thinned. Returns the same.",

@@ -134,10 +134,7 @@ void ep_session_release(ep_core *core, ep_session *session)
         session->held_bytes -= strlen(session->held.items[sent].line);
         ep_send_now(core, session, session->held.items[sent].line);
     }
-    if (sent > 0) {
-        session->held.count -= sent;
-        memmove(session->held.items, session->held.items + sent, session->held.count * sizeof(ep_held));
-    }
+    EP_DROP_FIRST(&session->held, sent);
     if (session->has_ended && session->held.count == 0 && session->unsent_bytes == 0 && !has_json_watch(session)) {
         ep_session_close(core, session);
     }

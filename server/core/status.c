@@ -40,12 +40,10 @@ static cJSON *get_server(const ep_call *call)
     return result;
 }
 
-static const ep_schema NO_PARAMS = {0};
-
 const ep_query_type ep_status_methods[] = {
     {"server.get",
      "Returns `tick`, `time` and `hash`, the `version`, `uptime`, `warp` and `warp_achieved`, counts of `entities`, "
      "`connections` and `players`, `save_bytes`, and any `problem`.",
-     EP_ACCESS_ADMIN, &NO_PARAMS, get_server},
+     EP_ACCESS_ADMIN, &ep_no_params, get_server},
     {0},
 };

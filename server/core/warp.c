@@ -1,6 +1,5 @@
 #include "server/core/warp.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "epicycle/plan.h"
@@ -60,10 +59,9 @@ static ep_id vessel_of(ep_world *world, ep_id id)
 /// the warning is being warped through on purpose. `is_final` is false if the prediction just ran out there.
 static int64_t next_warning(ep_world *world, ep_id id, ep_path *path, bool *is_final)
 {
-    char reference[24];
     ep_error error;
-    ep_format(reference, sizeof reference, "%" PRIu64, vessel_of(world, id));
-    bool has_path = id != 0 && ep_world_get_path(world, reference, EP_MAX_TIME, path, &error);
+    bool has_path =
+        id != 0 && ep_world_get_path(world, ep_id_as_text(vessel_of(world, id)).text, EP_MAX_TIME, path, &error);
     for (size_t i = 0; has_path && i < path->count; i++) {
         const ep_segment *segment = &path->segments[i];
         bool is_between_stars = ep_text_after(segment->frame, "u:") != NULL && i + 1 < path->count &&

@@ -1,6 +1,7 @@
 #include "server/store/walk.h"
 
 #include "proto/json/records.h"
+#include "server/core/digests.h"
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
 #include "sim/world/changes.h"

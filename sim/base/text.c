@@ -107,6 +107,19 @@ bool ep_parse_id(const char *text, uint64_t *id)
     return *text == '\0' && *id > 0 && *id <= INT64_MAX;
 }
 
+ep_id_text ep_id_as_text(uint64_t id)
+{
+    ep_id_text written = {0};
+    size_t length = 1;
+    for (uint64_t rest = id / 10; rest > 0; rest /= 10) {
+        length++;
+    }
+    for (; length > 0; id /= 10) {
+        written.text[--length] = (char)('0' + id % 10);
+    }
+    return written;
+}
+
 const char *ep_parse_integer(const char *text, int64_t *value)
 {
     int64_t sign = *text == '-' ? -1 : 1;

@@ -32,6 +32,13 @@ static inline bool ep_is_digit(char letter)
 /// Reads text that is wholly a decimal number from 1 to 2^63 - 1.
 bool ep_parse_id(const char *text, uint64_t *id);
 
+/// An id in decimal, which is how a command names its entity.
+typedef struct ep_id_text {
+    char text[24];
+} ep_id_text;
+
+ep_id_text ep_id_as_text(uint64_t id);
+
 /// Reads a signed integer of at most 15 digits, returning the text after it, or NULL if there is none.
 const char *ep_parse_integer(const char *text, int64_t *value);
 

@@ -103,7 +103,8 @@ static void move(ep_state *state, ep_entity *entity)
     }
 }
 
-/// Whether it plainly stays in its frame and in flight. Knowing that now saves fetching it from memory again.
+/// Whether one that has just flown plainly stays in its frame and in flight. Knowing that now saves fetching it from
+/// memory again. Only a hull will do, since a meeting can mark anything else as near a cabin without touching it.
 static bool is_cruising(const ep_entity *entity)
 {
     return entity->motion == EP_MOTION_FLYING && ep_is_hull(entity) && entity->maneuvers.count == 0 &&

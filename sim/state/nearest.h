@@ -7,7 +7,7 @@
 typedef struct ep_nearest {
     ep_ranking *ranking; ///< Of ids by distance. It starts empty.
     size_t limit;
-    double horizon; ///< Nothing farther can be among the nearest. It starts infinite.
+    double horizon; ///< Nothing farther can be among the nearest.
 } ep_nearest;
 
 /// Leaves the nearest so far in the ranking, in order.

@@ -15,7 +15,7 @@ typedef struct ep_glance {
 } ep_glance;
 
 /// A table by id modulo EP_REVISIONS, whose number changes whenever such an entity's saved state does, or it goes. It
-/// lasts until a patch.
+/// lasts until a patch, after which the numbers start again.
 const uint32_t *ep_world_revisions(ep_world *world);
 /// False if there is no such entity.
 bool ep_world_glance(ep_world *world, ep_id id, ep_glance *glance);

@@ -1,5 +1,4 @@
 // The commands that follow a player's coming and going.
-#include <inttypes.h>
 
 #include "sim/base/error.h"
 #include "sim/base/text.h"
@@ -85,11 +84,10 @@ bool ep_apply_player_join(ep_world *world, const ep_command *command, ep_id *cre
 /// Queued maneuvers and holds go on, since they are the server's to fly.
 static void let_go_of_controls(ep_world *world, const ep_entity *entity, bool hovers)
 {
-    char id[24];
-    ep_format(id, sizeof id, "%" PRIu64, entity->id);
+    ep_id_text id = ep_id_as_text(entity->id);
     ep_id unused;
     ep_error error;
-    ep_command control = {EP_ENTITY_CONTROL, .params.control = {id, &EP_ZERO, &EP_ZERO}};
+    ep_command control = {EP_ENTITY_CONTROL, .params.control = {id.text, &EP_ZERO, &EP_ZERO}};
     if (hovers && ep_is_hull(entity) && entity->motion == EP_MOTION_FLYING && ep_class_can_turn(entity->class)) {
         control.params.control.assist = &hovers;
         control.params.control.hold = EP_HOLD_SURFACE_UP;
@@ -98,7 +96,8 @@ static void let_go_of_controls(ep_world *world, const ep_entity *entity, bool ho
         ep_apply_control(world, &control, &unused, &error);
     }
     if (!ep_is_zero(entity->annex->walk.move)) {
-        ep_apply_character_control(world, &(ep_command){.params.character_control = {id, &EP_ZERO}}, &unused, &error);
+        ep_apply_character_control(world, &(ep_command){.params.character_control = {id.text, &EP_ZERO}}, &unused,
+                                   &error);
     }
 }
 

@@ -128,18 +128,16 @@ ep_id bench_apply(ep_world *world, const char *method, const char *format, ...)
     char json[LONGEST_JSON];
     va_list arguments;
     va_start(arguments, format);
-    size_t size = write_object(json, format, arguments);
+    write_object(json, format, arguments);
     va_end(arguments);
     ep_error error;
     ep_command command = {0};
     ep_arena arena = {0};
     ep_id made = 0;
-    bench_require(ep_method_named(method, &command.method), "there is no %s", method);
-    cJSON *params = ep_json_parse(json, size, &error);
-    bool is_applied = params != NULL && ep_decode_params(params, &command, &arena, &error) &&
-                      ep_world_apply(world, &command, &made, &error);
+    bool is_applied =
+        ep_read_command(method, json, &command, &arena, &error) && ep_world_apply(world, &command, &made, &error);
     bench_require(is_applied, "%s %s: %s: %s", method, json, error.path, error.message);
-    cJSON_Delete(params);
+
     ep_arena_free(&arena);
     return made;
 }

@@ -50,9 +50,9 @@ static void steer(ep_world *world, ep_id id)
         input =
             (ep_input){id, .move = {0, 0, 0.1 * sin(phase) + 0.01}, .torque = {0.1 * cos(phase), 0.2 * sin(phase), 0}};
     }
-    char text[24];
+    ep_id_text text;
     ep_error error;
-    ep_command command = ep_input_command(&input, text);
+    ep_command command = ep_input_command(&input, &text);
     bench_require(ep_world_apply(world, &command, NULL, &error), "%s", error.message);
 }
 

@@ -25,6 +25,11 @@ static void order(const remote *client, const char *method, const char *members)
     EXPECT_TEXT(verdict_on(client->test, ADMIN, method, members), "ok");
 }
 
+static const ep_known *known_to(const remote *client, ep_id id)
+{
+    return ep_acquaintance_find(&client->test->core->sessions.items[client->connection]->feed->entities, id);
+}
+
 /// Ships that thrust and turn, with a crate in each, and people who walk among them.
 static lab *busy_port(int count)
 {
@@ -107,15 +112,13 @@ Test(feed, a_coasting_ship_and_its_bolted_crate_cost_nothing)
     call(place, "prop.bolt", "'entity': '2', 'bolted': true");
     remote *client = watching(place, EP_ROLE_ADMIN, "'entity': '1'");
     play_for(client, 1);
-    uint64_t versions =
-        ep_acquaintance_find(&client->test->core->sessions.items[PLAYER]->feed->entities, 1)->told.version;
+    uint64_t versions = known_to(client, 1)->told.version;
     client->packets = client->packet_bytes = 0;
     play_for(client, 10);
     EXPECT_BETWEEN(client->packets, 199, 201);
     // A head alone is 16 or 17 bytes here, and the shortest entry 3.
     EXPECT_BETWEEN(client->packet_bytes, 16 * (double)client->packets, 17 * (double)client->packets);
-    EXPECT_EQUAL(ep_acquaintance_find(&client->test->core->sessions.items[PLAYER]->feed->entities, 1)->told.version,
-                 versions);
+    EXPECT_EQUAL(known_to(client, 1)->told.version, versions);
     expect_converged(client, 0.2);
 }
 
@@ -138,12 +141,65 @@ Test(feed, one_of_the_nearest_that_moves_is_in_every_snapshot_even_when_its_copy
     remote *client = watching(place, EP_ROLE_ADMIN, "'entity': '1'");
     order(client, "character.control", "'entity': '2', 'move': [0, 0, -0.1]");
     play_for(client, 2);
-    const ep_told *told = &ep_acquaintance_find(&client->test->core->sessions.items[PLAYER]->feed->entities, 2)->told;
+    const ep_told *told = &known_to(client, 2)->told;
     uint64_t versions = told->version;
     client->packets = client->packet_bytes = 0;
     play_for(client, 2);
     EXPECT_BETWEEN(told->version - versions, 39, 41);
     EXPECT_BETWEEN(client->packet_bytes, 19 * (double)client->packets, 23 * (double)client->packets);
+}
+
+/// Every patch builds the world anew, which frees what a feed points to and starts its revisions again.
+Test(feed, a_replica_stays_right_across_every_kind_of_patch)
+{
+    static const char *const PATCHES[] = {
+        "'method': 'world.set', 'params': {'players': {'guests': true}}",
+        "'method': 'class.set', 'params': {'class': {'name': 'buoy'}}",
+        "'method': 'pad.set', 'params': {'body': 'Mars', 'pad': {'name': 'north', 'latitude_deg': 60}}",
+        "'method': 'body.add', 'params': {'parent': 'Mars', 'body': {'gm': 1e3, 'radius': 100, 'orbit': {'altitude': "
+        "4e7}}}"};
+    for (size_t i = 0; i < EP_COUNT(PATCHES); i++) {
+        lab *place = open_lab(" ");
+        SPAWN(place, "'class': 'shuttle', 'frame': 'Earth', 'orbit': {'altitude': 4e5}");
+        remote *client = watching(place, EP_ROLE_ADMIN, "'entity': '1'");
+        in_case("%s", PATCHES[i]);
+        play_for(client, 1);
+        order(client, "batch",
+              text("'commands': [{'method': 'entity.push', 'params': {'entity': '1', 'impulse': [3e4, 0, 0]}}, {%s}]",
+                   PATCHES[i]));
+        order(client, "entity.spawn", "'class': 'shuttle', 'frame': 'Earth', 'orbit': {'altitude': 5e5}");
+        play_for(client, 1);
+        expect_converged(client, 0.2);
+    }
+}
+
+Test(feed, what_rests_is_sent_once_however_many_others_come_to_see_it)
+{
+    remote *client = watching(busy_port(1), EP_ROLE_ADMIN, "'entity': 'w0'");
+    play_for(client, 3);
+    uint64_t versions = known_to(client, 1)->told.version;
+    for (size_t i = 0; i < 12; i++) {
+        open_remote(client->test, PLAYER + 1 + i, EP_ROLE_ADMIN, "bo", "'entity': 'w0'");
+        play_for(client, 0.1);
+    }
+    EXPECT(ep_bulletin_state(known_to(client, 1)->bulletin, known_to(client, 1)->told.sent) == NULL);
+    order(client, "warp.set", "'rate': 1000");
+    play_for(client, 2);
+    EXPECT_EQUAL(known_to(client, 1)->told.version, versions);
+}
+
+Test(feed, a_client_that_stops_reporting_does_not_make_the_server_keep_more_states)
+{
+    remote *client = watching(busy_port(2), EP_ROLE_ADMIN, "'entity': 'w0'");
+    order(client, "character.control", "'entity': 'w1', 'move': [0, 0, -1]");
+    play_for(client, 1);
+    EXPECT(known_to(client, 6)->told.acked != 0);
+    for (int step = 0; step < 6000; step++) {
+        pass_time(client->test, 0.005);
+        client->test->core->sessions.items[PLAYER]->unsent_bytes = 0;
+    }
+    EXPECT(known_to(client, 6)->told.version > 500);
+    EXPECT_BETWEEN(known_to(client, 6)->bulletin->capacity, 4, 32);
 }
 
 static void steer(remote *client, double yaw_deg)

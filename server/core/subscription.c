@@ -1,4 +1,4 @@
-#include "server/core/history.h"
+#include "server/core/subscription.h"
 
 #include <inttypes.h>
 
@@ -62,7 +62,7 @@ static cJSON *subscribe(const ep_call *call)
     return result;
 }
 
-const ep_query_type ep_history_methods[] = {
+const ep_query_type ep_subscription_methods[] = {
     {"event.subscribe",
      "Sends every event from now on. Those that were missed come first, before the reply, which has the latest `seq`.",
      EP_ACCESS_ADMIN, &SUBSCRIBE, subscribe},

@@ -1,0 +1,128 @@
+// Telling the core what happens, and carrying out what it answers.
+#include "server/io/adapter.h"
+
+#include <math.h>
+
+static void on_timer(uv_timer_t *timer)
+{
+    ep_tell(timer->data, (ep_happening){EP_TIMER});
+}
+
+static void on_idle(uv_idle_t *idle)
+{
+    ep_tell(idle->data, (ep_happening){EP_TIMER});
+}
+
+static void set_deadline(ep_adapter *adapter, double deadline)
+{
+    double wait = deadline - ep_seconds_now();
+    uv_timer_stop(&adapter->timer);
+    if (wait <= 0) {
+        uv_idle_start(&adapter->idle, on_idle);
+        return;
+    }
+    uv_idle_stop(&adapter->idle);
+    uv_update_time(&adapter->loop);
+    uv_timer_start(&adapter->timer, on_timer, (uint64_t)ceil(1000 * fmin(wait, 3600)), 0);
+}
+
+/// Runs on a thread of libuv's pool. The core lends one commit at a time, so the store has one user.
+static void write_commit(uv_work_t *work)
+{
+    ep_adapter *adapter = work->data;
+    adapter->has_worked = ep_store_write(adapter->hosted->store, adapter->commit, &adapter->job_error);
+}
+
+static void on_commit_written(uv_work_t *work, int status)
+{
+    (void)status;
+    ep_adapter *adapter = work->data;
+    ep_tell(adapter, (ep_happening){EP_STORED, .size = ep_store_size(adapter->hosted->store),
+                                    .failure = adapter->has_worked ? NULL : &adapter->job_error});
+}
+
+static void fetch(uv_work_t *work)
+{
+    ep_adapter *adapter = work->data;
+    adapter->has_worked = ep_store_fetch(adapter->hosted->store, adapter->hosted->settings.reel, &adapter->job_error);
+}
+
+static void on_fetched(uv_work_t *work, int status)
+{
+    (void)status;
+    ep_adapter *adapter = work->data;
+    ep_tell(adapter, (ep_happening){EP_FETCHED, .failure = adapter->has_worked ? NULL : &adapter->job_error});
+}
+
+static void carry_out(ep_adapter *adapter, const ep_effect *effect, bool is_last)
+{
+    const ep_connection *connections = adapter->connections.items;
+
+    switch (effect->kind) {
+    case EP_SEND:
+        connections[effect->connection].ops->send(connections[effect->connection].link, effect->bytes, effect->size,
+                                                  !is_last && effect[1].kind == EP_SEND &&
+                                                      effect[1].connection == effect->connection);
+        break;
+    case EP_CLOSE:
+        connections[effect->connection].ops->close(connections[effect->connection].link);
+        break;
+    case EP_SEND_DATAGRAM:
+        ep_datagram_send(adapter, effect);
+        break;
+    case EP_PERSIST:
+        adapter->commit = effect->commit;
+        uv_queue_work(&adapter->loop, &adapter->job, write_commit, on_commit_written);
+        break;
+    case EP_FETCH:
+        uv_queue_work(&adapter->loop, &adapter->job, fetch, on_fetched);
+        break;
+    case EP_LOG:
+        ep_log_info(adapter->hosting->log, "%s", (const char *)effect->bytes);
+        break;
+    case EP_STOPPED:
+        adapter->has_stopped = true;
+        uv_stop(&adapter->loop);
+        break;
+    }
+}
+
+void ep_tell(ep_adapter *adapter, ep_happening happening)
+{
+    if (adapter->core == NULL || adapter->has_stopped) {
+        return;
+    }
+    uv_timeval64_t unix_time;
+    uv_gettimeofday(&unix_time);
+    happening.now = ep_seconds_now();
+    happening.unix_time = (double)unix_time.tv_sec + unix_time.tv_usec * 1e-6;
+    ep_reaction reaction = ep_core_handle(adapter->core, &happening);
+    for (size_t i = 0; i < reaction.count; i++) {
+        carry_out(adapter, &reaction.effects[i], i + 1 == reaction.count);
+    }
+    set_deadline(adapter, reaction.deadline);
+}
+
+ep_status ep_adapter_status(const ep_adapter *adapter)
+{
+    return adapter->core != NULL ? ep_core_status(adapter->core, ep_seconds_now())
+                                 : (ep_status){.hindrance = "the world is loading"};
+}
+
+void ep_connection_add(ep_adapter *adapter, ep_connection connection, size_t *number)
+{
+    for (*number = 0; *number < adapter->connections.count && adapter->connections.items[*number].ops != NULL;) {
+        (*number)++;
+    }
+    if (*number == adapter->connections.count) {
+        EP_PUSH(&adapter->connections, connection);
+    }
+    adapter->connections.items[*number] = connection;
+    ep_tell(adapter, (ep_happening){EP_OPENED, .connection = *number});
+}
+
+void ep_connection_remove(ep_adapter *adapter, size_t number)
+{
+    adapter->connections.items[number] = (ep_connection){0};
+    ep_tell(adapter, (ep_happening){EP_CLOSED, .connection = number});
+}
