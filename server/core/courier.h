@@ -17,7 +17,7 @@ typedef struct ep_courier {
     ep_deltas *deltas;
     double now;
     int tick_hz;
-    ep_id own;    ///< The watched entity, which goes exactly.
+    ep_id own;    ///< The watched entity.
     size_t room;  ///< For records in a packet.
     size_t cargo; ///< Records in the packet so far.
     size_t size;  ///< Their bytes.
@@ -29,10 +29,11 @@ void ep_courier_start(ep_courier *courier, ep_flow *flow, ep_deltas *deltas, dou
 /// Whether the entity needs another record. `gm` is that of the frame that the client has it in.
 bool ep_courier_must_send(const ep_courier *courier, const ep_known *known, double gm);
 
-/// Whether that record will be exact. If not, the bulletin's state must be posted first.
+/// Whether that record will be exact. If not, the bulletin's state must be posted first. A watched hull's is, since the
+/// camera turns with it, and its rounding would shake the whole view. A character's camera follows the player's hand.
 static inline bool ep_courier_is_exact(const ep_courier *courier, const ep_known *known)
 {
-    return known->bulletin->is_exact || known->id == courier->own;
+    return known->bulletin->is_exact || (known->id == courier->own && known->bulletin->glance.is_hull);
 }
 
 /// Whether the packet has to go before another record is added.

@@ -86,6 +86,19 @@ static void serve_newcomers(ep_round *round, double reserve)
     }
 }
 
+typedef uint16_t eight_rounds __attribute__((vector_size(16)));
+
+/// One that is not due is a negative number of rounds late.
+static bool are_eight_waiting(const uint16_t *dues, uint16_t round)
+{
+    eight_rounds late;
+    uint64_t halves[2];
+    memcpy(&late, dues, sizeof late);
+    late = round - late;
+    memcpy(halves, &late, sizeof halves);
+    return (~(halves[0] & halves[1]) & 0x8000800080008000) == 0;
+}
+
 /// Fills `due` with the indices, and no ids, of up to a handful from `*next` to `end` that are due, and moves past
 /// them.
 static size_t gather_due(const ep_feed *feed, size_t *next, size_t end, ep_mention due[HANDFUL])
@@ -94,9 +107,14 @@ static size_t gather_due(const ep_feed *feed, size_t *next, size_t end, ep_menti
     uint16_t round = (uint16_t)feed->round;
     size_t count = 0;
     size_t index = *next;
-    for (; index < end && count < HANDFUL; index++) {
-        due[count] = (ep_mention){.index = index};
-        count += (int16_t)(round - dues[index]) >= 0;
+    while (index < end && count < HANDFUL) {
+        // Of what is far off, few are due in any one round.
+        size_t stop = index + 8 < end ? index + 8 : end;
+        index = stop == index + 8 && are_eight_waiting(&dues[index], round) ? stop : index;
+        for (; index < stop && count < HANDFUL; index++) {
+            due[count] = (ep_mention){.index = index};
+            count += (int16_t)(round - dues[index]) >= 0;
+        }
     }
     *next = index;
     return count;

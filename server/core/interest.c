@@ -11,7 +11,7 @@
 /// Within this many metres an entity is due in every round. Farther off it is due less often, up to the longest period.
 static const double NEAR = 200;
 enum {
-    NEAREST = 32 ///< So many of those within NEAR come before the rest: enough to hold the nearest 20 between surveys.
+    NEAREST = 28 ///< So many of those within NEAR come before the rest: enough to hold the nearest 20 between surveys.
 };
 
 /// How much farther than last time a survey looks, before it tries everywhere.
@@ -24,6 +24,8 @@ static const double MOST_PASSED = 1000;
 /// The shares of the server's time that one watch's surveys, and all of them, may take. Glimpses have as much again.
 static const double OWN_SHARE = 0.02;
 static const double ALL_SHARE = 0.05;
+/// The part of the usual wait between glimpses in a crowd, where the nearest change quickly and are quickly found.
+static const double CROWDED_WAIT = 0.5;
 
 /// Makes it one of the nearest, if it is near and there is room.
 static bool promote(ep_feed *feed, ep_known *known, double distance)
@@ -141,7 +143,8 @@ double ep_feed_survey(ep_core *core, ep_session *session, const ep_watch *watch)
     ep_feed *feed = session->feed;
     if (core->now < feed->survey_due && strcmp(feed->surveyed_from, watch->view.frame) == 0) {
         double cost = core->now >= feed->glimpse_due ? glimpse(core, feed, watch) : 0;
-        feed->glimpse_due = cost > 0 ? next_after(core, session, cost) : feed->glimpse_due;
+        double share = feed->nearest.count == NEAREST ? CROWDED_WAIT : 1;
+        feed->glimpse_due = cost > 0 ? next_after(core, session, share * cost) : feed->glimpse_due;
         return cost;
     }
     double cost = survey(core, feed, watch);

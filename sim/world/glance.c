@@ -37,6 +37,7 @@ bool ep_world_glance(ep_world *world, ep_id id, ep_glance *glance)
                           entity->course.frame->id,
                           host != NULL ? host->id : 0,
                           entity->motion,
+                          ep_is_hull(entity),
                           is_steady,
                           ep_pose_now(&world->state, entity)};
     return true;

@@ -10,6 +10,7 @@ typedef struct ep_glance {
     const char *frame; ///< Its id, which lasts while the entity is there.
     ep_id host;        ///< The entity that it is aboard, or 0.
     ep_motion motion;
+    bool is_hull;
     bool is_steady; ///< Until its revision changes, it stands still, or else coasts and turns evenly.
     ep_pose pose;
 } ep_glance;

@@ -112,6 +112,7 @@ static const char *admins_whim(ep_random *random)
         text("'class.set', 'params': {'class': {'name': 'crate', 'kind': 'prop', 'mass': %g, 'size': [0.8, 0.8, 0.8]}}",
              10 + 40 * draw),
         "'save.checkpoint'",
+        "'world.set', 'params': {'players': {'spawn': {'frame': 'Moon', 'orbit': {'altitude': 9e4}}}}",
     };
     return one_of(random, whims, EP_COUNT(whims));
 }

@@ -16,7 +16,7 @@
 enum {
     BOTS = 1000,
     OBJECTS = 100000,
-    SETTLING_SECONDS = 45 ///< For the bots to be told of all that they see.
+    SETTLING_SECONDS = 60 ///< For the bots to be told of all that they see.
 };
 
 static const char SAVE[] = "build/bench/world.db";

@@ -128,9 +128,10 @@ void bench_views(void)
     }
     bench_compare("a round for 1,000 clients", "Colyseus schema", bench_race(TURNS, our_rounds, their_rounds, work));
     double pairs = ROUNDS * CLIENTS * VIEW;
-    bench_figure("bytes for each other entity in view", "%.1f",
-                 work->audience.rounded_bytes / (pairs - ROUNDS * CLIENTS));
-    bench_figure("with heads, own exact entity and notices", "%.1f, against %.1f",
+    // Half of the clients watch from a hull, which they are sent exactly.
+    bench_figure("bytes for each rounded entity in view", "%.1f",
+                 work->audience.rounded_bytes / (pairs - ROUNDS * CLIENTS / 2.0));
+    bench_figure("with heads, exact hulls and notices", "%.1f, against %.1f",
                  (work->audience.payload + work->audience.stream) / pairs, work->their_bytes / pairs);
     bench_figure("greatest error", "%.1f mm, against %.1f mm on an axis", 1000 * work->our_error,
                  1000 * work->their_error);
