@@ -44,6 +44,10 @@ static bool is_large(const ep_flow *flow, const ep_flight *flight)
 static void note_loss(ep_flow *flow, const ep_flight *flight, double now)
 {
     flow->lost++;
+    // What befell datagrams says nothing of the stream that has taken their place.
+    if (flight->is_datagram && now < flow->stream_until) {
+        return;
+    }
     flow->backoff = fmin(1 - 0.95 * (1 - flow->backoff), MOST_BACKOFF);
     if (is_large(flow, flight) && ++flow->large_losses == LOSSES_TO_SHRINK) {
         flow->size_step++;
@@ -52,6 +56,7 @@ static void note_loss(ep_flow *flow, const ep_flight *flight, double now)
     }
     if (flight->is_datagram && ++flow->datagram_losses == LOSSES_TO_GIVE_UP) {
         flow->stream_until = now + RETRY_SECONDS;
+        flow->backoff = 0;
         flow->datagram_losses = 0;
     }
 }

@@ -202,6 +202,20 @@ Test(feed, a_client_that_stops_reporting_does_not_make_the_server_keep_more_stat
     EXPECT_BETWEEN(known_to(client, 6)->bulletin->capacity, 4, 32);
 }
 
+Test(feed, the_stream_gets_the_whole_budget_when_datagrams_are_given_up)
+{
+    remote *client = watching(busy_port(1), EP_ROLE_ADMIN, "'entity': 'w0'");
+    const ep_flow *flow = &client->test->core->sessions.items[PLAYER]->feed->flow;
+    play_for(client, 1);
+    client->sky.largest = 1;
+    for (int step = 0; step < 100 && flow->stream_until == 0; step++) {
+        play_for(client, 0.05);
+    }
+    play_for(client, 0.2);
+    EXPECT(flow->stream_until > client->test->now);
+    EXPECT_NEAR(flow->backoff, 0, 0);
+}
+
 static void steer(remote *client, double yaw_deg)
 {
     ep_replica_input(client->replica, &(ep_input){3, true, {0, 0, -1}, .turns = true, .yaw_deg = yaw_deg});
