@@ -26,14 +26,13 @@ static uint64_t expected_position(const ep_steps *steps, const ep_steps *baselin
     return (uint64_t)baseline->position[axis] + (uint64_t)travel;
 }
 
-static uint8_t *write_steps(uint8_t *out, const ep_outgoing *record, int tick_hz)
+static uint8_t *write_steps(ep_golomb_writer bits, const ep_outgoing *record, int tick_hz)
 {
     const ep_steps *steps = record->steps;
     const ep_steps *baseline = record->baseline != NULL ? record->baseline : &ORIGIN.steps;
     const ep_steps *earlier = record->baseline != NULL && record->earlier != NULL ? record->earlier : baseline;
     uint16_t span = record->baseline != NULL ? (uint16_t)(steps->tick - baseline->tick) : 0;
     int64_t share = share_of_trend((uint16_t)(baseline->tick - earlier->tick), span);
-    ep_golomb_writer bits = {out};
 #pragma GCC unroll 10
     for (int i = 0; i < EP_RATES; i++) {
         int64_t trend = (int64_t)baseline->rates[i] - earlier->rates[i];
@@ -60,7 +59,7 @@ void ep_slot_write(ep_bytes *out, const ep_outgoing *record, int tick_hz)
     if (record->exact != NULL) {
         ep_put_pose(out, record->exact);
     } else {
-        out->count = (size_t)(write_steps(out->items + out->count, record, tick_hz) - out->items);
+        out->count = (size_t)(write_steps((ep_golomb_writer){out->items + out->count}, record, tick_hz) - out->items);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "server/core/courier.h"
 
+#include "sim/base/assert.h"
 #include "sim/math/quaternion.h"
 
 /// How wrong the client's copy may be before it is corrected. With the rounding, a position is within 2 mm.
@@ -109,6 +110,7 @@ static bool code_delta(const ep_courier *courier, ep_bytes *out, const ep_bullet
     ep_outgoing record = {
         told->version % EP_SLOTS, told->acked_version % EP_SLOTS, .steps = ep_bulletin_state(truth, told->sent),
         .baseline = ep_bulletin_state(truth, told->acked), .earlier = ep_bulletin_state(truth, told->earlier)};
+    assert(record.steps != NULL && record.baseline != NULL);
     bool is_possible = ep_steps_follow(record.steps, record.baseline);
     if (is_possible) {
         ep_slot_write(out, &record, courier->tick_hz);

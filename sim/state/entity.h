@@ -143,17 +143,18 @@ void ep_sort_by_id(ep_entities *entities);
 EP_INLINE void ep_prefetch_after(const ep_entities *entities, ep_entity *const *item)
 {
     enum {
-        AHEAD = 4
+        SOONER = 4,
+        LATER = 8
     };
-    if (entities->items + entities->count - item > 2 * AHEAD) {
-        const ep_entity *later = item[2 * AHEAD];
+    if (entities->items + entities->count - item > LATER) {
+        const ep_entity *later = item[LATER];
         ep_prefetch(later);
         ep_prefetch(&later->course.point.velocity);
         ep_prefetch(&later->attitude);
         ep_prefetch(&later->thrust);
         ep_prefetch(&later->maneuvers.count);
         ep_prefetch(&later->interior);
-        const ep_entity *sooner = item[AHEAD];
+        const ep_entity *sooner = item[SOONER];
         ep_prefetch(&sooner->annex->burn);
         ep_prefetch(&sooner->annex->burn.is_lit);
         ep_prefetch(&sooner->annex->near_hull);

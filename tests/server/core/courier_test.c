@@ -105,7 +105,8 @@ Test(courier, two_threads_encode_from_the_same_read_only_bulletins_while_serials
     for (int tick = 0; tick < TICKS; tick++) {
         pthread_t other;
         move_on(bulletins, &workers[0]->clients[3], &random);
-        EXPECT(mprotect(bulletins, size, PROT_READ) == 0 && pthread_create(&other, NULL, serve, workers[1]) == 0);
+        EXPECT(mprotect(bulletins, size, PROT_READ) == 0);
+        EXPECT(pthread_create(&other, NULL, serve, workers[1]) == 0);
         serve(workers[0]);
         EXPECT(pthread_join(other, NULL) == 0 && mprotect(bulletins, size, PROT_READ | PROT_WRITE) == 0);
     }

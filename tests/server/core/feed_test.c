@@ -156,8 +156,8 @@ Test(feed, a_replica_stays_right_across_every_kind_of_patch)
         "'method': 'world.set', 'params': {'players': {'guests': true}}",
         "'method': 'class.set', 'params': {'class': {'name': 'buoy'}}",
         "'method': 'pad.set', 'params': {'body': 'Mars', 'pad': {'name': 'north', 'latitude_deg': 60}}",
-        "'method': 'body.add', 'params': {'parent': 'Mars', 'body': {'gm': 1e3, 'radius': 100, 'orbit': {'altitude': "
-        "4e7}}}"};
+        ("'method': 'body.add', 'params': {'parent': 'Mars', "
+         "'body': {'gm': 1e3, 'radius': 100, 'orbit': {'altitude': 4e7}}}")};
     for (size_t i = 0; i < EP_COUNT(PATCHES); i++) {
         lab *place = open_lab(" ");
         SPAWN(place, "'class': 'shuttle', 'frame': 'Earth', 'orbit': {'altitude': 4e5}");
