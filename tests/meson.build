@@ -26,7 +26,6 @@ test_sources = files(
   'server/cli/time_machine_test.c',
   'server/core/authority_test.c',
   'server/core/clock_test.c',
-  'server/core/courier_test.c',
   'server/core/feed_test.c',
   'server/core/players_test.c',
   'server/core/replication_test.c',
@@ -77,6 +76,8 @@ test_sources = files(
   'support/remote.c',
   'support/rig.c',
   'support/values.c',
+  'threads/couriers.c',
+  'threads/couriers_test.c',
 )
 
 suites = executable(
@@ -88,6 +89,11 @@ suites = executable(
 )
 test('suites', suites, depends: epicycle, timeout: 600)
 
+executable(
+  'epicycle-couriers',
+  files('threads/couriers.c', 'threads/main.c'),
+  dependencies: [server, dependency('threads')],
+)
 executable('epicycle-pack', files('determinism/pack.c', 'determinism/packing.c'), dependencies: proto)
 # tools/check-determinism makes its own probes. This one is for the compiler's warnings and the linter.
 executable(

@@ -1,11 +1,11 @@
-// Couriers by themselves, with no world and no core. `tools/soak` also runs this under ThreadSanitizer.
+#include "tests/threads/couriers.h"
+
 #include <pthread.h>
 #include <sys/mman.h>
 
 #include "server/core/courier.h"
+#include "sim/base/assert.h"
 #include "tests/support/chance.h"
-#include "tests/support/expect.h"
-#include "tests/support/values.h"
 
 enum {
     ENTITIES = 6,
@@ -83,7 +83,7 @@ static void move_on(ep_bulletin *bulletins, const client *slow, ep_random *rando
 
 static worker *new_worker(ep_bulletin *bulletins, uint64_t seed)
 {
-    worker *work = keep(EP_NEW(worker), free);
+    worker *work = EP_NEW(worker);
     work->bulletins = bulletins;
     work->random.seed = seed;
     for (size_t i = 0; i < (size_t)CLIENTS * ENTITIES; i++) {
@@ -93,32 +93,50 @@ static worker *new_worker(ep_bulletin *bulletins, uint64_t seed)
     return work;
 }
 
-Test(courier, two_threads_encode_from_the_same_read_only_bulletins_while_serials_wrap)
+static void dismiss(worker *work, couriers_tally *tally)
+{
+    tally->records += work->records;
+    tally->deltas_taken += work->deltas_taken;
+    tally->wrong += work->wrong;
+    for (int i = 0; i < CLIENTS; i++) {
+        ep_flow_free(&work->clients[i].flow);
+    }
+    free(work);
+}
+
+/// A write to a bulletin meanwhile ends the program.
+static void serve_both(worker *workers[2], ep_bulletin *bulletins, size_t size)
+{
+    pthread_t other;
+    int failure = mprotect(bulletins, size, PROT_READ);
+    failure |= pthread_create(&other, NULL, serve, workers[1]);
+    assert(!failure);
+    serve(workers[0]);
+    failure |= pthread_join(other, NULL);
+    failure |= mprotect(bulletins, size, PROT_READ | PROT_WRITE);
+    assert(!failure);
+}
+
+couriers_tally run_couriers(void)
 {
     size_t size = ENTITIES * sizeof(ep_bulletin);
     ep_bulletin *bulletins = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (uint32_t i = 0; i < ENTITIES; i++) {
+        // Their serials soon wrap.
         bulletins[i] = (ep_bulletin){i + 1, .era = 1, .newest = UINT32_MAX - 200 * i};
     }
     worker *workers[] = {new_worker(bulletins, 1), new_worker(bulletins, 2)};
     ep_random random = {3};
     for (int tick = 0; tick < TICKS; tick++) {
-        pthread_t other;
         move_on(bulletins, &workers[0]->clients[3], &random);
-        EXPECT(mprotect(bulletins, size, PROT_READ) == 0);
-        EXPECT(pthread_create(&other, NULL, serve, workers[1]) == 0);
-        serve(workers[0]);
-        EXPECT(pthread_join(other, NULL) == 0 && mprotect(bulletins, size, PROT_READ | PROT_WRITE) == 0);
+        serve_both(workers, bulletins, size);
     }
-    EXPECT(bulletins[0].capacity >= 128 && bulletins[1].capacity == 4);
-    for (size_t i = 0; i < EP_COUNT(workers); i++) {
-        EXPECT_EQUAL(workers[i]->wrong, 0);
-        EXPECT_BETWEEN((double)workers[i]->deltas_taken / (double)workers[i]->records, 0.8, 0.99);
-        for (int j = 0; j < CLIENTS; j++) {
-            ep_flow_free(&workers[i]->clients[j].flow);
-        }
-    }
+    couriers_tally tally = {.grown_ring = bulletins[0].capacity, .short_ring = bulletins[1].capacity};
+    dismiss(workers[0], &tally);
+    dismiss(workers[1], &tally);
     for (int i = 0; i < ENTITIES; i++) {
         free(bulletins[i].ring);
     }
+    munmap(bulletins, size);
+    return tally;
 }
