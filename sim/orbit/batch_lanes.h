@@ -10,11 +10,17 @@ enum {
     EP_BATCH_SIZE = EP_BATCH_VECTORS * EP_LANES
 };
 
-/// Conics of one kind that wait to be solved together.
+typedef struct ep_batch {
+    const ep_conic *const *conics;
+    const double *seconds;
+    ep_point *points;
+    size_t count;
+} ep_batch;
+
+/// Vectors that wait to be solved together as one kind, each by the index of its first conic. One that has both
+/// ellipses and escapes is in both queues, and each keeps only its own lanes.
 typedef struct ep_queue {
-    const ep_conic *conics[EP_BATCH_SIZE];
-    double seconds[EP_BATCH_SIZE];
-    ep_point *points[EP_BATCH_SIZE];
+    size_t firsts[EP_BATCH_VECTORS];
     size_t count;
 } ep_queue;
 
@@ -38,76 +44,107 @@ EP_LANE_INLINE ep_kepler_conic ep_gather(const ep_conic *const *conics)
                              {EP_OF_EACH(conics, phase)}};
 }
 
-EP_LANE_INLINE void ep_deliver(const ep_queue *queue, const ep_kepler_plane *planes, const ep_kepler *solutions)
+EP_LANE_INLINE void ep_deliver(ep_batch batch, size_t first, const ep_kepler_plane *plane, const ep_kepler *solution,
+                               bool is_bound)
 {
-    for (size_t i = 0; i < queue->count; i++) {
-        const ep_conic *conic = queue->conics[i];
-        const ep_kepler_plane *plane = &planes[i / EP_LANES];
-        size_t lane = i % EP_LANES;
-        if (solutions[i / EP_LANES].doubt[lane] < 1) {
-            *queue->points[i] =
-                ep_conic_point(conic, plane->x[lane], plane->y[lane], plane->x_speed[lane], plane->y_speed[lane]);
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < EP_LANES; lane++) {
+        size_t i = first + lane;
+        if ((batch.conics[i]->beta > 0) != is_bound) {
+            continue;
+        }
+        if (solution->doubt[lane] < 1) {
+            batch.points[i] = ep_conic_point(batch.conics[i], plane->x[lane], plane->y[lane], plane->x_speed[lane],
+                                             plane->y_speed[lane]);
         } else {
-            *queue->points[i] = ep_conic_at(conic, queue->seconds[i]);
+            batch.points[i] = ep_conic_at(batch.conics[i], batch.seconds[i]);
         }
     }
 }
 
-EP_LANE_INLINE void ep_solve_queue(ep_queue *queue, bool is_bound)
+/// Starts to bring a later vector into the processor's cache. Amid the arithmetic, that takes no time.
+EP_LANE_INLINE void ep_fetch_ahead(ep_batch batch, size_t first)
+{
+    size_t later = first + EP_BATCH_SIZE;
+    if (later + EP_LANES <= batch.count) {
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < EP_LANES; lane++) {
+            __builtin_prefetch(batch.conics[later + lane]);
+            __builtin_prefetch(&batch.conics[later + lane]->minor);
+            __builtin_prefetch(&batch.points[later + lane], 1);
+        }
+    }
+}
+
+EP_LANE_INLINE void ep_solve_queue(ep_batch batch, ep_queue *queue, bool is_bound)
 {
     ep_kepler_conic conics[EP_BATCH_VECTORS];
     ep_kepler at[EP_BATCH_VECTORS];
     ep_kepler_plane planes[EP_BATCH_VECTORS];
-    size_t vectors = (queue->count + EP_LANES - 1) / EP_LANES;
-    for (size_t i = queue->count; i < vectors * EP_LANES; i++) {
-        queue->conics[i] = queue->conics[0];
-        queue->seconds[i] = 0;
-    }
-    for (size_t i = 0; i < vectors; i++) {
+    for (size_t i = 0; i < queue->count; i++) {
         ep_lanes seconds;
-        memcpy(&seconds, &queue->seconds[i * EP_LANES], sizeof seconds);
-        conics[i] = ep_gather(&queue->conics[i * EP_LANES]);
+        memcpy(&seconds, &batch.seconds[queue->firsts[i]], sizeof seconds);
+        conics[i] = ep_gather(&batch.conics[queue->firsts[i]]);
         if (is_bound) {
             ep_kepler_set_phase(&at[i], &conics[i], seconds);
         } else {
+            ep_fetch_ahead(batch, queue->firsts[i]);
             at[i] = ep_kepler_guess_hyperbola(&conics[i], seconds);
         }
     }
-    for (size_t i = 0; is_bound && i < vectors; i++) {
+    for (size_t i = 0; is_bound && i < queue->count; i++) {
+        ep_fetch_ahead(batch, queue->firsts[i]);
         at[i].s = ep_kepler_guess_ellipse(&conics[i], at[i].time);
     }
-    for (size_t i = 0; is_bound && i < vectors; i++) {
+    for (size_t i = 0; is_bound && i < queue->count; i++) {
         ep_kepler_set_functions(&at[i], conics[i].beta);
     }
-    for (size_t i = 0; i < vectors; i++) {
+    for (size_t i = 0; i < queue->count; i++) {
         ep_kepler solved =
             is_bound ? ep_kepler_finish_ellipse(&conics[i], at[i]) : ep_kepler_finish_hyperbola(&conics[i], at[i]);
         planes[i] = ep_kepler_in_plane(&conics[i], solved, 1 / (conics[i].periapsis + conics[i].focal * solved.g2));
         at[i].doubt = solved.doubt;
     }
-    ep_deliver(queue, planes, at);
+    for (size_t i = 0; i < queue->count; i++) {
+        ep_deliver(batch, queue->firsts[i], &planes[i], &at[i], is_bound);
+    }
     queue->count = 0;
+}
+
+EP_LANE_INLINE size_t ep_count_bound(const ep_conic *const *conics)
+{
+    size_t count = 0;
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < EP_LANES; lane++) {
+        count += conics[lane]->beta > 0;
+    }
+    return count;
 }
 
 EP_LANE_INLINE void ep_solve_batch(const ep_conic *const *conics, const double *seconds, ep_point *points, size_t count)
 {
-    ep_queue queues[2];
-    queues[0].count = queues[1].count = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (i + EP_BATCH_SIZE < count) {
-            __builtin_prefetch(conics[i + EP_BATCH_SIZE]);
-            __builtin_prefetch(&conics[i + EP_BATCH_SIZE]->minor);
-            __builtin_prefetch(&points[i + EP_BATCH_SIZE], 1);
+    if (count < EP_LANES) {
+        for (size_t i = 0; i < count; i++) {
+            points[i] = ep_conic_at(conics[i], seconds[i]);
         }
-        ep_queue *queue = &queues[conics[i]->beta > 0];
-        queue->conics[queue->count] = conics[i];
-        queue->seconds[queue->count] = seconds[i];
-        queue->points[queue->count++] = &points[i];
-        if (queues[false].count == EP_BATCH_SIZE || i + 1 == count) {
-            ep_solve_queue(&queues[false], false);
+        return;
+    }
+    ep_batch batch = {conics, seconds, points, count};
+    ep_queue ellipses = {0};
+    ep_queue escapes = {0};
+    for (size_t next = 0; next < count; next += EP_LANES) {
+        // The last vector reaches back into the one before, so that it is full.
+        bool is_last = next + EP_LANES >= count;
+        size_t first = is_last ? count - EP_LANES : next;
+        size_t bound = ep_count_bound(&conics[first]);
+        ellipses.firsts[ellipses.count] = escapes.firsts[escapes.count] = first;
+        ellipses.count += bound > 0;
+        escapes.count += bound < EP_LANES;
+        if (escapes.count == EP_BATCH_VECTORS || is_last) {
+            ep_solve_queue(batch, &escapes, false);
         }
-        if (queues[true].count == EP_BATCH_SIZE || i + 1 == count) {
-            ep_solve_queue(&queues[true], true);
+        if (ellipses.count == EP_BATCH_VECTORS || is_last) {
+            ep_solve_queue(batch, &ellipses, true);
         }
     }
 }

@@ -11,10 +11,12 @@
 enum {
     /// Batches of every size up to this, so that the queues are left at every stage of filling.
     MOST = 250,
+    WIDEST = 8,
     KINDS = 9
 };
 
-static uint64_t solved_alone;
+static ep_conic conics[MOST];
+static bool was_solved_alone[MOST];
 
 ep_point real_conic_at(const ep_conic *conic, double seconds) __asm__("__real_ep_conic_at");
 ep_point counted_conic_at(const ep_conic *conic, double seconds) __asm__("__wrap_ep_conic_at");
@@ -22,7 +24,7 @@ ep_point counted_conic_at(const ep_conic *conic, double seconds) __asm__("__wrap
 /// A lane in doubt falls back on `ep_conic_at`. Unless those are counted, lanes that gave only NaN would pass.
 ep_point counted_conic_at(const ep_conic *conic, double seconds)
 {
-    solved_alone++;
+    was_solved_alone[conic - conics] = true;
     return real_conic_at(conic, seconds);
 }
 
@@ -85,15 +87,15 @@ static void report(const char *name, uint64_t value)
 
 int main(void)
 {
-    static ep_conic conics[MOST];
     static const ep_conic *pointers[MOST];
     static double seconds[MOST];
     static ep_point together[MOST];
     ep_random random = {.seed = 512};
     uint64_t total = 0;
     uint64_t wrong = 0;
+    uint64_t solved_alone = 0;
     uint64_t hash = 0;
-    int lanes = 8;
+    int lanes = WIDEST;
     while (ep_conics_with_lanes(lanes) == NULL) {
         lanes /= 2;
     }
@@ -101,12 +103,15 @@ int main(void)
         for (size_t i = 0; i < count; i++) {
             conics[i] = any_conic(&random);
             pointers[i] = &conics[i];
+            was_solved_alone[i] = false;
             seconds[i] = any_seconds(&random, &conics[i]);
         }
         ep_conics_with_lanes(lanes)(pointers, seconds, together, count);
         for (size_t i = 0; i < count; i++) {
             ep_point alone = real_conic_at(&conics[i], seconds[i]);
             wrong += !have_same_bytes(&alone, &together[i], sizeof alone);
+            // A batch that does not fill one vector is always solved alone.
+            solved_alone += was_solved_alone[i] && count >= WIDEST;
         }
         hash = ep_hash_mix(hash, ep_hash_bytes(together, count * sizeof *together));
         total += count;

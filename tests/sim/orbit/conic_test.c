@@ -150,7 +150,7 @@ Test(conic, a_lambert_transfer_arrives_and_turns_the_way_that_was_asked)
     }
 }
 
-Test(conic, a_batch_of_any_width_gives_the_bits_of_one_at_a_time)
+Test(conic, a_batch_of_any_width_and_size_gives_the_bits_of_one_at_a_time)
 {
     enum {
         COUNT = 20003
@@ -173,7 +173,11 @@ Test(conic, a_batch_of_any_width_gives_the_bits_of_one_at_a_time)
     for (size_t i = 0; i < EP_COUNT(batches); i++) {
         in_case("batch %zu", i);
         memset(together, 0, sizeof together);
-        (batches[i] != NULL ? batches[i] : ep_conics_at)(pointers, seconds, together, COUNT);
+        for (size_t first = 0, size = 0; first < COUNT; first += size++) {
+            size_t count = size < COUNT - first ? size : COUNT - first;
+            (batches[i] != NULL ? batches[i] : ep_conics_at)(pointers + first, seconds + first, together + first,
+                                                             count);
+        }
         EXPECT(ep_hash_bytes(together, sizeof together) == ep_hash_bytes(alone, sizeof alone));
     }
 }
