@@ -71,6 +71,17 @@ EP_LANE_INLINE void ep_fetch_ahead(ep_batch batch, size_t first)
         for (size_t lane = 0; lane < EP_LANES; lane++) {
             __builtin_prefetch(batch.conics[later + lane]);
             __builtin_prefetch(&batch.conics[later + lane]->minor);
+        }
+    }
+}
+
+/// The same for its results. A processor waits on only so many fetches at once, so these go in a later stage.
+EP_LANE_INLINE void ep_fetch_points_ahead(ep_batch batch, size_t first)
+{
+    size_t later = first + EP_BATCH_SIZE;
+    if (later + EP_LANES <= batch.count) {
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < EP_LANES; lane++) {
             __builtin_prefetch(&batch.points[later + lane], 1);
         }
     }
@@ -106,6 +117,7 @@ EP_LANE_INLINE void ep_solve_queue(ep_batch batch, ep_queue *queue, bool is_boun
         at[i].doubt = solved.doubt;
     }
     for (size_t i = 0; i < queue->count; i++) {
+        ep_fetch_points_ahead(batch, queue->firsts[i]);
         ep_deliver(batch, queue->firsts[i], &planes[i], &at[i], is_bound);
     }
     queue->count = 0;
