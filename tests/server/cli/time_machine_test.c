@@ -93,11 +93,17 @@ Test(time_machine, trajectories_and_events_come_as_csv_and_json_lines)
                   0);
 }
 
+/// The run with no terminal starts first, and both go on until the other has shown its progress three times.
 Test(time_machine, long_work_shows_progress_only_on_a_terminal)
 {
-    static const char RUN[] = "timeout 1 epicycle run demo --for 1y --step";
-    EXPECT_CONTAINS(shell("script -qc '%s' /dev/null", RUN).out, "%");
-    EXPECT_TEXT(shell("%s", RUN).err, "");
+    const char *run = text("timeout %d epicycle run sol --for 1000y --step", PATIENCE);
+    write_file("shown", "");
+    shell(
+        "%s >/dev/null 2>hidden & hidden=$!; script -qfc 'echo $$ >shower; exec %s' shown >/dev/null & "
+        "until grep -q '%%.*%%.*%%' shown || ! kill -0 $hidden; do sleep 0.05; done; kill $hidden $(cat shower); wait",
+        run, run);
+    EXPECT_CONTAINS(read_file("shown"), "%\repicycle: ");
+    EXPECT_TEXT(read_file("hidden"), "");
 }
 
 Test(time_machine, retention_stops_the_file_growing_and_spares_bookmarks_and_the_present)
