@@ -24,9 +24,13 @@ static int peek(const scanner *in)
 
 static bool take_one_of(scanner *in, const char *letters)
 {
-    bool is_there = peek(in) > 0 && strchr(letters, peek(in)) != NULL;
-    in->next += is_there;
-    return is_there;
+    for (int next = peek(in); *letters != '\0'; letters++) {
+        if (*letters == next) {
+            in->next++;
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool take_word(scanner *in, const char *word)
@@ -39,7 +43,7 @@ static bool take_word(scanner *in, const char *word)
 
 static void skip_space(scanner *in)
 {
-    while (peek(in) == ' ' || peek(in) == '\n' || peek(in) == '\r' || peek(in) == '\t') {
+    for (int next = peek(in); next == ' ' || next == '\n' || next == '\r' || next == '\t'; next = peek(in)) {
         in->next++;
     }
 }
