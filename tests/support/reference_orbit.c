@@ -47,6 +47,23 @@ static void evaluate(equation kepler, mpfr_t x, mpfr_t sine, mpfr_t versine, mpf
     mpfr_fma(slope, kepler.across, sine, slope, NEAREST);
 }
 
+/// Bisection in doubles, which only saves `solve` most of its rounds. Near a parabola it may be far off.
+static double first_guess(equation kepler, double low, double high)
+{
+    double mean = mpfr_get_d(kepler.mean, NEAREST);
+    double along = mpfr_get_d(kepler.along, NEAREST);
+    double across = mpfr_get_d(kepler.across, NEAREST);
+    double x = 0;
+    for (int i = 0; i < 56; i++) {
+        x = copysign(sqrt(low * high), mean);
+        double sine = kepler.sign > 0 ? sin(x) : sinh(x);
+        double versine = kepler.sign > 0 ? 2 * pow(sin(x / 2), 2) : -2 * pow(sinh(x / 2), 2);
+        double residual = kepler.sign * (x - along * sine + across * versine) - mean;
+        *(residual * mean > 0 ? &high : &low) = fabs(x);
+    }
+    return x;
+}
+
 /// Newton's method, which halves a bracket instead whenever its step is large or leaves the bracket.
 static void solve(equation kepler, mpfr_t x, mpfr_t sine, mpfr_t versine, mpfr_t slope)
 {
@@ -54,7 +71,7 @@ static void solve(equation kepler, mpfr_t x, mpfr_t sine, mpfr_t versine, mpfr_t
     double mean = mpfr_get_d(kepler.mean, NEAREST);
     double low = kepler.sign > 0 ? fmax(fabs(mean) - 3, 1e-30) : 1e-30;
     double high = kepler.sign > 0 ? fabs(mean) + 3 : 100;
-    mpfr_set_d(x, copysign(sqrt(low * high), mean), NEAREST);
+    mpfr_set_d(x, first_guess(kepler, low, high), NEAREST);
     for (int i = 0; i < 400; i++) {
         evaluate(kepler, x, sine, versine, step, slope);
         double size = fabs(mpfr_get_d(x, NEAREST));
