@@ -4,6 +4,7 @@
 #pragma once
 
 #include "sim/math/elementary.h"
+#include "sim/math/vector.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -14,7 +15,7 @@
 #ifndef EP_LANE_TARGET
 #define EP_LANE_TARGET
 #endif
-#define EP_LANE_INLINE static inline __attribute__((always_inline)) EP_LANE_TARGET
+#define EP_LANE_INLINE EP_INLINE EP_LANE_TARGET
 
 #if EP_LANES == 1
 typedef double ep_lanes;

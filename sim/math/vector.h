@@ -5,8 +5,9 @@
 #include "sim/math/elementary.h"
 
 /// For what takes or returns vectors on a tick's path. A call would pass them through memory, where the processor
-/// stalls on reading two parts at once that it has just written one by one.
-#ifdef __OPTIMIZE__
+/// stalls on reading two parts at once that it has just written one by one. Where speed is not the aim,
+/// forcing it only slows the compiler.
+#if defined __OPTIMIZE__ && !defined __SANITIZE_ADDRESS__
 #define EP_INLINE static inline __attribute__((always_inline))
 #else
 #define EP_INLINE static inline

@@ -4,7 +4,7 @@
 
 static _Thread_local size_t allocations;
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier): the linker chooses these names.
 typedef int comparison(const void *, const void *);
 void *__real_calloc(size_t count, size_t size), *__wrap_calloc(size_t count, size_t size);
 void *__real_realloc(void *memory, size_t size), *__wrap_realloc(void *memory, size_t size);
@@ -29,7 +29,7 @@ void __wrap_qsort(void *items, size_t count, size_t size, comparison *compare)
     allocations += count * size >= 1024;
     __real_qsort(items, count, size, compare);
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(clang-diagnostic-reserved-identifier)
 
 static lab *busy_world(void)
 {
