@@ -66,10 +66,17 @@ static void expect_near_reference(double gm, ep_point start, double seconds)
                           ep_distance(nudged.velocity, truth.velocity) / 2));
 }
 
+// Nearly all the time goes to MPFR, which ASan slows and has nothing to say about.
+#ifdef __SANITIZE_ADDRESS__
+static const int REFERENCE_CASES = 10000;
+#else
+static const int REFERENCE_CASES = 100000;
+#endif
+
 Test(conic, a_hundred_thousand_of_every_kind_agree_with_a_256_bit_reference)
 {
     ep_random random = {.seed = 1};
-    for (int i = 0; i < 100000; i++) {
+    for (int i = 0; i < REFERENCE_CASES; i++) {
         double gm = scaled_between(&random, 1e6, 1e21);
         ep_point start = any_start(&random, gm, i);
         double radius = ep_length(start.position);
