@@ -95,7 +95,7 @@ executable(
   dependencies: [server, dependency('threads')],
 )
 executable('epicycle-pack', files('determinism/pack.c', 'determinism/packing.c'), dependencies: proto)
-# tools/check-determinism makes its own probes. This one is for the compiler's warnings and the linter.
+# tools/check-determinism compares this with the probes that it builds in other ways.
 executable(
   'epicycle-probe',
   files(
