@@ -22,6 +22,8 @@ test_sources = files(
   'proto/json/world_file_test.c',
   'proto/wire/vectors_test.c',
   'proto/wire/wire_test.c',
+  'release/recording.c',
+  'release/surface_test.c',
   'server/cli/cli_test.c',
   'server/cli/time_machine_test.c',
   'server/core/authority_test.c',
@@ -85,6 +87,8 @@ suites = executable(
   test_sources + fuzz_sources,
   c_args: ['-DPROGRAM="@0@"'.format(epicycle.full_path()), '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root())],
   link_args: '-Wl,--wrap=calloc,--wrap=realloc,--wrap=qsort',
+  # The release's tests list what these export.
+  link_depends: [sim_shared, client_shared],
   dependencies: [server, dependency('criterion', include_type: 'system'), dependency('mpfr'), dependency('threads')],
 )
 test('suites', suites, depends: epicycle, timeout: 600)
