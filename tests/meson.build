@@ -27,6 +27,7 @@ test_sources = files(
   'release/old_client_test.c',
   'release/old_server_test.c',
   'release/recording.c',
+  'release/saves_test.c',
   'release/surface_test.c',
   'release/wire.c',
   'server/cli/cli_test.c',
