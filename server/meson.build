@@ -51,6 +51,7 @@ server_sources = files(
   'store/retention.c',
   'store/salvage.c',
   'store/verify.c',
+  'store/wal.c',
   'store/walk.c',
   'store/write.c',
   'io/adapter.c',

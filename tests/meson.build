@@ -8,6 +8,7 @@ test_sources = files(
   'network/crash_test.c',
   'network/end_to_end_test.c',
   'network/hosting_test.c',
+  'network/lost_data_test.c',
   'network/playback_test.c',
   'network/restart_test.c',
   'network/tls_test.c',

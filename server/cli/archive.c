@@ -6,6 +6,7 @@
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
 
+#include <stdio.h>
 #include <string.h>
 
 bool ep_archive_open(ep_archive *archive, const char *path, ep_store_mode mode, ep_error *error)
@@ -20,11 +21,19 @@ bool ep_archive_open(ep_archive *archive, const char *path, ep_store_mode mode, 
            ep_store_history(archive->store, &archive->history, error);
 }
 
+void ep_close_with_warning(ep_store *store)
+{
+    if (store != NULL && ep_store_warning(store) != NULL) {
+        (void)fprintf(stderr, "epicycle: warning: %s\n", ep_store_warning(store));
+    }
+    ep_store_close(store);
+}
+
 void ep_archive_close(ep_archive *archive)
 {
     ep_end_progress();
     ep_history_free(&archive->history);
-    ep_store_close(archive->store);
+    ep_close_with_warning(archive->store);
     *archive = (ep_archive){0};
 }
 

@@ -37,25 +37,22 @@ static int back_up(const ep_arguments *arguments)
     return 0;
 }
 
-/// Receipts hold only for the end of the history that they were given in. It takes `world`, which may be NULL.
-static bool save_as_new(const ep_arguments *arguments, ep_store *source, ep_world *world, bool is_the_end,
+/// It takes `world`, which may be NULL, and clears `recalled`.
+static bool save_as_new(const ep_arguments *arguments, ep_store *source, ep_world *world, ep_commit *recalled,
                         const char *remark, ep_error *error)
 {
     uint64_t fingerprint;
-    ep_commit recalled = {0};
-    ep_store *copy =
-        world != NULL && ep_store_fingerprint(source, &fingerprint, error) && ep_store_recall(source, &recalled, error)
-            ? ep_store_open(arguments->operands[1], EP_STORE_CREATE, error)
-            : NULL;
-    recalled.receipts.count = is_the_end ? recalled.receipts.count : 0;
+    ep_store *copy = world != NULL && ep_store_fingerprint(source, &fingerprint, error)
+                         ? ep_store_open(arguments->operands[1], EP_STORE_CREATE, error)
+                         : NULL;
     ep_recorder recorder = copy != NULL ? ep_recorder_start(world) : (ep_recorder){0};
-    bool is_saved = copy != NULL && ep_start_save(copy, &recorder, fingerprint, &recalled, error);
+    bool is_saved = copy != NULL && ep_start_save(copy, &recorder, fingerprint, recalled, error);
     ep_end_progress();
     if (is_saved) {
         print_outcome(arguments, world, remark);
     }
     ep_store_close(copy);
-    ep_commit_clear(&recalled);
+    ep_commit_clear(recalled);
     ep_world_destroy(world);
     return is_saved;
 }
@@ -65,9 +62,12 @@ static int fork_save(const ep_arguments *arguments)
     const char *at = ep_given(arguments, "at");
     ep_archive archive = {0};
     ep_error error;
-    bool is_well =
-        ep_archive_open(&archive, arguments->operands[0], EP_STORE_READ, &error) &&
-        save_as_new(arguments, archive.store, ep_archive_load(&archive, at, "--at", &error), false, "", &error);
+    ep_moment moment;
+    ep_commit recalled = {0};
+    bool is_well = ep_archive_open(&archive, arguments->operands[0], EP_STORE_READ, &error) &&
+                   ep_archive_moment(&archive, at, "--at", &moment, &error) &&
+                   save_as_new(arguments, archive.store, ep_store_branch(archive.store, moment, &recalled, &error),
+                               &recalled, "", &error);
     ep_archive_close(&archive);
     return is_well ? 0 : ep_option_error(arguments, &error);
 }
@@ -77,10 +77,11 @@ static int recover(const ep_arguments *arguments)
     ep_error error;
     bool is_whole = false;
     ep_store *store = ep_store_open(arguments->operands[0], EP_STORE_READ, &error);
-    ep_world *world = store != NULL ? ep_store_salvage(store, &is_whole, &error) : NULL;
-    bool is_well = save_as_new(arguments, store, world, is_whole,
+    ep_commit recalled = {0};
+    ep_world *world = store != NULL ? ep_store_salvage(store, &is_whole, &recalled, &error) : NULL;
+    bool is_well = save_as_new(arguments, store, world, &recalled,
                                is_whole ? ", which is the very end" : "; whatever came later may be lost", &error);
-    ep_store_close(store);
+    ep_close_with_warning(store);
     return is_well ? 0 : ep_report(&error);
 }
 
@@ -99,7 +100,7 @@ static const ep_option FORK_OPTIONS[] = {{"at", "MOMENT", EP_MOMENT_HELP " By de
 const ep_subcommand ep_fork_subcommand = {
     .name = "fork",
     .synopsis = "FILE NEW [--at MOMENT]",
-    .summary = "Makes a save whose history starts at a moment of another.",
+    .summary = "Makes a save whose history starts at a moment of another, with the events, keys and bans of then.",
     .example = "world.db what-if.db --at 2d",
     .least_operands = 2,
     .most_operands = 2,

@@ -132,7 +132,9 @@ int ep_host_run(ep_host *host, ep_error *error)
     ep_allow_connections();
     is_well = is_well && ep_serve(hosting, &host->hosted, error);
     ep_store_close(host->hosted.store);
+    int status = 0;
     if (!is_well) {
+        status = ep_is_usage_error(error) ? EP_EXIT_USAGE : EP_EXIT_FAILURE;
         ep_error_locate(error, "");
         ep_log_error(hosting->log, "%s", error->message);
     } else if (host->hosted.settings.reel == NULL) {
@@ -142,5 +144,5 @@ int ep_host_run(ep_host *host, ep_error *error)
     ep_commit_clear(&host->recalled);
     free((char *)host->hosted.settings.signer.secret);
     free(metrics_token);
-    return is_well ? 0 : EP_EXIT_FAILURE;
+    return status;
 }

@@ -176,8 +176,13 @@ int ep_run_subcommand_with(const ep_subcommand *subcommand, const char *program,
     return operands >= subcommand->least_operands ? subcommand->run(&arguments) : refuse_missing(&arguments, operands);
 }
 
+bool ep_is_usage_error(const ep_error *error)
+{
+    return ep_text_after(error->path, "--") != NULL || ep_text_after(error->path, "AGONES_") != NULL;
+}
+
 int ep_option_error(const ep_arguments *arguments, const ep_error *error)
 {
-    bool is_usage = ep_text_after(error->path, "--") != NULL || ep_text_after(error->path, "AGONES_") != NULL;
-    return is_usage ? ep_usage_error(arguments, "%s: %s", error->path, error->message) : ep_report(error);
+    return ep_is_usage_error(error) ? ep_usage_error(arguments, "%s: %s", error->path, error->message)
+                                    : ep_report(error);
 }

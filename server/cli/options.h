@@ -66,5 +66,8 @@ static inline const char *ep_given_or(const ep_arguments *arguments, const char 
 // Each prints to standard error, and returns the exit status.
 __attribute__((format(printf, 2, 3))) int ep_usage_error(const ep_arguments *arguments, const char *format, ...);
 int ep_report(const ep_error *error);
-/// Reports an error: as wrong usage if its path is an option, or a variable.
+/// Whether its path is an option, or a variable.
+bool ep_is_usage_error(const ep_error *error);
+
+/// Reports an error, as wrong usage if it is that.
 int ep_option_error(const ep_arguments *arguments, const ep_error *error);

@@ -46,13 +46,16 @@ bool ep_number_option(const ep_arguments *arguments, const char *name, double mo
 bool ep_parse_size(const char *text, const char *option, double *bytes, ep_error *error)
 {
     static const char *const UNITS[][2] = {{"", "B"}, {"kB", "KiB"}, {"MB", "MiB"}, {"GB", "GiB"}, {"TB", "TiB"}};
+    // Whoever writes less than this with no unit has left the unit out.
+    static const double LEAST_BARE_SIZE = 1e6;
     char *unit;
     double number = strtod(text, &unit);
     for (size_t i = 0; i < 2 * EP_COUNT(UNITS) && number > 0 && number < 1e15; i++) {
         size_t power = i / 2;
         if (ep_text_equal_ignoring_case(unit + (*unit == ' '), UNITS[power][i % 2])) {
             *bytes = ceil(number * pow(i % 2 ? 1024 : 1000, (double)power));
-            return true;
+            return *unit != '\0' || number >= LEAST_BARE_SIZE ||
+                   EP_INVALID(error, option, "%s would be only that many bytes; give a unit, as in %sGB", text, text);
         }
     }
     *bytes = 0;

@@ -58,30 +58,33 @@ static bool show(const ep_arguments *arguments, const ep_archive *archive, ep_er
     return is_well;
 }
 
+/// Connecting may make a copy in the latest format, so it waits until the probes answer.
 static bool fill_reel(ep_host *host, ep_error *error)
 {
     ep_reel *reel = host->hosted.settings.reel;
-    bool is_filled = ep_store_fetch(host->hosted.store, reel, error);
+    ep_archive archive = {.path = host->path, .store = host->hosted.store};
+    ep_moment moment = {0};
+    bool is_filled = ep_store_connect(archive.store, error) &&
+                     ep_store_history(archive.store, &archive.history, error) &&
+                     ep_archive_moment(&archive, ep_given_or(host->arguments, "at", "0"), "--at", &moment, error);
+    ep_history_free(&archive.history);
+    reel->tick = moment.tick;
+    is_filled = is_filled && ep_store_fetch(archive.store, reel, error);
     host->hosted.world = reel->world;
     reel->world = NULL;
     return is_filled;
 }
 
-static int play(const ep_arguments *arguments, ep_archive *archive)
+static int play(const ep_arguments *arguments)
 {
-    ep_reel reel = {EP_SEEK};
-    ep_host host = {.path = archive->path, .verb = "replaying", .load = fill_reel};
-    ep_moment moment;
+    ep_reel reel = {.ask = EP_SEEK};
+    ep_host host = {.path = arguments->operands[0], .verb = "replaying", .load = fill_reel};
     ep_error error;
-    if (!ep_host_configure(&host, arguments, &error) ||
-        !ep_archive_moment(archive, ep_given_or(arguments, "at", "0"), "--at", &moment, &error)) {
+    if (!ep_host_configure(&host, arguments, &error)) {
         return ep_option_error(arguments, &error);
     }
-    reel.tick = moment.tick;
-    ep_store_show_progress(archive->store, NULL);
     host.hosted.settings.reel = &reel;
-    host.hosted.store = archive->store;
-    archive->store = NULL;
+    host.hosted.store = ep_store_claim(host.path, EP_STORE_READ, &error);
     int status = ep_host_run(&host, &error);
     ep_commit_clear(&reel.commit);
     return status;
@@ -94,11 +97,14 @@ static int replay(const ep_arguments *arguments)
                    ep_given(arguments, "frame") != NULL)) {
         return ep_usage_error(arguments, "--serve does not go with --verify, --json or --frame");
     }
+    if (serves) {
+        return play(arguments);
+    }
     ep_archive archive = {0};
     ep_error error;
-    bool is_well = ep_archive_open(&archive, arguments->operands[0], EP_STORE_READ, &error) &&
-                   (serves || show(arguments, &archive, &error));
-    int status = !is_well ? ep_option_error(arguments, &error) : serves ? play(arguments, &archive) : 0;
+    bool is_well =
+        ep_archive_open(&archive, arguments->operands[0], EP_STORE_READ, &error) && show(arguments, &archive, &error);
+    int status = is_well ? 0 : ep_option_error(arguments, &error);
     ep_archive_close(&archive);
     return status;
 }

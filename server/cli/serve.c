@@ -15,10 +15,17 @@ static const char *world_name(const ep_arguments *arguments)
     return arguments->operands[0] != NULL ? arguments->operands[0] : ep_variable("world");
 }
 
+/// The same, but NULL if it is the save itself, which must never be opened a second time.
+static const char *other_world(const ep_host *host)
+{
+    const char *name = world_name(host->arguments);
+    return name != NULL && !ep_store_is_at(host->hosted.store, name) ? name : NULL;
+}
+
 static bool resume(ep_host *host, const ep_source *source, ep_error *error)
 {
     ep_store *store = host->hosted.store;
-    const char *name = world_name(host->arguments);
+    const char *name = other_world(host);
     uint64_t fingerprint;
     if (!ep_store_fingerprint(store, &fingerprint, error)) {
         return false;
@@ -36,6 +43,9 @@ static bool resume(ep_host *host, const ep_source *source, ep_error *error)
         ep_log_info(host->hosting.log, "migrated %s to the latest format, and kept it as it was in %s", host->path,
                     ep_store_backup_path(store));
     }
+    if (ep_store_warning(store) != NULL) {
+        ep_log_info(host->hosting.log, "%s", ep_store_warning(store));
+    }
     bool updates = source->kind == EP_SOURCE_FILE && ep_given(host->arguments, "update") != NULL;
     return host->hosted.world != NULL &&
            (!updates || ep_update(host->hosted.world, store, &source->file, host->hosting.log, error));
@@ -43,8 +53,15 @@ static bool resume(ep_host *host, const ep_source *source, ep_error *error)
 
 static bool load(ep_host *host, ep_error *error)
 {
-    const char *name = world_name(host->arguments);
+    if (!ep_store_connect(host->hosted.store, error)) {
+        return false;
+    }
+    const char *name = other_world(host);
     bool is_new = ep_store_is_empty(host->hosted.store);
+    if (is_new && name != world_name(host->arguments)) {
+        return EP_FAIL(error, EP_IO_ERROR, "", "%s: there is no such save yet; leave WORLD out to start demo in it",
+                       host->path);
+    }
     ep_source source = {0};
     bool is_well = (name == NULL && !is_new) || ep_source_open(&source, name != NULL ? name : "demo", error);
     if (is_well && is_new) {
@@ -78,7 +95,8 @@ static int serve(const ep_arguments *arguments)
         return ep_usage_error(arguments, "--update needs a WORLD");
     }
     state_retention(&host, keep);
-    host.hosted.store = ep_store_open(host.path, EP_STORE_WRITE, &error);
+    // Connecting may migrate the save, so it waits until the probes answer.
+    host.hosted.store = ep_store_claim(host.path, EP_STORE_WRITE, &error);
     if (host.hosted.store != NULL) {
         ep_store_keep(host.hosted.store, keep);
     }

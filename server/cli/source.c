@@ -1,6 +1,7 @@
 #include "server/cli/source.h"
 
 #include "proto/worlds/bundled.h"
+#include "server/cli/archive.h"
 #include "server/cli/moment_file.h"
 #include "server/cli/progress.h"
 #include "server/core/authority.h"
@@ -86,7 +87,7 @@ bool ep_source_open(ep_source *source, const char *name, ep_error *error)
 
 void ep_source_close(ep_source *source)
 {
-    ep_store_close(source->save);
+    ep_close_with_warning(source->save);
     ep_world_destroy(source->moment);
     ep_world_file_free(&source->file);
     *source = (ep_source){0};
@@ -149,6 +150,9 @@ bool ep_start_save(ep_store *store, ep_recorder *recorder, uint64_t fingerprint,
     }
     for (size_t i = 0; recalled != NULL && i < recalled->receipts.count; i++) {
         EP_PUSH(&commit.receipts, recalled->receipts.items[i]);
+    }
+    for (size_t i = 0; recalled != NULL && i < recalled->events.count; i++) {
+        EP_PUSH(&commit.events, recalled->events.items[i]);
     }
     bool is_saved = ep_store_write(store, &commit, error);
     ep_commit_clear(&commit);

@@ -30,42 +30,36 @@ void ep_tape_close(ep_tape *tape)
     ep_commit_clear(&tape->reel.commit);
 }
 
-static void advance(ep_world *world, int64_t tick)
+/// False if it came to `tick` before the commit's end. An entry that fails shows in the hash there.
+static bool play_commit(ep_tape *tape, int64_t tick)
 {
-    for (bool has_arrived = false; !has_arrived;) {
-        has_arrived = ep_world_advance(world, tick, STRIDE);
-        ep_world_take_events(world, &(size_t){0});
+    ep_moment goal = {.tick = tick, .seq = INT64_MAX};
+    ep_play_status status = EP_PLAYING;
+    while (status != EP_PLAY_AT_GOAL && status != EP_PLAY_AT_END) {
+        status = ep_play_step(tape->world, &tape->reel.commit, &tape->reel.played, goal, STRIDE, &(ep_error){0});
+        ep_world_take_events(tape->world, &(size_t){0});
     }
+    return status == EP_PLAY_AT_END;
 }
 
-/// An entry that fails shows in the hash at the end of the reel.
-static void play_reel_to(ep_tape *tape, int64_t tick)
+static bool fetch_next(ep_tape *tape, ep_error *error)
 {
-    const ep_commit *commit = &tape->reel.commit;
-    size_t *next = &tape->reel.played;
-    for (; *next < commit->entries.count && commit->entries.items[*next].tick <= tick; ++*next) {
-        advance(tape->world, commit->entries.items[*next].tick);
-        ep_play_entry(tape->world, &commit->entries.items[*next], &(ep_error){0});
+    if (ep_world_hash(tape->world) == tape->reel.commit.end.hash) {
+        return fetch(tape, EP_READ_ON, error);
     }
-    advance(tape->world, commit->end.tick < tick ? commit->end.tick : tick);
-}
-
-static bool check_hash(const ep_tape *tape, ep_error *error)
-{
-    return ep_world_hash(tape->world) == tape->reel.commit.end.hash ||
-           EP_FAIL(error, EP_DIVERGED, "",
-                   "%s: the replay differs from the save by %.15g s; `epicycle replay --verify` says where",
-                   tape->archive->path, ep_world_time(tape->world));
+    if (!tape->reel.has_older_rules) {
+        return EP_FAIL(error, EP_DIVERGED, "",
+                       "%s: the replay differs from the save by %.15g s; `epicycle replay --verify` says where",
+                       tape->archive->path, ep_world_time(tape->world));
+    }
+    ep_store_warn_of_older_rules(tape->archive->store, ep_world_time(tape->world));
+    return fetch(tape, ep_ask_after_difference(&tape->reel), error);
 }
 
 bool ep_tape_play_to(ep_tape *tape, int64_t tick, ep_error *error)
 {
-    while (ep_world_tick(tape->world) <= tick && tape->reel.has_commit) {
-        play_reel_to(tape, tick);
-        if (tape->reel.commit.end.tick > tick) {
-            break;
-        }
-        if (!check_hash(tape, error) || !fetch(tape, EP_READ_ON, error)) {
+    while (ep_world_tick(tape->world) <= tick && tape->reel.has_commit && play_commit(tape, tick)) {
+        if (!fetch_next(tape, error)) {
             return false;
         }
     }

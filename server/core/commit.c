@@ -2,6 +2,7 @@
 #include "proto/json/codec.h"
 #include "proto/wire/packet.h"
 #include "sim/base/error.h"
+#include "sim/base/hash.h"
 #include "sim/world/commands.h"
 #include <string.h>
 
@@ -24,7 +25,12 @@ void ep_commit_clear(ep_commit *commit)
     *commit = (ep_commit){0};
 }
 
-bool ep_play_entry(ep_world *world, const ep_entry *entry, ep_error *error)
+uint64_t ep_request_hash(const char *method, const char *params)
+{
+    return ep_hash_mix(ep_hash_text(method), ep_hash_text(params));
+}
+
+static bool play_entry(ep_world *world, const ep_entry *entry, ep_error *error)
 {
     ep_id_text id;
     if (entry->input != NULL) {
@@ -40,4 +46,26 @@ bool ep_play_entry(ep_world *world, const ep_entry *entry, ep_error *error)
         ep_error_locate(error, entry->method);
     }
     return is_applied;
+}
+
+ep_play_status ep_play_step(ep_world *world, const ep_commit *commit, size_t *played, ep_moment goal, size_t budget,
+                            ep_error *error)
+{
+    const ep_entry *entry = *played < commit->entries.count ? &commit->entries.items[*played] : NULL;
+    if (entry == NULL || entry->tick > goal.tick || entry->seq > goal.seq) {
+        bool reaches_end = entry == NULL && commit->end.tick <= goal.tick;
+        if (!ep_world_advance(world, commit->end.tick < goal.tick ? commit->end.tick : goal.tick, budget)) {
+            return EP_PLAYING;
+        }
+        return reaches_end ? EP_PLAY_AT_END : EP_PLAY_AT_GOAL;
+    }
+    if (!ep_world_advance(world, entry->tick, budget)) {
+        return EP_PLAYING;
+    }
+    ++*played;
+    if (entry->tick != ep_world_tick(world)) {
+        ep_error_set(error, EP_DIVERGED, "", "the journal's ticks are out of order");
+        return EP_PLAY_FAILED;
+    }
+    return play_entry(world, entry, error) ? EP_PLAYING : EP_PLAY_FAILED;
 }

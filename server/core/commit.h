@@ -5,6 +5,13 @@
 #include "epicycle/replica.h"
 #include "sim/base/bytes.h"
 
+/// A point in history: a tick, with the journal up to a row.
+typedef struct ep_moment {
+    int64_t tick, seq;
+} ep_moment;
+
+#define EP_THE_END ((ep_moment){INT64_MAX, INT64_MAX})
+
 /// One of a command, an input and a bookmark.
 typedef struct ep_entry {
     int64_t tick;
@@ -32,7 +39,11 @@ typedef struct ep_receipt {
     const char *account, *key;
     uint64_t request;
     ep_id created;
+    size_t entries; ///< How many of its commit's entries come before it, its own command included.
 } ep_receipt;
+
+/// What tells a retry from another command with the same key. `params` are as the journal has them.
+uint64_t ep_request_hash(const char *method, const char *params);
 
 /// Empty when zeroed. It points to nothing outside itself but constants, so any one thread may hold it.
 typedef struct ep_commit {
@@ -57,5 +68,15 @@ void ep_commit_add_row(void *context, const ep_row *row);
 /// Leaves the commit empty.
 void ep_commit_clear(ep_commit *commit);
 
-/// Does to a world what an entry says, at the world's present tick.
-bool ep_play_entry(ep_world *world, const ep_entry *entry, ep_error *error);
+typedef enum ep_play_status {
+    EP_PLAYING,
+    EP_PLAY_FAILED, ///< An entry was refused, and has been passed over.
+    EP_PLAY_AT_GOAL,
+    EP_PLAY_AT_END, ///< Of the commit, where the world should have its hash.
+} ep_play_status;
+
+/// Replays one step of a commit toward a goal: it advances the world by at most `budget` looks, and applies the entry
+/// at
+/// `*played` if that is then due. Take the world's events between steps, or they pile up.
+ep_play_status ep_play_step(ep_world *world, const ep_commit *commit, size_t *played, ep_moment goal, size_t budget,
+                            ep_error *error);

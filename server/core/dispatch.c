@@ -8,7 +8,6 @@
 #include "server/core/methods.h"
 #include "server/core/saving.h"
 #include "sim/base/error.h"
-#include "sim/base/hash.h"
 #include "sim/world/authority.h"
 
 /// Any command may have a `key`, which is the server's concern and never reaches the world.
@@ -46,7 +45,7 @@ static bool carry_out(ep_core *core, const ep_session *session, const ep_command
 static uint64_t fingerprint_of(const ep_command *command)
 {
     char *params = ep_json_finish(ep_encode_params(command));
-    uint64_t hash = ep_hash_mix(ep_hash_text(ep_command_types[command->method].name), ep_hash_text(params));
+    uint64_t hash = ep_request_hash(ep_command_types[command->method].name, params);
     free(params);
     return hash;
 }
@@ -67,7 +66,7 @@ static bool carry_out_once(ep_core *core, const ep_session *session, const ep_co
         return false;
     }
     ep_receipt receipt = {ep_arena_text(&commit->arena, session->account->name), ep_arena_text(&commit->arena, key),
-                          fingerprint_of(command), *created};
+                          fingerprint_of(command), *created, commit->entries.count};
     ep_account_add_receipt(session->account, &receipt);
     if (!session->is_guest) {
         EP_PUSH(&commit->receipts, receipt);

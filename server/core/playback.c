@@ -33,33 +33,34 @@ static void end_commit(ep_core *core)
 {
     ep_reel *reel = core->settings.reel;
     reel->has_commit = false;
-    if (ep_world_hash(core->world) != reel->commit.end.hash && core->playback.wanted == EP_READ_ON) {
-        ep_log_line(core, "the replay differs from the save by %.15g s, and skips to the next checkpoint",
-                    ep_world_time(core->world));
-        core->playback.wanted = EP_SKIP;
+    if (ep_world_hash(core->world) == reel->commit.end.hash || core->playback.wanted != EP_READ_ON) {
+        return;
+    }
+    core->playback.wanted = ep_ask_after_difference(reel);
+    if (core->playback.wanted == EP_SKIP) {
+        ep_log_line(core, "the replay differs from the save by %.15g s%s, and skips to the next checkpoint",
+                    ep_world_time(core->world), reel->has_older_rules ? ", since older rules wrote it" : "");
     }
 }
 
 bool ep_play_to(ep_core *core, int64_t tick, size_t budget)
 {
     ep_reel *reel = core->settings.reel;
+    ep_moment goal = {.tick = tick, .seq = INT64_MAX};
     for (size_t spent = 0; has_history(core); spent++) {
-        const ep_entry *entry =
-            reel->played < reel->commit.entries.count ? &reel->commit.entries.items[reel->played] : NULL;
-        int64_t due = entry != NULL ? entry->tick : reel->commit.end.tick;
-        uint64_t looks = ep_world_stats(core->world).looks;
-        if (spent >= budget || !ep_world_advance(core->world, due < tick ? due : tick, budget - spent)) {
+        if (spent >= budget) {
             return false;
         }
+        uint64_t looks = ep_world_stats(core->world).looks;
+        // An entry that fails shows in the hash at the commit's end.
+        ep_play_status status =
+            ep_play_step(core->world, &reel->commit, &reel->played, goal, budget - spent, &(ep_error){0});
         spent += ep_world_stats(core->world).looks - looks;
-        if (due > tick) {
+        if (status == EP_PLAY_AT_GOAL) {
             break;
         }
-        if (entry == NULL) {
+        if (status == EP_PLAY_AT_END) {
             end_commit(core);
-        } else {
-            ep_play_entry(core->world, entry, &(ep_error){0});
-            reel->played++;
         }
     }
     return true;

@@ -6,7 +6,7 @@
 typedef enum ep_ask {
     EP_READ_ON,
     EP_SEEK, ///< To `tick`.
-    EP_SKIP, ///< To the next checkpoint.
+    EP_SKIP, ///< To the checkpoint that the commit ends in, or else the next.
 } ep_ask;
 
 typedef struct ep_reel {
@@ -17,7 +17,15 @@ typedef struct ep_reel {
     /// The world that the commit starts from, if that is not where the last one ended. The core takes it.
     ep_world *world;
     bool has_commit;
+    bool has_older_rules; ///< They wrote the commit, which then ends at the next checkpoint at the latest.
     ep_commit commit;
     size_t played; ///< Of its entries.
     int64_t first_tick, last_tick;
 } ep_reel;
+
+/// What to ask for once a world has played the commit to its end, and differs from it. Under older rules that is no
+/// fault, so it goes on as it is until a checkpoint can put it right.
+static inline ep_ask ep_ask_after_difference(const ep_reel *reel)
+{
+    return reel->has_older_rules && !reel->commit.has_checkpoint ? EP_READ_ON : EP_SKIP;
+}

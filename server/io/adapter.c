@@ -37,6 +37,7 @@ static void on_commit_written(uv_work_t *work, int status)
 {
     (void)status;
     ep_adapter *adapter = work->data;
+    adapter->commit = NULL;
     ep_tell(adapter, (ep_happening){EP_STORED, .size = ep_store_size(adapter->hosted->store),
                                     .failure = adapter->has_worked ? NULL : &adapter->job_error});
 }

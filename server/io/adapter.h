@@ -35,10 +35,10 @@ typedef struct ep_adapter {
     struct ep_sidecar *sidecar;
     // One job at a time is on another thread.
     uv_work_t job;
-    const ep_commit *commit;
+    const ep_commit *commit; ///< NULL unless it is being written.
     bool has_worked;
     ep_error job_error;
-    bool wants_stop, has_stopped;
+    bool wants_stop, has_stopped, has_lost_save;
     char buffer[1 << 16]; ///< For every read, since the core keeps none of it.
 } ep_adapter;
 

@@ -23,9 +23,20 @@ static void on_signal(uv_signal_t *handle, int number)
     ep_tell(adapter, (ep_happening){EP_STOP});
 }
 
+/// No retry can mend a save that has been taken away, so the server stops at once and closes it.
+static void watch_save(ep_adapter *adapter)
+{
+    if (adapter->core != NULL && adapter->commit == NULL &&
+        !ep_store_check_files(adapter->hosted->store, &adapter->job_error)) {
+        adapter->has_lost_save = adapter->has_stopped = true;
+        uv_stop(&adapter->loop);
+    }
+}
+
 static void supervise(uv_timer_t *timer)
 {
     ep_adapter *adapter = timer->data;
+    watch_save(adapter);
     double idle = adapter->hosting->idle;
     bool is_done = adapter->sidecar != NULL ? ep_sidecar_tend(adapter->sidecar)
                                             : idle > 0 && ep_adapter_status(adapter).idle >= idle;
@@ -142,6 +153,9 @@ static bool run_loop(ep_adapter *adapter, ep_error *error)
     if (adapter->core == NULL) {
         *error = adapter->job_error;
         return false;
+    }
+    if (adapter->has_lost_save) {
+        return EP_FAIL(error, EP_CANNOT_SAVE, "", "stopped, because %s", adapter->job_error.message);
     }
     return ep_core_fault(adapter->core) == NULL ||
            EP_FAIL(error, EP_CANNOT_SAVE, "", "stopped without saving the last moments: %s",

@@ -1,5 +1,6 @@
 #include "server/store/checksum.h"
 
+#include "server/core/commit.h"
 #include "sim/base/hash.h"
 #include "sim/base/text.h"
 
@@ -43,6 +44,16 @@ static void xxh3(sqlite3_context *call, int count, sqlite3_value **values)
     sqlite3_result_int64(call, (int64_t)bits_of(values[0]));
 }
 
+static void request_hash(sqlite3_context *call, int count, sqlite3_value **values)
+{
+    (void)count;
+    const char *method = (const char *)sqlite3_value_text(values[0]);
+    const char *params = (const char *)sqlite3_value_text(values[1]);
+    if (method != NULL && params != NULL) {
+        sqlite3_result_int64(call, (int64_t)ep_request_hash(method, params));
+    }
+}
+
 static void sound(sqlite3_context *call, int count, sqlite3_value **values)
 {
     char message[128];
@@ -58,10 +69,16 @@ static void sound(sqlite3_context *call, int count, sqlite3_value **values)
 
 int ep_add_checksums(sqlite3 *db)
 {
-    enum {
-        FLAGS = SQLITE_UTF8 | SQLITE_DIRECTONLY
-    };
-    int status = sqlite3_create_function(db, "checksum", -1, FLAGS, NULL, checksum, NULL, NULL);
-    status = status != SQLITE_OK ? status : sqlite3_create_function(db, "xxh3", 1, FLAGS, NULL, xxh3, NULL, NULL);
-    return status != SQLITE_OK ? status : sqlite3_create_function(db, "sound", -1, FLAGS, NULL, sound, NULL, NULL);
+    static const struct {
+        const char *name;
+        int arguments; ///< -1 for any number.
+        void (*function)(sqlite3_context *call, int count, sqlite3_value **values);
+    } FUNCTIONS[] = {
+        {"checksum", -1, checksum}, {"xxh3", 1, xxh3}, {"request_hash", 2, request_hash}, {"sound", -1, sound}};
+    int status = SQLITE_OK;
+    for (size_t i = 0; status == SQLITE_OK && i < EP_COUNT(FUNCTIONS); i++) {
+        status = sqlite3_create_function(db, FUNCTIONS[i].name, FUNCTIONS[i].arguments, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                         NULL, FUNCTIONS[i].function, NULL, NULL);
+    }
+    return status;
 }

@@ -4,7 +4,8 @@
 #include <sqlite3.h>
 #include <stdint.h>
 
-/// Adds `checksum(columns...)`, `xxh3(text)`, and `sound(table, checksum, columns...)`, which is 1 or an error.
+/// Adds `checksum(columns...)`, `xxh3(text)`, `request_hash(method, params)`, and `sound(table, checksum, columns...)`,
+/// which is 1 or an error.
 int ep_add_checksums(sqlite3 *db);
 /// What `checksum(number, text)` gives.
 int64_t ep_checksum_of(int64_t number, const char *text);
@@ -17,6 +18,10 @@ int64_t ep_checksum_of(int64_t number, const char *text);
 #define EP_CHECKPOINT_COLUMNS "seq, tick, hash, rules, entities_made, maneuvers_made, events_raised, patches"
 #define EP_CHECKPOINT_ROWS EP_CHECKED("checkpoint", EP_CHECKPOINT_COLUMNS ", is_start")
 #define EP_EVENT_ROWS EP_CHECKED("event", "seq, tick, kind, entity, json")
-#define EP_BAN_ROWS EP_CHECKED("ban", "account, reason")
-#define EP_RECEIPT_ROWS EP_CHECKED("receipt", "account, key, request, created")
+#define EP_BAN_COLUMNS "account, reason, since"
+#define EP_BAN_ROWS EP_CHECKED("ban", EP_BAN_COLUMNS)
+#define EP_PAST_BAN_ROWS EP_CHECKED("past_ban", EP_BAN_COLUMNS ", until")
+#define EP_RECEIPT_COLUMNS "account, key, request, created, since"
+#define EP_RECEIPT_ROWS EP_CHECKED("receipt", EP_RECEIPT_COLUMNS)
+#define EP_PAST_RECEIPT_ROWS EP_CHECKED("past_receipt", EP_RECEIPT_COLUMNS ", until")
 #define EP_BOOKMARK_ROWS EP_CHECKED("bookmark", "name, seq, tick")

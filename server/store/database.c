@@ -8,6 +8,21 @@ bool ep_db_damaged(const ep_store *store, const char *how, ep_error *error)
                    store->is_salvaging ? "" : "; `epicycle recover` copies out the last sound state");
 }
 
+const char *ep_store_warning(const ep_store *store)
+{
+    return store->warning.reason != EP_OK ? store->warning.message : NULL;
+}
+
+void ep_store_warn_of_older_rules(ep_store *store, double time)
+{
+    if (store->warning.reason == EP_OK) {
+        ep_error_set(&store->warning, EP_DIVERGED, "",
+                     "%s: older rules wrote this history, and by %.15g s version %d plays it otherwise; from there to "
+                     "the next checkpoint it may not be just what happened",
+                     store->path, time, EP_RULES_VERSION);
+    }
+}
+
 bool ep_db_fail(const ep_store *store, ep_error *error)
 {
     int code = sqlite3_errcode(store->db);
@@ -91,6 +106,7 @@ bool ep_db_begin_writing(ep_store *store, ep_error *error)
     if (store->version > 0 && !store->is_logging_ahead) {
         store->is_logging_ahead =
             ep_db_run(store, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864", error);
+        ep_db_guard_log(store, store->is_logging_ahead);
     }
     return (store->version == 0 || store->is_logging_ahead) && ep_db_run(store, "BEGIN IMMEDIATE", error);
 }

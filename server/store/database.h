@@ -5,6 +5,8 @@
 #include "server/store/store.h"
 #include "sim/base/error.h"
 
+#include <sys/stat.h>
+
 /// "Epic", in the header of every save.
 #define EP_APPLICATION_ID 0x45706963
 
@@ -13,7 +15,10 @@ struct ep_store {
     sqlite3 *db;
     sqlite3_stmt *journal; ///< Kept for reading the journal, or NULL.
     int lock;              ///< A descriptor of the file, which holds a writer's lock, or -1.
+    ep_store_mode mode;
     bool is_created, is_logging_ahead;
+    struct stat log; ///< A writer's write-ahead log as it was first seen. Until then its inode is 0.
+    ep_error warning;
     int version;       ///< Of the file's schema. 0 is an empty file.
     bool is_migrating; ///< A transaction is open that has brought the schema up to date.
     char *backup_path;
@@ -70,3 +75,21 @@ bool ep_db_modernise(ep_store *store, ep_store_mode mode, ep_error *error);
 // retention.c
 /// Thins a little of the oldest history if the save is too large, inside the caller's transaction.
 bool ep_db_thin(ep_store *store, ep_error *error);
+
+// wal.c
+
+/// While this is on no other program can remove the write-ahead log, even if SQLite has lost its own locks.
+void ep_db_guard_log(const ep_store *store, bool is_on);
+
+// history.c
+
+/// The journal's last row that is not after the moment.
+bool ep_db_row_at(ep_store *store, ep_moment moment, int64_t *seq, ep_error *error);
+
+// recall.c
+
+/// Fills an empty commit with what a server remembered when it had this world, after row `seq` of the journal.
+bool ep_db_recall(ep_store *store, const ep_world *world, int64_t seq, ep_commit *commit, ep_error *error);
+
+/// The same from whichever rows are sound, but with the bans of the present, which no damage should lift.
+void ep_db_salvage_recall(ep_store *store, const ep_world *world, int64_t seq, ep_commit *commit);

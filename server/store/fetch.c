@@ -8,7 +8,7 @@ static bool jump_to_next_checkpoint(ep_walk_through *walk, ep_reel *reel)
            (next.seq == 0 || ep_walk_from(walk, &next));
 }
 
-/// A moment that is thinned, or that the rules no longer reproduce, gives way to a checkpoint near it.
+/// A moment that is thinned, or that does not replay, gives way to a checkpoint near it.
 static bool seek(ep_walk_through *walk, ep_reel *reel)
 {
     walk->goal.tick = reel->tick < reel->first_tick  ? reel->first_tick
@@ -32,10 +32,20 @@ static ep_reading read_ahead(ep_store *store, ep_reel *reel, ep_error *error)
         MOST_COMMITS = 256,
         MOST_ENTRIES = 20000
     };
+    static const char RULES[] =
+        "SELECT max(rules) FROM (SELECT rules FROM checkpoint WHERE seq <= ? ORDER BY seq DESC LIMIT 1)";
+    int64_t rules = 0;
+    if (!ep_db_read_row(store, EP_DB_QUERY(store, RULES, error, reel->seq), &rules, 1, error)) {
+        return EP_READ_FAILED;
+    }
+    reel->has_older_rules = rules < EP_RULES_VERSION;
     ep_reading reading = EP_READ_COMMIT;
     for (int i = 0; reading == EP_READ_COMMIT && i < MOST_COMMITS && reel->commit.entries.count < MOST_ENTRIES; i++) {
         reading = ep_read_commit(store, &reel->seq, &reel->commit, error);
         reel->has_commit |= reading == EP_READ_COMMIT;
+        if (reel->has_older_rules && reel->commit.has_checkpoint) {
+            break;
+        }
     }
     return reading;
 }
@@ -72,6 +82,9 @@ static bool fill(ep_walk_through *walk, ep_reel *reel)
 bool ep_store_fetch(ep_store *store, ep_reel *reel, ep_error *error)
 {
     ep_walk_through walk = {store, EP_THE_END, .error = error};
+    if (reel->ask == EP_SKIP && reel->commit.has_checkpoint) {
+        reel->seq--;
+    }
     ep_commit_clear(&reel->commit);
     reel->has_commit = false;
     reel->played = 0;

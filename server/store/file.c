@@ -129,11 +129,26 @@ static bool connect_database(ep_store *store, ep_store_mode mode, ep_error *erro
            (store->version == 0 || store->version == ep_db_latest_version() || ep_db_modernise(store, mode, error));
 }
 
-ep_store *ep_store_open(const char *path, ep_store_mode mode, ep_error *error)
+ep_store *ep_store_claim(const char *path, ep_store_mode mode, ep_error *error)
 {
     ep_store *store = EP_NEW(ep_store);
-    *store = (ep_store){.path = path, .lock = -1};
-    if (!claim_file(store, mode, error) || !connect_database(store, mode, error)) {
+    *store = (ep_store){.path = path, .lock = -1, .mode = mode};
+    if (!claim_file(store, mode, error)) {
+        ep_store_close(store);
+        return NULL;
+    }
+    return store;
+}
+
+bool ep_store_connect(ep_store *store, ep_error *error)
+{
+    return connect_database(store, store->mode, error) && ep_store_check_files(store, error);
+}
+
+ep_store *ep_store_open(const char *path, ep_store_mode mode, ep_error *error)
+{
+    ep_store *store = ep_store_claim(path, mode, error);
+    if (store != NULL && !ep_store_connect(store, error)) {
         ep_store_close(store);
         return NULL;
     }
@@ -167,6 +182,9 @@ void ep_store_close(ep_store *store)
     }
     sqlite3_finalize(store->journal);
     if (store->is_logging_ahead) {
+        ep_db_guard_log(store, false);
+        // A log that has lost its name is still open here, and this is the last chance to bring it into the file.
+        sqlite3_wal_checkpoint_v2(store->db, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
         // If a reader is in the way, the log stays beside the file, which is just as safe.
         sqlite3_exec(store->db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
     }
@@ -188,6 +206,8 @@ void ep_store_close(ep_store *store)
 bool ep_store_copy(ep_store *store, ep_store *source, ep_error *error)
 {
     int status = ep_db_copy(store->db, source);
+    // The copy may have had a log of its own for a moment.
+    store->log = (struct stat){0};
     if (status != SQLITE_OK) {
         return EP_FAIL(error, EP_IO_ERROR, "", "%s: cannot copy %s: %s", store->path, source->path,
                        sqlite3_errstr(status));

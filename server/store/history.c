@@ -48,12 +48,19 @@ bool ep_store_history(ep_store *store, ep_history *history, ep_error *error)
            ((history->stretches.count > 0 && tick_hz > 0) || ep_db_damaged(store, "it has no checkpoint", error));
 }
 
+#define ROW_AT                                                                                                         \
+    "FROM journal WHERE tick <= ?2 AND seq <= min(?3, coalesce((SELECT seq FROM checkpoint WHERE tick > ?2 ORDER BY "  \
+    "tick LIMIT 1), ?3)) ORDER BY seq DESC LIMIT 1"
+
+bool ep_db_row_at(ep_store *store, ep_moment moment, int64_t *seq, ep_error *error)
+{
+    return ep_db_read_row(store, EP_DB_QUERY(store, "SELECT seq " ROW_AT, error, 0, moment.tick, moment.seq), seq, 1,
+                          error);
+}
+
 static bool change_bookmark(ep_store *store, const char *name, const ep_moment *moment, ep_error *error)
 {
-    static const char ADD[] =
-        "REPLACE INTO bookmark SELECT ?1, seq, ?2, checksum(?1, seq, ?2) FROM journal WHERE tick <= ?2 AND seq <= "
-        "min(?3, coalesce((SELECT seq FROM checkpoint WHERE tick > ?2 ORDER BY tick LIMIT 1), ?3)) ORDER BY seq DESC "
-        "LIMIT 1";
+    static const char ADD[] = "REPLACE INTO bookmark SELECT ?1, seq, ?2, checksum(?1, seq, ?2) " ROW_AT;
     ep_moment at = moment != NULL ? *moment : (ep_moment){0};
     sqlite3_stmt *change =
         EP_DB_QUERY(store, moment != NULL ? ADD : "DELETE FROM bookmark WHERE name = ?1", error, 0, at.tick, at.seq);

@@ -12,11 +12,7 @@ bool ep_walk_check_arrival(ep_walk_through *walk, ep_reading reading)
 {
     const char *path = walk->store->path;
     if (reading == EP_READ_FAILED) {
-        return walk->error->reason == EP_DIVERGED && ep_walk_is_old(walk) &&
-               EP_FAIL(walk->error, EP_DIVERGED, "",
-                       "%s: version %d of the rules wrote that moment, and version %d does not reproduce it; the "
-                       "checkpoint before it is at %.15g s",
-                       path, (int)walk->start.rules, EP_RULES_VERSION, seconds_at(walk, walk->start.state.tick));
+        return false;
     }
     if (walk->has_arrived || walk->agreed.tick == walk->goal.tick ||
         (reading == EP_READ_END && walk->goal.tick == EP_NEVER)) {
@@ -50,17 +46,7 @@ static bool start_near_goal(ep_walk_through *walk)
 
 bool ep_walk_to_goal(ep_walk_through *walk)
 {
-    if (!start_near_goal(walk)) {
-        return false;
-    }
-    walk->is_lenient = ep_walk_is_old(walk) && walk->goal.tick == EP_NEVER;
-    ep_saved_checkpoint start = walk->start;
-    if (ep_walk_check_arrival(walk, ep_walk_on(walk))) {
-        return true;
-    }
-    // A checkpoint can always be viewed, even if what came after it in the same tick cannot.
-    return walk->error->reason == EP_DIVERGED && ep_walk_is_old(walk) && start.state.tick == walk->goal.tick &&
-           ep_walk_from(walk, &start);
+    return start_near_goal(walk) && ep_walk_check_arrival(walk, ep_walk_on(walk));
 }
 
 ep_world *ep_take_walk(ep_walk_through *walk, bool (*go)(ep_walk_through *walk))
@@ -76,6 +62,24 @@ ep_world *ep_take_walk(ep_walk_through *walk, bool (*go)(ep_walk_through *walk))
 ep_world *ep_store_load(ep_store *store, ep_moment moment, ep_error *error)
 {
     return ep_take_walk(&(ep_walk_through){store, moment, .error = error}, ep_walk_to_goal);
+}
+
+static bool walk_and_recall(ep_walk_through *walk, ep_commit *recalled)
+{
+    int64_t seq = INT64_MAX;
+    return ep_walk_to_goal(walk) && ep_db_row_at(walk->store, walk->goal, &seq, walk->error) &&
+           ep_db_recall(walk->store, walk->world, seq, recalled, walk->error);
+}
+
+ep_world *ep_store_branch(ep_store *store, ep_moment moment, ep_commit *recalled, ep_error *error)
+{
+    ep_walk_through walk = {.store = store, .goal = moment, .error = error};
+    if (!ep_db_begin_reading(store, error)) {
+        return NULL;
+    }
+    ep_world *world = ep_walk_end(&walk, walk_and_recall(&walk, recalled));
+    ep_db_end_reading(store);
+    return world;
 }
 
 static bool start_afresh(ep_store *store, ep_world *world, ep_error *error)
@@ -94,8 +98,20 @@ static bool start_afresh(ep_store *store, ep_world *world, ep_error *error)
     return is_written;
 }
 
+/// A save that is refused must be left as it was, so all that a server will read is tried before anything is written.
+static bool check_recall(ep_store *store, ep_error *error)
+{
+    ep_commit recalled = {0};
+    bool is_sound = ep_store_recall(store, &recalled, error);
+    ep_commit_clear(&recalled);
+    return is_sound;
+}
+
 ep_world *ep_store_resume(ep_store *store, ep_error *error)
 {
+    if (!check_recall(store, error)) {
+        return NULL;
+    }
     ep_walk_through walk = {store, EP_THE_END, .error = error};
     ep_world *world = ep_take_walk(&walk, ep_walk_to_goal);
     if (world != NULL && !(ep_walk_is_old(&walk) ? start_afresh(store, world, error)

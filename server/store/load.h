@@ -3,16 +3,10 @@
 
 #include "server/store/walk.h"
 
-/// Whether older rules wrote the checkpoint that the walk started from.
-static inline bool ep_walk_is_old(const ep_walk_through *walk)
-{
-    return walk->start.rules < EP_RULES_VERSION;
-}
-
 /// Says why a walk that has stopped did not come to its goal.
 bool ep_walk_check_arrival(ep_walk_through *walk, ep_reading reading);
 
-/// Older rules may have left a tail that these play otherwise. The world goes on from whatever they make of it.
+/// What older rules wrote is played under today's, from the checkpoint before it, whatever they make of it.
 bool ep_walk_to_goal(ep_walk_through *walk);
 
 /// Runs `go` inside one transaction, and returns the world if it succeeds.

@@ -26,9 +26,12 @@ static const char OLDEST[] =
     "WHERE NOT EXISTS (SELECT 1 FROM bookmark AS b WHERE b.seq >= c.seq AND b.seq < next) ORDER BY seq LIMIT 1";
 
 /// The segment's own mark stays if it is the end of one that is kept. A state goes if the next checkpoint has replaced
-/// it, unless the one before needs it.
+/// it, unless the one before needs it. So does a ban or a receipt that held at no moment that is kept.
 static const char *const STEPS[] = {
     "DELETE FROM journal WHERE seq > ?1 - ?4 AND seq < ?2",
+    "DELETE FROM past_receipt WHERE until <= ?2 AND since > coalesce((SELECT max(seq) FROM journal WHERE seq <= ?1), "
+    "-1)",
+    "DELETE FROM past_ban WHERE until <= ?2 AND since > coalesce((SELECT max(seq) FROM journal WHERE seq <= ?1), -1)",
     "DELETE FROM event WHERE seq > (SELECT events_raised FROM checkpoint WHERE seq = ?1) "
     "AND seq <= (SELECT events_raised FROM checkpoint WHERE seq = ?2) OR (?3 = 0 AND seq <= (SELECT events_raised FROM "
     "checkpoint WHERE seq = ?1))",

@@ -25,11 +25,14 @@ static bool salvage(ep_walk_through *walk)
     return ep_walk_from(walk, &start) && ep_walk_on(walk) != EP_READ_FAILED;
 }
 
-ep_world *ep_store_salvage(ep_store *store, bool *is_whole, ep_error *error)
+ep_world *ep_store_salvage(ep_store *store, bool *is_whole, ep_commit *recalled, ep_error *error)
 {
-    ep_walk_through walk = {store, EP_THE_END, .error = error};
+    ep_walk_through walk = {.store = store, .goal = EP_THE_END, .error = error};
     store->is_salvaging = true;
     ep_world *world = ep_take_walk(&walk, salvage);
     *is_whole = walk.goal.seq == INT64_MAX || walk.goal.seq == walk.last_seq;
+    if (world != NULL) {
+        ep_db_salvage_recall(store, world, walk.agreed.seq, recalled);
+    }
     return world;
 }

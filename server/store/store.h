@@ -13,11 +13,28 @@ typedef enum ep_store_mode {
     EP_STORE_CREATE, ///< The same, but the file must not exist.
 } ep_store_mode;
 
-/// Whether the file starts like an SQLite database.
+/// Whether the file starts like an SQLite database. It must not be one that this process has open as a store.
 bool ep_is_database(const char *path);
 /// Borrows `path`. A file that is no save, or is from a newer version, is refused and left as it was. One in an older
 /// format is migrated by the first write, and until then only seems to be.
 ep_store *ep_store_open(const char *path, ep_store_mode mode, ep_error *error);
+/// The two halves of opening. Claiming is quick, and connecting takes as long as a migration does. Close the store even
+/// if connecting fails.
+ep_store *ep_store_claim(const char *path, ep_store_mode mode, ep_error *error);
+bool ep_store_connect(ep_store *store, ep_error *error);
+
+/// Whether `path` is another name for the store's own file. Ask before opening it: closing any descriptor of a save
+/// drops SQLite's locks on it.
+bool ep_store_is_at(const ep_store *store, const char *path);
+
+/// Fails if the file or its write-ahead log has been removed or replaced. Nothing more can then be written, and closing
+/// the store puts all that was into the file.
+bool ep_store_check_files(ep_store *store, ep_error *error);
+
+/// Says that what has been read is not quite what happened, because older rules wrote it. NULL if nothing does.
+const char *ep_store_warning(const ep_store *store);
+void ep_store_warn_of_older_rules(ep_store *store, double time);
+
 /// Leaves a written save as one file. A file that this store created and never filled is removed.
 void ep_store_close(ep_store *store);
 bool ep_store_is_empty(const ep_store *store);
@@ -43,13 +60,6 @@ bool ep_store_recall(ep_store *store, ep_commit *commit, ep_error *error);
 /// Appends up to `limit` events after the one with this seq.
 bool ep_store_events(ep_store *store, uint64_t after, size_t limit, ep_commit *commit, ep_error *error);
 
-/// A point in history: a tick, with the journal up to a row.
-typedef struct ep_moment {
-    int64_t tick, seq;
-} ep_moment;
-
-#define EP_THE_END ((ep_moment){INT64_MAX, INT64_MAX})
-
 /// A stretch of history without a gap.
 typedef struct ep_stretch {
     int64_t first_tick, last_tick, rules;
@@ -74,11 +84,16 @@ typedef struct ep_replay_report {
 
 /// The world at a moment of the save: the nearest checkpoint, and then the journal.
 ep_world *ep_store_load(ep_store *store, ep_moment moment, ep_error *error);
-/// The same from the first checkpoint, with a check of every row, hash, checkpoint and event on the way.
+/// The same, and fills an empty commit with what a server remembered at that moment.
+ep_world *ep_store_branch(ep_store *store, ep_moment moment, ep_commit *recalled, ep_error *error);
+
+/// The same as loading, but from the first checkpoint, with a check of every row, hash, checkpoint and event on the
+/// way.
 ep_world *ep_store_verify(ep_store *store, ep_moment moment, ep_replay_report *report, ep_error *error);
 /// The world at the end of a save that is to be written. If older rules made it, history starts afresh there.
 ep_world *ep_store_resume(ep_store *store, ep_error *error);
-/// The world at the last moment that a damaged save still proves. `is_whole` says whether that is its end.
-ep_world *ep_store_salvage(ep_store *store, bool *is_whole, ep_error *error);
+/// The world at the last moment that a damaged save still proves. `is_whole` says whether that is its end. `recalled`
+/// gets whichever bans are sound, and the sound receipts and events of that moment.
+ep_world *ep_store_salvage(ep_store *store, bool *is_whole, ep_commit *recalled, ep_error *error);
 /// Answers what a reel asks.
 bool ep_store_fetch(ep_store *store, ep_reel *reel, ep_error *error);

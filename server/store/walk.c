@@ -2,7 +2,6 @@
 
 #include "proto/json/records.h"
 #include "server/core/digests.h"
-#include "sim/base/instant.h"
 #include "sim/base/text.h"
 #include "sim/world/changes.h"
 
@@ -23,6 +22,11 @@ static bool diverged(const ep_walk_through *walk, int64_t tick, ep_id entity, co
     return EP_FAIL(walk->error, EP_DIVERGED, "",
                    "%s: the replay differs from the save at tick %" PRId64 "%s: %s; they last agreed at tick %" PRId64,
                    walk->store->path, tick, culprit, how, walk->agreed.tick);
+}
+
+static void warn_of_older_rules(const ep_walk_through *walk)
+{
+    ep_store_warn_of_older_rules(walk->store, ep_world_time(walk->world));
 }
 
 static bool check_event(ep_walk_through *walk, const ep_event *event)
@@ -57,29 +61,6 @@ static bool drain_events(ep_walk_through *walk)
     return true;
 }
 
-static bool advance_to(ep_walk_through *walk, int64_t tick)
-{
-    if (tick < ep_world_tick(walk->world) || tick > ep_last_tick(ep_world_tick_hz(walk->world))) {
-        return diverged(walk, ep_world_tick(walk->world), 0, "the journal's ticks are out of order");
-    }
-    for (bool has_arrived = false; !has_arrived;) {
-        has_arrived = ep_world_advance(walk->world, tick, STRIDE);
-        if (!drain_events(walk)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool play(ep_walk_through *walk, const ep_entry *entry)
-{
-    walk->report.commands++;
-    return advance_to(walk, entry->tick) &&
-           (ep_play_entry(walk->world, entry, walk->error) || walk->is_lenient ||
-            diverged(walk, entry->tick, 0, walk->error->message)) &&
-           drain_events(walk);
-}
-
 /// A checkpoint is sound if its rows restore, which checks them against its hash, and that hash is the replay's.
 static bool check_checkpoint(ep_walk_through *walk, int64_t seq)
 {
@@ -97,9 +78,12 @@ static bool check_checkpoint(ep_walk_through *walk, int64_t seq)
 
 static bool check_mark(ep_walk_through *walk, const ep_commit *commit, int64_t seq)
 {
-    if (!walk->is_lenient && ep_world_hash(walk->world) != commit->end.hash) {
-        return diverged(walk, commit->end.tick, ep_find_stray(walk->world, &commit->digests),
-                        "the state's hash is not the one that was saved");
+    if (ep_world_hash(walk->world) != commit->end.hash) {
+        if (!walk->is_lenient) {
+            return diverged(walk, commit->end.tick, ep_find_stray(walk->world, &commit->digests),
+                            "the state's hash is not the one that was saved");
+        }
+        warn_of_older_rules(walk);
     }
     if (walk->verifies && commit->has_checkpoint && !check_checkpoint(walk, seq)) {
         return false;
@@ -112,15 +96,23 @@ static bool check_mark(ep_walk_through *walk, const ep_commit *commit, int64_t s
 
 static bool play_commit(ep_walk_through *walk, const ep_commit *commit, int64_t seq)
 {
-    ep_moment goal = walk->goal;
-    EP_EACH (entry, &commit->entries) {
-        if (entry->tick <= goal.tick && entry->seq <= goal.seq && !play(walk, entry)) {
+    size_t played = 0;
+    ep_play_status status = EP_PLAYING;
+    while (status != EP_PLAY_AT_GOAL && status != EP_PLAY_AT_END) {
+        status = ep_play_step(walk->world, commit, &played, walk->goal, STRIDE, walk->error);
+        if (status == EP_PLAY_FAILED && !walk->is_lenient) {
+            return diverged(walk, ep_world_tick(walk->world), 0, walk->error->message);
+        }
+        if (status == EP_PLAY_FAILED) {
+            warn_of_older_rules(walk);
+        }
+        if (!drain_events(walk)) {
             return false;
         }
     }
-    walk->has_arrived = commit->end.tick > goal.tick || seq > goal.seq;
-    return walk->has_arrived ? advance_to(walk, goal.tick)
-                             : advance_to(walk, commit->end.tick) && check_mark(walk, commit, seq);
+    walk->report.commands += played;
+    walk->has_arrived = status == EP_PLAY_AT_GOAL || seq > walk->goal.seq;
+    return walk->has_arrived || check_mark(walk, commit, seq);
 }
 
 static void show_progress(const ep_walk_through *walk)
@@ -161,6 +153,7 @@ bool ep_walk_from(ep_walk_through *walk, const ep_saved_checkpoint *checkpoint)
                       ? ep_restore_checkpoint(walk->store, checkpoint, walk->error)
                       : NULL;
     walk->start = *checkpoint;
+    walk->is_lenient = ep_walk_is_old(walk) && !walk->verifies;
     walk->agreed = (ep_moment){checkpoint->state.tick, checkpoint->seq};
     walk->last_seq = head.last_seq;
     walk->has_arrived = false;

@@ -8,7 +8,7 @@ typedef struct ep_walk_through {
     ep_store *store;
     ep_moment goal;
     bool verifies;   ///< Check each checkpoint and event too.
-    bool is_lenient; ///< Apply what can be applied, and check nothing.
+    bool is_lenient; ///< Older rules wrote this stretch: apply what can be applied, and only warn of a difference.
     ep_error *error;
 
     ep_world *world;
@@ -19,6 +19,12 @@ typedef struct ep_walk_through {
     int64_t last_seq; ///< For showing progress.
     sqlite3_stmt *events;
 } ep_walk_through;
+
+/// Whether older rules wrote the checkpoint that the walk started from.
+static inline bool ep_walk_is_old(const ep_walk_through *walk)
+{
+    return walk->start.rules < EP_RULES_VERSION;
+}
 
 /// Replaces the walk's world with that of a checkpoint.
 bool ep_walk_from(ep_walk_through *walk, const ep_saved_checkpoint *checkpoint);

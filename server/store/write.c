@@ -83,14 +83,80 @@ static bool write_entries(writer *job, sqlite3_stmt *add, size_t *next)
     return append(job, add, entries[first].tick);
 }
 
+/// It holds from the journal's last row. If its account has too many, the oldest holds no longer.
+static bool write_receipt(const writer *job, const ep_receipt *receipt)
+{
+#define OLDEST                                                                                                         \
+    "WHERE account = ?1 AND seq <= (SELECT seq FROM receipt WHERE account = ?1 ORDER BY seq DESC LIMIT 1 OFFSET ?6)"
+    static const char *const STEPS[] = {
+        "INSERT INTO receipt (" EP_RECEIPT_COLUMNS
+        ", checksum) VALUES (?1, ?2, ?3, ?4, ?5, checksum(?1, ?2, ?3, ?4, ?5))",
+        "INSERT INTO past_receipt SELECT seq, " EP_RECEIPT_COLUMNS ", ?5, checksum(" EP_RECEIPT_COLUMNS
+        ", ?5) FROM receipt " OLDEST " AND sound('receipt', checksum, " EP_RECEIPT_COLUMNS ")",
+        "DELETE FROM receipt " OLDEST,
+    };
+    bool is_well = true;
+    for (size_t i = 0; is_well && i < EP_COUNT(STEPS); i++) {
+        sqlite3_stmt *step = with_texts(job, STEPS[i], receipt->account, receipt->key);
+        sqlite3_bind_int64(step, 3, (int64_t)receipt->request);
+        sqlite3_bind_int64(step, 4, (int64_t)receipt->created);
+        sqlite3_bind_int64(step, 5, job->seq);
+        sqlite3_bind_int(step, 6, EP_MAX_RECEIPTS);
+        is_well = ep_db_do(job->store, step, job->error);
+    }
+    return is_well;
+}
+
+/// Writes the receipts from `*next` on whose commands are among the first so many entries, and moves past them.
+static bool write_receipts(const writer *job, size_t entries, size_t *next)
+{
+    const ep_commit *commit = job->commit;
+    for (; *next < commit->receipts.count && commit->receipts.items[*next].entries <= entries; ++*next) {
+        if (!write_receipt(job, &commit->receipts.items[*next])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// A ban, or the lifting of one, holds from its commit's mark.
+static bool write_ban(const writer *job, const ep_ban *ban)
+{
+    static const char *const STEPS[] = {
+        "INSERT INTO past_ban SELECT " EP_BAN_COLUMNS ", ?3, checksum(" EP_BAN_COLUMNS
+        ", ?3) FROM ban WHERE account = ?1 "
+        "AND sound('ban', checksum, " EP_BAN_COLUMNS ")",
+        "DELETE FROM ban WHERE account = ?1",
+        "INSERT INTO ban (" EP_BAN_COLUMNS ", checksum) SELECT ?1, ?2, ?3, checksum(?1, ?2, ?3) WHERE ?2 NOT NULL",
+    };
+    bool is_well = true;
+    for (size_t i = 0; is_well && i < EP_COUNT(STEPS); i++) {
+        sqlite3_stmt *step = with_texts(job, STEPS[i], ban->account, ban->reason);
+        sqlite3_bind_int64(step, 3, job->seq);
+        is_well = ep_db_do(job->store, step, job->error);
+    }
+    return is_well;
+}
+
+static bool write_bans(const writer *job)
+{
+    EP_EACH (ban, &job->commit->bans) {
+        if (!write_ban(job, ban)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool write_journal(writer *job)
 {
     const ep_commit *commit = job->commit;
     sqlite3_stmt *add =
         prepare(job, "INSERT INTO journal VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7))");
-    bool is_well = add != NULL;
+    size_t next_receipt = 0;
+    bool is_well = add != NULL && write_receipts(job, 0, &next_receipt);
     for (size_t next = 0; is_well && next < commit->entries.count;) {
-        is_well = write_entries(job, add, &next);
+        is_well = write_entries(job, add, &next) && write_receipts(job, next, &next_receipt);
     }
     sqlite3_bind_int64(add, HASH, (int64_t)commit->end.hash);
     sqlite3_bind_blob64(add, DIGESTS, commit->digests.items, commit->digests.count, SQLITE_STATIC);
@@ -161,36 +227,6 @@ static bool write_checkpoint(const writer *job)
     return ep_db_do(job->store, add, job->error) && write_rows(job);
 }
 
-static bool write_receipt(const writer *job, const ep_receipt *receipt)
-{
-    static const char ADD[] = "INSERT INTO receipt VALUES (NULL, ?1, ?2, ?3, ?4, checksum(?1, ?2, ?3, ?4))";
-    static const char THIN[] = "DELETE FROM receipt WHERE account = ?1 AND seq <= "
-                               "(SELECT seq FROM receipt WHERE account = ?1 ORDER BY seq DESC LIMIT 1 OFFSET ?2)";
-    sqlite3_stmt *add = with_texts(job, ADD, receipt->account, receipt->key);
-    sqlite3_bind_int64(add, 3, (int64_t)receipt->request);
-    sqlite3_bind_int64(add, 4, (int64_t)receipt->created);
-    if (!ep_db_do(job->store, add, job->error)) {
-        return false;
-    }
-    sqlite3_stmt *thin = with_texts(job, THIN, receipt->account, NULL);
-    sqlite3_bind_int(thin, 2, EP_MAX_RECEIPTS);
-    return ep_db_do(job->store, thin, job->error);
-}
-
-static bool write_accounts(const writer *job)
-{
-    bool is_well = true;
-    EP_EACH (ban, &job->commit->bans) {
-        const char *sql = ban->reason != NULL ? "REPLACE INTO ban VALUES (?1, ?2, checksum(?1, ?2))"
-                                              : "DELETE FROM ban WHERE account = ?1";
-        is_well = is_well && ep_db_do(job->store, with_texts(job, sql, ban->account, ban->reason), job->error);
-    }
-    EP_EACH (receipt, &job->commit->receipts) {
-        is_well = is_well && write_receipt(job, receipt);
-    }
-    return is_well;
-}
-
 static bool write_commit(writer *job)
 {
     static const char HEAD[] = "REPLACE INTO world VALUES (1, ?1, ?2, ?3, checksum(1, ?1, ?2, ?3))";
@@ -213,7 +249,7 @@ static bool write_commit(writer *job)
         return true;
     }
     job->seq = store->failed_at = head[LAST_SEQ];
-    return write_accounts(job) && write_events(job) && write_journal(job) &&
+    return write_events(job) && write_journal(job) && write_bans(job) &&
            (!commit->has_checkpoint || write_checkpoint(job)) &&
            ep_db_do(store,
                     EP_DB_QUERY(store, HEAD, job->error,
@@ -232,6 +268,9 @@ bool ep_store_write(ep_store *store, const ep_commit *commit, ep_error *error)
                            write_commit(&job) && ep_db_thin(store, error) &&
                                ep_db_read_row(store, prepare(&job, SIZE), &size, 1, error),
                            error)) {
+        return false;
+    }
+    if (!ep_store_check_files(store, error)) {
         return false;
     }
     store->size = (size_t)size;

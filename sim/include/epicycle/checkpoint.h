@@ -4,7 +4,7 @@
 #include "epicycle/world.h"
 
 /// Rises whenever the same commands would lead to a different outcome.
-#define EP_RULES_VERSION 2
+#define EP_RULES_VERSION 3
 /// Rises whenever the same seed would give different systems or terrain.
 #define EP_GENERATOR_VERSION 1
 

@@ -114,10 +114,16 @@ Test(versions, a_save_from_older_rules_goes_on_and_says_what_it_cannot_reproduce
     double second = run_sql("world.db", "SELECT tick / 64.0 FROM checkpoint ORDER BY seq LIMIT 1 OFFSET 1");
     EXPECT_CONTAINS(output_of("epicycle replay world.db --verify"),
                     text("older rules wrote the stretch from %.15g s to ", second));
-    output_of("epicycle replay world.db --at 1");
+    EXPECT_TEXT(shell("epicycle replay world.db --at 1").err, "");
 
-    output_of("epicycle replay world.db --at %.17g", second);
-    expect_failure(1, "epicycle replay world.db --at 199", "does not reproduce it; the checkpoint before it is at");
+    static const char *const VIEWS[] = {"replay world.db --at 199", "export state world.db --at 199",
+                                        "export trajectories world.db --every 10 --entity courier",
+                                        "fork world.db fork.db --at 199"};
+    for (size_t i = 0; i < EP_COUNT(VIEWS); i++) {
+        outcome view = shell("epicycle %s", VIEWS[i]);
+        REQUIRE(view.status == 0 && strstr(view.out, i == 2 ? ",290," : "199") != NULL, "%s: %s", VIEWS[i], view.err);
+        EXPECT_CONTAINS(view.err, "warning: world.db: older rules wrote this history");
+    }
 
     server *host = start_server("");
     EXPECT_EQUAL(number_at(ask(connect_as(host, "admin", false), "world.get", " "), "stats.entities"), 10);
