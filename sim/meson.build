@@ -106,6 +106,7 @@ sim_sources = files(
   'world/places.c',
   'world/plan_schemas.c',
   'world/planner.c',
+  'world/player_burns.c',
   'world/players.c',
   'world/privacy.c',
   'world/props.c',

@@ -15,12 +15,25 @@ struct ep_tls {
     SSL *session;
 };
 
-/// A server whose very own certificate is trusted is that server under any name, such as 127.0.0.1.
+/// Whether the server's very own certificate is among the trusted ones, whatever others are there with it.
+static bool is_pinned(X509_STORE_CTX *chain)
+{
+    const X509 *own = X509_STORE_CTX_get0_cert(chain);
+    STACK_OF(X509) *namesakes = X509_STORE_CTX_get1_certs(chain, X509_get_subject_name(own));
+    bool is_there = false;
+    for (int i = 0; i < sk_X509_num(namesakes); i++) {
+        is_there |= X509_cmp(sk_X509_value(namesakes, i), own) == 0;
+    }
+    sk_X509_pop_free(namesakes, X509_free);
+    return is_there;
+}
+
+/// A server whose certificate is pinned is that server under any name, such as 127.0.0.1.
 static int check_peer(int is_sound, X509_STORE_CTX *chain)
 {
     int fault = X509_STORE_CTX_get_error(chain);
-    bool is_pinned = sk_X509_num(X509_STORE_CTX_get0_chain(chain)) == 1;
-    if (!is_sound && is_pinned && (fault == X509_V_ERR_HOSTNAME_MISMATCH || fault == X509_V_ERR_IP_ADDRESS_MISMATCH)) {
+    if (!is_sound && (fault == X509_V_ERR_HOSTNAME_MISMATCH || fault == X509_V_ERR_IP_ADDRESS_MISMATCH) &&
+        is_pinned(chain)) {
         X509_STORE_CTX_set_error(chain, X509_V_OK);
         return 1;
     }

@@ -99,6 +99,16 @@ char *ep_json_finish(cJSON *json)
     return text;
 }
 
+void ep_json_append(ep_bytes *out, const char *before, cJSON *json)
+{
+    ep_put_bytes(out, before, strlen(before));
+    if (json != NULL) {
+        char *text = ep_json_finish(json);
+        ep_put_bytes(out, text, strlen(text));
+        free(text);
+    }
+}
+
 double ep_json_get_number(const cJSON *object, const char *key)
 {
     const cJSON *member = ep_json_get(object, key);
@@ -177,13 +187,23 @@ cJSON *ep_json_set(cJSON *object, const char *key, cJSON *value)
     return value;
 }
 
-bool ep_read_base64(const char *text, ep_bytes *out)
+static bool read_base64(ep_span text, int variant, ep_bytes *out)
 {
-    size_t length = text != NULL ? strlen(text) : 0;
+    size_t length = (size_t)(text.end - text.start);
     size_t size = 0;
-    out->items = ep_grow(out->items, &out->capacity, out->count + length, 1);
-    bool is_sound = text != NULL && sodium_base642bin(out->items + out->count, length, text, length, NULL, &size, NULL,
-                                                      sodium_base64_VARIANT_ORIGINAL) == 0;
+    EP_RESERVE(out, out->count + length + 1);
+    bool is_sound =
+        sodium_base642bin(out->items + out->count, length, text.start, length, NULL, &size, NULL, variant) == 0;
     out->count += size;
     return is_sound;
+}
+
+bool ep_read_base64(const char *text, ep_bytes *out)
+{
+    return text != NULL && read_base64((ep_span){text, text + strlen(text)}, sodium_base64_VARIANT_ORIGINAL, out);
+}
+
+bool ep_read_base64url(ep_span text, ep_bytes *out)
+{
+    return read_base64(text, sodium_base64_VARIANT_URLSAFE_NO_PADDING, out);
 }

@@ -20,6 +20,9 @@ void ep_json_sort(cJSON *json);
 /// One line of text, for the caller to free. It deletes `json`.
 char *ep_json_finish(cJSON *json);
 
+/// Appends the text `before`, and then that of `json` unless it is NULL. It deletes `json`.
+void ep_json_append(ep_bytes *out, const char *before, cJSON *json);
+
 static inline bool ep_json_is_number(const cJSON *json)
 {
     return cJSON_IsRaw(json);
@@ -52,6 +55,9 @@ cJSON *ep_json_base64(const uint8_t *bytes, size_t size);
 
 /// Appends the bytes of base64 text. False if it is NULL or malformed.
 bool ep_read_base64(const char *text, ep_bytes *out);
+
+/// The same for base64url with no padding, as tokens and their keys have it.
+bool ep_read_base64url(ep_span text, ep_bytes *out);
 
 /// Adds a member and returns it. The key is not copied.
 cJSON *ep_json_set(cJSON *object, const char *key, cJSON *value);

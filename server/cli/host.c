@@ -15,6 +15,8 @@ const ep_option ep_hosting_options[] = {
     {"tls-certificate", "FILE", "Require TLS on the stream, with this PEM chain.", true},
     {"tls-key", "FILE", "Its private key.", true},
     {"origins", "LIST", "Other sites whose pages may connect, between commas, or *.", true},
+    {"trusted-proxies", "LIST", "Addresses or networks whose X-Forwarded-For is believed, between commas.", true},
+    {"backlog", "SIZE", "The most memory that may wait for all clients together. By default, 256MiB.", true},
     {"metrics-token-file", "FILE", "A bearer token for /metrics. By default, EPICYCLE_METRICS_TOKEN.", true},
     {"log-format", "FORMAT", "text, the default, or json.", true},
     {"warp", "RATE", "The clock's rate at the start. By default 1, and 0 is paused.", true},
@@ -37,6 +39,19 @@ static bool read_endpoint(const ep_arguments *arguments, ep_endpoint *endpoint, 
            EP_WITHIN(error, "--listen");
 }
 
+static bool read_backlog(const ep_arguments *arguments, size_t *most, ep_error *error)
+{
+    // One answer can be half of this.
+    static const double LEAST = 2.0 * EP_MAX_BACKLOG_BYTES;
+    const char *text = ep_given(arguments, "backlog");
+    double bytes = EP_DEFAULT_TOTAL_BACKLOG_BYTES;
+    if (text != NULL && !ep_parse_size(text, "--backlog", &bytes, error)) {
+        return false;
+    }
+    *most = bytes > 0 && bytes < (double)SIZE_MAX ? (size_t)bytes : SIZE_MAX;
+    return (double)*most >= LEAST || EP_INVALID(error, "--backlog", "it must be at least %.0fMiB", LEAST / (1 << 20));
+}
+
 bool ep_host_configure(ep_host *host, const ep_arguments *arguments, ep_error *error)
 {
     const char *format = ep_given_or(arguments, "log-format", "text");
@@ -44,11 +59,15 @@ bool ep_host_configure(ep_host *host, const ep_arguments *arguments, ep_error *e
     ep_hosting *hosting = &host->hosting;
     host->arguments = arguments;
     settings->warp = 1;
-    *hosting = (ep_hosting){{-1, -1},
-                            {strcmp(format, "json") == 0},
-                            ep_given(arguments, "tls-certificate"),
-                            ep_given(arguments, "tls-key"),
-                            ep_given(arguments, "origins")};
+    settings->signer = &host->signer;
+    *hosting = (ep_hosting){
+        .ports = {.listener = -1, .datagrams = -1},
+        .log = {.is_json = strcmp(format, "json") == 0},
+        .certificate = ep_given(arguments, "tls-certificate"),
+        .key = ep_given(arguments, "tls-key"),
+        .origins = ep_given(arguments, "origins"),
+        .jwks = ep_given(arguments, "jwks"),
+    };
     if (!hosting->log.is_json && strcmp(format, "text") != 0) {
         return EP_INVALID(error, "--log-format", "it must be text or json");
     }
@@ -56,6 +75,10 @@ bool ep_host_configure(ep_host *host, const ep_arguments *arguments, ep_error *e
         return EP_INVALID(error, "--tls-certificate", "it and --tls-key go together");
     }
     return read_endpoint(arguments, &(ep_endpoint){0}, error) &&
+           ep_configure_provider(arguments, &host->signer.provider, error) &&
+           (ep_parse_proxies(ep_given(arguments, "trusted-proxies"), &hosting->proxies, error) ||
+            EP_WITHIN(error, "--trusted-proxies")) &&
+           read_backlog(arguments, &settings->most_backlog, error) &&
            read_port(ep_given(arguments, "advertise-port"), "--advertise-port", &settings->udp_port, error) &&
            read_port(getenv("AGONES_SDK_HTTP_PORT"), "AGONES_SDK_HTTP_PORT", &hosting->agones_port, error) &&
            ep_number_option(arguments, "warp", EP_MAX_WARP, &settings->warp, error) &&
@@ -63,12 +86,57 @@ bool ep_host_configure(ep_host *host, const ep_arguments *arguments, ep_error *e
            ep_duration_option(arguments, "idle", &hosting->idle, error);
 }
 
+/// Reads the secret, which it may have to make, and takes it in place of the one before.
+static bool load_secret(ep_host *host, bool may_create, ep_error *error)
+{
+    ep_signer fresh;
+    bool is_read = ep_signer_for(host->arguments, host->path, may_create, &fresh, error);
+    free((char *)(is_read ? host->signer.secret : fresh.secret));
+    if (is_read) {
+        host->signer.secret = fresh.secret;
+        host->signer.audience = fresh.audience;
+    }
+    return is_read;
+}
+
+static bool load_provider(ep_host *host, ep_error *error)
+{
+    ep_jwks *keys;
+    bool is_read = ep_load_provider_keys(host->arguments, &keys, error);
+    if (is_read) {
+        ep_jwks_free(host->signer.provider.keys);
+        host->signer.provider.keys = keys;
+    }
+    return is_read;
+}
+
+static bool load_metrics_token(ep_host *host, ep_error *error)
+{
+    char *token;
+    bool is_read = ep_given_secret(host->arguments, "metrics-token", &token, error);
+    free(is_read ? (char *)host->hosting.metrics_token : token);
+    if (is_read) {
+        host->hosting.metrics_token = token;
+    }
+    return is_read;
+}
+
+/// Each that can be read is taken up, even if another cannot.
+static bool reload(void *context, ep_error *error)
+{
+    ep_error other;
+    bool is_well = load_provider(context, error);
+    is_well &= load_secret(context, false, is_well ? error : &other);
+    is_well &= load_metrics_token(context, is_well ? error : &other);
+    return is_well;
+}
+
 static bool load(void *context, ep_error *error)
 {
     ep_host *host = context;
     host->hosted.settings.recalled = &host->recalled;
     return host->load(host, error) && ep_store_recall(host->hosted.store, &host->recalled, error) &&
-           ep_signer_for(host->arguments, host->path, true, &host->hosted.settings.signer, error);
+           load_secret(host, true, error);
 }
 
 /// A token is shown only on a terminal. Anywhere else the output may be a log.
@@ -84,7 +152,7 @@ static void print_link(const ep_host *host)
     ep_format(site, sizeof site, "%s://%s%s", host->hosting.certificate != NULL ? "https" : "http",
               is_everywhere ? "localhost" : "", is_everywhere ? strrchr(ports->address, ':') : ports->address);
     if (isatty(STDOUT_FILENO)) {
-        char *token = ep_token_for(host->hosted.settings.signer, EP_ROLE_ADMIN, "operator", A_DAY);
+        char *token = ep_token_for(host->signer, EP_ROLE_ADMIN, "operator", A_DAY);
         printf("  Open the viewer:   %s/#token=%s\n", site, token);
         free(token);
     } else {
@@ -108,10 +176,13 @@ static void announce(void *context)
     }
     printf("Serving on %s, by %s and UDP\n", hosting->ports.address, hosting->certificate != NULL ? "TLS" : "TCP");
     print_link(host);
-    printf("  Make a token:      %s token --role player --account pilot-1 --db %s\n"
-           "  Ask it something:  %s ctl status --server %s --db %s%s%s\n"
+    const char *audience = host->signer.audience;
+    ep_printable signing =
+        ep_printable_of("%s%s", audience != NULL ? " --audience " : "", audience != NULL ? audience : "");
+    printf("  Make a token:      %s token --role player --account pilot-1 --db %s%s\n"
+           "  Ask it something:  %s ctl status --server %s --db %s%s%s%s\n"
            "  Stop:              Ctrl-C\n",
-           program, host->path, program, hosting->ports.address, host->path,
+           program, host->path, signing.text, program, hosting->ports.address, host->path, signing.text,
            hosting->certificate != NULL ? " --tls-trust " : "",
            hosting->certificate != NULL ? hosting->certificate : "");
     (void)fflush(stdout);
@@ -121,15 +192,14 @@ int ep_host_run(ep_host *host, ep_error *error)
 {
     ep_hosting *hosting = &host->hosting;
     ep_endpoint endpoint;
-    char *metrics_token = NULL;
     bool is_well = host->hosted.store != NULL && ep_check_given_key(host->arguments, error) &&
-                   ep_given_secret(host->arguments, "metrics-token", &metrics_token, error) &&
+                   load_metrics_token(host, error) && load_provider(host, error) &&
                    read_endpoint(host->arguments, &endpoint, error) && ep_ports_bind(&endpoint, &hosting->ports, error);
-    hosting->metrics_token = metrics_token;
+    hosting->reload = reload;
     hosting->load = load;
     hosting->announce = announce;
     hosting->context = host;
-    ep_allow_connections();
+    host->hosted.settings.most_connections = ep_allow_connections();
     is_well = is_well && ep_serve(hosting, &host->hosted, error);
     ep_store_close(host->hosted.store);
     int status = 0;
@@ -142,7 +212,8 @@ int ep_host_run(ep_host *host, ep_error *error)
     }
     ep_world_destroy(host->hosted.world);
     ep_commit_clear(&host->recalled);
-    free((char *)host->hosted.settings.signer.secret);
-    free(metrics_token);
+    free((char *)host->signer.secret);
+    ep_jwks_free(host->signer.provider.keys);
+    free((char *)hosting->metrics_token);
     return status;
 }

@@ -1,7 +1,7 @@
 // What `serve` and `replay --serve` share: their options, their port, and what they say when they start.
 #pragma once
 
-#include "server/cli/options.h"
+#include "server/cli/provider.h"
 #include "server/io/server.h"
 
 extern const ep_option ep_hosting_options[];
@@ -14,6 +14,7 @@ typedef struct ep_host {
     ep_hosting hosting;
     ep_hosted hosted;
     ep_commit recalled;
+    ep_signer signer; ///< It owns its secret and its keys.
     /// Sets the world, and the verb. It runs on another thread.
     bool (*load)(struct ep_host *host, ep_error *error);
 } ep_host;

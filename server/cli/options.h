@@ -34,7 +34,7 @@ typedef struct ep_arguments {
 typedef struct ep_subcommand {
     const char *name, *synopsis, *summary, *example;
     int least_operands, most_operands;
-    const ep_option *options[5]; ///< Lists, some of which several subcommands share. NULL ends them.
+    const ep_option *options[6]; ///< Lists, some of which several subcommands share. NULL ends them.
     int (*run)(const ep_arguments *arguments);
 } ep_subcommand;
 

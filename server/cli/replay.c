@@ -125,6 +125,6 @@ const ep_subcommand ep_replay_subcommand = {
     .example = "world.db --at 1.5h --json",
     .least_operands = 1,
     .most_operands = 1,
-    .options = {OPTIONS, ep_hosting_options, ep_signing_options},
+    .options = {OPTIONS, ep_hosting_options, ep_signing_options, ep_provider_options},
     .run = replay,
 };

@@ -113,9 +113,9 @@ const ep_subcommand ep_serve_subcommand = {
     .name = "serve",
     .synopsis = "[WORLD] [--db FILE] [--listen HOST:PORT] [OPTIONS]",
     .summary = "Resumes whatever FILE holds, or else starts WORLD, or else EPICYCLE_WORLD, or else demo.\n"
-               "SIGINT and SIGTERM save and stop it.",
+               "SIGINT and SIGTERM save and stop it. SIGHUP reloads its certificate and keys.",
     .example = "sol --db sol.db --listen 0.0.0.0:7777",
     .most_operands = 1,
-    .options = {ep_save_options, OPTIONS, ep_hosting_options, ep_signing_options},
+    .options = {ep_save_options, OPTIONS, ep_hosting_options, ep_signing_options, ep_provider_options},
     .run = serve,
 };

@@ -5,6 +5,9 @@
 #include "sim/base/list.h"
 #include "sim/base/map.h"
 
+/// Tokens cannot have an account that starts with this, so no guest's can match one.
+#define EP_GUEST_PREFIX "guest:"
+
 typedef struct ep_account {
     char *name;
     char *ban; ///< The reason, or NULL.

@@ -60,7 +60,7 @@ static cJSON *apply_batch(const ep_call *call)
     cJSON *ids = result != NULL ? ep_json_set(result, "ids", cJSON_CreateArray()) : NULL;
     for (size_t i = 0; result != NULL && i < count; i++) {
         ep_id created;
-        bool works = ep_submit(call->core, &commands[i], &created, call->error);
+        bool works = ep_submit(call->core, NULL, &commands[i], &created, call->error);
         assert(works);
         cJSON_AddItemToArray(ids, created != 0 ? ep_json_id(created) : cJSON_CreateNull());
     }

@@ -1,13 +1,16 @@
 #include "server/core/core.h"
 
+#include "server/core/meter.h"
+#include "server/core/output.h"
 #include "server/core/playback.h"
 #include "server/core/presence.h"
 #include "server/core/replication.h"
-#include "server/core/rpc.h"
 #include "server/core/saving.h"
 #include "server/core/subscription.h"
+#include "server/core/turns.h"
 #include "server/core/udp.h"
 #include "server/core/warp.h"
+#include "sim/base/assert.h"
 
 #include <math.h>
 
@@ -23,7 +26,9 @@ enum {
 static const double CHORE_BUDGET = 0.002;
 /// Wall seconds that the world may fall behind and still catch up. Past that, the clock slows.
 static const double MOST_LAG = 1;
-static const double COMPLAINT_INTERVAL = 30;
+
+/// Wall seconds between looks for shares that can be forgotten.
+static const double SWEEP_INTERVAL = 5;
 
 static void recall(ep_core *core, const ep_commit *recalled)
 {
@@ -49,14 +54,22 @@ ep_core *ep_core_create(ep_world *world, const ep_core_settings *settings, doubl
         .now = now,
         .pacing = {ep_world_tick_hz(world), settings->warp, now, ep_world_tick(world)},
         .warp = settings->warp,
-        .order = {settings->warp, INT64_MAX, .is_stale = true},
-        .complained_at = -INFINITY,
+        .order = {.rate = settings->warp, .until = INT64_MAX, .is_stale = true},
+        .deadline = now,
         .saving = {.recorder = ep_recorder_start(world), .sealed_at = now, .checkpoint_at = now},
         .chores_due = INFINITY,
         .idle_since = now,
         .gauges = {.started_at = now, .sampled_at = now, .sampled_tick = ep_world_tick(world)},
     };
+    if (settings->most_connections == 0) {
+        core->settings.most_connections = EP_MAX_CONNECTIONS + EP_SPARE_CONNECTIONS;
+    }
+    if (settings->most_backlog == 0) {
+        core->settings.most_backlog = EP_DEFAULT_TOTAL_BACKLOG_BYTES;
+    }
+    assert(core->settings.most_connections > EP_SPARE_CONNECTIONS);
     ep_restart_events(core);
+    ep_end_warp_if_due(core, INT64_MAX);
     if (settings->recalled != NULL) {
         recall(core, settings->recalled);
     }
@@ -65,6 +78,15 @@ ep_core *ep_core_create(ep_world *world, const ep_core_settings *settings, doubl
             (ep_playback){.first_tick = settings->reel->first_tick, .last_tick = settings->reel->last_tick};
     }
     return core;
+}
+
+static void forget_effects(ep_core *core)
+{
+    EP_EACH (line, &core->sent_lines) {
+        free(*line);
+    }
+    core->sent_lines.count = core->effects.count = 0;
+    ep_arena_reuse(&core->effect_bytes);
 }
 
 void ep_core_destroy(ep_core *core)
@@ -80,6 +102,9 @@ void ep_core_destroy(ep_core *core)
     ep_restart_events(core);
     ep_world_destroy(core->playback.world);
     free(core->recent_events.items);
+    ep_shares_free(&core->shares);
+    forget_effects(core);
+    free(core->sent_lines.items);
     ep_arena_free(&core->effect_bytes);
     free(core->sessions.items);
     free(core->effects.items);
@@ -102,13 +127,23 @@ static void slow_the_clock(ep_core *core)
     if (ep_clock_lag(core) <= MOST_LAG) {
         return;
     }
-    if (core->now >= core->complained_at + COMPLAINT_INTERVAL) {
-        const ep_pacing *pacing = &core->pacing;
-        double achieved = (double)(tick - pacing->anchor_tick) / pacing->tick_hz / (core->now - pacing->anchor);
-        ep_log_line(core, "the clock is slowed: a warp of %.4g was asked for, and %.4g achieved", core->warp, achieved);
-        core->complained_at = core->now;
-    }
+    const ep_pacing *pacing = &core->pacing;
+    double achieved = (double)(tick - pacing->anchor_tick) / pacing->tick_hz / (core->now - pacing->anchor);
+    ep_complain(core, EP_CLOCK_SLOWED, "the clock is slowed: a warp of %.4g was asked for, and %.4g achieved",
+                core->warp, achieved);
     ep_pacing_change(&core->pacing, core->now, tick, core->pacing.rate);
+}
+
+/// Time in which the process did not run is given up too. Nobody could have touched their controls in it.
+static void skip_stall(ep_core *core, double now)
+{
+    double late = now - fmax(core->deadline, core->now);
+    if (late > MOST_LAG && core->pacing.rate > 0) {
+        core->pacing.anchor += late;
+        core->now = now;
+        ep_complain(core, EP_CLOCK_STALLED, "the server did not run for %.3g s, and the world has lost that time",
+                    late);
+    }
 }
 
 /// Only a timer spends a whole budget, so that a busy world does not make every read slow.
@@ -117,11 +152,12 @@ static void advance(ep_core *core, size_t budget)
     int64_t target = ep_pacing_target(&core->pacing, core->now);
     if (may_advance(core) && (target > ep_world_tick(core->world) || ep_is_playback(core))) {
         double start = ep_phase_start(core);
-        target = target < ep_warp_limit(core) ? target : ep_warp_limit(core);
+        int64_t limit = ep_warp_limit(core);
+        target = target < limit ? target : limit;
         bool has_arrived =
             ep_is_playback(core) ? ep_play_to(core, target, budget) : ep_world_advance(core->world, target, budget);
         ep_publish_events(core);
-        ep_end_warp_if_due(core);
+        ep_end_warp_if_due(core, limit);
         ep_phase_end(core, EP_PHASE_SIMULATE, start);
         if (!has_arrived) {
             slow_the_clock(core);
@@ -132,12 +168,13 @@ static void advance(ep_core *core, size_t budget)
 static double tend(ep_core *core, ep_session *session, double *spent)
 {
     if (session->is_greeted) {
-        return ep_send_snapshots(core, session, spent);
+        double stall = ep_check_stall(core, session);
+        return session->is_closed ? INFINITY : fmin(stall, ep_send_snapshots(core, session, spent));
     }
     if (core->now < session->opened + EP_HELLO_TIMEOUT_SECONDS) {
         return session->opened + EP_HELLO_TIMEOUT_SECONDS;
     }
-    ep_session_close(core, session);
+    ep_session_close(core, session, session->has_ended ? NULL : "it did not say hello in time");
     return INFINITY;
 }
 
@@ -170,19 +207,24 @@ static void do_chores(ep_core *core)
 static void handle_stream(ep_core *core, ep_session *session, const ep_happening *happening)
 {
     if (happening->kind == EP_DRAINED) {
-        session->unsent_bytes -= happening->size;
+        ep_note_drained(core, session, happening->size);
         EP_EACH (watch, &session->watches) {
             ep_want_chores(core, session->unsent_bytes == 0 ? watch->due : INFINITY);
         }
+    } else if (happening->kind == EP_RENEWED) {
+        ep_session_renew(core, session, happening->peer);
+        ep_share_charge(session->share, core->now, EP_COST_OF_PAGE + EP_COST_OF_BYTE_READ * (double)happening->size);
+        if (ep_session_clear_at(session, EP_DEEP_IN_DEBT) > core->now) {
+            ep_session_close(core, session, "its address has taken more than its share");
+        }
     } else if (!core->is_stopping && !session->has_ended) {
         advance(core, ADVANCE_BUDGET / 16);
-        double start = ep_phase_start(core);
         core->gauges.stream_in += happening->size;
         // The last line needs no newline of its own.
-        session->has_ended = happening->kind == EP_ENDED;
-        ep_rpc_receive(core, session, session->has_ended ? (const uint8_t *)"\n" : happening->bytes,
-                       session->has_ended ? 1 : happening->size);
-        ep_phase_end(core, EP_PHASE_REQUESTS, start);
+        bool has_ended = happening->kind == EP_ENDED;
+        ep_receive(core, session, has_ended ? (const uint8_t *)"\n" : happening->bytes,
+                   has_ended ? 1 : happening->size);
+        session->has_ended = has_ended;
     }
     ep_session_release(core, session);
 }
@@ -226,18 +268,34 @@ static void take_datagram(ep_core *core, const ep_happening *datagram)
 
 static void close_session(ep_core *core, size_t number)
 {
-    core->sessions.items[number]->is_closed = true;
+    ep_session *session = core->sessions.items[number];
     advance(core, ADVANCE_BUDGET / 16);
-    ep_dismiss(core, core->sessions.items[number]);
-    ep_session_forget(core, number);
+    if (!core->is_stopping && ep_has_requests(session)) {
+        ep_take_last_turn(core, session);
+    }
+    ep_session_close(core, session, NULL);
+    double counted = ep_work_counted(core);
+    ep_dismiss(core, session);
     ep_publish_events(core);
+    ep_charge_since(core, session, counted);
+    ep_session_forget(core, number);
+    // The connection is gone, so nothing more can be done with it.
+    size_t kept = 0;
+    EP_EACH (effect, &core->effects) {
+        bool is_for_stream = effect->kind == EP_SEND || effect->kind == EP_CLOSE || effect->kind == EP_PAUSE ||
+                             effect->kind == EP_RESUME;
+        if (!is_for_stream || effect->connection != number) {
+            core->effects.items[kept++] = *effect;
+        }
+    }
+    core->effects.count = kept;
 }
 
 static void handle(ep_core *core, const ep_happening *happening)
 {
     switch (happening->kind) {
     case EP_OPENED:
-        ep_session_open(core, happening->connection);
+        ep_session_open(core, happening->connection, happening->peer);
         break;
     case EP_CLOSED:
         close_session(core, happening->connection);
@@ -272,30 +330,57 @@ static void handle(ep_core *core, const ep_happening *happening)
     }
 }
 
+/// When the clock has to be advanced next.
+static double next_advance(const ep_core *core)
+{
+    if (!may_advance(core)) {
+        return INFINITY;
+    }
+    int64_t next = ep_is_playback(core) ? ep_next_to_play(core) : ep_world_next_tick(core->world);
+    return ep_pacing_time_of(&core->pacing, next < ep_next_warp_check(core) ? next : ep_next_warp_check(core));
+}
+
 ep_reaction ep_core_handle(ep_core *core, const ep_happening *happening)
 {
-    core->effects.count = 0;
-    ep_arena_reuse(&core->effect_bytes);
+    // What it logged while it was being made goes out with the first reaction.
+    if (core->has_handed_out) {
+        forget_effects(core);
+    }
+    core->has_handed_out = true;
+    skip_stall(core, happening->now);
     core->now = happening->now;
     core->unix_time = happening->unix_time;
     core->chores_done = fmin(core->chores_done, core->now);
     handle(core, happening);
+
     // A timer comes once in a turn of the loop, which can be long when a thousand clients have something to say.
     bool is_overdue = core->now > fmax(core->chores_due, core->chores_done) + 2 * CHORE_BUDGET &&
                       (happening->kind == EP_RECEIVED || happening->kind == EP_DATAGRAM);
-    if (is_overdue || (happening->kind == EP_TIMER && core->chores_due <= core->now)) {
+    bool has_done_chores = is_overdue || (happening->kind == EP_TIMER && core->chores_due <= core->now);
+    if (has_done_chores) {
         do_chores(core);
+    }
+    if (happening->kind == EP_TIMER) {
+        ep_begin_slice(core, core->chores_due <= core->now);
+    }
+    // A datagram gives nobody a turn, and there are too many to ask after each.
+    if (has_done_chores || happening->kind != EP_DATAGRAM) {
+        core->turns.due = ep_take_turns(core);
+    }
+    if (core->now >= core->sweep_at) {
+        ep_shares_sweep(&core->shares, core->now);
+        core->sweep_at = core->now + SWEEP_INTERVAL;
     }
     if (core->is_draining && !core->is_stopping && (core->player_count == 0 || core->now >= core->drain_until)) {
         stop(core);
     }
     ep_sample_clock(core);
-    double deadline = fmin(ep_is_playback(core) ? ep_keep_fetching(core) : ep_keep_saving(core), core->chores_due);
-    deadline = core->is_draining && !core->is_stopping ? fmin(deadline, core->drain_until) : deadline;
-    if (may_advance(core)) {
-        int64_t next = ep_is_playback(core) ? ep_next_to_play(core) : ep_world_next_tick(core->world);
-        deadline =
-            fmin(deadline, ep_pacing_time_of(&core->pacing, next < ep_warp_limit(core) ? next : ep_warp_limit(core)));
+
+    double deadline = ep_is_playback(core) ? ep_keep_fetching(core) : ep_keep_saving(core);
+    deadline = fmin(fmin(deadline, next_advance(core)), fmin(core->chores_due, core->turns.due));
+    if (core->is_draining && !core->is_stopping) {
+        deadline = fmin(deadline, core->drain_until);
     }
-    return (ep_reaction){core->effects.items, core->effects.count, core->has_stopped ? INFINITY : deadline};
+    core->deadline = core->has_stopped ? INFINITY : deadline;
+    return (ep_reaction){.effects = core->effects.items, .count = core->effects.count, .deadline = core->deadline};
 }

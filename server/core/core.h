@@ -9,6 +9,9 @@
 
 typedef struct ep_core ep_core;
 
+/// Holds an IPv4 address or an IPv6 network as text.
+#define EP_PEER_SIZE 48
+
 /// Where a datagram came from. The core only compares and returns these, so unused bytes must be zero.
 typedef struct ep_address {
     _Alignas(8) uint8_t bytes[32];
@@ -16,6 +19,8 @@ typedef struct ep_address {
 
 typedef enum ep_happening_kind {
     EP_OPENED,   ///< Connections are numbered by the caller: from 0, small, and free again once closed.
+    EP_RENEWED,  ///< One that has not said hello has asked for a page, or been sent `size` bytes of one. It has a
+                 ///< `peer`.
     EP_RECEIVED, ///< `size` bytes arrived on a stream.
     EP_ENDED,    ///< The client will send no more, but may still be reading.
     EP_DRAINED,  ///< `size` bytes of what was sent have left.
@@ -36,12 +41,15 @@ typedef struct ep_happening {
     const uint8_t *bytes; ///< Lent for the call.
     size_t size;
     ep_address address;
+    const char *peer; ///< Where a connection comes from, or NULL if that may be anyone. Lent for the call.
     const ep_error *failure;
 } ep_happening;
 
 typedef enum ep_effect_kind {
-    EP_SEND, ///< One whole message, ending in a newline.
-    EP_CLOSE,
+    EP_SEND,  ///< One whole message, ending in a newline.
+    EP_CLOSE, ///< If the client is being dropped, the bytes are a short text that says why, with a terminator.
+    EP_PAUSE, ///< Read no more from the connection until EP_RESUME.
+    EP_RESUME,
     EP_SEND_DATAGRAM,
     EP_PERSIST, ///< The core lends `commit` until it hears EP_STORED.
     EP_FETCH,   ///< The core lends the reel until it hears EP_FETCHED.
@@ -66,18 +74,21 @@ typedef struct ep_reaction {
 } ep_reaction;
 
 typedef struct ep_core_settings {
-    ep_signer signer;
+    const ep_signer *signer; ///< Borrowed. What it holds may be replaced between happenings.
     double warp;
     uint16_t udp_port;
     /// Borrowed, and filled from the world's present, if the core is to play a save back. Otherwise NULL.
     ep_reel *reel;
-    double drain;               ///< Seconds for which a stop waits for the players to leave.
-    double (*stopwatch)(void);  ///< Seconds, for the metrics alone. It may be NULL.
-    double (*work_clock)(void); ///< The same, but it runs only while the thread does.
-    const ep_commit *recalled;  ///< What the save remembers of accounts and events, or NULL. It is copied.
+    double drain;              ///< Seconds for which a stop waits for the players to leave.
+    size_t most_connections;   ///< With the spare ones. By default, all that the limits allow.
+    size_t most_backlog;       ///< Bytes that may wait for all clients together, or 0 for the default.
+    double (*stopwatch)(void); ///< Seconds, for the metrics alone. It may be NULL.
+    /// The same, but it runs only while the thread does. No request is charged less than it says.
+    double (*work_clock)(void);
+    const ep_commit *recalled; ///< What the save remembers of accounts and events, or NULL. It is copied.
 } ep_core_settings;
 
-/// Borrows `world`, whose present is in the save, and the signer's text. libsodium must be initialised.
+/// Borrows `world`, whose present is in the save. libsodium must be initialised.
 ep_core *ep_core_create(ep_world *world, const ep_core_settings *settings, double now);
 void ep_core_destroy(ep_core *core);
 

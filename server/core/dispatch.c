@@ -28,18 +28,11 @@ static bool decode_keyed(const cJSON *params, ep_command *command, const char **
     return is_sound;
 }
 
-static bool check_command(ep_core *core, const ep_session *session, const ep_command *command, ep_error *error)
-{
-    return ep_check_writable(core, error) && ep_check_patch(command, error) &&
-           ep_check_sight(core, session, &ep_command_types[command->method].params, &command->params, error) &&
-           (session->claims.role == EP_ROLE_ADMIN ||
-            ep_world_permits(core->world, session->claims.account, command, error));
-}
-
 static bool carry_out(ep_core *core, const ep_session *session, const ep_command *command, ep_id *created,
                       ep_error *error)
 {
-    return check_command(core, session, command, error) && ep_submit(core, command, created, error);
+    return ep_check_writable(core, error) && ep_check_patch(command, error) &&
+           ep_submit(core, ep_viewer_of(session), command, created, error);
 }
 
 static uint64_t fingerprint_of(const ep_command *command)
@@ -101,9 +94,12 @@ bool ep_dispatch_input(ep_core *core, ep_session *session, const ep_input *input
     ep_id_text id;
     ep_command command = ep_input_command(input, &id);
     const ep_command_type *type = &ep_command_types[command.method];
-    bool is_applied =
-        ep_check_rate(core, session, 1, error) && ep_check_caller(core, session, type->name, type->access, error) &&
-        check_command(core, session, &command, error) && ep_world_apply(core->world, &command, NULL, error);
+    if (!ep_admit_input(core, session)) {
+        return EP_FAIL(error, EP_RATE_LIMITED, "", "the limit is %d inputs a second", EP_MAX_REQUESTS_PER_SECOND);
+    }
+    bool is_applied = ep_check_caller(core, session, type->name, type->access, error) &&
+                      ep_check_writable(core, error) &&
+                      ep_world_apply_for(core->world, ep_viewer_of(session), &command, NULL, error);
     if (is_applied) {
         ep_record_input(&core->saving.recorder, input);
         core->order.is_stale = true;
@@ -112,22 +108,30 @@ bool ep_dispatch_input(ep_core *core, ep_session *session, const ep_input *input
 }
 
 static cJSON *run_query(ep_core *core, ep_session *session, const char *method, const cJSON *params, ep_arena *arena,
-                        ep_error *error)
+                        ep_job **job, ep_error *error)
 {
     const ep_query_type *type = ep_query_named(method, error);
-    if (type == NULL || !ep_check_rate(core, session, type->is_costly ? EP_COST_OF_PLANNING : 1, error) ||
-        !ep_check_caller(core, session, method, type->access, error)) {
+    // A method that there is not counts too.
+    if (!ep_check_rate(core, session, type != NULL && type->is_costly ? EP_COST_OF_PLANNING : 1, error) ||
+        type == NULL || !ep_check_caller(core, session, method, type->access, error)) {
         return NULL;
     }
-    ep_call call = {core, core->world, session, type, ep_arena_allocate(arena, type->params->size), error};
-    // A watch can be ended even after what it was on has gone out of sight.
+    ep_call call = {.core = core,
+                    .world = core->world,
+                    .session = session,
+                    .type = type,
+                    .params = ep_arena_allocate(arena, type->params->size),
+                    .error = error,
+                    .job = job};
     bool is_sound = ep_decode(type->params, params, call.params, arena, error) &&
-                    (strcmp(method, "unwatch") == 0 || ep_check_sight(core, session, type->params, call.params, error));
+                    ep_world_check_sight(core->world, ep_viewer_of(session), type->params, call.params, error);
     return is_sound ? type->answer(&call) : NULL;
 }
 
-cJSON *ep_dispatch(ep_core *core, ep_session *session, const char *method, const cJSON *params, ep_error *error)
+cJSON *ep_dispatch(ep_core *core, ep_session *session, const char *method, const cJSON *params, ep_job **job,
+                   ep_error *error)
 {
+    *job = NULL;
     if (!session->is_greeted && strcmp(method, "hello") != 0) {
         ep_error_set(error, EP_HELLO_REQUIRED, "", "call hello first, with a protocol and a token");
         return NULL;
@@ -135,7 +139,10 @@ cJSON *ep_dispatch(ep_core *core, ep_session *session, const char *method, const
     ep_arena arena = {0};
     ep_method command;
     cJSON *result = ep_method_named(method, &command) ? run_command(core, session, command, params, &arena, error)
-                                                      : run_query(core, session, method, params, &arena, error);
+                                                      : run_query(core, session, method, params, &arena, job, error);
     ep_arena_free(&arena);
+    if (*job != NULL) {
+        (*job)->generation = core->generation;
+    }
     return result;
 }

@@ -57,6 +57,9 @@ void ep_feed_take_stock(ep_feed *feed, double now);
 /// Takes in a client's report, from after its kind.
 void ep_feed_hear(ep_core *core, ep_session *session, ep_reader payload);
 
+/// The same from base64, as it comes on the stream. False if that is NULL or no report.
+bool ep_take_report(ep_core *core, ep_session *session, const char *data);
+
 // notices.c: what goes on the stream. Each charges the allowance.
 
 /// Defines a frame, after those above it, unless the client has it.

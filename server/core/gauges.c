@@ -113,6 +113,7 @@ static void put_clock(ep_bytes *out, const ep_core *core)
         put_histogram(out, "phase_seconds", PHASES[phase], &core->gauges.phases[phase]);
     }
     put_single(out, "world_time_seconds", "The world's time.", ep_world_time(core->world));
+    put_single(out, "time_ended", "1 once the world has come to the end of its time.", core->has_time_ended);
     put_single(out, "clock_lag_seconds", "How far the world is behind its clock.", ep_clock_lag(core));
     put_single(out, "warp_requested_ratio", "The rate that the clock is set to.", core->warp);
     put_single(out, "warp_achieved_ratio", "The rate that it has just run at.", ep_warp_achieved(core));
@@ -150,12 +151,29 @@ static void put_traffic(ep_bytes *out, const ep_gauges *gauges)
     put_single(out, "packets_lost_total", "Those that no report acknowledged.", (double)gauges->packets_lost);
 }
 
+static void put_shares(ep_bytes *out, const ep_core *core)
+{
+    size_t in_debt = 0;
+    EP_LIST_EACH (link, &core->shares.all) {
+        const ep_share *share = EP_CONTAINER(link, ep_share, link);
+        in_debt += ep_bucket_level(&share->work, EP_WORK_SHARE, core->now) > 0.9 * EP_IN_DEBT;
+    }
+    put_single(out, "charged_seconds_total", "Work that requests and JSON snapshots were charged.",
+               core->gauges.turn_seconds);
+    put_single(out, "shares_exhausted", "Accounts and addresses that are using all of their share of work.",
+               (double)in_debt);
+    put_single(out, "backlog_bytes", "What waits for clients, or for its turn.", (double)core->backlog);
+    put_single(out, "connections_dropped_total", "To keep within the bounds on connections and memory.",
+               (double)core->gauges.dropped);
+}
+
 char *ep_core_metrics(const ep_core *core)
 {
     ep_bytes out = {0};
     put_clock(&out, core);
     put_population(&out, core);
     put_traffic(&out, &core->gauges);
+    put_shares(&out, core);
     put_family(&out, "commit_seconds", "histogram", "How long the store took over each commit.");
     put_histogram(&out, "commit_seconds", "", &core->gauges.commits);
     put_single(&out, "save_bytes", "The size of the save.", (double)core->gauges.save_bytes);

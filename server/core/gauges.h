@@ -30,6 +30,8 @@ typedef struct ep_gauges {
     ep_histogram commits;
     uint64_t stream_in, stream_out, datagrams_in, datagrams_out; ///< Bytes.
     uint64_t packets_sent, packets_lost;
+    uint64_t dropped;    ///< Connections, to keep within the bounds.
+    double turn_seconds; ///< That requests and JSON snapshots were charged.
     size_t save_bytes;
     double warp_achieved, sampled_at;
     int64_t sampled_tick;

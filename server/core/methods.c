@@ -7,10 +7,10 @@ const ep_schema ep_no_params = {0};
 
 const ep_query_type *ep_query_type_at(size_t index)
 {
-    static const ep_query_type *const TABLES[] = {ep_session_methods,      ep_query_methods,   ep_terrain_methods,
-                                                  ep_planning_methods,     ep_warp_methods,    ep_account_methods,
-                                                  ep_subscription_methods, ep_batch_methods,   ep_status_methods,
-                                                  ep_save_methods,         ep_playback_methods};
+    static const ep_query_type *const TABLES[] = {ep_session_methods, ep_query_methods,        ep_list_methods,
+                                                  ep_terrain_methods, ep_planning_methods,     ep_warp_methods,
+                                                  ep_account_methods, ep_subscription_methods, ep_batch_methods,
+                                                  ep_status_methods,  ep_save_methods,         ep_playback_methods};
     for (size_t table = 0; table < EP_COUNT(TABLES); table++) {
         for (const ep_query_type *type = TABLES[table]; type->name != NULL; type++) {
             if (index-- == 0) {

@@ -11,6 +11,7 @@ typedef struct ep_call {
     const struct ep_query_type *type;
     void *params; ///< Decoded by the method's schema.
     ep_error *error;
+    ep_job **job; ///< Where a method with a long result leaves the job that writes it.
 } ep_call;
 
 typedef struct ep_query_type {
@@ -18,7 +19,7 @@ typedef struct ep_query_type {
     const char *help;
     ep_access access;
     const ep_schema *params;
-    /// The result, or NULL with the call's error set.
+    /// The result, or NULL with the call's error or its job set.
     cJSON *(*answer)(const ep_call *call);
     bool is_costly; ///< It can take milliseconds.
 } ep_query_type;
@@ -26,9 +27,9 @@ typedef struct ep_query_type {
 extern const ep_schema ep_no_params;
 
 // Tables that each end in a zeroed entry.
-extern const ep_query_type ep_session_methods[], ep_query_methods[], ep_terrain_methods[], ep_planning_methods[],
-    ep_warp_methods[], ep_account_methods[], ep_subscription_methods[], ep_batch_methods[], ep_status_methods[],
-    ep_save_methods[], ep_playback_methods[];
+extern const ep_query_type ep_session_methods[], ep_query_methods[], ep_list_methods[], ep_terrain_methods[],
+    ep_planning_methods[], ep_warp_methods[], ep_account_methods[], ep_subscription_methods[], ep_batch_methods[],
+    ep_status_methods[], ep_save_methods[], ep_playback_methods[];
 
 /// The method at `index` of all of the tables, or NULL past the end.
 const ep_query_type *ep_query_type_at(size_t index);

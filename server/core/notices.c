@@ -5,8 +5,8 @@
 #include "epicycle/checkpoint.h"
 #include "proto/json/codec.h"
 #include "proto/json/records.h"
-#include "server/core/authority.h"
 #include "server/core/feed.h"
+#include "server/core/output.h"
 #include "sim/base/assert.h"
 #include "sim/base/hash.h"
 #include "sim/base/instant.h"
@@ -90,7 +90,7 @@ void ep_introduce(ep_core *core, ep_session *session, ep_known *known)
     }
     known->told.handle = known->told.handle != 0 ? known->told.handle : ++feed->handles;
     known->told.facts = known->bulletin->glance.facts;
-    entity = ep_redacted(session, entity);
+    entity = ep_redacted(ep_viewer_of(session), entity);
     cJSON *params = ep_entity_facts_json(&entity);
     ep_json_set_number(params, "handle", (double)known->told.handle);
     notify(core, session, "replica.entity", params);

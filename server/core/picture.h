@@ -3,5 +3,5 @@
 
 #include "server/core/session.h"
 
-/// Sends one, gives its `size`, and returns its estimated cost in seconds.
-double ep_send_picture(ep_core *core, ep_session *session, const ep_watch *watch, size_t *size);
+/// Reads what a watch sees at present, and returns the job that writes its notification.
+ep_job *ep_take_picture(ep_world *world, const ep_watch *watch);

@@ -14,7 +14,7 @@ static const ep_field FIELDS[] = {
     EP_ENTITY_FIELD(path_params),
     EP_FIELD(path_params, duration, "Seconds to look ahead. By default, until one orbit after the last thing happens.",
              .max = EP_MAX_TIME),
-    EP_FIELD(path_params, target, "An entity or a body.", .required = true, EP_ANY_REFERENCE),
+    EP_FIELD(path_params, target, "An entity or a body.", .required = true, EP_A_TARGET),
 };
 static const ep_schema PATH = {sizeof(path_params), FIELDS, 2};
 static const ep_schema APPROACH = EP_SCHEMA(path_params, FIELDS);

@@ -2,6 +2,7 @@
 
 #include "server/core/feed.h"
 #include "server/core/methods.h"
+#include "server/core/output.h"
 #include "server/core/replication.h"
 #include "server/core/subscription.h"
 #include "server/core/warp.h"
@@ -106,7 +107,7 @@ static void jump(ep_core *core, ep_world *world)
             ep_send_now(core, session, ep_notification("replay.jumped", notice));
         }
     }
-    core->order = (ep_warp_order){core->order.rate, EP_NEVER, .is_stale = true};
+    core->order = (ep_warp_order){.rate = core->order.rate, .until = EP_NEVER, .is_stale = true};
 }
 
 void ep_note_fetched(ep_core *core, const ep_error *failure)
@@ -182,7 +183,7 @@ static cJSON *seek(const ep_call *call)
     double time = fmax(*((const seek_params *)call->params)->time, 0);
     call->core->playback.wanted = EP_SEEK;
     call->core->playback.wanted_tick = ep_instant_ceiling(ep_instant_from_seconds(time, ep_world_tick_hz(call->world)));
-    call->core->saving.sealed_count++;
+    call->core->saving.promised_count = ++call->core->saving.sealed_count;
     return cJSON_CreateObject();
 }
 

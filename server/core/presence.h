@@ -3,11 +3,9 @@
 
 #include "server/core/session.h"
 
-/// Tokens cannot have an account that starts with this, so no guest's can match one.
-#define EP_GUEST_PREFIX "guest:"
-
 /// Checks a token, which may be NULL for a guest, and greets the session. A player's first connection joins the world.
-bool ep_admit(ep_core *core, ep_session *session, const char *token, ep_error *error);
+/// `no_entity` is set only if the world should have given the player one, and could not.
+bool ep_admit(ep_core *core, ep_session *session, const char *token, ep_error *no_entity, ep_error *error);
 
 /// Undoes that, if it was done. A player's last connection leaves the world.
 void ep_dismiss(ep_core *core, ep_session *session);

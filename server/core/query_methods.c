@@ -1,13 +1,11 @@
-// The methods that ask about the present: the world, entities, maneuvers, frames and systems.
+// The methods that ask about the present: the world, an entity, its maneuvers, a frame, a class or a ray.
 #include "proto/json/codec.h"
 #include "proto/json/records.h"
 #include "proto/json/world_file.h"
-#include "server/core/authority.h"
 #include "server/core/methods.h"
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
 #include "sim/state/class.h"
-#include "sim/universe/galaxy.h"
 #include "sim/universe/schemas.h"
 
 static cJSON *get_world(const ep_call *call)
@@ -35,7 +33,7 @@ typedef struct entity_params {
 
 static const ep_field ENTITY_FIELDS[] = {
     EP_ENTITY_FIELD(entity_params),
-    EP_FIELD(entity_params, frame, "Describe it in this frame, rather than its own.", EP_ANY_REFERENCE),
+    EP_FIELD(entity_params, frame, "Describe it in this frame, rather than its own.", EP_A_FRAME),
 };
 static const ep_schema ENTITY_IN_FRAME = EP_SCHEMA(entity_params, ENTITY_FIELDS);
 static const ep_schema ENTITY = {sizeof(entity_params), ENTITY_FIELDS, 1};
@@ -47,44 +45,11 @@ static cJSON *get_entity(const ep_call *call)
     ep_entity_info info;
     bool is_found = ep_world_find_entity(call->world, params->entity, &id, call->error) &&
                     ep_world_get_entity(call->world, id, params->frame, &info, call->error);
-    return is_found ? ep_record_for(call->session, info) : NULL;
-}
-
-typedef struct list_params {
-    ep_filter filter;
-    int limit;
-} list_params;
-
-static const ep_field LIST_FIELDS[] = {
-    EP_FIELD_AS("frame", list_params, filter.frame, "Only those in this frame or below it.", EP_ANY_REFERENCE),
-    EP_FIELD_AS("class", list_params, filter.class_name, "Only those of this class.", EP_ANY_NAME),
-    EP_FIELD_AS("owner", list_params, filter.owner, "Only those of this account.", EP_ANY_NAME),
-    EP_FIELD_AS("after", list_params, filter.after, "Only higher ids: the `next` of the page before."),
-    EP_FIELD(list_params, limit, "The size of a page, 1,000 by default.", .min = 1, .max = EP_MAX_PAGE),
-};
-static const ep_schema LIST = EP_SCHEMA(list_params, LIST_FIELDS);
-
-static cJSON *list_entities(const ep_call *call)
-{
-    const list_params *params = call->params;
-    size_t limit = params->limit > 0 ? (size_t)params->limit : 1000;
-    size_t count = limit + 1;
-    ep_id *ids = ep_allocate(count * sizeof *ids);
-    cJSON *result = NULL;
-    ep_filter filter = params->filter;
-    filter.viewer = ep_viewer_of(call->session);
-    if (ep_world_list_entities(call->world, &filter, ids, &count, call->error)) {
-        result = cJSON_CreateObject();
-        cJSON *entities = ep_json_set(result, "entities", cJSON_CreateArray());
-        ep_entity_info info;
-        for (size_t i = 0; i < count && i < limit && ep_world_get_entity(call->world, ids[i], NULL, &info, call->error);
-             i++) {
-            cJSON_AddItemToArray(entities, ep_record_for(call->session, info));
-        }
-        ep_json_set(result, "next", count > limit ? ep_json_id(ids[limit - 1]) : cJSON_CreateNull());
+    if (!is_found) {
+        return NULL;
     }
-    free(ids);
-    return result;
+    info = ep_redacted(ep_viewer_of(call->session), info);
+    return ep_entity_json(&info);
 }
 
 static cJSON *list_maneuvers(const ep_call *call)
@@ -108,7 +73,7 @@ typedef struct frame_params {
 } frame_params;
 
 static const ep_field FRAME_FIELDS[] = {
-    EP_FIELD(frame_params, frame, "An id or a name.", .required = true, EP_ANY_REFERENCE),
+    EP_FIELD(frame_params, frame, "An id or a name.", .required = true, EP_A_FRAME),
     EP_FIELD(frame_params, time, "Any world time, by default the present.", .max = EP_MAX_TIME),
 };
 static const ep_schema FRAME = EP_SCHEMA(frame_params, FRAME_FIELDS);
@@ -148,46 +113,12 @@ static cJSON *get_frame(const ep_call *call)
     return result;
 }
 
-typedef struct search_params {
-    const char *frame;
-    ep_vec3 position;
-    double radius;
-    int limit;
-} search_params;
-
-static const ep_field SEARCH_FIELDS[] = {
-    EP_FIELD(search_params, frame, "Where to search from.", .required = true, EP_ANY_REFERENCE),
-    EP_FIELD(search_params, position, "A point of that frame, by default its origin.",
-             EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)),
-    EP_FIELD(search_params, radius, "By default, 15 light years.", .min = 1, .max = EP_MAX_SEARCH_RADIUS),
-    EP_FIELD(search_params, limit, "The most to list, 100 by default.", .min = 1, .max = EP_MAX_PAGE),
-};
-static const ep_schema SEARCH = EP_SCHEMA(search_params, SEARCH_FIELDS);
-
-static cJSON *list_systems(const ep_call *call)
-{
-    const search_params *params = call->params;
-    size_t count = params->limit > 0 ? (size_t)params->limit : 100;
-    double radius = params->radius > 0 ? params->radius : 15 * EP_LIGHT_YEAR;
-    ep_system_info *found = ep_allocate(count * sizeof *found);
-    cJSON *result = NULL;
-    if (ep_world_systems_near(call->world, params->frame, params->position, radius, found, &count, call->error)) {
-        result = cJSON_CreateObject();
-        cJSON *systems = ep_json_set(result, "systems", cJSON_CreateArray());
-        for (size_t i = 0; i < count; i++) {
-            cJSON_AddItemToArray(systems, ep_system_json(&found[i]));
-        }
-    }
-    free(found);
-    return result;
-}
-
 typedef struct class_params {
     const char *name;
 } class_params;
 
 static const ep_field CLASS_FIELDS[] = {
-    EP_FIELD_AS("class", class_params, name, "Its name.", .required = true, EP_ANY_NAME)};
+    EP_FIELD_AS("class", class_params, name, "Its name.", .required = true, EP_PLAIN_NAME)};
 static const ep_schema CLASS = EP_SCHEMA(class_params, CLASS_FIELDS);
 
 static cJSON *get_class(const ep_call *call)
@@ -199,17 +130,18 @@ static cJSON *get_class(const ep_call *call)
 
 static const ep_field RAY_FIELDS[] = {
     EP_FIELD(ep_ray_query, frame, "Only what is in this frame can be hit, with its own ground or walls.",
-             .required = true, EP_ANY_REFERENCE),
+             .required = true, EP_A_FRAME),
     EP_FIELD(ep_ray_query, origin, "In the frame.", EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)),
     EP_FIELD(ep_ray_query, direction, "Of any length.", .required = true, EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)),
     EP_FIELD(ep_ray_query, range, "100 by default.", .min = 1e-3, .max = EP_MAX_RAY),
-    EP_FIELD(ep_ray_query, ignore, "An entity to pass through.", EP_ANY_NAME),
+    EP_FIELD(ep_ray_query, ignore, "An entity to pass through.", EP_AN_ENTITY),
 };
 static const ep_schema RAY = EP_SCHEMA(ep_ray_query, RAY_FIELDS);
 
 static cJSON *cast_ray(const ep_call *call)
 {
     ep_ray_hit hit;
+    ((ep_ray_query *)call->params)->viewer = ep_viewer_of(call->session);
     if (!ep_world_cast_ray(call->world, call->params, &hit, call->error)) {
         return NULL;
     }
@@ -230,15 +162,12 @@ const ep_query_type ep_query_methods[] = {
     {"world.definition", "Returns the world's seed, systems and classes, as a world file would give them.",
      EP_ACCESS_ANYONE, &ep_no_params, get_definition, true},
     {"entity.get", "Returns an entity's record.", EP_ACCESS_ANYONE, &ENTITY_IN_FRAME, get_entity},
-    {"entity.list", "Returns `entities` in order of id, and `next` if there are more.", EP_ACCESS_ANYONE, &LIST,
-     list_entities},
     {"maneuver.list",
      "Returns an entity's `maneuvers`, each with the time that it is `due` once that is known, and the speed "
      "`remaining` of a finite burn under way.",
      EP_ACCESS_ANYONE, &ENTITY, list_maneuvers},
     {"frame.get", "Returns a frame's record, with its `chain` from the root and the `bodies` that orbit it.",
      EP_ACCESS_ANYONE, &FRAME, get_frame},
-    {"system.list", "Returns the `systems` near a point, nearest first.", EP_ACCESS_ANYONE, &SEARCH, list_systems},
     {"class.get", "Returns a class as a world file would give it, with its colliders, doors, seats and ports.",
      EP_ACCESS_ANYONE, &CLASS, get_class},
     {"ray.cast",

@@ -36,6 +36,7 @@ void ep_record_command(ep_recorder *recorder, const ep_command *command)
     EP_PUSH(&recorder->open.entries,
             (ep_entry){ep_world_tick(recorder->world), ep_command_types[command->method].name, params});
     recorder->commands_since_checkpoint++;
+    recorder->has_promises = true;
 }
 
 void ep_record_input(ep_recorder *recorder, const ep_input *input)
@@ -46,6 +47,7 @@ void ep_record_input(ep_recorder *recorder, const ep_input *input)
 
 void ep_record_bookmark(ep_recorder *recorder, const char *name, bool is_removal)
 {
+    recorder->has_promises = true;
     EP_PUSH(&recorder->open.entries, (ep_entry){ep_world_tick(recorder->world),
                                                 .bookmark = ep_arena_text(&recorder->open.arena, name), is_removal});
 }
@@ -55,7 +57,16 @@ const char *ep_record_event(ep_recorder *recorder, const ep_event *event)
     const char *json = kept(recorder, ep_event_json(event, ep_world_tick_hz(recorder->world)));
     EP_PUSH(&recorder->open.events,
             (ep_journal_event){event->seq, event->at.tick, event->entity, ep_event_name(event->kind), json});
+    recorder->has_promises = true;
     return json;
+}
+
+void ep_record_ban(ep_recorder *recorder, const ep_ban *ban)
+{
+    ep_arena *arena = &recorder->open.arena;
+    EP_PUSH(&recorder->open.bans,
+            (ep_ban){.account = ep_arena_text(arena, ban->account), .reason = ep_arena_text(arena, ban->reason)});
+    recorder->has_promises = true;
 }
 
 bool ep_recorder_has_news(const ep_recorder *recorder)
@@ -85,6 +96,7 @@ ep_commit ep_recorder_seal(ep_recorder *recorder, bool with_checkpoint)
     ep_stats stats = ep_world_stats(world);
     ep_commit commit = recorder->open;
     recorder->open = (ep_commit){0};
+    recorder->has_promises = false;
     recorder->sealed_tick = ep_world_tick(world);
     commit.end = (ep_checkpoint){.tick = ep_world_tick(world), .hash = ep_world_hash(world)};
     ep_take_digests(world, &commit.digests);

@@ -9,6 +9,7 @@ typedef struct ep_recorder {
     int64_t sealed_tick;
     uint64_t looks_at_checkpoint, commands_since_checkpoint, patches_at_checkpoint;
     bool wants_checkpoint;
+    bool has_promises; ///< The open commit holds something that a reply could tell of: more than time and inputs.
 } ep_recorder;
 
 /// Starts from a world whose present is already in the save. Clear `open` to end.
@@ -18,6 +19,8 @@ ep_recorder ep_recorder_start(ep_world *world);
 void ep_record_command(ep_recorder *recorder, const ep_command *command);
 void ep_record_input(ep_recorder *recorder, const ep_input *input);
 void ep_record_bookmark(ep_recorder *recorder, const char *name, bool is_removal);
+void ep_record_ban(ep_recorder *recorder, const ep_ban *ban);
+
 /// Records an event, and returns its JSON, which lasts until the commit is sealed.
 const char *ep_record_event(ep_recorder *recorder, const ep_event *event);
 

@@ -2,6 +2,8 @@
 #include "proto/json/records.h"
 #include "server/core/dispatch.h"
 #include "server/core/feed.h"
+#include "server/core/meter.h"
+#include "server/core/output.h"
 
 static void note_arrivals(void *context, const ep_cargo *first, size_t count)
 {
@@ -26,6 +28,7 @@ void ep_feed_take_stock(ep_feed *feed, double now)
 static void apply_input(ep_core *core, ep_session *session, const ep_input *input)
 {
     ep_error error;
+    ep_count_work(core, EP_COST_OF_REPORT);
     if (!ep_dispatch_input(core, session, input, &error) && error.reason != EP_RATE_LIMITED) {
         cJSON *params = cJSON_CreateObject();
         ep_json_set_text(params, "reason", ep_reason_name(error.reason));
@@ -50,4 +53,15 @@ void ep_feed_hear(ep_core *core, ep_session *session, ep_reader payload)
             apply_input(core, session, &report.inputs[i]);
         }
     }
+}
+
+bool ep_take_report(ep_core *core, ep_session *session, const char *data)
+{
+    ep_bytes bytes = {0};
+    bool is_report = ep_read_base64(data, &bytes) && bytes.count > 0 && bytes.items[0] == EP_DATAGRAM_REPORT;
+    if (is_report) {
+        ep_feed_hear(core, session, (ep_reader){.next = bytes.items + 1, .left = bytes.count - 1});
+    }
+    free(bytes.items);
+    return is_report;
 }

@@ -1,7 +1,7 @@
 #include "server/core/round.h"
 
+#include "server/core/output.h"
 #include "server/core/udp.h"
-#include "sim/base/text.h"
 #include "sim/world/authority.h"
 
 #include <string.h>
@@ -28,9 +28,8 @@ static bool may_send(ep_round *round, const ep_bulletin *truth)
     }
 
     const ep_known *host = ep_acquaintance_find(&round->feed->entities, cabin);
-    bool is_shown =
-        host != NULL && host->told.acked_version > 0 &&
-        ep_world_shows_entity(round->core->world, round->watch->view.account, ep_id_as_text(truth->id).text);
+    bool is_shown = host != NULL && host->told.acked_version > 0 &&
+                    ep_world_shows_entity(round->core->world, round->watch->view.account, truth->id);
     // A docked hull is seen from outside.
     round->open_cabin = is_shown && truth->glance.motion != EP_MOTION_DOCKED ? cabin : round->open_cabin;
     return is_shown;

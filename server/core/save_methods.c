@@ -10,7 +10,7 @@ typedef struct bookmark_params {
 } bookmark_params;
 
 static const ep_field FIELDS[] = {EP_FIELD(bookmark_params, name, "It stands for the moment wherever `--at` is given.",
-                                           .required = true, EP_ANY_NAME)};
+                                           .required = true, EP_PLAIN_NAME)};
 static const ep_schema BOOKMARK = EP_SCHEMA(bookmark_params, FIELDS);
 
 static cJSON *checkpoint(const ep_call *call)
@@ -19,6 +19,7 @@ static cJSON *checkpoint(const ep_call *call)
         return NULL;
     }
     call->core->saving.recorder.wants_checkpoint = true;
+    ep_promise_present(call->core);
     return ep_moment_json(call->world);
 }
 

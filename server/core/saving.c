@@ -1,5 +1,6 @@
 #include "server/core/saving.h"
 
+#include "server/core/output.h"
 #include "server/core/playback.h"
 #include "server/core/warp.h"
 #include "sim/base/error.h"
@@ -28,9 +29,19 @@ bool ep_check_writable(const ep_core *core, ep_error *error)
 
 uint64_t ep_await_store(ep_core *core)
 {
-    bool has_news = !ep_is_playback(core) && ep_recorder_has_news(&core->saving.recorder);
-    core->saving.is_awaited |= has_news;
-    return core->saving.sealed_count + has_news;
+    ep_saving *saving = &core->saving;
+    if (ep_is_playback(core) || !saving->recorder.has_promises) {
+        return saving->promised_count;
+    }
+    saving->is_awaited = true;
+    return saving->sealed_count + 1;
+}
+
+void ep_promise_present(ep_core *core)
+{
+    ep_saving *saving = &core->saving;
+    saving->recorder.has_promises |= ep_recorder_has_news(&saving->recorder);
+    saving->promised_count = saving->sealed_count;
 }
 
 bool ep_is_ahead_of_store(const ep_core *core)
@@ -49,6 +60,9 @@ static void seal(ep_core *core, bool with_checkpoint)
 {
     ep_saving *saving = &core->saving;
     double start = ep_phase_start(core);
+    if (saving->recorder.has_promises) {
+        saving->promised_count = saving->sealed_count + 1;
+    }
     saving->sealed = ep_recorder_seal(&saving->recorder, with_checkpoint);
     ep_phase_end(core, EP_PHASE_SAVE, start);
     saving->sealed_count++;

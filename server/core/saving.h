@@ -3,8 +3,12 @@
 
 #include "server/core/session.h"
 
-/// The number of the commit that will hold all that has happened so far. It will go as soon as the store is free.
+/// The number of the commit that will hold all that has happened so far, but for the passing of time and movement
+/// inputs. It will go as soon as the store is free.
 uint64_t ep_await_store(ep_core *core);
+
+/// Has the next reply wait for those too.
+void ep_promise_present(ep_core *core);
 
 /// Refuses a change to a world that is being played back, or cannot be saved.
 bool ep_check_writable(const ep_core *core, ep_error *error);

@@ -1,5 +1,6 @@
 // The methods about a connection: hello, and watching.
 #include "epicycle/version.h"
+#include "proto/json/records.h"
 #include "server/core/authority.h"
 #include "server/core/feed.h"
 #include "server/core/methods.h"
@@ -23,11 +24,12 @@ typedef struct hello_params {
 
 static const ep_field HELLO_FIELDS[] = {
     EP_FIELD(hello_params, protocol, "1.", .required = true, EP_PLUS_OR_MINUS(1e9)),
-    EP_FIELD(hello_params, token, "A JWT. Required unless the world lets guests in.", .max = 2 * EP_MAX_TEXT_BYTES),
+    EP_FIELD(hello_params, token, "A JWT. Required unless the world lets guests in.",
+             EP_PLAIN_TEXT(2 * EP_MAX_TEXT_BYTES)),
 };
 static const ep_schema HELLO = EP_SCHEMA(hello_params, HELLO_FIELDS);
 
-static bool check_hello(const ep_call *call)
+static bool check_hello(const ep_call *call, ep_error *no_entity)
 {
     const hello_params *hello = call->params;
     if (call->session->is_greeted) {
@@ -37,12 +39,13 @@ static bool check_hello(const ep_call *call)
         return EP_FAIL(call->error, EP_UNSUPPORTED_PROTOCOL, "protocol", "this server speaks protocol %d, not %d",
                        EP_PROTOCOL_VERSION, hello->protocol);
     }
-    return ep_admit(call->core, call->session, hello->token, call->error);
+    return ep_admit(call->core, call->session, hello->token, no_entity, call->error);
 }
 
 static cJSON *hello(const ep_call *call)
 {
-    if (!check_hello(call)) {
+    ep_error no_entity = {0};
+    if (!check_hello(call, &no_entity)) {
         return NULL;
     }
     const ep_claims *claims = &call->session->claims;
@@ -59,6 +62,11 @@ static cJSON *hello(const ep_call *call)
     ep_id own = ep_world_player_entity(call->world, claims->account);
     if (own != 0) {
         ep_json_set(result, "entity", ep_json_id(own));
+    }
+    if (no_entity.reason != EP_OK) {
+        cJSON *failure = ep_json_set(result, "spawn_failed", cJSON_CreateObject());
+        ep_json_set_text(failure, "reason", ep_reason_name(no_entity.reason));
+        ep_json_set(failure, "message", ep_message_json(&no_entity));
     }
     if (ep_is_playback(call->core)) {
         ep_json_set(result, "replay", ep_playback_json(call->core));
@@ -79,9 +87,10 @@ typedef struct watch_params {
 
 static const char *const ENCODINGS[] = {"json", "binary", NULL};
 static const ep_field WATCH_FIELDS[] = {
-    EP_FIELD(watch_params, entity, "See from this entity: whatever its body holds, and the frames above.", EP_ANY_NAME),
+    EP_FIELD(watch_params, entity, "See from this entity: whatever its body holds, and the frames above.",
+             EP_AN_ENTITY),
     EP_FIELD(watch_params, frame, "See from this frame: all that is in it or below it, and the frames above.",
-             EP_ANY_REFERENCE),
+             EP_A_FRAME),
     EP_CHOICE_FIELD(watch_params, encoding, ENCODINGS,
                     "A connection has one binary watch, which goes by UDP where that gets through."),
     EP_FIELD(watch_params, map, "Take in every body and entity of the whole system."),
@@ -97,8 +106,10 @@ static const ep_schema WATCH = EP_SCHEMA(watch_params, WATCH_FIELDS);
 
 static const ep_field UNWATCH_FIELDS[] = {
     EP_FIELD(watch_params, id, "As `watch` returned it."),
-    EP_FIELD(watch_params, entity, "Or else the entity that is watched.", EP_ANY_NAME),
-    EP_FIELD(watch_params, frame, "Or else the frame.", EP_ANY_REFERENCE),
+    // A watch can be ended even after what it was on has gone out of sight, so these are guarded only if they are
+    // looked up.
+    EP_FIELD(watch_params, entity, "Or else the entity that is watched.", EP_PLAIN_NAME),
+    EP_FIELD(watch_params, frame, "Or else the frame.", EP_PLAIN_TEXT(2 * EP_MAX_NAME_BYTES)),
 };
 static const ep_schema UNWATCH = EP_SCHEMA(watch_params, UNWATCH_FIELDS);
 
@@ -204,7 +215,8 @@ static cJSON *unwatch(const ep_call *call)
     }
     // An entity that is gone can still be unwatched by its id.
     if (!(params->frame == NULL && ep_parse_id(params->entity, &view.entity)) &&
-        !(ep_check_sight(call->core, call->session, &UNWATCH, params, call->error) && view_of(call, &view))) {
+        !(ep_world_check_sight(call->world, ep_viewer_of(call->session), &WATCH, params, call->error) &&
+          view_of(call, &view))) {
         return NULL;
     }
     drop_watch(call->session, &view, false);
@@ -216,27 +228,22 @@ typedef struct report_params {
 } report_params;
 
 static const ep_field REPORT_FIELDS[] = {
-    EP_FIELD(report_params, data, "Its bytes, in base64.", .required = true, .max = EP_MAX_DATAGRAM_BYTES)};
+    EP_FIELD(report_params, data, "Its bytes, in base64.", .required = true, EP_PLAIN_TEXT(EP_MAX_DATAGRAM_BYTES))};
 static const ep_schema REPORT = EP_SCHEMA(report_params, REPORT_FIELDS);
 
 static cJSON *report(const ep_call *call)
 {
-    ep_bytes bytes = {0};
-    bool is_report = ep_read_base64(((const report_params *)call->params)->data, &bytes) && bytes.count > 0 &&
-                     bytes.items[0] == EP_DATAGRAM_REPORT;
-    if (is_report) {
-        ep_feed_hear(call->core, call->session, (ep_reader){bytes.items + 1, bytes.count - 1});
-    } else {
+    if (!ep_take_report(call->core, call->session, ((const report_params *)call->params)->data)) {
         ep_error_set(call->error, EP_INVALID_PARAMS, "data", "it is no report in base64");
+        return NULL;
     }
-    free(bytes.items);
-    return is_report ? cJSON_CreateObject() : NULL;
+    return cJSON_CreateObject();
 }
 
 const ep_query_type ep_session_methods[] = {
     {"hello",
      "Must come first. Returns the `protocol`, `version`, `rules` and `generator` in use, `tick_hz`, `tick`, `warp`, "
-     "your `account` and `role`, your `entity` if you have one, and `udp`.",
+     "your `account` and `role`, your `entity` if you have one, or else any `spawn_failed`, and `udp`.",
      EP_ACCESS_ANYONE, &HELLO, hello},
     {"watch",
      "Starts snapshots and events from a point of view, in place of any watch from the same one. Returns its `id`.",

@@ -18,6 +18,8 @@ ep_status ep_core_status(const ep_core *core, double now)
         status.hindrance = ep_core_fault(core)->message;
     } else if (core->is_stopping || core->is_draining) {
         status.hindrance = "the server is stopping";
+    } else if (core->has_time_ended) {
+        status.hindrance = "the world has come to the end of its time; `epicycle fork` can go back to before";
     } else if (waited > SLOW_DISK) {
         status.hindrance = STUCK;
     }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "server/core/methods.h"
+#include "server/core/output.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 

@@ -1,6 +1,7 @@
 #include "server/core/token.h"
 
 #include "proto/json/value.h"
+#include "sim/base/assert.h"
 #include "sim/base/bytes.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
@@ -73,36 +74,12 @@ char *ep_token_make(ep_signer signer, const ep_claims *claims)
 
 static cJSON *parse_part(const char *start, const char *end)
 {
-    size_t length = (size_t)(end - start);
-    size_t size = 0;
-    uint8_t *bytes = ep_allocate(length);
-    ep_error error;
-    cJSON *json = sodium_base642bin(bytes, length, start, length, NULL, &size, NULL, BASE64_URL) == 0
-                      ? ep_json_parse((const char *)bytes, size, &error)
+    ep_bytes bytes = {0};
+    cJSON *json = ep_read_base64url((ep_span){start, end}, &bytes)
+                      ? ep_json_parse((const char *)bytes.items, bytes.count, &(ep_error){0})
                       : NULL;
-    free(bytes);
+    free(bytes.items);
     return json;
-}
-
-static bool is_signed(const char *secret, const char *token, const char *last_dot)
-{
-    uint8_t expected[crypto_auth_hmacsha256_BYTES];
-    uint8_t given[sizeof expected];
-    size_t size = 0;
-    sign(secret, token, (size_t)(last_dot - token), expected);
-    return sodium_base642bin(given, sizeof given, last_dot + 1, strlen(last_dot + 1), NULL, &size, NULL, BASE64_URL) ==
-               0 &&
-           size == sizeof given && sodium_memcmp(expected, given, sizeof given) == 0;
-}
-
-static bool is_for(const cJSON *claim, const char *audience)
-{
-    for (const cJSON *item = cJSON_IsArray(claim) ? claim->child : NULL; item != NULL; item = item->next) {
-        if (cJSON_IsString(item) && strcmp(item->valuestring, audience) == 0) {
-            return true;
-        }
-    }
-    return cJSON_IsString(claim) && strcmp(claim->valuestring, audience) == 0;
 }
 
 static bool refuse(ep_error *error, const char *why)
@@ -110,29 +87,112 @@ static bool refuse(ep_error *error, const char *why)
     return EP_FAIL(error, EP_BAD_TOKEN, "", "the token %s", why);
 }
 
-static bool read_claims(ep_signer signer, const cJSON *payload, double unix_time, ep_claims *claims, ep_error *error)
+static bool check_mac(const char *secret, ep_span message, const ep_bytes *signature, ep_error *error)
+{
+    uint8_t expected[crypto_auth_hmacsha256_BYTES];
+    sign(secret, message.start, (size_t)(message.end - message.start), expected);
+    return (signature->count == sizeof expected && sodium_memcmp(expected, signature->items, sizeof expected) == 0) ||
+           refuse(error, "has a wrong signature: it was altered, or made with another secret");
+}
+
+/// `provider` is set to whoever signed it, or to NULL for the server itself.
+static bool check_signature(const ep_signer *signer, const cJSON *header, ep_span message, const ep_provider **provider,
+                            ep_error *error)
+{
+    const char *algorithm = ep_json_get_text(header, "alg");
+    bool has_provider = signer->provider.keys != NULL;
+    *provider = has_provider && ep_is_public_key_algorithm(algorithm) ? &signer->provider : NULL;
+    if (*provider == NULL && (algorithm == NULL || strcmp(algorithm, "HS256") != 0)) {
+        return refuse(error, has_provider ? "must be signed with RS256, ES256, EdDSA or HS256"
+                                          : "must be signed with HS256, unless the server is given --jwks");
+    }
+    if (ep_json_get(header, "crit") != NULL) {
+        return refuse(error, "has a \"crit\" header, and the server knows no extension");
+    }
+    ep_bytes signature = {0};
+    if (!ep_read_base64url((ep_span){message.end + 1, message.end + strlen(message.end)}, &signature)) {
+        signature.count = 0;
+    }
+    bool is_signed = *provider != NULL ? ep_jwks_verify(signer->provider.keys, algorithm,
+                                                        ep_json_get_text(header, "kid"), message, &signature, error)
+                                       : check_mac(signer->secret, message, &signature, error);
+    free(signature.items);
+    return is_signed;
+}
+
+/// Whether a claim is this text, or a list that has it.
+static bool holds(const cJSON *claim, const char *text)
+{
+    for (const cJSON *item = cJSON_IsArray(claim) ? claim->child : NULL; item != NULL; item = item->next) {
+        if (cJSON_IsString(item) && strcmp(item->valuestring, text) == 0) {
+            return true;
+        }
+    }
+    return cJSON_IsString(claim) && strcmp(claim->valuestring, text) == 0;
+}
+
+/// A name may itself have dots, as a URL does, so the whole is tried before it is taken for a path.
+static const cJSON *claim_at(const cJSON *object, const char *path)
+{
+    const char *dot = strchr(path, '.');
+    if (dot == NULL || ep_json_get(object, path) != NULL) {
+        return ep_json_get(object, path);
+    }
+    char first[EP_MAX_NAME_BYTES + 1];
+    ep_format(first, sizeof first, "%.*s", (int)(dot - path), path);
+    return claim_at(ep_json_get(object, first), dot + 1);
+}
+
+/// Of several roles, the highest counts.
+static bool read_role(const ep_provider *provider, const cJSON *payload, ep_role *role, ep_error *error)
+{
+    const char *name = provider != NULL && provider->role_claim != NULL ? provider->role_claim : "role";
+    for (int next = EP_ROLE_COUNT - 1; next >= 0; next--) {
+        if (holds(claim_at(payload, name), ep_role_names[next])) {
+            *role = (ep_role)next;
+            return true;
+        }
+    }
+    if (provider != NULL && provider->has_default_role) {
+        *role = provider->default_role;
+        return true;
+    }
+    return EP_FAIL(error, EP_BAD_TOKEN, "", "the token needs a \"%s\": admin, player or spectator", name);
+}
+
+static bool check_parties(const ep_signer *signer, const ep_provider *provider, const cJSON *payload, ep_error *error)
+{
+    assert(provider == NULL || signer->audience != NULL);
+    if (signer->audience != NULL && !holds(ep_json_get(payload, "aud"), signer->audience)) {
+        return refuse(error, "is not for this server: its \"aud\" does not match");
+    }
+    const char *issuer = ep_json_get_text(payload, "iss");
+    return provider == NULL || provider->issuer == NULL || (issuer != NULL && strcmp(issuer, provider->issuer) == 0) ||
+           refuse(error, "is from another issuer: its \"iss\" does not match");
+}
+
+static bool read_claims(const ep_provider *provider, const cJSON *payload, ep_claims *claims, ep_error *error)
 {
     const char *name = ep_json_get_text(payload, "name");
     claims->expiry = ep_json_get_number(payload, "exp");
     if (!ep_is_plain_name(ep_json_get_text(payload, "sub"))) {
         return refuse(error, "needs a \"sub\": an account id of 1 to 128 bytes, with no control character");
     }
-    if (!ep_role_named(ep_json_get_text(payload, "role"), &claims->role)) {
-        return refuse(error, "needs a \"role\": admin, player or spectator");
-    }
-    if (isnan(claims->expiry)) {
-        return refuse(error, "needs an \"exp\", in seconds since 1970");
-    }
-    if (signer.audience != NULL && !is_for(ep_json_get(payload, "aud"), signer.audience)) {
-        return refuse(error, "is not for this server: its \"aud\" does not match");
-    }
-    if (ep_json_get_number(payload, "nbf") > unix_time) {
-        return refuse(error, "is not valid yet");
-    }
     ep_format(claims->account, sizeof claims->account, "%s", ep_json_get_text(payload, "sub"));
     ep_format(claims->name, sizeof claims->name, "%s", name != NULL && !ep_text_has_control(name) ? name : "");
-    return unix_time < claims->expiry ||
-           EP_FAIL(error, EP_TOKEN_EXPIRED, "", "the token expired %.0f s ago", unix_time - claims->expiry);
+    return read_role(provider, payload, &claims->role, error) &&
+           (!isnan(claims->expiry) || refuse(error, "needs an \"exp\", in seconds since 1970"));
+}
+
+static bool check_times(const cJSON *payload, double expiry, double unix_time, ep_error *error)
+{
+    // A token is often used in the very second that it was made, by an issuer whose clock is ahead.
+    static const double CLOCK_SKEW = 60;
+    if (ep_json_get_number(payload, "nbf") > unix_time + CLOCK_SKEW) {
+        return refuse(error, "is not valid yet");
+    }
+    return unix_time < expiry ||
+           EP_FAIL(error, EP_TOKEN_EXPIRED, "", "the token expired %.0f s ago", unix_time - expiry);
 }
 
 bool ep_token_check(ep_signer signer, const char *token, double unix_time, ep_claims *claims, ep_error *error)
@@ -142,16 +202,14 @@ bool ep_token_check(ep_signer signer, const char *token, double unix_time, ep_cl
     if (first_dot == last_dot) {
         return refuse(error, "is no JWT, which has three parts with dots between them");
     }
+    const ep_provider *provider = NULL;
     cJSON *header = parse_part(token, first_dot);
-    const char *algorithm = ep_json_get_text(header, "alg");
-    bool is_hs256 = algorithm != NULL && strcmp(algorithm, "HS256") == 0;
+    bool is_signed = check_signature(&signer, header, (ep_span){token, last_dot}, &provider, error);
+    cJSON *payload = is_signed ? parse_part(first_dot + 1, last_dot) : NULL;
+    bool is_valid = is_signed && read_claims(provider, payload, claims, error) &&
+                    check_parties(&signer, provider, payload, error) &&
+                    check_times(payload, claims->expiry, unix_time, error);
     cJSON_Delete(header);
-    if (!is_hs256 || !is_signed(signer.secret, token, last_dot)) {
-        return refuse(error, is_hs256 ? "has a wrong signature: it was altered, or made with another secret"
-                                      : "must be signed with HS256");
-    }
-    cJSON *payload = parse_part(first_dot + 1, last_dot);
-    bool is_valid = read_claims(signer, payload, unix_time, claims, error);
     cJSON_Delete(payload);
     return is_valid;
 }

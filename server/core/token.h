@@ -1,7 +1,7 @@
-// Tokens: JSON Web Tokens signed with HS256.
+// Tokens: JSON Web Tokens signed with the server's own secret by HS256, or with an identity provider's keys.
 #pragma once
 
-#include "epicycle/types.h"
+#include "server/core/jwks.h"
 
 #define EP_MIN_SECRET_BYTES 32
 
@@ -27,9 +27,18 @@ typedef struct ep_claims {
     double expiry;                    ///< Unix time.
 } ep_claims;
 
+typedef struct ep_provider {
+    ep_jwks *keys;          ///< NULL if there is no provider.
+    const char *issuer;     ///< NULL if any will do.
+    const char *role_claim; ///< Its name, or a path with dots. It may hold a list.
+    bool has_default_role;  ///< For a token that names none.
+    ep_role default_role;
+} ep_provider;
+
 typedef struct ep_signer {
     const char *secret;
-    const char *audience; ///< NULL if tokens need none.
+    const char *audience; ///< NULL if tokens need none. A provider signs for many services, so then they do.
+    ep_provider provider;
 } ep_signer;
 
 /// A token for the caller to free.

@@ -1,6 +1,7 @@
 #include "server/core/udp.h"
 
 #include "server/core/feed.h"
+#include "server/core/meter.h"
 
 #include <sodium.h>
 #include <string.h>
@@ -69,9 +70,12 @@ void ep_udp_receive(ep_core *core, const ep_happening *datagram)
     }
     ep_reader in = {payload.bytes, payload.size};
     uint64_t kind = ep_get_uint(&in, 1);
-    if (kind == EP_DATAGRAM_REPORT) {
+    double counted = ep_work_counted(core);
+    ep_count_work(core, EP_COST_OF_REPORT);
+    if (kind == EP_DATAGRAM_REPORT && ep_session_clear_at(session, EP_DEEP_IN_DEBT) <= core->now) {
         ep_feed_hear(core, session, in);
     }
+    ep_charge_since(core, session, counted);
     uint64_t token = ep_get_uint(&in, 8);
     if (kind == EP_DATAGRAM_KNOCK && !in.failed) {
         answer_knock(core, &session->udp, &datagram->address, token);

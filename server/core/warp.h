@@ -11,5 +11,8 @@ void ep_repace(ep_core *core);
 /// The tick that the world must not pass at its present rate.
 int64_t ep_warp_limit(ep_core *core);
 
-/// Goes back to 1 if the world has come to that tick.
-void ep_end_warp_if_due(ep_core *core);
+/// The next tick at which that has to be asked for, to be sure of not passing it. This predicts nothing.
+int64_t ep_next_warp_check(const ep_core *core);
+
+/// Goes back to 1 if the world has come to that `limit`, and stops the clock if it has come to the end of time.
+void ep_end_warp_if_due(ep_core *core, int64_t limit);

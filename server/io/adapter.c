@@ -55,18 +55,26 @@ static void on_fetched(uv_work_t *work, int status)
     ep_tell(adapter, (ep_happening){EP_FETCHED, .failure = adapter->has_worked ? NULL : &adapter->job_error});
 }
 
+static void carry_out_on_stream(const ep_connection *connection, const ep_effect *effect, bool is_last)
+{
+    if (effect->kind == EP_SEND) {
+        bool has_more = !is_last && effect[1].kind == EP_SEND && effect[1].connection == effect->connection;
+        connection->ops->send(connection->link, effect->bytes, effect->size, has_more);
+    } else if (effect->kind == EP_CLOSE) {
+        connection->ops->close(connection->link, effect->size > 0 ? (const char *)effect->bytes : NULL);
+    } else {
+        connection->ops->pause(connection->link, effect->kind == EP_PAUSE);
+    }
+}
+
 static void carry_out(ep_adapter *adapter, const ep_effect *effect, bool is_last)
 {
-    const ep_connection *connections = adapter->connections.items;
-
     switch (effect->kind) {
     case EP_SEND:
-        connections[effect->connection].ops->send(connections[effect->connection].link, effect->bytes, effect->size,
-                                                  !is_last && effect[1].kind == EP_SEND &&
-                                                      effect[1].connection == effect->connection);
-        break;
     case EP_CLOSE:
-        connections[effect->connection].ops->close(connections[effect->connection].link);
+    case EP_PAUSE:
+    case EP_RESUME:
+        carry_out_on_stream(&adapter->connections.items[effect->connection], effect, is_last);
         break;
     case EP_SEND_DATAGRAM:
         ep_datagram_send(adapter, effect);
@@ -119,7 +127,14 @@ void ep_connection_add(ep_adapter *adapter, ep_connection connection, size_t *nu
         EP_PUSH(&adapter->connections, connection);
     }
     adapter->connections.items[*number] = connection;
-    ep_tell(adapter, (ep_happening){EP_OPENED, .connection = *number});
+    ep_tell_of_peer(adapter, EP_OPENED, *number, 0);
+}
+
+void ep_tell_of_peer(ep_adapter *adapter, ep_happening_kind kind, size_t number, size_t size)
+{
+    const char *peer = adapter->connections.items[number].peer.name;
+    ep_tell(adapter,
+            (ep_happening){.kind = kind, .connection = number, .size = size, .peer = peer[0] != '\0' ? peer : NULL});
 }
 
 void ep_connection_remove(ep_adapter *adapter, size_t number)

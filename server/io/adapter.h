@@ -5,16 +5,19 @@
 
 #include <uv.h>
 
-/// One connection, whatever carries it. Neither function may call back into the core before it returns.
+/// One connection, whatever carries it. None of these may call back into the core before it returns.
 typedef struct ep_link_ops {
     /// With `has_more`, another message follows at once, and this one may wait for it.
     void (*send)(void *link, const uint8_t *bytes, size_t size, bool has_more);
-    void (*close)(void *link);
+    void (*pause)(void *link, bool is_paused);
+    /// `why` is NULL unless the client is being dropped.
+    void (*close)(void *link, const char *why);
 } ep_link_ops;
 
 typedef struct ep_connection {
     const ep_link_ops *ops; ///< NULL if the number is free.
     void *link;
+    ep_peer peer;
 } ep_connection;
 
 typedef struct ep_adapter {
@@ -28,9 +31,14 @@ typedef struct ep_adapter {
     uv_poll_t datagrams;
     uv_timer_t timer, supervisor;
     uv_idle_t idle; ///< Stands in for the timer when the core wants to go on at once.
-    uv_signal_t signals[2];
+    uv_signal_t signals[3];
     struct lws_context *web;
     struct lws_vhost *site, *secure_site;
+    struct lws_vhost *sidecar_site; ///< For outgoing requests alone, so that no client can name their protocol.
+    struct ssl_ctx_st *certificate;
+    struct ep_viewer_file *viewer_files;
+    uint64_t key_files_state; ///< A hash of what the system says of them.
+    double key_files_due, refusals_resume_at;
     double handshakes_until; ///< Each TLS handshake puts this off, which bounds their rate.
     struct ep_sidecar *sidecar;
     // One job at a time is on another thread.
@@ -38,7 +46,7 @@ typedef struct ep_adapter {
     const ep_commit *commit; ///< NULL unless it is being written.
     bool has_worked;
     ep_error job_error;
-    bool wants_stop, has_stopped, has_lost_save;
+    bool wants_stop, wants_reload, has_stopped, has_lost_save;
     char buffer[1 << 16]; ///< For every read, since the core keeps none of it.
 } ep_adapter;
 
@@ -56,6 +64,9 @@ void ep_tell(ep_adapter *adapter, ep_happening happening);
 void ep_connection_add(ep_adapter *adapter, ep_connection connection, size_t *number);
 void ep_connection_remove(ep_adapter *adapter, size_t number);
 
+/// Tells the core of something that a connection's peer goes with.
+void ep_tell_of_peer(ep_adapter *adapter, ep_happening_kind kind, size_t number, size_t size);
+
 /// Takes a connection from the listener. Its first byte will decide between JSON lines, HTTP and TLS.
 void ep_stream_accept(ep_adapter *adapter);
 
@@ -65,7 +76,8 @@ int ep_datagrams_start(ep_adapter *adapter);
 void ep_datagram_send(const ep_adapter *adapter, const ep_effect *effect);
 
 bool ep_web_start(ep_adapter *adapter, ep_error *error);
-/// Takes over a socket whose request has not been read yet.
-void ep_web_adopt(ep_adapter *adapter, int socket, bool is_secure);
+/// Takes over the connection with this number, by a copy of its socket, whose request has not been read yet. It stays
+/// one of the core's, so that the same timeout and the same limit hold. False if it cannot be had.
+bool ep_web_adopt(ep_adapter *adapter, size_t number, int socket, bool is_secure);
 /// Call it once to start closing, and again after the loop has drained.
 void ep_web_stop(ep_adapter *adapter);

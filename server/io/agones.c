@@ -9,7 +9,9 @@
 
 /// Seconds. By default Agones replaces a server that misses three periods of 5 s.
 static const double HEALTH_INTERVAL = 2;
-static const double POLL_INTERVAL = 2;
+static const double POLL_INTERVAL = 1;
+/// A change of state is only queued. It is asked for again if it has not shown after this long.
+static const double LANDING_TIME = 3;
 static const double RETRY_INTERVAL = 0.5;
 enum {
     TIMEOUT_SECONDS = 2
@@ -46,12 +48,22 @@ typedef struct errand {
     char reply[1 << 16];
 } errand;
 
+/// The state of the game server, as far as it matters here.
+typedef enum server_state {
+    STARTING,
+    AVAILABLE, ///< Ready, on its way there, or reserved.
+    ALLOCATED,
+    ENDING,
+} server_state;
+
 struct ep_sidecar {
     ep_adapter *adapter;
     errand errands[ERRAND_KINDS];
     double port;
-    bool is_advertised, is_ready, is_allocated, has_had_players, is_shut_down, is_silent;
-    double allocated_at, readied_at;
+    server_state reported;
+    bool owes_ready; ///< It has been allocated for players, and has not asked to be ready since.
+    bool is_advertised, is_shut_down, is_silent;
+    double allocated_at;
     size_t counting, counted;
 };
 
@@ -67,44 +79,50 @@ ep_sidecar *ep_sidecar_create(ep_adapter *adapter)
     return sidecar;
 }
 
-static void note_allocation(ep_sidecar *sidecar)
+static server_state state_named(const char *name)
 {
-    sidecar->allocated_at = sidecar->is_allocated ? sidecar->allocated_at : ep_seconds_now();
-    sidecar->is_allocated = true;
+    static const struct {
+        const char *name;
+        server_state state;
+    } STATES[] = {{"RequestReady", AVAILABLE}, {"Ready", AVAILABLE}, {"Reserved", AVAILABLE},
+                  {"Allocated", ALLOCATED},    {"Shutdown", ENDING}, {"Unhealthy", ENDING}};
+    for (size_t i = 0; name != NULL && i < EP_COUNT(STATES); i++) {
+        if (strcmp(STATES[i].name, name) == 0) {
+            return STATES[i].state;
+        }
+    }
+    return STARTING;
 }
 
-/// A port whose protocol is TCPUDP is listed twice, with one number. State changes come late, so one that was asked
-/// for gets some time before the sidecar is believed again.
+/// A port whose protocol is TCPUDP is listed twice, with one number.
 static void read_description(ep_sidecar *sidecar, const errand *done)
 {
     ep_error error;
     cJSON *json = ep_json_parse(done->reply, done->size, &error);
     const cJSON *status = ep_json_get(json, "status");
-    const char *state = ep_json_get_text(status, "state");
+    server_state state = state_named(ep_json_get_text(status, "state"));
     double port = ep_json_get_number(cJSON_GetArrayItem(ep_json_get(status, "ports"), 0), "port");
     sidecar->port = port >= 1 && port <= UINT16_MAX ? port : sidecar->adapter->hosting->ports.number;
-    if (state != NULL && strcmp(state, "Allocated") == 0 &&
-        (!sidecar->is_ready || ep_seconds_now() > sidecar->readied_at + POLL_INTERVAL / 2)) {
-        sidecar->is_ready = true;
-        note_allocation(sidecar);
+    if (state != sidecar->reported) {
+        // Whatever was asked for has landed, or been overtaken.
+        sidecar->errands[READY].due = sidecar->errands[ALLOCATE].due = 0;
+        sidecar->allocated_at = ep_seconds_now();
     }
+    sidecar->reported = state;
     cJSON_Delete(json);
 }
 
 static void note_success(ep_sidecar *sidecar, errand *done)
 {
-    done->due = ep_seconds_now() + (done->kind == HEALTH     ? HEALTH_INTERVAL
-                                    : done->kind == DESCRIBE ? POLL_INTERVAL
-                                                             : 0);
+    const double pauses[ERRAND_KINDS] = {
+        [HEALTH] = HEALTH_INTERVAL, [DESCRIBE] = POLL_INTERVAL, [READY] = LANDING_TIME, [ALLOCATE] = LANDING_TIME};
+    done->due = ep_seconds_now() + pauses[done->kind];
     sidecar->is_shut_down |= done->kind == SHUT_DOWN;
     if (done->kind == DESCRIBE) {
         read_description(sidecar, done);
-    } else if (done->kind == READY) {
-        sidecar->is_ready = true;
-        sidecar->is_allocated = sidecar->has_had_players = false;
-        sidecar->readied_at = ep_seconds_now();
-    } else if (done->kind == ALLOCATE) {
-        note_allocation(sidecar);
+    } else if (done->kind == READY || done->kind == ALLOCATE) {
+        sidecar->owes_ready = done->kind == ALLOCATE;
+        sidecar->errands[DESCRIBE].due = 0;
     } else if (done->kind == COUNT) {
         sidecar->counted = sidecar->counting;
     }
@@ -143,7 +161,7 @@ static void start(ep_sidecar *sidecar, errand_kind kind)
     ep_format(job->body, sizeof job->body, kind == COUNT ? "{\"count\":\"%zu\"}" : "{}", sidecar->counting);
     struct lws *socket =
         lws_client_connect_via_info(&(struct lws_client_connect_info){.context = sidecar->adapter->web,
-                                                                      .vhost = sidecar->adapter->site,
+                                                                      .vhost = sidecar->adapter->sidecar_site,
                                                                       .address = "127.0.0.1",
                                                                       .host = "localhost",
                                                                       .port = sidecar->adapter->hosting->agones_port,
@@ -159,20 +177,21 @@ static void start(ep_sidecar *sidecar, errand_kind kind)
     }
 }
 
-/// With no idle time a server goes back to being ready when its players have left. With one, it ends.
-static void follow_players(ep_sidecar *sidecar, ep_status status)
+/// Asks for whatever would bring the reported state into line with the players. With no idle time a server goes back to
+/// being ready when they have left. With one, it ends.
+static void reconcile(ep_sidecar *sidecar, ep_status status)
 {
     double idle = sidecar->adapter->hosting->idle;
-    bool is_vacant = sidecar->is_allocated && status.players == 0;
-    sidecar->has_had_players |= status.players > 0;
-    if (status.players != sidecar->counted) {
-        start(sidecar, COUNT);
-    }
-    if (status.players > 0 && !sidecar->is_allocated) {
-        start(sidecar, ALLOCATE);
-    } else if (is_vacant && idle == 0 && sidecar->has_had_players && status.hindrance == NULL) {
+    bool is_allocated = sidecar->reported == ALLOCATED;
+    bool is_well = status.hindrance == NULL;
+    if (status.players > 0) {
+        sidecar->owes_ready |= is_allocated;
+        if (!is_allocated) {
+            start(sidecar, ALLOCATE);
+        }
+    } else if (is_well && (sidecar->reported == STARTING || (is_allocated && idle == 0 && sidecar->owes_ready))) {
         start(sidecar, READY);
-    } else if (is_vacant && idle > 0 && fmin(status.idle, ep_seconds_now() - sidecar->allocated_at) >= idle) {
+    } else if (is_allocated && idle > 0 && fmin(status.idle, ep_seconds_now() - sidecar->allocated_at) >= idle) {
         start(sidecar, SHUT_DOWN);
     }
 }
@@ -195,10 +214,11 @@ bool ep_sidecar_tend(ep_sidecar *sidecar)
         ep_tell(adapter, (ep_happening){EP_ADVERTISE, .size = (size_t)sidecar->port});
     }
     sidecar->is_advertised = true;
-    if (sidecar->is_ready) {
-        follow_players(sidecar, status);
-    } else if (status.hindrance == NULL) {
-        start(sidecar, READY);
+    if (sidecar->reported != STARTING && status.players != sidecar->counted) {
+        start(sidecar, COUNT);
+    }
+    if (sidecar->reported != ENDING) {
+        reconcile(sidecar, status);
     }
     return false;
 }

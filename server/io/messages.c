@@ -1,5 +1,6 @@
 // JSON-RPC through libwebsockets: over WebSocket at /ws, and as lines under TLS.
 #include "server/io/web.h"
+#include "sim/base/assert.h"
 #include "sim/base/text.h"
 
 #include <string.h>
@@ -16,113 +17,126 @@ static void send_message(void *context, const uint8_t *bytes, size_t size, bool 
     lws_callback_on_writable(link->socket);
 }
 
-static void close_socket(void *context)
+static void pause_reading(void *context, bool is_paused)
 {
-    lws_set_timeout(((ep_web_link *)context)->socket, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_ASYNC);
+    const ep_web_link *link = context;
+    lws_rx_flow_control(link->socket, !is_paused);
 }
 
-/// A WebSocket takes one line at a time, without its newline.
-static int write_message(ep_adapter *adapter, ep_web_link *link)
+/// A WebSocket gets a second in which to take its Close frame.
+static void close_socket(void *context, const char *why)
+{
+    ep_web_link *link = context;
+    link->is_closing = true;
+    if (link->kind != EP_WEB_SOCKET) {
+        lws_set_timeout(link->socket, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_ASYNC);
+        return;
+    }
+    if (why != NULL) {
+        ep_format(link->why, sizeof link->why, "%s", why);
+        free(link->waiting.items);
+        link->waiting = (ep_bytes){0};
+        link->sent = 0;
+    }
+    lws_rx_flow_control(link->socket, 1);
+    lws_set_timeout(link->socket, PENDING_TIMEOUT_CLOSE_SEND, 1);
+    lws_callback_on_writable(link->socket);
+}
+
+const ep_link_ops ep_web_link_ops = {.send = send_message, .pause = pause_reading, .close = close_socket};
+
+/// The frame is written here, since Debian's libwebsockets, on libuv, closes the socket before it sends its own.
+static int send_close_frame(ep_web_link *link)
+{
+    enum {
+        FINAL_CLOSE = 0x88
+    };
+    enum lws_close_status status = LWS_CLOSE_STATUS_NORMAL;
+    if (link->why[0] != '\0') {
+        status = LWS_CLOSE_STATUS_POLICY_VIOLATION;
+    } else if (link->adapter->has_stopped) {
+        status = LWS_CLOSE_STATUS_GOINGAWAY;
+    }
+    static_assert(2 + sizeof link->why <= 125, "a control frame holds 125 bytes");
+    size_t length = strlen(link->why);
+    uint8_t frame[4 + sizeof link->why] = {FINAL_CLOSE, (uint8_t)(2 + length), (uint8_t)(status >> 8), (uint8_t)status};
+    memcpy(frame + 4, link->why, length);
+    (void)ep_web_write(link->socket, frame, 4 + length, LWS_WRITE_RAW);
+    ep_web_remove(link);
+    return -1;
+}
+
+/// A WebSocket takes one line at a time, without its newline, and a long one in fragments.
+static int write_message(ep_web_link *link)
 {
     size_t left = link->waiting.count - link->sent;
     if (left == 0) {
-        return 0;
+        return link->is_closing && link->kind == EP_WEB_SOCKET ? send_close_frame(link) : 0;
     }
     const uint8_t *start = link->waiting.items + link->sent;
     size_t size = left < CHUNK ? left : CHUNK;
-    size = link->is_raw ? size : (size_t)((const uint8_t *)memchr(start, '\n', left) - start) + 1;
-    if (!ep_web_write(link->socket, start, size - !link->is_raw, link->is_raw ? LWS_WRITE_RAW : LWS_WRITE_TEXT)) {
+    enum lws_write_protocol kind = LWS_WRITE_RAW;
+    const uint8_t *newline = link->kind == EP_WEB_SOCKET ? memchr(start, '\n', size) : NULL;
+    if (link->kind == EP_WEB_SOCKET) {
+        size = newline != NULL ? (size_t)(newline - start) + 1 : size;
+        kind = (enum lws_write_protocol)lws_write_ws_flags(LWS_WRITE_TEXT, !link->is_mid_line, newline != NULL);
+        link->is_mid_line = newline == NULL;
+    }
+    if (!ep_web_write(link->socket, start, size - (newline != NULL), kind)) {
         return -1;
     }
     link->sent += size;
-    if (2 * link->sent >= link->waiting.count) {
+    if (link->sent == link->waiting.count) {
+        free(link->waiting.items);
+        link->waiting = (ep_bytes){0};
+        link->sent = 0;
+    } else if (2 * link->sent >= link->waiting.count) {
         ep_bytes_drop(&link->waiting, link->sent);
         link->sent = 0;
     }
-    if (link->waiting.count > 0) {
+    if (link->waiting.count > 0 || link->is_closing) {
         lws_callback_on_writable(link->socket);
     }
-    ep_tell(adapter, (ep_happening){EP_DRAINED, .connection = link->number, .size = size});
+    ep_tell(link->adapter, (ep_happening){.kind = EP_DRAINED, .connection = link->number, .size = size});
     return 0;
 }
 
 /// A message becomes one line. A carriage return is white space in JSON wherever a newline is, and nowhere else.
-static void read_message(ep_adapter *adapter, const ep_web_link *link, uint8_t *bytes, size_t size)
+static void read_message(const ep_web_link *link, uint8_t *bytes, size_t size)
 {
-    for (size_t i = 0; i < size && !link->is_raw; i++) {
+    ep_happening received = {.kind = EP_RECEIVED, .connection = link->number, .bytes = bytes, .size = size};
+    for (size_t i = 0; i < size && link->kind == EP_WEB_SOCKET; i++) {
         bytes[i] = bytes[i] == '\n' ? '\r' : bytes[i];
     }
     if (size > 0) {
-        ep_tell(adapter, (ep_happening){EP_RECEIVED, .connection = link->number, .bytes = bytes, .size = size});
+        ep_tell(link->adapter, received);
     }
-    if (!link->is_raw && lws_is_final_fragment(link->socket)) {
-        ep_tell(adapter,
-                (ep_happening){EP_RECEIVED, .connection = link->number, .bytes = (const uint8_t *)"\n", .size = 1});
+    if (link->kind == EP_WEB_SOCKET && lws_is_final_fragment(link->socket)) {
+        received.bytes = (const uint8_t *)"\n";
+        received.size = 1;
+        ep_tell(link->adapter, received);
     }
 }
 
-static bool is_listed(const char *origins, const char *origin)
+int ep_on_messages(ep_web_link *link, enum lws_callback_reasons reason, uint8_t *bytes, size_t size)
 {
-    for (const char *next = origins; next != NULL && *(next += strspn(next, ", ")) != '\0';
-         next += strcspn(next, ", ")) {
-        size_t length = strcspn(next, ", ");
-        length -= next[length - 1] == '/';
-        if ((length == 1 && *next == '*') || (strlen(origin) == length && strncasecmp(next, origin, length) == 0)) {
-            return true;
-        }
+    switch (reason) {
+    case LWS_CALLBACK_ESTABLISHED:
+    case LWS_CALLBACK_RAW_ADOPT:
+        link->kind = reason == LWS_CALLBACK_ESTABLISHED ? EP_WEB_SOCKET : EP_WEB_LINES;
+        return link->adapter->core != NULL && !link->is_closing ? 0 : -1;
+    case LWS_CALLBACK_RECEIVE:
+    case LWS_CALLBACK_RAW_RX:
+        read_message(link, bytes, size);
+        return 0;
+    case LWS_CALLBACK_SERVER_WRITEABLE:
+    case LWS_CALLBACK_RAW_WRITEABLE:
+        return write_message(link);
+    case LWS_CALLBACK_CLOSED:
+    case LWS_CALLBACK_RAW_CLOSE:
+        ep_web_remove(link);
+        return 0;
+    default:
+        return 0;
     }
-    return false;
-}
-
-/// Only a browser sends an Origin. The server's own pages may always connect.
-static bool is_welcome(const ep_adapter *adapter, struct lws *socket)
-{
-    char path[8] = "";
-    char host[300] = "";
-    char origin[300] = "";
-    lws_hdr_copy(socket, path, sizeof path, WSI_TOKEN_GET_URI);
-    lws_hdr_copy(socket, host, sizeof host, WSI_TOKEN_HOST);
-    lws_hdr_copy(socket, origin, sizeof origin, WSI_TOKEN_ORIGIN);
-    const char *site = strstr(origin, "://");
-    bool is_own = lws_hdr_total_length(socket, WSI_TOKEN_ORIGIN) == 0 ||
-                  (site != NULL && ep_text_equal_ignoring_case(site + 3, host));
-    return strcmp(path, "/ws") == 0 && (is_own || is_listed(adapter->hosting->origins, origin)) &&
-           (adapter->secure_site == NULL || lws_is_ssl(socket));
-}
-
-static int open_link(ep_adapter *adapter, struct lws *socket, ep_web_link *link, bool is_raw)
-{
-    static const ep_link_ops OPS = {send_message, close_socket};
-    if (adapter->core == NULL || link == NULL) {
-        return -1;
-    }
-    *link = (ep_web_link){socket, is_raw};
-    ep_connection_add(adapter, (ep_connection){&OPS, link}, &link->number);
-    return 0;
-}
-
-int ep_on_messages(ep_adapter *adapter, struct lws *socket, enum lws_callback_reasons reason, ep_web_link *link,
-                   uint8_t *bytes, size_t size)
-{
-    if (reason == LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION) {
-        return is_welcome(adapter, socket) ? 0 : -1;
-    }
-    if (reason == LWS_CALLBACK_ESTABLISHED || reason == LWS_CALLBACK_RAW_ADOPT) {
-        return open_link(adapter, socket, link, reason == LWS_CALLBACK_RAW_ADOPT);
-    }
-    bool is_read = reason == LWS_CALLBACK_RECEIVE || reason == LWS_CALLBACK_RAW_RX;
-    bool is_closed = reason == LWS_CALLBACK_CLOSED || reason == LWS_CALLBACK_RAW_CLOSE;
-    bool is_writable = reason == LWS_CALLBACK_SERVER_WRITEABLE || reason == LWS_CALLBACK_RAW_WRITEABLE;
-    // For any other reason the link may be gone: finishing an HTTP answer frees it.
-    if (!(is_read || is_closed || is_writable) || link == NULL || link->socket == NULL) {
-        return reason == LWS_CALLBACK_RAW_RX ? -1 : 0;
-    }
-    if (is_read) {
-        read_message(adapter, link, bytes, size);
-    } else if (is_closed) {
-        ep_connection_remove(adapter, link->number);
-        free(link->waiting.items);
-        *link = (ep_web_link){0};
-    }
-    return is_writable ? write_message(adapter, link) : 0;
 }

@@ -7,11 +7,28 @@ typedef struct ep_page {
     unsigned status;
     const char *type;
     const char *body;
+    size_t size;
+    const char *etag; ///< Or NULL.
+    bool is_gzipped;
     char *owned; ///< For the caller to free. It may be NULL.
 } ep_page;
+
+/// A header that is missing, or too long, is empty.
+typedef struct ep_page_request {
+    const char *path;
+    bool is_secure;
+    char authorization[2 * EP_MAX_TEXT_BYTES], accept_encoding[256], if_none_match[256];
+} ep_page_request;
 
 /// What a browser may do with any page: talk to this server, and to nothing else.
 extern const char ep_content_policy[];
 
-/// `authorization` is that header, or empty. Where the server has TLS, a request without it gets only the probes.
-ep_page ep_page_at(const ep_adapter *adapter, const char *path, const char *authorization, bool is_secure);
+/// Compresses the viewer's files, once for all requests.
+void ep_pages_start(ep_adapter *adapter);
+void ep_pages_stop(ep_adapter *adapter);
+
+/// Where the server has TLS, a request without it gets only the probes.
+ep_page ep_page_at(const ep_adapter *adapter, const ep_page_request *request);
+
+/// One line of plain text.
+ep_page ep_message_page(unsigned status, const char *message);

@@ -104,12 +104,22 @@ bool ep_ports_bind(const ep_endpoint *endpoint, ep_ports *ports, ep_error *error
                    strerror(cause), cause == EADDRINUSE ? "; choose another port with --listen" : "");
 }
 
-void ep_allow_connections(void)
+size_t ep_allow_connections(void)
 {
-    struct rlimit files;
+    // For the save, the loop, and sockets that are being handed over or closed.
+    enum {
+        OTHER_FILES = 256
+    };
+    struct rlimit files = {0};
     rlim_t wanted = 2 * (rlim_t)EP_MAX_CONNECTIONS;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < wanted) {
         files.rlim_cur = files.rlim_max < wanted ? files.rlim_max : wanted;
         setrlimit(RLIMIT_NOFILE, &files);
     }
+    size_t most = EP_MAX_CONNECTIONS + EP_SPARE_CONNECTIONS;
+    size_t least = 2 * (size_t)EP_SPARE_CONNECTIONS;
+    if (files.rlim_cur >= most + OTHER_FILES) {
+        return most;
+    }
+    return files.rlim_cur > least + OTHER_FILES ? files.rlim_cur - OTHER_FILES : least;
 }

@@ -13,5 +13,6 @@ typedef struct ep_ports {
 bool ep_ports_bind(const ep_endpoint *endpoint, ep_ports *ports, ep_error *error);
 void ep_ports_close(ep_ports *ports);
 
-/// The usual limit of 1,024 open files is below the limit on connections, so this raises it.
-void ep_allow_connections(void);
+/// The usual limit of 1,024 open files is below the limit on connections, so this raises it. Returns how many
+/// connections there is then room for, with the spare ones.
+size_t ep_allow_connections(void);

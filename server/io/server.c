@@ -1,6 +1,9 @@
 // Starting the loop, loading the world beside it, and stopping.
 #include "server/io/adapter.h"
 #include "server/io/agones.h"
+#include "server/io/certificate.h"
+#include "server/io/pages.h"
+#include "server/io/reload.h"
 #include "sim/base/error.h"
 
 #include <stdio.h>
@@ -10,7 +13,8 @@
 
 static void on_connection(uv_stream_t *listener, int status)
 {
-    if (status == 0) {
+    const ep_adapter *adapter = listener->data;
+    if (status == 0 && !adapter->has_stopped) {
         ep_stream_accept(listener->data);
     }
 }
@@ -21,6 +25,16 @@ static void on_signal(uv_signal_t *handle, int number)
     ep_adapter *adapter = handle->data;
     adapter->wants_stop = true;
     ep_tell(adapter, (ep_happening){EP_STOP});
+}
+
+static void on_hangup(uv_signal_t *handle, int number)
+{
+    (void)number;
+    ep_adapter *adapter = handle->data;
+    adapter->wants_reload = true;
+    if (adapter->core != NULL) {
+        ep_keep_keys_fresh(adapter);
+    }
 }
 
 /// No retry can mend a save that has been taken away, so the server stops at once and closes it.
@@ -37,6 +51,9 @@ static void supervise(uv_timer_t *timer)
 {
     ep_adapter *adapter = timer->data;
     watch_save(adapter);
+    if (adapter->core != NULL) {
+        ep_keep_keys_fresh(adapter);
+    }
     double idle = adapter->hosting->idle;
     bool is_done = adapter->sidecar != NULL ? ep_sidecar_tend(adapter->sidecar)
                                             : idle > 0 && ep_adapter_status(adapter).idle >= idle;
@@ -74,7 +91,7 @@ static void on_loaded(uv_work_t *work, int status)
     adapter->core = ep_core_create(adapter->hosted->world, &settings, ep_seconds_now());
     for (size_t number = 0; number < adapter->connections.count; number++) {
         if (adapter->connections.items[number].ops != NULL) {
-            ep_tell(adapter, (ep_happening){EP_OPENED, .connection = number});
+            ep_tell_of_peer(adapter, EP_OPENED, number, 0);
         }
     }
     adapter->hosting->announce(adapter->hosting->context);
@@ -84,8 +101,8 @@ static void on_loaded(uv_work_t *work, int status)
 /// Applies `visit` to each handle that the adapter itself holds.
 static void visit_handles(ep_adapter *adapter, void (*visit)(uv_handle_t *handle, void *adapter))
 {
-    void *handles[] = {&adapter->listener, &adapter->datagrams,  &adapter->timer,     &adapter->supervisor,
-                       &adapter->idle,     &adapter->signals[0], &adapter->signals[1]};
+    void *handles[] = {&adapter->listener, &adapter->datagrams,  &adapter->timer,      &adapter->supervisor,
+                       &adapter->idle,     &adapter->signals[0], &adapter->signals[1], &adapter->signals[2]};
     for (size_t i = 0; i < EP_COUNT(handles); i++) {
         visit(handles[i], adapter);
     }
@@ -105,8 +122,9 @@ static bool open_handles(ep_adapter *adapter, ep_ports ports, ep_error *error)
     uv_timer_init(loop, &adapter->timer);
     uv_timer_init(loop, &adapter->supervisor);
     uv_idle_init(loop, &adapter->idle);
-    uv_signal_init(loop, &adapter->signals[0]);
-    uv_signal_init(loop, &adapter->signals[1]);
+    for (size_t i = 0; i < EP_COUNT(adapter->signals); i++) {
+        uv_signal_init(loop, &adapter->signals[i]);
+    }
     visit_handles(adapter, uv_handle_set_data);
     adapter->job.data = adapter;
     int status = uv_tcp_open(&adapter->listener, ports.listener);
@@ -115,23 +133,30 @@ static bool open_handles(ep_adapter *adapter, ep_ports ports, ep_error *error)
     status = status != 0 ? status : ep_datagrams_start(adapter);
     status = status != 0 ? status : uv_signal_start(&adapter->signals[0], on_signal, SIGINT);
     status = status != 0 ? status : uv_signal_start(&adapter->signals[1], on_signal, SIGTERM);
+    status = status != 0 ? status : uv_signal_start(&adapter->signals[2], on_hangup, SIGHUP);
     return status == 0 || EP_FAIL(error, EP_IO_ERROR, "", "cannot serve on %s: %s", ports.address, uv_strerror(status));
 }
 
 static void close_all(ep_adapter *adapter)
 {
     adapter->has_stopped = true;
+    uv_timer_stop(&adapter->supervisor);
     // One more turn lets the last replies out.
     uv_run(&adapter->loop, UV_RUN_NOWAIT);
     EP_EACH (connection, &adapter->connections) {
         if (connection->ops != NULL) {
-            connection->ops->close(connection->link);
+            connection->ops->close(connection->link, NULL);
         }
+    }
+    // A WebSocket takes a turn for each message that it still has, and two for its Close frame.
+    for (int turn = 0; turn < 16; turn++) {
+        uv_run(&adapter->loop, UV_RUN_NOWAIT);
     }
     visit_handles(adapter, close_handle);
     // Closing the handles gave the signals back their default, and the save is not yet closed.
     (void)signal(SIGINT, SIG_IGN);
     (void)signal(SIGTERM, SIG_IGN);
+    (void)signal(SIGHUP, SIG_IGN);
     ep_web_stop(adapter);
     uv_run(&adapter->loop, UV_RUN_DEFAULT);
     ep_web_stop(adapter);
@@ -139,6 +164,8 @@ static void close_all(ep_adapter *adapter)
     close(adapter->hosting->ports.datagrams);
     free(adapter->connections.items);
     free(adapter->sidecar);
+    SSL_CTX_free(adapter->certificate);
+    ep_pages_stop(adapter);
 }
 
 static bool run_loop(ep_adapter *adapter, ep_error *error)
@@ -175,6 +202,7 @@ bool ep_serve(const ep_hosting *hosting, const ep_hosted *hosted, ep_error *erro
     (void)signal(SIGXFSZ, SIG_IGN);
     adapter->hosting = hosting;
     adapter->hosted = hosted;
+    ep_note_key_files(adapter);
     bool is_well =
         open_handles(adapter, hosting->ports, error) && ep_web_start(adapter, error) && run_loop(adapter, error);
     close_all(adapter);

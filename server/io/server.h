@@ -3,6 +3,7 @@
 
 #include "server/core/core.h"
 #include "server/io/log.h"
+#include "server/io/peers.h"
 #include "server/io/ports.h"
 #include "server/store/store.h"
 
@@ -18,15 +19,20 @@ typedef struct ep_hosting {
     ep_logger log;
     const char *certificate, *key; ///< Files for TLS, or NULL.
     const char *origins;           ///< Those of other sites' pages that may connect, between commas, or NULL.
-    const char *metrics_token;     ///< Opens /metrics, as an admin's token does. It may be NULL.
-    uint16_t agones_port;          ///< Or 0.
-    double idle;                   ///< Seconds without a player after which to stop, or 0 for never.
+    ep_proxy_list proxies;
+    const char *jwks;          ///< The file of an identity provider's keys, or NULL. It is only watched here.
+    const char *metrics_token; ///< Opens /metrics, as an admin's token does. It may be NULL.
+    uint16_t agones_port;      ///< Or 0.
+    double idle;               ///< Seconds without a player after which to stop, or 0 for never.
     /// Runs on another thread, while the probes already answer.
     bool (*load)(void *context, ep_error *error);
+    /// Reads the keys for tokens again. If that fails, the old ones stay.
+    bool (*reload)(void *context, ep_error *error);
     /// Runs once the server is ready for clients.
     void (*announce)(void *context);
     void *context;
 } ep_hosting;
 
 /// Serves `hosted`, once that is loaded, until SIGINT or SIGTERM, and then saves it. It takes over the ports' sockets.
+/// SIGHUP, or a change to one of their files, reloads the certificate and the keys.
 bool ep_serve(const ep_hosting *hosting, const ep_hosted *hosted, ep_error *error);

@@ -3,7 +3,6 @@
 #include "sim/base/bytes.h"
 #include "sim/base/text.h"
 
-#include <fcntl.h>
 #include <string.h>
 
 typedef struct stream {
@@ -11,22 +10,25 @@ typedef struct stream {
     uv_write_t write;
     ep_adapter *adapter;
     size_t number;
-    bool is_json;
+    bool is_json, has_ended;
+    bool is_adopted;           ///< By libwebsockets, which has its number now.
     ep_bytes writing, waiting; ///< What comes while a write is under way goes out together in the next.
+    size_t written, piece;     ///< Of `writing`: what has left, and what is on its way.
 } stream;
 
 static void on_closed(uv_handle_t *handle)
 {
     stream *link = handle->data;
-    ep_connection_remove(link->adapter, link->number);
+    if (!link->is_adopted) {
+        ep_connection_remove(link->adapter, link->number);
+    }
     free(link->writing.items);
     free(link->waiting.items);
     free(link);
 }
 
-static void close_stream(void *context)
+static void close_stream(stream *link)
 {
-    stream *link = context;
     if (!uv_is_closing((uv_handle_t *)&link->socket)) {
         uv_close((uv_handle_t *)&link->socket, on_closed);
     }
@@ -36,12 +38,25 @@ static void on_written(uv_write_t *request, int status);
 
 static void write_waiting(stream *link)
 {
-    if (link->writing.count > 0 || link->waiting.count == 0 || uv_is_closing((uv_handle_t *)&link->socket)) {
+    // A slow reader is seen to make progress, piece by piece.
+    enum {
+        LONGEST_PIECE = 128 << 10
+    };
+    if (link->piece > 0 || uv_is_closing((uv_handle_t *)&link->socket)) {
         return;
     }
-    link->writing = link->waiting;
-    link->waiting = (ep_bytes){0};
-    uv_buf_t buffer = uv_buf_init((char *)link->writing.items, (unsigned)link->writing.count);
+    if (link->written == link->writing.count) {
+        free(link->writing.items);
+        link->writing = link->waiting;
+        link->waiting = (ep_bytes){0};
+        link->written = 0;
+    }
+    size_t left = link->writing.count - link->written;
+    if (left == 0) {
+        return;
+    }
+    link->piece = left < LONGEST_PIECE ? left : LONGEST_PIECE;
+    uv_buf_t buffer = uv_buf_init((char *)link->writing.items + link->written, (unsigned)link->piece);
     if (uv_write(&link->write, (uv_stream_t *)&link->socket, &buffer, 1, on_written) != 0) {
         close_stream(link);
     }
@@ -50,15 +65,15 @@ static void write_waiting(stream *link)
 static void on_written(uv_write_t *request, int status)
 {
     stream *link = request->handle->data;
-    size_t size = link->writing.count;
-    free(link->writing.items);
-    link->writing = (ep_bytes){0};
+    size_t size = link->piece;
     if (status != 0) {
         close_stream(link);
         return;
     }
+    link->written += size;
+    link->piece = 0;
     write_waiting(link);
-    ep_tell(link->adapter, (ep_happening){EP_DRAINED, .connection = link->number, .size = size});
+    ep_tell(link->adapter, (ep_happening){.kind = EP_DRAINED, .connection = link->number, .size = size});
 }
 
 /// Notices leave in one write, or the datagram that follows them would overtake all but the first.
@@ -104,7 +119,7 @@ static void choose_protocol(stream *link)
     recv(socket, &first, 1, MSG_PEEK | MSG_DONTWAIT);
     // HTTP starts with the capitals of a method. Anything else is read as JSON, where a mistake gets a clear answer.
     if ((first >= 'A' && first <= 'Z') || first == TLS_HANDSHAKE) {
-        ep_web_adopt(adapter, fcntl(socket, F_DUPFD_CLOEXEC, 0), first == TLS_HANDSHAKE);
+        link->is_adopted = ep_web_adopt(adapter, link->number, socket, first == TLS_HANDSHAKE);
         close_stream(link);
     } else if (adapter->secure_site != NULL) {
         turn_away(link, socket, "forbidden", "this server needs TLS");
@@ -124,15 +139,32 @@ static void on_read(uv_stream_t *handle, ssize_t size, const uv_buf_t *buffer)
     } else if (size == UV_ENOBUFS) {
         choose_protocol(link);
     } else if (size == UV_EOF) {
+        link->has_ended = true;
         ep_tell(link->adapter, (ep_happening){EP_ENDED, .connection = link->number});
     } else if (size < 0) {
         close_stream(link);
     }
 }
 
+static void pause_stream(void *context, bool is_paused)
+{
+    stream *link = context;
+    if (is_paused) {
+        uv_read_stop((uv_stream_t *)&link->socket);
+    } else if (!link->has_ended) {
+        uv_read_start((uv_stream_t *)&link->socket, lend_buffer, on_read);
+    }
+}
+
+static void close_at_once(void *context, const char *why)
+{
+    (void)why;
+    close_stream(context);
+}
+
 void ep_stream_accept(ep_adapter *adapter)
 {
-    static const ep_link_ops OPS = {send_bytes, close_stream};
+    static const ep_link_ops OPS = {.send = send_bytes, .pause = pause_stream, .close = close_at_once};
     enum {
         KEEPALIVE_SECONDS = 60
     };
@@ -144,7 +176,12 @@ void ep_stream_accept(ep_adapter *adapter)
                    uv_read_start((uv_stream_t *)&link->socket, lend_buffer, on_read) == 0;
     uv_tcp_nodelay(&link->socket, 1);
     uv_tcp_keepalive(&link->socket, 1, KEEPALIVE_SECONDS);
-    ep_connection_add(adapter, (ep_connection){&OPS, link}, &link->number);
+    int socket = -1;
+    uv_fileno((uv_handle_t *)&link->socket, &socket);
+    ep_connection_add(
+        adapter,
+        (ep_connection){.ops = &OPS, .link = link, .peer = ep_peer_of_socket(&adapter->hosting->proxies, socket)},
+        &link->number);
     if (!is_open) {
         close_stream(link);
     }

@@ -2,10 +2,10 @@
 #include "server/io/web.h"
 
 #include "server/io/agones.h"
+#include "server/io/certificate.h"
 #include "sim/base/error.h"
 
-#include <errno.h>
-#include <openssl/ssl.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -23,41 +23,48 @@ bool ep_web_write(struct lws *socket, const void *bytes, size_t size, enum lws_w
     return is_written;
 }
 
+void ep_web_remove(ep_web_link *link)
+{
+    if (!link->is_removed) {
+        link->is_removed = true;
+        ep_connection_remove(link->adapter, link->number);
+    }
+}
+
 static int on_web(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in, size_t size)
 {
-    if (socket == NULL) {
+    if (reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS) {
+        ep_adapter *adapter = lws_context_user(lws_get_context(socket));
+        ep_present_certificate(user, &adapter->certificate);
         return 0;
     }
-    ep_adapter *adapter = lws_context_user(lws_get_context(socket));
-    return ep_on_http(adapter, socket, reason, user, in) != 0 ? -1
-                                                              : ep_on_messages(adapter, socket, reason, user, in, size);
-}
-
-static bool check_readable(const char *path, ep_error *error)
-{
-    return access(path, R_OK) == 0 || EP_FAIL(error, EP_IO_ERROR, "", "%s: %s", path, strerror(errno));
-}
-
-/// libwebsockets would only say that it failed.
-static bool check_certificate(const ep_hosting *hosting, ep_error *error)
-{
-    SSL_CTX *trial = SSL_CTX_new(TLS_server_method());
-    SSL_CTX_set_default_passwd_cb_userdata(trial, "");
-    bool is_sound = check_readable(hosting->certificate, error) && check_readable(hosting->key, error) &&
-                    (SSL_CTX_use_certificate_chain_file(trial, hosting->certificate) == 1 ||
-                     EP_INVALID(error, "", "%s: this is no certificate in PEM", hosting->certificate)) &&
-                    ((SSL_CTX_use_PrivateKey_file(trial, hosting->key, SSL_FILETYPE_PEM) == 1 &&
-                      SSL_CTX_check_private_key(trial) == 1) ||
-                     EP_INVALID(error, "", "%s: this is not the key of %s, in PEM and with no passphrase", hosting->key,
-                                hosting->certificate));
-    SSL_CTX_free(trial);
-    return is_sound;
+    // For these the socket may be only a stand-in.
+    if (socket == NULL || reason == LWS_CALLBACK_PROTOCOL_INIT || reason == LWS_CALLBACK_PROTOCOL_DESTROY ||
+        reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_CLIENT_VERIFY_CERTS) {
+        return 0;
+    }
+    ep_web_link *link = lws_get_opaque_user_data(socket);
+    if (link != NULL && reason == LWS_CALLBACK_WSI_DESTROY) {
+        lws_set_opaque_user_data(socket, NULL);
+        ep_web_remove(link);
+        free(link->page.owned);
+        free(link->waiting.items);
+        free(link);
+        return 0;
+    }
+    if (link == NULL || link->is_removed) {
+        return 0;
+    }
+    int answer = ep_on_http(link, reason, in);
+    return answer != 0 ? answer : ep_on_messages(link, reason, in, size);
 }
 
 /// Under TLS, whatever is not HTTP falls back to being JSON lines.
 static bool start_secure_site(ep_adapter *adapter, struct lws_context_creation_info info, ep_error *error)
 {
-    if (!check_certificate(adapter->hosting, error)) {
+    // libwebsockets would only say that it failed.
+    adapter->certificate = ep_load_certificate(adapter->hosting->certificate, adapter->hosting->key, error);
+    if (adapter->certificate == NULL) {
         return false;
     }
     info.vhost_name = "secure";
@@ -73,9 +80,12 @@ static bool start_secure_site(ep_adapter *adapter, struct lws_context_creation_i
 bool ep_web_start(ep_adapter *adapter, ep_error *error)
 {
     static const struct lws_protocols PROTOCOLS[] = {
-        {"epicycle", on_web, sizeof(ep_web_link), 4096, .tx_packet_size = 1 << 16},
-        {EP_SIDECAR_PROTOCOL, ep_on_sidecar},
-        {0}};
+        {.name = "epicycle", .callback = on_web, .rx_buffer_size = 4096, .tx_packet_size = 1 << 16}, {0}};
+    static const struct lws_protocols SIDECAR_PROTOCOLS[] = {{.name = EP_SIDECAR_PROTOCOL, .callback = ep_on_sidecar},
+                                                             {0}};
+    // Proxies cut a connection that is silent for 60 s, as a rule.
+    static const lws_retry_bo_t PINGS = {.secs_since_valid_ping = 20,
+                                         .secs_since_valid_hangup = 20 + EP_MAX_STALL_SECONDS};
     void *loops[] = {&adapter->loop};
     struct lws_context_creation_info info = {
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
@@ -90,17 +100,25 @@ bool ep_web_start(ep_adapter *adapter, ep_error *error)
         .user = adapter,
         .pcontext = &adapter->web,
         .fd_limit_per_thread = 2 * EP_MAX_CONNECTIONS,
-        .max_http_header_data = 16384,
+        .max_http_header_data = EP_LONGEST_HEADERS,
+        .retry_and_idle_policy = &PINGS,
         .gid = -1,
         .uid = -1,
     };
     lws_set_log_level(0, NULL);
     adapter->web = lws_create_context(&info);
     adapter->site = adapter->web != NULL ? lws_create_vhost(adapter->web, &info) : NULL;
-    if (adapter->site == NULL) {
+    if (adapter->site != NULL) {
+        struct lws_context_creation_info outgoing = info;
+        outgoing.vhost_name = "sidecar";
+        outgoing.protocols = SIDECAR_PROTOCOLS;
+        adapter->sidecar_site = lws_create_vhost(adapter->web, &outgoing);
+    }
+    if (adapter->sidecar_site == NULL) {
         return EP_FAIL(error, EP_IO_ERROR, "",
                        "libwebsockets cannot start on libuv; is libwebsockets-evlib-uv installed?");
     }
+    ep_pages_start(adapter);
     return adapter->hosting->certificate == NULL || start_secure_site(adapter, info, error);
 }
 
@@ -115,13 +133,22 @@ static bool may_shake_hands(ep_adapter *adapter)
     return true;
 }
 
-void ep_web_adopt(ep_adapter *adapter, int socket, bool is_secure)
+bool ep_web_adopt(ep_adapter *adapter, size_t number, int socket, bool is_secure)
 {
-    if (socket >= 0 && (!is_secure || may_shake_hands(adapter))) {
-        lws_adopt_socket_vhost(is_secure ? adapter->secure_site : adapter->site, socket);
-    } else if (socket >= 0) {
-        close(socket);
+    int copy = !is_secure || may_shake_hands(adapter) ? fcntl(socket, F_DUPFD_CLOEXEC, 0) : -1;
+    struct lws *adopted =
+        copy >= 0 ? lws_adopt_socket_vhost(is_secure ? adapter->secure_site : adapter->site, copy) : NULL;
+    if (adopted == NULL) {
+        return false;
     }
+    ep_connection *connection = &adapter->connections.items[number];
+    ep_web_link *link = EP_NEW(ep_web_link);
+    *link = (ep_web_link){
+        .adapter = adapter, .socket = adopted, .number = number, .is_from_proxy = connection->peer.is_proxy};
+    lws_set_opaque_user_data(adopted, link);
+    connection->ops = &ep_web_link_ops;
+    connection->link = link;
+    return true;
 }
 
 void ep_web_stop(ep_adapter *adapter)

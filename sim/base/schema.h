@@ -20,6 +20,14 @@ typedef enum ep_type {
     EP_TYPE_LIST, ///< A pointer to objects, with their count in another member.
 } ep_type;
 
+/// What a text stands for, which decides how it is guarded against naming something that is hidden.
+typedef enum ep_meaning {
+    EP_MEANS_TARGET, ///< An entity or a body. It is the default, so that a new key is guarded until it says otherwise.
+    EP_MEANS_ENTITY,
+    EP_MEANS_FRAME,
+    EP_MEANS_PUBLIC, ///< Nothing that can be hidden: a body, a class, an account, or just text.
+} ep_meaning;
+
 typedef struct ep_schema ep_schema;
 
 typedef struct ep_field {
@@ -27,6 +35,7 @@ typedef struct ep_field {
     const char *help;
     size_t offset;
     ep_type type;
+    ep_meaning meaning; ///< For text.
     bool is_pointer;
     bool required;
     /// Bounds on a number, or on each part of a vector. `max` alone bounds the bytes of text or the items of a list.

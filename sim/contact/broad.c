@@ -34,8 +34,11 @@ static double width_of(const ep_proxy *proxy)
 /// Floors and walls are never left out.
 static bool are_a_pair(ep_proxy *a, ep_proxy *b)
 {
-    return a->is_passive != b->is_passive ||
-           (!a->is_passive && ep_admit_neighbours(&a->neighbours, width_of(a), &b->neighbours, width_of(b)));
+    if ((a->is_passive && b->is_passive) || ep_filter_passes_through(a->filter, b->filter)) {
+        return false;
+    }
+    return a->is_passive || b->is_passive ||
+           ep_admit_neighbours(&a->neighbours, width_of(a), &b->neighbours, width_of(b));
 }
 
 static ep_pair pair_of(const ep_proxy *a, const ep_proxy *b)

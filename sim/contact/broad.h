@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/base/ranking.h"
-#include "sim/contact/shape.h"
+#include "sim/contact/solid.h"
 
 typedef struct ep_pair {
     size_t first, second;
@@ -14,7 +14,8 @@ typedef struct ep_proxy {
     ep_bounds bounds;
     size_t index;
     bool is_passive; ///< Two passive proxies are no pair.
-    int neighbours;  ///< Starts at 0.
+    ep_filter_bits filter;
+    int neighbours; ///< Starts at 0.
 } ep_proxy;
 
 typedef EP_ARRAY(ep_proxy) ep_proxies;

@@ -28,7 +28,10 @@ static void find_pairs(const ep_scene *scene, ep_broad_phase *broad, double seco
     broad->proxies.count = scene->solids.count;
     for (size_t i = 0; i < scene->solids.count; i++) {
         const ep_solid *solid = &scene->solids.items[i];
-        broad->proxies.items[i] = (ep_proxy){bounds_of(solid, seconds), i, !ep_is_dynamic(solid)};
+        broad->proxies.items[i] = (ep_proxy){.bounds = bounds_of(solid, seconds),
+                                             .index = i,
+                                             .is_passive = !ep_is_dynamic(solid),
+                                             .filter = solid->filter};
     }
     ep_find_pairs(broad);
 }

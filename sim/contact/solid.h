@@ -28,12 +28,23 @@ typedef struct ep_legs {
     bool must_crawl; ///< That will not give way.
 } ep_legs;
 
+/// A collision filter. Two solids pass through each other if either is in a category that the other ignores.
+typedef struct ep_filter_bits {
+    uint8_t categories, ignored;
+} ep_filter_bits;
+
+static inline bool ep_filter_passes_through(ep_filter_bits a, ep_filter_bits b)
+{
+    return ((a.categories & b.ignored) | (b.categories & a.ignored)) != 0;
+}
+
 typedef struct ep_solid {
     ep_id owner;
     uint64_t part; ///< Tells apart the solids of one owner.
     ep_figure figure;
     ep_vec3 velocity, angular_velocity;
     double friction, restitution;
+    ep_filter_bits filter;
 
     // The rest is for a solid that can be pushed. Any other keeps its velocity.
     double inverse_mass;

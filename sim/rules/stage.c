@@ -3,6 +3,11 @@
 #include "sim/base/hash.h"
 #include "sim/rules/gravity.h"
 
+/// Categories of the collision filter.
+enum {
+    CHARACTERS = 1
+};
+
 /// Zeroes room for so many more solids. They are large, so each is filled in where it lies.
 static void make_room(ep_scene *scene, size_t count)
 {
@@ -25,8 +30,10 @@ EP_INLINE void describe(ep_solid *solid, const ep_entity *thing, ep_pose pose)
     solid->friction = *thing->class->friction;
     solid->restitution = thing->class->restitution;
     solid->inverse_mass = lightness;
-    // A character is turned only by its own will.
-    if (!ep_is_character(thing)) {
+    if (ep_is_character(thing)) {
+        solid->filter = (ep_filter_bits){.categories = CHARACTERS, .ignored = ep_is_absent(thing) ? CHARACTERS : 0};
+    } else {
+        // A character is turned only by its own will.
         solid->angular_velocity = pose.angular_velocity;
         solid->inverse_inertia = ep_scale(ep_model_of(thing->class)->agility, lightness);
     }
@@ -183,6 +190,7 @@ static ep_plot plot_of(const ep_state *state, ep_frame *surface)
 static double height_over_land(const void *context, ep_vec3 point, ep_vec3 *normal)
 {
     const ep_stage *stage = context;
+    *stage->samples += stage->workspace == NULL;
     return ep_heightmap_height(stage->workspace != NULL ? &stage->workspace->heightmap : NULL, &stage->plot, point,
                                normal);
 }
@@ -235,6 +243,7 @@ void ep_stage_set(ep_stage *stage, const ep_state *state, ep_frame *frame)
     }
     if (frame->kind == EP_FRAME_SURFACE) {
         stage->plot = plot_of(state, frame);
+        stage->samples = &state->universe->samples;
         stage->scene.land = (ep_land){stage, height_over_land};
         add_hulls_in(stage, frame, EP_REST_POSE, NULL);
     } else if (ep_is_hull(ep_host_of(frame))) {
@@ -245,6 +254,25 @@ void ep_stage_set(ep_stage *stage, const ep_state *state, ep_frame *frame)
             ep_add_hull(stage, visitor->hull, ep_pose_in(state, visitor->hull, frame));
         }
     }
+    state->universe->visits += stage->scene.solids.count;
+}
+
+void ep_stage_keep(ep_stage *stage, const ep_state *state, ep_stage_test *is_kept, const void *context)
+{
+    size_t count = 0;
+    ep_id owner = 0;
+    bool keeps = true;
+    EP_EACH (solid, &stage->scene.solids) {
+        if (solid->owner != owner) {
+            owner = solid->owner;
+            keeps = is_kept(context, ep_roster_get(&state->roster, owner));
+        }
+        if (keeps) {
+            stage->scene.solids.items[count++] = *solid;
+        }
+    }
+    stage->scene.solids.count = count;
+    stage->things.count = 0;
 }
 
 void ep_stage_free(ep_stage *stage)

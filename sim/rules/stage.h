@@ -12,12 +12,18 @@ typedef struct ep_stage {
     ep_entities things; ///< The props and characters, by id. Each is the solid with the same index.
     ep_entities hulls;  ///< A stack of those that are being added.
     ep_plot plot;
+    uint64_t *samples;       ///< Counts those of the terrain that no heightmap saves.
     ep_workspace *workspace; ///< Whose room it has borrowed, or NULL.
 } ep_stage;
 
 /// Fills in a zeroed stage from a surface frame or an interior. Hulls are at the end of the tick.
 void ep_stage_set(ep_stage *stage, const ep_state *state, ep_frame *frame);
 void ep_stage_free(ep_stage *stage);
+
+typedef bool ep_stage_test(const void *context, const ep_entity *owner);
+
+/// Drops the solids of each entity that fails a test. The stage is then good only for queries.
+void ep_stage_keep(ep_stage *stage, const ep_state *state, ep_stage_test *is_kept, const void *context);
 
 /// An empty stage for a step. It has the workspace's room until it is freed, and its land comes from the heightmap.
 ep_stage ep_stage_in(ep_workspace *workspace);

@@ -19,7 +19,7 @@ static const ep_schema BOX = EP_SCHEMA(ep_box_def, BOX_FIELDS);
 static const ep_schema ONE_BOX = {sizeof(ep_box_def), BOX_FIELDS, 3};
 
 static const ep_field DOOR_FIELDS[] = {
-    EP_FIELD(ep_door_def, name, "Unique among the class's doors.", .required = true, EP_ANY_NAME),
+    EP_FIELD(ep_door_def, name, "Unique among the class's doors.", .required = true, EP_PLAIN_NAME),
     EP_OBJECT_FIELD(ep_door_def, closed, ONE_BOX, "The collider that it is when closed.", .required = true),
     EP_OPTIONAL_OBJECT_FIELD(ep_door_def, open, ONE_BOX,
                              "The one that it is when open, such as a ramp. By default, none."),
@@ -28,7 +28,7 @@ static const ep_field DOOR_FIELDS[] = {
 static const ep_schema DOOR = EP_SCHEMA(ep_door_def, DOOR_FIELDS);
 
 static const ep_field SEAT_FIELDS[] = {
-    EP_FIELD(ep_seat_def, name, "Unique among the class's seats.", .required = true, EP_ANY_NAME),
+    EP_FIELD(ep_seat_def, name, "Unique among the class's seats.", .required = true, EP_PLAIN_NAME),
     EP_FIELD(ep_seat_def, position, "A point on the floor.", ON_THE_HULL),
     EP_FIELD(ep_seat_def, yaw_deg, "Which way it faces.", EP_ANY_ANGLE),
     EP_FIELD(ep_seat_def, pilot, "Whoever sits here commands the hull."),
@@ -43,7 +43,7 @@ static const ep_field SPAWN_POINT_FIELDS[] = {
 static const ep_schema SPAWN_POINT = EP_SCHEMA(ep_spawn_point_def, SPAWN_POINT_FIELDS);
 
 static const ep_field PORT_FIELDS[] = {
-    EP_FIELD(ep_port_def, name, "Unique among the class's ports.", .required = true, EP_ANY_NAME),
+    EP_FIELD(ep_port_def, name, "Unique among the class's ports.", .required = true, EP_PLAIN_NAME),
     EP_FIELD(ep_port_def, position, "On the outside of the hull.", ON_THE_HULL),
     EP_FIELD(ep_port_def, rotation_deg, "It faces its own -Z. Two dock face to face, with their +Y alike.",
              EP_ANY_ANGLE),
@@ -76,7 +76,7 @@ const char *const ep_class_kind_names[] = {"hull", "prop", "character", NULL};
 static const char *const SHAPES[] = {"box", "sphere", "capsule", NULL};
 
 static const ep_field FIELDS[] = {
-    EP_FIELD(ep_class_def, name, "What a spawn calls it.", .required = true, EP_ANY_NAME),
+    EP_FIELD(ep_class_def, name, "What a spawn calls it.", .required = true, EP_PLAIN_NAME),
     EP_CHOICE_FIELD(ep_class_def, kind, ep_class_kind_names, "By default, a hull."),
     EP_FIELD(ep_class_def, mass, "Without propellant. 1,000 by default.", .min = 1e-3, .max = 1e15),
     EP_FIELD(ep_class_def, propellant, "What its tanks hold.", .max = 1e15),

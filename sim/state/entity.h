@@ -80,6 +80,7 @@ typedef struct ep_annex {
     ep_walk walk;
     double still;
     ep_contacts contacts;
+    bool is_left_behind; ///< It is a character, but no avatar, and its owner has left.
 
     // Derived, or of use only within one tick.
     struct ep_entity *entity;
@@ -173,6 +174,12 @@ static inline bool ep_is_hull(const ep_entity *entity)
 static inline bool ep_is_character(const ep_entity *entity)
 {
     return entity->class->kind == EP_CLASS_CHARACTER;
+}
+
+/// Whether it is the character of a player who has left. It is then in no other character's way.
+static inline bool ep_is_absent(const ep_entity *entity)
+{
+    return ep_is_character(entity) && (entity->is_avatar ? !entity->is_present : entity->annex->is_left_behind);
 }
 
 /// Whether it coasts or flies, rather than being on the ground or aboard something.

@@ -209,6 +209,11 @@ static void contacts_field(codec *c)
     }
 }
 
+static void absence_field(codec *c)
+{
+    code_flag(c, &c->annex->is_left_behind);
+}
+
 /// A field's tag is its index. Append only.
 static const struct {
     const char *name;
@@ -221,6 +226,7 @@ static const struct {
     {"activity", activity_field},     {"doors", doors_field},
     {"berth", berth_field},           {"walk", walk_field},
     {"contacts", contacts_field},     {"game", game_field},
+    {"absence", absence_field},
 };
 
 static bool are_zeros(const uint8_t *bytes, size_t count)

@@ -31,7 +31,7 @@ static const ep_field ATMOSPHERE_FIELDS[] = {
 static const ep_schema ATMOSPHERE = EP_SCHEMA(ep_atmosphere_def, ATMOSPHERE_FIELDS);
 
 static const ep_field PAD_FIELDS[] = {
-    EP_FIELD(ep_pad_def, name, "For a spawn to refer to.", EP_ANY_NAME),
+    EP_FIELD(ep_pad_def, name, "For a spawn to refer to.", EP_PLAIN_NAME),
     EP_FIELD(ep_pad_def, latitude_deg, "North is positive.", EP_PLUS_OR_MINUS(90)),
     EP_FIELD(ep_pad_def, longitude_deg, "East is positive.", EP_PLUS_OR_MINUS(360)),
     EP_FIELD(ep_pad_def, radius, "Of the level part, 100 by default. It blends into the land over twice as far again.",
@@ -42,7 +42,7 @@ static const ep_field PAD_FIELDS[] = {
 const ep_schema ep_pad_schema = EP_SCHEMA(ep_pad_def, PAD_FIELDS);
 
 static const ep_field BODY_FIELDS[] = {
-    EP_FIELD(ep_body_def, name, "Unique in the world, whatever its case.", EP_ANY_NAME),
+    EP_FIELD(ep_body_def, name, "Unique in the world, whatever its case.", EP_PLAIN_NAME),
     EP_FIELD(ep_body_def, gm, "Its mass times G, in m^3/s^2.", .required = true, ANY_GM),
     EP_FIELD(ep_body_def, radius, "The datum for heights and altitudes.", .required = true, .min = 1, .max = 1e13),
     EP_OBJECT_FIELD(ep_body_def, orbit, BODY_ORBIT, "At time 0, in its parent's inertial frame.", .required = true),
@@ -64,7 +64,7 @@ const ep_schema ep_body_schema = EP_SCHEMA(ep_body_def, BODY_FIELDS);
 static const ep_field SYSTEM_FIELDS[] = {
     EP_FIELD(ep_system_def, id, "Letters, digits, _ and -. Its frame is s: and then this.", .required = true,
              .max = EP_MAX_SYSTEM_ID_BYTES),
-    EP_FIELD(ep_system_def, name, "Of its star. By default, the id.", EP_ANY_NAME),
+    EP_FIELD(ep_system_def, name, "Of its star. By default, the id.", EP_PLAIN_NAME),
     EP_FIELD(ep_system_def, about, "Notes and credits.", .max = EP_MAX_TEXT_BYTES),
     EP_FIELD(ep_system_def, gm, "The star's mass times G, in m^3/s^2.", .required = true, ANY_GM),
     EP_FIELD(ep_system_def, radius, "Whatever sinks to it is destroyed. 0 is a point mass.", .max = 1e13),

@@ -21,6 +21,7 @@ typedef struct ep_universe {
     ep_atlas atlas;
     ep_list charts; ///< Those of its frames, for whoever draws them.
     uint64_t musters;
+    uint64_t visits, samples; ///< They only measure work: see `ep_world_work`.
 } ep_universe;
 
 /// Fills in a zeroed `universe`, which borrows the systems of `def`. Free it afterwards, even if this fails.

@@ -6,6 +6,7 @@
 #include "sim/base/error.h"
 #include "sim/world/commands.h"
 #include "sim/world/internal.h"
+#include "sim/world/player_burns.h"
 #include "sim/world/privacy.h"
 
 static bool commands(const ep_entity *entity, const char *account)
@@ -19,18 +20,63 @@ bool ep_world_is_commanded_by(const ep_world *world, ep_id entity, const char *a
     return found != NULL && commands(found, account);
 }
 
-bool ep_world_shows_entity(ep_world *world, const char *account, const char *entity)
+bool ep_world_shows_entity(const ep_world *world, const char *account, ep_id entity)
 {
-    const ep_entity *found = ep_roster_lookup(&ep_enter(world)->roster, entity);
+    const ep_entity *found = ep_roster_get(&world->state.roster, entity);
     return found != NULL && ep_is_shown_to(&world->state, account, found);
 }
 
-bool ep_world_shows_frame(ep_world *world, const char *account, const char *frame)
+static bool shows_frame(ep_world *world, const char *account, const char *reference)
 {
-    ep_error error;
-    const ep_state *state = ep_enter(world);
-    ep_frame *found = ep_frame_named(world, frame, "", &error);
-    return found == NULL || ep_is_open_to(state, account, found);
+    if (!ep_names_interior(reference)) {
+        return true;
+    }
+    ep_frame *frame = ep_frame_named(world, reference, "", &(ep_error){0});
+    return frame != NULL && ep_is_open_to(&world->state, account, frame);
+}
+
+/// The world's own message would tell what is hidden from what is absent, and give away a name in its hint.
+static bool check_name(ep_world *world, const char *account, const ep_field *field, const char *name, ep_error *error)
+{
+    if (field->meaning == EP_MEANS_PUBLIC) {
+        return true;
+    }
+    if (field->meaning == EP_MEANS_FRAME) {
+        return shows_frame(world, account, name) ||
+               EP_FAIL(error, EP_UNKNOWN_FRAME, field->key, "no frame \"%s\" that you can see into", name);
+    }
+    const ep_entity *entity = ep_roster_lookup(&world->state.roster, name);
+    bool is_shown = entity != NULL && ep_is_shown_to(&world->state, account, entity);
+    if (entity == NULL && field->meaning == EP_MEANS_TARGET) {
+        is_shown = name[0] == '\0' || ep_find_body(&world->directory, name, field->key, error) != NULL;
+    }
+    return is_shown || EP_FAIL(error, EP_UNKNOWN_ENTITY, field->key, "no entity \"%s\" that you can see", name);
+}
+
+static bool check_names(ep_world *world, const char *account, const ep_schema *schema, const void *object,
+                        ep_error *error)
+{
+    for (const ep_field *field = schema->fields; field < schema->fields + schema->field_count; field++) {
+        const char *value = ep_field_value(field, object);
+        if (value != NULL && field->type == EP_TYPE_TEXT && !check_name(world, account, field, value, error)) {
+            return false;
+        }
+        size_t count = field->type == EP_TYPE_LIST ? ep_field_count(field, object) : 1;
+        for (size_t i = 0; value != NULL && field->schema != NULL && i < count; i++) {
+            if (!check_names(world, account, field->schema, value + i * field->schema->size, error)) {
+                return field->type == EP_TYPE_LIST ? EP_WITHIN(error, "%s[%zu]", field->key, i)
+                                                   : EP_WITHIN(error, "%s", field->key);
+            }
+        }
+    }
+    return true;
+}
+
+bool ep_world_check_sight(ep_world *world, const char *account, const ep_schema *schema, const void *params,
+                          ep_error *error)
+{
+    ep_enter(world);
+    return account == NULL || schema->field_count == 0 || check_names(world, account, schema, params, error);
 }
 
 /// What nobody owns, anybody may use. What is missing is left for the command itself to report.
@@ -61,12 +107,6 @@ static bool check_handling(const ep_state *state, const ep_entity *entity, const
             EP_FAIL(error, EP_FORBIDDEN, "entity", "it is not yours, and you have no character beside it"));
 }
 
-static bool check_finite(const ep_world *world, bool is_finite, ep_error *error)
-{
-    return is_finite || !world->definition.players.finite_burns ||
-           EP_FAIL(error, EP_FORBIDDEN, "finite", "in this world a player's burn must be finite");
-}
-
 /// What a command asks of the entities that it names besides its own.
 static bool check_details(const ep_world *world, const ep_entity *entity, const char *account,
                           const ep_command *command, ep_error *error)
@@ -80,25 +120,22 @@ static bool check_details(const ep_world *world, const ep_entity *entity, const 
     case EP_HULL_DOCK:
         return check_use(ep_roster_lookup(roster, command->params.dock.target), account, error);
     case EP_MANEUVER_ADD:
-        return check_finite(world, command->params.maneuver_add.finite, error);
-    case EP_MANEUVER_EDIT: {
-        const ep_maneuver_edit *edit = &command->params.maneuver_edit;
-        const ep_maneuver *queued = ep_entity_maneuver(entity, edit->id);
-        return check_finite(world, edit->finite != NULL ? *edit->finite : queued == NULL || queued->is_finite, error);
-    }
+    case EP_MANEUVER_EDIT:
+        return ep_check_player_burn(world, entity, command, error);
     default:
         return true;
     }
 }
 
-bool ep_world_permits(ep_world *world, const char *account, const ep_command *command, ep_error *error)
+static bool permits(ep_world *world, const char *account, const ep_command *command, ep_error *error)
 {
-    const ep_state *state = ep_enter(world);
+    const ep_state *state = &world->state;
     const ep_command_type *type = &ep_command_types[command->method];
     if (type->access == EP_ACCESS_ADMIN) {
         return EP_FAIL(error, EP_FORBIDDEN, "", "only an admin may call %s", type->name);
     }
-    if (!ep_schema_check(&type->params, &command->params, error)) {
+    if (!ep_schema_check(&type->params, &command->params, error) ||
+        !ep_world_check_sight(world, account, &type->params, &command->params, error)) {
         return false;
     }
     const char *subject = ep_field_value(&type->params.fields[0], &command->params);
@@ -113,4 +150,14 @@ bool ep_world_permits(ep_world *world, const char *account, const ep_command *co
         return check_handling(state, entity, account, command, error);
     }
     return EP_FAIL(error, EP_FORBIDDEN, "entity", "you neither own nor pilot \"%s\"", subject);
+}
+
+bool ep_world_apply_for(ep_world *world, const char *account, const ep_command *command, ep_id *created,
+                        ep_error *error)
+{
+    world->caller = account;
+    bool is_applied =
+        (account == NULL || permits(world, account, command, error)) && ep_world_apply(world, command, created, error);
+    world->caller = NULL;
+    return is_applied;
 }

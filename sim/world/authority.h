@@ -1,19 +1,23 @@
-// What an account that is no admin may see and do. None of this changes the world.
+// What an account that is no admin may see and do. An account of NULL is an admin, who may see and do all.
 #pragma once
 
 #include "epicycle/world.h"
+#include "sim/base/schema.h"
 
 /// Whether the account owns the entity, or owns a character in its pilot's seat.
 bool ep_world_is_commanded_by(const ep_world *world, ep_id entity, const char *account);
 
-/// Whether a player with this account may give the command. It says nothing of whether the command would work.
-bool ep_world_permits(ep_world *world, const char *account, const ep_command *command, ep_error *error);
+/// Applies a command if the account may give it.
+bool ep_world_apply_for(ep_world *world, const char *account, const ep_command *command, ep_id *created,
+                        ep_error *error);
 
-/// Whether the entity with this id or name exists, and is in no cabin that is closed to the account.
-bool ep_world_shows_entity(ep_world *world, const char *account, const char *entity);
+/// Whether the entity exists, and is in no cabin that is closed to the account.
+bool ep_world_shows_entity(const ep_world *world, const char *account, ep_id entity);
 
-/// False for the id or name of a cabin that is closed to the account.
-bool ep_world_shows_frame(ep_world *world, const char *account, const char *frame);
+/// Refuses params that name something in a cabin that is closed to the account, just as if it did not exist. Each
+/// field's `meaning` says what it names.
+bool ep_world_check_sight(ep_world *world, const char *account, const ep_schema *schema, const void *params,
+                          ep_error *error);
 
 /// The entity that the world gave this player, or else the oldest that they own, or else 0.
 ep_id ep_world_player_entity(const ep_world *world, const char *account);

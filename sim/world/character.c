@@ -86,6 +86,22 @@ static double distance_to_seat(const ep_entity *character, const ep_entity *hull
     return ep_distance(character->course.point.position, hull->class->interior->seats[seat].position);
 }
 
+/// Whoever is in a seat and will not give it up, or NULL.
+static const ep_entity *keeper_of(const ep_entity *hull, size_t seat)
+{
+    const ep_entity *sitter = ep_holder_of(hull, EP_MOTION_SEATED, seat);
+    return sitter != NULL && !ep_is_absent(sitter) ? sitter : NULL;
+}
+
+static void stand_up(ep_state *state, ep_entity *character)
+{
+    const ep_entity *hull = ep_host_of(character->course.frame);
+    ep_raise_about(state, EP_EVENT_STOOD_UP, character, hull,
+                   hull->class->interior->seats[character->annex->berth].name);
+    ep_let_go(state, character);
+    ep_settle(state, character);
+}
+
 static bool choose_seat(const ep_entity *character, const ep_entity *hull, const char *name, size_t *seat,
                         ep_error *error)
 {
@@ -94,7 +110,7 @@ static bool choose_seat(const ep_entity *character, const ep_entity *hull, const
     }
     double nearest = INFINITY;
     for (size_t i = 0; i < ep_seats_of(hull->class).count; i++) {
-        if (distance_to_seat(character, hull, i) < nearest && ep_holder_of(hull, EP_MOTION_SEATED, i) == NULL) {
+        if (distance_to_seat(character, hull, i) < nearest && keeper_of(hull, i) == NULL) {
             nearest = distance_to_seat(character, hull, i);
             *seat = i;
         }
@@ -106,7 +122,7 @@ static bool check_seat(const ep_state *state, const ep_entity *character, const 
                        ep_error *error)
 {
     const ep_seat_def *def = &hull->class->interior->seats[seat];
-    const ep_entity *sitter = ep_holder_of(hull, EP_MOTION_SEATED, seat);
+    const ep_entity *sitter = keeper_of(hull, seat);
     if (sitter != NULL) {
         return EP_FAIL(error, EP_OCCUPIED, "seat", "entity %" PRIu64 " is in the seat \"%s\"", sitter->id, def->name);
     }
@@ -133,6 +149,10 @@ bool ep_apply_sit(ep_world *world, const ep_command *command, ep_id *created, ep
         !check_seat(state, character, hull, seat, error)) {
         return false;
     }
+    ep_entity *absentee = ep_holder_of(hull, EP_MOTION_SEATED, seat);
+    if (absentee != NULL) {
+        stand_up(state, absentee);
+    }
     ep_edit_annex(character)->berth = seat;
     ep_edit_annex(character)->walk = (ep_walk){0};
     ep_hold_still(state, character, EP_MOTION_SEATED);
@@ -149,10 +169,6 @@ bool ep_apply_stand(ep_world *world, const ep_command *command, ep_id *created, 
     if (character == NULL || !ep_check_motion(character, EP_MOTION_SEATED, "entity", error)) {
         return false;
     }
-    const ep_entity *hull = ep_host_of(character->course.frame);
-    ep_raise_about(state, EP_EVENT_STOOD_UP, character, hull,
-                   hull->class->interior->seats[character->annex->berth].name);
-    ep_let_go(state, character);
-    ep_settle(state, character);
+    stand_up(state, character);
     return true;
 }

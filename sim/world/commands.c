@@ -9,22 +9,22 @@
 #define ANY_VELOCITY EP_PLUS_OR_MINUS(EP_MAX_SPEED)
 
 static const ep_field SURFACE_FIELDS[] = {
-    EP_FIELD(ep_surface_def, body, "A planet or a moon.", .required = true, EP_ANY_REFERENCE),
-    EP_FIELD(ep_surface_def, pad, "The name of one of its pads, in place of the two angles.", EP_ANY_NAME),
+    EP_FIELD(ep_surface_def, body, "A planet or a moon.", .required = true, EP_A_BODY),
+    EP_FIELD(ep_surface_def, pad, "The name of one of its pads, in place of the two angles.", EP_PLAIN_NAME),
     EP_FIELD(ep_surface_def, latitude_deg, "North is positive.", EP_PLUS_OR_MINUS(90)),
     EP_FIELD(ep_surface_def, longitude_deg, "East is positive.", EP_PLUS_OR_MINUS(360)),
     EP_FIELD(ep_surface_def, yaw_deg, "0 faces north, and 90 west.", EP_ANY_ANGLE),
 };
 static const ep_schema SURFACE = EP_SCHEMA(ep_surface_def, SURFACE_FIELDS);
 
-static const ep_field NAME_FIELDS[] = {EP_FIELD(ep_name, name, "", .required = true, EP_ANY_NAME)};
+static const ep_field NAME_FIELDS[] = {EP_FIELD(ep_name, name, "", .required = true, EP_PLAIN_NAME)};
 static const ep_schema NAME = EP_SHORTHAND_SCHEMA(ep_name, NAME_FIELDS);
 
 // clang-format off
 #define PLACEMENT_FIELDS(owner) \
     EP_FIELD_AS("frame", owner, where.frame, \
                 "Any frame, by default the first system's. The entity then moves to where it belongs.", \
-                EP_ANY_REFERENCE), \
+                EP_A_FRAME), \
     EP_FIELD_AS("position", owner, where.position, "Of its centre. In an interior, by default a free spawn point.", \
                 EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)), \
     EP_FIELD_AS("velocity", owner, where.velocity, "In the frame.", ANY_VELOCITY), \
@@ -51,19 +51,19 @@ static const ep_schema NAME = EP_SHORTHAND_SCHEMA(ep_name, NAME_FIELDS);
 // clang-format on
 
 static const ep_field SPAWN_FIELDS[] = {
-    EP_FIELD(ep_spawn, name, "Unique, not all digits, without / or :, and no authored body's.", EP_ANY_NAME),
-    EP_FIELD_AS("class", ep_spawn, class_name, "By default, probe.", EP_ANY_NAME),
+    EP_FIELD(ep_spawn, name, "Unique, not all digits, without / or :, and no authored body's.", EP_PLAIN_NAME),
+    EP_FIELD_AS("class", ep_spawn, class_name, "By default, probe.", EP_PLAIN_NAME),
     PLACEMENT_FIELDS(ep_spawn),
     EP_FIELD(ep_spawn, propellant, "By default its tanks are full.", .max = 1e15),
-    EP_FIELD(ep_spawn, owner, "The account that may control it.", EP_ANY_NAME),
+    EP_FIELD(ep_spawn, owner, "The account that may control it.", EP_PLAIN_NAME),
     LABEL_FIELDS(ep_spawn),
 };
 static const ep_schema SPAWN = EP_SCHEMA(ep_spawn, SPAWN_FIELDS);
 
 static const ep_field SET_FIELDS[] = {
     EP_ENTITY_FIELD(ep_entity_set),
-    EP_FIELD(ep_entity_set, name, "Empty text clears it.", EP_ANY_NAME),
-    EP_FIELD(ep_entity_set, owner, "Empty text clears it.", EP_ANY_NAME),
+    EP_FIELD(ep_entity_set, name, "Empty text clears it.", EP_PLAIN_NAME),
+    EP_FIELD(ep_entity_set, owner, "Empty text clears it.", EP_PLAIN_NAME),
     EP_FIELD(ep_entity_set, propellant, "Up to what its tanks hold.", .max = 1e15),
     EP_FIELD(ep_entity_set, extra_mass, "Cargo, on top of its class's mass.", .max = 1e15),
     LABEL_FIELDS(ep_entity_set),
@@ -72,7 +72,7 @@ static const ep_field SET_FIELDS[] = {
 static const ep_field TELEPORT_FIELDS[] = {EP_ENTITY_FIELD(ep_teleport), PLACEMENT_FIELDS(ep_teleport)};
 
 static const ep_field PLAYER_FIELDS[] = {
-    EP_FIELD(ep_player, account, "The player's.", .required = true, EP_ANY_NAME),
+    EP_FIELD(ep_player, account, "The player's.", .required = true, EP_PLAIN_NAME),
     EP_FIELD(ep_player, forget, "Remove the entity that they were given, even if the world keeps absent players."),
 };
 
@@ -87,7 +87,7 @@ static const ep_field CONTROL_FIELDS[] = {
     EP_FIELD(ep_control, torque, "From -1 to 1 about the hull's axes. It overrides a hold.", EP_PLUS_OR_MINUS(1)),
     EP_FIELD(ep_control, assist, "Torque asks for a rate of turn and, near the ground, thrust for a velocity."),
     EP_CHOICE_FIELD(ep_control, hold, ep_hold_names, "Where to keep the nose, or for surface_up the roof."),
-    EP_FIELD(ep_control, target, "An entity or a body to hold. Empty text clears it.", EP_ANY_REFERENCE),
+    EP_FIELD(ep_control, target, "An entity or a body to hold. Empty text clears it.", EP_A_TARGET),
 };
 
 static const char *const LANDMARKS[] = {
@@ -101,7 +101,7 @@ static const ep_field TRIGGER_FIELDS[] = {
     EP_FIELD(ep_trigger, altitude, "The next pass through this height over the radius.",
              EP_PLUS_OR_MINUS(EP_MAX_REACH)),
     EP_CHOICE_FIELD(ep_trigger, direction, DIRECTIONS, "For an altitude."),
-    EP_FIELD(ep_trigger, body, "Wait for this body's sphere, or its entry or exit.", EP_ANY_REFERENCE),
+    EP_FIELD(ep_trigger, body, "Wait for this body's sphere, or its entry or exit.", EP_A_BODY),
 };
 const ep_schema ep_trigger_schema = EP_SHORTHAND_SCHEMA(ep_trigger, TRIGGER_FIELDS);
 
@@ -154,12 +154,12 @@ static const ep_field WALK_FIELDS[] = {
 
 static const ep_field SIT_FIELDS[] = {
     EP_ENTITY_FIELD(ep_sit),
-    EP_FIELD(ep_sit, seat, "By default, the nearest that is free.", EP_ANY_NAME),
+    EP_FIELD(ep_sit, seat, "By default, the nearest that is free. An absent player gives theirs up.", EP_PLAIN_NAME),
 };
 
 static const ep_field PICK_UP_FIELDS[] = {
     EP_ENTITY_FIELD(ep_pick_up),
-    EP_FIELD(ep_pick_up, prop, "One within reach, and no heavier than the character.", .required = true, EP_ANY_NAME),
+    EP_FIELD(ep_pick_up, prop, "One within reach, and no heavier than the character.", .required = true, EP_AN_ENTITY),
 };
 
 static const ep_field DROP_FIELDS[] = {
@@ -174,15 +174,15 @@ static const ep_field BOLT_FIELDS[] = {
 
 static const ep_field DOOR_FIELDS[] = {
     EP_ENTITY_FIELD(ep_door_set),
-    EP_FIELD(ep_door_set, door, "Its name in the hull's class.", .required = true, EP_ANY_NAME),
+    EP_FIELD(ep_door_set, door, "Its name in the hull's class.", .required = true, EP_PLAIN_NAME),
     EP_FIELD(ep_door_set, open, "False closes it.", .required = true),
 };
 
 static const ep_field DOCK_FIELDS[] = {
     EP_ENTITY_FIELD(ep_dock),
-    EP_FIELD(ep_dock, target, "The hull that becomes its host.", .required = true, EP_ANY_NAME),
-    EP_FIELD(ep_dock, port, "By default, the nearest that is free.", EP_ANY_NAME),
-    EP_FIELD(ep_dock, target_port, "The same, on the target.", EP_ANY_NAME),
+    EP_FIELD(ep_dock, target, "The hull that becomes its host.", .required = true, EP_AN_ENTITY),
+    EP_FIELD(ep_dock, port, "By default, the nearest that is free.", EP_PLAIN_NAME),
+    EP_FIELD(ep_dock, target_port, "The same, on the target.", EP_PLAIN_NAME),
 };
 
 static const ep_schema PLAYERS;
@@ -193,12 +193,12 @@ static const ep_field CLASS_SET_FIELDS[] = {
 };
 
 static const ep_field PAD_SET_FIELDS[] = {
-    EP_FIELD(ep_pad_set, body, "An authored planet or moon.", .required = true, EP_ANY_REFERENCE),
+    EP_FIELD(ep_pad_set, body, "An authored planet or moon.", .required = true, EP_A_BODY),
     EP_OPTIONAL_OBJECT_FIELD(ep_pad_set, pad, ep_pad_schema, "The whole of it.", .required = true),
 };
 
 static const ep_field BODY_ADD_FIELDS[] = {
-    EP_FIELD(ep_body_add, parent, "An authored star, planet or moon.", .required = true, EP_ANY_REFERENCE),
+    EP_FIELD(ep_body_add, parent, "An authored star, planet or moon.", .required = true, EP_A_BODY),
     EP_OPTIONAL_OBJECT_FIELD(ep_body_add, body, ep_body_schema, "It takes the next number.", .required = true),
 };
 
@@ -293,7 +293,11 @@ static const ep_field PLAYERS_FIELDS[] = {
     EP_FIELD(ep_players_def, remove_absent, "Remove the entity that a player was given when they leave."),
     EP_FIELD(ep_players_def, guests, "Let anyone play without a token."),
     EP_FIELD(ep_players_def, finite_burns, "Refuse a player's maneuver unless it is finite."),
+    EP_FIELD(ep_players_def, max_delta_v, "Refuse a player's impulse of more than this, in m/s.", .min = 1e-3,
+             .max = EP_MAX_SPEED),
     EP_FIELD(ep_players_def, choose_warp, "The clock runs at the lowest rate that a player asks for."),
+    EP_FIELD(ep_players_def, max_warp, "The most that a player's request counts for, 100,000 by default.", .min = 1,
+             .max = EP_MAX_WARP),
     EP_LIST_FIELD(ep_players_def, denied, denied_count, NAME, "Methods that only admins may call.", .max = 1000),
 };
 static const ep_schema PLAYERS = EP_SCHEMA(ep_players_def, PLAYERS_FIELDS);

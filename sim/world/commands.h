@@ -2,7 +2,7 @@
 #pragma once
 
 #include "epicycle/world.h"
-#include "sim/base/schema.h"
+#include "sim/universe/schemas.h"
 
 /// Who may call a method.
 typedef enum ep_access {
@@ -32,4 +32,4 @@ extern const ep_schema ep_world_schema;
 /// By `ep_hold`.
 extern const char *const ep_hold_names[];
 
-#define EP_ENTITY_FIELD(owner) EP_FIELD(owner, entity, "An id or a name.", .required = true, .max = EP_MAX_NAME_BYTES)
+#define EP_ENTITY_FIELD(owner) EP_FIELD(owner, entity, "An id or a name.", .required = true, EP_AN_ENTITY)

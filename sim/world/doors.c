@@ -7,6 +7,7 @@
 #include "sim/rules/contact.h"
 #include "sim/rules/sphere.h"
 #include "sim/world/internal.h"
+#include "sim/world/privacy.h"
 
 /// Metres. What is no deeper in a door than this is nudged out of it.
 static const double NUDGE = 0.1;
@@ -21,7 +22,7 @@ typedef struct doorway {
 
 static void try_entity(doorway *way, const ep_entity *other)
 {
-    if (other != way->hull && other->id < way->blocker && other->motion != EP_MOTION_DOCKED) {
+    if (other != way->hull && other->id < way->blocker && other->motion != EP_MOTION_DOCKED && !ep_is_absent(other)) {
         ep_pose pose = ep_pose_in(way->state, other, &way->hull->interior->frame);
         const ep_model *model = ep_model_of(other->class);
         ep_figure outline = ep_figure_placed(&model->outline, &pose);
@@ -57,8 +58,9 @@ static void try_open_space(doorway *way)
     try_frame(way, space);
 }
 
-static bool check_doorway(const ep_state *state, const ep_entity *hull, const ep_figure *figure, ep_error *error)
+static bool check_doorway(const ep_world *world, const ep_entity *hull, const ep_figure *figure, ep_error *error)
 {
+    const ep_state *state = &world->state;
     doorway way = {state, hull, figure, UINT64_MAX};
     try_open_space(&way);
     try_frame(&way, &hull->interior->frame);
@@ -70,17 +72,22 @@ static bool check_doorway(const ep_state *state, const ep_entity *hull, const ep
             try_frame(&way, &ep_hull_of(link)->interior->frame);
         }
     }
-    return way.blocker == UINT64_MAX ||
-           EP_FAIL(error, EP_OBSTRUCTED, "door", "entity %" PRIu64 " is in its way", way.blocker);
+    if (way.blocker == UINT64_MAX) {
+        return true;
+    }
+    if (!ep_is_shown_to(state, world->caller, ep_roster_get(&state->roster, way.blocker))) {
+        return EP_FAIL(error, EP_OBSTRUCTED, "door", "something is in its way");
+    }
+    return EP_FAIL(error, EP_OBSTRUCTED, "door", "entity %" PRIu64 " is in its way", way.blocker);
 }
 
-static bool check_swing(const ep_state *state, const ep_entity *hull, uint64_t door, bool open, ep_error *error)
+static bool check_swing(const ep_world *world, const ep_entity *hull, uint64_t door, bool open, ep_error *error)
 {
     const ep_model *model = ep_model_of(hull->class);
     for (size_t i = 0; i < model->collider_count; i++) {
         const ep_collider *collider = &model->colliders[i];
         if (collider->door == door && collider->when_open == open) {
-            return check_doorway(state, hull, &collider->figure, error);
+            return check_doorway(world, hull, &collider->figure, error);
         }
     }
     return true;
@@ -100,7 +107,7 @@ bool ep_apply_door_set(ep_world *world, const ep_command *command, ep_id *create
     if (((hull->annex->open_doors & bit) != 0) == set->open) {
         return true;
     }
-    if (!check_swing(state, hull, bit, set->open, error)) {
+    if (!check_swing(world, hull, bit, set->open, error)) {
         return false;
     }
     const ep_door_def *door = &hull->class->interior->doors[index];

@@ -1,4 +1,5 @@
 // Queries about entities and their maneuvers.
+#include "sim/world/entities.h"
 #include "epicycle/query.h"
 #include "sim/base/error.h"
 #include "sim/world/character.h"
@@ -41,6 +42,7 @@ bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity
     if (entity == NULL) {
         return EP_FAIL(error, EP_UNKNOWN_ENTITY, "entity", "no entity \"%" PRIu64 "\"", id);
     }
+    world->universe.visits++;
     ep_course course = entity->course;
     ep_frame *wanted = frame != NULL ? ep_frame_named(world, frame, "frame", error) : course.frame;
     if (wanted == NULL) {
@@ -76,7 +78,8 @@ bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity
     return true;
 }
 
-bool ep_world_list_entities(ep_world *world, const ep_filter *filter, ep_id *ids, size_t *count, ep_error *error)
+bool ep_world_scan_entities(ep_world *world, ep_filter *filter, size_t budget, ep_id *ids, size_t *count,
+                            ep_error *error)
 {
     const ep_roster *roster = &ep_enter(world)->roster;
     const ep_frame *frame = ep_frame_named(world, filter->frame ? filter->frame : "universe", "frame", error);
@@ -87,15 +90,32 @@ bool ep_world_list_entities(ep_world *world, const ep_filter *filter, ep_id *ids
     if (frame == NULL || (filter->class_name != NULL && class == NULL)) {
         return false;
     }
-    for (size_t i = ep_roster_index_after(roster, filter->after); i < roster->entries.count && *count < capacity; i++) {
-        const ep_entity *entity = roster->entries.items[i].entity;
+    size_t first = ep_roster_index_after(roster, filter->after);
+    size_t next = first;
+    for (; next < roster->entries.count && *count < capacity && next - first < budget; next++) {
+        const ep_entity *entity = roster->entries.items[next].entity;
         if (entity != NULL && (class == NULL || entity->class == class) &&
             (filter->owner == NULL || ep_is_owned_by(entity, filter->owner)) &&
             ep_frame_is_within(entity->course.frame, frame) && ep_is_shown_to(&world->state, filter->viewer, entity)) {
             ids[(*count)++] = entity->id;
         }
+        filter->after = roster->entries.items[next].id;
     }
+    world->universe.visits += next - first;
     return true;
+}
+
+bool ep_world_list_entities(ep_world *world, const ep_filter *filter, ep_id *ids, size_t *count, ep_error *error)
+{
+    ep_filter scan = *filter;
+    return ep_world_scan_entities(world, &scan, SIZE_MAX, ids, count, error);
+}
+
+ep_id ep_world_host_of(const ep_world *world, ep_id entity)
+{
+    const ep_entity *found = ep_roster_get(&world->state.roster, entity);
+    const ep_entity *host = found != NULL ? ep_host_of(found->course.frame) : NULL;
+    return host != NULL ? host->id : 0;
 }
 
 static ep_trigger trigger_of(const ep_cue *cue)

@@ -4,6 +4,7 @@
 #include "sim/rules/coast.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/tick.h"
+#include "sim/world/entities.h"
 
 #include <string.h>
 
@@ -131,6 +132,7 @@ static bool advance(rehearsal *run, ep_instant deadline)
     // A look costs more among many moons, or with a long queue.
     uint64_t solves = ep_state_clock(&run->state)->kepler_solves;
     *run->options.work -= 1 + (int)(actor(run)->maneuvers.count / 64);
+    run->state.universe->visits += 1 + actor(run)->maneuvers.count;
     ep_tick(&run->state, next);
     *run->options.work -= (int)((ep_state_clock(&run->state)->kepler_solves - solves) / 8);
     return true;
@@ -235,19 +237,24 @@ const ep_entity *ep_find_traveller(ep_world *world, const char *reference, doubl
     return ep_roster_find(&ep_enter(world)->roster, reference, "entity", error);
 }
 
+void ep_world_path_of(ep_world *world, ep_id entity, double duration, ep_path *path)
+{
+    const ep_state *state = ep_enter(world);
+    int work = EP_MAX_PLAN_WORK;
+    ep_forecast forecast = ep_forecast_of(state, ep_roster_get(&state->roster, entity),
+                                          (ep_forecast_options){.duration = duration, .work = &work});
+    path->count = 0;
+    EP_EACH (leg, &forecast.legs) {
+        path->segments[path->count++] = segment_of(state, leg);
+    }
+    free(forecast.legs.items);
+}
+
 bool ep_world_get_path(ep_world *world, const char *entity, double duration, ep_path *path, ep_error *error)
 {
     const ep_entity *ship = ep_find_traveller(world, entity, duration, error);
-    if (ship == NULL) {
-        return false;
+    if (ship != NULL) {
+        ep_world_path_of(world, ship->id, duration, path);
     }
-    int work = EP_MAX_PLAN_WORK;
-    ep_forecast forecast =
-        ep_forecast_of(&world->state, ship, (ep_forecast_options){.duration = duration, .work = &work});
-    path->count = 0;
-    EP_EACH (leg, &forecast.legs) {
-        path->segments[path->count++] = segment_of(&world->state, leg);
-    }
-    free(forecast.legs.items);
-    return true;
+    return ship != NULL;
 }

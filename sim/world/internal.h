@@ -20,6 +20,8 @@ struct ep_world {
     ep_state state;
     EP_ARRAY(ep_timed_command) timed; ///< By tick, and then in the definition's order.
     size_t next_timed;
+    const char
+        *caller; ///< The player whose command is being applied, or NULL. It decides only how a refusal is worded.
 };
 
 /// A world at tick 0 with nothing in it and no command applied.
@@ -45,6 +47,9 @@ static inline ep_state *ep_enter(ep_world *world)
     ep_universe_trim(&world->universe);
     return &world->state;
 }
+
+/// Whether a frame's id or name is in the form of an interior's.
+bool ep_names_interior(const char *reference);
 
 /// The frame with this id or name, interiors included. It blames `key` if there is none.
 ep_frame *ep_frame_named(ep_world *world, const char *reference, const char *key, ep_error *error);

@@ -53,7 +53,7 @@ bool ep_apply_set(ep_world *world, const ep_command *command, ep_id *created, ep
         return false;
     }
     if (is_change(entity->annex->owner, set->owner)) {
-        entity->is_avatar = entity->is_present = false;
+        entity->is_avatar = entity->is_present = ep_edit_annex(entity)->is_left_behind = false;
     }
     ep_roster_unlist(&state->roster, entity);
     replace(&entity->name, set->name);

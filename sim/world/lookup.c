@@ -19,11 +19,17 @@ const ep_class_def *ep_world_get_class(const ep_world *world, const char *name, 
     return class;
 }
 
+bool ep_names_interior(const char *reference)
+{
+    return ep_text_after(reference, "i:") != NULL ||
+           ep_text_equal_ignoring_case(reference + strcspn(reference, "/"), "/interior");
+}
+
 ep_frame *ep_frame_named(ep_world *world, const char *reference, const char *key, ep_error *error)
 {
     const char *suffix = reference + strcspn(reference, "/");
     const char *id = ep_text_after(reference, "i:");
-    if (id == NULL && !ep_text_equal_ignoring_case(suffix, "/interior")) {
+    if (!ep_names_interior(reference)) {
         return ep_find_frame(&world->directory, reference, key, error);
     }
     char name[2 * EP_MAX_NAME_BYTES];

@@ -151,32 +151,61 @@ static ep_pose pose_at_point(const ep_spawn_point_def *point, int index, const e
     return pose;
 }
 
+/// Tries each place around each spawn point, from the one with index `first` on, until one is clear.
+static bool find_clear_place(const ep_scene *scene, const ep_class_def *class, size_t first, ep_spot *place)
+{
+    const ep_class_def *host = ep_host_of(place->frame)->class;
+    size_t points = host->interior->spawn_point_count;
+    size_t tries = points * (place->is_landed ? 1 : (2 * SPREAD + 1) * (2 * SPREAD + 1) * LAYERS);
+    for (size_t i = 0; i < tries; i++) {
+        size_t index = (first + i) % tries;
+        const ep_spawn_point_def *point = &host->interior->spawn_points[index % points];
+        ep_pose pose = pose_at_point(point, (int)(index / points), class, place);
+        ep_figure figure = ep_figure_placed(&ep_model_of(class)->outline, &pose);
+        if (point->for_hulls == place->is_landed && ep_model_holds(ep_model_of(host), pose.position, 0) &&
+            ep_scene_obstacle(scene, &figure, 0) == NULL) {
+            place->pose = pose;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_spawn_point(const ep_class_def *host, bool for_hulls)
+{
+    for (size_t i = 0; host->interior != NULL && i < host->interior->spawn_point_count; i++) {
+        if (host->interior->spawn_points[i].for_hulls == for_hulls) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_here(const void *context, const ep_entity *entity)
+{
+    (void)context;
+    return !ep_is_absent(entity);
+}
+
 static bool place_at_spawn_point(const ep_state *state, const ep_class_def *class, ep_spot *place, ep_error *error)
 {
     const ep_entity *host = ep_host_of(place->frame);
-    const ep_interior_def *interior = host->class->interior;
-    size_t points = interior != NULL ? interior->spawn_point_count : 0;
     place->is_landed = class->kind == EP_CLASS_HULL;
-    size_t tries = points * (place->is_landed ? 1 : (2 * SPREAD + 1) * (2 * SPREAD + 1) * LAYERS);
-    bool has_point = false;
-    bool is_found = false;
+    if (!has_spawn_point(host->class, place->is_landed)) {
+        return EP_INVALID(error, "frame", "a %s has no spawn point for a %s; give a \"position\"", host->class->name,
+                          class->name);
+    }
     ep_stage stage = {0};
     ep_stage_set(&stage, state, place->frame);
-    for (size_t i = 0; i < tries && !is_found; i++) {
-        const ep_spawn_point_def *point = &interior->spawn_points[i % points];
-        ep_pose pose = pose_at_point(point, (int)(i / points), class, place);
-        ep_figure figure = ep_figure_placed(&ep_model_of(class)->outline, &pose);
-        has_point |= point->for_hulls == place->is_landed;
-        is_found = point->for_hulls == place->is_landed && ep_model_holds(ep_model_of(host->class), pose.position, 0) &&
-                   ep_scene_obstacle(&stage.scene, &figure, 0) == NULL;
-        place->pose = is_found ? pose : place->pose;
+    bool is_found = find_clear_place(&stage.scene, class, 0, place);
+    if (!is_found && class->kind == EP_CLASS_CHARACTER) {
+        // It shares the place of an absent player. Each starts elsewhere, or all would heap up in the first.
+        ep_stage_keep(&stage, state, is_here, NULL);
+        is_found = find_clear_place(&stage.scene, class, (size_t)(state->entities_made % UINT16_MAX), place);
     }
     ep_stage_free(&stage);
-    return is_found ||
-           (has_point ? EP_FAIL(error, EP_OBSTRUCTED, "frame",
-                                "there is no room for a %s at its spawn points; give a \"position\"", class->name)
-                      : EP_INVALID(error, "frame", "a %s has no spawn point for a %s; give a \"position\"",
-                                   host->class->name, class->name));
+    return is_found || EP_FAIL(error, EP_OBSTRUCTED, "frame",
+                               "there is no room for a %s at its spawn points; give a \"position\"", class->name);
 }
 
 static bool place_aboard(const ep_state *state, const ep_class_def *class, ep_spot *place, ep_error *error)

@@ -104,6 +104,10 @@ bool ep_world_systems_near(ep_world *world, const char *frame, ep_vec3 position,
             EP_PUSH(&sightings, (sighting){ep_star_distance(star, place), star});
         }
     }
+    // A cell is over a parsec across.
+    uint64_t cells = (uint64_t)(2 * radius / EP_PARSEC) + 1;
+    world->universe.visits += cells * cells * cells;
+    world->universe.samples += stars.count;
     EP_SORT(&sightings, compare_sightings);
     *count = sightings.count < *count ? sightings.count : *count;
     for (size_t i = 0; i < *count; i++) {
@@ -119,6 +123,8 @@ bool ep_world_get_ground(ep_world *world, const char *body, const ep_vec3 *direc
 {
     ep_enter(world);
     const ep_body *found = ep_find_solid_body(&world->directory, body, "body", error);
+    // The normal takes two more than the height.
+    world->universe.samples += 3 * count;
     for (size_t i = 0; found != NULL && i < count; i++) {
         double length = ep_length(directions[i]);
         if (!(length > 0 && isfinite(length))) {

@@ -48,6 +48,17 @@ static void set_present(ep_state *state, ep_entity *avatar, bool is_present)
     }
 }
 
+static void leave_characters_behind(ep_state *state, const char *account, bool is_left_behind)
+{
+    ep_entities owned = ep_roster_owned(&state->roster, account);
+    EP_EACH (entity, &owned) {
+        if (ep_is_character(*entity) && !(*entity)->is_avatar && (*entity)->annex->is_left_behind != is_left_behind) {
+            ep_edit_annex(*entity)->is_left_behind = is_left_behind;
+            ep_touch(state, *entity);
+        }
+    }
+}
+
 bool ep_apply_player_spawn(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
 {
     const char *account = command->params.player.account;
@@ -77,6 +88,7 @@ bool ep_apply_player_join(ep_world *world, const ep_command *command, ep_id *cre
     (void)error;
     *created = 0;
     set_present(&world->state, avatar_of(world, command->params.player.account), true);
+    leave_characters_behind(&world->state, command->params.player.account, false);
     announce(world, EP_EVENT_PLAYER_JOINED, command->params.player.account);
     return true;
 }
@@ -134,6 +146,7 @@ bool ep_apply_player_leave(ep_world *world, const ep_command *command, ep_id *cr
         release_all(world, player->account, rules->on_disconnect == EP_DISCONNECT_HOVER);
     }
     set_present(&world->state, avatar, false);
+    leave_characters_behind(&world->state, player->account, true);
     announce(world, EP_EVENT_PLAYER_LEFT, player->account);
     if (avatar != NULL && (rules->remove_absent || player->forget)) {
         ep_raise(&world->state, EP_EVENT_REMOVED, avatar, ep_now(&world->state));

@@ -57,16 +57,35 @@ static const ep_entity *keel_of(const ep_entity *hull)
     return hull;
 }
 
+static bool is_docked_to(const ep_entity *guest, const ep_entity *host)
+{
+    return guest->motion == EP_MOTION_DOCKED && ep_host_of(guest->course.frame) == host;
+}
+
+/// Whether a vessel is parked in a hull's hangar, by itself or with something that holds it.
+static bool is_parked_in(const ep_entity *vessel, const ep_entity *hull)
+{
+    for (; vessel != NULL; vessel = ep_host_of(vessel->course.frame)) {
+        if (ep_host_of(vessel->course.frame) == hull) {
+            return vessel->motion != EP_MOTION_DOCKED;
+        }
+    }
+    return false;
+}
+
+/// Docking opens only the two hulls whose ports meet, and no other that is docked to either.
 static bool is_aboard_or_docked(const ep_state *state, const char *account, const ep_entity *hull)
 {
     ep_entities owned = ep_roster_owned(&state->roster, account);
+    state->universe->visits += owned.count;
     EP_EACH (entity, &owned) {
         // A crate that was left aboard has no eyes.
-        const ep_entity *vessel = ep_is_hull(*entity)        ? *entity
-                                  : ep_is_character(*entity) ? ep_host_of((*entity)->course.frame)
-                                                             : NULL;
-        if (vessel != NULL &&
-            (keel_of(vessel) == keel_of(hull) || ep_frame_is_within(vessel->course.frame, &hull->interior->frame))) {
+        const ep_entity *vessel = ep_is_hull(*entity) ? *entity : NULL;
+        if (ep_is_character(*entity)) {
+            vessel = ep_host_of((*entity)->course.frame);
+        }
+        if (vessel != NULL && (vessel == hull || is_docked_to(vessel, hull) || is_docked_to(hull, vessel) ||
+                               is_parked_in(vessel, hull))) {
             return true;
         }
     }

@@ -4,6 +4,7 @@
 #include "sim/rules/activity.h"
 #include "sim/rules/stage.h"
 #include "sim/world/internal.h"
+#include "sim/world/privacy.h"
 
 static const double DEFAULT_RANGE = 100;
 
@@ -18,6 +19,7 @@ static void set_in_space(ep_stage *stage, const ep_state *state, ep_frame *frame
             EP_PUSH(&stage->things, entity);
         }
     }
+    state->universe->visits += frame->member_count - frame->coast_count + stage->things.count;
     ep_sort_by_id(&stage->things);
     EP_EACH (entity, &stage->things) {
         if (ep_is_hull(*entity)) {
@@ -35,6 +37,17 @@ static void set_on_floor(ep_stage *stage, const ep_state *state, ep_frame *frame
     for (size_t i = 0; i < stage->things.count; i++) {
         stage->scene.solids.items[i] = ep_solid_of(stage->things.items[i], ep_pose_now(state, stage->things.items[i]));
     }
+}
+
+typedef struct viewpoint {
+    const ep_state *state;
+    const char *account;
+} viewpoint;
+
+static bool is_in_sight(const void *context, const ep_entity *entity)
+{
+    const viewpoint *viewer = context;
+    return ep_is_shown_to(viewer->state, viewer->account, entity);
 }
 
 static bool check_ray(const ep_ray_query *ray, ep_error *error)
@@ -62,6 +75,7 @@ bool ep_world_cast_ray(ep_world *world, const ep_ray_query *ray, ep_ray_hit *hit
     } else {
         set_in_space(&stage, state, frame, &cast);
     }
+    ep_stage_keep(&stage, state, is_in_sight, &(viewpoint){.state = state, .account = ray->viewer});
     hit->is_hit = ep_scene_cast(&stage.scene, &cast, ignored != NULL ? ignored->id : 0, &hit->entity);
     hit->distance = cast.length;
     hit->position = ep_add_scaled(cast.origin, cast.direction, cast.length);

@@ -149,6 +149,8 @@ size_t ep_world_survey(ep_world *world, const ep_view *view, double guess, ep_se
     if (state->ranking.count < limit && state->ranking.count < count) {
         sight_within(state, &sight, INFINITY, limit);
     }
+    // Those that it passed over cost little, since an index rules most of them out.
+    world->universe.visits += 4 * state->ranking.count;
     EP_EACH (near, &state->ranking) {
         const ep_entity *host = ep_host_of(ep_roster_get(&state->roster, near->id)->course.frame);
         *seen++ = (ep_seen){near->key, near->id, host != NULL ? host->id : 0};

@@ -3,6 +3,7 @@
 #include "sim/rules/tick.h"
 #include "sim/world/commands.h"
 #include "sim/world/internal.h"
+#include "sim/world/work.h"
 
 const ep_world_def *ep_world_definition(const ep_world *world)
 {
@@ -113,4 +114,12 @@ ep_stats ep_world_stats(const ep_world *world)
         .looks = world->state.looks,
         .kepler_solves = world->universe.clock.kepler_solves,
     };
+}
+
+ep_world_work ep_world_work_done(const ep_world *world)
+{
+    return (ep_world_work){.visits = world->universe.visits,
+                           .samples = world->universe.samples,
+                           .looks = world->state.looks,
+                           .kepler_solves = world->universe.clock.kepler_solves};
 }

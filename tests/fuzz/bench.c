@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "proto/json/value.h"
+#include "server/core/session.h"
 #include "sim/base/text.h"
 #include "tests/support/health.h"
 
@@ -68,6 +69,9 @@ void tell_bench(bench *test, ep_happening happening)
     if (is_with_disk) {
         tell_bench(test, (ep_happening){EP_STORED});
     }
+    if (test->core->turns.due <= test->now) {
+        tell_bench(test, (ep_happening){EP_TIMER});
+    }
 }
 
 void say_to_bench(bench *test, const char *line)
@@ -83,9 +87,10 @@ void pass_bench_time(bench *test, double seconds)
 
 void open_bench(bench *test, ep_role role, double warp)
 {
+    static const ep_signer SIGNER = {.secret = BENCH_SECRET};
     INSIST(sodium_init() >= 0, "libsodium does not start");
     *test = (bench){open_busy_world()};
-    test->core = ep_core_create(test->world, &(ep_core_settings){{BENCH_SECRET}, .warp = warp, .udp_port = 7777}, 0);
+    test->core = ep_core_create(test->world, &(ep_core_settings){.signer = &SIGNER, .warp = warp, .udp_port = 7777}, 0);
     tell_bench(test, (ep_happening){EP_OPENED});
     if (role != EP_ROLE_COUNT) {
         char *token = ep_token_make((ep_signer){BENCH_SECRET}, &(ep_claims){role, "ada", .expiry = 1e9});

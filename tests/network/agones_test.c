@@ -118,3 +118,16 @@ Test(agones, a_sidecar_that_hangs_holds_up_nothing_and_is_asked_again)
     EXPECT(number_at(ask(admin, "world.get", " "), "tick") > tick);
     serve_until(&agones, "POST /ready {}");
 }
+
+Test(agones, a_ready_that_lands_after_a_player_has_come_is_put_right)
+{
+    sidecar agones = start_beside("demo");
+    serve_until(&agones, "POST /ready {}");
+    connect_as(agones.host, "player", false);
+    serve_until(&agones, "POST /allocate {}");
+    agones.heard = "";
+    serve_until(&agones, "GET /gameserver");
+    agones.state = "Ready";
+    agones.heard = "";
+    serve_until(&agones, "POST /allocate {}");
+}

@@ -1,6 +1,7 @@
 // What an operator relies on: variables, secrets, logs, probes, metrics and stopping.
 #include <fcntl.h>
 #include <signal.h>
+#include <sqlite3.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -137,4 +138,20 @@ Test(hosting, a_page_may_connect_only_from_the_server_itself_or_a_listed_origin)
                                       CASES[i][0]));
         EXPECT((strstr(answer, " 101 ") != NULL) == (CASES[i][1] != NULL));
     }
+}
+
+/// The test holds the save locked, which stands in for a migration that takes long.
+Test(hosting, a_server_answers_its_probes_while_it_migrates)
+{
+    uint16_t port = port_of(start_server("--db first.db --idle 0.01"));
+    await_text(".server", "saved");
+    sqlite3 *db = NULL;
+    copy_file(SOURCE_ROOT "/tests/fixtures/format-2.db", "world.db");
+    EXPECT(sqlite3_open("world.db", &db) == SQLITE_OK &&
+           sqlite3_exec(db, "BEGIN EXCLUSIVE", NULL, NULL, NULL) == SQLITE_OK);
+    const char *told = output_of("export EPICYCLE_LISTEN=127.0.0.1:%d; timeout %d epicycle serve >/dev/null & "
+                                 "until epicycle health 2>/dev/null; do kill -0 $! || exit; done; wait $! || true",
+                                 port, PATIENCE);
+    sqlite3_close(db);
+    EXPECT_TEXT(told, "ok\n");
 }

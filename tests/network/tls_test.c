@@ -1,3 +1,4 @@
+#include <signal.h>
 #include <string.h>
 
 #include "tests/support/expect.h"
@@ -67,4 +68,43 @@ Test(tls, a_mistake_on_either_side_is_named)
     expect_failure(1, text("%s key.pem --tls-key key.pem", SERVE), "key.pem: this is no certificate");
     expect_failure(1, text("%s cert.pem --tls-key other.key", SERVE), "other.key: this is not the key of cert.pem");
     expect_failure(1, text("epicycle ctl status --tls --server %s", start_server("")->address), "it has no TLS");
+}
+
+/// As ACME gives it: the server's certificate, and then an intermediate authority's, without the root.
+static void make_chain(void)
+{
+    static const char NEW[] = "openssl req -newkey rsa:2048 -nodes -x509";
+    output_of("%s -subj /CN=intermediate -CA ca.pem -CAkey ca.key -keyout middle.key -out middle.pem && "
+              "%s -subj /CN=game.test -addext subjectAltName=DNS:game.test -CA middle.pem -CAkey middle.key -keyout "
+              "leaf.key -out leaf.pem && "
+              "cat leaf.pem middle.pem > chain.pem",
+              NEW, NEW);
+}
+
+Test(tls, ctl_trusts_a_server_by_the_chain_that_it_was_given)
+{
+    make_chain();
+    const char *ctl = text("epicycle ctl status --server %s",
+                           start_server("--tls-certificate chain.pem --tls-key leaf.key")->address);
+    output_of("%s --tls-trust chain.pem && EPICYCLE_TLS_CERTIFICATE=chain.pem %s", ctl, ctl);
+    expect_failure(1, text("%s --tls-trust middle.pem", ctl), "not trusted: IP address mismatch");
+}
+
+Test(tls, a_hangup_takes_up_a_new_certificate_of_any_kind_and_keeps_the_connections)
+{
+    make_chain();
+    server *host = start_server(SECURE);
+    const char *ctl = text("epicycle ctl status --server %s --tls-trust", host->address);
+    output_of("cp cert.pem first.pem");
+    ep_client *client = connect_with(
+        (ep_client_options){host->address, token_of("admin", "ada"), .tls = true, .tls_trust = "first.pem"});
+    output_of("cp chain.pem cert.pem");
+    kill(host->process, SIGHUP);
+    await_text(".server", "kept the certificate as before: key.pem: this is not the key");
+    output_of("%s first.pem && cp leaf.key key.pem", ctl);
+    kill(host->process, SIGHUP);
+    await_text(".server", "reloaded the certificate");
+    output_of("%s chain.pem", ctl);
+    expect_failure(1, text("%s first.pem", ctl), "not trusted");
+    ask(client, "world.get", " ");
 }

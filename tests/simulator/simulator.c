@@ -17,7 +17,7 @@ static lab *make_world(ep_random *random, uint64_t seed)
 {
     const char *rate = ONE_OF(random, "64", "64", "60", "20");
     lab *place = open_lab("'tick_hz': %s, 'seed': '%llu', 'players': {'spawn': {'frame': 'Moon', 'orbit': {'altitude': "
-                          "9e4}}, 'on_disconnect': '%s'}",
+                          "9e4}}, 'on_disconnect': '%s', 'guests': true}",
                           rate, (unsigned long long)seed, ONE_OF(random, "neutral", "hover"));
     SPAWN(place, "'name': 'vault', 'class': 'shuttle', 'owner': 'root', 'data': 1, 'server_data': 'secret', "
                  "'owner_data': 'secret', "
@@ -53,6 +53,7 @@ static void boot(simulation *run)
         run->clients[i] = NULL;
         run->calm_at[i] = 0;
     }
+    run->unruly = NULL;
 }
 
 /// The process dies at some point of whatever it is writing.
@@ -112,7 +113,7 @@ static const char *admins_whim(ep_random *random)
         text("'class.set', 'params': {'class': {'name': 'crate', 'kind': 'prop', 'mass': %g, 'size': [0.8, 0.8, 0.8]}}",
              10 + 40 * draw),
         "'save.checkpoint'",
-        "'world.set', 'params': {'players': {'spawn': {'frame': 'Moon', 'orbit': {'altitude': 9e4}}}}",
+        "'world.set', 'params': {'players': {'spawn': {'frame': 'Moon', 'orbit': {'altitude': 9e4}}, 'guests': true}}",
     };
     return one_of(random, whims, EP_COUNT(whims));
 }
@@ -193,10 +194,23 @@ static void afflict_server(simulation *run)
     }
 }
 
+/// It comes once the others have, since they rely on the ids that they are given.
+static void let_unruly_act(simulation *run)
+{
+    if (run->unruly == NULL && run->habit < HABIT_COUNT && run->clients[ADA] != NULL && run->clients[BO] != NULL) {
+        run->test->core->settings.most_connections = EP_SPARE_CONNECTIONS + 2 * UNRULY_GUESTS;
+        run->unruly = start_unruly(run->test, run->habit, CLIENTS, ep_random_bits(&run->random));
+    }
+    if (run->unruly != NULL) {
+        misbehave(run->unruly);
+    }
+}
+
 static void step(simulation *run, bool is_stormy)
 {
     if (is_stormy) {
         afflict_server(run);
+        let_unruly_act(run);
     }
     pass_time(run->test, STEP);
     check_world(run);
@@ -220,6 +234,9 @@ static void step(simulation *run, bool is_stormy)
 static void calm_down(simulation *run)
 {
     mend_disk(run);
+    if (run->unruly != NULL) {
+        stop_unruly(run->unruly);
+    }
     for (int left = (int)(CALM / STEP); left > 0; left--) {
         for (size_t who = 0; who < CLIENTS; who++) {
             if (run->clients[who] != NULL) {
@@ -258,6 +275,8 @@ void simulate(uint64_t seed, tally *totals)
     ep_error error;
     simulation *run = keep(EP_NEW(simulation), free);
     *run = (simulation){{seed}, use_test_disk(), .book = {1, 1}, .totals = totals};
+    // Every other seed has an unruly client, with each habit in turn.
+    run->habit = seed % 2 == 1 ? (habit)(seed / 2 % HABIT_COUNT) : HABIT_COUNT;
     run->sky = (weather){.duplication = 0.05, .jitter = 0.05};
     run->sky.loss = between(&run->random, 0, 0.35);
     run->sky.delay = between(&run->random, 0, 0.15);

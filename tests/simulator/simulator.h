@@ -3,6 +3,7 @@
 // One seed chooses the world and all that befalls it.
 #pragma once
 
+#include "tests/simulator/unruly.h"
 #include "tests/support/disk.h"
 #include "tests/support/remote.h"
 
@@ -14,8 +15,8 @@ enum {
     CLIENTS
 };
 enum {
-    MOST_ENTITIES = 256,
-    MOST_EVENTS = 4096
+    MOST_ENTITIES = 512,
+    MOST_EVENTS = 16384
 };
 
 /// The first entity is a ship whose doors never open, and whose cabin only an admin may see into.
@@ -47,6 +48,8 @@ typedef struct simulation {
     ep_store *store;
     rig *test;
     remote *clients[CLIENTS]; ///< NULL while away.
+    habit habit;
+    unruly *unruly; ///< NULL in a seed that has none.
     weather sky;
     double calm_at[CLIENTS]; ///< When a partition ends.
     double disk_mends_at;

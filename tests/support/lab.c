@@ -35,7 +35,7 @@ lab *lab_around(ep_world *world)
     lab *place = EP_NEW(lab);
     place->world = world;
     place->core = ep_core_create(world, &(ep_core_settings){0}, 0);
-    place->session = (ep_session){.is_greeted = true, .claims.role = EP_ROLE_ADMIN};
+    place->session = (ep_session){.is_greeted = true, .claims.role = EP_ROLE_ADMIN, .share = &place->share};
     place->events = cJSON_CreateArray();
     collect_events(place);
     return keep(place, close_lab);
@@ -110,9 +110,24 @@ lab *restored(lab *original)
     return place;
 }
 
+static cJSON *finish_job(lab *place, ep_job *job, ep_error *error)
+{
+    ep_bytes out = {0};
+    ep_job_status status = EP_JOB_GOING_ON;
+    while (status == EP_JOB_GOING_ON) {
+        status = job->step(job, place->world, &out, error);
+    }
+    cJSON *result = status == EP_JOB_DONE ? ep_json_parse((const char *)out.items, out.count, error) : NULL;
+    ep_job_free(job);
+    free(out.items);
+    return result;
+}
+
 static cJSON *dispatch(lab *place, const char *method, const cJSON *params, ep_error *error)
 {
-    cJSON *result = keep_json(ep_dispatch(place->core, &place->session, method, params, error));
+    ep_job *job;
+    cJSON *result = ep_dispatch(place->core, &place->session, method, params, &job, error);
+    result = keep_json(job != NULL ? finish_job(place, job, error) : result);
     collect_events(place);
     if (result == NULL) {
         ep_error_locate(error, ep_reason_name(error->reason));

@@ -27,7 +27,8 @@ typedef struct lab {
     ep_world *world;
     ep_core *core;
     ep_session session; ///< An admin's.
-    cJSON *events;      ///< All so far.
+    ep_share share;
+    cJSON *events; ///< All so far.
     int events_awaited;
 } lab;
 

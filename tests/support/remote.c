@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/core/output.h"
 #include "server/core/warp.h"
 #include "sim/base/text.h"
 #include "sim/math/vector.h"

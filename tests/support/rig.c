@@ -1,4 +1,5 @@
 #include "tests/support/rig.h"
+#include "server/core/meter.h"
 #include "sim/base/text.h"
 
 #include <sodium.h>
@@ -15,6 +16,7 @@ static void close_rig(void *thing)
 
 rig *open_stored_rig(lab *place, ep_store *store)
 {
+    static const ep_signer SIGNER = {.secret = RIG_SECRET};
     ep_commit recalled = {0};
     rig *test = keep(EP_NEW(rig), close_rig);
     EXPECT(sodium_init() >= 0);
@@ -23,7 +25,8 @@ rig *open_stored_rig(lab *place, ep_store *store)
     test->store = store;
     test->core = ep_core_create(
         place->world,
-        &(ep_core_settings){{RIG_SECRET}, .warp = 1, .udp_port = 7777, .recalled = store != NULL ? &recalled : NULL},
+        &(ep_core_settings){
+            .signer = &SIGNER, .warp = 1, .udp_port = 7777, .recalled = store != NULL ? &recalled : NULL},
         0);
     ep_commit_clear(&recalled);
     for (size_t i = 0; i < RIG_CONNECTIONS; i++) {
@@ -43,12 +46,19 @@ static void carry_out(rig *test, const ep_effect *effect)
     ep_error error;
     switch (effect->kind) {
     case EP_SEND:
-        EXPECT(cJSON_AddItemToArray(test->inboxes[effect->connection],
+        EXPECT(test->is_unread[effect->connection] ||
+               cJSON_AddItemToArray(test->inboxes[effect->connection],
                                     ep_json_parse((const char *)effect->bytes, effect->size, &error)));
+        test->connections = effect->connection < test->connections ? test->connections : effect->connection + 1;
+        test->sent[effect->connection] += effect->size;
         test->unsent[effect->connection] += effect->size;
         break;
     case EP_CLOSE:
         test->is_closed[effect->connection] = true;
+        break;
+    case EP_PAUSE:
+    case EP_RESUME:
+        test->is_paused[effect->connection] = effect->kind == EP_PAUSE;
         break;
     case EP_SEND_DATAGRAM:
         EP_PUSH(&test->datagrams, (posted){{effect->size}, effect->address});
@@ -68,7 +78,7 @@ static void carry_out(rig *test, const ep_effect *effect)
     }
 }
 
-/// What the disk or the network has to report next. False if neither has anything.
+/// What the disk, the network or the loop has to report next. False if none has anything.
 static bool next_report(rig *test, ep_happening *report)
 {
     if (test->commit != NULL && !test->is_disk_stuck) {
@@ -78,27 +88,32 @@ static bool next_report(rig *test, ep_happening *report)
         }
         if (test->disk_fault == NULL) {
             test->stored_tick = test->commit->end.tick;
+            test->commits++;
             test->stored_commands += test->commit->entries.count;
         }
         test->commit = NULL;
         *report = (ep_happening){EP_STORED, .failure = test->disk_fault};
         return true;
     }
-    for (size_t i = 0; i < RIG_CONNECTIONS && !test->is_network_stuck; i++) {
-        if (test->unsent[i] > 0 && (i == 0 || i != test->deaf)) {
+    for (size_t i = 0; i < test->connections && !test->is_network_stuck; i++) {
+        if (test->unsent[i] > 0 && !test->is_deaf[i]) {
             *report = (ep_happening){EP_DRAINED, .connection = i, .size = test->unsent[i]};
             test->unsent[i] = 0;
             return true;
         }
     }
-    return false;
+    // The loop comes round at once while anyone is ready for a turn.
+    *report = (ep_happening){.kind = EP_TIMER};
+    return !test->is_slow && test->core->turns.due <= test->now;
 }
 
 void tell(rig *test, ep_happening happening)
 {
     do {
         happening.now = happening.unix_time = test->now;
+        double counted = ep_work_counted(test->core);
         ep_reaction reaction = ep_core_handle(test->core, &happening);
+        test->now += test->is_slow ? fmax(ep_work_counted(test->core) - counted, 0) : 0;
         test->deadline = reaction.deadline;
         for (size_t i = 0; i < reaction.count; i++) {
             carry_out(test, &reaction.effects[i]);
@@ -110,7 +125,7 @@ void pass_time(rig *test, double seconds)
 {
     double end = test->now + seconds;
     do {
-        test->now = fmin(fmax(test->deadline, test->now) + 1e-3, end);
+        test->now = fmin(fmax(test->deadline, test->now) + (test->is_slow ? 1e-5 : 1e-3), end);
         tell(test, (ep_happening){EP_TIMER});
     } while (test->now < end);
 }
@@ -136,13 +151,25 @@ cJSON *request(rig *test, size_t connection, const char *method, const char *mem
     return reply;
 }
 
+void open_connection(rig *test, size_t connection, const char *peer)
+{
+    test->is_closed[connection] = test->is_paused[connection] = false;
+    test->unsent[connection] = 0;
+    tell(test, (ep_happening){.kind = EP_OPENED, .connection = connection, .peer = peer});
+}
+
+cJSON *greet_as_guest(rig *test, size_t connection, const char *peer)
+{
+    open_connection(test, connection, peer);
+    return request(test, connection, "hello", "'protocol': 1");
+}
+
 cJSON *greet(rig *test, size_t connection, ep_role role, const char *account)
 {
     ep_claims claims = {role, .expiry = 1e9};
     ep_format(claims.account, sizeof claims.account, "%s", account);
     const char *token = keep(ep_token_make((ep_signer){RIG_SECRET}, &claims), free);
-    test->is_closed[connection] = false;
-    tell(test, (ep_happening){EP_OPENED, .connection = connection});
+    open_connection(test, connection, NULL);
     return request(test, connection, "hello", text("'protocol': 1, 'token': '%s'", token));
 }
 
@@ -155,6 +182,7 @@ cJSON *join(rig *test, size_t connection, ep_role role)
 
 void hang_up(rig *test, size_t connection)
 {
+    test->unsent[connection] = 0;
     tell(test, (ep_happening){EP_CLOSED, .connection = connection});
 }
 

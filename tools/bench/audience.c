@@ -4,6 +4,7 @@
 #include <sodium.h>
 #include <string.h>
 
+#include "server/core/output.h"
 #include "sim/base/text.h"
 #include "sim/math/vector.h"
 
@@ -17,7 +18,7 @@ enum {
 bench_audience bench_audience_for(ep_world *world)
 {
     bench_require(sodium_init() >= 0, "libsodium does not start");
-    return (bench_audience){ep_core_create(world, &(ep_core_settings){SIGNER}, 0)};
+    return (bench_audience){ep_core_create(world, &(ep_core_settings){.signer = &SIGNER}, 0)};
 }
 
 /// Tells the core, and then lets the disk finish what it was asked.
@@ -31,11 +32,14 @@ static void tell(bench_audience *all, ep_happening happening)
         all->payload += effect->kind == EP_SEND_DATAGRAM ? (double)(effect->size - EP_SEAL_BYTES) : 0;
         if (effect->kind == EP_SEND) {
             all->stream += (double)effect->size;
-            all->core->sessions.items[effect->connection]->unsent_bytes -= effect->size;
+            ep_note_drained(all->core, all->core->sessions.items[effect->connection], effect->size);
         }
     }
     if (is_storing) {
         tell(all, (ep_happening){EP_STORED});
+    }
+    if (all->core->turns.due <= all->now) {
+        tell(all, (ep_happening){EP_TIMER});
     }
 }
 

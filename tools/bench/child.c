@@ -43,6 +43,19 @@ const char *bench_await(bench_child child, const char *part)
     return line;
 }
 
+pid_t bench_discard_output(bench_child child)
+{
+    pid_t reader = fork();
+    if (reader == 0) {
+        char bytes[4096];
+        while (read(fileno(child.output), bytes, sizeof bytes) > 0) {
+        }
+        _exit(0);
+    }
+    bench_require(reader > 0, "cannot start a process");
+    return reader;
+}
+
 struct rusage bench_finish(bench_child child)
 {
     struct rusage used;

@@ -11,7 +11,7 @@ static const struct {
 } ROWS[] = {
     {"ellipses", bench_ellipses}, {"hyperbolas", bench_hyperbolas}, {"flight", bench_flight}, {"cabins", bench_cabins},
     {"walkers", bench_walkers},   {"views", bench_views},           {"idlers", bench_idlers}, {"year", bench_year},
-    {"server", bench_server},     {"crowd", bench_crowd},
+    {"server", bench_server},     {"crowd", bench_crowd},           {"unruly", bench_unruly},
 };
 
 static bench_row *row_named(const char *name)

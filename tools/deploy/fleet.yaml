@@ -23,9 +23,12 @@ spec:
             fsGroup: 10001
           containers:
             - name: epicycle
-              image: epicycle:0.1.0
+              image: epicycle:0.2.0
               env:
                 - {name: EPICYCLE_WORLD, value: demo}
+                # All share one key, so a token must name its world: its aud is the game server's name, which is the pod's.
+                - name: EPICYCLE_AUDIENCE
+                  valueFrom: {fieldRef: {fieldPath: metadata.name}}
                 - {name: EPICYCLE_IDLE, value: 5m}
                 - {name: EPICYCLE_KEEP, value: 500MB}
                 - {name: EPICYCLE_LOG_FORMAT, value: json}

@@ -18,7 +18,7 @@ spec:
         fsGroup: 10001
       containers:
         - name: epicycle
-          image: epicycle:0.1.0
+          image: epicycle:0.2.0
           env:
             - {name: EPICYCLE_DRAIN, value: 30s}
             - {name: EPICYCLE_KEEP, value: 20GB}

@@ -64,6 +64,7 @@ typedef struct ep_players_def {
     bool choose_warp;
     const ep_name *denied;
     size_t denied_count;
+    double max_warp, max_delta_v;
 } ep_players_def;
 
 typedef struct ep_world_def {

@@ -58,6 +58,15 @@
 #define EP_MAX_PATCH_SIDE 65
 
 #define EP_MAX_WARP 1e12
+/// The most that players may ask for, unless the world says otherwise. Time would last three years at this rate.
+#define EP_DEFAULT_PLAYER_WARP 1e5
+
+/// Maneuvers that a player may have in one entity's queue, and of those, timed for any one second.
+#define EP_MAX_PLAYER_MANEUVERS 256
+#define EP_MAX_PLAYER_MANEUVERS_AT_ONCE 16
+/// Where propellant is no limit, a player's impulse is at most what the engine gives in this many seconds.
+#define EP_MAX_HULL_IMPULSE_SECONDS 3600
+#define EP_MAX_JETPACK_IMPULSE_SECONDS 10
 #define EP_MAX_WORLD_FILE_BYTES (256 << 20)
 /// All of a world file but its commands.
 #define EP_MAX_OUTLINE_BYTES (16 << 20)
@@ -66,12 +75,31 @@
 /// For a game's own data, which must leave room for the messages that carry it.
 #define EP_MAX_DATA_DEPTH 48
 #define EP_MAX_REQUEST_BYTES (1 << 20)
+/// Values in one request, unless it is an admin's. A message's data can hold fewer than half as many.
+#define EP_MAX_PLAYER_REQUEST_VALUES 20000
+/// Of players and spectators.
 #define EP_MAX_CONNECTIONS 4096
+/// Room beyond those, for admins, probes, and connections that have not said hello yet.
+#define EP_SPARE_CONNECTIONS 256
 #define EP_MAX_WATCHES 16
-/// For all but admins. A query about the future counts as `EP_COST_OF_PLANNING` requests.
+
+// A share: what an account that is no admin may take of the server, or the guests of one address between them.
 #define EP_MAX_CONNECTIONS_PER_ACCOUNT 8
+#define EP_MAX_GUESTS_PER_ADDRESS 256
+/// A query about the future counts as `EP_COST_OF_PLANNING` requests. Each connection may give as many inputs again.
 #define EP_MAX_REQUESTS_PER_SECOND 500
 #define EP_COST_OF_PLANNING 50
+/// Seconds of the server's work in a second, and how many of them can be saved up.
+#define EP_WORK_SHARE 0.1
+#define EP_WORK_BURST 0.25
+/// While more than this waits to be read, its requests wait too.
+#define EP_OUTPUT_SHARE_BYTES (4 << 20)
+/// Bytes of messages in a second, and how many may be sent at once, or be waiting for their recipients.
+#define EP_MESSAGE_BYTES_PER_SECOND (256 << 10)
+#define EP_MESSAGE_BURST_BYTES (1 << 20)
+/// A page of a list, or a JSON snapshot, ends once its entities have this much data.
+#define EP_MAX_PAGE_DATA_BYTES (8 << 20)
+
 #define EP_MAX_ACCESS_LIST 1000
 /// Keyed commands that are remembered for each account.
 #define EP_MAX_RECEIPTS 256
@@ -79,5 +107,9 @@
 #define EP_MAX_RECENT_EVENTS 50000
 /// Replies and events that may wait for one client before it is dropped.
 #define EP_MAX_BACKLOG_BYTES (32 << 20)
+/// The same for all clients together, by default, with the requests that wait for their turn.
+#define EP_DEFAULT_TOTAL_BACKLOG_BYTES (256 << 20)
+/// A client that reads nothing of what waits for it for this long is dropped.
+#define EP_MAX_STALL_SECONDS 60
 #define EP_MAX_DATAGRAM_BYTES 1200
 #define EP_HELLO_TIMEOUT_SECONDS 10

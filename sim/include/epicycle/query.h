@@ -126,6 +126,7 @@ typedef struct ep_ray_query {
     ep_vec3 origin, direction;
     double range;       ///< By default, 100 m.
     const char *ignore; ///< An entity to pass through.
+    const char *viewer; ///< Pass through what this account may not see.
 } ep_ray_query;
 
 typedef struct ep_ray_hit {

@@ -1,4 +1,4 @@
 // The version of these headers. The build reads it from here.
 #pragma once
 
-#define EP_VERSION "0.1.0"
+#define EP_VERSION "0.2.0"

@@ -212,3 +212,31 @@ Test(authority, a_flood_of_requests_or_connections_is_refused_until_it_eases)
     }
     EXPECT_TEXT(text_at(greet(test, 20, EP_ROLE_PLAYER, "ada"), "error.data.reason"), "limit_exceeded");
 }
+
+Test(authority, a_players_impulse_needs_an_engine_that_could_give_it)
+{
+    static const char *const CASES[][4] = {
+        {"", "crate", "0.001", "no_engine"},
+        {"", "character", "2e8", "no_engine"},
+        {"", "character", "20", "ok"},
+        {"", "character", "21", "no_engine"},
+        {"", "probe", "72000", "ok"},
+        {"", "probe", "72001", "no_engine"},
+        {"", "shuttle", "40000", "ok"},
+        {"", "shuttle", "41000", "no_propellant"},
+        {"'max_delta_v': 50", "probe", "50", "ok"},
+        {"'max_delta_v': 50", "probe", "51", "forbidden"},
+    };
+    for (size_t i = 0; i < EP_COUNT(CASES); i++) {
+        in_case("%s %s %s", CASES[i][0], CASES[i][1], CASES[i][2]);
+        rig *test = on_the_pad(CASES[i][0]);
+        request(test, ADMIN, "entity.spawn",
+                text("'name': 'it', 'owner': 'ada', 'class': '%s', 'position': [1e11, 0, 0]", CASES[i][1]));
+        const char *burn = text("'entity': 'it', 'trigger': {'time': 9}, 'delta_v': [%s, 0, 0]", CASES[i][2]);
+        EXPECT_TEXT(verdict_on(test, ADA, "maneuver.add", burn), CASES[i][3]);
+        const char *id = text_at(
+            request(test, ADMIN, "maneuver.add", "'entity': 'it', 'trigger': {'time': 9}, 'delta_v': [0, 0, 0]"),
+            "result.id");
+        EXPECT_TEXT(verdict_on(test, ADA, "maneuver.edit", text("%s, 'id': '%s'", burn, id)), CASES[i][3]);
+    }
+}

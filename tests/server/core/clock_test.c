@@ -91,3 +91,55 @@ Test(clock, a_warp_that_changes_on_every_tick_gives_the_same_history)
     EXPECT_TEXT(printed(take_notices(test, 0, "event")), printed(reference->events));
     EXPECT(ep_world_hash(test->place->world) == ep_world_hash(reference->world));
 }
+
+Test(clock, the_time_for_which_the_process_was_frozen_is_lost_and_not_run_at_once)
+{
+    rig *test = with_a_flying_ship(64);
+    pass_time(test, 1);
+    test->now += 10;
+    tell(test, (ep_happening){.kind = EP_TIMER});
+    EXPECT_BETWEEN(tick_of(test), 64, 66);
+    EXPECT_CONTAINS(test->log, "did not run for 10 s");
+    pass_time(test, 1);
+    EXPECT_BETWEEN(tick_of(test), 128, 130);
+}
+
+Test(clock, slow_motion_ends_when_it_was_told_to)
+{
+    rig *test = with_a_flying_ship(64);
+    request(test, 0, "warp.set", "'rate': 0.5, 'until': 2");
+    pass_time(test, 10);
+    EXPECT_NEAR(ep_world_time(test->place->world), 2 + 6, 0.05);
+}
+
+Test(clock, players_cannot_ask_for_more_than_the_worlds_greatest_warp)
+{
+    static const struct {
+        const char *keys;
+        double rate;
+    } CASES[] = {{"", 1e5}, {", 'max_warp': 50", 50}, {", 'max_warp': 1e9", 1e9}};
+    for (size_t i = 0; i < EP_COUNT(CASES); i++) {
+        rig *test = open_rig(open_lab("'players': {'guests': true, 'choose_warp': true%s}", CASES[i].keys));
+        greet_as_guest(test, 0, NULL);
+        EXPECT_EQUAL(number_at(request(test, 0, "warp.request", "'rate': 1e12"), "result.rate"), CASES[i].rate);
+        greet(test, 1, EP_ROLE_ADMIN, "root");
+        request(test, 1, "world.set", "'players': {'choose_warp': true, 'max_warp': 3}");
+        EXPECT_EQUAL(number_at(request(test, 1, "world.get", ""), "result.warp"), 3);
+    }
+}
+
+Test(clock, the_end_of_time_is_logged_and_fails_readiness_even_after_a_restart)
+{
+    rig *test = open_rig(open_bundled("sol"));
+    join(test, 0, EP_ROLE_ADMIN);
+    request(test, 0, "warp.set", "'rate': 1e12");
+    pass_time(test, 9);
+    EXPECT(ep_core_status(test->core, test->now).hindrance == NULL);
+    pass_time(test, 2);
+    for (int restarts = 0; restarts < 2; restarts++) {
+        EXPECT_CONTAINS(test->log, "end of its time");
+        EXPECT_CONTAINS(ep_core_status(test->core, test->now).hindrance, "end of its time");
+        EXPECT_CONTAINS(keep(ep_core_metrics(test->core), free), "epicycle_time_ended 1\n");
+        test = open_rig(restored(test->place));
+    }
+}

@@ -158,11 +158,73 @@ Test(players, a_client_that_stops_reading_is_dropped_and_the_others_go_on)
     rig *test = hosting("");
     join(test, 1, EP_ROLE_PLAYER);
     const char *parcel = text("'to': 'ada', 'data': '%*s'", 16000, "");
-    test->deaf = 1;
+    test->is_deaf[1] = true;
     int sent = 0;
     for (; !test->is_closed[1]; sent++) {
         EXPECT_TEXT(verdict_on(test, 0, "message.send", parcel), "ok");
         EXPECT(test->unsent[1] < EP_MAX_BACKLOG_BYTES + 20000);
     }
     EXPECT(sent > 2000 && !test->is_closed[0]);
+}
+
+Test(players, absent_ones_do_not_fill_the_spawn_points_or_stand_in_anyones_way)
+{
+    rig *test = hosting("");
+    request(test, 0, "entity.spawn",
+            "'name': 'station', 'class': 'station', 'frame': 'Earth', 'orbit': {'altitude': 4e5}");
+    request(test, 0, "world.set", "'players': {'spawn': {'class': 'character', 'frame': 'station/interior'}}");
+    for (int i = 0; i < 300; i++) {
+        in_case("account %d", i);
+        EXPECT(json_at(greet(test, 1, EP_ROLE_PLAYER, text("player %d", i)), "result.entity") != NULL);
+        hang_up(test, 1);
+    }
+    const char *own = text_at(join(test, 1, EP_ROLE_PLAYER), "entity");
+    request(test, 0, "entity.teleport",
+            text("'entity': '%s', 'frame': 'station/interior', 'position': [0, -1.5, 38]", own));
+    request(test, 1, "character.control", text("'entity': '%s', 'move': [0, 0, -1], 'run': true", own));
+    pass_time(test, 20);
+    EXPECT_BETWEEN(entity(test->place, own).pose.position.z, -40, -35);
+    EXPECT_EQUAL(count_at(call(test->place, "entity.list", "'frame': 'station/interior'"), "entities"), 301);
+}
+
+Test(players, one_for_whom_there_is_no_room_is_told_why)
+{
+    rig *test = hosting("'spawn': {'class': 'crate', 'frame': 'ship/interior'}");
+    cJSON *welcome = NULL;
+    for (int i = 0; json_at(welcome, "spawn_failed") == NULL; i++) {
+        welcome = json_at(greet(test, 1, EP_ROLE_PLAYER, text("player %d", i)), "result");
+        hang_up(test, 1);
+        EXPECT(i < 500);
+    }
+    EXPECT(json_at(welcome, "entity") == NULL);
+    EXPECT_TEXT(text_at(welcome, "spawn_failed.reason"), "obstructed");
+    EXPECT_CONTAINS(text_at(welcome, "spawn_failed.message"), "no room");
+}
+
+Test(players, one_who_has_left_keeps_a_seat_only_until_someone_wants_it)
+{
+    static const char *const SPAWNS[] = {"'spawn': {'class': 'character', 'frame': 'ship/interior'}", ""};
+    for (int kind = 0; kind < 2; kind++) {
+        rig *test = hosting(SPAWNS[kind]);
+        for (size_t who = 1; who <= 2; who++) {
+            const char *account = who == 1 ? "ada" : "bo";
+            greet(test, who, EP_ROLE_PLAYER, account);
+            if (kind == 1) {
+                request(test, 0, "entity.spawn",
+                        text("'class': 'character', 'frame': 'ship/interior', 'owner': '%s'", account));
+            }
+            request(test, 0, "entity.teleport",
+                    text("'entity': '%zu', 'frame': 'ship/interior', 'position': [%g, -1.4, -7]", who + 1,
+                         1.5 - (double)who));
+        }
+        static const char BO_SITS[] = "'entity': '3', 'seat': 'pilot'";
+        EXPECT_TEXT(verdict_on(test, 1, "character.sit", "'entity': '2', 'seat': 'pilot'"), "ok");
+        hang_up(test, 1);
+        join(test, 1, EP_ROLE_PLAYER);
+        EXPECT_TEXT(verdict_on(test, 2, "character.sit", BO_SITS), "occupied");
+        hang_up(test, 1);
+        EXPECT_TEXT(verdict_on(test, 2, "character.sit", BO_SITS), "ok");
+        EXPECT(entity(test->place, "2").character.seat == NULL);
+        EXPECT_CONTAINS(events_so_far(test), "player_left stood_up sat_down");
+    }
 }

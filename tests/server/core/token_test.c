@@ -21,7 +21,8 @@ Test(tokens, one_from_another_library_works_within_its_times_and_audience)
 {
     EXPECT_TEXT(verdict((ep_signer){RIG_SECRET, "b"}, FOREIGN, 1500), "zoë player ");
     EXPECT_CONTAINS(verdict((ep_signer){RIG_SECRET, "c"}, FOREIGN, 1500), "\"aud\" does not match");
-    EXPECT_CONTAINS(verdict((ep_signer){RIG_SECRET}, FOREIGN, 999), "not valid yet");
+    EXPECT_TEXT(verdict((ep_signer){RIG_SECRET}, FOREIGN, 940), "zoë player ");
+    EXPECT_CONTAINS(verdict((ep_signer){RIG_SECRET}, FOREIGN, 939), "not valid yet");
     EXPECT_CONTAINS(verdict((ep_signer){RIG_SECRET}, FOREIGN, 2000), "token_expired");
     EXPECT_CONTAINS(verdict((ep_signer){RIG_SECRET "!"}, FOREIGN, 1500), "wrong signature");
 }

@@ -238,12 +238,12 @@ Test(interiors, an_access_list_does_not_show_a_cabin_that_is_parked_in_a_closed_
     lab *place = in_orbit("carrier");
     put_aboard(place, "shuttle", vec(0, -10, 0), ", 'name': 'tender', 'velocity': [0, -0.5, 0], 'access': ['*']");
     SPAWN(place, "'name': 'crew', 'class': 'character', 'frame': 'tender/interior'");
-    EXPECT(ep_world_shows_entity(place->world, "eve", "crew"));
+    EXPECT(ep_world_shows_entity(place->world, "eve", entity(place, "crew").id));
     await_event(place, "landed", 5);
-    EXPECT(!ep_world_shows_entity(place->world, "eve", "tender") &&
-           !ep_world_shows_entity(place->world, "eve", "crew"));
+    EXPECT(!ep_world_shows_entity(place->world, "eve", entity(place, "tender").id) &&
+           !ep_world_shows_entity(place->world, "eve", entity(place, "crew").id));
     call(place, "entity.set", "'entity': '1', 'access': ['eve']");
-    EXPECT(ep_world_shows_entity(place->world, "eve", "crew"));
+    EXPECT(ep_world_shows_entity(place->world, "eve", entity(place, "crew").id));
 }
 
 Test(interiors, a_crate_can_be_put_in_a_hangar_that_is_partly_below_a_slope)

@@ -1,0 +1,13 @@
+// How much a world has been made to do, so that a server can charge it to whoever asked. It decides nothing here.
+#pragma once
+
+#include "epicycle/world.h"
+
+/// Running totals, which a patch may start again.
+typedef struct ep_world_work {
+    uint64_t visits;  ///< Of entities, solids and the galaxy's cells.
+    uint64_t samples; ///< Of terrain, and of stars.
+    uint64_t looks, kepler_solves;
+} ep_world_work;
+
+ep_world_work ep_world_work_done(const ep_world *world);
