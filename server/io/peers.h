@@ -23,7 +23,7 @@ typedef struct ep_proxy_list {
 bool ep_parse_proxies(const char *text, ep_proxy_list *proxies, ep_error *error);
 
 typedef struct ep_peer {
-    /// An IPv4 address or an IPv6 /64, since one host has all of that. It is empty for loopback and for a trusted
+    /// An IPv4 address or an IPv6 /64, since one host has all of that. It is empty for localhost and for a trusted
     /// proxy, which may be anyone.
     char name[EP_PEER_SIZE];
     bool is_proxy;
