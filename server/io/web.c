@@ -102,8 +102,6 @@ bool ep_web_start(ep_adapter *adapter, ep_error *error)
         .fd_limit_per_thread = 2 * EP_MAX_CONNECTIONS,
         .max_http_header_data = EP_LONGEST_HEADERS,
         .retry_and_idle_policy = &PINGS,
-        .gid = -1,
-        .uid = -1,
     };
     lws_set_log_level(0, NULL);
     adapter->web = lws_create_context(&info);

@@ -4,6 +4,7 @@ fuzz_sources = files(
   'checkpoint.c',
   'datagram.c',
   'frame_id.c',
+  'jwks.c',
   'rpc.c',
   'snapshot.c',
   'target.c',

@@ -58,6 +58,10 @@ export interface PlayerRules {
   guests?: boolean;
   finite_burns?: boolean;
   choose_warp?: boolean;
+  /** The most that a player may ask for. By default, 100,000. */
+  max_warp?: number;
+  /** Metres per second: the largest impulse that a player may queue. */
+  max_delta_v?: number;
   denied?: string[];
 }
 

@@ -268,4 +268,6 @@ export interface Welcome {
   entity?: string;
   /** There only when a save is being replayed. */
   replay?: { start: number; end: number };
+  /** Why a player has no `entity`. */
+  spawn_failed?: { reason: string; message: string };
 }
