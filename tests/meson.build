@@ -15,7 +15,7 @@ test_sources = files(
   'network/restart_test.c',
   'network/tls_test.c',
   'network/transport_test.c',
-  'network/weather_test.c',
+  'network/packet_loss_test.c',
   'network/web_test.c',
   'project/docs_test.c',
   'project/layers_test.c',
@@ -38,7 +38,7 @@ test_sources = files(
   'server/cli/time_machine_test.c',
   'server/core/authority_test.c',
   'server/core/clock_test.c',
-  'server/core/feed_test.c',
+  'server/core/binary_watch_test.c',
   'server/core/players_test.c',
   'server/core/privacy_test.c',
   'server/core/replication_test.c',
@@ -50,7 +50,7 @@ test_sources = files(
   'server/store/fault_test.c',
   'server/store/store_test.c',
   'server/store/versions_test.c',
-  'sim/base/ranking_test.c',
+  'sim/base/keyed_sort_test.c',
   'sim/contact/collide_test.c',
   'sim/contact/solver_test.c',
   'sim/math/conventions_test.c',
@@ -66,8 +66,8 @@ test_sources = files(
   'sim/rules/maneuver_test.c',
   'sim/rules/warp_test.c',
   'sim/space/frame_test.c',
-  'sim/state/swarm_test.c',
-  'sim/universe/atlas_test.c',
+  'sim/state/moving_bvh_test.c',
+  'sim/universe/surface_index_test.c',
   'sim/universe/galaxy_test.c',
   'sim/universe/heightmap_test.c',
   'sim/universe/site_test.c',
@@ -84,16 +84,16 @@ test_sources = files(
   'simulator/unruly_test.c',
   'support/disk.c',
   'support/expect.c',
-  'support/havoc.c',
-  'support/lab.c',
-  'support/mayhem.c',
+  'support/random_from_schema.c',
+  'support/test_world.c',
+  'support/random_commands.c',
   'support/program.c',
   'support/reference_orbit.c',
-  'support/remote.c',
-  'support/rig.c',
+  'support/fake_client.c',
+  'support/fake_host.c',
   'support/values.c',
-  'threads/couriers.c',
-  'threads/couriers_test.c',
+  'threads/encoders.c',
+  'threads/encoders_test.c',
 )
 
 suites = executable(
@@ -108,8 +108,8 @@ suites = executable(
 test('suites', suites, depends: epicycle, timeout: 600)
 
 executable(
-  'epicycle-couriers',
-  files('threads/couriers.c', 'threads/main.c'),
+  'epicycle-encoders',
+  files('threads/encoders.c', 'threads/main.c'),
   dependencies: [server, dependency('threads')],
 )
 executable('epicycle-pack', files('determinism/pack.c', 'determinism/packing.c'), dependencies: proto)
@@ -121,7 +121,7 @@ executable(
     'determinism/packing.c',
     'determinism/probe.c',
     'determinism/random_worlds.c',
-    'support/havoc.c',
+    'support/random_from_schema.c',
   ),
   dependencies: sim,
 )

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "epicycle/client.h"
-#include "proto/client/mirror.h"
+#include "proto/client/replica_internal.h"
 #include "sim/base/bytes.h"
 
 /// Empty when zeroed.

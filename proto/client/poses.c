@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "epicycle/conventions.h"
-#include "proto/client/mirror.h"
+#include "proto/client/replica_internal.h"
 #include "sim/base/text.h"
 #include "sim/space/frame.h"
 
@@ -19,7 +19,7 @@ enum {
 };
 
 typedef struct placed {
-    const ep_mirror_frame *frame;
+    const ep_replica_frame *frame;
     ep_motion motion;
     ep_pose pose;
 } placed;
@@ -40,14 +40,14 @@ double ep_replica_time(const ep_replica *replica)
     return shown_moment(replica).tick / replica->tick_hz;
 }
 
-ep_mirror_entity *ep_mirror_find(const ep_replica *replica, ep_id id)
+ep_replica_entity *ep_replica_find_entity(const ep_replica *replica, ep_id id)
 {
     return ep_map_get(&replica->entities_by_id, ep_id_as_text(id).text);
 }
 
-static const ep_mirror_entity *host_of(const ep_replica *replica, const ep_mirror_frame *frame)
+static const ep_replica_entity *host_of(const ep_replica *replica, const ep_replica_frame *frame)
 {
-    const ep_mirror_entity *host =
+    const ep_replica_entity *host =
         ep_text_after(frame->id, "i:") != NULL ? ep_map_get(&replica->entities_by_id, frame->id + 2) : NULL;
     return host != NULL && host->sample_count > 0 ? host : NULL;
 }
@@ -57,14 +57,15 @@ static ep_pose carried_to(const moment *at, const ep_record *record, double gm)
     return ep_record_pose(record, gm, (at->tick - (double)record->tick) / at->replica->tick_hz);
 }
 
-static placed entity_at(moment *at, const ep_mirror_entity *entity);
+static placed entity_at(moment *at, const ep_replica_entity *entity);
 
 /// The poses of a frame and of each above it, up to one that stands at a place. Returns their count, or -1.
-static int chain_of(moment *at, const ep_mirror_frame *frame, const ep_mirror_frame *goal, placed chain[LONGEST_CHAIN])
+static int chain_of(moment *at, const ep_replica_frame *frame, const ep_replica_frame *goal,
+                    placed chain[LONGEST_CHAIN])
 {
     int count = 0;
     for (; !frame->is_placed && frame != goal; frame = chain[count++].frame) {
-        const ep_mirror_entity *host = host_of(at->replica, frame);
+        const ep_replica_entity *host = host_of(at->replica, frame);
         if (count == LONGEST_CHAIN || --at->work < 0 || (host == NULL && frame->parent == NULL)) {
             return -1;
         }
@@ -75,7 +76,7 @@ static int chain_of(moment *at, const ep_mirror_frame *frame, const ep_mirror_fr
 }
 
 /// By way of the lowest frame that the two share. It changes nothing if it fails.
-static bool reframe(moment *at, placed *state, const ep_mirror_frame *to)
+static bool reframe(moment *at, placed *state, const ep_replica_frame *to)
 {
     placed up[LONGEST_CHAIN];
     placed down[LONGEST_CHAIN];
@@ -84,8 +85,8 @@ static bool reframe(moment *at, placed *state, const ep_mirror_frame *to)
     if (ups < 0 || downs < 0) {
         return false;
     }
-    const ep_mirror_frame *top = ups > 0 ? up[ups - 1].frame : state->frame;
-    const ep_mirror_frame *other_top = downs > 0 ? down[downs - 1].frame : to;
+    const ep_replica_frame *top = ups > 0 ? up[ups - 1].frame : state->frame;
+    const ep_replica_frame *other_top = downs > 0 ? down[downs - 1].frame : to;
     while (ups > 0 && downs > 0 &&
            (ups > 1 ? up[ups - 2].frame : state->frame) == (downs > 1 ? down[downs - 2].frame : to)) {
         ups--;
@@ -106,7 +107,7 @@ static bool reframe(moment *at, placed *state, const ep_mirror_frame *to)
 
 static placed sample_at(const moment *at, const ep_record *record)
 {
-    const ep_mirror_frame *frame = at->replica->frames.items[record->frame];
+    const ep_replica_frame *frame = at->replica->frames.items[record->frame];
     return (placed){frame, record->motion, carried_to(at, record, frame->gm)};
 }
 
@@ -120,7 +121,7 @@ static ep_pose mixed(ep_pose a, ep_pose b, double part)
 
 /// Each sample holds until the next, and gives way to it just before. Both are carried in their own frames first, so a
 /// change of frame is as smooth as any other moment.
-static placed between_samples(moment *at, const ep_mirror_entity *entity)
+static placed between_samples(moment *at, const ep_replica_entity *entity)
 {
     const ep_record *sample = entity->samples;
     const ep_record *last = &entity->samples[entity->sample_count - 1];
@@ -141,7 +142,7 @@ static placed between_samples(moment *at, const ep_mirror_entity *entity)
     return state;
 }
 
-static placed entity_at(moment *at, const ep_mirror_entity *entity)
+static placed entity_at(moment *at, const ep_replica_entity *entity)
 {
     placed state = between_samples(at, entity);
     double share = entity->error_frame != NULL ? 1 - (at->replica->now - entity->error_at) / FADE : 0;
@@ -153,9 +154,9 @@ static placed entity_at(moment *at, const ep_mirror_entity *entity)
     return state;
 }
 
-void ep_mirror_add_sample(const ep_replica *replica, ep_mirror_entity *entity, const ep_record *record)
+void ep_replica_add_sample(const ep_replica *replica, ep_replica_entity *entity, const ep_record *record)
 {
-    const ep_mirror_frame *frame = replica->frames.items[record->frame];
+    const ep_replica_frame *frame = replica->frames.items[record->frame];
     if (!frame->is_placed && frame->parent == NULL && host_of(replica, frame) == NULL) {
         return;
     }
@@ -181,13 +182,13 @@ void ep_mirror_add_sample(const ep_replica *replica, ep_mirror_entity *entity, c
     entity->error_at = replica->now;
 }
 
-void ep_mirror_put_ashore(const ep_replica *replica, const ep_mirror_entity *hull)
+void ep_replica_put_ashore(const ep_replica *replica, const ep_replica_entity *hull)
 {
     char id[EP_FRAME_ID_SIZE];
     ep_format(id, sizeof id, "i:%s", hull->key.text);
-    const ep_mirror_frame *cabin = ep_map_get(&replica->frames_by_id, id);
+    const ep_replica_frame *cabin = ep_map_get(&replica->frames_by_id, id);
     for (size_t i = 0; cabin != NULL && hull->sample_count > 0 && i < replica->entities.count; i++) {
-        ep_mirror_entity *entity = replica->entities.items[i];
+        ep_replica_entity *entity = replica->entities.items[i];
         for (ep_record *sample = entity->samples; sample < entity->samples + entity->sample_count; sample++) {
             if (sample->frame == cabin->index) {
                 moment at = shown_moment(replica);
@@ -214,19 +215,19 @@ size_t ep_replica_entities(const ep_replica *replica, ep_id *ids, size_t capacit
 
 const char *ep_replica_facts(const ep_replica *replica, ep_id entity)
 {
-    const ep_mirror_entity *found = ep_mirror_find(replica, entity);
+    const ep_replica_entity *found = ep_replica_find_entity(replica, entity);
     return found != NULL ? found->facts : NULL;
 }
 
 bool ep_replica_get(const ep_replica *replica, ep_id entity, const char *frame, ep_sighting *sighting)
 {
-    const ep_mirror_entity *found = ep_mirror_find(replica, entity);
+    const ep_replica_entity *found = ep_replica_find_entity(replica, entity);
     if (found == NULL || found->sample_count == 0) {
         return false;
     }
     moment at = shown_moment(replica);
     placed state = entity_at(&at, found);
-    const ep_mirror_frame *wanted = frame != NULL ? ep_map_get(&replica->frames_by_id, frame) : state.frame;
+    const ep_replica_frame *wanted = frame != NULL ? ep_map_get(&replica->frames_by_id, frame) : state.frame;
     if (wanted == NULL || !reframe(&at, &state, wanted)) {
         return false;
     }
@@ -240,7 +241,7 @@ bool ep_replica_matrix(const ep_replica *replica, const ep_sighting *object, con
 {
     moment at = shown_moment(replica);
     placed state = {ep_map_get(&replica->frames_by_id, object->frame), .pose = object->pose};
-    const ep_mirror_frame *eye = ep_map_get(&replica->frames_by_id, camera->frame);
+    const ep_replica_frame *eye = ep_map_get(&replica->frames_by_id, camera->frame);
     if (state.frame == NULL || eye == NULL || !reframe(&at, &state, eye)) {
         return false;
     }

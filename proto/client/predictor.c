@@ -3,10 +3,10 @@
 
 #include "epicycle/checkpoint.h"
 #include "epicycle/query.h"
-#include "proto/client/mirror.h"
+#include "proto/client/replica_internal.h"
 #include "proto/json/world_file.h"
 #include "sim/math/vector.h"
-#include "sim/world/excerpt.h"
+#include "sim/world/prediction_state.h"
 
 /// Inputs that are kept for a server that has gone quiet, and looks that one prediction may take.
 enum {
@@ -64,7 +64,7 @@ void ep_replica_take_definition(ep_replica *replica, const cJSON *params)
     free(json);
 }
 
-void ep_replica_take_excerpt(ep_replica *replica, const cJSON *params)
+void ep_replica_take_prediction_state(ep_replica *replica, const cJSON *params)
 {
     ep_predictor *predictor = &replica->predictor;
     double tick = ep_json_get_number(params, "tick");

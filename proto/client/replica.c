@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "proto/client/mirror.h"
+#include "proto/client/replica_internal.h"
 #include "proto/wire/datagram.h"
 #include "sim/base/text.h"
 #include "sim/math/quaternion.h"
@@ -90,7 +90,7 @@ static void define_frame(ep_replica *replica, const cJSON *params)
     const char *id = ep_json_get_text(params, "id");
     const char *parent = ep_json_get_text(params, "parent");
     const cJSON *q = ep_json_get(params, "orientation");
-    ep_mirror_frame *frame = EP_NEW(ep_mirror_frame);
+    ep_replica_frame *frame = EP_NEW(ep_replica_frame);
     ep_vec3 sector = vector_in(params, "sector");
     ep_format(frame->id, sizeof frame->id, "%s", id != NULL ? id : "");
     frame->index = replica->frames.count;
@@ -120,9 +120,9 @@ static ep_id id_in(const cJSON *params)
 
 static void take_facts(ep_replica *replica, const cJSON *params)
 {
-    ep_mirror_entity *entity = ep_mirror_find(replica, id_in(params));
+    ep_replica_entity *entity = ep_replica_find_entity(replica, id_in(params));
     if (entity == NULL) {
-        entity = EP_NEW(ep_mirror_entity);
+        entity = EP_NEW(ep_replica_entity);
         entity->id = id_in(params);
         entity->handle = (uint64_t)whole(number_in(ep_json_get(params, "handle")));
         entity->key = ep_id_as_text(entity->id);
@@ -134,10 +134,10 @@ static void take_facts(ep_replica *replica, const cJSON *params)
     entity->facts = ep_json_finish(cJSON_Duplicate(params, true));
 }
 
-static void drop_entity(ep_replica *replica, ep_mirror_entity *entity)
+static void drop_entity(ep_replica *replica, ep_replica_entity *entity)
 {
     size_t kept = 0;
-    ep_mirror_put_ashore(replica, entity);
+    ep_replica_put_ashore(replica, entity);
     for (size_t i = 0; i < replica->entities.count; i++) {
         replica->handles.items[kept] = replica->handles.items[i];
         replica->entities.items[kept] = replica->entities.items[i];
@@ -156,12 +156,12 @@ void ep_replica_take_notice(ep_replica *replica, const char *method, const cJSON
         define_frame(replica, params);
     } else if (strcmp(method, "replica.entity") == 0) {
         take_facts(replica, params);
-    } else if (strcmp(method, "replica.left") == 0 && ep_mirror_find(replica, id_in(params)) != NULL) {
-        drop_entity(replica, ep_mirror_find(replica, id_in(params)));
+    } else if (strcmp(method, "replica.left") == 0 && ep_replica_find_entity(replica, id_in(params)) != NULL) {
+        drop_entity(replica, ep_replica_find_entity(replica, id_in(params)));
     } else if (strcmp(method, "replica.reset") == 0) {
         forget_all(replica);
     } else if (strcmp(method, "excerpt") == 0) {
-        ep_replica_take_excerpt(replica, params);
+        ep_replica_take_prediction_state(replica, params);
     } else if (strcmp(method, "excerpt.definition") == 0) {
         ep_replica_take_definition(replica, params);
     }
@@ -183,11 +183,11 @@ static void take_entry(ep_replica *replica, ep_reader *in, int64_t tick)
         ep_slot_read(in, (ep_slot[EP_SLOTS]){0}, tick, replica->tick_hz);
         return;
     }
-    ep_mirror_entity *entity = replica->entities.items[found - replica->handles.items];
+    ep_replica_entity *entity = replica->entities.items[found - replica->handles.items];
     ep_prefetch(entity->samples);
     ep_record record = ep_slot_record(ep_slot_read(in, entity->slots, tick, replica->tick_hz));
     if (!in->failed && record.frame < replica->frames.count) {
-        ep_mirror_add_sample(replica, entity, &record);
+        ep_replica_add_sample(replica, entity, &record);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "proto/json/world_file.h"
 
 #include "proto/json/codec.h"
-#include "proto/json/tidy.h"
+#include "proto/json/jsonc.h"
 #include "proto/worlds/bundled.h"
 #include "sim/base/error.h"
 #include "sim/base/hash.h"
@@ -254,7 +254,7 @@ bool ep_world_file_read(ep_world_file *file, const char *name, const void *bytes
                         ep_error *error)
 {
     file->name = name;
-    ep_tidy_json(bytes, size, &file->text);
+    ep_jsonc_to_json(bytes, size, &file->text);
     const char *fault;
     if (ep_json_trim(span_of(file)).start == span_of(file).end) {
         ep_error_set(error, EP_PARSE_ERROR, "", "the file is empty; the smallest world is {}");

@@ -40,16 +40,16 @@ ep_packet_head ep_packet_head_read(ep_reader *in)
 }
 
 /// Anything that is no number counts as 0.
-static void put_steps(ep_bytes *out, double value, double limit, double steps, size_t size)
+static void put_quantized(ep_bytes *out, double value, double limit, double steps, size_t size)
 {
     ep_put_uint(out, (uint64_t)(int64_t)round(isfinite(value) ? ep_clamp(value, -limit, limit) * steps : 0), size);
 }
 
 static void put_stick(ep_bytes *out, ep_vec3 stick)
 {
-    put_steps(out, stick.x, 1, STICK, 1);
-    put_steps(out, stick.y, 1, STICK, 1);
-    put_steps(out, stick.z, 1, STICK, 1);
+    put_quantized(out, stick.x, 1, STICK, 1);
+    put_quantized(out, stick.y, 1, STICK, 1);
+    put_quantized(out, stick.z, 1, STICK, 1);
 }
 
 static ep_vec3 get_stick(ep_reader *in)
@@ -69,8 +69,8 @@ static void put_controls(ep_bytes *out, const ep_input *input)
     if (!input->walks) {
         put_stick(out, input->torque);
     } else if (input->turns) {
-        put_steps(out, fmod(input->yaw_deg, 360), 360, DEGREE, 2);
-        put_steps(out, input->pitch_deg, 90, DEGREE, 2);
+        put_quantized(out, fmod(input->yaw_deg, 360), 360, DEGREE, 2);
+        put_quantized(out, input->pitch_deg, 90, DEGREE, 2);
     }
 }
 

@@ -1,16 +1,16 @@
 // epicycle bookmark: name a moment of a save.
-#include "server/cli/archive.h"
+#include "server/accounts/token.h"
+#include "server/cli/open_save.h"
 #include "server/cli/options.h"
-#include "server/core/token.h"
 
 /// The moment is loaded first, which proves that the save has it.
-static bool add_bookmark(const ep_archive *archive, const char *name, const char *at, ep_error *error)
+static bool add_bookmark(const ep_open_save *opened, const char *name, const char *at, ep_error *error)
 {
     ep_moment moment;
     ep_world *world =
-        ep_archive_moment(archive, at, "--at", &moment, error) ? ep_store_load(archive->store, moment, error) : NULL;
+        ep_save_moment(opened, at, "--at", &moment, error) ? ep_store_load(opened->store, moment, error) : NULL;
     moment.tick = world != NULL ? ep_world_tick(world) : 0;
-    bool is_added = world != NULL && ep_store_bookmark(archive->store, name, &moment, error);
+    bool is_added = world != NULL && ep_store_bookmark(opened->store, name, &moment, error);
     ep_world_destroy(world);
     return is_added;
 }
@@ -21,13 +21,13 @@ static int bookmark(const ep_arguments *arguments)
     if (!ep_is_plain_name(name)) {
         return ep_usage_error(arguments, "NAME needs 1 to %d bytes of plain text", EP_MAX_NAME_BYTES);
     }
-    ep_archive archive = {0};
+    ep_open_save opened = {0};
     ep_error error;
     bool is_well =
-        ep_archive_open(&archive, arguments->operands[0], EP_STORE_WRITE, &error) &&
-        (ep_given(arguments, "remove") != NULL ? ep_store_bookmark(archive.store, name, NULL, &error)
-                                               : add_bookmark(&archive, name, ep_given(arguments, "at"), &error));
-    ep_archive_close(&archive);
+        ep_save_open(&opened, arguments->operands[0], EP_STORE_WRITE, &error) &&
+        (ep_given(arguments, "remove") != NULL ? ep_store_bookmark(opened.store, name, NULL, &error)
+                                               : add_bookmark(&opened, name, ep_given(arguments, "at"), &error));
+    ep_save_close(&opened);
     return is_well ? 0 : ep_option_error(arguments, &error);
 }
 

@@ -5,14 +5,14 @@
 #include <time.h>
 
 #include "epicycle/client.h"
-#include "proto/client/mirror.h"
 #include "proto/client/platform.h"
+#include "proto/client/replica_internal.h"
 #include "proto/json/value.h"
+#include "server/accounts/token.h"
 #include "server/cli/connect.h"
 #include "server/cli/options.h"
 #include "server/cli/quantities.h"
 #include "server/cli/secret.h"
-#include "server/core/token.h"
 #include "server/io/ports.h"
 #include "sim/base/error.h"
 #include "sim/base/hash.h"

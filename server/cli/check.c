@@ -28,7 +28,7 @@ static void print_summary(const char *name, const ep_world *world)
 static int check(const ep_arguments *arguments)
 {
     ep_error error;
-    ep_source source = {0};
+    ep_world_source source = {0};
     ep_world *world = ep_source_open(&source, arguments->operands[0], &error)
                           ? ep_source_load(&source, NULL, ep_print_event, &error)
                           : NULL;

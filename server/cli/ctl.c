@@ -1,9 +1,9 @@
 // epicycle ctl: call one method of a running server.
 #include "server/cli/connect.h"
+#include "server/cli/ctl_aliases.h"
 #include "server/cli/quantities.h"
 #include "server/cli/secret.h"
 #include "server/cli/table.h"
-#include "server/cli/verbs.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 
@@ -109,23 +109,23 @@ static int connect_and_call(const ep_arguments *arguments, const request *asked)
 
 static int control(const ep_arguments *arguments)
 {
-    const ep_verb *verb = ep_verb_named(arguments->operands[0]);
+    const ep_alias *alias = ep_alias_named(arguments->operands[0]);
     const char *given = arguments->operands[1] != NULL ? arguments->operands[1] : "{}";
     ep_error error;
     if (ep_flag(arguments, "token") != NULL && ep_flag(arguments, "db") != NULL) {
         return ep_usage_error(arguments, "give only one of --token and --db");
     }
-    if (verb == NULL && arguments->operands[2] != NULL) {
+    if (alias == NULL && arguments->operands[2] != NULL) {
         return ep_usage_error(arguments, "unexpected \"%s\"", arguments->operands[2]);
     }
-    cJSON *params = verb != NULL ? ep_verb_params(verb, arguments->operands + 1, &error)
-                                 : ep_json_parse(given, strlen(given), &error);
+    cJSON *params = alias != NULL ? ep_alias_params(alias, arguments->operands + 1, &error)
+                                  : ep_json_parse(given, strlen(given), &error);
     if (params == NULL) {
-        ep_error_locate(&error, verb != NULL ? "" : "PARAMS");
-        return verb != NULL ? ep_usage_error(arguments, "%s", error.message) : ep_report(&error);
+        ep_error_locate(&error, alias != NULL ? "" : "PARAMS");
+        return alias != NULL ? ep_usage_error(arguments, "%s", error.message) : ep_report(&error);
     }
-    request asked = {verb != NULL ? verb->method : arguments->operands[0], ep_json_finish(params),
-                     verb == NULL || ep_given(arguments, "json") != NULL};
+    request asked = {alias != NULL ? alias->method : arguments->operands[0], ep_json_finish(params),
+                     alias == NULL || ep_given(arguments, "json") != NULL};
     int status = connect_and_call(arguments, &asked);
     free(asked.params);
     return status;
@@ -140,7 +140,7 @@ static const ep_option OPTIONS[] = {
 const ep_subcommand ep_ctl_subcommand = {
     .name = "ctl",
     .synopsis = "METHOD [PARAMS] [--server HOST:PORT] [--token TOKEN | --db FILE]",
-    .summary = ep_verbs_summary,
+    .summary = ep_aliases_summary,
     .example = "entity.get '{\"entity\": \"station\"}'",
     .least_operands = 1,
     .most_operands = 4,

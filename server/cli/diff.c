@@ -1,11 +1,11 @@
 // epicycle diff: compare two worlds, or two moments of one, field by field.
 #include "proto/json/compare.h"
 #include "proto/json/records.h"
-#include "server/cli/archive.h"
 #include "server/cli/moment_file.h"
+#include "server/cli/open_save.h"
 #include "server/cli/options.h"
-#include "server/cli/source.h"
 #include "server/cli/table.h"
+#include "server/cli/world_source.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 #include "sim/world/changes.h"
@@ -104,15 +104,15 @@ static ep_id next_of_either(const comparison *job)
 
 static ep_world *load(const char *name, const char *at, const char *option, ep_error *error)
 {
-    ep_archive archive = {0};
-    ep_source source = {0};
+    ep_open_save opened = {0};
+    ep_world_source source = {0};
     ep_world *world = NULL;
-    if (at != NULL && ep_archive_open(&archive, name, EP_STORE_READ, error)) {
-        world = ep_archive_load(&archive, at, option, error);
+    if (at != NULL && ep_save_open(&opened, name, EP_STORE_READ, error)) {
+        world = ep_save_load(&opened, at, option, error);
     } else if (at == NULL && ep_source_open(&source, name, error)) {
         world = ep_source_load(&source, NULL, NULL, error);
     }
-    ep_archive_close(&archive);
+    ep_save_close(&opened);
     ep_source_close(&source);
     return world;
 }

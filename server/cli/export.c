@@ -1,11 +1,11 @@
 // epicycle export: a save's state, events or trajectories, for other programs.
 #include "proto/json/records.h"
-#include "server/cli/archive.h"
+#include "server/cli/csv.h"
 #include "server/cli/moment_file.h"
+#include "server/cli/open_save.h"
 #include "server/cli/progress.h"
 #include "server/cli/quantities.h"
-#include "server/cli/sheet.h"
-#include "server/cli/tape.h"
+#include "server/cli/replay_cursor.h"
 #include "sim/base/error.h"
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
@@ -39,7 +39,7 @@ static const char *const TRAJECTORY_COLUMNS[] = {"tick",
 
 typedef struct extract {
     const ep_arguments *arguments;
-    ep_archive archive;
+    ep_open_save opened;
     bool is_csv;
     int64_t first, last; ///< Ticks.
     ep_error *error;
@@ -47,7 +47,7 @@ typedef struct extract {
 
 static bool export_state(const extract *job)
 {
-    ep_world *world = ep_archive_load(&job->archive, ep_given(job->arguments, "at"), "--at", job->error);
+    ep_world *world = ep_save_load(&job->opened, ep_given(job->arguments, "at"), "--at", job->error);
     if (world != NULL) {
         ep_print_moment(world);
     }
@@ -65,12 +65,12 @@ static bool export_events(const extract *job)
     enum {
         PAGE = 10000
     };
-    ep_sheet sheet = {job->is_csv ? EVENT_COLUMNS : NULL};
+    ep_csv sheet = {job->is_csv ? EVENT_COLUMNS : NULL};
     ep_print_heading(sheet);
     bool is_well = true;
     for (uint64_t after = 0, count = PAGE; is_well && count == PAGE && !ferror(stdout);) {
         ep_commit page = {0};
-        is_well = ep_store_events(job->archive.store, after, PAGE, &page, job->error);
+        is_well = ep_store_events(job->opened.store, after, PAGE, &page, job->error);
         count = page.events.count;
         EP_EACH (event, &page.events) {
             if (event->tick >= job->first && event->tick <= job->last) {
@@ -86,7 +86,7 @@ static bool export_events(const extract *job)
 }
 
 /// Returns how many it printed. An entity that does not exist yet, or any more, is passed over.
-static size_t print_sample(const extract *job, ep_sheet sheet, ep_world *world)
+static size_t print_sample(const extract *job, ep_csv sheet, ep_world *world)
 {
     const char *wanted = ep_given(job->arguments, "entity");
     ep_id id = ep_world_next_entity(world, 0);
@@ -112,39 +112,39 @@ static bool export_trajectories(const extract *job)
     enum {
         SAMPLES = 1000
     };
-    int hz = job->archive.history.tick_hz;
+    int hz = job->opened.history.tick_hz;
     double every = (double)(job->last - job->first) / hz / SAMPLES;
-    ep_sheet sheet = {job->is_csv ? TRAJECTORY_COLUMNS : NULL};
-    ep_tape tape = {0};
+    ep_csv sheet = {job->is_csv ? TRAJECTORY_COLUMNS : NULL};
+    ep_replay_cursor cursor = {0};
     bool is_well = ep_duration_option(job->arguments, "every", &every, job->error) &&
-                   ep_tape_open(&tape, &job->archive, job->first, job->error);
+                   ep_replay_cursor_open(&cursor, &job->opened, job->first, job->error);
     int64_t step = (int64_t)fmax((double)ep_instant_ceiling(ep_instant_from_seconds(every, hz)), 1);
     size_t count = 0;
-    ep_print_heading(is_well ? sheet : (ep_sheet){0});
+    ep_print_heading(is_well ? sheet : (ep_csv){0});
     job->error->reason = is_well ? EP_OK : job->error->reason;
     for (int64_t tick = job->first; is_well && tick <= job->last && !ferror(stdout); tick += step) {
-        is_well = ep_tape_play_to(&tape, tick, job->error);
-        count += is_well && ep_world_tick(tape.world) == tick ? print_sample(job, sheet, tape.world) : 0;
+        is_well = ep_replay_cursor_play_to(&cursor, tick, job->error);
+        count += is_well && ep_world_tick(cursor.world) == tick ? print_sample(job, sheet, cursor.world) : 0;
         show_progress(job, tick);
     }
-    ep_tape_close(&tape);
+    ep_replay_cursor_close(&cursor);
     return is_well && (count > 0 || job->error->reason == EP_OK);
 }
 
 static bool find_span(extract *job)
 {
-    const ep_history *history = &job->archive.history;
+    const ep_save_summary *history = &job->opened.history;
     int64_t start = history->stretches.items[0].first_tick;
     int64_t end = history->stretches.items[history->stretches.count - 1].last_tick;
     ep_moment from;
     ep_moment to;
     bool is_found =
-        ep_archive_moment(&job->archive, ep_given_or(job->arguments, "from", "0"), "--from", &from, job->error) &&
-        ep_archive_moment(&job->archive, ep_given(job->arguments, "to"), "--to", &to, job->error);
+        ep_save_moment(&job->opened, ep_given_or(job->arguments, "from", "0"), "--from", &from, job->error) &&
+        ep_save_moment(&job->opened, ep_given(job->arguments, "to"), "--to", &to, job->error);
     job->first = is_found && from.tick > start ? from.tick : start;
     job->last = is_found && to.tick < end ? to.tick : end;
     return is_found &&
-           (job->first <= job->last || EP_INVALID(job->error, "", "%s has no history in that span", job->archive.path));
+           (job->first <= job->last || EP_INVALID(job->error, "", "%s has no history in that span", job->opened.path));
 }
 
 static const struct {
@@ -186,9 +186,9 @@ static int export_save(const ep_arguments *arguments)
     }
     ep_error error;
     extract job = {arguments, .is_csv = strcmp(format, "csv") == 0, .error = &error};
-    bool is_well = ep_archive_open(&job.archive, arguments->operands[1], EP_STORE_READ, &error) && find_span(&job) &&
+    bool is_well = ep_save_open(&job.opened, arguments->operands[1], EP_STORE_READ, &error) && find_span(&job) &&
                    KINDS[kind].run(&job);
-    ep_archive_close(&job.archive);
+    ep_save_close(&job.opened);
     return is_well ? 0 : ep_option_error(arguments, &error);
 }
 

@@ -165,7 +165,7 @@ static void announce(void *context)
     const ep_host *host = context;
     const ep_hosting *hosting = &host->hosting;
     const char *program = host->arguments->program;
-    ep_log_info(hosting->log, "%s %s at %.15g s, listening on %s", host->verb, host->path,
+    ep_log_info(hosting->log, "%s %s at %.15g s, listening on %s", host->alias, host->path,
                 ep_world_time(host->hosted.world), hosting->ports.address);
     if (host->policy[0] != '\0') {
         ep_log_info(hosting->log, "%s", host->policy);
@@ -207,7 +207,7 @@ int ep_host_run(ep_host *host, ep_error *error)
         status = ep_is_usage_error(error) ? EP_EXIT_USAGE : EP_EXIT_FAILURE;
         ep_error_locate(error, "");
         ep_log_error(hosting->log, "%s", error->message);
-    } else if (host->hosted.settings.reel == NULL) {
+    } else if (host->hosted.settings.playback_buffer == NULL) {
         ep_log_info(hosting->log, "saved %s at %.15g s", host->path, ep_world_time(host->hosted.world));
     }
     ep_world_destroy(host->hosted.world);

@@ -8,9 +8,9 @@ extern const ep_option ep_hosting_options[];
 
 typedef struct ep_host {
     const ep_arguments *arguments;
-    const char *path; ///< Of the save.
-    const char *verb; ///< For the log: what was done with it.
-    char policy[160]; ///< One more line for the log at the start, or empty.
+    const char *path;  ///< Of the save.
+    const char *alias; ///< For the log: what was done with it.
+    char policy[160];  ///< One more line for the log at the start, or empty.
     ep_hosting hosting;
     ep_hosted hosted;
     ep_commit recalled;

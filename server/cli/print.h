@@ -1,7 +1,7 @@
 // Events and states on standard output, for people or as lines of JSON.
 #pragma once
 
-#include "server/cli/source.h"
+#include "server/cli/world_source.h"
 
 ep_event_printer ep_print_event, ep_print_event_json;
 

@@ -1,8 +1,8 @@
 // The options that let an identity provider's tokens in.
 #pragma once
 
+#include "server/accounts/token.h"
 #include "server/cli/options.h"
-#include "server/core/token.h"
 
 extern const ep_option ep_provider_options[];
 

@@ -1,7 +1,7 @@
 // epicycle reference: print the tables that the decoder itself follows, as the Markdown of the docs.
 #include "proto/json/json_schema.h"
 #include "server/cli/options.h"
-#include "server/core/methods.h"
+#include "server/rpc/methods.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -83,8 +83,8 @@ static void print_methods(objects *met)
         print_method(met, type->name, type->help, type->access, &type->params);
     }
     printf("\n## Other methods\n\nA world file cannot hold these.\n");
-    for (size_t i = 0; ep_query_type_at(i) != NULL; i++) {
-        const ep_query_type *type = ep_query_type_at(i);
+    for (size_t i = 0; ep_server_method_at(i) != NULL; i++) {
+        const ep_server_method *type = ep_server_method_at(i);
         print_method(met, type->name, type->help, type->access, type->params);
     }
 }

@@ -1,6 +1,6 @@
 // epicycle replay: show a moment of a save, verify its history, or play it to clients.
-#include "server/cli/archive.h"
 #include "server/cli/host.h"
+#include "server/cli/open_save.h"
 #include "server/cli/print.h"
 #include "server/cli/progress.h"
 #include "server/cli/quantities.h"
@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static void print_verdict(const ep_arguments *arguments, const ep_archive *archive, ep_world *world,
+static void print_verdict(const ep_arguments *arguments, const ep_open_save *opened, ep_world *world,
                           ep_replay_report report)
 {
     // With --json, standard output holds the state and nothing else.
@@ -20,38 +20,38 @@ static void print_verdict(const ep_arguments *arguments, const ep_archive *archi
             out,
             "%s: older rules wrote the stretch from %.15g s to %.15g s, and version %d does not reproduce it; its "
             "checkpoints are sound\n",
-            archive->path, ep_archive_seconds(archive, old.first_tick),
-            ep_archive_seconds(archive, old.last_tick < ep_world_tick(world) ? old.last_tick : ep_world_tick(world)),
+            opened->path, ep_save_seconds(opened, old.first_tick),
+            ep_save_seconds(opened, old.last_tick < ep_world_tick(world) ? old.last_tick : ep_world_tick(world)),
             EP_RULES_VERSION);
     }
     (void)fprintf(out,
                   "%s: verified%s to tick %" PRId64 ", hash %016" PRIx64 " (commands: %" PRIu64 ", events: %" PRIu64
                   ", hashes: %" PRIu64 ", checkpoints: %" PRIu64 ")\n",
-                  archive->path, old.rules != 0 ? " otherwise" : "", ep_world_tick(world), ep_world_hash(world),
+                  opened->path, old.rules != 0 ? " otherwise" : "", ep_world_tick(world), ep_world_hash(world),
                   report.commands, report.events, report.marks, report.checkpoints);
 }
 
-static ep_world *verify(const ep_arguments *arguments, const ep_archive *archive, ep_error *error)
+static ep_world *verify(const ep_arguments *arguments, const ep_open_save *opened, ep_error *error)
 {
     ep_moment moment;
     ep_replay_report report;
-    ep_world *world = ep_archive_moment(archive, ep_given(arguments, "at"), "--at", &moment, error)
-                          ? ep_store_verify(archive->store, moment, &report, error)
+    ep_world *world = ep_save_moment(opened, ep_given(arguments, "at"), "--at", &moment, error)
+                          ? ep_store_verify(opened->store, moment, &report, error)
                           : NULL;
     ep_end_progress();
     if (world != NULL) {
-        print_verdict(arguments, archive, world, report);
+        print_verdict(arguments, opened, world, report);
     }
     return world;
 }
 
-static bool show(const ep_arguments *arguments, const ep_archive *archive, ep_error *error)
+static bool show(const ep_arguments *arguments, const ep_open_save *opened, ep_error *error)
 {
     const char *at = ep_given(arguments, "at");
     const char *frame = ep_given(arguments, "frame");
     bool as_json = ep_given(arguments, "json") != NULL;
     bool verifies = ep_given(arguments, "verify") != NULL;
-    ep_world *world = verifies ? verify(arguments, archive, error) : ep_archive_load(archive, at, "--at", error);
+    ep_world *world = verifies ? verify(arguments, opened, error) : ep_save_load(opened, at, "--at", error);
     bool is_well = world != NULL && ((verifies && at == NULL && frame == NULL && !as_json) ||
                                      ep_print_state(world, frame, as_json, error));
     ep_world_destroy(world);
@@ -59,34 +59,34 @@ static bool show(const ep_arguments *arguments, const ep_archive *archive, ep_er
 }
 
 /// Connecting may make a copy in the latest format, so it waits until the probes answer.
-static bool fill_reel(ep_host *host, ep_error *error)
+static bool fill_buffer(ep_host *host, ep_error *error)
 {
-    ep_reel *reel = host->hosted.settings.reel;
-    ep_archive archive = {.path = host->path, .store = host->hosted.store};
+    ep_playback_buffer *playback_buffer = host->hosted.settings.playback_buffer;
+    ep_open_save opened = {.path = host->path, .store = host->hosted.store};
     ep_moment moment = {0};
-    bool is_filled = ep_store_connect(archive.store, error) &&
-                     ep_store_history(archive.store, &archive.history, error) &&
-                     ep_archive_moment(&archive, ep_given_or(host->arguments, "at", "0"), "--at", &moment, error);
-    ep_history_free(&archive.history);
-    reel->tick = moment.tick;
-    is_filled = is_filled && ep_store_fetch(archive.store, reel, error);
-    host->hosted.world = reel->world;
-    reel->world = NULL;
+    bool is_filled = ep_store_connect(opened.store, error) &&
+                     ep_store_summarize(opened.store, &opened.history, error) &&
+                     ep_save_moment(&opened, ep_given_or(host->arguments, "at", "0"), "--at", &moment, error);
+    ep_save_summary_free(&opened.history);
+    playback_buffer->tick = moment.tick;
+    is_filled = is_filled && ep_store_fetch(opened.store, playback_buffer, error);
+    host->hosted.world = playback_buffer->world;
+    playback_buffer->world = NULL;
     return is_filled;
 }
 
 static int play(const ep_arguments *arguments)
 {
-    ep_reel reel = {.ask = EP_SEEK};
-    ep_host host = {.path = arguments->operands[0], .verb = "replaying", .load = fill_reel};
+    ep_playback_buffer playback_buffer = {.fetch = EP_SEEK};
+    ep_host host = {.path = arguments->operands[0], .alias = "replaying", .load = fill_buffer};
     ep_error error;
     if (!ep_host_configure(&host, arguments, &error)) {
         return ep_option_error(arguments, &error);
     }
-    host.hosted.settings.reel = &reel;
+    host.hosted.settings.playback_buffer = &playback_buffer;
     host.hosted.store = ep_store_claim(host.path, EP_STORE_READ, &error);
     int status = ep_host_run(&host, &error);
-    ep_commit_clear(&reel.commit);
+    ep_commit_clear(&playback_buffer.commit);
     return status;
 }
 
@@ -100,12 +100,12 @@ static int replay(const ep_arguments *arguments)
     if (serves) {
         return play(arguments);
     }
-    ep_archive archive = {0};
+    ep_open_save opened = {0};
     ep_error error;
     bool is_well =
-        ep_archive_open(&archive, arguments->operands[0], EP_STORE_READ, &error) && show(arguments, &archive, &error);
+        ep_save_open(&opened, arguments->operands[0], EP_STORE_READ, &error) && show(arguments, &opened, &error);
     int status = is_well ? 0 : ep_option_error(arguments, &error);
-    ep_archive_close(&archive);
+    ep_save_close(&opened);
     return status;
 }
 

@@ -50,7 +50,7 @@ static bool run_for(const run *job, double seconds, ep_error *error)
 }
 
 /// Everything that can be refused is, before a save is filled or an event printed.
-static bool check_first(ep_source *source, const char *frame, ep_error *error)
+static bool check_first(ep_world_source *source, const char *frame, ep_error *error)
 {
     ep_world *world = frame != NULL ? ep_source_load(source, NULL, NULL, error) : NULL;
     bool is_sound = frame == NULL || (world != NULL && ep_check_frame(world, frame, error));
@@ -60,7 +60,7 @@ static bool check_first(ep_source *source, const char *frame, ep_error *error)
 
 static bool start(run *job, const ep_arguments *arguments, ep_error *error)
 {
-    ep_source source = {0};
+    ep_world_source source = {0};
     if (ep_source_open(&source, arguments->operands[0], error) &&
         check_first(&source, ep_given(arguments, "frame"), error)) {
         const char *path = ep_given(arguments, "save");

@@ -1,6 +1,6 @@
 #include "server/cli/secret.h"
 
-#include "server/core/token.h"
+#include "server/accounts/token.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 

@@ -1,8 +1,8 @@
 // Secrets. The key that signs tokens is given, or else kept beside the save where only its owner can read it.
 #pragma once
 
+#include "server/accounts/token.h"
 #include "server/cli/options.h"
-#include "server/core/token.h"
 
 #define EP_DEFAULT_SAVE "world.db"
 

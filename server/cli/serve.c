@@ -2,8 +2,8 @@
 #include "server/cli/host.h"
 #include "server/cli/quantities.h"
 #include "server/cli/secret.h"
-#include "server/cli/source.h"
 #include "server/cli/update.h"
+#include "server/cli/world_source.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 
@@ -22,7 +22,7 @@ static const char *other_world(const ep_host *host)
     return name != NULL && !ep_store_is_at(host->hosted.store, name) ? name : NULL;
 }
 
-static bool resume(ep_host *host, const ep_source *source, ep_error *error)
+static bool resume(ep_host *host, const ep_world_source *source, ep_error *error)
 {
     ep_store *store = host->hosted.store;
     const char *name = other_world(host);
@@ -37,7 +37,7 @@ static bool resume(ep_host *host, const ep_source *source, ep_error *error)
                           "to it, add --update; to start afresh, give another --db",
                           host->path, name);
     }
-    host->verb = "resumed";
+    host->alias = "resumed";
     host->hosted.world = ep_store_resume(store, error);
     if (host->hosted.world != NULL && ep_store_backup_path(store) != NULL) {
         ep_log_info(host->hosting.log, "migrated %s to the latest format, and kept it as it was in %s", host->path,
@@ -62,10 +62,10 @@ static bool load(ep_host *host, ep_error *error)
         return EP_FAIL(error, EP_IO_ERROR, "", "%s: there is no such save yet; leave WORLD out to start demo in it",
                        host->path);
     }
-    ep_source source = {0};
+    ep_world_source source = {0};
     bool is_well = (name == NULL && !is_new) || ep_source_open(&source, name != NULL ? name : "demo", error);
     if (is_well && is_new) {
-        host->verb = "started";
+        host->alias = "started";
         host->hosted.world = ep_source_load(&source, host->hosted.store, NULL, error);
     }
     is_well = is_well && (is_new ? host->hosted.world != NULL : resume(host, &source, error));

@@ -1,5 +1,5 @@
 // epicycle token: sign a token.
-#include "server/core/token.h"
+#include "server/accounts/token.h"
 #include "server/cli/quantities.h"
 #include "server/cli/secret.h"
 #include "sim/base/text.h"

@@ -3,7 +3,7 @@
 #include "epicycle/query.h"
 #include "proto/json/codec.h"
 #include "proto/json/compare.h"
-#include "server/cli/source.h"
+#include "server/cli/world_source.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 #include "sim/state/class.h"

@@ -1,15 +1,15 @@
 #include "server/core/core.h"
 
-#include "server/core/meter.h"
-#include "server/core/output.h"
 #include "server/core/playback.h"
-#include "server/core/presence.h"
-#include "server/core/replication.h"
-#include "server/core/saving.h"
-#include "server/core/subscription.h"
 #include "server/core/turns.h"
-#include "server/core/udp.h"
-#include "server/core/warp.h"
+#include "server/replication/event_ring.h"
+#include "server/replication/replication.h"
+#include "server/session/meter.h"
+#include "server/session/output.h"
+#include "server/session/presence.h"
+#include "server/session/saving.h"
+#include "server/session/udp.h"
+#include "server/session/warp.h"
 #include "sim/base/assert.h"
 
 #include <math.h>
@@ -23,7 +23,7 @@ enum {
     MOST_UNSTORED_EVENTS = 20000
 };
 /// Estimated seconds of snapshots before the network gets a turn.
-static const double CHORE_BUDGET = 0.002;
+static const double SESSION_WORK_BUDGET = 0.002;
 /// Wall seconds that the world may fall behind and still catch up. Past that, the clock slows.
 static const double MOST_LAG = 1;
 
@@ -41,7 +41,7 @@ static void recall(ep_core *core, const ep_commit *recalled)
             ep_remember_event(core, event->seq, event->json);
         }
     }
-    ep_dismiss_the_stranded(core);
+    ep_log_out_after_crash(core);
     ep_publish_events(core);
 }
 
@@ -57,9 +57,9 @@ ep_core *ep_core_create(ep_world *world, const ep_core_settings *settings, doubl
         .order = {.rate = settings->warp, .until = INT64_MAX, .is_stale = true},
         .deadline = now,
         .saving = {.recorder = ep_recorder_start(world), .sealed_at = now, .checkpoint_at = now},
-        .chores_due = INFINITY,
+        .session_work_due = INFINITY,
         .idle_since = now,
-        .gauges = {.started_at = now, .sampled_at = now, .sampled_tick = ep_world_tick(world)},
+        .metrics = {.started_at = now, .sampled_at = now, .sampled_tick = ep_world_tick(world)},
     };
     if (settings->most_connections == 0) {
         core->settings.most_connections = EP_MAX_CONNECTIONS + EP_SPARE_CONNECTIONS;
@@ -74,8 +74,8 @@ ep_core *ep_core_create(ep_world *world, const ep_core_settings *settings, doubl
         recall(core, settings->recalled);
     }
     if (ep_is_playback(core)) {
-        core->playback =
-            (ep_playback){.first_tick = settings->reel->first_tick, .last_tick = settings->reel->last_tick};
+        core->playback = (ep_playback){.first_tick = settings->playback_buffer->first_tick,
+                                       .last_tick = settings->playback_buffer->last_tick};
     }
     return core;
 }
@@ -109,7 +109,7 @@ void ep_core_destroy(ep_core *core)
     free(core->sessions.items);
     free(core->effects.items);
 
-    free(core->deltas);
+    free(core->delta_cache);
     free(core->seen.items);
     free(core);
 }
@@ -165,9 +165,9 @@ static void advance(ep_core *core, size_t budget)
     }
 }
 
-static double tend(ep_core *core, ep_session *session, double *spent)
+static double service_session(ep_core *core, ep_session *session, double *spent)
 {
-    if (session->is_greeted) {
+    if (session->is_authenticated) {
         double stall = ep_check_stall(core, session);
         return session->is_closed ? INFINITY : fmin(stall, ep_send_snapshots(core, session, spent));
     }
@@ -179,51 +179,50 @@ static double tend(ep_core *core, ep_session *session, double *spent)
 }
 
 /// Each round starts where the last ran out of time, so that every session gets its turn.
-static void tend_sessions(ep_core *core)
+static void service_sessions(ep_core *core)
 {
     double spent = 0;
-    core->chores_due = INFINITY;
+    core->session_work_due = INFINITY;
     for (size_t i = 0; i < core->sessions.count; i++) {
-        size_t number = (core->chores_from + i) % core->sessions.count;
-        if (spent > CHORE_BUDGET) {
-            core->chores_from = number;
-            core->chores_due = core->now;
+        size_t number = (core->session_work_from + i) % core->sessions.count;
+        if (spent > SESSION_WORK_BUDGET) {
+            core->session_work_from = number;
+            core->session_work_due = core->now;
             return;
         }
         if (ep_session_at(core, number) != NULL) {
-            ep_want_chores(core, tend(core, ep_session_at(core, number), &spent));
+            ep_want_session_work(core, service_session(core, ep_session_at(core, number), &spent));
         }
     }
 }
 
-static void do_chores(ep_core *core)
+static void do_session_work(ep_core *core)
 {
     double start = ep_phase_start(core);
-    core->chores_done = INFINITY;
-    tend_sessions(core);
+    core->session_work_done = INFINITY;
+    service_sessions(core);
     ep_phase_end(core, EP_PHASE_REPLICATE, start);
 }
 
-static void handle_stream(ep_core *core, ep_session *session, const ep_happening *happening)
+static void handle_stream(ep_core *core, ep_session *session, const ep_io_event *event)
 {
-    if (happening->kind == EP_DRAINED) {
-        ep_note_drained(core, session, happening->size);
+    if (event->kind == EP_DRAINED) {
+        ep_note_drained(core, session, event->size);
         EP_EACH (watch, &session->watches) {
-            ep_want_chores(core, session->unsent_bytes == 0 ? watch->due : INFINITY);
+            ep_want_session_work(core, session->unsent_bytes == 0 ? watch->due : INFINITY);
         }
-    } else if (happening->kind == EP_RENEWED) {
-        ep_session_renew(core, session, happening->peer);
-        ep_share_charge(session->share, core->now, EP_COST_OF_PAGE + EP_COST_OF_BYTE_READ * (double)happening->size);
+    } else if (event->kind == EP_RENEWED) {
+        ep_session_renew(core, session, event->peer);
+        ep_share_charge(session->share, core->now, EP_COST_OF_PAGE + EP_COST_OF_BYTE_READ * (double)event->size);
         if (ep_session_clear_at(session, EP_DEEP_IN_DEBT) > core->now) {
             ep_session_close(core, session, "its address has taken more than its share");
         }
     } else if (!core->is_stopping && !session->has_ended) {
         advance(core, ADVANCE_BUDGET / 16);
-        core->gauges.stream_in += happening->size;
+        core->metrics.stream_in += event->size;
         // The last line needs no newline of its own.
-        bool has_ended = happening->kind == EP_ENDED;
-        ep_receive(core, session, has_ended ? (const uint8_t *)"\n" : happening->bytes,
-                   has_ended ? 1 : happening->size);
+        bool has_ended = event->kind == EP_ENDED;
+        ep_receive(core, session, has_ended ? (const uint8_t *)"\n" : event->bytes, has_ended ? 1 : event->size);
         session->has_ended = has_ended;
     }
     ep_session_release(core, session);
@@ -234,7 +233,7 @@ static void stop(ep_core *core)
     advance(core, ADVANCE_BUDGET);
     EP_EACH (session, &core->sessions) {
         if (*session != NULL) {
-            ep_dismiss(core, *session);
+            ep_log_out(core, *session);
         }
     }
     ep_publish_events(core);
@@ -248,7 +247,7 @@ static void drain(ep_core *core)
     core->is_draining = true;
     for (size_t number = 0; number < core->sessions.count && core->drain_until > core->now; number++) {
         ep_session *session = ep_session_at(core, number);
-        if (session != NULL && session->is_greeted) {
+        if (session != NULL && session->is_authenticated) {
             cJSON *notice = cJSON_CreateObject();
             ep_json_set_number(notice, "seconds", core->settings.drain);
             ep_send_now(core, session, ep_notification("stopping", notice));
@@ -256,11 +255,11 @@ static void drain(ep_core *core)
     }
 }
 
-static void take_datagram(ep_core *core, const ep_happening *datagram)
+static void take_datagram(ep_core *core, const ep_io_event *datagram)
 {
     advance(core, ADVANCE_BUDGET / 16);
     double start = ep_phase_start(core);
-    core->gauges.datagrams_in += datagram->size;
+    core->metrics.datagrams_in += datagram->size;
     ep_udp_receive(core, datagram);
     ep_publish_events(core);
     ep_phase_end(core, EP_PHASE_REQUESTS, start);
@@ -275,7 +274,7 @@ static void close_session(ep_core *core, size_t number)
     }
     ep_session_close(core, session, NULL);
     double counted = ep_work_counted(core);
-    ep_dismiss(core, session);
+    ep_log_out(core, session);
     ep_publish_events(core);
     ep_charge_since(core, session, counted);
     ep_session_forget(core, number);
@@ -291,41 +290,41 @@ static void close_session(ep_core *core, size_t number)
     core->effects.count = kept;
 }
 
-static void handle(ep_core *core, const ep_happening *happening)
+static void handle(ep_core *core, const ep_io_event *event)
 {
-    switch (happening->kind) {
+    switch (event->kind) {
     case EP_OPENED:
-        ep_session_open(core, happening->connection, happening->peer);
+        ep_session_open(core, event->connection, event->peer);
         break;
     case EP_CLOSED:
-        close_session(core, happening->connection);
+        close_session(core, event->connection);
         break;
     case EP_DATAGRAM:
         if (!core->is_stopping) {
-            take_datagram(core, happening);
+            take_datagram(core, event);
         }
         break;
     case EP_STORED:
         if (ep_is_ahead_of_store(core)) {
             slow_the_clock(core);
         }
-        ep_note_stored(core, happening);
+        ep_note_stored(core, event);
         break;
     case EP_FETCHED:
-        ep_note_fetched(core, happening->failure);
+        ep_note_fetched(core, event->failure);
         break;
     case EP_STOP:
         drain(core);
         break;
     case EP_ADVERTISE:
-        core->settings.udp_port = (uint16_t)happening->size;
+        core->settings.udp_port = (uint16_t)event->size;
         break;
     case EP_TIMER:
         advance(core, ADVANCE_BUDGET);
         break;
     default:
-        if (ep_session_at(core, happening->connection) != NULL) {
-            handle_stream(core, ep_session_at(core, happening->connection), happening);
+        if (ep_session_at(core, event->connection) != NULL) {
+            handle_stream(core, ep_session_at(core, event->connection), event);
         }
     }
 }
@@ -340,31 +339,31 @@ static double next_advance(const ep_core *core)
     return ep_pacing_time_of(&core->pacing, next < ep_next_warp_check(core) ? next : ep_next_warp_check(core));
 }
 
-ep_reaction ep_core_handle(ep_core *core, const ep_happening *happening)
+ep_core_output ep_core_handle(ep_core *core, const ep_io_event *event)
 {
     // What it logged while it was being made goes out with the first reaction.
     if (core->has_handed_out) {
         forget_effects(core);
     }
     core->has_handed_out = true;
-    skip_stall(core, happening->now);
-    core->now = happening->now;
-    core->unix_time = happening->unix_time;
-    core->chores_done = fmin(core->chores_done, core->now);
-    handle(core, happening);
+    skip_stall(core, event->now);
+    core->now = event->now;
+    core->unix_time = event->unix_time;
+    core->session_work_done = fmin(core->session_work_done, core->now);
+    handle(core, event);
 
     // A timer comes once in a turn of the loop, which can be long when a thousand clients have something to say.
-    bool is_overdue = core->now > fmax(core->chores_due, core->chores_done) + 2 * CHORE_BUDGET &&
-                      (happening->kind == EP_RECEIVED || happening->kind == EP_DATAGRAM);
-    bool has_done_chores = is_overdue || (happening->kind == EP_TIMER && core->chores_due <= core->now);
-    if (has_done_chores) {
-        do_chores(core);
+    bool is_overdue = core->now > fmax(core->session_work_due, core->session_work_done) + 2 * SESSION_WORK_BUDGET &&
+                      (event->kind == EP_RECEIVED || event->kind == EP_DATAGRAM);
+    bool has_done_session_work = is_overdue || (event->kind == EP_TIMER && core->session_work_due <= core->now);
+    if (has_done_session_work) {
+        do_session_work(core);
     }
-    if (happening->kind == EP_TIMER) {
-        ep_begin_slice(core, core->chores_due <= core->now);
+    if (event->kind == EP_TIMER) {
+        ep_begin_slice(core, core->session_work_due <= core->now);
     }
     // A datagram gives nobody a turn, and there are too many to ask after each.
-    if (has_done_chores || happening->kind != EP_DATAGRAM) {
+    if (has_done_session_work || event->kind != EP_DATAGRAM) {
         core->turns.due = ep_take_turns(core);
     }
     if (core->now >= core->sweep_at) {
@@ -377,10 +376,10 @@ ep_reaction ep_core_handle(ep_core *core, const ep_happening *happening)
     ep_sample_clock(core);
 
     double deadline = ep_is_playback(core) ? ep_keep_fetching(core) : ep_keep_saving(core);
-    deadline = fmin(fmin(deadline, next_advance(core)), fmin(core->chores_due, core->turns.due));
+    deadline = fmin(fmin(deadline, next_advance(core)), fmin(core->session_work_due, core->turns.due));
     if (core->is_draining && !core->is_stopping) {
         deadline = fmin(deadline, core->drain_until);
     }
     core->deadline = core->has_stopped ? INFINITY : deadline;
-    return (ep_reaction){.effects = core->effects.items, .count = core->effects.count, .deadline = core->deadline};
+    return (ep_core_output){.effects = core->effects.items, .count = core->effects.count, .deadline = core->deadline};
 }

@@ -1,11 +1,11 @@
 #include "server/core/playback.h"
 
-#include "server/core/feed.h"
-#include "server/core/methods.h"
-#include "server/core/output.h"
-#include "server/core/replication.h"
-#include "server/core/subscription.h"
-#include "server/core/warp.h"
+#include "server/replication/event_ring.h"
+#include "server/replication/priority.h"
+#include "server/replication/replication.h"
+#include "server/rpc/methods.h"
+#include "server/session/output.h"
+#include "server/session/warp.h"
 #include "sim/base/error.h"
 #include "sim/base/instant.h"
 
@@ -16,37 +16,38 @@ static const double POLL_INTERVAL = 0.25;
 
 static bool has_history(const ep_core *core)
 {
-    return !core->playback.is_with_store && core->settings.reel->has_commit;
+    return !core->playback.is_with_store && core->settings.playback_buffer->has_commit;
 }
 
 int64_t ep_next_to_play(const ep_core *core)
 {
-    const ep_reel *reel = core->settings.reel;
+    const ep_playback_buffer *playback_buffer = core->settings.playback_buffer;
     if (!has_history(core)) {
         return EP_NEVER;
     }
-    int64_t entry = reel->played < reel->commit.entries.count ? reel->commit.entries.items[reel->played].tick
-                                                              : reel->commit.end.tick;
+    int64_t entry = playback_buffer->played < playback_buffer->commit.entries.count
+                        ? playback_buffer->commit.entries.items[playback_buffer->played].tick
+                        : playback_buffer->commit.end.tick;
     return entry < ep_world_next_tick(core->world) ? entry : ep_world_next_tick(core->world);
 }
 
 static void end_commit(ep_core *core)
 {
-    ep_reel *reel = core->settings.reel;
-    reel->has_commit = false;
-    if (ep_world_hash(core->world) == reel->commit.end.hash || core->playback.wanted != EP_READ_ON) {
+    ep_playback_buffer *playback_buffer = core->settings.playback_buffer;
+    playback_buffer->has_commit = false;
+    if (ep_world_hash(core->world) == playback_buffer->commit.end.hash || core->playback.wanted != EP_READ_ON) {
         return;
     }
-    core->playback.wanted = ep_ask_after_difference(reel);
+    core->playback.wanted = ep_fetch_after_difference(playback_buffer);
     if (core->playback.wanted == EP_SKIP) {
         ep_log_line(core, "the replay differs from the save by %.15g s%s, and skips to the next checkpoint",
-                    ep_world_time(core->world), reel->has_older_rules ? ", since older rules wrote it" : "");
+                    ep_world_time(core->world), playback_buffer->has_older_rules ? ", since older rules wrote it" : "");
     }
 }
 
 bool ep_play_to(ep_core *core, int64_t tick, size_t budget)
 {
-    ep_reel *reel = core->settings.reel;
+    ep_playback_buffer *playback_buffer = core->settings.playback_buffer;
     ep_moment goal = {.tick = tick, .seq = INT64_MAX};
     for (size_t spent = 0; has_history(core); spent++) {
         if (spent >= budget) {
@@ -54,8 +55,8 @@ bool ep_play_to(ep_core *core, int64_t tick, size_t budget)
         }
         uint64_t looks = ep_world_stats(core->world).looks;
         // An entry that fails shows in the hash at the commit's end.
-        ep_play_status status =
-            ep_play_step(core->world, &reel->commit, &reel->played, goal, budget - spent, &(ep_error){0});
+        ep_play_status status = ep_play_step(core->world, &playback_buffer->commit, &playback_buffer->played, goal,
+                                             budget - spent, &(ep_error){0});
         spent += ep_world_stats(core->world).looks - looks;
         if (status == EP_PLAY_AT_GOAL) {
             break;
@@ -70,7 +71,7 @@ bool ep_play_to(ep_core *core, int64_t tick, size_t budget)
 double ep_keep_fetching(ep_core *core)
 {
     ep_playback *playback = &core->playback;
-    ep_reel *reel = core->settings.reel;
+    ep_playback_buffer *playback_buffer = core->settings.playback_buffer;
     // The recorder has only lent the events their text.
     ep_commit_clear(&core->saving.recorder.open);
     if (playback->is_with_store) {
@@ -80,11 +81,12 @@ double ep_keep_fetching(ep_core *core)
         core->has_stopped = true;
         ep_emit(core, (ep_effect){EP_STOPPED});
     }
-    if (core->is_stopping || (playback->wanted != EP_SEEK && (reel->has_commit || core->now < playback->poll_at))) {
-        return core->is_stopping || reel->has_commit ? INFINITY : playback->poll_at;
+    if (core->is_stopping ||
+        (playback->wanted != EP_SEEK && (playback_buffer->has_commit || core->now < playback->poll_at))) {
+        return core->is_stopping || playback_buffer->has_commit ? INFINITY : playback->poll_at;
     }
-    reel->ask = playback->wanted;
-    reel->tick = playback->wanted_tick;
+    playback_buffer->fetch = playback->wanted;
+    playback_buffer->tick = playback->wanted_tick;
     playback->wanted = EP_READ_ON;
     playback->answers = core->saving.sealed_count;
     playback->is_with_store = true;
@@ -94,13 +96,13 @@ double ep_keep_fetching(ep_core *core)
 
 static void jump(ep_core *core, ep_world *world)
 {
-    ep_reset_feeds(core);
+    ep_reset_replicas(core);
     ep_world_destroy(core->playback.world);
     core->world = core->playback.world = core->saving.recorder.world = world;
     ep_restart_events(core);
     for (size_t number = 0; number < core->sessions.count; number++) {
         ep_session *session = ep_session_at(core, number);
-        if (session != NULL && session->is_greeted) {
+        if (session != NULL && session->is_authenticated) {
             cJSON *notice = cJSON_CreateObject();
             ep_json_set_number(notice, "tick", (double)ep_world_tick(world));
             ep_json_set_number(notice, "time", ep_world_time(world));
@@ -113,23 +115,23 @@ static void jump(ep_core *core, ep_world *world)
 void ep_note_fetched(ep_core *core, const ep_error *failure)
 {
     ep_playback *playback = &core->playback;
-    ep_reel *reel = core->settings.reel;
+    ep_playback_buffer *playback_buffer = core->settings.playback_buffer;
     if (failure != NULL && !playback->has_failed) {
         ep_log_line(core, "%s", failure->message);
     }
-    bool is_repaced = reel->world != NULL || playback->is_stalled == reel->has_commit;
+    bool is_repaced = playback_buffer->world != NULL || playback->is_stalled == playback_buffer->has_commit;
     *playback = (ep_playback){playback->world,
                               playback->wanted,
                               playback->wanted_tick,
                               playback->answers,
-                              .poll_at = core->now + (reel->has_commit ? 0 : POLL_INTERVAL),
-                              reel->first_tick,
-                              reel->last_tick,
-                              .is_stalled = !reel->has_commit,
+                              .poll_at = core->now + (playback_buffer->has_commit ? 0 : POLL_INTERVAL),
+                              playback_buffer->first_tick,
+                              playback_buffer->last_tick,
+                              .is_stalled = !playback_buffer->has_commit,
                               .has_failed = failure != NULL};
-    if (reel->world != NULL) {
-        jump(core, reel->world);
-        reel->world = NULL;
+    if (playback_buffer->world != NULL) {
+        jump(core, playback_buffer->world);
+        playback_buffer->world = NULL;
     }
     if (is_repaced) {
         ep_repace(core);
@@ -187,7 +189,7 @@ static cJSON *seek(const ep_call *call)
     return cJSON_CreateObject();
 }
 
-const ep_query_type ep_playback_methods[] = {
+const ep_server_method ep_playback_methods[] = {
     {"replay.get", "In a replay, returns the `start` and `end` of the history, and the clock's `time` and `rate`.",
      EP_ACCESS_ANYONE, &ep_no_params, get_replay},
     {"replay.seek", "In a replay, moves the clock either way. The reply comes after `replay.jumped`.", EP_ACCESS_ADMIN,

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "proto/json/value.h"
-#include "server/core/session.h"
+#include "server/session/session.h"
 
 static inline bool ep_is_playback(const ep_core *core)
 {
-    return core->settings.reel != NULL;
+    return core->settings.playback_buffer != NULL;
 }
 
 /// Plays toward `tick`. False if the budget ran out first.

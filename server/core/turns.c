@@ -1,12 +1,12 @@
 #include "server/core/turns.h"
 
-#include "server/core/authority.h"
-#include "server/core/feed.h"
-#include "server/core/input.h"
-#include "server/core/meter.h"
-#include "server/core/output.h"
-#include "server/core/replication.h"
-#include "server/core/rpc.h"
+#include "server/replication/priority.h"
+#include "server/replication/replication.h"
+#include "server/rpc/rpc.h"
+#include "server/session/meter.h"
+#include "server/session/output.h"
+#include "server/session/permissions.h"
+#include "server/session/request_queue.h"
 
 /// Seconds of work: before the clock, snapshots and the network have their turn, and before another connection has.
 static const double SLICE = 0.004;
@@ -97,14 +97,14 @@ static double take_turn(ep_core *core, ep_session *session)
     double counted = ep_work_counted(core);
     ep_publish_events(core);
     spent += ep_charge_since(core, session, counted);
-    core->gauges.turn_seconds += spent;
+    core->metrics.turn_seconds += spent;
     return spent;
 }
 
 /// All who have not yet said hello count as one, so that a rush of them does not hold up those who are playing.
 static double *finish_tag(ep_core *core, const ep_session *session)
 {
-    return session->is_greeted ? &session->share->finish_tag : &core->turns.strangers_tag;
+    return session->is_authenticated ? &session->share->finish_tag : &core->turns.strangers_tag;
 }
 
 /// A share that has been idle starts at the present, so a light user comes before all the heavy ones.
@@ -143,7 +143,7 @@ double ep_take_turns(ep_core *core)
          session = choose(core, &when)) {
         double start = ep_phase_start(core);
         core->turns.virtual_time = start_tag(core, session);
-        bool was_stranger = !session->is_greeted;
+        bool was_stranger = !session->is_authenticated;
         double cost = take_turn(core, session);
         *(was_stranger ? &core->turns.strangers_tag : finish_tag(core, session)) = core->turns.virtual_time + cost;
         core->turns.spent += cost;
@@ -177,8 +177,8 @@ static bool take_report(ep_core *core, ep_session *session, ep_span line)
     };
     static const char METHOD[] = "\"report\"";
     size_t size = (size_t)(line.end - line.start);
-    if (session->feed == NULL || size > LONGEST_REPORT || memmem(line.start, size, METHOD, strlen(METHOD)) == NULL ||
-        !ep_admit_input(core, session)) {
+    if (session->client_state == NULL || size > LONGEST_REPORT ||
+        memmem(line.start, size, METHOD, strlen(METHOD)) == NULL || !ep_admit_input(core, session)) {
         return false;
     }
     double counted = ep_work_counted(core);

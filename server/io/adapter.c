@@ -5,12 +5,12 @@
 
 static void on_timer(uv_timer_t *timer)
 {
-    ep_tell(timer->data, (ep_happening){EP_TIMER});
+    ep_deliver(timer->data, (ep_io_event){EP_TIMER});
 }
 
 static void on_idle(uv_idle_t *idle)
 {
-    ep_tell(idle->data, (ep_happening){EP_TIMER});
+    ep_deliver(idle->data, (ep_io_event){EP_TIMER});
 }
 
 static void set_deadline(ep_adapter *adapter, double deadline)
@@ -38,21 +38,22 @@ static void on_commit_written(uv_work_t *work, int status)
     (void)status;
     ep_adapter *adapter = work->data;
     adapter->commit = NULL;
-    ep_tell(adapter, (ep_happening){EP_STORED, .size = ep_store_size(adapter->hosted->store),
-                                    .failure = adapter->has_worked ? NULL : &adapter->job_error});
+    ep_deliver(adapter, (ep_io_event){EP_STORED, .size = ep_store_size(adapter->hosted->store),
+                                      .failure = adapter->has_worked ? NULL : &adapter->job_error});
 }
 
 static void fetch(uv_work_t *work)
 {
     ep_adapter *adapter = work->data;
-    adapter->has_worked = ep_store_fetch(adapter->hosted->store, adapter->hosted->settings.reel, &adapter->job_error);
+    adapter->has_worked =
+        ep_store_fetch(adapter->hosted->store, adapter->hosted->settings.playback_buffer, &adapter->job_error);
 }
 
 static void on_fetched(uv_work_t *work, int status)
 {
     (void)status;
     ep_adapter *adapter = work->data;
-    ep_tell(adapter, (ep_happening){EP_FETCHED, .failure = adapter->has_worked ? NULL : &adapter->job_error});
+    ep_deliver(adapter, (ep_io_event){EP_FETCHED, .failure = adapter->has_worked ? NULL : &adapter->job_error});
 }
 
 static void carry_out_on_stream(const ep_connection *connection, const ep_effect *effect, bool is_last)
@@ -96,26 +97,26 @@ static void carry_out(ep_adapter *adapter, const ep_effect *effect, bool is_last
     }
 }
 
-void ep_tell(ep_adapter *adapter, ep_happening happening)
+void ep_deliver(ep_adapter *adapter, ep_io_event event)
 {
     if (adapter->core == NULL || adapter->has_stopped) {
         return;
     }
     uv_timeval64_t unix_time;
     uv_gettimeofday(&unix_time);
-    happening.now = ep_seconds_now();
-    happening.unix_time = (double)unix_time.tv_sec + unix_time.tv_usec * 1e-6;
-    ep_reaction reaction = ep_core_handle(adapter->core, &happening);
-    for (size_t i = 0; i < reaction.count; i++) {
-        carry_out(adapter, &reaction.effects[i], i + 1 == reaction.count);
+    event.now = ep_seconds_now();
+    event.unix_time = (double)unix_time.tv_sec + unix_time.tv_usec * 1e-6;
+    ep_core_output output = ep_core_handle(adapter->core, &event);
+    for (size_t i = 0; i < output.count; i++) {
+        carry_out(adapter, &output.effects[i], i + 1 == output.count);
     }
-    set_deadline(adapter, reaction.deadline);
+    set_deadline(adapter, output.deadline);
 }
 
 ep_status ep_adapter_status(const ep_adapter *adapter)
 {
     return adapter->core != NULL ? ep_core_status(adapter->core, ep_seconds_now())
-                                 : (ep_status){.hindrance = "the world is loading"};
+                                 : (ep_status){.readiness_error = "the world is loading"};
 }
 
 void ep_connection_add(ep_adapter *adapter, ep_connection connection, size_t *number)
@@ -127,18 +128,18 @@ void ep_connection_add(ep_adapter *adapter, ep_connection connection, size_t *nu
         EP_PUSH(&adapter->connections, connection);
     }
     adapter->connections.items[*number] = connection;
-    ep_tell_of_peer(adapter, EP_OPENED, *number, 0);
+    ep_deliver_with_peer(adapter, EP_OPENED, *number, 0);
 }
 
-void ep_tell_of_peer(ep_adapter *adapter, ep_happening_kind kind, size_t number, size_t size)
+void ep_deliver_with_peer(ep_adapter *adapter, ep_io_event_kind kind, size_t number, size_t size)
 {
     const char *peer = adapter->connections.items[number].peer.name;
-    ep_tell(adapter,
-            (ep_happening){.kind = kind, .connection = number, .size = size, .peer = peer[0] != '\0' ? peer : NULL});
+    ep_deliver(adapter,
+               (ep_io_event){.kind = kind, .connection = number, .size = size, .peer = peer[0] != '\0' ? peer : NULL});
 }
 
 void ep_connection_remove(ep_adapter *adapter, size_t number)
 {
     adapter->connections.items[number] = (ep_connection){0};
-    ep_tell(adapter, (ep_happening){EP_CLOSED, .connection = number});
+    ep_deliver(adapter, (ep_io_event){EP_CLOSED, .connection = number});
 }

@@ -58,14 +58,14 @@ static inline double ep_seconds_now(void)
 
 ep_status ep_adapter_status(const ep_adapter *adapter);
 /// Stamps a happening with the time, hands it to the core, and carries out the effects.
-void ep_tell(ep_adapter *adapter, ep_happening happening);
+void ep_deliver(ep_adapter *adapter, ep_io_event event);
 
 /// Tells the core of a new connection, and sets its number first, since the core may close it at once.
 void ep_connection_add(ep_adapter *adapter, ep_connection connection, size_t *number);
 void ep_connection_remove(ep_adapter *adapter, size_t number);
 
 /// Tells the core of something that a connection's peer goes with.
-void ep_tell_of_peer(ep_adapter *adapter, ep_happening_kind kind, size_t number, size_t size);
+void ep_deliver_with_peer(ep_adapter *adapter, ep_io_event_kind kind, size_t number, size_t size);
 
 /// Takes a connection from the listener. Its first byte will decide between JSON lines, HTTP and TLS.
 void ep_stream_accept(ep_adapter *adapter);

@@ -17,17 +17,17 @@ enum {
     TIMEOUT_SECONDS = 2
 };
 
-typedef enum errand_kind {
+typedef enum request_kind {
     HEALTH,
     DESCRIBE,
     READY,
     ALLOCATE,
     COUNT,
     SHUT_DOWN,
-    ERRAND_KINDS
-} errand_kind;
+    REQUEST_KINDS
+} request_kind;
 
-static const char *const ROUTES[ERRAND_KINDS][2] = {
+static const char *const ROUTES[REQUEST_KINDS][2] = {
     [HEALTH] = {"POST", "/health"},
     [DESCRIBE] = {"GET", "/gameserver"},
     [READY] = {"POST", "/ready"},
@@ -37,16 +37,16 @@ static const char *const ROUTES[ERRAND_KINDS][2] = {
 };
 
 /// Each kind has at most one request under way, so that a slow one holds up no other.
-typedef struct errand {
+typedef struct request {
     struct ep_sidecar *sidecar;
-    errand_kind kind;
+    request_kind kind;
     bool is_running;
     double due;
     char body[48];
     unsigned status;
     size_t size;
     char reply[1 << 16];
-} errand;
+} request;
 
 /// The state of the game server, as far as it matters here.
 typedef enum server_state {
@@ -58,7 +58,7 @@ typedef enum server_state {
 
 struct ep_sidecar {
     ep_adapter *adapter;
-    errand errands[ERRAND_KINDS];
+    request errands[REQUEST_KINDS];
     double port;
     server_state reported;
     bool owes_ready; ///< It has been allocated for players, and has not asked to be ready since.
@@ -72,7 +72,7 @@ ep_sidecar *ep_sidecar_create(ep_adapter *adapter)
     ep_sidecar *sidecar = EP_NEW(ep_sidecar);
     sidecar->adapter = adapter;
     sidecar->counted = SIZE_MAX;
-    for (errand_kind kind = 0; kind < ERRAND_KINDS; kind++) {
+    for (request_kind kind = 0; kind < REQUEST_KINDS; kind++) {
         sidecar->errands[kind].sidecar = sidecar;
         sidecar->errands[kind].kind = kind;
     }
@@ -95,7 +95,7 @@ static server_state state_named(const char *name)
 }
 
 /// A port whose protocol is TCPUDP is listed twice, with one number.
-static void read_description(ep_sidecar *sidecar, const errand *done)
+static void read_description(ep_sidecar *sidecar, const request *done)
 {
     ep_error error;
     cJSON *json = ep_json_parse(done->reply, done->size, &error);
@@ -112,9 +112,9 @@ static void read_description(ep_sidecar *sidecar, const errand *done)
     cJSON_Delete(json);
 }
 
-static void note_success(ep_sidecar *sidecar, errand *done)
+static void note_success(ep_sidecar *sidecar, request *done)
 {
-    const double pauses[ERRAND_KINDS] = {
+    const double pauses[REQUEST_KINDS] = {
         [HEALTH] = HEALTH_INTERVAL, [DESCRIBE] = POLL_INTERVAL, [READY] = LANDING_TIME, [ALLOCATE] = LANDING_TIME};
     done->due = ep_seconds_now() + pauses[done->kind];
     sidecar->is_shut_down |= done->kind == SHUT_DOWN;
@@ -129,7 +129,7 @@ static void note_success(ep_sidecar *sidecar, errand *done)
 }
 
 /// A game server that declares no counter refuses the count, which is no reason to send it again.
-static void finish(errand *done)
+static void finish(request *done)
 {
     ep_sidecar *sidecar = done->sidecar;
     if (!done->is_running) {
@@ -148,9 +148,9 @@ static void finish(errand *done)
     }
 }
 
-static void start(ep_sidecar *sidecar, errand_kind kind)
+static void start(ep_sidecar *sidecar, request_kind kind)
 {
-    errand *job = &sidecar->errands[kind];
+    request *job = &sidecar->errands[kind];
     if (job->is_running || ep_seconds_now() < job->due) {
         return;
     }
@@ -183,7 +183,7 @@ static void reconcile(ep_sidecar *sidecar, ep_status status)
 {
     double idle = sidecar->adapter->hosting->idle;
     bool is_allocated = sidecar->reported == ALLOCATED;
-    bool is_well = status.hindrance == NULL;
+    bool is_well = status.readiness_error == NULL;
     if (status.players > 0) {
         sidecar->owes_ready |= is_allocated;
         if (!is_allocated) {
@@ -196,14 +196,14 @@ static void reconcile(ep_sidecar *sidecar, ep_status status)
     }
 }
 
-bool ep_sidecar_tend(ep_sidecar *sidecar)
+bool ep_sidecar_service(ep_sidecar *sidecar)
 {
     ep_adapter *adapter = sidecar->adapter;
     ep_status status = ep_adapter_status(adapter);
     if (sidecar->is_shut_down) {
         return true;
     }
-    if (status.ailment == NULL) {
+    if (status.liveness_error == NULL) {
         start(sidecar, HEALTH);
     }
     start(sidecar, DESCRIBE);
@@ -211,7 +211,7 @@ bool ep_sidecar_tend(ep_sidecar *sidecar)
         return false;
     }
     if (!sidecar->is_advertised && adapter->hosted->settings.udp_port == 0) {
-        ep_tell(adapter, (ep_happening){EP_ADVERTISE, .size = (size_t)sidecar->port});
+        ep_deliver(adapter, (ep_io_event){EP_ADVERTISE, .size = (size_t)sidecar->port});
     }
     sidecar->is_advertised = true;
     if (sidecar->reported != STARTING && status.players != sidecar->counted) {
@@ -223,7 +223,7 @@ bool ep_sidecar_tend(ep_sidecar *sidecar)
     return false;
 }
 
-static int add_headers(struct lws *socket, const errand *job, uint8_t **next, size_t room)
+static int add_headers(struct lws *socket, const request *job, uint8_t **next, size_t room)
 {
     static const char TYPE[] = "application/json";
     uint8_t *end = *next + room;
@@ -246,7 +246,7 @@ static int read_some(struct lws *socket)
 int ep_on_sidecar(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in, size_t size)
 {
     (void)user;
-    errand *job = socket != NULL ? lws_get_opaque_user_data(socket) : NULL;
+    request *job = socket != NULL ? lws_get_opaque_user_data(socket) : NULL;
     switch (job != NULL ? reason : LWS_CALLBACK_USER) {
     case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
         return add_headers(socket, job, in, size);

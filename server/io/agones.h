@@ -12,5 +12,5 @@ typedef struct ep_sidecar ep_sidecar;
 /// Release it with `free`, once libwebsockets has stopped.
 ep_sidecar *ep_sidecar_create(ep_adapter *adapter);
 /// Call it from the loop several times a second. True once the server is to stop.
-bool ep_sidecar_tend(ep_sidecar *sidecar);
+bool ep_sidecar_service(ep_sidecar *sidecar);
 int ep_on_sidecar(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in, size_t size);

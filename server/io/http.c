@@ -49,7 +49,7 @@ static void note_request(ep_web_link *link)
         link->adapter->connections.items[link->number].peer =
             ep_peer_behind_proxy(&link->adapter->hosting->proxies, forwarded_for);
     }
-    ep_tell_of_peer(link->adapter, EP_RENEWED, link->number, 0);
+    ep_deliver_with_peer(link->adapter, EP_RENEWED, link->number, 0);
 }
 
 static int start_page(ep_web_link *link, const char *path)
@@ -80,7 +80,7 @@ static int continue_page(ep_web_link *link)
         return -1;
     }
     link->sent += size;
-    ep_tell_of_peer(link->adapter, EP_RENEWED, link->number, size);
+    ep_deliver_with_peer(link->adapter, EP_RENEWED, link->number, size);
     if (size < left) {
         lws_callback_on_writable(link->socket);
         return 0;
@@ -138,7 +138,7 @@ static ep_page check_upgrade(const ep_web_link *link)
         return ep_message_page(HTTP_STATUS_FORBIDDEN, "this server needs TLS: use wss");
     }
     if (link->adapter->core == NULL) {
-        return ep_message_page(HTTP_STATUS_SERVICE_UNAVAILABLE, ep_adapter_status(link->adapter).hindrance);
+        return ep_message_page(HTTP_STATUS_SERVICE_UNAVAILABLE, ep_adapter_status(link->adapter).readiness_error);
     }
     return check_origin(link);
 }

@@ -97,24 +97,24 @@ static int write_message(ep_web_link *link)
     if (link->waiting.count > 0 || link->is_closing) {
         lws_callback_on_writable(link->socket);
     }
-    ep_tell(link->adapter, (ep_happening){.kind = EP_DRAINED, .connection = link->number, .size = size});
+    ep_deliver(link->adapter, (ep_io_event){.kind = EP_DRAINED, .connection = link->number, .size = size});
     return 0;
 }
 
 /// A message becomes one line. A carriage return is white space in JSON wherever a newline is, and nowhere else.
 static void read_message(const ep_web_link *link, uint8_t *bytes, size_t size)
 {
-    ep_happening received = {.kind = EP_RECEIVED, .connection = link->number, .bytes = bytes, .size = size};
+    ep_io_event received = {.kind = EP_RECEIVED, .connection = link->number, .bytes = bytes, .size = size};
     for (size_t i = 0; i < size && link->kind == EP_WEB_SOCKET; i++) {
         bytes[i] = bytes[i] == '\n' ? '\r' : bytes[i];
     }
     if (size > 0) {
-        ep_tell(link->adapter, received);
+        ep_deliver(link->adapter, received);
     }
     if (link->kind == EP_WEB_SOCKET && lws_is_final_fragment(link->socket)) {
         received.bytes = (const uint8_t *)"\n";
         received.size = 1;
-        ep_tell(link->adapter, received);
+        ep_deliver(link->adapter, received);
     }
 }
 

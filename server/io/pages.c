@@ -133,7 +133,7 @@ static ep_page metrics_page(const ep_adapter *adapter, const char *authorization
         token = authorization + strlen(SCHEME) + strspn(authorization + strlen(SCHEME), " ");
     }
     if (adapter->core == NULL) {
-        return probe_page(ep_adapter_status(adapter).hindrance);
+        return probe_page(ep_adapter_status(adapter).readiness_error);
     }
     if (token == NULL || !may_scrape(adapter, token)) {
         return ep_message_page(401, "give the metrics token, or an admin's, as \"Authorization: Bearer TOKEN\"");
@@ -150,10 +150,10 @@ ep_page ep_page_at(const ep_adapter *adapter, const ep_page_request *request)
 {
     const char *path = request->path;
     if (strcmp(path, "/healthz") == 0) {
-        return probe_page(ep_adapter_status(adapter).ailment);
+        return probe_page(ep_adapter_status(adapter).liveness_error);
     }
     if (strcmp(path, "/readyz") == 0) {
-        return probe_page(ep_adapter_status(adapter).hindrance);
+        return probe_page(ep_adapter_status(adapter).readiness_error);
     }
     if (adapter->secure_site != NULL && !request->is_secure) {
         return ep_message_page(403, "this server needs TLS: use https");

@@ -24,7 +24,7 @@ static void on_signal(uv_signal_t *handle, int number)
     (void)number;
     ep_adapter *adapter = handle->data;
     adapter->wants_stop = true;
-    ep_tell(adapter, (ep_happening){EP_STOP});
+    ep_deliver(adapter, (ep_io_event){EP_STOP});
 }
 
 static void on_hangup(uv_signal_t *handle, int number)
@@ -55,7 +55,7 @@ static void supervise(uv_timer_t *timer)
         ep_keep_keys_fresh(adapter);
     }
     double idle = adapter->hosting->idle;
-    bool is_done = adapter->sidecar != NULL ? ep_sidecar_tend(adapter->sidecar)
+    bool is_done = adapter->sidecar != NULL ? ep_sidecar_service(adapter->sidecar)
                                             : idle > 0 && ep_adapter_status(adapter).idle >= idle;
     if (is_done && !adapter->wants_stop) {
         ep_log_info(adapter->hosting->log, "stopping, after %g s without a player", idle);
@@ -91,11 +91,11 @@ static void on_loaded(uv_work_t *work, int status)
     adapter->core = ep_core_create(adapter->hosted->world, &settings, ep_seconds_now());
     for (size_t number = 0; number < adapter->connections.count; number++) {
         if (adapter->connections.items[number].ops != NULL) {
-            ep_tell_of_peer(adapter, EP_OPENED, number, 0);
+            ep_deliver_with_peer(adapter, EP_OPENED, number, 0);
         }
     }
     adapter->hosting->announce(adapter->hosting->context);
-    ep_tell(adapter, (ep_happening){adapter->wants_stop ? EP_STOP : EP_TIMER});
+    ep_deliver(adapter, (ep_io_event){adapter->wants_stop ? EP_STOP : EP_TIMER});
 }
 
 /// Applies `visit` to each handle that the adapter itself holds.

@@ -73,7 +73,7 @@ static void on_written(uv_write_t *request, int status)
     link->written += size;
     link->piece = 0;
     write_waiting(link);
-    ep_tell(link->adapter, (ep_happening){.kind = EP_DRAINED, .connection = link->number, .size = size});
+    ep_deliver(link->adapter, (ep_io_event){.kind = EP_DRAINED, .connection = link->number, .size = size});
 }
 
 /// Notices leave in one write, or the datagram that follows them would overtake all but the first.
@@ -134,13 +134,13 @@ static void on_read(uv_stream_t *handle, ssize_t size, const uv_buf_t *buffer)
 {
     stream *link = handle->data;
     if (size > 0) {
-        ep_tell(link->adapter, (ep_happening){EP_RECEIVED, .connection = link->number, .bytes = (uint8_t *)buffer->base,
-                                              .size = (size_t)size});
+        ep_deliver(link->adapter, (ep_io_event){EP_RECEIVED, .connection = link->number,
+                                                .bytes = (uint8_t *)buffer->base, .size = (size_t)size});
     } else if (size == UV_ENOBUFS) {
         choose_protocol(link);
     } else if (size == UV_EOF) {
         link->has_ended = true;
-        ep_tell(link->adapter, (ep_happening){EP_ENDED, .connection = link->number});
+        ep_deliver(link->adapter, (ep_io_event){EP_ENDED, .connection = link->number});
     } else if (size < 0) {
         close_stream(link);
     }

@@ -1,6 +1,6 @@
 #include "server/store/checksum.h"
 
-#include "server/core/commit.h"
+#include "server/journal/commit.h"
 #include "sim/base/hash.h"
 #include "sim/base/text.h"
 

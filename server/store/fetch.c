@@ -1,32 +1,34 @@
-// Filling a reel, for playback.
+// Filling a playback buffer, for playback.
 #include "server/store/load.h"
 
-static bool jump_to_next_checkpoint(ep_walk_through *walk, ep_reel *reel)
+static bool jump_to_next_checkpoint(ep_replay_through *replay, ep_playback_buffer *playback_buffer)
 {
     ep_saved_checkpoint next;
-    return ep_find_checkpoint(walk->store, EP_AFTER_ROW, (ep_moment){.seq = reel->seq}, &next, walk->error) &&
-           (next.seq == 0 || ep_walk_from(walk, &next));
+    return ep_find_checkpoint(replay->store, EP_AFTER_ROW, (ep_moment){.seq = playback_buffer->seq}, &next,
+                              replay->error) &&
+           (next.seq == 0 || ep_replay_from(replay, &next));
 }
 
 /// A moment that is thinned, or that does not replay, gives way to a checkpoint near it.
-static bool seek(ep_walk_through *walk, ep_reel *reel)
+static bool seek(ep_replay_through *replay, ep_playback_buffer *playback_buffer)
 {
-    walk->goal.tick = reel->tick < reel->first_tick  ? reel->first_tick
-                      : reel->tick < reel->last_tick ? reel->tick
-                                                     : reel->last_tick;
-    if (ep_walk_to_goal(walk)) {
+    replay->goal.tick = playback_buffer->tick < playback_buffer->first_tick  ? playback_buffer->first_tick
+                        : playback_buffer->tick < playback_buffer->last_tick ? playback_buffer->tick
+                                                                             : playback_buffer->last_tick;
+    if (ep_replay_to_goal(replay)) {
         return true;
     }
-    ep_saved_checkpoint start = walk->start;
-    reel->seq = walk->agreed.seq;
-    if (walk->world == NULL || walk->error->reason == EP_BAD_SAVE) {
+    ep_saved_checkpoint start = replay->start;
+    playback_buffer->seq = replay->agreed.seq;
+    if (replay->world == NULL || replay->error->reason == EP_BAD_SAVE) {
         return false;
     }
-    return walk->error->reason == EP_DIVERGED ? ep_walk_from(walk, &start) : jump_to_next_checkpoint(walk, reel);
+    return replay->error->reason == EP_DIVERGED ? ep_replay_from(replay, &start)
+                                                : jump_to_next_checkpoint(replay, playback_buffer);
 }
 
 /// Joins commits, so that fast playback needs few fetches.
-static ep_reading read_ahead(ep_store *store, ep_reel *reel, ep_error *error)
+static ep_reading read_ahead(ep_store *store, ep_playback_buffer *playback_buffer, ep_error *error)
 {
     enum {
         MOST_COMMITS = 256,
@@ -35,62 +37,66 @@ static ep_reading read_ahead(ep_store *store, ep_reel *reel, ep_error *error)
     static const char RULES[] =
         "SELECT max(rules) FROM (SELECT rules FROM checkpoint WHERE seq <= ? ORDER BY seq DESC LIMIT 1)";
     int64_t rules = 0;
-    if (!ep_db_read_row(store, EP_DB_QUERY(store, RULES, error, reel->seq), &rules, 1, error)) {
+    if (!ep_db_read_row(store, EP_DB_QUERY(store, RULES, error, playback_buffer->seq), &rules, 1, error)) {
         return EP_READ_FAILED;
     }
-    reel->has_older_rules = rules < EP_RULES_VERSION;
+    playback_buffer->has_older_rules = rules < EP_RULES_VERSION;
     ep_reading reading = EP_READ_COMMIT;
-    for (int i = 0; reading == EP_READ_COMMIT && i < MOST_COMMITS && reel->commit.entries.count < MOST_ENTRIES; i++) {
-        reading = ep_read_commit(store, &reel->seq, &reel->commit, error);
-        reel->has_commit |= reading == EP_READ_COMMIT;
-        if (reel->has_older_rules && reel->commit.has_checkpoint) {
+    for (int i = 0;
+         reading == EP_READ_COMMIT && i < MOST_COMMITS && playback_buffer->commit.entries.count < MOST_ENTRIES; i++) {
+        reading = ep_read_commit(store, &playback_buffer->seq, &playback_buffer->commit, error);
+        playback_buffer->has_commit |= reading == EP_READ_COMMIT;
+        if (playback_buffer->has_older_rules && playback_buffer->commit.has_checkpoint) {
             break;
         }
     }
     return reading;
 }
 
-static bool fill(ep_walk_through *walk, ep_reel *reel)
+static bool fill(ep_replay_through *replay, ep_playback_buffer *playback_buffer)
 {
     static const char SPAN[] = "SELECT (SELECT min(tick) FROM checkpoint), tick FROM journal ORDER BY seq DESC LIMIT 1";
     int64_t span[2];
-    if (!ep_db_read_row(walk->store, ep_db_prepare(walk->store, SPAN, NULL, 0, walk->error), span, 2, walk->error)) {
+    if (!ep_db_read_row(replay->store, ep_db_prepare(replay->store, SPAN, NULL, 0, replay->error), span, 2,
+                        replay->error)) {
         return false;
     }
-    reel->first_tick = span[0];
-    reel->last_tick = span[1];
-    ep_reading reading = reel->ask == EP_READ_ON ? read_ahead(walk->store, reel, walk->error) : EP_READ_GAP;
-    if (reading != EP_READ_GAP || reel->has_commit) {
+    playback_buffer->first_tick = span[0];
+    playback_buffer->last_tick = span[1];
+    ep_reading reading =
+        playback_buffer->fetch == EP_READ_ON ? read_ahead(replay->store, playback_buffer, replay->error) : EP_READ_GAP;
+    if (reading != EP_READ_GAP || playback_buffer->has_commit) {
         return reading != EP_READ_FAILED;
     }
-    if (!(reel->ask == EP_SEEK ? seek(walk, reel) : jump_to_next_checkpoint(walk, reel))) {
+    if (!(playback_buffer->fetch == EP_SEEK ? seek(replay, playback_buffer)
+                                            : jump_to_next_checkpoint(replay, playback_buffer))) {
         return false;
     }
-    if (walk->world == NULL) {
+    if (replay->world == NULL) {
         return true;
     }
-    reel->seq = walk->agreed.seq;
-    reading = read_ahead(walk->store, reel, walk->error);
+    playback_buffer->seq = replay->agreed.seq;
+    reading = read_ahead(replay->store, playback_buffer, replay->error);
     // A seek that ends within a commit has played the first part of it.
-    while (walk->has_arrived && reel->played < reel->commit.entries.count &&
-           reel->commit.entries.items[reel->played].tick <= walk->goal.tick) {
-        reel->played++;
+    while (replay->has_arrived && playback_buffer->played < playback_buffer->commit.entries.count &&
+           playback_buffer->commit.entries.items[playback_buffer->played].tick <= replay->goal.tick) {
+        playback_buffer->played++;
     }
     return reading != EP_READ_FAILED;
 }
 
-bool ep_store_fetch(ep_store *store, ep_reel *reel, ep_error *error)
+bool ep_store_fetch(ep_store *store, ep_playback_buffer *playback_buffer, ep_error *error)
 {
-    ep_walk_through walk = {store, EP_THE_END, .error = error};
-    if (reel->ask == EP_SKIP && reel->commit.has_checkpoint) {
-        reel->seq--;
+    ep_replay_through replay = {store, EP_THE_END, .error = error};
+    if (playback_buffer->fetch == EP_SKIP && playback_buffer->commit.has_checkpoint) {
+        playback_buffer->seq--;
     }
-    ep_commit_clear(&reel->commit);
-    reel->has_commit = false;
-    reel->played = 0;
-    bool is_well = ep_db_begin_reading(store, error) && fill(&walk, reel);
-    reel->world = ep_walk_end(&walk, is_well);
-    reel->has_commit &= is_well;
+    ep_commit_clear(&playback_buffer->commit);
+    playback_buffer->has_commit = false;
+    playback_buffer->played = 0;
+    bool is_well = ep_db_begin_reading(store, error) && fill(&replay, playback_buffer);
+    playback_buffer->world = ep_replay_end(&replay, is_well);
+    playback_buffer->has_commit &= is_well;
     ep_db_end_reading(store);
     return is_well;
 }

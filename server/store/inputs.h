@@ -1,7 +1,7 @@
 // A run of movement inputs as one blob. docs/saves.md describes it.
 #pragma once
 
-#include "server/core/commit.h"
+#include "server/journal/commit.h"
 
 /// Appends the blob for entries that are all inputs. Their ticks count from the first's.
 void ep_pack_inputs(const ep_entry *entries, size_t count, ep_bytes *blob);

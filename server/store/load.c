@@ -1,83 +1,83 @@
 #include "server/store/load.h"
-#include "server/core/recorder.h"
+#include "server/journal/recorder.h"
 #include "sim/base/instant.h"
 #include "sim/world/changes.h"
 
-static double seconds_at(const ep_walk_through *walk, int64_t tick)
+static double seconds_at(const ep_replay_through *replay, int64_t tick)
 {
-    return ep_instant_seconds(ep_at_tick(tick), ep_world_tick_hz(walk->world));
+    return ep_instant_seconds(ep_at_tick(tick), ep_world_tick_hz(replay->world));
 }
 
-bool ep_walk_check_arrival(ep_walk_through *walk, ep_reading reading)
+bool ep_replay_check_arrival(ep_replay_through *replay, ep_reading reading)
 {
-    const char *path = walk->store->path;
+    const char *path = replay->store->path;
     if (reading == EP_READ_FAILED) {
         return false;
     }
-    if (walk->has_arrived || walk->agreed.tick == walk->goal.tick ||
-        (reading == EP_READ_END && walk->goal.tick == EP_NEVER)) {
+    if (replay->has_arrived || replay->agreed.tick == replay->goal.tick ||
+        (reading == EP_READ_END && replay->goal.tick == EP_NEVER)) {
         return true;
     }
-    double wanted = seconds_at(walk, walk->goal.tick);
+    double wanted = seconds_at(replay, replay->goal.tick);
     return reading == EP_READ_END
-               ? EP_INVALID(walk->error, "",
+               ? EP_INVALID(replay->error, "",
                             "%s: the save ends at %.15g s, before %.15g s; `epicycle run` can go on from it", path,
-                            seconds_at(walk, walk->agreed.tick), wanted)
-               : EP_INVALID(walk->error, "",
+                            seconds_at(replay, replay->agreed.tick), wanted)
+               : EP_INVALID(replay->error, "",
                             "%s: its history at %.15g s has been thinned; `epicycle info` lists what is kept", path,
                             wanted);
 }
 
-static bool start_near_goal(ep_walk_through *walk)
+static bool start_near_goal(ep_replay_through *replay)
 {
     ep_saved_checkpoint nearest;
-    if (!ep_find_checkpoint(walk->store, EP_AT_OR_BEFORE, walk->goal, &nearest, walk->error)) {
+    if (!ep_find_checkpoint(replay->store, EP_AT_OR_BEFORE, replay->goal, &nearest, replay->error)) {
         return false;
     }
     if (nearest.seq == 0) {
-        return walk->goal.tick == EP_NEVER
-                   ? ep_db_damaged(walk->store, "it has no checkpoint", walk->error)
-                   : EP_INVALID(walk->error, "",
+        return replay->goal.tick == EP_NEVER
+                   ? ep_db_damaged(replay->store, "it has no checkpoint", replay->error)
+                   : EP_INVALID(replay->error, "",
                                 "%s: its history starts after that; `epicycle info` lists what is kept",
-                                walk->store->path);
+                                replay->store->path);
     }
-    return ep_walk_from(walk, &nearest);
+    return ep_replay_from(replay, &nearest);
 }
 
-bool ep_walk_to_goal(ep_walk_through *walk)
+bool ep_replay_to_goal(ep_replay_through *replay)
 {
-    return start_near_goal(walk) && ep_walk_check_arrival(walk, ep_walk_on(walk));
+    return start_near_goal(replay) && ep_replay_check_arrival(replay, ep_replay_on(replay));
 }
 
-ep_world *ep_take_walk(ep_walk_through *walk, bool (*go)(ep_walk_through *walk))
+ep_world *ep_take_replay(ep_replay_through *replay, bool (*go)(ep_replay_through *replay))
 {
-    if (!ep_db_begin_reading(walk->store, walk->error)) {
+    if (!ep_db_begin_reading(replay->store, replay->error)) {
         return NULL;
     }
-    ep_world *world = ep_walk_end(walk, go(walk));
-    ep_db_end_reading(walk->store);
+    ep_world *world = ep_replay_end(replay, go(replay));
+    ep_db_end_reading(replay->store);
     return world;
 }
 
 ep_world *ep_store_load(ep_store *store, ep_moment moment, ep_error *error)
 {
-    return ep_take_walk(&(ep_walk_through){store, moment, .error = error}, ep_walk_to_goal);
+    return ep_take_replay(&(ep_replay_through){store, moment, .error = error}, ep_replay_to_goal);
 }
 
-static bool walk_and_recall(ep_walk_through *walk, ep_commit *recalled)
+static bool replay_and_recall(ep_replay_through *replay, ep_commit *recalled)
 {
     int64_t seq = INT64_MAX;
-    return ep_walk_to_goal(walk) && ep_db_row_at(walk->store, walk->goal, &seq, walk->error) &&
-           ep_db_recall(walk->store, walk->world, seq, recalled, walk->error);
+    return ep_replay_to_goal(replay) && ep_db_row_at(replay->store, replay->goal, &seq, replay->error) &&
+           ep_db_recall(replay->store, replay->world, seq, recalled, replay->error);
 }
 
 ep_world *ep_store_branch(ep_store *store, ep_moment moment, ep_commit *recalled, ep_error *error)
 {
-    ep_walk_through walk = {.store = store, .goal = moment, .error = error};
+    ep_replay_through replay = {.store = store, .goal = moment, .error = error};
     if (!ep_db_begin_reading(store, error)) {
         return NULL;
     }
-    ep_world *world = ep_walk_end(&walk, walk_and_recall(&walk, recalled));
+    ep_world *world = ep_replay_end(&replay, replay_and_recall(&replay, recalled));
     ep_db_end_reading(store);
     return world;
 }
@@ -112,10 +112,10 @@ ep_world *ep_store_resume(ep_store *store, ep_error *error)
     if (!check_recall(store, error)) {
         return NULL;
     }
-    ep_walk_through walk = {store, EP_THE_END, .error = error};
-    ep_world *world = ep_take_walk(&walk, ep_walk_to_goal);
-    if (world != NULL && !(ep_walk_is_old(&walk) ? start_afresh(store, world, error)
-                                                 : !store->is_migrating || ep_db_end_writing(store, true, error))) {
+    ep_replay_through replay = {store, EP_THE_END, .error = error};
+    ep_world *world = ep_take_replay(&replay, ep_replay_to_goal);
+    if (world != NULL && !(ep_replay_is_old(&replay) ? start_afresh(store, world, error)
+                                                     : !store->is_migrating || ep_db_end_writing(store, true, error))) {
         ep_world_destroy(world);
         return NULL;
     }

@@ -11,8 +11,8 @@ static void take_receipt(void *context, sqlite3_stmt *row)
 {
     ep_commit *commit = context;
     EP_PUSH(&commit->receipts,
-            (ep_receipt){ep_column_text(commit, row, 0), ep_column_text(commit, row, 1),
-                         (uint64_t)sqlite3_column_int64(row, 2), (ep_id)sqlite3_column_int64(row, 3)});
+            (ep_idempotency_record){ep_column_text(commit, row, 0), ep_column_text(commit, row, 1),
+                                    (uint64_t)sqlite3_column_int64(row, 2), (ep_id)sqlite3_column_int64(row, 3)});
 }
 
 static void take_event(void *context, sqlite3_stmt *row)

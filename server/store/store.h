@@ -3,7 +3,7 @@
 // A store belongs to one thread at a time. Its errors start with the file's name.
 #pragma once
 
-#include "server/core/reel.h"
+#include "server/journal/playback_buffer.h"
 
 typedef struct ep_store ep_store;
 
@@ -65,15 +65,15 @@ typedef struct ep_stretch {
     int64_t first_tick, last_tick, rules;
 } ep_stretch;
 
-typedef struct ep_history {
+typedef struct ep_save_summary {
     int tick_hz, format, generator;
     EP_ARRAY(ep_stretch) stretches;
     ep_commit bookmarks; ///< As its entries, by time.
-} ep_history;
+} ep_save_summary;
 
 /// Fills in a zeroed `history`. Free it even if this fails.
-bool ep_store_history(ep_store *store, ep_history *history, ep_error *error);
-void ep_history_free(ep_history *history);
+bool ep_store_summarize(ep_store *store, ep_save_summary *history, ep_error *error);
+void ep_save_summary_free(ep_save_summary *history);
 /// Puts a bookmark at a moment that the save has, or removes it if `moment` is NULL.
 bool ep_store_bookmark(ep_store *store, const char *name, const ep_moment *moment, ep_error *error);
 
@@ -95,5 +95,5 @@ ep_world *ep_store_resume(ep_store *store, ep_error *error);
 /// The world at the last moment that a damaged save still proves. `is_whole` says whether that is its end. `recalled`
 /// gets whichever bans are sound, and the sound receipts and events of that moment.
 ep_world *ep_store_salvage(ep_store *store, bool *is_whole, ep_commit *recalled, ep_error *error);
-/// Answers what a reel asks.
-bool ep_store_fetch(ep_store *store, ep_reel *reel, ep_error *error);
+/// Answers what a playback buffer asks.
+bool ep_store_fetch(ep_store *store, ep_playback_buffer *playback_buffer, ep_error *error);

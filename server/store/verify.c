@@ -21,49 +21,50 @@ static bool check_structure(ep_store *store, ep_error *error)
 }
 
 /// Older rules always come before newer ones, so all that cannot be reproduced lies within one stretch.
-static void note_unreproduced(ep_walk_through *walk, int64_t until)
+static void note_unreproduced(ep_replay_through *replay, int64_t until)
 {
-    ep_stretch *stretch = &walk->report.unreproduced;
-    *stretch = (ep_stretch){stretch->rules != 0 ? stretch->first_tick : walk->agreed.tick, until,
-                            walk->start.rules + (walk->start.rules == 0)};
+    ep_stretch *stretch = &replay->report.unreproduced;
+    *stretch = (ep_stretch){stretch->rules != 0 ? stretch->first_tick : replay->agreed.tick, until,
+                            replay->start.rules + (replay->start.rules == 0)};
 }
 
-static bool check_last_events(ep_walk_through *walk)
+static bool check_last_events(ep_replay_through *replay)
 {
-    return sqlite3_step(walk->events) == SQLITE_DONE || EP_FAIL(walk->error, EP_DIVERGED, "",
-                                                                "%s: the replay differs from the save at tick %" PRId64
-                                                                ": the save holds more events than it raised",
-                                                                walk->store->path, walk->agreed.tick);
+    return sqlite3_step(replay->events) == SQLITE_DONE ||
+           EP_FAIL(replay->error, EP_DIVERGED, "",
+                   "%s: the replay differs from the save at tick %" PRId64
+                   ": the save holds more events than it raised",
+                   replay->store->path, replay->agreed.tick);
 }
 
-static bool verify(ep_walk_through *walk)
+static bool verify(ep_replay_through *replay)
 {
     ep_saved_checkpoint next;
-    if (!check_structure(walk->store, walk->error) ||
-        !ep_find_checkpoint(walk->store, EP_AFTER_ROW, (ep_moment){0}, &next, walk->error)) {
+    if (!check_structure(replay->store, replay->error) ||
+        !ep_find_checkpoint(replay->store, EP_AFTER_ROW, (ep_moment){0}, &next, replay->error)) {
         return false;
     }
-    while (next.seq != 0 && next.state.tick <= walk->goal.tick && next.seq <= walk->goal.seq) {
-        ep_reading reading = ep_walk_from(walk, &next) ? ep_walk_on(walk) : EP_READ_FAILED;
-        bool is_excused = reading == EP_READ_FAILED && walk->error->reason == EP_DIVERGED && ep_walk_is_old(walk);
+    while (next.seq != 0 && next.state.tick <= replay->goal.tick && next.seq <= replay->goal.seq) {
+        ep_reading reading = ep_replay_from(replay, &next) ? ep_replay_on(replay) : EP_READ_FAILED;
+        bool is_excused = reading == EP_READ_FAILED && replay->error->reason == EP_DIVERGED && ep_replay_is_old(replay);
         if (reading != EP_READ_GAP && !is_excused) {
-            return ep_walk_check_arrival(walk, reading) && (walk->has_arrived || check_last_events(walk));
+            return ep_replay_check_arrival(replay, reading) && (replay->has_arrived || check_last_events(replay));
         }
-        if (!ep_find_checkpoint(walk->store, EP_AFTER_ROW, walk->agreed, &next, walk->error)) {
+        if (!ep_find_checkpoint(replay->store, EP_AFTER_ROW, replay->agreed, &next, replay->error)) {
             return false;
         }
         if (is_excused) {
-            note_unreproduced(walk, next.seq != 0 ? next.state.tick : EP_NEVER);
+            note_unreproduced(replay, next.seq != 0 ? next.state.tick : EP_NEVER);
         }
     }
-    walk->verifies = false;
-    return ep_walk_to_goal(walk);
+    replay->verifies = false;
+    return ep_replay_to_goal(replay);
 }
 
 ep_world *ep_store_verify(ep_store *store, ep_moment moment, ep_replay_report *report, ep_error *error)
 {
-    ep_walk_through walk = {store, moment, .verifies = true, .error = error};
-    ep_world *world = ep_take_walk(&walk, verify);
-    *report = walk.report;
+    ep_replay_through replay = {store, moment, .verifies = true, .error = error};
+    ep_world *world = ep_take_replay(&replay, verify);
+    *report = replay.report;
     return world;
 }

@@ -84,7 +84,7 @@ static bool write_entries(writer *job, sqlite3_stmt *add, size_t *next)
 }
 
 /// It holds from the journal's last row. If its account has too many, the oldest holds no longer.
-static bool write_receipt(const writer *job, const ep_receipt *receipt)
+static bool write_receipt(const writer *job, const ep_idempotency_record *receipt)
 {
 #define OLDEST                                                                                                         \
     "WHERE account = ?1 AND seq <= (SELECT seq FROM receipt WHERE account = ?1 ORDER BY seq DESC LIMIT 1 OFFSET ?6)"

@@ -47,11 +47,11 @@ typedef struct polygon {
 static const int NEXT[] = {1, 2, 0};
 static const int LAST[] = {2, 0, 1};
 
-EP_INLINE box box_of(const ep_figure *figure)
+EP_INLINE box box_of(const ep_placed_shape *placed)
 {
-    ep_axes axes = ep_axes_of(figure->orientation);
-    ep_vec3 half = figure->shape.half;
-    return (box){figure->position, {axes.x, axes.y, axes.z}, {half.x, half.y, half.z}};
+    ep_axes axes = ep_axes_of(placed->orientation);
+    ep_vec3 half = placed->shape.half;
+    return (box){placed->position, {axes.x, axes.y, axes.z}, {half.x, half.y, half.z}};
 }
 
 static void look(view *seen, const box *a, const box *b)
@@ -122,10 +122,10 @@ EP_INLINE edge_gap best_edges(const box *a, const box *b, const view *seen, doub
 }
 
 /// The step from a box's centre along one of its axes that goes the way of `direction`.
-static ep_vec3 half_toward(const box *solid, int axis, ep_vec3 direction)
+static ep_vec3 half_toward(const box *rigid, int axis, ep_vec3 direction)
 {
-    return ep_scale(solid->axes[axis],
-                    ep_dot(solid->axes[axis], direction) < 0 ? -solid->half[axis] : solid->half[axis]);
+    return ep_scale(rigid->axes[axis],
+                    ep_dot(rigid->axes[axis], direction) < 0 ? -rigid->half[axis] : rigid->half[axis]);
 }
 
 EP_INLINE corner corner_at(ep_vec3 point)
@@ -134,14 +134,14 @@ EP_INLINE corner corner_at(ep_vec3 point)
 }
 
 /// The face of a box that looks most nearly at another's face, which has these axes about `origin`.
-static void find_facing(polygon *face, const box *solid, const ep_axes *axes, ep_vec3 origin)
+static void find_facing(polygon *face, const box *rigid, const ep_axes *axes, ep_vec3 origin)
 {
-    const double slants[] = {fabs(ep_dot(solid->axes[0], axes->z)), fabs(ep_dot(solid->axes[1], axes->z)),
-                             fabs(ep_dot(solid->axes[2], axes->z))};
+    const double slants[] = {fabs(ep_dot(rigid->axes[0], axes->z)), fabs(ep_dot(rigid->axes[1], axes->z)),
+                             fabs(ep_dot(rigid->axes[2], axes->z))};
     int axis = widest_of(slants);
-    ep_vec3 centre = ep_into_axes(axes, ep_sub(ep_sub(solid->centre, origin), half_toward(solid, axis, axes->z)));
-    ep_vec3 u = ep_scale(ep_into_axes(axes, solid->axes[NEXT[axis]]), solid->half[NEXT[axis]]);
-    ep_vec3 v = ep_scale(ep_into_axes(axes, solid->axes[LAST[axis]]), solid->half[LAST[axis]]);
+    ep_vec3 centre = ep_into_axes(axes, ep_sub(ep_sub(rigid->centre, origin), half_toward(rigid, axis, axes->z)));
+    ep_vec3 u = ep_scale(ep_into_axes(axes, rigid->axes[NEXT[axis]]), rigid->half[NEXT[axis]]);
+    ep_vec3 v = ep_scale(ep_into_axes(axes, rigid->axes[LAST[axis]]), rigid->half[LAST[axis]]);
     face->count = 4;
     face->corners[0] = corner_at(ep_add(centre, ep_add(u, v)));
     face->corners[1] = corner_at(ep_add(centre, ep_sub(u, v)));
@@ -217,11 +217,11 @@ static bool add_face_points(ep_manifold *manifold, const box *a, const box *b, f
     return face != &whole;
 }
 
-static ep_line edge_toward(const box *solid, int axis, ep_vec3 direction)
+static ep_line edge_toward(const box *rigid, int axis, ep_vec3 direction)
 {
     ep_vec3 offset =
-        ep_add(half_toward(solid, (axis + 1) % 3, direction), half_toward(solid, (axis + 2) % 3, direction));
-    return (ep_line){ep_add(solid->centre, offset), ep_scale(solid->axes[axis], solid->half[axis])};
+        ep_add(half_toward(rigid, (axis + 1) % 3, direction), half_toward(rigid, (axis + 2) % 3, direction));
+    return (ep_line){ep_add(rigid->centre, offset), ep_scale(rigid->axes[axis], rigid->half[axis])};
 }
 
 static void meet_at_edges(ep_manifold *manifold, const box *a, const box *b, edge_gap axis, double margin)
@@ -233,7 +233,7 @@ static void meet_at_edges(ep_manifold *manifold, const box *a, const box *b, edg
     ep_manifold_add(manifold, ep_combine(point, 0.5, ep_line_nearest(other, point), 0.5), axis.separation, margin);
 }
 
-void ep_collide_boxes(ep_manifold *manifold, const ep_figure *first, const ep_figure *second, double margin)
+void ep_collide_boxes(ep_manifold *manifold, const ep_placed_shape *first, const ep_placed_shape *second, double margin)
 {
     box a = box_of(first);
     box b = box_of(second);

@@ -3,4 +3,5 @@
 
 #include "sim/contact/manifold.h"
 
-void ep_collide_boxes(ep_manifold *manifold, const ep_figure *first, const ep_figure *second, double margin);
+void ep_collide_boxes(ep_manifold *manifold, const ep_placed_shape *first, const ep_placed_shape *second,
+                      double margin);

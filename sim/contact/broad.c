@@ -62,7 +62,7 @@ static ep_bounds bounds_of_actives(const ep_proxies *proxies)
 }
 
 /// Most of a ship's walls are far from all that moves in it.
-static void drop_remote(ep_proxies *proxies)
+static void drop_fake_client(ep_proxies *proxies)
 {
     ep_bounds actives = bounds_of_actives(proxies);
     size_t kept = 0;
@@ -91,9 +91,9 @@ static void sort_along_x(ep_broad_phase *broad)
 {
     broad->ranking.count = broad->sorted.count = 0;
     for (size_t i = 0; i < broad->proxies.count; i++) {
-        EP_PUSH(&broad->ranking, (ep_ranked){broad->proxies.items[i].bounds.low.x, i});
+        EP_PUSH(&broad->ranking, (ep_keyed_id){broad->proxies.items[i].bounds.low.x, i});
     }
-    ep_ranking_sort(&broad->ranking);
+    ep_keyed_sort(&broad->ranking);
     EP_EACH (ranked, &broad->ranking) {
         EP_PUSH(&broad->sorted, broad->proxies.items[ranked->id]);
     }
@@ -107,11 +107,11 @@ static void sweep(ep_broad_phase *broad)
     for (ep_proxy *a = broad->sorted.items; a < end; a++) {
         for (ep_proxy *b = a + 1; b < end && b->bounds.low.x <= a->bounds.high.x; b++) {
             if (overlap(&a->bounds, &b->bounds) && are_a_pair(a, b)) {
-                EP_PUSH(&broad->ranking, (ep_ranked){(double)pair_of(a, b).first, pair_of(a, b).second});
+                EP_PUSH(&broad->ranking, (ep_keyed_id){(double)pair_of(a, b).first, pair_of(a, b).second});
             }
         }
     }
-    ep_ranking_sort(&broad->ranking);
+    ep_keyed_sort(&broad->ranking);
     EP_EACH (ranked, &broad->ranking) {
         EP_PUSH(&broad->pairs, (ep_pair){(size_t)ranked->key, (size_t)ranked->id});
     }
@@ -120,7 +120,7 @@ static void sweep(ep_broad_phase *broad)
 void ep_find_pairs(ep_broad_phase *broad)
 {
     broad->pairs.count = 0;
-    drop_remote(&broad->proxies);
+    drop_fake_client(&broad->proxies);
     if (broad->proxies.count > FEW) {
         sweep(broad);
     } else {
@@ -133,5 +133,5 @@ void ep_broad_phase_free(ep_broad_phase *broad)
     free(broad->proxies.items);
     free(broad->pairs.items);
     free(broad->sorted.items);
-    ep_ranking_free(&broad->ranking);
+    ep_keyed_list_free(&broad->ranking);
 }

@@ -1,8 +1,8 @@
 // The broad phase: which of many bounds overlap.
 #pragma once
 
-#include "sim/base/ranking.h"
-#include "sim/contact/solid.h"
+#include "sim/base/keyed_sort.h"
+#include "sim/contact/rigid_body.h"
 
 typedef struct ep_pair {
     size_t first, second;
@@ -25,7 +25,7 @@ typedef struct ep_broad_phase {
     ep_proxies proxies; ///< In order of index.
     ep_pairs pairs;
     ep_proxies sorted;
-    ep_ranking ranking;
+    ep_keyed_list ranking;
 } ep_broad_phase;
 
 /// Lists the indices of each pair of proxies, lower first, in order. It may drop proxies that are in none.

@@ -1,8 +1,8 @@
 // The constraints of a gang, one to a lane, each in the axes of its own patch.
 //
 // A patch can move in six ways. Three are its `press`: along the normal, and about each tangent. A point's speed and
-// impulse are sums of those, so the points are solved without a look at the solids. The other three are its `grip`:
-// along each tangent, and about the normal.
+// impulse are sums of those, so the points are solved without a look at the rigid bodies. The other three are its
+// `grip`: along each tangent, and about the normal.
 #pragma once
 
 #include "sim/contact/wide.h"
@@ -11,7 +11,7 @@ typedef struct patch_vector {
     wide_vector press, grip;
 } patch_vector;
 
-/// One of the two solids.
+/// One of the two rigid bodies.
 typedef struct party {
     ep_twist *velocity[EP_LANES], *moved[EP_LANES];
     wide_vector arm;
@@ -203,7 +203,7 @@ EP_LANE_INLINE void prepare(bundle *all, const ep_gang *gang, int first, ep_move
     prepare_points(all, &ease, stretch);
 }
 
-/// Hands the impulses back to the constraints, times `scale`, and tells the solids that they were pushed.
+/// Hands the impulses back to the constraints, times `scale`, and tells the rigid bodies that they were pushed.
 EP_LANE_INLINE void report(const bundle *all, ep_movement *bodies, double scale)
 {
     for (int lane = 0; lane < EP_LANES; lane++) {

@@ -10,12 +10,13 @@ enum {
 /// A cosine. Directions as near as this are taken to be the same.
 static const double ALIGNED = 0.999;
 
-EP_INLINE ep_line line_of(const ep_figure *round)
+EP_INLINE ep_line line_of(const ep_placed_shape *round)
 {
     return (ep_line){round->position, ep_rotate(round->orientation, round->shape.half)};
 }
 
-static void collide_rounds(ep_manifold *manifold, const ep_figure *first, const ep_figure *second, double margin)
+static void collide_rounds(ep_manifold *manifold, const ep_placed_shape *first, const ep_placed_shape *second,
+                           double margin)
 {
     ep_line a = line_of(first);
     ep_line b = line_of(second);
@@ -128,8 +129,8 @@ EP_INLINE void collide_in_box(ep_manifold *manifold, ep_vec3 half, ep_line line,
     }
 }
 
-static void collide_box_and_round(ep_manifold *manifold, const ep_figure *box, const ep_figure *round, double margin,
-                                  double sense)
+static void collide_box_and_round(ep_manifold *manifold, const ep_placed_shape *box, const ep_placed_shape *round,
+                                  double margin, double sense)
 {
     ep_line line = line_of(round);
     line = (ep_line){ep_unrotate(box->orientation, ep_sub(line.middle, box->position)),
@@ -141,7 +142,8 @@ static void collide_box_and_round(ep_manifold *manifold, const ep_figure *box, c
     }
 }
 
-EP_INLINE void collide(ep_manifold *manifold, const ep_figure *first, const ep_figure *second, double margin)
+EP_INLINE void collide(ep_manifold *manifold, const ep_placed_shape *first, const ep_placed_shape *second,
+                       double margin)
 {
     if (ep_is_box(first->shape) && ep_is_box(second->shape)) {
         ep_collide_boxes(manifold, first, second, margin);
@@ -154,15 +156,15 @@ EP_INLINE void collide(ep_manifold *manifold, const ep_figure *first, const ep_f
     }
 }
 
-ep_manifold ep_collide(const ep_figure *first, const ep_figure *second, double margin)
+ep_manifold ep_collide(const ep_placed_shape *first, const ep_placed_shape *second, double margin)
 {
     ep_manifold manifold;
     collide(&manifold, first, second, margin);
     return manifold;
 }
 
-/// Whether the round figure stays beyond one face of the box.
-EP_INLINE bool is_clear_of_box(const ep_figure *box, const ep_figure *round, ep_vec3 shift, double margin)
+/// Whether the round shape stays beyond one face of the box.
+EP_INLINE bool is_clear_of_box(const ep_placed_shape *box, const ep_placed_shape *round, ep_vec3 shift, double margin)
 {
     ep_axes axes = ep_axes_of(box->orientation);
     ep_line line = line_of(round);
@@ -174,7 +176,8 @@ EP_INLINE bool is_clear_of_box(const ep_figure *box, const ep_figure *round, ep_
 }
 
 /// Whether they stay apart as they are seen along the first one's line.
-EP_INLINE bool is_clear_of_round(const ep_figure *first, const ep_figure *second, ep_vec3 shift, double margin)
+EP_INLINE bool is_clear_of_round(const ep_placed_shape *first, const ep_placed_shape *second, ep_vec3 shift,
+                                 double margin)
 {
     ep_vec3 along = ep_axes_of(first->orientation).y;
     ep_vec3 way = ep_flatten(ep_sub(second->position, first->position), along);
@@ -183,7 +186,7 @@ EP_INLINE bool is_clear_of_round(const ep_figure *first, const ep_figure *second
     return gap * distance > fabs(ep_dot(line_of(second).half, way)) + ep_max(-ep_dot(shift, way), 0);
 }
 
-bool ep_are_clearly_apart(const ep_figure *first, const ep_figure *second, ep_vec3 shift, double margin)
+bool ep_are_clearly_apart(const ep_placed_shape *first, const ep_placed_shape *second, ep_vec3 shift, double margin)
 {
     if (ep_is_box(first->shape)) {
         return !ep_is_box(second->shape) && is_clear_of_box(first, second, shift, margin);
@@ -192,8 +195,8 @@ bool ep_are_clearly_apart(const ep_figure *first, const ep_figure *second, ep_ve
                                     : is_clear_of_round(first, second, shift, margin);
 }
 
-double ep_collide_moving(ep_manifold *manifold, const ep_figure *first, const ep_figure *second, ep_vec3 shift,
-                         double margin)
+double ep_collide_moving(ep_manifold *manifold, const ep_placed_shape *first, const ep_placed_shape *second,
+                         ep_vec3 shift, double margin)
 {
     // Nothing can touch before the gap along a parting normal has closed, so each advance is safe.
     double part = 0;
@@ -204,7 +207,7 @@ double ep_collide_moving(ep_manifold *manifold, const ep_figure *first, const ep
             break;
         }
         part += manifold->separation / closing;
-        ep_figure moved = {second->shape, ep_add_scaled(second->position, shift, part), second->orientation};
+        ep_placed_shape moved = {second->shape, ep_add_scaled(second->position, shift, part), second->orientation};
         collide(manifold, first, &moved, margin);
     }
     return part;

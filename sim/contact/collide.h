@@ -1,18 +1,18 @@
-// Where any two figures touch, now or as one of them moves.
+// Where any two shapes touch, now or as one of them moves.
 #pragma once
 
 #include "sim/contact/manifold.h"
 
-/// Metres. Figures this near count as touching.
+/// Metres. Shapes this near count as touching.
 #define EP_CONTACT_MARGIN 0.02
 
 /// The manifold has only those points whose separation is within `margin`.
-ep_manifold ep_collide(const ep_figure *first, const ep_figure *second, double margin);
+ep_manifold ep_collide(const ep_placed_shape *first, const ep_placed_shape *second, double margin);
 
 /// A quick test. If it is true, they are never within `margin` as `second` moves along `shift`.
-bool ep_are_clearly_apart(const ep_figure *first, const ep_figure *second, ep_vec3 shift, double margin);
+bool ep_are_clearly_apart(const ep_placed_shape *first, const ep_placed_shape *second, ep_vec3 shift, double margin);
 
 /// Moves `second` along `shift` until the two touch, gives their manifold there, and returns the part of the way that
-/// it went. Figures that would pass each other have no points, so nothing is stopped by an edge that it misses.
-double ep_collide_moving(ep_manifold *manifold, const ep_figure *first, const ep_figure *second, ep_vec3 shift,
-                         double margin);
+/// it went. Shapes that would pass each other have no points, so nothing is stopped by an edge that it misses.
+double ep_collide_moving(ep_manifold *manifold, const ep_placed_shape *first, const ep_placed_shape *second,
+                         ep_vec3 shift, double margin);

@@ -8,7 +8,7 @@ static const double SAME_POINT = 0.03;
 /// Metres. A patch that is narrower remembers no twist, which would take huge impulses at its points.
 static const double NARROWEST_PATCH = 1e-3;
 
-static const ep_solid LAND = {.friction = 0.8};
+static const ep_rigid_body HEIGHTFIELD = {.friction = 0.8};
 
 /// A search of a solid's contacts. Points nearly always come in the order that they last did, so it goes on from each
 /// that it finds.
@@ -18,7 +18,7 @@ typedef struct recollection {
     uint64_t used; ///< A bit for each contact, though the 65th shares the first's.
 } recollection;
 
-EP_INLINE ep_vec3 recalled_impulse(recollection *search, uint64_t key, const ep_vec3 *anchor)
+EP_INLINE ep_vec3 warm_start_impulse(recollection *search, uint64_t key, const ep_vec3 *anchor)
 {
     size_t count = search->contacts != NULL ? search->contacts->count : 0;
     for (size_t tried = 0; tried < count; tried++) {
@@ -40,7 +40,7 @@ static void recall_impulses(ep_constraint *made, const ep_contacts *contacts)
     recollection search = {contacts};
     made->grip[0] = made->grip[1] = made->grip[2] = 0;
     for (ep_constraint_point *point = made->points; point < made->points + made->count; point++) {
-        ep_vec3 impulse = recalled_impulse(&search, made->key, &point->anchor);
+        ep_vec3 impulse = warm_start_impulse(&search, made->key, &point->anchor);
         double along_u = ep_dot(impulse, made->axes[1]);
         double along_v = ep_dot(impulse, made->axes[2]);
         point->impulse = ep_max(ep_dot(impulse, made->axes[0]), 0);
@@ -68,7 +68,7 @@ EP_INLINE ep_vec3 weigh_points(ep_constraint *made, const ep_manifold *manifold)
     return ep_scale(sum, 1 / total);
 }
 
-EP_INLINE void place_points(ep_constraint *made, const ep_figure *a, const ep_manifold *manifold, ep_vec3 centre,
+EP_INLINE void place_points(ep_constraint *made, const ep_placed_shape *a, const ep_manifold *manifold, ep_vec3 centre,
                             double lead)
 {
     ep_axes own = ep_axes_of(a->orientation);
@@ -95,7 +95,7 @@ static void complete_axes(ep_vec3 axes[3])
 }
 
 /// The manifold was found with b moved on by `lead`.
-EP_INLINE void add_constraint(ep_constraints *all, const ep_solid *a, const ep_solid *b, ep_pair pair,
+EP_INLINE void add_constraint(ep_constraints *all, const ep_rigid_body *a, const ep_rigid_body *b, ep_pair pair,
                               const ep_manifold *manifold, ep_vec3 lead)
 {
     if (manifold->count == 0) {
@@ -112,65 +112,66 @@ EP_INLINE void add_constraint(ep_constraints *all, const ep_solid *a, const ep_s
     made->axes[0] = manifold->normal;
     complete_axes(made->axes);
     ep_vec3 centre = weigh_points(made, manifold);
-    made->arm_a = ep_sub(centre, a->figure.position);
-    made->arm_b = ep_sub(centre, ep_add(b->figure.position, lead));
-    place_points(made, &a->figure, manifold, centre, ep_dot(lead, manifold->normal));
+    made->arm_a = ep_sub(centre, a->placed.position);
+    made->arm_b = ep_sub(centre, ep_add(b->placed.position, lead));
+    place_points(made, &a->placed, manifold, centre, ep_dot(lead, manifold->normal));
     recall_impulses(made, a->contacts);
 }
 
 static void constrain_pair(ep_constraints *all, const ep_scene *scene, ep_pair pair, double seconds)
 {
-    pair = ep_is_dynamic(&scene->solids.items[pair.first]) ? pair : (ep_pair){pair.second, pair.first};
-    const ep_solid *a = &scene->solids.items[pair.first];
-    const ep_solid *b = &scene->solids.items[pair.second];
+    pair = ep_is_dynamic(&scene->bodies.items[pair.first]) ? pair : (ep_pair){pair.second, pair.first};
+    const ep_rigid_body *a = &scene->bodies.items[pair.first];
+    const ep_rigid_body *b = &scene->bodies.items[pair.second];
     ep_vec3 shift = ep_scale(ep_sub(b->velocity, a->velocity), seconds);
     double margin = EP_CONTACT_MARGIN + ep_swing_of(a, seconds) + ep_swing_of(b, seconds);
-    if (a->is_awake && !ep_are_clearly_apart(&a->figure, &b->figure, shift, margin)) {
+    if (a->is_awake && !ep_are_clearly_apart(&a->placed, &b->placed, shift, margin)) {
         ep_manifold manifold;
-        double part = ep_collide_moving(&manifold, &a->figure, &b->figure, shift, margin);
+        double part = ep_collide_moving(&manifold, &a->placed, &b->placed, shift, margin);
         add_constraint(all, a, b, pair, &manifold, ep_scale(shift, part));
     }
 }
 
 /// The corners of a box, the ends of a capsule's segment, or a sphere's centre.
-static ep_vec3 tip_of(const ep_figure *figure, int index)
+static ep_vec3 tip_of(const ep_placed_shape *placed, int index)
 {
     ep_vec3 signs = {index & 2 ? -1 : 1, index & 1 ? -1 : 1, index & 4 ? -1 : 1};
-    return ep_rotate(figure->orientation, ep_multiply(figure->shape.half, signs));
+    return ep_rotate(placed->orientation, ep_multiply(placed->shape.half, signs));
 }
 
-static void constrain_to_land(ep_constraints *all, const ep_scene *scene, size_t index, double seconds)
+static void constrain_to_heightfield(ep_constraints *all, const ep_scene *scene, size_t index, double seconds)
 {
-    const ep_solid *solid = &scene->solids.items[index];
-    const ep_figure *figure = &solid->figure;
-    const ep_land *land = &scene->land;
+    const ep_rigid_body *rigid = &scene->bodies.items[index];
+    const ep_placed_shape *placed = &rigid->placed;
+    const ep_heightfield *heightfield = &scene->heightfield;
     ep_vec3 normal;
-    double height = land->height(land->context, figure->position, &normal);
-    double travel = EP_CONTACT_MARGIN + ep_swing_of(solid, seconds) + ep_length(solid->velocity) * seconds;
-    if (height > 3 * (ep_shape_reach(figure->shape) + travel)) {
+    double height = heightfield->height(heightfield->context, placed->position, &normal);
+    double travel = EP_CONTACT_MARGIN + ep_swing_of(rigid, seconds) + ep_length(rigid->velocity) * seconds;
+    if (height > 3 * (ep_shape_reach(placed->shape) + travel)) {
         return;
     }
     ep_manifold manifold;
     ep_manifold_start(&manifold, ep_scale(normal, -1), 0);
-    int tips = ep_is_box(figure->shape) ? 8 : ep_is_zero(figure->shape.half) ? 1 : 2;
+    int tips = ep_is_box(placed->shape) ? 8 : ep_is_zero(placed->shape.half) ? 1 : 2;
     for (int i = 0; i < tips; i++) {
-        ep_vec3 arm = tip_of(figure, i);
+        ep_vec3 arm = tip_of(placed, i);
         if (ep_dot(arm, normal) <= travel) {
-            ep_vec3 tip = ep_add_scaled(ep_add(figure->position, arm), normal, -figure->shape.radius);
-            ep_manifold_add(&manifold, tip, land->height(land->context, tip, NULL) * ep_dot(normal, solid->up), travel);
+            ep_vec3 tip = ep_add_scaled(ep_add(placed->position, arm), normal, -placed->shape.radius);
+            ep_manifold_add(&manifold, tip,
+                            heightfield->height(heightfield->context, tip, NULL) * ep_dot(normal, rigid->up), travel);
         }
     }
-    add_constraint(all, solid, &LAND, (ep_pair){index, scene->solids.count}, &manifold, EP_ZERO);
+    add_constraint(all, rigid, &HEIGHTFIELD, (ep_pair){index, scene->bodies.count}, &manifold, EP_ZERO);
 }
 
 void ep_find_constraints(const ep_scene *scene, const ep_pairs *pairs, double seconds, ep_constraints *all)
 {
     all->count = 0;
-    for (size_t i = 0; scene->land.context != NULL && i < scene->solids.count; i++) {
-        // Legs that have a footing and no load keep their figure off the land.
-        const ep_solid *solid = &scene->solids.items[i];
-        if (solid->is_awake && !(solid->legs.is_grounded && ep_is_zero(solid->legs.escape))) {
-            constrain_to_land(all, scene, i, seconds);
+    for (size_t i = 0; scene->heightfield.context != NULL && i < scene->bodies.count; i++) {
+        // Legs that have a footing and no load keep their shape off the land.
+        const ep_rigid_body *rigid = &scene->bodies.items[i];
+        if (rigid->is_awake && !(rigid->legs.is_grounded && ep_is_zero(rigid->legs.escape))) {
+            constrain_to_heightfield(all, scene, i, seconds);
         }
     }
     EP_EACH (pair, pairs) {
@@ -204,15 +205,15 @@ static void remember(const ep_constraint *constraint, ep_contacts *contacts)
 
 void ep_remember_contacts(ep_scene *scene, const ep_constraints *constraints)
 {
-    EP_EACH (solid, &scene->solids) {
-        if (solid->is_awake && solid->contacts != NULL) {
+    EP_EACH (rigid, &scene->bodies) {
+        if (rigid->is_awake && rigid->contacts != NULL) {
             // With room for a whole patch from the start, its first touch allocates nothing.
-            EP_RESERVE(solid->contacts, EP_MANIFOLD_POINTS);
-            solid->contacts->count = 0;
+            EP_RESERVE(rigid->contacts, EP_MANIFOLD_POINTS);
+            rigid->contacts->count = 0;
         }
     }
     EP_EACH (constraint, constraints) {
-        ep_contacts *contacts = scene->solids.items[constraint->a].contacts;
+        ep_contacts *contacts = scene->bodies.items[constraint->a].contacts;
         if (contacts != NULL) {
             remember(constraint, contacts);
         }

@@ -1,9 +1,9 @@
-// Finding the patches at which a scene's solids press on each other.
+// Finding the patches at which a scene's rigid bodies press on each other.
 #pragma once
 
 #include "sim/contact/broad.h"
 #include "sim/contact/collide.h"
-#include "sim/contact/solid.h"
+#include "sim/contact/rigid_body.h"
 
 typedef struct ep_constraint_point {
     double u, v;       ///< From the patch's centre, along its tangents.
@@ -16,7 +16,7 @@ typedef struct ep_constraint_point {
 
 /// Each point of a patch presses, but friction acts once, at their centre.
 typedef struct ep_constraint {
-    size_t a, b; ///< Indices of solids. `a` is dynamic, and the land is one past the last.
+    size_t a, b; ///< Indices of rigid bodies. `a` is dynamic, and the land is one past the last.
     uint64_t key;
     ep_vec3 axes[3];      ///< The normal from a to b, and two tangents.
     ep_vec3 arm_a, arm_b; ///< To the centre.

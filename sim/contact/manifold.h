@@ -1,4 +1,4 @@
-// Where two figures touch, and the geometry that the ways of finding that share.
+// Where two shapes touch, and the geometry that the ways of finding that share.
 #pragma once
 
 #include "sim/contact/shape.h"
@@ -13,7 +13,7 @@ typedef struct ep_manifold_point {
 } ep_manifold_point;
 
 typedef struct ep_manifold {
-    ep_vec3 normal;    ///< From the first figure to the second.
+    ep_vec3 normal;    ///< From the first shape to the second.
     double separation; ///< The gap along the normal, which is never more than their distance.
     int count;
     ep_manifold_point points[EP_MANIFOLD_POINTS];

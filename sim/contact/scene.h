@@ -13,11 +13,11 @@ typedef struct ep_stepper {
 
 void ep_stepper_free(ep_stepper *stepper);
 
-/// Steps what is awake, and all that it could touch. Solids that touch fall asleep together, once all are still.
+/// Steps what is awake, and all that it could touch. Rigid bodies that touch fall asleep together, once all are still.
 void ep_scene_step(ep_scene *scene, ep_stepper *stepper, double seconds);
 
 /// Whether the ray meets a solid that `ignored` does not own, or the land. `owner` is 0 for the land.
 bool ep_scene_cast(const ep_scene *scene, ep_ray *ray, ep_id ignored, ep_id *owner);
 
-/// A solid that the figure overlaps and `ignored` does not own, or NULL.
-const ep_solid *ep_scene_obstacle(const ep_scene *scene, const ep_figure *figure, ep_id ignored);
+/// A solid that the shape overlaps and `ignored` does not own, or NULL.
+const ep_rigid_body *ep_scene_obstacle(const ep_scene *scene, const ep_placed_shape *placed, ep_id ignored);

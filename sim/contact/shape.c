@@ -13,19 +13,19 @@ ep_vec3 ep_shape_inertia(ep_shape shape)
     return (ep_vec3){across, r * r * (0.5 - 0.1 * ends), across};
 }
 
-ep_figure ep_figure_placed(const ep_figure *figure, const ep_pose *pose)
+ep_placed_shape ep_place_shape(const ep_placed_shape *placed, const ep_pose *pose)
 {
-    return (ep_figure){figure->shape, ep_add(pose->position, ep_rotate(pose->orientation, figure->position)),
-                       ep_compose(pose->orientation, figure->orientation)};
+    return (ep_placed_shape){placed->shape, ep_add(pose->position, ep_rotate(pose->orientation, placed->position)),
+                             ep_compose(pose->orientation, placed->orientation)};
 }
 
-double ep_figure_extent(const ep_figure *figure, ep_vec3 direction)
+double ep_shape_extent(const ep_placed_shape *placed, ep_vec3 direction)
 {
-    ep_vec3 parts = ep_multiply(ep_unrotate(figure->orientation, direction), figure->shape.half);
-    return fabs(parts.x) + fabs(parts.y) + fabs(parts.z) + figure->shape.radius;
+    ep_vec3 parts = ep_multiply(ep_unrotate(placed->orientation, direction), placed->shape.half);
+    return fabs(parts.x) + fabs(parts.y) + fabs(parts.z) + placed->shape.radius;
 }
 
-bool ep_box_contains(const ep_figure *box, ep_vec3 point, double margin)
+bool ep_box_contains(const ep_placed_shape *box, ep_vec3 point, double margin)
 {
     ep_vec3 local = ep_unrotate(box->orientation, ep_sub(point, box->position));
     ep_vec3 half = box->shape.half;
@@ -94,14 +94,14 @@ static bool enters_capsule(ep_ray *ray, ep_shape shape)
     return is_hit;
 }
 
-bool ep_cast_ray(ep_ray *ray, const ep_figure *figure)
+bool ep_cast_ray(ep_ray *ray, const ep_placed_shape *placed)
 {
-    ep_ray local = {ep_unrotate(figure->orientation, ep_sub(ray->origin, figure->position)),
-                    ep_unrotate(figure->orientation, ray->direction), ray->length};
-    if (!(ep_is_box(figure->shape) ? enters_box(&local, figure->shape.half) : enters_capsule(&local, figure->shape))) {
+    ep_ray local = {ep_unrotate(placed->orientation, ep_sub(ray->origin, placed->position)),
+                    ep_unrotate(placed->orientation, ray->direction), ray->length};
+    if (!(ep_is_box(placed->shape) ? enters_box(&local, placed->shape.half) : enters_capsule(&local, placed->shape))) {
         return false;
     }
     ray->length = local.length;
-    ray->normal = ep_rotate(figure->orientation, local.normal);
+    ray->normal = ep_rotate(placed->orientation, local.normal);
     return true;
 }

@@ -13,11 +13,11 @@ typedef struct ep_shape {
 } ep_shape;
 
 /// A shape in a place.
-typedef struct ep_figure {
+typedef struct ep_placed_shape {
     ep_shape shape;
     ep_vec3 position;
     ep_quat orientation;
-} ep_figure;
+} ep_placed_shape;
 
 typedef struct ep_bounds {
     ep_vec3 low, high;
@@ -77,26 +77,26 @@ static inline double ep_shape_core(ep_shape shape)
 /// The moments of inertia of one kilogram, spread evenly through the shape.
 ep_vec3 ep_shape_inertia(ep_shape shape);
 
-/// `figure`, which was in the coordinates of something at `pose`, in the coordinates around that.
-ep_figure ep_figure_placed(const ep_figure *figure, const ep_pose *pose);
+/// `placed`, which was in the coordinates of something at `pose`, in the coordinates around that.
+ep_placed_shape ep_place_shape(const ep_placed_shape *placed, const ep_pose *pose);
 
-/// How far the figure extends from its centre along a unit `direction`.
-double ep_figure_extent(const ep_figure *figure, ep_vec3 direction);
+/// How far the shape extends from its centre along a unit `direction`.
+double ep_shape_extent(const ep_placed_shape *placed, ep_vec3 direction);
 
-/// Holds the figure all along `shift`, with `margin` to spare.
-EP_INLINE ep_bounds ep_figure_bounds(const ep_figure *figure, ep_vec3 shift, double margin)
+/// Holds the shape all along `shift`, with `margin` to spare.
+EP_INLINE ep_bounds ep_shape_bounds(const ep_placed_shape *placed, ep_vec3 shift, double margin)
 {
-    ep_axes own = ep_axes_of(figure->orientation);
+    ep_axes own = ep_axes_of(placed->orientation);
     ep_axes sizes = {ep_sizes_of(own.x), ep_sizes_of(own.y), ep_sizes_of(own.z)};
-    double skin = figure->shape.radius + margin;
-    ep_vec3 middle = ep_add_scaled(figure->position, shift, 0.5);
-    ep_vec3 half = ep_add(ep_out_of_axes(&sizes, figure->shape.half), (ep_vec3){skin, skin, skin});
+    double skin = placed->shape.radius + margin;
+    ep_vec3 middle = ep_add_scaled(placed->position, shift, 0.5);
+    ep_vec3 half = ep_add(ep_out_of_axes(&sizes, placed->shape.half), (ep_vec3){skin, skin, skin});
     half = ep_add_scaled(half, ep_sizes_of(shift), 0.5);
     return (ep_bounds){ep_sub(middle, half), ep_add(middle, half)};
 }
 
 /// Whether a box, grown by `margin`, holds the point.
-bool ep_box_contains(const ep_figure *box, ep_vec3 point, double margin);
+bool ep_box_contains(const ep_placed_shape *box, ep_vec3 point, double margin);
 
 typedef struct ep_ray {
     ep_vec3 origin;
@@ -105,8 +105,8 @@ typedef struct ep_ray {
     ep_vec3 normal;    ///< At the last hit.
 } ep_ray;
 
-/// Whether the ray enters the figure. One that starts inside does not.
-bool ep_cast_ray(ep_ray *ray, const ep_figure *figure);
+/// Whether the ray enters the shape. One that starts inside does not.
+bool ep_cast_ray(ep_ray *ray, const ep_placed_shape *placed);
 
 /// A vector's parts by index.
 static inline double ep_part(ep_vec3 v, int axis)

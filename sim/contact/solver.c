@@ -3,60 +3,60 @@
 enum {
     /// A constraint looks for a place in only so many of the newest gangs, or a heap would cost its square.
     OPEN_GANGS = 8,
-    /// Substeps carry a load down through a stack. Where no two loose solids touch, fewer will do.
+    /// Substeps carry a load down through a stack. Where no two loose rigid bodies touch, fewer will do.
     LONE_SUBSTEPS = 4
 };
 
 /// Readies a solid for the substeps.
-static void start_over(ep_movement *body, const ep_solid *solid)
+static void start_over(ep_movement *body, const ep_rigid_body *rigid)
 {
-    body->velocity = (ep_twist){{solid->velocity, solid->angular_velocity}};
+    body->velocity = (ep_twist){{rigid->velocity, rigid->angular_velocity}};
     body->is_constrained = true;
     body->moved = (ep_twist){0};
-    body->inverse_mass = solid->inverse_mass;
+    body->inverse_mass = rigid->inverse_mass;
     ep_vec3 *rows = body->inverse_inertia;
-    if (ep_is_zero(solid->inverse_inertia)) {
+    if (ep_is_zero(rigid->inverse_inertia)) {
         rows[0] = rows[1] = rows[2] = EP_ZERO;
         return;
     }
-    ep_axes own = ep_axes_of(solid->figure.orientation);
-    ep_axes scaled = {ep_scale(own.x, solid->inverse_inertia.x), ep_scale(own.y, solid->inverse_inertia.y),
-                      ep_scale(own.z, solid->inverse_inertia.z)};
+    ep_axes own = ep_axes_of(rigid->placed.orientation);
+    ep_axes scaled = {ep_scale(own.x, rigid->inverse_inertia.x), ep_scale(own.y, rigid->inverse_inertia.y),
+                      ep_scale(own.z, rigid->inverse_inertia.z)};
     rows[0] = ep_out_of_axes(&scaled, (ep_vec3){own.x.x, own.y.x, own.z.x});
     rows[1] = ep_out_of_axes(&scaled, (ep_vec3){own.x.y, own.y.y, own.z.y});
     rows[2] = ep_out_of_axes(&scaled, (ep_vec3){own.x.z, own.y.z, own.z.z});
 }
 
-static bool is_moving(const ep_solid *solid)
+static bool is_moving(const ep_rigid_body *rigid)
 {
-    return solid->is_awake || !ep_is_zero(solid->velocity) || !ep_is_zero(solid->angular_velocity);
+    return rigid->is_awake || !ep_is_zero(rigid->velocity) || !ep_is_zero(rigid->angular_velocity);
 }
 
 /// Each solid starts with the movement that it will have if nothing touches it.
 static void start_movements(ep_solver *solver, const ep_scene *scene, double seconds)
 {
-    size_t land = scene->solids.count;
-    EP_RESERVE(&solver->movements, land + 1);
-    solver->movements.count = land + 1;
+    size_t heightfield = scene->bodies.count;
+    EP_RESERVE(&solver->movements, heightfield + 1);
+    solver->movements.count = heightfield + 1;
     solver->movers.count = 0;
-    for (size_t i = 0; i < land; i++) {
-        const ep_solid *solid = &scene->solids.items[i];
+    for (size_t i = 0; i < heightfield; i++) {
+        const ep_rigid_body *rigid = &scene->bodies.items[i];
         ep_movement *body = &solver->movements.items[i];
-        ep_vec3 gain = ep_scale(solid->acceleration, solid->is_awake ? seconds : 0);
-        body->velocity = (ep_twist){{ep_add(solid->velocity, gain), solid->angular_velocity}};
+        ep_vec3 gain = ep_scale(rigid->acceleration, rigid->is_awake ? seconds : 0);
+        body->velocity = (ep_twist){{ep_add(rigid->velocity, gain), rigid->angular_velocity}};
         body->moved = (ep_twist){
-            {ep_scale(ep_add_scaled(solid->velocity, gain, 0.5), seconds), ep_scale(solid->angular_velocity, seconds)}};
+            {ep_scale(ep_add_scaled(rigid->velocity, gain, 0.5), seconds), ep_scale(rigid->angular_velocity, seconds)}};
         body->is_constrained = body->was_pushed = false;
     }
-    solver->movements.items[land] = (ep_movement){.is_constrained = true};
-    solver->filler.a = solver->filler.b = land;
+    solver->movements.items[heightfield] = (ep_movement){.is_constrained = true};
+    solver->filler.a = solver->filler.b = heightfield;
 }
 
 static void constrain(ep_solver *solver, const ep_scene *scene, size_t index)
 {
     if (!solver->movements.items[index].is_constrained) {
-        start_over(&solver->movements.items[index], &scene->solids.items[index]);
-        if (is_moving(&scene->solids.items[index])) {
+        start_over(&solver->movements.items[index], &scene->bodies.items[index]);
+        if (is_moving(&scene->bodies.items[index])) {
             EP_PUSH(&solver->movers, index);
         }
     }
@@ -94,9 +94,9 @@ static void enlist(ep_solver *solver, const ep_scene *scene, ep_constraint *cons
     gang->members[gang->count++] = constraint;
     gang->points = constraint->count > gang->points ? constraint->count : gang->points;
     gang->pushes_b |= pushes_b;
-    gang->is_b_moving |= constraint->b < scene->solids.count && is_moving(&scene->solids.items[constraint->b]);
-    gang->rolls |= ep_can_roll(&scene->solids.items[constraint->a]) ||
-                   (pushes_b && ep_can_roll(&scene->solids.items[constraint->b]));
+    gang->is_b_moving |= constraint->b < scene->bodies.count && is_moving(&scene->bodies.items[constraint->b]);
+    gang->rolls |= ep_can_roll(&scene->bodies.items[constraint->a]) ||
+                   (pushes_b && ep_can_roll(&scene->bodies.items[constraint->b]));
 }
 
 /// Gives the gang all its members, and each of them as many points, of which there are 2, 4 or 8.

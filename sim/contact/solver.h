@@ -1,4 +1,4 @@
-// The impulses that keep solids apart, by soft constraints in substeps, after Erin Catto's Solver2D.
+// The impulses that keep rigid bodies apart, by soft constraints in substeps, after Erin Catto's Solver2D.
 #pragma once
 
 #include "sim/contact/constraint.h"
@@ -42,7 +42,7 @@ typedef struct ep_gang {
 typedef struct ep_solver {
     int lanes;                       ///< 2, or 0 for the most that the processor has. The bits are the same.
     EP_ARRAY(ep_movement) movements; ///< For each solid and then for the land.
-    EP_ARRAY(size_t) movers;         ///< The solids that are constrained and not at rest.
+    EP_ARRAY(size_t) movers;         ///< The rigid bodies that are constrained and not at rest.
     EP_ARRAY(ep_gang) gangs;
     EP_ARRAY(char) bundles;
     int substeps;

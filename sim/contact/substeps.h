@@ -30,8 +30,8 @@ typedef struct softness {
 
 typedef struct solving {
     ep_solver *solver;
-    const ep_solid *solids;
-    ep_movement *bodies;
+    const ep_rigid_body *bodies;
+    ep_movement *movements;
     bundle *first, *end;
     double seconds, rate; ///< Of a substep.
     double stretch;       ///< How many times longer that is than the shortest.
@@ -160,10 +160,10 @@ EP_LANE_INLINE void measure_gaps(bundle *all)
 }
 
 /// It is no part of the load that the next substep starts from, so it comes off both ends.
-EP_LANE_INLINE void slow_rolling(const ep_solid *solid, ep_movement *body, const ep_movement *other, double load)
+EP_LANE_INLINE void slow_rolling(const ep_rigid_body *rigid, ep_movement *body, const ep_movement *other, double load)
 {
     ep_vec3 rolling = ep_sub(body->velocity.angular, other->velocity.angular);
-    ep_vec3 moment = ep_scale(ep_unit(rolling), ROLLING_RESISTANCE * solid->figure.shape.radius * load);
+    ep_vec3 moment = ep_scale(ep_unit(rolling), ROLLING_RESISTANCE * rigid->placed.shape.radius * load);
     const ep_vec3 *rows = body->inverse_inertia;
     ep_vec3 slowing = {ep_dot(rows[0], moment), ep_dot(rows[1], moment), ep_dot(rows[2], moment)};
     slowing = ep_length(slowing) < ep_length(rolling) ? slowing : rolling;
@@ -178,9 +178,9 @@ EP_LANE_INLINE void resist_rolling(const solving *step, const bundle *all)
         const size_t ends[] = {constraint->a, constraint->b};
         double load = all->points[0].impulse[lane] + all->points[1].impulse[lane];
         for (int i = 0; i < 2; i++) {
-            ep_movement *body = &step->bodies[ends[i]];
-            if (body->inverse_mass > 0 && ep_can_roll(&step->solids[ends[i]])) {
-                slow_rolling(&step->solids[ends[i]], body, &step->bodies[ends[1 - i]], load);
+            ep_movement *body = &step->movements[ends[i]];
+            if (body->inverse_mass > 0 && ep_can_roll(&step->bodies[ends[i]])) {
+                slow_rolling(&step->bodies[ends[i]], body, &step->movements[ends[1 - i]], load);
             }
         }
     }
@@ -190,11 +190,11 @@ EP_LANE_INLINE void resist_rolling(const solving *step, const bundle *all)
 EP_LANE_INLINE void start_first_substep(const solving *step)
 {
     EP_EACH (index, &step->solver->movers) {
-        const ep_solid *solid = &step->solids[*index];
-        ep_movement *body = &step->bodies[*index];
+        const ep_rigid_body *rigid = &step->bodies[*index];
+        ep_movement *body = &step->movements[*index];
         body->start = body->velocity;
         body->velocity.linear =
-            ep_add_scaled(body->velocity.linear, solid->acceleration, solid->is_awake ? step->seconds : 0);
+            ep_add_scaled(body->velocity.linear, rigid->acceleration, rigid->is_awake ? step->seconds : 0);
     }
     for (const bundle *all = step->first; all < step->end; all++) {
         warm_start(all);
@@ -205,7 +205,7 @@ EP_LANE_INLINE void start_first_substep(const solving *step)
 EP_LANE_INLINE void start_next_substep(const solving *step)
 {
     EP_EACH (index, &step->solver->movers) {
-        ep_movement *body = &step->bodies[*index];
+        ep_movement *body = &step->movements[*index];
         EP_UNROLLED (int i = 0; i < 3; i++) {
             ep_twin velocity = body->velocity.twins[i];
             body->velocity.twins[i] = velocity + (velocity - body->start.twins[i]);
@@ -217,7 +217,7 @@ EP_LANE_INLINE void start_next_substep(const solving *step)
 EP_LANE_INLINE void move(const solving *step)
 {
     EP_EACH (index, &step->solver->movers) {
-        ep_movement *body = &step->bodies[*index];
+        ep_movement *body = &step->movements[*index];
         EP_UNROLLED (int i = 0; i < 3; i++) {
             body->moved.twins[i] += body->velocity.twins[i] * step->seconds;
         }
@@ -280,7 +280,7 @@ EP_LANE_INLINE solving start_solving(ep_solver *solver, const ep_scene *scene, d
         }
     }
     double substep = seconds / solver->substeps;
-    return (solving){solver,  scene->solids.items,         solver->movements.items, first, end, substep, 1 / substep,
+    return (solving){solver,  scene->bodies.items,         solver->movements.items, first, end, substep, 1 / substep,
                      stretch, spring_for(substep, stretch)};
 }
 
@@ -292,7 +292,7 @@ EP_LANE_INLINE void take_substeps(ep_solver *solver, const ep_scene *scene, doub
     }
     // The impulses of a bounce are not kept, or the next step would start with them.
     for (bundle *all = step.first; all < step.end; all++) {
-        report(all, step.bodies, 1 / step.stretch);
+        report(all, step.movements, 1 / step.stretch);
         if (may_bounce(all)) {
             bounce(all);
         }

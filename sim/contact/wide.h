@@ -1,5 +1,5 @@
-// Vectors and twists of several solids at once, one to a lane. A file defines EP_LANES, as 2 or 4, before it includes
-// this.
+// Vectors and twists of several rigid bodies at once, one to a lane. A file defines EP_LANES, as 2 or 4, before it
+// includes this.
 #pragma once
 
 #include "sim/contact/solver.h"

@@ -1,8 +1,8 @@
 #include "sim/rules/activity.h"
 
 #include "sim/rules/coast.h"
-#include "sim/rules/horizon.h"
 #include "sim/rules/maneuver.h"
+#include "sim/rules/safe_time.h"
 
 enum {
     LINGER_SECONDS = 600,
@@ -14,9 +14,9 @@ static const double NEAR_MISS = 100;
 
 bool ep_is_active(const ep_state *state, const ep_entity *entity)
 {
-    return ep_is_in_space(entity) && !state->is_rehearsal &&
-           (entity->motion == EP_MOTION_FLYING || entity->annex->target_entity != 0 || ep_is_character(entity) ||
-            state->tick < entity->annex->active_until);
+    return ep_is_in_space(entity) && !state->is_forecast &&
+           (entity->motion == EP_MOTION_FLYING || entity->cold->target_entity != 0 || ep_is_character(entity) ||
+            state->tick < entity->cold->active_until);
 }
 
 static int64_t end_of_lingering(const ep_state *state)
@@ -26,8 +26,8 @@ static int64_t end_of_lingering(const ep_state *state)
 
 void ep_linger(ep_state *state, ep_entity *entity)
 {
-    ep_edit_annex(entity)->active_until = end_of_lingering(state);
-    ep_touch(state, entity);
+    ep_edit_cold(entity)->active_until = end_of_lingering(state);
+    ep_mark_dirty(state, entity);
 }
 
 bool ep_are_bands_apart(const ep_conic *conic, double lowest, double highest, double reach)
@@ -110,11 +110,12 @@ static bool is_company(void *context, ep_entity *other)
 
 void ep_linger_in_company(ep_state *state, ep_entity *entity)
 {
-    if (entity->motion != EP_MOTION_COASTING || state->is_rehearsal || entity->course.frame->member_count == 1) {
+    if (entity->motion != EP_MOTION_COASTING || state->is_forecast || entity->course.frame->member_count == 1) {
         return;
     }
     ep_search vicinity = {entity->course.frame, ep_point_at(state, entity, ep_now(state)), EP_VICINITY};
-    if (ep_chart_any(&state->roster, state->universe, state->tick, vicinity, is_company, &(newcomer){state, entity})) {
+    if (ep_coast_index_any(&state->entities, state->universe, state->tick, vicinity, is_company,
+                           &(newcomer){state, entity})) {
         ep_linger(state, entity);
     }
 }
@@ -144,7 +145,7 @@ bool ep_is_crowded(const ep_state *state, ep_frame *frame, ep_vec3 position)
         return frame->member_count >= EP_MAX_CROWD;
     }
     ep_search vicinity = {frame, {position}, EP_VICINITY};
-    if (ep_chart_estimate(state->universe, state->tick, vicinity) < EP_MAX_CROWD) {
+    if (ep_coast_index_estimate(state->universe, state->tick, vicinity) < EP_MAX_CROWD) {
         return false;
     }
     ep_entities near = {0};

@@ -1,7 +1,7 @@
 // Which entities in open space look for others to meet, and how soon they could. The rest pass through each other.
 #pragma once
 
-#include "sim/state/chart.h"
+#include "sim/state/coast_index.h"
 #include "sim/state/state.h"
 
 /// Whatever flies, targets an entity or is a character is active, and so is whatever lingers.
@@ -27,5 +27,5 @@ bool ep_is_crowded(const ep_state *state, ep_frame *frame, ep_vec3 position);
 
 static inline int64_t ep_find_coasting(const ep_state *state, ep_search search, ep_entities *found)
 {
-    return ep_chart_search(&state->roster, state->universe, state->tick, search, found);
+    return ep_coast_index_search(&state->entities, state->universe, state->tick, search, found);
 }

@@ -2,9 +2,9 @@
 
 #include "sim/contact/broad.h"
 #include "sim/rules/activity.h"
-#include "sim/rules/contact.h"
 #include "sim/rules/impact.h"
-#include "sim/rules/stage.h"
+#include "sim/rules/physics_step.h"
+#include "sim/rules/scene_builder.h"
 #include "sim/rules/volume.h"
 
 /// Metres from a surface frame's origin beyond which it has no members to speak of.
@@ -26,7 +26,7 @@ typedef struct ep_track {
 static track track_of(const ep_state *state, ep_entity *entity)
 {
     bool is_flying = entity->motion == EP_MOTION_FLYING;
-    return (track){is_flying ? entity->annex->departure
+    return (track){is_flying ? entity->cold->departure
                              : ep_point_at(state, entity, ep_at_tick(state->tick - 1)).position,
                    ep_point_at(state, entity, ep_now(state)).position, ep_entity_extent(entity), entity};
 }
@@ -95,7 +95,7 @@ static void look_at_ground(ep_state *state, const track *path)
     ep_vec3 start = ep_reframe_position(path->start, &body->inertial, &body->fixed, before);
     ep_vec3 end = ep_reframe_position(path->end, &body->inertial, &body->fixed, ep_now(state));
     ep_frames *near = &ep_workspace_of(state)->surfaces;
-    ep_find_surfaces(&state->universe->atlas, &body->fixed, end, radius, near);
+    ep_find_surfaces(&state->universe->surface_index, &body->fixed, end, radius, near);
     for (size_t i = 0; i < near->count; i++) {
         ep_frame *surface = near->items[i];
         // The metre more wakes what the hull is about to reach.
@@ -117,17 +117,17 @@ static void list_flight(ep_state *state, track path)
     double end = ep_dot(path.end, LINE);
     double reach = path.radius + 1e-12 * ep_largest(path.end);
     path.farthest = ep_max(start, end) + reach;
-    EP_PUSH(&state->ranking, (ep_ranked){ep_min(start, end) - reach, state->tracks.count});
+    EP_PUSH(&state->ranking, (ep_keyed_id){ep_min(start, end) - reach, state->tracks.count});
     EP_PUSH(&state->tracks, path);
 }
 
 static void pair_flights(ep_state *state)
 {
-    ep_ranking_sort(&state->ranking);
-    const ep_ranked *end = state->ranking.items + state->ranking.count;
+    ep_keyed_sort(&state->ranking);
+    const ep_keyed_id *end = state->ranking.items + state->ranking.count;
     EP_EACH (first, &state->ranking) {
         track *a = &state->tracks.items[first->id];
-        for (const ep_ranked *next = first + 1; next < end && next->key <= a->farthest; next++) {
+        for (const ep_keyed_id *next = first + 1; next < end && next->key <= a->farthest; next++) {
             track *b = &state->tracks.items[next->id];
             if (tracks_meet(a, b) && a->entity->course.frame == b->entity->course.frame &&
                 can_meet(a->entity, b->entity) &&
@@ -197,7 +197,7 @@ static void meet_thing(ep_state *state, ep_entity *thing, ep_entity *hull)
         return;
     }
     if (ep_volume_of(state, hull, thing->course.frame, ep_point_at(state, thing, ep_now(state)).position) != NULL) {
-        ep_edit_annex(thing)->near_hull = hull->id;
+        ep_edit_cold(thing)->near_hull = hull->id;
     }
 }
 
@@ -212,8 +212,8 @@ static void meet(ep_state *state, meeting pair)
     if (!is_exposed(pair.older) || !is_exposed(pair.younger)) {
         return;
     }
-    ep_look_soon(state, pair.older);
-    ep_look_soon(state, pair.younger);
+    ep_schedule_now(state, pair.older);
+    ep_schedule_now(state, pair.younger);
     if (!ep_is_hull(pair.older) || !ep_is_hull(pair.younger)) {
         meet_thing(state, ep_is_hull(pair.older) ? pair.younger : pair.older,
                    ep_is_hull(pair.older) ? pair.older : pair.younger);
@@ -233,8 +233,8 @@ static int compare_meetings(const void *left, const void *right)
 
 static bool admit(meeting pair)
 {
-    return ep_admit_neighbours(&ep_edit_annex(pair.older)->neighbours, ep_entity_extent(pair.older),
-                               &ep_edit_annex(pair.younger)->neighbours, ep_entity_extent(pair.younger));
+    return ep_admit_neighbours(&ep_edit_cold(pair.older)->neighbours, ep_entity_extent(pair.older),
+                               &ep_edit_cold(pair.younger)->neighbours, ep_entity_extent(pair.younger));
 }
 
 void ep_find_encounters(ep_state *state)
@@ -242,7 +242,7 @@ void ep_find_encounters(ep_state *state)
     find_meetings(state);
     EP_SORT(&state->meetings, compare_meetings);
     EP_EACH (pair, &state->meetings) {
-        ep_edit_annex(pair->older)->neighbours = ep_edit_annex(pair->younger)->neighbours = 0;
+        ep_edit_cold(pair->older)->neighbours = ep_edit_cold(pair->younger)->neighbours = 0;
     }
     EP_EACH (pair, &state->meetings) {
         if ((pair == state->meetings.items || compare_meetings(pair - 1, pair) != 0) && admit(*pair)) {

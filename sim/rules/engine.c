@@ -60,19 +60,19 @@ ep_vec3 ep_asked_force(const ep_entity *entity, const ep_hover *hover, int tick_
 
 bool ep_is_powered(const ep_entity *entity)
 {
-    return entity->annex->burn.is_lit || !ep_is_zero(plain_force(entity));
+    return entity->cold->burn.is_lit || !ep_is_zero(plain_force(entity));
 }
 
 void ep_ignite(ep_state *state, ep_entity *entity)
 {
-    ep_burn *burn = &ep_edit_annex(entity)->burn;
+    ep_burn *burn = &ep_edit_cold(entity)->burn;
     if (burn->maneuver == 0 || burn->is_lit || state->tick < burn->ignition) {
         return;
     }
     ep_vec3 nose = ep_rotate(ep_pose_at(state, entity, ep_now(state)).orientation, EP_FORWARD);
     if (ep_distance(nose, burn->direction) < BURN_ALIGNMENT) {
         burn->is_lit = true;
-        ep_touch(state, entity);
+        ep_mark_dirty(state, entity);
         ep_event *event = ep_raise(state, EP_EVENT_BURN_STARTED, entity, ep_now(state));
         event->maneuver = burn->maneuver;
         event->delta_v = ep_scale(burn->direction, burn->remaining);
@@ -82,13 +82,13 @@ void ep_ignite(ep_state *state, ep_entity *entity)
 /// Full thrust ahead, or on a burn's last tick just enough.
 static ep_vec3 burn_force(const ep_entity *entity, double seconds)
 {
-    double impulse = ep_impulse_for(entity, entity->annex->burn.remaining);
+    double impulse = ep_impulse_for(entity, entity->cold->burn.remaining);
     return ep_scale(EP_FORWARD, ep_min(entity->class->thrust.z, impulse / seconds));
 }
 
 static ep_vec3 force_at(const ep_state *state, const ep_entity *entity, ep_pose pose)
 {
-    if (entity->annex->burn.is_lit) {
+    if (entity->cold->burn.is_lit) {
         return burn_force(entity, 1.0 / ep_state_hz(state));
     }
     const ep_body *body = ep_centre_of(entity->course.frame);
@@ -106,18 +106,18 @@ ep_vec3 ep_run_engines(ep_state *state, ep_entity *entity, ep_pose pose)
     double mass = ep_entity_mass(entity);
     double exhaust = entity->class->exhaust_velocity;
     ep_vec3 force = force_at(state, entity, pose);
-    double lightness = 1 / mass;
+    double inverse_mass = 1 / mass;
     // Each axis has its own nozzles.
     double wanted = exhaust > 0 ? (fabs(force.x) + fabs(force.y) + fabs(force.z)) * seconds / exhaust : 0;
     if (wanted > 0) {
         // The rocket equation gives the mean over a tick in which the ship grows lighter, and may run dry.
         double spent = ep_min(wanted, entity->propellant);
-        lightness = -ep_log1p(-spent * lightness) * (1 / wanted);
+        inverse_mass = -ep_log1p(-spent * inverse_mass) * (1 / wanted);
         entity->propellant -= spent;
     }
-    ep_vec3 acceleration = ep_scale(force, lightness);
-    if (entity->annex->burn.is_lit) {
-        ep_edit_annex(entity)->burn.remaining -= ep_length(acceleration) * seconds;
+    ep_vec3 acceleration = ep_scale(force, inverse_mass);
+    if (entity->cold->burn.is_lit) {
+        ep_edit_cold(entity)->burn.remaining -= ep_length(acceleration) * seconds;
     }
     return acceleration;
 }
@@ -125,15 +125,15 @@ ep_vec3 ep_run_engines(ep_state *state, ep_entity *entity, ep_pose pose)
 void ep_check_burn(ep_state *state, ep_entity *entity)
 {
     ep_error error;
-    if (entity->annex->burn.maneuver == 0) {
+    if (entity->cold->burn.maneuver == 0) {
         return;
     }
-    if (entity->annex->burn.is_lit && entity->annex->burn.remaining < BURN_RESIDUE) {
+    if (entity->cold->burn.is_lit && entity->cold->burn.remaining < BURN_RESIDUE) {
         ep_end_burn(state, entity, NULL);
     } else if (!ep_is_in_space(entity) || !has_propellant(entity)) {
         bool is_dry = !has_propellant(entity);
         ep_error_set(&error, is_dry ? EP_NO_PROPELLANT : EP_ON_THE_GROUND, "", "the ship %s with %.6g m/s still to go",
-                     is_dry ? "ran dry" : "left flight", entity->annex->burn.remaining);
+                     is_dry ? "ran dry" : "left flight", entity->cold->burn.remaining);
         ep_end_burn(state, entity, &error);
     }
 }

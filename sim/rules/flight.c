@@ -68,11 +68,11 @@ static ep_maneuver *triggered_within(flight *trip, ep_point after, ep_instant *u
 {
     const ep_entity *entity = trip->entity;
     ep_maneuver *first = entity->maneuvers.count > 0 ? &entity->maneuvers.items[0] : NULL;
-    if (!trip->is_watching || first == NULL || trip->body == NULL || first->id == entity->annex->burn.maneuver ||
-        !ep_cue_is_on_orbit(&first->cue) || !ep_cue_applies_in(&first->cue, entity->course.frame)) {
+    if (!trip->is_watching || first == NULL || trip->body == NULL || first->id == entity->cold->burn.maneuver ||
+        !ep_trigger_is_on_orbit(&first->armed) || !ep_trigger_applies_in(&first->armed, entity->course.frame)) {
         return NULL;
     }
-    double part = ep_cue_crossing(&first->cue, trip->body, entity->course.point, after);
+    double part = ep_trigger_crossing(&first->armed, trip->body, entity->course.point, after);
     if (part == 0) {
         return NULL;
     }
@@ -114,7 +114,7 @@ static bool fly_stretch(flight *trip)
     ep_vec3 before = entity->course.point.position;
     entity->course.epoch = until;
     entity->course.point = after;
-    ep_touch(state, entity);
+    ep_mark_dirty(state, entity);
     if ((may_reach_ground(trip, before, after.position) && ep_meet_ground(state, entity, from, before)) ||
         next == NULL) {
         return false;
@@ -127,7 +127,7 @@ static bool fly_stretch(flight *trip)
 void ep_fly(ep_state *state, ep_entity *entity, const ep_pose *start)
 {
     flight trip = {state, entity, ep_centre_of(entity->course.frame), .is_watching = true};
-    ep_edit_annex(entity)->departure = ep_point_at(state, entity, ep_at_tick(state->tick - 1)).position;
+    ep_edit_cold(entity)->departure = ep_point_at(state, entity, ep_at_tick(state->tick - 1)).position;
     trip.acceleration = ep_run_engines(state, entity, *start);
     trip.push = ep_rotate(start->orientation, trip.acceleration);
     while (fly_stretch(&trip)) {

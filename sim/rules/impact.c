@@ -5,7 +5,7 @@
 #include "sim/rules/gravity.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/membership.h"
-#include "sim/rules/stage.h"
+#include "sim/rules/scene_builder.h"
 
 static const double HULL_RESTITUTION = 0.3;
 
@@ -21,7 +21,7 @@ ep_passage ep_passage_of(const ep_state *state, const ep_entity *entity, ep_fram
 {
     ep_instant before = ep_at_tick(state->tick - 1);
     ep_pose start = ep_pose_at(state, entity, before);
-    start.position = entity->motion == EP_MOTION_FLYING ? entity->annex->departure : start.position;
+    start.position = entity->motion == EP_MOTION_FLYING ? entity->cold->departure : start.position;
     return (ep_passage){ep_reframe(start, entity->course.frame, frame, before), ep_pose_in(state, entity, frame)};
 }
 
@@ -51,20 +51,20 @@ void ep_bump(ep_state *state, ep_entity *thing, const ep_entity *hull)
     ep_passage own = ep_passage_of(state, thing, thing->course.frame);
     ep_passage local = seen_from(&outer, &own);
     local.start.velocity = ep_scale(ep_sub(local.end.position, local.start.position), hz);
-    ep_stage stage = ep_stage_in(ep_workspace_of(state));
-    EP_PUSH(&stage.scene.solids, ep_solid_of(thing, local.start));
-    stage.scene.solids.items[0].is_awake = stage.scene.solids.items[0].is_driven = true;
-    ep_add_hull(&stage, hull, EP_REST_POSE);
-    ep_scene_step(&stage.scene, &stage.workspace->stepper, 1.0 / hz);
-    const ep_solid *solid = &stage.scene.solids.items[0];
+    ep_scene_builder builder = ep_scene_builder_in(ep_workspace_of(state));
+    EP_PUSH(&builder.scene.bodies, ep_rigid_body_of(thing, local.start));
+    builder.scene.bodies.items[0].is_awake = builder.scene.bodies.items[0].is_driven = true;
+    ep_add_hull(&builder, hull, EP_REST_POSE);
+    ep_scene_step(&builder.scene, &builder.workspace->stepper, 1.0 / hz);
+    const ep_rigid_body *solid = &builder.scene.bodies.items[0];
     if (solid->was_pushed) {
-        ep_pose pose = {solid->figure.position, solid->velocity, solid->figure.orientation, solid->angular_velocity};
+        ep_pose pose = {solid->placed.position, solid->velocity, solid->placed.orientation, solid->angular_velocity};
         pose = ep_pose_to_parent(outer.end, pose);
         pose.orientation = ep_is_character(thing) ? own.end.orientation : pose.orientation;
         pose.angular_velocity = ep_is_character(thing) ? own.end.angular_velocity : pose.angular_velocity;
         deflect(state, thing, pose);
     }
-    ep_stage_free(&stage);
+    ep_scene_builder_free(&builder);
 }
 
 /// The first touch of a tick, in the larger hull's coordinates.
@@ -75,7 +75,7 @@ typedef struct touch {
     ep_vec3 point, normal;
 } touch;
 
-/// The middle of the patch that is touched, on the first figure's surface.
+/// The middle of the patch that is touched, on the first shape's surface.
 static ep_vec3 middle_of(const ep_manifold *manifold)
 {
     ep_vec3 sum = EP_ZERO;
@@ -86,20 +86,20 @@ static ep_vec3 middle_of(const ep_manifold *manifold)
     return ep_scale(sum, 1.0 / manifold->count);
 }
 
-static touch first_touch(const ep_scene *scene, const ep_figure *outline, const ep_passage *local)
+static touch first_touch(const ep_scene *scene, const ep_placed_shape *outline, const ep_passage *local)
 {
-    ep_figure start = ep_figure_placed(outline, &local->start);
-    ep_figure turned =
-        ep_figure_placed(outline, &(ep_pose){local->start.position, .orientation = local->end.orientation});
+    ep_placed_shape start = ep_place_shape(outline, &local->start);
+    ep_placed_shape turned =
+        ep_place_shape(outline, &(ep_pose){local->start.position, .orientation = local->end.orientation});
     ep_vec3 shift = ep_sub(local->end.position, local->start.position);
     touch first = {.part = INFINITY};
-    EP_EACH (solid, &scene->solids) {
-        double overlap = -ep_collide(&solid->figure, &start, 0).separation;
+    EP_EACH (solid, &scene->bodies) {
+        double overlap = -ep_collide(&solid->placed, &start, 0).separation;
         if (overlap > ep_min(EMBEDDED, ep_max(ep_shape_core(outline->shape), CAUGHT))) {
             return (touch){0};
         }
         ep_manifold manifold;
-        double part = ep_collide_moving(&manifold, &solid->figure, &turned, shift, EP_CONTACT_MARGIN);
+        double part = ep_collide_moving(&manifold, &solid->placed, &turned, shift, EP_CONTACT_MARGIN);
         double final_gap = manifold.separation + ep_dot(shift, manifold.normal) * (1 - part);
         if (overlap <= CAUGHT && manifold.count > 0 && final_gap < -ep_max(overlap, 0) - 1e-6 && part < first.part) {
             ep_vec3 position =
@@ -113,7 +113,7 @@ static touch first_touch(const ep_scene *scene, const ep_figure *outline, const 
 /// The hull's pose is in the coordinates of `larger`, and the deck may be that of one of its guests.
 static bool set_down(ep_state *state, ep_entity *hull, const ep_entity *larger, const touch *met, ep_pose pose)
 {
-    const ep_entity *host = ep_roster_get(&state->roster, met->owner);
+    const ep_entity *host = ep_entities_get(&state->entities, met->owner);
     // One that is leaving may scrape the deck as it turns, but does not land on it.
     if (host->class->interior == NULL || !ep_is_in_space(hull) || ep_dot(pose.velocity, met->normal) > 0 ||
         ep_length(pose.velocity) > hull->class->landing_speed || !ep_can_board(hull, host)) {
@@ -127,7 +127,7 @@ static bool set_down(ep_state *state, ep_entity *hull, const ep_entity *larger, 
         ep_dot(ep_rotate(pose.orientation, EP_UP), met->normal) < LEVEL) {
         return false;
     }
-    ep_edit_annex(hull)->touchdown_speed = ep_length(pose.velocity);
+    ep_edit_cold(hull)->touchdown_speed = ep_length(pose.velocity);
     double height = ep_dot(ep_sub(pose.position, met->point), met->normal);
     ep_pose rest = {ep_add_scaled(pose.position, met->normal, hull->class->gear->y - height),
                     .orientation = ep_point_axis(pose.orientation, EP_UP, met->normal)};
@@ -205,11 +205,11 @@ static bool is_news(ep_state *state, ep_entity *smaller, const ep_entity *larger
     enum {
         QUIET_SECONDS = 3
     };
-    bool is_same = smaller->annex->last_hit == larger->id &&
-                   state->tick - smaller->annex->last_hit_tick <= (int64_t)QUIET_SECONDS * ep_state_hz(state);
-    ep_edit_annex(smaller)->last_hit = larger->id;
-    ep_edit_annex(smaller)->last_hit_tick = state->tick;
-    ep_touch(state, smaller);
+    bool is_same = smaller->cold->last_hit == larger->id &&
+                   state->tick - smaller->cold->last_hit_tick <= (int64_t)QUIET_SECONDS * ep_state_hz(state);
+    ep_edit_cold(smaller)->last_hit = larger->id;
+    ep_edit_cold(smaller)->last_hit_tick = state->tick;
+    ep_mark_dirty(state, smaller);
     return !is_same || speed > ep_min(smaller->class->landing_speed, larger->class->landing_speed);
 }
 
@@ -219,10 +219,10 @@ void ep_collide_hulls(ep_state *state, ep_entity *smaller, ep_entity *larger)
     ep_passage own = ep_passage_of(state, smaller, space);
     ep_passage outer = ep_passage_of(state, larger, space);
     ep_passage local = seen_from(&outer, &own);
-    ep_stage stage = ep_stage_in(ep_workspace_of(state));
-    ep_add_hull(&stage, larger, EP_REST_POSE);
-    touch met = first_touch(&stage.scene, &ep_model_of(smaller->class)->outline, &local);
-    ep_stage_free(&stage);
+    ep_scene_builder builder = ep_scene_builder_in(ep_workspace_of(state));
+    ep_add_hull(&builder, larger, EP_REST_POSE);
+    touch met = first_touch(&builder.scene, &ep_model_of(smaller->class)->outline, &local);
+    ep_scene_builder_free(&builder);
     ep_pose touching = local.end;
     touching.position = met.position;
     if (met.owner == 0 || set_down(state, smaller, larger, &met, touching)) {

@@ -1,8 +1,8 @@
 #include "sim/rules/landing.h"
 
-#include "sim/rules/contact.h"
 #include "sim/rules/engine.h"
 #include "sim/rules/gear.h"
+#include "sim/rules/physics_step.h"
 
 enum {
     MOST_SAMPLES = 64,
@@ -92,7 +92,7 @@ static void touch(ep_state *state, ep_entity *entity, ep_body *body, ep_pose pos
 {
     double speed = ep_length(pose.velocity);
     bool is_fatal = body->def->giant || speed > entity->class->crash_speed;
-    ep_edit_annex(entity)->touchdown_speed = speed;
+    ep_edit_cold(entity)->touchdown_speed = speed;
     // A prop or a character that survives is stopped, and the resolver then gives it to the ground's contact world.
     ep_pose struck = pose;
     struck.velocity = is_fatal || ep_is_hull(entity) ? pose.velocity : EP_ZERO;
@@ -166,7 +166,7 @@ void ep_lift_off(ep_state *state, ep_entity *entity)
         (ground->kind != EP_FRAME_SURFACE || outdoes_weight(state, entity, ep_body_of(ground)))) {
         ep_wake_around(state, entity);
         ep_set_pose(state, entity, EP_MOTION_FLYING, entity->course.frame, ep_pose_now(state, entity));
-        ep_edit_annex(entity)->departure = entity->course.point.position;
+        ep_edit_cold(entity)->departure = entity->course.point.position;
         entity->has_lifted = true;
     }
 }

@@ -1,7 +1,7 @@
 #include "sim/rules/maneuver.h"
 
 #include "sim/base/error.h"
-#include "sim/rules/horizon.h"
+#include "sim/rules/safe_time.h"
 #include "sim/rules/trigger.h"
 
 #include <string.h>
@@ -9,7 +9,7 @@
 static bool has_timed_maneuver(const ep_entity *entity)
 {
     EP_EACH (maneuver, &entity->maneuvers) {
-        if (maneuver->cue.kind == EP_BY_TIME) {
+        if (maneuver->armed.kind == EP_BY_TIME) {
             return true;
         }
     }
@@ -19,14 +19,14 @@ static bool has_timed_maneuver(const ep_entity *entity)
 bool ep_maneuver_solve(const ep_state *state, const ep_entity *entity, const ep_maneuver *maneuver, ep_instant at,
                        ep_instant *due, ep_error *error)
 {
-    const ep_cue *cue = &maneuver->cue;
-    *due = cue->kind == EP_BY_TIME ? maneuver->due : EP_NEVER_INSTANT;
+    const ep_armed_trigger *armed = &maneuver->armed;
+    *due = armed->kind == EP_BY_TIME ? maneuver->due : EP_NEVER_INSTANT;
     // In flight the trigger is watched for instead, and on the ground it waits for a flight.
-    if (cue->kind == EP_BY_TIME || entity->motion != EP_MOTION_COASTING) {
+    if (armed->kind == EP_BY_TIME || entity->motion != EP_MOTION_COASTING) {
         return true;
     }
-    if (ep_cue_is_on_orbit(cue) && ep_cue_applies_in(cue, entity->course.frame)) {
-        return ep_cue_solve(cue, &entity->course, ep_state_hz(state), at, due, error);
+    if (ep_trigger_is_on_orbit(armed) && ep_trigger_applies_in(armed, entity->course.frame)) {
+        return ep_trigger_solve(armed, &entity->course, ep_state_hz(state), at, due, error);
     }
     return isfinite(ep_time_to_boundary(state, &entity->course, at)) || has_timed_maneuver(entity) ||
            EP_FAIL(error, EP_UNREACHABLE, "", "this path never leaves %s or meets another sphere",
@@ -36,13 +36,13 @@ bool ep_maneuver_solve(const ep_state *state, const ep_entity *entity, const ep_
 
 static void remove_from_queue(ep_state *state, ep_entity *entity, ep_maneuver *maneuver)
 {
-    if (entity->annex->burn.maneuver == maneuver->id) {
-        ep_edit_annex(entity)->burn = (ep_burn){0};
+    if (entity->cold->burn.maneuver == maneuver->id) {
+        ep_edit_cold(entity)->burn = (ep_burn){0};
     }
-    free(maneuver->cue.body);
+    free(maneuver->armed.body);
     size_t after = --entity->maneuvers.count - (size_t)(maneuver - entity->maneuvers.items);
     memmove(maneuver, maneuver + 1, after * sizeof *maneuver);
-    ep_touch(state, entity);
+    ep_mark_dirty(state, entity);
 }
 
 static void raise_failure(ep_state *state, const ep_entity *entity, ep_id id, ep_instant at, const ep_error *error)
@@ -54,10 +54,10 @@ static void raise_failure(ep_state *state, const ep_entity *entity, ep_id id, ep
 
 void ep_rearm(ep_state *state, ep_entity *entity, ep_instant at)
 {
-    while (entity->maneuvers.count > 0 && entity->maneuvers.items[0].id != entity->annex->burn.maneuver) {
+    while (entity->maneuvers.count > 0 && entity->maneuvers.items[0].id != entity->cold->burn.maneuver) {
         ep_maneuver *first = &entity->maneuvers.items[0];
         ep_error error;
-        ep_touch(state, entity);
+        ep_mark_dirty(state, entity);
         if (ep_maneuver_solve(state, entity, first, at, &first->due, &error)) {
             return;
         }
@@ -119,8 +119,9 @@ static int64_t tick_before(const ep_state *state, ep_instant due, double seconds
 /// A finite burn is centred on its trigger, and before that the hull needs time for half a turn.
 static ep_instant preparation_for(const ep_state *state, const ep_entity *entity, const ep_maneuver *maneuver)
 {
-    ep_vec3 agility = ep_class_agility(entity->class, ep_entity_mass(entity));
-    double turning = 8 + 6 / sqrt(ep_min(agility.x, ep_min(agility.y, agility.z)));
+    ep_vec3 angular_acceleration = ep_class_angular_acceleration(entity->class, ep_entity_mass(entity));
+    double turning =
+        8 + 6 / sqrt(ep_min(angular_acceleration.x, ep_min(angular_acceleration.y, angular_acceleration.z)));
     return ep_at_tick(
         tick_before(state, maneuver->due, turning + burn_duration(entity, ep_length(maneuver->delta_v)) / 2));
 }
@@ -136,7 +137,7 @@ static ep_instant time_to_act(const ep_state *state, const ep_entity *entity, co
         return maneuver->due;
     }
     // There is one engine, so a finite burn waits for the one before it.
-    return entity->annex->burn.maneuver != 0 ? EP_NEVER_INSTANT : preparation_for(state, entity, maneuver);
+    return entity->cold->burn.maneuver != 0 ? EP_NEVER_INSTANT : preparation_for(state, entity, maneuver);
 }
 
 ep_maneuver *ep_next_maneuver(const ep_state *state, const ep_entity *entity, ep_instant *when)
@@ -203,9 +204,9 @@ static void begin_burn(ep_state *state, ep_entity *entity, ep_maneuver *maneuver
     double size = ep_length(delta_v);
     int64_t ignition = tick_before(state, maneuver->due, burn_duration(entity, size) / 2);
     ep_unlock(state, entity, at);
-    ep_edit_annex(entity)->burn = (ep_burn){maneuver->id, ep_unit(delta_v), size, ignition};
+    ep_edit_cold(entity)->burn = (ep_burn){maneuver->id, ep_unit(delta_v), size, ignition};
     maneuver->due = EP_NEVER_INSTANT;
-    ep_touch(state, entity);
+    ep_mark_dirty(state, entity);
 }
 
 void ep_fire(ep_state *state, ep_entity *entity, ep_maneuver *maneuver, ep_instant at)
@@ -218,7 +219,7 @@ void ep_fire(ep_state *state, ep_entity *entity, ep_maneuver *maneuver, ep_insta
     ep_error error;
     if (!check_firing(entity, maneuver, point, &delta_v, &error)) {
         raise_failure(state, entity, maneuver->id, at, &error);
-    } else if (is_flown(maneuver) && entity->annex->burn.maneuver == 0) {
+    } else if (is_flown(maneuver) && entity->cold->burn.maneuver == 0) {
         begin_burn(state, entity, maneuver, at, delta_v);
         return;
     } else if (is_flown(maneuver)) {
@@ -240,13 +241,13 @@ void ep_fire_due(ep_state *state, ep_entity *entity)
 
 void ep_end_burn(ep_state *state, ep_entity *entity, const ep_error *failure)
 {
-    ep_maneuver *maneuver = ep_entity_maneuver(entity, entity->annex->burn.maneuver);
+    ep_maneuver *maneuver = ep_entity_maneuver(entity, entity->cold->burn.maneuver);
     if (failure != NULL) {
         raise_failure(state, entity, maneuver->id, ep_now(state), failure);
     } else {
         ep_event *event = ep_raise(state, EP_EVENT_BURN, entity, ep_now(state));
         event->maneuver = maneuver->id;
-        event->delta_v = ep_scale(entity->annex->burn.direction, ep_length(maneuver->delta_v));
+        event->delta_v = ep_scale(entity->cold->burn.direction, ep_length(maneuver->delta_v));
     }
     ep_drop_maneuver(state, entity, maneuver, ep_now(state));
 }

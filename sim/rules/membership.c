@@ -4,11 +4,11 @@
 
 #include "sim/rules/activity.h"
 #include "sim/rules/coast.h"
-#include "sim/rules/contact.h"
 #include "sim/rules/gear.h"
 #include "sim/rules/maneuver.h"
+#include "sim/rules/physics_step.h"
+#include "sim/rules/scene_builder.h"
 #include "sim/rules/sphere.h"
-#include "sim/rules/stage.h"
 #include "sim/rules/surface.h"
 #include "sim/rules/trigger.h"
 #include "sim/rules/volume.h"
@@ -74,10 +74,10 @@ static ep_frame *home_of(const ep_state *state, const ep_entity *entity)
         return frame;
     }
     ep_point point = ep_point_at(state, entity, ep_now(state));
-    if (ep_is_hull(entity) || state->is_rehearsal) {
+    if (ep_is_hull(entity) || state->is_forecast) {
         return ep_is_in_clearing(frame, point.position) ? frame : ep_sphere_around(state, frame, point.position);
     }
-    return ep_home_of_thing(state, frame, point, ep_roster_get(&state->roster, entity->annex->near_hull));
+    return ep_home_of_thing(state, frame, point, ep_entities_get(&state->entities, entity->cold->near_hull));
 }
 
 /// Describes the entity in another frame, and returns the one that it left.
@@ -89,12 +89,12 @@ static ep_frame *move_to(ep_state *state, ep_entity *entity, ep_motion motion, e
     if (motion != EP_MOTION_MOVING && ep_has_contact(home)) {
         pose.velocity = pose.angular_velocity = EP_ZERO;
     }
-    if (entity->annex->burn.maneuver != 0) {
-        ep_edit_annex(entity)->burn.direction =
-            ep_rotate(pose.orientation, ep_unrotate(before.orientation, entity->annex->burn.direction));
+    if (entity->cold->burn.maneuver != 0) {
+        ep_edit_cold(entity)->burn.direction =
+            ep_rotate(pose.orientation, ep_unrotate(before.orientation, entity->cold->burn.direction));
     }
-    ep_edit_annex(entity)->contacts.count = 0;
-    ep_edit_annex(entity)->walk.is_grounded &= ep_has_contact(home);
+    ep_edit_cold(entity)->contacts.count = 0;
+    ep_edit_cold(entity)->walk.is_grounded &= ep_has_contact(home);
     ep_set_pose(state, entity, motion, home, pose);
     return from;
 }
@@ -105,7 +105,7 @@ static void announce(ep_state *state, const ep_entity *entity, const ep_frame *f
     if (entity->motion == EP_MOTION_LANDED && !ep_has_contact(from)) {
         const ep_entity *host = ep_host_of(entity->course.frame);
         ep_event *event = ep_raise(state, EP_EVENT_LANDED, entity, ep_now(state));
-        event->speed = entity->annex->touchdown_speed;
+        event->speed = entity->cold->touchdown_speed;
         event->other = host != NULL ? host->id : 0;
     } else if (entity->has_lifted) {
         ep_raise(state, EP_EVENT_LIFTED_OFF, entity, ep_now(state));
@@ -116,8 +116,8 @@ static void follow_up(ep_state *state, ep_entity *entity, const ep_frame *from)
 {
     announce(state, entity, from);
     ep_maneuver *first = entity->maneuvers.count > 0 ? &entity->maneuvers.items[0] : NULL;
-    if (first != NULL && first->id != entity->annex->burn.maneuver &&
-        ep_cue_is_met_by(&first->cue, from, entity->course.frame)) {
+    if (first != NULL && first->id != entity->cold->burn.maneuver &&
+        ep_trigger_is_met_by(&first->armed, from, entity->course.frame)) {
         ep_fire(state, entity, first, ep_now(state));
     } else {
         ep_rearm(state, entity, ep_now(state));
@@ -126,7 +126,7 @@ static void follow_up(ep_state *state, ep_entity *entity, const ep_frame *from)
 
 static void share_surface(ep_state *state, ep_entity *entity, bool is_newcomer)
 {
-    bool is_settled = entity->course.frame->kind != EP_FRAME_SURFACE || state->is_rehearsal;
+    bool is_settled = entity->course.frame->kind != EP_FRAME_SURFACE || state->is_forecast;
     for (int i = 0; i < MOST_REGROUPINGS && !is_settled; i++) {
         ep_entities group = {0};
         ep_frame *home = ep_regroup(state, entity, &group);
@@ -164,8 +164,8 @@ void ep_resolve(ep_state *state, ep_entity *entity)
         share_surface(state, entity, false);
     }
     entity->has_moved = entity->has_lifted = false;
-    if (entity->annex->near_hull != 0) {
-        ep_edit_annex(entity)->near_hull = 0;
+    if (entity->cold->near_hull != 0) {
+        ep_edit_cold(entity)->near_hull = 0;
     }
 }
 
@@ -187,13 +187,13 @@ void ep_take_aboard(ep_state *state, ep_entity *entity, ep_motion motion, const 
 void ep_let_go(ep_state *state, ep_entity *entity)
 {
     ep_wake_around(state, entity);
-    ep_edit_annex(entity)->berth = ep_edit_annex(entity)->port = 0;
+    ep_edit_cold(entity)->berth = ep_edit_cold(entity)->port = 0;
     entity->has_moved = true;
     ep_set_pose(state, entity, ep_is_hull(entity) ? EP_MOTION_FLYING : EP_MOTION_MOVING, entity->course.frame,
                 ep_pose_now(state, entity));
     ep_resolve(state, entity);
     ep_choose_motion(state, entity);
-    ep_look_soon(state, entity);
+    ep_schedule_now(state, entity);
 }
 
 void ep_retire(ep_state *state, ep_entity *entity)

@@ -1,6 +1,6 @@
 #include "sim/rules/sphere.h"
 
-#include "sim/rules/horizon.h"
+#include "sim/rules/safe_time.h"
 
 static ep_frame *child_around(const ep_state *state, const ep_body *centre, ep_vec3 position)
 {

@@ -13,17 +13,17 @@ bool ep_is_steering(const ep_entity *entity)
         return false;
     }
     bool is_damping = entity->assist && !ep_is_zero(entity->attitude.angular_velocity);
-    return !ep_is_zero(entity->torque) || entity->annex->burn.maneuver != 0 || entity->hold != EP_HOLD_NONE ||
+    return !ep_is_zero(entity->torque) || entity->cold->burn.maneuver != 0 || entity->hold != EP_HOLD_NONE ||
            is_damping;
 }
 
 /// The target's state in the entity's frame. False if it is gone.
 static bool locate_target(const ep_state *state, const ep_entity *entity, ep_instant at, ep_pose *pose)
 {
-    const ep_entity *other = ep_roster_get(&state->roster, entity->annex->target_entity);
-    ep_frame *frame = other != NULL                        ? other->course.frame
-                      : entity->annex->target_body != NULL ? ep_frame_by_id(state->universe, entity->annex->target_body)
-                                                           : NULL;
+    const ep_entity *other = ep_entities_get(&state->entities, entity->cold->target_entity);
+    ep_frame *frame = other != NULL                       ? other->course.frame
+                      : entity->cold->target_body != NULL ? ep_frame_by_id(state->universe, entity->cold->target_body)
+                                                          : NULL;
     if (frame != NULL) {
         *pose =
             ep_reframe(other != NULL ? ep_pose_at(state, other, at) : EP_REST_POSE, frame, entity->course.frame, at);
@@ -55,38 +55,39 @@ static ep_bearings bearings_of(const ep_state *state, ep_entity *entity, ep_poin
 }
 
 /// The angular velocity that closes `error` as fast as the hull could still stop, with half its torque to spare.
-static ep_vec3 closing_rate(ep_vec3 error, ep_quat orientation, ep_vec3 agility, double seconds)
+static ep_vec3 closing_rate(ep_vec3 error, ep_quat orientation, ep_vec3 angular_acceleration, double seconds)
 {
     double angle = ep_length(error);
     if (angle == 0) {
         return EP_ZERO;
     }
-    double acceleration = 1 / ep_largest(ep_divide(ep_unrotate(orientation, ep_unit(error)), agility));
+    double acceleration = 1 / ep_largest(ep_divide(ep_unrotate(orientation, ep_unit(error)), angular_acceleration));
     return ep_scale(ep_unit(error), ep_min(ep_min(sqrt(acceleration * angle), angle / seconds), TURN_RATE));
 }
 
 /// The angular velocity after a tick of as much torque toward `wanted` as the hull has.
-EP_INLINE ep_vec3 approach_rate(ep_pose pose, ep_vec3 wanted, ep_vec3 agility, double seconds)
+EP_INLINE ep_vec3 approach_rate(ep_pose pose, ep_vec3 wanted, ep_vec3 angular_acceleration, double seconds)
 {
     ep_vec3 change = ep_sub(wanted, pose.angular_velocity);
-    double effort = ep_largest(ep_divide(ep_unrotate(pose.orientation, change), agility)) / seconds;
+    double effort = ep_largest(ep_divide(ep_unrotate(pose.orientation, change), angular_acceleration)) / seconds;
     return effort <= 1 ? wanted : ep_add_scaled(pose.angular_velocity, change, 1 / effort);
 }
 
-EP_INLINE ep_vec3 piloted_rate(const ep_entity *entity, ep_pose pose, ep_vec3 agility, double seconds)
+EP_INLINE ep_vec3 piloted_rate(const ep_entity *entity, ep_pose pose, ep_vec3 angular_acceleration, double seconds)
 {
     if (entity->assist) {
-        return approach_rate(pose, ep_rotate(pose.orientation, ep_scale(entity->torque, TURN_RATE)), agility, seconds);
+        return approach_rate(pose, ep_rotate(pose.orientation, ep_scale(entity->torque, TURN_RATE)),
+                             angular_acceleration, seconds);
     }
-    ep_vec3 rate = ep_add_scaled(pose.angular_velocity,
-                                 ep_rotate(pose.orientation, ep_multiply(entity->torque, agility)), seconds);
+    ep_vec3 rate = ep_add_scaled(
+        pose.angular_velocity, ep_rotate(pose.orientation, ep_multiply(entity->torque, angular_acceleration)), seconds);
     return ep_limited(rate, EP_MAX_SPIN);
 }
 
 static ep_attitude goal_of(const ep_state *state, ep_entity *entity, ep_pose pose, ep_instant at)
 {
-    if (entity->annex->burn.maneuver != 0) {
-        return (ep_attitude){.orientation = ep_point_axis(pose.orientation, EP_FORWARD, entity->annex->burn.direction)};
+    if (entity->cold->burn.maneuver != 0) {
+        return (ep_attitude){.orientation = ep_point_axis(pose.orientation, EP_FORWARD, entity->cold->burn.direction)};
     }
     return ep_hold_attitude(entity->hold, bearings_of(state, entity, ep_point_of(pose), at), pose.orientation);
 }
@@ -94,7 +95,7 @@ static ep_attitude goal_of(const ep_state *state, ep_entity *entity, ep_pose pos
 /// A target moves by its own rules, so a hull that follows one cannot be left to its orbit.
 static bool can_lock(const ep_entity *entity)
 {
-    return entity->motion == EP_MOTION_COASTING && entity->annex->burn.maneuver == 0 && entity->hold != EP_HOLD_NONE &&
+    return entity->motion == EP_MOTION_COASTING && entity->cold->burn.maneuver == 0 && entity->hold != EP_HOLD_NONE &&
            entity->hold != EP_HOLD_TARGET;
 }
 
@@ -106,18 +107,18 @@ void ep_steer(ep_state *state, ep_entity *entity)
     double seconds = 1.0 / ep_state_hz(state);
     ep_instant start = ep_at_tick(state->tick - 1);
     ep_pose pose = ep_pose_at(state, entity, start);
-    ep_vec3 agility = ep_class_agility(entity->class, ep_entity_mass(entity));
-    bool is_piloted =
-        entity->annex->burn.maneuver == 0 && (!ep_is_zero(entity->torque) || entity->hold == EP_HOLD_NONE);
+    ep_vec3 angular_acceleration = ep_class_angular_acceleration(entity->class, ep_entity_mass(entity));
+    bool is_piloted = entity->cold->burn.maneuver == 0 && (!ep_is_zero(entity->torque) || entity->hold == EP_HOLD_NONE);
     bool has_arrived = false;
     ep_vec3 rate;
     if (is_piloted) {
-        rate = piloted_rate(entity, pose, agility, seconds);
+        rate = piloted_rate(entity, pose, angular_acceleration, seconds);
     } else {
         ep_attitude goal = goal_of(state, entity, pose, start);
         ep_vec3 error = ep_rotation_vector(ep_compose(goal.orientation, ep_inverse(pose.orientation)));
-        ep_vec3 wanted = ep_add(goal.angular_velocity, closing_rate(error, pose.orientation, agility, seconds));
-        rate = approach_rate(pose, wanted, agility, seconds);
+        ep_vec3 wanted =
+            ep_add(goal.angular_velocity, closing_rate(error, pose.orientation, angular_acceleration, seconds));
+        rate = approach_rate(pose, wanted, angular_acceleration, seconds);
         has_arrived = ep_length(error) < ALIGNED && ep_distance(rate, wanted) == 0;
     }
     ep_set_attitude(state, entity, ep_now(state), (ep_attitude){ep_spin(pose.orientation, rate, seconds), rate});

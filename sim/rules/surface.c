@@ -1,6 +1,6 @@
 #include "sim/rules/surface.h"
 
-#include "sim/rules/stage.h"
+#include "sim/rules/scene_builder.h"
 
 /// Metres from its origin within which a surface frame takes in newcomers, and beyond which its members move on.
 static const double SURFACE_RADIUS = 2000;
@@ -27,7 +27,7 @@ ep_frame *ep_surface_beneath(const ep_state *state, ep_body *body, ep_vec3 posit
 {
     ep_frame *shared = NULL;
     ep_frames near = {0};
-    ep_find_surfaces(&state->universe->atlas, &body->fixed, position, SURFACE_RADIUS, &near);
+    ep_find_surfaces(&state->universe->surface_index, &body->fixed, position, SURFACE_RADIUS, &near);
     EP_EACH (surface, &near) {
         if ((*surface)->member_count > 0 && (shared == NULL || is_senior(senior_in(*surface), senior_in(shared)))) {
             shared = *surface;
@@ -55,7 +55,7 @@ static ep_entity *foreign_neighbour(ep_state *state, const ep_entity *entity)
     double sweep = sweep_of(state, entity);
     ep_entity *neighbour = NULL;
     ep_frames *near = &ep_workspace_of(state)->surfaces;
-    ep_find_surfaces(&state->universe->atlas, own->parent, fixed, 2 * LEAVING_RADIUS + sweep, near);
+    ep_find_surfaces(&state->universe->surface_index, own->parent, fixed, 2 * LEAVING_RADIUS + sweep, near);
     for (size_t i = 0; i < near->count; i++) {
         ep_frame *surface = near->items[i];
         if (surface == own) {

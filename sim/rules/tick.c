@@ -1,16 +1,16 @@
 #include "sim/rules/tick.h"
 
 #include "sim/rules/activity.h"
-#include "sim/rules/berth.h"
+#include "sim/rules/attachment.h"
 #include "sim/rules/coast.h"
-#include "sim/rules/contact.h"
 #include "sim/rules/encounter.h"
 #include "sim/rules/engine.h"
 #include "sim/rules/flight.h"
-#include "sim/rules/horizon.h"
 #include "sim/rules/landing.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/membership.h"
+#include "sim/rules/physics_step.h"
+#include "sim/rules/safe_time.h"
 #include "sim/rules/sphere.h"
 #include "sim/rules/steering.h"
 
@@ -173,8 +173,8 @@ static void finish_all(ep_state *state)
 void ep_tick(ep_state *state, int64_t tick)
 {
     size_t first_event = state->events.count;
-    if (tick / TRIM_TICKS != state->tick / TRIM_TICKS && !state->is_rehearsal) {
-        ep_charts_trim(state->universe, tick);
+    if (tick / TRIM_TICKS != state->tick / TRIM_TICKS && !state->is_forecast) {
+        ep_coast_indices_trim(state->universe, tick);
     }
     state->tick = tick;
     state->awake.count = 0;

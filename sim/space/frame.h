@@ -29,12 +29,12 @@ typedef struct ep_frame {
     ep_link among_peopled;
     /// What is in the frame, with what coasts there apart. Whoever adds to them knows the type.
     ep_list members, coasts;
-    size_t member_count, coast_count; ///< The first counts both lists.
-    size_t population;                ///< Members of this frame and of all below it, coasts included.
-    ep_list hulls, active, flights;   ///< Some of the members, for whoever adds them.
-    struct ep_chart *chart;           ///< The same: an index of the members, or NULL.
-    uint64_t muster; ///< The same: the last list of positions that had the members, and where in it they start.
-    size_t first_marker;
+    size_t member_count, coast_count;   ///< The first counts both lists.
+    size_t population;                  ///< Members of this frame and of all below it, coasts included.
+    ep_list hulls, active, flights;     ///< Some of the members, for whoever adds them.
+    struct ep_coast_index *coast_index; ///< The same: an index of the members, or NULL.
+    uint64_t position_cache; ///< The same: the last list of positions that had the members, and where in it they start.
+    size_t first_cached_position;
 
     bool is_transient, is_suspect; ///< For its owner: it goes when idle, and it may be idle now.
 

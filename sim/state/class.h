@@ -17,7 +17,7 @@ bool ep_class_complete(ep_class_def *def, ep_arena *arena, ep_error *error);
 double ep_class_reach(const ep_class_def *def);
 
 /// The most angular acceleration about each of the hull's axes, taking it to be a uniform box of this mass.
-EP_INLINE ep_vec3 ep_class_agility(const ep_class_def *def, double mass)
+EP_INLINE ep_vec3 ep_class_angular_acceleration(const ep_class_def *def, double mass)
 {
     ep_vec3 square = ep_multiply(def->size, def->size);
     ep_vec3 inertia = {square.y + square.z, square.x + square.z, square.x + square.y};

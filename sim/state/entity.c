@@ -9,36 +9,36 @@ const char *ep_motion_name(ep_motion motion)
     return (unsigned)motion < EP_MOTION_COUNT ? NAMES[motion] : "unknown";
 }
 
-const ep_annex ep_no_annex = {0};
+const ep_entity_cold ep_no_cold = {0};
 
-ep_annex *ep_add_annex(ep_entity *entity, const ep_annex *annex)
+ep_entity_cold *ep_add_cold(ep_entity *entity, const ep_entity_cold *cold)
 {
-    ep_annex *own = EP_NEW(ep_annex);
-    *own = *annex;
+    ep_entity_cold *own = EP_NEW(ep_entity_cold);
+    *own = *cold;
     own->entity = entity;
-    entity->annex = own;
+    entity->cold = own;
     return own;
 }
 
-static void free_annex(ep_annex *annex)
+static void free_cold(ep_entity_cold *cold)
 {
-    free(annex->owner);
-    free(annex->data);
-    free(annex->owner_data);
-    free(annex->server_data);
-    free(annex->access);
-    free(annex->target_body);
-    free(annex->contacts.items);
-    free(annex);
+    free(cold->owner);
+    free(cold->data);
+    free(cold->owner_data);
+    free(cold->server_data);
+    free(cold->access);
+    free(cold->target_body);
+    free(cold->contacts.items);
+    free(cold);
 }
 
 void ep_entity_free(ep_entity *entity)
 {
     EP_EACH (maneuver, &entity->maneuvers) {
-        free(maneuver->cue.body);
+        free(maneuver->armed.body);
     }
-    if (entity->annex != &ep_no_annex) {
-        free_annex(ep_edit_annex(entity));
+    if (entity->cold != &ep_no_cold) {
+        free_cold(ep_edit_cold(entity));
     }
     free(entity->maneuvers.items);
     free(entity->name);
@@ -50,20 +50,20 @@ ep_entity *ep_entity_clone(const ep_entity *entity)
 {
     ep_entity *copy = EP_NEW(ep_entity);
     *copy = *entity;
-    ep_annex *annex = ep_add_annex(copy, entity->annex);
-    copy->name = annex->owner = annex->access = annex->data = annex->owner_data = annex->server_data = NULL;
-    annex->target_body = ep_text_copy(annex->target_body);
-    annex->contacts = (ep_contacts){0};
+    ep_entity_cold *cold = ep_add_cold(copy, entity->cold);
+    copy->name = cold->owner = cold->access = cold->data = cold->owner_data = cold->server_data = NULL;
+    cold->target_body = ep_text_copy(cold->target_body);
+    cold->contacts = (ep_contacts){0};
     copy->maneuvers.items = NULL;
     copy->maneuvers.count = copy->maneuvers.capacity = 0;
     EP_EACH (maneuver, &entity->maneuvers) {
         ep_maneuver twin = *maneuver;
-        twin.cue.body = ep_text_copy(twin.cue.body);
+        twin.armed.body = ep_text_copy(twin.armed.body);
         EP_PUSH(&copy->maneuvers, twin);
     }
     copy->interior = NULL;
     copy->is_listed_active = copy->is_listed_flying = copy->is_listed_coasting = false;
-    copy->slot = copy->ball = 0;
+    copy->slot = copy->proxy = 0;
     copy->is_unhashed = copy->is_unsaved = false;
     return copy;
 }

@@ -1,7 +1,7 @@
 // An entity: what is saved of it, what is derived from that, and its state at any instant.
 #pragma once
 
-#include "sim/contact/solid.h"
+#include "sim/contact/rigid_body.h"
 #include "sim/state/class.h"
 #include "sim/state/course.h"
 #include "sim/state/hold.h"
@@ -22,16 +22,16 @@ typedef enum ep_trigger_kind {
 } ep_trigger_kind;
 
 /// A checked trigger.
-typedef struct ep_cue {
+typedef struct ep_armed_trigger {
     ep_trigger_kind kind;
     double value; ///< The time, anomaly or altitude.
     ep_direction direction;
     char *body; ///< A frame id, owned, or NULL.
-} ep_cue;
+} ep_armed_trigger;
 
 typedef struct ep_maneuver {
     ep_id id;
-    ep_cue cue;
+    ep_armed_trigger armed;
     ep_vec3 delta_v;
     bool is_orbital; ///< `delta_v` holds prograde, normal and radial.
     bool is_finite;
@@ -63,7 +63,7 @@ typedef struct ep_interior {
 } ep_interior;
 
 /// The part of an entity that a plain coasting one does without, which halves the memory of a large world.
-typedef struct ep_annex {
+typedef struct ep_entity_cold {
     // Saved: fields.c declares each of these once.
     char *owner, *data, *owner_data, *server_data;
     char *access; ///< Accounts, each followed by a newline.
@@ -78,7 +78,7 @@ typedef struct ep_annex {
     size_t berth; ///< The index of the host's seat or port that it is in.
     size_t port;  ///< That of its own port, while it is docked.
     ep_walk walk;
-    double still;
+    double sleep_time; ///< Seconds for which it has been nearly still.
     ep_contacts contacts;
     bool is_left_behind; ///< It is a character, but no avatar, and its owner has left.
 
@@ -87,21 +87,21 @@ typedef struct ep_annex {
     ep_vec3 departure; ///< Where a flying entity was at the last tick.
     ep_id near_hull;   ///< One that is in another frame, and has it in a volume.
     ep_link among_hulls, among_active, among_flights;
-    size_t estate_index; ///< Among its owner's entities.
+    size_t index_among_owned; ///< Among its owner's entities.
     double touchdown_speed;
     int neighbours; ///< That it has met in open space.
     uint32_t relabellings;
-} ep_annex;
+} ep_entity_cold;
 
-/// All zeros, and shared by every entity that has no annex of its own.
-extern const ep_annex ep_no_annex;
+/// All zeros, and shared by every entity that has no cold part of its own.
+extern const ep_entity_cold ep_no_cold;
 
 typedef struct ep_entity {
     // Saved: fields.c declares each of these once.
     ep_id id;
     const ep_class_def *class;
-    const ep_annex *annex; ///< Never NULL. `ep_edit_annex` is the way to change it.
-    ep_course course;      ///< A conic only while coasting.
+    const ep_entity_cold *cold; ///< Never NULL. `ep_edit_cold` is the way to change it.
+    ep_course course;           ///< A conic only while coasting.
     ep_instant attitude_epoch;
     ep_attitude attitude;
     double propellant;
@@ -122,18 +122,18 @@ typedef struct ep_entity {
     bool has_lifted, is_destroyed;
     bool is_unhashed, is_unsaved, is_changed;
     uint32_t slot;         ///< Its place in the schedule, or 0.
-    uint32_t ball;         ///< The serial of its ball in its frame's chart plus one, or 0.
+    uint32_t proxy;        ///< The serial of its proxy in its frame's coast index plus one, or 0.
     ep_interior *interior; ///< NULL if its class can hold nothing.
     ep_link in_frame;
     uint64_t hash;
 } ep_entity;
 
 /// Gives the entity a copy of this as its own.
-ep_annex *ep_add_annex(ep_entity *entity, const ep_annex *annex);
+ep_entity_cold *ep_add_cold(ep_entity *entity, const ep_entity_cold *cold);
 
-static inline ep_annex *ep_edit_annex(ep_entity *entity)
+static inline ep_entity_cold *ep_edit_cold(ep_entity *entity)
 {
-    return entity->annex != &ep_no_annex ? (ep_annex *)entity->annex : ep_add_annex(entity, &ep_no_annex);
+    return entity->cold != &ep_no_cold ? (ep_entity_cold *)entity->cold : ep_add_cold(entity, &ep_no_cold);
 }
 
 typedef EP_ARRAY(ep_entity *) ep_entities;
@@ -156,9 +156,9 @@ EP_INLINE void ep_prefetch_after(const ep_entities *entities, ep_entity *const *
         ep_prefetch(&later->maneuvers.count);
         ep_prefetch(&later->interior);
         const ep_entity *sooner = item[SOONER];
-        ep_prefetch(&sooner->annex->burn);
-        ep_prefetch(&sooner->annex->burn.is_lit);
-        ep_prefetch(&sooner->annex->near_hull);
+        ep_prefetch(&sooner->cold->burn);
+        ep_prefetch(&sooner->cold->burn.is_lit);
+        ep_prefetch(&sooner->cold->near_hull);
         if (sooner->interior != NULL) {
             ep_prefetch(&sooner->interior->frame.hulls);
             ep_prefetch(&sooner->interior->frame.is_posed);
@@ -179,7 +179,7 @@ static inline bool ep_is_character(const ep_entity *entity)
 /// Whether it is the character of a player who has left. It is then in no other character's way.
 static inline bool ep_is_absent(const ep_entity *entity)
 {
-    return ep_is_character(entity) && (entity->is_avatar ? !entity->is_present : entity->annex->is_left_behind);
+    return ep_is_character(entity) && (entity->is_avatar ? !entity->is_present : entity->cold->is_left_behind);
 }
 
 /// Whether it coasts or flies, rather than being on the ground or aboard something.
@@ -218,7 +218,7 @@ static inline ep_entity *ep_outermost(ep_entity *entity)
 /// For the list of a surface frame's or an interior's hulls.
 static inline ep_entity *ep_hull_of(ep_link *link)
 {
-    return EP_CONTAINER(link, ep_annex, among_hulls)->entity;
+    return EP_CONTAINER(link, ep_entity_cold, among_hulls)->entity;
 }
 
 /// No part of it, or of a hull that is docked to it, is farther than this from its centre.
@@ -236,7 +236,7 @@ static inline ep_entity *ep_entity_of(ep_link *member)
 
 static inline double ep_entity_dry_mass(const ep_entity *entity)
 {
-    return entity->class->mass + entity->annex->extra_mass;
+    return entity->class->mass + entity->cold->extra_mass;
 }
 
 static inline double ep_entity_mass(const ep_entity *entity)

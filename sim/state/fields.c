@@ -13,7 +13,7 @@ typedef struct codec {
     ep_reader in;
     const ep_map *classes;
     ep_entity *entity;
-    ep_annex *annex; ///< Stands in for the entity's, which it may not have.
+    ep_entity_cold *cold; ///< Stands in for the entity's, which it may not have.
 } codec;
 
 static uint64_t code_count(codec *c, uint64_t value, uint64_t limit)
@@ -85,8 +85,8 @@ static void class_field(codec *c)
 static void labels_field(codec *c)
 {
     code_text(c, &c->entity->name);
-    code_text(c, &c->annex->owner);
-    code_text(c, &c->annex->data);
+    code_text(c, &c->cold->owner);
+    code_text(c, &c->cold->data);
 }
 
 static void course_field(codec *c)
@@ -120,17 +120,17 @@ static void controls_field(codec *c)
     code_vector(c, &c->entity->torque);
     code_flag(c, &c->entity->assist);
     c->entity->hold = (ep_hold)code_count(c, c->entity->hold, EP_HOLD_COUNT);
-    code_id(c, &c->annex->target_entity);
-    code_text(c, &c->annex->target_body);
+    code_id(c, &c->cold->target_entity);
+    code_text(c, &c->cold->target_body);
 }
 
 static void code_maneuver(codec *c, ep_maneuver *maneuver)
 {
     code_id(c, &maneuver->id);
-    maneuver->cue.kind = (ep_trigger_kind)code_count(c, maneuver->cue.kind, EP_BY_COUNT);
-    code_number(c, &maneuver->cue.value);
-    maneuver->cue.direction = (ep_direction)code_count(c, maneuver->cue.direction, EP_DIRECTION_COUNT);
-    code_text(c, &maneuver->cue.body);
+    maneuver->armed.kind = (ep_trigger_kind)code_count(c, maneuver->armed.kind, EP_BY_COUNT);
+    code_number(c, &maneuver->armed.value);
+    maneuver->armed.direction = (ep_direction)code_count(c, maneuver->armed.direction, EP_DIRECTION_COUNT);
+    code_text(c, &maneuver->armed.body);
     code_vector(c, &maneuver->delta_v);
     code_flag(c, &maneuver->is_orbital);
     code_flag(c, &maneuver->is_finite);
@@ -150,59 +150,59 @@ static void maneuvers_field(codec *c)
 
 static void burn_field(codec *c)
 {
-    code_id(c, &c->annex->burn.maneuver);
-    code_vector(c, &c->annex->burn.direction);
-    code_number(c, &c->annex->burn.remaining);
-    code_tick(c, &c->annex->burn.ignition);
-    code_flag(c, &c->annex->burn.is_lit);
+    code_id(c, &c->cold->burn.maneuver);
+    code_vector(c, &c->cold->burn.direction);
+    code_number(c, &c->cold->burn.remaining);
+    code_tick(c, &c->cold->burn.ignition);
+    code_flag(c, &c->cold->burn.is_lit);
 }
 
 static void activity_field(codec *c)
 {
-    code_tick(c, &c->annex->active_until);
-    code_id(c, &c->annex->last_hit);
-    code_tick(c, &c->annex->last_hit_tick);
+    code_tick(c, &c->cold->active_until);
+    code_id(c, &c->cold->last_hit);
+    code_tick(c, &c->cold->last_hit_tick);
 }
 
 static void doors_field(codec *c)
 {
-    c->annex->open_doors = code_count(c, c->annex->open_doors, (uint64_t)1 << EP_MAX_DOORS);
+    c->cold->open_doors = code_count(c, c->cold->open_doors, (uint64_t)1 << EP_MAX_DOORS);
 }
 
 static void berth_field(codec *c)
 {
-    c->annex->berth = (size_t)code_count(c, c->annex->berth, EP_MAX_PARTS_OF_CLASS);
-    c->annex->port = (size_t)code_count(c, c->annex->port, EP_MAX_PARTS_OF_CLASS);
+    c->cold->berth = (size_t)code_count(c, c->cold->berth, EP_MAX_PARTS_OF_CLASS);
+    c->cold->port = (size_t)code_count(c, c->cold->port, EP_MAX_PARTS_OF_CLASS);
 }
 
 static void walk_field(codec *c)
 {
-    code_vector(c, &c->annex->walk.move);
-    code_number(c, &c->annex->walk.pitch_deg);
-    code_flag(c, &c->annex->walk.run);
-    code_flag(c, &c->annex->walk.jump);
-    code_flag(c, &c->annex->walk.is_grounded);
+    code_vector(c, &c->cold->walk.move);
+    code_number(c, &c->cold->walk.pitch_deg);
+    code_flag(c, &c->cold->walk.run);
+    code_flag(c, &c->cold->walk.jump);
+    code_flag(c, &c->cold->walk.is_grounded);
 }
 
 static void game_field(codec *c)
 {
-    code_text(c, &c->annex->owner_data);
-    code_text(c, &c->annex->server_data);
-    code_text(c, &c->annex->access);
+    code_text(c, &c->cold->owner_data);
+    code_text(c, &c->cold->server_data);
+    code_text(c, &c->cold->access);
     code_flag(c, &c->entity->is_avatar);
     code_flag(c, &c->entity->is_present);
-    code_number(c, &c->annex->extra_mass);
+    code_number(c, &c->cold->extra_mass);
 }
 
 static void contacts_field(codec *c)
 {
-    code_number(c, &c->annex->still);
-    uint64_t count = code_count(c, c->annex->contacts.count, c->in.left);
+    code_number(c, &c->cold->sleep_time);
+    uint64_t count = code_count(c, c->cold->contacts.count, c->in.left);
     for (size_t i = 0; i < count && !c->in.failed; i++) {
         if (c->out == NULL) {
-            EP_PUSH(&c->annex->contacts, (ep_contact){0});
+            EP_PUSH(&c->cold->contacts, (ep_contact){0});
         }
-        ep_contact *contact = &c->annex->contacts.items[i];
+        ep_contact *contact = &c->cold->contacts.items[i];
         contact->other = code_count(c, contact->other, UINT64_MAX);
         code_vector(c, &contact->anchor);
         code_vector(c, &contact->impulse);
@@ -211,7 +211,7 @@ static void contacts_field(codec *c)
 
 static void absence_field(codec *c)
 {
-    code_flag(c, &c->annex->is_left_behind);
+    code_flag(c, &c->cold->is_left_behind);
 }
 
 /// A field's tag is its index. Append only.
@@ -241,13 +241,13 @@ void ep_entity_write(const ep_entity *entity, ep_bytes *out)
 {
     // A codec assigns as it goes, even when that changes nothing.
     ep_entity copy = *entity;
-    ep_annex annex = *entity->annex;
+    ep_entity_cold cold = *entity->cold;
     ep_put_varint(out, ENCODING_VERSION);
     for (size_t tag = 0; tag < EP_COUNT(FIELDS); tag++) {
         size_t start = out->count;
         ep_put_varint(out, tag);
         size_t value = out->count;
-        FIELDS[tag].code(&(codec){.out = out, .entity = &copy, &annex});
+        FIELDS[tag].code(&(codec){.out = out, .entity = &copy, &cold});
         // A default is a zeroed member, which encodes as zeros.
         out->count = are_zeros(out->items + value, out->count - value) ? start : out->count;
     }
@@ -256,12 +256,12 @@ void ep_entity_write(const ep_entity *entity, ep_bytes *out)
 const char *ep_entity_difference(const ep_entity *one, const ep_entity *other)
 {
     ep_entity copies[] = {*one, *other};
-    ep_annex annexes[] = {*one->annex, *other->annex};
+    ep_entity_cold colds[] = {*one->cold, *other->cold};
     ep_bytes bytes[2] = {0};
     const char *name = NULL;
     for (size_t tag = 0; name == NULL && tag < EP_COUNT(FIELDS); tag++) {
-        FIELDS[tag].code(&(codec){.out = &bytes[0], .entity = &copies[0], &annexes[0]});
-        FIELDS[tag].code(&(codec){.out = &bytes[1], .entity = &copies[1], &annexes[1]});
+        FIELDS[tag].code(&(codec){.out = &bytes[0], .entity = &copies[0], &colds[0]});
+        FIELDS[tag].code(&(codec){.out = &bytes[1], .entity = &copies[1], &colds[1]});
         bool is_same = bytes[0].count == bytes[1].count && memcmp(bytes[0].items, bytes[1].items, bytes[0].count) == 0;
         name = is_same ? NULL : FIELDS[tag].name;
     }
@@ -279,10 +279,10 @@ bool ep_entity_fits(const ep_entity *entity, const ep_frame *frame)
     case EP_MOTION_FLYING:
         return frame->kind == EP_FRAME_SECTOR || ep_centre_of(frame) != NULL;
     case EP_MOTION_DOCKED:
-        return host != NULL && entity->annex->berth < host->class->port_count &&
-               entity->annex->port < entity->class->port_count;
+        return host != NULL && entity->cold->berth < host->class->port_count &&
+               entity->cold->port < entity->class->port_count;
     case EP_MOTION_SEATED:
-        return host != NULL && ep_is_character(entity) && entity->annex->berth < ep_seats_of(host->class).count;
+        return host != NULL && ep_is_character(entity) && entity->cold->berth < ep_seats_of(host->class).count;
     case EP_MOTION_CARRIED:
         return host != NULL && ep_is_character(host) && entity->class->kind == EP_CLASS_PROP;
     default:
@@ -294,9 +294,9 @@ ep_entity *ep_entity_read(ep_reader in, ep_id id, const ep_map *classes)
 {
     ep_entity *entity = EP_NEW(ep_entity);
     entity->id = id;
-    entity->annex = &ep_no_annex;
-    ep_annex annex;
-    codec c = {.in = in, .classes = classes, .entity = entity, .annex = memset(&annex, 0, sizeof annex)};
+    entity->cold = &ep_no_cold;
+    ep_entity_cold cold;
+    codec c = {.in = in, .classes = classes, .entity = entity, .cold = memset(&cold, 0, sizeof cold)};
     bool is_sound = ep_get_varint(&c.in) == ENCODING_VERSION;
     for (uint64_t lowest = 0; is_sound && c.in.left > 0 && !c.in.failed;) {
         uint64_t tag = ep_get_below(&c.in, EP_COUNT(FIELDS));
@@ -306,8 +306,8 @@ ep_entity *ep_entity_read(ep_reader in, ep_id id, const ep_map *classes)
         }
         lowest = tag + 1;
     }
-    if (!are_zeros((const uint8_t *)&annex, sizeof annex)) {
-        ep_add_annex(entity, &annex);
+    if (!are_zeros((const uint8_t *)&cold, sizeof cold)) {
+        ep_add_cold(entity, &cold);
     }
     if (!is_sound || !ep_reader_finished(&c.in) || entity->class == NULL) {
         ep_entity_free(entity);

@@ -8,16 +8,16 @@ ep_quat ep_rotation_of(ep_vec3 pitch_yaw_roll_deg)
     return ep_quat_from_euler((ep_euler){pitch_yaw_roll_deg.x, pitch_yaw_roll_deg.y, pitch_yaw_roll_deg.z});
 }
 
-static ep_figure outline_of(const ep_class_def *def)
+static ep_placed_shape outline_of(const ep_class_def *def)
 {
     ep_vec3 half = ep_scale(def->size, 0.5);
     if (def->kind == EP_CLASS_CHARACTER || def->shape != EP_SHAPE_BOX) {
-        return (ep_figure){{{0, half.y - half.x, 0}, half.x}, .orientation = EP_IDENTITY};
+        return (ep_placed_shape){{{0, half.y - half.x, 0}, half.x}, .orientation = EP_IDENTITY};
     }
     ep_vec3 gear = def->kind == EP_CLASS_HULL ? *def->gear : half;
-    return (ep_figure){{{ep_max(half.x, gear.x), (half.y + gear.y) / 2, ep_max(half.z, gear.z)}},
-                       {0, (half.y - gear.y) / 2, 0},
-                       EP_IDENTITY};
+    return (ep_placed_shape){{{ep_max(half.x, gear.x), (half.y + gear.y) / 2, ep_max(half.z, gear.z)}},
+                             {0, (half.y - gear.y) / 2, 0},
+                             EP_IDENTITY};
 }
 
 static int copies_of(const ep_box_def *box)
@@ -25,11 +25,11 @@ static int copies_of(const ep_box_def *box)
     return box->copies > 0 ? box->copies : 1;
 }
 
-static ep_figure figure_of(const ep_box_def *box, int copy)
+static ep_placed_shape shape_of(const ep_box_def *box, int copy)
 {
-    ep_figure first = {{ep_scale(box->size, 0.5)}, box->position, ep_rotation_of(box->rotation_deg)};
+    ep_placed_shape first = {{ep_scale(box->size, 0.5)}, box->position, ep_rotation_of(box->rotation_deg)};
     double turn = box->turn_deg != 0 ? box->turn_deg : 360.0 / copies_of(box);
-    return ep_figure_placed(&first, &(ep_pose){.orientation = ep_turn_deg(EP_UP, turn * copy)});
+    return ep_place_shape(&first, &(ep_pose){.orientation = ep_turn_deg(EP_UP, turn * copy)});
 }
 
 static bool count_boxes(const ep_box_def *boxes, size_t count, const char *key, size_t *total, ep_error *error)
@@ -51,13 +51,13 @@ static bool make_volume(ep_model *model, const ep_interior_def *interior, ep_are
     if (!count_boxes(boxes, interior->volume_count > 0 ? interior->volume_count : 1, "volume", &total, error)) {
         return false;
     }
-    ep_figure *figures = ep_arena_allocate(arena, total * sizeof *figures);
+    ep_placed_shape *shapes = ep_arena_allocate(arena, total * sizeof *shapes);
     for (; model->volume_count < total; boxes++) {
         for (int copy = 0; copy < copies_of(boxes); copy++) {
-            figures[model->volume_count++] = figure_of(boxes, copy);
+            shapes[model->volume_count++] = shape_of(boxes, copy);
         }
     }
-    model->volume = figures;
+    model->volume = shapes;
     return true;
 }
 
@@ -71,14 +71,14 @@ static bool make_colliders(ep_model *model, const ep_interior_def *interior, ep_
     size_t count = 0;
     for (size_t i = 0; i < interior->collider_count; i++) {
         for (int copy = 0; copy < copies_of(&interior->colliders[i]); copy++) {
-            colliders[count++] = (ep_collider){figure_of(&interior->colliders[i], copy)};
+            colliders[count++] = (ep_collider){shape_of(&interior->colliders[i], copy)};
         }
     }
     for (size_t i = 0; i < interior->door_count; i++) {
         const ep_door_def *door = &interior->doors[i];
-        colliders[count++] = (ep_collider){figure_of(&door->closed, 0), (uint64_t)1 << i};
+        colliders[count++] = (ep_collider){shape_of(&door->closed, 0), (uint64_t)1 << i};
         if (door->open != NULL) {
-            colliders[count++] = (ep_collider){figure_of(door->open, 0), (uint64_t)1 << i, true};
+            colliders[count++] = (ep_collider){shape_of(door->open, 0), (uint64_t)1 << i, true};
         }
     }
     model->colliders = colliders;
@@ -114,18 +114,18 @@ static bool make_interior(ep_model *model, const ep_interior_def *interior, ep_a
     return is_sound;
 }
 
-static double extent_of(const ep_figure *figure)
+static double extent_of(const ep_placed_shape *placed)
 {
-    ep_vec3 centre = ep_unrotate(figure->orientation, figure->position);
-    return ep_length(ep_add((ep_vec3){fabs(centre.x), fabs(centre.y), fabs(centre.z)}, figure->shape.half)) +
-           figure->shape.radius;
+    ep_vec3 centre = ep_unrotate(placed->orientation, placed->position);
+    return ep_length(ep_add((ep_vec3){fabs(centre.x), fabs(centre.y), fabs(centre.z)}, placed->shape.half)) +
+           placed->shape.radius;
 }
 
 const ep_model *ep_model_make(const ep_class_def *def, ep_arena *arena, ep_error *error)
 {
     ep_model *model = ep_arena_allocate(arena, sizeof *model);
     *model = (ep_model){*def, outline_of(def), .collider_count = 1};
-    model->agility = ep_divide((ep_vec3){1, 1, 1}, ep_shape_inertia(model->outline.shape));
+    model->inverse_inertia = ep_divide((ep_vec3){1, 1, 1}, ep_shape_inertia(model->outline.shape));
     model->colliders = ep_arena_copy(arena, &(ep_collider){model->outline}, sizeof(ep_collider));
     if (!ep_check_part_names(ep_ports_of(def), error) ||
         !(def->interior == NULL || make_interior(model, def->interior, arena, error) || EP_WITHIN(error, "interior"))) {
@@ -133,7 +133,7 @@ const ep_model *ep_model_make(const ep_class_def *def, ep_arena *arena, ep_error
     }
     model->extent = extent_of(&model->outline);
     for (size_t i = 0; i < model->collider_count; i++) {
-        model->extent = ep_max(model->extent, extent_of(&model->colliders[i].figure));
+        model->extent = ep_max(model->extent, extent_of(&model->colliders[i].placed));
     }
     for (size_t i = 0; i < model->volume_count; i++) {
         model->extent = ep_max(model->extent, extent_of(&model->volume[i]));

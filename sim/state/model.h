@@ -5,16 +5,16 @@
 #include "sim/state/class.h"
 
 typedef struct ep_collider {
-    ep_figure figure;
+    ep_placed_shape placed;
     uint64_t door; ///< The bit of the door that it is, or 0.
     bool when_open;
 } ep_collider;
 
 typedef struct ep_model {
     ep_class_def def;
-    ep_figure outline; ///< A prop's or a character's shape, or the box around a hull and its gear.
-    ep_vec3 agility;   ///< One over each moment of inertia of a kilogram of that shape.
-    const ep_figure *volume;
+    ep_placed_shape outline; ///< A prop's or a character's shape, or the box around a hull and its gear.
+    ep_vec3 inverse_inertia; ///< One over each moment of inertia of a kilogram of that shape.
+    const ep_placed_shape *volume;
     size_t volume_count;
     const ep_collider *colliders; ///< Just the outline, for a hull that has none of its own.
     size_t collider_count;

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "epicycle/types.h"
-#include "sim/base/ranking.h"
+#include "sim/base/keyed_sort.h"
 
 typedef struct ep_nearest {
-    ep_ranking *ranking; ///< Of ids by distance. It starts empty.
+    ep_keyed_list *ranking; ///< Of ids by distance. It starts empty.
     size_t limit;
     double horizon; ///< Nothing farther can be among the nearest.
 } ep_nearest;
@@ -13,7 +13,7 @@ typedef struct ep_nearest {
 /// Leaves the nearest so far in the ranking, in order.
 static inline void ep_nearest_settle(ep_nearest *nearest)
 {
-    ep_ranking_sort(nearest->ranking);
+    ep_keyed_sort(nearest->ranking);
     if (nearest->limit > 0 && nearest->ranking->count >= nearest->limit) {
         nearest->ranking->count = nearest->limit;
         nearest->horizon = nearest->ranking->items[nearest->limit - 1].key;
@@ -23,7 +23,7 @@ static inline void ep_nearest_settle(ep_nearest *nearest)
 static inline void ep_nearest_offer(ep_nearest *nearest, ep_id id, double distance)
 {
     if (nearest->limit > 0 && distance <= nearest->horizon) {
-        EP_PUSH(nearest->ranking, (ep_ranked){distance, id});
+        EP_PUSH(nearest->ranking, (ep_keyed_id){distance, id});
         if (nearest->ranking->count > nearest->limit + nearest->limit / 2) {
             ep_nearest_settle(nearest);
         }

@@ -2,43 +2,43 @@
 
 #include <string.h>
 
-/// The bit of an entity's slot that says that it is among the regulars.
-static const uint32_t REGULAR = (uint32_t)1 << 31;
+/// The bit of an entity's slot that says that it is among the stepped entities.
+static const uint32_t EVERY_TICK = (uint32_t)1 << 31;
 
-static void put(ep_schedule *schedule, size_t index, ep_appointment appointment)
+static void put(ep_schedule *schedule, size_t index, ep_wakeup wakeup)
 {
-    schedule->heap.items[index] = appointment;
-    appointment.entity->slot = (uint32_t)index + 1;
+    schedule->heap.items[index] = wakeup;
+    wakeup.entity->slot = (uint32_t)index + 1;
 }
 
-/// Moves the gap at `index` up or down to where `appointment` belongs.
-static void settle(ep_schedule *schedule, size_t index, ep_appointment appointment)
+/// Moves the gap at `index` up or down to where `wakeup` belongs.
+static void settle(ep_schedule *schedule, size_t index, ep_wakeup wakeup)
 {
-    const ep_appointment *heap = schedule->heap.items;
-    while (index > 0 && appointment.tick < heap[(index - 1) / 2].tick) {
+    const ep_wakeup *heap = schedule->heap.items;
+    while (index > 0 && wakeup.tick < heap[(index - 1) / 2].tick) {
         put(schedule, index, heap[(index - 1) / 2]);
         index = (index - 1) / 2;
     }
     for (size_t child = 2 * index + 1; child < schedule->heap.count; child = 2 * index + 1) {
         child += child + 1 < schedule->heap.count && heap[child + 1].tick < heap[child].tick;
-        if (heap[child].tick >= appointment.tick) {
+        if (heap[child].tick >= wakeup.tick) {
             break;
         }
         put(schedule, index, heap[child]);
         index = child;
     }
-    put(schedule, index, appointment);
+    put(schedule, index, wakeup);
 }
 
 static void cancel(ep_schedule *schedule, ep_entity *entity)
 {
     size_t slot = entity->slot;
     entity->slot = 0;
-    if (slot & REGULAR) {
-        ep_entities *regulars = &schedule->regulars;
-        regulars->items[slot & ~REGULAR] = NULL;
-        while (regulars->count > 0 && regulars->items[regulars->count - 1] == NULL) {
-            regulars->count--;
+    if (slot & EVERY_TICK) {
+        ep_entities *every_tick = &schedule->every_tick;
+        every_tick->items[slot & ~EVERY_TICK] = NULL;
+        while (every_tick->count > 0 && every_tick->items[every_tick->count - 1] == NULL) {
+            every_tick->count--;
         }
     } else if (slot > 0 && slot <= --schedule->heap.count) {
         settle(schedule, slot - 1, schedule->heap.items[schedule->heap.count]);
@@ -49,27 +49,27 @@ void ep_schedule_set(ep_schedule *schedule, ep_entity *entity, int64_t tick)
 {
     cancel(schedule, entity);
     if (tick != EP_NEVER) {
-        EP_PUSH(&schedule->heap, (ep_appointment){tick, entity});
-        settle(schedule, schedule->heap.count - 1, (ep_appointment){tick, entity});
+        EP_PUSH(&schedule->heap, (ep_wakeup){tick, entity});
+        settle(schedule, schedule->heap.count - 1, (ep_wakeup){tick, entity});
     }
 }
 
 void ep_schedule_next(ep_schedule *schedule, ep_entity *entity, int64_t tick)
 {
-    if (schedule->regulars.count > 0 && schedule->regulars_tick != tick) {
+    if (schedule->every_tick.count > 0 && schedule->every_tick_due != tick) {
         ep_schedule_set(schedule, entity, tick);
-    } else if ((entity->slot & REGULAR) == 0) {
+    } else if ((entity->slot & EVERY_TICK) == 0) {
         cancel(schedule, entity);
-        entity->slot = REGULAR | (uint32_t)schedule->regulars.count;
-        EP_PUSH(&schedule->regulars, entity);
-        schedule->regulars_tick = tick;
+        entity->slot = EVERY_TICK | (uint32_t)schedule->every_tick.count;
+        EP_PUSH(&schedule->every_tick, entity);
+        schedule->every_tick_due = tick;
     }
 }
 
 int64_t ep_schedule_next_tick(const ep_schedule *schedule)
 {
     int64_t tick = schedule->heap.count > 0 ? schedule->heap.items[0].tick : EP_NEVER;
-    return schedule->regulars.count > 0 && schedule->regulars_tick < tick ? schedule->regulars_tick : tick;
+    return schedule->every_tick.count > 0 && schedule->every_tick_due < tick ? schedule->every_tick_due : tick;
 }
 
 static void rouse(ep_entity *entity, ep_entities *awake)
@@ -97,14 +97,14 @@ static void restore_order(ep_entities *awake, size_t sorted)
 void ep_schedule_take(ep_schedule *schedule, int64_t tick, ep_entities *awake)
 {
     size_t sorted = awake->count;
-    if (schedule->regulars_tick <= tick) {
-        EP_EACH (regular, &schedule->regulars) {
-            if (*regular != NULL) {
-                sorted += sorted == awake->count && (sorted == 0 || awake->items[sorted - 1]->id < (*regular)->id);
-                rouse(*regular, awake);
+    if (schedule->every_tick_due <= tick) {
+        EP_EACH (stepped, &schedule->every_tick) {
+            if (*stepped != NULL) {
+                sorted += sorted == awake->count && (sorted == 0 || awake->items[sorted - 1]->id < (*stepped)->id);
+                rouse(*stepped, awake);
             }
         }
-        schedule->regulars.count = 0;
+        schedule->every_tick.count = 0;
     }
     while (schedule->heap.count > 0 && schedule->heap.items[0].tick <= tick) {
         ep_entity *due = schedule->heap.items[0].entity;
@@ -119,5 +119,5 @@ void ep_schedule_take(ep_schedule *schedule, int64_t tick, ep_entities *awake)
 void ep_schedule_free(ep_schedule *schedule)
 {
     free(schedule->heap.items);
-    free(schedule->regulars.items);
+    free(schedule->every_tick.items);
 }

@@ -3,20 +3,20 @@
 
 #include "sim/state/entity.h"
 
-typedef struct ep_appointment {
+typedef struct ep_wakeup {
     int64_t tick;
     ep_entity *entity;
-} ep_appointment;
+} ep_wakeup;
 
 /// Empty when zeroed.
 typedef struct ep_schedule {
-    EP_ARRAY(ep_appointment) heap; ///< By tick.
+    EP_ARRAY(ep_wakeup) heap; ///< By tick.
     /// Those that are looked at tick after tick skip the heap, and keep their order. A gap is NULL.
-    ep_entities regulars;
-    int64_t regulars_tick;
+    ep_entities every_tick;
+    int64_t every_tick_due;
 } ep_schedule;
 
-/// Replaces the entity's appointment. EP_NEVER leaves it with none.
+/// Replaces the entity's wake-up. EP_NEVER leaves it with none.
 void ep_schedule_set(ep_schedule *schedule, ep_entity *entity, int64_t tick);
 /// The same for the very next tick, which is cheaper.
 void ep_schedule_next(ep_schedule *schedule, ep_entity *entity, int64_t tick);

@@ -3,7 +3,7 @@
 #include "sim/base/assert.h"
 #include "sim/base/hash.h"
 #include "sim/base/text.h"
-#include "sim/state/chart.h"
+#include "sim/state/coast_index.h"
 #include "sim/state/fields.h"
 #include "sim/state/workspace.h"
 #include "sim/universe/directory.h"
@@ -13,7 +13,7 @@
 void ep_list_active(ep_entity *entity, bool is_active)
 {
     if (is_active != entity->is_listed_active) {
-        (is_active ? ep_list_add : ep_list_remove)(&entity->course.frame->active, &ep_edit_annex(entity)->among_active);
+        (is_active ? ep_list_add : ep_list_remove)(&entity->course.frame->active, &ep_edit_cold(entity)->among_active);
     }
     entity->is_listed_active = is_active;
 }
@@ -30,7 +30,7 @@ static void list_flight(ep_entity *entity, bool is_flying)
     is_flying = is_flying && entity->interior != NULL && ep_is_hull(entity);
     if (is_flying != entity->is_listed_flying) {
         (is_flying ? ep_list_add : ep_list_remove)(&entity->course.frame->flights,
-                                                   &ep_edit_annex(entity)->among_flights);
+                                                   &ep_edit_cold(entity)->among_flights);
     }
     entity->is_listed_flying = is_flying;
 }
@@ -38,7 +38,7 @@ static void list_flight(ep_entity *entity, bool is_flying)
 static void list_coast(ep_entity *entity, bool is_coasting)
 {
     if (is_coasting != entity->is_listed_coasting) {
-        ep_chart_erase(entity);
+        ep_coast_index_erase(entity);
         ep_frame_sort_member(entity->course.frame, &entity->in_frame, is_coasting);
     }
     entity->is_listed_coasting = is_coasting;
@@ -53,12 +53,12 @@ static void list_by_motion(ep_entity *entity)
 static void join(ep_state *state, ep_entity *entity, ep_frame *frame)
 {
     entity->course.frame = frame;
-    state->muster = 0;
+    state->position_cache = 0;
     ep_frame_add_member(frame, &entity->in_frame);
     // What a character carries is told with the character.
     revise(state, ep_host_of(frame));
     if (ep_is_hull(entity) && ep_has_contact(frame)) {
-        ep_list_add(&frame->hulls, &ep_edit_annex(entity)->among_hulls);
+        ep_list_add(&frame->hulls, &ep_edit_cold(entity)->among_hulls);
     }
     if (entity->interior != NULL) {
         ep_frame_attach(&entity->interior->frame, frame);
@@ -68,38 +68,38 @@ static void join(ep_state *state, ep_entity *entity, ep_frame *frame)
 static void leave(ep_state *state, ep_entity *entity)
 {
     ep_frame *frame = entity->course.frame;
-    state->muster = 0;
+    state->position_cache = 0;
     ep_list_active(entity, false);
     list_flight(entity, false);
     list_coast(entity, false);
     revise(state, ep_host_of(frame));
     if (ep_is_hull(entity) && ep_has_contact(frame)) {
-        ep_list_remove(&frame->hulls, &ep_edit_annex(entity)->among_hulls);
+        ep_list_remove(&frame->hulls, &ep_edit_cold(entity)->among_hulls);
     }
     if (entity->interior != NULL) {
         ep_frame_detach(&entity->interior->frame);
     }
     ep_universe_leave(state->universe, frame, &entity->in_frame);
     if (frame->member_count == 0) {
-        ep_chart_drop(state->universe, frame);
+        ep_coast_index_drop(state->universe, frame);
     }
 }
 
 void ep_state_free(ep_state *state)
 {
     // All leave before any is freed, since one may be in another's interior.
-    EP_EACH (entry, &state->roster.entries) {
+    EP_EACH (entry, &state->entities.entries) {
         if (entry->entity != NULL && entry->entity->course.frame != NULL) {
             leave(state, entry->entity);
         }
     }
-    EP_EACH (entry, &state->roster.entries) {
+    EP_EACH (entry, &state->entities.entries) {
         if (entry->entity != NULL) {
-            ep_roster_unlist(&state->roster, entry->entity);
+            ep_entities_unindex_labels(&state->entities, entry->entity);
             ep_entity_free(entry->entity);
         }
     }
-    ep_roster_free(&state->roster);
+    ep_entities_free(&state->entities);
     ep_schedule_free(&state->schedule);
     free(state->events.items);
     free(state->awake.items);
@@ -109,15 +109,15 @@ void ep_state_free(ep_state *state)
     free(state->unsaved.items);
     free(state->changed.items);
     free(state->revisions);
-    free(state->markers.items);
+    free(state->cached_positions.items);
     free(state->scratch.items);
-    ep_ranking_free(&state->ranking);
+    ep_keyed_list_free(&state->ranking);
     free(state->near.items);
     free(state->tracks.items);
     free(state->meetings.items);
 }
 
-void ep_touch(ep_state *state, ep_entity *entity)
+void ep_mark_dirty(ep_state *state, ep_entity *entity)
 {
     if (!entity->is_unhashed) {
         EP_PUSH(&state->unhashed, entity->id);
@@ -141,7 +141,7 @@ static ep_pose interior_pose(void *source, ep_instant at)
 
 void ep_state_add(ep_state *state, ep_entity *entity)
 {
-    if (!state->is_rehearsal &&
+    if (!state->is_forecast &&
         (entity->class->interior != NULL || entity->class->port_count > 0 || ep_is_character(entity))) {
         ep_interior *made = entity->interior = EP_NEW(ep_interior);
         *made = (ep_interior){
@@ -150,8 +150,8 @@ void ep_state_add(ep_state *state, ep_entity *entity)
     }
     entity->hash = 0;
     entity->course.frame = NULL;
-    ep_roster_add(&state->roster, entity);
-    ep_touch(state, entity);
+    ep_entities_add(&state->entities, entity);
+    ep_mark_dirty(state, entity);
 }
 
 void ep_state_place(ep_state *state, ep_entity *entity, ep_frame *frame)
@@ -168,11 +168,11 @@ ep_frame *ep_state_frame(const ep_state *state, const char *id)
     if (ep_text_after(id, "i:") == NULL) {
         return ep_frame_by_id(state->universe, id);
     }
-    ep_entity *host = ep_parse_id(id + 2, &number) ? ep_roster_get(&state->roster, number) : NULL;
+    ep_entity *host = ep_parse_id(id + 2, &number) ? ep_entities_get(&state->entities, number) : NULL;
     return host != NULL && host->interior != NULL ? &host->interior->frame : NULL;
 }
 
-void ep_look_soon(ep_state *state, ep_entity *entity)
+void ep_schedule_now(ep_state *state, ep_entity *entity)
 {
     if (!entity->is_awake) {
         ep_schedule_set(&state->schedule, entity, state->tick);
@@ -181,13 +181,13 @@ void ep_look_soon(ep_state *state, ep_entity *entity)
 
 void ep_disturb(ep_state *state, ep_entity *entity)
 {
-    if (entity->motion == EP_MOTION_COASTING && !state->is_rehearsal) {
-        ep_chart_note(entity, ep_state_clock(state), state->tick);
+    if (entity->motion == EP_MOTION_COASTING && !state->is_forecast) {
+        ep_coast_index_update(entity, ep_state_clock(state), state->tick);
         // Each is off the list until its look, or a crowd that arrives all at once would cost its square.
         for (const ep_list *active = &entity->course.frame->active; active->first != NULL;) {
-            ep_entity *other = EP_CONTAINER(active->first, ep_annex, among_active)->entity;
+            ep_entity *other = EP_CONTAINER(active->first, ep_entity_cold, among_active)->entity;
             ep_list_active(other, false);
-            ep_look_soon(state, other);
+            ep_schedule_now(state, other);
         }
     }
 }
@@ -202,11 +202,11 @@ static void note_change(ep_state *state, ep_entity *entity)
 
 void ep_state_remove(ep_state *state, ep_entity *entity)
 {
-    ep_touch(state, entity);
+    ep_mark_dirty(state, entity);
     note_change(state, entity);
     state->entity_sum -= entity->hash;
     ep_schedule_set(&state->schedule, entity, EP_NEVER);
-    ep_roster_remove(&state->roster, entity);
+    ep_entities_remove(&state->entities, entity);
     assert(entity->interior == NULL || entity->interior->frame.population == 0);
     leave(state, entity);
     ep_entity_free(entity);
@@ -228,12 +228,12 @@ void ep_set_course(ep_state *state, ep_entity *entity, ep_motion motion, ep_fram
         join(state, entity, frame);
     }
     if (motion != entity->motion || !ep_is_zero(ep_sub(point.position, entity->course.point.position))) {
-        state->muster = 0;
+        state->position_cache = 0;
     }
     entity->motion = motion;
     entity->course = ep_course_for(motion, frame, at, point);
     list_by_motion(entity);
-    ep_touch(state, entity);
+    ep_mark_dirty(state, entity);
     ep_disturb(state, entity);
 }
 
@@ -270,7 +270,7 @@ static void rehash(ep_state *state, ep_entity *entity)
 uint64_t ep_state_hash(ep_state *state)
 {
     EP_EACH (id, &state->unhashed) {
-        ep_entity *entity = ep_roster_get(&state->roster, *id);
+        ep_entity *entity = ep_entities_get(&state->entities, *id);
         if (entity != NULL) {
             rehash(state, entity);
         }

@@ -3,9 +3,9 @@
 
 #include "epicycle/event.h"
 #include "sim/base/bytes.h"
-#include "sim/base/ranking.h"
+#include "sim/base/keyed_sort.h"
+#include "sim/state/entity_table.h"
 #include "sim/state/revisions.h"
-#include "sim/state/roster.h"
 #include "sim/state/schedule.h"
 #include "sim/universe/universe.h"
 
@@ -19,24 +19,24 @@ typedef struct ep_state {
     ep_universe *universe;
     int64_t tick;
     uint64_t entities_made, maneuvers_made, events_raised, patches;
-    ep_roster roster;
+    ep_entity_table entities;
 
     ep_schedule schedule;
     EP_ARRAY(ep_event) events;
     ep_entities awake; ///< Those that the present tick looks at.
     EP_ARRAY(ep_visitor) visitors;
     struct ep_workspace *workspace; ///< NULL until contact needs it.
-    bool is_rehearsal; ///< It holds a copy of one entity, which shares the world's frames and must touch nothing there.
+    bool is_forecast; ///< It holds a copy of one entity, which shares the world's frames and must touch nothing there.
     uint64_t looks;
     uint64_t entity_sum; ///< Of the entities' hashes, as they last were.
     EP_ARRAY(ep_id) unhashed, unsaved, changed;
-    uint32_t *revisions; ///< Counts of changes. NULL until someone asks for one.
-    uint64_t muster;     ///< The number of the list of `markers`, or 0 once anything has moved.
-    int64_t mustered_at;
-    EP_ARRAY(struct ep_marker) markers;
+    uint32_t *revisions;     ///< Counts of changes. NULL until someone asks for one.
+    uint64_t position_cache; ///< The number of the list of `cached_positions`, or 0 once anything has moved.
+    int64_t positions_cached_at;
+    EP_ARRAY(struct ep_cached_position) cached_positions;
     // Room that is used within one call, and kept so that a steady tick allocates nothing.
     ep_bytes scratch;
-    ep_ranking ranking;
+    ep_keyed_list ranking;
     ep_entities near;
     EP_ARRAY(struct ep_track) tracks;
     EP_ARRAY(struct ep_meeting) meetings;
@@ -88,7 +88,7 @@ void ep_state_place(ep_state *state, ep_entity *entity, ep_frame *frame);
 ep_frame *ep_state_frame(const ep_state *state, const char *id);
 
 /// Has an entity looked at before the present tick ends or, if it has, in the next.
-void ep_look_soon(ep_state *state, ep_entity *entity);
+void ep_schedule_now(ep_state *state, ep_entity *entity);
 
 /// Whatever is active beside a coasting entity must think again about when it could meet that.
 void ep_disturb(ep_state *state, ep_entity *entity);
@@ -100,7 +100,7 @@ void ep_list_active(ep_entity *entity, bool is_active);
 void ep_state_remove(ep_state *state, ep_entity *entity);
 
 /// Whoever changes an entity's saved state says so here.
-void ep_touch(ep_state *state, ep_entity *entity);
+void ep_mark_dirty(ep_state *state, ep_entity *entity);
 
 /// Starts a new course at `at`, in any frame. A hull that was locked to its old course goes on turning as it was.
 void ep_set_course(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *frame, ep_instant at,
@@ -110,7 +110,7 @@ EP_INLINE void ep_set_attitude(ep_state *state, ep_entity *entity, ep_instant at
     entity->attitude_epoch = at;
     entity->attitude = attitude;
     entity->is_locked = false;
-    ep_touch(state, entity);
+    ep_mark_dirty(state, entity);
 }
 /// Both of those, at the present tick, and held to the limits on speed and spin.
 void ep_set_pose(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *frame, ep_pose pose);

@@ -4,11 +4,11 @@ void ep_workspace_free(ep_workspace *workspace)
 {
     if (workspace != NULL) {
         ep_stepper_free(&workspace->stepper);
-        free(workspace->scene.solids.items);
+        free(workspace->scene.bodies.items);
         free(workspace->things.items);
         free(workspace->hulls.items);
         free(workspace->unsorted.items);
-        ep_ranking_free(&workspace->ranking);
+        ep_keyed_list_free(&workspace->ranking);
         free(workspace->surfaces.items);
         ep_heightmap_free(&workspace->heightmap);
         free(workspace);

@@ -4,15 +4,15 @@
 
 #include "sim/contact/scene.h"
 #include "sim/state/entity.h"
-#include "sim/universe/atlas.h"
 #include "sim/universe/heightmap.h"
+#include "sim/universe/surface_index.h"
 
 /// Empty when zeroed.
 typedef struct ep_workspace {
     ep_stepper stepper;
     ep_scene scene;
     ep_entities things, hulls, unsorted;
-    ep_ranking ranking;
+    ep_keyed_list ranking;
     ep_frames surfaces;
     ep_heightmap heightmap;
 } ep_workspace;

@@ -43,7 +43,7 @@ static void uninstall(ep_universe *universe, ep_frame *frame)
     ep_frame_detach(frame);
     ep_map_remove(&universe->installed, frame->id);
     if (frame->kind == EP_FRAME_SURFACE) {
-        ep_atlas_remove(&universe->atlas, frame->source);
+        ep_surface_index_remove(&universe->surface_index, frame->source);
     }
     if (frame->kind == EP_FRAME_SYSTEM) {
         universe->system_count--;
@@ -112,7 +112,7 @@ ep_frame *ep_universe_surface(ep_universe *universe, ep_body *body, ep_site site
     ep_surface *minted = EP_NEW(ep_surface);
     *minted = (ep_surface){wanted, ep_site_pose(site, &body->terrain)};
     minted->frame.source = minted;
-    ep_atlas_add(&universe->atlas, minted);
+    ep_surface_index_add(&universe->surface_index, minted);
     return install(universe, &minted->frame, &body->fixed);
 }
 
@@ -251,6 +251,6 @@ void ep_universe_free(ep_universe *universe)
     free(universe->authored.items);
     free(universe->listed.items);
     free(universe->suspects.items);
-    free(universe->atlas.buckets);
+    free(universe->surface_index.buckets);
     ep_map_free(&universe->installed);
 }

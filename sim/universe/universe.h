@@ -4,9 +4,9 @@
 #pragma once
 
 #include "sim/base/map.h"
-#include "sim/universe/atlas.h"
 #include "sim/universe/galaxy.h"
 #include "sim/universe/site.h"
+#include "sim/universe/surface_index.h"
 #include "sim/universe/system.h"
 
 typedef struct ep_universe {
@@ -18,9 +18,9 @@ typedef struct ep_universe {
     ep_map installed;
     EP_ARRAY(ep_frame *) suspects; ///< Frames that may have fallen idle.
     size_t system_count, frame_count;
-    ep_atlas atlas;
-    ep_list charts; ///< Those of its frames, for whoever draws them.
-    uint64_t musters;
+    ep_surface_index surface_index;
+    ep_list coast_indices; ///< Those of its frames, for whoever draws them.
+    uint64_t position_caches_made;
     uint64_t visits, samples; ///< They only measure work: see `ep_world_work`.
 } ep_universe;
 

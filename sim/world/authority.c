@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "sim/base/error.h"
+#include "sim/lookup/lookup.h"
+#include "sim/lookup/privacy.h"
 #include "sim/world/commands.h"
-#include "sim/world/internal.h"
 #include "sim/world/player_burns.h"
-#include "sim/world/privacy.h"
 
 static bool commands(const ep_entity *entity, const char *account)
 {
@@ -16,13 +16,13 @@ static bool commands(const ep_entity *entity, const char *account)
 
 bool ep_world_is_commanded_by(const ep_world *world, ep_id entity, const char *account)
 {
-    const ep_entity *found = ep_roster_get(&world->state.roster, entity);
+    const ep_entity *found = ep_entities_get(&world->state.entities, entity);
     return found != NULL && commands(found, account);
 }
 
 bool ep_world_shows_entity(const ep_world *world, const char *account, ep_id entity)
 {
-    const ep_entity *found = ep_roster_get(&world->state.roster, entity);
+    const ep_entity *found = ep_entities_get(&world->state.entities, entity);
     return found != NULL && ep_is_shown_to(&world->state, account, found);
 }
 
@@ -45,7 +45,7 @@ static bool check_name(ep_world *world, const char *account, const ep_field *fie
         return shows_frame(world, account, name) ||
                EP_FAIL(error, EP_UNKNOWN_FRAME, field->key, "no frame \"%s\" that you can see into", name);
     }
-    const ep_entity *entity = ep_roster_lookup(&world->state.roster, name);
+    const ep_entity *entity = ep_entities_lookup(&world->state.entities, name);
     bool is_shown = entity != NULL && ep_is_shown_to(&world->state, account, entity);
     if (entity == NULL && field->meaning == EP_MEANS_TARGET) {
         is_shown = name[0] == '\0' || ep_find_body(&world->directory, name, field->key, error) != NULL;
@@ -82,7 +82,7 @@ bool ep_world_check_sight(ep_world *world, const char *account, const ep_schema 
 /// What nobody owns, anybody may use. What is missing is left for the command itself to report.
 static bool check_use(const ep_entity *entity, const char *account, ep_error *error)
 {
-    return entity == NULL || entity->annex->owner == NULL || commands(entity, account) ||
+    return entity == NULL || entity->cold->owner == NULL || commands(entity, account) ||
            ep_is_granted(entity, account) ||
            EP_FAIL(error, EP_FORBIDDEN, "", "you are not on the access list of entity %" PRIu64, entity->id);
 }
@@ -111,14 +111,14 @@ static bool check_handling(const ep_state *state, const ep_entity *entity, const
 static bool check_details(const ep_world *world, const ep_entity *entity, const char *account,
                           const ep_command *command, ep_error *error)
 {
-    const ep_roster *roster = &world->state.roster;
+    const ep_entity_table *entities = &world->state.entities;
     switch (command->method) {
     case EP_CHARACTER_SIT:
         return check_use(ep_host_of(entity->course.frame), account, error);
     case EP_CHARACTER_PICK_UP:
-        return check_use(ep_roster_lookup(roster, command->params.pick_up.prop), account, error);
+        return check_use(ep_entities_lookup(entities, command->params.pick_up.prop), account, error);
     case EP_HULL_DOCK:
-        return check_use(ep_roster_lookup(roster, command->params.dock.target), account, error);
+        return check_use(ep_entities_lookup(entities, command->params.dock.target), account, error);
     case EP_MANEUVER_ADD:
     case EP_MANEUVER_EDIT:
         return ep_check_player_burn(world, entity, command, error);
@@ -142,7 +142,7 @@ static bool permits(ep_world *world, const char *account, const ep_command *comm
     if (type->access == EP_ACCESS_PLAYER) {
         return strcmp(subject, account) == 0 || EP_FAIL(error, EP_FORBIDDEN, "account", "that is not your account");
     }
-    const ep_entity *entity = ep_roster_find(&state->roster, subject, "entity", error);
+    const ep_entity *entity = ep_entities_find(&state->entities, subject, "entity", error);
     if (entity == NULL || commands(entity, account)) {
         return entity != NULL && check_details(world, entity, account, command, error);
     }

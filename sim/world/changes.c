@@ -1,11 +1,11 @@
 #include "sim/world/changes.h"
 
+#include "sim/lookup/lookup.h"
 #include "sim/state/fields.h"
-#include "sim/world/internal.h"
 
 uint64_t ep_world_entity_hash(ep_world *world, ep_id entity)
 {
-    const ep_entity *found = ep_roster_get(&world->state.roster, entity);
+    const ep_entity *found = ep_entities_get(&world->state.entities, entity);
     if (found != NULL && found->is_unhashed) {
         ep_state_hash(&world->state);
     }
@@ -17,7 +17,7 @@ const ep_id *ep_world_take_changes(ep_world *world, size_t *count)
     ep_state *state = &world->state;
     ep_state_hash(state);
     EP_EACH (id, &state->changed) {
-        ep_entity *entity = ep_roster_get(&state->roster, *id);
+        ep_entity *entity = ep_entities_get(&state->entities, *id);
         if (entity != NULL) {
             entity->is_changed = false;
         }
@@ -29,7 +29,8 @@ const ep_id *ep_world_take_changes(ep_world *world, size_t *count)
 
 const char *ep_world_difference(ep_world *one, ep_world *other, ep_id entity)
 {
-    return ep_entity_difference(ep_roster_get(&one->state.roster, entity), ep_roster_get(&other->state.roster, entity));
+    return ep_entity_difference(ep_entities_get(&one->state.entities, entity),
+                                ep_entities_get(&other->state.entities, entity));
 }
 
 void ep_world_skip_events(ep_world *world, uint64_t seq)

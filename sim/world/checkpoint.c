@@ -3,10 +3,10 @@
 #include "sim/base/assert.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
+#include "sim/lookup/lookup.h"
 #include "sim/rules/tick.h"
 #include "sim/state/fields.h"
-#include "sim/state/soundness.h"
-#include "sim/world/internal.h"
+#include "sim/state/validate.h"
 
 #include <inttypes.h>
 
@@ -26,7 +26,7 @@ ep_checkpoint ep_world_save_changes(ep_world *world, ep_row_writer *write, void 
 {
     ep_state *state = &world->state;
     EP_EACH (id, &state->unsaved) {
-        ep_entity *entity = ep_roster_get(&state->roster, *id);
+        ep_entity *entity = ep_entities_get(&state->entities, *id);
         if (entity != NULL) {
             entity->is_unsaved = false;
             ep_write_row(state, entity, write, context);
@@ -40,7 +40,7 @@ ep_checkpoint ep_world_save_changes(ep_world *world, ep_row_writer *write, void 
 
 ep_checkpoint ep_world_save(ep_world *world, ep_row_writer *write, void *context)
 {
-    EP_EACH (entry, &world->state.roster.entries) {
+    EP_EACH (entry, &world->state.entities.entries) {
         if (entry->entity != NULL) {
             ep_write_row(&world->state, entry->entity, write, context);
         }
@@ -78,8 +78,8 @@ static bool restore_entity(ep_world *world, const ep_row *row, ep_id after, arri
     ep_entity *entity = row->frame != NULL && row->id > after && row->id <= state->entities_made
                             ? ep_entity_read((ep_reader){row->state, row->size}, row->id, &world->classes)
                             : NULL;
-    if (entity != NULL && (!ep_entity_is_sound(entity, state->tick, ep_state_hz(state)) ||
-                           (entity->name != NULL && ep_map_get(&state->roster.by_name, entity->name) != NULL))) {
+    if (entity != NULL && (!ep_entity_is_valid(entity, state->tick, ep_state_hz(state)) ||
+                           (entity->name != NULL && ep_map_get(&state->entities.by_name, entity->name) != NULL))) {
         ep_entity_free(entity);
         entity = NULL;
     }
@@ -143,7 +143,7 @@ ep_world *ep_world_restore(const ep_world_def *definition, const ep_checkpoint *
         ep_world_destroy(world);
         return NULL;
     }
-    EP_EACH (entry, &world->state.roster.entries) {
+    EP_EACH (entry, &world->state.entities.entries) {
         ep_plan_look(&world->state, entry->entity);
     }
     while (world->next_timed < world->timed.count && world->timed.items[world->next_timed].tick <= checkpoint->tick) {
@@ -160,7 +160,7 @@ typedef struct copier {
 static bool read_from_world(void *context, ep_row *row)
 {
     copier *source = context;
-    const ep_entity *entity = ep_roster_next(&source->state->roster, source->last);
+    const ep_entity *entity = ep_entities_next(&source->state->entities, source->last);
     if (entity != NULL) {
         const ep_bytes *bytes = ep_state_encode(source->state, entity);
         *row = (ep_row){entity->id, entity->course.frame->id, bytes->items, bytes->count};

@@ -2,9 +2,9 @@
 #include "epicycle/checkpoint.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
+#include "sim/commands/placement.h"
+#include "sim/lookup/lookup.h"
 #include "sim/world/commands.h"
-#include "sim/world/internal.h"
-#include "sim/world/placement.h"
 
 static bool add_class(ep_world *world, ep_class_def *class, ep_error *error)
 {
@@ -77,7 +77,7 @@ static bool keep_timed_commands(ep_world *world, const ep_world_def *source, ep_
     return true;
 }
 
-bool ep_furnish(ep_world *world, const ep_world_def *definition, ep_error *error)
+bool ep_world_init(ep_world *world, const ep_world_def *definition, ep_error *error)
 {
     world->definition = *definition;
     world->definition.tick_hz = definition->tick_hz != 0 ? definition->tick_hz : EP_DEFAULT_TICK_HZ;
@@ -88,7 +88,7 @@ bool ep_furnish(ep_world *world, const ep_world_def *definition, ep_error *error
            ep_directory_init(&world->directory, &world->universe, error) && add_classes(world, error);
 }
 
-void ep_unfurnish(ep_world *world)
+void ep_world_clear(ep_world *world)
 {
     ep_state_free(&world->state);
     ep_directory_free(&world->directory);
@@ -104,7 +104,7 @@ ep_world *ep_world_empty(const ep_world_def *definition, ep_error *error)
         return NULL;
     }
     ep_world *world = EP_NEW(ep_world);
-    if (!ep_furnish(world, definition, error) || !keep_timed_commands(world, definition, error)) {
+    if (!ep_world_init(world, definition, error) || !keep_timed_commands(world, definition, error)) {
         ep_world_destroy(world);
         return NULL;
     }
@@ -151,7 +151,7 @@ ep_world *ep_world_create(const ep_world_def *definition, ep_error *error)
 void ep_world_destroy(ep_world *world)
 {
     if (world != NULL) {
-        ep_unfurnish(world);
+        ep_world_clear(world);
         ep_arena_free(&world->script);
         free(world->timed.items);
         free(world);

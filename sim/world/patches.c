@@ -1,7 +1,7 @@
 // The commands that change a world's definition.
 #include "sim/base/error.h"
 #include "sim/base/text.h"
-#include "sim/rules/contact.h"
+#include "sim/rules/physics_step.h"
 #include "sim/world/rebuild.h"
 
 #include <inttypes.h>
@@ -59,11 +59,11 @@ static const char *objection_of(const ep_entity *entity, const ep_class_def *old
     const ep_entity *host = ep_host_of(entity->course.frame);
     bool is_guest = host != NULL && host->class == old;
     if (entity->motion == EP_MOTION_DOCKED &&
-        ((is_guest && !is_same_port(old, class, entity->annex->berth)) ||
-         (entity->class == old && !is_same_port(old, class, entity->annex->port)))) {
+        ((is_guest && !is_same_port(old, class, entity->cold->berth)) ||
+         (entity->class == old && !is_same_port(old, class, entity->cold->port)))) {
         return "is docked at a port that would move";
     }
-    if (entity->motion == EP_MOTION_SEATED && is_guest && !is_same_seat(old, class, entity->annex->berth)) {
+    if (entity->motion == EP_MOTION_SEATED && is_guest && !is_same_seat(old, class, entity->cold->berth)) {
         return "is in a seat that would move";
     }
     if (entity->class != old) {
@@ -81,7 +81,7 @@ static const char *objection_of(const ep_entity *entity, const ep_class_def *old
 
 static bool check_retuning(const ep_state *state, const ep_class_def *old, const ep_class_def *class, ep_error *error)
 {
-    EP_EACH (entry, &state->roster.entries) {
+    EP_EACH (entry, &state->entities.entries) {
         const char *objection = entry->entity != NULL ? objection_of(entry->entity, old, class) : NULL;
         if (objection != NULL) {
             return EP_FAIL(error, EP_WRONG_STATE, "class", "entity %" PRIu64 " %s", entry->id, objection);
@@ -93,14 +93,14 @@ static bool check_retuning(const ep_state *state, const ep_class_def *old, const
 /// Each entity of the class keeps what still fits it, and whatever could be touching one wakes.
 static void refit(ep_state *state, const ep_class_def *class)
 {
-    EP_EACH (entry, &state->roster.entries) {
+    EP_EACH (entry, &state->entities.entries) {
         ep_entity *entity = entry->entity;
         const ep_entity *host = ep_host_of(entity->course.frame);
         if (entity->class == class) {
             entity->propellant = ep_min(entity->propellant, class->propellant);
-            ep_edit_annex(entity)->open_doors &= ((uint64_t)1 << ep_doors_of(class).count) - 1;
-            ep_touch(state, entity);
-            ep_look_soon(state, entity);
+            ep_edit_cold(entity)->open_doors &= ((uint64_t)1 << ep_doors_of(class).count) - 1;
+            ep_mark_dirty(state, entity);
+            ep_schedule_now(state, entity);
             ep_wake_around(state, entity);
         }
         if (entity->class == class || (host != NULL && host->class == class)) {
@@ -205,7 +205,7 @@ bool ep_apply_pad_set(ep_world *world, const ep_command *command, ep_id *created
 
 static bool check_names(const ep_world *world, const ep_body_def *body, ep_error *error)
 {
-    if (body->name != NULL && ep_map_get(&world->state.roster.by_name, body->name) != NULL) {
+    if (body->name != NULL && ep_map_get(&world->state.entities.by_name, body->name) != NULL) {
         return EP_FAIL(error, EP_NAME_TAKEN, "name", "an entity is already named \"%s\"", body->name);
     }
     for (size_t i = 0; i < body->body_count; i++) {

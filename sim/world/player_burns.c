@@ -47,8 +47,8 @@ static bool check_room(const ep_entity *entity, proposal burn, ep_error *error)
     }
     int beside = 0;
     EP_EACH (queued, &entity->maneuvers) {
-        beside += burn.time != NULL && queued->id != burn.replaces && queued->cue.kind == EP_BY_TIME &&
-                  fabs(queued->cue.value - *burn.time) < 1;
+        beside += burn.time != NULL && queued->id != burn.replaces && queued->armed.kind == EP_BY_TIME &&
+                  fabs(queued->armed.value - *burn.time) < 1;
     }
     return beside < EP_MAX_PLAYER_MANEUVERS_AT_ONCE ||
            EP_FAIL(error, EP_LIMIT_EXCEEDED, "trigger.time", "%d maneuvers are already timed within a second of that",

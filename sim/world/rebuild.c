@@ -2,8 +2,8 @@
 
 #include "sim/base/assert.h"
 #include "sim/base/error.h"
-#include "sim/rules/contact.h"
 #include "sim/rules/gear.h"
+#include "sim/rules/physics_step.h"
 #include "sim/rules/tick.h"
 
 #include <string.h>
@@ -43,9 +43,9 @@ static void follow_ground(const ep_state *before, const ep_entity *old, const ep
 static moves find_moves(const ep_state *before, const ep_state *after)
 {
     moves found = {0};
-    EP_EACH (entry, &after->roster.entries) {
+    EP_EACH (entry, &after->entities.entries) {
         const ep_entity *fresh = entry->entity;
-        const ep_entity *old = ep_roster_get(&before->roster, entry->id);
+        const ep_entity *old = ep_entities_get(&before->entities, entry->id);
         if (old->course.frame->kind == EP_FRAME_SURFACE) {
             follow_ground(before, old, after, fresh, &found);
         } else if (old->motion == EP_MOTION_LANDED && fresh->class->gear->y != old->class->gear->y) {
@@ -67,7 +67,7 @@ static void hand_over(ep_state *from, ep_world *to)
         state->events.items[state->events.count - 1].part = ep_arena_text(&to->arena, event->part);
     }
     EP_EACH (id, &from->unsaved) {
-        ep_entity *entity = ep_roster_get(&state->roster, *id);
+        ep_entity *entity = ep_entities_get(&state->entities, *id);
         EP_PUSH(&state->unsaved, *id);
         if (entity != NULL) {
             entity->is_unsaved = true;
@@ -83,11 +83,11 @@ static void take_over(ep_world *world, ep_world *trial)
     definition.commands = world->definition.commands;
     definition.command_count = world->definition.command_count;
     hand_over(&world->state, trial);
-    ep_unfurnish(world);
-    bool works = ep_furnish(world, &definition, &error) && ep_copy_state(world, trial, &error);
+    ep_world_clear(world);
+    bool works = ep_world_init(world, &definition, &error) && ep_copy_state(world, trial, &error);
     assert(works);
     hand_over(&trial->state, world);
-    EP_EACH (entry, &world->state.roster.entries) {
+    EP_EACH (entry, &world->state.entities.entries) {
         ep_plan_look(&world->state, entry->entity);
     }
 }
@@ -95,10 +95,10 @@ static void take_over(ep_world *world, ep_world *trial)
 static void make_moves(ep_state *state, const moves *wanted)
 {
     EP_EACH (next, wanted) {
-        ep_entity *entity = ep_roster_get(&state->roster, next->entity);
+        ep_entity *entity = ep_entities_get(&state->entities, next->entity);
         ep_set_pose(state, entity, entity->motion, entity->course.frame, next->pose);
         ep_wake(state, entity);
-        ep_look_soon(state, entity);
+        ep_schedule_now(state, entity);
     }
 }
 

@@ -1,7 +1,7 @@
 // Giving a living world another definition.
 #pragma once
 
-#include "sim/world/internal.h"
+#include "sim/lookup/lookup.h"
 
 /// Rebuilds the world in place, as a save and a load would, and stands what is on the ground on the new ground. If it
 /// fails nothing has changed. `definition` may point into the world, and is the outcome of a command of this `method`.

@@ -5,7 +5,7 @@
 
 /// Running totals, which a patch may start again.
 typedef struct ep_world_work {
-    uint64_t visits;  ///< Of entities, solids and the galaxy's cells.
+    uint64_t visits;  ///< Of entities, rigid bodies and the galaxy's cells.
     uint64_t samples; ///< Of terrain, and of stars.
     uint64_t looks, kepler_solves;
 } ep_world_work;

@@ -1,8 +1,8 @@
 // Running a world. Within a tick: motion, then membership, then the definition's timed commands, then the caller's.
 #include "sim/base/error.h"
+#include "sim/lookup/lookup.h"
 #include "sim/rules/tick.h"
 #include "sim/world/commands.h"
-#include "sim/world/internal.h"
 #include "sim/world/work.h"
 
 const ep_world_def *ep_world_definition(const ep_world *world)
@@ -88,7 +88,7 @@ bool ep_world_advance(ep_world *world, int64_t tick, size_t budget)
 void ep_world_step(ep_world *world)
 {
     ep_state *state = &world->state;
-    EP_EACH (entry, &state->roster.entries) {
+    EP_EACH (entry, &state->entities.entries) {
         if (entry->entity != NULL) {
             ep_schedule_next(&state->schedule, entry->entity, state->tick + 1);
         }
@@ -106,7 +106,7 @@ const ep_event *ep_world_take_events(ep_world *world, size_t *count)
 ep_stats ep_world_stats(const ep_world *world)
 {
     return (ep_stats){
-        .entities = world->state.roster.living,
+        .entities = world->state.entities.living,
         .systems = world->universe.system_count,
         .frames = world->universe.frame_count,
         .events = world->state.events_raised,

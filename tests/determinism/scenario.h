@@ -21,7 +21,7 @@ typedef struct scenario {
     void (*step)(ep_world *world, int variant, int step);
 } scenario;
 
-extern const scenario moon_scenario, anger_scenario, havoc_scenario;
+extern const scenario moon_scenario, anger_scenario, extreme_scenario;
 
 /// Ends the probe, so that builds cannot agree by all failing alike.
 void insist(bool holds, const char *why);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "proto/json/value.h"
-#include "server/core/session.h"
+#include "server/session/session.h"
 #include "sim/base/text.h"
 #include "tests/support/health.h"
 
@@ -47,14 +47,14 @@ static void hear_datagram(bench *test, const ep_effect *effect)
     test->datagrams++;
 }
 
-void tell_bench(bench *test, ep_happening happening)
+void deliver_to_bench(bench *test, ep_io_event event)
 {
     size_t sent = 0;
     bool is_with_disk = false;
-    happening.now = happening.unix_time = test->now;
-    ep_reaction reaction = ep_core_handle(test->core, &happening);
-    for (size_t i = 0; i < reaction.count; i++) {
-        const ep_effect *effect = &reaction.effects[i];
+    event.now = event.unix_time = test->now;
+    ep_core_output output = ep_core_handle(test->core, &event);
+    for (size_t i = 0; i < output.count; i++) {
+        const ep_effect *effect = &output.effects[i];
         if (effect->kind == EP_SEND) {
             hear_line(test, effect);
             sent += effect->size;
@@ -64,25 +64,25 @@ void tell_bench(bench *test, ep_happening happening)
         is_with_disk |= effect->kind == EP_PERSIST;
     }
     if (sent > 0) {
-        tell_bench(test, (ep_happening){EP_DRAINED, .size = sent});
+        deliver_to_bench(test, (ep_io_event){EP_DRAINED, .size = sent});
     }
     if (is_with_disk) {
-        tell_bench(test, (ep_happening){EP_STORED});
+        deliver_to_bench(test, (ep_io_event){EP_STORED});
     }
     if (test->core->turns.due <= test->now) {
-        tell_bench(test, (ep_happening){EP_TIMER});
+        deliver_to_bench(test, (ep_io_event){EP_TIMER});
     }
 }
 
 void say_to_bench(bench *test, const char *line)
 {
-    tell_bench(test, (ep_happening){EP_RECEIVED, .bytes = (const uint8_t *)line, .size = strlen(line)});
+    deliver_to_bench(test, (ep_io_event){EP_RECEIVED, .bytes = (const uint8_t *)line, .size = strlen(line)});
 }
 
 void pass_bench_time(bench *test, double seconds)
 {
     test->now += seconds;
-    tell_bench(test, (ep_happening){EP_TIMER});
+    deliver_to_bench(test, (ep_io_event){EP_TIMER});
 }
 
 void open_bench(bench *test, ep_role role, double warp)
@@ -91,7 +91,7 @@ void open_bench(bench *test, ep_role role, double warp)
     INSIST(sodium_init() >= 0, "libsodium does not start");
     *test = (bench){open_busy_world()};
     test->core = ep_core_create(test->world, &(ep_core_settings){.signer = &SIGNER, .warp = warp, .udp_port = 7777}, 0);
-    tell_bench(test, (ep_happening){EP_OPENED});
+    deliver_to_bench(test, (ep_io_event){EP_OPENED});
     if (role != EP_ROLE_COUNT) {
         char *token = ep_token_make((ep_signer){BENCH_SECRET}, &(ep_claims){role, "ada", .expiry = 1e9});
         say_to_bench(test,
@@ -107,7 +107,7 @@ void open_bench(bench *test, ep_role role, double warp)
 void close_bench(bench *test)
 {
     ep_error report;
-    tell_bench(test, (ep_happening){EP_CLOSED});
+    deliver_to_bench(test, (ep_io_event){EP_CLOSED});
     ep_core_destroy(test->core);
     INSIST(sickness_of(test->world, &report) == NULL, "%s", report.message);
     ep_world_destroy(test->world);

@@ -23,6 +23,6 @@ void open_bench(bench *test, ep_role role, double warp);
 void close_bench(bench *test);
 
 /// All that the core sends in answer must be readable by a client.
-void tell_bench(bench *test, ep_happening happening);
+void deliver_to_bench(bench *test, ep_io_event event);
 void say_to_bench(bench *test, const char *line);
 void pass_bench_time(bench *test, double seconds);

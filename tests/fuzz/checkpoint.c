@@ -3,7 +3,7 @@
 
 #include "epicycle/checkpoint.h"
 #include "sim/base/text.h"
-#include "sim/world/excerpt.h"
+#include "sim/world/prediction_state.h"
 #include "tests/fuzz/target.h"
 
 typedef struct piece_source {

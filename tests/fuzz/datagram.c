@@ -34,11 +34,11 @@ static ep_datagram datagram_of(bench *test, uint64_t flags, ep_reader piece)
     return datagram;
 }
 
-static void insist_on_silence(bench *test, ep_happening arrival)
+static void insist_on_silence(bench *test, ep_io_event arrival)
 {
     uint64_t hash = ep_world_hash(test->world);
     size_t answers = test->datagrams + test->heard.count;
-    tell_bench(test, arrival);
+    deliver_to_bench(test, arrival);
     INSIST(ep_world_hash(test->world) == hash && test->datagrams + test->heard.count == answers,
            "a forged or repeated datagram had an effect");
 }
@@ -47,10 +47,10 @@ static void deliver(bench *test, ep_reader piece)
 {
     uint64_t flags = ep_get_uint(&piece, 1);
     ep_datagram datagram = datagram_of(test, flags, piece);
-    ep_happening arrival = {EP_DATAGRAM, .bytes = datagram.bytes, .size = datagram.size,
-                            .address = {{1, flags & IS_FROM_AFAR}}};
+    ep_io_event arrival = {EP_DATAGRAM, .bytes = datagram.bytes, .size = datagram.size,
+                           .address = {{1, flags & IS_FROM_AFAR}}};
     if (!(flags & IS_FORGED)) {
-        tell_bench(test, arrival);
+        deliver_to_bench(test, arrival);
     }
     if (flags & (IS_FORGED | IS_REPEATED)) {
         insist_on_silence(test, arrival);

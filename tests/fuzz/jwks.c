@@ -1,7 +1,7 @@
 // An identity provider's key set, and a signature that none of its keys made.
 #include <string.h>
 
-#include "server/core/jwks.h"
+#include "server/accounts/jwks.h"
 #include "tests/fuzz/bench.h"
 
 static bool run(ep_reader input)

@@ -14,9 +14,9 @@ static bool run(ep_reader input)
     ep_reader piece;
     open_bench(&test, (ep_role)(ep_get_uint(&input, 1) % (EP_ROLE_COUNT + 1)), 1);
     for (int i = 0; i < MOST_PIECES && next_piece(&input, &piece); i++) {
-        tell_bench(&test, (ep_happening){EP_RECEIVED, .bytes = piece.next, .size = piece.left});
+        deliver_to_bench(&test, (ep_io_event){EP_RECEIVED, .bytes = piece.next, .size = piece.left});
     }
-    tell_bench(&test, (ep_happening){EP_ENDED});
+    deliver_to_bench(&test, (ep_io_event){EP_ENDED});
     pass_bench_time(&test, 0.04);
     bool is_accepted = test.results > 0 && test.refusals == 0;
     close_bench(&test);

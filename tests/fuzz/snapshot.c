@@ -1,9 +1,10 @@
-// All that a client's replica takes in. A piece is a line of the stream, an `x` and an excerpt's rows, or a packet.
+// All that a client's replica takes in. A piece is a line of the stream, an `x` and a prediction state's rows, or a
+// packet.
 #include <string.h>
 
 #include "proto/client/inbox.h"
 #include "proto/json/world_file.h"
-#include "server/core/session.h"
+#include "server/session/session.h"
 #include "tests/fuzz/bench.h"
 
 enum {
@@ -11,7 +12,7 @@ enum {
     WALKER = 8
 };
 
-static void take_excerpt(ep_replica *replica, ep_reader rows)
+static void take_prediction_state(ep_replica *replica, ep_reader rows)
 {
     if (replica->predictor.world == NULL) {
         replica->predictor.world = open_busy_world();
@@ -30,7 +31,7 @@ static void take_piece(ep_inbox *inbox, ep_reader piece)
     if (first == '{') {
         ep_inbox_add_line(inbox, (const char *)piece.next, piece.left);
     } else if (first == 'x') {
-        take_excerpt(inbox->replica, (ep_reader){piece.next + 1, piece.left - 1});
+        take_prediction_state(inbox->replica, (ep_reader){piece.next + 1, piece.left - 1});
     } else {
         ep_inbox_add_snapshot(inbox, piece.next, piece.left, true);
     }

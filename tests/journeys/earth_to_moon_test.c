@@ -1,15 +1,15 @@
 // A pilot with nothing but the methods that any client has.
-#include "tests/support/lab.h"
+#include "tests/support/test_world.h"
 
 #define CONTROL(place, ...) call(place, "entity.control", "'entity': 'shuttle', " __VA_ARGS__)
 
-static cJSON *shuttle_in(lab *place, const char *frame)
+static cJSON *shuttle_in(test_world *place, const char *frame)
 {
     return call(place, "entity.get", "'entity': 'shuttle', 'frame': '%s'", frame);
 }
 
 /// Flies a plan's burn with the engine.
-static void fly(lab *place, const char *method, const char *members)
+static void fly(test_world *place, const char *method, const char *members)
 {
     cJSON *burn = json_at(call(place, method, "'entity': 'shuttle', %s", members), "maneuvers.0");
     call(place, "maneuver.add", "'entity': 'shuttle', 'trigger': %s, 'delta_v': %s, 'finite': true",
@@ -17,7 +17,7 @@ static void fly(lab *place, const char *method, const char *members)
     await_event(place, "burn", 10 * DAY);
 }
 
-static void climb_to_orbit(lab *place)
+static void climb_to_orbit(test_world *place)
 {
     CONTROL(place, "'thrust': [0, 1, 0], 'hold': 'surface_up'");
     await_event(place, "lifted_off", 1);
@@ -30,7 +30,7 @@ static void climb_to_orbit(lab *place)
     EXPECT(number_at(shuttle_in(place, "Earth"), "apsides.periapsis") > EARTH_RADIUS + 4e5);
 }
 
-static void cross_to_the_moon(lab *place)
+static void cross_to_the_moon(test_world *place)
 {
     fly(place, "plan.intercept", "'target': 'Moon', 'altitude': 6e4, 'flight_time': 300000");
     fly(place, "plan.intercept",
@@ -41,7 +41,7 @@ static void cross_to_the_moon(lab *place)
     EXPECT_NEAR(number_at(shuttle_in(place, "Moon"), "orbit.semi_major_axis"), LUNA_RADIUS + 6e4, 1000);
 }
 
-static double height_over_ground(lab *place)
+static double height_over_ground(test_world *place)
 {
     ep_vec3 position = vector_at(shuttle_in(place, "Moon/fixed"), "position");
     cJSON *ground = call(place, "terrain.get", "'body': 'Moon', 'latitude_deg': %.17g, 'longitude_deg': %.17g",
@@ -49,7 +49,7 @@ static double height_over_ground(lab *place)
     return ep_length(position) - ep_length(vector_at(ground, "position"));
 }
 
-static void come_down(lab *place)
+static void come_down(test_world *place)
 {
     fly(place, "plan.match_velocity",
         text("'target': 'Moon', 'trigger': {'time': %.17g}", ep_world_time(place->world) + 600));
@@ -64,7 +64,7 @@ static void come_down(lab *place)
 
 Test(journeys, the_shuttle_flies_from_a_pad_to_orbit_to_the_moon_and_onto_its_ground)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, "'name': 'shuttle', 'class': 'shuttle', 'surface': {'body': 'Earth', 'pad': 'Cape'}");
     climb_to_orbit(place);
     cross_to_the_moon(place);

@@ -3,7 +3,7 @@
 
 #include "proto/worlds/bundled.h"
 #include "sim/base/text.h"
-#include "tests/support/lab.h"
+#include "tests/support/test_world.h"
 
 typedef struct trace {
     const char *name;
@@ -25,7 +25,7 @@ static void expect_no_jump(const trace *before, ep_pose now, double seconds)
     EXPECT_VECTOR(ep_sub(now.velocity, before->pose.velocity), before->kick, 1e-3);
 }
 
-static void record(lab *place, trace *past)
+static void record(test_world *place, trace *past)
 {
     double seconds = 1.0 / ep_world_tick_hz(place->world);
     ep_pose now = pose_in(place, past->name, "Sun");
@@ -78,7 +78,7 @@ static void play_at(int tick_hz)
         LONG_COAST = 4000
     };
     const char *world = strchr(ep_embedded_named(ep_bundled_worlds, "frames_in_anger")->text, '{') + 1;
-    lab *place = open_lab("'tick_hz': %d, %.*s", tick_hz, (int)(strrchr(world, '}') - world), world);
+    test_world *place = open_test_world("'tick_hz': %d, %.*s", tick_hz, (int)(strrchr(world, '}') - world), world);
     trace traces[] = {{"ship"}, {"ada"}};
     for (int beat = 0; beat < BEATS;) {
         REQUIRE(ep_world_time(place->world) < 3 * DAY, "beat %d never came", beat);

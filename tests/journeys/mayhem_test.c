@@ -1,5 +1,5 @@
-#include "tests/support/chance.h"
-#include "tests/support/mayhem.h"
+#include "tests/support/random.h"
+#include "tests/support/random_commands.h"
 
 enum {
     SEEDS = 12,
@@ -7,7 +7,7 @@ enum {
     SECONDS = 20
 };
 
-static lab *open_mayhem(uint64_t seed)
+static test_world *open_busy_world(uint64_t seed)
 {
     ep_random random = {.seed = seed};
     const char *commands = "";
@@ -15,7 +15,7 @@ static lab *open_mayhem(uint64_t seed)
         double at = between(&random, 0, SECONDS);
         commands = text("%s{'at': %g, 'method': %s},", commands, at + 0.01, unwise_command(&random));
     }
-    lab *place = open_lab("'tick_hz': %d, 'commands': [%s]", seed % 4 == 3 ? 20 : 64, commands);
+    test_world *place = open_test_world("'tick_hz': %d, 'commands': [%s]", seed % 4 == 3 ? 20 : 64, commands);
     gather_crew(place, seed);
     return place;
 }
@@ -27,7 +27,7 @@ Test(journeys, mayhem_runs_alike_stepped_jumped_and_restored)
     int counts[EP_COUNT(KINDS)] = {0};
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         in_case("seed %d", (int)seed);
-        lab *place = run_every_way(open_mayhem(seed), SECONDS + 5);
+        test_world *place = run_every_way(open_busy_world(seed), SECONDS + 5);
         for (size_t i = 0; i < EP_COUNT(KINDS); i++) {
             counts[i] += count_events(place, KINDS[i]);
         }

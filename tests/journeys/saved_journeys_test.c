@@ -1,9 +1,9 @@
 // Each journey, saved and loaded all the way.
 #include "epicycle/checkpoint.h"
-#include "tests/support/chance.h"
 #include "tests/support/expect.h"
-#include "tests/support/lab.h"
 #include "tests/support/program.h"
+#include "tests/support/random.h"
+#include "tests/support/test_world.h"
 
 TestSuite(saved_journeys, .init = enter_sandbox);
 
@@ -16,7 +16,7 @@ static const struct {
 Test(saved_journeys, loading_on_every_tick_that_anything_is_awake_ends_on_the_same_hash)
 {
     for (size_t i = 0; i < EP_COUNT(JOURNEYS); i++) {
-        lab *unbroken = open_bundled(JOURNEYS[i].world);
+        test_world *unbroken = open_bundled(JOURNEYS[i].world);
         ep_world *world = ep_world_copy(unbroken->world);
         int64_t end = tick_at(unbroken, JOURNEYS[i].seconds);
         int loads = 0;

@@ -5,9 +5,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "tests/support/chance.h"
 #include "tests/support/expect.h"
 #include "tests/support/program.h"
+#include "tests/support/random.h"
 
 TestSuite(crashes, .init = enter_sandbox);
 

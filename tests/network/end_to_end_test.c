@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tests/support/lab.h"
 #include "tests/support/program.h"
+#include "tests/support/test_world.h"
 
 TestSuite(end_to_end, .init = enter_sandbox);
 
@@ -46,7 +46,7 @@ static ep_sighting await_udp_snapshot_at_moon(ep_client *client, const char *id)
 }
 
 /// Gives the server and the twin the same plan.
-static void plan_on_both(ep_client *client, lab *twin, const char *method, const char *members)
+static void plan_on_both(ep_client *client, test_world *twin, const char *method, const char *members)
 {
     cJSON *plan = ask(client, method, "'entity': 'ship', %s", members);
     const char *maneuver = printed(json_at(plan, "maneuvers.0"));
@@ -59,7 +59,7 @@ Test(end_to_end, a_ship_flies_to_the_moon_before_two_clients_and_survives_a_kill
     server *host = start_server("demo --warp 0");
     ep_client *by_tcp = connect_as(host, "admin", false);
     ep_client *by_udp = connect_as(host, "spectator", true);
-    lab *twin = open_bundled("demo");
+    test_world *twin = open_bundled("demo");
     const char *id = text_at(ask(by_tcp, "entity.spawn", SHIP), "id");
     SPAWN(twin, SHIP);
     plan_on_both(by_tcp, twin, "plan.intercept", "'target': 'Moon', 'flight_time': 300000");
@@ -77,9 +77,9 @@ Test(end_to_end, a_ship_flies_to_the_moon_before_two_clients_and_survives_a_kill
     while (ep_replica_time(ep_client_replica(by_udp)) * 64 != (double)paused) {
         await_message(by_udp, EP_MESSAGE_BINARY_SNAPSHOT);
     }
-    lab *witness = restored(twin);
-    run_ticks(witness, paused);
-    EXPECT_VECTOR(await_udp_snapshot_at_moon(by_udp, id).pose.position, entity(witness, "ship").pose.position, 0.002);
+    test_world *probe = restored(twin);
+    run_ticks(probe, paused);
+    EXPECT_VECTOR(await_udp_snapshot_at_moon(by_udp, id).pose.position, entity(probe, "ship").pose.position, 0.002);
 
     double acknowledged = number_at(ask(by_tcp, "world.get", " "), "tick");
     EXPECT_EQUAL(stop_server(host, SIGKILL), 128 + SIGKILL);

@@ -123,7 +123,7 @@ static int64_t read_code(reader *in)
     return z % 2 == 0 ? z / 2 : -(z + 1) / 2;
 }
 
-static void set_pose_from_steps(wire_record *record)
+static void set_pose_from_quantized(wire_record *record)
 {
     const int64_t *velocity = record->steps;
     const int64_t *orientation = record->steps + 3;
@@ -188,7 +188,7 @@ static void read_entry(wire_replica *replica, reader *in)
         add_baseline(replica, &record, &replica->slots[handle][(slots >> 3) % WIRE_SLOTS]);
     }
     if (!record.is_exact) {
-        set_pose_from_steps(&record);
+        set_pose_from_quantized(&record);
     }
     replica->newest[handle] = replica->slots[handle][slots % WIRE_SLOTS] = record;
 }

@@ -17,7 +17,7 @@ static void check_discretion(const cJSON *line)
             "someone was told %s", all);
 }
 
-void check_line(remote *client, const cJSON *line)
+void check_line(fake_client *client, const cJSON *line)
 {
     simulation *run = client->context;
     const char *method = ep_json_get_text(line, "method");
@@ -38,7 +38,7 @@ void check_line(remote *client, const cJSON *line)
     }
 }
 
-void check_replica(const remote *client)
+void check_replica(const fake_client *client)
 {
     ep_id ids[MOST_ENTITIES];
     ep_sighting seen;
@@ -73,7 +73,8 @@ static const char *check_chain(ep_world *world, const char *id)
 }
 
 /// Legs and knocks can change a speed by some metres a second. A missing term of a frame's motion is tens or hundreds.
-static void check_continuity(ep_id id, const glimpse *before, const glimpse *after, double seconds, double approach)
+static void check_continuity(ep_id id, const nearest_query *before, const nearest_query *after, double seconds,
+                             double approach)
 {
     double kick = ep_distance(before->pose.velocity, after->pose.velocity);
     double leap =
@@ -84,7 +85,7 @@ static void check_continuity(ep_id id, const glimpse *before, const glimpse *aft
 }
 
 /// The speed at which something came aboard from open space. It may hit the doorway on its way in, and bounce.
-static double approach_of(ep_world *world, const glimpse *before, const glimpse *after)
+static double approach_of(ep_world *world, const nearest_query *before, const nearest_query *after)
 {
     ep_pose pose = before->pose;
     ep_error error;
@@ -119,8 +120,8 @@ void check_world(simulation *run)
         ep_entity_info info;
         ep_error error;
         EXPECT(id < MOST_ENTITIES && ep_world_get_entity(world, id, NULL, &info, &error));
-        glimpse *before = &run->book.glimpses[id];
-        glimpse now = {.around = check_chain(world, info.frame)};
+        nearest_query *before = &run->book.glimpses[id];
+        nearest_query now = {.around = check_chain(world, info.frame)};
         memcpy(now.frame, info.frame, sizeof now.frame);
         EXPECT(ep_world_get_entity(world, id, now.around, &info, &error));
         now.pose = info.pose;

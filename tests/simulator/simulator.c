@@ -2,23 +2,24 @@
 
 #include <unistd.h>
 
-#include "server/core/warp.h"
-#include "tests/support/chance.h"
+#include "server/session/warp.h"
 #include "tests/support/expect.h"
 #include "tests/support/health.h"
-#include "tests/support/mayhem.h"
+#include "tests/support/random.h"
+#include "tests/support/random_commands.h"
 
 /// Seconds of the fake clock.
 static const double STEP = 0.01;
 static const double STORMY = 6;
 static const double CALM = 4.5;
 
-static lab *make_world(ep_random *random, uint64_t seed)
+static test_world *make_world(ep_random *random, uint64_t seed)
 {
     const char *rate = ONE_OF(random, "64", "64", "60", "20");
-    lab *place = open_lab("'tick_hz': %s, 'seed': '%llu', 'players': {'spawn': {'frame': 'Moon', 'orbit': {'altitude': "
-                          "9e4}}, 'on_disconnect': '%s', 'guests': true}",
-                          rate, (unsigned long long)seed, ONE_OF(random, "neutral", "hover"));
+    test_world *place =
+        open_test_world("'tick_hz': %s, 'seed': '%llu', 'players': {'spawn': {'frame': 'Moon', 'orbit': {'altitude': "
+                        "9e4}}, 'on_disconnect': '%s', 'guests': true}",
+                        rate, (unsigned long long)seed, ONE_OF(random, "neutral", "hover"));
     SPAWN(place, "'name': 'vault', 'class': 'shuttle', 'owner': 'root', 'data': 1, 'server_data': 'secret', "
                  "'owner_data': 'secret', "
                  "'frame': 'Moon', 'orbit': {'altitude': 51000}");
@@ -46,7 +47,7 @@ static void boot(simulation *run)
     ep_world *world = run->store != NULL ? ep_store_resume(run->store, &error) : NULL;
     REQUIRE(world != NULL, "%s", error.message);
     check_promises(run, world);
-    run->test = open_stored_rig(lab_around(world), run->store);
+    run->test = open_stored_fake_host(test_world_around(world), run->store);
     run->book.glimpsed_at = -2;
     run->disk_mends_at = 0;
     for (int i = 0; i < CLIENTS; i++) {
@@ -65,7 +66,7 @@ static void crash(simulation *run)
     pass_time(run->test, STEP);
     for (int i = 0; i < CLIENTS; i++) {
         if (run->clients[i] != NULL) {
-            tend_remote(run->clients[i]);
+            service_fake_client(run->clients[i]);
         }
     }
     *run->drive = (disk){.fails_at = 1, .stays_broken = true};
@@ -82,7 +83,8 @@ static void connect_client(simulation *run, size_t who)
     static const char *const WATCHES[CLIENTS] = {
         [ADMIN] = "'frame': 'Earth'", [EVE] = "'frame': 'Moon', 'budget': 100000"};
     if (run->drive->fails_at == 0 && !run->test->is_disk_stuck && ep_core_fault(run->test->core) == NULL) {
-        remote *client = run->clients[who] = open_remote(run->test, who, ROLES[who], ACCOUNTS[who], WATCHES[who]);
+        fake_client *client = run->clients[who] =
+            open_fake_client(run->test, who, ROLES[who], ACCOUNTS[who], WATCHES[who]);
         client->random.seed = ep_random_bits(&run->random);
         client->overhear = check_line;
         client->context = run;
@@ -91,7 +93,7 @@ static void connect_client(simulation *run, size_t who)
 
 static void disconnect_client(simulation *run, size_t who)
 {
-    tend_remote(run->clients[who]);
+    service_fake_client(run->clients[who]);
     run->clients[who] = NULL;
     run->test->unsent[who] = 0;
     hang_up(run->test, who);
@@ -127,7 +129,7 @@ static const char *prying(ep_random *random)
                   "'event.subscribe', 'params': {'after': 0}");
 }
 
-static void act(simulation *run, remote *client)
+static void act(simulation *run, fake_client *client)
 {
     ep_random *random = &run->random;
     bool is_admin = client->connection == ADMIN;
@@ -152,7 +154,7 @@ static void act(simulation *run, remote *client)
 
 static void afflict_client(simulation *run, size_t who)
 {
-    remote *client = run->clients[who];
+    fake_client *client = run->clients[who];
     double now = run->test->now;
     if (happens(run, 0.1)) {
         client->stream_due[0] = client->stream_due[1] = run->calm_at[who] =
@@ -221,7 +223,7 @@ static void step(simulation *run, bool is_stormy)
             }
             continue;
         }
-        tend_remote(run->clients[who]);
+        service_fake_client(run->clients[who]);
         if (happens(run, 10)) {
             check_replica(run->clients[who]);
         }
@@ -261,10 +263,10 @@ static void finish(simulation *run)
         }
     }
     REQUIRE(sickness_of(world, &error) == NULL, "%s", error.message);
-    tell(run->test, (ep_happening){EP_STOP});
+    deliver(run->test, (ep_io_event){EP_STOP});
     ep_world *replayed = ep_store_verify(run->store, EP_THE_END, &(ep_replay_report){0}, &error);
     REQUIRE(replayed != NULL, "%s", error.message);
-    EXPECT(run->test->has_stopped && ep_world_hash(lab_around(replayed)->world) == ep_world_hash(world));
+    EXPECT(run->test->has_stopped && ep_world_hash(test_world_around(replayed)->world) == ep_world_hash(world));
     check_promises(run, replayed);
     ep_store_close(run->store);
     EXPECT(unlink("world.db") == 0);

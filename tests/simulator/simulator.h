@@ -5,7 +5,7 @@
 
 #include "tests/simulator/unruly.h"
 #include "tests/support/disk.h"
-#include "tests/support/remote.h"
+#include "tests/support/fake_client.h"
 
 enum {
     ADMIN,
@@ -22,17 +22,17 @@ enum {
 /// The first entity is a ship whose doors never open, and whose cabin only an admin may see into.
 #define VAULT_FRAME "i:1"
 
-typedef struct glimpse {
+typedef struct nearest_query {
     char frame[EP_FRAME_ID_SIZE];
     ep_pose pose;       ///< In `around`.
     const char *around; ///< The inertial frame of the body that it is near, or NULL.
-} glimpse;
+} nearest_query;
 
 /// What has been seen and promised so far. It outlasts a crash.
 typedef struct ledger {
     int written, acknowledged;    ///< Numbers that the admin has put in the vault's data.
     uint64_t events[MOST_EVENTS]; ///< A hash of each that was delivered, by `seq`.
-    glimpse glimpses[MOST_ENTITIES];
+    nearest_query glimpses[MOST_ENTITIES];
     int64_t glimpsed_at;
     uint64_t commands_then;
 } ledger;
@@ -46,8 +46,8 @@ typedef struct simulation {
     ep_random random;
     disk *drive;
     ep_store *store;
-    rig *test;
-    remote *clients[CLIENTS]; ///< NULL while away.
+    fake_host *test;
+    fake_client *clients[CLIENTS]; ///< NULL while away.
     habit habit;
     unruly *unruly; ///< NULL in a seed that has none.
     weather sky;
@@ -62,9 +62,9 @@ void simulate(uint64_t seed, tally *totals);
 
 // invariants.c
 /// For each remote's `overhear`, whose context is the simulation.
-void check_line(remote *client, const cJSON *line);
+void check_line(fake_client *client, const cJSON *line);
 /// After each step.
 void check_world(simulation *run);
-void check_replica(const remote *client);
+void check_replica(const fake_client *client);
 /// After a restart, and at the end: nothing that was acknowledged or delivered is missing.
 void check_promises(const simulation *run, ep_world *world);

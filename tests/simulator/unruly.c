@@ -5,8 +5,8 @@
 
 #include "sim/base/text.h"
 #include "sim/world/authority.h"
-#include "tests/support/chance.h"
-#include "tests/support/mayhem.h"
+#include "tests/support/random.h"
+#include "tests/support/random_commands.h"
 
 /// The simulator's own price for a byte of JSON, and the largest answer that its worlds can give, with what it is made
 /// from.
@@ -25,7 +25,7 @@ static void call_on(const unruly *client, size_t connection, const char *method,
 
 static void connect_one(unruly *client, size_t index)
 {
-    rig *test = client->test;
+    fake_host *test = client->test;
     size_t connection = client->first + index;
     client->is_open[index] = test->is_unread[connection] = true;
     test->is_deaf[connection] = client->habit == NEVER_READS;
@@ -47,7 +47,7 @@ static void disconnect_one(unruly *client, size_t index)
     }
 }
 
-unruly *start_unruly(rig *test, habit its_habit, size_t first, uint64_t seed)
+unruly *start_unruly(fake_host *test, habit its_habit, size_t first, uint64_t seed)
 {
     unruly *client = keep(EP_NEW(unruly), free);
     *client =
@@ -55,7 +55,7 @@ unruly *start_unruly(rig *test, habit its_habit, size_t first, uint64_t seed)
     client->count = its_habit == NEVER_READS ? UNRULY_GUESTS : EP_MAX_CONNECTIONS_PER_ACCOUNT;
     if (its_habit == STAYS_SILENT) {
         client->count = UNRULY_SOCKETS;
-        EXPECT(first + client->count < RIG_CONNECTIONS);
+        EXPECT(first + client->count < FAKE_CONNECTIONS);
     }
     for (size_t i = 0; i < client->count; i++) {
         connect_one(client, i);
@@ -180,7 +180,7 @@ static void check_memory(const unruly *client)
 
 void misbehave(unruly *client)
 {
-    rig *test = client->test;
+    fake_host *test = client->test;
     for (int i = 0; i < (client->habit == SEARCHES_STARS ? 1 : 8); i++) {
         size_t index = client->next++ % client->count;
         if (test->is_closed[client->first + index]) {

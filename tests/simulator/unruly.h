@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/base/hash.h"
-#include "tests/support/rig.h"
+#include "tests/support/fake_host.h"
 
 typedef enum habit {
     SEARCHES_STARS,
@@ -27,7 +27,7 @@ enum {
 
 /// One account, or one address.
 typedef struct unruly {
-    rig *test;
+    fake_host *test;
     habit habit;
     ep_random random;
     size_t first, count; ///< Its connections.
@@ -37,7 +37,7 @@ typedef struct unruly {
 } unruly;
 
 /// Its connections start at `first`. It must not be made while the disk is failing, since it says hello.
-unruly *start_unruly(rig *test, habit its_habit, size_t first, uint64_t seed);
+unruly *start_unruly(fake_host *test, habit its_habit, size_t first, uint64_t seed);
 
 /// Sends some more, and fails the test if it has had more work or memory than its share.
 void misbehave(unruly *client);

@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "tests/simulator/unruly.h"
-#include "tests/support/chance.h"
+#include "tests/support/fake_client.h"
 #include "tests/support/program.h"
-#include "tests/support/remote.h"
+#include "tests/support/random.h"
 
 enum {
     CONTROLLER,
@@ -16,16 +16,17 @@ enum {
 static const double SECONDS = 6;
 static const double STEP = 0.005;
 
-static rig *open_crowded_world(ep_random *random)
+static fake_host *open_crowded_world(ep_random *random)
 {
-    lab *place = open_lab("'players': {'guests': true, 'choose_warp': true, 'spawn': {'frame': 'Earth', 'orbit': "
-                          "{'periapsis': 7e6, 'eccentricity': 0.95}}}");
+    test_world *place =
+        open_test_world("'players': {'guests': true, 'choose_warp': true, 'spawn': {'frame': 'Earth', 'orbit': "
+                        "{'periapsis': 7e6, 'eccentricity': 0.95}}}");
     for (int i = 0; i < OBJECTS; i++) {
         double altitude = between(random, 4e5, 2e6);
         SPAWN(place, "'frame': 'Earth', 'orbit': {'altitude': %.0f, 'true_anomaly_deg': %g}", altitude,
               between(random, 0, 360));
     }
-    rig *test = open_rig(place);
+    fake_host *test = open_fake_host(place);
     test->core->settings.most_connections = EP_SPARE_CONNECTIONS + 140;
     return test;
 }
@@ -36,7 +37,7 @@ typedef struct asker {
     double sent_at, longest;
 } asker;
 
-static void overhear(remote *client, const cJSON *line)
+static void overhear(fake_client *client, const cJSON *line)
 {
     asker *good = client->context;
     if (ep_json_get_number(line, "id") == 100 + good->sent) {
@@ -46,25 +47,25 @@ static void overhear(remote *client, const cJSON *line)
     }
 }
 
-static void behave(remote *client)
+static void behave(fake_client *client)
 {
     asker *good = client->context;
-    tend_remote(client);
+    service_fake_client(client);
     if (good->answered == good->sent) {
         good->sent_at = client->test->now;
         say(client->test, GOOD, "{'jsonrpc': '2.0', 'id': %d, 'method': 'entity.get', 'params': {'entity': '1'}}\n",
             100 + ++good->sent);
-        tend_remote(client);
+        service_fake_client(client);
     }
 }
 
 static void run_seed(uint64_t seed)
 {
     ep_random random = {.seed = seed};
-    rig *test = open_crowded_world(&random);
+    fake_host *test = open_crowded_world(&random);
     asker good = {0};
     greet(test, CONTROLLER, EP_ROLE_ADMIN, "root");
-    remote *client = open_remote(test, GOOD, EP_ROLE_PLAYER, "ada", NULL);
+    fake_client *client = open_fake_client(test, GOOD, EP_ROLE_PLAYER, "ada", NULL);
     client->overhear = overhear;
     client->context = &good;
     request(test, GOOD, "warp.request", "'rate': 2");
@@ -95,8 +96,8 @@ static void run_seed(uint64_t seed)
     EXPECT_BETWEEN(test->unsent[CONTROLLER], 1 << 19, EP_MESSAGE_BURST_BYTES + 20000);
     // They were given their shares, so the checks on those were near to failing.
     EXPECT_BETWEEN(work_seen_by(all[LISTS_EVERYTHING]), EP_WORK_SHARE * seconds / 2, INFINITY);
-    EXPECT(json_at(greet(test, RIG_CONNECTIONS - 1, EP_ROLE_ADMIN, "root"), "error") == NULL &&
-           !test->is_closed[RIG_CONNECTIONS - 1]);
+    EXPECT(json_at(greet(test, FAKE_CONNECTIONS - 1, EP_ROLE_ADMIN, "root"), "error") == NULL &&
+           !test->is_closed[FAKE_CONNECTIONS - 1]);
 }
 
 Test(unruly, each_gets_no_more_than_its_share_and_one_who_behaves_is_not_held_up)

@@ -1,4 +1,4 @@
-// A checkpoint's rows as one run of bytes, laid out as those of an excerpt are.
+// A checkpoint's rows as one run of bytes, laid out as those of a prediction state are.
 #pragma once
 
 #include "epicycle/checkpoint.h"

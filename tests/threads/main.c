@@ -1,8 +1,8 @@
 // For ThreadSanitizer, under which Criterion cannot map its memory.
-#include "tests/threads/couriers.h"
+#include "tests/threads/encoders.h"
 
 int main(void)
 {
-    couriers_tally tally = run_couriers();
+    encoders_tally tally = run_encoders();
     return tally.records == 0 || tally.wrong > 0;
 }

@@ -1,6 +1,6 @@
 // What a million entities that coast around other bodies cost a busy corner of the world.
 #include "sim/math/vector.h"
-#include "tools/bench/audience.h"
+#include "tools/bench/fake_clients.h"
 #include "tools/bench/worlds.h"
 
 enum {
@@ -10,11 +10,11 @@ enum {
 };
 
 typedef struct workload {
-    bench_audience few, many;
+    bench_clients few, many;
     double bytes;
 } workload;
 
-static bench_audience populated(workload *work, int idlers)
+static bench_clients populated(workload *work, int idlers)
 {
     static const char *const BODIES[] = {"Mercury", "Venus", "Moon", "Mars", "Jupiter", "Saturn", "Uranus", "Neptune"};
     ep_random random = {5};
@@ -26,9 +26,9 @@ static bench_audience populated(workload *work, int idlers)
     for (int i = 0; i < idlers; i++) {
         bench_scatter(world, &random, "probe", BODIES[(size_t)i % EP_COUNT(BODIES)], 2e6, 5e6);
     }
-    bench_audience made = bench_audience_for(world);
+    bench_clients made = bench_clients_for(world);
     bench_admit(&made, 1, 1024);
-    // By then a server has saved them, and their charts are out of date.
+    // By then a server has saved them, and their coast indices are out of date.
     for (int minute = 0; minute < 3; minute++) {
         bench_advance(world, (int64_t)60 * ep_world_tick_hz(world));
         bench_serve(&made, 60);
@@ -37,7 +37,7 @@ static bench_audience populated(workload *work, int idlers)
     return made;
 }
 
-static double tick_of(bench_audience *all)
+static double tick_of(bench_clients *all)
 {
     double start = bench_clock();
     for (int i = 0; i < TICKS; i++) {

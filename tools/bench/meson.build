@@ -2,7 +2,7 @@
 bench_rows = static_library(
   'epicycle-bench-rows',
   files(
-    'audience.c',
+    'fake_clients.c',
     'bench.c',
     'cabins.c',
     'child.c',
@@ -15,7 +15,7 @@ bench_rows = static_library(
     'unruly.c',
     'views.c',
     'walkers.c',
-    'witness.c',
+    'staleness_probe.c',
     'worlds.c',
     'year.c',
   ),

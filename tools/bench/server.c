@@ -6,7 +6,7 @@
 #include "sim/base/text.h"
 #include "tools/bench/bench.h"
 #include "tools/bench/host.h"
-#include "tools/bench/witness.h"
+#include "tools/bench/staleness_probe.h"
 
 enum {
     BOTS = 1000,
@@ -23,7 +23,7 @@ static void put_walker(FILE *file, double latitude, int number)
         latitude + 4.5e-5 * (number % 32), 20 + 4.5e-5 * floor(number / 32.0));
 }
 
-/// The witness, who is bot 0, is in the middle.
+/// The probe, who is bot 0, is in the middle.
 static int from_the_middle(int number)
 {
     return (number + 527) % (BOTS + 1);
@@ -104,14 +104,14 @@ static void replay(double served)
 static void watch_server(const bench_host *host, double seconds)
 {
     char *player = bench_token("player", "bot-0");
-    bench_witness *witness = bench_witness_join(host->address, player, "bot-0");
-    bench_witness_watch(witness, SETTLING_SECONDS, false);
+    bench_probe *probe = bench_probe_join(host->address, player, "bot-0");
+    bench_probe_watch(probe, SETTLING_SECONDS, false);
     reading first = read_server(host);
-    bench_witness_watch(witness, seconds / 2, true);
+    bench_probe_watch(probe, seconds / 2, true);
     reading middle = read_server(host);
-    bench_witness_watch(witness, seconds / 2, true);
+    bench_probe_watch(probe, seconds / 2, true);
     print_readings(first, middle, read_server(host));
-    bench_witness_leave(witness);
+    bench_probe_leave(probe);
     free(player);
 }
 
@@ -120,7 +120,7 @@ static void run(const char *title, bench_placer *place)
     double seconds = bench_seconds(300);
     char duration[32];
     printf("%s, for %g s\n", title, seconds);
-    // One player more than there are bots, who is the witness.
+    // One player more than there are bots, who is the probe.
     bench_write_world("", BOTS + 1, place, OBJECTS);
     bench_host host = bench_start_host();
     int64_t start = ep_milliseconds();

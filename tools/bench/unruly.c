@@ -13,7 +13,7 @@
 #include "epicycle/client.h"
 #include "epicycle/limits.h"
 #include "proto/client/platform.h"
-#include "sim/base/ranking.h"
+#include "sim/base/keyed_sort.h"
 #include "sim/base/text.h"
 #include "tools/bench/bench.h"
 #include "tools/bench/host.h"
@@ -139,7 +139,7 @@ static double seconds_now(void)
 /// It keeps a watch, and asks for its own ship 50 times a second. The game's controller reads beside it.
 static void behave(ep_client *client, ep_client *controller, const char *when, double seconds)
 {
-    ep_ranking waits = {0};
+    ep_keyed_list waits = {0};
     double snapshots = 0;
     int64_t tick = -1;
     double start = seconds_now();
@@ -154,7 +154,7 @@ static void behave(ep_client *client, ep_client *controller, const char *when, d
         bench_require(message->kind != EP_MESSAGE_CLOSED && message->kind != EP_MESSAGE_ERROR, "%s",
                       message->error.message);
         if (message->kind == EP_MESSAGE_RESULT && message->request == awaited) {
-            EP_PUSH(&waits, (ep_ranked){seconds_now() - asked_at, waits.count});
+            EP_PUSH(&waits, (ep_keyed_id){seconds_now() - asked_at, waits.count});
             awaited = 0;
         } else if (message->kind == EP_MESSAGE_BINARY_SNAPSHOT && message->tick != tick) {
             tick = message->tick;
@@ -162,11 +162,11 @@ static void behave(ep_client *client, ep_client *controller, const char *when, d
         }
         bench_require(ep_client_poll(controller, 0)->kind != EP_MESSAGE_CLOSED, "the controller was dropped");
     }
-    ep_ranking_sort(&waits);
+    ep_keyed_sort(&waits);
     bench_figure(when, "%.1f snapshots a second; of %zu queries, half in %.1f ms, 99%% in %.1f and all in %.1f",
                  snapshots / (seconds_now() - start), waits.count, 1e3 * waits.items[waits.count / 2].key,
                  1e3 * waits.items[waits.count * 99 / 100].key, 1e3 * waits.items[waits.count - 1].key);
-    ep_ranking_free(&waits);
+    ep_keyed_list_free(&waits);
 }
 
 static ep_client *join(const bench_host *host, const char *token)

@@ -5,9 +5,9 @@
 #include "sim/base/hash.h"
 #include "sim/base/text.h"
 #include "sim/math/vector.h"
-#include "sim/world/view.h"
-#include "tools/bench/audience.h"
+#include "sim/query/view.h"
 #include "tools/bench/child.h"
+#include "tools/bench/fake_clients.h"
 
 enum {
     ENTITIES = 2000,
@@ -20,7 +20,7 @@ enum {
 
 typedef struct workload {
     ep_world *world;
-    bench_audience audience;
+    bench_clients audience;
     bench_child peer;
     int round;
     double poses[ROUNDS][ENTITIES][NUMBERS];
@@ -108,7 +108,7 @@ static void admit(workload *work, ep_id entity)
 {
     ep_seen seen[VIEW];
     bench_admit(&work->audience, entity, VIEW);
-    ep_world_survey(work->world, &(ep_view){entity}, INFINITY, seen, VIEW);
+    ep_world_nearest_in_view(work->world, &(ep_view){entity}, INFINITY, seen, VIEW);
     for (size_t i = 0; i < VIEW; i++) {
         double index = (double)(seen[i].id - 1);
         bench_require(fwrite(&index, sizeof index, 1, work->peer.input) == 1, "the peer has gone");
@@ -120,7 +120,7 @@ void bench_views(void)
     workload *work = EP_NEW(workload);
     work->world = bench_world(" ");
     populate(work->world);
-    work->audience = bench_audience_for(work->world);
+    work->audience = bench_clients_for(work->world);
     work->peer =
         bench_start((const char *[]){"node", "tools/bench/peers/colyseus/rounds.js", "2000", "1000", "50", NULL});
     for (ep_id client = 0; client < CLIENTS; client++) {

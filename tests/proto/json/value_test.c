@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "sim/base/memory.h"
-#include "tests/support/chance.h"
 #include "tests/support/expect.h"
+#include "tests/support/random.h"
 #include "tests/support/values.h"
 
 Test(json, any_double_reads_back_to_the_same_bits)

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "proto/json/world_file.h"
-#include "tests/support/lab.h"
+#include "tests/support/test_world.h"
 
 /// The hash of the file's world, or else its error.
 static const char *fate_of(const void *bytes, size_t size)
@@ -11,7 +11,8 @@ static const char *fate_of(const void *bytes, size_t size)
     bool is_read = ep_world_file_read(&file, "moon.json", bytes, size, EP_WITH_BUNDLED, &error);
     ep_world *world = is_read ? ep_world_file_create(&file, &error) : NULL;
     ep_world_file_free(&file);
-    return world != NULL ? text_at(call(lab_around(world), "world.get", " "), "hash") : text("%s", error.message);
+    return world != NULL ? text_at(call(test_world_around(world), "world.get", " "), "hash")
+                         : text("%s", error.message);
 }
 
 static const char *fate(const char *source)
@@ -113,7 +114,8 @@ Test(world_files, utf_16_of_either_order_with_or_without_its_mark_keeps_accents_
 
 Test(world_files, an_empty_list_in_a_timed_command_is_not_taken_for_one_left_out)
 {
-    lab *place = open_lab("'commands': [{'at': 1, 'method': 'entity.set', 'params': {'entity': 'a', 'access': []}}]");
+    test_world *place =
+        open_test_world("'commands': [{'at': 1, 'method': 'entity.set', 'params': {'entity': 'a', 'access': []}}]");
     SPAWN(place, "'name': 'a', 'frame': 'Earth', 'orbit': {'altitude': 5e5}, 'access': ['ada']");
     EXPECT(entity(place, "a").access != NULL);
     EXPECT(entity(run_every_way(place, 2), "a").access == NULL);
@@ -121,13 +123,14 @@ Test(world_files, an_empty_list_in_a_timed_command_is_not_taken_for_one_left_out
 
 Test(world_files, a_written_definition_needs_nothing_bundled_and_reads_back_the_same)
 {
-    lab *place = open_lab("'commands': [{'at': 1, 'method': 'entity.spawn', 'params': {'class': 'shuttle', 'surface': "
-                          "{'body': 'Moon', 'pad': 'Tranquility'}}}]");
+    test_world *place =
+        open_test_world("'commands': [{'at': 1, 'method': 'entity.spawn', 'params': {'class': 'shuttle', 'surface': "
+                        "{'body': 'Moon', 'pad': 'Tranquility'}}}]");
     const char *written = keep(ep_write_definition(ep_world_definition(place->world)), free);
     ep_error error;
     ep_world_file file = {0};
     EXPECT(ep_world_file_read(&file, "save", written, strlen(written), EP_AS_WRITTEN, &error));
-    lab *copy = lab_around(ep_world_file_create(&file, &error));
+    test_world *copy = test_world_around(ep_world_file_create(&file, &error));
     ep_world_file_free(&file);
     run_to(place, 2);
     run_to(copy, 2);

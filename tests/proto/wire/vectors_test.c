@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "proto/wire/datagram.h"
+#include "proto/wire/delta_codec.h"
 #include "proto/wire/packet.h"
-#include "proto/wire/slot.h"
 #include "sim/base/text.h"
 #include "tests/support/expect.h"
 #include "tests/support/program.h"
@@ -64,7 +64,7 @@ Test(vectors, a_datagram_is_sealed_as_published)
 static void pass_entry(const cJSON *entry, int64_t tick, ep_reader *in, ep_bytes *out)
 {
     static ep_slot slots[256][EP_SLOTS];
-    static const ep_steps *baselines[256][EP_SLOTS];
+    static const ep_quantized_pose *baselines[256][EP_SLOTS];
     uint64_t handle = ep_get_below(in, 256);
     ep_slot slot = *ep_slot_read(in, slots[handle], tick, 64);
     ep_record record = ep_slot_record(&slot);

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "proto/wire/datagram.h"
+#include "proto/wire/delta_codec.h"
 #include "proto/wire/endpoint.h"
-#include "proto/wire/slot.h"
-#include "tests/support/chance.h"
 #include "tests/support/expect.h"
+#include "tests/support/random.h"
 
 static ep_channel sender = {.connection = 7, .send_key = {1}, .receive_key = {2}};
 static ep_channel receiver = {.connection = 7, .send_key = {2}, .receive_key = {1}};
@@ -56,13 +56,13 @@ Test(wire, a_delta_reads_back_to_half_a_step_at_any_size_and_never_when_cut_shor
     ep_random random = {6};
     ep_slot slots[EP_SLOTS] = {0};
     ep_outgoing sent = {0};
-    ep_steps steps[EP_SLOTS] = {0};
+    ep_quantized_pose steps[EP_SLOTS] = {0};
     for (unsigned i = 0; i < 5000; i++) {
         ep_record truth = any_record(&random, steps[sent.number].tick + (int64_t)scaled_between(&random, 0.5, 1e5));
-        steps[i % EP_SLOTS] = ep_steps_of(truth.tick, &truth.pose);
-        EXPECT(ep_fits_steps(&truth.pose));
+        steps[i % EP_SLOTS] = ep_quantize(truth.tick, &truth.pose);
+        EXPECT(ep_can_quantize(&truth.pose));
         const ep_pose *exact = i % 50 == 49 ? &truth.pose : NULL;
-        bool is_delta = i % 50 != 0 && exact == NULL && ep_steps_follow(&steps[i % EP_SLOTS], sent.steps);
+        bool is_delta = i % 50 != 0 && exact == NULL && ep_can_follow(&steps[i % EP_SLOTS], sent.steps);
         sent = (ep_outgoing){
             i % EP_SLOTS, sent.number, 3, truth.motion, exact, &steps[i % EP_SLOTS], is_delta ? sent.steps : NULL,
             sent.baseline};

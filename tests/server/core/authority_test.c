@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "server/core/methods.h"
-#include "tests/support/rig.h"
+#include "server/rpc/methods.h"
+#include "tests/support/fake_host.h"
 
 enum {
     ADMIN,
@@ -11,9 +11,9 @@ enum {
 };
 
 /// Ada's shuttle stands with its ramp up, with her and a crate aboard. Bo stands 25 m behind it.
-static rig *on_the_pad(const char *players)
+static fake_host *on_the_pad(const char *players)
 {
-    lab *place = open_lab("'players': {%s}", players);
+    test_world *place = open_test_world("'players': {%s}", players);
     SPAWN(place, "'name': 'ship', 'class': 'shuttle', 'owner': 'ada', 'surface': {'body': 'Earth', 'pad': 'Cape'}, "
                  "'data': 1, 'owner_data': 2, 'server_data': 3");
     SPAWN(place, "'name': 'ada', 'class': 'character', 'owner': 'ada', 'frame': 'ship/interior'");
@@ -21,7 +21,7 @@ static rig *on_the_pad(const char *players)
           "'name': 'loot', 'class': 'crate', 'owner': 'ada', 'frame': 'ship/interior', 'position': [1, -1.9, -7]");
     SPAWN(place,
           "'name': 'bo', 'class': 'character', 'owner': 'bo', 'frame': 'ship/interior', 'position': [0, -2.6, 35]");
-    rig *test = open_rig(place);
+    fake_host *test = open_fake_host(place);
     greet(test, ADMIN, EP_ROLE_ADMIN, "root");
     greet(test, ADA, EP_ROLE_PLAYER, "ada");
     greet(test, BO, EP_ROLE_PLAYER, "bo");
@@ -99,13 +99,13 @@ static const char *const METHODS[][3] = {
 Test(authority, every_method_is_open_to_just_the_roles_that_it_should_be)
 {
     size_t queries = 0;
-    while (ep_query_type_at(queries) != NULL) {
+    while (ep_server_method_at(queries) != NULL) {
         queries++;
     }
     size_t listed = EP_COUNT(METHODS);
     EXPECT_EQUAL(listed, EP_METHOD_COUNT + queries);
     for (size_t i = 0; i < EP_COUNT(METHODS); i++) {
-        rig *test = on_the_pad("'choose_warp': true");
+        fake_host *test = on_the_pad("'choose_warp': true");
         for (int caller = SPECTATOR; caller >= ADMIN; caller--) {
             const char *verdict = verdict_on(test, (size_t)caller, METHODS[i][0], METHODS[i][1]);
             in_case("%s by caller %d gave %s", METHODS[i][0], caller, verdict);
@@ -117,7 +117,7 @@ Test(authority, every_method_is_open_to_just_the_roles_that_it_should_be)
 }
 
 /// All that a connection is told in the next moments, as text.
-static const char *news_for(rig *test, size_t connection)
+static const char *news_for(fake_host *test, size_t connection)
 {
     take_notices(test, connection, "snapshot");
     pass_time(test, 0.1);
@@ -128,7 +128,7 @@ static const char *news_for(rig *test, size_t connection)
 
 Test(authority, a_cabin_is_seen_only_from_aboard_at_an_open_door_or_by_grant)
 {
-    rig *test = on_the_pad("");
+    fake_host *test = on_the_pad("");
     request(test, BO, "watch", "'entity': 'bo'");
     request(test, SPECTATOR, "watch", "'frame': 'Earth'");
     request(test, ADMIN, "entity.teleport", "'entity': 'ada', 'frame': 'i:1', 'position': [0, -1.4, -7]");
@@ -153,7 +153,7 @@ Test(authority, a_cabin_is_seen_only_from_aboard_at_an_open_door_or_by_grant)
 Test(authority, an_access_list_lends_doors_seats_and_props)
 {
     static const char RAMP[] = "'entity': 'ship', 'door': 'ramp', 'open': true";
-    rig *test = on_the_pad("");
+    fake_host *test = on_the_pad("");
     request(test, ADMIN, "entity.set", "'entity': 'ship', 'access': ['bob', 'bo']");
     EXPECT_TEXT(verdict_on(test, BO, "door.set", RAMP), "forbidden");
     request(test, ADMIN, "entity.teleport", "'entity': 'bo', 'frame': 'i:1', 'position': [0, -2.6, 16]");
@@ -173,7 +173,7 @@ Test(authority, each_kind_of_data_reaches_only_those_that_it_is_for)
 {
     static const char *const SEEN[] = {[ADMIN] = "123", [ADA] = "12", [BO] = "1", [SPECTATOR] = "1"};
     static const char *const KEYS[] = {"data", "owner_data", "server_data"};
-    rig *test = on_the_pad("");
+    fake_host *test = on_the_pad("");
     for (size_t viewer = ADMIN; viewer <= SPECTATOR; viewer++) {
         cJSON *record = json_at(request(test, viewer, "entity.get", "'entity': 'ship'"), "result");
         for (size_t i = 0; i < EP_COUNT(KEYS); i++) {
@@ -187,7 +187,7 @@ Test(authority, each_kind_of_data_reaches_only_those_that_it_is_for)
 Test(authority, a_world_can_deny_a_method_and_require_finite_burns)
 {
     static const char BURN[] = "'entity': 'ship', 'trigger': 'apoapsis', 'delta_v': [1, 0, 0]";
-    rig *test = on_the_pad("'denied': ['system.list'], 'finite_burns': true");
+    fake_host *test = on_the_pad("'denied': ['system.list'], 'finite_burns': true");
     EXPECT_TEXT(verdict_on(test, ADA, "system.list", "'frame': 'Sun'"), "forbidden");
     EXPECT_TEXT(verdict_on(test, ADMIN, "system.list", "'frame': 'Sun'"), "ok");
     EXPECT_TEXT(verdict_on(test, ADA, "maneuver.add", BURN), "forbidden");
@@ -198,7 +198,7 @@ Test(authority, a_world_can_deny_a_method_and_require_finite_burns)
 
 Test(authority, a_flood_of_requests_or_connections_is_refused_until_it_eases)
 {
-    rig *test = on_the_pad("");
+    fake_host *test = on_the_pad("");
     pass_time(test, 1);
     for (int i = 0; i < EP_MAX_REQUESTS_PER_SECOND / EP_COST_OF_PLANNING; i++) {
         EXPECT_TEXT(verdict_on(test, ADA, "path.get", "'entity': 'ship'"), "ok");
@@ -229,7 +229,7 @@ Test(authority, a_players_impulse_needs_an_engine_that_could_give_it)
     };
     for (size_t i = 0; i < EP_COUNT(CASES); i++) {
         in_case("%s %s %s", CASES[i][0], CASES[i][1], CASES[i][2]);
-        rig *test = on_the_pad(CASES[i][0]);
+        fake_host *test = on_the_pad(CASES[i][0]);
         request(test, ADMIN, "entity.spawn",
                 text("'name': 'it', 'owner': 'ada', 'class': '%s', 'position': [1e11, 0, 0]", CASES[i][1]));
         const char *burn = text("'entity': 'it', 'trigger': {'time': 9}, 'delta_v': [%s, 0, 0]", CASES[i][2]);

@@ -1,21 +1,22 @@
 #include <string.h>
 
-#include "tests/support/rig.h"
+#include "tests/support/fake_host.h"
 
 #define IN_ORBIT "'spawn': {'frame': 'Earth', 'orbit': {'altitude': 4e5}}"
 
 /// Connection 0 is an admin's, and hears every event.
-static rig *hosting(const char *players)
+static fake_host *hosting(const char *players)
 {
-    rig *test = open_rig(open_lab("'players': {%s}, 'commands': [{'method': 'entity.spawn', 'params': {'name': 'ship', "
-                                  "'class': 'shuttle', 'surface': {'body': 'Earth', 'pad': 'Cape'}}}]",
-                                  players));
+    fake_host *test = open_fake_host(
+        open_test_world("'players': {%s}, 'commands': [{'method': 'entity.spawn', 'params': {'name': 'ship', "
+                        "'class': 'shuttle', 'surface': {'body': 'Earth', 'pad': 'Cape'}}}]",
+                        players));
     greet(test, 0, EP_ROLE_ADMIN, "root");
     request(test, 0, "event.subscribe", "");
     return test;
 }
 
-static const char *events_so_far(rig *test)
+static const char *events_so_far(fake_host *test)
 {
     const char *kinds = "";
     for (const cJSON *event = take_notices(test, 0, "event")->child; event != NULL; event = event->next) {
@@ -26,7 +27,7 @@ static const char *events_so_far(rig *test)
 
 Test(players, one_resumes_the_same_character_even_beside_a_live_socket_and_gets_a_new_one_if_it_is_gone)
 {
-    rig *test = hosting("'spawn': {'class': 'character', 'frame': 'ship/interior'}");
+    fake_host *test = hosting("'spawn': {'class': 'character', 'frame': 'ship/interior'}");
     EXPECT_TEXT(text_at(join(test, 1, EP_ROLE_PLAYER), "entity"), "2");
     EXPECT_TEXT(text_at(join(test, 2, EP_ROLE_PLAYER), "entity"), "2");
     hang_up(test, 1);
@@ -43,7 +44,7 @@ Test(players, one_resumes_the_same_character_even_beside_a_live_socket_and_gets_
 
 static ep_entity_info after_pilot_leaves(const char *rule)
 {
-    rig *test = hosting(text(
+    fake_host *test = hosting(text(
         "'spawn': {'class': 'character', 'frame': 'ship/interior', 'position': [0, -1.4, -7]}, 'on_disconnect': '%s'",
         rule));
     join(test, 1, EP_ROLE_PLAYER);
@@ -65,12 +66,12 @@ Test(players, the_world_chooses_what_a_disconnect_does_to_a_ship)
 
 Test(players, guests_are_off_by_default_have_ids_that_no_token_can_and_leave_nothing)
 {
-    rig *closed = hosting(IN_ORBIT);
-    tell(closed, (ep_happening){EP_OPENED, .connection = 1});
+    fake_host *closed = hosting(IN_ORBIT);
+    deliver(closed, (ep_io_event){EP_OPENED, .connection = 1});
     EXPECT_TEXT(verdict_on(closed, 1, "hello", "'protocol': 1"), "bad_token");
 
-    rig *test = hosting(IN_ORBIT ", 'guests': true");
-    tell(test, (ep_happening){EP_OPENED, .connection = 1});
+    fake_host *test = hosting(IN_ORBIT ", 'guests': true");
+    deliver(test, (ep_io_event){EP_OPENED, .connection = 1});
     const char *account = text_at(request(test, 1, "hello", "'protocol': 1"), "result.account");
     EXPECT_TEXT(entity(test->place, "2").owner, account);
     EXPECT_TEXT(text_at(greet(test, 2, EP_ROLE_PLAYER, account), "error.data.reason"), "bad_token");
@@ -80,7 +81,7 @@ Test(players, guests_are_off_by_default_have_ids_that_no_token_can_and_leave_not
 
 Test(players, one_who_is_kicked_is_told_why_and_is_gone_if_the_world_removes_the_absent)
 {
-    rig *test = hosting(IN_ORBIT ", 'remove_absent': true");
+    fake_host *test = hosting(IN_ORBIT ", 'remove_absent': true");
     join(test, 1, EP_ROLE_PLAYER);
     EXPECT_TEXT(text_at(request(test, 0, "player.list", ""), "result.connections.1.entity"), "2");
     EXPECT_EQUAL(number_at(request(test, 0, "player.kick", "'account': 'ada', 'reason': 'rude'"), "result.closed"), 1);
@@ -93,7 +94,7 @@ Test(players, one_who_is_kicked_is_told_why_and_is_gone_if_the_world_removes_the
 
 Test(players, messages_pass_between_players_and_the_games_controller)
 {
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     join(test, 1, EP_ROLE_PLAYER);
     greet(test, 2, EP_ROLE_PLAYER, "bo");
     request(test, 1, "message.send", "'data': {'buy': 'fuel'}");
@@ -107,7 +108,7 @@ Test(players, messages_pass_between_players_and_the_games_controller)
 
 Test(players, the_clock_runs_at_the_lowest_request_and_drops_before_a_burn)
 {
-    rig *test = hosting(IN_ORBIT ", 'choose_warp': true");
+    fake_host *test = hosting(IN_ORBIT ", 'choose_warp': true");
     join(test, 1, EP_ROLE_PLAYER);
     greet(test, 2, EP_ROLE_PLAYER, "bo");
     request(test, 2, "maneuver.add", "'entity': '3', 'trigger': {'time': 5000}, 'delta_v': {'prograde': 1}");
@@ -123,7 +124,7 @@ Test(players, the_clock_runs_at_the_lowest_request_and_drops_before_a_burn)
 
 Test(players, an_admin_warps_to_a_time_or_to_an_entitys_next_event)
 {
-    rig *test = open_rig(open_traffic());
+    fake_host *test = open_fake_host(open_traffic());
     join(test, 0, EP_ROLE_ADMIN);
     request(test, 0, "warp.set", "'rate': 1e9, 'until': 1000");
     pass_time(test, 0.01);
@@ -136,7 +137,7 @@ Test(players, an_admin_warps_to_a_time_or_to_an_entitys_next_event)
 
 static uint64_t hash_with_watchers(size_t count)
 {
-    rig *test = open_rig(open_bundled("frames_in_anger"));
+    fake_host *test = open_fake_host(open_bundled("frames_in_anger"));
     for (size_t i = 0; i < count; i++) {
         greet(test, i, i % 2 ? EP_ROLE_SPECTATOR : EP_ROLE_ADMIN, text("watcher %zu", i));
         EXPECT_TEXT(
@@ -155,7 +156,7 @@ Test(players, the_hash_is_the_same_with_0_and_with_100_watchers)
 
 Test(players, a_client_that_stops_reading_is_dropped_and_the_others_go_on)
 {
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     join(test, 1, EP_ROLE_PLAYER);
     const char *parcel = text("'to': 'ada', 'data': '%*s'", 16000, "");
     test->is_deaf[1] = true;
@@ -169,7 +170,7 @@ Test(players, a_client_that_stops_reading_is_dropped_and_the_others_go_on)
 
 Test(players, absent_ones_do_not_fill_the_spawn_points_or_stand_in_anyones_way)
 {
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     request(test, 0, "entity.spawn",
             "'name': 'station', 'class': 'station', 'frame': 'Earth', 'orbit': {'altitude': 4e5}");
     request(test, 0, "world.set", "'players': {'spawn': {'class': 'character', 'frame': 'station/interior'}}");
@@ -189,7 +190,7 @@ Test(players, absent_ones_do_not_fill_the_spawn_points_or_stand_in_anyones_way)
 
 Test(players, one_for_whom_there_is_no_room_is_told_why)
 {
-    rig *test = hosting("'spawn': {'class': 'crate', 'frame': 'ship/interior'}");
+    fake_host *test = hosting("'spawn': {'class': 'crate', 'frame': 'ship/interior'}");
     cJSON *welcome = NULL;
     for (int i = 0; json_at(welcome, "spawn_failed") == NULL; i++) {
         welcome = json_at(greet(test, 1, EP_ROLE_PLAYER, text("player %d", i)), "result");
@@ -205,7 +206,7 @@ Test(players, one_who_has_left_keeps_a_seat_only_until_someone_wants_it)
 {
     static const char *const SPAWNS[] = {"'spawn': {'class': 'character', 'frame': 'ship/interior'}", ""};
     for (int kind = 0; kind < 2; kind++) {
-        rig *test = hosting(SPAWNS[kind]);
+        fake_host *test = hosting(SPAWNS[kind]);
         for (size_t who = 1; who <= 2; who++) {
             const char *account = who == 1 ? "ada" : "bo";
             greet(test, who, EP_ROLE_PLAYER, account);

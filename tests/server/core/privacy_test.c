@@ -1,8 +1,8 @@
 // What is hidden must look just like what is not there.
 #include <string.h>
 
-#include "server/core/methods.h"
-#include "tests/support/rig.h"
+#include "server/rpc/methods.h"
+#include "tests/support/fake_host.h"
 
 enum {
     ADMIN,
@@ -10,9 +10,9 @@ enum {
 };
 
 /// A closed carrier with the ship "ghost" in its hangar, if that is asked for. Eve flies the probe beside it.
-static rig *beside_a_carrier(bool has_ghost)
+static fake_host *beside_a_carrier(bool has_ghost)
 {
-    lab *place = open_lab(" ");
+    test_world *place = open_test_world(" ");
     SPAWN(
         place,
         "'name': 'carrier', 'class': 'carrier', 'frame': 'Earth', 'position': [8e6, 0, 0], 'velocity': [0, 0, -7000]");
@@ -21,7 +21,7 @@ static rig *beside_a_carrier(bool has_ghost)
     if (has_ghost) {
         SPAWN(place, "'name': 'ghost', 'class': 'shuttle', 'frame': 'carrier/interior'");
     }
-    rig *test = open_rig(place);
+    fake_host *test = open_fake_host(place);
     greet(test, ADMIN, EP_ROLE_ADMIN, "root");
     greet(test, EVE, EP_ROLE_PLAYER, "eve");
     return test;
@@ -29,7 +29,7 @@ static rig *beside_a_carrier(bool has_ghost)
 
 Test(privacy, a_ray_passes_through_a_ship_in_a_closed_hangar)
 {
-    rig *test = beside_a_carrier(true);
+    fake_host *test = beside_a_carrier(true);
     ep_vec3 above = ep_add(pose_in(test->place, "ghost", "Earth").position, vec(0, 8, 0));
     const char *ray = text("'frame': 'Earth', 'origin': %s, 'direction': [0, -1, 0]", vector_text(above));
     EXPECT_TEXT(text_at(request(test, ADMIN, "ray.cast", ray), "result.entity"), "3");
@@ -63,7 +63,8 @@ static const char *params_for(const ep_schema *schema, const ep_field *wanted, c
     return members;
 }
 
-static int compare_answers(rig *const worlds[2], const char *method, const ep_schema *params, const ep_schema *schema)
+static int compare_answers(fake_host *const worlds[2], const char *method, const ep_schema *params,
+                           const ep_schema *schema)
 {
     static const char *const PROBES[] = {"ghost",          "ghosts", "3",       "ghost/interior",
                                          "GHOST/Interior", "i:3",    "i:ghost", "ghost/fixed"};
@@ -84,15 +85,15 @@ static int compare_answers(rig *const worlds[2], const char *method, const ep_sc
 
 Test(privacy, no_text_param_of_any_method_tells_a_hidden_ship_from_an_absent_one)
 {
-    rig *const worlds[] = {beside_a_carrier(true), beside_a_carrier(false)};
+    fake_host *const worlds[] = {beside_a_carrier(true), beside_a_carrier(false)};
     int count = 0;
     for (int i = 0; i < EP_METHOD_COUNT; i++) {
         const ep_command_type *type = &ep_command_types[i];
         count +=
             type->access != EP_ACCESS_ADMIN ? compare_answers(worlds, type->name, &type->params, &type->params) : 0;
     }
-    for (size_t i = 0; ep_query_type_at(i) != NULL; i++) {
-        const ep_query_type *type = ep_query_type_at(i);
+    for (size_t i = 0; ep_server_method_at(i) != NULL; i++) {
+        const ep_server_method *type = ep_server_method_at(i);
         if (type->access != EP_ACCESS_ADMIN && type->params->field_count > 0) {
             count += compare_answers(worlds, type->name, type->params, type->params);
         }
@@ -102,7 +103,7 @@ Test(privacy, no_text_param_of_any_method_tells_a_hidden_ship_from_an_absent_one
 
 Test(privacy, docking_opens_the_station_and_not_the_ship_at_its_other_port)
 {
-    lab *place = open_lab(" ");
+    test_world *place = open_test_world(" ");
     SPAWN(place, "'name': 'station', 'class': 'station', 'frame': 'Earth', 'orbit': {'altitude': 4e5}");
     for (int side = -1; side <= 1; side += 2) {
         const char *name = side < 0 ? "eve" : "ada";
@@ -114,7 +115,7 @@ Test(privacy, docking_opens_the_station_and_not_the_ship_at_its_other_port)
     }
     SPAWN(place, "'name': 'keeper', 'class': 'character', 'frame': 'station/interior'");
     SPAWN(place, "'name': 'loot', 'class': 'crate', 'frame': 'ada/interior'");
-    rig *test = open_rig(place);
+    fake_host *test = open_fake_host(place);
     greet(test, EVE, EP_ROLE_PLAYER, "eve");
     EXPECT_TEXT(verdict_on(test, EVE, "entity.get", "'entity': 'keeper'"), "ok");
     EXPECT_TEXT(verdict_on(test, EVE, "entity.get", "'entity': 'ada'"), "ok");

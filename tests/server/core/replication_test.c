@@ -1,14 +1,14 @@
 #include <string.h>
 
 #include "sim/base/text.h"
-#include "tests/support/remote.h"
+#include "tests/support/fake_client.h"
 
-static rig *watching(const char *members)
+static fake_host *watching(const char *members)
 {
-    lab *place = open_traffic();
+    test_world *place = open_traffic();
     SPAWN(place, "'name': 'lunar', 'frame': 'Moon', 'orbit': {'altitude': 1e5}");
     SPAWN(place, "'name': 'martian', 'frame': 'Mars', 'orbit': {'altitude': 4e5}");
-    rig *test = open_rig(place);
+    fake_host *test = open_fake_host(place);
     join(test, 0, EP_ROLE_ADMIN);
     request(test, 0, "watch", members);
     pass_time(test, 0);
@@ -48,7 +48,7 @@ Test(replication, a_snapshot_stands_alone_with_each_frame_after_its_parent)
 
 Test(replication, snapshots_keep_their_rate_under_warp_and_never_queue_up)
 {
-    rig *test = watching("'frame': 'Mars', 'rate': 10");
+    fake_host *test = watching("'frame': 'Mars', 'rate': 10");
     request(test, 0, "warp.set", "'rate': 1e6");
     pass_time(test, 2.05);
     EXPECT_EQUAL(count_at(take_notices(test, 0, "snapshot"), ""), 21);
@@ -64,7 +64,7 @@ Test(replication, snapshots_keep_their_rate_under_warp_and_never_queue_up)
 
 Test(replication, a_watch_outlives_the_interior_that_it_was_on)
 {
-    rig *test = watching("'entity': 'station'");
+    fake_host *test = watching("'entity': 'station'");
     request(test, 0, "entity.spawn", "'name': 'crew', 'class': 'character', 'frame': 'station/interior'");
     request(test, 0, "unwatch", "");
     request(test, 0, "watch", "'frame': 'station/interior'");
@@ -73,17 +73,17 @@ Test(replication, a_watch_outlives_the_interior_that_it_was_on)
     EXPECT_CONTAINS(printed(json_at(take_notices(test, 0, "snapshot"), "-1")), "crew");
 }
 
-static size_t knock(remote *client, uint64_t token)
+static size_t knock(fake_client *client, uint64_t token)
 {
     ep_datagram sealed = ep_channel_seal_token(&client->channel, EP_DATAGRAM_KNOCK, token);
-    tell(client->test, (ep_happening){EP_DATAGRAM, .bytes = sealed.bytes, .size = sealed.size, .address = {{1}}});
+    deliver(client->test, (ep_io_event){EP_DATAGRAM, .bytes = sealed.bytes, .size = sealed.size, .address = {{1}}});
     return sealed.size;
 }
 
 Test(replication, binary_snapshots_go_by_udp_only_while_the_address_is_proven)
 {
-    rig *test = open_rig(open_traffic());
-    remote *client = open_remote(test, 0, EP_ROLE_ADMIN, "ada", "'entity': 'station'");
+    fake_host *test = open_fake_host(open_traffic());
+    fake_client *client = open_fake_client(test, 0, EP_ROLE_ADMIN, "ada", "'entity': 'station'");
     size_t question = knock(client, 0);
     pass_time(test, 1);
     EXPECT(test->datagrams.count == 1 && test->datagrams.items[0].datagram.size <= question);

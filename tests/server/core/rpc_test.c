@@ -1,12 +1,12 @@
 #include <string.h>
 
-#include "tests/support/rig.h"
+#include "tests/support/fake_host.h"
 
-static rig *joined(ep_role role)
+static fake_host *joined(ep_role role)
 {
-    lab *place = open_traffic();
+    test_world *place = open_traffic();
     SPAWN(place, "'name': 'mine', 'owner': 'ada', 'frame': 'Mars', 'orbit': {'altitude': 4e5}");
-    rig *test = open_rig(place);
+    fake_host *test = open_fake_host(place);
     EXPECT_TEXT(text_at(join(test, 0, role), "entity"), "4");
     return test;
 }
@@ -18,8 +18,8 @@ static const char *reason_of(const cJSON *reply)
 
 Test(rpc, nothing_works_before_hello_and_a_silent_connection_is_closed)
 {
-    rig *test = open_rig(open_traffic());
-    tell(test, (ep_happening){EP_OPENED});
+    fake_host *test = open_fake_host(open_traffic());
+    deliver(test, (ep_io_event){EP_OPENED});
     EXPECT_TEXT(reason_of(request(test, 0, "world.get", "")), "hello_required");
     EXPECT_TEXT(reason_of(request(test, 0, "hello", "'protocol': 2, 'token': 'x'")), "unsupported_protocol");
     EXPECT_TEXT(reason_of(request(test, 0, "hello", "'protocol': 1, 'token': 'x'")), "bad_token");
@@ -47,7 +47,7 @@ Test(rpc, a_malformed_line_gets_an_error_changes_nothing_and_keeps_the_connectio
         {"{'jsonrpc': '2.0', 'id': 1, 'method': 'entity.remove', 'params': {'entity': '1', 'entity': '2'}}", -32602,
          "entity"},
     };
-    rig *test = joined(EP_ROLE_ADMIN);
+    fake_host *test = joined(EP_ROLE_ADMIN);
     uint64_t hash = ep_world_hash(test->place->world);
     for (size_t i = 0; i < EP_COUNT(CASES); i++) {
         in_case("%s", CASES[i].line);
@@ -63,7 +63,7 @@ Test(rpc, a_malformed_line_gets_an_error_changes_nothing_and_keeps_the_connectio
 
 Test(rpc, a_batch_may_come_a_byte_at_a_time_and_a_notification_gets_no_reply)
 {
-    rig *test = joined(EP_ROLE_ADMIN);
+    fake_host *test = joined(EP_ROLE_ADMIN);
     for (const char *next =
              "[{'jsonrpc': '2.0', 'method': 'entity.control', 'params': {'entity': '1', 'assist': true}},"
              "{'jsonrpc': '2.0', 'id': 'é', 'method': 'entity.get', 'params': {'entity': '1'}}]\n";
@@ -78,7 +78,7 @@ Test(rpc, a_batch_may_come_a_byte_at_a_time_and_a_notification_gets_no_reply)
 Test(rpc, a_batch_of_commands_is_applied_whole_or_not_at_all)
 {
     static const char FIRST[] = "{'method': 'entity.spawn', 'params': {'name': 'a', 'position': [1e11, 0, 0]}}";
-    lab *place = open_traffic();
+    test_world *place = open_traffic();
     EXPECT_CONTAINS(
         refusal(place, "batch", "'commands': [%s, {'method': 'entity.remove', 'params': {'entity': 'b'}}]", FIRST),
         "unknown_entity: commands[1].params.entity");

@@ -1,17 +1,17 @@
-#include "tests/support/rig.h"
+#include "tests/support/fake_host.h"
 
 #define SHIP "'frame': 'Earth', 'orbit': {'altitude': 4e5}"
 
-static rig *joined(void)
+static fake_host *joined(void)
 {
-    rig *test = open_rig(open_traffic());
+    fake_host *test = open_fake_host(open_traffic());
     join(test, 0, EP_ROLE_ADMIN);
     return test;
 }
 
 Test(saving, a_reply_and_its_events_wait_for_their_commit)
 {
-    rig *test = joined();
+    fake_host *test = joined();
     request(test, 0, "watch", "'frame': 'Earth'");
     test->is_disk_stuck = true;
     EXPECT(request(test, 0, "entity.remove", "'entity': 'station'") == NULL);
@@ -25,7 +25,7 @@ Test(saving, a_reply_and_its_events_wait_for_their_commit)
 
 Test(saving, the_save_is_never_a_second_behind)
 {
-    rig *test = joined();
+    fake_host *test = joined();
     for (int i = 0; i < 100; i++) {
         pass_time(test, 0.37);
         EXPECT_BETWEEN(ep_world_tick(test->place->world) - test->stored_tick, 0, 63);
@@ -34,7 +34,7 @@ Test(saving, the_save_is_never_a_second_behind)
 
 Test(saving, a_failing_disk_pauses_the_world_and_it_goes_on_when_the_disk_does)
 {
-    rig *test = joined();
+    fake_host *test = joined();
     test->disk_fault = &(ep_error){EP_IO_ERROR, .message = "disk full"};
     EXPECT(request(test, 0, "entity.spawn", SHIP) == NULL);
     pass_time(test, 10);
@@ -50,10 +50,10 @@ Test(saving, a_failing_disk_pauses_the_world_and_it_goes_on_when_the_disk_does)
 
 Test(saving, a_stop_waits_until_the_present_is_stored)
 {
-    rig *test = joined();
+    fake_host *test = joined();
     pass_time(test, 2.25);
     test->is_disk_stuck = true;
-    tell(test, (ep_happening){EP_STOP});
+    deliver(test, (ep_io_event){EP_STOP});
     EXPECT(!test->has_stopped && test->commit->has_checkpoint);
     test->is_disk_stuck = false;
     pass_time(test, 0);
@@ -63,16 +63,16 @@ Test(saving, a_stop_waits_until_the_present_is_stored)
 
 Test(saving, a_disk_that_hangs_holds_the_clock_and_then_fails_the_probes)
 {
-    rig *test = joined();
+    fake_host *test = joined();
     pass_time(test, 3);
     test->is_disk_stuck = true;
     pass_time(test, 10);
     int64_t held = ep_world_tick(test->place->world);
     EXPECT_BETWEEN(held - test->stored_tick, 0, 65);
-    EXPECT(ep_core_status(test->core, test->now).hindrance != NULL &&
-           ep_core_status(test->core, test->now).ailment == NULL);
+    EXPECT(ep_core_status(test->core, test->now).readiness_error != NULL &&
+           ep_core_status(test->core, test->now).liveness_error == NULL);
     pass_time(test, 30);
-    EXPECT_CONTAINS(ep_core_status(test->core, test->now).ailment, "the disk does not answer");
+    EXPECT_CONTAINS(ep_core_status(test->core, test->now).liveness_error, "the disk does not answer");
     test->is_disk_stuck = false;
     pass_time(test, 0);
     pass_time(test, 1);

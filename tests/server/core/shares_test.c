@@ -1,7 +1,7 @@
 // One client against the rest. The simulator has them all at once, on a clock that work moves.
 #include <string.h>
 
-#include "tests/support/rig.h"
+#include "tests/support/fake_host.h"
 
 enum {
     ADMIN,
@@ -12,11 +12,12 @@ enum {
 
 #define STARS "'frame': 'Sun', 'radius': 5e17, 'limit': 10000"
 
-static rig *hosting(const char *players)
+static fake_host *hosting(const char *players)
 {
-    rig *test = open_rig(open_lab("'players': {'guests': true, 'spawn': {'frame': 'Earth', 'orbit': {'periapsis': 7e6, "
-                                  "'eccentricity': 0.95}}%s}",
-                                  players));
+    fake_host *test = open_fake_host(
+        open_test_world("'players': {'guests': true, 'spawn': {'frame': 'Earth', 'orbit': {'periapsis': 7e6, "
+                        "'eccentricity': 0.95}}%s}",
+                        players));
     greet(test, ADMIN, EP_ROLE_ADMIN, "root");
     greet(test, ADA, EP_ROLE_PLAYER, "ada");
     greet(test, BO, EP_ROLE_PLAYER, "bo");
@@ -38,7 +39,7 @@ static const char *list_of(int count, const char *method, const char *members)
 
 Test(shares, a_long_list_of_costly_queries_waits_for_its_share_and_nobody_else_does)
 {
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     const char *alone = printed(call(test->place, "system.list", STARS));
     say(test, ADA, "%s", list_of(30, "system.list", STARS));
     EXPECT_EQUAL(count_at(test->inboxes[ADA], ""), 1);
@@ -50,7 +51,7 @@ Test(shares, a_long_list_of_costly_queries_waits_for_its_share_and_nobody_else_d
 
 Test(shares, an_admin_takes_turns_but_never_waits_for_a_share)
 {
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     test->is_slow = true;
     say(test, ADMIN, "%s", list_of(30, "system.list", STARS));
     pass_time(test, 0.01);
@@ -64,7 +65,7 @@ Test(shares, an_admin_takes_turns_but_never_waits_for_a_share)
 
 Test(shares, a_long_page_is_of_one_moment_and_starts_again_after_a_patch)
 {
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     for (int i = 0; i < 2000; i++) {
         SPAWN(test->place, "'frame': 'Mars', 'orbit': {'altitude': %d}", 400000 + 10000 * i);
     }
@@ -89,7 +90,7 @@ Test(shares, neither_reconnecting_nor_another_connection_refills_an_allowance_an
     static const char *const NONSENSE[] = {"{'jsonrpc': '2.0', 'id': 1, 'method': 'wrold.get'}", "{", "7"};
     for (size_t kind = 0; kind < EP_COUNT(NONSENSE); kind++) {
         in_case("%s", NONSENSE[kind]);
-        rig *test = hosting("");
+        fake_host *test = hosting("");
         for (int i = 0; i < EP_MAX_REQUESTS_PER_SECOND; i++) {
             say(test, ADA, "%s\n", NONSENSE[kind]);
         }
@@ -102,7 +103,7 @@ Test(shares, neither_reconnecting_nor_another_connection_refills_an_allowance_an
 
 Test(shares, a_storm_of_reconnections_is_refused_until_it_eases)
 {
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     int count = 0;
     for (; json_at(greet(test, MORE, EP_ROLE_PLAYER, "cy"), "result") != NULL; count++) {
         hang_up(test, MORE);
@@ -115,7 +116,7 @@ Test(shares, a_storm_of_reconnections_is_refused_until_it_eases)
 
 Test(shares, guests_share_with_their_address_unless_that_may_be_anyone)
 {
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     static const char *const PEERS[] = {"192.0.2.1", "192.0.2.1", "192.0.2.2", NULL, NULL};
     for (size_t i = 0; i < EP_COUNT(PEERS); i++) {
         greet_as_guest(test, MORE + i, PEERS[i]);
@@ -129,7 +130,7 @@ Test(shares, guests_share_with_their_address_unless_that_may_be_anyone)
 
 Test(shares, a_guests_ban_holds_for_their_address_even_if_they_have_left_and_for_no_account_there)
 {
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     const char *guest = text_at(greet_as_guest(test, MORE, "192.0.2.1"), "result.account");
     const char *neighbour = text_at(greet_as_guest(test, MORE + 1, "192.0.2.1"), "result.account");
     EXPECT(strcmp(guest + strlen(guest) - 12, neighbour + strlen(neighbour) - 12) != 0);
@@ -143,7 +144,7 @@ Test(shares, a_guests_ban_holds_for_their_address_even_if_they_have_left_and_for
 
 Test(shares, polling_does_not_make_the_disk_commit_more_than_twice_a_second)
 {
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     size_t before = test->commits;
     for (int i = 0; i < 640; i++) {
         pass_time(test, 1.0 / 64);
@@ -154,7 +155,7 @@ Test(shares, polling_does_not_make_the_disk_commit_more_than_twice_a_second)
 
 Test(shares, a_query_still_waits_for_a_command_that_it_could_tell_of)
 {
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     test->is_disk_stuck = true;
     request(test, ADMIN, "entity.set", "'entity': '1', 'data': 7");
     EXPECT(request(test, BO, "entity.get", "'entity': '1'") == NULL);
@@ -165,7 +166,7 @@ Test(shares, a_query_still_waits_for_a_command_that_it_could_tell_of)
 
 static double solves_for_commands(int players)
 {
-    rig *test = hosting(", 'choose_warp': true");
+    fake_host *test = hosting(", 'choose_warp': true");
     for (int i = 0; i < players; i++) {
         greet(test, MORE + (size_t)i, EP_ROLE_PLAYER, text("player %d", i));
     }
@@ -190,7 +191,7 @@ Test(shares, a_command_under_a_shared_warp_costs_the_same_however_many_others_th
 Test(shares, a_players_queue_of_burns_has_a_cap_and_an_admins_has_none)
 {
     static const char BURN[] = "'entity': '1', 'trigger': {'time': %d}, 'delta_v': {'prograde': 0.001}";
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     for (int i = 0; i < EP_MAX_PLAYER_MANEUVERS_AT_ONCE; i++) {
         EXPECT_TEXT(verdict_on(test, ADA, "maneuver.add", text(BURN, 100)), "ok");
     }
@@ -206,7 +207,7 @@ Test(shares, a_players_queue_of_burns_has_a_cap_and_an_admins_has_none)
 
 Test(shares, the_sender_of_too_many_messages_is_refused_and_the_controller_and_the_others_are_not)
 {
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     const char *parcel = text("'data': '%*s'", 16000, "");
     test->is_deaf[ADMIN] = test->is_unread[ADMIN] = true;
     for (int i = 0; i < 3000; i++) {
@@ -227,7 +228,7 @@ Test(shares, guests_that_never_read_hold_no_more_than_the_bound_and_not_for_long
         GUESTS = 12,
         BOUND = 8 << 20
     };
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     test->core->settings.most_backlog = BOUND;
     for (size_t guest = MORE; guest < MORE + GUESTS; guest++) {
         greet_as_guest(test, guest, NULL);
@@ -243,7 +244,7 @@ Test(shares, guests_that_never_read_hold_no_more_than_the_bound_and_not_for_long
         }
         EXPECT_BETWEEN(held, 1 << 20, BOUND);
     }
-    EXPECT_BETWEEN(test->core->gauges.dropped, 1, GUESTS);
+    EXPECT_BETWEEN(test->core->metrics.dropped, 1, GUESTS);
     pass_time(test, EP_MAX_STALL_SECONDS + 1);
     for (size_t connection = 0; connection < MORE + GUESTS; connection++) {
         EXPECT_EQUAL(test->is_closed[connection], connection >= MORE);
@@ -252,13 +253,13 @@ Test(shares, guests_that_never_read_hold_no_more_than_the_bound_and_not_for_long
 
 Test(shares, a_client_that_sends_faster_than_its_share_is_not_read_from_until_it_has_caught_up)
 {
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     say(test, ADA, "%s", list_of(25, "system.list", STARS));
     for (int i = 0; !test->is_paused[ADA]; i++) {
         say(test, ADA, "{'jsonrpc': '2.0', 'id': 1, 'method': 'world.get'%*s}\n", 10000, "");
         EXPECT(i < 100);
     }
-    tell(test, (ep_happening){.kind = EP_ENDED, .connection = ADA});
+    deliver(test, (ep_io_event){.kind = EP_ENDED, .connection = ADA});
     EXPECT(!test->is_closed[ADA]);
     pass_time(test, 20);
     EXPECT(!test->is_paused[ADA] && test->is_closed[ADA] && json_at(test->inboxes[ADA], "-1.result.hash") != NULL);
@@ -266,7 +267,7 @@ Test(shares, a_client_that_sends_faster_than_its_share_is_not_read_from_until_it
 
 Test(shares, a_players_request_holds_a_bounded_number_of_values)
 {
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     char *zeros = text("%*s0", 2 * EP_MAX_PLAYER_REQUEST_VALUES, "");
     for (int i = 0; i < 2 * EP_MAX_PLAYER_REQUEST_VALUES; i++) {
         zeros[i] = i % 2 ? ',' : '0';
@@ -280,7 +281,7 @@ Test(shares, silent_sockets_give_way_to_whoever_says_hello_and_a_full_server_sti
     enum {
         ROOM = EP_SPARE_CONNECTIONS + 3
     };
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     test->core->settings.most_connections = ROOM;
     open_connection(test, MORE, "192.0.2.1");
     for (size_t silent = MORE + 1; silent < ROOM + 20; silent++) {
@@ -296,7 +297,7 @@ Test(shares, silent_sockets_give_way_to_whoever_says_hello_and_a_full_server_sti
 
 Test(shares, a_hello_does_not_strand_the_half_made_answer_of_another_connection)
 {
-    rig *test = hosting("");
+    fake_host *test = hosting("");
     test->is_slow = test->is_unread[ADA] = true;
     say(test, ADA, "%s", list_of(25, "system.list", STARS));
     pass_time(test, 0.2);

@@ -1,6 +1,6 @@
 // A steady tick allocates nothing. The linker sends the project's own calls of these functions here.
-#include "server/core/feed.h"
-#include "tests/support/remote.h"
+#include "server/replication/priority.h"
+#include "tests/support/fake_client.h"
 
 static _Thread_local size_t allocations;
 
@@ -31,9 +31,9 @@ void __wrap_qsort(void *items, size_t count, size_t size, comparison *compare)
 }
 // NOLINTEND(clang-diagnostic-reserved-identifier)
 
-static lab *busy_world(void)
+static test_world *busy_world(void)
 {
-    lab *place = open_lab(" ");
+    test_world *place = open_test_world(" ");
     for (int i = 1; i <= 450; i += 3) {
         SPAWN(place, "'frame': 'Moon', 'orbit': {'altitude': %d, 'true_anomaly_deg': %d}", 100000 + 50 * i, i / 90);
         SPAWN(place, "'frame': 'Moon', 'orbit': {'altitude': %d, 'inclination_deg': 1}", 200000 + 50 * i);
@@ -50,7 +50,7 @@ static lab *busy_world(void)
 }
 
 /// What a client and the disk do is left out of the count.
-static size_t allocations_of_tick(remote *client)
+static size_t allocations_of_tick(fake_client *client)
 {
     ep_core *core = client->test->core;
     ep_session *session = core->sessions.items[client->connection];
@@ -60,25 +60,27 @@ static size_t allocations_of_tick(remote *client)
     core->effects.count = 0;
     ep_arena_reuse(&core->effect_bytes);
     session->udp.heard = core->now;
-    ep_feed_round(core, session, &session->watches.items[0]);
-    ep_flow_hear(&session->feed->flow, &(ep_client_report){session->feed->flow.sent, UINT32_MAX}, core->now);
+    ep_run_snapshot_pass(core, session, &session->watches.items[0]);
+    ep_settle_packets(&session->client_state->link, &(ep_client_report){session->client_state->link.sent, UINT32_MAX},
+                      core->now);
     return allocations - before;
 }
 
 Test(steady, ticks_of_flying_walking_and_sending_allocate_nothing)
 {
-    remote *client = open_remote(open_rig(busy_world()), 1, EP_ROLE_ADMIN, "ada", "'entity': '3', 'budget': 8e6");
+    fake_client *client =
+        open_fake_client(open_fake_host(busy_world()), 1, EP_ROLE_ADMIN, "ada", "'entity': '3', 'budget': 8e6");
     play_for(client, 3);
     EXPECT(allocations > 0);
     for (int tick = 0; tick < 200; tick++) {
         allocations_of_tick(client);
     }
-    uint64_t packets = client->test->core->gauges.packets_sent;
+    uint64_t packets = client->test->core->metrics.packets_sent;
     size_t total = 0;
     for (int tick = 0; tick < 200; tick++) {
         total += allocations_of_tick(client);
     }
     EXPECT_EQUAL(total, 0);
-    EXPECT(client->test->core->gauges.packets_sent >= packets + 200);
+    EXPECT(client->test->core->metrics.packets_sent >= packets + 200);
     EXPECT_EQUAL(entity(client->test->place, "hopper").motion, EP_MOTION_FLYING);
 }

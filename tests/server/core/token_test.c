@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/support/rig.h"
+#include "tests/support/fake_host.h"
 
 static const char *verdict(ep_signer signer, const char *token, double now)
 {
@@ -19,17 +19,17 @@ static const char FOREIGN[] = "eyJ0eXAiOiJKV1QiLCJhbGciOiJIUzI1NiJ9."
 
 Test(tokens, one_from_another_library_works_within_its_times_and_audience)
 {
-    EXPECT_TEXT(verdict((ep_signer){RIG_SECRET, "b"}, FOREIGN, 1500), "zoë player ");
-    EXPECT_CONTAINS(verdict((ep_signer){RIG_SECRET, "c"}, FOREIGN, 1500), "\"aud\" does not match");
-    EXPECT_TEXT(verdict((ep_signer){RIG_SECRET}, FOREIGN, 940), "zoë player ");
-    EXPECT_CONTAINS(verdict((ep_signer){RIG_SECRET}, FOREIGN, 939), "not valid yet");
-    EXPECT_CONTAINS(verdict((ep_signer){RIG_SECRET}, FOREIGN, 2000), "token_expired");
-    EXPECT_CONTAINS(verdict((ep_signer){RIG_SECRET "!"}, FOREIGN, 1500), "wrong signature");
+    EXPECT_TEXT(verdict((ep_signer){FAKE_SECRET, "b"}, FOREIGN, 1500), "zoë player ");
+    EXPECT_CONTAINS(verdict((ep_signer){FAKE_SECRET, "c"}, FOREIGN, 1500), "\"aud\" does not match");
+    EXPECT_TEXT(verdict((ep_signer){FAKE_SECRET}, FOREIGN, 940), "zoë player ");
+    EXPECT_CONTAINS(verdict((ep_signer){FAKE_SECRET}, FOREIGN, 939), "not valid yet");
+    EXPECT_CONTAINS(verdict((ep_signer){FAKE_SECRET}, FOREIGN, 2000), "token_expired");
+    EXPECT_CONTAINS(verdict((ep_signer){FAKE_SECRET "!"}, FOREIGN, 1500), "wrong signature");
 }
 
 Test(tokens, one_that_is_altered_cut_short_or_unsigned_is_refused)
 {
-    ep_signer signer = {RIG_SECRET};
+    ep_signer signer = {FAKE_SECRET};
     const char *token = keep(ep_token_make(signer, &(ep_claims){EP_ROLE_ADMIN, "ada", "Ada \"L\"", 100}), free);
     EXPECT_TEXT(verdict(signer, token, 0), "ada admin Ada \"L\"");
     for (size_t i = 0; i < strlen(token); i++) {

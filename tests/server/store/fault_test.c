@@ -4,13 +4,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "server/core/recorder.h"
+#include "server/journal/recorder.h"
 #include "server/store/store.h"
 #include "sim/base/hash.h"
 #include "tests/support/disk.h"
 #include "tests/support/expect.h"
-#include "tests/support/lab.h"
 #include "tests/support/program.h"
+#include "tests/support/test_world.h"
 
 TestSuite(faults, .init = enter_sandbox);
 
@@ -59,7 +59,7 @@ static bool write_history(promise *made)
     ep_store *store = ep_store_open("world.db", EP_STORE_WRITE, &error);
     bool is_new = store != NULL && ep_store_is_empty(store);
     ep_world *world = store == NULL ? NULL
-                      : is_new      ? ep_world_copy(open_lab(POINT_MASS)->world)
+                      : is_new      ? ep_world_copy(open_test_world(POINT_MASS)->world)
                                     : ep_store_resume(store, &error);
     ep_recorder recorder = world != NULL ? ep_recorder_start(world) : (ep_recorder){0};
     bool is_well = world != NULL && (!is_new || write_down(store, ep_recorder_seal_first(&recorder, 1), made));
@@ -196,7 +196,7 @@ static long reads_to_restart(int commits)
     disk *drive = use_test_disk();
     lay_out(NULL);
     ep_store *store = ep_store_open("world.db", EP_STORE_CREATE, &error);
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     for (int i = 0; i < 20; i++) {
         SPAWN(place, "'position': [1e11, %d, 0]", 10000 * i);
         call(place, "entity.control", "'entity': '%d', 'thrust': [0, 0, -1]", i + 1);

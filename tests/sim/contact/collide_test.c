@@ -1,35 +1,35 @@
 #include "sim/contact/broad.h"
 #include "sim/contact/collide.h"
-#include "tests/support/chance.h"
 #include "tests/support/expect.h"
+#include "tests/support/random.h"
 
-static ep_figure any_figure(ep_random *random, int kind)
+static ep_placed_shape any_shape(ep_random *random, int kind)
 {
     ep_vec3 half = {between(random, 0.1, 1), 0, 0};
     half.y = between(random, 0.1, 1);
     half.z = between(random, 0.1, 1);
-    ep_figure figure = {kind == 0 ? (ep_shape){half} : (ep_shape){{0, kind == 1 ? 0 : half.y, 0}, half.x / 2}};
-    figure.position = any_vector(random, 0.1, 2);
-    figure.orientation = any_rotation(random);
-    return figure;
+    ep_placed_shape placed = {kind == 0 ? (ep_shape){half} : (ep_shape){{0, kind == 1 ? 0 : half.y, 0}, half.x / 2}};
+    placed.position = any_vector(random, 0.1, 2);
+    placed.orientation = any_rotation(random);
+    return placed;
 }
 
-static ep_vec3 nearest_in_core(const ep_figure *figure, ep_vec3 point)
+static ep_vec3 nearest_in_core(const ep_placed_shape *placed, ep_vec3 point)
 {
-    ep_vec3 local = ep_unrotate(figure->orientation, ep_sub(point, figure->position));
-    ep_vec3 half = figure->shape.half;
+    ep_vec3 local = ep_unrotate(placed->orientation, ep_sub(point, placed->position));
+    ep_vec3 half = placed->shape.half;
     local =
         vec(ep_clamp(local.x, -half.x, half.x), ep_clamp(local.y, -half.y, half.y), ep_clamp(local.z, -half.z, half.z));
-    return ep_add(figure->position, ep_rotate(figure->orientation, local));
+    return ep_add(placed->position, ep_rotate(placed->orientation, local));
 }
 
-static double distance_to(const ep_figure *figure, ep_vec3 point)
+static double distance_to(const ep_placed_shape *placed, ep_vec3 point)
 {
-    return ep_distance(point, nearest_in_core(figure, point)) - figure->shape.radius;
+    return ep_distance(point, nearest_in_core(placed, point)) - placed->shape.radius;
 }
 
 /// Projecting onto each of two convex sets in turn converges on their nearest points.
-static double true_distance(const ep_figure *a, const ep_figure *b)
+static double true_distance(const ep_placed_shape *a, const ep_placed_shape *b)
 {
     ep_vec3 point = a->position;
     for (int i = 0; i < 2000; i++) {
@@ -44,8 +44,8 @@ Test(collide, every_pair_of_shapes_agrees_with_a_brute_force_distance)
     int touching = 0;
     for (int i = 0; i < 3600; i++) {
         in_case("pair %d", i);
-        ep_figure a = any_figure(&random, i % 3);
-        ep_figure b = any_figure(&random, i / 3 % 3);
+        ep_placed_shape a = any_shape(&random, i % 3);
+        ep_placed_shape b = any_shape(&random, i / 3 % 3);
         double distance = true_distance(&a, &b);
         ep_manifold manifold = ep_collide(&a, &b, 0);
         if (distance > 0.02) {
@@ -65,8 +65,8 @@ Test(collide, moving_out_along_the_normal_ends_a_shallow_overlap)
     ep_random random = {.seed = 2};
     for (int i = 0; i < 9000; i++) {
         in_case("pair %d", i);
-        ep_figure a = any_figure(&random, i % 3);
-        ep_figure b = any_figure(&random, i / 3 % 3);
+        ep_placed_shape a = any_shape(&random, i % 3);
+        ep_placed_shape b = any_shape(&random, i / 3 % 3);
         ep_manifold manifold = ep_collide(&a, &b, 0);
         if (manifold.separation < 0 && manifold.separation > -0.05) {
             for (int j = 0; j < manifold.count; j++) {
@@ -85,8 +85,8 @@ Test(collide, figures_that_are_clearly_apart_never_come_within_the_margin)
     int apart = 0;
     for (int i = 0; i < 1800; i++) {
         in_case("pair %d", i);
-        ep_figure a = any_figure(&random, i % 3);
-        ep_figure b = any_figure(&random, i / 3 % 3);
+        ep_placed_shape a = any_shape(&random, i % 3);
+        ep_placed_shape b = any_shape(&random, i / 3 % 3);
         ep_vec3 shift = any_vector(&random, 0.01, 2);
         if (ep_are_clearly_apart(&a, &b, shift, 0.05)) {
             apart++;
@@ -105,18 +105,18 @@ Test(collide, a_ray_hits_where_marching_along_it_does)
     int hits = 0;
     for (int i = 0; i < 3000; i++) {
         in_case("ray %d", i);
-        ep_figure figure = any_figure(&random, i % 3);
+        ep_placed_shape placed = any_shape(&random, i % 3);
         ep_ray ray = {any_vector(&random, 4, 5), .length = 10};
-        ray.direction = ep_unit(ep_sub(ep_add(figure.position, any_vector(&random, 0.1, 1.5)), ray.origin));
+        ray.direction = ep_unit(ep_sub(ep_add(placed.position, any_vector(&random, 0.1, 1.5)), ray.origin));
         double marched = 0;
         for (int step = 0; step < 20000 && marched < 10; step++) {
-            marched += distance_to(&figure, ep_add_scaled(ray.origin, ray.direction, marched));
+            marched += distance_to(&placed, ep_add_scaled(ray.origin, ray.direction, marched));
         }
-        EXPECT(ep_cast_ray(&ray, &figure) == (marched < 10));
+        EXPECT(ep_cast_ray(&ray, &placed) == (marched < 10));
         if (marched < 10) {
             ep_vec3 point = ep_add_scaled(ray.origin, ray.direction, marched);
             EXPECT_NEAR(ray.length, marched, 1e-6);
-            EXPECT_NEAR(distance_to(&figure, ep_add(point, ray.normal)), 1, 1e-6);
+            EXPECT_NEAR(distance_to(&placed, ep_add(point, ray.normal)), 1, 1e-6);
             hits++;
         }
     }
@@ -133,9 +133,9 @@ static void expect_pairs_of_brute_force(size_t count, double spread)
     ep_proxy all[MOST_PROXIES];
     ep_broad_phase broad = {0};
     for (size_t i = 0; i < count; i++) {
-        ep_figure figure = any_figure(&random, 0);
-        figure.position = ep_scale(figure.position, spread);
-        all[i] = (ep_proxy){ep_figure_bounds(&figure, EP_ZERO, 0), i, i % 3 == 0};
+        ep_placed_shape placed = any_shape(&random, 0);
+        placed.position = ep_scale(placed.position, spread);
+        all[i] = (ep_proxy){ep_shape_bounds(&placed, EP_ZERO, 0), i, i % 3 == 0};
         EP_PUSH(&broad.proxies, all[i]);
     }
     ep_find_pairs(&broad);

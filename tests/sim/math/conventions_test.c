@@ -1,6 +1,6 @@
 #include "epicycle/conventions.h"
-#include "tests/support/chance.h"
 #include "tests/support/expect.h"
+#include "tests/support/random.h"
 
 static ep_vec3 turned(ep_euler angles, ep_vec3 vector)
 {

@@ -1,6 +1,6 @@
 #include "sim/math/elementary.h"
-#include "tests/support/chance.h"
 #include "tests/support/expect.h"
+#include "tests/support/random.h"
 
 enum {
     DRAWS = 200000

@@ -6,9 +6,9 @@
 #include "sim/orbit/batch.h"
 #include "sim/orbit/elements.h"
 #include "sim/orbit/lambert.h"
-#include "tests/support/chance.h"
-#include "tests/support/lab.h"
+#include "tests/support/random.h"
 #include "tests/support/reference_orbit.h"
+#include "tests/support/test_world.h"
 
 static ep_point radial_start(ep_random *random, double gm, double radius)
 {
@@ -114,7 +114,7 @@ Test(conic, elements_lead_back_to_their_state)
 
 Test(conic, a_near_miss_of_the_centre_comes_out_right)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'position': [8e6, 0, -1e6], 'velocity': [-500, 0, 500]");
     run_to(place, 3600);
     EXPECT_VECTOR(ep_vec3_to_z_up(entity(place, "1").pose.position), vec(3212322.852, 69526.975, 0), 1e-3);
@@ -122,7 +122,7 @@ Test(conic, a_near_miss_of_the_centre_comes_out_right)
 
 Test(conic, a_fall_from_rest_is_radial_and_lacks_angles)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'position': [7e6, 0, 0]");
     run_to(place, 600);
     cJSON *record = call(place, "entity.get", "'entity': '1'");
@@ -133,7 +133,7 @@ Test(conic, a_fall_from_rest_is_radial_and_lacks_angles)
 
 Test(conic, an_equatorial_periapsis_counts_from_x)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'position': %s, 'velocity': [16703.9010129, 0, 0]",
           vector_text(ep_vec3_from_z_up(vec(0, -2.5e6, 0))));
     EXPECT_NEAR(entity(place, "1").orbit.periapsis_argument_deg, 270, 1e-9);

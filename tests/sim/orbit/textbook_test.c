@@ -3,7 +3,7 @@
 #include "epicycle/conventions.h"
 #include "sim/orbit/elements.h"
 #include "sim/orbit/lambert.h"
-#include "tests/support/lab.h"
+#include "tests/support/test_world.h"
 
 static ep_vec3 z_up(double x, double y, double z)
 {
@@ -67,7 +67,7 @@ Test(textbook, vallado_2_5_elements_from_a_state)
 
 Test(textbook, vallado_2_6_a_state_from_elements)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place,
           "'orbit': {'periapsis': %.17g, 'eccentricity': 0.83285, 'inclination_deg': 87.87, "
           "'ascending_node_deg': 227.89, 'periapsis_argument_deg': 53.38, 'true_anomaly_deg': 92.335}",
@@ -78,7 +78,7 @@ Test(textbook, vallado_2_6_a_state_from_elements)
 
 Test(textbook, vallado_6_1_a_hohmann_transfer)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'orbit': {'periapsis': 6569481.11}");
     cJSON *plan = call(place, "plan.hohmann", "'entity': '1', 'radius': 42159485.57, 'trigger': {'time': 0}");
     EXPECT_NEAR(number_at(plan, "delta_v"), 3935.224, 1e-3);
@@ -88,7 +88,7 @@ Test(textbook, vallado_6_1_a_hohmann_transfer)
 /// It is two Hohmann transfers, whose burns at the far point fall together.
 Test(textbook, vallado_6_2_a_bi_elliptic_transfer)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'orbit': {'periapsis': 6569481.11}");
     cJSON *out =
         adopt_plan(place, call(place, "plan.hohmann", "'entity': '1', 'radius': 510251137, 'trigger': {'time': 0}"));

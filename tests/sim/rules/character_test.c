@@ -1,14 +1,14 @@
 #include <string.h>
 
 #include "sim/world/authority.h"
-#include "tests/support/hall.h"
+#include "tests/support/room_fixture.h"
 
 #define AHEAD "'move': [0, 0, -1]"
 
 /// The character is entity 2.
-static lab *standing_in_hall(const char *colliders)
+static test_world *standing_in_room(const char *colliders)
 {
-    lab *place = open_hall(64, colliders);
+    test_world *place = open_room(64, colliders);
     put_aboard(place, "character", vec(0, 0.9, 0), "");
     run_to(place, 1);
     return place;
@@ -16,7 +16,7 @@ static lab *standing_in_hall(const char *colliders)
 
 Test(characters, one_walks_and_runs_at_its_gait_the_way_that_it_faces_and_then_sleeps)
 {
-    lab *place = standing_in_hall("");
+    test_world *place = standing_in_room("");
     EXPECT_EQUAL(entity(place, "2").motion, EP_MOTION_RESTING);
     WALK(place, "2", AHEAD);
     run_for(place, 1);
@@ -33,7 +33,7 @@ Test(characters, one_walks_and_runs_at_its_gait_the_way_that_it_faces_and_then_s
 
 static ep_vec3 after_walking_at(const char *obstacle)
 {
-    lab *place = standing_in_hall(obstacle);
+    test_world *place = standing_in_room(obstacle);
     WALK(place, "2", AHEAD);
     run_for(place, 5);
     return position_of(place, "2");
@@ -60,7 +60,7 @@ Test(characters, one_climbs_steps_and_ramps_but_not_ledges_or_cliffs)
     EXPECT_VECTOR(after_walking_at(stairs), vec(0, 2.5, -9.9), 0.2);
 }
 
-static double highest_of_jump(lab *place, const char *name)
+static double highest_of_jump(test_world *place, const char *name)
 {
     double start = position_of(place, name).y;
     double highest = start;
@@ -74,8 +74,8 @@ static double highest_of_jump(lab *place, const char *name)
 
 Test(characters, a_jump_is_as_high_as_the_frames_gravity_allows)
 {
-    EXPECT_NEAR(highest_of_jump(standing_in_hall(""), "2"), 16 / (2 * 9.81), 0.01);
-    lab *place = open_lab(TERRA);
+    EXPECT_NEAR(highest_of_jump(standing_in_room(""), "2"), 16 / (2 * 9.81), 0.01);
+    test_world *place = open_test_world(TERRA);
     SPAWN(place, "'class': 'character', 'surface': {'body': 'Luna'}");
     run_to(place, 1);
     EXPECT_NEAR(highest_of_jump(place, "1"), 16 * LUNA_RADIUS * LUNA_RADIUS / (2 * LUNA_GM), 0.01);
@@ -83,7 +83,7 @@ Test(characters, a_jump_is_as_high_as_the_frames_gravity_allows)
 
 Test(characters, a_jump_in_a_hard_turning_hull_lands_where_it_would_in_a_parked_one)
 {
-    lab *places[] = {standing_in_hall(""), standing_in_hall("")};
+    test_world *places[] = {standing_in_room(""), standing_in_room("")};
     call(places[1], "entity.control", "'entity': 'hall', 'thrust': [1, 1, 1], 'torque': [1, -1, 1]");
     for (int i = 0; i < 2; i++) {
         WALK(places[i], "2", AHEAD);
@@ -96,7 +96,7 @@ Test(characters, a_jump_in_a_hard_turning_hull_lands_where_it_would_in_a_parked_
 
 Test(characters, one_pushes_a_crate_then_carries_it_and_throws_it)
 {
-    lab *place = standing_in_hall("");
+    test_world *place = standing_in_room("");
     put_aboard(place, "crate", vec(0, 0.4, -4), "");
     EXPECT_CONTAINS(refusal(place, "character.pick_up", "'entity': '2', 'prop': '3'"), "out_of_reach");
     WALK(place, "2", AHEAD);
@@ -117,7 +117,7 @@ Test(characters, one_pushes_a_crate_then_carries_it_and_throws_it)
 
 Test(characters, a_pilots_seat_gives_command_of_the_hull_while_it_is_sat_in)
 {
-    lab *place = open_traffic();
+    test_world *place = open_traffic();
     SPAWN(
         place,
         "'name': 'ada', 'owner': 'ada', 'class': 'character', 'frame': 'shuttle/interior', 'position': [-1, -1.4, -7]");
@@ -139,7 +139,7 @@ Test(characters, a_pilots_seat_gives_command_of_the_hull_while_it_is_sat_in)
 
 Test(characters, one_stands_along_a_rings_spin_and_walks_all_the_way_round)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'class': 'ring', 'orbit': {'periapsis': 7e6}");
     SPAWN(place, "'class': 'character', 'frame': 'i:1'");
     WALK(place, "2", "'yaw_deg': 90, 'run': true, " AHEAD);
@@ -157,7 +157,7 @@ Test(characters, one_stands_along_a_rings_spin_and_walks_all_the_way_round)
 
 Test(characters, one_crosses_a_planet_from_one_surface_frame_to_the_next)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, "'class': 'character', 'surface': {'body': 'Mars', 'latitude_deg': 10, 'longitude_deg': 179.95, "
                  "'yaw_deg': -90}");
     ep_vec3 start = pose_in(place, "1", "Mars/fixed").position;
@@ -176,7 +176,7 @@ Test(characters, one_crosses_a_planet_from_one_surface_frame_to_the_next)
 
 Test(characters, two_who_meet_where_two_surface_frames_overlap_collide)
 {
-    lab *place = open_lab(TERRA);
+    test_world *place = open_test_world(TERRA);
     SPAWN(place, "'class': 'character', 'surface': {'body': 'Luna'}");
     SPAWN(place, "'class': 'character', 'surface': {'body': 'Luna', 'latitude_deg': %.17g, 'yaw_deg': 180}",
           ep_degrees(2400 / LUNA_RADIUS));
@@ -191,7 +191,7 @@ Test(characters, two_who_meet_where_two_surface_frames_overlap_collide)
 
 Test(characters, a_long_fall_is_a_collision_and_a_jetpack_lifts_one_off_a_moon)
 {
-    lab *place = open_lab(TERRA);
+    test_world *place = open_test_world(TERRA);
     SPAWN(place, "'class': 'character', 'frame': 'Luna/fixed', 'position': [0, %.17g, 0]", LUNA_RADIUS + 100.9);
     EXPECT_NEAR(number_at(await_event(place, "collision", 20), "speed"), sqrt(200 * LUNA_GM) / LUNA_RADIUS, 0.05);
     run_for(place, 1);
@@ -205,13 +205,13 @@ Test(characters, a_long_fall_is_a_collision_and_a_jetpack_lifts_one_off_a_moon)
 
 Test(characters, one_steps_out_from_under_a_crate_or_a_ship_and_sleeps)
 {
-    lab *place = standing_in_hall("");
+    test_world *place = standing_in_room("");
     put_aboard(place, "crate", vec(0, 2.3, 0), "");
     run_to(place, 10);
     EXPECT_EQUAL(entity(place, "2").motion, EP_MOTION_RESTING);
     EXPECT_NEAR(position_of(place, "3").y, 0.4, 0.01);
 
-    place = open_lab(TERRA);
+    place = open_test_world(TERRA);
     SPAWN(place, "'class': 'shuttle', 'surface': {'body': 'Luna'}");
     SPAWN(place, "'class': 'character', 'surface': {'body': 'Luna'}");
     run_to(place, 10);
@@ -222,7 +222,7 @@ Test(characters, one_steps_out_from_under_a_crate_or_a_ship_and_sleeps)
 
 Test(characters, a_throw_in_open_space_keeps_the_momentum)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'class': 'character', 'frame': 'u:1,2,3'");
     SPAWN(place, "'class': 'crate', 'frame': 'u:1,2,3', 'position': [0, 0, -1]");
     call(place, "character.pick_up", "'entity': '1', 'prop': '2'");

@@ -1,10 +1,10 @@
-#include "tests/support/chance.h"
-#include "tests/support/hall.h"
+#include "tests/support/random.h"
+#include "tests/support/room_fixture.h"
 
 Test(contact, ten_stacked_crates_stand_for_a_minute_and_sleep)
 {
     for (int hz = 60; hz <= 64; hz += 4) {
-        lab *place = open_hall(hz, "");
+        test_world *place = open_room(hz, "");
         ep_random random = {.seed = 1};
         for (int i = 0; i < 10; i++) {
             double x = between(&random, -0.02, 0.02);
@@ -24,7 +24,7 @@ Test(contact, ten_stacked_crates_stand_for_a_minute_and_sleep)
 
 Test(contact, taking_a_crate_from_under_a_sleeping_stack_lets_the_rest_down)
 {
-    lab *place = open_hall(64, "");
+    test_world *place = open_room(64, "");
     for (int i = 0; i < 3; i++) {
         put_aboard(place, "crate", vec(0, 0.4 + 0.8 * i, 0), "");
     }
@@ -36,7 +36,7 @@ Test(contact, taking_a_crate_from_under_a_sleeping_stack_lets_the_rest_down)
 
 Test(contact, a_crate_slides_as_far_as_its_friction_says)
 {
-    lab *place = open_hall(64, "");
+    test_world *place = open_room(64, "");
     put_aboard(place, "crate", vec(0, 0.4, 0), ", 'velocity': [3, 0, 4]");
     run_to(place, 3);
     EXPECT_VECTOR(position_of(place, "2"), ep_add_scaled(vec(0, 0.4, 0), vec(0.6, 0, 0.8), 25 / (2 * 0.5 * 9.81)),
@@ -46,7 +46,7 @@ Test(contact, a_crate_slides_as_far_as_its_friction_says)
 /// It stands on its corners, so the friction's arm is half of its diagonal.
 Test(contact, a_spinning_crate_slows_as_its_friction_says)
 {
-    lab *place = open_hall(64, "");
+    test_world *place = open_room(64, "");
     put_aboard(place, "crate", vec(0, 0.4, 0), ", 'angular_velocity': [0, 10, 0]");
     run_to(place, 0.25);
     double slowing = 0.5 * 9.81 * 0.4 * sqrt(2) / (0.8 * 0.8 / 6);
@@ -57,7 +57,7 @@ Test(contact, a_spinning_crate_slows_as_its_friction_says)
 Test(contact, a_crate_holds_on_a_gentle_slope_and_slides_down_a_steep_one)
 {
     for (int degrees = 24; degrees <= 32; degrees += 8) {
-        lab *place = open_hall(
+        test_world *place = open_room(
             64, text(", {'position': [0, 10, 0], 'size': [4, 0.2, 20], 'rotation_deg': [%d, 0, 0]}", degrees));
         ep_sincos slope = ep_sincos_deg(degrees);
         put_aboard(place, "crate", vec(0, 10 + 0.5 * slope.cos, 0.5 * slope.sin),
@@ -69,7 +69,7 @@ Test(contact, a_crate_holds_on_a_gentle_slope_and_slides_down_a_steep_one)
 
 Test(contact, a_ball_bounces_by_its_restitution_and_comes_to_rest)
 {
-    lab *place = open_hall(64, "");
+    test_world *place = open_room(64, "");
     put_aboard(place, "ball", vec(0, 5.1, 0), ", 'velocity': [0.5, 0, 0]");
     run_to(place, 1.1);
     double highest = 0;
@@ -85,7 +85,7 @@ Test(contact, a_ball_bounces_by_its_restitution_and_comes_to_rest)
 
 Test(contact, a_collision_in_mid_air_keeps_the_momentum)
 {
-    lab *place = open_hall(64, "");
+    test_world *place = open_room(64, "");
     put_aboard(place, "crate", vec(0, 15, 0), ", 'rotation_deg': [10, 20, 30]");
     put_aboard(place, "drum", vec(-2, 15.2, 0.1), ", 'velocity': [10, 0, 0], 'rotation_deg': [50, 0, 20]");
     run_to(place, 1);
@@ -101,7 +101,7 @@ Test(contact, nothing_thrown_at_50_m_a_second_passes_through_a_thin_wall)
     ep_random random = {.seed = 2};
     for (int i = 0; i < 240; i++) {
         in_case("throw %d", i);
-        lab *place = open_hall(RATES[i % 3], "");
+        test_world *place = open_room(RATES[i % 3], "");
         ep_vec3 velocity = ep_scale(ep_unit(ep_add(vec(0, 0, -2), any_direction(&random))), 50);
         const char *spin = vector_text(any_vector(&random, 0.1, 40));
         const char *turn = vector_text(any_vector(&random, 1, 180));
@@ -119,13 +119,13 @@ Test(contact, nothing_thrown_at_50_m_a_second_passes_through_a_thin_wall)
 
 Test(contact, a_fast_ball_goes_through_a_gap_without_touching_its_edges)
 {
-    lab *place = open_hall(64, ", {'position': [1.15, 5, 0], 'size': [2, 10, 0.2], 'copies': 2}");
+    test_world *place = open_room(64, ", {'position': [1.15, 5, 0], 'size': [2, 10, 0.2], 'copies': 2}");
     put_aboard(place, "ball", vec(0, 5, 4.3), ", 'velocity': [0, 0, -50]");
     run_to(place, 0.25);
     EXPECT_VECTOR(entity(place, "2").pose.velocity, vec(0, -9.81 / 4, -50), 1e-9);
 }
 
-static void heap_up(lab *place, const char *frame, ep_vec3 above)
+static void heap_up(test_world *place, const char *frame, ep_vec3 above)
 {
     static const char *const CLASSES[] = {"crate", "ball", "drum"};
     ep_random random = {.seed = 3};
@@ -138,7 +138,7 @@ static void heap_up(lab *place, const char *frame, ep_vec3 above)
 
 Test(contact, a_heap_of_every_shape_settles_alike_through_any_warp_and_any_save)
 {
-    lab *place = open_hall(64, "");
+    test_world *place = open_room(64, "");
     heap_up(place, "i:1", vec(0, 1, 0));
     run_every_way(place, 4);
     run_to(place, 60);
@@ -152,7 +152,7 @@ Test(contact, a_heap_of_every_shape_settles_alike_through_any_warp_and_any_save)
 
 Test(contact, a_crate_comes_to_rest_on_rough_ground)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     for (int i = 1; i <= 20; i++) {
         SPAWN(place, "'class': 'crate', 'surface': {'body': 'Mars', 'latitude_deg': %d, 'longitude_deg': %d}", 4 * i,
               15 * i);
@@ -171,7 +171,7 @@ Test(contact, a_crate_comes_to_rest_on_rough_ground)
 
 Test(contact, a_crate_on_a_ship_at_800_m_a_second_is_bit_for_bit_as_on_a_parked_one)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, "'class': 'shuttle', 'surface': {'body': 'Earth', 'pad': 'Cape'}");
     SPAWN(place, "'class': 'shuttle', 'frame': 'Earth/fixed', 'position': [6.39e6, 0, 0], 'velocity': [0, 800, 0]");
     call(place, "entity.control", "'entity': '2', 'thrust': [0.3, 1, -1], 'torque': [1, 0.2, 0]");
@@ -194,7 +194,7 @@ Test(contact, a_crate_on_a_ship_at_800_m_a_second_is_bit_for_bit_as_on_a_parked_
 
 Test(contact, a_rising_hull_carries_what_stands_on_its_roof)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, "'class': 'shuttle', 'surface': {'body': 'Earth', 'pad': 'Cape'}");
     put_aboard(place, "crate", vec(1, 2.9, 0), "");
     put_aboard(place, "character", vec(-1, 3.4, 0), "");
@@ -209,7 +209,7 @@ Test(contact, a_rising_hull_carries_what_stands_on_its_roof)
 
 Test(contact, a_bolted_prop_stays_put_until_it_is_freed)
 {
-    lab *place = open_hall(64, "");
+    test_world *place = open_room(64, "");
     put_aboard(place, "crate", vec(0, 3, 0), "");
     call(place, "prop.bolt", "'entity': '2', 'bolted': true");
     put_aboard(place, "crate", vec(0, 6, 0), "");
@@ -224,7 +224,7 @@ Test(contact, a_bolted_prop_stays_put_until_it_is_freed)
 
 Test(contact, a_ray_meets_the_nearest_thing_in_its_frame)
 {
-    lab *place = open_hall(64, "");
+    test_world *place = open_room(64, "");
     put_aboard(place, "crate", vec(0, 0.4, -5), "");
     cJSON *hit = call(place, "ray.cast", "'frame': 'hall/interior', 'origin': [0, 0.5, 0], 'direction': [0, 0, -3]");
     EXPECT_TEXT(text_at(hit, "entity"), "2");

@@ -1,12 +1,12 @@
-#include "tests/support/chance.h"
-#include "tests/support/hall.h"
+#include "tests/support/random.h"
+#include "tests/support/room_fixture.h"
 
 #define ORBIT "'frame': 'Earth', 'orbit': {'altitude': 5e5}"
 #define VOID "'frame': 'u:1,2,3'"
 
 Test(encounters, two_hulls_exchange_one_impulse_that_keeps_their_momentum)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, VOID);
     SPAWN(place, VOID ", 'position': [-100, 0, 0], 'velocity': [4, 0, 0]");
     run_every_way(place, 60);
@@ -21,7 +21,7 @@ Test(encounters, two_hulls_exchange_one_impulse_that_keeps_their_momentum)
 Test(encounters, a_hit_at_orbital_speed_is_not_skipped_if_one_of_the_two_is_active)
 {
     for (int is_active = 0; is_active < 2; is_active++) {
-        lab *place = open_lab(POINT_MASS);
+        test_world *place = open_test_world(POINT_MASS);
         SPAWN(place, "'orbit': {'periapsis': 7e6, 'true_anomaly_deg': -20}");
         SPAWN(place, "'orbit': {'periapsis': 7e6, 'true_anomaly_deg': -20, 'inclination_deg': 90}");
         call(place, "entity.control", "'entity': '1', 'target': '%s'", is_active ? "2" : "");
@@ -33,7 +33,7 @@ Test(encounters, a_hit_at_orbital_speed_is_not_skipped_if_one_of_the_two_is_acti
 
 Test(encounters, a_light_hull_breaks_on_a_heavy_one_and_a_landed_one_does_not_give)
 {
-    lab *place = open_lab(TERRA);
+    test_world *place = open_test_world(TERRA);
     SPAWN(place, "'class': 'shuttle', 'surface': {'body': 'Luna'}");
     const char *landed = printed(call(place, "entity.get", "'entity': '1'"));
     put_aboard(place, "probe", vec(-40, 1, 0), ", 'velocity': [60, 0, 0]");
@@ -46,7 +46,7 @@ Test(encounters, a_light_hull_breaks_on_a_heavy_one_and_a_landed_one_does_not_gi
 Test(encounters, a_seeded_crowd_runs_alike_every_way)
 {
     static const char *const CLASSES[] = {"probe", "shuttle", "probe", "crate", "character", "station"};
-    lab *place = open_lab("'tick_hz': 8");
+    test_world *place = open_test_world("'tick_hz': 8");
     SPAWN(place, "'class': 'carrier', " ORBIT);
     ep_random random = {.seed = 1};
     for (int i = 0; i < 60; i++) {
@@ -66,7 +66,7 @@ Test(encounters, a_seeded_crowd_runs_alike_every_way)
 
 Test(encounters, a_train_of_satellites_costs_nothing_and_a_crowd_has_its_limit)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     for (int i = 0; i < 500; i++) {
         SPAWN(place, "'frame': 'Earth', 'orbit': {'altitude': 9e5, 'true_anomaly_deg': %g}", 0.01 * i);
     }
@@ -79,9 +79,9 @@ Test(encounters, a_train_of_satellites_costs_nothing_and_a_crowd_has_its_limit)
 }
 
 /// The shuttle's airlock is a metre short of the station's aft port, and a little askew.
-static lab *about_to_dock(void)
+static test_world *about_to_dock(void)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, "'name': 'station', 'class': 'station', " ORBIT);
     put_aboard(place, "shuttle", vec(0.3, 0.2, 45.4),
                ", 'name': 'shuttle', 'rotation_deg': [0, 93, 2], 'velocity': [0, 0, -0.2]");
@@ -92,7 +92,7 @@ static lab *about_to_dock(void)
 
 Test(docking, two_ships_dock_warp_are_saved_and_loaded_and_undock)
 {
-    lab *place = about_to_dock();
+    test_world *place = about_to_dock();
     ep_vec3 caught = position_of(place, "shuttle");
     call(place, "hull.dock", DOCK);
     EXPECT_VECTOR(pose_in(place, "shuttle", "Earth").position, caught, 1e-8);
@@ -118,7 +118,7 @@ Test(docking, two_ships_dock_warp_are_saved_and_loaded_and_undock)
 
 Test(docking, a_to_b_and_b_to_a_in_one_tick_makes_no_cycle)
 {
-    lab *place = about_to_dock();
+    test_world *place = about_to_dock();
     call(place, "hull.dock", DOCK);
     EXPECT_CONTAINS(refusal(place, "hull.dock", "'entity': 'station', 'target': 'shuttle'"), "one that it holds");
     EXPECT_CONTAINS(refusal(place, "hull.dock", "'entity': 'station', 'target': 'station'"), "to itself");
@@ -134,7 +134,7 @@ Test(docking, a_to_b_and_b_to_a_in_one_tick_makes_no_cycle)
 
 Test(docking, ports_that_are_too_far_apart_say_by_how_much)
 {
-    lab *place = about_to_dock();
+    test_world *place = about_to_dock();
     EXPECT_CONTAINS(refusal(place, "hull.dock", DOCK ", 'target_port': 'fore'"),
                     "out_of_reach: target: the ports are 81.");
     EXPECT_CONTAINS(refusal(place, "hull.dock", DOCK ", 'target_port': 'aftt'"), "did you mean \"aft\"?");
@@ -143,7 +143,7 @@ Test(docking, ports_that_are_too_far_apart_say_by_how_much)
 
 Test(docking, people_cross_between_docked_ships_once_both_doors_are_open)
 {
-    lab *place = about_to_dock();
+    test_world *place = about_to_dock();
     call(place, "hull.dock", DOCK);
     SPAWN(place, "'name': 'ada', 'class': 'character', 'frame': 'shuttle/interior', 'position': [0, -1.4, 0], "
                  "'rotation_deg': [0, -90, 0]");
@@ -164,7 +164,7 @@ Test(docking, people_cross_between_docked_ships_once_both_doors_are_open)
 
 Test(docking, a_ship_that_has_just_undocked_cannot_fly_through_its_host_and_leans_with_one_event)
 {
-    lab *place = about_to_dock();
+    test_world *place = about_to_dock();
     call(place, "hull.dock", DOCK);
     run_to(place, 10);
     call(place, "hull.undock", "'entity': 'shuttle'");

@@ -1,5 +1,5 @@
-#include "tests/support/chance.h"
-#include "tests/support/lab.h"
+#include "tests/support/random.h"
+#include "tests/support/test_world.h"
 
 #define CONTROL(place, ...) call(place, "entity.control", "'entity': '1', " __VA_ARGS__)
 
@@ -8,14 +8,14 @@
 
 #define AIRY_LUNA(more) TERRA_WITH("'orbit': {'semi_major_axis': 3.844e8}, " more)
 
-static ep_vec3 axis_of(lab *place, ep_vec3 axis)
+static ep_vec3 axis_of(test_world *place, ep_vec3 axis)
 {
     return ep_rotate(entity(place, "1").pose.orientation, axis);
 }
 
 Test(flight, thrust_acts_along_each_of_the_hulls_axes)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, VOID ", 'rotation_deg': [0, 90, 0]");
     CONTROL(place, "'thrust': [0.25, 0.5, -1]");
     run_to(place, 10);
@@ -25,8 +25,8 @@ Test(flight, thrust_acts_along_each_of_the_hulls_axes)
 
 Test(flight, a_ship_that_burns_dry_gains_what_the_rocket_equation_says_and_coasts)
 {
-    lab *place = open_lab(POINT_MASS ", 'classes': [{'name': 'tug', 'mass': 1000, 'propellant': 3000, "
-                                     "'exhaust_velocity': 3000, 'thrust': [0, 0, 7e4]}]");
+    test_world *place = open_test_world(POINT_MASS ", 'classes': [{'name': 'tug', 'mass': 1000, 'propellant': 3000, "
+                                                   "'exhaust_velocity': 3000, 'thrust': [0, 0, 7e4]}]");
     SPAWN(place, VOID ", 'class': 'tug'");
     CONTROL(place, "'thrust': [0, 0, -1]");
     run_to(place, 200);
@@ -37,7 +37,7 @@ Test(flight, a_ship_that_burns_dry_gains_what_the_rocket_equation_says_and_coast
 
 Test(flight, torque_spins_the_hull_like_a_box_and_leaves_its_orbit_alone)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'orbit': {'periapsis': 7e6}");
     SPAWN(place, "'orbit': {'periapsis': 7e6}");
     CONTROL(place, "'torque': [0, 0.1, 0]");
@@ -52,7 +52,7 @@ Test(flight, torque_spins_the_hull_like_a_box_and_leaves_its_orbit_alone)
 
 Test(flight, negligible_thrust_stays_within_a_tenth_of_a_metre_of_a_coasting_twin)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     for (int i = 0; i < 2; i++) {
         SPAWN(place, "'frame': 'Earth', 'orbit': {'altitude': 4e5, 'inclination_deg': 51.6}");
     }
@@ -66,7 +66,7 @@ Test(flight, negligible_thrust_stays_within_a_tenth_of_a_metre_of_a_coasting_twi
 
 Test(flight, starting_and_stopping_the_engine_makes_no_jump)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'orbit': {'periapsis': 7e6, 'eccentricity': 0.4}, 'angular_velocity': [0.1, 0.2, 0.3]");
     for (int i = 1; i <= 4; i++) {
         run_for(place, 77.7);
@@ -85,10 +85,10 @@ Test(flight, each_hold_points_its_way_and_then_coasts_for_nothing)
                                         "radial_out", "radial_in",  "surface_up"};
     for (size_t i = 0; i < EP_COUNT(HOLDS); i++) {
         in_case("%s", HOLDS[i]);
-        lab *place = open_lab(POINT_MASS);
+        test_world *place = open_test_world(POINT_MASS);
         SPAWN(place, "'class': 'shuttle', 'orbit': {'periapsis': 7e6, 'eccentricity': 0.3, 'inclination_deg': 70}, "
                      "'angular_velocity': [1, 0, 0.5]");
-        lab *unsteered = restored(place);
+        test_world *unsteered = restored(place);
         CONTROL(place, "'hold': '%s'", HOLDS[i]);
         run_to(place, YEAR);
         run_to(unsteered, YEAR);
@@ -104,7 +104,7 @@ Test(flight, each_hold_points_its_way_and_then_coasts_for_nothing)
 
 Test(flight, a_target_hold_follows_its_target_and_ends_with_it)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'orbit': {'periapsis': 7e6}");
     SPAWN(place, "'orbit': {'periapsis': 7.01e6, 'inclination_deg': 1, 'true_anomaly_deg': 0.1}");
     EXPECT_CONTAINS(refusal(place, "entity.control", "'entity': '1', 'hold': 'target'"), "give a \"target\"");
@@ -119,7 +119,7 @@ Test(flight, a_target_hold_follows_its_target_and_ends_with_it)
 
 Test(flight, assist_hovers_over_turning_ground_and_flies_at_the_speed_asked_for)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, "'class': 'shuttle', 'surface': {'body': 'Earth', 'pad': 'Cape'}");
     const char *pad = frame_of(place, "1");
     CONTROL(place, "'assist': true, 'hold': 'surface_up', 'thrust': [0, 0.1, 0]");
@@ -134,7 +134,7 @@ Test(flight, assist_hovers_over_turning_ground_and_flies_at_the_speed_asked_for)
 
 Test(flight, terminal_velocity_matches_its_formula_in_air_that_turns)
 {
-    lab *place = open_lab(
+    test_world *place = open_test_world(
         AIRY_LUNA("'rotation_period': 1e5, 'atmosphere': {'density': 5, 'scale_height': 1e12, 'ceiling': 1e5}"));
     SPAWN(place, "'frame': 'Luna', 'position': [%g, 0, 0]", LUNA_RADIUS + 5e4);
     run_to(place, 3000);
@@ -148,7 +148,8 @@ Test(flight, terminal_velocity_matches_its_formula_in_air_that_turns)
 /// King-Hele's formula: a pass takes rho v (CdA / m) sqrt(pi r H (1 + e) / (2 e)), with all at the periapsis.
 Test(flight, aerobraking_takes_the_speed_that_theory_gives_and_the_ship_coasts_on)
 {
-    lab *place = open_lab(AIRY_LUNA("'atmosphere': {'density': 1, 'scale_height': 5000, 'ceiling': 1.2e5}"));
+    test_world *place =
+        open_test_world(AIRY_LUNA("'atmosphere': {'density': 1, 'scale_height': 5000, 'ceiling': 1.2e5}"));
     SPAWN(place, "'frame': 'Luna', 'orbit': {'altitude': 6e4, 'eccentricity': 0.6, 'true_anomaly_deg': -90}");
     ep_orbit before = entity(place, "1").orbit;
     run_to(place, before.period / 2);
@@ -161,7 +162,7 @@ Test(flight, aerobraking_takes_the_speed_that_theory_gives_and_the_ship_coasts_o
 
 Test(flight, there_is_no_drag_above_the_ceiling)
 {
-    lab *place = open_lab(AIRY_LUNA("'atmosphere': {'density': 1, 'scale_height': 5e4, 'ceiling': 1e5}"));
+    test_world *place = open_test_world(AIRY_LUNA("'atmosphere': {'density': 1, 'scale_height': 5e4, 'ceiling': 1e5}"));
     SPAWN(place, "'frame': 'Luna', 'orbit': {'altitude': 100100}");
     CONTROL(place, "'thrust': [0, 1e-12, 0]");
     run_to(place, 500);
@@ -171,7 +172,7 @@ Test(flight, there_is_no_drag_above_the_ceiling)
 /// The change of velocity in each tick, as Terra sees it, may differ from the last only by the change of gravity.
 Test(flight, thrusting_across_a_sphere_while_the_eccentricity_passes_1_is_smooth)
 {
-    lab *place = open_lab(TERRA);
+    test_world *place = open_test_world(TERRA);
     double edge = 1.05 * 3.844e8 * pow(LUNA_GM / EARTH_GM, 0.4);
     double escape = sqrt(2 * LUNA_GM / edge);
     SPAWN(place, "'frame': 'Luna', 'position': [0, 6e7, 0], 'velocity': [20, %.17g, 0]", sqrt(2 * LUNA_GM / 6e7) - 20);

@@ -1,26 +1,26 @@
 #include "sim/world/authority.h"
 #include <string.h>
 
-#include "tests/support/hall.h"
+#include "tests/support/room_fixture.h"
 
 #define ORBIT "'frame': 'Earth', 'orbit': {'altitude': 5e5, 'inclination_deg': 30}"
 #define OPEN(place, hull, door) call(place, "door.set", "'entity': '%s', 'door': '%s', 'open': true", hull, door)
 
-static lab *in_orbit(const char *class)
+static test_world *in_orbit(const char *class)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, "'class': '%s', " ORBIT, class);
     return place;
 }
 
-static const char *local_state(lab *place, const char *name)
+static const char *local_state(test_world *place, const char *name)
 {
     return printed(call(place, "entity.get", "'entity': '%s'", name));
 }
 
 Test(interiors, occupants_are_untouched_as_the_hull_flies_burns_warps_and_changes_parent)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, "'class': 'shuttle', 'surface': {'body': 'Moon'}");
     SPAWN(place, "'class': 'crate', 'frame': '1/interior'");
     run_to(place, 1);
@@ -39,7 +39,7 @@ Test(interiors, occupants_are_untouched_as_the_hull_flies_burns_warps_and_change
 
 Test(interiors, someone_leaving_a_spinning_ring_departs_at_its_rim_speed)
 {
-    lab *place = in_orbit("ring");
+    test_world *place = in_orbit("ring");
     SPAWN(place, "'class': 'character', 'frame': 'i:1'");
     OPEN(place, "1", "airlock");
     WALK(place, "2", "'move': [0, 0, -1]");
@@ -53,7 +53,7 @@ Test(interiors, someone_leaving_a_spinning_ring_departs_at_its_rim_speed)
 
 Test(interiors, someone_who_steps_out_of_a_coasting_ship_stays_beside_it)
 {
-    lab *place = in_orbit("shuttle");
+    test_world *place = in_orbit("shuttle");
     put_aboard(place, "character", vec(3, -1.4, 0), ", 'rotation_deg': [0, -90, 0]");
     WALK(place, "2", "'move': [0, 0, -0.1]");
     run_to(place, 10);
@@ -73,7 +73,7 @@ Test(interiors, someone_who_steps_out_of_a_coasting_ship_stays_beside_it)
 
 Test(interiors, a_wall_keeps_out_someone_who_drifts_into_it_from_outside)
 {
-    lab *place = in_orbit("shuttle");
+    test_world *place = in_orbit("shuttle");
     put_aboard(place, "character", vec(-30, 0, 0), ", 'velocity': [50, 0, 0]");
     run_every_way(place, 5);
     EXPECT_TEXT(frame_of(place, "2"), EARTH_FRAME);
@@ -82,7 +82,7 @@ Test(interiors, a_wall_keeps_out_someone_who_drifts_into_it_from_outside)
 
 Test(interiors, standing_and_swaying_in_a_doorway_does_not_flap_and_blocks_the_door)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, "'class': 'shuttle', 'surface': {'body': 'Earth', 'pad': 'Cape'}");
     OPEN(place, "1", "ramp");
     put_aboard(place, "character", vec(0, -1.4, 10.3), "");
@@ -99,7 +99,7 @@ Test(interiors, standing_and_swaying_in_a_doorway_does_not_flap_and_blocks_the_d
 
 Test(interiors, a_shuttle_sets_down_in_a_hangar_travels_with_the_carrier_and_flies_out_crew_and_all)
 {
-    lab *place = in_orbit("carrier");
+    test_world *place = in_orbit("carrier");
     put_aboard(place, "shuttle", vec(0, -5, 130), ", 'name': 'tender', 'velocity': [0, -0.15, -3]");
     SPAWN(place, "'name': 'crew', 'class': 'character', 'frame': 'tender/interior'");
     run_to(place, 1);
@@ -130,7 +130,7 @@ Test(interiors, a_shuttle_sets_down_in_a_hangar_travels_with_the_carrier_and_fli
 
 Test(interiors, someone_who_walks_up_a_parked_shuttles_ramp_belongs_to_the_shuttle)
 {
-    lab *place = in_orbit("carrier");
+    test_world *place = in_orbit("carrier");
     SPAWN(place, "'name': 'tender', 'class': 'shuttle', 'frame': 'i:1'");
     OPEN(place, "tender", "ramp");
     put_aboard(place, "character", vec(-12, -13.1, 20), ", 'rotation_deg': [0, 180, 0]");
@@ -142,7 +142,7 @@ Test(interiors, someone_who_walks_up_a_parked_shuttles_ramp_belongs_to_the_shutt
 
 Test(interiors, what_a_removed_ship_held_is_released_with_the_velocity_that_it_had)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, "'class': 'carrier', 'angular_velocity': [0.1, 0.2, 0], " ORBIT);
     SPAWN(place, "'class': 'shuttle', 'frame': 'i:1'");
     SPAWN(place, "'class': 'character', 'frame': 'i:1'");
@@ -166,7 +166,7 @@ Test(interiors, what_a_removed_ship_held_is_released_with_the_velocity_that_it_h
 
 Test(interiors, a_crash_leaves_the_cargo_on_the_ground)
 {
-    lab *place = open_lab(TERRA);
+    test_world *place = open_test_world(TERRA);
     SPAWN(place, "'class': 'shuttle', 'frame': 'Luna/fixed', 'position': [0, %.17g, 0], 'velocity': [0, -30, 0]",
           LUNA_RADIUS + 50);
     SPAWN(place, "'class': 'crate', 'frame': 'i:1'");
@@ -178,7 +178,7 @@ Test(interiors, a_crash_leaves_the_cargo_on_the_ground)
 
 Test(interiors, spawns_fill_the_places_around_the_spawn_points_and_are_then_refused)
 {
-    lab *place = in_orbit("shuttle");
+    test_world *place = in_orbit("shuttle");
     for (int i = 0; i < 100; i++) {
         SPAWN(place, "'class': 'crate', 'frame': 'i:1'");
     }
@@ -193,7 +193,7 @@ Test(interiors, spawns_fill_the_places_around_the_spawn_points_and_are_then_refu
 
 Test(interiors, a_hangar_door_does_not_close_on_a_floating_ship)
 {
-    lab *place = in_orbit("carrier");
+    test_world *place = in_orbit("carrier");
     put_aboard(place, "shuttle", vec(0, -3, 80), "");
     EXPECT_CONTAINS(refusal(place, "door.set", "'entity': '1', 'door': 'hangar', 'open': false"),
                     "entity 2 is in its way");
@@ -201,7 +201,7 @@ Test(interiors, a_hangar_door_does_not_close_on_a_floating_ship)
 
 Test(interiors, what_was_carried_against_a_wall_stays_inside_when_its_carrier_goes)
 {
-    lab *place = in_orbit("shuttle");
+    test_world *place = in_orbit("shuttle");
     put_aboard(place, "character", vec(0, -1.4, -8), "");
     put_aboard(place, "crate", vec(1, -1.9, -8), "");
     call(place, "character.pick_up", "'entity': '2', 'prop': '3'");
@@ -215,7 +215,7 @@ Test(interiors, what_was_carried_against_a_wall_stays_inside_when_its_carrier_go
 
 Test(interiors, a_character_spawned_half_in_the_floor_rises_onto_it)
 {
-    lab *place = in_orbit("shuttle");
+    test_world *place = in_orbit("shuttle");
     put_aboard(place, "character", vec(0, -2.3, 5), "");
     run_to(place, 3);
     EXPECT_EQUAL(entity(place, "2").motion, EP_MOTION_RESTING);
@@ -224,7 +224,7 @@ Test(interiors, a_character_spawned_half_in_the_floor_rises_onto_it)
 
 Test(interiors, a_ship_that_scrapes_the_deck_as_it_leaves_does_not_land_again)
 {
-    lab *place = in_orbit("carrier");
+    test_world *place = in_orbit("carrier");
     put_aboard(place, "shuttle", vec(0, -10, 0), ", 'name': 'tender', 'velocity': [0, -0.5, 0]");
     await_event(place, "landed", 5);
     call(place, "entity.control", "'entity': 'tender', 'thrust': [0, 0.05, 0], 'torque': [0.3, 0, 0]");
@@ -235,7 +235,7 @@ Test(interiors, a_ship_that_scrapes_the_deck_as_it_leaves_does_not_land_again)
 
 Test(interiors, an_access_list_does_not_show_a_cabin_that_is_parked_in_a_closed_hangar)
 {
-    lab *place = in_orbit("carrier");
+    test_world *place = in_orbit("carrier");
     put_aboard(place, "shuttle", vec(0, -10, 0), ", 'name': 'tender', 'velocity': [0, -0.5, 0], 'access': ['*']");
     SPAWN(place, "'name': 'crew', 'class': 'character', 'frame': 'tender/interior'");
     EXPECT(ep_world_shows_entity(place->world, "eve", entity(place, "crew").id));
@@ -248,7 +248,7 @@ Test(interiors, an_access_list_does_not_show_a_cabin_that_is_parked_in_a_closed_
 
 Test(interiors, a_crate_can_be_put_in_a_hangar_that_is_partly_below_a_slope)
 {
-    lab *place = open_lab("'seed': '5007'");
+    test_world *place = open_test_world("'seed': '5007'");
     SPAWN(place, "'class': 'carrier', 'surface': {'body': 'Moon'}");
     SPAWN(place, "'class': 'crate', 'frame': 'i:1', 'position': [1, -13.6, 77]");
     run_for(place, 1);

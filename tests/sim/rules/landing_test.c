@@ -1,15 +1,15 @@
 #include <string.h>
 
-#include "tests/support/chance.h"
-#include "tests/support/lab.h"
+#include "tests/support/random.h"
+#include "tests/support/test_world.h"
 
 #define CONTROL(place, ...) call(place, "entity.control", "'entity': '1', " __VA_ARGS__)
 #define SMOOTH_LUNA TERRA_WITH("'orbit': {'semi_major_axis': 3.844e8}, 'rotation_period': 5e4")
 
 /// A probe, upright over Luna's pole, with its feet at `height`.
-static lab *dropped(double height)
+static test_world *dropped(double height)
 {
-    lab *place = open_lab(SMOOTH_LUNA);
+    test_world *place = open_test_world(SMOOTH_LUNA);
     SPAWN(place, "'frame': 'Luna/fixed', 'position': [0, %.17g, 0]", LUNA_RADIUS + 1 + height);
     return place;
 }
@@ -19,7 +19,7 @@ static double height_for(double speed)
     return speed * speed * LUNA_RADIUS * LUNA_RADIUS / (2 * LUNA_GM);
 }
 
-static double height_over_ground(lab *place, const char *body, ep_vec3 position)
+static double height_over_ground(test_world *place, const char *body, ep_vec3 position)
 {
     ep_ground ground;
     ep_error error;
@@ -29,7 +29,7 @@ static double height_over_ground(lab *place, const char *body, ep_vec3 position)
 
 Test(landing, a_landed_ship_is_still_on_the_ground_and_moves_with_the_earth)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, "'class': 'shuttle', 'surface': {'body': 'Earth', 'pad': 'Equator'}");
     run_to(place, 1234.5);
     EXPECT_EQUAL(entity(place, "1").motion, EP_MOTION_LANDED);
@@ -40,7 +40,7 @@ Test(landing, a_landed_ship_is_still_on_the_ground_and_moves_with_the_earth)
 
 Test(landing, a_year_of_warp_leaves_a_landed_ship_bit_for_bit_and_costs_nothing)
 {
-    lab *place = dropped(1);
+    test_world *place = dropped(1);
     await_event(place, "landed", 10);
     CONTROL(place, "'hold': 'prograde', 'assist': true");
     const char *record = printed(call(place, "entity.get", "'entity': '1'"));
@@ -53,15 +53,15 @@ Test(landing, a_year_of_warp_leaves_a_landed_ship_bit_for_bit_and_costs_nothing)
 
 Test(landing, a_soft_touchdown_lands_a_hard_one_collides_and_a_harder_one_destroys)
 {
-    lab *soft = dropped(height_for(4));
+    test_world *soft = dropped(height_for(4));
     EXPECT_NEAR(number_at(await_event(soft, "landed", 60), "speed"), 4, 0.03);
     EXPECT_EQUAL(count_events(soft, "collision"), 0);
 
-    lab *hard = dropped(height_for(15));
+    test_world *hard = dropped(height_for(15));
     EXPECT_NEAR(number_at(await_event(hard, "collision", 60), "speed"), 15, 0.03);
     EXPECT_EQUAL(entity(hard, "1").motion, EP_MOTION_LANDED);
 
-    lab *fatal = dropped(height_for(21));
+    test_world *fatal = dropped(height_for(21));
     EXPECT_NEAR(number_at(await_event(fatal, "collision", 60), "speed"), 21, 0.03);
     await_event(fatal, "destroyed", 0);
     EXPECT_CONTAINS(refusal(fatal, "entity.get", "'entity': '1'"), "unknown_entity");
@@ -69,7 +69,7 @@ Test(landing, a_soft_touchdown_lands_a_hard_one_collides_and_a_harder_one_destro
 
 Test(landing, touchdown_speed_is_measured_against_the_turning_ground)
 {
-    lab *place = open_lab(SMOOTH_LUNA);
+    test_world *place = open_test_world(SMOOTH_LUNA);
     SPAWN(place, "'frame': 'Luna/fixed', 'position': [%.17g, 0, 0]", LUNA_RADIUS + 3);
     SPAWN(place, "'frame': 'Luna', 'position': [%.17g, 0, 0]", -LUNA_RADIUS - 3);
     run_to(place, 5);
@@ -79,7 +79,7 @@ Test(landing, touchdown_speed_is_measured_against_the_turning_ground)
 
 Test(landing, a_ship_rests_on_the_slope_with_no_foot_underground)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     ep_random random = {.seed = 1};
     double steepest = 0;
     for (int i = 1; i <= 60; i++) {
@@ -104,7 +104,7 @@ Test(landing, a_ship_rests_on_the_slope_with_no_foot_underground)
 
 Test(landing, nothing_tunnels_through_a_body_even_within_one_tick)
 {
-    lab *place = open_lab("'tick_hz': 1");
+    test_world *place = open_test_world("'tick_hz': 1");
     SPAWN(place, "'frame': 'Moon', 'position': [5e6, 1e6, 0], 'velocity': [-1e7, 0, 0]");
     SPAWN(place, "'frame': 'Sun', 'position': [1e9, 0, 0], 'velocity': [-1e6, 0, 0]");
     SPAWN(place, "'frame': 'Jupiter', 'position': [7.1e7, 0, 0]");
@@ -115,7 +115,7 @@ Test(landing, nothing_tunnels_through_a_body_even_within_one_tick)
 
 Test(landing, neighbours_share_a_surface_frame_which_goes_when_it_is_empty)
 {
-    lab *place = open_lab(SMOOTH_LUNA);
+    test_world *place = open_test_world(SMOOTH_LUNA);
     size_t frames = ep_world_stats(place->world).frames;
     for (int i = 0; i < 3; i++) {
         SPAWN(place, "'surface': {'body': 'Luna', 'latitude_deg': %.17g}", ep_degrees(i * 1500 / LUNA_RADIUS));
@@ -134,7 +134,7 @@ Test(landing, neighbours_share_a_surface_frame_which_goes_when_it_is_empty)
 
 Test(landing, lift_off_needs_more_thrust_than_weight_and_then_only_reframes)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, "'surface': {'body': 'Earth', 'pad': 'Equator'}");
     const char *pad = frame_of(place, "1");
     ep_vec3 start = entity(place, "1").pose.position;
@@ -156,7 +156,7 @@ Test(landing, lift_off_needs_more_thrust_than_weight_and_then_only_reframes)
 
 Test(landing, a_lift_off_from_any_slope_does_not_land_again)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     ep_random random = {.seed = 2};
     for (int i = 1; i <= 200; i++) {
         double latitude = between(&random, -90, 90);

@@ -1,13 +1,13 @@
-#include "tests/support/chance.h"
-#include "tests/support/lab.h"
+#include "tests/support/random.h"
 #include "tests/support/reference_orbit.h"
+#include "tests/support/test_world.h"
 
 #define ADD(place, ...) call(place, "maneuver.add", "'entity': '1', " __VA_ARGS__)
 #define REFUSE(place, ...) refusal(place, "maneuver.add", "'entity': '1', " __VA_ARGS__)
 
-static lab *in_orbit(double eccentricity, double anomaly_deg)
+static test_world *in_orbit(double eccentricity, double anomaly_deg)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place,
           "'orbit': {'periapsis': 7e6, 'eccentricity': %.17g, 'inclination_deg': 30, 'periapsis_argument_deg': 40, "
           "'true_anomaly_deg': %.17g}",
@@ -31,7 +31,7 @@ static double time_at_anomaly(double e, double degrees)
 
 static double firing_time(double e, double start_deg, const char *trigger)
 {
-    lab *place = in_orbit(e, start_deg);
+    test_world *place = in_orbit(e, start_deg);
     in_case("e = %g, %s", e, trigger);
     ADD(place, "'trigger': %s, 'delta_v': {'prograde': 1}", trigger);
     double due = number_at(call(place, "maneuver.list", "'entity': '1'"), "maneuvers.0.due");
@@ -63,7 +63,7 @@ Test(maneuvers, each_trigger_fires_at_its_textbook_instant_on_every_conic)
 
 Test(maneuvers, a_radial_path_has_an_apoapsis_and_altitudes_but_no_anomaly)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'position': [7e6, 0, 0], 'velocity': [5000, 0, 0]");
     EXPECT_CONTAINS(REFUSE(place, "'trigger': {'true_anomaly_deg': 10}, 'delta_v': [1, 0, 0]"), "a radial path has no");
     ADD(place, "'trigger': {'altitude': 8e6}, 'delta_v': [0, 0, 0]");
@@ -80,7 +80,7 @@ Test(maneuvers, a_burn_at_305_004_s_leaves_the_same_orbit_at_1_60_and_64_hz)
     truth.velocity = ep_add_scaled(truth.velocity, ep_unit(truth.velocity), 100);
     truth = reference_orbit(EARTH_GM, truth, 20000 - 305.004);
     for (size_t i = 0; i < EP_COUNT(RATES); i++) {
-        lab *place = open_lab(POINT_MASS ", 'tick_hz': %d", RATES[i]);
+        test_world *place = open_test_world(POINT_MASS ", 'tick_hz': %d", RATES[i]);
         SPAWN(place, "'position': [7e6, 0, 0], 'velocity': [0, 0, -7546]");
         ADD(place, "'trigger': {'time': 305.004}, 'delta_v': {'prograde': 100}");
         run_to(place, 20000);
@@ -93,7 +93,7 @@ Test(maneuvers, a_burn_at_305_004_s_leaves_the_same_orbit_at_1_60_and_64_hz)
 
 Test(maneuvers, normal_is_along_r_cross_v_and_radial_is_outward)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'position': [7e6, 0, 0], 'velocity': [0, 0, -7546]");
     ADD(place, "'trigger': {'time': 0}, 'delta_v': {'prograde': 1, 'normal': 20, 'radial': 300}");
     EXPECT_VECTOR(entity(place, "1").pose.velocity, vec(300, 20, -7547), 1e-12);
@@ -101,7 +101,7 @@ Test(maneuvers, normal_is_along_r_cross_v_and_radial_is_outward)
 
 Test(maneuvers, several_in_one_tick_fire_in_order_of_time)
 {
-    lab *place = open_lab(POINT_MASS ", 'tick_hz': 1");
+    test_world *place = open_test_world(POINT_MASS ", 'tick_hz': 1");
     ep_point truth = {{7e6, 0, 0}, {0, 0, -7546}};
     SPAWN(place, "'position': [7e6, 0, 0], 'velocity': [0, 0, -7546]");
     for (int i = 3; i > 0; i--) {
@@ -118,7 +118,7 @@ Test(maneuvers, several_in_one_tick_fire_in_order_of_time)
 
 Test(maneuvers, a_thousand_at_the_same_point_fire_one_orbit_apart)
 {
-    lab *place = in_orbit(0.3, 0);
+    test_world *place = in_orbit(0.3, 0);
     double period = entity(place, "1").orbit.period;
     for (int i = 0; i < 1000; i++) {
         ADD(place, "'trigger': 'periapsis', 'delta_v': [0, 0, 0]");
@@ -131,7 +131,7 @@ Test(maneuvers, a_thousand_at_the_same_point_fire_one_orbit_apart)
 
 Test(maneuvers, sphere_triggers_fire_as_the_frame_changes)
 {
-    lab *place = open_lab(TERRA);
+    test_world *place = open_test_world(TERRA);
     SPAWN(place, "'frame': 'Luna', 'position': [8e7, 5e6, 0], 'velocity': [-3000, 0, 0]");
     ADD(place, "'trigger': {'at': 'sphere_entry', 'body': 'Luna'}, 'delta_v': {'prograde': 1}");
     ADD(place, "'trigger': 'sphere_exit', 'delta_v': {'prograde': 1}");
@@ -145,7 +145,7 @@ Test(maneuvers, sphere_triggers_fire_as_the_frame_changes)
 
 Test(maneuvers, the_queue_can_be_listed_edited_and_cancelled)
 {
-    lab *place = in_orbit(0.3, 10);
+    test_world *place = in_orbit(0.3, 10);
     ADD(place, "'trigger': 'apoapsis', 'delta_v': {'prograde': 10}");
     ADD(place, "'trigger': 'periapsis', 'delta_v': [0, 1, 0]");
     EXPECT(cJSON_IsNull(json_at(call(place, "maneuver.list", "'entity': '1'"), "maneuvers.1.due")));
@@ -163,7 +163,7 @@ Test(maneuvers, the_queue_can_be_listed_edited_and_cancelled)
 
 Test(maneuvers, one_that_cannot_happen_is_refused_with_the_reason)
 {
-    lab *place = in_orbit(2, 10);
+    test_world *place = in_orbit(2, 10);
     run_to(place, 1);
     EXPECT_CONTAINS(REFUSE(place, "'trigger': {'true_anomaly_deg': 130}, 'delta_v': [1, 0, 0]"),
                     "unreachable: trigger: that point is past the asymptote");
@@ -180,7 +180,7 @@ Test(maneuvers, one_that_cannot_happen_is_refused_with_the_reason)
 
 Test(maneuvers, one_that_an_earlier_burn_rules_out_fails_and_the_next_goes_on)
 {
-    lab *place = in_orbit(0.1, -10);
+    test_world *place = in_orbit(0.1, -10);
     ADD(place, "'trigger': 'periapsis', 'delta_v': {'prograde': 5000}");
     ADD(place, "'trigger': 'apoapsis', 'delta_v': {'prograde': 1}");
     ADD(place, "'trigger': {'altitude': 1e8}, 'delta_v': {'prograde': 1}");
@@ -192,8 +192,8 @@ Test(maneuvers, one_that_an_earlier_burn_rules_out_fails_and_the_next_goes_on)
 
 Test(maneuvers, propellant_follows_the_rocket_equation_and_can_run_short)
 {
-    lab *place = open_lab(POINT_MASS
-                          ", 'classes': [{'name': 'tug', 'mass': 1000, 'propellant': 3000, 'exhaust_velocity': 3000}]");
+    test_world *place = open_test_world(
+        POINT_MASS ", 'classes': [{'name': 'tug', 'mass': 1000, 'propellant': 3000, 'exhaust_velocity': 3000}]");
     SPAWN(place, "'class': 'tug', 'orbit': {'periapsis': 7e6}");
     EXPECT_CONTAINS(REFUSE(place, "'trigger': {'time': 1}, 'delta_v': [0, 4200, 0]"), "no_propellant: delta_v");
     ADD(place, "'trigger': {'time': 1}, 'delta_v': {'prograde': 3000}");
@@ -208,9 +208,9 @@ Test(maneuvers, propellant_follows_the_rocket_equation_and_can_run_short)
 
 Test(maneuvers, a_finite_burn_is_centred_on_its_trigger_and_ends_near_the_impulse)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'class': 'shuttle', 'orbit': {'periapsis': 7e6}, 'rotation_deg': [20, 170, 40]");
-    lab *sudden = restored(place);
+    test_world *sudden = restored(place);
     ADD(place, "'trigger': {'time': 600}, 'delta_v': {'prograde': 600}, 'finite': true");
     ADD(sudden, "'trigger': {'time': 600}, 'delta_v': {'prograde': 600}");
     run_to(sudden, 700);
@@ -227,7 +227,7 @@ Test(maneuvers, a_finite_burn_is_centred_on_its_trigger_and_ends_near_the_impuls
 
 Test(maneuvers, a_trigger_is_watched_for_while_the_ship_is_under_thrust)
 {
-    lab *place = in_orbit(0.3, 0);
+    test_world *place = in_orbit(0.3, 0);
     call(place, "entity.control", "'entity': '1', 'thrust': [0, 0, -0.01]");
     ADD(place, "'trigger': {'altitude': 7.1e6}, 'delta_v': [0, 1, 0]");
     EXPECT_NEAR(ep_length(vector_at(await_event(place, "burn", 1000), "position")), 7.1e6, 1e-3);

@@ -1,10 +1,10 @@
 // Warp must change nothing. Each case runs stepped, in one jump, and in strides that change at every turn.
-#include "tests/support/chance.h"
-#include "tests/support/lab.h"
+#include "tests/support/random.h"
 #include "tests/support/reference_orbit.h"
+#include "tests/support/test_world.h"
 
 /// Spawns a ship that will be at this state of `body`, by the body's parent's gravity alone, at `seconds`.
-static void aim_at(lab *place, const char *body, double seconds, ep_point offset)
+static void aim_at(test_world *place, const char *body, double seconds, ep_point offset)
 {
     cJSON *frame = call(place, "frame.get", "'frame': '%s', 'time': %.17g", body, seconds);
     ep_point end = {ep_add(vector_at(frame, "position"), offset.position),
@@ -20,16 +20,16 @@ static double luna_sphere(void)
 }
 
 /// A world where Luna is at +X at `seconds`.
-static lab *luna_due_at(double seconds)
+static test_world *luna_due_at(double seconds)
 {
-    return open_lab("'tick_hz': 1, " TERRA_WITH(
-                        "'orbit': {'semi_major_axis': 3.844e8, 'period': 2360591, 'mean_anomaly_deg': %.17g}"),
-                    -360 * seconds / 2360591);
+    return open_test_world("'tick_hz': 1, " TERRA_WITH(
+                               "'orbit': {'semi_major_axis': 3.844e8, 'period': 2360591, 'mean_anomaly_deg': %.17g}"),
+                           -360 * seconds / 2360591);
 }
 
 Test(warp, the_demo_reaches_the_moon_alike)
 {
-    lab *place = open_lab("'tick_hz': 2");
+    test_world *place = open_test_world("'tick_hz': 2");
     SPAWN(place, "'frame': 'Earth', 'orbit': {'altitude': 300000, 'inclination_deg': 20.88, 'ascending_node_deg': "
                  "11.92, 'true_anomaly_deg': 93.5}");
     call(place, "maneuver.add", "'entity': '1', 'trigger': {'time': 28.7}, 'delta_v': {'prograde': 3111.3}");
@@ -51,13 +51,13 @@ static double crossing_deg(double *seconds)
 }
 
 /// The ship meets Luna as it falls back through Luna's orbit.
-static lab *falling_onto_luna(double mean_anomaly_deg, double *meeting)
+static test_world *falling_onto_luna(double mean_anomaly_deg, double *meeting)
 {
     double rising;
     double anomaly = crossing_deg(&rising);
     double period = EP_TAU * sqrt(pow(3.1e8, 3) / EARTH_GM);
     *meeting = period * (1 - mean_anomaly_deg / 360) - rising;
-    lab *place = luna_due_at(*meeting);
+    test_world *place = luna_due_at(*meeting);
     SPAWN(place,
           "'orbit': {'periapsis': 2e7, 'eccentricity': %.17g, 'periapsis_argument_deg': %.17g, 'mean_anomaly_deg': %g}",
           5.8e8 / 6.2e8, anomaly + 3, mean_anomaly_deg);
@@ -67,7 +67,7 @@ static lab *falling_onto_luna(double mean_anomaly_deg, double *meeting)
 Test(warp, one_that_starts_past_apoapsis_still_meets_the_moon)
 {
     double meeting;
-    lab *place = falling_onto_luna(185, &meeting);
+    test_world *place = falling_onto_luna(185, &meeting);
     EXPECT_TEXT(frame_of(place, "1"), LUNA_FRAME);
     EXPECT_BETWEEN(ep_length(vector_at(place->events, "0.position")), 0.95 * luna_sphere() - 2000,
                    0.95 * luna_sphere());
@@ -76,14 +76,14 @@ Test(warp, one_that_starts_past_apoapsis_still_meets_the_moon)
 Test(warp, an_encounter_on_the_second_of_two_crossings_is_found)
 {
     double meeting;
-    lab *place = falling_onto_luna(0, &meeting);
+    test_world *place = falling_onto_luna(0, &meeting);
     EXPECT_EQUAL(count_events(place, "frame_changed"), 1);
     EXPECT_BETWEEN(number_at(place->events, "0.time"), meeting - DAY, meeting);
 }
 
 Test(warp, a_graze_enters_once_and_leaves_once_and_a_near_miss_not_at_all)
 {
-    lab *place = luna_due_at(5e4);
+    test_world *place = luna_due_at(5e4);
     for (int side = -1; side <= 1; side += 2) {
         aim_at(place, "Luna", 5e4, (ep_point){{0, side * (0.95 * luna_sphere() + side), 0}, {1500, 0, 0}});
     }
@@ -97,7 +97,7 @@ Test(warp, a_graze_enters_once_and_leaves_once_and_a_near_miss_not_at_all)
 
 Test(warp, phobos_is_not_skipped_at_30_km_a_second)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     aim_at(place, "Phobos", 5000, (ep_point){{0, 25000, 0}, {0, 300, 30000}});
     run_every_way(place, 6000);
     EXPECT_EQUAL(count_at(place->events, ""), 2);
@@ -108,7 +108,7 @@ Test(warp, phobos_is_not_skipped_at_30_km_a_second)
 
 Test(warp, an_impact_course_ends_on_the_same_tick)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     aim_at(place, "Moon", 3000, (ep_point){{2e5, 0, 0}, {0, 3000, 0}});
     SPAWN(place, "'frame': 'Earth', 'orbit': {'altitude': -1e6, 'eccentricity': 0.2, 'true_anomaly_deg': 180}");
     run_every_way(place, 4000);
@@ -121,7 +121,7 @@ Test(warp, seeded_traffic_among_jupiters_moons_runs_alike)
     static const char *const MOONS[] = {"Io", "Europa", "Ganymede", "Callisto"};
     static const char *const TRIGGERS[] = {"'periapsis'", "'sphere_exit'", "'ascending_node'", "{'time': 7000.3}"};
     static const char *const HOLDS[] = {"none", "prograde", "surface_up"};
-    lab *place = open_lab("'tick_hz': 1");
+    test_world *place = open_test_world("'tick_hz': 1");
     ep_random random = {.seed = 2};
     for (int i = 0; i < 24; i++) {
         ep_vec3 offset = any_vector(&random, 2e6, 2e7);
@@ -139,7 +139,7 @@ Test(warp, seeded_traffic_among_jupiters_moons_runs_alike)
 
 Test(warp, crossing_sectors_runs_alike)
 {
-    lab *place = open_lab("'tick_hz': 1, " POINT_MASS);
+    test_world *place = open_test_world("'tick_hz': 1, " POINT_MASS);
     SPAWN(place, "'position': [1.04e14, 0, 0], 'velocity': [1e8, 7e7, -3e7]");
     SPAWN(place, "'position': [1.06e14, 1e12, 0], 'velocity': [-2e8, 0, 0]");
     run_every_way(place, 6e4);
@@ -149,7 +149,7 @@ Test(warp, crossing_sectors_runs_alike)
 
 Test(warp, a_thousand_years_of_coasting_cost_nothing_and_do_not_drift)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     ep_point start = {{7e6, 0, 0}, {0, 3000, -7000}};
     SPAWN(place, "'frame': 'Earth', 'position': [7e6, 0, 0], 'velocity': [0, 3000, -7000]");
     run_to(place, 1000 * YEAR);

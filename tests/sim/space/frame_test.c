@@ -1,14 +1,14 @@
 #include <float.h>
 
 #include "sim/base/instant.h"
-#include "tests/support/chance.h"
-#include "tests/support/lab.h"
+#include "tests/support/random.h"
+#include "tests/support/test_world.h"
 
 static const char *const FRAMES[] = {"Sun",          "Earth",        "Earth/fixed",
                                      "Moon",         "Moon/fixed",   "Venus/fixed",
                                      "Uranus/fixed", "Phobos/fixed", "sf:g:milky-way/s:SOL/b:2@1.350000,-1.100000"};
 
-static ep_pose reframed(lab *place, ep_pose pose, const char *from, const char *to, ep_instant at)
+static ep_pose reframed(test_world *place, ep_pose pose, const char *from, const char *to, ep_instant at)
 {
     ep_error error;
     REQUIRE(ep_world_reframe(place->world, &pose, from, to, at, &error), "%s", error.message);
@@ -47,7 +47,7 @@ static double angle_between(ep_quat a, ep_quat b)
 
 Test(frames, reframing_there_and_back_keeps_the_state_to_rounding)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     ep_random random = {.seed = 1};
     for (int i = 0; i < 20000; i++) {
         const char *from = any_frame(&random);
@@ -67,7 +67,7 @@ Test(frames, reframing_there_and_back_keeps_the_state_to_rounding)
 }
 
 /// Five points, so that a step long enough to drown the rounding still leaves no visible truncation.
-static ep_vec3 finite_velocity(lab *place, ep_pose local, const char *from, const char *to, ep_instant at)
+static ep_vec3 finite_velocity(test_world *place, ep_pose local, const char *from, const char *to, ep_instant at)
 {
     static const double WEIGHTS[] = {1, -8, 0, 8, -1};
     enum {
@@ -86,7 +86,7 @@ static ep_vec3 finite_velocity(lab *place, ep_pose local, const char *from, cons
 
 Test(frames, a_velocity_is_the_finite_difference_of_the_position)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     ep_random random = {.seed = 2};
     for (int i = 0; i < 3000; i++) {
         const char *from = any_frame(&random);
@@ -102,7 +102,7 @@ Test(frames, a_velocity_is_the_finite_difference_of_the_position)
 
 Test(frames, an_angular_velocity_is_the_finite_difference_of_the_orientation)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     for (size_t i = 0; i < EP_COUNT(FRAMES); i++) {
         in_case("%s", FRAMES[i]);
         ep_pose before = reframed(place, at_rest(EP_ZERO), FRAMES[i], "Sun", (ep_instant){1000, 0.25});
@@ -114,7 +114,7 @@ Test(frames, an_angular_velocity_is_the_finite_difference_of_the_orientation)
 
 Test(frames, two_points_an_inch_apart_at_sol_keep_that_distance_through_the_root)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     ep_vec3 sol = vector_at(call(place, "frame.get", "'frame': 'Sun'"), "position");
     const char *sector = text("u:%.0f,%.0f,%.0f", sol.x / 0x1p40 + 1, sol.y / 0x1p40, sol.z / 0x1p40 - 1);
     ep_random random = {.seed = 3};
@@ -130,7 +130,7 @@ Test(frames, two_points_an_inch_apart_at_sol_keep_that_distance_through_the_root
     }
 }
 
-static double worst_round_trip(lab *place, const char *far_frame)
+static double worst_round_trip(test_world *place, const char *far_frame)
 {
     ep_random random = {.seed = 4};
     double worst = 0;
@@ -144,7 +144,7 @@ static double worst_round_trip(lab *place, const char *far_frame)
 
 Test(frames, a_far_frame_is_as_coarse_as_a_double_is_there_and_no_coarser)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     EXPECT_BETWEEN(worst_round_trip(place, "Neptune"), 2e-4, 3e-3);
     EXPECT_BETWEEN(worst_round_trip(place, "Alpha Centauri A"), 1, 8);
     EXPECT_BETWEEN(worst_round_trip(place, "universe"), 4e3, 3.3e4);
@@ -154,7 +154,7 @@ Test(frames, a_chain_runs_from_the_root_to_the_frame)
 {
     static const char *const CHAIN[] = {"universe", "s:SOL", "b:g:milky-way/s:SOL/b:2", "bf:g:milky-way/s:SOL/b:2",
                                         "sf:g:milky-way/s:SOL/b:2@0.350000,-1.100000"};
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     cJSON *frame = call(place, "frame.get", "'frame': '%s'", CHAIN[4]);
     EXPECT_EQUAL(count_at(frame, "chain"), 5);
     for (int i = 0; i < 5; i++) {
@@ -168,7 +168,7 @@ Test(frames, a_chain_runs_from_the_root_to_the_frame)
 /// away, and 3.3 minutes short of the Greenwich meridian. The Moon is at 222.45 and -10.90, 402,400 km away.
 Test(frames, the_sun_and_the_moon_stand_where_they_did_at_j2000)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     ep_vec3 sun = reframed(place, at_rest(EP_ZERO), "Sun", "Earth/fixed", ep_at_tick(0)).position;
     EXPECT_NEAR(ep_length(sun) / 149597870700, 0.98333, 1e-4);
     EXPECT_NEAR(ep_degrees(asin(ep_unit(sun).y)), -23.03, 0.02);

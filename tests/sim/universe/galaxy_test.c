@@ -1,9 +1,9 @@
 #include <string.h>
 
 #include "sim/universe/galaxy.h"
-#include "tests/support/lab.h"
+#include "tests/support/test_world.h"
 
-static cJSON *stars_near_sol(lab *place, double light_years)
+static cJSON *stars_near_sol(test_world *place, double light_years)
 {
     return json_at(
         call(place, "system.list", "'frame': 'Sun', 'radius': %g, 'limit': 10000", light_years * EP_LIGHT_YEAR),
@@ -33,13 +33,13 @@ Test(galaxy, there_is_about_a_tenth_of_a_star_to_a_cubic_parsec)
 
 Test(galaxy, a_generated_system_is_found_from_its_id_alone_and_depends_on_the_seed)
 {
-    lab *first = open_lab("'seed': 'one'");
+    test_world *first = open_test_world("'seed': 'one'");
     cJSON *stars = stars_near_sol(first, 25);
     const char *id = text_at(stars, "-1.frame");
     call(first, "frame.get", "'frame': '%s'", text_at(stars, "-2.frame"));
-    EXPECT_TEXT(printed(call(open_lab("'seed': 'one'"), "frame.get", "'frame': '%s'", id)),
+    EXPECT_TEXT(printed(call(open_test_world("'seed': 'one'"), "frame.get", "'frame': '%s'", id)),
                 printed(call(first, "frame.get", "'frame': '%s'", id)));
-    EXPECT(strcmp(printed(stars_near_sol(open_lab("'seed': 'two'"), 25)), printed(stars)) != 0);
+    EXPECT(strcmp(printed(stars_near_sol(open_test_world("'seed': 'two'"), 25)), printed(stars)) != 0);
 }
 
 typedef struct census {
@@ -47,7 +47,7 @@ typedef struct census {
 } census;
 
 /// Each sphere must stay inside its parent's, and clear of its parent's ground and of the sphere before it.
-static void inspect(lab *place, const char *id, int depth, census *found)
+static void inspect(test_world *place, const char *id, int depth, census *found)
 {
     ep_frame_info info;
     ep_error error;
@@ -72,7 +72,7 @@ static void inspect(lab *place, const char *id, int depth, census *found)
 
 Test(galaxy, generated_moons_and_planets_keep_inside_their_parents_spheres)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     census found = {0};
     for (const cJSON *star = json_at(stars_near_sol(place, 45), "1"); star != NULL; star = star->next) {
         inspect(place, text_at(star, "frame"), 0, &found);
@@ -82,7 +82,7 @@ Test(galaxy, generated_moons_and_planets_keep_inside_their_parents_spheres)
 
 Test(galaxy, systems_stream_in_and_out_and_never_show_in_the_hash)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     uint64_t hash = ep_world_hash(place->world);
     call(place, "frame.get", "'frame': 'Sirius A'");
     EXPECT(ep_world_hash(place->world) == hash);
@@ -96,7 +96,7 @@ Test(galaxy, systems_stream_in_and_out_and_never_show_in_the_hash)
 
 Test(galaxy, a_ship_leaves_sol_crosses_sectors_and_is_captured_at_alpha_centauri)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     ep_vec3 star = vector_at(stars_near_sol(place, 5), "2.position");
     ep_vec3 start = vec(0, 2e12, 0);
     SPAWN(place, "'position': %s, 'velocity': %s", vector_text(start), vector_text(ep_scale(ep_unit(star), 3e7)));

@@ -1,6 +1,6 @@
 #include "sim/universe/heightmap.h"
-#include "tests/support/chance.h"
 #include "tests/support/expect.h"
+#include "tests/support/random.h"
 
 static const double SEA_LEVEL = 0;
 

@@ -1,14 +1,14 @@
 #include "sim/universe/site.h"
-#include "tests/support/chance.h"
-#include "tests/support/lab.h"
+#include "tests/support/random.h"
+#include "tests/support/test_world.h"
 
-static const char *spelling_of(lab *place, const char *angles)
+static const char *spelling_of(test_world *place, const char *angles)
 {
     return text_at(call(place, "frame.get", "'frame': 'sf:g:milky-way/s:SOL/b:2@%s'", angles), "id") +
            sizeof "sf:g:milky-way/s:SOL/b:2";
 }
 
-static void expect_id_fixes_frame(lab *place, double latitude, double longitude)
+static void expect_id_fixes_frame(test_world *place, double latitude, double longitude)
 {
     char first[EP_SITE_TEXT_SIZE];
     char second[EP_SITE_TEXT_SIZE];
@@ -36,7 +36,7 @@ Test(sites, formatting_and_parsing_is_idempotent_and_fixes_the_frame_bit_for_bit
     static const double LATITUDES[] = {-1e-9, 0, 1e-9, EP_PI / 2, -EP_PI / 2, EP_PI / 2 - 6e-7, 0.3500005};
     static const double LONGITUDES[] = {
         -1e-9, 0, EP_PI, -EP_PI, EP_PI - 1e-9, 1e-9 - EP_PI, EP_PI - 4e-7, 4e-7 - EP_PI, EP_PI + 1e-6};
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     for (size_t i = 0; i < EP_COUNT(LATITUDES) * EP_COUNT(LONGITUDES); i++) {
         expect_id_fixes_frame(place, LATITUDES[i / EP_COUNT(LONGITUDES)], LONGITUDES[i % EP_COUNT(LONGITUDES)]);
     }
@@ -49,7 +49,7 @@ Test(sites, formatting_and_parsing_is_idempotent_and_fixes_the_frame_bit_for_bit
 
 Test(sites, zero_the_poles_and_the_date_line_each_have_one_spelling)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     EXPECT_TEXT(spelling_of(place, "-0.000000001,-0.0"), "0.000000,0.000000");
     EXPECT_TEXT(spelling_of(place, "1.5707963,2"), "1.570796,0.000000");
     EXPECT_TEXT(spelling_of(place, "-1.570796,-1"), "-1.570796,0.000000");
@@ -61,7 +61,7 @@ Test(sites, zero_the_poles_and_the_date_line_each_have_one_spelling)
 /// East is the way that the ground moves, and south is away from the pole.
 Test(sites, east_is_east_on_a_tilted_body_at_any_latitude)
 {
-    lab *place = open_lab(TERRA_WITH(
+    test_world *place = open_test_world(TERRA_WITH(
         "'orbit': {'semi_major_axis': 3.844e8}, 'rotation_period': 1e5, 'tilt_deg': 60, 'tilt_node_deg': 90"));
     ep_vec3 pole = vec(sqrt(0.75), 0.5, 0);
     run_to(place, 12345);

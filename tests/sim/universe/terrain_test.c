@@ -1,7 +1,7 @@
-#include "tests/support/chance.h"
-#include "tests/support/lab.h"
+#include "tests/support/random.h"
+#include "tests/support/test_world.h"
 
-static ep_ground ground_of(lab *place, const char *body, ep_vec3 direction)
+static ep_ground ground_of(test_world *place, const char *body, ep_vec3 direction)
 {
     ep_ground ground;
     ep_error error;
@@ -9,7 +9,7 @@ static ep_ground ground_of(lab *place, const char *body, ep_vec3 direction)
     return ground;
 }
 
-static ep_vec3 point_on(lab *place, const char *body, ep_vec3 direction)
+static ep_vec3 point_on(test_world *place, const char *body, ep_vec3 direction)
 {
     ep_ground ground = ground_of(place, body, direction);
     return ep_scale(ep_unit(direction), ground.radius + ground.height);
@@ -17,7 +17,7 @@ static ep_vec3 point_on(lab *place, const char *body, ep_vec3 direction)
 
 Test(terrain, there_are_seas_and_mountains_and_all_stays_within_the_relief)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     ep_random random = {.seed = 1};
     int wet = 0;
     double highest = 0;
@@ -34,7 +34,7 @@ Test(terrain, there_are_seas_and_mountains_and_all_stays_within_the_relief)
 
 Test(terrain, a_normal_stands_at_right_angles_to_the_ground)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     ep_random random = {.seed = 2};
     double steepest = 0;
     for (int i = 0; i < 1000; i++) {
@@ -50,18 +50,18 @@ Test(terrain, a_normal_stands_at_right_angles_to_the_ground)
 
 Test(terrain, the_seed_decides_the_ground_and_time_does_not)
 {
-    lab *place = open_lab("'seed': 'one'");
+    test_world *place = open_test_world("'seed': 'one'");
     double height = ground_of(place, "Mars", vec(1, 2, 3)).height;
     run_to(place, 1e4);
     EXPECT_EQUAL(ground_of(place, "Mars", vec(1, 2, 3)).height, height);
-    EXPECT(ground_of(open_lab("'seed': 'two'"), "Mars", vec(1, 2, 3)).height != height);
+    EXPECT(ground_of(open_test_world("'seed': 'two'"), "Mars", vec(1, 2, 3)).height != height);
 }
 
 Test(terrain, a_pad_is_level_at_the_height_that_the_file_gives)
 {
-    lab *place =
-        open_lab(TERRA_WITH("'orbit': {'semi_major_axis': 3.844e8}, 'relief': 5000, "
-                            "'pads': [{'latitude_deg': 60, 'longitude_deg': -170, 'radius': 300, 'height': 123}]"));
+    test_world *place = open_test_world(
+        TERRA_WITH("'orbit': {'semi_major_axis': 3.844e8}, 'relief': 5000, "
+                   "'pads': [{'latitude_deg': 60, 'longitude_deg': -170, 'radius': 300, 'height': 123}]"));
     cJSON *patch = call(place, "terrain.patch",
                         "'body': 'Luna', 'latitude_deg': 60, 'longitude_deg': -170, 'spacing': 100, 'side': 5");
     EXPECT_EQUAL(count_at(patch, "heights"), 25);
@@ -76,7 +76,7 @@ Test(terrain, a_pad_is_level_at_the_height_that_the_file_gives)
 
 Test(terrain, a_patch_runs_from_north_west_to_south_east_and_agrees_with_single_queries)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     cJSON *patch = call(place, "terrain.patch",
                         "'body': 'Mars', 'latitude_deg': 40, 'longitude_deg': 25, 'spacing': 5000, 'side': 3");
     for (int i = 0; i < 9; i++) {

@@ -5,9 +5,9 @@
 #include "sim/contact/broad.h"
 #include "sim/world/commands.h"
 #include "tests/fuzz/target.h"
-#include "tests/support/havoc.h"
 #include "tests/support/health.h"
-#include "tests/support/lab.h"
+#include "tests/support/random_from_schema.h"
+#include "tests/support/test_world.h"
 
 enum {
     SEEDS = 60,
@@ -15,7 +15,7 @@ enum {
 };
 
 /// Every eighth stride is toward a time up to the end of the world, as far as a small budget goes.
-static void endure(havoc *source, int accepted[EP_METHOD_COUNT])
+static void endure(schema_fuzzer *source, int accepted[EP_METHOD_COUNT])
 {
     for (int i = 1; i <= COMMANDS; i++) {
         ep_error report;
@@ -40,7 +40,7 @@ Test(extremes, no_command_that_is_accepted_can_poison_a_world_or_its_save)
     long seeds = asked != NULL ? strtol(asked, NULL, 10) : SEEDS;
     for (long seed = 0; seed < seeds; seed++) {
         in_case("seed %ld", seed);
-        havoc source = {{(uint64_t)seed}, seed % 3 == 0 ? 0.2 : 0.7};
+        schema_fuzzer source = {{(uint64_t)seed}, seed % 3 == 0 ? 0.2 : 0.7};
         source.world = open_twisted(&source, &file.definition, seed % 2 == 0 ? 0 : 0.04);
         EXPECT(source.world != NULL);
         endure(&source, accepted);
@@ -55,7 +55,7 @@ Test(extremes, no_command_that_is_accepted_can_poison_a_world_or_its_save)
 
 Test(extremes, nothing_is_put_where_it_could_fly_past_the_last_sector)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     EXPECT_CONTAINS(refusal(place, "entity.spawn", "'frame': 'u:-36000000000,0,0', 'position': [-1e22, 0, 0]"),
                     "limit_exceeded: it would be more than 2e+22 m from the galactic centre");
     SPAWN(place, "'frame': 'u:-9000000000,0,0', 'position': [-1e22, 0, 0], 'velocity': [-299792458, 0, 0]");
@@ -65,7 +65,8 @@ Test(extremes, nothing_is_put_where_it_could_fly_past_the_last_sector)
 
 Test(extremes, a_long_prop_that_whirls_in_a_cabin_stays_within_the_limits_on_speed_and_spin)
 {
-    lab *place = open_lab("'tick_hz': 1, 'classes': [{'name': 'rod', 'kind': 'prop', 'size': [0.01, 1.3, 1e4]}]");
+    test_world *place =
+        open_test_world("'tick_hz': 1, 'classes': [{'name': 'rod', 'kind': 'prop', 'size': [0.01, 1.3, 1e4]}]");
     SPAWN(place, "'name': 'ship', 'class': 'shuttle', 'frame': 'Moon', 'orbit': {'altitude': 1e5}");
     SPAWN(place, "'name': 'rod', 'class': 'rod', 'frame': 'ship/interior', 'position': [-0.18, 0, 0], "
                  "'angular_velocity': [315, 0, -1.24]");
@@ -79,7 +80,7 @@ Test(extremes, a_long_prop_that_whirls_in_a_cabin_stays_within_the_limits_on_spe
 
 Test(extremes, data_nests_no_deeper_than_the_messages_that_carry_it_allow)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     const char *data = "1";
     for (int depth = 0; depth < EP_MAX_DATA_DEPTH; depth++) {
         data = text("[%s]", data);
@@ -115,7 +116,7 @@ Test(extremes, a_heap_in_one_spot_has_pairs_in_proportion_to_its_size_and_keeps_
 
 Test(extremes, heaps_past_the_limit_on_neighbours_run_alike_stepped_jumped_and_restored)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     for (int i = 0; i < EP_MAX_NEIGHBOURS + 10; i++) {
         SPAWN(place, "'class': 'crate', 'surface': {'body': 'Moon'}");
         SPAWN(place, "'frame': 'Moon', 'position': [3e6, %g, 0], 'velocity': [0, %g, 1000]", 0.03 * i, -0.1 * i);

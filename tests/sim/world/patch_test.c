@@ -6,14 +6,14 @@
 #include "sim/base/hash.h"
 #include "sim/world/changes.h"
 #include "tests/support/expect.h"
-#include "tests/support/hall.h"
+#include "tests/support/room_fixture.h"
 
 #define CRATE_HALF 0.4
 #define BARGE(more) "'class': {'name': 'barge', 'size': [4, 2, 6], 'torque': [1e4, 1e4, 1e4], " more "}"
 
 Test(patches, a_retuned_class_changes_its_entities_from_that_tick_on)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     call(place, "class.set", BARGE("'mass': 1000, 'thrust': [0, 0, 1000]"));
     SPAWN(place, "'class': 'barge', 'frame': 'u:1,2,3'");
     call(place, "entity.control", "'entity': '1', 'thrust': [0, 0, -1]");
@@ -26,7 +26,7 @@ Test(patches, a_retuned_class_changes_its_entities_from_that_tick_on)
 
 Test(patches, a_smaller_tank_spills_and_a_lower_floor_is_fallen_to)
 {
-    lab *place = open_hall(64, "");
+    test_world *place = open_room(64, "");
     const char *crate = put_aboard(place, "crate", vec(0, 0.5, 0), "");
     call(place, "class.set", BARGE("'mass': 10, 'propellant': 90, 'exhaust_velocity': 3000"));
     SPAWN(place, "'name': 'b', 'class': 'barge', 'frame': 'u:9,9,9'");
@@ -43,7 +43,7 @@ Test(patches, a_smaller_tank_spills_and_a_lower_floor_is_fallen_to)
 
 Test(patches, one_that_would_strand_something_is_refused_and_changes_nothing)
 {
-    lab *place = open_traffic();
+    test_world *place = open_traffic();
     SPAWN(place, "'name': 'ada', 'class': 'character', 'frame': 'shuttle/interior', 'position': [0, -1.4, -7]");
     EXPECT_CONTAINS(refusal(place, "class.set", "'class': {'name': 'shuttle'}"), "no interior");
     EXPECT_CONTAINS(refusal(place, "class.set", "'class': {'name': 'character', 'kind': 'prop'}"),
@@ -71,14 +71,14 @@ Test(patches, one_that_would_strand_something_is_refused_and_changes_nothing)
         "body.orbit");
 }
 
-static double height_of(lab *place, const char *name)
+static double height_of(test_world *place, const char *name)
 {
     return ep_length(pose_in(place, name, "Moon/fixed").position) - LUNA_RADIUS;
 }
 
 Test(patches, what_stands_on_a_new_pad_moves_with_the_ground_and_all_else_keeps_its_bits)
 {
-    lab *place = open_traffic();
+    test_world *place = open_traffic();
     SPAWN(place, "'name': 'lander', 'class': 'shuttle', 'surface': {'body': 'Moon', 'latitude_deg': 40}");
     SPAWN(place, "'name': 'crate', 'class': 'crate', 'surface': {'body': 'Moon', 'latitude_deg': 40.001}");
     SPAWN(place, "'name': 'near', 'class': 'crate', 'surface': {'body': 'Moon', 'latitude_deg': 40.03}");
@@ -98,7 +98,7 @@ Test(patches, what_stands_on_a_new_pad_moves_with_the_ground_and_all_else_keeps_
 
 Test(patches, a_new_moon_takes_the_next_number_and_captures_what_is_there)
 {
-    lab *place = open_lab(
+    test_world *place = open_test_world(
         TERRA ", 'commands': [{'at': 10, 'method': 'body.add', 'params': {'parent': 'Terra', 'body': "
               "{'name': 'Selene', 'gm': 1e12, 'radius': 1e6, 'orbit': {'periapsis': 1e8}}}},"
               "{'at': 20, 'method': 'entity.spawn', 'params': {'frame': 'Selene', 'orbit': {'altitude': 1e5}}}]");
@@ -111,7 +111,7 @@ Test(patches, a_new_moon_takes_the_next_number_and_captures_what_is_there)
 /// The figure holds the first generator to what it gave when saves began to rely on it. Other tests check its physics.
 Test(patches, a_world_keeps_its_generator_and_the_first_never_changes)
 {
-    lab *place = open_lab("'generator': 1, 'seed': 'pinned'");
+    test_world *place = open_test_world("'generator': 1, 'seed': 'pinned'");
     cJSON *systems = call(place, "system.list", "'frame': 'Sun', 'position': [1e19, 0, 0], 'limit': 3");
     const char *all =
         text("%s%s%s",
@@ -120,5 +120,5 @@ Test(patches, a_world_keeps_its_generator_and_the_first_never_changes)
              printed(json_at(systems, "systems.2.position")),
              printed(json_at(call(place, "terrain.patch", "'body': 'Mars', 'spacing': 1e5, 'side': 9"), "heights")));
     EXPECT_TEXT(text("%016llx", (unsigned long long)ep_hash_text(all)), "398570f2107ebf08");
-    EXPECT_EQUAL(number_at(call(open_lab(" "), "world.definition", " "), "generator"), EP_GENERATOR_VERSION);
+    EXPECT_EQUAL(number_at(call(open_test_world(" "), "world.definition", " "), "generator"), EP_GENERATOR_VERSION);
 }

@@ -1,24 +1,24 @@
 #include <string.h>
 
-#include "tests/support/chance.h"
-#include "tests/support/lab.h"
+#include "tests/support/random.h"
 #include "tests/support/reference_orbit.h"
+#include "tests/support/test_world.h"
 
 #define PLAN(place, kind, more) adopt_plan(place, call(place, "plan." kind, "'entity': '1'" more))
 
-static void run_plan(lab *place, const cJSON *plan)
+static void run_plan(test_world *place, const cJSON *plan)
 {
     run_to(place, number_at(plan, "arrival_time"));
 }
 
-static void expect_rendezvous(lab *place, const cJSON *plan, double metres)
+static void expect_rendezvous(test_world *place, const cJSON *plan, double metres)
 {
     run_plan(place, plan);
     EXPECT_VECTOR(entity(place, "1").pose.position, entity(place, "2").pose.position, metres);
     EXPECT_VECTOR(entity(place, "1").pose.velocity, entity(place, "2").pose.velocity, 1e-3 * metres);
 }
 
-static void expect_pass(lab *place, const cJSON *plan, const char *body, double altitude)
+static void expect_pass(test_world *place, const cJSON *plan, const char *body, double altitude)
 {
     cJSON *frame = call(place, "frame.get", "'frame': '%s'", body);
     run_plan(place, plan);
@@ -30,7 +30,7 @@ static void expect_pass(lab *place, const cJSON *plan, const char *body, double 
 
 Test(planner, a_predicted_path_is_exactly_the_one_that_is_flown_and_asking_changes_nothing)
 {
-    lab *place = open_traffic();
+    test_world *place = open_traffic();
     uint64_t hash = ep_world_hash(place->world);
     cJSON *segments = json_at(call(place, "path.get", "'entity': 'courier'"), "segments");
     EXPECT(ep_world_hash(place->world) == hash);
@@ -50,7 +50,7 @@ Test(planner, a_predicted_path_is_exactly_the_one_that_is_flown_and_asking_chang
 
 Test(planner, a_path_ends_where_it_comes_down_and_a_long_one_stops_at_the_limit)
 {
-    lab *place = open_lab(TERRA);
+    test_world *place = open_test_world(TERRA);
     SPAWN(place, "'orbit': {'altitude': -1e6, 'eccentricity': 0.5, 'true_anomaly_deg': 180}");
     cJSON *path = call(place, "path.get", "'entity': '1'");
     EXPECT_TEXT(text_at(path, "segments.-1.end"), "descent");
@@ -64,7 +64,7 @@ Test(planner, a_path_ends_where_it_comes_down_and_a_long_one_stops_at_the_limit)
 
 Test(planner, a_query_about_all_of_time_does_bounded_work)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, "'frame': 'Mars', 'orbit': {'periapsis': 5e6, 'eccentricity': 0.7, 'inclination_deg': 60, "
                  "'periapsis_argument_deg': 80}");
     SPAWN(place, "'frame': 'Earth', 'orbit': {'altitude': 4e5}");
@@ -78,7 +78,7 @@ Test(planner, the_closest_approach_agrees_with_a_brute_force_search)
 {
     ep_random random = {.seed = 1};
     for (int i = 0; i < 40; i++) {
-        lab *place = open_lab(POINT_MASS);
+        test_world *place = open_test_world(POINT_MASS);
         ep_point starts[2];
         for (int ship = 0; ship < 2; ship++) {
             starts[ship].position = any_vector(&random, 7e6, 2e7);
@@ -102,7 +102,7 @@ Test(planner, a_hohmann_rendezvous_after_244000_s_misses_by_under_a_metre_and_wa
     double chaser = sqrt(EARTH_GM / pow(6.771e6, 3));
     double target = sqrt(EARTH_GM / pow(6.791e6, 3));
     double lead = EP_PI - target * EP_PI * sqrt(pow(6.781e6, 3) / EARTH_GM) + (chaser - target) * 244000;
-    lab *place = open_lab(TERRA);
+    test_world *place = open_test_world(TERRA);
     SPAWN(place, "'orbit': {'periapsis': 6.771e6}");
     SPAWN(place, "'orbit': {'periapsis': 6.791e6, 'true_anomaly_deg': %.17g}", ep_degrees(lead));
     cJSON *plan = PLAN(place, "hohmann", ", 'target': '2'");
@@ -117,7 +117,7 @@ Test(planner, a_hohmann_rendezvous_after_244000_s_misses_by_under_a_metre_and_wa
 
 Test(planner, a_hohmann_rendezvous_works_from_an_eccentric_orbit)
 {
-    lab *place = open_lab(TERRA);
+    test_world *place = open_test_world(TERRA);
     SPAWN(place, "'orbit': {'altitude': 1e7, 'eccentricity': 0.2}");
     SPAWN(place, "'orbit': {'altitude': 1.2e7, 'true_anomaly_deg': 77}");
     expect_rendezvous(place, PLAN(place, "hohmann", ", 'target': '2'"), 1e-3);
@@ -125,7 +125,7 @@ Test(planner, a_hohmann_rendezvous_works_from_an_eccentric_orbit)
 
 Test(planner, circularising_and_changing_plane_cost_what_the_formulas_say)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'orbit': {'periapsis': 7e6, 'eccentricity': 0.5, 'inclination_deg': 28.5, 'ascending_node_deg': 50, "
                  "'periapsis_argument_deg': 20}");
     double speed = sqrt(EARTH_GM / 2.1e7);
@@ -142,7 +142,7 @@ Test(planner, an_intercept_meets_a_ship_on_any_orbit)
 {
     ep_random random = {.seed = 2};
     for (int i = 0; i < 30; i++) {
-        lab *place = open_lab(POINT_MASS);
+        test_world *place = open_test_world(POINT_MASS);
         for (int ship = 0; ship < 2; ship++) {
             ep_vec3 position = any_vector(&random, 7e6, 3e7);
             SPAWN(place, "'position': %s, 'velocity': %s", vector_text(position),
@@ -155,7 +155,7 @@ Test(planner, an_intercept_meets_a_ship_on_any_orbit)
 
 Test(planner, matching_velocity_happens_at_the_closest_approach)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'orbit': {'periapsis': 7e6, 'true_anomaly_deg': -30}");
     SPAWN(place, "'orbit': {'periapsis': 7e6, 'inclination_deg': 5, 'true_anomaly_deg': -30.001}");
     cJSON *plan = PLAN(place, "match_velocity", ", 'target': '2'");
@@ -166,7 +166,7 @@ Test(planner, matching_velocity_happens_at_the_closest_approach)
 
 Test(planner, a_pass_by_the_moon_is_at_the_altitude_asked_for_even_from_a_polar_orbit)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, "'frame': 'Earth', 'orbit': {'altitude': 3591000, 'inclination_deg': 93, 'true_anomaly_deg': 317}");
     expect_pass(place, PLAN(place, "intercept", ", 'target': 'Moon', 'altitude': 1e5, 'flight_time': 596000"), "Moon",
                 1e5);
@@ -174,7 +174,7 @@ Test(planner, a_pass_by_the_moon_is_at_the_altitude_asked_for_even_from_a_polar_
 
 Test(planner, a_hohmann_transfer_reaches_jupiter_after_a_change_of_plane)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, "'orbit': {'semi_major_axis': 1.5e11}");
     PLAN(place, "plane_change", ", 'target': 'Jupiter'");
     expect_pass(place, PLAN(place, "hohmann", ", 'target': 'Jupiter', 'altitude': 2e6"), "Jupiter", 2e6);
@@ -182,7 +182,7 @@ Test(planner, a_hohmann_transfer_reaches_jupiter_after_a_change_of_plane)
 
 Test(planner, a_plan_that_cannot_work_says_why)
 {
-    lab *place = open_lab(TERRA);
+    test_world *place = open_test_world(TERRA);
     SPAWN(place, "'orbit': {'altitude': 4e5}");
     SPAWN(place, "'orbit': {'altitude': 4e5, 'true_anomaly_deg': 90}");
     SPAWN(place, "'orbit': {'altitude': 4e6, 'inclination_deg': 40, 'ascending_node_deg': 70}");

@@ -1,27 +1,27 @@
-#include "sim/base/ranking.h"
-#include "sim/world/view.h"
-#include "tests/support/chance.h"
-#include "tests/support/hall.h"
+#include "sim/base/keyed_sort.h"
+#include "sim/query/view.h"
+#include "tests/support/random.h"
+#include "tests/support/room_fixture.h"
 
 enum {
     SHIPS = 200,
     LIMIT = 12
 };
 
-static void expect_brute_force(lab *place, ep_id viewer, double guess)
+static void expect_brute_force(test_world *place, ep_id viewer, double guess)
 {
-    ep_ranking all = {0};
+    ep_keyed_list all = {0};
     ep_vec3 eye = position_of(place, text("%d", (int)viewer));
     for (ep_id id = ep_world_next_entity(place->world, 0); id != 0; id = ep_world_next_entity(place->world, id)) {
-        EP_PUSH(&all, (ep_ranked){ep_distance(eye, position_of(place, text("%d", (int)id))), id});
+        EP_PUSH(&all, (ep_keyed_id){ep_distance(eye, position_of(place, text("%d", (int)id))), id});
     }
-    ep_ranking_sort(&all);
+    ep_keyed_sort(&all);
     ep_seen seen[LIMIT];
-    EXPECT_EQUAL(ep_world_survey(place->world, &(ep_view){viewer}, guess, seen, LIMIT), all.count);
+    EXPECT_EQUAL(ep_world_nearest_in_view(place->world, &(ep_view){viewer}, guess, seen, LIMIT), all.count);
     for (size_t i = 0; i < LIMIT; i++) {
         EXPECT_EQUAL(seen[i].id, all.items[i].id);
     }
-    ep_ranking_free(&all);
+    ep_keyed_list_free(&all);
 }
 
 static const char *somewhere(ep_random *random)
@@ -33,7 +33,7 @@ static const char *somewhere(ep_random *random)
 /// Positions are listed once a tick, so each kind of change within one has to be noticed.
 Test(view, a_survey_finds_the_nearest_whatever_is_guessed_and_whatever_has_just_changed)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     ep_random random = {5};
     for (int id = 1; id <= SHIPS; id++) {
         SPAWN(place, "%s", somewhere(&random));

@@ -1,20 +1,20 @@
 #include <string.h>
 
-#include "tests/support/chance.h"
-#include "tests/support/lab.h"
+#include "tests/support/random.h"
+#include "tests/support/test_world.h"
 
 #define SHIP "'frame': 'Earth', 'orbit': {'altitude': 4e5}"
 
 Test(world, a_restored_world_goes_on_to_the_same_history_from_any_moment)
 {
-    lab *whole = open_traffic();
+    test_world *whole = open_traffic();
     call(whole, "entity.control",
          "'entity': 'shuttle', 'assist': true, 'thrust': [0, 0.3, -0.2], 'torque': [0, 0.1, 0]");
     call(whole, "maneuver.add",
          "'entity': 'courier', 'trigger': {'time': 40}, 'delta_v': {'normal': 99}, 'finite': true");
     SPAWN(whole, SHIP ", 'name': 'é', 'owner': 'ada', 'data': {'cargo': [1, 2.5]}, 'angular_velocity': [0, 0, 1]");
     call(whole, "entity.control", "'entity': 'é', 'hold': 'target', 'target': 'Moon'");
-    lab *broken = restored(whole);
+    test_world *broken = restored(whole);
     for (int i = 0; i < 50; i++) {
         run_for(broken, 1.3);
         broken = restored(broken);
@@ -39,7 +39,7 @@ Test(world, every_part_of_the_state_shows_in_the_hash)
                                            "'torque': [1, 0, 0]", "'hold': 'normal'", "'target': 'Luna'"};
     uint64_t hashes[EP_COUNT(EXTRAS) * EP_COUNT(CONTROLS)];
     for (size_t i = 0; i < EP_COUNT(hashes); i++) {
-        lab *place = open_lab(TERRA);
+        test_world *place = open_test_world(TERRA);
         SPAWN(place, "'orbit': {'altitude': 4e5}, %s", EXTRAS[i / EP_COUNT(CONTROLS)]);
         call(place, "entity.control", "'entity': '1', %s", CONTROLS[i % EP_COUNT(CONTROLS)]);
         hashes[i] = ep_world_hash(place->world);
@@ -59,7 +59,7 @@ static bool read_once(void *context, ep_row *row)
 
 Test(world, a_checkpoint_with_any_one_bit_flipped_is_refused)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'name': 'a', 'orbit': {'periapsis': 7e6}");
     call(place, "maneuver.add", "'entity': 'a', 'trigger': 'apoapsis', 'delta_v': [1, 2, 3]");
     ep_commit commit = {0};
@@ -77,7 +77,7 @@ Test(world, a_checkpoint_with_any_one_bit_flipped_is_refused)
     ep_commit_clear(&commit);
 }
 
-static size_t count_changes(lab *place)
+static size_t count_changes(test_world *place)
 {
     ep_commit commit = {0};
     ep_world_save_changes(place->world, ep_commit_add_row, &commit);
@@ -88,7 +88,7 @@ static size_t count_changes(lab *place)
 
 Test(world, a_checkpoint_holds_only_the_entities_that_changed)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     for (int i = 0; i < 50; i++) {
         SPAWN(place, SHIP);
     }
@@ -103,10 +103,10 @@ Test(world, a_checkpoint_holds_only_the_entities_that_changed)
 
 Test(world, timed_commands_apply_at_the_next_boundary_and_a_failed_one_is_an_event)
 {
-    lab *place =
-        open_lab("'tick_hz': 10, 'commands': [{'at': 2.01, 'method': 'entity.remove', 'params': {'entity': 'b'}},"
-                 "{'at': 0.3, 'method': 'entity.spawn', 'params': {'name': 'a', " SHIP "}},"
-                 "{'at': 2.1, 'method': 'entity.remove', 'params': {'entity': 'a'}}]");
+    test_world *place = open_test_world(
+        "'tick_hz': 10, 'commands': [{'at': 2.01, 'method': 'entity.remove', 'params': {'entity': 'b'}},"
+        "{'at': 0.3, 'method': 'entity.spawn', 'params': {'name': 'a', " SHIP "}},"
+        "{'at': 2.1, 'method': 'entity.remove', 'params': {'entity': 'a'}}]");
     run_ticks(place, 2);
     EXPECT_EQUAL(ep_world_stats(place->world).entities, 0);
     run_ticks(place, 1);
@@ -121,7 +121,7 @@ Test(world, timed_commands_apply_at_the_next_boundary_and_a_failed_one_is_an_eve
 
 Test(world, a_spawn_in_any_frame_moves_to_where_it_belongs_and_stays_the_same)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     run_to(place, 1000);
     ep_vec3 near_moon = ep_add(vector_at(call(place, "frame.get", "'frame': 'Moon'"), "position"), vec(3e6, 0, 0));
     SPAWN(place, "'frame': 'Earth', 'position': %s, 'velocity': [1, 2, 3]", vector_text(near_moon));
@@ -151,7 +151,7 @@ Test(world, a_bad_spawn_names_its_cause_and_changes_nothing)
         {"'surface': {'body': 'Earth', 'pad': 'Capee'}", "did you mean \"Cape\"?"},
         {"'surface': {'body': 'Sun'}", "Sun is a star, and has no ground"},
     };
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, SHIP ", 'name': 'a'");
     for (size_t i = 0; i < EP_COUNT(CASES); i++) {
         EXPECT_CONTAINS(refusal(place, "entity.spawn", "%s", CASES[i][0]), CASES[i][1]);
@@ -162,7 +162,7 @@ Test(world, a_bad_spawn_names_its_cause_and_changes_nothing)
 
 Test(world, a_list_filters_and_pages)
 {
-    lab *place = open_traffic();
+    test_world *place = open_traffic();
     SPAWN(place, "'frame': 'Mars', 'orbit': {'altitude': 4e5}, 'owner': 'ada'");
     EXPECT_EQUAL(count_at(call(place, "entity.list", "'frame': 'Earth'"), "entities"), 3);
     EXPECT_TEXT(text_at(call(place, "entity.list", "'class': 'shuttle'"), "entities.0.name"), "shuttle");
@@ -174,7 +174,7 @@ Test(world, a_list_filters_and_pages)
 
 Test(world, advancing_stops_at_its_budget_and_skips_no_tick)
 {
-    lab *place = open_bundled("sol");
+    test_world *place = open_bundled("sol");
     SPAWN(place, SHIP);
     call(place, "entity.control", "'entity': '1', 'thrust': [0, 0, -1]");
     EXPECT(!ep_world_advance(place->world, 1000000, 100));
@@ -184,7 +184,7 @@ Test(world, advancing_stops_at_its_budget_and_skips_no_tick)
 
 Test(world, setting_an_entity_changes_only_what_is_given_and_extra_mass_weighs_on_its_engine)
 {
-    lab *place = open_lab(POINT_MASS);
+    test_world *place = open_test_world(POINT_MASS);
     SPAWN(place, "'name': 'a', 'owner': 'ada', 'data': [1], 'access': ['bo'], 'frame': 'u:1,2,3'");
     SPAWN(place, "'name': 'b', 'frame': 'u:1,2,4'");
     EXPECT_CONTAINS(refusal(place, "entity.set", "'entity': 'a', 'name': 'b', 'owner': 'cy'"), "name_taken");
@@ -202,7 +202,7 @@ Test(world, setting_an_entity_changes_only_what_is_given_and_extra_mass_weighs_o
 
 Test(world, a_teleport_takes_along_what_is_aboard_and_never_puts_a_hull_inside_itself)
 {
-    lab *place = open_bundled("demo");
+    test_world *place = open_bundled("demo");
     run_to(place, 1);
     const char *passenger = printed(call(place, "entity.get", "'entity': 'passenger'"));
     call(place, "entity.teleport", "'entity': 'tender', 'surface': {'body': 'Moon', 'pad': 'Tranquility'}");
@@ -212,8 +212,9 @@ Test(world, a_teleport_takes_along_what_is_aboard_and_never_puts_a_hull_inside_i
     EXPECT_TEXT(printed(call(place, "entity.get", "'entity': 'passenger'")), passenger);
     EXPECT(ep_length(pose_in(place, "cargo", "carrier/interior").position) < 80);
 
-    place = open_lab("'classes': [{'name': 'bag', 'interior': {'volume': [{'size': [50, 50, 50]}], 'colliders': "
-                     "[{'size': [50, 1, 50]}], 'spawn_points': [{'position': [0, 0.5, 0], 'for_hulls': true}]}}]");
+    place =
+        open_test_world("'classes': [{'name': 'bag', 'interior': {'volume': [{'size': [50, 50, 50]}], 'colliders': "
+                        "[{'size': [50, 1, 50]}], 'spawn_points': [{'position': [0, 0.5, 0], 'for_hulls': true}]}}]");
     SPAWN(place, "'class': 'bag', 'position': [1e11, 0, 0]");
     EXPECT_CONTAINS(refusal(place, "entity.teleport", "'entity': '1', 'frame': 'i:1'"), "cannot be inside itself");
 }

@@ -1,0 +1,74 @@
+#include "server/cli/ctl_aliases.h"
+
+#include "sim/base/error.h"
+#include "sim/base/memory.h"
+#include "sim/base/text.h"
+
+#include <string.h>
+
+static const ep_alias ALIASES[] = {
+    {"status", "", "server.get"},
+    {"players", "", "player.list"},
+    {"inspect", "ENTITY [FRAME]", "entity.get", {"entity", "frame"}, 1},
+    {"teleport", "ENTITY FRAME [X,Y,Z]", "entity.teleport", {"entity", "frame", "position"}, 2},
+    {"kick", "ACCOUNT [REASON]", "player.kick", {"account", "reason"}, 1},
+    {"ban", "ACCOUNT [REASON]", "player.ban", {"account", "reason"}, 1},
+    {"unban", "ACCOUNT", "player.unban", {"account"}, 1},
+    {"pause", "", "warp.set", .fixed = "{\"rate\": 0}"},
+    {"resume", "", "warp.set", .fixed = "{\"rate\": 1}"},
+    {"warp", "RATE", "warp.set", {"rate"}, 1},
+    {"checkpoint", "", "save.checkpoint"},
+    {"bookmark", "NAME", "bookmark.add", {"name"}, 1},
+    {"events", "[AFTER]", "event.subscribe", {"after"}},
+};
+
+const char ep_aliases_summary[] =
+    "Calls a method of a running server with PARAMS in JSON, and prints the result as JSON. A watch goes on.\n"
+    "`epicycle reference methods` lists the methods. These words stand for common calls, and print tables:\n\n"
+    "  status | players | inspect ENTITY [FRAME] | events [AFTER]\n"
+    "  teleport ENTITY FRAME [X,Y,Z] | teleport ENTITY PARAMS\n"
+    "  kick ACCOUNT [REASON] | ban ACCOUNT [REASON] | unban ACCOUNT\n"
+    "  pause | resume | warp RATE | checkpoint | bookmark NAME";
+
+const ep_alias *ep_alias_named(const char *name)
+{
+    for (size_t i = 0; i < EP_COUNT(ALIASES); i++) {
+        if (strcmp(ALIASES[i].name, name) == 0) {
+            return &ALIASES[i];
+        }
+    }
+    return NULL;
+}
+
+/// What is no number goes as text, for the server to refuse by name.
+static cJSON *value_for(const char *key, const char *operand)
+{
+    char json[256];
+    ep_error error;
+    bool is_vector = strcmp(key, "position") == 0;
+    ep_format(json, sizeof json, is_vector && operand[0] != '[' ? "[%s]" : "%s", operand);
+    cJSON *value = is_vector || strcmp(key, "rate") == 0 || strcmp(key, "after") == 0
+                       ? ep_json_parse(json, strlen(json), &error)
+                       : NULL;
+    return value != NULL ? value : ep_json_text(operand);
+}
+
+cJSON *ep_alias_params(const ep_alias *alias, const char *const *operands, ep_error *error)
+{
+    int count = 0;
+    while (count < 3 && operands[count] != NULL) {
+        count++;
+    }
+    if (count < alias->least || (count > 0 && alias->keys[count - 1] == NULL)) {
+        ep_error_set(error, EP_INVALID_PARAMS, "", "%s takes %s", alias->name,
+                     alias->keys[0] != NULL ? alias->operands : "nothing more");
+        return NULL;
+    }
+    const char *start = alias->fixed != NULL ? alias->fixed : "{}";
+    start = count == 2 && alias->keys[2] != NULL && operands[1][0] == '{' ? operands[--count] : start;
+    cJSON *params = ep_json_parse(start, strlen(start), error);
+    for (int i = 0; params != NULL && i < count; i++) {
+        ep_json_set(params, alias->keys[i], value_for(alias->keys[i], operands[i]));
+    }
+    return params;
+}

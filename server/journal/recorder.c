@@ -1,0 +1,129 @@
+#include "server/journal/recorder.h"
+
+#include "proto/json/codec.h"
+#include "proto/json/records.h"
+#include "proto/json/world_file.h"
+#include "server/journal/digests.h"
+#include "sim/world/changes.h"
+#include "sim/world/commands.h"
+
+/// Looks since a checkpoint that call for another: some tenths of a second of replay.
+enum {
+    CHECKPOINT_LOOKS = 500000,
+    LOOKS_PER_COMMAND = 20
+};
+
+ep_recorder ep_recorder_start(ep_world *world)
+{
+    ep_stats stats = ep_world_stats(world);
+    ep_world_take_changes(world, &(size_t){0});
+    // The looks that loading took count toward the next checkpoint, or a server that keeps crashing would never get
+    // one.
+    return (ep_recorder){.world = world, .sealed_tick = ep_world_tick(world), .patches_at_checkpoint = stats.patches};
+}
+
+static const char *kept(ep_recorder *recorder, cJSON *json)
+{
+    char *text = ep_json_finish(json);
+    const char *copy = ep_arena_text(&recorder->open.arena, text);
+    free(text);
+    return copy;
+}
+
+void ep_record_command(ep_recorder *recorder, const ep_command *command)
+{
+    const char *params = kept(recorder, ep_encode_params(command));
+    EP_PUSH(&recorder->open.entries,
+            (ep_entry){ep_world_tick(recorder->world), ep_command_types[command->method].name, params});
+    recorder->commands_since_checkpoint++;
+    recorder->has_promises = true;
+}
+
+void ep_record_input(ep_recorder *recorder, const ep_input *input)
+{
+    EP_PUSH(&recorder->open.entries, (ep_entry){ep_world_tick(recorder->world),
+                                                .input = ep_arena_copy(&recorder->open.arena, input, sizeof *input)});
+}
+
+void ep_record_bookmark(ep_recorder *recorder, const char *name, bool is_removal)
+{
+    recorder->has_promises = true;
+    EP_PUSH(&recorder->open.entries, (ep_entry){ep_world_tick(recorder->world),
+                                                .bookmark = ep_arena_text(&recorder->open.arena, name), is_removal});
+}
+
+const char *ep_record_event(ep_recorder *recorder, const ep_event *event)
+{
+    const char *json = kept(recorder, ep_event_json(event, ep_world_tick_hz(recorder->world)));
+    EP_PUSH(&recorder->open.events,
+            (ep_journal_event){event->seq, event->at.tick, event->entity, ep_event_name(event->kind), json});
+    recorder->has_promises = true;
+    return json;
+}
+
+void ep_record_ban(ep_recorder *recorder, const ep_ban *ban)
+{
+    ep_arena *arena = &recorder->open.arena;
+    EP_PUSH(&recorder->open.bans,
+            (ep_ban){.account = ep_arena_text(arena, ban->account), .reason = ep_arena_text(arena, ban->reason)});
+    recorder->has_promises = true;
+}
+
+bool ep_recorder_has_news(const ep_recorder *recorder)
+{
+    return recorder->wants_checkpoint || recorder->open.entries.count > 0 || recorder->open.events.count > 0 ||
+           recorder->open.bans.count > 0 || ep_world_tick(recorder->world) > recorder->sealed_tick;
+}
+
+/// A checkpoint may write every entity, so a large world waits for proportionally more work.
+static bool is_replay_slow(const ep_recorder *recorder, ep_stats stats)
+{
+    uint64_t work =
+        stats.looks - recorder->looks_at_checkpoint + LOOKS_PER_COMMAND * recorder->commands_since_checkpoint;
+    return work >= CHECKPOINT_LOOKS + LOOKS_PER_COMMAND * (uint64_t)stats.entities;
+}
+
+static void add_definition(ep_commit *commit, const ep_world *world)
+{
+    char *definition = ep_write_definition(ep_world_definition(world));
+    commit->definition = ep_arena_text(&commit->arena, definition);
+    free(definition);
+}
+
+ep_commit ep_recorder_seal(ep_recorder *recorder, bool with_checkpoint)
+{
+    ep_world *world = recorder->world;
+    ep_stats stats = ep_world_stats(world);
+    ep_commit commit = recorder->open;
+    recorder->open = (ep_commit){0};
+    recorder->has_promises = false;
+    recorder->sealed_tick = ep_world_tick(world);
+    commit.end = (ep_checkpoint){.tick = ep_world_tick(world), .hash = ep_world_hash(world)};
+    ep_take_digests(world, &commit.digests);
+    if (stats.patches != recorder->patches_at_checkpoint) {
+        add_definition(&commit, world);
+    }
+    commit.has_checkpoint =
+        with_checkpoint || recorder->wants_checkpoint || commit.definition != NULL || is_replay_slow(recorder, stats);
+    if (commit.has_checkpoint) {
+        commit.end = ep_world_save_changes(world, ep_commit_add_row, &commit);
+        *recorder = (ep_recorder){world, .sealed_tick = commit.end.tick, stats.looks, 0, stats.patches};
+    }
+    return commit;
+}
+
+static void skip_row(void *context, const ep_row *row)
+{
+    (void)context, (void)row;
+}
+
+ep_commit ep_recorder_seal_first(ep_recorder *recorder, uint64_t fingerprint)
+{
+    ep_world_save_changes(recorder->world, skip_row, NULL);
+    ep_commit commit = ep_recorder_seal(recorder, true);
+    ep_world_save(recorder->world, ep_commit_add_row, &commit);
+    add_definition(&commit, recorder->world);
+    commit.is_start = true;
+    commit.fingerprint = fingerprint;
+    return commit;
+}

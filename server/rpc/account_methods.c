@@ -1,0 +1,197 @@
+// The methods about other people: who is here, sending them away, and passing them messages.
+#include <string.h>
+
+#include "server/accounts/guests.h"
+#include "server/rpc/methods.h"
+#include "server/session/output.h"
+#include "server/session/presence.h"
+#include "server/session/saving.h"
+#include "sim/base/error.h"
+#include "sim/base/text.h"
+#include "sim/universe/schemas.h"
+#include "sim/world/authority.h"
+
+typedef struct account_params {
+    const char *account, *reason, *data;
+} account_params;
+
+static const ep_field KICK_FIELDS[] = {
+    EP_FIELD(account_params, account, "Any but an admin's connections.", .required = true, EP_PLAIN_NAME),
+    EP_FIELD(account_params, reason, "They are told it.", EP_PLAIN_TEXT(256)),
+};
+static const ep_schema KICK = EP_SCHEMA(account_params, KICK_FIELDS);
+static const ep_schema ACCOUNT = {sizeof(account_params), KICK_FIELDS, 1};
+
+static const ep_field MESSAGE_FIELDS[] = {
+    EP_TYPED_FIELD(EP_TYPE_JSON, account_params, data, "The game's own.", .required = true, .max = EP_MAX_DATA_BYTES),
+    EP_FIELD_AS("to", account_params, account, "For admins: an account. By default, everyone else.", EP_PLAIN_NAME),
+};
+static const ep_schema MESSAGE = EP_SCHEMA(account_params, MESSAGE_FIELDS);
+
+static ep_session *authenticated_at(const ep_core *core, size_t number)
+{
+    ep_session *session = ep_session_at(core, number);
+    return session != NULL && session->account != NULL ? session : NULL;
+}
+
+static cJSON *counted(const char *key, size_t count)
+{
+    cJSON *result = cJSON_CreateObject();
+    ep_json_set_number(result, key, (double)count);
+    return result;
+}
+
+static cJSON *list_players(const ep_call *call)
+{
+    cJSON *result = cJSON_CreateObject();
+    cJSON *connections = ep_json_set(result, "connections", cJSON_CreateArray());
+    for (size_t number = 0; number < call->core->sessions.count; number++) {
+        const ep_session *session = authenticated_at(call->core, number);
+        if (session != NULL) {
+            ep_id entity = ep_world_player_entity(call->world, session->claims.account);
+            cJSON *record = cJSON_CreateObject();
+            ep_json_set_text(record, "account", session->claims.account);
+            ep_json_set_text(record, "name", session->claims.name[0] != '\0' ? session->claims.name : NULL);
+            ep_json_set_text(record, "role", ep_role_names[session->claims.role]);
+            ep_json_set(record, "entity", entity != 0 ? ep_json_id(entity) : cJSON_CreateNull());
+            cJSON_AddItemToArray(connections, record);
+        }
+    }
+    return result;
+}
+
+static const char *reason_in(const account_params *params)
+{
+    return params->reason != NULL ? params->reason : "no reason was given";
+}
+
+/// The connection closes once it has been told why, or when a silent one would.
+static void send_away(ep_core *core, ep_session *session, const char *reason)
+{
+    cJSON *notice = cJSON_CreateObject();
+    ep_json_set_text(notice, "reason", reason);
+    ep_send_when_stored(core, session, ep_notification("kicked", notice));
+    ep_log_out(core, session);
+    ep_session_abandon_work(core, session);
+    session->is_authenticated = false;
+    session->has_ended = true;
+    session->watches.count = 0;
+    session->opened = core->now;
+    ep_want_session_work(core, core->now);
+}
+
+static cJSON *kick(const ep_call *call)
+{
+    const account_params *params = call->params;
+    size_t count = 0;
+    for (size_t number = 0; number < call->core->sessions.count; number++) {
+        ep_session *session = authenticated_at(call->core, number);
+        if (session != NULL && session->claims.role != EP_ROLE_ADMIN &&
+            strcmp(session->claims.account, params->account) == 0) {
+            send_away(call->core, session, reason_in(params));
+            count++;
+        }
+    }
+    return counted("closed", count);
+}
+
+/// A guest would be back at once under a new name, so it is their address that is banned from having guests.
+static bool record_ban(const ep_call *call, const char *reason)
+{
+    const char *account = ((const account_params *)call->params)->account;
+    if (!ep_check_writable(call->core, call->error)) {
+        return false;
+    }
+    bool is_guest = ep_text_after(account, EP_GUEST_PREFIX) != NULL;
+    ep_account_name address =
+        is_guest ? ep_guests_address(call->core->settings.signer->secret, account) : (ep_account_name){0};
+    const char *names[] = {account, address.text};
+    for (size_t i = 0; i < EP_COUNT(names); i++) {
+        if (i == 0 || names[i][0] != '\0') {
+            ep_ban ban = {.account = names[i], .reason = reason};
+            ep_record_ban(&call->core->saving.recorder, &ban);
+            ep_accounts_ban(&call->core->accounts, &ban);
+        }
+    }
+    return true;
+}
+
+static cJSON *ban(const ep_call *call)
+{
+    return record_ban(call, reason_in(call->params)) ? kick(call) : NULL;
+}
+
+static cJSON *unban(const ep_call *call)
+{
+    return record_ban(call, NULL) ? cJSON_CreateObject() : NULL;
+}
+
+static bool is_addressed(const ep_session *sender, const ep_session *session, const char *to)
+{
+    if (sender->claims.role != EP_ROLE_ADMIN) {
+        return session->claims.role == EP_ROLE_ADMIN;
+    }
+    return session != sender && (to == NULL || strcmp(session->claims.account, to) == 0);
+}
+
+/// The sender pays for a message, and is refused it long before its recipient could be dropped for the backlog.
+static bool check_postage(const ep_call *call, size_t size)
+{
+    ep_share *share = call->session->share;
+    bool has_room = share->mailed_bytes + size <= EP_MESSAGE_BURST_BYTES;
+    for (size_t number = 0; has_room && number < call->core->sessions.count; number++) {
+        const ep_session *session = authenticated_at(call->core, number);
+        has_room = session == NULL || !is_addressed(call->session, session, NULL) ||
+                   ep_output_bytes(session) < EP_MAX_BACKLOG_BYTES / 2;
+    }
+    if (!has_room) {
+        return EP_FAIL(call->error, EP_RATE_LIMITED, "",
+                       "the game has not yet read the messages before this; try again later");
+    }
+    return ep_bucket_admit(&share->messages, EP_MESSAGE_BYTES_PER_SECOND, EP_MESSAGE_BURST_BYTES, call->core->now,
+                           (double)size) ||
+           EP_FAIL(call->error, EP_RATE_LIMITED, "", "the limit is %d KiB of messages a second",
+                   EP_MESSAGE_BYTES_PER_SECOND >> 10);
+}
+
+static cJSON *send_message(const ep_call *call)
+{
+    const account_params *params = call->params;
+    if (params->account != NULL && call->session->claims.role != EP_ROLE_ADMIN) {
+        ep_error_set(call->error, EP_FORBIDDEN, "to", "a player's messages go only to the admins");
+        return NULL;
+    }
+    if (call->session->claims.role != EP_ROLE_ADMIN && !check_postage(call, strlen(params->data))) {
+        return NULL;
+    }
+    cJSON *message = cJSON_CreateObject();
+    ep_json_set_text(message, "from", call->session->claims.account);
+    ep_json_set(message, "data", cJSON_CreateRaw(params->data));
+    char *line = ep_notification("message", message);
+    size_t count = 0;
+    for (size_t number = 0; number < call->core->sessions.count; number++) {
+        ep_session *session = authenticated_at(call->core, number);
+        if (session != NULL && is_addressed(call->session, session, params->account)) {
+            ep_send_mail(call->core, session, ep_text_copy(line), call->session->share);
+            count++;
+        }
+    }
+    free(line);
+    return counted("delivered", count);
+}
+
+const ep_server_method ep_account_methods[] = {
+    {"player.list", "Returns the `connections`, each with its `account`, `name`, `role` and `entity`.", EP_ACCESS_ADMIN,
+     &ep_no_params, list_players},
+    {"player.kick", "Closes an account's connections. Returns how many were `closed`.", EP_ACCESS_ADMIN, &KICK, kick},
+    {"player.ban",
+     "The same, and refuses the account from now on, across restarts. For a guest, it refuses all guests from their "
+     "address.",
+     EP_ACCESS_ADMIN, &KICK, ban},
+    {"player.unban", "Lifts a ban.", EP_ACCESS_ADMIN, &ACCOUNT, unban},
+    {"message.send",
+     "Sends a `message` to connections that are open now: a player's, to the admins'. Returns to how many it was "
+     "`delivered`.",
+     EP_ACCESS_PLAYER, &MESSAGE, send_message},
+    {0},
+};

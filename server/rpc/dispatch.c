@@ -1,0 +1,150 @@
+#include "server/rpc/dispatch.h"
+
+#include <string.h>
+
+#include "proto/json/codec.h"
+#include "proto/wire/packet.h"
+#include "server/rpc/methods.h"
+#include "server/session/permissions.h"
+#include "server/session/saving.h"
+#include "sim/base/error.h"
+#include "sim/world/authority.h"
+
+/// Any command may have a `key`, which is the server's concern and never reaches the world.
+static bool decode_keyed(const cJSON *params, ep_command *command, const char **key, ep_arena *arena, ep_error *error)
+{
+    const cJSON *given = ep_json_get(params, "key");
+    *key = cJSON_GetStringValue(given);
+    if (given == NULL) {
+        return ep_decode_params(params, command, arena, error);
+    }
+    if (!ep_is_plain_name(*key)) {
+        return EP_INVALID(error, "key", "it must be 1 to %d bytes of plain text", EP_MAX_NAME_BYTES);
+    }
+    cJSON *rest = cJSON_Duplicate(params, true);
+    cJSON_DeleteItemFromObjectCaseSensitive(rest, "key");
+    bool is_sound = ep_decode_params(rest, command, arena, error);
+    cJSON_Delete(rest);
+    return is_sound;
+}
+
+static bool carry_out(ep_core *core, const ep_session *session, const ep_command *command, ep_id *created,
+                      ep_error *error)
+{
+    return ep_check_writable(core, error) && ep_check_patch(command, error) &&
+           ep_submit(core, ep_viewer_of(session), command, created, error);
+}
+
+static uint64_t fingerprint_of(const ep_command *command)
+{
+    char *params = ep_json_finish(ep_encode_params(command));
+    uint64_t hash = ep_request_hash(ep_command_types[command->method].name, params);
+    free(params);
+    return hash;
+}
+
+/// The receipt goes into the same commit as the command, so a crash keeps both or neither.
+static bool carry_out_once(ep_core *core, const ep_session *session, const ep_command *command, const char *key,
+                           ep_id *created, ep_error *error)
+{
+    ep_commit *commit = &core->saving.recorder.open;
+    const ep_idempotency_record *known = ep_account_find_key(session->account, key);
+    // While the disk is failing, even a receipt may be for a command that is not yet safe.
+    if (known != NULL && ep_core_fault(core) == NULL) {
+        *created = known->created;
+        return known->request == fingerprint_of(command) ||
+               EP_FAIL(error, EP_KEY_REUSED, "key", "\"%s\" was the key of a different command", key);
+    }
+    if (!carry_out(core, session, command, created, error)) {
+        return false;
+    }
+    ep_idempotency_record receipt = {ep_arena_text(&commit->arena, session->account->name),
+                                     ep_arena_text(&commit->arena, key), fingerprint_of(command), *created,
+                                     commit->entries.count};
+    ep_account_remember_key(session->account, &receipt);
+    if (!session->is_guest) {
+        EP_PUSH(&commit->receipts, receipt);
+    }
+    return true;
+}
+
+static cJSON *run_command(ep_core *core, ep_session *session, ep_method method, const cJSON *params, ep_arena *arena,
+                          ep_error *error)
+{
+    const ep_command_type *type = &ep_command_types[method];
+    ep_command command = {.method = method};
+    const char *key;
+    ep_id created;
+    if (!ep_check_rate(core, session, 1, error) || !ep_check_caller(core, session, type->name, type->access, error) ||
+        !decode_keyed(params, &command, &key, arena, error)) {
+        return NULL;
+    }
+    if (!(key != NULL ? carry_out_once(core, session, &command, key, &created, error)
+                      : carry_out(core, session, &command, &created, error))) {
+        return NULL;
+    }
+    cJSON *result = cJSON_CreateObject();
+    if (created != 0) {
+        ep_json_set(result, "id", ep_json_id(created));
+    }
+    return result;
+}
+
+bool ep_dispatch_input(ep_core *core, ep_session *session, const ep_input *input, ep_error *error)
+{
+    ep_id_text id;
+    ep_command command = ep_input_command(input, &id);
+    const ep_command_type *type = &ep_command_types[command.method];
+    if (!ep_admit_input(core, session)) {
+        return EP_FAIL(error, EP_RATE_LIMITED, "", "the limit is %d inputs a second", EP_MAX_REQUESTS_PER_SECOND);
+    }
+    bool is_applied = ep_check_caller(core, session, type->name, type->access, error) &&
+                      ep_check_writable(core, error) &&
+                      ep_world_apply_for(core->world, ep_viewer_of(session), &command, NULL, error);
+    if (is_applied) {
+        ep_record_input(&core->saving.recorder, input);
+        core->order.is_stale = true;
+    }
+    return is_applied;
+}
+
+static cJSON *run_server_method(ep_core *core, ep_session *session, const char *method, const cJSON *params,
+                                ep_arena *arena, ep_job **job, ep_error *error)
+{
+    const ep_server_method *type = ep_server_method_named(method, error);
+    // A method that there is not counts too.
+    if (!ep_check_rate(core, session, type != NULL && type->is_costly ? EP_COST_OF_PLANNING : 1, error) ||
+        type == NULL || !ep_check_caller(core, session, method, type->access, error)) {
+        return NULL;
+    }
+    ep_call call = {.core = core,
+                    .world = core->world,
+                    .session = session,
+                    .type = type,
+                    .params = ep_arena_allocate(arena, type->params->size),
+                    .error = error,
+                    .job = job};
+    bool is_sound = ep_decode(type->params, params, call.params, arena, error) &&
+                    ep_world_check_sight(core->world, ep_viewer_of(session), type->params, call.params, error);
+    return is_sound ? type->answer(&call) : NULL;
+}
+
+cJSON *ep_dispatch(ep_core *core, ep_session *session, const char *method, const cJSON *params, ep_job **job,
+                   ep_error *error)
+{
+    *job = NULL;
+    if (!session->is_authenticated && strcmp(method, "hello") != 0) {
+        ep_error_set(error, EP_HELLO_REQUIRED, "", "call hello first, with a protocol and a token");
+        return NULL;
+    }
+    ep_arena arena = {0};
+    ep_method command;
+    cJSON *result = ep_method_named(method, &command)
+                        ? run_command(core, session, command, params, &arena, error)
+                        : run_server_method(core, session, method, params, &arena, job, error);
+    ep_arena_free(&arena);
+    if (*job != NULL) {
+        (*job)->generation = core->generation;
+    }
+    return result;
+}

@@ -1,0 +1,178 @@
+// The methods that ask about the present: the world, an entity, its maneuvers, a frame, a class or a ray.
+#include "proto/json/codec.h"
+#include "proto/json/records.h"
+#include "proto/json/world_file.h"
+#include "server/rpc/methods.h"
+#include "sim/base/instant.h"
+#include "sim/base/text.h"
+#include "sim/state/class.h"
+#include "sim/universe/schemas.h"
+
+static cJSON *get_world(const ep_call *call)
+{
+    cJSON *result = ep_moment_json(call->world);
+    ep_json_set_number(result, "warp", call->core->pacing.rate);
+    ep_stats stats = ep_world_stats(call->world);
+    cJSON *counters = ep_json_set(result, "stats", cJSON_CreateObject());
+    ep_json_set_number(counters, "entities", (double)stats.entities);
+    ep_json_set_number(counters, "systems", (double)stats.systems);
+    ep_json_set_number(counters, "frames", (double)stats.frames);
+    ep_json_set_number(counters, "looks", (double)stats.looks);
+    ep_json_set_number(counters, "kepler_solves", (double)stats.kepler_solves);
+    return result;
+}
+
+static cJSON *get_definition(const ep_call *call)
+{
+    return ep_setting_json(call->world);
+}
+
+typedef struct entity_params {
+    const char *entity, *frame;
+} entity_params;
+
+static const ep_field ENTITY_FIELDS[] = {
+    EP_ENTITY_FIELD(entity_params),
+    EP_FIELD(entity_params, frame, "Describe it in this frame, rather than its own.", EP_A_FRAME),
+};
+static const ep_schema ENTITY_IN_FRAME = EP_SCHEMA(entity_params, ENTITY_FIELDS);
+static const ep_schema ENTITY = {sizeof(entity_params), ENTITY_FIELDS, 1};
+
+static cJSON *get_entity(const ep_call *call)
+{
+    const entity_params *params = call->params;
+    ep_id id;
+    ep_entity_info info;
+    bool is_found = ep_world_find_entity(call->world, params->entity, &id, call->error) &&
+                    ep_world_get_entity(call->world, id, params->frame, &info, call->error);
+    if (!is_found) {
+        return NULL;
+    }
+    info = ep_redacted(ep_viewer_of(call->session), info);
+    return ep_entity_json(&info);
+}
+
+static cJSON *list_maneuvers(const ep_call *call)
+{
+    ep_id id;
+    if (!ep_world_find_entity(call->world, ((const entity_params *)call->params)->entity, &id, call->error)) {
+        return NULL;
+    }
+    cJSON *result = cJSON_CreateObject();
+    cJSON *maneuvers = ep_json_set(result, "maneuvers", cJSON_CreateArray());
+    ep_maneuver_info info;
+    for (size_t i = 0; ep_world_get_maneuver(call->world, id, i, &info); i++) {
+        cJSON_AddItemToArray(maneuvers, ep_maneuver_json(&info));
+    }
+    return result;
+}
+
+typedef struct frame_params {
+    const char *frame;
+    const double *time;
+} frame_params;
+
+static const ep_field FRAME_FIELDS[] = {
+    EP_FIELD(frame_params, frame, "An id or a name.", .required = true, EP_A_FRAME),
+    EP_FIELD(frame_params, time, "Any world time, by default the present.", .max = EP_MAX_TIME),
+};
+static const ep_schema FRAME = EP_SCHEMA(frame_params, FRAME_FIELDS);
+
+/// The frame's record, with those of the frames above it and then its own appended to `chain` if that is not NULL.
+static cJSON *describe(const ep_call *call, const char *reference, ep_instant at, cJSON *chain)
+{
+    ep_frame_info info;
+    if (!ep_world_get_frame(call->world, reference, at, &info, call->error)) {
+        return NULL;
+    }
+    cJSON *record = ep_frame_json(&info);
+    if (chain != NULL) {
+        cJSON_Delete(info.parent[0] != '\0' ? describe(call, info.parent, at, chain) : NULL);
+        cJSON_AddItemToArray(chain, cJSON_Duplicate(record, true));
+    }
+    return record;
+}
+
+static cJSON *get_frame(const ep_call *call)
+{
+    const frame_params *params = call->params;
+    ep_instant at = params->time != NULL ? ep_instant_from_seconds(*params->time, ep_world_tick_hz(call->world))
+                                         : ep_at_tick(ep_world_tick(call->world));
+    cJSON *chain = cJSON_CreateArray();
+    cJSON *result = describe(call, params->frame, at, chain);
+    if (result == NULL) {
+        cJSON_Delete(chain);
+        return NULL;
+    }
+    ep_json_set(result, "chain", chain);
+    cJSON *bodies = ep_json_set(result, "bodies", cJSON_CreateArray());
+    char id[EP_FRAME_ID_SIZE];
+    for (size_t i = 0; ep_world_get_satellite(call->world, params->frame, i, id); i++) {
+        cJSON_AddItemToArray(bodies, describe(call, id, at, NULL));
+    }
+    return result;
+}
+
+typedef struct class_params {
+    const char *name;
+} class_params;
+
+static const ep_field CLASS_FIELDS[] = {
+    EP_FIELD_AS("class", class_params, name, "Its name.", .required = true, EP_PLAIN_NAME)};
+static const ep_schema CLASS = EP_SCHEMA(class_params, CLASS_FIELDS);
+
+static cJSON *get_class(const ep_call *call)
+{
+    const ep_class_def *class =
+        ep_world_get_class(call->world, ((const class_params *)call->params)->name, call->error);
+    return class != NULL ? ep_encode(&ep_class_schema, class) : NULL;
+}
+
+static const ep_field RAY_FIELDS[] = {
+    EP_FIELD(ep_ray_query, frame, "Only what is in this frame can be hit, with its own ground or walls.",
+             .required = true, EP_A_FRAME),
+    EP_FIELD(ep_ray_query, origin, "In the frame.", EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)),
+    EP_FIELD(ep_ray_query, direction, "Of any length.", .required = true, EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)),
+    EP_FIELD(ep_ray_query, range, "100 by default.", .min = 1e-3, .max = EP_MAX_RAY),
+    EP_FIELD(ep_ray_query, ignore, "An entity to pass through.", EP_AN_ENTITY),
+};
+static const ep_schema RAY = EP_SCHEMA(ep_ray_query, RAY_FIELDS);
+
+static cJSON *cast_ray(const ep_call *call)
+{
+    ep_ray_hit hit;
+    ((ep_ray_query *)call->params)->viewer = ep_viewer_of(call->session);
+    if (!ep_world_cast_ray(call->world, call->params, &hit, call->error)) {
+        return NULL;
+    }
+    cJSON *result = cJSON_CreateObject();
+    ep_json_set(result, "hit", cJSON_CreateBool(hit.is_hit));
+    if (hit.is_hit) {
+        ep_json_set(result, "entity", hit.entity != 0 ? ep_json_id(hit.entity) : cJSON_CreateNull());
+        ep_json_set_number(result, "distance", hit.distance);
+        ep_json_set(result, "position", ep_json_vector(hit.position));
+        ep_json_set(result, "normal", ep_json_vector(hit.normal));
+    }
+    return result;
+}
+
+const ep_server_method ep_query_methods[] = {
+    {"world.get", "Returns `tick`, `time`, `hash`, `warp`, and `stats` on the server's work.", EP_ACCESS_ANYONE,
+     &ep_no_params, get_world},
+    {"world.definition", "Returns the world's seed, systems and classes, as a world file would give them.",
+     EP_ACCESS_ANYONE, &ep_no_params, get_definition, true},
+    {"entity.get", "Returns an entity's record.", EP_ACCESS_ANYONE, &ENTITY_IN_FRAME, get_entity},
+    {"maneuver.list",
+     "Returns an entity's `maneuvers`, each with the time that it is `due` once that is known, and the speed "
+     "`remaining` of a finite burn under way.",
+     EP_ACCESS_ANYONE, &ENTITY, list_maneuvers},
+    {"frame.get", "Returns a frame's record, with its `chain` from the root and the `bodies` that orbit it.",
+     EP_ACCESS_ANYONE, &FRAME, get_frame},
+    {"class.get", "Returns a class as a world file would give it, with its colliders, doors, seats and ports.",
+     EP_ACCESS_ANYONE, &CLASS, get_class},
+    {"ray.cast",
+     "Returns whether there is a `hit`, and its `distance`, `position`, `normal` and `entity`, which is null for the "
+     "ground.",
+     EP_ACCESS_ANYONE, &RAY, cast_ray},
+    {0},
+};

@@ -1,0 +1,156 @@
+// The commands that follow a player's coming and going.
+
+#include "sim/base/error.h"
+#include "sim/base/text.h"
+#include "sim/lookup/lookup.h"
+#include "sim/lookup/privacy.h"
+#include "sim/rules/membership.h"
+#include "sim/world/authority.h"
+
+static ep_entity *avatar_of(const ep_world *world, const char *account)
+{
+    ep_entities owned = ep_entities_owned(&world->state.entities, account);
+    EP_EACH (entity, &owned) {
+        if ((*entity)->is_avatar) {
+            return *entity;
+        }
+    }
+    return NULL;
+}
+
+ep_id ep_world_player_entity(const ep_world *world, const char *account)
+{
+    const ep_entity *avatar = avatar_of(world, account);
+    ep_entities owned = ep_entities_owned(&world->state.entities, account);
+    ep_id oldest = 0;
+    EP_EACH (entity, &owned) {
+        oldest = oldest == 0 || (*entity)->id < oldest ? (*entity)->id : oldest;
+    }
+    return avatar != NULL ? avatar->id : oldest;
+}
+
+const char *ep_world_present_player(const ep_world *world)
+{
+    EP_EACH (entry, &world->state.entities.entries) {
+        if (entry->entity != NULL && entry->entity->is_present) {
+            return entry->entity->cold->owner;
+        }
+    }
+    return NULL;
+}
+
+static void set_present(ep_state *state, ep_entity *avatar, bool is_present)
+{
+    if (avatar != NULL) {
+        avatar->is_avatar = true;
+        avatar->is_present = is_present;
+        ep_mark_dirty(state, avatar);
+    }
+}
+
+static void leave_characters_behind(ep_state *state, const char *account, bool is_left_behind)
+{
+    ep_entities owned = ep_entities_owned(&state->entities, account);
+    EP_EACH (entity, &owned) {
+        if (ep_is_character(*entity) && !(*entity)->is_avatar && (*entity)->cold->is_left_behind != is_left_behind) {
+            ep_edit_cold(*entity)->is_left_behind = is_left_behind;
+            ep_mark_dirty(state, *entity);
+        }
+    }
+}
+
+bool ep_apply_player_spawn(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
+{
+    const char *account = command->params.player.account;
+    const ep_entity *avatar = avatar_of(world, account);
+    *created = avatar != NULL ? avatar->id : 0;
+    if (avatar != NULL || world->definition.players.spawn == NULL) {
+        return avatar != NULL || EP_FAIL(error, EP_WRONG_STATE, "", "this world has no \"players.spawn\"");
+    }
+    ep_command spawn = {EP_ENTITY_SPAWN, .params.spawn = *world->definition.players.spawn};
+    spawn.params.spawn.owner = account;
+    if (!ep_apply_spawn(world, &spawn, created, error)) {
+        return EP_WITHIN(error, "players.spawn");
+    }
+    set_present(&world->state, ep_entities_get(&world->state.entities, *created), true);
+    return true;
+}
+
+static void announce(ep_world *world, ep_event_kind kind, const char *account)
+{
+    const ep_entity *entity = ep_entities_get(&world->state.entities, ep_world_player_entity(world, account));
+    ep_event *event = ep_raise(&world->state, kind, entity, ep_now(&world->state));
+    ep_format(event->account, sizeof event->account, "%s", account);
+}
+
+bool ep_apply_player_join(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
+{
+    (void)error;
+    *created = 0;
+    set_present(&world->state, avatar_of(world, command->params.player.account), true);
+    leave_characters_behind(&world->state, command->params.player.account, false);
+    announce(world, EP_EVENT_PLAYER_JOINED, command->params.player.account);
+    return true;
+}
+
+/// Queued maneuvers and holds go on, since they are the server's to fly.
+static void let_go_of_controls(ep_world *world, const ep_entity *entity, bool hovers)
+{
+    ep_id_text id = ep_id_as_text(entity->id);
+    ep_id unused;
+    ep_error error;
+    ep_command control = {EP_ENTITY_CONTROL, .params.control = {id.text, &EP_ZERO, &EP_ZERO}};
+    if (hovers && ep_is_hull(entity) && entity->motion == EP_MOTION_FLYING && ep_class_can_turn(entity->class)) {
+        control.params.control.assist = &hovers;
+        control.params.control.hold = EP_HOLD_SURFACE_UP;
+    }
+    if (control.params.control.assist != NULL || !ep_is_zero(entity->thrust) || !ep_is_zero(entity->torque)) {
+        ep_apply_control(world, &control, &unused, &error);
+    }
+    if (!ep_is_zero(entity->cold->walk.move)) {
+        ep_apply_character_control(world, &(ep_command){.params.character_control = {id.text, &EP_ZERO}}, &unused,
+                                   &error);
+    }
+}
+
+static void release_all(ep_world *world, const char *account, bool hovers)
+{
+    ep_entities owned = ep_entities_owned(&world->state.entities, account);
+    ep_entities commanded = {0};
+    EP_EACH (entity, &owned) {
+        ep_entity *host = ep_host_of((*entity)->course.frame);
+        EP_PUSH(&commanded, *entity);
+        if ((*entity)->motion == EP_MOTION_SEATED && host->class->interior->seats[(*entity)->cold->berth].pilot) {
+            EP_PUSH(&commanded, host);
+        }
+    }
+    ep_sort_by_id(&commanded);
+    EP_EACH (entity, &commanded) {
+        // A ship that its owner has lent stays with whoever is flying it.
+        const ep_entity *pilot = ep_pilot_of(*entity, NULL);
+        if (pilot == NULL || !pilot->is_present || ep_pilot_of(*entity, account) != NULL) {
+            let_go_of_controls(world, *entity, hovers);
+        }
+    }
+    free(commanded.items);
+}
+
+bool ep_apply_player_leave(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
+{
+    const ep_player *player = &command->params.player;
+    const ep_players_def *rules = &world->definition.players;
+    ep_entity *avatar = avatar_of(world, player->account);
+    (void)error;
+    *created = 0;
+    if (rules->on_disconnect != EP_DISCONNECT_UNCHANGED) {
+        release_all(world, player->account, rules->on_disconnect == EP_DISCONNECT_HOVER);
+    }
+    set_present(&world->state, avatar, false);
+    leave_characters_behind(&world->state, player->account, true);
+    announce(world, EP_EVENT_PLAYER_LEFT, player->account);
+    if (avatar != NULL && (rules->remove_absent || player->forget)) {
+        ep_raise(&world->state, EP_EVENT_REMOVED, avatar, ep_now(&world->state));
+        ep_retire(&world->state, avatar);
+    }
+    return true;
+}

@@ -1,0 +1,260 @@
+#include "sim/plan/forecast.h"
+
+#include "sim/base/error.h"
+#include "sim/query/entities.h"
+#include "sim/rules/coast.h"
+#include "sim/rules/maneuver.h"
+#include "sim/rules/tick.h"
+
+#include <string.h>
+
+typedef struct forecast_run {
+    ep_state state;
+    ep_id id;
+    ep_forecast forecast;
+    ep_forecast_options options;
+} forecast_run;
+
+static ep_entity *actor(const forecast_run *run)
+{
+    return ep_entities_get(&run->state.entities, run->id);
+}
+
+static ep_leg *open_leg(forecast_run *run)
+{
+    return &run->forecast.legs.items[run->forecast.legs.count - 1];
+}
+
+/// Engines off, and every burn an impulse: what is left of one under way is applied at once.
+static ep_entity *forecast_copy(const ep_state *state, const ep_entity *entity, ep_forecast_options options)
+{
+    ep_entity *copy = ep_entity_clone(entity);
+    copy->thrust = copy->torque = EP_ZERO;
+    copy->assist = copy->is_locked = false;
+    copy->hold = EP_HOLD_NONE;
+    EP_EACH (maneuver, &copy->maneuvers) {
+        maneuver->is_finite = false;
+        if (maneuver->id == copy->cold->burn.maneuver) {
+            free(maneuver->armed.body);
+            *maneuver =
+                (ep_maneuver){maneuver->id, .delta_v = ep_scale(copy->cold->burn.direction, copy->cold->burn.remaining),
+                              .due = ep_now(state)};
+        }
+    }
+    ep_edit_cold(copy)->burn = (ep_burn){0};
+    for (size_t i = 0; i < options.burn_count; i++) {
+        EP_PUSH(&copy->maneuvers,
+                (ep_maneuver){state->maneuvers_made + 1 + i, .delta_v = options.burns[i].delta_v,
+                              .due = ep_instant_from_seconds(options.burns[i].time, ep_state_hz(state))});
+    }
+    return copy;
+}
+
+static bool close_leg(forecast_run *run, ep_instant at, ep_segment_end reason)
+{
+    open_leg(run)->end = ep_later(at, open_leg(run)->start);
+    open_leg(run)->reason = reason;
+    return false;
+}
+
+/// When the open leg sinks to `floor`.
+static ep_instant descent(forecast_run *run, double floor)
+{
+    const ep_leg *leg = open_leg(run);
+    int hz = ep_state_hz(&run->state);
+    double seconds = ep_seconds_between(leg->course.epoch, leg->start, hz);
+    return floor > 0 ? ep_instant_after(leg->start, ep_conic_wait_until_within(&leg->course.conic, seconds, floor), hz)
+                     : EP_NEVER_INSTANT;
+}
+
+/// Each burn and each change of frame ends a leg, and says how the next one starts. False once the path has ended.
+static bool follow(forecast_run *run, const ep_event *event, const ep_entity *original)
+{
+    if (event->kind != EP_EVENT_BURN && event->kind != EP_EVENT_FRAME_CHANGED) {
+        return true;
+    }
+    ep_instant sinks = descent(run, ep_floor_for(original->class, open_leg(run)->course.frame));
+    if (ep_instant_before(sinks, event->at)) {
+        return close_leg(run, sinks, EP_END_DESCENT);
+    }
+    if (run->forecast.legs.count == EP_MAX_PATH_SEGMENTS) {
+        return close_leg(run, event->at, EP_END_LIMIT);
+    }
+    close_leg(run, event->at, event->kind == EP_EVENT_BURN ? EP_END_BURN : EP_END_FRAME_CHANGE);
+    open_leg(run)->maneuver = event->maneuver;
+    ep_frame *frame = ep_frame_by_id(run->state.universe, event->frame);
+    ep_course course = ep_course_falling(frame, event->at, (ep_point){event->position, event->velocity});
+    EP_PUSH(&run->forecast.legs, (ep_leg){course, event->at});
+    if (event->kind == EP_EVENT_BURN) {
+        run->forecast.first_free = run->forecast.legs.count - 1;
+    }
+    return frame != run->options.stop_in || event->kind == EP_EVENT_BURN || close_leg(run, event->at, EP_END_DURATION);
+}
+
+static bool follow_events(forecast_run *run, const ep_entity *original)
+{
+    EP_EACH (event, &run->state.events) {
+        if (!follow(run, event, original)) {
+            return false;
+        }
+    }
+    run->state.events.count = 0;
+    ep_instant sinks = descent(run, ep_floor_for(original->class, open_leg(run)->course.frame));
+    bool is_coasting = actor(run) != NULL && actor(run)->motion == EP_MOTION_COASTING;
+    return (is_coasting && ep_instant_before(ep_now(&run->state), sinks)) ||
+           close_leg(run, ep_earlier(sinks, ep_now(&run->state)), EP_END_DESCENT);
+}
+
+/// When to stop if nothing happens first: never while a burn is due, and otherwise after one orbit.
+static ep_instant settling(forecast_run *run)
+{
+    ep_instant due;
+    const ep_leg *leg = open_leg(run);
+    bool is_waiting = ep_next_maneuver(&run->state, actor(run), &due) != NULL;
+    return is_waiting || !ep_course_is_conic(&leg->course)
+               ? EP_NEVER_INSTANT
+               : ep_instant_after(leg->start, leg->course.conic.period, ep_state_hz(&run->state));
+}
+
+/// Goes on to the copy's next look. False once the path has ended.
+static bool advance(forecast_run *run, ep_instant deadline)
+{
+    bool has_duration = run->options.duration > 0;
+    ep_instant stop = has_duration ? deadline : settling(run);
+    int64_t next = ep_schedule_next_tick(&run->state.schedule);
+    if (next == EP_NEVER || (next > ep_instant_ceiling(stop))) {
+        return close_leg(run, stop.tick != EP_NEVER ? stop : open_leg(run)->start,
+                         has_duration ? EP_END_DURATION : EP_END_SETTLED);
+    }
+    if (*run->options.work <= 0) {
+        return close_leg(run, ep_now(&run->state), EP_END_LIMIT);
+    }
+    // A look costs more among many moons, or with a long queue.
+    uint64_t solves = ep_state_clock(&run->state)->kepler_solves;
+    *run->options.work -= 1 + (int)(actor(run)->maneuvers.count / 64);
+    run->state.universe->visits += 1 + actor(run)->maneuvers.count;
+    ep_tick(&run->state, next);
+    *run->options.work -= (int)((ep_state_clock(&run->state)->kepler_solves - solves) / 8);
+    return true;
+}
+
+/// Cuts off whatever the last tick found after the deadline.
+static void cut_at(ep_forecast *forecast, ep_instant deadline)
+{
+    while (forecast->legs.count > 1 && ep_instant_before(deadline, ep_last_leg(forecast)->start)) {
+        forecast->legs.count--;
+    }
+    ep_leg *last = &forecast->legs.items[forecast->legs.count - 1];
+    if (ep_instant_before(deadline, last->end)) {
+        *last = (ep_leg){last->course, last->start, deadline, EP_END_DURATION};
+    }
+    forecast->first_free =
+        forecast->first_free < forecast->legs.count ? forecast->first_free : forecast->legs.count - 1;
+}
+
+ep_forecast ep_forecast_of(const ep_state *state, const ep_entity *entity, ep_forecast_options options)
+{
+    int hz = ep_state_hz(state);
+    ep_instant now = ep_now(state);
+    ep_instant deadline = ep_earlier(ep_instant_after(now, options.duration > 0 ? options.duration : INFINITY, hz),
+                                     ep_at_tick(ep_last_tick(hz)));
+    forecast_run run = {.state = {.universe = state->universe, .tick = state->tick, .is_forecast = true},
+                        .id = entity->id,
+                        .options = options};
+    if (!ep_is_in_space(entity)) {
+        bool has_duration = options.duration > 0;
+        ep_course still = ep_course_straight(entity->course.frame, now, (ep_point){entity->course.point.position});
+        EP_PUSH(&run.forecast.legs,
+                (ep_leg){still, now, has_duration ? deadline : now, has_duration ? EP_END_DURATION : EP_END_SETTLED});
+        return run.forecast;
+    }
+    ep_course course = ep_course_falling(entity->course.frame, entity->course.epoch, entity->course.point);
+    EP_PUSH(&run.forecast.legs, (ep_leg){course, now});
+    ep_state_add(&run.state, forecast_copy(state, entity, options));
+    ep_state_place(&run.state, actor(&run), course.frame);
+    ep_settle(&run.state, actor(&run));
+    while (follow_events(&run, entity) && advance(&run, deadline)) {
+    }
+    run.forecast.is_queue_done = actor(&run) == NULL || actor(&run)->maneuvers.count == 0;
+    cut_at(&run.forecast, deadline);
+    ep_state_free(&run.state);
+    return run.forecast;
+}
+
+ep_forecast ep_forecast_target(const ep_state *state, ep_target target, double duration, int *work)
+{
+    if (target.entity != NULL) {
+        return ep_forecast_of(state, target.entity,
+                              (ep_forecast_options){.duration = ep_max(duration, 1e-9), .work = work});
+    }
+    ep_forecast forecast = {0};
+    ep_course course = ep_course_straight(&target.body->inertial, ep_now(state), (ep_point){0});
+    EP_PUSH(&forecast.legs,
+            (ep_leg){course, ep_now(state), ep_at_tick(ep_last_tick(ep_state_hz(state))), EP_END_DURATION});
+    return forecast;
+}
+
+const ep_leg *ep_leg_at(const ep_forecast *forecast, ep_instant at)
+{
+    const ep_leg *leg = forecast->legs.items;
+    while (leg < ep_last_leg(forecast) && !ep_instant_before(at, leg->end)) {
+        leg++;
+    }
+    return leg;
+}
+
+ep_point ep_leg_point(const ep_state *state, const ep_leg *leg, ep_frame *frame, ep_instant at)
+{
+    ep_pose pose = ep_pose_of(ep_course_at(&leg->course, ep_state_clock(state), at));
+    return ep_point_of(ep_reframe(pose, leg->course.frame, frame, at));
+}
+
+static ep_segment segment_of(const ep_state *state, const ep_leg *leg)
+{
+    ep_point start = ep_leg_point(state, leg, leg->course.frame, leg->start);
+    ep_point end = ep_leg_point(state, leg, leg->course.frame, leg->end);
+    ep_segment segment = {
+        .start_time = ep_instant_seconds(leg->start, ep_state_hz(state)),
+        .end_time = ep_instant_seconds(leg->end, ep_state_hz(state)),
+        .position = start.position,
+        .velocity = start.velocity,
+        .end_position = end.position,
+        .end_velocity = end.velocity,
+        .end = leg->reason,
+        .maneuver = leg->maneuver,
+    };
+    memcpy(segment.frame, leg->course.frame->id, sizeof segment.frame);
+    segment.has_orbit = ep_course_orbit(&leg->course, start.position, &segment.orbit);
+    return segment;
+}
+
+const ep_entity *ep_find_traveller(ep_world *world, const char *reference, double duration, ep_error *error)
+{
+    if (!(duration >= 0 && duration <= EP_MAX_TIME)) {
+        ep_error_set(error, EP_INVALID_PARAMS, "duration", "it must be from 0 to %.10g", EP_MAX_TIME);
+        return NULL;
+    }
+    return ep_entities_find(&ep_enter(world)->entities, reference, "entity", error);
+}
+
+void ep_world_path_of(ep_world *world, ep_id entity, double duration, ep_path *path)
+{
+    const ep_state *state = ep_enter(world);
+    int work = EP_MAX_PLAN_WORK;
+    ep_forecast forecast = ep_forecast_of(state, ep_entities_get(&state->entities, entity),
+                                          (ep_forecast_options){.duration = duration, .work = &work});
+    path->count = 0;
+    EP_EACH (leg, &forecast.legs) {
+        path->segments[path->count++] = segment_of(state, leg);
+    }
+    free(forecast.legs.items);
+}
+
+bool ep_world_get_path(ep_world *world, const char *entity, double duration, ep_path *path, ep_error *error)
+{
+    const ep_entity *ship = ep_find_traveller(world, entity, duration, error);
+    if (ship != NULL) {
+        ep_world_path_of(world, ship->id, duration, path);
+    }
+    return ship != NULL;
+}

@@ -1,0 +1,56 @@
+#include "sim/query/net_state.h"
+
+#include "sim/base/hash.h"
+#include "sim/lookup/lookup.h"
+#include "sim/rules/attachment.h"
+
+const uint32_t *ep_world_revisions(ep_world *world)
+{
+    ep_state *state = &world->state;
+    if (state->revisions == NULL) {
+        state->revisions = ep_allocate(EP_REVISIONS * sizeof *state->revisions);
+    }
+    return state->revisions;
+}
+
+static uint64_t facts_of(const ep_entity *entity, const ep_entity *host)
+{
+    const ep_entity *load = ep_is_character(entity) ? ep_holder_of(entity, EP_MOTION_CARRIED, 0) : NULL;
+    bool is_berthed = entity->motion == EP_MOTION_SEATED || entity->motion == EP_MOTION_DOCKED;
+    uint64_t berth =
+        is_berthed && host != NULL ? ep_hash_mix(ep_hash_mix(host->id, entity->cold->berth), entity->cold->port) : 0;
+    return ep_hash_mix(ep_hash_mix(entity->cold->relabellings, entity->cold->open_doors),
+                       berth + (load != NULL ? load->id : 0));
+}
+
+bool ep_world_net_state(ep_world *world, ep_id id, ep_net_state *net_state)
+{
+    const ep_entity *entity = ep_entities_get(&world->state.entities, id);
+    if (entity == NULL) {
+        return false;
+    }
+    const ep_entity *host = ep_host_of(entity->course.frame);
+    bool is_steady = entity->motion == EP_MOTION_COASTING
+                         ? !entity->is_locked
+                         : ep_is_zero(entity->course.point.velocity) && ep_is_zero(entity->attitude.angular_velocity);
+    *net_state = (ep_net_state){facts_of(entity, host),
+                                entity->course.frame->id,
+                                host != NULL ? host->id : 0,
+                                entity->motion,
+                                ep_is_hull(entity),
+                                is_steady,
+                                ep_pose_now(&world->state, entity)};
+    return true;
+}
+
+void ep_world_census(const ep_world *world, size_t counts[EP_MOTION_COUNT])
+{
+    for (int motion = 0; motion < EP_MOTION_COUNT; motion++) {
+        counts[motion] = 0;
+    }
+    EP_EACH (entry, &world->state.entities.entries) {
+        if (entry->entity != NULL) {
+            counts[entry->entity->motion]++;
+        }
+    }
+}

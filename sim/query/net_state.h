@@ -1,0 +1,25 @@
+// Questions that a server asks of many entities in every tick.
+#pragma once
+
+#include "epicycle/world.h"
+#include "sim/state/revisions.h"
+
+/// What is cheap to say of an entity, for a program that asks after many in every tick.
+typedef struct ep_net_state {
+    uint64_t facts;    ///< It changes when its name, owner, access, data, doors, seat, port or load may have.
+    const char *frame; ///< Its id, which lasts while the entity is there.
+    ep_id host;        ///< The entity that it is aboard, or 0.
+    ep_motion motion;
+    bool is_hull;
+    bool is_steady; ///< Until its revision changes, it stands still, or else coasts and turns evenly.
+    ep_pose pose;
+} ep_net_state;
+
+/// A table by id modulo EP_REVISIONS, whose number changes whenever such an entity's saved state does, or it goes. It
+/// lasts until a patch, after which the numbers start again.
+const uint32_t *ep_world_revisions(ep_world *world);
+/// False if there is no such entity.
+bool ep_world_net_state(ep_world *world, ep_id id, ep_net_state *net_state);
+
+/// Counts the entities with each motion. It takes time in proportion to their number.
+void ep_world_census(const ep_world *world, size_t counts[EP_MOTION_COUNT]);

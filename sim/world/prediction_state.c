@@ -1,0 +1,62 @@
+#include "sim/world/prediction_state.h"
+
+#include "sim/base/error.h"
+#include "sim/lookup/lookup.h"
+#include "sim/rules/tick.h"
+
+#include <inttypes.h>
+
+void ep_world_prediction_state(ep_world *world, ep_id entity, ep_row_writer *write, void *context)
+{
+    // Metres: more than anyone runs before the next prediction state comes.
+    static const double NEAR = 10;
+    enum {
+        MOST_HULLS = 4
+    };
+    ep_entities chosen = {0};
+    ep_entity *subject = ep_entities_get(&world->state.entities, entity);
+    for (ep_entity *next = subject; next != NULL; next = ep_host_of(next->course.frame)) {
+        EP_PUSH(&chosen, next);
+    }
+    size_t most = chosen.count + MOST_HULLS;
+    for (ep_link *link = subject != NULL && !ep_is_hull(subject) ? subject->course.frame->hulls.first : NULL;
+         link != NULL; link = link->next) {
+        ep_entity *hull = ep_hull_of(link);
+        if (chosen.count < most &&
+            ep_distance(hull->course.point.position, subject->course.point.position) < ep_entity_extent(hull) + NEAR) {
+            EP_PUSH(&chosen, hull);
+        }
+    }
+    ep_sort_by_id(&chosen);
+    EP_EACH (next, &chosen) {
+        ep_entity *bare = ep_entity_clone(*next);
+        ep_write_row(&world->state, bare, write, context);
+        ep_entity_free(bare);
+    }
+    free(chosen.items);
+}
+
+static void empty_out(ep_world *world, int64_t tick)
+{
+    ep_state_free(&world->state);
+    world->state = (ep_state){.universe = &world->universe, .tick = tick, .entities_made = INT64_MAX};
+    world->next_timed = world->timed.count;
+    ep_enter(world);
+}
+
+bool ep_world_adopt(ep_world *world, int64_t tick, ep_row_reader *read, void *context, ep_error *error)
+{
+    if (tick < 0 || tick > ep_last_tick(ep_world_tick_hz(world))) {
+        empty_out(world, 0);
+        return EP_FAIL(error, EP_BAD_SAVE, "", "no world has a tick %" PRId64, tick);
+    }
+    empty_out(world, tick);
+    if (!ep_restore_rows(world, read, context, error)) {
+        empty_out(world, tick);
+        return false;
+    }
+    EP_EACH (entry, &world->state.entities.entries) {
+        ep_plan_look(&world->state, entry->entity);
+    }
+    return true;
+}
