@@ -83,6 +83,7 @@ sim_sources = files(
   'rules/tick.c',
   'rules/trigger.c',
   'rules/volume.c',
+  'lookup/accessors.c',
   'lookup/lookup.c',
   'lookup/privacy.c',
   'commands/character.c',
@@ -114,8 +115,10 @@ sim_sources = files(
   'plan/forecast.c',
   'plan/hohmann.c',
   'plan/intercept.c',
+  'plan/plan.c',
   'plan/plan_schemas.c',
   'plan/planner.c',
+  'plan/single_burns.c',
   'plan/transfer.c',
 )
 

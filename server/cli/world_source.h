@@ -34,8 +34,3 @@ ep_world *ep_source_load(ep_world_source *source, ep_store *save, ep_event_print
 
 /// Takes the world's new events to the recorder and the printer, either of which may be NULL.
 void ep_pass_events(ep_world *world, ep_recorder *recorder, ep_event_printer *print);
-
-/// Fills an empty store with a world as it is now. It takes the bans, receipts and events of `recalled`, which may be
-/// NULL.
-bool ep_start_save(ep_store *store, ep_recorder *recorder, uint64_t fingerprint, const ep_commit *recalled,
-                   ep_error *error);

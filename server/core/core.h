@@ -1,92 +1,12 @@
-// The server's mind. It takes timestamped I/O events and answers with effects, and has no socket and no clock.
+// The server's core. It takes timestamped I/O events and answers with effects, and has no socket and no clock.
 //
 // libuv drives it in production and a script in tests. Every timeout and every limit on a client is decided here.
 #pragma once
 
-#include "server/accounts/token.h"
-#include "server/journal/commit.h"
-#include "server/journal/playback_buffer.h"
+#include "server/session/io.h"
+#include "server/session/status.h"
 
 typedef struct ep_core ep_core;
-
-/// Holds an IPv4 address or an IPv6 network as text.
-#define EP_PEER_SIZE 48
-
-/// Where a datagram came from. The core only compares and returns these, so unused bytes must be zero.
-typedef struct ep_address {
-    _Alignas(8) uint8_t bytes[32];
-} ep_address;
-
-typedef enum ep_io_event_kind {
-    EP_OPENED,   ///< Connections are numbered by the caller: from 0, small, and free again once closed.
-    EP_RENEWED,  ///< One that has not said hello has asked for a page, or been sent `size` bytes of one. It has a
-                 ///< `peer`.
-    EP_RECEIVED, ///< `size` bytes arrived on a stream.
-    EP_ENDED,    ///< The client will send no more, but may still be reading.
-    EP_DRAINED,  ///< `size` bytes of what was sent have left.
-    EP_CLOSED,
-    EP_DATAGRAM,
-    EP_TIMER,
-    EP_STORED,    ///< The commit is on disk, and the save has `size` bytes, unless `failure` says why not.
-    EP_FETCHED,   ///< The playback buffer is filled, unless `failure` says why not.
-    EP_STOP,      ///< The second cuts a drain short.
-    EP_ADVERTISE, ///< Clients are to be told that the UDP port is `size`.
-} ep_io_event_kind;
-
-typedef struct ep_io_event {
-    ep_io_event_kind kind;
-    double now;       ///< Seconds on a clock that never jumps.
-    double unix_time; ///< For the expiry of tokens.
-    size_t connection;
-    const uint8_t *bytes; ///< Lent for the call.
-    size_t size;
-    ep_address address;
-    const char *peer; ///< Where a connection comes from, or NULL if that may be anyone. Lent for the call.
-    const ep_error *failure;
-} ep_io_event;
-
-typedef enum ep_effect_kind {
-    EP_SEND,  ///< One whole message, ending in a newline.
-    EP_CLOSE, ///< If the client is being dropped, the bytes are a short text that says why, with a terminator.
-    EP_PAUSE, ///< Read no more from the connection until EP_RESUME.
-    EP_RESUME,
-    EP_SEND_DATAGRAM,
-    EP_PERSIST, ///< The core lends `commit` until it hears EP_STORED.
-    EP_FETCH,   ///< The core lends the playback buffer until it hears EP_FETCHED.
-    EP_LOG,     ///< One line of text, with a terminator and no newline.
-    EP_STOPPED, ///< All that can be saved is. No happening may follow but EP_CLOSED.
-} ep_effect_kind;
-
-typedef struct ep_effect {
-    ep_effect_kind kind;
-    size_t connection;
-    const uint8_t *bytes;
-    size_t size;
-    ep_address address;
-    const ep_commit *commit;
-} ep_effect;
-
-/// The effects last until the next happening.
-typedef struct ep_core_output {
-    const ep_effect *effects;
-    size_t count;
-    double deadline; ///< When the core wants EP_TIMER. It may be past, or infinite.
-} ep_core_output;
-
-typedef struct ep_core_settings {
-    const ep_signer *signer; ///< Borrowed. What it holds may be replaced between I/O events.
-    double warp;
-    uint16_t udp_port;
-    /// Borrowed, and filled from the world's present, if the core is to play a save back. Otherwise NULL.
-    ep_playback_buffer *playback_buffer;
-    double drain;              ///< Seconds for which a stop waits for the players to leave.
-    size_t most_connections;   ///< With the spare ones. By default, all that the limits allow.
-    size_t most_backlog;       ///< Bytes that may wait for all clients together, or 0 for the default.
-    double (*stopwatch)(void); ///< Seconds, for the metrics alone. It may be NULL.
-    /// The same, but it runs only while the thread does. No request is charged less than it says.
-    double (*work_clock)(void);
-    const ep_commit *recalled; ///< What the save remembers of accounts and events, or NULL. It is copied.
-} ep_core_settings;
 
 /// Borrows `world`, whose present is in the save. libsodium must be initialised.
 ep_core *ep_core_create(ep_world *world, const ep_core_settings *settings, double now);
@@ -96,13 +16,6 @@ ep_core_output ep_core_handle(ep_core *core, const ep_io_event *event);
 
 /// Why the world cannot be saved just now, or NULL if all is well.
 const ep_error *ep_core_fault(const ep_core *core);
-
-typedef struct ep_status {
-    const char *liveness_error;  ///< Why the server should be replaced, or NULL.
-    const char *readiness_error; ///< Why it should be sent no new players, or NULL.
-    size_t players;
-    double idle; ///< Seconds since it last had one.
-} ep_status;
 
 ep_status ep_core_status(const ep_core *core, double now);
 /// In Prometheus's text format, for the caller to free.

@@ -1,13 +1,7 @@
 // Playing a save back to clients. It takes the place of both advancing the world and saving it.
 #pragma once
 
-#include "proto/json/value.h"
-#include "server/session/session.h"
-
-static inline bool ep_is_playback(const ep_core *core)
-{
-    return core->settings.playback_buffer != NULL;
-}
+#include "server/core/state.h"
 
 /// Plays toward `tick`. False if the budget ran out first.
 bool ep_play_to(ep_core *core, int64_t tick, size_t budget);
@@ -16,5 +10,3 @@ int64_t ep_next_to_play(const ep_core *core);
 /// Asks for more history if it is time, and returns when to ask again.
 double ep_keep_fetching(ep_core *core);
 void ep_note_fetched(ep_core *core, const ep_error *failure);
-/// The `start` and `end` of the history, and the `time` and `rate` of the clock.
-cJSON *ep_playback_json(const ep_core *core);

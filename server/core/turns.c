@@ -1,7 +1,7 @@
 #include "server/core/turns.h"
 
-#include "server/replication/priority.h"
 #include "server/replication/replication.h"
+#include "server/rpc/inputs.h"
 #include "server/rpc/rpc.h"
 #include "server/session/meter.h"
 #include "server/session/output.h"
@@ -42,15 +42,19 @@ static void review(ep_core *core, ep_session *session)
     if (session->is_closed) {
         return;
     }
-    bool must_pause = ep_is_queue_full(session) || ep_session_clear_at(session, EP_DEEP_IN_DEBT) > core->now;
+    bool must_pause = ep_is_queue_full(session) || ep_session_clear_at(session, EP_DEEP_IN_DEBT) > core->context.now;
     if (must_pause != session->input.is_paused) {
         session->input.is_paused = must_pause;
-        ep_emit(core, (ep_effect){.kind = must_pause ? EP_PAUSE : EP_RESUME, .connection = session->number});
+        ep_emit(&core->context, (ep_effect){.kind = must_pause ? EP_PAUSE : EP_RESUME, .connection = session->number});
     }
-    (has_work(session) || must_pause ? ep_want_turn : ep_want_no_turn)(core, session);
-    ep_session_recount(core, session);
-    ep_limit_total_backlog(core);
-    ep_session_release(core, session);
+    if (has_work(session) || must_pause) {
+        ep_want_turn(&core->context, session);
+    } else {
+        ep_want_no_turn(&core->context, session);
+    }
+    ep_session_recount(&core->context, session);
+    ep_limit_total_backlog(&core->context);
+    ep_session_release(&core->context, session);
 }
 
 /// Requests and snapshots alternate, so that neither starves the other. With no room, only what is begun goes on.
@@ -60,24 +64,25 @@ static void step(ep_core *core, ep_session *session)
     bool can_answer = session->answer.is_begun || (ep_has_requests(session) && (has_room(session) || !can_draw));
     session->has_just_drawn = can_draw && !(can_answer && session->has_just_drawn);
     if (session->has_just_drawn) {
-        ep_snapshot_step(core, session);
+        ep_snapshot_step(&core->context, session);
     } else {
-        ep_rpc_step(core, session);
+        ep_services services = {.context = &core->context, .replicator = &core->replicator, .events = &core->events};
+        ep_rpc_step(&services, session);
     }
     // A command's events are recorded with it, and its reply must wait for both, but goes out first.
     if (!session->answer.is_begun) {
-        ep_publish_events(core);
+        ep_publish_events(&core->context, &core->events);
     }
     // A hello moves the session to its account's share, which may be in the middle of serving another.
     if (session->share->served == NULL || session->share->served == session) {
         session->share->served = is_half_served(session) && !session->is_closed ? session : NULL;
     }
-    ep_session_recount(core, session);
+    ep_session_recount(&core->context, session);
 }
 
 static double work_clock(const ep_core *core)
 {
-    return core->settings.work_clock != NULL ? core->settings.work_clock() : 0;
+    return core->context.settings.work_clock != NULL ? core->context.settings.work_clock() : 0;
 }
 
 /// Returns its cost. That is counted, unless the thread's own clock says that the count has missed something.
@@ -85,19 +90,19 @@ static double take_turn(ep_core *core, ep_session *session)
 {
     double spent = 0;
     double clock = work_clock(core);
-    while (spent < TURN && !session->is_closed && has_work(session) && ready_at(session) <= core->now) {
-        double counted = ep_work_counted(core);
+    while (spent < TURN && !session->is_closed && has_work(session) && ready_at(session) <= core->context.now) {
+        double counted = ep_work_counted(&core->context);
         double before = clock;
         step(core, session);
         clock = work_clock(core);
-        double cost = fmax(ep_work_counted(core) - counted, clock - before);
-        ep_share_charge(session->share, core->now, cost);
+        double cost = fmax(ep_work_counted(&core->context) - counted, clock - before);
+        ep_share_charge(session->share, core->context.now, cost);
         spent += cost;
     }
-    double counted = ep_work_counted(core);
-    ep_publish_events(core);
-    spent += ep_charge_since(core, session, counted);
-    core->metrics.turn_seconds += spent;
+    double counted = ep_work_counted(&core->context);
+    ep_publish_events(&core->context, &core->events);
+    spent += ep_charge_since(&core->context, session, counted);
+    core->context.metrics.turn_seconds += spent;
     return spent;
 }
 
@@ -118,11 +123,11 @@ static ep_session *choose(ep_core *core, double *when)
 {
     ep_session *chosen = NULL;
     *when = INFINITY;
-    EP_LIST_EACH (link, &core->turns.waiting) {
+    EP_LIST_EACH (link, &core->context.waiting) {
         ep_session *session = EP_CONTAINER(link, ep_session, among_waiting);
         double ready = ready_at(session);
-        *when = fmin(*when, fmax(ready, core->now));
-        if (ready <= core->now && (chosen == NULL || start_tag(core, session) <= start_tag(core, chosen))) {
+        *when = fmin(*when, fmax(ready, core->context.now));
+        if (ready <= core->context.now && (chosen == NULL || start_tag(core, session) <= start_tag(core, chosen))) {
             chosen = session;
         }
     }
@@ -132,24 +137,24 @@ static ep_session *choose(ep_core *core, double *when)
 double ep_take_turns(ep_core *core)
 {
     double when = INFINITY;
-    if (core->is_stopping || core->turns.waiting.first == NULL) {
+    if (core->context.is_stopping || core->context.waiting.first == NULL) {
         return when;
     }
     if (core->turns.spent >= SLICE) {
         // Whether anyone is ready can wait until the next slice, which is about to start.
-        return core->now;
+        return core->context.now;
     }
     for (ep_session *session = choose(core, &when); session != NULL && core->turns.spent < SLICE;
          session = choose(core, &when)) {
-        double start = ep_phase_start(core);
+        double start = ep_phase_start(&core->context);
         core->turns.virtual_time = start_tag(core, session);
         bool was_stranger = !session->is_authenticated;
         double cost = take_turn(core, session);
         *(was_stranger ? &core->turns.strangers_tag : finish_tag(core, session)) = core->turns.virtual_time + cost;
         core->turns.spent += cost;
-        ep_want_no_turn(core, session);
+        ep_want_no_turn(&core->context, session);
         review(core, session);
-        ep_phase_end(core, EP_PHASE_REQUESTS, start);
+        ep_phase_end(&core->context, EP_PHASE_REQUESTS, start);
     }
     return when;
 }
@@ -178,20 +183,20 @@ static bool take_report(ep_core *core, ep_session *session, ep_span line)
     static const char METHOD[] = "\"report\"";
     size_t size = (size_t)(line.end - line.start);
     if (session->client_state == NULL || size > LONGEST_REPORT ||
-        memmem(line.start, size, METHOD, strlen(METHOD)) == NULL || !ep_admit_input(core, session)) {
+        memmem(line.start, size, METHOD, strlen(METHOD)) == NULL || !ep_admit_input(&core->context, session)) {
         return false;
     }
-    double counted = ep_work_counted(core);
+    double counted = ep_work_counted(&core->context);
     cJSON *request = ep_json_parse(line.start, size, &(ep_error){0});
     const char *method = ep_json_get_text(request, "method");
     bool is_report = method != NULL && strcmp(method, "report") == 0 && ep_json_get(request, "id") == NULL;
-    if (is_report && ep_check_caller(core, session, method, EP_ACCESS_ANYONE, &(ep_error){0})) {
-        ep_take_report(core, session, ep_json_get_text(ep_json_get(request, "params"), "data"));
-        ep_publish_events(core);
+    if (is_report && ep_check_caller(&core->context, session, method, EP_ACCESS_ANYONE, &(ep_error){0})) {
+        ep_take_report(&core->context, session, ep_json_get_text(ep_json_get(request, "params"), "data"));
+        ep_publish_events(&core->context, &core->events);
     }
     cJSON_Delete(request);
-    ep_count_work(core, EP_COST_OF_REQUEST);
-    ep_charge_since(core, session, counted);
+    ep_count_work(&core->context, EP_COST_OF_REQUEST);
+    ep_charge_since(&core->context, session, counted);
     return is_report;
 }
 
@@ -202,7 +207,7 @@ void ep_receive(ep_core *core, ep_session *session, const uint8_t *bytes, size_t
         ep_span line;
         size_t piece = ep_take_bytes(session, bytes + taken, size - taken, &line);
         taken += piece;
-        ep_share_charge(session->share, core->now, COST_OF_LINE + EP_COST_OF_BYTE_READ * (double)piece);
+        ep_share_charge(session->share, core->context.now, COST_OF_LINE + EP_COST_OF_BYTE_READ * (double)piece);
         if (line.start == NULL) {
             continue;
         }
@@ -213,7 +218,7 @@ void ep_receive(ep_core *core, ep_session *session, const uint8_t *bytes, size_t
         ep_queue_line(session);
         if (!session->is_waiting) {
             // Each is answered as it comes while there is room, so that it is ahead of any report that follows.
-            ep_want_turn(core, session);
+            ep_want_turn(&core->context, session);
             ep_take_turns(core);
         }
     }

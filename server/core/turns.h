@@ -1,7 +1,7 @@
 // Fair queueing: the connections that have requests or JSON snapshots waiting take turns, in slices between ticks.
 #pragma once
 
-#include "server/session/session.h"
+#include "server/core/state.h"
 
 /// Takes in more of a session's stream, and answers what the present slice has room for.
 void ep_receive(ep_core *core, ep_session *session, const uint8_t *bytes, size_t size);

@@ -1,9 +1,22 @@
 // The latest events, kept so that a subscription can go on from where it stopped.
 #pragma once
 
-#include "server/session/session.h"
+#include "sim/base/memory.h"
+
+#include <stdint.h>
+
+/// Empty when zeroed.
+typedef struct ep_event_ring {
+    EP_ARRAY(char *) lines; ///< Their JSON.
+    uint64_t first;         ///< The `seq` of the first that was ever put in.
+    uint64_t last;
+} ep_event_ring;
 
 /// Events come in order of `seq`.
-void ep_remember_event(ep_core *core, uint64_t seq, const char *json);
-/// Empties the memory, which then goes on from the world's latest event.
-void ep_restart_events(ep_core *core);
+void ep_event_ring_add(ep_event_ring *ring, uint64_t seq, const char *json);
+
+/// The JSON of an event that is still in the ring.
+const char *ep_event_ring_get(const ep_event_ring *ring, uint64_t seq);
+
+/// Frees all that it holds. It then goes on from the event `last`.
+void ep_event_ring_reset(ep_event_ring *ring, uint64_t last);

@@ -1,7 +1,7 @@
-// Which entities a binary watch has in view, and how often each is due.
 #include <string.h>
 
-#include "server/replication/priority.h"
+#include "server/replication/interest.h"
+#include "server/replication/reliable.h"
 #include "sim/base/hash.h"
 #include "sim/base/text.h"
 #include "sim/math/elementary.h"
@@ -57,7 +57,7 @@ static void schedule_other(ep_client_state *client_state, ep_ghost *ghost, doubl
 }
 
 /// Keeps an entity in view, and with it every hull that it is aboard.
-static void keep_in_view(ep_core *core, ep_client_state *client_state, ep_seen seen)
+static void keep_in_view(ep_context *context, ep_client_state *client_state, ep_seen seen)
 {
     ep_ghost *ghost = ep_ghosts_find(&client_state->entities, seen.id);
     ghost = ghost != NULL ? ghost : ep_ghosts_add(&client_state->entities, seen.id, (uint16_t)client_state->pass);
@@ -65,7 +65,7 @@ static void keep_in_view(ep_core *core, ep_client_state *client_state, ep_seen s
         return;
     }
     ghost->interest_query = client_state->interest_query;
-    ghost->seen_at = core->now;
+    ghost->seen_at = context->now;
     ghost->period = 0;
     if (!promote(client_state, ghost, seen.distance)) {
         schedule_other(client_state, ghost, seen.distance);
@@ -73,8 +73,8 @@ static void keep_in_view(ep_core *core, ep_client_state *client_state, ep_seen s
     const ep_ghost *host_ghost = seen.host != 0 ? ep_ghosts_find(&client_state->entities, seen.host) : NULL;
     ep_net_state host;
     if (seen.host != 0 && (host_ghost == NULL || host_ghost->interest_query != client_state->interest_query) &&
-        ep_world_net_state(core->world, seen.host, &host)) {
-        keep_in_view(core, client_state, (ep_seen){seen.distance, seen.host, host.host});
+        ep_world_net_state(context->world, seen.host, &host)) {
+        keep_in_view(context, client_state, (ep_seen){seen.distance, seen.host, host.host});
     }
 }
 
@@ -85,50 +85,52 @@ static ep_id host_in(const char *frame)
     return ep_text_after(frame, "i:") != NULL && ep_parse_id(frame + 2, &id) ? id : 0;
 }
 
-/// Leaves the nearest `room` in the core's list, and returns the estimated cost.
-static double look_around(ep_core *core, const ep_watch *watch, size_t room, double *reach)
+/// Leaves the nearest `room` in the shared list, and returns the estimated cost.
+static double look_around(ep_context *context, ep_replicator *shared, const ep_watch *watch, size_t room, double *reach)
 {
-    EP_RESERVE(&core->seen, room);
-    size_t count = ep_world_nearest_in_view(core->world, &watch->view, *reach > 0 ? LEEWAY * *reach : INFINITY,
-                                            core->seen.items, room);
-    core->seen.count = count < room ? count : room;
-    *reach = count > room ? core->seen.items[room - 1].distance : 0;
+    EP_RESERVE(&shared->seen, room);
+    size_t count = ep_world_nearest_in_view(context->world, &watch->view, *reach > 0 ? LEEWAY * *reach : INFINITY,
+                                            shared->seen.items, room);
+    shared->seen.count = count < room ? count : room;
+    *reach = count > room ? shared->seen.items[room - 1].distance : 0;
     ep_id own_hull = host_in(watch->view.frame);
-    EP_EACH (seen, &core->seen) {
+    EP_EACH (seen, &shared->seen) {
         // However large the client's own cabin is, all of it counts as near.
         seen->distance = own_hull != 0 && seen->host == own_hull ? ep_min(seen->distance, NEAR) : seen->distance;
     }
-    return COST_OF_KEPT * (double)core->seen.count +
-           COST_OF_PASSED * ep_min((double)(count - core->seen.count), MOST_PASSED);
+    return COST_OF_KEPT * (double)shared->seen.count +
+           COST_OF_PASSED * ep_min((double)(count - shared->seen.count), MOST_PASSED);
 }
 
 /// What is already in view stays until it is a quarter past the limit.
-static double interest_query(ep_core *core, ep_client_state *client_state, const ep_watch *watch)
+static double interest_query(ep_context *context, ep_client_state *client_state, const ep_watch *watch)
 {
-    double cost = look_around(core, watch, watch->limit + watch->limit / 4, &client_state->interest_reach);
+    double cost = look_around(context, client_state->replicator, watch, watch->limit + watch->limit / 4,
+                              &client_state->interest_reach);
     client_state->interest_query++;
     client_state->nearest.count = client_state->newcomers.count = client_state->next_newcomer = 0;
-    for (size_t i = 0; i < core->seen.count; i++) {
-        if (i < watch->limit || ep_ghosts_find(&client_state->entities, core->seen.items[i].id) != NULL) {
-            keep_in_view(core, client_state, core->seen.items[i]);
+    for (size_t i = 0; i < client_state->replicator->seen.count; i++) {
+        if (i < watch->limit ||
+            ep_ghosts_find(&client_state->entities, client_state->replicator->seen.items[i].id) != NULL) {
+            keep_in_view(context, client_state, client_state->replicator->seen.items[i]);
         }
     }
     return cost;
 }
 
-static double nearest_query(ep_core *core, ep_client_state *client_state, const ep_watch *watch)
+static double nearest_query(ep_context *context, ep_client_state *client_state, const ep_watch *watch)
 {
-    double cost =
-        look_around(core, watch, watch->limit < NEAREST ? watch->limit : NEAREST, &client_state->nearest_reach);
+    double cost = look_around(context, client_state->replicator, watch, watch->limit < NEAREST ? watch->limit : NEAREST,
+                              &client_state->nearest_reach);
     size_t were_nearest = client_state->nearest.count;
     client_state->nearest.count = 0;
     for (size_t i = 0; i < were_nearest; i++) {
         schedule_other(client_state, ep_ghosts_get(&client_state->entities, client_state->nearest.items[i]), NEAR);
     }
-    EP_EACH (seen, &core->seen) {
+    EP_EACH (seen, &client_state->replicator->seen) {
         ep_ghost *ghost = ep_ghosts_find(&client_state->entities, seen->id);
         if (ghost == NULL || ghost->interest_query != client_state->interest_query) {
-            keep_in_view(core, client_state, *seen);
+            keep_in_view(context, client_state, *seen);
         } else if (ghost->period > 0 && !promote(client_state, ghost, seen->distance)) {
             schedule_other(client_state, ghost, seen->distance);
         }
@@ -137,29 +139,29 @@ static double nearest_query(ep_core *core, ep_client_state *client_state, const 
 }
 
 /// Uneven intervals part the interest queries of clients that came together.
-static double next_after(const ep_core *core, const ep_session *session, double cost)
+static double next_after(const ep_context *context, const ep_session *session, double cost)
 {
     double jitter = 0.5 + ep_hash_fraction(ep_hash_mix(session->number, session->client_state->pass));
-    return core->now + jitter * cost / ep_min(OWN_SHARE, ALL_SHARE / (double)core->session_count);
+    return context->now + jitter * cost / ep_min(OWN_SHARE, ALL_SHARE / (double)context->session_count);
 }
 
-double ep_update_interest(ep_core *core, ep_session *session, const ep_watch *watch)
+double ep_update_interest(ep_context *context, ep_session *session, const ep_watch *watch)
 {
     ep_client_state *client_state = session->client_state;
-    if (core->now < client_state->interest_query_due && strcmp(client_state->queried_from, watch->view.frame) == 0) {
-        double cost = core->now >= client_state->nearest_query_due ? nearest_query(core, client_state, watch) : 0;
+    if (context->now < client_state->interest_query_due && strcmp(client_state->queried_from, watch->view.frame) == 0) {
+        double cost = context->now >= client_state->nearest_query_due ? nearest_query(context, client_state, watch) : 0;
         double share = client_state->nearest.count == NEAREST ? CROWDED_WAIT : 1;
         client_state->nearest_query_due =
-            cost > 0 ? next_after(core, session, share * cost) : client_state->nearest_query_due;
+            cost > 0 ? next_after(context, session, share * cost) : client_state->nearest_query_due;
         return cost;
     }
-    double cost = interest_query(core, client_state, watch);
-    client_state->interest_query_due = next_after(core, session, cost);
+    double cost = interest_query(context, client_state, watch);
+    client_state->interest_query_due = next_after(context, session, cost);
     memcpy(client_state->queried_from, watch->view.frame, sizeof client_state->queried_from);
     if (watch->view.is_map) {
-        ep_define_map(core, session, watch->view.frame);
+        ep_define_map(context, session, watch->view.frame);
     }
-    ep_define_frame(core, session, watch->outside);
-    ep_send_leave(core, session);
+    ep_define_frame(context, session, watch->outside);
+    ep_send_leave(context, session);
     return cost;
 }

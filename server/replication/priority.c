@@ -1,6 +1,10 @@
 // Whose turn it is. The nearest come first in every pass, and the rest go pass and pass as the budget allows.
 #include "server/replication/snapshot_pass.h"
 
+#include "server/replication/acks.h"
+#include "server/replication/interest.h"
+#include "server/replication/priority.h"
+#include "server/replication/reliable.h"
 #include "sim/math/elementary.h"
 
 /// Of a pass's budget: the least that the nearest leave, and the share of what is left that newcomers leave.
@@ -168,20 +172,20 @@ static void top_up(ep_client_state *client_state, const ep_watch *watch, double 
     client_state->budget_refilled_at = now;
 }
 
-double ep_run_snapshot_pass(ep_core *core, ep_session *session, const ep_watch *watch)
+double ep_run_snapshot_pass(ep_context *context, ep_session *session, const ep_watch *watch)
 {
     ep_client_state *client_state = session->client_state;
-    ep_apply_acks(client_state, core->now);
-    top_up(client_state, watch, core->now);
-    core->metrics.packets_lost += client_state->link.lost;
+    ep_apply_acks(client_state, context->now);
+    top_up(client_state, watch, context->now);
+    context->metrics.packets_lost += client_state->link.lost;
     client_state->link.lost = 0;
     if (client_state->frames.count > MOST_FRAMES) {
-        ep_reset_replica(core, session);
+        ep_reset_replica(context, session);
     }
-    double cost = ep_update_interest(core, session, watch);
+    double cost = ep_update_interest(context, session, watch);
     client_state->pass++;
     ep_snapshot_pass pass;
-    ep_pass_start(&pass, core, session, watch);
+    ep_pass_start(&pass, context, session, watch);
     serve_nearest(&pass, AFTER_NEAREST * ep_max(ep_pass_room(&pass), 0));
     serve_newcomers(&pass, AFTER_NEWCOMERS * ep_max(ep_pass_room(&pass), 0));
     serve_others(&pass);
@@ -190,7 +194,7 @@ double ep_run_snapshot_pass(ep_core *core, ep_session *session, const ep_watch *
     }
     ep_pass_finish(&pass);
     if (watch->predicts && client_state->byte_budget > 0) {
-        ep_send_prediction_state(core, session, watch->view.entity);
+        ep_send_prediction_state(context, session, watch->view.entity);
     }
     return cost + COST_OF_PASS + COST_OF_LOOK * (double)pass.looks;
 }

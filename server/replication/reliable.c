@@ -1,11 +1,10 @@
-// What a client's replica is told on the stream.
 #include <inttypes.h>
 #include <string.h>
 
 #include "epicycle/checkpoint.h"
 #include "proto/json/codec.h"
 #include "proto/json/records.h"
-#include "server/replication/priority.h"
+#include "server/replication/reliable.h"
 #include "server/session/output.h"
 #include "sim/base/assert.h"
 #include "sim/base/hash.h"
@@ -18,12 +17,12 @@
 static const double LINGER = 1;
 static const double PREDICTION_INTERVAL = 0.1;
 
-static void notify(ep_core *core, ep_session *session, const char *method, cJSON *params)
+static void notify(ep_context *context, ep_session *session, const char *method, cJSON *params)
 {
     char *line = ep_notification(method, params);
     session->client_state->byte_budget -= (double)strlen(line);
     session->client_state->notices++;
-    ep_send_now(core, session, line);
+    ep_send_now(context, session, line);
 }
 
 static ep_frame_info describe(ep_world *world, const char *id)
@@ -35,76 +34,76 @@ static ep_frame_info describe(ep_world *world, const char *id)
     return info;
 }
 
-const ep_client_frame *ep_define_frame(ep_core *core, ep_session *session, const char *id)
+const ep_client_frame *ep_define_frame(ep_context *context, ep_session *session, const char *id)
 {
     ep_client_state *client_state = session->client_state;
     ep_client_frame *frame = ep_map_get(&client_state->frames_by_id, id);
     if (frame != NULL) {
         return frame;
     }
-    ep_frame_info info = describe(core->world, id);
+    ep_frame_info info = describe(context->world, id);
     frame = ep_arena_allocate(&client_state->arena, sizeof *frame);
     frame->id = ep_arena_text(&client_state->arena, id);
     frame->gm = info.body != NULL && info.kind != EP_FRAME_BODY_FIXED ? info.body->gm : 0;
     cJSON *params = ep_frame_json(&info);
     if (info.kind != EP_FRAME_INTERIOR && info.parent[0] != '\0') {
-        ep_define_frame(core, session, info.parent);
+        ep_define_frame(context, session, info.parent);
     }
     frame->index = client_state->frames.count;
     EP_PUSH(&client_state->frames, frame);
     ep_map_add(&client_state->frames_by_id, frame->id, frame);
     ep_json_set_number(params, "index", (double)frame->index);
-    ep_json_set_number(params, "tick", (double)ep_world_tick(core->world));
-    notify(core, session, "replica.frame", params);
+    ep_json_set_number(params, "tick", (double)ep_world_tick(context->world));
+    notify(context, session, "replica.frame", params);
     return frame;
 }
 
-static void define_satellites(ep_core *core, ep_session *session, const char *id)
+static void define_satellites(ep_context *context, ep_session *session, const char *id)
 {
     char satellite[EP_FRAME_ID_SIZE];
-    for (size_t i = 0; ep_world_get_satellite(core->world, id, i, satellite); i++) {
-        ep_define_frame(core, session, satellite);
-        define_satellites(core, session, satellite);
+    for (size_t i = 0; ep_world_get_satellite(context->world, id, i, satellite); i++) {
+        ep_define_frame(context, session, satellite);
+        define_satellites(context, session, satellite);
     }
 }
 
-void ep_define_map(ep_core *core, ep_session *session, const char *id)
+void ep_define_map(ep_context *context, ep_session *session, const char *id)
 {
-    ep_frame_info info = describe(core->world, id);
+    ep_frame_info info = describe(context->world, id);
     while (info.kind > EP_FRAME_SYSTEM) {
-        info = describe(core->world, info.parent);
+        info = describe(context->world, info.parent);
     }
-    define_satellites(core, session, info.id);
+    define_satellites(context, session, info.id);
 }
 
-void ep_send_enter(ep_core *core, ep_session *session, ep_ghost *ghost)
+void ep_send_enter(ep_context *context, ep_session *session, ep_ghost *ghost)
 {
     ep_client_state *client_state = session->client_state;
     ep_entity_info entity;
     ep_error error;
-    bool exists = ep_world_get_entity(core->world, ghost->id, NULL, &entity, &error);
+    bool exists = ep_world_get_entity(context->world, ghost->id, NULL, &entity, &error);
     assert(exists);
     if (ep_map_get(&client_state->classes, entity.class_name) == NULL) {
         ep_map_add(&client_state->classes, entity.class_name, client_state);
-        notify(core, session, "replica.class", ep_encode(&ep_class_schema, entity.class_def));
+        notify(context, session, "replica.class", ep_encode(&ep_class_schema, entity.class_def));
     }
     ghost->acks.handle = ghost->acks.handle != 0 ? ghost->acks.handle : ++client_state->handles;
     ghost->acks.facts = ghost->history->net_state.facts;
     entity = ep_redacted(ep_viewer_of(session), entity);
     cJSON *params = ep_entity_facts_json(&entity);
     ep_json_set_number(params, "handle", (double)ghost->acks.handle);
-    notify(core, session, "replica.entity", params);
+    notify(context, session, "replica.entity", params);
 }
 
-void ep_send_leave(ep_core *core, ep_session *session)
+void ep_send_leave(ep_context *context, ep_session *session)
 {
     ep_client_state *client_state = session->client_state;
     size_t kept = 0;
     size_t next_other = client_state->next_other;
     EP_EACH (ghost, &client_state->entities) {
         bool is_gone =
-            ghost->interest_query != client_state->interest_query && !ep_world_has_entity(core->world, ghost->id);
-        if (!is_gone && core->now <= ghost->seen_at + LINGER) {
+            ghost->interest_query != client_state->interest_query && !ep_world_has_entity(context->world, ghost->id);
+        if (!is_gone && context->now <= ghost->seen_at + LINGER) {
             if (ghost != &client_state->entities.items[kept]) {
                 client_state->entities.dues[kept] = *ep_due_of(&client_state->entities, ghost);
                 client_state->entities.items[kept] = *ghost;
@@ -116,10 +115,10 @@ void ep_send_leave(ep_core *core, ep_session *session)
             cJSON *params = cJSON_CreateObject();
             ep_json_set(params, "id", ep_json_id(ghost->id));
             ep_json_set(params, "gone", cJSON_CreateBool(is_gone));
-            notify(core, session, "replica.left", params);
+            notify(context, session, "replica.left", params);
         }
         client_state->next_other -= ghost < client_state->entities.items + next_other;
-        ep_ghost_free(ghost, &core->histories);
+        ep_ghost_free(ghost, &client_state->replicator->histories);
     }
     if (kept < client_state->entities.count) {
         client_state->entities.count = kept;
@@ -135,38 +134,38 @@ static void put_row(void *context, const ep_row *row)
     ep_put_bytes(context, row->state, row->size);
 }
 
-void ep_send_prediction_state(ep_core *core, ep_session *session, ep_id entity)
+void ep_send_prediction_state(ep_context *context, ep_session *session, ep_id entity)
 {
     ep_client_state *client_state = session->client_state;
-    if (core->now < client_state->prediction_sent_at + PREDICTION_INTERVAL) {
+    if (context->now < client_state->prediction_sent_at + PREDICTION_INTERVAL) {
         return;
     }
     if (!client_state->has_definition) {
-        ep_send_now(core, session, ep_notification("excerpt.definition", ep_setting_json(core->world)));
+        ep_send_now(context, session, ep_notification("excerpt.definition", ep_setting_json(context->world)));
         client_state->has_definition = true;
     }
     ep_bytes rows = {0};
-    ep_world_prediction_state(core->world, entity, put_row, &rows);
+    ep_world_prediction_state(context->world, entity, put_row, &rows);
     uint64_t hash = rows.count > 0 ? ep_hash_mix(ep_hash_bytes(rows.items, rows.count), client_state->input)
                                    : client_state->prediction_hash;
     if (hash != client_state->prediction_hash) {
         cJSON *params = cJSON_CreateObject();
-        ep_json_set_number(params, "tick", (double)ep_world_tick(core->world));
+        ep_json_set_number(params, "tick", (double)ep_world_tick(context->world));
         ep_json_set_number(params, "input", client_state->input);
         ep_json_set(params, "rows", ep_json_base64(rows.items, rows.count));
         // No packet relies on it, so it is not counted among the notices.
         char *line = ep_notification("excerpt", params);
         client_state->byte_budget -= (double)strlen(line);
         client_state->prediction_hash = hash;
-        client_state->prediction_sent_at = core->now;
-        ep_send_now(core, session, line);
+        client_state->prediction_sent_at = context->now;
+        ep_send_now(context, session, line);
     }
     free(rows.items);
 }
 
-static void forget_all(ep_client_state *client_state, ep_history_table *histories)
+static void forget_all(ep_client_state *client_state)
 {
-    ep_ghosts_clear(&client_state->entities, histories);
+    ep_ghosts_clear(&client_state->entities, &client_state->replicator->histories);
     ep_map_free(&client_state->frames_by_id);
     ep_map_free(&client_state->classes);
     ep_arena_free(&client_state->arena);
@@ -174,19 +173,19 @@ static void forget_all(ep_client_state *client_state, ep_history_table *historie
     client_state->frames.count = 0;
 }
 
-void ep_reset_replica(ep_core *core, ep_session *session)
+void ep_reset_replica(ep_context *context, ep_session *session)
 {
-    forget_all(session->client_state, &core->histories);
+    forget_all(session->client_state);
     session->client_state->queried_from[0] = '\0';
     session->client_state->has_definition = false;
     session->client_state->prediction_hash = 0;
-    notify(core, session, "replica.reset", cJSON_CreateObject());
+    notify(context, session, "replica.reset", cJSON_CreateObject());
 }
 
-void ep_client_state_free(ep_client_state *client_state, ep_history_table *histories)
+void ep_client_state_free(ep_client_state *client_state)
 {
     if (client_state != NULL) {
-        forget_all(client_state, histories);
+        forget_all(client_state);
         ep_link_state_free(&client_state->link);
         free(client_state->nearest.items);
         free(client_state->newcomers.items);

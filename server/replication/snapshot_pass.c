@@ -1,5 +1,6 @@
 #include "server/replication/snapshot_pass.h"
 
+#include "server/replication/reliable.h"
 #include "server/session/output.h"
 #include "server/session/udp.h"
 #include "sim/world/authority.h"
@@ -9,13 +10,17 @@
 /// Seconds of the world's time for which a steady entity is trusted. Rounding takes far longer to add up.
 static const int64_t TRUST = 600;
 
-void ep_pass_start(ep_snapshot_pass *pass, ep_core *core, ep_session *session, const ep_watch *watch)
+void ep_pass_start(ep_snapshot_pass *pass, ep_context *context, ep_session *session, const ep_watch *watch)
 {
-    *pass = (ep_snapshot_pass){
-        core, session, session->client_state, watch, ep_world_tick(core->world), ep_world_revisions(core->world)};
-    core->delta_cache = core->delta_cache != NULL ? core->delta_cache : EP_NEW(ep_delta_cache);
-    ep_encoder_start(&pass->encoder, &pass->client_state->link, core->delta_cache, core->now,
-                     ep_world_tick_hz(core->world), watch->view.entity);
+    *pass = (ep_snapshot_pass){context,
+                               session,
+                               session->client_state,
+                               watch,
+                               ep_world_tick(context->world),
+                               ep_world_revisions(context->world)};
+
+    ep_encoder_start(&pass->encoder, &pass->client_state->link, &session->client_state->replicator->delta_cache,
+                     context->now, ep_world_tick_hz(context->world), watch->view.entity);
 }
 
 /// An entity may have gone into a closed cabin since the last interest query. And nothing is placed in a cabin before
@@ -29,38 +34,38 @@ static bool may_send(ep_snapshot_pass *pass, const ep_entity_history *truth)
 
     const ep_ghost *host = ep_ghosts_find(&pass->client_state->entities, cabin);
     bool is_shown = host != NULL && host->acks.acked_version > 0 &&
-                    ep_world_shows_entity(pass->core->world, pass->watch->view.account, truth->id);
+                    ep_world_shows_entity(pass->context->world, pass->watch->view.account, truth->id);
     // A docked hull is seen from outside.
     pass->open_cabin = is_shown && truth->net_state.motion != EP_MOTION_DOCKED ? cabin : pass->open_cabin;
     return is_shown;
 }
 
 /// Returns the bytes that it took.
-static size_t send_on_stream(ep_core *core, ep_session *session, const ep_bytes *packet)
+static size_t send_on_stream(ep_context *context, ep_session *session, const ep_bytes *packet)
 {
     cJSON *params = cJSON_CreateObject();
     ep_json_set(params, "data", ep_json_base64(packet->items, packet->count));
     char *line = ep_notification("binary_snapshot", params);
     size_t size = strlen(line);
-    ep_send_now(core, session, line);
+    ep_send_now(context, session, line);
     return size;
 }
 
 static void send_packet(ep_snapshot_pass *pass)
 {
-    ep_core *core = pass->core;
+    ep_context *context = pass->context;
     ep_client_state *client_state = pass->client_state;
     size_t record_count = pass->encoder.record_count;
     ep_bytes packet =
         ep_encoder_close(&pass->encoder, &(ep_packet_head){++client_state->link.sent, client_state->notices, pass->tick,
-                                                           core->pacing.rate, client_state->input,
+                                                           context->pacing.rate, client_state->input,
                                                            (uint64_t)(1000 * client_state->link.round_trip)});
-    bool is_datagram = core->now >= client_state->link.stream_until && ep_udp_send(core, pass->session, &packet);
+    bool is_datagram = context->now >= client_state->link.stream_until && ep_udp_send(context, pass->session, &packet);
     client_state->byte_budget -=
-        (double)(is_datagram ? packet.count + EP_SEAL_BYTES : send_on_stream(core, pass->session, &packet));
+        (double)(is_datagram ? packet.count + EP_SEAL_BYTES : send_on_stream(context, pass->session, &packet));
     EP_PUSH(&client_state->link.packets,
-            (ep_sent_packet){client_state->link.sent, is_datagram, core->now, packet.count, record_count});
-    core->metrics.packets_sent++;
+            (ep_sent_packet){client_state->link.sent, is_datagram, context->now, packet.count, record_count});
+    context->metrics.packets_sent++;
     pass->has_sent = true;
 }
 
@@ -69,7 +74,7 @@ static void send_record(ep_snapshot_pass *pass, ep_ghost *ghost)
     ep_entity_history *truth = ghost->history;
     ep_ack_state *acks = &ghost->acks;
     if (acks->baseline_generation != truth->baseline_generation) {
-        acks->frame = (uint32_t)ep_define_frame(pass->core, pass->session, truth->net_state.frame)->index;
+        acks->frame = (uint32_t)ep_define_frame(pass->context, pass->session, truth->net_state.frame)->index;
     }
     if (ep_encoder_is_full(&pass->encoder)) {
         send_packet(pass);
@@ -86,14 +91,14 @@ static bool look_at(ep_snapshot_pass *pass, ep_id id, ep_entity_history *truth)
     uint32_t revision = pass->revisions[id % EP_REVISIONS];
     bool is_fresh = truth->tick == pass->tick && truth->revision == revision;
     pass->looks++;
-    return (is_fresh || ep_history_update(truth, pass->core->world, revision)) && may_send(pass, truth);
+    return (is_fresh || ep_history_update(truth, pass->context->world, revision)) && may_send(pass, truth);
 }
 
 static bool meet(ep_snapshot_pass *pass, ep_ghost *ghost)
 {
-    ep_entity_history *truth = ep_history_acquire(&pass->core->histories, ghost->id);
+    ep_entity_history *truth = ep_history_acquire(&pass->client_state->replicator->histories, ghost->id);
     if (!look_at(pass, ghost->id, truth)) {
-        ep_history_release(&pass->core->histories, truth);
+        ep_history_release(&pass->client_state->replicator->histories, truth);
         return false;
     }
     ghost->history = truth;
@@ -109,7 +114,7 @@ void ep_pass_offer(ep_snapshot_pass *pass, ep_ghost *ghost)
     }
     const ep_entity_history *truth = ghost->history;
     if (acks->version == 0 || acks->facts != truth->net_state.facts) {
-        ep_send_enter(pass->core, pass->session, ghost);
+        ep_send_enter(pass->context, pass->session, ghost);
         send_record(pass, ghost);
     } else if (ep_encoder_must_send(&pass->encoder, ghost,
                                     acks->sent == 0 ? pass->client_state->frames.items[acks->frame]->gm : 0)) {

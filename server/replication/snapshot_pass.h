@@ -1,11 +1,11 @@
 // One pass of a binary watch: it looks at the world for each entity that is offered, and sends the encoder's packets.
 #pragma once
 
-#include "server/replication/priority.h"
+#include "server/replication/client_state.h"
 #include "server/snapshot/encoder.h"
 
 typedef struct ep_snapshot_pass {
-    ep_core *core;
+    ep_context *context;
     ep_session *session;
     ep_client_state *client_state;
     const ep_watch *watch;
@@ -17,7 +17,7 @@ typedef struct ep_snapshot_pass {
     ep_snapshot_encoder encoder;
 } ep_snapshot_pass;
 
-void ep_pass_start(ep_snapshot_pass *pass, ep_core *core, ep_session *session, const ep_watch *watch);
+void ep_pass_start(ep_snapshot_pass *pass, ep_context *context, ep_session *session, const ep_watch *watch);
 
 /// Bytes of the byte budget that are left.
 static inline double ep_pass_room(const ep_snapshot_pass *pass)

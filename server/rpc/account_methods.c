@@ -28,9 +28,9 @@ static const ep_field MESSAGE_FIELDS[] = {
 };
 static const ep_schema MESSAGE = EP_SCHEMA(account_params, MESSAGE_FIELDS);
 
-static ep_session *authenticated_at(const ep_core *core, size_t number)
+static ep_session *authenticated_at(const ep_context *context, size_t number)
 {
-    ep_session *session = ep_session_at(core, number);
+    ep_session *session = ep_session_at(context, number);
     return session != NULL && session->account != NULL ? session : NULL;
 }
 
@@ -45,8 +45,8 @@ static cJSON *list_players(const ep_call *call)
 {
     cJSON *result = cJSON_CreateObject();
     cJSON *connections = ep_json_set(result, "connections", cJSON_CreateArray());
-    for (size_t number = 0; number < call->core->sessions.count; number++) {
-        const ep_session *session = authenticated_at(call->core, number);
+    for (size_t number = 0; number < call->context->sessions.count; number++) {
+        const ep_session *session = authenticated_at(call->context, number);
         if (session != NULL) {
             ep_id entity = ep_world_player_entity(call->world, session->claims.account);
             cJSON *record = cJSON_CreateObject();
@@ -66,29 +66,29 @@ static const char *reason_in(const account_params *params)
 }
 
 /// The connection closes once it has been told why, or when a silent one would.
-static void send_away(ep_core *core, ep_session *session, const char *reason)
+static void send_away(ep_context *context, ep_session *session, const char *reason)
 {
     cJSON *notice = cJSON_CreateObject();
     ep_json_set_text(notice, "reason", reason);
-    ep_send_when_stored(core, session, ep_notification("kicked", notice));
-    ep_log_out(core, session);
-    ep_session_abandon_work(core, session);
+    ep_send_when_stored(context, session, ep_notification("kicked", notice));
+    ep_log_out(context, session);
+    ep_session_abandon_work(context, session);
     session->is_authenticated = false;
     session->has_ended = true;
     session->watches.count = 0;
-    session->opened = core->now;
-    ep_want_session_work(core, core->now);
+    session->opened = context->now;
+    ep_want_session_work(context, context->now);
 }
 
 static cJSON *kick(const ep_call *call)
 {
     const account_params *params = call->params;
     size_t count = 0;
-    for (size_t number = 0; number < call->core->sessions.count; number++) {
-        ep_session *session = authenticated_at(call->core, number);
+    for (size_t number = 0; number < call->context->sessions.count; number++) {
+        ep_session *session = authenticated_at(call->context, number);
         if (session != NULL && session->claims.role != EP_ROLE_ADMIN &&
             strcmp(session->claims.account, params->account) == 0) {
-            send_away(call->core, session, reason_in(params));
+            send_away(call->context, session, reason_in(params));
             count++;
         }
     }
@@ -99,18 +99,18 @@ static cJSON *kick(const ep_call *call)
 static bool record_ban(const ep_call *call, const char *reason)
 {
     const char *account = ((const account_params *)call->params)->account;
-    if (!ep_check_writable(call->core, call->error)) {
+    if (!ep_check_writable(call->context, call->error)) {
         return false;
     }
     bool is_guest = ep_text_after(account, EP_GUEST_PREFIX) != NULL;
     ep_account_name address =
-        is_guest ? ep_guests_address(call->core->settings.signer->secret, account) : (ep_account_name){0};
+        is_guest ? ep_guests_address(call->context->settings.signer->secret, account) : (ep_account_name){0};
     const char *names[] = {account, address.text};
     for (size_t i = 0; i < EP_COUNT(names); i++) {
         if (i == 0 || names[i][0] != '\0') {
             ep_ban ban = {.account = names[i], .reason = reason};
-            ep_record_ban(&call->core->saving.recorder, &ban);
-            ep_accounts_ban(&call->core->accounts, &ban);
+            ep_record_ban(&call->context->saving.recorder, &ban);
+            ep_accounts_ban(&call->context->accounts, &ban);
         }
     }
     return true;
@@ -139,8 +139,8 @@ static bool check_postage(const ep_call *call, size_t size)
 {
     ep_share *share = call->session->share;
     bool has_room = share->mailed_bytes + size <= EP_MESSAGE_BURST_BYTES;
-    for (size_t number = 0; has_room && number < call->core->sessions.count; number++) {
-        const ep_session *session = authenticated_at(call->core, number);
+    for (size_t number = 0; has_room && number < call->context->sessions.count; number++) {
+        const ep_session *session = authenticated_at(call->context, number);
         has_room = session == NULL || !is_addressed(call->session, session, NULL) ||
                    ep_output_bytes(session) < EP_MAX_BACKLOG_BYTES / 2;
     }
@@ -148,7 +148,7 @@ static bool check_postage(const ep_call *call, size_t size)
         return EP_FAIL(call->error, EP_RATE_LIMITED, "",
                        "the game has not yet read the messages before this; try again later");
     }
-    return ep_bucket_admit(&share->messages, EP_MESSAGE_BYTES_PER_SECOND, EP_MESSAGE_BURST_BYTES, call->core->now,
+    return ep_bucket_admit(&share->messages, EP_MESSAGE_BYTES_PER_SECOND, EP_MESSAGE_BURST_BYTES, call->context->now,
                            (double)size) ||
            EP_FAIL(call->error, EP_RATE_LIMITED, "", "the limit is %d KiB of messages a second",
                    EP_MESSAGE_BYTES_PER_SECOND >> 10);
@@ -169,10 +169,10 @@ static cJSON *send_message(const ep_call *call)
     ep_json_set(message, "data", cJSON_CreateRaw(params->data));
     char *line = ep_notification("message", message);
     size_t count = 0;
-    for (size_t number = 0; number < call->core->sessions.count; number++) {
-        ep_session *session = authenticated_at(call->core, number);
+    for (size_t number = 0; number < call->context->sessions.count; number++) {
+        ep_session *session = authenticated_at(call->context, number);
         if (session != NULL && is_addressed(call->session, session, params->account)) {
-            ep_send_mail(call->core, session, ep_text_copy(line), call->session->share);
+            ep_send_mail(call->context, session, ep_text_copy(line), call->session->share);
             count++;
         }
     }

@@ -2,6 +2,7 @@
 
 #include "epicycle/checkpoint.h"
 #include "proto/json/codec.h"
+#include "server/rpc/denied.h"
 #include "server/rpc/methods.h"
 #include "server/session/permissions.h"
 #include "server/session/saving.h"
@@ -51,7 +52,7 @@ static bool rehearse_all(const ep_call *call, ep_command *commands, ep_arena *ar
 static cJSON *apply_batch(const ep_call *call)
 {
     size_t count = ((const batch_params *)call->params)->count;
-    if (!ep_check_writable(call->core, call->error)) {
+    if (!ep_check_writable(call->context, call->error)) {
         return NULL;
     }
     ep_arena arena = {0};
@@ -60,7 +61,7 @@ static cJSON *apply_batch(const ep_call *call)
     cJSON *ids = result != NULL ? ep_json_set(result, "ids", cJSON_CreateArray()) : NULL;
     for (size_t i = 0; result != NULL && i < count; i++) {
         ep_id created;
-        bool works = ep_submit(call->core, NULL, &commands[i], &created, call->error);
+        bool works = ep_submit(call->context, NULL, &commands[i], &created, call->error);
         assert(works);
         cJSON_AddItemToArray(ids, created != 0 ? ep_json_id(created) : cJSON_CreateNull());
     }

@@ -4,6 +4,7 @@
 
 #include "proto/json/codec.h"
 #include "proto/wire/packet.h"
+#include "server/rpc/denied.h"
 #include "server/rpc/methods.h"
 #include "server/session/permissions.h"
 #include "server/session/saving.h"
@@ -28,11 +29,11 @@ static bool decode_keyed(const cJSON *params, ep_command *command, const char **
     return is_sound;
 }
 
-static bool carry_out(ep_core *core, const ep_session *session, const ep_command *command, ep_id *created,
+static bool carry_out(ep_context *context, const ep_session *session, const ep_command *command, ep_id *created,
                       ep_error *error)
 {
-    return ep_check_writable(core, error) && ep_check_patch(command, error) &&
-           ep_submit(core, ep_viewer_of(session), command, created, error);
+    return ep_check_writable(context, error) && ep_check_patch(command, error) &&
+           ep_submit(context, ep_viewer_of(session), command, created, error);
 }
 
 static uint64_t fingerprint_of(const ep_command *command)
@@ -44,18 +45,18 @@ static uint64_t fingerprint_of(const ep_command *command)
 }
 
 /// The receipt goes into the same commit as the command, so a crash keeps both or neither.
-static bool carry_out_once(ep_core *core, const ep_session *session, const ep_command *command, const char *key,
+static bool carry_out_once(ep_context *context, const ep_session *session, const ep_command *command, const char *key,
                            ep_id *created, ep_error *error)
 {
-    ep_commit *commit = &core->saving.recorder.open;
+    ep_commit *commit = &context->saving.recorder.open;
     const ep_idempotency_record *known = ep_account_find_key(session->account, key);
     // While the disk is failing, even a receipt may be for a command that is not yet safe.
-    if (known != NULL && ep_core_fault(core) == NULL) {
+    if (known != NULL && ep_save_fault(context) == NULL) {
         *created = known->created;
         return known->request == fingerprint_of(command) ||
                EP_FAIL(error, EP_KEY_REUSED, "key", "\"%s\" was the key of a different command", key);
     }
-    if (!carry_out(core, session, command, created, error)) {
+    if (!carry_out(context, session, command, created, error)) {
         return false;
     }
     ep_idempotency_record receipt = {ep_arena_text(&commit->arena, session->account->name),
@@ -68,19 +69,20 @@ static bool carry_out_once(ep_core *core, const ep_session *session, const ep_co
     return true;
 }
 
-static cJSON *run_command(ep_core *core, ep_session *session, ep_method method, const cJSON *params, ep_arena *arena,
-                          ep_error *error)
+static cJSON *run_command(ep_context *context, ep_session *session, ep_method method, const cJSON *params,
+                          ep_arena *arena, ep_error *error)
 {
     const ep_command_type *type = &ep_command_types[method];
     ep_command command = {.method = method};
     const char *key;
     ep_id created;
-    if (!ep_check_rate(core, session, 1, error) || !ep_check_caller(core, session, type->name, type->access, error) ||
+    if (!ep_check_rate(context, session, 1, error) ||
+        !ep_check_caller(context, session, type->name, type->access, error) ||
         !decode_keyed(params, &command, &key, arena, error)) {
         return NULL;
     }
-    if (!(key != NULL ? carry_out_once(core, session, &command, key, &created, error)
-                      : carry_out(core, session, &command, &created, error))) {
+    if (!(key != NULL ? carry_out_once(context, session, &command, key, &created, error)
+                      : carry_out(context, session, &command, &created, error))) {
         return NULL;
     }
     cJSON *result = cJSON_CreateObject();
@@ -90,48 +92,34 @@ static cJSON *run_command(ep_core *core, ep_session *session, ep_method method, 
     return result;
 }
 
-bool ep_dispatch_input(ep_core *core, ep_session *session, const ep_input *input, ep_error *error)
+static cJSON *run_server_method(const ep_services *services, ep_session *session, const char *method,
+                                const cJSON *params, ep_arena *arena, ep_job **job, ep_error *error)
 {
-    ep_id_text id;
-    ep_command command = ep_input_command(input, &id);
-    const ep_command_type *type = &ep_command_types[command.method];
-    if (!ep_admit_input(core, session)) {
-        return EP_FAIL(error, EP_RATE_LIMITED, "", "the limit is %d inputs a second", EP_MAX_REQUESTS_PER_SECOND);
-    }
-    bool is_applied = ep_check_caller(core, session, type->name, type->access, error) &&
-                      ep_check_writable(core, error) &&
-                      ep_world_apply_for(core->world, ep_viewer_of(session), &command, NULL, error);
-    if (is_applied) {
-        ep_record_input(&core->saving.recorder, input);
-        core->order.is_stale = true;
-    }
-    return is_applied;
-}
-
-static cJSON *run_server_method(ep_core *core, ep_session *session, const char *method, const cJSON *params,
-                                ep_arena *arena, ep_job **job, ep_error *error)
-{
+    ep_context *context = services->context;
     const ep_server_method *type = ep_server_method_named(method, error);
     // A method that there is not counts too.
-    if (!ep_check_rate(core, session, type != NULL && type->is_costly ? EP_COST_OF_PLANNING : 1, error) ||
-        type == NULL || !ep_check_caller(core, session, method, type->access, error)) {
+    if (!ep_check_rate(context, session, type != NULL && type->is_costly ? EP_COST_OF_PLANNING : 1, error) ||
+        type == NULL || !ep_check_caller(context, session, method, type->access, error)) {
         return NULL;
     }
-    ep_call call = {.core = core,
-                    .world = core->world,
+    ep_call call = {.context = context,
+                    .replicator = services->replicator,
+                    .events = services->events,
+                    .world = context->world,
                     .session = session,
                     .type = type,
                     .params = ep_arena_allocate(arena, type->params->size),
                     .error = error,
                     .job = job};
     bool is_sound = ep_decode(type->params, params, call.params, arena, error) &&
-                    ep_world_check_sight(core->world, ep_viewer_of(session), type->params, call.params, error);
+                    ep_world_check_sight(context->world, ep_viewer_of(session), type->params, call.params, error);
     return is_sound ? type->answer(&call) : NULL;
 }
 
-cJSON *ep_dispatch(ep_core *core, ep_session *session, const char *method, const cJSON *params, ep_job **job,
-                   ep_error *error)
+cJSON *ep_dispatch(const ep_services *services, ep_session *session, const char *method, const cJSON *params,
+                   ep_job **job, ep_error *error)
 {
+    ep_context *context = services->context;
     *job = NULL;
     if (!session->is_authenticated && strcmp(method, "hello") != 0) {
         ep_error_set(error, EP_HELLO_REQUIRED, "", "call hello first, with a protocol and a token");
@@ -140,11 +128,11 @@ cJSON *ep_dispatch(ep_core *core, ep_session *session, const char *method, const
     ep_arena arena = {0};
     ep_method command;
     cJSON *result = ep_method_named(method, &command)
-                        ? run_command(core, session, command, params, &arena, error)
-                        : run_server_method(core, session, method, params, &arena, job, error);
+                        ? run_command(context, session, command, params, &arena, error)
+                        : run_server_method(services, session, method, params, &arena, job, error);
     ep_arena_free(&arena);
     if (*job != NULL) {
-        (*job)->generation = core->generation;
+        (*job)->generation = context->generation;
     }
     return result;
 }

@@ -1,67 +1,85 @@
-// What a client's reports bring: acknowledgements, and inputs.
+#include "server/rpc/inputs.h"
+
 #include "proto/json/records.h"
-#include "server/replication/priority.h"
-#include "server/rpc/dispatch.h"
+#include "server/replication/client_state.h"
 #include "server/session/meter.h"
 #include "server/session/output.h"
+#include "server/session/permissions.h"
+#include "server/session/udp.h"
+#include "sim/base/error.h"
+#include "sim/world/authority.h"
 
-static void note_arrivals(void *context, const ep_sent_record *first, size_t count)
+static bool submit_input(ep_context *context, ep_session *session, const ep_input *input, ep_error *error)
 {
-    const ep_ghost_table *all = context;
-    for (const ep_sent_record *record = first; record < first + count; record++) {
-        ep_ghosts_prefetch(all, record->entity.index);
+    ep_id_text id;
+    ep_command command = ep_input_command(input, &id);
+    const ep_command_type *type = &ep_command_types[command.method];
+    if (!ep_admit_input(context, session)) {
+        return EP_FAIL(error, EP_RATE_LIMITED, "", "the limit is %d inputs a second", EP_MAX_REQUESTS_PER_SECOND);
     }
-    for (const ep_sent_record *record = first; record < first + count; record++) {
-        ep_ghost *ghost = ep_ghosts_get(all, record->entity);
-        if (ghost != NULL) {
-            ep_acknowledge(&ghost->acks, record);
-        }
+    bool is_applied = ep_check_caller(context, session, type->name, type->access, error) &&
+                      ep_check_writable(context, error) &&
+                      ep_world_apply_for(context->world, ep_viewer_of(session), &command, NULL, error);
+    if (is_applied) {
+        ep_record_input(&context->saving.recorder, input);
+        context->order.is_stale = true;
     }
+    return is_applied;
 }
 
-void ep_apply_acks(ep_client_state *client_state, double now)
-{
-    ep_expire_packets(&client_state->link, now);
-    ep_drain_settled(&client_state->link, note_arrivals, &client_state->entities);
-}
-
-static void apply_input(ep_core *core, ep_session *session, const ep_input *input)
+static void apply_input(ep_context *context, ep_session *session, const ep_input *input)
 {
     ep_error error;
-    ep_count_work(core, EP_COST_OF_REPORT);
-    if (!ep_dispatch_input(core, session, input, &error) && error.reason != EP_RATE_LIMITED) {
+    ep_count_work(context, EP_COST_OF_REPORT);
+    if (!submit_input(context, session, input, &error) && error.reason != EP_RATE_LIMITED) {
         cJSON *params = cJSON_CreateObject();
         ep_json_set_text(params, "reason", ep_reason_name(error.reason));
         ep_json_set(params, "message", ep_message_json(&error));
-        ep_send_now(core, session, ep_notification("input_failed", params));
+        ep_send_now(context, session, ep_notification("input_failed", params));
     }
 }
 
-void ep_receive_report(ep_core *core, ep_session *session, ep_reader payload)
+void ep_receive_report(ep_context *context, ep_session *session, ep_reader payload)
 {
     ep_client_state *client_state = session->client_state;
     ep_client_report report;
     if (client_state == NULL || !ep_report_read(payload, &report)) {
         return;
     }
-    ep_settle_packets(&client_state->link, &report, core->now);
+    ep_settle_packets(&client_state->link, &report, context->now);
     for (size_t i = 0; i < report.input_count; i++) {
         uint16_t number = (uint16_t)(report.last_input - (report.input_count - 1 - i));
         if (!client_state->has_input || ep_is_newer(number, client_state->input)) {
             client_state->input = number;
             client_state->has_input = true;
-            apply_input(core, session, &report.inputs[i]);
+            apply_input(context, session, &report.inputs[i]);
         }
     }
 }
 
-bool ep_take_report(ep_core *core, ep_session *session, const char *data)
+bool ep_take_report(ep_context *context, ep_session *session, const char *data)
 {
     ep_bytes bytes = {0};
     bool is_report = ep_read_base64(data, &bytes) && bytes.count > 0 && bytes.items[0] == EP_DATAGRAM_REPORT;
     if (is_report) {
-        ep_receive_report(core, session, (ep_reader){.next = bytes.items + 1, .left = bytes.count - 1});
+        ep_receive_report(context, session, (ep_reader){.next = bytes.items + 1, .left = bytes.count - 1});
     }
     free(bytes.items);
     return is_report;
+}
+
+void ep_receive_datagram(ep_context *context, const ep_io_event *datagram)
+{
+    ep_datagram payload;
+    ep_session *session = ep_udp_receive(context, datagram, &payload);
+    if (session == NULL) {
+        return;
+    }
+    ep_reader in = {.next = payload.bytes, .left = payload.size};
+    double counted = ep_work_counted(context);
+    ep_count_work(context, EP_COST_OF_REPORT);
+    if (ep_get_uint(&in, 1) == EP_DATAGRAM_REPORT && ep_session_clear_at(session, EP_DEEP_IN_DEBT) <= context->now) {
+        ep_receive_report(context, session, in);
+    }
+    ep_charge_since(context, session, counted);
 }

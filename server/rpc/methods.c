@@ -3,8 +3,6 @@
 #include "sim/base/text.h"
 #include <string.h>
 
-const ep_schema ep_no_params = {0};
-
 const ep_server_method *ep_server_method_at(size_t index)
 {
     static const ep_server_method *const TABLES[] = {ep_session_methods, ep_query_methods,        ep_list_methods,

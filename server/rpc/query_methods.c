@@ -11,7 +11,7 @@
 static cJSON *get_world(const ep_call *call)
 {
     cJSON *result = ep_moment_json(call->world);
-    ep_json_set_number(result, "warp", call->core->pacing.rate);
+    ep_json_set_number(result, "warp", call->context->pacing.rate);
     ep_stats stats = ep_world_stats(call->world);
     cJSON *counters = ep_json_set(result, "stats", cJSON_CreateObject());
     ep_json_set_number(counters, "entities", (double)stats.entities);

@@ -73,15 +73,15 @@ static const char *flaw_of(const cJSON *request)
 }
 
 /// Answers the session's `request`, or starts the job that will. A notification gets no response.
-static void take_up(ep_core *core, ep_session *session)
+static void take_up(const ep_services *services, ep_session *session)
 {
     ep_answer *answer = &session->answer;
     const cJSON *id = ep_json_get(answer->request, "id");
     const cJSON *params = ep_json_get(answer->request, "params");
     bool is_empty = cJSON_IsNull(params) || (cJSON_IsArray(params) && params->child == NULL);
     ep_error error;
-    cJSON *result = ep_dispatch(core, session, ep_json_get_text(answer->request, "method"), is_empty ? NULL : params,
-                                &answer->job, &error);
+    cJSON *result = ep_dispatch(services, session, ep_json_get_text(answer->request, "method"),
+                                is_empty ? NULL : params, &answer->job, &error);
     if (id == NULL) {
         cJSON_Delete(result);
         ep_job_free(answer->job);
@@ -96,13 +96,13 @@ static void take_up(ep_core *core, ep_session *session)
     }
 }
 
-static void step_job(ep_core *core, ep_session *session)
+static void step_job(const ep_services *services, ep_session *session)
 {
     ep_answer *answer = &session->answer;
     ep_error error;
-    bool is_outdated = answer->job->generation != core->generation;
+    bool is_outdated = answer->job->generation != services->context->generation;
     ep_job_status status =
-        is_outdated ? EP_JOB_DONE : answer->job->step(answer->job, core->world, &answer->text, &error);
+        is_outdated ? EP_JOB_DONE : answer->job->step(answer->job, services->context->world, &answer->text, &error);
     if (status == EP_JOB_GOING_ON) {
         return;
     }
@@ -111,7 +111,7 @@ static void step_job(ep_core *core, ep_session *session)
     if (is_outdated) {
         // What it had read of the world's definition is gone.
         answer->text.count = answer->job_start;
-        take_up(core, session);
+        take_up(services, session);
     } else if (status == EP_JOB_FAILED) {
         answer->text.count = answer->job_start;
         add_error(answer, ep_json_get(answer->request, "id"), &error);
@@ -148,26 +148,26 @@ static cJSON *parse_request(const ep_session *session, ep_span text, ep_error *e
 }
 
 /// What is no request at all still counts as one.
-static void refuse(ep_core *core, ep_session *session, const cJSON *id, const ep_error *error)
+static void refuse(const ep_services *services, ep_session *session, const cJSON *id, const ep_error *error)
 {
-    ep_check_rate(core, session, 1, &(ep_error){0});
+    ep_check_rate(services->context, session, 1, &(ep_error){0});
     add_error(&session->answer, id, error);
 }
 
-static void begin_request(ep_core *core, ep_session *session, ep_span text)
+static void begin_request(const ep_services *services, ep_session *session, ep_span text)
 {
     ep_error error;
-    ep_count_work(core, EP_COST_OF_REQUEST);
+    ep_count_work(services->context, EP_COST_OF_REQUEST);
     cJSON *request = session->answer.request = parse_request(session, text, &error);
     if (request == NULL) {
         cJSON *id = salvage_id(text);
-        refuse(core, session, id, &error);
+        refuse(services, session, id, &error);
         cJSON_Delete(id);
     } else if (flaw_of(request) != NULL) {
         ep_error_set(&error, EP_INVALID_REQUEST, "", "%s", flaw_of(request));
-        refuse(core, session, ep_json_get(request, "id"), &error);
+        refuse(services, session, ep_json_get(request, "id"), &error);
     } else {
-        take_up(core, session);
+        take_up(services, session);
     }
 }
 
@@ -196,20 +196,20 @@ static bool check_line(const ep_session *session, ep_span line, ep_error *error)
     return *ep_json_trim(line).start != '[' || check_list(ep_json_trim(line), error);
 }
 
-static void begin_line(ep_core *core, ep_session *session)
+static void begin_line(const ep_services *services, ep_session *session)
 {
     ep_span line = ep_next_line(session);
     ep_span value = ep_json_trim(line);
     ep_error error;
     session->answer = (ep_answer){.is_begun = true, .line_size = (size_t)(line.end - line.start)};
-    ep_count_work(core, EP_COST_OF_REQUEST + EP_COST_OF_BYTE_PARSED * (double)session->answer.line_size);
+    ep_count_work(services->context, EP_COST_OF_REQUEST + EP_COST_OF_BYTE_PARSED * (double)session->answer.line_size);
     if (!check_line(session, line, &error)) {
-        refuse(core, session, NULL, &error);
+        refuse(services, session, NULL, &error);
     } else if (*value.start == '[') {
         session->answer.is_list = true;
         session->answer.rest = (size_t)(value.start - line.start);
     } else {
-        begin_request(core, session, value);
+        begin_request(services, session, value);
     }
 }
 
@@ -221,7 +221,7 @@ static ep_span rest_of_list(const ep_session *session)
 }
 
 /// False if the list has no more.
-static bool begin_next_of_list(ep_core *core, ep_session *session)
+static bool begin_next_of_list(const ep_services *services, ep_session *session)
 {
     ep_span rest = rest_of_list(session);
     ep_span key;
@@ -230,44 +230,45 @@ static bool begin_next_of_list(ep_core *core, ep_session *session)
         return false;
     }
     session->answer.rest = session->answer.line_size - (size_t)(rest.end - rest.start);
-    begin_request(core, session, value);
+    begin_request(services, session, value);
     return true;
 }
 
-static void finish_line(ep_core *core, ep_session *session)
+static void finish_line(const ep_services *services, ep_session *session)
 {
     ep_answer *answer = &session->answer;
     if (answer->text.count > 0) {
         ep_json_append(&answer->text, answer->is_list ? "]" : "", NULL);
         // While nothing can be stored no command is accepted, so a new reply promises nothing and need not wait.
-        ep_send_text(core, session, &answer->text, session->is_authenticated && ep_core_fault(core) == NULL);
+        ep_send_text(services->context, session, &answer->text,
+                     session->is_authenticated && ep_save_fault(services->context) == NULL);
     }
     ep_drop_line(session, answer->line_size);
     free(answer->text.items);
     *answer = (ep_answer){0};
 }
 
-void ep_rpc_step(ep_core *core, ep_session *session)
+void ep_rpc_step(const ep_services *services, ep_session *session)
 {
     ep_answer *answer = &session->answer;
     size_t written = answer->text.count;
     bool has_more = true;
     if (!answer->is_begun) {
-        begin_line(core, session);
+        begin_line(services, session);
     } else if (answer->job != NULL) {
-        step_job(core, session);
+        step_job(services, session);
     } else {
-        has_more = begin_next_of_list(core, session);
+        has_more = begin_next_of_list(services, session);
     }
-    ep_count_work(core, EP_COST_OF_BYTE_WRITTEN * fmax((double)answer->text.count - (double)written, 0));
+    ep_count_work(services->context, EP_COST_OF_BYTE_WRITTEN * fmax((double)answer->text.count - (double)written, 0));
     if (answer->job != NULL) {
         return;
     }
     cJSON_Delete(answer->request);
     answer->request = NULL;
     if (!answer->is_list || !has_more) {
-        finish_line(core, session);
+        finish_line(services, session);
     } else if (answer->text.count > EP_MAX_BACKLOG_BYTES) {
-        ep_session_close(core, session, "its list of requests has too long an answer");
+        ep_session_close(services->context, session, "its list of requests has too long an answer");
     }
 }

@@ -1,7 +1,7 @@
 // JSON-RPC 2.0, one message a line: answering the line at the head of a session's queue, a step at a time.
 #pragma once
 
-#include "server/session/session.h"
+#include "server/rpc/call.h"
 
 /// Does the next step: one request of a list, or a little of a long result. The last sends the reply.
-void ep_rpc_step(ep_core *core, ep_session *session);
+void ep_rpc_step(const ep_services *services, ep_session *session);

@@ -15,11 +15,11 @@ static const ep_schema BOOKMARK = EP_SCHEMA(bookmark_params, FIELDS);
 
 static cJSON *checkpoint(const ep_call *call)
 {
-    if (!ep_check_writable(call->core, call->error)) {
+    if (!ep_check_writable(call->context, call->error)) {
         return NULL;
     }
-    call->core->saving.recorder.wants_checkpoint = true;
-    ep_promise_present(call->core);
+    call->context->saving.recorder.wants_checkpoint = true;
+    ep_promise_present(call->context);
     return ep_moment_json(call->world);
 }
 
@@ -27,9 +27,9 @@ static bool record_bookmark(const ep_call *call, bool is_removal)
 {
     const char *name = ((const bookmark_params *)call->params)->name;
     bool is_sound = (name[0] != '\0' || EP_INVALID(call->error, "name", "it must not be empty")) &&
-                    ep_check_writable(call->core, call->error);
+                    ep_check_writable(call->context, call->error);
     if (is_sound) {
-        ep_record_bookmark(&call->core->saving.recorder, name, is_removal);
+        ep_record_bookmark(&call->context->saving.recorder, name, is_removal);
     }
     return is_sound;
 }

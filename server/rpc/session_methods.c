@@ -1,10 +1,10 @@
 // The methods about a connection: hello, and watching.
 #include "epicycle/version.h"
 #include "proto/json/records.h"
-#include "server/core/playback.h"
-#include "server/replication/priority.h"
 #include "server/replication/replication.h"
+#include "server/rpc/inputs.h"
 #include "server/rpc/methods.h"
+#include "server/rpc/playback_methods.h"
 #include "server/session/permissions.h"
 #include "server/session/presence.h"
 #include "server/session/saving.h"
@@ -39,7 +39,7 @@ static bool check_hello(const ep_call *call, ep_error *no_entity)
         return EP_FAIL(call->error, EP_UNSUPPORTED_PROTOCOL, "protocol", "this server speaks protocol %d, not %d",
                        EP_PROTOCOL_VERSION, hello->protocol);
     }
-    return ep_log_in(call->core, call->session, hello->token, no_entity, call->error);
+    return ep_log_in(call->context, call->session, hello->token, no_entity, call->error);
 }
 
 static cJSON *hello(const ep_call *call)
@@ -56,7 +56,7 @@ static cJSON *hello(const ep_call *call)
     ep_json_set_number(result, "generator", ep_world_definition(call->world)->generator);
     ep_json_set_number(result, "tick_hz", ep_world_tick_hz(call->world));
     ep_json_set_number(result, "tick", (double)ep_world_tick(call->world));
-    ep_json_set_number(result, "warp", call->core->warp);
+    ep_json_set_number(result, "warp", call->context->warp);
     ep_json_set_text(result, "account", claims->account);
     ep_json_set_text(result, "role", ep_role_names[claims->role]);
     ep_id own = ep_world_player_entity(call->world, claims->account);
@@ -68,10 +68,10 @@ static cJSON *hello(const ep_call *call)
         ep_json_set_text(failure, "reason", ep_reason_name(no_entity.reason));
         ep_json_set(failure, "message", ep_message_json(&no_entity));
     }
-    if (ep_is_playback(call->core)) {
-        ep_json_set(result, "replay", ep_playback_json(call->core));
+    if (ep_is_playback(call->context)) {
+        ep_json_set(result, "replay", ep_playback_json(call->context));
     }
-    ep_json_set(result, "udp", ep_udp_offer(call->core, call->session));
+    ep_json_set(result, "udp", ep_udp_offer(call->context, call->session));
     return result;
 }
 
@@ -152,7 +152,7 @@ static ep_watch options_of(const ep_call *call)
     ep_watch options = {.is_binary = params->encoding == 1,
                         .predicts = params->predict,
                         .rate = params->rate > 0 ? params->rate : 20,
-                        .due = call->core->now};
+                        .due = call->context->now};
     int limit = params->limit > 0 ? params->limit : options.is_binary ? EP_MAX_PAGE : 100;
     options.limit = limit < EP_MAX_PAGE ? (size_t)limit : EP_MAX_PAGE;
     bool may_have = params->budget > 0 && (params->budget < BUDGET || call->session->claims.role == EP_ROLE_ADMIN);
@@ -179,16 +179,17 @@ static cJSON *watch(const ep_call *call)
     }
     if (added.is_binary && session->client_state == NULL) {
         session->client_state = EP_NEW(ep_client_state);
-        session->client_state->budget_refilled_at = session->client_state->prediction_sent_at = call->core->now - 1;
+        session->client_state->replicator = call->replicator;
+        session->client_state->budget_refilled_at = session->client_state->prediction_sent_at = call->context->now - 1;
     }
     if (added.is_binary) {
         session->client_state->queried_from[0] = '\0';
     }
     ep_follow(call->world, &added);
     added.id = ++session->watches_made;
-    added.needs = ep_core_fault(call->core) == NULL ? ep_await_store(call->core) : 0;
+    added.needs = ep_save_fault(call->context) == NULL ? ep_await_store(call->context) : 0;
     EP_PUSH(&session->watches, added);
-    ep_want_session_work(call->core, call->core->now);
+    ep_want_session_work(call->context, call->context->now);
     cJSON *result = cJSON_CreateObject();
     ep_json_set(result, "id", ep_json_id(added.id));
     return result;
@@ -233,7 +234,7 @@ static const ep_schema REPORT = EP_SCHEMA(report_params, REPORT_FIELDS);
 
 static cJSON *report(const ep_call *call)
 {
-    if (!ep_take_report(call->core, call->session, ((const report_params *)call->params)->data)) {
+    if (!ep_take_report(call->context, call->session, ((const report_params *)call->params)->data)) {
         ep_error_set(call->error, EP_INVALID_PARAMS, "data", "it is no report in base64");
         return NULL;
     }

@@ -7,16 +7,16 @@ static const double COST_OF_SAMPLE = 1e-6;
 static const double COST_OF_LOOK = 0.5e-6;
 static const double COST_OF_SOLVE = 0.2e-6;
 
-double ep_work_counted(const ep_core *core)
+double ep_work_counted(const ep_context *context)
 {
-    ep_world_work work = ep_world_work_done(core->world);
-    return core->own_work + COST_OF_VISIT * (double)work.visits + COST_OF_SAMPLE * (double)work.samples +
+    ep_world_work work = ep_world_work_done(context->world);
+    return context->own_work + COST_OF_VISIT * (double)work.visits + COST_OF_SAMPLE * (double)work.samples +
            COST_OF_LOOK * (double)work.looks + COST_OF_SOLVE * (double)work.kepler_solves;
 }
 
-double ep_charge_since(ep_core *core, const ep_session *session, double start)
+double ep_charge_since(ep_context *context, const ep_session *session, double start)
 {
-    double seconds = fmax(ep_work_counted(core) - start, 0);
-    ep_share_charge(session->share, core->now, seconds);
+    double seconds = fmax(ep_work_counted(context) - start, 0);
+    ep_share_charge(session->share, context->now, seconds);
     return seconds;
 }

@@ -17,16 +17,16 @@
 #define EP_COST_OF_ADMISSION 1e-3
 
 /// Counts work that the world does not.
-static inline void ep_count_work(ep_core *core, double seconds)
+static inline void ep_count_work(ep_context *context, double seconds)
 {
-    core->own_work += seconds;
+    context->own_work += seconds;
 }
 
 /// A running total, of which only differences mean anything.
-double ep_work_counted(const ep_core *core);
+double ep_work_counted(const ep_context *context);
 
 /// Charges the session's share with what has been counted since the total was `start`, and returns that.
-double ep_charge_since(ep_core *core, const ep_session *session, double start);
+double ep_charge_since(ep_context *context, const ep_session *session, double start);
 
 /// When the session's debt will have fallen to this. An admin is never in debt.
 static inline double ep_session_clear_at(const ep_session *session, double debt)

@@ -37,14 +37,17 @@ typedef struct ep_metrics {
     int64_t sampled_tick;
 } ep_metrics;
 
+/// The upper bound of each bucket, in seconds.
+extern const double ep_bucket_bounds[EP_BUCKETS];
+
 void ep_observe(ep_histogram *histogram, double seconds);
 
-struct ep_core;
+struct ep_context;
 /// The stopwatch's reading, or 0 if the core has none.
-double ep_phase_start(const struct ep_core *core);
-void ep_phase_end(struct ep_core *core, ep_phase phase, double start);
+double ep_phase_start(const struct ep_context *context);
+void ep_phase_end(struct ep_context *context, ep_phase phase, double start);
 /// Call it after each happening.
-void ep_sample_clock(struct ep_core *core);
+void ep_sample_clock(struct ep_context *context);
 /// Wall seconds by which the world is behind its clock.
-double ep_clock_lag(const struct ep_core *core);
-double ep_warp_achieved(const struct ep_core *core);
+double ep_clock_lag(const struct ep_context *context);
+double ep_warp_achieved(const struct ep_context *context);

@@ -13,12 +13,12 @@ char *ep_notification(const char *method, cJSON *params)
     return ep_json_finish(json);
 }
 
-static void drop(ep_core *core, ep_session *session, const char *why)
+static void drop(ep_context *context, ep_session *session, const char *why)
 {
-    ep_complain(core, EP_CLIENT_DROPPED, "dropped a connection of \"%s\", with %zu KiB waiting, because %s",
+    ep_complain(context, EP_CLIENT_DROPPED, "dropped a connection of \"%s\", with %zu KiB waiting, because %s",
                 session->claims.account, (session->counted_output + session->counted_input) >> 10, why);
-    core->metrics.dropped++;
-    ep_session_close(core, session, why);
+    context->metrics.dropped++;
+    ep_session_close(context, session, why);
 }
 
 /// An admin may hold as much more as its own limit is over a share.
@@ -28,97 +28,97 @@ static size_t weight_of(const ep_session *session)
     return session->claims.role == EP_ROLE_ADMIN ? bytes / (EP_MAX_BACKLOG_BYTES / EP_OUTPUT_SHARE_BYTES) : bytes;
 }
 
-void ep_limit_total_backlog(ep_core *core)
+void ep_limit_total_backlog(ep_context *context)
 {
-    while (core->backlog > core->settings.most_backlog) {
+    while (context->backlog > context->settings.most_backlog) {
         ep_session *heaviest = NULL;
-        for (size_t number = 0; number < core->sessions.count; number++) {
-            ep_session *session = ep_session_at(core, number);
+        for (size_t number = 0; number < context->sessions.count; number++) {
+            ep_session *session = ep_session_at(context, number);
             if (session != NULL && (heaviest == NULL || weight_of(session) > weight_of(heaviest))) {
                 heaviest = session;
             }
         }
         assert(heaviest != NULL);
-        drop(core, heaviest, "too much waits for all clients together, and the most for it");
+        drop(context, heaviest, "too much waits for all clients together, and the most for it");
     }
 }
 
-double ep_check_stall(ep_core *core, ep_session *session)
+double ep_check_stall(ep_context *context, ep_session *session)
 {
     double limit = session->unsent_bytes > 0 ? session->drained_at + EP_MAX_STALL_SECONDS : INFINITY;
-    if (core->now < limit) {
+    if (context->now < limit) {
         return limit;
     }
-    drop(core, session, "it has stopped reading");
+    drop(context, session, "it has stopped reading");
     return INFINITY;
 }
 
 /// Takes a line of `size` bytes, the last of which becomes its newline.
-static void transmit(ep_core *core, ep_session *session, char *line, size_t size)
+static void transmit(ep_context *context, ep_session *session, char *line, size_t size)
 {
     if (session->unsent_bytes == 0) {
-        session->drained_at = core->now;
-        ep_want_session_work(core, core->now + EP_MAX_STALL_SECONDS);
+        session->drained_at = context->now;
+        ep_want_session_work(context, context->now + EP_MAX_STALL_SECONDS);
     }
     line[size - 1] = '\n';
     session->unsent_bytes += size;
-    core->metrics.stream_out += size;
-    EP_PUSH(&core->sent_lines, line);
-    EP_PUSH(&core->effects,
+    context->metrics.stream_out += size;
+    EP_PUSH(&context->sent_lines, line);
+    EP_PUSH(&context->effects,
             (ep_effect){.kind = EP_SEND, .connection = session->number, .bytes = (const uint8_t *)line, .size = size});
 }
 
-static void send_line(ep_core *core, ep_session *session, char *line, size_t size, bool must_be_stored)
+static void send_line(ep_context *context, ep_session *session, char *line, size_t size, bool must_be_stored)
 {
     // The limits are checked first, so that one answer of any size can go to a client that keeps up.
-    ep_limit_total_backlog(core);
+    ep_limit_total_backlog(context);
     if (!session->is_closed && ep_output_bytes(session) > EP_MAX_BACKLOG_BYTES) {
-        drop(core, session, "it is too far behind");
+        drop(context, session, "it is too far behind");
     }
     if (session->is_closed) {
         free(line);
         return;
     }
-    uint64_t needs = must_be_stored ? ep_await_store(core) : 0;
-    if (must_be_stored && (needs > core->saving.stored_count || session->held.count > 0)) {
+    uint64_t needs = must_be_stored ? ep_await_store(context) : 0;
+    if (must_be_stored && (needs > context->saving.stored_count || session->held.count > 0)) {
         session->held_bytes += size;
         EP_PUSH(&session->held, (ep_held){.needs = needs, .line = line, .size = size});
     } else {
-        transmit(core, session, line, size);
+        transmit(context, session, line, size);
     }
-    ep_session_recount(core, session);
+    ep_session_recount(context, session);
 }
 
-static size_t count_line(ep_core *core, const char *line)
+static size_t count_line(ep_context *context, const char *line)
 {
     size_t size = strlen(line) + 1;
-    ep_count_work(core, EP_COST_OF_BYTE_WRITTEN * (double)size);
+    ep_count_work(context, EP_COST_OF_BYTE_WRITTEN * (double)size);
     return size;
 }
 
-void ep_send_now(ep_core *core, ep_session *session, char *line)
+void ep_send_now(ep_context *context, ep_session *session, char *line)
 {
-    send_line(core, session, line, count_line(core, line), false);
+    send_line(context, session, line, count_line(context, line), false);
 }
 
-void ep_send_when_stored(ep_core *core, ep_session *session, char *line)
+void ep_send_when_stored(ep_context *context, ep_session *session, char *line)
 {
-    send_line(core, session, line, count_line(core, line), true);
+    send_line(context, session, line, count_line(context, line), true);
 }
 
-void ep_send_text(ep_core *core, ep_session *session, ep_bytes *text, bool must_be_stored)
+void ep_send_text(ep_context *context, ep_session *session, ep_bytes *text, bool must_be_stored)
 {
     EP_PUSH(text, 0);
     ep_bytes line = *text;
     *text = (ep_bytes){0};
-    ep_session_recount(core, session);
-    send_line(core, session, (char *)line.items, line.count, must_be_stored);
+    ep_session_recount(context, session);
+    send_line(context, session, (char *)line.items, line.count, must_be_stored);
 }
 
-void ep_send_mail(ep_core *core, ep_session *session, char *line, ep_share *sender)
+void ep_send_mail(ep_context *context, ep_session *session, char *line, ep_share *sender)
 {
-    size_t size = count_line(core, line);
-    send_line(core, session, line, size, true);
+    size_t size = count_line(context, line);
+    send_line(context, session, line, size, true);
     if (!session->is_closed) {
         sender->holders++;
         sender->mailed_bytes += size;
@@ -127,21 +127,21 @@ void ep_send_mail(ep_core *core, ep_session *session, char *line, ep_share *send
     }
 }
 
-void ep_note_drained(ep_core *core, ep_session *session, size_t size)
+void ep_note_drained(ep_context *context, ep_session *session, size_t size)
 {
     assert(size <= session->unsent_bytes);
     session->unsent_bytes -= size;
     session->drained_bytes += size;
-    session->drained_at = core->now;
+    session->drained_at = context->now;
     size_t delivered = 0;
     for (; delivered < session->mail.count && session->mail.items[delivered].end <= session->drained_bytes;
          delivered++) {
         const ep_mail *mail = &session->mail.items[delivered];
         mail->sender->mailed_bytes -= mail->size;
-        ep_share_release(&core->shares, mail->sender);
+        ep_share_release(&context->shares, mail->sender);
     }
     EP_DROP_FIRST(&session->mail, delivered);
-    ep_session_recount(core, session);
+    ep_session_recount(context, session);
 }
 
 /// Only a JSON watch is sure to write to the stream, which is how a client that has really gone is noticed.
@@ -155,29 +155,29 @@ static bool has_json_watch(const ep_session *session)
     return false;
 }
 
-void ep_session_release(ep_core *core, ep_session *session)
+void ep_session_release(ep_context *context, ep_session *session)
 {
     if (session->is_closed) {
         return;
     }
     size_t sent = 0;
-    for (; sent < session->held.count && session->held.items[sent].needs <= core->saving.stored_count; sent++) {
+    for (; sent < session->held.count && session->held.items[sent].needs <= context->saving.stored_count; sent++) {
         const ep_held *held = &session->held.items[sent];
         session->held_bytes -= held->size;
-        transmit(core, session, held->line, held->size);
+        transmit(context, session, held->line, held->size);
     }
     EP_DROP_FIRST(&session->held, sent);
     if (session->has_ended && !ep_has_requests(session) && ep_output_bytes(session) == 0 && !has_json_watch(session)) {
-        ep_session_close(core, session, NULL);
+        ep_session_close(context, session, NULL);
     }
 }
 
-void ep_release_all(ep_core *core)
+void ep_release_all(ep_context *context)
 {
-    EP_EACH (session, &core->sessions) {
+    EP_EACH (session, &context->sessions) {
         if (*session != NULL) {
-            ep_session_release(core, *session);
+            ep_session_release(context, *session);
         }
     }
-    ep_want_session_work(core, core->now);
+    ep_want_session_work(context, context->now);
 }

@@ -7,25 +7,25 @@
 char *ep_notification(const char *method, cJSON *params);
 
 /// Sends a line of JSON now, and frees it.
-void ep_send_now(ep_core *core, ep_session *session, char *line);
+void ep_send_now(ep_context *context, ep_session *session, char *line);
 
 /// The same, but once all that has happened so far is stored. Lines that are sent this way keep their order.
-void ep_send_when_stored(ep_core *core, ep_session *session, char *line);
+void ep_send_when_stored(ep_context *context, ep_session *session, char *line);
 
 /// Either of those for text whose writing has been counted already. It leaves `text` empty.
-void ep_send_text(ep_core *core, ep_session *session, ep_bytes *text, bool must_be_stored);
+void ep_send_text(ep_context *context, ep_session *session, ep_bytes *text, bool must_be_stored);
 
 /// Sends a line when it is stored, and counts it against its sender until it has left.
-void ep_send_mail(ep_core *core, ep_session *session, char *line, ep_share *sender);
+void ep_send_mail(ep_context *context, ep_session *session, char *line, ep_share *sender);
 
-void ep_note_drained(ep_core *core, ep_session *session, size_t size);
+void ep_note_drained(ep_context *context, ep_session *session, size_t size);
 
 /// Sends whatever no longer has to wait, and closes a session that has ended and has nothing more coming.
-void ep_session_release(ep_core *core, ep_session *session);
-void ep_release_all(ep_core *core);
+void ep_session_release(ep_context *context, ep_session *session);
+void ep_release_all(ep_context *context);
 
 /// Drops the session if it has read nothing for too long. Returns when to ask again.
-double ep_check_stall(ep_core *core, ep_session *session);
+double ep_check_stall(ep_context *context, ep_session *session);
 
 /// Drops whoever holds the most, for as long as all together hold too much.
-void ep_limit_total_backlog(ep_core *core);
+void ep_limit_total_backlog(ep_context *context);

@@ -1,123 +1,124 @@
 #include "server/session/presence.h"
 
 #include "server/accounts/guests.h"
-#include "server/core/playback.h"
 #include "server/session/meter.h"
 #include "server/session/warp.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 #include "sim/world/authority.h"
 
-static bool identify(const ep_core *core, const ep_session *session, const char *token, ep_claims *claims,
+static bool identify(const ep_context *context, const ep_session *session, const char *token, ep_claims *claims,
                      ep_error *error)
 {
     if (token == NULL) {
         *claims = (ep_claims){.role = EP_ROLE_PLAYER};
         ep_format(claims->account, sizeof claims->account, "%s",
-                  ep_new_guest(core->settings.signer->secret, session->peer).text);
-        return ep_world_definition(core->world)->players.guests ||
+                  ep_new_guest(context->settings.signer->secret, session->peer).text);
+        return ep_world_definition(context->world)->players.guests ||
                EP_FAIL(error, EP_BAD_TOKEN, "", "\"token\" is missing; `epicycle token` makes one");
     }
-    return ep_token_check(*core->settings.signer, token, core->unix_time, claims, error) &&
+    return ep_token_check(*context->settings.signer, token, context->unix_time, claims, error) &&
            (ep_text_after(claims->account, EP_GUEST_PREFIX) == NULL ||
             EP_FAIL(error, EP_BAD_TOKEN, "", "an account must not start with \"" EP_GUEST_PREFIX "\""));
 }
 
-static bool check_not_banned(const ep_core *core, const char *name, const char *what, ep_error *error)
+static bool check_not_banned(const ep_context *context, const char *name, const char *what, ep_error *error)
 {
-    const ep_account *known = ep_map_get(&core->accounts.by_name, name);
+    const ep_account *known = ep_map_get(&context->accounts.by_name, name);
     return known == NULL || known->ban == NULL || EP_FAIL(error, EP_BANNED, "", "%s banned: %s", what, known->ban);
 }
 
-static bool check_guest(const ep_core *core, const ep_session *session, const char *account, ep_error *error)
+static bool check_guest(const ep_context *context, const ep_session *session, const char *account, ep_error *error)
 {
-    return check_not_banned(core, ep_guests_address(core->settings.signer->secret, account).text,
+    return check_not_banned(context, ep_guests_address(context->settings.signer->secret, account).text,
                             "guests from this address are", error) &&
            (session->share->guests < EP_MAX_GUESTS_PER_ADDRESS ||
             EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "an address may have at most %d guests", EP_MAX_GUESTS_PER_ADDRESS));
 }
 
-static bool check_account(const ep_core *core, const char *account, ep_error *error)
+static bool check_account(const ep_context *context, const char *account, ep_error *error)
 {
-    const ep_account *known = ep_map_get(&core->accounts.by_name, account);
-    const ep_share *share = ep_map_get(&core->shares.by_key, account);
+    const ep_account *known = ep_map_get(&context->accounts.by_name, account);
+    const ep_share *share = ep_map_get(&context->shares.by_key, account);
     if (known != NULL && known->ban == NULL && known->connections >= EP_MAX_CONNECTIONS_PER_ACCOUNT) {
         return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "an account may have at most %d connections",
                        EP_MAX_CONNECTIONS_PER_ACCOUNT);
     }
-    return check_not_banned(core, account, "this account is", error) &&
-           (share == NULL || ep_share_clear_at(share, EP_DEEP_IN_DEBT) <= core->now ||
+    return check_not_banned(context, account, "this account is", error) &&
+           (share == NULL || ep_share_clear_at(share, EP_DEEP_IN_DEBT) <= context->now ||
             EP_FAIL(error, EP_RATE_LIMITED, "",
                     "this account has taken more than its share; try again in a few seconds"));
 }
 
 /// An admin is never shut out, or a mistaken ban could not be lifted.
-static bool check_welcome(const ep_core *core, const ep_session *session, const ep_claims *claims, bool is_guest,
+static bool check_welcome(const ep_context *context, const ep_session *session, const ep_claims *claims, bool is_guest,
                           ep_error *error)
 {
-    size_t room = core->settings.most_connections - EP_SPARE_CONNECTIONS;
+    size_t room = context->settings.most_connections - EP_SPARE_CONNECTIONS;
     if (claims->role == EP_ROLE_ADMIN) {
         return true;
     }
-    if (core->is_draining) {
+    if (context->is_draining) {
         return EP_FAIL(error, EP_WRONG_STATE, "", "the server is stopping");
     }
-    if (core->client_count >= room) {
+    if (context->client_count >= room) {
         return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "the server is full, with %zu connections", room);
     }
-    return is_guest ? check_guest(core, session, claims->account, error) : check_account(core, claims->account, error);
+    return is_guest ? check_guest(context, session, claims->account, error)
+                    : check_account(context, claims->account, error);
 }
 
-static bool submit(ep_core *core, ep_method method, ep_player player, ep_error *error)
+static bool submit(ep_context *context, ep_method method, ep_player player, ep_error *error)
 {
-    return ep_is_playback(core) ||
-           ep_submit(core, NULL, &(ep_command){.method = method, .params.player = player}, NULL, error);
+    return ep_is_playback(context) ||
+           ep_submit(context, NULL, &(ep_command){.method = method, .params.player = player}, NULL, error);
 }
 
-static void join_as_player(ep_core *core, ep_session *session, ep_error *no_entity)
+static void join_as_player(ep_context *context, ep_session *session, ep_error *no_entity)
 {
     ep_player player = {.account = session->claims.account};
     ep_error error;
-    if (ep_world_definition(core->world)->players.spawn != NULL && !submit(core, EP_PLAYER_SPAWN, player, &error)) {
-        ep_log_line(core, "\"%s\" has no entity: %s: %s", player.account, error.path, error.message);
+    if (ep_world_definition(context->world)->players.spawn != NULL &&
+        !submit(context, EP_PLAYER_SPAWN, player, &error)) {
+        ep_log_line(context, "\"%s\" has no entity: %s: %s", player.account, error.path, error.message);
         *no_entity = error;
     }
     if (session->account->players++ == 0) {
-        core->player_count++;
-        ep_log_line(core, "\"%s\" joined", player.account);
-        submit(core, EP_PLAYER_JOIN, player, &error);
+        context->player_count++;
+        ep_log_line(context, "\"%s\" joined", player.account);
+        submit(context, EP_PLAYER_JOIN, player, &error);
     }
-    ep_review_warp(core);
+    ep_review_warp(context);
 }
 
-bool ep_log_in(ep_core *core, ep_session *session, const char *token, ep_error *no_entity, ep_error *error)
+bool ep_log_in(ep_context *context, ep_session *session, const char *token, ep_error *no_entity, ep_error *error)
 {
     ep_claims claims;
-    ep_count_work(core, EP_COST_OF_SIGNATURE);
-    if (!identify(core, session, token, &claims, error) ||
-        !check_welcome(core, session, &claims, token == NULL, error)) {
+    ep_count_work(context, EP_COST_OF_SIGNATURE);
+    if (!identify(context, session, token, &claims, error) ||
+        !check_welcome(context, session, &claims, token == NULL, error)) {
         return false;
     }
-    ep_count_work(core, EP_COST_OF_ADMISSION);
+    ep_count_work(context, EP_COST_OF_ADMISSION);
     session->claims = claims;
     session->is_authenticated = true;
     session->is_guest = token == NULL;
     session->wanted_warp = 1;
-    session->account = ep_account_named(&core->accounts, claims.account);
+    session->account = ep_account_named(&context->accounts, claims.account);
     session->account->connections++;
-    core->client_count += claims.role != EP_ROLE_ADMIN;
+    context->client_count += claims.role != EP_ROLE_ADMIN;
     if (session->is_guest) {
-        ep_session_charge_to_peer(core, session);
+        ep_session_charge_to_peer(context, session);
     } else {
-        ep_session_charge_to(core, session, ep_viewer_of(session));
+        ep_session_charge_to(context, session, ep_viewer_of(session));
     }
     if (claims.role == EP_ROLE_PLAYER) {
-        join_as_player(core, session, no_entity);
+        join_as_player(context, session, no_entity);
     }
     return true;
 }
 
-void ep_log_out(ep_core *core, ep_session *session)
+void ep_log_out(ep_context *context, ep_session *session)
 {
     ep_account *account = session->account;
     if (account == NULL) {
@@ -125,31 +126,31 @@ void ep_log_out(ep_core *core, ep_session *session)
     }
     session->account = NULL;
     account->connections--;
-    core->client_count -= session->claims.role != EP_ROLE_ADMIN;
+    context->client_count -= session->claims.role != EP_ROLE_ADMIN;
     if (session->claims.role == EP_ROLE_PLAYER) {
         // A guest cannot come back, so nothing is kept for one.
         if (--account->players == 0) {
-            core->player_count--;
-            core->idle_since = core->now;
-            ep_log_line(core, "\"%s\" left", account->name);
-            submit(core, EP_PLAYER_LEAVE, (ep_player){.account = account->name, .forget = session->is_guest},
+            context->player_count--;
+            context->idle_since = context->now;
+            ep_log_line(context, "\"%s\" left", account->name);
+            submit(context, EP_PLAYER_LEAVE, (ep_player){.account = account->name, .forget = session->is_guest},
                    &(ep_error){0});
         }
-        ep_review_warp(core);
+        ep_review_warp(context);
     }
     if (session->is_guest) {
         ep_account_forget_keys(account);
     }
-    ep_account_release(&core->accounts, account);
+    ep_account_release(&context->accounts, account);
 }
 
-void ep_log_out_after_crash(ep_core *core)
+void ep_log_out_after_crash(ep_context *context)
 {
-    for (const char *name = ep_world_present_player(core->world); name != NULL;
-         name = ep_world_present_player(core->world)) {
+    for (const char *name = ep_world_present_player(context->world); name != NULL;
+         name = ep_world_present_player(context->world)) {
         char account[EP_MAX_NAME_BYTES + 1];
         ep_format(account, sizeof account, "%s", name);
-        submit(core, EP_PLAYER_LEAVE,
+        submit(context, EP_PLAYER_LEAVE,
                (ep_player){.account = account, .forget = ep_text_after(account, EP_GUEST_PREFIX) != NULL},
                &(ep_error){0});
     }

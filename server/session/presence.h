@@ -5,10 +5,10 @@
 
 /// Checks a token, which may be NULL for a guest, and greets the session. A player's first connection joins the world.
 /// `no_entity` is set only if the world should have given the player one, and could not.
-bool ep_log_in(ep_core *core, ep_session *session, const char *token, ep_error *no_entity, ep_error *error);
+bool ep_log_in(ep_context *context, ep_session *session, const char *token, ep_error *no_entity, ep_error *error);
 
 /// Undoes that, if it was done. A player's last connection leaves the world.
-void ep_log_out(ep_core *core, ep_session *session);
+void ep_log_out(ep_context *context, ep_session *session);
 
 /// Has each player leave whom a crash left in the world.
-void ep_log_out_after_crash(ep_core *core);
+void ep_log_out_after_crash(ep_context *context);

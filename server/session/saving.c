@@ -1,6 +1,5 @@
 #include "server/session/saving.h"
 
-#include "server/core/playback.h"
 #include "server/session/output.h"
 #include "server/session/warp.h"
 #include "sim/base/error.h"
@@ -12,133 +11,102 @@ static const double MARK_INTERVAL = 0.5;
 static const double CHECKPOINT_INTERVAL = 60;
 static const double RETRY_INTERVAL = 1;
 
-const ep_error *ep_core_fault(const ep_core *core)
+bool ep_is_ahead_of_store(const ep_context *context)
 {
-    return core->saving.fault.reason != EP_OK ? &core->saving.fault : NULL;
+    return context->saving.is_with_store && context->now > context->saving.handed_at + MARK_INTERVAL;
 }
 
-bool ep_check_writable(const ep_core *core, ep_error *error)
+static void hand_over(ep_context *context)
 {
-    if (ep_core_fault(core) != NULL) {
-        *error = *ep_core_fault(core);
-        return false;
-    }
-    return !ep_is_playback(core) ||
-           EP_FAIL(error, EP_READ_ONLY, "", "this is a replay; `epicycle fork` makes a world that can go another way");
+    context->saving.is_with_store = true;
+    context->saving.handed_at = context->now;
+    ep_emit(context, (ep_effect){EP_PERSIST, .commit = &context->saving.sealed});
 }
 
-uint64_t ep_await_store(ep_core *core)
+static void seal(ep_context *context, bool with_checkpoint)
 {
-    ep_saving *saving = &core->saving;
-    if (ep_is_playback(core) || !saving->recorder.has_promises) {
-        return saving->promised_count;
-    }
-    saving->is_awaited = true;
-    return saving->sealed_count + 1;
-}
-
-void ep_promise_present(ep_core *core)
-{
-    ep_saving *saving = &core->saving;
-    saving->recorder.has_promises |= ep_recorder_has_news(&saving->recorder);
-    saving->promised_count = saving->sealed_count;
-}
-
-bool ep_is_ahead_of_store(const ep_core *core)
-{
-    return core->saving.is_with_store && core->now > core->saving.handed_at + MARK_INTERVAL;
-}
-
-static void hand_over(ep_core *core)
-{
-    core->saving.is_with_store = true;
-    core->saving.handed_at = core->now;
-    ep_emit(core, (ep_effect){EP_PERSIST, .commit = &core->saving.sealed});
-}
-
-static void seal(ep_core *core, bool with_checkpoint)
-{
-    ep_saving *saving = &core->saving;
-    double start = ep_phase_start(core);
+    ep_saving *saving = &context->saving;
+    double start = ep_phase_start(context);
     if (saving->recorder.has_promises) {
         saving->promised_count = saving->sealed_count + 1;
     }
     saving->sealed = ep_recorder_seal(&saving->recorder, with_checkpoint);
-    ep_phase_end(core, EP_PHASE_SAVE, start);
+    ep_phase_end(context, EP_PHASE_SAVE, start);
     saving->sealed_count++;
-    saving->sealed_at = core->now;
-    saving->checkpoint_at = saving->sealed.has_checkpoint ? core->now : saving->checkpoint_at;
+    saving->sealed_at = context->now;
+    saving->checkpoint_at = saving->sealed.has_checkpoint ? context->now : saving->checkpoint_at;
     saving->is_checkpointed = saving->sealed.has_checkpoint;
     saving->is_awaited = false;
-    hand_over(core);
+    hand_over(context);
 }
 
 /// A stop tries a failed write once more, and then gives up.
-static void finish(ep_core *core)
+static void finish(ep_context *context)
 {
-    ep_saving *saving = &core->saving;
-    if (ep_core_fault(core) != NULL && isfinite(saving->retry_at)) {
-        hand_over(core);
-    } else if (ep_core_fault(core) == NULL && (ep_recorder_has_news(&saving->recorder) || !saving->is_checkpointed)) {
-        seal(core, true);
-    } else if (!core->has_stopped) {
-        core->has_stopped = true;
-        ep_emit(core, (ep_effect){EP_STOPPED});
+    ep_saving *saving = &context->saving;
+    if (ep_save_fault(context) != NULL && isfinite(saving->retry_at)) {
+        hand_over(context);
+    } else if (ep_save_fault(context) == NULL &&
+               (ep_recorder_has_news(&saving->recorder) || !saving->is_checkpointed)) {
+        seal(context, true);
+    } else if (!context->has_stopped) {
+        context->has_stopped = true;
+        ep_emit(context, (ep_effect){EP_STOPPED});
     }
 }
 
-double ep_keep_saving(ep_core *core)
+double ep_keep_saving(ep_context *context)
 {
-    ep_saving *saving = &core->saving;
+    ep_saving *saving = &context->saving;
     if (saving->is_with_store) {
         return INFINITY;
     }
-    if (core->is_stopping) {
-        finish(core);
+    if (context->is_stopping) {
+        finish(context);
         return INFINITY;
     }
-    bool has_failed = ep_core_fault(core) != NULL;
-    double due = has_failed ? saving->retry_at : saving->is_awaited ? core->now : saving->sealed_at + MARK_INTERVAL;
-    if (due > core->now) {
+    bool has_failed = ep_save_fault(context) != NULL;
+    double due = has_failed ? saving->retry_at : saving->is_awaited ? context->now : saving->sealed_at + MARK_INTERVAL;
+    if (due > context->now) {
         return due;
     }
     if (has_failed) {
-        hand_over(core);
+        hand_over(context);
     } else if (ep_recorder_has_news(&saving->recorder)) {
-        seal(core, core->now >= saving->checkpoint_at + CHECKPOINT_INTERVAL);
+        seal(context, context->now >= saving->checkpoint_at + CHECKPOINT_INTERVAL);
     } else {
-        return core->pacing.rate > 0 ? core->now + MARK_INTERVAL : INFINITY;
+        return context->pacing.rate > 0 ? context->now + MARK_INTERVAL : INFINITY;
     }
     return INFINITY;
 }
 
-static void note_failure(ep_core *core, const ep_error *failure)
+static void note_failure(ep_context *context, const ep_error *failure)
 {
-    if (ep_core_fault(core) == NULL) {
-        ep_log_line(core, "the world is paused, because it cannot be saved: %s", failure->message);
+    if (ep_save_fault(context) == NULL) {
+        ep_log_line(context, "the world is paused, because it cannot be saved: %s", failure->message);
     }
-    ep_error_set(&core->saving.fault, EP_CANNOT_SAVE, "", "the world is paused, because it cannot be saved: %s",
+    ep_error_set(&context->saving.fault, EP_CANNOT_SAVE, "", "the world is paused, because it cannot be saved: %s",
                  failure->message);
-    core->saving.retry_at = core->is_stopping ? INFINITY : core->now + RETRY_INTERVAL;
-    ep_repace(core);
+    context->saving.retry_at = context->is_stopping ? INFINITY : context->now + RETRY_INTERVAL;
+    ep_repace(context);
 }
 
-void ep_note_stored(ep_core *core, const ep_io_event *stored)
+void ep_note_stored(ep_context *context, const ep_io_event *stored)
 {
-    ep_saving *saving = &core->saving;
+    ep_saving *saving = &context->saving;
     saving->is_with_store = false;
     if (stored->failure != NULL) {
-        note_failure(core, stored->failure);
+        note_failure(context, stored->failure);
         return;
     }
-    core->metrics.save_bytes = stored->size;
-    ep_observe(&core->metrics.commits, core->now - saving->handed_at);
-    if (ep_core_fault(core) != NULL) {
-        ep_log_line(core, "saving works again, and the world goes on");
+    context->metrics.save_bytes = stored->size;
+    ep_observe(&context->metrics.commits, context->now - saving->handed_at);
+    if (ep_save_fault(context) != NULL) {
+        ep_log_line(context, "saving works again, and the world goes on");
         saving->fault.reason = EP_OK;
-        ep_repace(core);
+        ep_repace(context);
     }
     ep_commit_clear(&saving->sealed);
     saving->stored_count++;
-    ep_release_all(core);
+    ep_release_all(context);
 }

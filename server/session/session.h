@@ -1,17 +1,11 @@
-// What the core and each of its connections are inside, for the files of this folder.
+// A session: one connection, with what it has asked for and what waits for it.
 #pragma once
 
 #include "epicycle/query.h"
 #include "proto/json/value.h"
 #include "proto/wire/datagram.h"
-#include "server/accounts/accounts.h"
-#include "server/accounts/share.h"
-#include "server/core/core.h"
-#include "server/journal/recorder.h"
+#include "server/session/context.h"
 #include "server/session/job.h"
-#include "server/session/metrics.h"
-#include "server/session/pacing.h"
-#include "server/snapshot/history.h"
 #include "sim/query/view.h"
 
 typedef struct ep_watch {
@@ -76,15 +70,6 @@ typedef struct ep_draft {
     double cost;
 } ep_draft;
 
-/// When a warp has to end for one vessel. It holds while that is unchanged.
-typedef struct ep_warp_warning {
-    ep_id vessel;
-    uint32_t revision;
-    uint64_t generation;
-    int64_t tick;
-    bool is_final; ///< Otherwise the prediction only runs out there.
-} ep_warp_warning;
-
 typedef struct ep_session {
     size_t number;
     double opened;
@@ -123,136 +108,35 @@ typedef struct ep_session {
     struct ep_client_state *client_state; ///< NULL until it has had a binary watch.
 } ep_session;
 
-/// Start-time fair queueing of the connections that have work waiting.
-typedef struct ep_turns {
-    ep_list waiting; ///< Whoever has waited longest is last.
-    double virtual_time;
-    double strangers_tag; ///< The finish tag of all connections that have not said hello.
-    double spent;         ///< Seconds of work that the present slice has had.
-    double due;           ///< When someone will be ready for a turn.
-} ep_turns;
-
-/// Things that can go wrong many times a second, and are logged only now and then.
-typedef enum ep_complaint {
-    EP_CLOCK_SLOWED,
-    EP_CLOCK_STALLED,
-    EP_CONNECTIONS_FULL,
-    EP_CLIENT_DROPPED,
-    EP_COMPLAINT_COUNT,
-} ep_complaint;
-
-/// Commits are numbered from 1, and one at a time is with the store.
-typedef struct ep_saving {
-    ep_recorder recorder;
-    ep_commit sealed;
-    uint64_t sealed_count, stored_count;
-    uint64_t promised_count; ///< The last sealed commit that holds more than time and inputs.
-    bool is_with_store;
-    bool is_awaited;      ///< Something is held for the open commit.
-    bool is_checkpointed; ///< The last sealed commit has a checkpoint.
-    double sealed_at, handed_at, checkpoint_at, retry_at;
-    ep_error fault; ///< Its reason is EP_OK unless the last write failed.
-} ep_saving;
-
-typedef struct ep_playback {
-    ep_world *world; ///< The last that a playback buffer brought, or NULL.
-    ep_fetch_kind wanted;
-    int64_t wanted_tick;
-    uint64_t answers; ///< The replies that the fetch under way will release.
-    double poll_at;
-    int64_t first_tick, last_tick;
-    bool is_with_store, is_stalled, has_failed;
-} ep_playback;
-
-/// What an admin asked of the clock, and when any warp has to end.
-typedef struct ep_warp_order {
-    double rate;
-    int64_t until;           ///< A tick, or INT64_MAX.
-    ep_id entity;            ///< Whose next event to stop before, or 0.
-    int64_t drop;            ///< The tick at which the clock goes back to 1, or INT64_MAX.
-    bool is_final;           ///< Otherwise `drop` is only where the predictions ran out.
-    bool is_stale;           ///< A command may have moved `drop`.
-    ep_warp_warning warning; ///< That of `entity`.
-} ep_warp_order;
-
-struct ep_core {
-    ep_world *world;
-    ep_core_settings settings;
-    double now, unix_time;
-    ep_pacing pacing;
-    double warp; ///< In force. The pacing stands still instead while the world cannot be saved.
-    ep_warp_order order;
-    ep_accounts accounts;
-    EP_ARRAY(char *) recent_events; ///< A ring of their JSON, by `seq`.
-    uint64_t first_event, last_event;
-    double complaints_resume_at[EP_COMPLAINT_COUNT];
-    double deadline; ///< The last that it asked for.
-    bool has_time_ended;
-    uint64_t generation; ///< Rises when the definition, or the whole world, is replaced.
-    ep_saving saving;
-    ep_playback playback;
-    EP_ARRAY(ep_session *) sessions; ///< By number, with gaps.
-    size_t session_count, player_count;
-    size_t open_count;   ///< Sessions that are not closing.
-    size_t client_count; ///< Those of players and spectators.
-    ep_shares shares;
-    double sweep_at;
-    ep_turns turns;
-    double own_work; ///< Seconds in all, beside the world's.
-    size_t backlog;  ///< Bytes that wait for clients, or for their turn.
-    double idle_since;
-    double session_work_due;  ///< The first snapshot or timeout.
-    double session_work_done; ///< When their last turn ended, or infinity until the next happening tells that.
-    size_t session_work_from;
-    bool is_draining, is_stopping, has_stopped;
-    double drain_until;
-    ep_metrics metrics;
-
-    EP_ARRAY(ep_effect) effects;
-    bool has_handed_out; ///< Any effects yet.
-    ep_arena effect_bytes;
-    EP_ARRAY(char *) sent_lines; ///< Those that the effects point to.
-
-    ep_history_table histories;
-    struct ep_delta_cache *delta_cache; ///< NULL until there is a binary watch.
-    EP_ARRAY(ep_seen) seen;             ///< Room for one survey.
-};
-
-/// Appends an effect, with its own copy of the bytes.
-void ep_emit(ep_core *core, ep_effect effect);
-__attribute__((format(printf, 2, 3))) void ep_log_line(ep_core *core, const char *format, ...);
-
-/// The same, unless it has lately logged one of this kind.
-__attribute__((format(printf, 3, 4))) void ep_complain(ep_core *core, ep_complaint kind, const char *format, ...);
-
 /// The session with this number, unless it is gone or closing.
-ep_session *ep_session_at(const ep_core *core, size_t number);
+ep_session *ep_session_at(const ep_context *context, size_t number);
 
 /// `peer` may be NULL. If the server is full, it closes whichever connection has waited longest without a hello.
-void ep_session_open(ep_core *core, size_t number, const char *peer);
+void ep_session_open(ep_context *context, size_t number, const char *peer);
 
 /// Gives one that has not said hello more time, and charges it to this peer from now on.
-void ep_session_renew(ep_core *core, ep_session *session, const char *peer);
+void ep_session_renew(ep_context *context, ep_session *session, const char *peer);
 
 /// `why` is a constant text for a client that is being dropped, or NULL.
-void ep_session_close(ep_core *core, ep_session *session, const char *why);
-void ep_session_forget(ep_core *core, size_t number);
+void ep_session_close(ep_context *context, ep_session *session, const char *why);
+/// Frees a session whose connection has closed, once its `client_state` has been freed.
+void ep_session_forget(ep_context *context, size_t number);
 
 /// Has the share with this key pay from now on, or for NULL one of the session's own.
-void ep_session_charge_to(ep_core *core, ep_session *session, const char *key);
+void ep_session_charge_to(ep_context *context, ep_session *session, const char *key);
 
 /// The same for the share of its address, if it has one.
-void ep_session_charge_to_peer(ep_core *core, ep_session *session);
+void ep_session_charge_to_peer(ep_context *context, ep_session *session);
 
 /// Brings the totals of memory up to date after the session's has changed.
-void ep_session_recount(ep_core *core, ep_session *session);
+void ep_session_recount(ep_context *context, ep_session *session);
 
 /// Puts it last in the list of those that want a turn, unless it is there.
-void ep_want_turn(ep_core *core, ep_session *session);
-void ep_want_no_turn(ep_core *core, ep_session *session);
+void ep_want_turn(ep_context *context, ep_session *session);
+void ep_want_no_turn(ep_context *context, ep_session *session);
 
 /// Throws away its requests and whatever is being made for it.
-void ep_session_abandon_work(ep_core *core, ep_session *session);
+void ep_session_abandon_work(ep_context *context, ep_session *session);
 
 static inline bool ep_has_requests(const ep_session *session)
 {
@@ -264,16 +148,8 @@ static inline size_t ep_output_bytes(const ep_session *session)
     return session->held_bytes + session->unsent_bytes;
 }
 
-/// Applies a command and journals it. `account` is the player who gives it, or NULL.
-bool ep_submit(ep_core *core, const char *account, const ep_command *command, ep_id *created, ep_error *error);
-
 /// The account whose sight is limited, or NULL for an admin's.
 static inline const char *ep_viewer_of(const ep_session *session)
 {
     return session->claims.role == EP_ROLE_ADMIN ? NULL : session->claims.account;
-}
-
-static inline void ep_want_session_work(ep_core *core, double when)
-{
-    core->session_work_due = when < core->session_work_due ? when : core->session_work_due;
 }

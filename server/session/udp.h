@@ -5,9 +5,10 @@
 #include "server/session/session.h"
 
 /// Makes the session's keys, and returns what its client needs to know of them.
-cJSON *ep_udp_offer(const ep_core *core, ep_session *session);
+cJSON *ep_udp_offer(const ep_context *context, ep_session *session);
 
-void ep_udp_receive(ep_core *core, const ep_io_event *datagram);
+/// Opens a datagram, and answers it if it is a knock. Returns its session, or NULL if none sealed it.
+ep_session *ep_udp_receive(ep_context *context, const ep_io_event *datagram, ep_datagram *payload);
 
 /// False if there is no path just now.
-bool ep_udp_send(ep_core *core, ep_session *session, const ep_bytes *payload);
+bool ep_udp_send(ep_context *context, ep_session *session, const ep_bytes *payload);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "server/journal/playback_buffer.h"
+#include "server/journal/recorder.h"
 
 typedef struct ep_store ep_store;
 
@@ -97,3 +98,8 @@ ep_world *ep_store_resume(ep_store *store, ep_error *error);
 ep_world *ep_store_salvage(ep_store *store, bool *is_whole, ep_commit *recalled, ep_error *error);
 /// Answers what a playback buffer asks.
 bool ep_store_fetch(ep_store *store, ep_playback_buffer *playback_buffer, ep_error *error);
+
+/// Fills an empty store with a world as it is now. It takes the bans, receipts and events of `recalled`, which may be
+/// NULL.
+bool ep_start_save(ep_store *store, ep_recorder *recorder, uint64_t fingerprint, const ep_commit *recalled,
+                   ep_error *error);

@@ -10,7 +10,7 @@ static bool check_structure(ep_store *store, ep_error *error)
                                          "SELECT " EP_BOOKMARK_ROWS,   "SELECT " EP_EVENT_ROWS,
                                          "SELECT " EP_CHECKPOINT_ROWS, "SELECT " EP_JOURNAL_ROWS,
                                          "SELECT " EP_PAST_BAN_ROWS,   "SELECT " EP_PAST_RECEIPT_ROWS};
-    static const char CHECK[] = "SELECT integrity_check = 'ok' FROM pragma_integrity_check(1)";
+    static const char CHECK[] = "SELECT integrity_check = 'ok' FROM pragma_integrity_check LIMIT 1";
     int64_t is_whole = 0;
     bool is_sound = ep_db_read_row(store, ep_db_prepare(store, CHECK, NULL, 0, error), &is_whole, 1, error) &&
                     (is_whole || ep_db_damaged(store, "it fails SQLite's integrity check", error));

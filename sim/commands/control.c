@@ -1,27 +1,12 @@
 // The command that sets a ship's controls.
 #include "sim/base/error.h"
 #include "sim/base/text.h"
-#include "sim/lookup/lookup.h"
+#include "sim/commands/appliers.h"
 #include "sim/rules/activity.h"
 #include "sim/rules/physics_step.h"
 #include "sim/rules/tick.h"
 
 #include <string.h>
-
-bool ep_find_target(ep_world *world, const char *reference, const ep_entity *self, ep_target *target, ep_error *error)
-{
-    *target = (ep_target){.entity = ep_entities_lookup(&world->state.entities, reference)};
-    if (target->entity != NULL) {
-        return target->entity != self || EP_INVALID(error, "target", "an entity cannot be its own target");
-    }
-    target->body = ep_find_body(&world->directory, reference, "target", error);
-    if (target->body == NULL && error->reason == EP_UNKNOWN_FRAME && strchr(error->message, ';') == NULL) {
-        ep_entities_find(&world->state.entities, reference, "target", error);
-        ep_error_set(error, EP_UNKNOWN_ENTITY, "target", "no entity or body%s",
-                     ep_text_after(error->message, "no entity"));
-    }
-    return target->body != NULL;
-}
 
 static bool check_controls(const ep_state *state, const ep_entity *entity, const ep_control *control, ep_error *error)
 {

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "sim/base/error.h"
-#include "sim/lookup/lookup.h"
+#include "sim/commands/appliers.h"
 #include "sim/rules/attachment.h"
 #include "sim/rules/membership.h"
 #include "sim/rules/tick.h"

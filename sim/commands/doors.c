@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "sim/base/error.h"
+#include "sim/commands/appliers.h"
 #include "sim/contact/collide.h"
-#include "sim/lookup/lookup.h"
 #include "sim/lookup/privacy.h"
 #include "sim/rules/activity.h"
 #include "sim/rules/physics_step.h"

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "sim/base/text.h"
-#include "sim/lookup/lookup.h"
+#include "sim/commands/appliers.h"
 #include "sim/rules/physics_step.h"
 #include "sim/rules/tick.h"
 

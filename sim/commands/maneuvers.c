@@ -1,7 +1,7 @@
 // The commands that add, edit and cancel maneuvers.
 #include "sim/base/error.h"
 #include "sim/base/text.h"
-#include "sim/lookup/lookup.h"
+#include "sim/commands/appliers.h"
 #include "sim/rules/activity.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/tick.h"

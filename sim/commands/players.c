@@ -2,7 +2,7 @@
 
 #include "sim/base/error.h"
 #include "sim/base/text.h"
-#include "sim/lookup/lookup.h"
+#include "sim/commands/appliers.h"
 #include "sim/lookup/privacy.h"
 #include "sim/rules/membership.h"
 #include "sim/world/authority.h"

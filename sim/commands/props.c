@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "sim/base/error.h"
+#include "sim/commands/appliers.h"
 #include "sim/commands/character.h"
 #include "sim/rules/activity.h"
 #include "sim/rules/attachment.h"
@@ -10,20 +11,6 @@
 #include "sim/rules/physics_step.h"
 #include "sim/rules/scene_builder.h"
 #include "sim/rules/tick.h"
-
-/// How far a character can reach from its centre, in its own heights.
-static const double REACH = 1.25;
-
-bool ep_check_reach(const ep_state *state, const ep_entity *character, ep_vec3 position, double radius, const char *key,
-                    ep_error *error)
-{
-    double distance = ep_distance(ep_point_at(state, character, ep_now(state)).position, position) - radius;
-    if (distance > REACH * character->class->size.y) {
-        return EP_FAIL(error, EP_OUT_OF_REACH, key, "it is %.4g m away, and the character can reach %.4g m", distance,
-                       REACH * character->class->size.y);
-    }
-    return !ep_is_behind_wall(state, character, position) || EP_FAIL(error, EP_OBSTRUCTED, key, "a wall is in the way");
-}
 
 static bool check_free(const ep_entity *entity, const char *key, ep_error *error)
 {

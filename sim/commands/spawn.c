@@ -1,6 +1,7 @@
 // The commands that bring an entity into the world, put it somewhere else, and take it out.
 #include "sim/base/error.h"
 #include "sim/base/text.h"
+#include "sim/commands/appliers.h"
 #include "sim/commands/placement.h"
 #include "sim/rules/activity.h"
 #include "sim/rules/landing.h"
@@ -9,27 +10,6 @@
 #include "sim/rules/physics_step.h"
 #include "sim/rules/tick.h"
 #include <string.h>
-
-bool ep_check_entity_name(const ep_world *world, const char *name, ep_error *error)
-{
-    if (name == NULL) {
-        return true;
-    }
-    if (!ep_check_name(name, error)) {
-        return false;
-    }
-    if (ep_authored_body(&world->directory, name) != NULL) {
-        return EP_FAIL(error, EP_NAME_TAKEN, "name", "\"%s\" is the name of a body", name);
-    }
-    return ep_entities_lookup(&world->state.entities, name) == NULL ||
-           EP_FAIL(error, EP_NAME_TAKEN, "name", "there is already an entity \"%s\"", name);
-}
-
-bool ep_check_tanks(const double *propellant, const ep_class_def *class, ep_error *error)
-{
-    return propellant == NULL || *propellant <= class->propellant ||
-           EP_INVALID(error, "propellant", "the tanks of a %s hold %.10g kg", class->name, class->propellant);
-}
 
 static uint64_t doors_open_at_first(const ep_class_def *class)
 {

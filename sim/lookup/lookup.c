@@ -60,3 +60,39 @@ bool ep_check_motion(const ep_entity *entity, ep_motion motion, const char *key,
     return entity->motion == motion || EP_FAIL(error, EP_WRONG_STATE, key, "entity %" PRIu64 " is %s, not %s",
                                                entity->id, ep_motion_name(entity->motion), ep_motion_name(motion));
 }
+
+bool ep_check_entity_name(const ep_world *world, const char *name, ep_error *error)
+{
+    if (name == NULL) {
+        return true;
+    }
+    if (!ep_check_name(name, error)) {
+        return false;
+    }
+    if (ep_authored_body(&world->directory, name) != NULL) {
+        return EP_FAIL(error, EP_NAME_TAKEN, "name", "\"%s\" is the name of a body", name);
+    }
+    return ep_entities_lookup(&world->state.entities, name) == NULL ||
+           EP_FAIL(error, EP_NAME_TAKEN, "name", "there is already an entity \"%s\"", name);
+}
+
+bool ep_check_tanks(const double *propellant, const ep_class_def *class, ep_error *error)
+{
+    return propellant == NULL || *propellant <= class->propellant ||
+           EP_INVALID(error, "propellant", "the tanks of a %s hold %.10g kg", class->name, class->propellant);
+}
+
+bool ep_find_target(ep_world *world, const char *reference, const ep_entity *self, ep_target *target, ep_error *error)
+{
+    *target = (ep_target){.entity = ep_entities_lookup(&world->state.entities, reference)};
+    if (target->entity != NULL) {
+        return target->entity != self || EP_INVALID(error, "target", "an entity cannot be its own target");
+    }
+    target->body = ep_find_body(&world->directory, reference, "target", error);
+    if (target->body == NULL && error->reason == EP_UNKNOWN_FRAME && strchr(error->message, ';') == NULL) {
+        ep_entities_find(&world->state.entities, reference, "target", error);
+        ep_error_set(error, EP_UNKNOWN_ENTITY, "target", "no entity or body%s",
+                     ep_text_after(error->message, "no entity"));
+    }
+    return target->body != NULL;
+}

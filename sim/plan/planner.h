@@ -34,6 +34,11 @@ bool ep_plan_burn(ep_planner *planner, ep_instant at, ep_vec3 delta_v);
 /// When the request's trigger, or else `fallback`, next comes true on the course.
 bool ep_planner_trigger(ep_planner *planner, ep_trigger fallback, ep_instant *at);
 
-// The planners that travel to a target.
+double ep_seconds_until(const ep_planner *planner, ep_instant at);
+
+// The planners themselves.
+bool ep_plan_circularize(ep_planner *planner);
+bool ep_plan_plane_change(ep_planner *planner);
+bool ep_plan_match_velocity(ep_planner *planner);
 bool ep_plan_hohmann(ep_planner *planner);
 bool ep_plan_intercept(ep_planner *planner);

@@ -3,10 +3,10 @@
 #include "sim/base/assert.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
-#include "sim/lookup/lookup.h"
 #include "sim/rules/tick.h"
 #include "sim/state/fields.h"
 #include "sim/state/validate.h"
+#include "sim/world/internal.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 #include "sim/world/commands.h"
 
 #include "epicycle/checkpoint.h"
-#include "sim/lookup/lookup.h"
 #include "sim/universe/schemas.h"
+#include "sim/world/patches.h"
 
 #include <string.h>
 

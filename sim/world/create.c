@@ -3,8 +3,8 @@
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 #include "sim/commands/placement.h"
-#include "sim/lookup/lookup.h"
 #include "sim/world/commands.h"
+#include "sim/world/internal.h"
 
 static bool add_class(ep_world *world, ep_class_def *class, ep_error *error)
 {

@@ -1,4 +1,5 @@
 // The commands that change a world's definition.
+#include "sim/world/patches.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 #include "sim/rules/physics_step.h"

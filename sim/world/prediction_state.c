@@ -1,8 +1,8 @@
 #include "sim/world/prediction_state.h"
 
 #include "sim/base/error.h"
-#include "sim/lookup/lookup.h"
 #include "sim/rules/tick.h"
+#include "sim/world/internal.h"
 
 #include <inttypes.h>
 

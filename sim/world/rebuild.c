@@ -5,6 +5,7 @@
 #include "sim/rules/gear.h"
 #include "sim/rules/physics_step.h"
 #include "sim/rules/tick.h"
+#include "sim/world/internal.h"
 
 #include <string.h>
 

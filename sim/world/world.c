@@ -1,29 +1,9 @@
 // Running a world. Within a tick: motion, then membership, then the definition's timed commands, then the caller's.
 #include "sim/base/error.h"
-#include "sim/lookup/lookup.h"
 #include "sim/rules/tick.h"
 #include "sim/world/commands.h"
+#include "sim/world/internal.h"
 #include "sim/world/work.h"
-
-const ep_world_def *ep_world_definition(const ep_world *world)
-{
-    return &world->definition;
-}
-
-int ep_world_tick_hz(const ep_world *world)
-{
-    return world->definition.tick_hz;
-}
-
-int64_t ep_world_tick(const ep_world *world)
-{
-    return world->state.tick;
-}
-
-double ep_world_time(const ep_world *world)
-{
-    return ep_instant_seconds(ep_now(&world->state), ep_world_tick_hz(world));
-}
 
 uint64_t ep_world_hash(ep_world *world)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/wire/datagram.h"
-#include "server/core/core.h"
+#include "server/core/state.h"
 #include "tests/fuzz/target.h"
 
 #define BENCH_SECRET "0123456789abcdef0123456789abcdef"

@@ -98,10 +98,10 @@ static double approach_of(ep_world *world, const nearest_query *before, const ne
 static bool was_calm(const simulation *run, uint64_t commands)
 {
     const ep_core *core = run->test->core;
-    int64_t ticks = ep_world_tick(core->world) - run->book.glimpsed_at;
+    int64_t ticks = ep_world_tick(core->context.world) - run->book.glimpsed_at;
     bool is_calm = ticks == 1 && commands == run->book.commands_then;
-    for (size_t back = 0; is_calm && back < 8 && back < core->recent_events.count; back++) {
-        const char *event = core->recent_events.items[core->recent_events.count - 1 - back];
+    for (size_t back = 0; is_calm && back < 8 && back < core->events.lines.count; back++) {
+        const char *event = core->events.lines.items[core->events.lines.count - 1 - back];
         is_calm = number_at(parsed(event), "tick") < (double)run->book.glimpsed_at ||
                   (strstr(event, "\"speed\"") == NULL && strstr(event, "\"removed\"") == NULL);
     }
@@ -110,8 +110,8 @@ static bool was_calm(const simulation *run, uint64_t commands)
 
 void check_world(simulation *run)
 {
-    ep_world *world = run->test->core->world;
-    const ep_saving *saving = &run->test->core->saving;
+    ep_world *world = run->test->core->context.world;
+    const ep_saving *saving = &run->test->core->context.saving;
     uint64_t commands = run->test->stored_commands + saving->sealed.entries.count + saving->recorder.open.entries.count;
     if (ep_world_tick(world) == run->book.glimpsed_at) {
         return;

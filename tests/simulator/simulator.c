@@ -200,7 +200,7 @@ static void afflict_server(simulation *run)
 static void let_unruly_act(simulation *run)
 {
     if (run->unruly == NULL && run->habit < HABIT_COUNT && run->clients[ADA] != NULL && run->clients[BO] != NULL) {
-        run->test->core->settings.most_connections = EP_SPARE_CONNECTIONS + 2 * UNRULY_GUESTS;
+        run->test->core->context.settings.most_connections = EP_SPARE_CONNECTIONS + 2 * UNRULY_GUESTS;
         run->unruly = start_unruly(run->test, run->habit, CLIENTS, ep_random_bits(&run->random));
     }
     if (run->unruly != NULL) {
@@ -247,8 +247,8 @@ static void calm_down(simulation *run)
                         run->clients[who]->stream_due[0] > run->test->now + 1;
             }
         }
-        run->test->core->order.rate = 0;
-        ep_review_warp(run->test->core);
+        run->test->core->context.order.rate = 0;
+        ep_review_warp(&run->test->core->context);
         step(run, false);
     }
 }
@@ -256,9 +256,9 @@ static void calm_down(simulation *run)
 static void finish(simulation *run)
 {
     ep_error error;
-    ep_world *world = run->test->core->world;
+    ep_world *world = run->test->core->context.world;
     for (size_t who = 0; who < CLIENTS; who++) {
-        if (run->test->core->sessions.items[who]->watches.count > 0) {
+        if (run->test->core->context.sessions.items[who]->watches.count > 0) {
             expect_in_step(run->clients[who]);
         }
     }

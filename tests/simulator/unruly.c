@@ -91,8 +91,8 @@ static void watch_everything(unruly *client, size_t connection)
 
 static void command_own_ship(unruly *client, size_t connection)
 {
-    int own = (int)ep_world_player_entity(client->test->core->world, account_of(client));
-    double soon = ceil(ep_world_time(client->test->core->world) + 0.5);
+    int own = (int)ep_world_player_entity(client->test->core->context.world, account_of(client));
+    double soon = ceil(ep_world_time(client->test->core->context.world) + 0.5);
     if (client->habit == QUEUES_BURNS) {
         call_on(client, connection, "maneuver.add",
                 text("'entity': '%d', 'trigger': {'time': %g}, 'delta_v': {'normal': 0.01}", own, soon));
@@ -162,7 +162,7 @@ static void check_memory(const unruly *client)
 {
     double output = 0;
     for (size_t i = 0; i < client->count; i++) {
-        const ep_session *session = ep_session_at(client->test->core, client->first + i);
+        const ep_session *session = ep_session_at(&client->test->core->context, client->first + i);
         if (session != NULL) {
             output += (double)(client->test->unsent[client->first + i] + session->answer.text.count +
                                session->draft.text.count) +

@@ -27,7 +27,7 @@ static fake_host *open_crowded_world(ep_random *random)
               between(random, 0, 360));
     }
     fake_host *test = open_fake_host(place);
-    test->core->settings.most_connections = EP_SPARE_CONNECTIONS + 140;
+    test->core->context.settings.most_connections = EP_SPARE_CONNECTIONS + 140;
     return test;
 }
 

@@ -213,9 +213,9 @@ ep_sighting sighting_of(const fake_client *client, const char *name, const char 
 void expect_in_step(const fake_client *client)
 {
     ep_core *core = client->test->core;
-    const ep_watch *watch = &core->sessions.items[client->connection]->watches.items[0];
+    const ep_watch *watch = &core->context.sessions.items[client->connection]->watches.items[0];
     ep_seen *seen = keep(ep_allocate(watch->limit * sizeof *seen), free);
-    size_t count = ep_world_nearest_in_view(core->world, &watch->view, INFINITY, seen, watch->limit);
+    size_t count = ep_world_nearest_in_view(core->context.world, &watch->view, INFINITY, seen, watch->limit);
     EXPECT_EQUAL(ep_replica_entities(client->replica, NULL, 0), count);
     for (size_t i = 0; i < count; i++) {
         const char *id = text("%d", (int)seen[i].id);
@@ -230,8 +230,8 @@ void expect_in_step(const fake_client *client)
 
 void expect_converged(fake_client *client, double seconds)
 {
-    client->test->core->order.rate = 0;
-    ep_review_warp(client->test->core);
+    client->test->core->context.order.rate = 0;
+    ep_review_warp(&client->test->core->context);
     play_for(client, seconds);
     expect_in_step(client);
 }

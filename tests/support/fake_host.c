@@ -111,9 +111,9 @@ void deliver(fake_host *test, ep_io_event event)
 {
     do {
         event.now = event.unix_time = test->now;
-        double counted = ep_work_counted(test->core);
+        double counted = ep_work_counted(&test->core->context);
         ep_core_output output = ep_core_handle(test->core, &event);
-        test->now += test->is_slow ? fmax(ep_work_counted(test->core) - counted, 0) : 0;
+        test->now += test->is_slow ? fmax(ep_work_counted(&test->core->context) - counted, 0) : 0;
         test->deadline = output.deadline;
         for (size_t i = 0; i < output.count; i++) {
             carry_out(test, &output.effects[i]);

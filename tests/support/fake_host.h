@@ -1,6 +1,7 @@
 // The server's core under a scripted clock, network and disk.
 #pragma once
 
+#include "server/core/state.h"
 #include "server/store/store.h"
 #include "tests/support/test_world.h"
 

@@ -126,7 +126,9 @@ static cJSON *finish_job(test_world *place, ep_job *job, ep_error *error)
 static cJSON *dispatch(test_world *place, const char *method, const cJSON *params, ep_error *error)
 {
     ep_job *job;
-    cJSON *result = ep_dispatch(place->core, &place->session, method, params, &job, error);
+    ep_core *core = place->core;
+    ep_services services = {.context = &core->context, .replicator = &core->replicator, .events = &core->events};
+    cJSON *result = ep_dispatch(&services, &place->session, method, params, &job, error);
     result = keep_json(job != NULL ? finish_job(place, job, error) : result);
     collect_events(place);
     if (result == NULL) {

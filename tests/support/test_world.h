@@ -2,7 +2,7 @@
 #pragma once
 
 #include "epicycle/plan.h"
-#include "server/session/session.h"
+#include "server/core/state.h"
 #include "tests/support/expect.h"
 #include "tests/support/values.h"
 

@@ -4,6 +4,7 @@
 #include <sodium.h>
 #include <string.h>
 
+#include "server/rpc/inputs.h"
 #include "server/session/output.h"
 #include "sim/base/text.h"
 #include "sim/math/vector.h"
@@ -32,7 +33,7 @@ static void deliver(bench_clients *all, ep_io_event event)
         all->payload += effect->kind == EP_SEND_DATAGRAM ? (double)(effect->size - EP_SEAL_BYTES) : 0;
         if (effect->kind == EP_SEND) {
             all->stream += (double)effect->size;
-            ep_note_drained(all->core, all->core->sessions.items[effect->connection], effect->size);
+            ep_note_drained(&all->core->context, all->core->context.sessions.items[effect->connection], effect->size);
         }
     }
     if (is_storing) {
@@ -58,18 +59,18 @@ void bench_admit(bench_clients *all, ep_id entity, int limit)
     deliver(all, (ep_io_event){EP_OPENED, .connection = number});
     deliver(all,
             (ep_io_event){EP_RECEIVED, .connection = number, .bytes = (const uint8_t *)lines, .size = strlen(lines)});
-    bench_require(all->core->sessions.items[number]->client_state != NULL, "the watch was refused");
-    all->core->sessions.items[number]->udp.heard = INFINITY;
+    bench_require(all->core->context.sessions.items[number]->client_state != NULL, "the watch was refused");
+    all->core->context.sessions.items[number]->udp.heard = INFINITY;
 }
 
 void bench_count_bytes(bench_clients *all)
 {
     uint8_t bytes[64];
-    EP_EACH (session, &all->core->sessions) {
+    EP_EACH (session, &all->core->context.sessions) {
         const ep_client_state *client_state = (*session)->client_state;
         ep_bytes head = {bytes, .capacity = sizeof bytes};
-        ep_packet_head_write(&head,
-                             &(ep_packet_head){.notices = client_state->notices, ep_world_tick(all->core->world)});
+        ep_packet_head_write(
+            &head, &(ep_packet_head){.notices = client_state->notices, ep_world_tick(all->core->context.world)});
         EP_EACH (packet, &client_state->link.packets) {
             all->rounded_bytes += (double)(packet->size - head.count);
         }
@@ -84,7 +85,7 @@ static void report(bench_clients *all, ep_session *session)
     uint8_t bytes[64];
     ep_bytes out = {bytes, .capacity = sizeof bytes};
     ep_report_write(&out, &(ep_client_report){session->client_state->link.sent, UINT32_MAX});
-    ep_receive_report(all->core, session, (ep_reader){bytes + 1, out.count - 1});
+    ep_receive_report(&all->core->context, session, (ep_reader){bytes + 1, out.count - 1});
 }
 
 void bench_serve(bench_clients *all, double seconds)
@@ -92,8 +93,8 @@ void bench_serve(bench_clients *all, double seconds)
     all->now += seconds;
     do {
         deliver(all, (ep_io_event){EP_TIMER});
-    } while (all->core->session_work_due <= all->now);
-    EP_EACH (session, &all->core->sessions) {
+    } while (all->core->context.session_work_due <= all->now);
+    EP_EACH (session, &all->core->context.sessions) {
         report(all, *session);
     }
 }
@@ -112,11 +113,11 @@ static double error_of(ep_world *world, const ep_client_state *client_state, con
 double bench_greatest_error(const bench_clients *all)
 {
     double greatest = 0;
-    EP_EACH (session, &all->core->sessions) {
+    EP_EACH (session, &all->core->context.sessions) {
         const ep_client_state *client_state = (*session)->client_state;
         EP_EACH (ghost, &client_state->entities) {
             if (ghost->interest_query == client_state->interest_query && ghost->period <= 1 && ghost->history != NULL) {
-                greatest = ep_max(greatest, error_of(all->core->world, client_state, ghost));
+                greatest = ep_max(greatest, error_of(all->core->context.world, client_state, ghost));
             }
         }
     }

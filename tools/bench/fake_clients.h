@@ -1,7 +1,8 @@
 // The server's core with clients that need no sockets: each packet is sealed, and then reported as taken.
 #pragma once
 
-#include "server/replication/priority.h"
+#include "server/core/state.h"
+#include "server/replication/client_state.h"
 #include "tools/bench/bench.h"
 
 typedef struct bench_clients {

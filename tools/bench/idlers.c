@@ -41,7 +41,7 @@ static double tick_of(bench_clients *all)
 {
     double start = bench_clock();
     for (int i = 0; i < TICKS; i++) {
-        bench_advance(all->core->world, 1);
+        bench_advance(all->core->context.world, 1);
         bench_serve(all, 1.0 / 64);
     }
     return (bench_clock() - start) / TICKS;
@@ -65,7 +65,7 @@ void bench_idlers(void)
     bench_compare("a tick beside 1,000,000 coasting entities", "beside 1,000",
                   bench_race(TURNS, among_many, among_few, &work));
     bench_figure("bytes an entity", "%.0f", work.bytes);
-    ep_world *worlds[] = {work.few.core->world, work.many.core->world};
+    ep_world *worlds[] = {work.few.core->context.world, work.many.core->context.world};
     for (ep_id id = 1; id <= SHIPS; id++) {
         ep_entity_info ship = bench_entity(worlds[0], id);
         bench_require(ship.motion == EP_MOTION_FLYING &&

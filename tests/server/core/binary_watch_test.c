@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "server/replication/priority.h"
+#include "server/replication/client_state.h"
 #include "tests/support/expect.h"
 #include "tests/support/fake_client.h"
 #include "tests/support/random.h"
@@ -27,7 +27,7 @@ static void order(const fake_client *client, const char *method, const char *mem
 
 static const ep_ghost *known_to(const fake_client *client, ep_id id)
 {
-    return ep_ghosts_find(&client->test->core->sessions.items[client->connection]->client_state->entities, id);
+    return ep_ghosts_find(&client->test->core->context.sessions.items[client->connection]->client_state->entities, id);
 }
 
 /// Ships that thrust and turn, with a crate in each, and people who walk among them.
@@ -196,7 +196,7 @@ Test(binary_watch, a_client_that_stops_reporting_does_not_make_the_server_keep_m
     EXPECT(known_to(client, 6)->acks.acked != 0);
     for (int step = 0; step < 6000; step++) {
         pass_time(client->test, 0.005);
-        client->test->core->sessions.items[PLAYER]->unsent_bytes = 0;
+        client->test->core->context.sessions.items[PLAYER]->unsent_bytes = 0;
     }
     EXPECT(known_to(client, 6)->acks.version > 500);
     EXPECT_BETWEEN(known_to(client, 6)->history->capacity, 4, 32);
@@ -205,7 +205,7 @@ Test(binary_watch, a_client_that_stops_reporting_does_not_make_the_server_keep_m
 Test(binary_watch, the_stream_gets_the_whole_budget_when_datagrams_are_given_up)
 {
     fake_client *client = watching(busy_port(1), EP_ROLE_ADMIN, "'entity': 'w0'");
-    const ep_link_state *link = &client->test->core->sessions.items[PLAYER]->client_state->link;
+    const ep_link_state *link = &client->test->core->context.sessions.items[PLAYER]->client_state->link;
     play_for(client, 1);
     client->sky.largest = 1;
     for (int step = 0; step < 100 && link->stream_until == 0; step++) {
@@ -224,7 +224,7 @@ static void steer(fake_client *client, double yaw_deg)
 Test(binary_watch, inputs_get_through_a_storm_once_each_while_every_counter_wraps)
 {
     fake_client *client = watching(busy_port(2), EP_ROLE_PLAYER, "'entity': 'w0'");
-    ep_client_state *client_state = client->test->core->sessions.items[PLAYER]->client_state;
+    ep_client_state *client_state = client->test->core->context.sessions.items[PLAYER]->client_state;
     client_state->link.sent = UINT16_MAX - 30;
     client_state->input = client->replica->last_input = client->replica->head.input = UINT16_MAX - 10;
     client->channel.sent = UINT32_MAX - 20;
@@ -298,7 +298,7 @@ Test(binary_watch, nothing_starves_within_the_budget_and_loss_cuts_it)
     client->bytes_sent = 0;
     play_for(client, 4);
     EXPECT_BETWEEN((double)client->bytes_sent * 8 / 4, 58000, 64000 * 1.03);
-    EP_EACH (known, &client->test->core->sessions.items[PLAYER]->client_state->entities) {
+    EP_EACH (known, &client->test->core->context.sessions.items[PLAYER]->client_state->entities) {
         EXPECT_BETWEEN(client->test->now - known->acks.sent_at, 0, known->period <= 1 ? 0.5 : 4);
     }
     client->sky.loss = 0.4;

@@ -174,7 +174,7 @@ static double solves_for_commands(int players)
         request(test, connection, "warp.request", "'rate': 2");
     }
     pass_time(test, 0.1);
-    EXPECT_EQUAL(test->core->warp, 2);
+    EXPECT_EQUAL(test->core->context.warp, 2);
     uint64_t before = ep_world_stats(test->place->world).kepler_solves;
     for (int i = 0; i < 50; i++) {
         request(test, ADA, "entity.control", text("'entity': '1', 'assist': %s", i % 2 ? "true" : "false"));
@@ -229,7 +229,7 @@ Test(shares, guests_that_never_read_hold_no_more_than_the_bound_and_not_for_long
         BOUND = 8 << 20
     };
     fake_host *test = hosting("");
-    test->core->settings.most_backlog = BOUND;
+    test->core->context.settings.most_backlog = BOUND;
     for (size_t guest = MORE; guest < MORE + GUESTS; guest++) {
         greet_as_guest(test, guest, NULL);
         test->is_deaf[guest] = test->is_unread[guest] = true;
@@ -244,7 +244,7 @@ Test(shares, guests_that_never_read_hold_no_more_than_the_bound_and_not_for_long
         }
         EXPECT_BETWEEN(held, 1 << 20, BOUND);
     }
-    EXPECT_BETWEEN(test->core->metrics.dropped, 1, GUESTS);
+    EXPECT_BETWEEN(test->core->context.metrics.dropped, 1, GUESTS);
     pass_time(test, EP_MAX_STALL_SECONDS + 1);
     for (size_t connection = 0; connection < MORE + GUESTS; connection++) {
         EXPECT_EQUAL(test->is_closed[connection], connection >= MORE);
@@ -282,7 +282,7 @@ Test(shares, silent_sockets_give_way_to_whoever_says_hello_and_a_full_server_sti
         ROOM = EP_SPARE_CONNECTIONS + 3
     };
     fake_host *test = hosting("");
-    test->core->settings.most_connections = ROOM;
+    test->core->context.settings.most_connections = ROOM;
     open_connection(test, MORE, "192.0.2.1");
     for (size_t silent = MORE + 1; silent < ROOM + 20; silent++) {
         test->now += 0.001;
@@ -301,7 +301,7 @@ Test(shares, a_hello_does_not_strand_the_half_made_answer_of_another_connection)
     test->is_slow = test->is_unread[ADA] = true;
     say(test, ADA, "%s", list_of(25, "system.list", STARS));
     pass_time(test, 0.2);
-    EXPECT(ep_session_at(test->core, ADA)->share->output_bytes > EP_OUTPUT_SHARE_BYTES);
+    EXPECT(ep_session_at(&test->core->context, ADA)->share->output_bytes > EP_OUTPUT_SHARE_BYTES);
     size_t sent = test->sent[ADA];
     greet(test, MORE, EP_ROLE_PLAYER, "ada");
     pass_time(test, 30);

@@ -1,4 +1,5 @@
 // A steady tick allocates nothing. The linker sends the project's own calls of these functions here.
+#include "server/replication/client_state.h"
 #include "server/replication/priority.h"
 #include "tests/support/fake_client.h"
 
@@ -53,16 +54,16 @@ static test_world *busy_world(void)
 static size_t allocations_of_tick(fake_client *client)
 {
     ep_core *core = client->test->core;
-    ep_session *session = core->sessions.items[client->connection];
+    ep_session *session = core->context.sessions.items[client->connection];
     size_t before = allocations;
-    ep_world_advance(core->world, ep_world_tick(core->world) + 1, SIZE_MAX);
-    core->now += 1.0 / 64;
-    core->effects.count = 0;
-    ep_arena_reuse(&core->effect_bytes);
-    session->udp.heard = core->now;
-    ep_run_snapshot_pass(core, session, &session->watches.items[0]);
+    ep_world_advance(core->context.world, ep_world_tick(core->context.world) + 1, SIZE_MAX);
+    core->context.now += 1.0 / 64;
+    core->context.effects.count = 0;
+    ep_arena_reuse(&core->context.effect_bytes);
+    session->udp.heard = core->context.now;
+    ep_run_snapshot_pass(&core->context, session, &session->watches.items[0]);
     ep_settle_packets(&session->client_state->link, &(ep_client_report){session->client_state->link.sent, UINT32_MAX},
-                      core->now);
+                      core->context.now);
     return allocations - before;
 }
 
@@ -75,12 +76,12 @@ Test(steady, ticks_of_flying_walking_and_sending_allocate_nothing)
     for (int tick = 0; tick < 200; tick++) {
         allocations_of_tick(client);
     }
-    uint64_t packets = client->test->core->metrics.packets_sent;
+    uint64_t packets = client->test->core->context.metrics.packets_sent;
     size_t total = 0;
     for (int tick = 0; tick < 200; tick++) {
         total += allocations_of_tick(client);
     }
     EXPECT_EQUAL(total, 0);
-    EXPECT(client->test->core->metrics.packets_sent >= packets + 200);
+    EXPECT(client->test->core->context.metrics.packets_sent >= packets + 200);
     EXPECT_EQUAL(entity(client->test->place, "hopper").motion, EP_MOTION_FLYING);
 }

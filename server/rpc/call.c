@@ -1,0 +1,3 @@
+#include "server/rpc/call.h"
+
+const ep_schema ep_no_params = {0};

@@ -1,0 +1,131 @@
+// The context that all sessions share: the world, its clock and its save, the accounts, and the effects to hand out.
+#pragma once
+
+#include "server/accounts/accounts.h"
+#include "server/accounts/share.h"
+#include "server/journal/recorder.h"
+#include "server/session/io.h"
+#include "server/session/metrics.h"
+#include "server/session/pacing.h"
+
+/// When a warp has to end for one vessel. It holds while that is unchanged.
+typedef struct ep_warp_warning {
+    ep_id vessel;
+    uint32_t revision;
+    uint64_t generation;
+    int64_t tick;
+    bool is_final; ///< Otherwise the prediction only runs out there.
+} ep_warp_warning;
+
+/// Things that can go wrong many times a second, and are logged only now and then.
+typedef enum ep_complaint {
+    EP_CLOCK_SLOWED,
+    EP_CLOCK_STALLED,
+    EP_CONNECTIONS_FULL,
+    EP_CLIENT_DROPPED,
+    EP_COMPLAINT_COUNT,
+} ep_complaint;
+
+/// Commits are numbered from 1, and one at a time is with the store.
+typedef struct ep_saving {
+    ep_recorder recorder;
+    ep_commit sealed;
+    uint64_t sealed_count, stored_count;
+    uint64_t promised_count; ///< The last sealed commit that holds more than time and inputs.
+    bool is_with_store;
+    bool is_awaited;      ///< Something is held for the open commit.
+    bool is_checkpointed; ///< The last sealed commit has a checkpoint.
+    double sealed_at, handed_at, checkpoint_at, retry_at;
+    ep_error fault; ///< Its reason is EP_OK unless the last write failed.
+} ep_saving;
+
+typedef struct ep_playback {
+    ep_world *world; ///< The last that a playback buffer brought, or NULL.
+    ep_fetch_kind wanted;
+    int64_t wanted_tick;
+    uint64_t answers; ///< The replies that the fetch under way will release.
+    double poll_at;
+    int64_t first_tick, last_tick;
+    bool is_with_store, is_stalled, has_failed;
+} ep_playback;
+
+/// What an admin asked of the clock, and when any warp has to end.
+typedef struct ep_warp_order {
+    double rate;
+    int64_t until;           ///< A tick, or INT64_MAX.
+    ep_id entity;            ///< Whose next event to stop before, or 0.
+    int64_t drop;            ///< The tick at which the clock goes back to 1, or INT64_MAX.
+    bool is_final;           ///< Otherwise `drop` is only where the predictions ran out.
+    bool is_stale;           ///< A command may have moved `drop`.
+    ep_warp_warning warning; ///< That of `entity`.
+} ep_warp_order;
+
+typedef struct ep_context {
+    ep_world *world;
+    uint64_t generation; ///< Rises when the definition, or the whole world, is replaced.
+    ep_core_settings settings;
+    double now, unix_time;
+
+    ep_pacing pacing;
+    double warp; ///< In force. The pacing stands still instead while the world cannot be saved.
+    ep_warp_order order;
+    bool has_time_ended;
+
+    ep_saving saving;
+    ep_playback playback;
+    bool is_draining, is_stopping, has_stopped;
+
+    ep_accounts accounts;
+    EP_ARRAY(struct ep_session *) sessions; ///< By number, with gaps.
+    size_t session_count, player_count;
+    size_t open_count;   ///< Sessions that are not closing.
+    size_t client_count; ///< Those of players and spectators.
+    double idle_since;
+    double session_work_due; ///< The first snapshot or timeout.
+
+    ep_shares shares;
+    ep_list waiting; ///< The sessions that want a turn. Whoever has waited longest is last.
+    double own_work; ///< Seconds in all, beside the world's.
+    size_t backlog;  ///< Bytes that wait for clients, or for their turn.
+
+    ep_metrics metrics;
+    double complaints_resume_at[EP_COMPLAINT_COUNT];
+    EP_ARRAY(ep_effect) effects;
+    ep_arena effect_bytes;
+    EP_ARRAY(char *) sent_lines; ///< Those that the effects point to.
+} ep_context;
+
+/// Appends an effect, with its own copy of the bytes.
+void ep_emit(ep_context *context, ep_effect effect);
+__attribute__((format(printf, 2, 3))) void ep_log_line(ep_context *context, const char *format, ...);
+
+/// The same, unless it has lately logged one of this kind.
+__attribute__((format(printf, 3, 4))) void ep_complain(ep_context *context, ep_complaint kind, const char *format, ...);
+
+/// Applies a command and journals it. `account` is the player who gives it, or NULL.
+bool ep_submit(ep_context *context, const char *account, const ep_command *command, ep_id *created, ep_error *error);
+
+/// The number of the commit that will hold all that has happened so far, but for the passing of time and movement
+/// inputs. It will go as soon as the store is free.
+uint64_t ep_await_store(ep_context *context);
+
+/// Has the next reply wait for those too.
+void ep_promise_present(ep_context *context);
+
+/// Refuses a change to a world that is being played back, or cannot be saved.
+bool ep_check_writable(const ep_context *context, ep_error *error);
+/// Why the world cannot be saved just now, or NULL if all is well.
+static inline const ep_error *ep_save_fault(const ep_context *context)
+{
+    return context->saving.fault.reason != EP_OK ? &context->saving.fault : NULL;
+}
+
+static inline bool ep_is_playback(const ep_context *context)
+{
+    return context->settings.playback_buffer != NULL;
+}
+
+static inline void ep_want_session_work(ep_context *context, double when)
+{
+    context->session_work_due = when < context->session_work_due ? when : context->session_work_due;
+}

@@ -1,0 +1,17 @@
+// The functions that carry commands out, and what they share.
+#pragma once
+
+#include "sim/lookup/lookup.h"
+
+/// Gives an entity an access list, unless that is NULL, and each kind of data that is not NULL.
+void ep_label(ep_entity *entity, const ep_name *access, size_t access_count, const ep_game_data *game);
+
+/// Checks a trigger and turns it into an armed trigger, whose `body` the caller frees.
+bool ep_arm_trigger(ep_world *world, const ep_trigger *trigger, ep_armed_trigger *armed, ep_error *error);
+
+/// Carries out a command whose params fit their schema. `created` receives an id, where it makes something.
+typedef bool ep_applier(ep_world *world, const ep_command *command, ep_id *created, ep_error *error);
+ep_applier ep_apply_spawn, ep_apply_remove, ep_apply_control, ep_apply_maneuver_add, ep_apply_maneuver_edit,
+    ep_apply_maneuver_cancel, ep_apply_push, ep_apply_character_control, ep_apply_sit, ep_apply_stand, ep_apply_pick_up,
+    ep_apply_drop, ep_apply_bolt, ep_apply_door_set, ep_apply_dock, ep_apply_undock, ep_apply_set, ep_apply_teleport,
+    ep_apply_destroy, ep_apply_player_spawn, ep_apply_player_join, ep_apply_player_leave;
