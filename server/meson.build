@@ -73,6 +73,7 @@ server_sources = files(
   'store/verify.c',
   'store/wal.c',
   'store/write.c',
+  'store/writing.c',
   'io/adapter.c',
   'io/agones.c',
   'io/certificate.c',
@@ -87,6 +88,7 @@ server_sources = files(
   'io/server.c',
   'io/stream.c',
   'io/web.c',
+  'io/web_link.c',
 )
 
 cli_sources = files(

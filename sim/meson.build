@@ -65,6 +65,7 @@ sim_sources = files(
   'rules/activity.c',
   'rules/attachment.c',
   'rules/coast.c',
+  'rules/coast_floor.c',
   'rules/encounter.c',
   'rules/engine.c',
   'rules/flight.c',

@@ -17,6 +17,7 @@ test_sources = files(
   'network/transport_test.c',
   'network/packet_loss_test.c',
   'network/web_test.c',
+  'project/circles_test.c',
   'project/docs_test.c',
   'project/layers_test.c',
   'project/layout_test.c',

@@ -3,6 +3,7 @@
 
 #include "epicycle/conventions.h"
 #include "proto/client/replica_internal.h"
+#include "sim/base/interior_id.h"
 #include "sim/base/text.h"
 #include "sim/space/frame.h"
 
@@ -48,7 +49,7 @@ ep_replica_entity *ep_replica_find_entity(const ep_replica *replica, ep_id id)
 static const ep_replica_entity *host_of(const ep_replica *replica, const ep_replica_frame *frame)
 {
     const ep_replica_entity *host =
-        ep_text_after(frame->id, "i:") != NULL ? ep_map_get(&replica->entities_by_id, frame->id + 2) : NULL;
+        ep_is_interior_id(frame->id) ? ep_map_get(&replica->entities_by_id, ep_interior_host_text(frame->id)) : NULL;
     return host != NULL && host->sample_count > 0 ? host : NULL;
 }
 
@@ -185,7 +186,7 @@ void ep_replica_add_sample(const ep_replica *replica, ep_replica_entity *entity,
 void ep_replica_put_ashore(const ep_replica *replica, const ep_replica_entity *hull)
 {
     char id[EP_FRAME_ID_SIZE];
-    ep_format(id, sizeof id, "i:%s", hull->key.text);
+    ep_format_interior_id(id, hull->id);
     const ep_replica_frame *cabin = ep_map_get(&replica->frames_by_id, id);
     for (size_t i = 0; cabin != NULL && hull->sample_count > 0 && i < replica->entities.count; i++) {
         ep_replica_entity *entity = replica->entities.items[i];

@@ -18,6 +18,11 @@ enum {
 static const double FADE = 0.3;
 static const double MOST_ERROR = 20;
 
+double ep_replica_round_trip(const ep_replica *replica)
+{
+    return (double)replica->head.round_trip_ms / 1000;
+}
+
 /// The newest snapshot left the server half a round trip ago, and an input takes the other half to get there.
 static double moment_of_effect(const ep_replica *replica)
 {

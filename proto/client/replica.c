@@ -2,6 +2,7 @@
 
 #include "proto/client/replica_internal.h"
 #include "proto/wire/datagram.h"
+#include "sim/base/interior_id.h"
 #include "sim/base/text.h"
 #include "sim/math/quaternion.h"
 
@@ -62,11 +63,6 @@ void ep_replica_set_now(ep_replica *replica, double now)
     replica->now = now;
 }
 
-double ep_replica_round_trip(const ep_replica *replica)
-{
-    return (double)replica->head.round_trip_ms / 1000;
-}
-
 /// What is missing or no number counts as 0.
 static double number_in(const cJSON *json)
 {
@@ -94,8 +90,7 @@ static void define_frame(ep_replica *replica, const cJSON *params)
     ep_vec3 sector = vector_in(params, "sector");
     ep_format(frame->id, sizeof frame->id, "%s", id != NULL ? id : "");
     frame->index = replica->frames.count;
-    frame->parent =
-        parent != NULL && ep_text_after(frame->id, "i:") == NULL ? ep_map_get(&replica->frames_by_id, parent) : NULL;
+    frame->parent = parent != NULL && !ep_is_interior_id(frame->id) ? ep_map_get(&replica->frames_by_id, parent) : NULL;
     frame->is_placed = parent == NULL || ep_json_get(params, "sector") != NULL;
     frame->place = (ep_place){{whole(sector.x), whole(sector.y), whole(sector.z)}, vector_in(params, "offset")};
     frame->motion = (ep_record){whole(number_in(ep_json_get(params, "tick"))), .motion = EP_MOTION_COASTING,

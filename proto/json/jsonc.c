@@ -1,35 +1,21 @@
 #include "proto/json/jsonc.h"
 
+#include <iconv.h>
 #include <string.h>
 
-/// A lone surrogate comes out as bytes that the UTF-8 check refuses, on its own line.
-static void put_utf8(ep_bytes *out, uint32_t code)
+/// What cannot be converted ends the text with a byte that the UTF-8 check refuses, so the error has its line.
+static void put_converted(const uint8_t *bytes, size_t size, const char *encoding, ep_bytes *out)
 {
-    static const uint8_t LEADS[] = {0, 0xc0, 0xe0, 0xf0};
-    int extra = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    EP_PUSH(out, (uint8_t)(LEADS[extra] | code >> (6 * extra)));
-    while (extra-- > 0) {
-        EP_PUSH(out, (uint8_t)(0x80 | (code >> (6 * extra) & 0x3f)));
-    }
-}
-
-static uint32_t unit_at(const uint8_t *bytes, bool is_big_endian)
-{
-    return (uint32_t)bytes[!is_big_endian] << 8 | bytes[is_big_endian];
-}
-
-static void put_utf16(const uint8_t *bytes, size_t size, bool is_big_endian, ep_bytes *out)
-{
-    for (size_t i = 0; i + 1 < size; i += 2) {
-        uint32_t code = unit_at(bytes + i, is_big_endian);
-        uint32_t low = i + 3 < size ? unit_at(bytes + i + 2, is_big_endian) : 0;
-        if (code >> 10 == 0x36 && low >> 10 == 0x37) {
-            code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
-            i += 2;
-        }
-        put_utf8(out, code);
-    }
-    if (size % 2 != 0) {
+    // Two bytes of UTF-16 make at most three of UTF-8.
+    size_t room = size / 2 * 3;
+    EP_RESERVE(out, out->count + room + 1);
+    char *source = (char *)bytes;
+    char *destination = (char *)out->items + out->count;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    bool is_whole = iconv(converter, &source, &size, &destination, &room) != (size_t)-1;
+    iconv_close(converter);
+    out->count = (size_t)((uint8_t *)destination - out->items);
+    if (!is_whole) {
         EP_PUSH(out, 0xff);
     }
 }
@@ -105,7 +91,7 @@ void ep_jsonc_to_json(const uint8_t *bytes, size_t size, ep_bytes *out)
     // JSON starts with an ASCII character, so UTF-16 shows even without its mark.
     bool is_big_endian = size >= 2 && (bytes[0] == 0 || (bytes[0] == 0xfe && bytes[1] == 0xff));
     if (is_big_endian || (size >= 2 && (bytes[1] == 0 || (bytes[0] == 0xff && bytes[1] == 0xfe)))) {
-        put_utf16(bytes, size, is_big_endian, out);
+        put_converted(bytes, size, is_big_endian ? "UTF-16BE" : "UTF-16LE", out);
     } else {
         ep_put_bytes(out, bytes, size);
     }

@@ -3,6 +3,12 @@
 
 #include <math.h>
 
+static void send_datagram(const ep_adapter *adapter, const ep_effect *effect)
+{
+    sendto(adapter->hosting->ports.datagrams, effect->bytes, effect->size, MSG_DONTWAIT,
+           (const struct sockaddr *)&effect->address, sizeof effect->address);
+}
+
 static void on_timer(uv_timer_t *timer)
 {
     ep_deliver(timer->data, (ep_io_event){EP_TIMER});
@@ -78,7 +84,7 @@ static void carry_out(ep_adapter *adapter, const ep_effect *effect, bool is_last
         carry_out_on_stream(&adapter->connections.items[effect->connection], effect, is_last);
         break;
     case EP_SEND_DATAGRAM:
-        ep_datagram_send(adapter, effect);
+        send_datagram(adapter, effect);
         break;
     case EP_PERSIST:
         adapter->commit = effect->commit;

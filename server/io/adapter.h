@@ -73,7 +73,6 @@ void ep_stream_accept(ep_adapter *adapter);
 /// Returns libuv's status.
 int ep_datagrams_start(ep_adapter *adapter);
 /// One that cannot go at once is lost, as any may be.
-void ep_datagram_send(const ep_adapter *adapter, const ep_effect *effect);
 
 bool ep_web_start(ep_adapter *adapter, ep_error *error);
 /// Takes over the connection with this number, by a copy of its socket, whose request has not been read yet. It stays

@@ -43,9 +43,3 @@ int ep_datagrams_start(ep_adapter *adapter)
     setsockopt(adapter->hosting->ports.datagrams, SOL_SOCKET, SO_RCVBUF, &(int){BUFFER_BYTES}, sizeof(int));
     return uv_poll_start(&adapter->datagrams, UV_READABLE, on_readable);
 }
-
-void ep_datagram_send(const ep_adapter *adapter, const ep_effect *effect)
-{
-    sendto(adapter->hosting->ports.datagrams, effect->bytes, effect->size, MSG_DONTWAIT,
-           (const struct sockaddr *)&effect->address, sizeof effect->address);
-}

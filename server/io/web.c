@@ -14,23 +14,6 @@ enum {
     HANDSHAKES_A_SECOND = 100
 };
 
-bool ep_web_write(struct lws *socket, const void *bytes, size_t size, enum lws_write_protocol kind)
-{
-    uint8_t *padded = ep_allocate(LWS_PRE + size);
-    memcpy(padded + LWS_PRE, bytes, size);
-    bool is_written = lws_write(socket, padded + LWS_PRE, size, kind) >= 0;
-    free(padded);
-    return is_written;
-}
-
-void ep_web_remove(ep_web_link *link)
-{
-    if (!link->is_removed) {
-        link->is_removed = true;
-        ep_connection_remove(link->adapter, link->number);
-    }
-}
-
 static int on_web(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in, size_t size)
 {
     if (reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS) {

@@ -3,6 +3,7 @@
 #include "server/replication/interest.h"
 #include "server/replication/reliable.h"
 #include "sim/base/hash.h"
+#include "sim/base/interior_id.h"
 #include "sim/base/text.h"
 #include "sim/math/elementary.h"
 #include "sim/query/net_state.h"
@@ -78,13 +79,6 @@ static void keep_in_view(ep_context *context, ep_client_state *client_state, ep_
     }
 }
 
-/// The entity whose interior has this frame id, or 0.
-static ep_id host_in(const char *frame)
-{
-    ep_id id;
-    return ep_text_after(frame, "i:") != NULL && ep_parse_id(frame + 2, &id) ? id : 0;
-}
-
 /// Leaves the nearest `room` in the shared list, and returns the estimated cost.
 static double look_around(ep_context *context, ep_replicator *shared, const ep_watch *watch, size_t room, double *reach)
 {
@@ -93,7 +87,7 @@ static double look_around(ep_context *context, ep_replicator *shared, const ep_w
                                             shared->seen.items, room);
     shared->seen.count = count < room ? count : room;
     *reach = count > room ? shared->seen.items[room - 1].distance : 0;
-    ep_id own_hull = host_in(watch->view.frame);
+    ep_id own_hull = ep_interior_host(watch->view.frame);
     EP_EACH (seen, &shared->seen) {
         // However large the client's own cabin is, all of it counts as near.
         seen->distance = own_hull != 0 && seen->host == own_hull ? ep_min(seen->distance, NEAR) : seen->distance;

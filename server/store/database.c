@@ -1,4 +1,5 @@
 #include "server/store/database.h"
+#include "proto/worlds/bundled.h"
 
 #include <string.h>
 
@@ -83,6 +84,15 @@ bool ep_db_each(ep_store *store, sqlite3_stmt *statement, void (*take)(void *con
     return is_done;
 }
 
+int ep_db_latest_version(void)
+{
+    int count = 0;
+    while (ep_migrations[count].name != NULL) {
+        count++;
+    }
+    return count;
+}
+
 bool ep_db_begin_reading(ep_store *store, ep_error *error)
 {
     return ep_db_run(store, "SAVEPOINT reading", error);
@@ -91,24 +101,6 @@ bool ep_db_begin_reading(ep_store *store, ep_error *error)
 void ep_db_end_reading(ep_store *store)
 {
     sqlite3_exec(store->db, "RELEASE reading", NULL, NULL, NULL);
-}
-
-bool ep_db_begin_writing(ep_store *store, ep_error *error)
-{
-    if (store->is_migrating && !ep_db_end_writing(store, true, error)) {
-        return false;
-    }
-    if (store->version > 0 && store->version < ep_db_latest_version()) {
-        return ep_db_modernise(store, EP_STORE_WRITE, error) && ep_db_begin_writing(store, error);
-    }
-    // The log lets readers work beside the writer. It starts only now, so that a save that fails to load is untouched,
-    // and not for a new save, so that a crash leaves either all of that or an empty file.
-    if (store->version > 0 && !store->is_logging_ahead) {
-        store->is_logging_ahead =
-            ep_db_run(store, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864", error);
-        ep_db_guard_log(store, store->is_logging_ahead);
-    }
-    return (store->version == 0 || store->is_logging_ahead) && ep_db_run(store, "BEGIN IMMEDIATE", error);
 }
 
 bool ep_db_end_writing(ep_store *store, bool is_well, ep_error *error)

@@ -1,6 +1,7 @@
 // What a store is inside, and the few ways in which this folder talks to SQLite.
 #pragma once
 
+#include "proto/worlds/bundled.h"
 #include "server/store/checksum.h"
 #include "server/store/store.h"
 #include "sim/base/error.h"
@@ -67,6 +68,9 @@ int ep_db_copy(sqlite3 *to, ep_store *source);
 
 // migrate.c
 int ep_db_latest_version(void);
+
+/// The files of migrations/, in order. tools/embed writes this table.
+extern const ep_embedded ep_migrations[];
 /// Brings the schema up to date, inside the caller's transaction.
 bool ep_db_migrate(ep_store *store, ep_error *error);
 /// Has an older file seem to be in the latest format, with no change to it yet.

@@ -6,18 +6,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/// The files of migrations/, in order. tools/embed writes this table.
-extern const ep_embedded ep_migrations[];
-
-int ep_db_latest_version(void)
-{
-    int count = 0;
-    while (ep_migrations[count].name != NULL) {
-        count++;
-    }
-    return count;
-}
-
 bool ep_db_migrate(ep_store *store, ep_error *error)
 {
     for (int version = store->version; version < ep_db_latest_version(); version++) {

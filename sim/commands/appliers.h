@@ -6,6 +6,10 @@
 /// Gives an entity an access list, unless that is NULL, and each kind of data that is not NULL.
 void ep_label(ep_entity *entity, const ep_name *access, size_t access_count, const ep_game_data *game);
 
+// These two take controls that have been checked, and pay no heed to the entity or the target that they name.
+void ep_set_controls(ep_state *state, ep_entity *entity, const ep_control *control);
+void ep_set_walk(ep_state *state, ep_entity *character, const ep_character_control *control);
+
 /// Checks a trigger and turns it into an armed trigger, whose `body` the caller frees.
 bool ep_arm_trigger(ep_world *world, const ep_trigger *trigger, ep_armed_trigger *armed, ep_error *error);
 

@@ -57,29 +57,37 @@ static void turn(ep_state *state, ep_entity *character, const double *yaw_deg)
     ep_set_attitude(state, character, ep_now(state), (ep_attitude){ep_normalise(ep_compose(upright, pitch))});
 }
 
-bool ep_apply_character_control(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
+void ep_set_walk(ep_state *state, ep_entity *character, const ep_character_control *control)
 {
-    const ep_character_control *control = &command->params.character_control;
-    ep_state *state = &world->state;
-    ep_entity *character = ep_find_kind(world, control->entity, EP_CLASS_CHARACTER, "entity", error);
-    *created = 0;
-    if (character == NULL) {
-        return false;
-    }
     ep_walk *walk = &ep_edit_cold(character)->walk;
-    walk->move = control->move != NULL ? (ep_vec3){control->move->x + 0, 0, control->move->z + 0} : walk->move;
-    walk->run = control->run != NULL ? *control->run : walk->run;
+    // Adding zero turns a negative zero, which would show in the hash, into zero.
+    if (control->move != NULL) {
+        walk->move = (ep_vec3){control->move->x + 0, 0, control->move->z + 0};
+    }
+    if (control->run != NULL) {
+        walk->run = *control->run;
+    }
+    if (control->pitch_deg != NULL) {
+        walk->pitch_deg = ep_clamp(*control->pitch_deg + 0, -STEEPEST_LOOK_DEG, STEEPEST_LOOK_DEG);
+    }
     walk->jump |= control->jump && ep_is_loose(character);
-    walk->pitch_deg = control->pitch_deg != NULL
-                          ? ep_clamp(*control->pitch_deg + 0, -STEEPEST_LOOK_DEG, STEEPEST_LOOK_DEG)
-                          : walk->pitch_deg;
     if ((control->yaw_deg != NULL || control->pitch_deg != NULL) && character->motion != EP_MOTION_SEATED) {
         turn(state, character, control->yaw_deg);
     }
     ep_mark_dirty(state, character);
     ep_wake(state, character);
     ep_settle(state, character);
-    return true;
+}
+
+bool ep_apply_character_control(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
+{
+    const ep_character_control *control = &command->params.character_control;
+    ep_entity *character = ep_find_kind(world, control->entity, EP_CLASS_CHARACTER, "entity", error);
+    *created = 0;
+    if (character != NULL) {
+        ep_set_walk(&world->state, character, control);
+    }
+    return character != NULL;
 }
 
 /// How far a character can reach from its centre, in its own heights.

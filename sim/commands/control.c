@@ -45,6 +45,15 @@ static void set_attitude_controls(ep_state *state, ep_entity *entity, const ep_c
     entity->assist = control->assist != NULL ? *control->assist : entity->assist;
 }
 
+void ep_set_controls(ep_state *state, ep_entity *entity, const ep_control *control)
+{
+    update(&entity->thrust, control->thrust);
+    set_attitude_controls(state, entity, control);
+    ep_mark_dirty(state, entity);
+    ep_wake(state, entity);
+    ep_settle(state, entity);
+}
+
 bool ep_apply_control(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
 {
     const ep_control *control = &command->params.control;
@@ -62,10 +71,6 @@ bool ep_apply_control(ep_world *world, const ep_command *command, ep_id *created
         ep_edit_cold(entity)->target_body = target.body != NULL ? ep_text_copy(target.body->inertial.id) : NULL;
         ep_edit_cold(entity)->target_entity = target.entity != NULL ? target.entity->id : 0;
     }
-    update(&entity->thrust, control->thrust);
-    set_attitude_controls(state, entity, control);
-    ep_mark_dirty(state, entity);
-    ep_wake(state, entity);
-    ep_settle(state, entity);
+    ep_set_controls(state, entity, control);
     return true;
 }

@@ -37,7 +37,7 @@ static void try_entity(doorway *way, const ep_entity *other)
 /// Those that coast are left to the frame's index.
 static void try_frame(doorway *way, const ep_frame *frame)
 {
-    EP_LIST_EACH (member, &frame->members) {
+    EP_LIST_EACH (member, &ep_occupants_of(frame)->members) {
         try_entity(way, ep_entity_of(member));
     }
 }
@@ -67,7 +67,7 @@ static bool check_doorway(const ep_world *world, const ep_entity *hull, const ep
     if (ep_has_contact(hull->course.frame)) {
         try_frame(&way, hull->course.frame);
     }
-    EP_LIST_EACH (link, &hull->interior->frame.hulls) {
+    EP_LIST_EACH (link, &ep_occupants_of(&hull->interior->frame)->hulls) {
         if (ep_hull_of(link)->interior != NULL) {
             try_frame(&way, &ep_hull_of(link)->interior->frame);
         }

@@ -270,7 +270,7 @@ static const ep_entity *hull_around(const ep_state *state, const ep_spot *place)
     ep_entities near = {0};
     // The metre is for rounding.
     ep_find_coasting(state, (ep_search){place->frame, {position}, 1}, &near);
-    EP_LIST_EACH (link, &place->frame->flights) {
+    EP_LIST_EACH (link, &ep_occupants_of(place->frame)->flights) {
         EP_PUSH(&near, EP_CONTAINER(link, ep_entity_cold, among_flights)->entity);
     }
     const ep_entity *oldest = NULL;

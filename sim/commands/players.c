@@ -94,22 +94,18 @@ bool ep_apply_player_join(ep_world *world, const ep_command *command, ep_id *cre
 }
 
 /// Queued maneuvers and holds go on, since they are the server's to fly.
-static void let_go_of_controls(ep_world *world, const ep_entity *entity, bool hovers)
+static void let_go_of_controls(ep_state *state, ep_entity *entity, bool hovers)
 {
-    ep_id_text id = ep_id_as_text(entity->id);
-    ep_id unused;
-    ep_error error;
-    ep_command control = {EP_ENTITY_CONTROL, .params.control = {id.text, &EP_ZERO, &EP_ZERO}};
+    ep_control control = {.thrust = &EP_ZERO, .torque = &EP_ZERO};
     if (hovers && ep_is_hull(entity) && entity->motion == EP_MOTION_FLYING && ep_class_can_turn(entity->class)) {
-        control.params.control.assist = &hovers;
-        control.params.control.hold = EP_HOLD_SURFACE_UP;
+        control.assist = &hovers;
+        control.hold = EP_HOLD_SURFACE_UP;
     }
-    if (control.params.control.assist != NULL || !ep_is_zero(entity->thrust) || !ep_is_zero(entity->torque)) {
-        ep_apply_control(world, &control, &unused, &error);
+    if (control.assist != NULL || !ep_is_zero(entity->thrust) || !ep_is_zero(entity->torque)) {
+        ep_set_controls(state, entity, &control);
     }
     if (!ep_is_zero(entity->cold->walk.move)) {
-        ep_apply_character_control(world, &(ep_command){.params.character_control = {id.text, &EP_ZERO}}, &unused,
-                                   &error);
+        ep_set_walk(state, entity, &(ep_character_control){.move = &EP_ZERO});
     }
 }
 
@@ -129,7 +125,7 @@ static void release_all(ep_world *world, const char *account, bool hovers)
         // A ship that its owner has lent stays with whoever is flying it.
         const ep_entity *pilot = ep_pilot_of(*entity, NULL);
         if (pilot == NULL || !pilot->is_present || ep_pilot_of(*entity, account) != NULL) {
-            let_go_of_controls(world, *entity, hovers);
+            let_go_of_controls(&world->state, *entity, hovers);
         }
     }
     free(commanded.items);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/base/error.h"
+#include "sim/base/interior_id.h"
 #include "sim/base/text.h"
 #include "sim/lookup/lookup.h"
 
@@ -21,14 +22,14 @@ const ep_class_def *ep_world_get_class(const ep_world *world, const char *name, 
 
 bool ep_names_interior(const char *reference)
 {
-    return ep_text_after(reference, "i:") != NULL ||
+    return ep_is_interior_id(reference) ||
            ep_text_equal_ignoring_case(reference + strcspn(reference, "/"), "/interior");
 }
 
 ep_frame *ep_frame_named(ep_world *world, const char *reference, const char *key, ep_error *error)
 {
     const char *suffix = reference + strcspn(reference, "/");
-    const char *id = ep_text_after(reference, "i:");
+    const char *id = ep_interior_host_text(reference);
     if (!ep_names_interior(reference)) {
         return ep_find_frame(&world->directory, reference, key, error);
     }
@@ -89,10 +90,14 @@ bool ep_find_target(ep_world *world, const char *reference, const ep_entity *sel
         return target->entity != self || EP_INVALID(error, "target", "an entity cannot be its own target");
     }
     target->body = ep_find_body(&world->directory, reference, "target", error);
-    if (target->body == NULL && error->reason == EP_UNKNOWN_FRAME && strchr(error->message, ';') == NULL) {
-        ep_entities_find(&world->state.entities, reference, "target", error);
-        ep_error_set(error, EP_UNKNOWN_ENTITY, "target", "no entity or body%s",
-                     ep_text_after(error->message, "no entity"));
+    if (target->body == NULL && error->reason == EP_UNKNOWN_FRAME) {
+        ep_suggestion suggestion = {.word = reference};
+        ep_suggest_bodies(&world->directory, &suggestion);
+        // A misspelt body stays an unknown frame.
+        if (suggestion.hint[0] == '\0') {
+            ep_suggest_entities(&world->state.entities, &suggestion);
+            ep_error_set(error, EP_UNKNOWN_ENTITY, "target", "no entity or body \"%s\"%s", reference, suggestion.hint);
+        }
     }
     return target->body != NULL;
 }

@@ -2,7 +2,7 @@
 
 #include "sim/base/error.h"
 #include "sim/query/entities.h"
-#include "sim/rules/coast.h"
+#include "sim/rules/coast_floor.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/tick.h"
 

@@ -1,7 +1,7 @@
 // Hohmann transfers: to a circular orbit, or at the next window to a target.
 #include "sim/base/error.h"
 #include "sim/plan/transfer.h"
-#include "sim/rules/coast.h"
+#include "sim/rules/coast_floor.h"
 
 /// Enough halvings to pin any wait to the last bit.
 enum {

@@ -1,7 +1,7 @@
 // Lambert intercepts, and the search for the cheapest moment to leave.
 #include "sim/base/error.h"
 #include "sim/plan/transfer.h"
-#include "sim/rules/coast.h"
+#include "sim/rules/coast_floor.h"
 
 enum {
     DEPARTURES = 72,

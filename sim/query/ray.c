@@ -12,14 +12,15 @@ static const double DEFAULT_RANGE = 100;
 static void set_in_space(ep_scene_builder *builder, const ep_state *state, ep_frame *frame, const ep_ray *ray)
 {
     ep_find_coasting(state, (ep_search){frame, {ray->origin}, ray->length}, &builder->things);
-    EP_LIST_EACH (member, &frame->members) {
+    EP_LIST_EACH (member, &ep_occupants_of(frame)->members) {
         ep_entity *entity = ep_entity_of(member);
         if (ep_distance(ep_point_at(state, entity, ep_now(state)).position, ray->origin) <=
             ray->length + ep_entity_extent(entity)) {
             EP_PUSH(&builder->things, entity);
         }
     }
-    state->universe->visits += frame->member_count - frame->coast_count + builder->things.count;
+    state->universe->visits +=
+        ep_occupants_of(frame)->member_count - ep_occupants_of(frame)->coast_count + builder->things.count;
     ep_sort_by_id(&builder->things);
     EP_EACH (entity, &builder->things) {
         if (ep_is_hull(*entity)) {

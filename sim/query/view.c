@@ -62,7 +62,7 @@ bool ep_world_sees(ep_world *world, const ep_view *view, const char *frame)
 static void sight_guests(const ep_state *state, const scope *sight, const ep_frame *frame, ep_vec3 eye,
                          sightings *found)
 {
-    EP_LIST_EACH (link, &frame->hulls) {
+    EP_LIST_EACH (link, &ep_occupants_of(frame)->hulls) {
         const ep_entity *hull = ep_hull_of(link);
         if (hull->motion == EP_MOTION_DOCKED && ep_is_shown_to(state, sight->account, hull)) {
             ep_nearest_offer(&found->nearest, hull->id,
@@ -74,8 +74,8 @@ static void sight_guests(const ep_state *state, const scope *sight, const ep_fra
 
 static void sight_frame(ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
 {
-    bool is_open = frame->member_count > 0 && ep_is_open_to(state, sight->account, frame);
-    if (!is_open && frame->hulls.first == NULL) {
+    bool is_open = ep_occupants_of(frame)->member_count > 0 && ep_is_open_to(state, sight->account, frame);
+    if (!is_open && ep_occupants_of(frame)->hulls.first == NULL) {
         return;
     }
     ep_vec3 eye = ep_reframe_position(sight->position, sight->frame, frame, ep_now(state));
@@ -87,12 +87,12 @@ static void sight_frame(ep_state *state, const scope *sight, ep_frame *frame, si
         ep_nearest_offer(&found->nearest, sight->viewer, -1);
     }
     ep_position_cache_offer(state, frame, eye, sight->viewer, &found->nearest);
-    if (frame->coast_count > 0) {
+    if (ep_occupants_of(frame)->coast_count > 0) {
         ep_nearest_settle(&found->nearest);
         ep_coast_index_offer(&state->entities, state->universe, state->tick, (ep_search){frame, {eye}}, sight->viewer,
                              &found->nearest);
     }
-    found->count += frame->member_count;
+    found->count += ep_occupants_of(frame)->member_count;
 }
 
 /// A frame, and the interiors that are in it.

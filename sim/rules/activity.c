@@ -1,6 +1,6 @@
 #include "sim/rules/activity.h"
 
-#include "sim/rules/coast.h"
+#include "sim/rules/coast_floor.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/safe_time.h"
 
@@ -64,11 +64,6 @@ static double time_apart(const ep_state *state, const ep_entity *a, const ep_ent
                    : 0;
 }
 
-static bool can_meet(const ep_entity *a, const ep_entity *b)
-{
-    return a != b && (ep_is_hull(a) || ep_is_hull(b));
-}
-
 bool ep_has_burn_soon(const ep_state *state, const ep_entity *entity)
 {
     ep_instant when;
@@ -105,12 +100,13 @@ typedef struct newcomer {
 static bool is_company(void *context, ep_entity *other)
 {
     const newcomer *own = context;
-    return can_meet(own->entity, other) && may_meet_soon(own->state, own->entity, other);
+    return ep_can_meet(own->entity, other) && may_meet_soon(own->state, own->entity, other);
 }
 
 void ep_linger_in_company(ep_state *state, ep_entity *entity)
 {
-    if (entity->motion != EP_MOTION_COASTING || state->is_forecast || entity->course.frame->member_count == 1) {
+    if (entity->motion != EP_MOTION_COASTING || state->is_forecast ||
+        ep_occupants_of(entity->course.frame)->member_count == 1) {
         return;
     }
     ep_search vicinity = {entity->course.frame, ep_point_at(state, entity, ep_now(state)), EP_VICINITY};
@@ -130,7 +126,7 @@ int64_t ep_end_of_solitude(ep_state *state, const ep_entity *entity)
     near->count = 0;
     int64_t end = ep_find_coasting(state, (ep_search){entity->course.frame, point, radius, 1}, near);
     for (size_t i = 0; i < near->count && end > state->tick; i++) {
-        if (can_meet(entity, near->items[i])) {
+        if (ep_can_meet(entity, near->items[i])) {
             double wait = time_apart(state, entity, near->items[i], ep_now(state), MARGIN);
             int64_t tick = ep_instant_after(ep_now(state), wait, ep_state_hz(state)).tick;
             end = tick < end ? tick : end;
@@ -141,8 +137,8 @@ int64_t ep_end_of_solitude(ep_state *state, const ep_entity *entity)
 
 bool ep_is_crowded(const ep_state *state, ep_frame *frame, ep_vec3 position)
 {
-    if (ep_has_contact(frame) || frame->member_count < EP_MAX_CROWD) {
-        return frame->member_count >= EP_MAX_CROWD;
+    if (ep_has_contact(frame) || ep_occupants_of(frame)->member_count < EP_MAX_CROWD) {
+        return ep_occupants_of(frame)->member_count >= EP_MAX_CROWD;
     }
     ep_search vicinity = {frame, {position}, EP_VICINITY};
     if (ep_coast_index_estimate(state->universe, state->tick, vicinity) < EP_MAX_CROWD) {

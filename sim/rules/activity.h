@@ -7,6 +7,12 @@
 /// Whatever flies, targets an entity or is a character is active, and so is whatever lingers.
 bool ep_is_active(const ep_state *state, const ep_entity *entity);
 
+/// In open space, props and characters pass through each other.
+static inline bool ep_can_meet(const ep_entity *a, const ep_entity *b)
+{
+    return a != b && (ep_is_hull(a) || ep_is_hull(b));
+}
+
 /// Keeps an entity active for the next ten minutes.
 void ep_linger(ep_state *state, ep_entity *entity);
 

@@ -83,7 +83,7 @@ void ep_draw_in(ep_state *state, ep_entity *entity)
 
 ep_entity *ep_holder_of(const ep_entity *host, ep_motion motion, size_t berth)
 {
-    EP_LIST_EACH (member, &host->interior->frame.members) {
+    EP_LIST_EACH (member, &ep_occupants_of(&host->interior->frame)->members) {
         if (ep_entity_of(member)->motion == motion && ep_entity_of(member)->cold->berth == berth) {
             return ep_entity_of(member);
         }

@@ -3,11 +3,6 @@
 
 #include "sim/state/state.h"
 
-/// The distance from a frame's centre below which a hull of this class has to be flown, or 0.
-double ep_floor_for(const ep_class_def *class, const ep_frame *frame);
-/// The same for an entity, whose flight assist may raise it.
-double ep_coast_floor(const ep_entity *entity);
-
 /// Carries a coasting entity through the burns of the tick that is just ending. If it sinks to its floor in that
 /// tick it is left flying, from the last instant at which it was above.
 void ep_coast(ep_state *state, ep_entity *entity);

@@ -44,11 +44,6 @@ static bool tracks_meet(const track *a, const track *b)
     return ep_length(ep_add_scaled(start, shift, part)) <= reach;
 }
 
-static bool can_meet(const ep_entity *a, const ep_entity *b)
-{
-    return a != b && (ep_is_hull(a) || ep_is_hull(b));
-}
-
 static void add_meeting(ep_state *state, ep_entity *a, ep_entity *b)
 {
     EP_PUSH(&state->meetings, a->id < b->id ? (meeting){a, b} : (meeting){b, a});
@@ -56,7 +51,7 @@ static void add_meeting(ep_state *state, ep_entity *a, ep_entity *b)
 
 static void consider(ep_state *state, const track *path, ep_entity *other)
 {
-    if (can_meet(path->entity, other)) {
+    if (ep_can_meet(path->entity, other)) {
         track theirs = track_of(state, other);
         if (tracks_meet(path, &theirs)) {
             add_meeting(state, path->entity, other);
@@ -101,7 +96,7 @@ static void look_at_ground(ep_state *state, const track *path)
         // The metre more wakes what the hull is about to reach.
         track local = {ep_reframe_position(start, &body->fixed, surface, ep_at_tick(0)),
                        ep_reframe_position(end, &body->fixed, surface, ep_at_tick(0)), path->radius + 1, path->entity};
-        EP_LIST_EACH (member, &surface->members) {
+        EP_LIST_EACH (member, &ep_occupants_of(surface)->members) {
             if (ep_entity_of(member)->motion != EP_MOTION_FLYING) {
                 consider(state, &local, ep_entity_of(member));
             }
@@ -130,7 +125,7 @@ static void pair_flights(ep_state *state)
         for (const ep_keyed_id *next = first + 1; next < end && next->key <= a->farthest; next++) {
             track *b = &state->tracks.items[next->id];
             if (tracks_meet(a, b) && a->entity->course.frame == b->entity->course.frame &&
-                can_meet(a->entity, b->entity) &&
+                ep_can_meet(a->entity, b->entity) &&
                 ep_admit_neighbours(&a->neighbours, a->radius, &b->neighbours, b->radius)) {
                 add_meeting(state, a->entity, b->entity);
             }
@@ -148,7 +143,7 @@ static void find_meetings(ep_state *state)
             continue;
         }
         track path = track_of(state, *entity);
-        if (frame->coast_count > 0) {
+        if (ep_occupants_of(frame)->coast_count > 0) {
             look_at_coasts(state, &path);
         }
         if ((*entity)->motion == EP_MOTION_FLYING) {

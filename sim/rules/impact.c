@@ -56,9 +56,9 @@ void ep_bump(ep_state *state, ep_entity *thing, const ep_entity *hull)
     builder.scene.bodies.items[0].is_awake = builder.scene.bodies.items[0].is_driven = true;
     ep_add_hull(&builder, hull, EP_REST_POSE);
     ep_scene_step(&builder.scene, &builder.workspace->stepper, 1.0 / hz);
-    const ep_rigid_body *solid = &builder.scene.bodies.items[0];
-    if (solid->was_pushed) {
-        ep_pose pose = {solid->placed.position, solid->velocity, solid->placed.orientation, solid->angular_velocity};
+    const ep_rigid_body *rigid = &builder.scene.bodies.items[0];
+    if (rigid->was_pushed) {
+        ep_pose pose = {rigid->placed.position, rigid->velocity, rigid->placed.orientation, rigid->angular_velocity};
         pose = ep_pose_to_parent(outer.end, pose);
         pose.orientation = ep_is_character(thing) ? own.end.orientation : pose.orientation;
         pose.angular_velocity = ep_is_character(thing) ? own.end.angular_velocity : pose.angular_velocity;
@@ -93,18 +93,18 @@ static touch first_touch(const ep_scene *scene, const ep_placed_shape *outline, 
         ep_place_shape(outline, &(ep_pose){local->start.position, .orientation = local->end.orientation});
     ep_vec3 shift = ep_sub(local->end.position, local->start.position);
     touch first = {.part = INFINITY};
-    EP_EACH (solid, &scene->bodies) {
-        double overlap = -ep_collide(&solid->placed, &start, 0).separation;
+    EP_EACH (rigid, &scene->bodies) {
+        double overlap = -ep_collide(&rigid->placed, &start, 0).separation;
         if (overlap > ep_min(EMBEDDED, ep_max(ep_shape_core(outline->shape), CAUGHT))) {
             return (touch){0};
         }
         ep_manifold manifold;
-        double part = ep_collide_moving(&manifold, &solid->placed, &turned, shift, EP_CONTACT_MARGIN);
+        double part = ep_collide_moving(&manifold, &rigid->placed, &turned, shift, EP_CONTACT_MARGIN);
         double final_gap = manifold.separation + ep_dot(shift, manifold.normal) * (1 - part);
         if (overlap <= CAUGHT && manifold.count > 0 && final_gap < -ep_max(overlap, 0) - 1e-6 && part < first.part) {
             ep_vec3 position =
                 ep_add_scaled(ep_add_scaled(local->start.position, shift, part), manifold.normal, -manifold.separation);
-            first = (touch){solid->owner, part, position, middle_of(&manifold), manifold.normal};
+            first = (touch){rigid->owner, part, position, middle_of(&manifold), manifold.normal};
         }
     }
     return first;

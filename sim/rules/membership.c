@@ -200,8 +200,8 @@ void ep_retire(ep_state *state, ep_entity *entity)
 {
     ep_entities held = {0};
     entity->is_destroyed = true;
-    for (ep_link *member = entity->interior != NULL ? entity->interior->frame.members.first : NULL; member != NULL;
-         member = member->next) {
+    for (ep_link *member = entity->interior != NULL ? ep_occupants_of(&entity->interior->frame)->members.first : NULL;
+         member != NULL; member = member->next) {
         EP_PUSH(&held, ep_entity_of(member));
     }
     ep_sort_by_id(&held);
@@ -222,8 +222,8 @@ void ep_retire(ep_state *state, ep_entity *entity)
 static int depth_of(const ep_entity *hull)
 {
     int deepest = 0;
-    for (ep_link *link = hull->interior != NULL ? hull->interior->frame.hulls.first : NULL; link != NULL;
-         link = link->next) {
+    for (ep_link *link = hull->interior != NULL ? ep_occupants_of(&hull->interior->frame)->hulls.first : NULL;
+         link != NULL; link = link->next) {
         int depth = depth_of(ep_hull_of(link));
         deepest = depth > deepest ? depth : deepest;
     }

@@ -34,7 +34,7 @@ void ep_hold_still(ep_state *state, ep_entity *entity, ep_motion motion)
 
 void ep_wake_near(ep_state *state, ep_frame *frame, ep_vec3 position, double radius)
 {
-    EP_LIST_EACH (member, &frame->members) {
+    EP_LIST_EACH (member, &ep_occupants_of(frame)->members) {
         ep_entity *other = ep_entity_of(member);
         if (other->motion == EP_MOTION_RESTING &&
             ep_distance(other->course.point.position, position) < radius + 2 * ep_entity_extent(other)) {

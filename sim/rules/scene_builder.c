@@ -145,7 +145,7 @@ static void sort_from(const ep_scene_builder *builder, ep_entities *entities, si
 static void add_hulls_in(ep_scene_builder *builder, const ep_frame *frame, ep_pose pose, const ep_entity *except)
 {
     size_t first = builder->hulls.count;
-    EP_LIST_EACH (link, &frame->hulls) {
+    EP_LIST_EACH (link, &ep_occupants_of(frame)->hulls) {
         if (ep_hull_of(link) != except) {
             EP_PUSH(&builder->hulls, ep_hull_of(link));
         }
@@ -226,7 +226,7 @@ ep_scene_builder ep_scene_builder_in(ep_workspace *workspace)
 
 static void list_things(ep_scene_builder *builder, const ep_frame *frame)
 {
-    EP_LIST_EACH (member, &frame->members) {
+    EP_LIST_EACH (member, &ep_occupants_of(frame)->members) {
         if (!ep_is_hull(ep_entity_of(member))) {
             EP_PUSH(&builder->things, ep_entity_of(member));
         }

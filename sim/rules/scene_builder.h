@@ -9,23 +9,23 @@
 /// It must stay where it is while it is set.
 typedef struct ep_scene_builder {
     ep_scene scene;
-    ep_entities things; ///< The props and characters, by id. Each is the solid with the same index.
+    ep_entities things; ///< The props and characters, by id. Each is the rigid body with the same index.
     ep_entities hulls;  ///< A stack of those that are being added.
     ep_plot plot;
     uint64_t *samples;       ///< Counts those of the terrain that no heightmap saves.
     ep_workspace *workspace; ///< Whose room it has borrowed, or NULL.
 } ep_scene_builder;
 
-/// Fills in a zeroed stage from a surface frame or an interior. Hulls are at the end of the tick.
+/// Fills in a zeroed builder from a surface frame or an interior. Hulls are at the end of the tick.
 void ep_build_scene(ep_scene_builder *builder, const ep_state *state, ep_frame *frame);
 void ep_scene_builder_free(ep_scene_builder *builder);
 
 typedef bool ep_scene_filter(const void *context, const ep_entity *owner);
 
-/// Drops the rigid bodies of each entity that fails a test. The stage is then good only for queries.
+/// Drops the rigid bodies of each entity that fails a test. The builder is then good only for queries.
 void ep_filter_scene(ep_scene_builder *builder, const ep_state *state, ep_scene_filter *is_kept, const void *context);
 
-/// An empty stage for a step. It has the workspace's room until it is freed, and its land comes from the heightmap.
+/// An empty builder for a step. It has the workspace's room until it is freed, and its land comes from the heightmap.
 ep_scene_builder ep_scene_builder_in(ep_workspace *workspace);
 
 /// The state's own workspace, which is made when it is first asked for.

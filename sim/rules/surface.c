@@ -17,7 +17,7 @@ static bool is_senior(const ep_entity *a, const ep_entity *b)
 static const ep_entity *senior_in(const ep_frame *frame)
 {
     const ep_entity *senior = NULL;
-    EP_LIST_EACH (member, &frame->members) {
+    EP_LIST_EACH (member, &ep_occupants_of(frame)->members) {
         senior = is_senior(ep_entity_of(member), senior) ? ep_entity_of(member) : senior;
     }
     return senior;
@@ -29,7 +29,8 @@ ep_frame *ep_surface_beneath(const ep_state *state, ep_body *body, ep_vec3 posit
     ep_frames near = {0};
     ep_find_surfaces(&state->universe->surface_index, &body->fixed, position, SURFACE_RADIUS, &near);
     EP_EACH (surface, &near) {
-        if ((*surface)->member_count > 0 && (shared == NULL || is_senior(senior_in(*surface), senior_in(shared)))) {
+        if (ep_occupants_of(*surface)->member_count > 0 &&
+            (shared == NULL || is_senior(senior_in(*surface), senior_in(shared)))) {
             shared = *surface;
         }
     }
@@ -62,7 +63,7 @@ static ep_entity *foreign_neighbour(ep_state *state, const ep_entity *entity)
             continue;
         }
         ep_vec3 position = ep_reframe_position(fixed, own->parent, surface, ep_at_tick(0));
-        EP_LIST_EACH (member, &surface->members) {
+        EP_LIST_EACH (member, &ep_occupants_of(surface)->members) {
             ep_entity *other = ep_entity_of(member);
             neighbour = could_touch(state, other, position, sweep) && is_senior(other, neighbour) ? other : neighbour;
         }
@@ -74,7 +75,7 @@ static ep_entity *foreign_neighbour(ep_state *state, const ep_entity *entity)
 static const ep_entity *gather(const ep_state *state, ep_entity *entity, ep_entities *group)
 {
     ep_entities rest = {0};
-    EP_LIST_EACH (member, &entity->course.frame->members) {
+    EP_LIST_EACH (member, &ep_occupants_of(entity->course.frame)->members) {
         if (ep_entity_of(member) != entity) {
             EP_PUSH(&rest, ep_entity_of(member));
         }

@@ -3,6 +3,7 @@
 #include "sim/rules/activity.h"
 #include "sim/rules/attachment.h"
 #include "sim/rules/coast.h"
+#include "sim/rules/coast_floor.h"
 #include "sim/rules/encounter.h"
 #include "sim/rules/engine.h"
 #include "sim/rules/flight.h"

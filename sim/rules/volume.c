@@ -4,7 +4,7 @@ ep_frame *ep_volume_below(const ep_state *state, ep_frame *frame, ep_vec3 positi
 {
     ep_frame *volume = NULL;
     ep_id oldest = UINT64_MAX;
-    EP_LIST_EACH (link, &frame->hulls) {
+    EP_LIST_EACH (link, &ep_occupants_of(frame)->hulls) {
         const ep_entity *hull = ep_hull_of(link);
         bool is_near =
             hull->id < oldest && ep_distance(position, hull->course.point.position) <= ep_entity_extent(hull);

@@ -59,25 +59,15 @@ void ep_frame_detach(ep_frame *frame)
     frame->parent = NULL;
 }
 
-void ep_frame_add_member(ep_frame *frame, ep_link *member)
+void ep_frame_add_member(ep_frame *frame)
 {
-    ep_list_add(&frame->members, member);
-    frame->member_count++;
     populate(frame, 1);
 }
 
-void ep_frame_remove_member(ep_frame *frame, ep_link *member)
+void ep_frame_remove_member(ep_frame *frame)
 {
-    ep_list_remove(&frame->members, member);
-    frame->member_count--;
+    assert(frame->population > 0);
     depopulate(frame, 1);
-}
-
-void ep_frame_sort_member(ep_frame *frame, ep_link *member, bool is_coasting)
-{
-    ep_list_remove(is_coasting ? &frame->members : &frame->coasts, member);
-    ep_list_add(is_coasting ? &frame->coasts : &frame->members, member);
-    frame->coast_count = is_coasting ? frame->coast_count + 1 : frame->coast_count - 1;
 }
 
 bool ep_frame_is_within(const ep_frame *inner, const ep_frame *outer)

@@ -27,15 +27,8 @@ typedef struct ep_frame {
     ep_link sibling;
     ep_list peopled; ///< The children that have a population.
     ep_link among_peopled;
-    /// What is in the frame, with what coasts there apart. Whoever adds to them knows the type.
-    ep_list members, coasts;
-    size_t member_count, coast_count;   ///< The first counts both lists.
-    size_t population;                  ///< Members of this frame and of all below it, coasts included.
-    ep_list hulls, active, flights;     ///< Some of the members, for whoever adds them.
-    struct ep_coast_index *coast_index; ///< The same: an index of the members, or NULL.
-    uint64_t position_cache; ///< The same: the last list of positions that had the members, and where in it they start.
-    size_t first_cached_position;
-
+    size_t population;             ///< Members of this frame and of all below it.
+    void *user_data;               ///< For whoever adds the members.
     bool is_transient, is_suspect; ///< For its owner: it goes when idle, and it may be idle now.
 
     bool is_posed;
@@ -47,11 +40,9 @@ typedef struct ep_frame {
 void ep_frame_attach(ep_frame *frame, ep_frame *parent);
 void ep_frame_detach(ep_frame *frame);
 
-// A link joins and leaves as one of the `members`.
-void ep_frame_add_member(ep_frame *frame, ep_link *member);
-void ep_frame_remove_member(ep_frame *frame, ep_link *member);
-/// Moves it from those to the `coasts`, or back.
-void ep_frame_sort_member(ep_frame *frame, ep_link *member, bool is_coasting);
+// The frame only counts its members.
+void ep_frame_add_member(ep_frame *frame);
+void ep_frame_remove_member(ep_frame *frame);
 
 /// Whether `inner` is `outer` or lies below it.
 bool ep_frame_is_within(const ep_frame *inner, const ep_frame *outer);

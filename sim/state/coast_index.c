@@ -70,18 +70,18 @@ static void mark(struct ep_coast_index *coast_index, ep_entity *entity, ep_point
 static void build(ep_frame *frame, ep_universe *universe, int64_t now)
 {
     ep_clock *clock = &universe->clock;
-    size_t seconds = 1 + frame->coast_count / COASTS_A_SECOND;
-    if (frame->coast_index == NULL) {
-        frame->coast_index = EP_NEW(struct ep_coast_index);
-        frame->coast_index->frame = frame;
-        ep_list_add(&universe->coast_indices, &frame->coast_index->link);
+    size_t seconds = 1 + ep_occupants_of(frame)->coast_count / COASTS_A_SECOND;
+    if (ep_occupants_of(frame)->coast_index == NULL) {
+        ep_edit_occupants(frame)->coast_index = EP_NEW(struct ep_coast_index);
+        ep_occupants_of(frame)->coast_index->frame = frame;
+        ep_list_add(&universe->coast_indices, &ep_occupants_of(frame)->coast_index->link);
     }
-    struct ep_coast_index *coast_index = frame->coast_index;
+    struct ep_coast_index *coast_index = ep_occupants_of(frame)->coast_index;
     coast_index->start = now;
     coast_index->expiry = now + (int64_t)MOST_SECONDS * clock->tick_hz;
     ep_bvh_restart(&coast_index->bvh, 1.0 / clock->tick_hz, (double)seconds);
     ep_kepler_batch some = {clock, now};
-    EP_LIST_EACH (link, &frame->coasts) {
+    EP_LIST_EACH (link, &ep_occupants_of(frame)->coasts) {
         some.entities[some.count++] = ep_entity_of(link);
         size_t located = some.count == EP_KEPLER_BATCH || link->next == NULL ? ep_locate(&some) : 0;
         for (size_t i = 0; i < located; i++) {
@@ -92,13 +92,13 @@ static void build(ep_frame *frame, ep_universe *universe, int64_t now)
 
 void ep_coast_index_drop(ep_universe *universe, ep_frame *frame)
 {
-    if (frame->coast_index != NULL) {
-        ep_list_remove(&universe->coast_indices, &frame->coast_index->link);
-        ep_bvh_free(&frame->coast_index->bvh);
-        ep_keyed_list_free(&frame->coast_index->farthest);
-        free(frame->coast_index->candidates.items);
-        free(frame->coast_index);
-        frame->coast_index = NULL;
+    if (ep_occupants_of(frame)->coast_index != NULL) {
+        ep_list_remove(&universe->coast_indices, &ep_occupants_of(frame)->coast_index->link);
+        ep_bvh_free(&ep_occupants_of(frame)->coast_index->bvh);
+        ep_keyed_list_free(&ep_occupants_of(frame)->coast_index->farthest);
+        free(ep_occupants_of(frame)->coast_index->candidates.items);
+        free(ep_occupants_of(frame)->coast_index);
+        ep_edit_occupants(frame)->coast_index = NULL;
     }
 }
 
@@ -115,15 +115,15 @@ void ep_coast_indices_trim(ep_universe *universe, int64_t now)
 
 static bool is_current(const ep_frame *frame, int64_t now)
 {
-    const struct ep_coast_index *coast_index = frame->coast_index;
+    const struct ep_coast_index *coast_index = ep_occupants_of(frame)->coast_index;
     return coast_index != NULL && now <= coast_index->expiry &&
            (age_of(coast_index, now) <= coast_index->bvh.lifetime ||
-            coast_index->bvh.work < WORK_OF_BUILDING * frame->coast_count);
+            coast_index->bvh.work < WORK_OF_BUILDING * ep_occupants_of(frame)->coast_count);
 }
 
 void ep_coast_index_erase(ep_entity *entity)
 {
-    struct ep_coast_index *coast_index = entity->course.frame->coast_index;
+    struct ep_coast_index *coast_index = ep_occupants_of(entity->course.frame)->coast_index;
     if (coast_index != NULL && entity->proxy > 0) {
         coast_index->bvh.is_gone.items[entity->proxy - 1] = true;
     }
@@ -134,10 +134,11 @@ void ep_coast_index_update(ep_entity *entity, ep_clock *clock, int64_t now)
 {
     ep_frame *frame = entity->course.frame;
     ep_coast_index_erase(entity);
-    if (is_current(frame, now) && frame->coast_index->bvh.proxies.count <= 2 * frame->coast_count) {
-        mark(frame->coast_index, entity, ep_course_at(&entity->course, clock, ep_at_tick(now)), now);
-    } else if (frame->coast_index != NULL) {
-        frame->coast_index->expiry = -1;
+    if (is_current(frame, now) &&
+        ep_occupants_of(frame)->coast_index->bvh.proxies.count <= 2 * ep_occupants_of(frame)->coast_count) {
+        mark(ep_occupants_of(frame)->coast_index, entity, ep_course_at(&entity->course, clock, ep_at_tick(now)), now);
+    } else if (ep_occupants_of(frame)->coast_index != NULL) {
+        ep_occupants_of(frame)->coast_index->expiry = -1;
     }
 }
 
@@ -146,7 +147,7 @@ static struct ep_coast_index *index_of(ep_frame *frame, ep_universe *universe, i
     if (!is_current(frame, now)) {
         build(frame, universe, now);
     }
-    return frame->coast_index;
+    return ep_occupants_of(frame)->coast_index;
 }
 
 /// What has just arrived is the likeliest company for what arrives next, and a test of company ends at the first.
@@ -189,7 +190,7 @@ static bool consider(void *context, const ep_proxy_sphere *proxy, double distanc
 
 static bool any_coast(const ep_frame *frame, ep_entity_test *test, void *context)
 {
-    EP_LIST_EACH (link, &frame->coasts) {
+    EP_LIST_EACH (link, &ep_occupants_of(frame)->coasts) {
         if (test(context, ep_entity_of(link))) {
             return true;
         }
@@ -200,7 +201,7 @@ static bool any_coast(const ep_frame *frame, ep_entity_test *test, void *context
 bool ep_coast_index_any(const ep_entity_table *entities, ep_universe *universe, int64_t now, ep_search search,
                         ep_entity_test *test, void *context)
 {
-    return search.frame->coast_count > FEW
+    return ep_occupants_of(search.frame)->coast_count > FEW
                ? sweep_index(universe, now, search, consider, &(hunt){entities, test, context})
                : any_coast(search.frame, test, context);
 }
@@ -216,11 +217,13 @@ int64_t ep_coast_index_search(const ep_entity_table *entities, ep_universe *univ
 {
     ep_coast_index_any(entities, universe, now, search, collect, found);
     ep_sort_by_id(found);
-    if (search.frame->coast_count <= FEW) {
+    if (ep_occupants_of(search.frame)->coast_count <= FEW) {
         return EP_NEVER;
     }
     int64_t end = now + (int64_t)(search.seconds * universe->clock.tick_hz);
-    return end < search.frame->coast_index->expiry ? end : search.frame->coast_index->expiry;
+    return end < ep_occupants_of(search.frame)->coast_index->expiry
+               ? end
+               : ep_occupants_of(search.frame)->coast_index->expiry;
 }
 
 /// Finds the candidates for the nearest from their proxies alone, since reading an entity is far slower.
@@ -288,7 +291,7 @@ void ep_coast_index_offer(const ep_entity_table *entities, ep_universe *universe
                           ep_id except, ep_nearest *nearest)
 {
     survey job = {{&universe->clock, now}, from.point.position, except, nearest};
-    if (from.frame->coast_count <= FEW + nearest->limit) {
+    if (ep_occupants_of(from.frame)->coast_count <= FEW + nearest->limit) {
         any_coast(from.frame, offer, &job);
     } else {
         struct ep_coast_index *coast_index = index_of(from.frame, universe, now);

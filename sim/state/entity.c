@@ -10,6 +10,7 @@ const char *ep_motion_name(ep_motion motion)
 }
 
 const ep_entity_cold ep_no_cold = {0};
+const ep_occupants ep_no_occupants = {0};
 
 ep_entity_cold *ep_add_cold(ep_entity *entity, const ep_entity_cold *cold)
 {
@@ -128,8 +129,8 @@ double ep_entity_extent(const ep_entity *entity)
     // Covers all that docking clamps can still move a guest.
     static const double SLACK = 1.5;
     double extent = ep_model_of(entity->class)->extent;
-    for (ep_link *link = entity->interior != NULL ? entity->interior->frame.hulls.first : NULL; link != NULL;
-         link = link->next) {
+    for (ep_link *link = entity->interior != NULL ? ep_occupants_of(&entity->interior->frame)->hulls.first : NULL;
+         link != NULL; link = link->next) {
         const ep_entity *guest = ep_hull_of(link);
         if (guest->motion == EP_MOTION_DOCKED) {
             extent = ep_max(extent, ep_length(guest->course.point.position) + SLACK * (ep_entity_extent(guest) + 2));

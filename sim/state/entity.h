@@ -6,6 +6,7 @@
 #include "sim/state/course.h"
 #include "sim/state/hold.h"
 #include "sim/state/model.h"
+#include "sim/state/occupants.h"
 
 /// The landmarks keep their `ep_landmark` values. These numbers are saved.
 typedef enum ep_trigger_kind {
@@ -160,7 +161,7 @@ EP_INLINE void ep_prefetch_after(const ep_entities *entities, ep_entity *const *
         ep_prefetch(&sooner->cold->burn.is_lit);
         ep_prefetch(&sooner->cold->near_hull);
         if (sooner->interior != NULL) {
-            ep_prefetch(&sooner->interior->frame.hulls);
+            ep_prefetch(&sooner->interior->frame.user_data);
             ep_prefetch(&sooner->interior->frame.is_posed);
         }
     }

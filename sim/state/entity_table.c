@@ -131,17 +131,22 @@ ep_entity *ep_entities_lookup(const ep_entity_table *entities, const char *refer
     return ep_parse_id(reference, &id) ? ep_entities_get(entities, id) : ep_map_get(&entities->by_name, reference);
 }
 
+void ep_suggest_entities(const ep_entity_table *entities, ep_suggestion *suggestion)
+{
+    for (size_t i = 0; i < entities->entries.count && i < MOST_SUGGESTIONS; i++) {
+        const ep_entity *entity = entities->entries.items[i].entity;
+        if (entity != NULL && entity->name != NULL) {
+            ep_suggest(suggestion, entity->name);
+        }
+    }
+}
+
 ep_entity *ep_entities_find(const ep_entity_table *entities, const char *reference, const char *key, ep_error *error)
 {
     ep_entity *entity = ep_entities_lookup(entities, reference);
     if (entity == NULL) {
         ep_suggestion suggestion = {.word = reference};
-        for (size_t i = 0; i < entities->entries.count && i < MOST_SUGGESTIONS; i++) {
-            const ep_entity *other = entities->entries.items[i].entity;
-            if (other != NULL && other->name != NULL) {
-                ep_suggest(&suggestion, other->name);
-            }
-        }
+        ep_suggest_entities(entities, &suggestion);
         ep_error_set(error, EP_UNKNOWN_ENTITY, key, "no entity \"%s\"%s", reference, suggestion.hint);
     }
     return entity;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/base/map.h"
+#include "sim/base/text.h"
 #include "sim/state/entity.h"
 
 typedef struct ep_entity_entry {
@@ -41,3 +42,6 @@ ep_entity *ep_entities_next(const ep_entity_table *entities, ep_id after);
 ep_entity *ep_entities_lookup(const ep_entity_table *entities, const char *reference);
 /// The same, but it blames `key` if there is none.
 ep_entity *ep_entities_find(const ep_entity_table *entities, const char *reference, const char *key, ep_error *error);
+
+/// Offers the names of the oldest entities.
+void ep_suggest_entities(const ep_entity_table *entities, ep_suggestion *suggestion);

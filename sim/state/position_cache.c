@@ -14,21 +14,21 @@ static const cached_position *positions_of(ep_state *state, ep_frame *frame)
         state->positions_cached_at = state->tick;
         state->cached_positions.count = 0;
     }
-    if (frame->position_cache != state->position_cache) {
-        frame->position_cache = state->position_cache;
-        frame->first_cached_position = state->cached_positions.count;
-        EP_LIST_EACH (member, &frame->members) {
+    if (ep_occupants_of(frame)->position_cache != state->position_cache) {
+        ep_edit_occupants(frame)->position_cache = state->position_cache;
+        ep_edit_occupants(frame)->first_cached_position = state->cached_positions.count;
+        EP_LIST_EACH (member, &ep_occupants_of(frame)->members) {
             const ep_entity *entity = ep_entity_of(member);
             EP_PUSH(&state->cached_positions,
                     (cached_position){ep_point_at(state, entity, ep_now(state)).position, entity->id});
         }
     }
-    return &state->cached_positions.items[frame->first_cached_position];
+    return &state->cached_positions.items[ep_occupants_of(frame)->first_cached_position];
 }
 
 void ep_position_cache_offer(ep_state *state, ep_frame *frame, ep_vec3 eye, ep_id except, ep_nearest *nearest)
 {
-    size_t count = frame->member_count - frame->coast_count;
+    size_t count = ep_occupants_of(frame)->member_count - ep_occupants_of(frame)->coast_count;
     const cached_position *cached_positions = count > 0 ? positions_of(state, frame) : NULL;
     // The margin is for rounding. The offer itself decides.
     double bound = nearest->horizon * nearest->horizon * (1 + 1e-12);

@@ -2,6 +2,7 @@
 
 #include "sim/base/assert.h"
 #include "sim/base/hash.h"
+#include "sim/base/interior_id.h"
 #include "sim/base/text.h"
 #include "sim/state/coast_index.h"
 #include "sim/state/fields.h"
@@ -13,7 +14,8 @@
 void ep_list_active(ep_entity *entity, bool is_active)
 {
     if (is_active != entity->is_listed_active) {
-        (is_active ? ep_list_add : ep_list_remove)(&entity->course.frame->active, &ep_edit_cold(entity)->among_active);
+        (is_active ? ep_list_add : ep_list_remove)(&ep_edit_occupants(entity->course.frame)->active,
+                                                   &ep_edit_cold(entity)->among_active);
     }
     entity->is_listed_active = is_active;
 }
@@ -29,7 +31,7 @@ static void list_flight(ep_entity *entity, bool is_flying)
 {
     is_flying = is_flying && entity->interior != NULL && ep_is_hull(entity);
     if (is_flying != entity->is_listed_flying) {
-        (is_flying ? ep_list_add : ep_list_remove)(&entity->course.frame->flights,
+        (is_flying ? ep_list_add : ep_list_remove)(&ep_edit_occupants(entity->course.frame)->flights,
                                                    &ep_edit_cold(entity)->among_flights);
     }
     entity->is_listed_flying = is_flying;
@@ -39,7 +41,10 @@ static void list_coast(ep_entity *entity, bool is_coasting)
 {
     if (is_coasting != entity->is_listed_coasting) {
         ep_coast_index_erase(entity);
-        ep_frame_sort_member(entity->course.frame, &entity->in_frame, is_coasting);
+        ep_occupants *occupants = ep_edit_occupants(entity->course.frame);
+        ep_list_remove(is_coasting ? &occupants->members : &occupants->coasts, &entity->in_frame);
+        ep_list_add(is_coasting ? &occupants->coasts : &occupants->members, &entity->in_frame);
+        occupants->coast_count = is_coasting ? occupants->coast_count + 1 : occupants->coast_count - 1;
     }
     entity->is_listed_coasting = is_coasting;
 }
@@ -54,11 +59,16 @@ static void join(ep_state *state, ep_entity *entity, ep_frame *frame)
 {
     entity->course.frame = frame;
     state->position_cache = 0;
-    ep_frame_add_member(frame, &entity->in_frame);
+    if (frame->user_data == NULL) {
+        frame->user_data = EP_NEW(ep_occupants);
+    }
+    ep_list_add(&ep_edit_occupants(frame)->members, &entity->in_frame);
+    ep_edit_occupants(frame)->member_count++;
+    ep_frame_add_member(frame);
     // What a character carries is told with the character.
     revise(state, ep_host_of(frame));
     if (ep_is_hull(entity) && ep_has_contact(frame)) {
-        ep_list_add(&frame->hulls, &ep_edit_cold(entity)->among_hulls);
+        ep_list_add(&ep_edit_occupants(frame)->hulls, &ep_edit_cold(entity)->among_hulls);
     }
     if (entity->interior != NULL) {
         ep_frame_attach(&entity->interior->frame, frame);
@@ -74,14 +84,17 @@ static void leave(ep_state *state, ep_entity *entity)
     list_coast(entity, false);
     revise(state, ep_host_of(frame));
     if (ep_is_hull(entity) && ep_has_contact(frame)) {
-        ep_list_remove(&frame->hulls, &ep_edit_cold(entity)->among_hulls);
+        ep_list_remove(&ep_edit_occupants(frame)->hulls, &ep_edit_cold(entity)->among_hulls);
     }
     if (entity->interior != NULL) {
         ep_frame_detach(&entity->interior->frame);
     }
-    ep_universe_leave(state->universe, frame, &entity->in_frame);
-    if (frame->member_count == 0) {
+    ep_universe_leave(state->universe, frame);
+    ep_list_remove(&ep_edit_occupants(frame)->members, &entity->in_frame);
+    if (--ep_edit_occupants(frame)->member_count == 0) {
         ep_coast_index_drop(state->universe, frame);
+        free(frame->user_data);
+        frame->user_data = NULL;
     }
 }
 
@@ -146,7 +159,7 @@ void ep_state_add(ep_state *state, ep_entity *entity)
         ep_interior *made = entity->interior = EP_NEW(ep_interior);
         *made = (ep_interior){
             {.kind = EP_FRAME_INTERIOR, .evaluate = interior_pose, .source = made}, entity, ep_state_clock(state)};
-        ep_format(made->frame.id, sizeof made->frame.id, "i:%" PRIu64, entity->id);
+        ep_format_interior_id(made->frame.id, entity->id);
     }
     entity->hash = 0;
     entity->course.frame = NULL;
@@ -164,11 +177,10 @@ void ep_state_place(ep_state *state, ep_entity *entity, ep_frame *frame)
 
 ep_frame *ep_state_frame(const ep_state *state, const char *id)
 {
-    ep_id number;
-    if (ep_text_after(id, "i:") == NULL) {
+    if (!ep_is_interior_id(id)) {
         return ep_frame_by_id(state->universe, id);
     }
-    ep_entity *host = ep_parse_id(id + 2, &number) ? ep_entities_get(&state->entities, number) : NULL;
+    ep_entity *host = ep_entities_get(&state->entities, ep_interior_host(id));
     return host != NULL && host->interior != NULL ? &host->interior->frame : NULL;
 }
 
@@ -184,7 +196,7 @@ void ep_disturb(ep_state *state, ep_entity *entity)
     if (entity->motion == EP_MOTION_COASTING && !state->is_forecast) {
         ep_coast_index_update(entity, ep_state_clock(state), state->tick);
         // Each is off the list until its look, or a crowd that arrives all at once would cost its square.
-        for (const ep_list *active = &entity->course.frame->active; active->first != NULL;) {
+        for (const ep_list *active = &ep_edit_occupants(entity->course.frame)->active; active->first != NULL;) {
             ep_entity *other = EP_CONTAINER(active->first, ep_entity_cold, among_active)->entity;
             ep_list_active(other, false);
             ep_schedule_now(state, other);

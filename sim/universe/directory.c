@@ -149,6 +149,16 @@ static ep_frame *frame_by_name(const ep_directory *directory, const char *refere
     return body->parent != NULL && ep_text_equal_ignoring_case(suffix, "/fixed") ? &body->fixed : NULL;
 }
 
+void ep_suggest_bodies(const ep_directory *directory, ep_suggestion *suggestion)
+{
+    EP_EACH (body, &directory->named) {
+        ep_suggest(suggestion, (*body)->def->name);
+    }
+    EP_EACH (star, &directory->universe->listed) {
+        ep_suggest(suggestion, star->name);
+    }
+}
+
 ep_frame *ep_find_frame(const ep_directory *directory, const char *reference, const char *key, ep_error *error)
 {
     char name[NAME_SIZE];
@@ -157,12 +167,7 @@ ep_frame *ep_find_frame(const ep_directory *directory, const char *reference, co
     frame = frame != NULL ? frame : frame_by_name(directory, reference, name);
     if (frame == NULL) {
         ep_suggestion suggestion = {.word = name};
-        EP_EACH (body, &directory->named) {
-            ep_suggest(&suggestion, (*body)->def->name);
-        }
-        EP_EACH (star, &directory->universe->listed) {
-            ep_suggest(&suggestion, star->name);
-        }
+        ep_suggest_bodies(directory, &suggestion);
         ep_error_set(error, EP_UNKNOWN_FRAME, key, "no frame \"%s\"%s", reference, suggestion.hint);
     }
     return frame;

@@ -1,6 +1,7 @@
 // Finding frames by id and by name.
 #pragma once
 
+#include "sim/base/text.h"
 #include "sim/universe/universe.h"
 
 /// The names of a universe's authored stars and bodies.
@@ -27,6 +28,9 @@ ep_frame *ep_find_frame(const ep_directory *directory, const char *reference, co
 ep_body *ep_find_body(const ep_directory *directory, const char *reference, const char *key, ep_error *error);
 /// The same, for a body that has ground.
 ep_body *ep_find_solid_body(const ep_directory *directory, const char *reference, const char *key, ep_error *error);
+
+/// Offers the name of each star and body.
+void ep_suggest_bodies(const ep_directory *directory, ep_suggestion *suggestion);
 
 /// A name must not be mistakable for an id, or for a name with a suffix.
 bool ep_check_name(const char *name, ep_error *error);

@@ -18,10 +18,10 @@ typedef struct ep_surface_index {
 
 typedef EP_ARRAY(ep_frame *) ep_frames;
 
-void ep_surface_index_add(ep_surface_index *surface_index, ep_surface *surface);
-void ep_surface_index_remove(ep_surface_index *surface_index, ep_surface *surface);
+void ep_surface_index_add(ep_surface_index *index, ep_surface *surface);
+void ep_surface_index_remove(ep_surface_index *index, ep_surface *surface);
 
 /// Replaces what `found` holds with the children of a body's fixed frame whose origins are within `radius` of a
 /// position in it. Their order must decide nothing.
-void ep_find_surfaces(const ep_surface_index *surface_index, const ep_frame *fixed, ep_vec3 position, double radius,
+void ep_find_surfaces(const ep_surface_index *index, const ep_frame *fixed, ep_vec3 position, double radius,
                       ep_frames *found);

@@ -50,8 +50,8 @@ static double natural_height(const ep_terrain *terrain, ep_vec3 direction)
         return 0;
     }
     ep_vec3 point = ep_scale(direction, terrain->def->radius);
-    double heightfield = sample((layer){ep_hash_mix(terrain->seed, 0), 0.7 * terrain->def->radius, 6, false}, point);
-    double continents = ep_clamp(3 * heightfield, -1, 1);
+    double land = sample((layer){ep_hash_mix(terrain->seed, 0), 0.7 * terrain->def->radius, 6, false}, point);
+    double continents = ep_clamp(3 * land, -1, 1);
     double height = CONTINENT_SHARE * continents;
     double highland = smoothstep(0.05, 0.6, continents);
     if (highland > 0) {

@@ -77,9 +77,9 @@ void ep_universe_trim(ep_universe *universe)
     universe->suspects.count = 0;
 }
 
-void ep_universe_leave(ep_universe *universe, ep_frame *frame, ep_link *member)
+void ep_universe_leave(ep_universe *universe, ep_frame *frame)
 {
-    ep_frame_remove_member(frame, member);
+    ep_frame_remove_member(frame);
     for (; frame != NULL; frame = frame->parent) {
         suspect(universe, frame);
     }

@@ -19,7 +19,7 @@ typedef struct ep_universe {
     EP_ARRAY(ep_frame *) suspects; ///< Frames that may have fallen idle.
     size_t system_count, frame_count;
     ep_surface_index surface_index;
-    ep_list coast_indices; ///< Those of its frames, for whoever draws them.
+    ep_list coast_indices; ///< Those of its frames, for whoever builds them.
     uint64_t position_caches_made;
     uint64_t visits, samples; ///< They only measure work: see `ep_world_work`.
 } ep_universe;
@@ -39,7 +39,7 @@ ep_frame *ep_universe_surface(ep_universe *universe, ep_body *body, ep_site site
 void ep_universe_stars_near(const ep_universe *universe, ep_place place, double radius, ep_stars *stars);
 
 /// Takes a member out of its frame, which may leave the frame idle.
-void ep_universe_leave(ep_universe *universe, ep_frame *frame, ep_link *member);
+void ep_universe_leave(ep_universe *universe, ep_frame *frame);
 
 /// Removes idle frames. Call it only where nobody holds a frame that they are not in.
 void ep_universe_trim(ep_universe *universe);

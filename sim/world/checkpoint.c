@@ -2,6 +2,7 @@
 
 #include "sim/base/assert.h"
 #include "sim/base/error.h"
+#include "sim/base/interior_id.h"
 #include "sim/base/text.h"
 #include "sim/rules/tick.h"
 #include "sim/state/fields.h"
@@ -89,7 +90,7 @@ static bool restore_entity(ep_world *world, const ep_row *row, ep_id after, arri
     entity->is_unsaved = true; // Keeps it off the list of changes.
     ep_state_add(state, entity);
     entity->is_unsaved = false;
-    if (ep_text_after(row->frame, "i:") == NULL) {
+    if (!ep_is_interior_id(row->frame)) {
         return place_entity(state, entity, row->frame, error);
     }
     EP_PUSH(aboard, (arrival){entity});

@@ -19,7 +19,8 @@ void ep_world_prediction_state(ep_world *world, ep_id entity, ep_row_writer *wri
         EP_PUSH(&chosen, next);
     }
     size_t most = chosen.count + MOST_HULLS;
-    for (ep_link *link = subject != NULL && !ep_is_hull(subject) ? subject->course.frame->hulls.first : NULL;
+    for (ep_link *link = subject != NULL && !ep_is_hull(subject) ? ep_occupants_of(subject->course.frame)->hulls.first
+                                                                 : NULL;
          link != NULL; link = link->next) {
         ep_entity *hull = ep_hull_of(link);
         if (chosen.count < most &&

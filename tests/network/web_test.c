@@ -104,8 +104,9 @@ Test(web, the_viewer_is_compressed_and_need_not_be_sent_twice)
               url, url);
     output_of("gzip -dc small | cmp - plain && grep -qi 'content-encoding: gzip' head && ! cmp -s plain.tag small.tag");
     output_of(CURL "-H 'Accept-Encoding: gzip;q=0' %s | cmp - plain", url);
-    EXPECT_TEXT(output_of(CURL "--etag-compare plain.tag -w '%%{http_code} %%{size_download} ' %s %s", url, url),
-                "304 0 304 0 ");
+    EXPECT_TEXT(
+        output_of(CURL "-H \"If-None-Match: $(cat plain.tag)\" -w '%%{http_code} %%{size_download} ' %s %s", url, url),
+        "304 0 304 0 ");
     EXPECT_TEXT(output_of(CURL "-H 'If-None-Match: \"stale\"' -o again -w '%%{http_code}' %s", url), "200");
 }
 

@@ -8,21 +8,18 @@
 
 /// From the top down. A file may include its own folder and any on a lower line, but none beside it.
 static const char *const LAYERS[] = {
-    "server/cli/",
-    "server/io/",
-    "server/store/",
-    "server/core/",
-    "proto/client/",
-    "proto/json/",
-    "proto/wire/ proto/worlds/",
-    "proto/include/",
-    "sim/world/",
-    "sim/rules/",
-    "sim/state/",
-    "sim/universe/",
-    "sim/space/ sim/orbit/ sim/contact/",
-    "sim/math/",
-    "sim/base/",
+    "server/cli/",     "server/io/",
+    "server/store/",   "server/core/",
+    "server/rpc/",     "server/replication/",
+    "server/session/", "server/snapshot/ server/accounts/",
+    "server/journal/", "proto/client/",
+    "proto/json/",     "proto/wire/ proto/worlds/",
+    "proto/include/",  "sim/plan/",
+    "sim/world/",      "sim/query/",
+    "sim/commands/",   "sim/lookup/",
+    "sim/rules/",      "sim/state/",
+    "sim/universe/",   "sim/space/ sim/orbit/ sim/contact/",
+    "sim/math/",       "sim/base/",
     "sim/include/",
 };
 
