@@ -134,7 +134,7 @@ static void exchange_datagrams(ep_client *client)
             return;
         }
         if (ep_channel_open(&client->channel, bytes, (size_t)size, &payload)) {
-            take_datagram(client, (ep_reader){payload.bytes, payload.size});
+            take_datagram(client, (ep_reader){.next = payload.bytes, .left = payload.size});
         }
     }
 }

@@ -54,7 +54,7 @@ static void add(ep_inbox *inbox, const ep_message *message)
 
 void ep_inbox_add_snapshot(ep_inbox *inbox, const uint8_t *bytes, size_t size, bool came_by_udp)
 {
-    if (inbox->replica != NULL && ep_replica_take_packet(inbox->replica, (ep_reader){bytes, size})) {
+    if (inbox->replica != NULL && ep_replica_take_packet(inbox->replica, (ep_reader){.next = bytes, .left = size})) {
         add(inbox, &(ep_message){.kind = EP_MESSAGE_BINARY_SNAPSHOT,
                                  .tick = inbox->replica->head.tick,
                                  .size = size,
@@ -72,7 +72,9 @@ static void read_error(const cJSON *json, ep_error *error)
     const char *message = ep_json_get_text(json, "message");
     ep_reason reason = EP_INVALID_REQUEST; // For a reason that is newer than this library.
     for (ep_reason known = EP_INVALID_PARAMS; name != NULL && known < EP_REASON_COUNT; known++) {
-        reason = strcmp(ep_reason_name(known), name) == 0 ? known : reason;
+        if (strcmp(ep_reason_name(known), name) == 0) {
+            reason = known;
+        }
     }
     ep_error_set(error, reason, "", "%s", message != NULL ? message : "the server refused");
 }

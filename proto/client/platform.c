@@ -27,7 +27,7 @@ static int finish_connecting(int socket, const struct addrinfo *address, int tim
 
 bool ep_sockets_connect(ep_sockets *sockets, const ep_endpoint *server, int timeout_ms, ep_error *error)
 {
-    *sockets = (ep_sockets){-1, -1};
+    *sockets = (ep_sockets){.stream = -1, .datagrams = -1};
     struct addrinfo *addresses;
     int status = getaddrinfo(server->host, server->port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
     if (status != 0) {
@@ -65,7 +65,7 @@ void ep_sockets_close(ep_sockets *sockets)
     if (sockets->datagrams >= 0) {
         close(sockets->datagrams);
     }
-    *sockets = (ep_sockets){-1, -1};
+    *sockets = (ep_sockets){.stream = -1, .datagrams = -1};
 }
 
 void ep_sockets_wait(const ep_sockets *sockets, bool has_output, int timeout_ms)

@@ -33,7 +33,9 @@ typedef struct moment {
 
 static moment shown_moment(const ep_replica *replica)
 {
-    return (moment){replica, replica->clock - DELAY * replica->head.warp * replica->tick_hz, 40 * LONGEST_CHAIN};
+    return (moment){.replica = replica,
+                    .tick = replica->clock - DELAY * replica->head.warp * replica->tick_hz,
+                    .work = 40 * LONGEST_CHAIN};
 }
 
 double ep_replica_time(const ep_replica *replica)
@@ -70,8 +72,9 @@ static int chain_of(moment *at, const ep_replica_frame *frame, const ep_replica_
         if (count == LONGEST_CHAIN || --at->work < 0 || (host == NULL && frame->parent == NULL)) {
             return -1;
         }
-        chain[count] = host != NULL ? entity_at(at, host)
-                                    : (placed){frame->parent, .pose = carried_to(at, &frame->motion, frame->orbit_gm)};
+        chain[count] = host != NULL
+                           ? entity_at(at, host)
+                           : (placed){.frame = frame->parent, .pose = carried_to(at, &frame->motion, frame->orbit_gm)};
     }
     return count;
 }
@@ -109,15 +112,16 @@ static bool reframe(moment *at, placed *state, const ep_replica_frame *to)
 static placed sample_at(const moment *at, const ep_record *record)
 {
     const ep_replica_frame *frame = at->replica->frames.items[record->frame];
-    return (placed){frame, record->motion, carried_to(at, record, frame->gm)};
+    return (placed){.frame = frame, .motion = record->motion, .pose = carried_to(at, record, frame->gm)};
 }
 
 static ep_pose mixed(ep_pose a, ep_pose b, double part)
 {
     ep_vec3 turn = ep_rotation_vector(ep_compose(b.orientation, ep_inverse(a.orientation)));
-    return (ep_pose){ep_add_scaled(a.position, ep_sub(b.position, a.position), part),
-                     ep_combine(a.velocity, 1 - part, b.velocity, part), ep_spin(a.orientation, turn, part),
-                     ep_combine(a.angular_velocity, 1 - part, b.angular_velocity, part)};
+    return (ep_pose){.position = ep_add_scaled(a.position, ep_sub(b.position, a.position), part),
+                     .velocity = ep_combine(a.velocity, 1 - part, b.velocity, part),
+                     .orientation = ep_spin(a.orientation, turn, part),
+                     .angular_velocity = ep_combine(a.angular_velocity, 1 - part, b.angular_velocity, part)};
 }
 
 /// Each sample holds until the next, and gives way to it just before. Both are carried in their own frames first, so a
@@ -147,7 +151,7 @@ static placed entity_at(moment *at, const ep_replica_entity *entity)
 {
     placed state = between_samples(at, entity);
     double share = entity->error_frame != NULL ? 1 - (at->replica->now - entity->error_at) / FADE : 0;
-    placed axes = {entity->error_frame, .pose = EP_REST_POSE};
+    placed axes = {.frame = entity->error_frame, .pose = EP_REST_POSE};
     if (share > 0 && reframe(at, &axes, state.frame)) {
         state.pose.position =
             ep_add_scaled(state.pose.position, ep_rotate(axes.pose.orientation, entity->error), share);
@@ -196,8 +200,10 @@ void ep_replica_put_ashore(const ep_replica *replica, const ep_replica_entity *h
                 // The clock may have run on past a server that stalled.
                 at.tick = floor(ep_max(ep_min(at.tick, (double)replica->head.tick), (double)sample->tick));
                 placed outside = between_samples(&at, hull);
-                *sample = (ep_record){(int64_t)at.tick, outside.frame->index, outside.motion,
-                                      ep_pose_to_parent(outside.pose, sample_at(&at, sample).pose)};
+                *sample = (ep_record){.tick = (int64_t)at.tick,
+                                      .frame = outside.frame->index,
+                                      .motion = outside.motion,
+                                      .pose = ep_pose_to_parent(outside.pose, sample_at(&at, sample).pose)};
             }
         }
     }
@@ -241,7 +247,7 @@ bool ep_replica_matrix(const ep_replica *replica, const ep_sighting *object, con
                        float matrix[16])
 {
     moment at = shown_moment(replica);
-    placed state = {ep_map_get(&replica->frames_by_id, object->frame), .pose = object->pose};
+    placed state = {.frame = ep_map_get(&replica->frames_by_id, object->frame), .pose = object->pose};
     const ep_replica_frame *eye = ep_map_get(&replica->frames_by_id, camera->frame);
     if (state.frame == NULL || eye == NULL || !reframe(&at, &state, eye)) {
         return false;

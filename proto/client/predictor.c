@@ -45,7 +45,8 @@ static void give(ep_predictor *predictor, const ep_pending_input *pending)
 
 void ep_replica_input(ep_replica *replica, const ep_input *input)
 {
-    ep_pending_input pending = {++replica->last_input, tick_of_effect(replica), ep_input_rounded(input)};
+    ep_pending_input pending = {
+        .number = ++replica->last_input, .tick = tick_of_effect(replica), .input = ep_input_rounded(input)};
     size_t excess = replica->inputs.count == MOST_PENDING;
     EP_DROP_FIRST(&replica->inputs, excess);
     EP_PUSH(&replica->inputs, pending);
@@ -113,7 +114,7 @@ static void reconcile(ep_replica *replica)
 {
     ep_predictor *predictor = &replica->predictor;
     ep_error error;
-    row_source source = {{predictor->rows.items, predictor->rows.count}};
+    row_source source = {.in = {.next = predictor->rows.items, .left = predictor->rows.count}};
     ep_world_adopt(predictor->world, predictor->tick, read_row, &source, &error);
     free(source.frame);
     EP_EACH (pending, &replica->inputs) {
@@ -156,7 +157,8 @@ static void correct(ep_replica *replica)
     EP_EACH (correction, &predictor->corrections) {
         if (foresee(replica, correction->entity, NULL, &seen)) {
             seen.pose.position = ep_add(seen.pose.position, error_left(replica, correction, &seen));
-            predictor->corrections.items[kept++] = (ep_correction){correction->entity, seen, .at = replica->now};
+            predictor->corrections.items[kept++] =
+                (ep_correction){.entity = correction->entity, .shown = seen, .at = replica->now};
         }
     }
     predictor->corrections.count = kept;
@@ -187,6 +189,6 @@ bool ep_replica_predict(ep_replica *replica, ep_id entity, ep_sighting *sighting
             return true;
         }
     }
-    EP_PUSH(&predictor->corrections, (ep_correction){entity});
+    EP_PUSH(&predictor->corrections, (ep_correction){.entity = entity});
     return true;
 }

@@ -92,13 +92,16 @@ static void define_frame(ep_replica *replica, const cJSON *params)
     frame->index = replica->frames.count;
     frame->parent = parent != NULL && !ep_is_interior_id(frame->id) ? ep_map_get(&replica->frames_by_id, parent) : NULL;
     frame->is_placed = parent == NULL || ep_json_get(params, "sector") != NULL;
-    frame->place = (ep_place){{whole(sector.x), whole(sector.y), whole(sector.z)}, vector_in(params, "offset")};
-    frame->motion = (ep_record){whole(number_in(ep_json_get(params, "tick"))), .motion = EP_MOTION_COASTING,
-                                .pose = {vector_in(params, "position"),
-                                         vector_in(params, "velocity"),
-                                         {number_in(ep_json_get(q, "w")), number_in(ep_json_get(q, "x")),
-                                          number_in(ep_json_get(q, "y")), number_in(ep_json_get(q, "z"))},
-                                         vector_in(params, "angular_velocity")}};
+    frame->place = (ep_place){.sector = {whole(sector.x), whole(sector.y), whole(sector.z)},
+                              .offset = vector_in(params, "offset")};
+    frame->motion =
+        (ep_record){.tick = whole(number_in(ep_json_get(params, "tick"))),
+                    .motion = EP_MOTION_COASTING,
+                    .pose = {.position = vector_in(params, "position"),
+                             .velocity = vector_in(params, "velocity"),
+                             .orientation = {number_in(ep_json_get(q, "w")), number_in(ep_json_get(q, "x")),
+                                             number_in(ep_json_get(q, "y")), number_in(ep_json_get(q, "z"))},
+                             .angular_velocity = vector_in(params, "angular_velocity")}};
     frame->gm = number_in(ep_json_get(params, "gm"));
     frame->orbit_gm = number_in(ep_json_get(params, "orbit_gm"));
     EP_PUSH(&replica->frames, frame);
@@ -198,7 +201,9 @@ bool ep_replica_take_packet(ep_replica *replica, ep_reader payload)
         take_entry(replica, &payload, head.tick);
     }
     uint16_t leap = (uint16_t)(head.number - replica->head.number);
-    replica->clock = head.warp != replica->head.warp || head.warp == 0 ? (double)head.tick : replica->clock;
+    if (head.warp != replica->head.warp || head.warp == 0) {
+        replica->clock = (double)head.tick;
+    }
     replica->received = (leap < 32 ? replica->received << leap : 0) | 1;
     replica->head = head;
     replica->head_at = replica->now;
@@ -208,7 +213,8 @@ bool ep_replica_take_packet(ep_replica *replica, ep_reader payload)
 
 bool ep_replica_report(ep_replica *replica, ep_bytes *out)
 {
-    ep_client_report report = {replica->head.number, replica->received, replica->last_input};
+    ep_client_report report = {
+        .newest = replica->head.number, .received = replica->received, .last_input = replica->last_input};
     EP_EACH (pending, &replica->inputs) {
         if (ep_is_newer(pending->number, replica->head.input) &&
             (uint16_t)(replica->last_input - pending->number) < EP_MAX_INPUTS) {

@@ -74,7 +74,7 @@ static void compare(comparison *job, const cJSON *one, const cJSON *other)
 
 size_t ep_json_compare(const cJSON *one, const cJSON *other, ep_difference_visitor *visit, void *context)
 {
-    comparison job = {visit, context};
+    comparison job = {.visit = visit, .context = context};
     compare(&job, one, other);
     return job.count;
 }

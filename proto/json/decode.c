@@ -49,7 +49,7 @@ bool ep_check_keys(const cJSON *object, const char *const *keys, ep_error *error
             key++;
         }
         if (*key == NULL) {
-            stranger unknown = {{.word = member->string}};
+            stranger unknown = {.suggestion = {.word = member->string}};
             for (key = keys; *key != NULL; key++) {
                 offer(&unknown, *key);
             }
@@ -132,7 +132,9 @@ static int depth_of(const cJSON *json)
     int deepest = 0;
     for (const cJSON *member = json->child; member != NULL; member = member->next) {
         int depth = depth_of(member);
-        deepest = depth > deepest ? depth : deepest;
+        if (depth > deepest) {
+            deepest = depth;
+        }
     }
     return deepest + (cJSON_IsArray(json) || cJSON_IsObject(json));
 }
@@ -233,7 +235,7 @@ static const ep_field *field_named(const ep_schema *schema, const char *key, ep_
             return &schema->fields[i];
         }
     }
-    stranger unknown = {{.word = key}};
+    stranger unknown = {.suggestion = {.word = key}};
     for (size_t i = 0; i < schema->field_count; i++) {
         offer(&unknown, schema->fields[i].key);
     }

@@ -42,7 +42,7 @@ static cJSON *reference_to(definitions *met, const ep_schema *schema, const char
         namesakes += rest != NULL && (*rest == '\0' || *rest == '-');
     }
     if (index == met->count) {
-        EP_PUSH(met, (definition){schema});
+        EP_PUSH(met, (definition){.schema = schema});
         ep_format(met->items[index].name, sizeof met->items[index].name, namesakes > 0 ? "%s-%d" : "%s", key,
                   namesakes + 1);
     }

@@ -291,7 +291,9 @@ cJSON *ep_plan_json(const ep_plan *plan, ep_id entity)
     cJSON *maneuvers = ep_json_set(json, "maneuvers", cJSON_CreateArray());
     ep_id_text id = ep_id_as_text(entity);
     for (size_t i = 0; i < plan->burn_count; i++) {
-        ep_maneuver_add add = {id.text, {.time = &plan->burns[i].time}, {&plan->burns[i].delta_v}};
+        ep_maneuver_add add = {.entity = id.text,
+                               .trigger = {.time = &plan->burns[i].time},
+                               .delta_v = {.vector = &plan->burns[i].delta_v}};
         cJSON_AddItemToArray(maneuvers, ep_encode(&ep_command_types[EP_MANEUVER_ADD].params, &add));
     }
     ep_json_set_number(json, "delta_v", plan->delta_v);

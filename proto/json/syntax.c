@@ -203,7 +203,7 @@ bool ep_json_check(ep_span text, const char **fault, ep_error *error)
     if (*fault < text.end) {
         return EP_FAIL(error, EP_PARSE_ERROR, "", "this is not valid UTF-8; save or send it in that encoding");
     }
-    scanner in = {text.start, text.end};
+    scanner in = {.next = text.start, .end = text.end};
     bool is_value = scan_value(&in, 0);
     if (is_value) {
         skip_space(&in);
@@ -223,7 +223,7 @@ bool ep_json_check(ep_span text, const char **fault, ep_error *error)
 
 ep_span ep_json_trim(ep_span text)
 {
-    scanner in = {text.start, text.end};
+    scanner in = {.next = text.start, .end = text.end};
     skip_space(&in);
     return (ep_span){in.next, in.end};
 }
@@ -240,7 +240,7 @@ static ep_span take_value(scanner *in)
 
 bool ep_json_next(ep_span *rest, ep_span *key, ep_span *value)
 {
-    scanner in = {rest->start, rest->end};
+    scanner in = {.next = rest->start, .end = rest->end};
     if (!take_one_of(&in, "{[,")) {
         return false;
     }
@@ -256,7 +256,7 @@ bool ep_json_next(ep_span *rest, ep_span *key, ep_span *value)
 
 ep_span ep_json_next_number(ep_span *rest)
 {
-    scanner in = {rest->start, rest->end};
+    scanner in = {.next = rest->start, .end = rest->end};
     while (in.next < in.end && *in.next != '-' && !ep_is_digit(*in.next)) {
         if (*in.next == '"') {
             scan_text(&in);
@@ -271,7 +271,7 @@ ep_span ep_json_next_number(ep_span *rest)
 
 size_t ep_json_count_values(ep_span text)
 {
-    scanner in = {text.start, text.end};
+    scanner in = {.next = text.start, .end = text.end};
     scan_value(&in, 0);
     return in.values;
 }

@@ -22,7 +22,9 @@ static bool blame(const ep_world_file *file, const char *at, ep_error *error)
     char place[200];
     size_t length = strlen(file->name);
     const char *name = length > 150 ? file->name + length - 150 : file->name;
-    at = at != NULL ? at : ep_json_locate(span_of(file), error->path);
+    if (at == NULL) {
+        at = ep_json_locate(span_of(file), error->path);
+    }
     ep_format(place, sizeof place, "%s:%zu", name, ep_line_of(span_of(file), at));
     ep_error_locate(error, place);
     return false;

@@ -41,7 +41,7 @@ ep_datagram ep_channel_seal_token(ep_channel *channel, ep_datagram_kind kind, ui
 
 uint64_t ep_datagram_connection(const uint8_t *bytes, size_t size)
 {
-    return ep_get_uint(&(ep_reader){bytes, size}, 8);
+    return ep_get_uint(&(ep_reader){.next = bytes, .left = size}, 8);
 }
 
 static bool is_fresh(const ep_channel *channel, uint64_t sequence)
@@ -65,7 +65,7 @@ bool ep_channel_open(ep_channel *channel, const uint8_t *bytes, size_t size, ep_
     if (size <= EP_SEAL_BYTES || size > EP_MAX_DATAGRAM_BYTES) {
         return false;
     }
-    uint64_t sequence = ep_get_uint(&(ep_reader){bytes + 8, 8}, 8);
+    uint64_t sequence = ep_get_uint(&(ep_reader){.next = bytes + 8, .left = 8}, 8);
     if (!is_fresh(channel, sequence) ||
         crypto_aead_chacha20poly1305_ietf_decrypt(payload->bytes, NULL, NULL, bytes + HEADER_BYTES, size - HEADER_BYTES,
                                                   bytes, HEADER_BYTES, nonce_of(bytes), channel->receive_key) != 0) {

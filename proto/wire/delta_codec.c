@@ -60,14 +60,14 @@ void ep_slot_write(ep_bytes *out, const ep_outgoing *record, int tick_hz)
     if (record->exact != NULL) {
         ep_put_pose(out, record->exact);
     } else {
-        out->count =
-            (size_t)(write_quantized((ep_golomb_writer){out->items + out->count}, record, tick_hz) - out->items);
+        out->count = (size_t)(write_quantized((ep_golomb_writer){.next = out->items + out->count}, record, tick_hz) -
+                              out->items);
     }
 }
 
 static void read_quantized(ep_reader *in, ep_slot *slot, const ep_slot *baseline, int tick_hz)
 {
-    ep_golomb_reader bits = {in};
+    ep_golomb_reader bits = {.in = in};
     ep_quantized_pose *steps = &slot->steps;
     int64_t share = share_of_trend(baseline->span, slot->span);
     for (int i = 0; i < EP_RATES; i++) {
@@ -85,7 +85,11 @@ const ep_slot *ep_slot_read(ep_reader *in, ep_slot slots[EP_SLOTS], int64_t tick
 {
     uint64_t head = ep_get_uint(in, 1);
     const ep_slot *baseline = head & EP_HAS_BASELINE ? &slots[(head >> 3) % EP_SLOTS] : &ORIGIN;
-    ep_slot slot = {baseline->frame, 0, baseline->motion, (head & EP_IS_EXACT) != 0, .exact.tick = tick};
+    ep_slot slot = {.frame = baseline->frame,
+                    .span = 0,
+                    .motion = baseline->motion,
+                    .is_exact = (head & EP_IS_EXACT) != 0,
+                    .exact.tick = tick};
     if (baseline == &ORIGIN) {
         slot.frame = (uint32_t)ep_get_below(in, UINT32_MAX);
         slot.motion = (uint8_t)ep_get_below(in, UINT8_MAX);
@@ -103,6 +107,8 @@ const ep_slot *ep_slot_read(ep_reader *in, ep_slot slots[EP_SLOTS], int64_t tick
 
 ep_record ep_slot_record(const ep_slot *slot)
 {
-    return (ep_record){slot->exact.tick, slot->frame, (ep_motion)slot->motion,
-                       slot->is_exact ? slot->exact.pose : ep_dequantize(&slot->steps)};
+    return (ep_record){.tick = slot->exact.tick,
+                       .frame = slot->frame,
+                       .motion = (ep_motion)slot->motion,
+                       .pose = slot->is_exact ? slot->exact.pose : ep_dequantize(&slot->steps)};
 }

@@ -23,7 +23,8 @@ static inline void ep_golomb_flush(ep_golomb_writer *out)
     for (int i = 0; i < 8; i++) {
         was.next[i] = (uint8_t)(was.pending >> 8 * i);
     }
-    *out = (ep_golomb_writer){was.next + was.count / 8, was.pending >> (was.count & ~7U), was.count % 8};
+    *out = (ep_golomb_writer){
+        .next = was.next + was.count / 8, .pending = was.pending >> (was.count & ~7U), .count = was.count % 8};
 }
 
 static inline void ep_put_bits(ep_golomb_writer *out, uint64_t bits, unsigned count)

@@ -76,7 +76,7 @@ static void put_controls(ep_bytes *out, const ep_input *input)
 
 static ep_input get_controls(ep_id entity, ep_reader *in)
 {
-    ep_input input = {entity};
+    ep_input input = {.entity = entity};
     uint64_t flags = ep_get_uint(in, 1);
     input.walks = flags & WALKS;
     input.run = flags & RUN;
@@ -95,12 +95,12 @@ static ep_input get_controls(ep_id entity, ep_reader *in)
 void ep_controls_write(const ep_input *input, uint8_t bytes[EP_CONTROL_BYTES])
 {
     memset(bytes, 0, EP_CONTROL_BYTES);
-    put_controls(&(ep_bytes){bytes, .capacity = EP_CONTROL_BYTES}, input);
+    put_controls(&(ep_bytes){.items = bytes, .capacity = EP_CONTROL_BYTES}, input);
 }
 
 ep_input ep_controls_read(ep_id entity, const uint8_t bytes[EP_CONTROL_BYTES])
 {
-    return get_controls(entity, &(ep_reader){bytes, EP_CONTROL_BYTES});
+    return get_controls(entity, &(ep_reader){.next = bytes, .left = EP_CONTROL_BYTES});
 }
 
 ep_input ep_input_rounded(const ep_input *input)
@@ -139,9 +139,9 @@ ep_command ep_input_command(const ep_input *input, ep_id_text *id)
 {
     *id = ep_id_as_text(input->entity);
     if (!input->walks) {
-        return (ep_command){EP_ENTITY_CONTROL, .params.control = {id->text, &input->move, &input->torque}};
+        return (ep_command){.method = EP_ENTITY_CONTROL, .params.control = {id->text, &input->move, &input->torque}};
     }
-    return (ep_command){EP_CHARACTER_CONTROL,
+    return (ep_command){.method = EP_CHARACTER_CONTROL,
                         .params.character_control = {id->text, &input->move, &input->run, input->jump,
                                                      input->turns ? &input->yaw_deg : NULL,
                                                      input->turns ? &input->pitch_deg : NULL}};

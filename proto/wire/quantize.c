@@ -26,7 +26,7 @@ ep_quantized_pose ep_quantize(int64_t tick, const ep_pose *pose)
     const ep_vec3 w = ep_scale(pose->angular_velocity, EP_SPIN_STEPS);
     const double rates[EP_RATES] = {v.x, v.y, v.z, pose->orientation.w * EP_QUATERNION_STEPS, q.x, q.y, q.z,
                                     w.x, w.y, w.z};
-    ep_quantized_pose steps = {tick, .position = {rounded(p.x), rounded(p.y), rounded(p.z)}};
+    ep_quantized_pose steps = {.tick = tick, .position = {rounded(p.x), rounded(p.y), rounded(p.z)}};
     for (int i = 0; i < EP_RATES; i++) {
         steps.rates[i] = (int32_t)rounded(rates[i]);
     }
@@ -36,9 +36,9 @@ ep_quantized_pose ep_quantize(int64_t tick, const ep_pose *pose)
 ep_pose ep_dequantize(const ep_quantized_pose *steps)
 {
     const int32_t *n = steps->rates;
-    return (ep_pose){ep_dequantize_position(steps),
-                     ep_dequantize_velocity(steps),
-                     {n[3] / EP_QUATERNION_STEPS, n[4] / EP_QUATERNION_STEPS, n[5] / EP_QUATERNION_STEPS,
-                      n[6] / EP_QUATERNION_STEPS},
-                     {n[7] / EP_SPIN_STEPS, n[8] / EP_SPIN_STEPS, n[9] / EP_SPIN_STEPS}};
+    return (ep_pose){.position = ep_dequantize_position(steps),
+                     .velocity = ep_dequantize_velocity(steps),
+                     .orientation = {n[3] / EP_QUATERNION_STEPS, n[4] / EP_QUATERNION_STEPS, n[5] / EP_QUATERNION_STEPS,
+                                     n[6] / EP_QUATERNION_STEPS},
+                     .angular_velocity = {n[7] / EP_SPIN_STEPS, n[8] / EP_SPIN_STEPS, n[9] / EP_SPIN_STEPS}};
 }

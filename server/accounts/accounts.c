@@ -67,8 +67,10 @@ void ep_account_remember_key(ep_account *account, const ep_idempotency_record *r
         free((char *)account->receipts.items[0].key);
         EP_DROP_FIRST(&account->receipts, 1);
     }
-    EP_PUSH(&account->receipts,
-            (ep_idempotency_record){account->name, ep_text_copy(receipt->key), receipt->request, receipt->created});
+    EP_PUSH(&account->receipts, (ep_idempotency_record){.account = account->name,
+                                                        .key = ep_text_copy(receipt->key),
+                                                        .request = receipt->request,
+                                                        .created = receipt->created});
 }
 
 const ep_idempotency_record *ep_account_find_key(const ep_account *account, const char *key)

@@ -95,7 +95,8 @@ const ep_subcommand ep_backup_subcommand = {
     .run = back_up,
 };
 
-static const ep_option FORK_OPTIONS[] = {{"at", "MOMENT", EP_MOMENT_HELP " By default, the end."}, {0}};
+static const ep_option FORK_OPTIONS[] = {
+    {.name = "at", .value = "MOMENT", .help = EP_MOMENT_HELP " By default, the end."}, {0}};
 
 const ep_subcommand ep_fork_subcommand = {
     .name = "fork",

@@ -32,8 +32,8 @@ static int bookmark(const ep_arguments *arguments)
 }
 
 static const ep_option OPTIONS[] = {
-    {"at", "MOMENT", EP_MOMENT_HELP " By default, the end."},
-    {"remove", NULL, "Remove it instead."},
+    {.name = "at", .value = "MOMENT", .help = EP_MOMENT_HELP " By default, the end."},
+    {.name = "remove", .value = NULL, .help = "Remove it instead."},
     {0},
 };
 

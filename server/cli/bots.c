@@ -80,10 +80,10 @@ static void steer(bot *player, ep_random *random)
     }
     player->stick += (player->whim - player->stick) / 4;
     player->yaw_deg += player->stick * TURN_RATE * ROUND_MS / 1000;
-    ep_input input = {player->entity,
-                      player->walks,
-                      {0, 0, player->walks ? -1 : -0.1 - player->stick / 20},
-                      {0, player->stick / 10, 0},
+    ep_input input = {.entity = player->entity,
+                      .walks = player->walks,
+                      .move = {0, 0, player->walks ? -1 : -0.1 - player->stick / 20},
+                      .torque = {0, player->stick / 10, 0},
                       .turns = true,
                       .yaw_deg = player->yaw_deg};
     ep_replica_input(ep_client_replica(player->client), &input);
@@ -204,7 +204,7 @@ static int bots(const ep_arguments *arguments)
     return is_well ? 0 : ep_report(&error);
 }
 
-static const ep_option OPTIONS[] = {{"for", "DURATION", "By default, 10 s."}, {0}};
+static const ep_option OPTIONS[] = {{.name = "for", .value = "DURATION", .help = "By default, 10 s."}, {0}};
 
 const ep_subcommand ep_bots_subcommand = {
     .name = "bots",

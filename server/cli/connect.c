@@ -7,9 +7,15 @@
 #include <string.h>
 
 const ep_option ep_connection_options[] = {
-    {"server", "HOST:PORT", "By default, where EPICYCLE_LISTEN says, or else " EP_DEFAULT_ADDRESS ".", true},
-    {"tls", NULL, "Use TLS, and trust the system's authorities.", true},
-    {"tls-trust", "FILE", "Use TLS, and trust this authority or this server's certificate.", true},
+    {.name = "server",
+     .value = "HOST:PORT",
+     .help = "By default, where EPICYCLE_LISTEN says, or else " EP_DEFAULT_ADDRESS ".",
+     .is_variable = true},
+    {.name = "tls", .value = NULL, .help = "Use TLS, and trust the system's authorities.", .is_variable = true},
+    {.name = "tls-trust",
+     .value = "FILE",
+     .help = "Use TLS, and trust this authority or this server's certificate.",
+     .is_variable = true},
     {0},
 };
 
@@ -26,8 +32,9 @@ bool ep_find_destination(const ep_arguments *arguments, ep_destination *destinat
               server.port);
     const char *trusted =
         ep_given_or(arguments, "tls-trust", ep_given(arguments, "tls") == NULL ? ep_variable("tls-certificate") : NULL);
-    destination->options =
-        (ep_client_options){destination->address, .udp = true,
-                            .tls = trusted != NULL || ep_given(arguments, "tls") != NULL, .tls_trust = trusted};
+    destination->options = (ep_client_options){.server = destination->address,
+                                               .udp = true,
+                                               .tls = trusted != NULL || ep_given(arguments, "tls") != NULL,
+                                               .tls_trust = trusted};
     return true;
 }

@@ -124,16 +124,20 @@ static int control(const ep_arguments *arguments)
         ep_error_locate(&error, alias != NULL ? "" : "PARAMS");
         return alias != NULL ? ep_usage_error(arguments, "%s", error.message) : ep_report(&error);
     }
-    request asked = {alias != NULL ? alias->method : arguments->operands[0], ep_json_finish(params),
-                     alias == NULL || ep_given(arguments, "json") != NULL};
+    request asked = {.method = alias != NULL ? alias->method : arguments->operands[0],
+                     .params = ep_json_finish(params),
+                     .prints_json = alias == NULL || ep_given(arguments, "json") != NULL};
     int status = connect_and_call(arguments, &asked);
     free(asked.params);
     return status;
 }
 
 static const ep_option OPTIONS[] = {
-    {"json", NULL, "Print JSON instead of a table."},
-    {"token", "TOKEN", "Connect with this token, rather than as an admin by the save's secret.", true},
+    {.name = "json", .value = NULL, .help = "Print JSON instead of a table."},
+    {.name = "token",
+     .value = "TOKEN",
+     .help = "Connect with this token, rather than as an admin by the save's secret.",
+     .is_variable = true},
     {0},
 };
 

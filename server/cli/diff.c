@@ -126,7 +126,8 @@ static int diff(const ep_arguments *arguments)
         return ep_usage_error(arguments, "give a second world, or a moment");
     }
     ep_error error;
-    comparison job = {{load(names[0], at, "--at", &error)}, ep_given(arguments, "json") != NULL};
+    comparison job = {.worlds = {load(names[0], at, "--at", &error)},
+                      .prints_json = ep_given(arguments, "json") != NULL};
     job.worlds[1] = job.worlds[0] != NULL ? load(names[names[1] != NULL], with, "--with", &error) : NULL;
     int status = job.worlds[1] != NULL ? 0 : ep_option_error(arguments, &error);
     if (status == 0) {
@@ -141,9 +142,9 @@ static int diff(const ep_arguments *arguments)
 }
 
 static const ep_option OPTIONS[] = {
-    {"at", "MOMENT", "Of A and, unless --with is given, of B. By default, the end."},
-    {"with", "MOMENT", "Of B or, if there is none, the second moment of A."},
-    {"json", NULL, "Print a line of JSON for each difference."},
+    {.name = "at", .value = "MOMENT", .help = "Of A and, unless --with is given, of B. By default, the end."},
+    {.name = "with", .value = "MOMENT", .help = "Of B or, if there is none, the second moment of A."},
+    {.name = "json", .value = NULL, .help = "Print a line of JSON for each difference."},
     {0},
 };
 

@@ -65,7 +65,7 @@ static bool export_events(const extract *job)
     enum {
         PAGE = 10000
     };
-    ep_csv sheet = {job->is_csv ? EVENT_COLUMNS : NULL};
+    ep_csv sheet = {.columns = job->is_csv ? EVENT_COLUMNS : NULL};
     ep_print_heading(sheet);
     bool is_well = true;
     for (uint64_t after = 0, count = PAGE; is_well && count == PAGE && !ferror(stdout);) {
@@ -114,14 +114,16 @@ static bool export_trajectories(const extract *job)
     };
     int hz = job->opened.history.tick_hz;
     double every = (double)(job->last - job->first) / hz / SAMPLES;
-    ep_csv sheet = {job->is_csv ? TRAJECTORY_COLUMNS : NULL};
+    ep_csv sheet = {.columns = job->is_csv ? TRAJECTORY_COLUMNS : NULL};
     ep_replay_cursor cursor = {0};
     bool is_well = ep_duration_option(job->arguments, "every", &every, job->error) &&
                    ep_replay_cursor_open(&cursor, &job->opened, job->first, job->error);
     int64_t step = (int64_t)fmax((double)ep_instant_ceiling(ep_instant_from_seconds(every, hz)), 1);
     size_t count = 0;
     ep_print_heading(is_well ? sheet : (ep_csv){0});
-    job->error->reason = is_well ? EP_OK : job->error->reason;
+    if (is_well) {
+        job->error->reason = EP_OK;
+    }
     for (int64_t tick = job->first; is_well && tick <= job->last && !ferror(stdout); tick += step) {
         is_well = ep_replay_cursor_play_to(&cursor, tick, job->error);
         count += is_well && ep_world_tick(cursor.world) == tick ? print_sample(job, sheet, cursor.world) : 0;
@@ -185,7 +187,7 @@ static int export_save(const ep_arguments *arguments)
                               KINDS[kind].name);
     }
     ep_error error;
-    extract job = {arguments, .is_csv = strcmp(format, "csv") == 0, .error = &error};
+    extract job = {.arguments = arguments, .is_csv = strcmp(format, "csv") == 0, .error = &error};
     bool is_well = ep_save_open(&job.opened, arguments->operands[1], EP_STORE_READ, &error) && find_span(&job) &&
                    KINDS[kind].run(&job);
     ep_save_close(&job.opened);
@@ -193,13 +195,15 @@ static int export_save(const ep_arguments *arguments)
 }
 
 static const ep_option OPTIONS[] = {
-    {"at", "MOMENT", "For the state. " EP_MOMENT_HELP},
-    {"from", "MOMENT", "For events and trajectories. By default, the start."},
-    {"to", "MOMENT", "By default, the end."},
-    {"format", "FORMAT", "csv, the default, or jsonl."},
-    {"every", "DURATION", "Between the samples of a trajectory. By default, a thousandth of the span."},
-    {"entity", "ENTITY", "Only this one's trajectory."},
-    {"frame", "FRAME", "Describe trajectories in this frame."},
+    {.name = "at", .value = "MOMENT", .help = "For the state. " EP_MOMENT_HELP},
+    {.name = "from", .value = "MOMENT", .help = "For events and trajectories. By default, the start."},
+    {.name = "to", .value = "MOMENT", .help = "By default, the end."},
+    {.name = "format", .value = "FORMAT", .help = "csv, the default, or jsonl."},
+    {.name = "every",
+     .value = "DURATION",
+     .help = "Between the samples of a trajectory. By default, a thousandth of the span."},
+    {.name = "entity", .value = "ENTITY", .help = "Only this one's trajectory."},
+    {.name = "frame", .value = "FRAME", .help = "Describe trajectories in this frame."},
     {0},
 };
 

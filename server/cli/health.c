@@ -39,7 +39,7 @@ static int check_health(const ep_arguments *arguments)
         !ep_duration_option(arguments, "timeout", &timeout, &error)) {
         return ep_option_error(arguments, &error);
     }
-    ep_sockets sockets = {-1, -1};
+    ep_sockets sockets = {.stream = -1, .datagrams = -1};
     int timeout_ms = timeout < 1e6 ? (int)(1000 * timeout) : 1000000000;
     bool is_answered = ep_parse_endpoint(destination.address, &server, &error) &&
                        ep_sockets_connect(&sockets, &server, timeout_ms, &error) &&
@@ -57,8 +57,8 @@ static int check_health(const ep_arguments *arguments)
 }
 
 static const ep_option OPTIONS[] = {
-    {"ready", NULL, "Ask /readyz instead."},
-    {"timeout", "DURATION", "By default, 5 s."},
+    {.name = "ready", .value = NULL, .help = "Ask /readyz instead."},
+    {.name = "timeout", .value = "DURATION", .help = "By default, 5 s."},
     {0},
 };
 

@@ -57,7 +57,7 @@ static int info(const ep_arguments *arguments)
     return is_open ? 0 : ep_report(&error);
 }
 
-static const ep_option OPTIONS[] = {{"json", NULL, "Print JSON instead of tables."}, {0}};
+static const ep_option OPTIONS[] = {{.name = "json", .value = NULL, .help = "Print JSON instead of tables."}, {0}};
 
 const ep_subcommand ep_info_subcommand = {
     .name = "info",

@@ -23,7 +23,9 @@ cJSON *ep_full_record(ep_world *world, ep_id entity)
     cJSON *record = ep_entity_json(&info);
     cJSON *queue = NULL;
     for (size_t i = 0; ep_world_get_maneuver(world, entity, i, &maneuver); i++) {
-        queue = queue != NULL ? queue : ep_json_set(record, "maneuvers", cJSON_CreateArray());
+        if (queue == NULL) {
+            queue = ep_json_set(record, "maneuvers", cJSON_CreateArray());
+        }
         cJSON_AddItemToArray(queue, ep_maneuver_json(&maneuver));
     }
     char *text = ep_json_finish(record);
@@ -54,7 +56,7 @@ void ep_print_moment(ep_world *world)
     printf("{" FORMAT_KEY ":1,\"rules\":%d,\"time\":%.17g,\n\"world\":%s,\n\"entities\":[", EP_RULES_VERSION,
            ep_world_time(world), definition);
     free(definition);
-    ep_checkpoint end = ep_world_save(world, print_row, &(printer){world, ""});
+    ep_checkpoint end = ep_world_save(world, print_row, &(printer){.world = world, .separator = ""});
     printf("],\n\"tick\":%" PRId64 ",\"hash\":\"%016" PRIx64 "\",\"entities_made\":%" PRIu64
            ",\"maneuvers_made\":%" PRIu64 ",\"events_raised\":%" PRIu64 ",\"patches\":%" PRIu64 "}\n",
            end.tick, end.hash, end.entities_made, end.maneuvers_made, end.events_raised, end.patches);
@@ -118,7 +120,10 @@ static bool read_row(void *context, ep_row *row)
         !ep_read_base64(ep_json_get_text(source->record, "saved"), &source->state)) {
         return false;
     }
-    *row = (ep_row){row->id, ep_json_get_text(source->record, "frame"), source->state.items, source->state.count};
+    *row = (ep_row){.id = row->id,
+                    .frame = ep_json_get_text(source->record, "frame"),
+                    .state = source->state.items,
+                    .size = source->state.count};
     return true;
 }
 
@@ -151,11 +156,13 @@ static bool check_records(ep_world *world, row_source *source, ep_error *error)
 static ep_world *restore(ep_span text, const ep_world_def *definition, ep_span entities, ep_error *error)
 {
     ep_span hash = member_of(text, "\"hash\"");
-    ep_checkpoint end = {
-        (int64_t)count_in(text, "\"tick\""), hash.start != NULL ? strtoull(hash.start + 1, NULL, 16) : 0,
-        count_in(text, "\"entities_made\""), count_in(text, "\"maneuvers_made\""),
-        count_in(text, "\"events_raised\""), count_in(text, "\"patches\"")};
-    row_source source = {entities};
+    ep_checkpoint end = {.tick = (int64_t)count_in(text, "\"tick\""),
+                         .hash = hash.start != NULL ? strtoull(hash.start + 1, NULL, 16) : 0,
+                         .entities_made = count_in(text, "\"entities_made\""),
+                         .maneuvers_made = count_in(text, "\"maneuvers_made\""),
+                         .events_raised = count_in(text, "\"events_raised\""),
+                         .patches = count_in(text, "\"patches\"")};
+    row_source source = {.rest = entities};
     ep_world *world = ep_world_restore(definition, &end, read_row, &source, error);
     source.rest = entities;
     // Other rules may derive a record otherwise.

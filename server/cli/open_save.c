@@ -47,7 +47,7 @@ bool ep_save_moment(const ep_open_save *opened, const char *text, const char *op
     ep_suggestion suggestion = {.word = text};
     EP_EACH (entry, &opened->history.bookmarks.entries) {
         if (strcmp(entry->bookmark, text) == 0) {
-            *moment = (ep_moment){entry->tick, entry->seq};
+            *moment = (ep_moment){.tick = entry->tick, .seq = entry->seq};
             return true;
         }
         ep_suggest(&suggestion, entry->bookmark);

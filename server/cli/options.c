@@ -152,7 +152,7 @@ static int refuse_missing(const ep_arguments *arguments, int given)
 
 int ep_run_subcommand_with(const ep_subcommand *subcommand, const char *program, char **words)
 {
-    ep_arguments arguments = {subcommand, program};
+    ep_arguments arguments = {.subcommand = subcommand, .program = program};
     int operands = 0;
     bool takes_options = true;
     for (char **next = words; *next != NULL; next++) {

@@ -6,10 +6,19 @@
 #include <stdio.h>
 
 const ep_option ep_provider_options[] = {
-    {"jwks", "FILE", "Also take tokens that an identity provider signed with these keys. It needs --audience.", true},
-    {"issuer", "TEXT", "The iss that its tokens must have.", true},
-    {"role-claim", "NAME", "Where they have their role, such as realm_access.roles. By default, role.", true},
-    {"default-role", "ROLE", "player or spectator, for those that have none. By default, they are refused.", true},
+    {.name = "jwks",
+     .value = "FILE",
+     .help = "Also take tokens that an identity provider signed with these keys. It needs --audience.",
+     .is_variable = true},
+    {.name = "issuer", .value = "TEXT", .help = "The iss that its tokens must have.", .is_variable = true},
+    {.name = "role-claim",
+     .value = "NAME",
+     .help = "Where they have their role, such as realm_access.roles. By default, role.",
+     .is_variable = true},
+    {.name = "default-role",
+     .value = "ROLE",
+     .help = "player or spectator, for those that have none. By default, they are refused.",
+     .is_variable = true},
     {0},
 };
 

@@ -38,7 +38,9 @@ bool ep_number_option(const ep_arguments *arguments, const char *name, double mo
 {
     const char *text = ep_given(arguments, name);
     char *rest = "";
-    *number = text != NULL ? strtod(text, &rest) : *number;
+    if (text != NULL) {
+        *number = strtod(text, &rest);
+    }
     return (*rest == '\0' && *number >= 0 && *number <= most) ||
            EP_INVALID(error, "", "it must be a number from 0 to %g", most) || EP_WITHIN(error, "--%s", name);
 }

@@ -110,11 +110,15 @@ static int replay(const ep_arguments *arguments)
 }
 
 static const ep_option OPTIONS[] = {
-    {"verify", NULL, "Replay from the start, and check every row, hash, checkpoint and event."},
-    {"at", "MOMENT", EP_MOMENT_HELP},
-    {"json", NULL, "Print the state as one line of JSON."},
-    {"frame", "FRAME", "Describe the state in this frame."},
-    {"serve", NULL, "Play it to clients, from the start or --at. The options below are for this."},
+    {.name = "verify",
+     .value = NULL,
+     .help = "Replay from the start, and check every row, hash, checkpoint and event."},
+    {.name = "at", .value = "MOMENT", .help = EP_MOMENT_HELP},
+    {.name = "json", .value = NULL, .help = "Print the state as one line of JSON."},
+    {.name = "frame", .value = "FRAME", .help = "Describe the state in this frame."},
+    {.name = "serve",
+     .value = NULL,
+     .help = "Play it to clients, from the start or --at. The options below are for this."},
     {0},
 };
 

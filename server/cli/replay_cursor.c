@@ -20,7 +20,7 @@ static bool fetch(ep_replay_cursor *cursor, ep_fetch_kind fetch, ep_error *error
 
 bool ep_replay_cursor_open(ep_replay_cursor *cursor, const ep_open_save *opened, int64_t tick, ep_error *error)
 {
-    *cursor = (ep_replay_cursor){opened, {.tick = tick}};
+    *cursor = (ep_replay_cursor){.opened = opened, .playback_buffer = {.tick = tick}};
     return fetch(cursor, EP_SEEK, error);
 }
 

@@ -91,11 +91,13 @@ static int run_world(const ep_arguments *arguments)
 }
 
 static const ep_option OPTIONS[] = {
-    {"for", "DURATION", "Seconds, or a unit as in 1.5h, 30d or 2y. Rounded up to a whole tick."},
-    {"json", NULL, "Print one line of JSON for each event, and one for the state."},
-    {"frame", "FRAME", "Describe the final state in this frame."},
-    {"step", NULL, "Look at every entity on every tick: slow, and the same outcome."},
-    {"save", "FILE", "Write a new save with the whole history."},
+    {.name = "for",
+     .value = "DURATION",
+     .help = "Seconds, or a unit as in 1.5h, 30d or 2y. Rounded up to a whole tick."},
+    {.name = "json", .value = NULL, .help = "Print one line of JSON for each event, and one for the state."},
+    {.name = "frame", .value = "FRAME", .help = "Describe the final state in this frame."},
+    {.name = "step", .value = NULL, .help = "Look at every entity on every tick: slow, and the same outcome."},
+    {.name = "save", .value = "FILE", .help = "Write a new save with the whole history."},
     {0},
 };
 

@@ -13,11 +13,15 @@
 #include <time.h>
 #include <unistd.h>
 
-const ep_option ep_save_options[] = {{"db", "FILE", "The save. By default, " EP_DEFAULT_SAVE ".", true}, {0}};
+const ep_option ep_save_options[] = {
+    {.name = "db", .value = "FILE", .help = "The save. By default, " EP_DEFAULT_SAVE ".", .is_variable = true}, {0}};
 
 const ep_option ep_signing_options[] = {
-    {"secret-file", "FILE", "The key for tokens. By default EPICYCLE_SECRET, or else a file beside the save.", true},
-    {"audience", "TEXT", "The aud that tokens must have.", true},
+    {.name = "secret-file",
+     .value = "FILE",
+     .help = "The key for tokens. By default EPICYCLE_SECRET, or else a file beside the save.",
+     .is_variable = true},
+    {.name = "audience", .value = "TEXT", .help = "The aud that tokens must have.", .is_variable = true},
     {0},
 };
 
@@ -103,7 +107,7 @@ bool ep_signer_for(const ep_arguments *arguments, const char *path, bool may_cre
     if (is_well && secret == NULL && (!may_create || access(beside, F_OK) == 0 || create_secret(beside, error))) {
         secret = read_secret(beside, "; give the server's --db or a --token, or set EPICYCLE_SECRET", error);
     }
-    *signer = (ep_signer){secret, ep_given(arguments, "audience")};
+    *signer = (ep_signer){.secret = secret, .audience = ep_given(arguments, "audience")};
     return is_well && secret != NULL && check_length(secret, beside, error);
 }
 

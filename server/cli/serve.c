@@ -104,8 +104,11 @@ static int serve(const ep_arguments *arguments)
 }
 
 static const ep_option OPTIONS[] = {
-    {"update", NULL, "Patch the save with what WORLD adds or retunes.", true},
-    {"keep", "SIZE", "Thin the oldest history to stay near this size. By default " DEFAULT_KEEP "; or all.", true},
+    {.name = "update", .value = NULL, .help = "Patch the save with what WORLD adds or retunes.", .is_variable = true},
+    {.name = "keep",
+     .value = "SIZE",
+     .help = "Thin the oldest history to stay near this size. By default " DEFAULT_KEEP "; or all.",
+     .is_variable = true},
     {0},
 };
 

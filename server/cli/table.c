@@ -45,7 +45,9 @@ static int width_of(const cJSON *list, const char *key)
     size_t width = strlen(key);
     for (const cJSON *row = list->child; row != NULL; row = row->next) {
         size_t length = strlen(cell_of(ep_json_get(row, key)).text);
-        width = length > width ? length : width;
+        if (length > width) {
+            width = length;
+        }
     }
     return (int)width;
 }

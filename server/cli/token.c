@@ -37,10 +37,10 @@ static int make_token(const ep_arguments *arguments)
 }
 
 static const ep_option OPTIONS[] = {
-    {"role", "ROLE", "admin, player or spectator."},
-    {"account", "ID", "The stable id that an entity's owner refers to."},
-    {"name", "NAME", "A name for display."},
-    {"for", "DURATION", "How long it can be used to connect. By default, 1d."},
+    {.name = "role", .value = "ROLE", .help = "admin, player or spectator."},
+    {.name = "account", .value = "ID", .help = "The stable id that an entity's owner refers to."},
+    {.name = "name", .value = "NAME", .help = "A name for display."},
+    {.name = "for", .value = "DURATION", .help = "How long it can be used to connect. By default, 1d."},
     {0},
 };
 

@@ -69,7 +69,7 @@ static bool plan_pads(plan *job, const char *frame, const ep_body_def *saved, co
             return EP_WITHIN(job->error, "pads[%zu]", i);
         }
         if (twin == saved->pad_count) {
-            EP_PUSH(&job->patches, (ep_command){EP_PAD_SET, .params.pad_set = {frame, &wanted->pads[i]}});
+            EP_PUSH(&job->patches, (ep_command){.method = EP_PAD_SET, .params.pad_set = {frame, &wanted->pads[i]}});
         }
     }
     return true;
@@ -82,7 +82,7 @@ static bool plan_bodies(plan *job, const char *parent, const ep_body_def *saved,
         char *frame = ep_arena_allocate(&job->arena, EP_FRAME_ID_SIZE);
         ep_world_get_satellite(job->wanted, parent, i, frame);
         if (i >= saved_count) {
-            EP_PUSH(&job->patches, (ep_command){EP_BODY_ADD, .params.body_add = {parent, &wanted[i]}});
+            EP_PUSH(&job->patches, (ep_command){.method = EP_BODY_ADD, .params.body_add = {parent, &wanted[i]}});
         } else if (!check_fixed(job, &ep_body_schema, &saved[i], &wanted[i]) ||
                    !plan_pads(job, frame, &saved[i], &wanted[i]) ||
                    !plan_bodies(job, frame, saved[i].bodies, saved[i].body_count, wanted[i].bodies,
@@ -122,12 +122,12 @@ static bool make_plan(plan *job, const ep_world *world)
     for (size_t i = 0; i < wanted->class_count; i++) {
         const ep_class_def *old = ep_world_get_class(world, wanted->classes[i].name, job->error);
         if (old == NULL || !is_same(&ep_class_schema, old, &wanted->classes[i])) {
-            EP_PUSH(&job->patches, (ep_command){EP_CLASS_SET, .params.class_set = {&wanted->classes[i]}});
+            EP_PUSH(&job->patches, (ep_command){.method = EP_CLASS_SET, .params.class_set = {&wanted->classes[i]}});
         }
     }
-    if (!is_same(&ep_command_types[EP_WORLD_SET].params, &(ep_world_set){&saved->players},
-                 &(ep_world_set){&wanted->players})) {
-        EP_PUSH(&job->patches, (ep_command){EP_WORLD_SET, .params.world_set = {&wanted->players}});
+    if (!is_same(&ep_command_types[EP_WORLD_SET].params, &(ep_world_set){.players = &saved->players},
+                 &(ep_world_set){.players = &wanted->players})) {
+        EP_PUSH(&job->patches, (ep_command){.method = EP_WORLD_SET, .params.world_set = {&wanted->players}});
     }
     return true;
 }
@@ -147,7 +147,7 @@ static bool apply_plan(const plan *job, ep_recorder *recorder)
 
 bool ep_update(ep_world *world, ep_store *store, const ep_world_file *file, ep_logger log, ep_error *error)
 {
-    plan job = {ep_world_file_create(file, error), .error = error};
+    plan job = {.wanted = ep_world_file_create(file, error), .error = error};
     ep_recorder recorder = ep_recorder_start(world);
     bool is_well = job.wanted != NULL && (make_plan(&job, world) || ep_world_file_blame(file, error)) &&
                    apply_plan(&job, &recorder);

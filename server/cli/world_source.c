@@ -43,7 +43,7 @@ static bool take_text(ep_world_source *source, const char *name, ep_span text, e
 {
     size_t size = (size_t)(text.end - text.start);
     if (ep_is_moment(text)) {
-        *source = (ep_world_source){EP_SOURCE_MOMENT, .moment = ep_read_moment(name, text, error)};
+        *source = (ep_world_source){.kind = EP_SOURCE_MOMENT, .moment = ep_read_moment(name, text, error)};
         source->fingerprint = source->moment != NULL ? ep_world_hash(source->moment) : 0;
         return source->moment != NULL;
     }
@@ -81,7 +81,7 @@ bool ep_source_open(ep_world_source *source, const char *name, ep_error *error)
     if (!ep_is_database(name)) {
         return read_text(source, name, error);
     }
-    *source = (ep_world_source){EP_SOURCE_SAVE, .save = ep_store_open(name, EP_STORE_READ, error)};
+    *source = (ep_world_source){.kind = EP_SOURCE_SAVE, .save = ep_store_open(name, EP_STORE_READ, error)};
     return source->save != NULL && ep_store_fingerprint(source->save, &source->fingerprint, error);
 }
 

@@ -79,7 +79,7 @@ double ep_keep_fetching(ep_core *core)
     }
     if (core->context.is_stopping && !core->context.has_stopped) {
         core->context.has_stopped = true;
-        ep_emit(&core->context, (ep_effect){EP_STOPPED});
+        ep_emit(&core->context, (ep_effect){.kind = EP_STOPPED});
     }
     if (core->context.is_stopping ||
         (playback->wanted != EP_SEEK && (playback_buffer->has_commit || core->context.now < playback->poll_at))) {
@@ -90,7 +90,7 @@ double ep_keep_fetching(ep_core *core)
     playback->wanted = EP_READ_ON;
     playback->answers = core->context.saving.sealed_count;
     playback->is_with_store = true;
-    ep_emit(&core->context, (ep_effect){EP_FETCH});
+    ep_emit(&core->context, (ep_effect){.kind = EP_FETCH});
     return INFINITY;
 }
 
@@ -120,13 +120,13 @@ void ep_note_fetched(ep_core *core, const ep_error *failure)
         ep_log_line(&core->context, "%s", failure->message);
     }
     bool is_repaced = playback_buffer->world != NULL || playback->is_stalled == playback_buffer->has_commit;
-    *playback = (ep_playback){playback->world,
-                              playback->wanted,
-                              playback->wanted_tick,
-                              playback->answers,
+    *playback = (ep_playback){.world = playback->world,
+                              .wanted = playback->wanted,
+                              .wanted_tick = playback->wanted_tick,
+                              .answers = playback->answers,
                               .poll_at = core->context.now + (playback_buffer->has_commit ? 0 : POLL_INTERVAL),
-                              playback_buffer->first_tick,
-                              playback_buffer->last_tick,
+                              .first_tick = playback_buffer->first_tick,
+                              .last_tick = playback_buffer->last_tick,
                               .is_stalled = !playback_buffer->has_commit,
                               .has_failed = failure != NULL};
     if (playback_buffer->world != NULL) {

@@ -11,12 +11,12 @@ static void send_datagram(const ep_adapter *adapter, const ep_effect *effect)
 
 static void on_timer(uv_timer_t *timer)
 {
-    ep_deliver(timer->data, (ep_io_event){EP_TIMER});
+    ep_deliver(timer->data, (ep_io_event){.kind = EP_TIMER});
 }
 
 static void on_idle(uv_idle_t *idle)
 {
-    ep_deliver(idle->data, (ep_io_event){EP_TIMER});
+    ep_deliver(idle->data, (ep_io_event){.kind = EP_TIMER});
 }
 
 static void set_deadline(ep_adapter *adapter, double deadline)
@@ -44,7 +44,8 @@ static void on_commit_written(uv_work_t *work, int status)
     (void)status;
     ep_adapter *adapter = work->data;
     adapter->commit = NULL;
-    ep_deliver(adapter, (ep_io_event){EP_STORED, .size = ep_store_size(adapter->hosted->store),
+    ep_deliver(adapter, (ep_io_event){.kind = EP_STORED,
+                                      .size = ep_store_size(adapter->hosted->store),
                                       .failure = adapter->has_worked ? NULL : &adapter->job_error});
 }
 
@@ -59,7 +60,7 @@ static void on_fetched(uv_work_t *work, int status)
 {
     (void)status;
     ep_adapter *adapter = work->data;
-    ep_deliver(adapter, (ep_io_event){EP_FETCHED, .failure = adapter->has_worked ? NULL : &adapter->job_error});
+    ep_deliver(adapter, (ep_io_event){.kind = EP_FETCHED, .failure = adapter->has_worked ? NULL : &adapter->job_error});
 }
 
 static void carry_out_on_stream(const ep_connection *connection, const ep_effect *effect, bool is_last)
@@ -147,5 +148,5 @@ void ep_deliver_with_peer(ep_adapter *adapter, ep_io_event_kind kind, size_t num
 void ep_connection_remove(ep_adapter *adapter, size_t number)
 {
     adapter->connections.items[number] = (ep_connection){0};
-    ep_deliver(adapter, (ep_io_event){EP_CLOSED, .connection = number});
+    ep_deliver(adapter, (ep_io_event){.kind = EP_CLOSED, .connection = number});
 }

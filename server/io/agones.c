@@ -157,7 +157,9 @@ static void start(ep_sidecar *sidecar, request_kind kind)
     job->is_running = true;
     job->status = 0;
     job->size = 0;
-    sidecar->counting = kind == COUNT ? ep_adapter_status(sidecar->adapter).players : sidecar->counting;
+    if (kind == COUNT) {
+        sidecar->counting = ep_adapter_status(sidecar->adapter).players;
+    }
     ep_format(job->body, sizeof job->body, kind == COUNT ? "{\"count\":\"%zu\"}" : "{}", sidecar->counting);
     struct lws *socket =
         lws_client_connect_via_info(&(struct lws_client_connect_info){.context = sidecar->adapter->web,
@@ -211,7 +213,7 @@ bool ep_sidecar_service(ep_sidecar *sidecar)
         return false;
     }
     if (!sidecar->is_advertised && adapter->hosted->settings.udp_port == 0) {
-        ep_deliver(adapter, (ep_io_event){EP_ADVERTISE, .size = (size_t)sidecar->port});
+        ep_deliver(adapter, (ep_io_event){.kind = EP_ADVERTISE, .size = (size_t)sidecar->port});
     }
     sidecar->is_advertised = true;
     if (sidecar->reported != STARTING && status.players != sidecar->counted) {

@@ -25,8 +25,9 @@ static int take_some(ep_adapter *adapter)
     }
     int count = recvmmsg(adapter->hosting->ports.datagrams, messages, AT_ONCE, MSG_DONTWAIT, NULL);
     for (int i = 0; i < count; i++) {
-        ep_deliver(adapter,
-                   (ep_io_event){EP_DATAGRAM, .bytes = bytes[i], .size = messages[i].msg_len, .address = senders[i]});
+        ep_deliver(
+            adapter,
+            (ep_io_event){.kind = EP_DATAGRAM, .bytes = bytes[i], .size = messages[i].msg_len, .address = senders[i]});
     }
     return count;
 }

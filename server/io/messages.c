@@ -78,7 +78,9 @@ static int write_message(ep_web_link *link)
     enum lws_write_protocol kind = LWS_WRITE_RAW;
     const uint8_t *newline = link->kind == EP_WEB_SOCKET ? memchr(start, '\n', size) : NULL;
     if (link->kind == EP_WEB_SOCKET) {
-        size = newline != NULL ? (size_t)(newline - start) + 1 : size;
+        if (newline != NULL) {
+            size = (size_t)(newline - start) + 1;
+        }
         kind = (enum lws_write_protocol)lws_write_ws_flags(LWS_WRITE_TEXT, !link->is_mid_line, newline != NULL);
         link->is_mid_line = newline == NULL;
     }
@@ -106,7 +108,9 @@ static void read_message(const ep_web_link *link, uint8_t *bytes, size_t size)
 {
     ep_io_event received = {.kind = EP_RECEIVED, .connection = link->number, .bytes = bytes, .size = size};
     for (size_t i = 0; i < size && link->kind == EP_WEB_SOCKET; i++) {
-        bytes[i] = bytes[i] == '\n' ? '\r' : bytes[i];
+        if (bytes[i] == '\n') {
+            bytes[i] = '\r';
+        }
     }
     if (size > 0) {
         ep_deliver(link->adapter, received);

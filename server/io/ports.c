@@ -76,7 +76,7 @@ static const struct addrinfo *preferred(const struct addrinfo *addresses)
 
 bool ep_ports_bind(const ep_endpoint *endpoint, ep_ports *ports, ep_error *error)
 {
-    *ports = (ep_ports){-1, -1};
+    *ports = (ep_ports){.listener = -1, .datagrams = -1};
     struct addrinfo *addresses;
     int status =
         getaddrinfo(endpoint->host, endpoint->port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
@@ -95,7 +95,7 @@ bool ep_ports_bind(const ep_endpoint *endpoint, ep_ports *ports, ep_error *error
         ep_ports_close(ports);
     }
     if (failed != NULL && cause == EAFNOSUPPORT && strcmp(endpoint->host, "::") == 0) {
-        ep_endpoint older = {"0.0.0.0"};
+        ep_endpoint older = {.host = "0.0.0.0"};
         memcpy(older.port, endpoint->port, sizeof older.port);
         return ep_ports_bind(&older, ports, error);
     }

@@ -24,7 +24,7 @@ static void on_signal(uv_signal_t *handle, int number)
     (void)number;
     ep_adapter *adapter = handle->data;
     adapter->wants_stop = true;
-    ep_deliver(adapter, (ep_io_event){EP_STOP});
+    ep_deliver(adapter, (ep_io_event){.kind = EP_STOP});
 }
 
 static void on_hangup(uv_signal_t *handle, int number)
@@ -95,7 +95,7 @@ static void on_loaded(uv_work_t *work, int status)
         }
     }
     adapter->hosting->announce(adapter->hosting->context);
-    ep_deliver(adapter, (ep_io_event){adapter->wants_stop ? EP_STOP : EP_TIMER});
+    ep_deliver(adapter, (ep_io_event){.kind = adapter->wants_stop ? EP_STOP : EP_TIMER});
 }
 
 /// Applies `visit` to each handle that the adapter itself holds.

@@ -134,13 +134,15 @@ static void on_read(uv_stream_t *handle, ssize_t size, const uv_buf_t *buffer)
 {
     stream *link = handle->data;
     if (size > 0) {
-        ep_deliver(link->adapter, (ep_io_event){EP_RECEIVED, .connection = link->number,
-                                                .bytes = (uint8_t *)buffer->base, .size = (size_t)size});
+        ep_deliver(link->adapter, (ep_io_event){.kind = EP_RECEIVED,
+                                                .connection = link->number,
+                                                .bytes = (uint8_t *)buffer->base,
+                                                .size = (size_t)size});
     } else if (size == UV_ENOBUFS) {
         choose_protocol(link);
     } else if (size == UV_EOF) {
         link->has_ended = true;
-        ep_deliver(link->adapter, (ep_io_event){EP_ENDED, .connection = link->number});
+        ep_deliver(link->adapter, (ep_io_event){.kind = EP_ENDED, .connection = link->number});
     } else if (size < 0) {
         close_stream(link);
     }

@@ -9,8 +9,10 @@
 void ep_commit_add_row(void *context, const ep_row *row)
 {
     ep_commit *commit = context;
-    EP_PUSH(&commit->rows, (ep_row){row->id, ep_arena_text(&commit->arena, row->frame),
-                                    ep_arena_copy(&commit->arena, row->state, row->size), row->size});
+    EP_PUSH(&commit->rows, (ep_row){.id = row->id,
+                                    .frame = ep_arena_text(&commit->arena, row->frame),
+                                    .state = ep_arena_copy(&commit->arena, row->state, row->size),
+                                    .size = row->size});
 }
 
 void ep_commit_clear(ep_commit *commit)

@@ -10,7 +10,7 @@ typedef struct ep_moment {
     int64_t tick, seq;
 } ep_moment;
 
-#define EP_THE_END ((ep_moment){INT64_MAX, INT64_MAX})
+#define EP_THE_END ((ep_moment){.tick = INT64_MAX, .seq = INT64_MAX})
 
 /// One of a command, an input and a bookmark.
 typedef struct ep_entry {

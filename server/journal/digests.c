@@ -35,8 +35,8 @@ ep_id ep_find_stray(ep_world *world, const ep_bytes *digests)
 {
     ep_bytes own = {0};
     ep_take_digests(world, &own);
-    ep_reader saved = {digests->items, digests->count};
-    ep_reader replayed = {own.items, own.count};
+    ep_reader saved = {.next = digests->items, .left = digests->count};
+    ep_reader replayed = {.next = own.items, .left = own.count};
     ep_id id = 0;
     ep_id changed = 0;
     next_digest(&replayed, &changed);

@@ -33,30 +33,35 @@ static const char *kept(ep_recorder *recorder, cJSON *json)
 void ep_record_command(ep_recorder *recorder, const ep_command *command)
 {
     const char *params = kept(recorder, ep_encode_params(command));
-    EP_PUSH(&recorder->open.entries,
-            (ep_entry){ep_world_tick(recorder->world), ep_command_types[command->method].name, params});
+    EP_PUSH(&recorder->open.entries, (ep_entry){.tick = ep_world_tick(recorder->world),
+                                                .method = ep_command_types[command->method].name,
+                                                .params = params});
     recorder->commands_since_checkpoint++;
     recorder->has_promises = true;
 }
 
 void ep_record_input(ep_recorder *recorder, const ep_input *input)
 {
-    EP_PUSH(&recorder->open.entries, (ep_entry){ep_world_tick(recorder->world),
+    EP_PUSH(&recorder->open.entries, (ep_entry){.tick = ep_world_tick(recorder->world),
                                                 .input = ep_arena_copy(&recorder->open.arena, input, sizeof *input)});
 }
 
 void ep_record_bookmark(ep_recorder *recorder, const char *name, bool is_removal)
 {
     recorder->has_promises = true;
-    EP_PUSH(&recorder->open.entries, (ep_entry){ep_world_tick(recorder->world),
-                                                .bookmark = ep_arena_text(&recorder->open.arena, name), is_removal});
+    EP_PUSH(&recorder->open.entries, (ep_entry){.tick = ep_world_tick(recorder->world),
+                                                .bookmark = ep_arena_text(&recorder->open.arena, name),
+                                                .is_removal = is_removal});
 }
 
 const char *ep_record_event(ep_recorder *recorder, const ep_event *event)
 {
     const char *json = kept(recorder, ep_event_json(event, ep_world_tick_hz(recorder->world)));
-    EP_PUSH(&recorder->open.events,
-            (ep_journal_event){event->seq, event->at.tick, event->entity, ep_event_name(event->kind), json});
+    EP_PUSH(&recorder->open.events, (ep_journal_event){.seq = event->seq,
+                                                       .tick = event->at.tick,
+                                                       .entity = event->entity,
+                                                       .kind = ep_event_name(event->kind),
+                                                       .json = json});
     recorder->has_promises = true;
     return json;
 }
@@ -107,7 +112,11 @@ ep_commit ep_recorder_seal(ep_recorder *recorder, bool with_checkpoint)
         with_checkpoint || recorder->wants_checkpoint || commit.definition != NULL || is_replay_slow(recorder, stats);
     if (commit.has_checkpoint) {
         commit.end = ep_world_save_changes(world, ep_commit_add_row, &commit);
-        *recorder = (ep_recorder){world, .sealed_tick = commit.end.tick, stats.looks, 0, stats.patches};
+        *recorder = (ep_recorder){.world = world,
+                                  .sealed_tick = commit.end.tick,
+                                  .looks_at_checkpoint = stats.looks,
+                                  .commands_since_checkpoint = 0,
+                                  .patches_at_checkpoint = stats.patches};
     }
     return commit;
 }

@@ -61,7 +61,9 @@ static void schedule_other(ep_client_state *client_state, ep_ghost *ghost, doubl
 static void keep_in_view(ep_context *context, ep_client_state *client_state, ep_seen seen)
 {
     ep_ghost *ghost = ep_ghosts_find(&client_state->entities, seen.id);
-    ghost = ghost != NULL ? ghost : ep_ghosts_add(&client_state->entities, seen.id, (uint16_t)client_state->pass);
+    if (ghost == NULL) {
+        ghost = ep_ghosts_add(&client_state->entities, seen.id, (uint16_t)client_state->pass);
+    }
     if (ghost->interest_query == client_state->interest_query) {
         return;
     }
@@ -75,7 +77,7 @@ static void keep_in_view(ep_context *context, ep_client_state *client_state, ep_
     ep_net_state host;
     if (seen.host != 0 && (host_ghost == NULL || host_ghost->interest_query != client_state->interest_query) &&
         ep_world_net_state(context->world, seen.host, &host)) {
-        keep_in_view(context, client_state, (ep_seen){seen.distance, seen.host, host.host});
+        keep_in_view(context, client_state, (ep_seen){.distance = seen.distance, .id = seen.host, .host = host.host});
     }
 }
 
@@ -90,7 +92,9 @@ static double look_around(ep_context *context, ep_replicator *shared, const ep_w
     ep_id own_hull = ep_interior_host(watch->view.frame);
     EP_EACH (seen, &shared->seen) {
         // However large the client's own cabin is, all of it counts as near.
-        seen->distance = own_hull != 0 && seen->host == own_hull ? ep_min(seen->distance, NEAR) : seen->distance;
+        if (own_hull != 0 && seen->host == own_hull) {
+            seen->distance = ep_min(seen->distance, NEAR);
+        }
     }
     return COST_OF_KEPT * (double)shared->seen.count +
            COST_OF_PASSED * ep_min((double)(count - shared->seen.count), MOST_PASSED);
@@ -145,8 +149,9 @@ double ep_update_interest(ep_context *context, ep_session *session, const ep_wat
     if (context->now < client_state->interest_query_due && strcmp(client_state->queried_from, watch->view.frame) == 0) {
         double cost = context->now >= client_state->nearest_query_due ? nearest_query(context, client_state, watch) : 0;
         double share = client_state->nearest.count == NEAREST ? CROWDED_WAIT : 1;
-        client_state->nearest_query_due =
-            cost > 0 ? next_after(context, session, share * cost) : client_state->nearest_query_due;
+        if (cost > 0) {
+            client_state->nearest_query_due = next_after(context, session, share * cost);
+        }
         return cost;
     }
     double cost = interest_query(context, client_state, watch);

@@ -116,7 +116,9 @@ static size_t gather_due(const ep_client_state *client_state, size_t *next, size
     while (index < end && count < PREFETCH_BATCH) {
         // Of what is far off, few are due in any one pass.
         size_t stop = index + 8 < end ? index + 8 : end;
-        index = stop == index + 8 && are_eight_waiting(&dues[index], pass) ? stop : index;
+        if (stop == index + 8 && are_eight_waiting(&dues[index], pass)) {
+            index = stop;
+        }
         for (; index < stop && count < PREFETCH_BATCH; index++) {
             due[count] = (ep_ghost_ref){.index = index};
             count += (int16_t)(pass - dues[index]) >= 0;

@@ -12,12 +12,12 @@ static const int64_t TRUST = 600;
 
 void ep_pass_start(ep_snapshot_pass *pass, ep_context *context, ep_session *session, const ep_watch *watch)
 {
-    *pass = (ep_snapshot_pass){context,
-                               session,
-                               session->client_state,
-                               watch,
-                               ep_world_tick(context->world),
-                               ep_world_revisions(context->world)};
+    *pass = (ep_snapshot_pass){.context = context,
+                               .session = session,
+                               .client_state = session->client_state,
+                               .watch = watch,
+                               .tick = ep_world_tick(context->world),
+                               .revisions = ep_world_revisions(context->world)};
 
     ep_encoder_start(&pass->encoder, &pass->client_state->link, &session->client_state->replicator->delta_cache,
                      context->now, ep_world_tick_hz(context->world), watch->view.entity);
@@ -36,7 +36,9 @@ static bool may_send(ep_snapshot_pass *pass, const ep_entity_history *truth)
     bool is_shown = host != NULL && host->acks.acked_version > 0 &&
                     ep_world_shows_entity(pass->context->world, pass->watch->view.account, truth->id);
     // A docked hull is seen from outside.
-    pass->open_cabin = is_shown && truth->net_state.motion != EP_MOTION_DOCKED ? cabin : pass->open_cabin;
+    if (is_shown && truth->net_state.motion != EP_MOTION_DOCKED) {
+        pass->open_cabin = cabin;
+    }
     return is_shown;
 }
 
@@ -56,15 +58,21 @@ static void send_packet(ep_snapshot_pass *pass)
     ep_context *context = pass->context;
     ep_client_state *client_state = pass->client_state;
     size_t record_count = pass->encoder.record_count;
-    ep_bytes packet =
-        ep_encoder_close(&pass->encoder, &(ep_packet_head){++client_state->link.sent, client_state->notices, pass->tick,
-                                                           context->pacing.rate, client_state->input,
-                                                           (uint64_t)(1000 * client_state->link.round_trip)});
+    ep_bytes packet = ep_encoder_close(
+        &pass->encoder, &(ep_packet_head){.number = ++client_state->link.sent,
+                                          .notices = client_state->notices,
+                                          .tick = pass->tick,
+                                          .warp = context->pacing.rate,
+                                          .input = client_state->input,
+                                          .round_trip_ms = (uint64_t)(1000 * client_state->link.round_trip)});
     bool is_datagram = context->now >= client_state->link.stream_until && ep_udp_send(context, pass->session, &packet);
     client_state->byte_budget -=
         (double)(is_datagram ? packet.count + EP_SEAL_BYTES : send_on_stream(context, pass->session, &packet));
-    EP_PUSH(&client_state->link.packets,
-            (ep_sent_packet){client_state->link.sent, is_datagram, context->now, packet.count, record_count});
+    EP_PUSH(&client_state->link.packets, (ep_sent_packet){.number = client_state->link.sent,
+                                                          .is_datagram = is_datagram,
+                                                          .sent_at = context->now,
+                                                          .size = packet.count,
+                                                          .record_count = record_count});
     context->metrics.packets_sent++;
     pass->has_sent = true;
 }

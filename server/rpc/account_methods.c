@@ -20,7 +20,7 @@ static const ep_field KICK_FIELDS[] = {
     EP_FIELD(account_params, reason, "They are told it.", EP_PLAIN_TEXT(256)),
 };
 static const ep_schema KICK = EP_SCHEMA(account_params, KICK_FIELDS);
-static const ep_schema ACCOUNT = {sizeof(account_params), KICK_FIELDS, 1};
+static const ep_schema ACCOUNT = {.size = sizeof(account_params), .fields = KICK_FIELDS, .field_count = 1};
 
 static const ep_field MESSAGE_FIELDS[] = {
     EP_TYPED_FIELD(EP_TYPE_JSON, account_params, data, "The game's own.", .required = true, .max = EP_MAX_DATA_BYTES),
@@ -181,17 +181,30 @@ static cJSON *send_message(const ep_call *call)
 }
 
 const ep_server_method ep_account_methods[] = {
-    {"player.list", "Returns the `connections`, each with its `account`, `name`, `role` and `entity`.", EP_ACCESS_ADMIN,
-     &ep_no_params, list_players},
-    {"player.kick", "Closes an account's connections. Returns how many were `closed`.", EP_ACCESS_ADMIN, &KICK, kick},
-    {"player.ban",
-     "The same, and refuses the account from now on, across restarts. For a guest, it refuses all guests from their "
-     "address.",
-     EP_ACCESS_ADMIN, &KICK, ban},
-    {"player.unban", "Lifts a ban.", EP_ACCESS_ADMIN, &ACCOUNT, unban},
-    {"message.send",
-     "Sends a `message` to connections that are open now: a player's, to the admins'. Returns to how many it was "
-     "`delivered`.",
-     EP_ACCESS_PLAYER, &MESSAGE, send_message},
+    {.name = "player.list",
+     .help = "Returns the `connections`, each with its `account`, `name`, `role` and `entity`.",
+     .access = EP_ACCESS_ADMIN,
+     .params = &ep_no_params,
+     .answer = list_players},
+    {.name = "player.kick",
+     .help = "Closes an account's connections. Returns how many were `closed`.",
+     .access = EP_ACCESS_ADMIN,
+     .params = &KICK,
+     .answer = kick},
+    {.name = "player.ban",
+     .help = "The same, and refuses the account from now on, across restarts. For a guest, it refuses all guests from "
+             "their "
+             "address.",
+     .access = EP_ACCESS_ADMIN,
+     .params = &KICK,
+     .answer = ban},
+    {.name = "player.unban", .help = "Lifts a ban.", .access = EP_ACCESS_ADMIN, .params = &ACCOUNT, .answer = unban},
+    {.name = "message.send",
+     .help =
+         "Sends a `message` to connections that are open now: a player's, to the admins'. Returns to how many it was "
+         "`delivered`.",
+     .access = EP_ACCESS_PLAYER,
+     .params = &MESSAGE,
+     .answer = send_message},
     {0},
 };

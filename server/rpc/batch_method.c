@@ -70,9 +70,12 @@ static cJSON *apply_batch(const ep_call *call)
 }
 
 const ep_server_method ep_batch_methods[] = {
-    {"batch",
-     "Applies commands in one tick and one commit, all or none. Returns their `ids`. It takes time in proportion to "
-     "the world's size.",
-     EP_ACCESS_ADMIN, &BATCH, apply_batch},
+    {.name = "batch",
+     .help = "Applies commands in one tick and one commit, all or none. Returns their `ids`. It takes time in "
+             "proportion to "
+             "the world's size.",
+     .access = EP_ACCESS_ADMIN,
+     .params = &BATCH,
+     .answer = apply_batch},
     {0},
 };

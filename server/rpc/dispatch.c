@@ -59,9 +59,11 @@ static bool carry_out_once(ep_context *context, const ep_session *session, const
     if (!carry_out(context, session, command, created, error)) {
         return false;
     }
-    ep_idempotency_record receipt = {ep_arena_text(&commit->arena, session->account->name),
-                                     ep_arena_text(&commit->arena, key), fingerprint_of(command), *created,
-                                     commit->entries.count};
+    ep_idempotency_record receipt = {.account = ep_arena_text(&commit->arena, session->account->name),
+                                     .key = ep_arena_text(&commit->arena, key),
+                                     .request = fingerprint_of(command),
+                                     .created = *created,
+                                     .entries = commit->entries.count};
     ep_account_remember_key(session->account, &receipt);
     if (!session->is_guest) {
         EP_PUSH(&commit->receipts, receipt);

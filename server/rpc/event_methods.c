@@ -39,8 +39,11 @@ static cJSON *subscribe(const ep_call *call)
 }
 
 const ep_server_method ep_subscription_methods[] = {
-    {"event.subscribe",
-     "Sends every event from now on. Those that were missed come first, before the reply, which has the latest `seq`.",
-     EP_ACCESS_ADMIN, &SUBSCRIBE, subscribe},
+    {.name = "event.subscribe",
+     .help = "Sends every event from now on. Those that were missed come first, before the reply, which has the latest "
+             "`seq`.",
+     .access = EP_ACCESS_ADMIN,
+     .params = &SUBSCRIBE,
+     .answer = subscribe},
     {0},
 };

@@ -143,8 +143,15 @@ static cJSON *list_systems(const ep_call *call)
 }
 
 const ep_server_method ep_list_methods[] = {
-    {"entity.list", "Returns `entities` in order of id, and `next` if there are more.", EP_ACCESS_ANYONE, &LIST,
-     list_entities},
-    {"system.list", "Returns the `systems` near a point, nearest first.", EP_ACCESS_ANYONE, &SEARCH, list_systems},
+    {.name = "entity.list",
+     .help = "Returns `entities` in order of id, and `next` if there are more.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &LIST,
+     .answer = list_entities},
+    {.name = "system.list",
+     .help = "Returns the `systems` near a point, nearest first.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &SEARCH,
+     .answer = list_systems},
     {0},
 };

@@ -58,9 +58,15 @@ static cJSON *seek(const ep_call *call)
 }
 
 const ep_server_method ep_playback_methods[] = {
-    {"replay.get", "In a replay, returns the `start` and `end` of the history, and the clock's `time` and `rate`.",
-     EP_ACCESS_ANYONE, &ep_no_params, get_replay},
-    {"replay.seek", "In a replay, moves the clock either way. The reply comes after `replay.jumped`.", EP_ACCESS_ADMIN,
-     &SEEK, seek},
+    {.name = "replay.get",
+     .help = "In a replay, returns the `start` and `end` of the history, and the clock's `time` and `rate`.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &ep_no_params,
+     .answer = get_replay},
+    {.name = "replay.seek",
+     .help = "In a replay, moves the clock either way. The reply comes after `replay.jumped`.",
+     .access = EP_ACCESS_ADMIN,
+     .params = &SEEK,
+     .answer = seek},
     {0},
 };

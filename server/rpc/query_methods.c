@@ -36,7 +36,7 @@ static const ep_field ENTITY_FIELDS[] = {
     EP_FIELD(entity_params, frame, "Describe it in this frame, rather than its own.", EP_A_FRAME),
 };
 static const ep_schema ENTITY_IN_FRAME = EP_SCHEMA(entity_params, ENTITY_FIELDS);
-static const ep_schema ENTITY = {sizeof(entity_params), ENTITY_FIELDS, 1};
+static const ep_schema ENTITY = {.size = sizeof(entity_params), .fields = ENTITY_FIELDS, .field_count = 1};
 
 static cJSON *get_entity(const ep_call *call)
 {
@@ -157,22 +157,44 @@ static cJSON *cast_ray(const ep_call *call)
 }
 
 const ep_server_method ep_query_methods[] = {
-    {"world.get", "Returns `tick`, `time`, `hash`, `warp`, and `stats` on the server's work.", EP_ACCESS_ANYONE,
-     &ep_no_params, get_world},
-    {"world.definition", "Returns the world's seed, systems and classes, as a world file would give them.",
-     EP_ACCESS_ANYONE, &ep_no_params, get_definition, true},
-    {"entity.get", "Returns an entity's record.", EP_ACCESS_ANYONE, &ENTITY_IN_FRAME, get_entity},
-    {"maneuver.list",
-     "Returns an entity's `maneuvers`, each with the time that it is `due` once that is known, and the speed "
-     "`remaining` of a finite burn under way.",
-     EP_ACCESS_ANYONE, &ENTITY, list_maneuvers},
-    {"frame.get", "Returns a frame's record, with its `chain` from the root and the `bodies` that orbit it.",
-     EP_ACCESS_ANYONE, &FRAME, get_frame},
-    {"class.get", "Returns a class as a world file would give it, with its colliders, doors, seats and ports.",
-     EP_ACCESS_ANYONE, &CLASS, get_class},
-    {"ray.cast",
-     "Returns whether there is a `hit`, and its `distance`, `position`, `normal` and `entity`, which is null for the "
-     "ground.",
-     EP_ACCESS_ANYONE, &RAY, cast_ray},
+    {.name = "world.get",
+     .help = "Returns `tick`, `time`, `hash`, `warp`, and `stats` on the server's work.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &ep_no_params,
+     .answer = get_world},
+    {.name = "world.definition",
+     .help = "Returns the world's seed, systems and classes, as a world file would give them.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &ep_no_params,
+     .answer = get_definition,
+     .is_costly = true},
+    {.name = "entity.get",
+     .help = "Returns an entity's record.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &ENTITY_IN_FRAME,
+     .answer = get_entity},
+    {.name = "maneuver.list",
+     .help = "Returns an entity's `maneuvers`, each with the time that it is `due` once that is known, and the speed "
+             "`remaining` of a finite burn under way.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &ENTITY,
+     .answer = list_maneuvers},
+    {.name = "frame.get",
+     .help = "Returns a frame's record, with its `chain` from the root and the `bodies` that orbit it.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &FRAME,
+     .answer = get_frame},
+    {.name = "class.get",
+     .help = "Returns a class as a world file would give it, with its colliders, doors, seats and ports.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &CLASS,
+     .answer = get_class},
+    {.name = "ray.cast",
+     .help = "Returns whether there is a `hit`, and its `distance`, `position`, `normal` and `entity`, which is null "
+             "for the "
+             "ground.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &RAY,
+     .answer = cast_ray},
     {0},
 };

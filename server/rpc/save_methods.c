@@ -45,11 +45,20 @@ static cJSON *remove_bookmark(const ep_call *call)
 }
 
 const ep_server_method ep_save_methods[] = {
-    {"save.checkpoint", "Writes a checkpoint. Returns the `tick`, `time` and `hash`.", EP_ACCESS_ADMIN, &ep_no_params,
-     checkpoint},
-    {"bookmark.add",
-     "Names the present, in place of any moment of that name, so that it is never thinned. Returns the same.",
-     EP_ACCESS_ADMIN, &BOOKMARK, add_bookmark},
-    {"bookmark.remove", "Removes a bookmark, if it is there.", EP_ACCESS_ADMIN, &BOOKMARK, remove_bookmark},
+    {.name = "save.checkpoint",
+     .help = "Writes a checkpoint. Returns the `tick`, `time` and `hash`.",
+     .access = EP_ACCESS_ADMIN,
+     .params = &ep_no_params,
+     .answer = checkpoint},
+    {.name = "bookmark.add",
+     .help = "Names the present, in place of any moment of that name, so that it is never thinned. Returns the same.",
+     .access = EP_ACCESS_ADMIN,
+     .params = &BOOKMARK,
+     .answer = add_bookmark},
+    {.name = "bookmark.remove",
+     .help = "Removes a bookmark, if it is there.",
+     .access = EP_ACCESS_ADMIN,
+     .params = &BOOKMARK,
+     .answer = remove_bookmark},
     {0},
 };

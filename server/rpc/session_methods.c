@@ -242,15 +242,28 @@ static cJSON *report(const ep_call *call)
 }
 
 const ep_server_method ep_session_methods[] = {
-    {"hello",
-     "Must come first. Returns the `protocol`, `version`, `rules` and `generator` in use, `tick_hz`, `tick`, `warp`, "
-     "your `account` and `role`, your `entity` if you have one, or else any `spawn_failed`, and `udp`.",
-     EP_ACCESS_ANYONE, &HELLO, hello},
-    {"watch",
-     "Starts snapshots and events from a point of view, in place of any watch from the same one. Returns its `id`.",
-     EP_ACCESS_ANYONE, &WATCH, watch},
-    {"unwatch", "Ends one watch or, with no params, all of them.", EP_ACCESS_ANYONE, &UNWATCH, unwatch},
-    {"report", "Carries a binary client's report while UDP does not. Send it as a notification.", EP_ACCESS_ANYONE,
-     &REPORT, report},
+    {.name = "hello",
+     .help = "Must come first. Returns the `protocol`, `version`, `rules` and `generator` in use, `tick_hz`, `tick`, "
+             "`warp`, "
+             "your `account` and `role`, your `entity` if you have one, or else any `spawn_failed`, and `udp`.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &HELLO,
+     .answer = hello},
+    {.name = "watch",
+     .help =
+         "Starts snapshots and events from a point of view, in place of any watch from the same one. Returns its `id`.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &WATCH,
+     .answer = watch},
+    {.name = "unwatch",
+     .help = "Ends one watch or, with no params, all of them.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &UNWATCH,
+     .answer = unwatch},
+    {.name = "report",
+     .help = "Carries a binary client's report while UDP does not. Send it as a notification.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &REPORT,
+     .answer = report},
     {0},
 };

@@ -21,9 +21,12 @@ static cJSON *get_server(const ep_call *call)
 }
 
 const ep_server_method ep_status_methods[] = {
-    {"server.get",
-     "Returns `tick`, `time` and `hash`, the `version`, `uptime`, `warp` and `warp_achieved`, counts of `entities`, "
-     "`connections` and `players`, `save_bytes`, and any `problem`.",
-     EP_ACCESS_ADMIN, &ep_no_params, get_server},
+    {.name = "server.get",
+     .help = "Returns `tick`, `time` and `hash`, the `version`, `uptime`, `warp` and `warp_achieved`, counts of "
+             "`entities`, "
+             "`connections` and `players`, `save_bytes`, and any `problem`.",
+     .access = EP_ACCESS_ADMIN,
+     .params = &ep_no_params,
+     .answer = get_server},
     {0},
 };

@@ -20,7 +20,7 @@ static const ep_field FIELDS[] = {
     EP_FIELD(terrain_params, side, "Samples along each side, 33 by default.", .min = 1, .max = EP_MAX_PATCH_SIDE),
     EP_FIELD(terrain_params, brief, "Leave out the normals and positions, which are most of its size."),
 };
-static const ep_schema POINT = {sizeof(terrain_params), FIELDS, 3};
+static const ep_schema POINT = {.size = sizeof(terrain_params), .fields = FIELDS, .field_count = 3};
 static const ep_schema PATCH = EP_SCHEMA(terrain_params, FIELDS);
 
 enum {
@@ -144,13 +144,18 @@ static cJSON *get_patch(const ep_call *call)
 }
 
 const ep_server_method ep_terrain_methods[] = {
-    {"terrain.get",
-     "Returns the `height` of the ground or the sea over the radius, the sea's `depth`, and the `normal` and "
-     "`position` in the body's fixed frame.",
-     EP_ACCESS_ANYONE, &POINT, get_point},
-    {"terrain.patch",
-     "Returns `heights`, `depths`, `normals` and `positions` on a square grid: rows from north to south, "
-     "each from west to east.",
-     EP_ACCESS_ANYONE, &PATCH, get_patch, true},
+    {.name = "terrain.get",
+     .help = "Returns the `height` of the ground or the sea over the radius, the sea's `depth`, and the `normal` and "
+             "`position` in the body's fixed frame.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &POINT,
+     .answer = get_point},
+    {.name = "terrain.patch",
+     .help = "Returns `heights`, `depths`, `normals` and `positions` on a square grid: rows from north to south, "
+             "each from west to east.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &PATCH,
+     .answer = get_patch,
+     .is_costly = true},
     {0},
 };

@@ -37,7 +37,7 @@ static cJSON *review(ep_context *context)
 static cJSON *set_warp(const ep_call *call)
 {
     const warp_params *params = call->params;
-    ep_warp_order order = {params->rate, EP_NEVER};
+    ep_warp_order order = {.rate = params->rate, .until = EP_NEVER};
     if (params->entity != NULL && !ep_world_find_entity(call->world, params->entity, &order.entity, call->error)) {
         return NULL;
     }
@@ -66,9 +66,15 @@ static cJSON *request_warp(const ep_call *call)
 }
 
 const ep_server_method ep_warp_methods[] = {
-    {"warp.set", "Sets how fast the clock runs. Returns the `rate`, and the `tick` from which it holds.",
-     EP_ACCESS_ADMIN, &SET, set_warp},
-    {"warp.request", "Asks for a warp, where the world lets players choose. Returns the same.", EP_ACCESS_PLAYER,
-     &REQUEST, request_warp},
+    {.name = "warp.set",
+     .help = "Sets how fast the clock runs. Returns the `rate`, and the `tick` from which it holds.",
+     .access = EP_ACCESS_ADMIN,
+     .params = &SET,
+     .answer = set_warp},
+    {.name = "warp.request",
+     .help = "Asks for a warp, where the world lets players choose. Returns the same.",
+     .access = EP_ACCESS_PLAYER,
+     .params = &REQUEST,
+     .answer = request_warp},
     {0},
 };

@@ -127,5 +127,7 @@ static inline bool ep_is_playback(const ep_context *context)
 
 static inline void ep_want_session_work(ep_context *context, double when)
 {
-    context->session_work_due = when < context->session_work_due ? when : context->session_work_due;
+    if (when < context->session_work_due) {
+        context->session_work_due = when;
+    }
 }

@@ -20,7 +20,7 @@ static void hand_over(ep_context *context)
 {
     context->saving.is_with_store = true;
     context->saving.handed_at = context->now;
-    ep_emit(context, (ep_effect){EP_PERSIST, .commit = &context->saving.sealed});
+    ep_emit(context, (ep_effect){.kind = EP_PERSIST, .commit = &context->saving.sealed});
 }
 
 static void seal(ep_context *context, bool with_checkpoint)
@@ -34,7 +34,9 @@ static void seal(ep_context *context, bool with_checkpoint)
     ep_phase_end(context, EP_PHASE_SAVE, start);
     saving->sealed_count++;
     saving->sealed_at = context->now;
-    saving->checkpoint_at = saving->sealed.has_checkpoint ? context->now : saving->checkpoint_at;
+    if (saving->sealed.has_checkpoint) {
+        saving->checkpoint_at = context->now;
+    }
     saving->is_checkpointed = saving->sealed.has_checkpoint;
     saving->is_awaited = false;
     hand_over(context);
@@ -51,7 +53,7 @@ static void finish(ep_context *context)
         seal(context, true);
     } else if (!context->has_stopped) {
         context->has_stopped = true;
-        ep_emit(context, (ep_effect){EP_STOPPED});
+        ep_emit(context, (ep_effect){.kind = EP_STOPPED});
     }
 }
 

@@ -74,7 +74,9 @@ void ep_session_renew(ep_context *context, ep_session *session, const char *peer
 {
     if (!session->is_authenticated) {
         session->opened = context->now;
-        peer = peer != NULL ? peer : "";
+        if (peer == NULL) {
+            peer = "";
+        }
         if (session->share == NULL || strcmp(session->peer, peer) != 0) {
             ep_format(session->peer, sizeof session->peer, "%s", peer);
             ep_session_charge_to_peer(context, session);

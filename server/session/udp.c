@@ -35,7 +35,8 @@ cJSON *ep_udp_offer(const ep_context *context, ep_session *session)
 
 static void send_to(ep_context *context, ep_address address, ep_datagram datagram)
 {
-    ep_emit(context, (ep_effect){EP_SEND_DATAGRAM, .bytes = datagram.bytes, .size = datagram.size, .address = address});
+    ep_emit(context,
+            (ep_effect){.kind = EP_SEND_DATAGRAM, .bytes = datagram.bytes, .size = datagram.size, .address = address});
 }
 
 static bool is_same(const ep_address *a, const ep_address *b)

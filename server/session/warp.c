@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "epicycle/plan.h"
-#include "server/rpc/methods.h"
 #include "server/session/meter.h"
 #include "server/session/saving.h"
 #include "sim/base/error.h"
@@ -34,7 +33,9 @@ static double wanted_rate(const ep_context *context)
     }
     double lowest = rules->max_warp > 0 ? rules->max_warp : EP_DEFAULT_PLAYER_WARP;
     EP_EACH (session, &context->sessions) {
-        lowest = is_player(*session) ? fmin(lowest, (*session)->wanted_warp) : lowest;
+        if (is_player(*session)) {
+            lowest = fmin(lowest, (*session)->wanted_warp);
+        }
     }
     return lowest;
 }

@@ -64,8 +64,12 @@ static void note_loss(ep_link_state *link, const ep_sent_packet *packet, double 
 static void note_arrival(ep_link_state *link, const ep_sent_packet *packet)
 {
     link->backoff = fmax(link->backoff - 0.01, 0);
-    link->large_losses = is_large(link, packet) ? 0 : link->large_losses;
-    link->datagram_losses = packet->is_datagram ? 0 : link->datagram_losses;
+    if (is_large(link, packet)) {
+        link->large_losses = 0;
+    }
+    if (packet->is_datagram) {
+        link->datagram_losses = 0;
+    }
 }
 
 void ep_drain_settled(ep_link_state *link, ep_arrival *arrive, void *context)

@@ -14,7 +14,12 @@ static const double DRIFT_TOLERANCE = 1.5e-7;
 void ep_encoder_start(ep_snapshot_encoder *encoder, ep_link_state *link, ep_delta_cache *delta_cache, double now,
                       int tick_hz, ep_id own)
 {
-    *encoder = (ep_snapshot_encoder){link, delta_cache, now, tick_hz, own, ep_largest_payload(link) - EP_LONGEST_HEAD};
+    *encoder = (ep_snapshot_encoder){.link = link,
+                                     .delta_cache = delta_cache,
+                                     .now = now,
+                                     .tick_hz = tick_hz,
+                                     .own = own,
+                                     .room = ep_largest_payload(link) - EP_LONGEST_HEAD};
 }
 
 EP_INLINE bool is_astray(ep_vec3 position, ep_vec3 velocity, const ep_pose *truth)
@@ -49,8 +54,10 @@ static bool is_quantized_wrong(const ep_quantized_pose *sent, const ep_entity_hi
     // The first test settles most of what moves.
     return is_astray(ep_add_scaled(ep_dequantize_position(sent), velocity, seconds), velocity,
                      &truth->net_state.pose) ||
-           is_record_wrong(&(ep_record){sent->tick, 0, truth->net_state.motion, ep_dequantize(sent)}, truth, 0,
-                           tick_hz);
+           is_record_wrong(
+               &(ep_record){
+                   .tick = sent->tick, .frame = 0, .motion = truth->net_state.motion, .pose = ep_dequantize(sent)},
+               truth, 0, tick_hz);
 }
 
 static bool is_wrong(const ep_snapshot_encoder *encoder, const ep_ghost *ghost, double gm)
@@ -96,10 +103,15 @@ static void begin_record(const ep_snapshot_encoder *encoder, ep_ghost *ghost)
 static void write_exactly(ep_bytes *out, const ep_entity_history *truth, ep_ack_state *acks)
 {
     acks->sent = 0;
-    acks->exact = acks->exact != NULL ? acks->exact : EP_NEW(ep_record);
-    *acks->exact = (ep_record){truth->tick, acks->frame, truth->net_state.motion, truth->net_state.pose};
+    if (acks->exact == NULL) {
+        acks->exact = EP_NEW(ep_record);
+    }
+    *acks->exact = (ep_record){
+        .tick = truth->tick, .frame = acks->frame, .motion = truth->net_state.motion, .pose = truth->net_state.pose};
     ep_slot_write(out,
-                  &(ep_outgoing){acks->version % EP_SLOTS, .frame = acks->frame, .motion = truth->net_state.motion,
+                  &(ep_outgoing){.number = acks->version % EP_SLOTS,
+                                 .frame = acks->frame,
+                                 .motion = truth->net_state.motion,
                                  .exact = &truth->net_state.pose},
                   0);
 }
@@ -113,9 +125,11 @@ static uint16_t age_of(const ep_entity_history *truth, uint32_t serial)
 static bool code_delta(const ep_snapshot_encoder *encoder, ep_bytes *out, const ep_entity_history *truth,
                        const ep_ack_state *acks)
 {
-    ep_outgoing record = {
-        acks->version % EP_SLOTS, acks->acked_version % EP_SLOTS, .steps = ep_history_state(truth, acks->sent),
-        .baseline = ep_history_state(truth, acks->acked), .earlier = ep_history_state(truth, acks->earlier)};
+    ep_outgoing record = {.number = acks->version % EP_SLOTS,
+                          .baseline_number = acks->acked_version % EP_SLOTS,
+                          .steps = ep_history_state(truth, acks->sent),
+                          .baseline = ep_history_state(truth, acks->acked),
+                          .earlier = ep_history_state(truth, acks->earlier)};
     assert(record.steps != NULL && record.baseline != NULL);
     bool is_possible = ep_can_follow(record.steps, record.baseline);
     if (is_possible) {
@@ -128,7 +142,10 @@ static bool code_delta(const ep_snapshot_encoder *encoder, ep_bytes *out, const 
 static bool write_delta(const ep_snapshot_encoder *encoder, ep_bytes *out, const ep_entity_history *truth,
                         const ep_ack_state *acks)
 {
-    ep_delta_key key = {truth->number, acks->sent, age_of(truth, acks->acked), age_of(truth, acks->earlier)};
+    ep_delta_key key = {.history = truth->number,
+                        .state = acks->sent,
+                        .baseline = age_of(truth, acks->acked),
+                        .earlier = age_of(truth, acks->earlier)};
     if (key.baseline == 0 || (key.earlier == 0 && acks->earlier != 0)) {
         return false;
     }
@@ -161,7 +178,9 @@ static uint32_t write_quantized(const ep_snapshot_encoder *encoder, ep_bytes *ou
         return acks->acked;
     }
     ep_slot_write(out,
-                  &(ep_outgoing){acks->version % EP_SLOTS, .frame = acks->frame, .motion = truth->net_state.motion,
+                  &(ep_outgoing){.number = acks->version % EP_SLOTS,
+                                 .frame = acks->frame,
+                                 .motion = truth->net_state.motion,
                                  .steps = ep_history_state(truth, acks->sent)},
                   encoder->tick_hz);
     return 0;
@@ -170,7 +189,8 @@ static uint32_t write_quantized(const ep_snapshot_encoder *encoder, ep_bytes *ou
 void ep_encoder_add(ep_snapshot_encoder *encoder, ep_ghost *ghost, size_t index)
 {
     ep_ack_state *acks = &ghost->acks;
-    ep_bytes entries = {encoder->bytes + EP_LONGEST_HEAD, encoder->size, EP_MAX_DATAGRAM_BYTES};
+    ep_bytes entries = {
+        .items = encoder->bytes + EP_LONGEST_HEAD, .count = encoder->size, .capacity = EP_MAX_DATAGRAM_BYTES};
     uint32_t baseline = 0;
     begin_record(encoder, ghost);
     ep_put_varint(&entries, acks->handle);
@@ -181,17 +201,20 @@ void ep_encoder_add(ep_snapshot_encoder *encoder, ep_ghost *ghost, size_t index)
     }
     encoder->size = entries.count;
     encoder->record_count++;
-    EP_PUSH(&encoder->link->records,
-            (ep_sent_record){{ghost->id, index}, acks->handle, acks->version, acks->sent, baseline});
+    EP_PUSH(&encoder->link->records, (ep_sent_record){.entity = {.id = ghost->id, .index = index},
+                                                      .handle = acks->handle,
+                                                      .version = acks->version,
+                                                      .state = acks->sent,
+                                                      .baseline = baseline});
 }
 
 ep_bytes ep_encoder_close(ep_snapshot_encoder *encoder, const ep_packet_head *head)
 {
     uint8_t room[2 * EP_LONGEST_HEAD];
-    ep_bytes written = {room, .capacity = sizeof room};
+    ep_bytes written = {.items = room, .capacity = sizeof room};
     ep_packet_head_write(&written, head);
-    ep_bytes packet = {memcpy(encoder->bytes + EP_LONGEST_HEAD - written.count, room, written.count),
-                       written.count + encoder->size};
+    ep_bytes packet = {.items = memcpy(encoder->bytes + EP_LONGEST_HEAD - written.count, room, written.count),
+                       .count = written.count + encoder->size};
     encoder->size = encoder->record_count = 0;
     return packet;
 }

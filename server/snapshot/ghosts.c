@@ -39,7 +39,7 @@ ep_ghost *ep_ghosts_add(ep_ghost_table *all, ep_id id, uint16_t due)
     }
     *place_of(all, id) = (uint32_t)all->count + 1;
     all->dues[all->count] = due;
-    EP_PUSH(all, (ep_ghost){id});
+    EP_PUSH(all, (ep_ghost){.id = id});
     return &all->items[all->count - 1];
 }
 

@@ -64,7 +64,7 @@ typedef struct ep_ghost_ref {
 
 static inline ep_ghost_ref ep_ghost_ref_of(const ep_ghost_table *all, const ep_ghost *ghost)
 {
-    return (ep_ghost_ref){ghost->id, (size_t)(ghost - all->items)};
+    return (ep_ghost_ref){.id = ghost->id, .index = (size_t)(ghost - all->items)};
 }
 
 /// The same as finding it, but quicker unless it has moved.

@@ -42,7 +42,7 @@ ep_entity_history *ep_history_acquire(ep_history_table *histories, ep_id id)
     ep_entity_history **link = link_to(histories, id);
     if (*link == NULL) {
         *link = EP_NEW(ep_entity_history);
-        **link = (ep_entity_history){++histories->made, .tick = -1, .id = id};
+        **link = (ep_entity_history){.number = ++histories->made, .tick = -1, .id = id};
         histories->count++;
     }
     (*link)->readers++;

@@ -87,7 +87,7 @@ static bool fill(ep_replay_through *replay, ep_playback_buffer *playback_buffer)
 
 bool ep_store_fetch(ep_store *store, ep_playback_buffer *playback_buffer, ep_error *error)
 {
-    ep_replay_through replay = {store, EP_THE_END, .error = error};
+    ep_replay_through replay = {.store = store, .goal = EP_THE_END, .error = error};
     if (playback_buffer->fetch == EP_SKIP && playback_buffer->commit.has_checkpoint) {
         playback_buffer->seq--;
     }

@@ -88,7 +88,7 @@ bool ep_unpack_inputs(const void *blob, size_t size, ep_entry row, ep_commit *co
     }
     uint8_t *plain = ep_allocate(plain_size + 1);
     bool is_sound = ZSTD_decompress(plain, plain_size, blob, size) == plain_size &&
-                    read_columns((ep_reader){plain, plain_size}, row, commit);
+                    read_columns((ep_reader){.next = plain, .left = plain_size}, row, commit);
     free(plain);
     return is_sound;
 }

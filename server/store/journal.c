@@ -16,7 +16,7 @@ enum {
 
 static bool take_row(sqlite3_stmt *row, ep_commit *commit)
 {
-    ep_entry entry = {sqlite3_column_int64(row, TICK), .seq = sqlite3_column_int64(row, SEQ)};
+    ep_entry entry = {.tick = sqlite3_column_int64(row, TICK), .seq = sqlite3_column_int64(row, SEQ)};
     const void *inputs = sqlite3_column_blob(row, INPUTS);
     if (inputs != NULL) {
         return ep_unpack_inputs(inputs, (size_t)sqlite3_column_bytes(row, INPUTS), entry, commit);
@@ -28,7 +28,7 @@ static bool take_row(sqlite3_stmt *row, ep_commit *commit)
         return true;
     }
     const void *digests = sqlite3_column_blob(row, DIGESTS);
-    commit->end = (ep_checkpoint){entry.tick, (uint64_t)sqlite3_column_int64(row, HASH)};
+    commit->end = (ep_checkpoint){.tick = entry.tick, .hash = (uint64_t)sqlite3_column_int64(row, HASH)};
     commit->digests.count = 0;
     ep_put_bytes(&commit->digests, digests, (size_t)sqlite3_column_bytes(row, DIGESTS));
     return true;

@@ -61,7 +61,7 @@ ep_world *ep_take_replay(ep_replay_through *replay, bool (*go)(ep_replay_through
 
 ep_world *ep_store_load(ep_store *store, ep_moment moment, ep_error *error)
 {
-    return ep_take_replay(&(ep_replay_through){store, moment, .error = error}, ep_replay_to_goal);
+    return ep_take_replay(&(ep_replay_through){.store = store, .goal = moment, .error = error}, ep_replay_to_goal);
 }
 
 static bool replay_and_recall(ep_replay_through *replay, ep_commit *recalled)
@@ -112,7 +112,7 @@ ep_world *ep_store_resume(ep_store *store, ep_error *error)
     if (!check_recall(store, error)) {
         return NULL;
     }
-    ep_replay_through replay = {store, EP_THE_END, .error = error};
+    ep_replay_through replay = {.store = store, .goal = EP_THE_END, .error = error};
     ep_world *world = ep_take_replay(&replay, ep_replay_to_goal);
     if (world != NULL && !(ep_replay_is_old(&replay) ? start_afresh(store, world, error)
                                                      : !store->is_migrating || ep_db_end_writing(store, true, error))) {

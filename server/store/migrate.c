@@ -40,8 +40,12 @@ static bool back_up(ep_store *store, ep_error *error)
     unlink(draft);
     sqlite3 *copy = NULL;
     int status = sqlite3_open(draft, &copy);
-    status = status == SQLITE_OK ? sqlite3_exec(copy, "PRAGMA journal_mode = OFF", NULL, NULL, NULL) : status;
-    status = status == SQLITE_OK ? ep_db_copy(copy, store) : status;
+    if (status == SQLITE_OK) {
+        status = sqlite3_exec(copy, "PRAGMA journal_mode = OFF", NULL, NULL, NULL);
+    }
+    if (status == SQLITE_OK) {
+        status = ep_db_copy(copy, store);
+    }
     sqlite3_close(copy);
     char *name = backup_name(store);
     if (status == SQLITE_OK && rename(draft, name) == 0) {
@@ -61,9 +65,15 @@ static bool read_from_copy(ep_store *store, ep_error *error)
 {
     sqlite3 *copy = NULL;
     int status = sqlite3_open("", &copy);
-    status = status == SQLITE_OK ? ep_add_checksums(copy) : status;
-    status = status == SQLITE_OK ? sqlite3_db_config(copy, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL) : status;
-    status = status == SQLITE_OK ? ep_db_copy(copy, store) : status;
+    if (status == SQLITE_OK) {
+        status = ep_add_checksums(copy);
+    }
+    if (status == SQLITE_OK) {
+        status = sqlite3_db_config(copy, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    }
+    if (status == SQLITE_OK) {
+        status = ep_db_copy(copy, store);
+    }
     sqlite3_close(store->db);
     store->db = copy;
     return status == SQLITE_OK || EP_FAIL(error, EP_IO_ERROR, "", "%s: cannot make a copy in the latest format: %s",

@@ -4,15 +4,17 @@
 static void take_ban(void *context, sqlite3_stmt *row)
 {
     ep_commit *commit = context;
-    EP_PUSH(&commit->bans, (ep_ban){ep_column_text(commit, row, 0), ep_column_text(commit, row, 1)});
+    EP_PUSH(&commit->bans,
+            (ep_ban){.account = ep_column_text(commit, row, 0), .reason = ep_column_text(commit, row, 1)});
 }
 
 static void take_receipt(void *context, sqlite3_stmt *row)
 {
     ep_commit *commit = context;
-    EP_PUSH(&commit->receipts,
-            (ep_idempotency_record){ep_column_text(commit, row, 0), ep_column_text(commit, row, 1),
-                                    (uint64_t)sqlite3_column_int64(row, 2), (ep_id)sqlite3_column_int64(row, 3)});
+    EP_PUSH(&commit->receipts, (ep_idempotency_record){.account = ep_column_text(commit, row, 0),
+                                                       .key = ep_column_text(commit, row, 1),
+                                                       .request = (uint64_t)sqlite3_column_int64(row, 2),
+                                                       .created = (ep_id)sqlite3_column_int64(row, 3)});
 }
 
 static void take_event(void *context, sqlite3_stmt *row)

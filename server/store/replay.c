@@ -91,7 +91,7 @@ static bool check_mark(ep_replay_through *replay, const ep_commit *commit, int64
     }
     ep_world_take_changes(replay->world, &(size_t){0});
     replay->report.marks++;
-    replay->agreed = (ep_moment){commit->end.tick, seq};
+    replay->agreed = (ep_moment){.tick = commit->end.tick, .seq = seq};
     return true;
 }
 
@@ -156,7 +156,7 @@ bool ep_replay_from(ep_replay_through *replay, const ep_saved_checkpoint *checkp
                         : NULL;
     replay->start = *checkpoint;
     replay->is_lenient = ep_replay_is_old(replay) && !replay->verifies;
-    replay->agreed = (ep_moment){checkpoint->state.tick, checkpoint->seq};
+    replay->agreed = (ep_moment){.tick = checkpoint->state.tick, .seq = checkpoint->seq};
     replay->last_seq = head.last_seq;
     replay->has_arrived = false;
     replay->report.checkpoints++;

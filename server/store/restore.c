@@ -19,7 +19,7 @@ bool ep_read_head(ep_store *store, ep_head *head, ep_error *error)
     bool is_read =
         ep_db_read_row(store, ep_db_prepare(store, "SELECT " EP_WORLD_ROWS, NULL, 0, error), values, 4, error) ||
         store->is_salvaging;
-    *head = (ep_head){(uint64_t)values[1], values[2], values[3]};
+    *head = (ep_head){.fingerprint = (uint64_t)values[1], .generator = values[2], .last_seq = values[3]};
     return is_read && check_version(store, "generator", head->generator, EP_GENERATOR_VERSION, error);
 }
 
@@ -37,8 +37,15 @@ static void take_checkpoint(void *context, sqlite3_stmt *row)
     for (int i = 0; i < 9; i++) {
         v[i] = sqlite3_column_int64(row, i);
     }
-    *(ep_saved_checkpoint *)context = (ep_saved_checkpoint){
-        v[0], {v[1], (uint64_t)v[2], (uint64_t)v[4], (uint64_t)v[5], (uint64_t)v[6], (uint64_t)v[7]}, v[3], v[8] != 0};
+    *(ep_saved_checkpoint *)context = (ep_saved_checkpoint){.seq = v[0],
+                                                            .state = {.tick = v[1],
+                                                                      .hash = (uint64_t)v[2],
+                                                                      .entities_made = (uint64_t)v[4],
+                                                                      .maneuvers_made = (uint64_t)v[5],
+                                                                      .events_raised = (uint64_t)v[6],
+                                                                      .patches = (uint64_t)v[7]},
+                                                            .rules = v[3],
+                                                            .is_start = v[8] != 0};
 }
 
 bool ep_find_checkpoint(ep_store *store, ep_checkpoint_search search, ep_moment moment, ep_saved_checkpoint *found,
@@ -106,8 +113,9 @@ static bool read_row(void *context, ep_row *row)
     if (sqlite3_step(rows) != SQLITE_ROW) {
         return false;
     }
-    *row = (ep_row){(ep_id)sqlite3_column_int64(rows, 0), (const char *)sqlite3_column_text(rows, 1),
-                    sqlite3_column_blob(rows, 2)};
+    *row = (ep_row){.id = (ep_id)sqlite3_column_int64(rows, 0),
+                    .frame = (const char *)sqlite3_column_text(rows, 1),
+                    .state = sqlite3_column_blob(rows, 2)};
     row->size = (size_t)sqlite3_column_bytes(rows, 2);
     return true;
 }

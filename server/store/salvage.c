@@ -5,13 +5,15 @@
 static bool salvage(ep_replay_through *replay)
 {
     static const char EARLIER[] = "SELECT max(seq) FROM checkpoint WHERE seq < ?";
-    ep_saved_checkpoint start = {INT64_MAX};
+    ep_saved_checkpoint start = {.seq = INT64_MAX};
     ep_error cause = {0};
     for (int64_t seq = INT64_MAX; replay->world == NULL;) {
         if (!ep_db_read_row(replay->store, EP_DB_QUERY(replay->store, EARLIER, replay->error, seq), &seq, 1,
                             replay->error) ||
             seq == 0) {
-            *replay->error = cause.reason != EP_OK ? cause : *replay->error;
+            if (cause.reason != EP_OK) {
+                *replay->error = cause;
+            }
             return cause.reason == EP_OK && seq == 0 &&
                    ep_db_damaged(replay->store, "it has no checkpoint", replay->error);
         }

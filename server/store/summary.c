@@ -10,14 +10,16 @@ void ep_save_summary_free(ep_save_summary *history)
 static void take_stretch(void *context, sqlite3_stmt *row)
 {
     ep_save_summary *history = context;
-    EP_PUSH(&history->stretches,
-            (ep_stretch){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2)});
+    EP_PUSH(&history->stretches, (ep_stretch){.first_tick = sqlite3_column_int64(row, 0),
+                                              .last_tick = sqlite3_column_int64(row, 1),
+                                              .rules = sqlite3_column_int64(row, 2)});
 }
 
 static void take_bookmark(void *context, sqlite3_stmt *row)
 {
     ep_commit *commit = context;
-    EP_PUSH(&commit->entries, (ep_entry){sqlite3_column_int64(row, 2), .bookmark = ep_column_text(commit, row, 0),
+    EP_PUSH(&commit->entries, (ep_entry){.tick = sqlite3_column_int64(row, 2),
+                                         .bookmark = ep_column_text(commit, row, 0),
                                          .seq = sqlite3_column_int64(row, 1)});
 }
 

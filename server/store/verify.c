@@ -24,8 +24,9 @@ static bool check_structure(ep_store *store, ep_error *error)
 static void note_unreproduced(ep_replay_through *replay, int64_t until)
 {
     ep_stretch *stretch = &replay->report.unreproduced;
-    *stretch = (ep_stretch){stretch->rules != 0 ? stretch->first_tick : replay->agreed.tick, until,
-                            replay->start.rules + (replay->start.rules == 0)};
+    *stretch = (ep_stretch){.first_tick = stretch->rules != 0 ? stretch->first_tick : replay->agreed.tick,
+                            .last_tick = until,
+                            .rules = replay->start.rules + (replay->start.rules == 0)};
 }
 
 static bool check_last_events(ep_replay_through *replay)
@@ -63,7 +64,7 @@ static bool verify(ep_replay_through *replay)
 
 ep_world *ep_store_verify(ep_store *store, ep_moment moment, ep_replay_report *report, ep_error *error)
 {
-    ep_replay_through replay = {store, moment, .verifies = true, .error = error};
+    ep_replay_through replay = {.store = store, .goal = moment, .verifies = true, .error = error};
     ep_world *world = ep_take_replay(&replay, verify);
     *report = replay.report;
     return world;

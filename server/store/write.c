@@ -261,7 +261,7 @@ static bool write_commit(writer *job)
 bool ep_store_write(ep_store *store, const ep_commit *commit, ep_error *error)
 {
     static const char SIZE[] = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
-    writer job = {store, commit, .error = error};
+    writer job = {.store = store, .commit = commit, .error = error};
     int64_t size = 0;
     if (!ep_db_begin_writing(store, error) ||
         !ep_db_end_writing(store,

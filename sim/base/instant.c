@@ -14,7 +14,8 @@ ep_instant ep_instant_after(ep_instant from, double seconds, int tick_hz)
     }
     double whole = floor(seconds);
     double ticks = from.fraction + (seconds - whole) * tick_hz;
-    ep_instant after = {from.tick + (int64_t)whole * tick_hz + (int64_t)ticks, ticks - floor(ticks)};
+    ep_instant after = {.tick = from.tick + (int64_t)whole * tick_hz + (int64_t)ticks,
+                        .fraction = ticks - floor(ticks)};
     return ep_instant_ceiling(after) <= ep_last_tick(tick_hz) ? after : EP_NEVER_INSTANT;
 }
 

@@ -5,11 +5,11 @@
 
 /// The tick of something that will not happen.
 #define EP_NEVER INT64_MAX
-#define EP_NEVER_INSTANT ((ep_instant){EP_NEVER, 0})
+#define EP_NEVER_INSTANT ((ep_instant){.tick = EP_NEVER, .fraction = 0})
 
 static inline ep_instant ep_at_tick(int64_t tick)
 {
-    return (ep_instant){tick, 0};
+    return (ep_instant){.tick = tick, .fraction = 0};
 }
 
 static inline bool ep_instant_before(ep_instant a, ep_instant b)

@@ -34,7 +34,7 @@ static spread spread_of(const ep_keyed_id *items, size_t count)
         lowest = items[i].key < lowest ? items[i].key : lowest;
         highest = items[i].key > highest ? items[i].key : highest;
     }
-    return (spread){lowest, (double)(count - 1) / (highest - lowest)};
+    return (spread){.lowest = lowest, .scale = (double)(count - 1) / (highest - lowest)};
 }
 
 static size_t bucket_of(spread keys, ep_keyed_id item)

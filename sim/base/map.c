@@ -47,7 +47,7 @@ void ep_map_add(ep_map *map, const char *key, void *value)
     }
     ep_map_slot *slot = probe(map, key);
     assert(slot->key == NULL);
-    *slot = (ep_map_slot){key, value};
+    *slot = (ep_map_slot){.key = key, .value = value};
 }
 
 void ep_map_remove(ep_map *map, const char *key)

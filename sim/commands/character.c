@@ -28,13 +28,13 @@ ep_character_info ep_describe_character(const ep_state *state, const ep_entity *
     const ep_entity *load = ep_holder_of(character, EP_MOTION_CARRIED, 0);
     bool is_seated = character->motion == EP_MOTION_SEATED;
     return (ep_character_info){
-        walk->move,
-        walk->run,
-        yaw_of(character, ep_pose_now(state, character)),
-        walk->pitch_deg,
-        walk->is_grounded,
-        is_seated ? &ep_host_of(character->course.frame)->class->interior->seats[character->cold->berth] : NULL,
-        load != NULL ? load->id : 0};
+        .move = walk->move,
+        .run = walk->run,
+        .yaw_deg = yaw_of(character, ep_pose_now(state, character)),
+        .pitch_deg = walk->pitch_deg,
+        .is_grounded = walk->is_grounded,
+        .seat = is_seated ? &ep_host_of(character->course.frame)->class->interior->seats[character->cold->berth] : NULL,
+        .carrying = load != NULL ? load->id : 0};
 }
 
 /// Under gravity only the head pitches.
@@ -54,7 +54,8 @@ static void turn(ep_state *state, ep_entity *character, const double *yaw_deg)
     ep_quat upright =
         ep_upright(character->course.frame, pose.position, yaw_deg != NULL ? *yaw_deg : yaw_of(character, pose));
     ep_quat pitch = ep_turn_deg(EP_RIGHT, pitches_whole(character) ? character->cold->walk.pitch_deg : 0);
-    ep_set_attitude(state, character, ep_now(state), (ep_attitude){ep_normalise(ep_compose(upright, pitch))});
+    ep_set_attitude(state, character, ep_now(state),
+                    (ep_attitude){.orientation = ep_normalise(ep_compose(upright, pitch))});
 }
 
 void ep_set_walk(ep_state *state, ep_entity *character, const ep_character_control *control)
@@ -149,7 +150,7 @@ static bool check_seat(const ep_state *state, const ep_entity *character, const 
     if (sitter != NULL) {
         return EP_FAIL(error, EP_OCCUPIED, "seat", "entity %" PRIu64 " is in the seat \"%s\"", sitter->id, def->name);
     }
-    ep_vec3 up = ep_gravity_at(character->course.frame, (ep_point){def->position}).up;
+    ep_vec3 up = ep_gravity_at(character->course.frame, (ep_point){.position = def->position}).up;
     return ep_check_reach(state, character, ep_add_scaled(def->position, up, character->class->size.y / 2), 0, "seat",
                           error);
 }

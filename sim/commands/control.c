@@ -41,8 +41,12 @@ static void set_attitude_controls(ep_state *state, ep_entity *entity, const ep_c
     if (update(&entity->torque, control->torque) || is_new_hold) {
         ep_unlock(state, entity, ep_now(state));
     }
-    entity->hold = is_new_hold ? control->hold : entity->hold;
-    entity->assist = control->assist != NULL ? *control->assist : entity->assist;
+    if (is_new_hold) {
+        entity->hold = control->hold;
+    }
+    if (control->assist != NULL) {
+        entity->assist = *control->assist;
+    }
 }
 
 void ep_set_controls(ep_state *state, ep_entity *entity, const ep_control *control)

@@ -89,8 +89,9 @@ bool ep_apply_dock(ep_world *world, const ep_command *command, ep_id *created, e
     if (target == NULL || !check_parties(hull, target, error)) {
         return false;
     }
-    side guest = {hull, ep_pose_in(state, hull, &target->interior->frame), dock->port, "port"};
-    side host = {target, EP_REST_POSE, dock->target_port, "target_port"};
+    side guest = {
+        .hull = hull, .pose = ep_pose_in(state, hull, &target->interior->frame), .name = dock->port, .key = "port"};
+    side host = {.hull = target, .pose = EP_REST_POSE, .name = dock->target_port, .key = "target_port"};
     // The host's port is chosen twice, since the guest's may be far from its centre.
     if (!choose_port(&host, guest.pose.position, error) ||
         !choose_port(&guest, port_of(&host, host.port).position, error) ||

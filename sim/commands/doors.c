@@ -29,8 +29,9 @@ static void try_entity(doorway *way, const ep_entity *other)
         // The outline of a larger hull is no guide, since this one may be in its hangar.
         bool is_smaller =
             model->extent <= ep_model_of(way->hull->class)->extent && other != ep_host_of(way->hull->course.frame);
-        way->blocker =
-            is_smaller && ep_collide(way->placed, &outline, 0).separation < -NUDGE ? other->id : way->blocker;
+        if (is_smaller && ep_collide(way->placed, &outline, 0).separation < -NUDGE) {
+            way->blocker = other->id;
+        }
     }
 }
 
@@ -49,7 +50,9 @@ static void try_open_space(doorway *way)
         ep_sphere_around(way->state, hull->course.frame, ep_point_at(way->state, hull, ep_now(way->state)).position);
     ep_entities near = {0};
     ep_find_coasting(way->state,
-                     (ep_search){space, ep_point_of(ep_pose_in(way->state, hull, space)), ep_entity_extent(hull)},
+                     (ep_search){.frame = space,
+                                 .point = ep_point_of(ep_pose_in(way->state, hull, space)),
+                                 .radius = ep_entity_extent(hull)},
                      &near);
     EP_EACH (other, &near) {
         try_entity(way, *other);
@@ -61,7 +64,7 @@ static void try_open_space(doorway *way)
 static bool check_doorway(const ep_world *world, const ep_entity *hull, const ep_placed_shape *placed, ep_error *error)
 {
     const ep_state *state = &world->state;
-    doorway way = {state, hull, placed, UINT64_MAX};
+    doorway way = {.state = state, .hull = hull, .placed = placed, .blocker = UINT64_MAX};
     try_open_space(&way);
     try_frame(&way, &hull->interior->frame);
     if (ep_has_contact(hull->course.frame)) {

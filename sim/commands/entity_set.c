@@ -63,7 +63,9 @@ bool ep_apply_set(ep_world *world, const ep_command *command, ep_id *created, ep
     ep_label(entity, set->access, set->access_count, &set->game);
     ep_mark_dirty(state, entity);
     if (set->propellant != NULL || set->extra_mass != NULL) {
-        entity->propellant = set->propellant != NULL ? *set->propellant + 0 : entity->propellant;
+        if (set->propellant != NULL) {
+            entity->propellant = *set->propellant + 0;
+        }
         ep_edit_cold(entity)->extra_mass = set->extra_mass != NULL ? *set->extra_mass + 0 : entity->cold->extra_mass;
         ep_wake(state, entity);
         ep_settle(state, entity);

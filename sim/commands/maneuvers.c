@@ -126,7 +126,9 @@ bool ep_apply_maneuver_edit(ep_world *world, const ep_command *command, ep_id *c
         return EP_INVALID(error, "id", "that burn is under way; cancel it instead");
     }
     ep_maneuver edited = *queued;
-    edited.is_finite = edit->finite != NULL ? *edit->finite : edited.is_finite;
+    if (edit->finite != NULL) {
+        edited.is_finite = *edit->finite;
+    }
     bool is_rearmed = edit->trigger != NULL && queued == entity->maneuvers.items;
     bool is_sound = (edit->delta_v == NULL || set_delta_v(&edited, edit->delta_v, error)) &&
                     (edit->trigger == NULL || set_trigger(world, &edited, edit->trigger, error)) &&

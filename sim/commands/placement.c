@@ -68,7 +68,7 @@ static bool place_on_surface(ep_world *world, const ep_placement *where, const e
     place->pose.orientation =
         ep_compose(ep_compose(ground, ep_turn_deg(EP_UP, where->surface->yaw_deg)), place->pose.orientation);
     place->is_landed = class->kind == EP_CLASS_HULL;
-    ep_placed_shape placed = {ep_model_of(class)->outline.shape, .orientation = place->pose.orientation};
+    ep_placed_shape placed = {.shape = ep_model_of(class)->outline.shape, .orientation = place->pose.orientation};
     double lift = place->is_landed ? 0 : ep_shape_extent(&placed, up);
     place->pose.position = ep_scale(up, body->def->radius + ep_terrain_height(&body->terrain, up) + lift);
     place->frame = &body->fixed;
@@ -124,7 +124,7 @@ static bool check_ground(const ep_state *state, const ep_class_def *class, ep_sp
     }
     if (class->kind == EP_CLASS_HULL && !body->def->giant && ep_length(pose.velocity) <= class->landing_speed &&
         ep_dot(pose.velocity, pose.position) <= 1e-3 * distance && ep_clearance(body, class, pose) <= ON_THE_GROUND) {
-        *place = (ep_spot){&body->fixed, pose, true};
+        *place = (ep_spot){.frame = &body->fixed, .pose = pose, .is_landed = true};
     }
     return true;
 }
@@ -269,7 +269,7 @@ static const ep_entity *hull_around(const ep_state *state, const ep_spot *place)
     ep_vec3 position = place->pose.position;
     ep_entities near = {0};
     // The metre is for rounding.
-    ep_find_coasting(state, (ep_search){place->frame, {position}, 1}, &near);
+    ep_find_coasting(state, (ep_search){.frame = place->frame, .point = {.position = position}, .radius = 1}, &near);
     EP_LIST_EACH (link, &ep_occupants_of(place->frame)->flights) {
         EP_PUSH(&near, EP_CONTAINER(link, ep_entity_cold, among_flights)->entity);
     }

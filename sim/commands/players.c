@@ -1,11 +1,11 @@
 // The commands that follow a player's coming and going.
 
+#include "sim/commands/players.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 #include "sim/commands/appliers.h"
 #include "sim/lookup/privacy.h"
 #include "sim/rules/membership.h"
-#include "sim/world/authority.h"
 
 static ep_entity *avatar_of(const ep_world *world, const char *account)
 {
@@ -24,7 +24,9 @@ ep_id ep_world_player_entity(const ep_world *world, const char *account)
     ep_entities owned = ep_entities_owned(&world->state.entities, account);
     ep_id oldest = 0;
     EP_EACH (entity, &owned) {
-        oldest = oldest == 0 || (*entity)->id < oldest ? (*entity)->id : oldest;
+        if (oldest == 0 || (*entity)->id < oldest) {
+            oldest = (*entity)->id;
+        }
     }
     return avatar != NULL ? avatar->id : oldest;
 }
@@ -67,7 +69,7 @@ bool ep_apply_player_spawn(ep_world *world, const ep_command *command, ep_id *cr
     if (avatar != NULL || world->definition.players.spawn == NULL) {
         return avatar != NULL || EP_FAIL(error, EP_WRONG_STATE, "", "this world has no \"players.spawn\"");
     }
-    ep_command spawn = {EP_ENTITY_SPAWN, .params.spawn = *world->definition.players.spawn};
+    ep_command spawn = {.method = EP_ENTITY_SPAWN, .params.spawn = *world->definition.players.spawn};
     spawn.params.spawn.owner = account;
     if (!ep_apply_spawn(world, &spawn, created, error)) {
         return EP_WITHIN(error, "players.spawn");

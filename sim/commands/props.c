@@ -89,8 +89,9 @@ bool ep_apply_drop(ep_world *world, const ep_command *command, ep_id *created, e
     if (!check_room_to_drop(state, character, prop, error)) {
         return false;
     }
-    ep_pose pose = {prop->course.point.position, ep_scale(ep_gaze_of(character), command->params.drop.speed),
-                    prop->attitude.orientation};
+    ep_pose pose = {.position = prop->course.point.position,
+                    .velocity = ep_scale(ep_gaze_of(character), command->params.drop.speed),
+                    .orientation = prop->attitude.orientation};
     ep_set_pose(state, prop, EP_MOTION_CARRIED, prop->course.frame, pose);
     ep_raise_about(state, EP_EVENT_DROPPED, character, prop, NULL);
     ep_let_go(state, prop);

@@ -45,7 +45,7 @@ static ep_entity *new_entity(ep_state *state, const ep_spawn *spawn, const ep_cl
         .motion = motion_at(place),
         .course = {.epoch = ep_now(state), .point = ep_point_of(place->pose)},
         .attitude_epoch = ep_now(state),
-        .attitude = {place->pose.orientation, place->pose.angular_velocity},
+        .attitude = {.orientation = place->pose.orientation, .angular_velocity = place->pose.angular_velocity},
         .propellant = spawn->propellant != NULL ? *spawn->propellant : class->propellant,
         .hold = EP_HOLD_NONE,
     };

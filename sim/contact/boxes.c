@@ -1,4 +1,5 @@
 #include "sim/contact/boxes.h"
+#include "sim/base/assert.h"
 
 /// Metres by which an axis must be better to be chosen over one before it, so that the choice does not flicker.
 static const double FACE_BIAS = 0.001;
@@ -51,7 +52,7 @@ EP_INLINE box box_of(const ep_placed_shape *placed)
 {
     ep_axes axes = ep_axes_of(placed->orientation);
     ep_vec3 half = placed->shape.half;
-    return (box){placed->position, {axes.x, axes.y, axes.z}, {half.x, half.y, half.z}};
+    return (box){.centre = placed->position, .axes = {axes.x, axes.y, axes.z}, .half = {half.x, half.y, half.z}};
 }
 
 static void look(view *seen, const box *a, const box *b)
@@ -91,8 +92,9 @@ EP_INLINE face_gap best_face(const box *a, const box *b, const view *seen)
     int j = widest_of(of_b);
     // The larger box is preferred, since the other's face is then more often within its own, and needs no clipping.
     double bias = b->half[0] + b->half[1] + b->half[2] > a->half[0] + a->half[1] + a->half[2] ? -FACE_BIAS : FACE_BIAS;
-    return of_b[j] > of_a[i] + bias ? (face_gap){from_a_to_b(a, b, b->axes[j]), of_b[j], j, false}
-                                    : (face_gap){from_a_to_b(a, b, a->axes[i]), of_a[i], i, true};
+    return of_b[j] > of_a[i] + bias
+               ? (face_gap){.normal = from_a_to_b(a, b, b->axes[j]), .separation = of_b[j], .axis = j, .is_on_a = false}
+               : (face_gap){.normal = from_a_to_b(a, b, a->axes[i]), .separation = of_a[i], .axis = i, .is_on_a = true};
 }
 
 /// The gap across two edges, times the sine of the angle between them.
@@ -107,14 +109,15 @@ EP_INLINE double gap_across(const box *a, const box *b, const view *seen, int i,
 /// The edges with the widest gap, if that is over `least`.
 EP_INLINE edge_gap best_edges(const box *a, const box *b, const view *seen, double least)
 {
-    edge_gap best = {least};
+    edge_gap best = {.separation = least};
     EP_UNROLLED (int i = 0; i < 3; i++) {
         EP_UNROLLED (int j = 0; j < 3; j++) {
             double gap = gap_across(a, b, seen, i, j);
             double square = 1 - seen->cosines[i][j] * seen->cosines[i][j];
             // Squares that keep their signs are in the same order, and need no root.
             if (square > PARALLEL && gap * fabs(gap) > best.separation * fabs(best.separation) * square) {
-                best = (edge_gap){gap / sqrt(square), i, j, true};
+                best =
+                    (edge_gap){.separation = gap / sqrt(square), .first_axis = i, .second_axis = j, .is_found = true};
             }
         }
     }
@@ -130,7 +133,7 @@ static ep_vec3 half_toward(const box *rigid, int axis, ep_vec3 direction)
 
 EP_INLINE corner corner_at(ep_vec3 point)
 {
-    return (corner){{point.x, point.y}, point.z};
+    return (corner){.along = {point.x, point.y}, .height = point.z};
 }
 
 /// The face of a box that looks most nearly at another's face, which has these axes about `origin`.
@@ -151,9 +154,9 @@ static void find_facing(polygon *face, const box *rigid, const ep_axes *axes, ep
 
 EP_INLINE corner between(const corner *from, const corner *to, double part)
 {
-    return (corner){{from->along[0] + (to->along[0] - from->along[0]) * part,
-                     from->along[1] + (to->along[1] - from->along[1]) * part},
-                    from->height + (to->height - from->height) * part};
+    return (corner){.along = {from->along[0] + (to->along[0] - from->along[0]) * part,
+                              from->along[1] + (to->along[1] - from->along[1]) * part},
+                    .height = from->height + (to->height - from->height) * part};
 }
 
 /// Keeps the part of `whole` that is no farther than `limit` along one side, in the direction of `sign`.
@@ -221,7 +224,7 @@ static ep_line edge_toward(const box *rigid, int axis, ep_vec3 direction)
 {
     ep_vec3 offset =
         ep_add(half_toward(rigid, (axis + 1) % 3, direction), half_toward(rigid, (axis + 2) % 3, direction));
-    return (ep_line){ep_add(rigid->centre, offset), ep_scale(rigid->axes[axis], rigid->half[axis])};
+    return (ep_line){.middle = ep_add(rigid->centre, offset), .half = ep_scale(rigid->axes[axis], rigid->half[axis])};
 }
 
 static void meet_at_edges(ep_manifold *manifold, const box *a, const box *b, edge_gap axis, double margin)
@@ -235,6 +238,7 @@ static void meet_at_edges(ep_manifold *manifold, const box *a, const box *b, edg
 
 void ep_collide_boxes(ep_manifold *manifold, const ep_placed_shape *first, const ep_placed_shape *second, double margin)
 {
+    assert(ep_is_box(first->shape) && ep_is_box(second->shape));
     box a = box_of(first);
     box b = box_of(second);
     view seen;

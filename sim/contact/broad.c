@@ -43,12 +43,13 @@ static bool are_a_pair(ep_proxy *a, ep_proxy *b)
 
 static ep_pair pair_of(const ep_proxy *a, const ep_proxy *b)
 {
-    return a->index < b->index ? (ep_pair){a->index, b->index} : (ep_pair){b->index, a->index};
+    return a->index < b->index ? (ep_pair){.first = a->index, .second = b->index}
+                               : (ep_pair){.first = b->index, .second = a->index};
 }
 
 static ep_bounds bounds_of_actives(const ep_proxies *proxies)
 {
-    ep_bounds all = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    ep_bounds all = {.low = {INFINITY, INFINITY, INFINITY}, .high = {-INFINITY, -INFINITY, -INFINITY}};
     EP_EACH (proxy, proxies) {
         const ep_bounds *own = &proxy->bounds;
         if (!proxy->is_passive) {
@@ -62,7 +63,7 @@ static ep_bounds bounds_of_actives(const ep_proxies *proxies)
 }
 
 /// Most of a ship's walls are far from all that moves in it.
-static void drop_fake_client(ep_proxies *proxies)
+static void drop_distant(ep_proxies *proxies)
 {
     ep_bounds actives = bounds_of_actives(proxies);
     size_t kept = 0;
@@ -91,7 +92,7 @@ static void sort_along_x(ep_broad_phase *broad)
 {
     broad->ranking.count = broad->sorted.count = 0;
     for (size_t i = 0; i < broad->proxies.count; i++) {
-        EP_PUSH(&broad->ranking, (ep_keyed_id){broad->proxies.items[i].bounds.low.x, i});
+        EP_PUSH(&broad->ranking, (ep_keyed_id){.key = broad->proxies.items[i].bounds.low.x, .id = i});
     }
     ep_keyed_sort(&broad->ranking);
     EP_EACH (ranked, &broad->ranking) {
@@ -107,20 +108,20 @@ static void sweep(ep_broad_phase *broad)
     for (ep_proxy *a = broad->sorted.items; a < end; a++) {
         for (ep_proxy *b = a + 1; b < end && b->bounds.low.x <= a->bounds.high.x; b++) {
             if (overlap(&a->bounds, &b->bounds) && are_a_pair(a, b)) {
-                EP_PUSH(&broad->ranking, (ep_keyed_id){(double)pair_of(a, b).first, pair_of(a, b).second});
+                EP_PUSH(&broad->ranking, (ep_keyed_id){.key = (double)pair_of(a, b).first, .id = pair_of(a, b).second});
             }
         }
     }
     ep_keyed_sort(&broad->ranking);
     EP_EACH (ranked, &broad->ranking) {
-        EP_PUSH(&broad->pairs, (ep_pair){(size_t)ranked->key, (size_t)ranked->id});
+        EP_PUSH(&broad->pairs, (ep_pair){.first = (size_t)ranked->key, .second = (size_t)ranked->id});
     }
 }
 
 void ep_find_pairs(ep_broad_phase *broad)
 {
     broad->pairs.count = 0;
-    drop_fake_client(&broad->proxies);
+    drop_distant(&broad->proxies);
     if (broad->proxies.count > FEW) {
         sweep(broad);
     } else {

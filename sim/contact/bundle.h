@@ -61,7 +61,7 @@ EP_LANE_INLINE wide_vector from_point(const wide_point *point, ep_lanes impulse)
 
 EP_LANE_INLINE wide_twist twist_at_patch(const party *side, wide_twist own)
 {
-    return (wide_twist){wide_add(own.linear, wide_cross(own.angular, side->arm)), own.angular};
+    return (wide_twist){.linear = wide_add(own.linear, wide_cross(own.angular, side->arm)), .angular = own.angular};
 }
 
 /// How b moves against a, from their velocities or from how far they have moved.
@@ -71,7 +71,7 @@ EP_LANE_INLINE patch_vector relative(const bundle *all, ep_twist *const of_a[], 
     wide_twist b = all->gang->is_b_moving ? twist_at_patch(&all->b, wide_load(of_b)) : (wide_twist){0};
     wide_vector along = wide_apply(all->axes, wide_sub(b.linear, a.linear));
     wide_vector about = wide_apply(all->axes, wide_sub(b.angular, a.angular));
-    return (patch_vector){{along.x, about.y, about.z}, {along.y, along.z, about.x}};
+    return (patch_vector){.press = {along.x, about.y, about.z}, .grip = {along.y, along.z, about.x}};
 }
 
 EP_LANE_INLINE patch_vector speeds_of(const bundle *all)
@@ -91,12 +91,12 @@ EP_LANE_INLINE void push(const bundle *all, wide_vector press, const wide_vector
     wide_vector linear = grip != NULL ? wide_combine(all->axes, (wide_vector){press.x, grip->x, grip->y})
                                       : wide_scale(all->axes[0], press.x);
     wide_twist a = wide_load(all->a.velocity);
-    wide_store(all->a.velocity, (wide_twist){wide_sub(a.linear, wide_scale(linear, all->a.inverse_mass)),
-                                             wide_sub(a.angular, spin_from(&all->a, press, grip))});
+    wide_store(all->a.velocity, (wide_twist){.linear = wide_sub(a.linear, wide_scale(linear, all->a.inverse_mass)),
+                                             .angular = wide_sub(a.angular, spin_from(&all->a, press, grip))});
     if (all->gang->pushes_b) {
         wide_twist b = wide_load(all->b.velocity);
-        wide_store(all->b.velocity, (wide_twist){wide_add(b.linear, wide_scale(linear, all->b.inverse_mass)),
-                                                 wide_add(b.angular, spin_from(&all->b, press, grip))});
+        wide_store(all->b.velocity, (wide_twist){.linear = wide_add(b.linear, wide_scale(linear, all->b.inverse_mass)),
+                                                 .angular = wide_add(b.angular, spin_from(&all->b, press, grip))});
     }
 }
 

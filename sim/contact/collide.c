@@ -1,5 +1,6 @@
 #include "sim/contact/collide.h"
 
+#include "sim/base/assert.h"
 #include "sim/contact/boxes.h"
 
 enum {
@@ -12,7 +13,7 @@ static const double ALIGNED = 0.999;
 
 EP_INLINE ep_line line_of(const ep_placed_shape *round)
 {
-    return (ep_line){round->position, ep_rotate(round->orientation, round->shape.half)};
+    return (ep_line){.middle = round->position, .half = ep_rotate(round->orientation, round->shape.half)};
 }
 
 static void collide_rounds(ep_manifold *manifold, const ep_placed_shape *first, const ep_placed_shape *second,
@@ -74,7 +75,11 @@ EP_INLINE ep_vec3 nearest_to_box(ep_vec3 half, ep_line line)
     double high = nears_box(half, line, -1) ? 1 : -1;
     for (int i = 0; i < BISECTIONS && low < high; i++) {
         double middle = (low + high) / 2;
-        *(nears_box(half, line, middle) ? &low : &high) = middle;
+        if (nears_box(half, line, middle)) {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     return ep_add_scaled(line.middle, line.half, (low + high) / 2);
 }
@@ -133,8 +138,8 @@ static void collide_box_and_round(ep_manifold *manifold, const ep_placed_shape *
                                   double margin, double sense)
 {
     ep_line line = line_of(round);
-    line = (ep_line){ep_unrotate(box->orientation, ep_sub(line.middle, box->position)),
-                     ep_unrotate(box->orientation, line.half)};
+    line = (ep_line){.middle = ep_unrotate(box->orientation, ep_sub(line.middle, box->position)),
+                     .half = ep_unrotate(box->orientation, line.half)};
     collide_in_box(manifold, box->shape.half, line, round->shape.radius, margin);
     manifold->normal = ep_scale(ep_rotate(box->orientation, manifold->normal), sense);
     for (int i = 0; i < manifold->count; i++) {
@@ -198,6 +203,7 @@ bool ep_are_clearly_apart(const ep_placed_shape *first, const ep_placed_shape *s
 double ep_collide_moving(ep_manifold *manifold, const ep_placed_shape *first, const ep_placed_shape *second,
                          ep_vec3 shift, double margin)
 {
+    assert(margin >= 0);
     // Nothing can touch before the gap along a parting normal has closed, so each advance is safe.
     double part = 0;
     collide(manifold, first, second, margin);
@@ -207,7 +213,9 @@ double ep_collide_moving(ep_manifold *manifold, const ep_placed_shape *first, co
             break;
         }
         part += manifold->separation / closing;
-        ep_placed_shape moved = {second->shape, ep_add_scaled(second->position, shift, part), second->orientation};
+        ep_placed_shape moved = {.shape = second->shape,
+                                 .position = ep_add_scaled(second->position, shift, part),
+                                 .orientation = second->orientation};
         collide(manifold, first, &moved, margin);
     }
     return part;

@@ -37,7 +37,7 @@ EP_INLINE ep_vec3 warm_start_impulse(recollection *search, uint64_t key, const e
 
 static void recall_impulses(ep_constraint *made, const ep_contacts *contacts)
 {
-    recollection search = {contacts};
+    recollection search = {.contacts = contacts};
     made->grip[0] = made->grip[1] = made->grip[2] = 0;
     for (ep_constraint_point *point = made->points; point < made->points + made->count; point++) {
         ep_vec3 impulse = warm_start_impulse(&search, made->key, &point->anchor);
@@ -120,7 +120,8 @@ EP_INLINE void add_constraint(ep_constraints *all, const ep_rigid_body *a, const
 
 static void constrain_pair(ep_constraints *all, const ep_scene *scene, ep_pair pair, double seconds)
 {
-    pair = ep_is_dynamic(&scene->bodies.items[pair.first]) ? pair : (ep_pair){pair.second, pair.first};
+    pair =
+        ep_is_dynamic(&scene->bodies.items[pair.first]) ? pair : (ep_pair){.first = pair.second, .second = pair.first};
     const ep_rigid_body *a = &scene->bodies.items[pair.first];
     const ep_rigid_body *b = &scene->bodies.items[pair.second];
     ep_vec3 shift = ep_scale(ep_sub(b->velocity, a->velocity), seconds);
@@ -161,7 +162,8 @@ static void constrain_to_heightfield(ep_constraints *all, const ep_scene *scene,
                             heightfield->height(heightfield->context, tip, NULL) * ep_dot(normal, rigid->up), travel);
         }
     }
-    add_constraint(all, rigid, &HEIGHTFIELD, (ep_pair){index, scene->bodies.count}, &manifold, EP_ZERO);
+    add_constraint(all, rigid, &HEIGHTFIELD, (ep_pair){.first = index, .second = scene->bodies.count}, &manifold,
+                   EP_ZERO);
 }
 
 void ep_find_constraints(const ep_scene *scene, const ep_pairs *pairs, double seconds, ep_constraints *all)
@@ -198,8 +200,9 @@ static void remember(const ep_constraint *constraint, ep_contacts *contacts)
     for (const ep_constraint_point *point = constraint->points; load > 0 && point < end; point++) {
         ep_vec3 impulse = {point->impulse, point->share * (along_u - twist * point->v),
                            point->share * (along_v + twist * point->u)};
-        EP_PUSH(contacts,
-                (ep_contact){constraint->key, point->anchor, ep_add(ep_out_of_axes(&axes, impulse), EP_ZERO)});
+        EP_PUSH(contacts, (ep_contact){.other = constraint->key,
+                                       .anchor = point->anchor,
+                                       .impulse = ep_add(ep_out_of_axes(&axes, impulse), EP_ZERO)});
     }
 }
 

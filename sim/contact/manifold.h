@@ -31,7 +31,7 @@ EP_INLINE void ep_manifold_start(ep_manifold *manifold, ep_vec3 normal, double s
 static inline void ep_manifold_add(ep_manifold *manifold, ep_vec3 position, double separation, double margin)
 {
     if (separation <= margin && manifold->count < EP_MANIFOLD_POINTS) {
-        manifold->points[manifold->count++] = (ep_manifold_point){position, separation};
+        manifold->points[manifold->count++] = (ep_manifold_point){.position = position, .separation = separation};
     }
 }
 
@@ -57,7 +57,7 @@ static inline ep_vec3 ep_line_nearest_to(ep_line a, ep_line b)
 {
     // Seen along b, the line of b is a point.
     ep_vec3 along = ep_unit(b.half);
-    ep_line seen = {ep_flatten(a.middle, along), ep_flatten(a.half, along)};
+    ep_line seen = {.middle = ep_flatten(a.middle, along), .half = ep_flatten(a.half, along)};
     ep_vec3 guess = ep_add_scaled(a.middle, a.half, ep_line_part(seen, ep_flatten(b.middle, along)));
     return ep_line_nearest(a, ep_line_nearest(b, guess));
 }

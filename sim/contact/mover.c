@@ -21,8 +21,9 @@ static void start_probe(ep_rigid_body *rigid, const ep_heightfield *heightfield,
 {
     ep_legs *legs = &rigid->legs;
     ep_vec3 origin = rigid->placed.position;
-    legs->probe =
-        (ep_ray){origin, ep_scale(rigid->up, -1), legs->length + legs->step + ep_length(rigid->velocity) * seconds};
+    legs->probe = (ep_ray){.origin = origin,
+                           .direction = ep_scale(rigid->up, -1),
+                           .length = legs->length + legs->step + ep_length(rigid->velocity) * seconds};
     legs->footing_velocity = EP_ZERO;
     ep_vec3 normal = EP_ZERO;
     double height =
@@ -36,9 +37,9 @@ static void start_probe(ep_rigid_body *rigid, const ep_heightfield *heightfield,
 static ep_placed_shape crawling(const ep_rigid_body *rigid)
 {
     const ep_placed_shape *whole = &rigid->placed;
-    return (ep_placed_shape){{.radius = whole->shape.radius},
-                             ep_add_scaled(whole->position, rigid->up, -whole->shape.half.y),
-                             whole->orientation};
+    return (ep_placed_shape){.shape = {.radius = whole->shape.radius},
+                             .position = ep_add_scaled(whole->position, rigid->up, -whole->shape.half.y),
+                             .orientation = whole->orientation};
 }
 
 static bool is_under(const ep_rigid_body *rigid, const ep_placed_shape *other)

@@ -1,5 +1,6 @@
 #include "sim/contact/scene.h"
 
+#include "sim/base/assert.h"
 #include "sim/contact/mover.h"
 
 /// Metres per second, under Earth's gravity. In weaker gravity things topple more slowly, so it is less there.
@@ -89,7 +90,7 @@ static void stop_at_walls(const ep_scene *scene, size_t index, ep_movement *bodi
             continue;
         }
         ep_vec3 shift = ep_sub(*moved, bodies[i].moved.linear);
-        ep_ray ray = {rigid->placed.position, ep_unit(shift), ep_length(shift)};
+        ep_ray ray = {.origin = rigid->placed.position, .direction = ep_unit(shift), .length = ep_length(shift)};
         if (ep_cast_ray(&ray, &wall->placed)) {
             *moved = ep_add_scaled(bodies[i].moved.linear, ray.direction, ep_max(ray.length - core, 0));
             body->was_pushed = true;
@@ -141,6 +142,7 @@ static void move_bodies(ep_scene *scene, ep_stepper *stepper, double seconds)
 
 void ep_scene_step(ep_scene *scene, ep_stepper *stepper, double seconds)
 {
+    assert(seconds > 0);
     EP_RESERVE(&stepper->islands, scene->bodies.count + 1);
     size_t *islands = stepper->islands.items;
     find_pairs(scene, &stepper->broad, seconds);
@@ -185,7 +187,11 @@ static bool cast_at_heightfield(const ep_heightfield *heightfield, ep_ray *ray)
     }
     for (int i = 0; i < BISECTIONS; i++) {
         double middle = (above + below) / 2;
-        *(height_along(heightfield, ray, middle) > 0 ? &above : &below) = middle;
+        if (height_along(heightfield, ray, middle) > 0) {
+            above = middle;
+        } else {
+            below = middle;
+        }
     }
     ray->length = above;
     heightfield->height(heightfield->context, ep_add_scaled(ray->origin, ray->direction, above), &ray->normal);
@@ -197,7 +203,9 @@ bool ep_scene_cast(const ep_scene *scene, ep_ray *ray, ep_id ignored, ep_id *own
     *owner = 0;
     bool meets_heightfield = scene->heightfield.context != NULL && cast_at_heightfield(&scene->heightfield, ray);
     EP_EACH (rigid, &scene->bodies) {
-        *owner = rigid->owner != ignored && ep_cast_ray(ray, &rigid->placed) ? rigid->owner : *owner;
+        if (rigid->owner != ignored && ep_cast_ray(ray, &rigid->placed)) {
+            *owner = rigid->owner;
+        }
     }
     return meets_heightfield || *owner != 0;
 }

@@ -1,4 +1,5 @@
 #include "sim/contact/shape.h"
+#include "sim/base/assert.h"
 
 ep_vec3 ep_shape_inertia(ep_shape shape)
 {
@@ -15,8 +16,9 @@ ep_vec3 ep_shape_inertia(ep_shape shape)
 
 ep_placed_shape ep_place_shape(const ep_placed_shape *placed, const ep_pose *pose)
 {
-    return (ep_placed_shape){placed->shape, ep_add(pose->position, ep_rotate(pose->orientation, placed->position)),
-                             ep_compose(pose->orientation, placed->orientation)};
+    return (ep_placed_shape){.shape = placed->shape,
+                             .position = ep_add(pose->position, ep_rotate(pose->orientation, placed->position)),
+                             .orientation = ep_compose(pose->orientation, placed->orientation)};
 }
 
 double ep_shape_extent(const ep_placed_shape *placed, ep_vec3 direction)
@@ -27,6 +29,7 @@ double ep_shape_extent(const ep_placed_shape *placed, ep_vec3 direction)
 
 bool ep_box_contains(const ep_placed_shape *box, ep_vec3 point, double margin)
 {
+    assert(ep_is_box(box->shape));
     ep_vec3 local = ep_unrotate(box->orientation, ep_sub(point, box->position));
     ep_vec3 half = box->shape.half;
     return fabs(local.x) <= half.x + margin && fabs(local.y) <= half.y + margin && fabs(local.z) <= half.z + margin;
@@ -96,8 +99,9 @@ static bool enters_capsule(ep_ray *ray, ep_shape shape)
 
 bool ep_cast_ray(ep_ray *ray, const ep_placed_shape *placed)
 {
-    ep_ray local = {ep_unrotate(placed->orientation, ep_sub(ray->origin, placed->position)),
-                    ep_unrotate(placed->orientation, ray->direction), ray->length};
+    ep_ray local = {.origin = ep_unrotate(placed->orientation, ep_sub(ray->origin, placed->position)),
+                    .direction = ep_unrotate(placed->orientation, ray->direction),
+                    .length = ray->length};
     if (!(ep_is_box(placed->shape) ? enters_box(&local, placed->shape.half) : enters_capsule(&local, placed->shape))) {
         return false;
     }

@@ -92,7 +92,7 @@ EP_INLINE ep_bounds ep_shape_bounds(const ep_placed_shape *placed, ep_vec3 shift
     ep_vec3 middle = ep_add_scaled(placed->position, shift, 0.5);
     ep_vec3 half = ep_add(ep_out_of_axes(&sizes, placed->shape.half), (ep_vec3){skin, skin, skin});
     half = ep_add_scaled(half, ep_sizes_of(shift), 0.5);
-    return (ep_bounds){ep_sub(middle, half), ep_add(middle, half)};
+    return (ep_bounds){.low = ep_sub(middle, half), .high = ep_add(middle, half)};
 }
 
 /// Whether a box, grown by `margin`, holds the point.

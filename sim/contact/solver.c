@@ -1,4 +1,5 @@
 #include "sim/contact/solver.h"
+#include "sim/base/assert.h"
 
 enum {
     /// A constraint looks for a place in only so many of the newest gangs, or a heap would cost its square.
@@ -87,6 +88,9 @@ static ep_gang *gang_for(ep_solver *solver, const ep_constraint *constraint, boo
 
 static void enlist(ep_solver *solver, const ep_scene *scene, ep_constraint *constraint)
 {
+    // The solver moves the first body of each constraint without asking whether it can be moved.
+    assert(ep_is_dynamic(&scene->bodies.items[constraint->a]) && constraint->a != constraint->b);
+    assert(constraint->count > 0 && constraint->count <= EP_MANIFOLD_POINTS);
     constrain(solver, scene, constraint->a);
     constrain(solver, scene, constraint->b);
     bool pushes_b = solver->movements.items[constraint->b].inverse_mass > 0;
@@ -102,6 +106,7 @@ static void enlist(ep_solver *solver, const ep_scene *scene, ep_constraint *cons
 /// Gives the gang all its members, and each of them as many points, of which there are 2, 4 or 8.
 static void fill_up(ep_gang *gang, ep_constraint *filler)
 {
+    assert(gang->count > 0 && gang->count <= EP_GANG);
     gang->points = gang->points <= 2 ? 2 : gang->points <= 4 ? 4 : EP_MANIFOLD_POINTS;
     for (int i = 0; i < gang->count; i++) {
         for (int j = gang->members[i]->count; j < gang->points; j++) {

@@ -42,7 +42,9 @@ EP_LANE_INLINE softness spring_for(double seconds, double stretch)
 {
     double angle = EP_TAU * STIFFNESS * stretch;
     double damping = 2 * DAMPING_RATIO + angle;
-    return (softness){angle / (damping * seconds), angle * damping / (1 + angle * damping), 1 / (1 + angle * damping)};
+    return (softness){.push_rate = angle / (damping * seconds),
+                      .mass_scale = angle * damping / (1 + angle * damping),
+                      .impulse_scale = 1 / (1 + angle * damping)};
 }
 
 /// What a point asks for: its impulse changes by `change`, less `mass` times its speed.
@@ -53,7 +55,8 @@ typedef struct demand {
 /// A gap may close within the substep, but no more.
 EP_LANE_INLINE demand rigid_demand(const solving *step, const wide_point *point)
 {
-    return (demand){-point->mass * (wide_max(point->separation, wide_number(0)) * step->rate), point->mass};
+    return (demand){.change = -point->mass * (wide_max(point->separation, wide_number(0)) * step->rate),
+                    .mass = point->mass};
 }
 
 EP_LANE_INLINE demand soft_demand(const solving *step, const wide_point *point)
@@ -62,8 +65,8 @@ EP_LANE_INLINE demand soft_demand(const solving *step, const wide_point *point)
     ep_lanes mass = point->mass * step->spring.mass_scale;
     ep_lanes bias = wide_max(point->separation * step->spring.push_rate, wide_number(-PUSH_OUT_SPEED));
     ep_lanes change = -mass * bias - step->spring.impulse_scale * point->impulse;
-    return (demand){ep_lanes_where_over(point->separation, 0, rigid.change, change),
-                    ep_lanes_where_over(point->separation, 0, rigid.mass, mass)};
+    return (demand){.change = ep_lanes_where_over(point->separation, 0, rigid.change, change),
+                    .mass = ep_lanes_where_over(point->separation, 0, rigid.mass, mass)};
 }
 
 /// Meets each point's demand in turn, though none can ever pull. Returns the impulse that this adds.
@@ -252,7 +255,7 @@ EP_LANE_INLINE void bounce(bundle *all)
         const wide_point *point = &all->points[i];
         ep_lanes mass =
             wide_if_positive(point->greatest, wide_if_positive(point->approach - BOUNCE_SPEED, point->mass));
-        demands[i] = (demand){mass * restitution * point->approach, mass};
+        demands[i] = (demand){.change = mass * restitution * point->approach, .mass = mass};
     }
     for (int round = 0; round < BOUNCE_ROUNDS; round++) {
         push(all, press(all, count, speeds_of(all).press, demands), NULL);
@@ -280,8 +283,15 @@ EP_LANE_INLINE solving start_solving(ep_solver *solver, const ep_scene *scene, d
         }
     }
     double substep = seconds / solver->substeps;
-    return (solving){solver,  scene->bodies.items,         solver->movements.items, first, end, substep, 1 / substep,
-                     stretch, spring_for(substep, stretch)};
+    return (solving){.solver = solver,
+                     .bodies = scene->bodies.items,
+                     .movements = solver->movements.items,
+                     .first = first,
+                     .end = end,
+                     .seconds = substep,
+                     .rate = 1 / substep,
+                     .stretch = stretch,
+                     .spring = spring_for(substep, stretch)};
 }
 
 EP_LANE_INLINE void take_substeps(ep_solver *solver, const ep_scene *scene, double seconds)

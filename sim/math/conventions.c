@@ -41,8 +41,8 @@ ep_euler ep_euler_from_quat(ep_quat rotation)
 
 ep_look ep_look_turn(ep_look look, double pitch_deg, double yaw_deg)
 {
-    return (ep_look){ep_clamp(look.pitch_deg + pitch_deg, -STEEPEST_LOOK_DEG, STEEPEST_LOOK_DEG),
-                     signed_degrees(look.yaw_deg + yaw_deg)};
+    return (ep_look){.pitch_deg = ep_clamp(look.pitch_deg + pitch_deg, -STEEPEST_LOOK_DEG, STEEPEST_LOOK_DEG),
+                     .yaw_deg = signed_degrees(look.yaw_deg + yaw_deg)};
 }
 
 ep_quat ep_look_orientation(ep_look look)
@@ -84,7 +84,8 @@ ep_mat4 ep_mat4_model(ep_vec3 position, ep_quat orientation)
     ep_vec3 x = ep_rotate(orientation, (ep_vec3){1, 0, 0});
     ep_vec3 y = ep_rotate(orientation, (ep_vec3){0, 1, 0});
     ep_vec3 z = ep_rotate(orientation, (ep_vec3){0, 0, 1});
-    return (ep_mat4){{x.x, x.y, x.z, 0, y.x, y.y, y.z, 0, z.x, z.y, z.z, 0, position.x, position.y, position.z, 1}};
+    return (ep_mat4){
+        .m = {x.x, x.y, x.z, 0, y.x, y.y, y.z, 0, z.x, z.y, z.z, 0, position.x, position.y, position.z, 1}};
 }
 
 ep_mat4 ep_mat4_view(ep_vec3 position, ep_quat orientation)
@@ -94,7 +95,7 @@ ep_mat4 ep_mat4_view(ep_vec3 position, ep_quat orientation)
 
 ep_mat4 ep_mat4_multiply(ep_mat4 left, ep_mat4 right)
 {
-    ep_mat4 product = {{0}};
+    ep_mat4 product = {.m = {0}};
     for (int column = 0; column < 4; column++) {
         for (int row = 0; row < 4; row++) {
             for (int k = 0; k < 4; k++) {
@@ -110,5 +111,6 @@ ep_mat4 ep_mat4_perspective(double vertical_fov_deg, double aspect, double near_
     ep_sincos half = ep_sincos_deg(vertical_fov_deg / 2);
     double focal = half.cos / half.sin;
     double slope = near_plane / (far_plane - near_plane);
-    return (ep_mat4){{[0] = focal / aspect, [5] = focal, [10] = slope, [11] = -1, [14] = near_plane * (1 + slope)}};
+    return (ep_mat4){
+        .m = {[0] = focal / aspect, [5] = focal, [10] = slope, [11] = -1, [14] = near_plane * (1 + slope)}};
 }

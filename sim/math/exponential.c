@@ -34,7 +34,8 @@ static split split_exponential(double x)
     double exact = x - exponent * LN2_HIGH;
     double head = exact - exponent * LN2_LOW;
     double lost = (exact - head) - exponent * LN2_LOW;
-    return (split){(int)exponent, head, head * head * EP_POLYNOMIAL(SERIES, head) + lost * (1 + head)};
+    return (split){
+        .exponent = (int)exponent, .head = head, .tail = head * head * EP_POLYNOMIAL(SERIES, head) + lost * (1 + head)};
 }
 
 double ep_exp(double x)

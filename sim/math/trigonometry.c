@@ -9,13 +9,13 @@ typedef struct pair {
     double high, low;
 } pair;
 
-static const pair HALF_PI = {0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54};
+static const pair HALF_PI = {.high = 0x1.921fb54442d18p+0, .low = 0x1.1a62633145c07p-54};
 
 static pair exact_sum(double a, double b)
 {
     double sum = a + b;
     double part_of_b = sum - a;
-    return (pair){sum, (a - (sum - part_of_b)) + (b - part_of_b)};
+    return (pair){.high = sum, .low = (a - (sum - part_of_b)) + (b - part_of_b)};
 }
 
 /// The sine and cosine of `angle` plus a number of quarter turns, for an angle within an eighth of a turn.
@@ -35,13 +35,13 @@ static ep_sincos sincos_near(pair angle, double quarters)
     // Subtracting from zero, unlike negating, never makes a negative zero.
     switch ((uint64_t)(int64_t)quarters & 3) {
     case 0:
-        return (ep_sincos){sine, cosine};
+        return (ep_sincos){.sin = sine, .cos = cosine};
     case 1:
-        return (ep_sincos){cosine, 0 - sine};
+        return (ep_sincos){.sin = cosine, .cos = 0 - sine};
     case 2:
-        return (ep_sincos){0 - sine, 0 - cosine};
+        return (ep_sincos){.sin = 0 - sine, .cos = 0 - cosine};
     default:
-        return (ep_sincos){0 - cosine, sine};
+        return (ep_sincos){.sin = 0 - cosine, .cos = sine};
     }
 }
 
@@ -50,7 +50,7 @@ ep_sincos ep_sincos_of(double radians)
     // A quarter turn in pieces of 33 bits, so that each product with a count below 2^20 is exact.
     static const double PIECES[] = {0x1.921fb544p+0, 0x1.0b4611a6p-34, 0x1.3198a2ep-69, 0x1.b839a252049c1p-104};
     if (!isfinite(radians)) {
-        return (ep_sincos){NAN, NAN};
+        return (ep_sincos){.sin = NAN, .cos = NAN};
     }
     if (fabs(radians) > 0x1p20) {
         radians = fmod(radians, EP_TAU);
@@ -64,21 +64,24 @@ ep_sincos ep_sincos_of(double radians)
 ep_sincos ep_sincos_deg(double degrees)
 {
     if (!isfinite(degrees)) {
-        return (ep_sincos){NAN, NAN};
+        return (ep_sincos){.sin = NAN, .cos = NAN};
     }
     degrees = fmod(degrees, 360);
     double quarters = floor(degrees / 90 + 0.5);
-    return sincos_near((pair){ep_radians(degrees - 90 * quarters), 0}, quarters);
+    return sincos_near((pair){.high = ep_radians(degrees - 90 * quarters), .low = 0}, quarters);
 }
 
 /// The arctangent of a slope from 0 to 1, as that of the nearest eighth plus a small turn.
 static pair arctangent(double slope)
 {
     static const pair OF_EIGHTHS[] = {
-        [2] = {0x1.f5b75f92c80ddp-3, 0x1.8ab6e3cf7afbdp-57}, {0x1.6f61941e4def1p-2, -0x1.c63aae6f6e918p-56},
-        {0x1.dac670561bb4fp-2, 0x1.a2b7f222f65e2p-56},       {0x1.1e00babdefeb4p-1, -0x1.928df287a668fp-58},
-        {0x1.4978fa3269ee1p-1, 0x1.2419a87f2a458p-56},       {0x1.700a7c5784634p-1, -0x1.8c34d25aadef6p-56},
-        {0x1.921fb54442d18p-1, 0x1.1a62633145c07p-55},
+        [2] = {.high = 0x1.f5b75f92c80ddp-3, .low = 0x1.8ab6e3cf7afbdp-57},
+        {.high = 0x1.6f61941e4def1p-2, .low = -0x1.c63aae6f6e918p-56},
+        {.high = 0x1.dac670561bb4fp-2, .low = 0x1.a2b7f222f65e2p-56},
+        {.high = 0x1.1e00babdefeb4p-1, .low = -0x1.928df287a668fp-58},
+        {.high = 0x1.4978fa3269ee1p-1, .low = 0x1.2419a87f2a458p-56},
+        {.high = 0x1.700a7c5784634p-1, .low = -0x1.8c34d25aadef6p-56},
+        {.high = 0x1.921fb54442d18p-1, .low = 0x1.1a62633145c07p-55},
     };
     static const double SERIES[] = {-1 / 3.0,  1 / 5.0,  -1 / 7.0,  1 / 9.0,  -1 / 11.0, 1 / 13.0,
                                     -1 / 15.0, 1 / 17.0, -1 / 19.0, 1 / 21.0, -1 / 23.0};
@@ -88,13 +91,13 @@ static pair arctangent(double slope)
     double turn = (slope - near) / (1 + slope * near);
     double tail = turn * (turn * turn) * EP_POLYNOMIAL(SERIES, turn * turn);
     pair sum = exact_sum(OF_EIGHTHS[eighths].high, turn);
-    return (pair){sum.high, sum.low + (tail + OF_EIGHTHS[eighths].low)};
+    return (pair){.high = sum.high, .low = sum.low + (tail + OF_EIGHTHS[eighths].low)};
 }
 
 static pair quarters_minus(double quarters, pair angle)
 {
     pair difference = exact_sum(quarters * HALF_PI.high, -angle.high);
-    return (pair){difference.high, difference.low + (quarters * HALF_PI.low - angle.low)};
+    return (pair){.high = difference.high, .low = difference.low + (quarters * HALF_PI.low - angle.low)};
 }
 
 double ep_atan2(double y, double x)

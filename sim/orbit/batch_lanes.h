@@ -38,10 +38,13 @@ typedef struct ep_queue {
 
 EP_LANE_INLINE ep_kepler_conic ep_gather(const ep_conic *const *conics)
 {
-    return (ep_kepler_conic){{EP_OF_EACH(conics, gm)},        {EP_OF_EACH(conics, beta)},
-                             {EP_OF_EACH(conics, periapsis)}, {EP_OF_EACH(conics, focal)},
-                             {EP_OF_EACH(conics, momentum)},  {EP_OF_EACH(conics, period)},
-                             {EP_OF_EACH(conics, phase)}};
+    return (ep_kepler_conic){.gm = {EP_OF_EACH(conics, gm)},
+                             .beta = {EP_OF_EACH(conics, beta)},
+                             .periapsis = {EP_OF_EACH(conics, periapsis)},
+                             .focal = {EP_OF_EACH(conics, focal)},
+                             .momentum = {EP_OF_EACH(conics, momentum)},
+                             .period = {EP_OF_EACH(conics, period)},
+                             .phase = {EP_OF_EACH(conics, phase)}};
 }
 
 EP_LANE_INLINE void ep_deliver(ep_batch batch, size_t first, const ep_kepler_plane *plane, const ep_kepler *solution,
@@ -141,7 +144,7 @@ EP_LANE_INLINE void ep_solve_batch(const ep_conic *const *conics, const double *
         }
         return;
     }
-    ep_batch batch = {conics, seconds, points, count};
+    ep_batch batch = {.conics = conics, .seconds = seconds, .points = points, .count = count};
     ep_queue ellipses = {0};
     ep_queue escapes = {0};
     for (size_t next = 0; next < count; next += EP_LANES) {

@@ -1,5 +1,6 @@
 #include "sim/orbit/conic.h"
 
+#include "sim/base/assert.h"
 #include "sim/orbit/kepler.h"
 #include "sim/orbit/universal.h"
 
@@ -29,6 +30,7 @@ static void anchor(ep_conic *conic, double s, ep_vec3 outward, ep_vec3 ahead)
 
 ep_conic ep_conic_through(double gm, ep_point point)
 {
+    assert(gm > 0);
     double radius = ep_length(point.position);
     double speed_squared = ep_dot(point.velocity, point.velocity);
     ep_vec3 outward = ep_unit(point.position);
@@ -51,6 +53,7 @@ ep_conic ep_conic_through(double gm, ep_point point)
 
 ep_conic ep_conic_from_shape(double gm, double periapsis, double eccentricity, ep_vec3 major, ep_vec3 minor)
 {
+    assert(gm > 0 && periapsis > 0 && eccentricity >= 0);
     double beta = gm * (1 - eccentricity) / periapsis;
     return (ep_conic){
         .gm = gm,
@@ -66,8 +69,13 @@ ep_conic ep_conic_from_shape(double gm, double periapsis, double eccentricity, e
 
 static ep_kepler_conic lane_of(const ep_conic *conic)
 {
-    return (ep_kepler_conic){conic->gm,       conic->beta,   conic->periapsis, conic->focal,
-                             conic->momentum, conic->period, conic->phase};
+    return (ep_kepler_conic){.gm = conic->gm,
+                             .beta = conic->beta,
+                             .periapsis = conic->periapsis,
+                             .focal = conic->focal,
+                             .momentum = conic->momentum,
+                             .period = conic->period,
+                             .phase = conic->phase};
 }
 
 double ep_conic_phase(const ep_conic *conic, double seconds)

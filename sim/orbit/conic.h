@@ -33,8 +33,8 @@ ep_conic ep_conic_from_shape(double gm, double periapsis, double eccentricity, e
 /// A state from its parts along the major and minor axes.
 static inline ep_point ep_conic_point(const ep_conic *conic, double x, double y, double x_speed, double y_speed)
 {
-    return (ep_point){ep_combine(conic->major, x, conic->minor, y),
-                      ep_combine(conic->major, x_speed, conic->minor, y_speed)};
+    return (ep_point){.position = ep_combine(conic->major, x, conic->minor, y),
+                      .velocity = ep_combine(conic->major, x_speed, conic->minor, y_speed)};
 }
 
 /// The state `seconds` after the epoch, or before it. This is the one function here that solves Kepler's equation.

@@ -121,13 +121,13 @@ EP_LANE_INLINE ep_kepler ep_kepler_moved(ep_lanes beta, ep_kepler at, ep_lanes s
     ep_lanes d3 = square * step * (1 / 6.0 - beta * (1 / 120.0) * square);
     ep_lanes d1 = step - beta * d3;
     ep_lanes rise = at.g1 * d1 + at.g0 * d2;
-    return (ep_kepler){at.time,
-                       at.s + step,
-                       at.g0 - beta * rise,
-                       at.g1 + (at.g0 * d1 - beta * at.g1 * d2),
-                       at.g2 + rise,
-                       at.g3 + (at.g2 * step + at.g1 * d2 + at.g0 * d3),
-                       at.doubt};
+    return (ep_kepler){.time = at.time,
+                       .s = at.s + step,
+                       .g0 = at.g0 - beta * rise,
+                       .g1 = at.g1 + (at.g0 * d1 - beta * at.g1 * d2),
+                       .g2 = at.g2 + rise,
+                       .g3 = at.g3 + (at.g2 * step + at.g1 * d2 + at.g0 * d3),
+                       .doubt = at.doubt};
 }
 
 /// Newton's step, times the reversion of the equation's Taylor series. `most` bounds the series' terms.
@@ -164,6 +164,8 @@ typedef struct ep_kepler_plane {
 /// `rate` is one over the radius.
 EP_LANE_INLINE ep_kepler_plane ep_kepler_in_plane(const ep_kepler_conic *conic, ep_kepler at, ep_lanes rate)
 {
-    return (ep_kepler_plane){conic->periapsis - conic->gm * at.g2, conic->momentum * at.g1, -conic->gm * at.g1 * rate,
-                             conic->momentum * at.g0 * rate};
+    return (ep_kepler_plane){.x = conic->periapsis - conic->gm * at.g2,
+                             .y = conic->momentum * at.g1,
+                             .x_speed = -conic->gm * at.g1 * rate,
+                             .y_speed = conic->momentum * at.g0 * rate};
 }

@@ -2,6 +2,7 @@
 // points and the centre, and `x` picks a conic. It is below 1 for an ellipse, and the flight time falls as it rises.
 #include "sim/orbit/lambert.h"
 
+#include "sim/base/assert.h"
 #include "sim/orbit/universal.h"
 
 /// Bisections of log(1 + x), over a range that covers any flight that a world can hold.
@@ -31,7 +32,11 @@ static bool solve_for_x(double lambda, double time, double *x)
     for (int i = 0; i < BISECTIONS; i++) {
         double middle = (low + high) / 2;
         *x = ep_expm1(middle);
-        *(flight_time(lambda, *x) > time ? &low : &high) = middle;
+        if (flight_time(lambda, *x) > time) {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     return low > -LOG_RANGE && high < LOG_RANGE;
 }
@@ -48,6 +53,7 @@ static ep_vec3 plane_of(ep_vec3 start, ep_vec3 end, ep_vec3 pole)
 
 bool ep_solve_lambert(double gm, ep_vec3 from, ep_vec3 to, double seconds, ep_vec3 pole, ep_transfer *transfer)
 {
+    assert(gm > 0);
     double r1 = ep_length(from);
     double r2 = ep_length(to);
     double chord = ep_distance(from, to);

@@ -1,5 +1,6 @@
 #include "sim/orbit/universal.h"
 
+#include "sim/base/assert.h"
 #include "sim/orbit/kepler.h"
 
 #include <float.h>
@@ -14,7 +15,7 @@ ep_universal ep_universal_at(double beta, double s)
     if (fabs(beta * s * s) <= EP_SERIES_LIMIT) {
         ep_kepler at = {.s = s};
         ep_kepler_set_functions(&at, beta);
-        return (ep_universal){at.g0, at.g1, at.g2, at.g3};
+        return (ep_universal){.g0 = at.g0, .g1 = at.g1, .g2 = at.g2, .g3 = at.g3};
     }
     double root = sqrt(fabs(beta));
     ep_sincos turn;
@@ -22,9 +23,10 @@ ep_universal ep_universal_at(double beta, double s)
         turn = ep_sincos_of(root * s);
     } else {
         double growth = ep_exp(root * s);
-        turn = (ep_sincos){(growth - 1 / growth) / 2, (growth + 1 / growth) / 2};
+        turn = (ep_sincos){.sin = (growth - 1 / growth) / 2, .cos = (growth + 1 / growth) / 2};
     }
-    return (ep_universal){turn.cos, turn.sin / root, (1 - turn.cos) / beta, (s - turn.sin / root) / beta};
+    return (ep_universal){
+        .g0 = turn.cos, .g1 = turn.sin / root, .g2 = (1 - turn.cos) / beta, .g3 = (s - turn.sin / root) / beta};
 }
 
 double ep_universal_anomaly(double beta, double g0, double g1)
@@ -62,7 +64,8 @@ static double first_guess(double beta, double periapsis, double focal, double ti
 /// The functions a tiny `step` on, which may be finer than `s` itself can hold.
 static ep_universal nudged(ep_universal g, double beta, double step)
 {
-    return (ep_universal){g.g0 - beta * g.g1 * step, g.g1 + g.g0 * step, g.g2 + g.g1 * step, g.g3 + g.g2 * step};
+    return (ep_universal){
+        .g0 = g.g0 - beta * g.g1 * step, .g1 = g.g1 + g.g0 * step, .g2 = g.g2 + g.g1 * step, .g3 = g.g3 + g.g2 * step};
 }
 
 /// Halley's method inside a bracket, for a positive time.
@@ -80,7 +83,11 @@ static ep_universal solve_outbound(double beta, double periapsis, double focal, 
         if (fabs(residual) <= 1e-9 * time) {
             return nudged(g, beta, -residual / radius);
         }
-        *(residual > 0 ? &high : &low) = s;
+        if (residual > 0) {
+            high = s;
+        } else {
+            low = s;
+        }
         double next = s - residual / (radius - residual * focal * g.g1 / (2 * radius));
         s = next > low && next < high ? next : (low + high) / 2;
     }
@@ -89,9 +96,10 @@ static ep_universal solve_outbound(double beta, double periapsis, double focal, 
 
 ep_universal ep_solve_kepler(double beta, double periapsis, double focal, double time)
 {
+    assert(!(periapsis < 0 || focal < 0));
     if (fabs(time) < DBL_MIN) {
         return (ep_universal){.g0 = 1};
     }
     ep_universal g = solve_outbound(beta, periapsis, focal, fabs(time));
-    return time > 0 ? g : (ep_universal){g.g0, -g.g1, g.g2, -g.g3};
+    return time > 0 ? g : (ep_universal){.g0 = g.g0, .g1 = -g.g1, .g2 = g.g2, .g3 = -g.g3};
 }

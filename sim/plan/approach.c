@@ -52,11 +52,12 @@ static sample take_sample(search *hunt, ep_instant at)
     ep_vec3 offset = ep_sub(poses[0].position, poses[1].position);
     ep_vec3 velocity = ep_sub(poses[0].velocity, poses[1].velocity);
     if (ep_length(offset) < hunt->best.distance) {
-        hunt->best =
-            (ep_approach){ep_instant_seconds(at, ep_state_hz(hunt->state)), ep_length(offset), ep_length(velocity)};
+        hunt->best = (ep_approach){.time = ep_instant_seconds(at, ep_state_hz(hunt->state)),
+                                   .distance = ep_length(offset),
+                                   .speed = ep_length(velocity)};
     }
     hunt->work--;
-    return (sample){-ep_dot(offset, velocity), SAMPLE_ANGLE * pace};
+    return (sample){.closing = -ep_dot(offset, velocity), .pace = SAMPLE_ANGLE * pace};
 }
 
 static void pin_minimum(search *hunt, ep_instant start, double seconds)
@@ -66,8 +67,11 @@ static void pin_minimum(search *hunt, ep_instant start, double seconds)
     int work = hunt->work;
     for (int i = 0; i < BISECTIONS; i++) {
         double middle = (low + high) / 2;
-        *(take_sample(hunt, ep_instant_after(start, middle, ep_state_hz(hunt->state))).closing > 0 ? &low : &high) =
-            middle;
+        if (take_sample(hunt, ep_instant_after(start, middle, ep_state_hz(hunt->state))).closing > 0) {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     hunt->work = work - BISECTIONS / 8;
 }

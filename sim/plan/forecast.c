@@ -36,15 +36,16 @@ static ep_entity *forecast_copy(const ep_state *state, const ep_entity *entity, 
         maneuver->is_finite = false;
         if (maneuver->id == copy->cold->burn.maneuver) {
             free(maneuver->armed.body);
-            *maneuver =
-                (ep_maneuver){maneuver->id, .delta_v = ep_scale(copy->cold->burn.direction, copy->cold->burn.remaining),
-                              .due = ep_now(state)};
+            *maneuver = (ep_maneuver){.id = maneuver->id,
+                                      .delta_v = ep_scale(copy->cold->burn.direction, copy->cold->burn.remaining),
+                                      .due = ep_now(state)};
         }
     }
     ep_edit_cold(copy)->burn = (ep_burn){0};
     for (size_t i = 0; i < options.burn_count; i++) {
         EP_PUSH(&copy->maneuvers,
-                (ep_maneuver){state->maneuvers_made + 1 + i, .delta_v = options.burns[i].delta_v,
+                (ep_maneuver){.id = state->maneuvers_made + 1 + i,
+                              .delta_v = options.burns[i].delta_v,
                               .due = ep_instant_from_seconds(options.burns[i].time, ep_state_hz(state))});
     }
     return copy;
@@ -83,8 +84,9 @@ static bool follow(forecast_run *run, const ep_event *event, const ep_entity *or
     close_leg(run, event->at, event->kind == EP_EVENT_BURN ? EP_END_BURN : EP_END_FRAME_CHANGE);
     open_leg(run)->maneuver = event->maneuver;
     ep_frame *frame = ep_frame_by_id(run->state.universe, event->frame);
-    ep_course course = ep_course_falling(frame, event->at, (ep_point){event->position, event->velocity});
-    EP_PUSH(&run->forecast.legs, (ep_leg){course, event->at});
+    ep_course course =
+        ep_course_falling(frame, event->at, (ep_point){.position = event->position, .velocity = event->velocity});
+    EP_PUSH(&run->forecast.legs, (ep_leg){.course = course, .start = event->at});
     if (event->kind == EP_EVENT_BURN) {
         run->forecast.first_free = run->forecast.legs.count - 1;
     }
@@ -146,7 +148,7 @@ static void cut_at(ep_forecast *forecast, ep_instant deadline)
     }
     ep_leg *last = &forecast->legs.items[forecast->legs.count - 1];
     if (ep_instant_before(deadline, last->end)) {
-        *last = (ep_leg){last->course, last->start, deadline, EP_END_DURATION};
+        *last = (ep_leg){.course = last->course, .start = last->start, .end = deadline, .reason = EP_END_DURATION};
     }
     forecast->first_free =
         forecast->first_free < forecast->legs.count ? forecast->first_free : forecast->legs.count - 1;
@@ -163,13 +165,16 @@ ep_forecast ep_forecast_of(const ep_state *state, const ep_entity *entity, ep_fo
                         .options = options};
     if (!ep_is_in_space(entity)) {
         bool has_duration = options.duration > 0;
-        ep_course still = ep_course_straight(entity->course.frame, now, (ep_point){entity->course.point.position});
-        EP_PUSH(&run.forecast.legs,
-                (ep_leg){still, now, has_duration ? deadline : now, has_duration ? EP_END_DURATION : EP_END_SETTLED});
+        ep_course still =
+            ep_course_straight(entity->course.frame, now, (ep_point){.position = entity->course.point.position});
+        EP_PUSH(&run.forecast.legs, (ep_leg){.course = still,
+                                             .start = now,
+                                             .end = has_duration ? deadline : now,
+                                             .reason = has_duration ? EP_END_DURATION : EP_END_SETTLED});
         return run.forecast;
     }
     ep_course course = ep_course_falling(entity->course.frame, entity->course.epoch, entity->course.point);
-    EP_PUSH(&run.forecast.legs, (ep_leg){course, now});
+    EP_PUSH(&run.forecast.legs, (ep_leg){.course = course, .start = now});
     ep_state_add(&run.state, forecast_copy(state, entity, options));
     ep_state_place(&run.state, actor(&run), course.frame);
     ep_settle(&run.state, actor(&run));
@@ -189,8 +194,10 @@ ep_forecast ep_forecast_target(const ep_state *state, ep_target target, double d
     }
     ep_forecast forecast = {0};
     ep_course course = ep_course_straight(&target.body->inertial, ep_now(state), (ep_point){0});
-    EP_PUSH(&forecast.legs,
-            (ep_leg){course, ep_now(state), ep_at_tick(ep_last_tick(ep_state_hz(state))), EP_END_DURATION});
+    EP_PUSH(&forecast.legs, (ep_leg){.course = course,
+                                     .start = ep_now(state),
+                                     .end = ep_at_tick(ep_last_tick(ep_state_hz(state))),
+                                     .reason = EP_END_DURATION});
     return forecast;
 }
 

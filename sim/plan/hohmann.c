@@ -16,8 +16,9 @@ static ep_trip half_ellipse(const ep_planner *planner, ep_instant departure, dou
     double start = ep_length(position);
     double axis = (start + radius) / 2;
     ep_vec3 ahead = ep_unit(ep_cross(ep_planner_pole(planner), position));
-    return (ep_trip){departure, ep_stated_after(planner, departure, EP_PI * axis * sqrt(axis / gm)),
-                     ep_scale(ahead, sqrt(gm * radius / (start * axis)))};
+    return (ep_trip){.departure = departure,
+                     .arrival = ep_stated_after(planner, departure, EP_PI * axis * sqrt(axis / gm)),
+                     .velocity = ep_scale(ahead, sqrt(gm * radius / (start * axis)))};
 }
 
 static bool hohmann_to_orbit(ep_planner *planner)
@@ -93,7 +94,11 @@ static ep_trip next_window(const ep_planner *planner, const ep_course *orbit, do
         double wait = (early + late) / 2;
         double mean = rate * (wait - guess);
         double lead = mean + wrapped(lead_after(planner, orbit, wait, &trip) - mean);
-        *(lead * rate < 0 ? &early : &late) = wait;
+        if (lead * rate < 0) {
+            early = wait;
+        } else {
+            late = wait;
+        }
     }
     return trip;
 }

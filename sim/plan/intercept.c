@@ -11,14 +11,16 @@ enum {
 /// The intercept that leaves at `departure`, and what its burns add up to. One that dips to the ground costs all.
 static bool try_intercept(ep_planner *planner, ep_instant departure, ep_trip *trip, double *cost)
 {
-    *trip = (ep_trip){departure, ep_stated_after(planner, departure, planner->request->flight_time)};
+    *trip = (ep_trip){.departure = departure,
+                      .arrival = ep_stated_after(planner, departure, planner->request->flight_time)};
     ep_point other;
     ep_vec3 arrival;
     if (!ep_target_point(planner, trip->arrival, &other) || !ep_join(planner, trip, other.position, &arrival)) {
         return false;
     }
     ep_point start = ep_planner_point(planner, departure);
-    ep_course course = ep_course_falling(planner->course.frame, departure, (ep_point){start.position, trip->velocity});
+    ep_course course = ep_course_falling(planner->course.frame, departure,
+                                         (ep_point){.position = start.position, .velocity = trip->velocity});
     double floor = ep_floor_for(planner->ship->class, course.frame);
     bool dips = floor > 0 && ep_conic_wait_until_within(&course.conic, 0, floor) < planner->request->flight_time;
     *cost = dips ? INFINITY

@@ -79,7 +79,12 @@ bool ep_world_plan(ep_world *world, const ep_plan_request *request, ep_plan *pla
         return EP_INVALID(error, "", "there is no such plan");
     }
     *plan = (ep_plan){.miss = NAN};
-    ep_planner planner = {world, ep_enter(world), request, .work = 4 * EP_MAX_PLAN_WORK, .plan = plan, .error = error};
+    ep_planner planner = {.world = world,
+                          .state = ep_enter(world),
+                          .request = request,
+                          .work = 4 * EP_MAX_PLAN_WORK,
+                          .plan = plan,
+                          .error = error};
     if (!ep_schema_check(&ep_plan_schemas[request->kind], request, error)) {
         return false;
     }

@@ -44,7 +44,7 @@ bool ep_plan_burn(ep_planner *planner, ep_instant at, ep_vec3 delta_v)
                        ep_instant_seconds(at, hz), ep_instant_seconds(planner->limit, hz));
     }
     plan->arrival_time = ep_instant_seconds(at, hz);
-    plan->burns[plan->burn_count++] = (ep_planned_burn){plan->arrival_time, delta_v};
+    plan->burns[plan->burn_count++] = (ep_planned_burn){.time = plan->arrival_time, .delta_v = delta_v};
     plan->delta_v += ep_length(delta_v);
     return true;
 }

@@ -42,7 +42,9 @@ static bool new_plane(ep_planner *planner, ep_vec3 *normal, ep_vec3 *line)
     }
     *normal = ep_unit(ep_cross(other.position, other.velocity));
     ep_vec3 crossing = ep_cross(*normal, ep_conic_normal(conic));
-    *line = ep_length(crossing) > 1e-12 ? ep_unit(crossing) : *line;
+    if (ep_length(crossing) > 1e-12) {
+        *line = ep_unit(crossing);
+    }
     return !ep_is_zero(*normal) || EP_FAIL(planner->error, EP_NO_DIRECTION, "target", "its path has no plane");
 }
 
@@ -50,8 +52,9 @@ static bool new_plane(ep_planner *planner, ep_vec3 *normal, ep_vec3 *line)
 static bool arrival_along(ep_planner *planner, ep_vec3 line, ep_instant *at)
 {
     const ep_conic *conic = &planner->course.conic;
-    ep_armed_trigger armed = {EP_BY_ANOMALY,
-                              ep_degrees(ep_angle_about(ep_conic_normal(conic), ep_conic_anomaly_origin(conic), line))};
+    ep_armed_trigger armed = {
+        .kind = EP_BY_ANOMALY,
+        .value = ep_degrees(ep_angle_about(ep_conic_normal(conic), ep_conic_anomaly_origin(conic), line))};
     return ep_trigger_solve(&armed, &planner->course, ep_state_hz(planner->state), planner->start, at, planner->error);
 }
 
@@ -93,7 +96,7 @@ static ep_instant closest_instant(ep_planner *planner)
     double span = ep_course_is_conic(&planner->course) ? planner->course.conic.period : INFINITY;
     ep_instant end = ep_earlier(ep_earlier(planner->limit, ep_instant_after(planner->start, span, hz)),
                                 ep_at_tick(ep_last_tick(hz)));
-    EP_PUSH(&own.legs, (ep_leg){planner->course, planner->start, end});
+    EP_PUSH(&own.legs, (ep_leg){.course = planner->course, .start = planner->start, .end = end});
     ep_forecast other =
         ep_forecast_target(planner->state, planner->target, ep_seconds_until(planner, end), &planner->work);
     double time = ep_approach_of(planner->state, &own, &other, planner->start).time;

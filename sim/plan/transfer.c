@@ -196,7 +196,7 @@ static bool aim_pass(ep_planner *planner, pass *flyby)
 
 static bool pass_body(ep_planner *planner, ep_trip trip)
 {
-    pass flyby = {trip};
+    pass flyby = {.trip = trip};
     ep_point body;
     ep_vec3 arrival;
     if (!pass_periapsis(planner, &flyby.periapsis) || !ep_target_point(planner, trip.arrival, &body)) {

@@ -31,8 +31,12 @@ static ep_controls controls_of(const ep_state *state, const ep_entity *entity)
 {
     ep_id target =
         ep_entities_get(&state->entities, entity->cold->target_entity) != NULL ? entity->cold->target_entity : 0;
-    return (ep_controls){entity->thrust, entity->torque, entity->assist,
-                         entity->hold,   target,         entity->cold->target_body};
+    return (ep_controls){.thrust = entity->thrust,
+                         .torque = entity->torque,
+                         .assist = entity->assist,
+                         .hold = entity->hold,
+                         .target_entity = target,
+                         .target_body = entity->cold->target_body};
 }
 
 bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity_info *info, ep_error *error)
@@ -54,7 +58,9 @@ bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity
         .class_name = entity->class->name,
         .owner = entity->cold->owner,
         .access = entity->cold->access,
-        .game = {entity->cold->data, entity->cold->owner_data, entity->cold->server_data},
+        .game = {.data = entity->cold->data,
+                 .owner_data = entity->cold->owner_data,
+                 .server_data = entity->cold->server_data},
         .extra_mass = entity->cold->extra_mass,
         .motion = entity->motion,
         .pose = ep_reframe(ep_pose_at(state, entity, ep_now(state)), course.frame, wanted, ep_now(state)),
@@ -141,7 +147,9 @@ bool ep_world_get_maneuver(const ep_world *world, ep_id entity, size_t index, ep
     *info = (ep_maneuver_info){
         .id = maneuver->id,
         .trigger = trigger_of(&maneuver->armed),
-        .delta_v = maneuver->is_orbital ? (ep_delta_v){NULL, parts->x, parts->y, parts->z} : (ep_delta_v){parts},
+        .delta_v = maneuver->is_orbital
+                       ? (ep_delta_v){.vector = NULL, .prograde = parts->x, .normal = parts->y, .radial = parts->z}
+                       : (ep_delta_v){.vector = parts},
         .finite = maneuver->is_finite,
         .due = maneuver->due.tick != EP_NEVER ? ep_instant_seconds(maneuver->due, ep_world_tick_hz(world)) : NAN,
         .remaining = maneuver->id == owner->cold->burn.maneuver ? owner->cold->burn.remaining : NAN,

@@ -101,7 +101,7 @@ bool ep_world_systems_near(ep_world *world, const char *frame, ep_vec3 position,
     EP_ARRAY(sighting) sightings = {0};
     EP_EACH (star, &stars) {
         if (ep_star_distance(star, place) <= radius) {
-            EP_PUSH(&sightings, (sighting){ep_star_distance(star, place), star});
+            EP_PUSH(&sightings, (sighting){.distance = ep_star_distance(star, place), .star = star});
         }
     }
     // A cell is over a parsec across.
@@ -109,7 +109,9 @@ bool ep_world_systems_near(ep_world *world, const char *frame, ep_vec3 position,
     world->universe.visits += cells * cells * cells;
     world->universe.samples += stars.count;
     EP_SORT(&sightings, compare_sightings);
-    *count = sightings.count < *count ? sightings.count : *count;
+    if (sightings.count < *count) {
+        *count = sightings.count;
+    }
     for (size_t i = 0; i < *count; i++) {
         systems[i] = describe_star(sightings.items[i].star, origin, place, now);
     }

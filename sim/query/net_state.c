@@ -33,13 +33,13 @@ bool ep_world_net_state(ep_world *world, ep_id id, ep_net_state *net_state)
     bool is_steady = entity->motion == EP_MOTION_COASTING
                          ? !entity->is_locked
                          : ep_is_zero(entity->course.point.velocity) && ep_is_zero(entity->attitude.angular_velocity);
-    *net_state = (ep_net_state){facts_of(entity, host),
-                                entity->course.frame->id,
-                                host != NULL ? host->id : 0,
-                                entity->motion,
-                                ep_is_hull(entity),
-                                is_steady,
-                                ep_pose_now(&world->state, entity)};
+    *net_state = (ep_net_state){.facts = facts_of(entity, host),
+                                .frame = entity->course.frame->id,
+                                .host = host != NULL ? host->id : 0,
+                                .motion = entity->motion,
+                                .is_hull = ep_is_hull(entity),
+                                .is_steady = is_steady,
+                                .pose = ep_pose_now(&world->state, entity)};
     return true;
 }
 

@@ -11,7 +11,8 @@ static const double DEFAULT_RANGE = 100;
 /// In open space the scene is whatever is near enough to the ray's origin.
 static void set_in_space(ep_scene_builder *builder, const ep_state *state, ep_frame *frame, const ep_ray *ray)
 {
-    ep_find_coasting(state, (ep_search){frame, {ray->origin}, ray->length}, &builder->things);
+    ep_find_coasting(state, (ep_search){.frame = frame, .point = {.position = ray->origin}, .radius = ray->length},
+                     &builder->things);
     EP_LIST_EACH (member, &ep_occupants_of(frame)->members) {
         ep_entity *entity = ep_entity_of(member);
         if (ep_distance(ep_point_at(state, entity, ep_now(state)).position, ray->origin) <=
@@ -70,7 +71,9 @@ bool ep_world_cast_ray(ep_world *world, const ep_ray_query *ray, ep_ray_hit *hit
     if (frame == NULL || (ray->ignore != NULL && ignored == NULL) || !check_ray(ray, error)) {
         return false;
     }
-    ep_ray cast = {ray->origin, ep_unit(ray->direction), ray->range > 0 ? ray->range : DEFAULT_RANGE};
+    ep_ray cast = {.origin = ray->origin,
+                   .direction = ep_unit(ray->direction),
+                   .length = ray->range > 0 ? ray->range : DEFAULT_RANGE};
     ep_scene_builder builder = {0};
     if (ep_has_contact(frame)) {
         set_on_floor(&builder, state, frame);

@@ -89,8 +89,8 @@ static void sight_frame(ep_state *state, const scope *sight, ep_frame *frame, si
     ep_position_cache_offer(state, frame, eye, sight->viewer, &found->nearest);
     if (ep_occupants_of(frame)->coast_count > 0) {
         ep_nearest_settle(&found->nearest);
-        ep_coast_index_offer(&state->entities, state->universe, state->tick, (ep_search){frame, {eye}}, sight->viewer,
-                             &found->nearest);
+        ep_coast_index_offer(&state->entities, state->universe, state->tick,
+                             (ep_search){.frame = frame, .point = {.position = eye}}, sight->viewer, &found->nearest);
     }
     found->count += ep_occupants_of(frame)->member_count;
 }
@@ -124,7 +124,7 @@ static void sight_below(ep_state *state, const scope *sight, ep_frame *frame, si
 /// Leaves the nearest in the state's ranking, and returns how many are in view.
 static size_t sight_within(ep_state *state, const scope *sight, double horizon, size_t limit)
 {
-    sightings found = {{&state->ranking, limit, horizon}};
+    sightings found = {.nearest = {.ranking = &state->ranking, .limit = limit, .horizon = horizon}};
     state->ranking.count = 0;
     // The ground comes first, since a crowd there can rule out all that is in orbit.
     if (sight->below != NULL) {
@@ -153,7 +153,7 @@ size_t ep_world_nearest_in_view(ep_world *world, const ep_view *view, double gue
     world->universe.visits += 4 * state->ranking.count;
     EP_EACH (near, &state->ranking) {
         const ep_entity *host = ep_host_of(ep_entities_get(&state->entities, near->id)->course.frame);
-        *seen++ = (ep_seen){near->key, near->id, host != NULL ? host->id : 0};
+        *seen++ = (ep_seen){.distance = near->key, .id = near->id, .host = host != NULL ? host->id : 0};
     }
     return count;
 }

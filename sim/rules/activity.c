@@ -1,5 +1,6 @@
 #include "sim/rules/activity.h"
 
+#include "sim/base/assert.h"
 #include "sim/rules/coast_floor.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/safe_time.h"
@@ -109,27 +110,32 @@ void ep_linger_in_company(ep_state *state, ep_entity *entity)
         ep_occupants_of(entity->course.frame)->member_count == 1) {
         return;
     }
-    ep_search vicinity = {entity->course.frame, ep_point_at(state, entity, ep_now(state)), EP_VICINITY};
+    ep_search vicinity = {
+        .frame = entity->course.frame, .point = ep_point_at(state, entity, ep_now(state)), .radius = EP_VICINITY};
     if (ep_coast_index_any(&state->entities, state->universe, state->tick, vicinity, is_company,
-                           &(newcomer){state, entity})) {
+                           &(newcomer){.state = state, .entity = entity})) {
         ep_linger(state, entity);
     }
 }
 
 int64_t ep_end_of_solitude(ep_state *state, const ep_entity *entity)
 {
+    assert(entity->motion == EP_MOTION_COASTING);
     // A metre covers the difference between a tick's arc and its chord.
     static const double MARGIN = 1;
     ep_point point = ep_point_at(state, entity, ep_now(state));
     double radius = ep_greatest_bend(entity, point.position, 1) + ep_entity_extent(entity) + MARGIN;
     ep_entities *near = &state->near;
     near->count = 0;
-    int64_t end = ep_find_coasting(state, (ep_search){entity->course.frame, point, radius, 1}, near);
+    int64_t end = ep_find_coasting(
+        state, (ep_search){.frame = entity->course.frame, .point = point, .radius = radius, .seconds = 1}, near);
     for (size_t i = 0; i < near->count && end > state->tick; i++) {
         if (ep_can_meet(entity, near->items[i])) {
             double wait = time_apart(state, entity, near->items[i], ep_now(state), MARGIN);
             int64_t tick = ep_instant_after(ep_now(state), wait, ep_state_hz(state)).tick;
-            end = tick < end ? tick : end;
+            if (tick < end) {
+                end = tick;
+            }
         }
     }
     return end;
@@ -140,7 +146,7 @@ bool ep_is_crowded(const ep_state *state, ep_frame *frame, ep_vec3 position)
     if (ep_has_contact(frame) || ep_occupants_of(frame)->member_count < EP_MAX_CROWD) {
         return ep_occupants_of(frame)->member_count >= EP_MAX_CROWD;
     }
-    ep_search vicinity = {frame, {position}, EP_VICINITY};
+    ep_search vicinity = {.frame = frame, .point = {.position = position}, .radius = EP_VICINITY};
     if (ep_coast_index_estimate(state->universe, state->tick, vicinity) < EP_MAX_CROWD) {
         return false;
     }

@@ -1,5 +1,6 @@
 #include "sim/rules/attachment.h"
 
+#include "sim/base/assert.h"
 #include "sim/rules/gravity.h"
 #include "sim/rules/physics_step.h"
 
@@ -7,8 +8,8 @@ typedef struct pace {
     double speed, turn_rate;
 } pace;
 
-static const pace CLAMPS = {0.5, 0.1};
-static const pace LIMBS = {3, 6};
+static const pace CLAMPS = {.speed = 0.5, .turn_rate = 0.1};
+static const pace LIMBS = {.speed = 3, .turn_rate = 6};
 
 ep_pose ep_port_pose(const ep_port_def *port, ep_pose pose)
 {
@@ -25,18 +26,20 @@ ep_pose ep_docked_pose(const ep_port_def *own, const ep_port_def *hosts)
 
 static ep_pose place_of(const ep_entity *entity)
 {
+    assert(ep_host_of(entity->course.frame) != NULL);
     ep_frame *frame = entity->course.frame;
     const ep_class_def *host = ep_host_of(frame)->class;
     if (entity->motion == EP_MOTION_DOCKED) {
         return ep_docked_pose(&entity->class->ports[entity->cold->port], &host->ports[entity->cold->berth]);
     }
     if (entity->motion == EP_MOTION_CARRIED) {
-        return (ep_pose){{0, host->size.y / 10, -0.55 * (host->size.z + entity->class->size.z)},
+        return (ep_pose){.position = {0, host->size.y / 10, -0.55 * (host->size.z + entity->class->size.z)},
                          .orientation = EP_IDENTITY};
     }
     const ep_seat_def *seat = &host->interior->seats[entity->cold->berth];
     ep_quat orientation = ep_upright(frame, seat->position, seat->yaw_deg);
-    return (ep_pose){ep_add_scaled(seat->position, ep_rotate(orientation, EP_UP), entity->class->size.y / 2),
+    return (ep_pose){.position =
+                         ep_add_scaled(seat->position, ep_rotate(orientation, EP_UP), entity->class->size.y / 2),
                      .orientation = orientation};
 }
 
@@ -74,8 +77,12 @@ void ep_draw_in(ep_state *state, ep_entity *entity)
         double ticks = ep_max(hz * ep_max(ep_length(way) / most.speed, ep_length(turn) / most.turn_rate), 1);
         next.velocity = ep_scale(way, hz / ticks);
         next.angular_velocity = ep_scale(turn, hz / ticks);
-        next.position = ticks > 1 ? ep_add_scaled(now.position, way, 1 / ticks) : next.position;
-        next.orientation = ticks > 1 ? ep_spin(now.orientation, turn, 1 / ticks) : next.orientation;
+        if (ticks > 1) {
+            next.position = ep_add_scaled(now.position, way, 1 / ticks);
+        }
+        if (ticks > 1) {
+            next.orientation = ep_spin(now.orientation, turn, 1 / ticks);
+        }
     }
     ep_set_pose(state, entity, entity->motion, entity->course.frame, next);
     ep_wake_around(state, entity);

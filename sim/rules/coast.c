@@ -1,5 +1,6 @@
 #include "sim/rules/coast.h"
 
+#include "sim/base/assert.h"
 #include "sim/rules/activity.h"
 #include "sim/rules/coast_floor.h"
 #include "sim/rules/engine.h"
@@ -23,6 +24,7 @@ static void change_motion(ep_state *state, ep_entity *entity, ep_motion motion, 
 
 void ep_coast(ep_state *state, ep_entity *entity)
 {
+    assert(entity->motion == EP_MOTION_COASTING);
     ep_instant from = ep_at_tick(state->tick - 1);
     for (;;) {
         ep_instant when;

@@ -26,9 +26,11 @@ typedef struct ep_track {
 static track track_of(const ep_state *state, ep_entity *entity)
 {
     bool is_flying = entity->motion == EP_MOTION_FLYING;
-    return (track){is_flying ? entity->cold->departure
-                             : ep_point_at(state, entity, ep_at_tick(state->tick - 1)).position,
-                   ep_point_at(state, entity, ep_now(state)).position, ep_entity_extent(entity), entity};
+    return (track){.start = is_flying ? entity->cold->departure
+                                      : ep_point_at(state, entity, ep_at_tick(state->tick - 1)).position,
+                   .end = ep_point_at(state, entity, ep_now(state)).position,
+                   .radius = ep_entity_extent(entity),
+                   .entity = entity};
 }
 
 static bool tracks_meet(const track *a, const track *b)
@@ -46,7 +48,8 @@ static bool tracks_meet(const track *a, const track *b)
 
 static void add_meeting(ep_state *state, ep_entity *a, ep_entity *b)
 {
-    EP_PUSH(&state->meetings, a->id < b->id ? (meeting){a, b} : (meeting){b, a});
+    EP_PUSH(&state->meetings,
+            a->id < b->id ? (meeting){.older = a, .younger = b} : (meeting){.older = b, .younger = a});
 }
 
 static void consider(ep_state *state, const track *path, ep_entity *other)
@@ -63,10 +66,12 @@ static void look_at_coasts(ep_state *state, const track *path)
 {
     double radius = path->radius + ep_distance(path->start, path->end);
     double height = ep_length(path->end);
-    ep_point chord = {path->end, ep_scale(ep_sub(path->end, path->start), ep_state_hz(state))};
+    ep_point chord = {.position = path->end, .velocity = ep_scale(ep_sub(path->end, path->start), ep_state_hz(state))};
     state->near.count = 0;
     // The metre is for rounding.
-    ep_find_coasting(state, (ep_search){path->entity->course.frame, chord, path->radius + 1}, &state->near);
+    ep_find_coasting(state,
+                     (ep_search){.frame = path->entity->course.frame, .point = chord, .radius = path->radius + 1},
+                     &state->near);
     EP_EACH (other, &state->near) {
         double reach =
             radius + ep_entity_extent(*other) + ep_greatest_travel(*other, path->end, 1.0 / ep_state_hz(state));
@@ -94,8 +99,10 @@ static void look_at_ground(ep_state *state, const track *path)
     for (size_t i = 0; i < near->count; i++) {
         ep_frame *surface = near->items[i];
         // The metre more wakes what the hull is about to reach.
-        track local = {ep_reframe_position(start, &body->fixed, surface, ep_at_tick(0)),
-                       ep_reframe_position(end, &body->fixed, surface, ep_at_tick(0)), path->radius + 1, path->entity};
+        track local = {.start = ep_reframe_position(start, &body->fixed, surface, ep_at_tick(0)),
+                       .end = ep_reframe_position(end, &body->fixed, surface, ep_at_tick(0)),
+                       .radius = path->radius + 1,
+                       .entity = path->entity};
         EP_LIST_EACH (member, &ep_occupants_of(surface)->members) {
             if (ep_entity_of(member)->motion != EP_MOTION_FLYING) {
                 consider(state, &local, ep_entity_of(member));
@@ -112,7 +119,7 @@ static void list_flight(ep_state *state, track path)
     double end = ep_dot(path.end, LINE);
     double reach = path.radius + 1e-12 * ep_largest(path.end);
     path.farthest = ep_max(start, end) + reach;
-    EP_PUSH(&state->ranking, (ep_keyed_id){ep_min(start, end) - reach, state->tracks.count});
+    EP_PUSH(&state->ranking, (ep_keyed_id){.key = ep_min(start, end) - reach, .id = state->tracks.count});
     EP_PUSH(&state->tracks, path);
 }
 
@@ -163,7 +170,7 @@ static void add_visitor(ep_state *state, ep_frame *frame, ep_entity *hull)
             return;
         }
     }
-    EP_PUSH(&state->visitors, (ep_visitor){frame, hull});
+    EP_PUSH(&state->visitors, (ep_visitor){.frame = frame, .hull = hull});
 }
 
 static void meet_hull(ep_state *state, ep_entity *smaller, ep_entity *larger)
@@ -176,7 +183,7 @@ static void meet_hull(ep_state *state, ep_entity *smaller, ep_entity *larger)
     ep_vec3 position = ep_pose_in(state, smaller, hangar).position;
     if (ep_model_holds(ep_model_of(larger->class), position, 0)) {
         // Two hulls meet once in a tick, so this is no repeat.
-        EP_PUSH(&state->visitors, (ep_visitor){hangar, smaller});
+        EP_PUSH(&state->visitors, (ep_visitor){.frame = hangar, .hull = smaller});
         ep_wake_near(state, hangar, position, ep_entity_extent(smaller));
     }
 }

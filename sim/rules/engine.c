@@ -17,7 +17,7 @@ ep_hover ep_hover_at(const ep_body *body, ep_vec3 position, ep_vec3 ground_veloc
     // Taking the wind of a velocity crosses it with the spin, which gives the centrifugal and Coriolis terms.
     ep_vec3 turning = ep_body_wind(body, ep_add_scaled(ep_body_wind(body, position), ground_velocity, 2));
     ep_vec3 pull = ep_sub(ep_body_gravity(body, position), turning);
-    return (ep_hover){ep_unrotate(orientation, ground_velocity), ep_unrotate(orientation, pull)};
+    return (ep_hover){.drift = ep_unrotate(orientation, ground_velocity), .pull = ep_unrotate(orientation, pull)};
 }
 
 static bool has_propellant(const ep_entity *entity)

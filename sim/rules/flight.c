@@ -1,5 +1,6 @@
 #include "sim/rules/flight.h"
 
+#include "sim/base/assert.h"
 #include "sim/rules/engine.h"
 #include "sim/rules/landing.h"
 #include "sim/rules/maneuver.h"
@@ -55,9 +56,13 @@ EP_INLINE ep_point integrated(const flight *trip, ep_instant until)
     double half = ep_seconds_between(course->epoch, until, ep_state_hz(trip->state)) / 2;
     ep_point point = course->point;
     point.velocity = kicked(trip, point, trip->push, half);
-    point.velocity = is_in_air(trip->body, point.position) ? dragged(trip, point, half) : point.velocity;
+    if (is_in_air(trip->body, point.position)) {
+        point.velocity = dragged(trip, point, half);
+    }
     point.position = ep_add_scaled(point.position, point.velocity, 2 * half);
-    point.velocity = is_in_air(trip->body, point.position) ? dragged(trip, point, half) : point.velocity;
+    if (is_in_air(trip->body, point.position)) {
+        point.velocity = dragged(trip, point, half);
+    }
     point.velocity = kicked(trip, point, push_at(trip, until), half);
     point.velocity = ep_limited(point.velocity, EP_MAX_SPEED);
     return point;
@@ -102,7 +107,9 @@ static bool fly_stretch(flight *trip)
     ep_entity *entity = trip->entity;
     ep_instant until;
     ep_maneuver *next = ep_next_maneuver(state, entity, &until);
-    next = ep_instant_before(ep_now(state), until) ? NULL : next;
+    if (ep_instant_before(ep_now(state), until)) {
+        next = NULL;
+    }
     until = next != NULL ? ep_later(until, entity->course.epoch) : ep_now(state);
     ep_point after = integrated(trip, until);
     ep_maneuver *triggered = triggered_within(trip, after, &until);
@@ -126,7 +133,9 @@ static bool fly_stretch(flight *trip)
 
 void ep_fly(ep_state *state, ep_entity *entity, const ep_pose *start)
 {
-    flight trip = {state, entity, ep_centre_of(entity->course.frame), .is_watching = true};
+    // Flight is integrated only in frames that do not turn.
+    assert(entity->motion == EP_MOTION_FLYING && !ep_has_contact(entity->course.frame));
+    flight trip = {.state = state, .entity = entity, .body = ep_centre_of(entity->course.frame), .is_watching = true};
     ep_edit_cold(entity)->departure = ep_point_at(state, entity, ep_at_tick(state->tick - 1)).position;
     trip.acceleration = ep_run_engines(state, entity, *start);
     trip.push = ep_rotate(start->orientation, trip.acceleration);

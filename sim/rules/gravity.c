@@ -12,7 +12,8 @@ EP_INLINE ep_vec3 direction_or_up(ep_vec3 vector)
 
 EP_INLINE ep_gravity felt(ep_vec3 up, ep_vec3 acceleration)
 {
-    return (ep_gravity){up, acceleration, -ep_dot(acceleration, up) < WEIGHTLESS};
+    return (ep_gravity){
+        .up = up, .acceleration = acceleration, .is_weightless = -ep_dot(acceleration, up) < WEIGHTLESS};
 }
 
 /// The body's spin lightens it, but does not tilt it.
@@ -42,8 +43,9 @@ ep_pull ep_pull_in(ep_frame *frame)
     if (frame->kind == EP_FRAME_SURFACE) {
         const ep_body *body = ep_body_of(frame);
         ep_pose site = ep_frame_pose(frame, ep_at_tick(0));
-        return (ep_pull){body, ep_scale(ep_unrotate(site.orientation, site.position), -1),
-                         ep_scale(ep_unrotate(site.orientation, EP_UP), ep_body_spin(body))};
+        return (ep_pull){.body = body,
+                         .centre = ep_scale(ep_unrotate(site.orientation, site.position), -1),
+                         .spin = ep_scale(ep_unrotate(site.orientation, EP_UP), ep_body_spin(body))};
     }
     const ep_interior_def *interior = interior_of(frame);
     if (interior == NULL) {
@@ -71,7 +73,7 @@ ep_gravity ep_gravity_at(ep_frame *frame, ep_point point)
 
 ep_quat ep_upright(ep_frame *frame, ep_vec3 position, double yaw_deg)
 {
-    ep_vec3 up = ep_gravity_at(frame, (ep_point){position}).up;
+    ep_vec3 up = ep_gravity_at(frame, (ep_point){.position = position}).up;
     ep_vec3 ahead = ep_flatten(interior_of(frame) != NULL && interior_of(frame)->spun ? EP_UP : EP_FORWARD, up);
     ahead = ep_length(ahead) > 1e-6 ? ep_unit(ahead) : ep_perpendicular(up);
     return ep_normalise(ep_compose(ep_quat_from_axes(up, ep_scale(ahead, -1)), ep_turn_deg(EP_UP, yaw_deg)));

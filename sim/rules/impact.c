@@ -1,5 +1,6 @@
 #include "sim/rules/impact.h"
 
+#include "sim/base/assert.h"
 #include "sim/contact/collide.h"
 #include "sim/rules/activity.h"
 #include "sim/rules/gravity.h"
@@ -21,14 +22,17 @@ ep_passage ep_passage_of(const ep_state *state, const ep_entity *entity, ep_fram
 {
     ep_instant before = ep_at_tick(state->tick - 1);
     ep_pose start = ep_pose_at(state, entity, before);
-    start.position = entity->motion == EP_MOTION_FLYING ? entity->cold->departure : start.position;
-    return (ep_passage){ep_reframe(start, entity->course.frame, frame, before), ep_pose_in(state, entity, frame)};
+    if (entity->motion == EP_MOTION_FLYING) {
+        start.position = entity->cold->departure;
+    }
+    return (ep_passage){.start = ep_reframe(start, entity->course.frame, frame, before),
+                        .end = ep_pose_in(state, entity, frame)};
 }
 
 static ep_passage seen_from(const ep_passage *observer, const ep_passage *other)
 {
-    return (ep_passage){ep_pose_from_parent(observer->start, other->start),
-                        ep_pose_from_parent(observer->end, other->end)};
+    return (ep_passage){.start = ep_pose_from_parent(observer->start, other->start),
+                        .end = ep_pose_from_parent(observer->end, other->end)};
 }
 
 static void deflect(ep_state *state, ep_entity *entity, ep_pose pose)
@@ -46,6 +50,7 @@ static void deflect(ep_state *state, ep_entity *entity, ep_pose pose)
 
 void ep_bump(ep_state *state, ep_entity *thing, const ep_entity *hull)
 {
+    assert(ep_is_in_space(thing) && !ep_is_hull(thing) && ep_is_hull(hull));
     int hz = ep_state_hz(state);
     ep_passage outer = ep_passage_of(state, hull, thing->course.frame);
     ep_passage own = ep_passage_of(state, thing, thing->course.frame);
@@ -58,10 +63,17 @@ void ep_bump(ep_state *state, ep_entity *thing, const ep_entity *hull)
     ep_scene_step(&builder.scene, &builder.workspace->stepper, 1.0 / hz);
     const ep_rigid_body *rigid = &builder.scene.bodies.items[0];
     if (rigid->was_pushed) {
-        ep_pose pose = {rigid->placed.position, rigid->velocity, rigid->placed.orientation, rigid->angular_velocity};
+        ep_pose pose = {.position = rigid->placed.position,
+                        .velocity = rigid->velocity,
+                        .orientation = rigid->placed.orientation,
+                        .angular_velocity = rigid->angular_velocity};
         pose = ep_pose_to_parent(outer.end, pose);
-        pose.orientation = ep_is_character(thing) ? own.end.orientation : pose.orientation;
-        pose.angular_velocity = ep_is_character(thing) ? own.end.angular_velocity : pose.angular_velocity;
+        if (ep_is_character(thing)) {
+            pose.orientation = own.end.orientation;
+        }
+        if (ep_is_character(thing)) {
+            pose.angular_velocity = own.end.angular_velocity;
+        }
         deflect(state, thing, pose);
     }
     ep_scene_builder_free(&builder);
@@ -90,7 +102,7 @@ static touch first_touch(const ep_scene *scene, const ep_placed_shape *outline, 
 {
     ep_placed_shape start = ep_place_shape(outline, &local->start);
     ep_placed_shape turned =
-        ep_place_shape(outline, &(ep_pose){local->start.position, .orientation = local->end.orientation});
+        ep_place_shape(outline, &(ep_pose){.position = local->start.position, .orientation = local->end.orientation});
     ep_vec3 shift = ep_sub(local->end.position, local->start.position);
     touch first = {.part = INFINITY};
     EP_EACH (rigid, &scene->bodies) {
@@ -104,7 +116,11 @@ static touch first_touch(const ep_scene *scene, const ep_placed_shape *outline, 
         if (overlap <= CAUGHT && manifold.count > 0 && final_gap < -ep_max(overlap, 0) - 1e-6 && part < first.part) {
             ep_vec3 position =
                 ep_add_scaled(ep_add_scaled(local->start.position, shift, part), manifold.normal, -manifold.separation);
-            first = (touch){rigid->owner, part, position, middle_of(&manifold), manifold.normal};
+            first = (touch){.owner = rigid->owner,
+                            .part = part,
+                            .position = position,
+                            .point = middle_of(&manifold),
+                            .normal = manifold.normal};
         }
     }
     return first;
@@ -121,7 +137,7 @@ static bool set_down(ep_state *state, ep_entity *hull, const ep_entity *larger, 
     }
     ep_frame *outer = &larger->interior->frame;
     ep_pose aboard = ep_reframe(pose, outer, &host->interior->frame, ep_now(state));
-    ep_vec3 up = ep_gravity_at(&host->interior->frame, (ep_point){aboard.position}).up;
+    ep_vec3 up = ep_gravity_at(&host->interior->frame, (ep_point){.position = aboard.position}).up;
     up = ep_rotate(pose.orientation, ep_unrotate(aboard.orientation, up));
     if (!ep_model_holds(ep_model_of(host->class), aboard.position, 0) || ep_dot(met->normal, up) < LEVEL ||
         ep_dot(ep_rotate(pose.orientation, EP_UP), met->normal) < LEVEL) {
@@ -129,7 +145,7 @@ static bool set_down(ep_state *state, ep_entity *hull, const ep_entity *larger, 
     }
     ep_edit_cold(hull)->touchdown_speed = ep_length(pose.velocity);
     double height = ep_dot(ep_sub(pose.position, met->point), met->normal);
-    ep_pose rest = {ep_add_scaled(pose.position, met->normal, hull->class->gear->y - height),
+    ep_pose rest = {.position = ep_add_scaled(pose.position, met->normal, hull->class->gear->y - height),
                     .orientation = ep_point_axis(pose.orientation, EP_UP, met->normal)};
     ep_set_pose(state, hull, EP_MOTION_FLYING, hull->course.frame,
                 ep_reframe(rest, outer, hull->course.frame, ep_now(state)));
@@ -147,14 +163,17 @@ typedef struct party {
 
 static party party_of(ep_entity *hull, ep_pose pose, ep_vec3 point)
 {
-    return (party){hull, pose, ep_sub(point, pose.position), ep_is_in_space(hull) ? 1 / ep_entity_mass(hull) : 0};
+    return (party){.hull = hull,
+                   .pose = pose,
+                   .arm = ep_sub(point, pose.position),
+                   .inverse_mass = ep_is_in_space(hull) ? 1 / ep_entity_mass(hull) : 0};
 }
 
 static ep_vec3 spin_from(const party *side, ep_vec3 impulse)
 {
     ep_vec3 moment = ep_unrotate(side->pose.orientation, ep_cross(side->arm, ep_scale(impulse, side->inverse_mass)));
     return ep_rotate(side->pose.orientation,
-                     ep_divide(moment, ep_shape_inertia((ep_shape){ep_scale(side->hull->class->size, 0.5)})));
+                     ep_divide(moment, ep_shape_inertia((ep_shape){.half = ep_scale(side->hull->class->size, 0.5)})));
 }
 
 static ep_vec3 velocity_at_point(const party *side)
@@ -215,6 +234,7 @@ static bool is_news(ep_state *state, ep_entity *smaller, const ep_entity *larger
 
 void ep_collide_hulls(ep_state *state, ep_entity *smaller, ep_entity *larger)
 {
+    assert(ep_is_hull(smaller) && ep_is_hull(larger) && smaller != larger);
     ep_frame *space = (ep_is_in_space(smaller) ? smaller : larger)->course.frame;
     ep_passage own = ep_passage_of(state, smaller, space);
     ep_passage outer = ep_passage_of(state, larger, space);

@@ -1,5 +1,6 @@
 #include "sim/rules/landing.h"
 
+#include "sim/base/assert.h"
 #include "sim/rules/engine.h"
 #include "sim/rules/gear.h"
 #include "sim/rules/physics_step.h"
@@ -56,7 +57,11 @@ static double refined(const sweep *path, double clear, double touching)
 {
     for (int i = 0; i < REFINEMENTS; i++) {
         double middle = (clear + touching) / 2;
-        *(touches_at(path, middle) ? &touching : &clear) = middle;
+        if (touches_at(path, middle)) {
+            touching = middle;
+        } else {
+            clear = middle;
+        }
     }
     return touching;
 }
@@ -78,6 +83,7 @@ static bool find_touch(const sweep *path, double first, double last, double *par
 
 void ep_set_down(ep_state *state, ep_entity *entity, ep_body *body, ep_pose pose)
 {
+    assert(ep_is_hull(entity) && !body->def->giant);
     pose = ep_reframe(ep_resting_pose(body, entity->class, pose), &body->fixed, &body->inertial, ep_now(state));
     ep_set_pose(state, entity, EP_MOTION_LANDED, &body->inertial, pose);
 }
@@ -121,7 +127,7 @@ bool ep_meet_ground(ep_state *state, ep_entity *entity, ep_instant from, ep_vec3
     if (!clip(before, after->point.position, top, &first, &last)) {
         return false;
     }
-    sweep path = {body, entity->class};
+    sweep path = {.body = body, .class = entity->class};
     path.start = ep_reframe_position(before, after->frame, ground_frame(body), from);
     path.end = ep_reframe(ep_pose_at(state, entity, after->epoch), after->frame, ground_frame(body), after->epoch);
     ep_vec3 chord = ep_sub(path.end.position, path.start);
@@ -160,6 +166,7 @@ bool ep_may_lift_off(const ep_state *state, const ep_entity *entity)
 
 void ep_lift_off(ep_state *state, ep_entity *entity)
 {
+    assert(entity->motion == EP_MOTION_LANDED && ep_has_contact(entity->course.frame));
     // A deck's gravity holds people and not ships, so only a planet's weight is there to be outdone.
     ep_frame *ground = ep_outermost(entity)->course.frame;
     if (ep_may_lift_off(state, entity) &&

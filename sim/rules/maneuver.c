@@ -1,5 +1,6 @@
 #include "sim/rules/maneuver.h"
 
+#include "sim/base/assert.h"
 #include "sim/base/error.h"
 #include "sim/rules/safe_time.h"
 #include "sim/rules/trigger.h"
@@ -36,6 +37,7 @@ bool ep_maneuver_solve(const ep_state *state, const ep_entity *entity, const ep_
 
 static void remove_from_queue(ep_state *state, ep_entity *entity, ep_maneuver *maneuver)
 {
+    assert(maneuver >= entity->maneuvers.items && maneuver < entity->maneuvers.items + entity->maneuvers.count);
     if (entity->cold->burn.maneuver == maneuver->id) {
         ep_edit_cold(entity)->burn = (ep_burn){0};
     }
@@ -204,7 +206,8 @@ static void begin_burn(ep_state *state, ep_entity *entity, ep_maneuver *maneuver
     double size = ep_length(delta_v);
     int64_t ignition = tick_before(state, maneuver->due, burn_duration(entity, size) / 2);
     ep_unlock(state, entity, at);
-    ep_edit_cold(entity)->burn = (ep_burn){maneuver->id, ep_unit(delta_v), size, ignition};
+    ep_edit_cold(entity)->burn =
+        (ep_burn){.maneuver = maneuver->id, .direction = ep_unit(delta_v), .remaining = size, .ignition = ignition};
     maneuver->due = EP_NEVER_INSTANT;
     ep_mark_dirty(state, entity);
 }
@@ -241,6 +244,7 @@ void ep_fire_due(ep_state *state, ep_entity *entity)
 
 void ep_end_burn(ep_state *state, ep_entity *entity, const ep_error *failure)
 {
+    assert(ep_entity_maneuver(entity, entity->cold->burn.maneuver) != NULL);
     ep_maneuver *maneuver = ep_entity_maneuver(entity, entity->cold->burn.maneuver);
     if (failure != NULL) {
         raise_failure(state, entity, maneuver->id, ep_now(state), failure);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/base/assert.h"
 #include "sim/rules/activity.h"
 #include "sim/rules/coast.h"
 #include "sim/rules/gear.h"
@@ -46,7 +47,9 @@ static ep_frame *ground_beneath(const ep_state *state, ep_frame *frame, ep_point
 ep_frame *ep_home_of_thing(const ep_state *state, ep_frame *frame, ep_point point, const ep_entity *hull)
 {
     ep_frame *home = hull != NULL ? ep_volume_of(state, hull, frame, point.position) : NULL;
-    home = home != NULL ? home : ep_volume_below(state, frame, point.position);
+    if (home == NULL) {
+        home = ep_volume_below(state, frame, point.position);
+    }
     if (home != NULL) {
         return home;
     }
@@ -83,6 +86,8 @@ static ep_frame *home_of(const ep_state *state, const ep_entity *entity)
 /// Describes the entity in another frame, and returns the one that it left.
 static ep_frame *move_to(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *home)
 {
+    // Nothing can end up inside itself.
+    assert(entity->interior == NULL || !ep_frame_is_within(home, &entity->interior->frame));
     ep_frame *from = entity->course.frame;
     ep_pose before = ep_pose_now(state, entity);
     ep_pose pose = ep_reframe(before, from, home, ep_now(state));
@@ -179,6 +184,7 @@ void ep_resolve_newcomer(ep_state *state, ep_entity *entity)
 
 void ep_take_aboard(ep_state *state, ep_entity *entity, ep_motion motion, const ep_entity *host)
 {
+    assert(host->interior != NULL && (!ep_is_hull(entity) || ep_can_board(entity, host)));
     ep_wake_around(state, entity);
     follow_up(state, entity, move_to(state, entity, motion, &host->interior->frame));
     ep_disturb(state, ep_outermost(entity));
@@ -225,7 +231,9 @@ static int depth_of(const ep_entity *hull)
     for (ep_link *link = hull->interior != NULL ? ep_occupants_of(&hull->interior->frame)->hulls.first : NULL;
          link != NULL; link = link->next) {
         int depth = depth_of(ep_hull_of(link));
-        deepest = depth > deepest ? depth : deepest;
+        if (depth > deepest) {
+            deepest = depth;
+        }
     }
     return deepest + 1;
 }

@@ -1,5 +1,6 @@
 #include "sim/rules/physics_step.h"
 
+#include "sim/base/assert.h"
 #include "sim/rules/engine.h"
 #include "sim/rules/scene_builder.h"
 
@@ -26,10 +27,11 @@ void ep_wake(ep_state *state, ep_entity *entity)
 
 void ep_hold_still(ep_state *state, ep_entity *entity, ep_motion motion)
 {
+    assert(!ep_is_hull(entity) && ep_has_contact(entity->course.frame));
     ep_edit_cold(entity)->contacts.count = 0;
     ep_edit_cold(entity)->sleep_time = 0;
     ep_set_pose(state, entity, motion, entity->course.frame,
-                (ep_pose){entity->course.point.position, .orientation = entity->attitude.orientation});
+                (ep_pose){.position = entity->course.point.position, .orientation = entity->attitude.orientation});
 }
 
 void ep_wake_near(ep_state *state, ep_frame *frame, ep_vec3 position, double radius)
@@ -73,8 +75,10 @@ static void take_step(ep_state *state, ep_entity *thing, const ep_rigid_body *ri
 {
     ep_quat orientation =
         rigid->legs.length > 0 ? righted(rigid->placed.orientation, rigid->up, seconds) : rigid->placed.orientation;
-    ep_pose pose = {ep_add(thing->course.point.position, ep_limited(rigid->moved, EP_MAX_SPEED * seconds)),
-                    rigid->velocity, orientation, rigid->angular_velocity};
+    ep_pose pose = {.position = ep_add(thing->course.point.position, ep_limited(rigid->moved, EP_MAX_SPEED * seconds)),
+                    .velocity = rigid->velocity,
+                    .orientation = orientation,
+                    .angular_velocity = rigid->angular_velocity};
     // The impulses that threw it so hard would do it again.
     ep_edit_cold(thing)->contacts.count = ep_length(rigid->velocity) > EP_MAX_SPEED ? 0 : thing->cold->contacts.count;
     ep_set_pose(state, thing, rigid->is_awake ? EP_MOTION_MOVING : EP_MOTION_RESTING, thing->course.frame, pose);
@@ -113,6 +117,7 @@ static void rewind_hulls(ep_scene_builder *builder, double lead)
 
 static void step_world(ep_state *state, ep_workspace *workspace, ep_frame *frame)
 {
+    assert(ep_has_contact(frame));
     int hz = ep_state_hz(state);
     int steps = (LEAST_STEP_HZ + hz - 1) / hz;
     double seconds = 1.0 / (hz * steps);

@@ -1,4 +1,5 @@
 #include "sim/rules/safe_time.h"
+#include "sim/base/assert.h"
 
 #include <float.h>
 
@@ -23,7 +24,7 @@ static band band_of(const ep_body *child)
 {
     double entry = EP_ENTER_AT * child->sphere;
     double outer = ep_conic_apoapsis(&child->orbit) + entry;
-    return (band){child->orbit.periapsis - entry - MARGIN * outer, outer + MARGIN * outer};
+    return (band){.inner = child->orbit.periapsis - entry - MARGIN * outer, .outer = outer + MARGIN * outer};
 }
 
 bool ep_is_in_band(const ep_body *child, double distance)
@@ -34,7 +35,10 @@ bool ep_is_in_band(const ep_body *child, double distance)
 
 static outlook outlook_of(const ep_state *state, const ep_course *course, ep_instant now)
 {
-    return (outlook){state, course, now, ep_seconds_between(course->epoch, now, ep_state_hz(state))};
+    return (outlook){.state = state,
+                     .course = course,
+                     .now = now,
+                     .seconds = ep_seconds_between(course->epoch, now, ep_state_hz(state))};
 }
 
 /// Seconds by which rounding may blur the present, this far into the world's life.
@@ -50,6 +54,7 @@ static double shortened(const outlook *view, double wait)
 
 double ep_time_to_cover(double gap, double speed, double acceleration)
 {
+    assert(gap >= 0 && speed >= 0 && acceleration >= 0);
     return 2 * gap / (speed + sqrt(speed * speed + 2 * acceleration * gap));
 }
 

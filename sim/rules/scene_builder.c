@@ -1,5 +1,6 @@
 #include "sim/rules/scene_builder.h"
 
+#include "sim/base/assert.h"
 #include "sim/base/hash.h"
 #include "sim/rules/gravity.h"
 
@@ -25,7 +26,7 @@ EP_INLINE void describe(ep_rigid_body *rigid, const ep_entity *thing, ep_pose po
     ep_shape shape = ep_model_of(thing->class)->outline.shape;
     double inverse_mass = 1 / ep_entity_mass(thing);
     rigid->owner = thing->id;
-    rigid->placed = (ep_placed_shape){shape, pose.position, pose.orientation};
+    rigid->placed = (ep_placed_shape){.shape = shape, .position = pose.position, .orientation = pose.orientation};
     rigid->velocity = pose.velocity;
     rigid->friction = *thing->class->friction;
     rigid->restitution = thing->class->restitution;
@@ -67,8 +68,10 @@ static void give_legs(ep_rigid_body *rigid, const ep_entity *character)
 
 EP_INLINE ep_pose local_pose(const ep_entity *entity)
 {
-    return (ep_pose){entity->course.point.position, entity->course.point.velocity, entity->attitude.orientation,
-                     entity->attitude.angular_velocity};
+    return (ep_pose){.position = entity->course.point.position,
+                     .velocity = entity->course.point.velocity,
+                     .orientation = entity->attitude.orientation,
+                     .angular_velocity = entity->attitude.angular_velocity};
 }
 
 static void add_thing(ep_rigid_body *rigid, const ep_pull *pull, ep_entity *thing)
@@ -126,13 +129,13 @@ static void sort_from(const ep_scene_builder *builder, ep_entities *entities, si
         return;
     }
     if (room == NULL) {
-        ep_sort_by_id(&(ep_entities){entities->items + first, entities->count - first});
+        ep_sort_by_id(&(ep_entities){.items = entities->items + first, .count = entities->count - first});
         return;
     }
     room->ranking.count = room->unsorted.count = 0;
     // A frame lists its newest first, so backwards they are nearly in order.
     for (size_t i = entities->count; i-- > first;) {
-        EP_PUSH(&room->ranking, (ep_keyed_id){(double)entities->items[i]->id, room->unsorted.count});
+        EP_PUSH(&room->ranking, (ep_keyed_id){.key = (double)entities->items[i]->id, .id = room->unsorted.count});
         EP_PUSH(&room->unsorted, entities->items[i]);
     }
     ep_keyed_sort(&room->ranking);
@@ -182,9 +185,11 @@ static void add_walls(ep_scene_builder *builder, const ep_entity *hull)
 static ep_plot plot_of(const ep_state *state, ep_frame *surface)
 {
     ep_pose site = ep_frame_pose(surface, ep_at_tick(0));
-    return (ep_plot){&ep_body_of(surface)->terrain, site.orientation,
-                     ep_scale(ep_unrotate(site.orientation, site.position), -1),
-                     ep_hash_mix(ep_hash_text(surface->id), state->patches), state->tick};
+    return (ep_plot){.terrain = &ep_body_of(surface)->terrain,
+                     .orientation = site.orientation,
+                     .centre = ep_scale(ep_unrotate(site.orientation, site.position), -1),
+                     .key = ep_hash_mix(ep_hash_text(surface->id), state->patches),
+                     .tick = state->tick};
 }
 
 static double height_over_heightfield(const void *context, ep_vec3 point, ep_vec3 *normal)
@@ -218,8 +223,10 @@ ep_workspace *ep_workspace_of(ep_state *state)
 
 ep_scene_builder ep_scene_builder_in(ep_workspace *workspace)
 {
-    ep_scene_builder builder = {
-        {.bodies = workspace->scene.bodies}, workspace->things, workspace->hulls, .workspace = workspace};
+    ep_scene_builder builder = {.scene = {.bodies = workspace->scene.bodies},
+                                .things = workspace->things,
+                                .hulls = workspace->hulls,
+                                .workspace = workspace};
     builder.scene.bodies.count = builder.things.count = 0;
     return builder;
 }
@@ -236,6 +243,7 @@ static void list_things(ep_scene_builder *builder, const ep_frame *frame)
 
 void ep_build_scene(ep_scene_builder *builder, const ep_state *state, ep_frame *frame)
 {
+    assert(ep_has_contact(frame) && builder->scene.bodies.count == 0);
     list_things(builder, frame);
     make_room(&builder->scene, builder->things.count);
     ep_pull pull = ep_pull_in(frame);
@@ -245,7 +253,7 @@ void ep_build_scene(ep_scene_builder *builder, const ep_state *state, ep_frame *
     if (frame->kind == EP_FRAME_SURFACE) {
         builder->plot = plot_of(state, frame);
         builder->samples = &state->universe->samples;
-        builder->scene.heightfield = (ep_heightfield){builder, height_over_heightfield};
+        builder->scene.heightfield = (ep_heightfield){.context = builder, .height = height_over_heightfield};
         add_hulls_in(builder, frame, EP_REST_POSE, NULL);
     } else if (ep_is_hull(ep_host_of(frame))) {
         add_walls(builder, ep_host_of(frame));
@@ -305,7 +313,7 @@ bool ep_is_behind_wall(const ep_state *state, const ep_entity *entity, ep_vec3 p
         return false;
     }
     ep_vec3 from = entity->course.point.position;
-    ep_ray ray = {from, ep_unit(ep_sub(point, from)), ep_distance(from, point)};
+    ep_ray ray = {.origin = from, .direction = ep_unit(ep_sub(point, from)), .length = ep_distance(from, point)};
     ep_scene_builder builder = {0};
     ep_build_scene(&builder, state, entity->course.frame);
     bool is_blocked = false;

@@ -39,8 +39,8 @@ static ep_bearings bearings_of(const ep_state *state, ep_entity *entity, ep_poin
             entity->hold = EP_HOLD_NONE;
             return (ep_bearings){0};
         }
-        return (ep_bearings){
-            .point = {ep_sub(point.position, target.position), ep_sub(point.velocity, target.velocity)}};
+        return (ep_bearings){.point = {.position = ep_sub(point.position, target.position),
+                                       .velocity = ep_sub(point.velocity, target.velocity)}};
     }
     ep_bearings bearings = ep_entity_bearings(entity, point);
     const ep_body *centre = ep_centre_of(entity->course.frame);
@@ -48,8 +48,8 @@ static ep_bearings bearings_of(const ep_state *state, ep_entity *entity, ep_poin
         centre != NULL && entity->motion == EP_MOTION_FLYING && ep_length(point.position) < ep_body_top(centre);
     if (is_low && entity->hold != EP_HOLD_SURFACE_UP) {
         // In the air, forward is the way through the air. A ship in flight is not in free fall, so nothing leads it.
-        bearings =
-            (ep_bearings){.point = {point.position, ep_sub(point.velocity, ep_body_wind(centre, point.position))}};
+        bearings = (ep_bearings){.point = {.position = point.position,
+                                           .velocity = ep_sub(point.velocity, ep_body_wind(centre, point.position))}};
     }
     return bearings;
 }
@@ -121,6 +121,7 @@ void ep_steer(ep_state *state, ep_entity *entity)
         rate = approach_rate(pose, wanted, angular_acceleration, seconds);
         has_arrived = ep_length(error) < ALIGNED && ep_distance(rate, wanted) == 0;
     }
-    ep_set_attitude(state, entity, ep_now(state), (ep_attitude){ep_spin(pose.orientation, rate, seconds), rate});
+    ep_set_attitude(state, entity, ep_now(state),
+                    (ep_attitude){.orientation = ep_spin(pose.orientation, rate, seconds), .angular_velocity = rate});
     entity->is_locked = has_arrived && can_lock(entity);
 }

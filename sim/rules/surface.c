@@ -1,5 +1,6 @@
 #include "sim/rules/surface.h"
 
+#include "sim/base/assert.h"
 #include "sim/rules/scene_builder.h"
 
 /// Metres from its origin within which a surface frame takes in newcomers, and beyond which its members move on.
@@ -18,7 +19,9 @@ static const ep_entity *senior_in(const ep_frame *frame)
 {
     const ep_entity *senior = NULL;
     EP_LIST_EACH (member, &ep_occupants_of(frame)->members) {
-        senior = is_senior(ep_entity_of(member), senior) ? ep_entity_of(member) : senior;
+        if (is_senior(ep_entity_of(member), senior)) {
+            senior = ep_entity_of(member);
+        }
     }
     return senior;
 }
@@ -65,7 +68,9 @@ static ep_entity *foreign_neighbour(ep_state *state, const ep_entity *entity)
         ep_vec3 position = ep_reframe_position(fixed, own->parent, surface, ep_at_tick(0));
         EP_LIST_EACH (member, &ep_occupants_of(surface)->members) {
             ep_entity *other = ep_entity_of(member);
-            neighbour = could_touch(state, other, position, sweep) && is_senior(other, neighbour) ? other : neighbour;
+            if (could_touch(state, other, position, sweep) && is_senior(other, neighbour)) {
+                neighbour = other;
+            }
         }
     }
     return neighbour;
@@ -85,7 +90,9 @@ static const ep_entity *gather(const ep_state *state, ep_entity *entity, ep_enti
     for (size_t next = 0; next < group->count; next++) {
         const ep_entity *known = group->items[next];
         double sweep = sweep_of(state, known);
-        senior = is_senior(known, senior) ? known : senior;
+        if (is_senior(known, senior)) {
+            senior = known;
+        }
         for (size_t i = rest.count; i-- > 0;) {
             if (could_touch(state, rest.items[i], known->course.point.position, sweep)) {
                 EP_PUSH(group, rest.items[i]);
@@ -105,6 +112,7 @@ static bool has_strayed(const ep_entity *entity)
 
 ep_frame *ep_regroup(ep_state *state, ep_entity *entity, ep_entities *group)
 {
+    assert(entity->course.frame->kind == EP_FRAME_SURFACE && group->count == 0);
     ep_frame *own = entity->course.frame;
     bool is_alone = own->parent->children.first->next == NULL;
     ep_entity *neighbour = is_alone ? NULL : foreign_neighbour(state, entity);

@@ -1,5 +1,6 @@
 #include "sim/rules/tick.h"
 
+#include "sim/base/assert.h"
 #include "sim/rules/activity.h"
 #include "sim/rules/attachment.h"
 #include "sim/rules/coast.h"
@@ -46,13 +47,16 @@ static bool is_awake(const ep_state *state, const ep_entity *entity)
 
 void ep_plan_look(ep_state *state, ep_entity *entity)
 {
+    assert(!entity->is_awake && !entity->is_destroyed);
     int64_t tick = state->tick + 1;
     if (!is_awake(state, entity)) {
         ep_instant when;
         ep_next_maneuver(state, entity, &when);
         int64_t quiet = entity->motion == EP_MOTION_COASTING ? end_of_quiet(state, entity) : EP_NEVER;
         int64_t first = quiet < ep_instant_ceiling(when) ? quiet : ep_instant_ceiling(when);
-        tick = first > tick ? first : tick;
+        if (first > tick) {
+            tick = first;
+        }
     }
     (tick == state->tick + 1 ? ep_schedule_next : ep_schedule_set)(&state->schedule, entity, tick);
     ep_list_active(entity, entity->motion == EP_MOTION_COASTING && ep_is_active(state, entity));
@@ -173,6 +177,8 @@ static void finish_all(ep_state *state)
 
 void ep_tick(ep_state *state, int64_t tick)
 {
+    // A wake-up that was passed over would make jumping differ from stepping.
+    assert(tick > state->tick && (tick == state->tick + 1 || tick <= ep_schedule_next_tick(&state->schedule)));
     size_t first_event = state->events.count;
     if (tick / TRIM_TICKS != state->tick / TRIM_TICKS && !state->is_forecast) {
         ep_coast_indices_trim(state->universe, tick);

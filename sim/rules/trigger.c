@@ -1,5 +1,6 @@
 #include "sim/rules/trigger.h"
 
+#include "sim/base/assert.h"
 #include "sim/base/error.h"
 #include "sim/orbit/elements.h"
 
@@ -97,6 +98,7 @@ static bool wait_for(const ep_armed_trigger *armed, const ep_course *course, dou
 bool ep_trigger_solve(const ep_armed_trigger *armed, const ep_course *course, int tick_hz, ep_instant from,
                       ep_instant *arrival, ep_error *error)
 {
+    assert(ep_trigger_is_on_orbit(armed));
     if (!ep_course_is_conic(course)) {
         return EP_FAIL(error, EP_UNREACHABLE, "", "there is no orbit between the stars; name a \"body\" to wait for");
     }

@@ -52,8 +52,12 @@ static void fill_defaults(ep_class_def *def, ep_arena *arena)
         or_default(def->landing_speed, ep_min(is_hull ? 5 : 10, or_default(def->crash_speed, INFINITY)));
     def->crash_speed = or_default(def->crash_speed, is_hull ? 4 * def->landing_speed : ep_max(150, def->landing_speed));
     ep_vec3 corner = ep_scale(def->size, 0.5);
-    def->gear = def->gear != NULL ? def->gear : ep_arena_copy(arena, &corner, sizeof corner);
-    def->friction = def->friction != NULL ? def->friction : &FRICTION;
+    if (def->gear == NULL) {
+        def->gear = ep_arena_copy(arena, &corner, sizeof corner);
+    }
+    if (def->friction == NULL) {
+        def->friction = &FRICTION;
+    }
     if (is_character) {
         def->gait.walk_speed = or_default(def->gait.walk_speed, 2);
         def->gait.run_speed = or_default(def->gait.run_speed, 3 * def->gait.walk_speed);

@@ -43,21 +43,25 @@ typedef struct ep_named_parts {
 
 static inline ep_named_parts ep_doors_of(const ep_class_def *def)
 {
-    return def->interior != NULL
-               ? (ep_named_parts){"door", def->interior->doors, def->interior->door_count, sizeof(ep_door_def)}
-               : (ep_named_parts){"door"};
+    return def->interior != NULL ? (ep_named_parts){.noun = "door",
+                                                    .items = def->interior->doors,
+                                                    .count = def->interior->door_count,
+                                                    .size = sizeof(ep_door_def)}
+                                 : (ep_named_parts){.noun = "door"};
 }
 
 static inline ep_named_parts ep_seats_of(const ep_class_def *def)
 {
-    return def->interior != NULL
-               ? (ep_named_parts){"seat", def->interior->seats, def->interior->seat_count, sizeof(ep_seat_def)}
-               : (ep_named_parts){"seat"};
+    return def->interior != NULL ? (ep_named_parts){.noun = "seat",
+                                                    .items = def->interior->seats,
+                                                    .count = def->interior->seat_count,
+                                                    .size = sizeof(ep_seat_def)}
+                                 : (ep_named_parts){.noun = "seat"};
 }
 
 static inline ep_named_parts ep_ports_of(const ep_class_def *def)
 {
-    return (ep_named_parts){"port", def->ports, def->port_count, sizeof(ep_port_def)};
+    return (ep_named_parts){.noun = "port", .items = def->ports, .count = def->port_count, .size = sizeof(ep_port_def)};
 }
 
 /// Blames `key` if there is none.

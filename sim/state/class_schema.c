@@ -16,7 +16,7 @@ static const ep_field BOX_FIELDS[] = {
              EP_PLUS_OR_MINUS(360)),
 };
 static const ep_schema BOX = EP_SCHEMA(ep_box_def, BOX_FIELDS);
-static const ep_schema ONE_BOX = {sizeof(ep_box_def), BOX_FIELDS, 3};
+static const ep_schema ONE_BOX = {.size = sizeof(ep_box_def), .fields = BOX_FIELDS, .field_count = 3};
 
 static const ep_field DOOR_FIELDS[] = {
     EP_FIELD(ep_door_def, name, "Unique among the class's doors.", .required = true, EP_PLAIN_NAME),

@@ -55,7 +55,8 @@ static double age_of(const struct ep_coast_index *coast_index, int64_t now)
 /// The same straight path, as it was when the coast index was built.
 static ep_point at_start(const struct ep_coast_index *coast_index, ep_point point, int64_t now)
 {
-    return (ep_point){ep_add_scaled(point.position, point.velocity, -age_of(coast_index, now)), point.velocity};
+    return (ep_point){.position = ep_add_scaled(point.position, point.velocity, -age_of(coast_index, now)),
+                      .velocity = point.velocity};
 }
 
 static void mark(struct ep_coast_index *coast_index, ep_entity *entity, ep_point point, int64_t now)
@@ -63,8 +64,10 @@ static void mark(struct ep_coast_index *coast_index, ep_entity *entity, ep_point
     double pull =
         greatest_pull(entity, point.position, (double)(coast_index->expiry - now + 1) * coast_index->bvh.lead);
     entity->proxy =
-        1 + (uint32_t)ep_bvh_add(&coast_index->bvh, (ep_proxy_sphere){at_start(coast_index, point, now),
-                                                                      ep_entity_extent(entity), pull, entity->id});
+        1 + (uint32_t)ep_bvh_add(&coast_index->bvh, (ep_proxy_sphere){.point = at_start(coast_index, point, now),
+                                                                      .radius = ep_entity_extent(entity),
+                                                                      .pull = pull,
+                                                                      .id = entity->id});
 }
 
 static void build(ep_frame *frame, ep_universe *universe, int64_t now)
@@ -80,7 +83,7 @@ static void build(ep_frame *frame, ep_universe *universe, int64_t now)
     coast_index->start = now;
     coast_index->expiry = now + (int64_t)MOST_SECONDS * clock->tick_hz;
     ep_bvh_restart(&coast_index->bvh, 1.0 / clock->tick_hz, (double)seconds);
-    ep_kepler_batch some = {clock, now};
+    ep_kepler_batch some = {.clock = clock, .now = now};
     EP_LIST_EACH (link, &ep_occupants_of(frame)->coasts) {
         some.entities[some.count++] = ep_entity_of(link);
         size_t located = some.count == EP_KEPLER_BATCH || link->next == NULL ? ep_locate(&some) : 0;
@@ -156,9 +159,13 @@ static bool sweep_index(ep_universe *universe, int64_t now, ep_search search, ep
     struct ep_coast_index *coast_index = index_of(search.frame, universe, now);
     double age = age_of(coast_index, now);
     double blur = 1e-12 * (ep_largest(search.point.position) + age * ep_largest(search.point.velocity));
-    return ep_bvh_sweep(&coast_index->bvh,
-                        &(ep_sweep){at_start(coast_index, search.point, now), age - coast_index->bvh.lead,
-                                    age + search.seconds, search.radius + blur, visit, context, true});
+    return ep_bvh_sweep(&coast_index->bvh, &(ep_sweep){.point = at_start(coast_index, search.point, now),
+                                                       .from = age - coast_index->bvh.lead,
+                                                       .until = age + search.seconds,
+                                                       .radius = search.radius + blur,
+                                                       .visit = visit,
+                                                       .context = context,
+                                                       .favours_newest = true});
 }
 
 static bool tally(void *context, const ep_proxy_sphere *proxy, double distance, double radius)
@@ -202,7 +209,8 @@ bool ep_coast_index_any(const ep_entity_table *entities, ep_universe *universe, 
                         ep_entity_test *test, void *context)
 {
     return ep_occupants_of(search.frame)->coast_count > FEW
-               ? sweep_index(universe, now, search, consider, &(hunt){entities, test, context})
+               ? sweep_index(universe, now, search, consider,
+                             &(hunt){.entities = entities, .test = test, .context = context})
                : any_coast(search.frame, test, context);
 }
 
@@ -237,7 +245,7 @@ static bool shortlist_proxy(void *context, const ep_proxy_sphere *proxy, double 
 {
     shortlist *list = context;
     radius += 1e-12 * distance;
-    EP_PUSH(&list->coast_index->candidates, (ep_keyed_id){distance - radius, proxy->id});
+    EP_PUSH(&list->coast_index->candidates, (ep_keyed_id){.key = distance - radius, .id = proxy->id});
     ep_nearest_offer(&list->surely, proxy->id, distance + radius);
     list->sweep.radius = list->surely.horizon * (1 + 1e-12);
     return false;
@@ -247,9 +255,15 @@ static bool shortlist_proxy(void *context, const ep_proxy_sphere *proxy, double 
 static double list_candidates(struct ep_coast_index *coast_index, int64_t now, ep_vec3 eye, const ep_nearest *nearest)
 {
     double age = age_of(coast_index, now);
-    shortlist list = {coast_index,
-                      {{eye}, age, age, nearest->horizon * (1 + 1e-12), shortlist_proxy, &list},
-                      {&coast_index->farthest, nearest->limit, nearest->horizon}};
+    shortlist list = {
+        .coast_index = coast_index,
+        .sweep = {.point = {.position = eye},
+                  .from = age,
+                  .until = age,
+                  .radius = nearest->horizon * (1 + 1e-12),
+                  .visit = shortlist_proxy,
+                  .context = &list},
+        .surely = {.ranking = &coast_index->farthest, .limit = nearest->limit, .horizon = nearest->horizon}};
     coast_index->candidates.count = coast_index->farthest.count = 0;
     ep_bvh_sweep(&coast_index->bvh, &list.sweep);
     ep_nearest_settle(&list.surely);
@@ -290,7 +304,10 @@ static bool offer(void *context, ep_entity *entity)
 void ep_coast_index_offer(const ep_entity_table *entities, ep_universe *universe, int64_t now, ep_search from,
                           ep_id except, ep_nearest *nearest)
 {
-    survey job = {{&universe->clock, now}, from.point.position, except, nearest};
+    survey job = {.some = {.clock = &universe->clock, .now = now},
+                  .eye = from.point.position,
+                  .except = except,
+                  .nearest = nearest};
     if (ep_occupants_of(from.frame)->coast_count <= FEW + nearest->limit) {
         any_coast(from.frame, offer, &job);
     } else {

@@ -22,7 +22,8 @@ ep_point ep_course_beyond(const ep_course *course, ep_clock *clock, ep_instant a
         return ep_clock_solve(clock, &course->conic, course->epoch, at);
     }
     double seconds = ep_seconds_between(course->epoch, at, clock->tick_hz);
-    return (ep_point){ep_add_scaled(course->point.position, course->point.velocity, seconds), course->point.velocity};
+    return (ep_point){.position = ep_add_scaled(course->point.position, course->point.velocity, seconds),
+                      .velocity = course->point.velocity};
 }
 
 bool ep_course_orbit(const ep_course *course, ep_vec3 position, ep_orbit *orbit)

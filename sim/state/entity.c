@@ -81,7 +81,9 @@ ep_bearings ep_entity_bearings(const ep_entity *entity, ep_point point)
         // Between the stars there is a way forward, but no up and no plane.
         return (ep_bearings){.point.velocity = point.velocity};
     }
-    return (ep_bearings){point, ep_body_gravity(centre, point.position), entity->motion == EP_MOTION_COASTING};
+    return (ep_bearings){.point = point,
+                         .gravity = ep_body_gravity(centre, point.position),
+                         .fixes_roll = entity->motion == EP_MOTION_COASTING};
 }
 
 ep_pose ep_entity_pose_beyond(const ep_entity *entity, ep_clock *clock, ep_instant at)
@@ -95,7 +97,10 @@ ep_pose ep_entity_pose_beyond(const ep_entity *entity, ep_clock *clock, ep_insta
         double seconds = ep_seconds_between(entity->attitude_epoch, at, clock->tick_hz);
         attitude.orientation = ep_spin(attitude.orientation, attitude.angular_velocity, seconds);
     }
-    return (ep_pose){point.position, point.velocity, attitude.orientation, attitude.angular_velocity};
+    return (ep_pose){.position = point.position,
+                     .velocity = point.velocity,
+                     .orientation = attitude.orientation,
+                     .angular_velocity = attitude.angular_velocity};
 }
 
 static int compare_id(const void *id, const void *maneuver)

@@ -260,13 +260,15 @@ EP_INLINE ep_pose ep_entity_pose(const ep_entity *entity, ep_clock *clock, ep_in
         !ep_instant_equal(at, entity->attitude_epoch)) {
         return ep_entity_pose_beyond(entity, clock, at);
     }
-    return (ep_pose){entity->course.point.position, entity->course.point.velocity, entity->attitude.orientation,
-                     entity->attitude.angular_velocity};
+    return (ep_pose){.position = entity->course.point.position,
+                     .velocity = entity->course.point.velocity,
+                     .orientation = entity->attitude.orientation,
+                     .angular_velocity = entity->attitude.angular_velocity};
 }
 
 static inline ep_point ep_point_of(ep_pose pose)
 {
-    return (ep_point){pose.position, pose.velocity};
+    return (ep_point){.position = pose.position, .velocity = pose.velocity};
 }
 
 static inline ep_pose ep_pose_of(ep_point point)

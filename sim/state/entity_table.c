@@ -14,7 +14,9 @@ size_t ep_entities_index_after(const ep_entity_table *entities, ep_id after)
     // Ids are distinct and rise from 1, so an index trails its id by no more than the number of those that are missing.
     size_t high = entities->entries.count;
     ep_id missing = high > 0 ? entities->entries.items[high - 1].id - high : 0;
-    high = after < high ? (size_t)after : high;
+    if (after < high) {
+        high = (size_t)after;
+    }
     size_t low = after <= missing ? 0 : after - missing < high ? (size_t)(after - missing) : high;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
@@ -77,7 +79,7 @@ ep_entities ep_entities_owned(const ep_entity_table *entities, const char *accou
 void ep_entities_add(ep_entity_table *entities, ep_entity *entity)
 {
     assert(entities->entries.count == 0 || entities->entries.items[entities->entries.count - 1].id < entity->id);
-    EP_PUSH(&entities->entries, (ep_entity_entry){entity->id, entity});
+    EP_PUSH(&entities->entries, (ep_entity_entry){.id = entity->id, .entity = entity});
     entities->living++;
     ep_entities_index_labels(entities, entity);
 }

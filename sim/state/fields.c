@@ -247,9 +247,11 @@ void ep_entity_write(const ep_entity *entity, ep_bytes *out)
         size_t start = out->count;
         ep_put_varint(out, tag);
         size_t value = out->count;
-        FIELDS[tag].code(&(codec){.out = out, .entity = &copy, &cold});
+        FIELDS[tag].code(&(codec){.out = out, .entity = &copy, .cold = &cold});
         // A default is a zeroed member, which encodes as zeros.
-        out->count = are_zeros(out->items + value, out->count - value) ? start : out->count;
+        if (are_zeros(out->items + value, out->count - value)) {
+            out->count = start;
+        }
     }
 }
 
@@ -260,8 +262,8 @@ const char *ep_entity_difference(const ep_entity *one, const ep_entity *other)
     ep_bytes bytes[2] = {0};
     const char *name = NULL;
     for (size_t tag = 0; name == NULL && tag < EP_COUNT(FIELDS); tag++) {
-        FIELDS[tag].code(&(codec){.out = &bytes[0], .entity = &copies[0], &colds[0]});
-        FIELDS[tag].code(&(codec){.out = &bytes[1], .entity = &copies[1], &colds[1]});
+        FIELDS[tag].code(&(codec){.out = &bytes[0], .entity = &copies[0], .cold = &colds[0]});
+        FIELDS[tag].code(&(codec){.out = &bytes[1], .entity = &copies[1], .cold = &colds[1]});
         bool is_same = bytes[0].count == bytes[1].count && memcmp(bytes[0].items, bytes[1].items, bytes[0].count) == 0;
         name = is_same ? NULL : FIELDS[tag].name;
     }

@@ -25,18 +25,18 @@ static aim aim_of(ep_hold hold, ep_vec3 forward, ep_vec3 outward, ep_vec3 normal
     switch (hold) {
     case EP_HOLD_PROGRADE:
     case EP_HOLD_RETROGRADE:
-        return (aim){ep_scale(forward, sign), normal};
+        return (aim){.nose = ep_scale(forward, sign), .roof = normal};
     case EP_HOLD_NORMAL:
     case EP_HOLD_ANTINORMAL:
-        return (aim){ep_scale(normal, sign), outward};
+        return (aim){.nose = ep_scale(normal, sign), .roof = outward};
     case EP_HOLD_RADIAL_OUT:
     case EP_HOLD_RADIAL_IN:
         // As for a maneuver, radial is at right angles to the velocity, wherever there is a plane to say how.
-        return (aim){ep_scale(ep_is_zero(normal) ? outward : ep_cross(forward, normal), sign), normal};
+        return (aim){.nose = ep_scale(ep_is_zero(normal) ? outward : ep_cross(forward, normal), sign), .roof = normal};
     case EP_HOLD_SURFACE_UP:
-        return (aim){ep_cross(normal, outward), outward};
+        return (aim){.nose = ep_cross(normal, outward), .roof = outward};
     default:
-        return (aim){ep_scale(outward, -1), EP_ZERO};
+        return (aim){.nose = ep_scale(outward, -1), .roof = EP_ZERO};
     }
 }
 
@@ -52,8 +52,11 @@ ep_attitude ep_hold_attitude(ep_hold hold, ep_bearings bearings, ep_quat present
     ep_vec3 rate =
         follows_velocity ? turning(point.velocity, bearings.gravity) : turning(point.position, point.velocity);
     if (bearings.fixes_roll && !ep_is_zero(wanted.nose) && !ep_is_zero(wanted.roof)) {
-        return (ep_attitude){ep_quat_from_axes(wanted.roof, ep_scale(wanted.nose, -1)), rate};
+        return (ep_attitude){.orientation = ep_quat_from_axes(wanted.roof, ep_scale(wanted.nose, -1)),
+                             .angular_velocity = rate};
     }
-    return hold == EP_HOLD_SURFACE_UP ? (ep_attitude){ep_point_axis(present, EP_UP, wanted.roof), rate}
-                                      : (ep_attitude){ep_point_axis(present, EP_FORWARD, wanted.nose), rate};
+    return hold == EP_HOLD_SURFACE_UP
+               ? (ep_attitude){.orientation = ep_point_axis(present, EP_UP, wanted.roof), .angular_velocity = rate}
+               : (ep_attitude){.orientation = ep_point_axis(present, EP_FORWARD, wanted.nose),
+                               .angular_velocity = rate};
 }

@@ -12,12 +12,13 @@ static ep_placed_shape outline_of(const ep_class_def *def)
 {
     ep_vec3 half = ep_scale(def->size, 0.5);
     if (def->kind == EP_CLASS_CHARACTER || def->shape != EP_SHAPE_BOX) {
-        return (ep_placed_shape){{{0, half.y - half.x, 0}, half.x}, .orientation = EP_IDENTITY};
+        return (ep_placed_shape){.shape = {.half = {0, half.y - half.x, 0}, .radius = half.x},
+                                 .orientation = EP_IDENTITY};
     }
     ep_vec3 gear = def->kind == EP_CLASS_HULL ? *def->gear : half;
-    return (ep_placed_shape){{{ep_max(half.x, gear.x), (half.y + gear.y) / 2, ep_max(half.z, gear.z)}},
-                             {0, (half.y - gear.y) / 2, 0},
-                             EP_IDENTITY};
+    return (ep_placed_shape){.shape = {.half = {ep_max(half.x, gear.x), (half.y + gear.y) / 2, ep_max(half.z, gear.z)}},
+                             .position = {0, (half.y - gear.y) / 2, 0},
+                             .orientation = EP_IDENTITY};
 }
 
 static int copies_of(const ep_box_def *box)
@@ -27,7 +28,9 @@ static int copies_of(const ep_box_def *box)
 
 static ep_placed_shape shape_of(const ep_box_def *box, int copy)
 {
-    ep_placed_shape first = {{ep_scale(box->size, 0.5)}, box->position, ep_rotation_of(box->rotation_deg)};
+    ep_placed_shape first = {.shape = {.half = ep_scale(box->size, 0.5)},
+                             .position = box->position,
+                             .orientation = ep_rotation_of(box->rotation_deg)};
     double turn = box->turn_deg != 0 ? box->turn_deg : 360.0 / copies_of(box);
     return ep_place_shape(&first, &(ep_pose){.orientation = ep_turn_deg(EP_UP, turn * copy)});
 }
@@ -71,14 +74,15 @@ static bool make_colliders(ep_model *model, const ep_interior_def *interior, ep_
     size_t count = 0;
     for (size_t i = 0; i < interior->collider_count; i++) {
         for (int copy = 0; copy < copies_of(&interior->colliders[i]); copy++) {
-            colliders[count++] = (ep_collider){shape_of(&interior->colliders[i], copy)};
+            colliders[count++] = (ep_collider){.placed = shape_of(&interior->colliders[i], copy)};
         }
     }
     for (size_t i = 0; i < interior->door_count; i++) {
         const ep_door_def *door = &interior->doors[i];
-        colliders[count++] = (ep_collider){shape_of(&door->closed, 0), (uint64_t)1 << i};
+        colliders[count++] = (ep_collider){.placed = shape_of(&door->closed, 0), .door = (uint64_t)1 << i};
         if (door->open != NULL) {
-            colliders[count++] = (ep_collider){shape_of(door->open, 0), (uint64_t)1 << i, true};
+            colliders[count++] =
+                (ep_collider){.placed = shape_of(door->open, 0), .door = (uint64_t)1 << i, .when_open = true};
         }
     }
     model->colliders = colliders;
@@ -124,9 +128,9 @@ static double extent_of(const ep_placed_shape *placed)
 const ep_model *ep_model_make(const ep_class_def *def, ep_arena *arena, ep_error *error)
 {
     ep_model *model = ep_arena_allocate(arena, sizeof *model);
-    *model = (ep_model){*def, outline_of(def), .collider_count = 1};
+    *model = (ep_model){.def = *def, .outline = outline_of(def), .collider_count = 1};
     model->inverse_inertia = ep_divide((ep_vec3){1, 1, 1}, ep_shape_inertia(model->outline.shape));
-    model->colliders = ep_arena_copy(arena, &(ep_collider){model->outline}, sizeof(ep_collider));
+    model->colliders = ep_arena_copy(arena, &(ep_collider){.placed = model->outline}, sizeof(ep_collider));
     if (!ep_check_part_names(ep_ports_of(def), error) ||
         !(def->interior == NULL || make_interior(model, def->interior, arena, error) || EP_WITHIN(error, "interior"))) {
         return NULL;

@@ -56,15 +56,20 @@ static void add_box(ep_moving_bvh *bvh, size_t first, size_t count)
     double radius = 0;
     double pull = 0;
     for (const ep_proxy_sphere *proxy = proxies; proxy < proxies + count; proxy++) {
-        low = (ep_point){least(low.position, proxy->point.position), least(low.velocity, proxy->point.velocity)};
-        high = (ep_point){most(high.position, proxy->point.position), most(high.velocity, proxy->point.velocity)};
+        low = (ep_point){.position = least(low.position, proxy->point.position),
+                         .velocity = least(low.velocity, proxy->point.velocity)};
+        high = (ep_point){.position = most(high.position, proxy->point.position),
+                          .velocity = most(high.velocity, proxy->point.velocity)};
         radius = ep_max(radius, proxy->radius);
         pull = ep_max(pull, proxy->pull);
     }
-    ep_point middle = {ep_combine(low.position, 0.5, high.position, 0.5),
-                       ep_combine(low.velocity, 0.5, high.velocity, 0.5)};
-    ep_point half = {ep_sub(high.position, middle.position), ep_sub(high.velocity, middle.velocity)};
-    EP_PUSH(&bvh->boxes, (ep_bvh_node){middle, half, radius, pull, first, count});
+    ep_point middle = {.position = ep_combine(low.position, 0.5, high.position, 0.5),
+                       .velocity = ep_combine(low.velocity, 0.5, high.velocity, 0.5)};
+    ep_point half = {.position = ep_sub(high.position, middle.position),
+                     .velocity = ep_sub(high.velocity, middle.velocity)};
+    EP_PUSH(
+        &bvh->boxes,
+        (ep_bvh_node){.middle = middle, .half = half, .radius = radius, .pull = pull, .first = first, .count = count});
 }
 
 static double along(const ep_point *point, int axis)
@@ -75,7 +80,7 @@ static double along(const ep_point *point, int axis)
 
 static int widest_axis(const ep_moving_bvh *bvh, const ep_bvh_node *box)
 {
-    ep_point width = {box->half.position, ep_scale(box->half.velocity, bvh->lifetime)};
+    ep_point width = {.position = box->half.position, .velocity = ep_scale(box->half.velocity, bvh->lifetime)};
     int widest = 0;
     for (int axis = 1; axis < AXES; axis++) {
         widest = along(&width, axis) > along(&width, widest) ? axis : widest;
@@ -199,12 +204,12 @@ static bool try_box(const search *job, size_t index, double gap)
 bool ep_bvh_sweep(ep_moving_bvh *bvh, const ep_sweep *sweep)
 {
     double age = ep_max(fabs(sweep->from), fabs(sweep->until));
-    search job = {bvh,
-                  sweep,
-                  (sweep->from + sweep->until) / 2,
-                  (sweep->until - sweep->from) / 2,
-                  age,
-                  (age + bvh->lead) * (age + bvh->lead) / 2};
+    search job = {.bvh = bvh,
+                  .sweep = sweep,
+                  .midway = (sweep->from + sweep->until) / 2,
+                  .half_span = (sweep->until - sweep->from) / 2,
+                  .age = age,
+                  .growth = (age + bvh->lead) * (age + bvh->lead) / 2};
     size_t loose = box_the_loose(bvh);
     if (sweep->favours_newest && try_proxies(&job, loose, bvh->proxies.count)) {
         return true;

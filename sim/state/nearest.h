@@ -23,7 +23,7 @@ static inline void ep_nearest_settle(ep_nearest *nearest)
 static inline void ep_nearest_offer(ep_nearest *nearest, ep_id id, double distance)
 {
     if (nearest->limit > 0 && distance <= nearest->horizon) {
-        EP_PUSH(nearest->ranking, (ep_keyed_id){distance, id});
+        EP_PUSH(nearest->ranking, (ep_keyed_id){.key = distance, .id = id});
         if (nearest->ranking->count > nearest->limit + nearest->limit / 2) {
             ep_nearest_settle(nearest);
         }

@@ -19,8 +19,9 @@ static const cached_position *positions_of(ep_state *state, ep_frame *frame)
         ep_edit_occupants(frame)->first_cached_position = state->cached_positions.count;
         EP_LIST_EACH (member, &ep_occupants_of(frame)->members) {
             const ep_entity *entity = ep_entity_of(member);
-            EP_PUSH(&state->cached_positions,
-                    (cached_position){ep_point_at(state, entity, ep_now(state)).position, entity->id});
+            EP_PUSH(
+                &state->cached_positions,
+                (cached_position){.position = ep_point_at(state, entity, ep_now(state)).position, .id = entity->id});
         }
     }
     return &state->cached_positions.items[ep_occupants_of(frame)->first_cached_position];

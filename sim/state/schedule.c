@@ -49,8 +49,8 @@ void ep_schedule_set(ep_schedule *schedule, ep_entity *entity, int64_t tick)
 {
     cancel(schedule, entity);
     if (tick != EP_NEVER) {
-        EP_PUSH(&schedule->heap, (ep_wakeup){tick, entity});
-        settle(schedule, schedule->heap.count - 1, (ep_wakeup){tick, entity});
+        EP_PUSH(&schedule->heap, (ep_wakeup){.tick = tick, .entity = entity});
+        settle(schedule, schedule->heap.count - 1, (ep_wakeup){.tick = tick, .entity = entity});
     }
 }
 
@@ -84,7 +84,7 @@ static void restore_order(ep_entities *awake, size_t sorted)
 {
     size_t added = awake->count - sorted;
     EP_RESERVE(awake, awake->count + added);
-    ep_entities newcomers = {awake->items + awake->count, added, added};
+    ep_entities newcomers = {.items = awake->items + awake->count, .count = added, .capacity = added};
     memcpy(newcomers.items, awake->items + sorted, added * sizeof *awake->items);
     ep_sort_by_id(&newcomers);
     while (added > 0) {

@@ -157,8 +157,9 @@ void ep_state_add(ep_state *state, ep_entity *entity)
     if (!state->is_forecast &&
         (entity->class->interior != NULL || entity->class->port_count > 0 || ep_is_character(entity))) {
         ep_interior *made = entity->interior = EP_NEW(ep_interior);
-        *made = (ep_interior){
-            {.kind = EP_FRAME_INTERIOR, .evaluate = interior_pose, .source = made}, entity, ep_state_clock(state)};
+        *made = (ep_interior){.frame = {.kind = EP_FRAME_INTERIOR, .evaluate = interior_pose, .source = made},
+                              .host = entity,
+                              .clock = ep_state_clock(state)};
         ep_format_interior_id(made->frame.id, entity->id);
     }
     entity->hash = 0;
@@ -228,12 +229,14 @@ void ep_unlock(ep_state *state, ep_entity *entity, ep_instant at)
 {
     if (entity->is_locked) {
         ep_pose pose = ep_pose_at(state, entity, at);
-        ep_set_attitude(state, entity, at, (ep_attitude){pose.orientation, pose.angular_velocity});
+        ep_set_attitude(state, entity, at,
+                        (ep_attitude){.orientation = pose.orientation, .angular_velocity = pose.angular_velocity});
     }
 }
 
 void ep_set_course(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *frame, ep_instant at, ep_point point)
 {
+    assert(!ep_instant_before(ep_now(state), at));
     ep_unlock(state, entity, at);
     if (frame != entity->course.frame) {
         leave(state, entity);
@@ -256,7 +259,8 @@ void ep_set_pose(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame 
     pose.velocity = ep_limited(pose.velocity, EP_MAX_SPEED);
     pose.angular_velocity = ep_limited(pose.angular_velocity, 2 * EP_MAX_SPIN);
     ep_set_course(state, entity, motion, frame, ep_now(state), ep_point_of(pose));
-    ep_set_attitude(state, entity, ep_now(state), (ep_attitude){pose.orientation, pose.angular_velocity});
+    ep_set_attitude(state, entity, ep_now(state),
+                    (ep_attitude){.orientation = pose.orientation, .angular_velocity = pose.angular_velocity});
 }
 
 const ep_bytes *ep_state_encode(ep_state *state, const ep_entity *entity)

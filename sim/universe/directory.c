@@ -164,7 +164,9 @@ ep_frame *ep_find_frame(const ep_directory *directory, const char *reference, co
     char name[NAME_SIZE];
     ep_format(name, sizeof name, "%.*s", (int)strcspn(reference, "/"), reference);
     ep_frame *frame = ep_frame_by_id(directory->universe, reference);
-    frame = frame != NULL ? frame : frame_by_name(directory, reference, name);
+    if (frame == NULL) {
+        frame = frame_by_name(directory, reference, name);
+    }
     if (frame == NULL) {
         ep_suggestion suggestion = {.word = name};
         ep_suggest_bodies(directory, &suggestion);

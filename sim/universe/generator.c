@@ -122,7 +122,7 @@ static ep_body_def planet_at(generator *gen, const ep_star *star, double axis, s
 
 ep_system_def ep_generate_system(uint64_t seed, const ep_star *star, ep_arena *arena)
 {
-    generator gen = {{.seed = ep_hash_mix(seed, ep_hash_text(star->id))}, arena};
+    generator gen = {.random = {.seed = ep_hash_mix(seed, ep_hash_text(star->id))}, .arena = arena};
     ep_body_def planets[MOST_PLANETS];
     size_t wanted = (size_t)between(&gen, 1, MOST_PLANETS + 1);
     double axis = EP_AU * between(&gen, 0.2, 0.5) * star->gm / EP_SUN_GM;

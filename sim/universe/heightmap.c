@@ -96,7 +96,9 @@ static label *place_for(const ep_heightmap *heightmap, label wanted, bool *is_th
         if (*is_there) {
             return place;
         }
-        oldest = place->used < oldest->used ? place : oldest;
+        if (place->used < oldest->used) {
+            oldest = place;
+        }
     }
     return oldest;
 }
@@ -124,11 +126,13 @@ static tile *tile_for(ep_heightmap *heightmap, label wanted)
 
 static spot spot_at(ep_heightmap *heightmap, const ep_plot *plot, double x, double z)
 {
-    spot at = {floor(x), floor(z)};
+    spot at = {.x = floor(x), .z = floor(z)};
     at.column = (int)((uint64_t)(int64_t)at.x % CELLS);
     at.row = (int)((uint64_t)(int64_t)at.z % CELLS);
-    at.tile =
-        tile_for(heightmap, (label){plot->key, (int64_t)at.x - at.column, (int64_t)at.z - at.row, plot->tick + 1});
+    at.tile = tile_for(heightmap, (label){.plot = plot->key,
+                                          .x = (int64_t)at.x - at.column,
+                                          .z = (int64_t)at.z - at.row,
+                                          .used = plot->tick + 1});
     return at;
 }
 
@@ -147,7 +151,8 @@ EP_INLINE cubic cubic_at(const double values[4], double t)
     double second = (values[0] + values[2]) / 2 - values[1];
     double third = third_difference(values) * (1 / 6.0);
     double first = (values[2] - values[0]) / 2 - third;
-    return (cubic){values[1] + t * (first + t * (second + t * third)), first + t * (2 * second + 3 * t * third)};
+    return (cubic){.value = values[1] + t * (first + t * (second + t * third)),
+                   .slope = first + t * (2 * second + 3 * t * third)};
 }
 
 /// The slopes along x and z, with the height between them.

@@ -12,9 +12,9 @@ enum {
 static ep_site canonical(int32_t latitude, int32_t longitude)
 {
     if (abs(latitude) == POLE) {
-        return (ep_site){latitude, 0};
+        return (ep_site){.latitude = latitude, .longitude = 0};
     }
-    return (ep_site){latitude, longitude == -DATE_LINE ? DATE_LINE : longitude};
+    return (ep_site){.latitude = latitude, .longitude = longitude == -DATE_LINE ? DATE_LINE : longitude};
 }
 
 static int32_t quantised(double radians, int32_t limit)

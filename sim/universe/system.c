@@ -164,7 +164,7 @@ bool ep_system_build(ep_system *system, const ep_system_def *def, uint64_t seed,
     star->terrain = ep_terrain_make(star->def, 0, &system->arena);
     star->inertial = (ep_frame){.kind = EP_FRAME_SYSTEM, .source = star, .depth = 1};
     ep_format(star->inertial.id, EP_FRAME_ID_SIZE, "s:%s", def->id);
-    if (!build_children(&(builder){system, seed, error}, star)) {
+    if (!build_children(&(builder){.system = system, .seed = seed, .error = error}, star)) {
         return false;
     }
     star->sphere = def->reach > 0 ? def->reach : default_reach(star);

@@ -50,15 +50,27 @@ static double natural_height(const ep_terrain *terrain, ep_vec3 direction)
         return 0;
     }
     ep_vec3 point = ep_scale(direction, terrain->def->radius);
-    double land = sample((layer){ep_hash_mix(terrain->seed, 0), 0.7 * terrain->def->radius, 6, false}, point);
+    double land = sample((layer){.seed = ep_hash_mix(terrain->seed, 0),
+                                 .wavelength = 0.7 * terrain->def->radius,
+                                 .octaves = 6,
+                                 .is_ridged = false},
+                         point);
     double continents = ep_clamp(3 * land, -1, 1);
     double height = CONTINENT_SHARE * continents;
     double highland = smoothstep(0.05, 0.6, continents);
     if (highland > 0) {
-        height += RIDGE_SHARE * highland * sample((layer){ep_hash_mix(terrain->seed, 1), 10 * relief, 6, true}, point);
+        height += RIDGE_SHARE * highland *
+                  sample((layer){.seed = ep_hash_mix(terrain->seed, 1),
+                                 .wavelength = 10 * relief,
+                                 .octaves = 6,
+                                 .is_ridged = true},
+                         point);
     }
-    return relief *
-           (height + DETAIL_SHARE * sample((layer){ep_hash_mix(terrain->seed, 2), relief / 2, 16, false}, point));
+    return relief * (height + DETAIL_SHARE * sample((layer){.seed = ep_hash_mix(terrain->seed, 2),
+                                                            .wavelength = relief / 2,
+                                                            .octaves = 16,
+                                                            .is_ridged = false},
+                                                    point));
 }
 
 static double sea_level(const ep_terrain *terrain)
@@ -103,7 +115,10 @@ ep_ground ep_terrain_ground(const ep_terrain *terrain, ep_vec3 direction)
     ep_vec3 across = ep_cross(direction, along);
     ep_vec3 rise =
         ep_combine(along, slope(terrain, direction, along, height), across, slope(terrain, direction, across, height));
-    return (ep_ground){terrain->def->radius, height, height - bed, ep_unit(ep_sub(direction, rise))};
+    return (ep_ground){.radius = terrain->def->radius,
+                       .height = height,
+                       .depth = height - bed,
+                       .normal = ep_unit(ep_sub(direction, rise))};
 }
 
 ep_terrain ep_terrain_make(const ep_body_def *def, uint64_t seed, ep_arena *arena)
@@ -115,7 +130,8 @@ ep_terrain ep_terrain_make(const ep_body_def *def, uint64_t seed, ep_arena *aren
         const ep_pad_def *pad = &def->pads[i];
         ep_vec3 direction = ep_direction_at_deg(pad->latitude_deg, pad->longitude_deg);
         double height = pad->height ? *pad->height : ep_max(natural_height(&terrain, direction), sea_level(&terrain));
-        pads[i] = (ep_pad){direction, pad->radius > 0 ? pad->radius : DEFAULT_PAD_RADIUS, height};
+        pads[i] = (ep_pad){
+            .direction = direction, .radius = pad->radius > 0 ? pad->radius : DEFAULT_PAD_RADIUS, .height = height};
         terrain.highest = ep_max(terrain.highest, height);
     }
     return terrain;

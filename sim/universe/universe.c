@@ -110,7 +110,7 @@ ep_frame *ep_universe_surface(ep_universe *universe, ep_body *body, ep_site site
         return frame;
     }
     ep_surface *minted = EP_NEW(ep_surface);
-    *minted = (ep_surface){wanted, ep_site_pose(site, &body->terrain)};
+    *minted = (ep_surface){.frame = wanted, .pose = ep_site_pose(site, &body->terrain)};
     minted->frame.source = minted;
     ep_surface_index_add(&universe->surface_index, minted);
     return install(universe, &minted->frame, &body->fixed);

@@ -92,7 +92,7 @@ static bool check_handling(const ep_state *state, const ep_entity *entity, const
                            const ep_command *command, ep_error *error)
 {
     ep_frame *frame = entity->course.frame;
-    ep_box_def handle = {ep_point_at(state, entity, ep_now(state)).position, entity->class->size};
+    ep_box_def handle = {.position = ep_point_at(state, entity, ep_now(state)).position, .size = entity->class->size};
     size_t door;
     if (command->method == EP_DOOR_SET) {
         if (!ep_find_part(entity->class, ep_doors_of(entity->class), command->params.door_set.door, "door", &door,

@@ -3,6 +3,7 @@
 
 #include "epicycle/world.h"
 #include "sim/base/schema.h"
+#include "sim/commands/players.h"
 
 /// Whether the account owns the entity, or owns a character in its pilot's seat.
 bool ep_world_is_commanded_by(const ep_world *world, ep_id entity, const char *account);
@@ -18,9 +19,3 @@ bool ep_world_shows_entity(const ep_world *world, const char *account, ep_id ent
 /// field's `meaning` says what it names.
 bool ep_world_check_sight(ep_world *world, const char *account, const ep_schema *schema, const void *params,
                           ep_error *error);
-
-/// The entity that the world gave this player, or else the oldest that they own, or else 0.
-ep_id ep_world_player_entity(const ep_world *world, const char *account);
-
-/// The account of a player whom the world gave an entity, and who has joined and not left, or NULL if there is none.
-const char *ep_world_present_player(const ep_world *world);

@@ -35,5 +35,7 @@ const char *ep_world_difference(ep_world *one, ep_world *other, ep_id entity)
 
 void ep_world_skip_events(ep_world *world, uint64_t seq)
 {
-    world->state.events_raised = seq > world->state.events_raised ? seq : world->state.events_raised;
+    if (seq > world->state.events_raised) {
+        world->state.events_raised = seq;
+    }
 }

@@ -13,14 +13,19 @@
 
 static ep_checkpoint checkpoint_of(ep_state *state)
 {
-    return (ep_checkpoint){state->tick,           ep_state_hash(state), state->entities_made,
-                           state->maneuvers_made, state->events_raised, state->patches};
+    return (ep_checkpoint){.tick = state->tick,
+                           .hash = ep_state_hash(state),
+                           .entities_made = state->entities_made,
+                           .maneuvers_made = state->maneuvers_made,
+                           .events_raised = state->events_raised,
+                           .patches = state->patches};
 }
 
 void ep_write_row(ep_state *state, const ep_entity *entity, ep_row_writer *write, void *context)
 {
     const ep_bytes *bytes = ep_state_encode(state, entity);
-    write(context, &(ep_row){entity->id, entity->course.frame->id, bytes->items, bytes->count});
+    write(context,
+          &(ep_row){.id = entity->id, .frame = entity->course.frame->id, .state = bytes->items, .size = bytes->count});
 }
 
 ep_checkpoint ep_world_save_changes(ep_world *world, ep_row_writer *write, void *context)
@@ -76,9 +81,10 @@ static bool place_entity(ep_state *state, ep_entity *entity, const char *id, ep_
 static bool restore_entity(ep_world *world, const ep_row *row, ep_id after, arrivals *aboard, ep_error *error)
 {
     ep_state *state = &world->state;
-    ep_entity *entity = row->frame != NULL && row->id > after && row->id <= state->entities_made
-                            ? ep_entity_read((ep_reader){row->state, row->size}, row->id, &world->classes)
-                            : NULL;
+    ep_entity *entity =
+        row->frame != NULL && row->id > after && row->id <= state->entities_made
+            ? ep_entity_read((ep_reader){.next = row->state, .left = row->size}, row->id, &world->classes)
+            : NULL;
     if (entity != NULL && (!ep_entity_is_valid(entity, state->tick, ep_state_hz(state)) ||
                            (entity->name != NULL && ep_map_get(&state->entities.by_name, entity->name) != NULL))) {
         ep_entity_free(entity);
@@ -93,7 +99,7 @@ static bool restore_entity(ep_world *world, const ep_row *row, ep_id after, arri
     if (!ep_is_interior_id(row->frame)) {
         return place_entity(state, entity, row->frame, error);
     }
-    EP_PUSH(aboard, (arrival){entity});
+    EP_PUSH(aboard, (arrival){.entity = entity});
     ep_format(aboard->items[aboard->count - 1].frame, EP_FRAME_ID_SIZE, "%s", row->frame);
     return true;
 }
@@ -164,7 +170,8 @@ static bool read_from_world(void *context, ep_row *row)
     const ep_entity *entity = ep_entities_next(&source->state->entities, source->last);
     if (entity != NULL) {
         const ep_bytes *bytes = ep_state_encode(source->state, entity);
-        *row = (ep_row){entity->id, entity->course.frame->id, bytes->items, bytes->count};
+        *row =
+            (ep_row){.id = entity->id, .frame = entity->course.frame->id, .state = bytes->items, .size = bytes->count};
         source->last = entity->id;
     }
     return entity != NULL;
@@ -175,7 +182,7 @@ ep_world *ep_world_copy(ep_world *world)
     ep_error error;
     ep_checkpoint checkpoint = checkpoint_of(&world->state);
     ep_world *copy =
-        ep_world_restore(&world->definition, &checkpoint, read_from_world, &(copier){&world->state}, &error);
+        ep_world_restore(&world->definition, &checkpoint, read_from_world, &(copier){.state = &world->state}, &error);
     assert(copy != NULL);
     return copy;
 }
@@ -184,5 +191,5 @@ bool ep_copy_state(ep_world *copy, ep_world *source, ep_error *error)
 {
     ep_checkpoint checkpoint = checkpoint_of(&source->state);
     set_counters(&copy->state, &checkpoint);
-    return ep_restore_rows(copy, read_from_world, &(copier){&source->state}, error);
+    return ep_restore_rows(copy, read_from_world, &(copier){.state = &source->state}, error);
 }

@@ -71,7 +71,7 @@ static bool keep_timed_commands(ep_world *world, const ep_world_def *source, ep_
         kept->at = ep_arena_copy(&world->script, kept->at, sizeof *kept->at);
         ep_schema_adopt(&ep_command_types[kept->method].params, &kept->params, &world->script);
         int64_t tick = ep_instant_ceiling(ep_instant_from_seconds(*kept->at, world->definition.tick_hz));
-        EP_PUSH(&world->timed, (ep_timed_command){tick, kept++});
+        EP_PUSH(&world->timed, (ep_timed_command){.tick = tick, .command = kept++});
     }
     EP_SORT(&world->timed, compare_timed);
     return true;

@@ -185,7 +185,7 @@ bool ep_apply_pad_set(ep_world *world, const ep_command *command, ep_id *created
 {
     *created = 0;
     const ep_pad_def *pad = command->params.pad_set.pad;
-    draft copy = {world->definition};
+    draft copy = {.def = world->definition};
     bool works = open_draft(&copy, ep_find_solid_body(&world->directory, command->params.pad_set.body, "body", error),
                             "body", error);
     if (works) {
@@ -221,7 +221,7 @@ bool ep_apply_body_add(ep_world *world, const ep_command *command, ep_id *create
 {
     *created = 0;
     const ep_body_add *add = &command->params.body_add;
-    draft copy = {world->definition};
+    draft copy = {.def = world->definition};
     bool works = open_draft(&copy, ep_find_body(&world->directory, add->parent, "parent", error), "parent", error) &&
                  (check_names(world, add->body, error) || EP_WITHIN(error, "body"));
     if (works) {

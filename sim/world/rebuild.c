@@ -36,8 +36,10 @@ static void follow_ground(const ep_state *before, const ep_entity *old, const ep
     ep_vec3 rise = ep_sub(standing(fresh, pose).position, standing(old, pose).position);
     if (!ep_is_zero(rise) || ep_distance(ep_pose_in(after, fresh, fixed).position, pose.position) > 0) {
         pose.position = ep_add(pose.position, rise);
-        pose = ep_is_hull(fresh) ? standing(fresh, pose) : pose;
-        EP_PUSH(found, (move){old->id, ep_reframe(pose, fixed, fresh->course.frame, ep_now(after))});
+        if (ep_is_hull(fresh)) {
+            pose = standing(fresh, pose);
+        }
+        EP_PUSH(found, (move){.entity = old->id, .pose = ep_reframe(pose, fixed, fresh->course.frame, ep_now(after))});
     }
 }
 
@@ -53,7 +55,7 @@ static moves find_moves(const ep_state *before, const ep_state *after)
             ep_pose pose = ep_pose_now(after, fresh);
             pose.position = ep_add_scaled(pose.position, ep_rotate(pose.orientation, EP_UP),
                                           fresh->class->gear->y - old->class->gear->y);
-            EP_PUSH(&found, (move){old->id, pose});
+            EP_PUSH(&found, (move){.entity = old->id, .pose = pose});
         }
     }
     return found;

@@ -21,10 +21,10 @@ typedef struct graph {
     bool reaches[MOST_FILES][MOST_FILES];
 } graph;
 
-/// `line` starts "archive[name.c.o]: ".
+/// `line` is "folder/name.c.o:".
 static size_t file_of(graph *all, const char *line)
 {
-    const char *start = strchr(line, '[') + 1;
+    const char *start = strrchr(line, '/') + 1;
     const char *name = text("%.*s", (int)strcspn(start, "."), start);
     if (all->count == 0 || strcmp(all->names[all->count - 1], name) != 0) {
         EXPECT(all->count < MOST_FILES);
@@ -96,7 +96,7 @@ static const char *new_circle(graph *all)
 
 Test(project, no_file_is_in_a_new_circle, .init = enter_sandbox)
 {
-    char planted[] = "x[a.c.o]: f T\nx[a.c.o]: g U\nx[b.c.o]: g T\nx[b.c.o]: h U\nx[c.c.o]: f U\nx[c.c.o]: h T\n";
+    char planted[] = "x/a.c.o: f T\nx/a.c.o: g U\nx/b.c.o: g T\nx/b.c.o: h U\nx/c.c.o: f U\nx/c.c.o: h T\n";
     EXPECT_TEXT(new_circle(read_graph(planted)), "a and b");
     output_of("(cd \"$(dirname \"$(command -v epicycle)\")\" && nm -A -P -g sim/libepicycle-sim-parts.a "
               "proto/libepicycle-proto.a server/libepicycle-server.a) > symbols");
