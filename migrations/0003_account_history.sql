@@ -9,13 +9,15 @@ UPDATE ban SET checksum = iif(checksum = checksum(account, reason), checksum(acc
 -- An older receipt holds from the last command that it could be for, or else from the end: a key that is remembered too
 -- early would swallow its command.
 ALTER TABLE receipt ADD since INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE receipt ADD ids TEXT NOT NULL DEFAULT ''; -- Of a batch, as JSON.
 UPDATE receipt SET since = coalesce((SELECT max(seq) FROM journal), 0);
 UPDATE receipt SET since = command.seq
 FROM (SELECT request_hash(method, params) AS request, max(seq) AS seq FROM journal
       WHERE method NOT NULL AND request_hash(method, params) IN (SELECT request FROM receipt) GROUP BY 1) AS command
 WHERE command.request = receipt.request;
 UPDATE receipt
-SET checksum = iif(checksum = checksum(account, key, request, created), checksum(account, key, request, created, since), 0);
+SET checksum = iif(checksum = checksum(account, key, request, created),
+                   checksum(account, key, request, created, since, ids), 0);
 
 CREATE TABLE past_ban (
     account  TEXT    NOT NULL,
@@ -33,7 +35,14 @@ CREATE TABLE past_receipt (
     request  INTEGER NOT NULL,
     created  INTEGER NOT NULL,
     since    INTEGER NOT NULL,
+    ids      TEXT    NOT NULL,
     until    INTEGER NOT NULL,
     checksum INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX past_receipt_by_until ON past_receipt (until);
+
+-- Players who have joined and not left. A start marks their characters as absent. Older rules marked none, so it begins
+-- with all who ever joined. It is only a hint, and has no checksum.
+CREATE TABLE player (account TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+INSERT OR IGNORE INTO player
+SELECT json_extract(params, '$.account') FROM journal WHERE method = 'player.join' AND json_valid(params);

@@ -40,6 +40,7 @@ server_sources = files(
   'rpc/dispatch.c',
   'rpc/event_methods.c',
   'rpc/inputs.c',
+  'rpc/keys.c',
   'rpc/list_methods.c',
   'rpc/methods.c',
   'rpc/planning_methods.c',

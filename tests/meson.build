@@ -76,6 +76,7 @@ test_sources = files(
   'sim/world/extremes_test.c',
   'sim/world/patch_test.c',
   'sim/world/planner_test.c',
+  'sim/world/transaction_test.c',
   'sim/world/view_test.c',
   'sim/world/world_test.c',
   'simulator/invariants.c',

@@ -16,6 +16,9 @@ cJSON *ep_encode(const ep_schema *schema, const void *object);
 bool ep_decode_params(const cJSON *params, ep_command *command, ep_arena *arena, ep_error *error);
 cJSON *ep_encode_params(const ep_command *command);
 
+/// Blames "method" if there is no such command.
+bool ep_find_command(const char *name, ep_method *method, ep_error *error);
+
 /// Fills in a zeroed command from its method's name and the text of its params. An error's path starts at one of those.
 bool ep_read_command(const char *method, const char *params, ep_command *command, ep_arena *arena, ep_error *error);
 

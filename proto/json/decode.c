@@ -284,10 +284,15 @@ bool ep_decode_params(const cJSON *params, ep_command *command, ep_arena *arena,
     return ep_decode(&ep_command_types[command->method].params, params, &command->params, arena, error);
 }
 
+bool ep_find_command(const char *name, ep_method *method, ep_error *error)
+{
+    return ep_method_named(name, method) || EP_FAIL(error, EP_UNKNOWN_METHOD, "method", "no command \"%s\"", name);
+}
+
 bool ep_read_command(const char *method, const char *params, ep_command *command, ep_arena *arena, ep_error *error)
 {
-    if (!ep_method_named(method, &command->method)) {
-        return EP_FAIL(error, EP_UNKNOWN_METHOD, "method", "no command \"%s\"", method);
+    if (!ep_find_command(method, &command->method, error)) {
+        return false;
     }
     cJSON *json = ep_json_parse(params, strlen(params), error);
     bool is_sound = json != NULL && ep_decode_params(json, command, arena, error);

@@ -17,10 +17,16 @@ ep_account *ep_account_named(ep_accounts *accounts, const char *name)
     return account;
 }
 
+static void free_record(const ep_idempotency_record *record)
+{
+    free((char *)record->key);
+    free((char *)record->ids);
+}
+
 void ep_account_forget_keys(ep_account *account)
 {
     EP_EACH (receipt, &account->receipts) {
-        free((char *)receipt->key);
+        free_record(receipt);
     }
     account->receipts.count = 0;
 }
@@ -64,13 +70,14 @@ void ep_accounts_ban(ep_accounts *accounts, const ep_ban *ban)
 void ep_account_remember_key(ep_account *account, const ep_idempotency_record *receipt)
 {
     if (account->receipts.count == EP_MAX_RECEIPTS) {
-        free((char *)account->receipts.items[0].key);
+        free_record(&account->receipts.items[0]);
         EP_DROP_FIRST(&account->receipts, 1);
     }
     EP_PUSH(&account->receipts, (ep_idempotency_record){.account = account->name,
                                                         .key = ep_text_copy(receipt->key),
                                                         .request = receipt->request,
-                                                        .created = receipt->created});
+                                                        .created = receipt->created,
+                                                        .ids = ep_text_copy(receipt->ids)});
 }
 
 const ep_idempotency_record *ep_account_find_key(const ep_account *account, const char *key)

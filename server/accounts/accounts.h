@@ -13,7 +13,7 @@ typedef struct ep_account {
     char *ban; ///< The reason, or NULL.
     size_t connections;
     size_t players;                           ///< Those of its connections that are a player's.
-    EP_ARRAY(ep_idempotency_record) receipts; ///< Oldest first. They own their keys.
+    EP_ARRAY(ep_idempotency_record) receipts; ///< Oldest first. They own their keys and their ids.
     ep_link link;
 } ep_account;
 

@@ -42,7 +42,7 @@ static void recall(ep_core *core, const ep_commit *recalled)
             ep_event_ring_add(&core->events, event->seq, event->json);
         }
     }
-    ep_log_out_after_crash(&core->context);
+    ep_log_out_after_crash(&core->context, recalled);
     ep_publish_events(&core->context, &core->events);
 }
 

@@ -97,6 +97,7 @@ double ep_keep_fetching(ep_core *core)
 static void jump(ep_core *core, ep_world *world)
 {
     ep_reset_replicas(&core->context);
+    core->context.past_generations = ep_generation(&core->context) + 1;
     ep_world_destroy(core->context.playback.world);
     core->context.world = core->context.playback.world = core->context.saving.recorder.world = world;
     ep_event_ring_reset(&core->events, ep_world_stats(core->context.world).events);

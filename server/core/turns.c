@@ -168,10 +168,15 @@ void ep_begin_slice(ep_core *core, bool is_short)
 
 void ep_take_last_turn(ep_core *core, ep_session *session)
 {
-    session->watches.count = 0;
-    do {
-        take_turn(core, session);
-    } while (session->claims.role == EP_ROLE_ADMIN && !session->is_closed && ep_has_requests(session));
+    ep_services services = {.context = &core->context, .replicator = &core->replicator, .events = &core->events};
+    session->is_gone = true;
+    ep_rpc_abandon_job(session);
+    while (!session->is_closed && ep_has_requests(session) &&
+           ep_session_clear_at(session, EP_DEEP_IN_DEBT) <= core->context.now) {
+        double counted = ep_work_counted(&core->context);
+        ep_rpc_step(&services, session);
+        ep_charge_since(&core->context, session, counted);
+    }
 }
 
 /// A report carries a player's inputs, so it does not wait behind their queries. False if the line is anything else.

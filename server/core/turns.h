@@ -12,5 +12,5 @@ void ep_begin_slice(ep_core *core, bool is_short);
 /// Gives turns until the slice is used up. Returns when there will next be one to give.
 double ep_take_turns(ep_core *core);
 
-/// Carries out what a connection sent just before it closed, as far as its share allows.
+/// Carries out what a connection sent just before it closed, as far as its share allows. Its queries are passed over.
 void ep_take_last_turn(ep_core *core, ep_session *session);

@@ -20,6 +20,7 @@ void ep_commit_clear(ep_commit *commit)
     free(commit->entries.items);
     free(commit->digests.items);
     free(commit->events.items);
+    free(commit->players.items);
     free(commit->bans.items);
     free(commit->receipts.items);
     free(commit->rows.items);

@@ -39,7 +39,8 @@ typedef struct ep_idempotency_record {
     const char *account, *key;
     uint64_t request;
     ep_id created;
-    size_t entries; ///< How many of its commit's entries come before it, its own command included.
+    const char *ids; ///< For a batch, the JSON of its list. Otherwise empty.
+    size_t entries;  ///< How many of its commit's entries come before it, its own command included.
 } ep_idempotency_record;
 
 /// What tells a retry from another command with the same key. `params` are as the journal has them.
@@ -49,6 +50,7 @@ uint64_t ep_request_hash(const char *method, const char *params);
 typedef struct ep_commit {
     EP_ARRAY(ep_entry) entries;
     EP_ARRAY(ep_journal_event) events;
+    EP_ARRAY(const char *) players; ///< Only when it is recalled: accounts that joined, and may not have left.
     EP_ARRAY(ep_ban) bans;
     EP_ARRAY(ep_idempotency_record) receipts;
     /// Where the commit ends. Only the tick and the hash are set unless it has a checkpoint.

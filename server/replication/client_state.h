@@ -41,7 +41,7 @@ typedef struct ep_client_state {
     size_t next_near, next_newcomer, next_other; ///< Where the last pass ran out of budget.
     EP_ARRAY(const ep_client_frame *) frames;
     ep_map frames_by_id, classes;
-    ep_arena arena; ///< Holds the frames.
+    ep_arena arena; ///< Holds the frames, and the classes' names.
     bool has_definition;
     uint64_t prediction_hash;
     double prediction_sent_at;

@@ -84,7 +84,7 @@ void ep_send_enter(ep_context *context, ep_session *session, ep_ghost *ghost)
     bool exists = ep_world_get_entity(context->world, ghost->id, NULL, &entity, &error);
     assert(exists);
     if (ep_map_get(&client_state->classes, entity.class_name) == NULL) {
-        ep_map_add(&client_state->classes, entity.class_name, client_state);
+        ep_map_add(&client_state->classes, ep_arena_text(&client_state->arena, entity.class_name), client_state);
         notify(context, session, "replica.class", ep_encode(&ep_class_schema, entity.class_def));
     }
     ghost->acks.handle = ghost->acks.handle != 0 ? ghost->acks.handle : ++client_state->handles;

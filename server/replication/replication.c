@@ -39,7 +39,6 @@ static bool sees(ep_context *context, const ep_session *session, const ep_event 
 /// Those that are closing too, since no history may outlive its world.
 void ep_reset_replicas(ep_context *context)
 {
-    context->generation++;
     EP_EACH (session, &context->sessions) {
         if (*session != NULL && (*session)->client_state != NULL) {
             ep_reset_replica(context, *session);
@@ -47,15 +46,41 @@ void ep_reset_replicas(ep_context *context)
     }
 }
 
+/// Only a replica that holds what was patched starts again. Any other at most needs a new definition to predict from.
+static void heed_patch(ep_context *context, ep_session *session, const ep_patch_note *note)
+{
+    ep_client_state *client_state = session->client_state;
+    const ep_map *held = note->method == EP_CLASS_SET ? &client_state->classes : &client_state->frames_by_id;
+    if (note->method == EP_BODY_ADD || ep_map_get(held, note->name) != NULL) {
+        ep_reset_replica(context, session);
+    } else {
+        client_state->has_definition = false;
+        client_state->prediction_hash = 0;
+    }
+}
+
+static void heed_patches(ep_context *context)
+{
+    size_t count;
+    const ep_patch_note *notes = ep_world_take_patch_notes(context->world, &count);
+    for (size_t i = 0; i < count; i++) {
+        EP_EACH (session, &context->sessions) {
+            if (*session != NULL && (*session)->client_state != NULL && notes[i].method != EP_WORLD_SET) {
+                heed_patch(context, *session, &notes[i]);
+            }
+        }
+    }
+}
+
 void ep_publish_events(ep_context *context, ep_event_ring *ring)
 {
+    heed_patches(context);
     size_t count;
     const ep_event *events = ep_world_take_events(context->world, &count);
     for (size_t i = 0; i < count; i++) {
         const char *json = ep_record_event(&context->saving.recorder, &events[i]);
         ep_event_ring_add(ring, events[i].seq, json);
         if (events[i].kind == EP_EVENT_PATCHED) {
-            ep_reset_replicas(context);
             ep_review_warp(context);
         }
         char *line = NULL;
@@ -106,6 +131,7 @@ static void schedule_next(const ep_context *context, ep_watch *watch, double int
 
 static void send_binary(ep_context *context, ep_session *session, ep_watch *watch)
 {
+    heed_patches(context);
     ep_follow(context->world, watch);
     ep_count_work(context, ep_run_snapshot_pass(context, session, watch));
     schedule_next(context, watch, 1 / watch->rate);
@@ -171,7 +197,7 @@ static void begin_snapshot(ep_context *context, ep_session *session)
     } else if (watch != NULL) {
         ep_follow(context->world, watch);
         session->draft = (ep_draft){.job = ep_start_json_snapshot(context->world, watch), .watch = watch->id};
-        session->draft.job->generation = context->generation;
+        session->draft.job->generation = ep_generation(context);
     }
 }
 
@@ -190,7 +216,7 @@ static void continue_snapshot(ep_context *context, ep_session *session)
 {
     ep_draft *draft = &session->draft;
     ep_watch *watch = watch_with_id(session, draft->watch);
-    if (watch != NULL && draft->job->generation == context->generation) {
+    if (watch != NULL && draft->job->generation == ep_generation(context)) {
         size_t written = draft->text.count;
         ep_job_status status = draft->job->step(draft->job, context->world, &draft->text, &(ep_error){0});
         ep_count_work(context, EP_COST_OF_BYTE_WRITTEN * (double)(draft->text.count - written));

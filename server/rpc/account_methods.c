@@ -190,21 +190,29 @@ const ep_server_method ep_account_methods[] = {
      .help = "Closes an account's connections. Returns how many were `closed`.",
      .access = EP_ACCESS_ADMIN,
      .params = &KICK,
-     .answer = kick},
+     .answer = kick,
+     .has_effects = true},
     {.name = "player.ban",
      .help = "The same, and refuses the account from now on, across restarts. For a guest, it refuses all guests from "
              "their "
              "address.",
      .access = EP_ACCESS_ADMIN,
      .params = &KICK,
-     .answer = ban},
-    {.name = "player.unban", .help = "Lifts a ban.", .access = EP_ACCESS_ADMIN, .params = &ACCOUNT, .answer = unban},
+     .answer = ban,
+     .has_effects = true},
+    {.name = "player.unban",
+     .help = "Lifts a ban.",
+     .access = EP_ACCESS_ADMIN,
+     .params = &ACCOUNT,
+     .answer = unban,
+     .has_effects = true},
     {.name = "message.send",
      .help =
          "Sends a `message` to connections that are open now: a player's, to the admins'. Returns to how many it was "
          "`delivered`.",
      .access = EP_ACCESS_PLAYER,
      .params = &MESSAGE,
-     .answer = send_message},
+     .answer = send_message,
+     .has_effects = true},
     {0},
 };

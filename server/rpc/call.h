@@ -20,7 +20,8 @@ typedef struct ep_call {
     ep_world *world;
     ep_session *session;
     const struct ep_server_method *type;
-    void *params; ///< Decoded by the method's schema.
+    void *params;      ///< Decoded by the method's schema.
+    const cJSON *json; ///< The same, as they came.
     ep_error *error;
     ep_job **job; ///< Where a method with a long result leaves the job that writes it.
 } ep_call;
@@ -32,7 +33,8 @@ typedef struct ep_server_method {
     const ep_schema *params;
     /// The result, or NULL with the call's error or its job set.
     cJSON *(*answer)(const ep_call *call);
-    bool is_costly; ///< It can take milliseconds.
+    bool is_costly;   ///< It can take milliseconds.
+    bool has_effects; ///< It is carried out even for a client that has gone.
 } ep_server_method;
 
 extern const ep_schema ep_no_params;

@@ -5,6 +5,7 @@
 #include "proto/json/codec.h"
 #include "proto/wire/packet.h"
 #include "server/rpc/denied.h"
+#include "server/rpc/keys.h"
 #include "server/rpc/methods.h"
 #include "server/session/permissions.h"
 #include "server/session/saving.h"
@@ -19,8 +20,8 @@ static bool decode_keyed(const cJSON *params, ep_command *command, const char **
     if (given == NULL) {
         return ep_decode_params(params, command, arena, error);
     }
-    if (!ep_is_plain_name(*key)) {
-        return EP_INVALID(error, "key", "it must be 1 to %d bytes of plain text", EP_MAX_NAME_BYTES);
+    if (!ep_check_key(*key, error)) {
+        return false;
     }
     cJSON *rest = cJSON_Duplicate(params, true);
     cJSON_DeleteItemFromObjectCaseSensitive(rest, "key");
@@ -44,30 +45,20 @@ static uint64_t fingerprint_of(const ep_command *command)
     return hash;
 }
 
-/// The receipt goes into the same commit as the command, so a crash keeps both or neither.
 static bool carry_out_once(ep_context *context, const ep_session *session, const ep_command *command, const char *key,
                            ep_id *created, ep_error *error)
 {
-    ep_commit *commit = &context->saving.recorder.open;
-    const ep_idempotency_record *known = ep_account_find_key(session->account, key);
-    // While the disk is failing, even a receipt may be for a command that is not yet safe.
-    if (known != NULL && ep_save_fault(context) == NULL) {
-        *created = known->created;
-        return known->request == fingerprint_of(command) ||
-               EP_FAIL(error, EP_KEY_REUSED, "key", "\"%s\" was the key of a different command", key);
+    const ep_idempotency_record *first = ep_find_key(context, session, key);
+    uint64_t request = fingerprint_of(command);
+    if (first != NULL) {
+        *created = first->created;
+        return ep_check_retry(first, request, error);
     }
     if (!carry_out(context, session, command, created, error)) {
         return false;
     }
-    ep_idempotency_record receipt = {.account = ep_arena_text(&commit->arena, session->account->name),
-                                     .key = ep_arena_text(&commit->arena, key),
-                                     .request = fingerprint_of(command),
-                                     .created = *created,
-                                     .entries = commit->entries.count};
-    ep_account_remember_key(session->account, &receipt);
-    if (!session->is_guest) {
-        EP_PUSH(&commit->receipts, receipt);
-    }
+    ep_remember_key(context, session,
+                    (ep_idempotency_record){.key = key, .request = request, .created = *created, .ids = ""});
     return true;
 }
 
@@ -99,6 +90,9 @@ static cJSON *run_server_method(const ep_services *services, ep_session *session
 {
     ep_context *context = services->context;
     const ep_server_method *type = ep_server_method_named(method, error);
+    if (session->is_gone && type != NULL && !type->has_effects) {
+        return cJSON_CreateObject();
+    }
     // A method that there is not counts too.
     if (!ep_check_rate(context, session, type != NULL && type->is_costly ? EP_COST_OF_PLANNING : 1, error) ||
         type == NULL || !ep_check_caller(context, session, method, type->access, error)) {
@@ -110,6 +104,7 @@ static cJSON *run_server_method(const ep_services *services, ep_session *session
                     .world = context->world,
                     .session = session,
                     .type = type,
+                    .json = params,
                     .params = ep_arena_allocate(arena, type->params->size),
                     .error = error,
                     .job = job};
@@ -134,7 +129,7 @@ cJSON *ep_dispatch(const ep_services *services, ep_session *session, const char 
                         : run_server_method(services, session, method, params, &arena, job, error);
     ep_arena_free(&arena);
     if (*job != NULL) {
-        (*job)->generation = context->generation;
+        (*job)->generation = ep_generation(context);
     }
     return result;
 }

@@ -67,6 +67,7 @@ const ep_server_method ep_playback_methods[] = {
      .help = "In a replay, moves the clock either way. The reply comes after `replay.jumped`.",
      .access = EP_ACCESS_ADMIN,
      .params = &SEEK,
-     .answer = seek},
+     .answer = seek,
+     .has_effects = true},
     {0},
 };

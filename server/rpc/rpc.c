@@ -100,7 +100,7 @@ static void step_job(const ep_services *services, ep_session *session)
 {
     ep_answer *answer = &session->answer;
     ep_error error;
-    bool is_outdated = answer->job->generation != services->context->generation;
+    bool is_outdated = answer->job->generation != ep_generation(services->context);
     ep_job_status status =
         is_outdated ? EP_JOB_DONE : answer->job->step(answer->job, services->context->world, &answer->text, &error);
     if (status == EP_JOB_GOING_ON) {
@@ -237,7 +237,7 @@ static bool begin_next_of_list(const ep_services *services, ep_session *session)
 static void finish_line(const ep_services *services, ep_session *session)
 {
     ep_answer *answer = &session->answer;
-    if (answer->text.count > 0) {
+    if (answer->text.count > 0 && !session->is_gone) {
         ep_json_append(&answer->text, answer->is_list ? "]" : "", NULL);
         // While nothing can be stored no command is accepted, so a new reply promises nothing and need not wait.
         ep_send_text(services->context, session, &answer->text,
@@ -270,5 +270,22 @@ void ep_rpc_step(const ep_services *services, ep_session *session)
         finish_line(services, session);
     } else if (answer->text.count > EP_MAX_BACKLOG_BYTES) {
         ep_session_close(services->context, session, "its list of requests has too long an answer");
+    }
+}
+
+void ep_rpc_abandon_job(ep_session *session)
+{
+    ep_answer *answer = &session->answer;
+    if (answer->job == NULL) {
+        return;
+    }
+    ep_job_free(answer->job);
+    cJSON_Delete(answer->request);
+    answer->job = NULL;
+    answer->request = NULL;
+    if (!answer->is_list) {
+        ep_drop_line(session, answer->line_size);
+        free(answer->text.items);
+        *answer = (ep_answer){0};
     }
 }

@@ -248,7 +248,8 @@ const ep_server_method ep_session_methods[] = {
              "your `account` and `role`, your `entity` if you have one, or else any `spawn_failed`, and `udp`.",
      .access = EP_ACCESS_ANYONE,
      .params = &HELLO,
-     .answer = hello},
+     .answer = hello,
+     .has_effects = true},
     {.name = "watch",
      .help =
          "Starts snapshots and events from a point of view, in place of any watch from the same one. Returns its `id`.",
@@ -264,6 +265,7 @@ const ep_server_method ep_session_methods[] = {
      .help = "Carries a binary client's report while UDP does not. Send it as a notification.",
      .access = EP_ACCESS_ANYONE,
      .params = &REPORT,
-     .answer = report},
+     .answer = report,
+     .has_effects = true},
     {0},
 };

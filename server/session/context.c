@@ -43,13 +43,18 @@ void ep_complain(ep_context *context, ep_complaint kind, const char *format, ...
     }
 }
 
+void ep_journal_command(ep_context *context, const ep_command *command)
+{
+    ep_record_command(&context->saving.recorder, command);
+    context->order.is_stale = true;
+}
+
 bool ep_submit(ep_context *context, const char *account, const ep_command *command, ep_id *created, ep_error *error)
 {
     if (!ep_world_apply_for(context->world, account, command, created, error)) {
         return false;
     }
-    ep_record_command(&context->saving.recorder, command);
-    context->order.is_stale = true;
+    ep_journal_command(context, command);
     return true;
 }
 

@@ -7,6 +7,7 @@
 #include "server/session/io.h"
 #include "server/session/metrics.h"
 #include "server/session/pacing.h"
+#include "sim/world/changes.h"
 
 /// When a warp has to end for one vessel. It holds while that is unchanged.
 typedef struct ep_warp_warning {
@@ -62,7 +63,7 @@ typedef struct ep_warp_order {
 
 typedef struct ep_context {
     ep_world *world;
-    uint64_t generation; ///< Rises when the definition, or the whole world, is replaced.
+    uint64_t past_generations; ///< Of the worlds that a replay has had before this one.
     ep_core_settings settings;
     double now, unix_time;
 
@@ -102,6 +103,9 @@ __attribute__((format(printf, 2, 3))) void ep_log_line(ep_context *context, cons
 /// The same, unless it has lately logged one of this kind.
 __attribute__((format(printf, 3, 4))) void ep_complain(ep_context *context, ep_complaint kind, const char *format, ...);
 
+/// Journals a command that has been applied.
+void ep_journal_command(ep_context *context, const ep_command *command);
+
 /// Applies a command and journals it. `account` is the player who gives it, or NULL.
 bool ep_submit(ep_context *context, const char *account, const ep_command *command, ep_id *created, ep_error *error);
 
@@ -118,6 +122,12 @@ bool ep_check_writable(const ep_context *context, ep_error *error);
 static inline const ep_error *ep_save_fault(const ep_context *context)
 {
     return context->saving.fault.reason != EP_OK ? &context->saving.fault : NULL;
+}
+
+/// It rises when any of the definition, or the whole world, is replaced.
+static inline uint64_t ep_generation(const ep_context *context)
+{
+    return context->past_generations + ep_world_generation(context->world);
 }
 
 static inline bool ep_is_playback(const ep_context *context)

@@ -28,12 +28,25 @@ static bool check_not_banned(const ep_context *context, const char *name, const 
     return known == NULL || known->ban == NULL || EP_FAIL(error, EP_BANNED, "", "%s banned: %s", what, known->ban);
 }
 
+static bool check_debt(const ep_context *context, const ep_share *share, const char *whose, ep_error *error)
+{
+    return share == NULL || ep_share_clear_at(share, EP_DEEP_IN_DEBT) <= context->now ||
+           EP_FAIL(error, EP_RATE_LIMITED, "", "this %s has taken more than its share; try again in a few seconds",
+                   whose);
+}
+
 static bool check_guest(const ep_context *context, const ep_session *session, const char *account, ep_error *error)
 {
-    return check_not_banned(context, ep_guests_address(context->settings.signer->secret, account).text,
-                            "guests from this address are", error) &&
-           (session->share->guests < EP_MAX_GUESTS_PER_ADDRESS ||
-            EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "an address may have at most %d guests", EP_MAX_GUESTS_PER_ADDRESS));
+    const ep_share *share = ep_map_get(&context->shares.by_key, ep_share_key_of_peer(session, true).text);
+    if (!check_not_banned(context, ep_guests_address(context->settings.signer->secret, account).text,
+                          "guests from this address are", error)) {
+        return false;
+    }
+    if (share != NULL && share->guests >= EP_MAX_GUESTS_PER_ADDRESS) {
+        return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "an address may have at most %d guests",
+                       EP_MAX_GUESTS_PER_ADDRESS);
+    }
+    return check_debt(context, share, "address", error);
 }
 
 static bool check_account(const ep_context *context, const char *account, ep_error *error)
@@ -44,10 +57,7 @@ static bool check_account(const ep_context *context, const char *account, ep_err
         return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "an account may have at most %d connections",
                        EP_MAX_CONNECTIONS_PER_ACCOUNT);
     }
-    return check_not_banned(context, account, "this account is", error) &&
-           (share == NULL || ep_share_clear_at(share, EP_DEEP_IN_DEBT) <= context->now ||
-            EP_FAIL(error, EP_RATE_LIMITED, "",
-                    "this account has taken more than its share; try again in a few seconds"));
+    return check_not_banned(context, account, "this account is", error) && check_debt(context, share, "account", error);
 }
 
 /// An admin is never shut out, or a mistaken ban could not be lifted.
@@ -144,14 +154,24 @@ void ep_log_out(ep_context *context, ep_session *session)
     ep_account_release(&context->accounts, account);
 }
 
-void ep_log_out_after_crash(ep_context *context)
+static void leave_after_crash(ep_context *context, const char *name)
 {
-    for (const char *name = ep_world_present_player(context->world); name != NULL;
-         name = ep_world_present_player(context->world)) {
-        char account[EP_MAX_NAME_BYTES + 1];
-        ep_format(account, sizeof account, "%s", name);
-        submit(context, EP_PLAYER_LEAVE,
-               (ep_player){.account = account, .forget = ep_text_after(account, EP_GUEST_PREFIX) != NULL},
-               &(ep_error){0});
+    // The name may be that of an entity that is about to go.
+    ep_account_name account;
+    ep_format(account.text, sizeof account.text, "%s", name);
+    submit(context, EP_PLAYER_LEAVE,
+           (ep_player){.account = account.text, .forget = ep_text_after(name, EP_GUEST_PREFIX) != NULL},
+           &(ep_error){0});
+}
+
+void ep_log_out_after_crash(ep_context *context, const ep_commit *recalled)
+{
+    while (ep_world_present_player(context->world) != NULL) {
+        leave_after_crash(context, ep_world_present_player(context->world));
+    }
+    EP_EACH (account, &recalled->players) {
+        if (ep_is_plain_name(*account) && ep_world_has_present_character(context->world, *account)) {
+            leave_after_crash(context, *account);
+        }
     }
 }

@@ -11,4 +11,4 @@ bool ep_log_in(ep_context *context, ep_session *session, const char *token, ep_e
 void ep_log_out(ep_context *context, ep_session *session);
 
 /// Has each player leave whom a crash left in the world.
-void ep_log_out_after_crash(ep_context *context);
+void ep_log_out_after_crash(ep_context *context, const ep_commit *recalled);

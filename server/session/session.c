@@ -62,12 +62,18 @@ void ep_session_charge_to(ep_context *context, ep_session *session, const char *
     join_share(session, share);
 }
 
+ep_share_key ep_share_key_of_peer(const ep_session *session, bool for_guests)
+{
+    // No account starts as a guest's does, so these keys are no account's.
+    ep_share_key key;
+    ep_format(key.text, sizeof key.text, EP_GUEST_PREFIX "%c%s", for_guests ? '@' : '?', session->peer);
+    return key;
+}
+
 void ep_session_charge_to_peer(ep_context *context, ep_session *session)
 {
-    // No account starts as a guest's does, so this key is no account's.
-    char key[sizeof EP_GUEST_PREFIX + EP_PEER_SIZE];
-    ep_format(key, sizeof key, EP_GUEST_PREFIX "%s", session->peer);
-    ep_session_charge_to(context, session, session->peer[0] != '\0' ? key : NULL);
+    ep_share_key key = ep_share_key_of_peer(session, session->is_authenticated);
+    ep_session_charge_to(context, session, session->peer[0] != '\0' ? key.text : NULL);
 }
 
 void ep_session_renew(ep_context *context, ep_session *session, const char *peer)

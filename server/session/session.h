@@ -76,6 +76,7 @@ typedef struct ep_session {
     char peer[EP_PEER_SIZE]; ///< Empty if it may be anyone.
     bool is_authenticated;
     bool has_ended; ///< It will send no more.
+    bool is_gone;   ///< Its connection has closed, and what it sent last is being carried out.
     bool is_closed; ///< The core has asked for that, and ignores it until it is so.
     ep_claims claims;
     ep_account *account; ///< From its hello until it leaves.
@@ -125,7 +126,15 @@ void ep_session_forget(ep_context *context, size_t number);
 /// Has the share with this key pay from now on, or for NULL one of the session's own.
 void ep_session_charge_to(ep_context *context, ep_session *session, const char *key);
 
-/// The same for the share of its address, if it has one.
+typedef struct ep_share_key {
+    char text[sizeof EP_GUEST_PREFIX + 1 + EP_PEER_SIZE];
+} ep_share_key;
+
+/// An address has one share for its guests, and another for its connections that have not said hello. So no guest can
+/// keep a neighbour from logging in.
+ep_share_key ep_share_key_of_peer(const ep_session *session, bool for_guests);
+
+/// Has one of those pay, if the session has an address.
 void ep_session_charge_to_peer(ep_context *context, ep_session *session);
 
 /// Brings the totals of memory up to date after the session's has changed.

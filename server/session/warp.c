@@ -96,9 +96,9 @@ static void heed(ep_context *context, ep_id entity, ep_warp_warning *warning)
     }
     ep_id vessel = vessel_of(context->world, entity);
     uint32_t revision = ep_world_revisions(context->world)[vessel % EP_REVISIONS];
-    if (vessel != warning->vessel || revision != warning->revision || context->generation != warning->generation ||
+    if (vessel != warning->vessel || revision != warning->revision || ep_generation(context) != warning->generation ||
         warning->tick <= ep_world_tick(context->world)) {
-        *warning = (ep_warp_warning){.vessel = vessel, .revision = revision, .generation = context->generation};
+        *warning = (ep_warp_warning){.vessel = vessel, .revision = revision, .generation = ep_generation(context)};
         foresee(context->world, fmin(WARNING + FORESIGHT * fmax(context->warp, 1), EP_MAX_TIME), warning);
     }
     if (warning->tick < context->order.drop || (warning->tick == context->order.drop && warning->is_final)) {

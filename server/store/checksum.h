@@ -21,7 +21,7 @@ int64_t ep_checksum_of(int64_t number, const char *text);
 #define EP_BAN_COLUMNS "account, reason, since"
 #define EP_BAN_ROWS EP_CHECKED("ban", EP_BAN_COLUMNS)
 #define EP_PAST_BAN_ROWS EP_CHECKED("past_ban", EP_BAN_COLUMNS ", until")
-#define EP_RECEIPT_COLUMNS "account, key, request, created, since"
+#define EP_RECEIPT_COLUMNS "account, key, request, created, since, ids"
 #define EP_RECEIPT_ROWS EP_CHECKED("receipt", EP_RECEIPT_COLUMNS)
 #define EP_PAST_RECEIPT_ROWS EP_CHECKED("past_receipt", EP_RECEIPT_COLUMNS ", until")
 #define EP_BOOKMARK_ROWS EP_CHECKED("bookmark", "name, seq, tick")

@@ -14,7 +14,14 @@ static void take_receipt(void *context, sqlite3_stmt *row)
     EP_PUSH(&commit->receipts, (ep_idempotency_record){.account = ep_column_text(commit, row, 0),
                                                        .key = ep_column_text(commit, row, 1),
                                                        .request = (uint64_t)sqlite3_column_int64(row, 2),
-                                                       .created = (ep_id)sqlite3_column_int64(row, 3)});
+                                                       .created = (ep_id)sqlite3_column_int64(row, 3),
+                                                       .ids = ep_column_text(commit, row, 5)});
+}
+
+static void take_player(void *context, sqlite3_stmt *row)
+{
+    ep_commit *commit = context;
+    EP_PUSH(&commit->players, ep_column_text(commit, row, 0));
 }
 
 static void take_event(void *context, sqlite3_stmt *row)
@@ -97,7 +104,9 @@ bool ep_store_recall(ep_store *store, ep_commit *commit, ep_error *error)
     int64_t last_event = 0;
     return ep_db_read_row(store, ep_db_prepare(store, "SELECT max(seq) FROM event", NULL, 0, error), &last_event, 1,
                           error) &&
-           recall(store, &CHECKED, EP_THE_END, last_event, commit, error);
+           recall(store, &CHECKED, EP_THE_END, last_event, commit, error) &&
+           ep_db_each(store, ep_db_prepare(store, "SELECT account FROM player ORDER BY account", NULL, 0, error),
+                      take_player, commit, error);
 }
 
 bool ep_db_recall(ep_store *store, const ep_world *world, int64_t seq, ep_commit *commit, ep_error *error)

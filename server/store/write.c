@@ -1,6 +1,9 @@
 // Appending commits to a save.
 #include "server/store/database.h"
 #include "server/store/inputs.h"
+#include "sim/world/commands.h"
+
+#include <string.h>
 
 typedef struct writer {
     ep_store *store;
@@ -61,6 +64,18 @@ static bool write_bookmark(const writer *job, const ep_entry *entry)
     return ep_db_do(job->store, change, job->error);
 }
 
+/// Keeps the list of players who are in the world, whom the next start logs out if this server cannot.
+static bool write_presence(const writer *job, const ep_entry *entry)
+{
+    const char *change = NULL;
+    if (strcmp(entry->method, ep_command_types[EP_PLAYER_JOIN].name) == 0) {
+        change = "INSERT OR IGNORE INTO player VALUES (json_extract(?1, '$.account'))";
+    } else if (strcmp(entry->method, ep_command_types[EP_PLAYER_LEAVE].name) == 0) {
+        change = "DELETE FROM player WHERE account = json_extract(?1, '$.account')";
+    }
+    return change == NULL || ep_db_do(job->store, with_texts(job, change, entry->params, NULL), job->error);
+}
+
 /// Writes the entry at `*next`, with all the inputs that follow an input, and moves past them.
 static bool write_entries(writer *job, sqlite3_stmt *add, size_t *next)
 {
@@ -72,7 +87,7 @@ static bool write_entries(writer *job, sqlite3_stmt *add, size_t *next)
     if (entries[first].input == NULL) {
         sqlite3_bind_text(add, METHOD, entries[first].method, -1, SQLITE_STATIC);
         sqlite3_bind_text(add, PARAMS, entries[first].params, -1, SQLITE_STATIC);
-        return append(job, add, entries[first].tick);
+        return append(job, add, entries[first].tick) && write_presence(job, &entries[first]);
     }
     while (*next < job->commit->entries.count && entries[*next].input != NULL) {
         (*next)++;
@@ -90,7 +105,7 @@ static bool write_receipt(const writer *job, const ep_idempotency_record *receip
     "WHERE account = ?1 AND seq <= (SELECT seq FROM receipt WHERE account = ?1 ORDER BY seq DESC LIMIT 1 OFFSET ?6)"
     static const char *const STEPS[] = {
         "INSERT INTO receipt (" EP_RECEIPT_COLUMNS
-        ", checksum) VALUES (?1, ?2, ?3, ?4, ?5, checksum(?1, ?2, ?3, ?4, ?5))",
+        ", checksum) VALUES (?1, ?2, ?3, ?4, ?5, ?7, checksum(?1, ?2, ?3, ?4, ?5, ?7))",
         "INSERT INTO past_receipt SELECT seq, " EP_RECEIPT_COLUMNS ", ?5, checksum(" EP_RECEIPT_COLUMNS
         ", ?5) FROM receipt " OLDEST " AND sound('receipt', checksum, " EP_RECEIPT_COLUMNS ")",
         "DELETE FROM receipt " OLDEST,
@@ -102,6 +117,7 @@ static bool write_receipt(const writer *job, const ep_idempotency_record *receip
         sqlite3_bind_int64(step, 4, (int64_t)receipt->created);
         sqlite3_bind_int64(step, 5, job->seq);
         sqlite3_bind_int(step, 6, EP_MAX_RECEIPTS);
+        sqlite3_bind_text(step, 7, receipt->ids != NULL ? receipt->ids : "", -1, SQLITE_STATIC);
         is_well = ep_db_do(job->store, step, job->error);
     }
     return is_well;

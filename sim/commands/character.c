@@ -60,6 +60,7 @@ static void turn(ep_state *state, ep_entity *character, const double *yaw_deg)
 
 void ep_set_walk(ep_state *state, ep_entity *character, const ep_character_control *control)
 {
+    ep_before_change(state, character);
     ep_walk *walk = &ep_edit_cold(character)->walk;
     // Adding zero turns a negative zero, which would show in the hash, into zero.
     if (control->move != NULL) {
@@ -119,6 +120,7 @@ static const ep_entity *keeper_of(const ep_entity *hull, size_t seat)
 
 static void stand_up(ep_state *state, ep_entity *character)
 {
+    ep_before_change(state, character);
     const ep_entity *hull = ep_host_of(character->course.frame);
     ep_raise_about(state, EP_EVENT_STOOD_UP, character, hull,
                    hull->class->interior->seats[character->cold->berth].name);

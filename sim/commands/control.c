@@ -51,6 +51,7 @@ static void set_attitude_controls(ep_state *state, ep_entity *entity, const ep_c
 
 void ep_set_controls(ep_state *state, ep_entity *entity, const ep_control *control)
 {
+    ep_before_change(state, entity);
     update(&entity->thrust, control->thrust);
     set_attitude_controls(state, entity, control);
     ep_mark_dirty(state, entity);
@@ -62,7 +63,7 @@ bool ep_apply_control(ep_world *world, const ep_command *command, ep_id *created
 {
     const ep_control *control = &command->params.control;
     ep_state *state = &world->state;
-    ep_entity *entity = ep_entities_find(&state->entities, control->entity, "entity", error);
+    ep_entity *entity = ep_find_to_change(world, control->entity, "entity", error);
     ep_target target = {0};
     bool has_target = control->target != NULL && control->target[0] != '\0';
     *created = 0;

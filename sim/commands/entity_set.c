@@ -45,7 +45,7 @@ bool ep_apply_set(ep_world *world, const ep_command *command, ep_id *created, ep
 {
     const ep_entity_set *set = &command->params.set;
     ep_state *state = &world->state;
-    ep_entity *entity = ep_entities_find(&state->entities, set->entity, "entity", error);
+    ep_entity *entity = ep_find_to_change(world, set->entity, "entity", error);
     *created = 0;
     if (entity == NULL || !ep_check_tanks(set->propellant, entity->class, error) ||
         (is_change(entity->name, set->name) && set->name[0] != '\0' &&

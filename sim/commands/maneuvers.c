@@ -88,7 +88,7 @@ bool ep_apply_maneuver_add(ep_world *world, const ep_command *command, ep_id *cr
 {
     const ep_maneuver_add *add = &command->params.maneuver_add;
     ep_state *state = &world->state;
-    ep_entity *entity = ep_entities_find(&state->entities, add->entity, "entity", error);
+    ep_entity *entity = ep_find_to_change(world, add->entity, "entity", error);
     ep_maneuver maneuver = {.id = state->maneuvers_made + 1, .is_finite = add->finite};
     if (entity == NULL || !set_delta_v(&maneuver, &add->delta_v, error) ||
         !set_trigger(world, &maneuver, &add->trigger, error) ||
@@ -116,7 +116,7 @@ bool ep_apply_maneuver_edit(ep_world *world, const ep_command *command, ep_id *c
 {
     const ep_maneuver_edit *edit = &command->params.maneuver_edit;
     ep_state *state = &world->state;
-    ep_entity *entity = ep_entities_find(&state->entities, edit->entity, "entity", error);
+    ep_entity *entity = ep_find_to_change(world, edit->entity, "entity", error);
     ep_maneuver *queued = entity != NULL ? find_maneuver(entity, edit->id, error) : NULL;
     *created = 0;
     if (queued == NULL) {
@@ -147,7 +147,7 @@ bool ep_apply_maneuver_cancel(ep_world *world, const ep_command *command, ep_id 
 {
     const ep_maneuver_cancel *cancel = &command->params.maneuver_cancel;
     ep_state *state = &world->state;
-    ep_entity *entity = ep_entities_find(&state->entities, cancel->entity, "entity", error);
+    ep_entity *entity = ep_find_to_change(world, cancel->entity, "entity", error);
     ep_maneuver *queued = entity != NULL && cancel->id != 0 ? find_maneuver(entity, cancel->id, error) : NULL;
     *created = 0;
     if (entity == NULL || (cancel->id != 0 && queued == NULL)) {

@@ -41,9 +41,21 @@ const char *ep_world_present_player(const ep_world *world)
     return NULL;
 }
 
+bool ep_world_has_present_character(const ep_world *world, const char *account)
+{
+    ep_entities owned = ep_entities_owned(&world->state.entities, account);
+    EP_EACH (entity, &owned) {
+        if (ep_is_character(*entity) && !ep_is_absent(*entity)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void set_present(ep_state *state, ep_entity *avatar, bool is_present)
 {
     if (avatar != NULL) {
+        ep_before_change(state, avatar);
         avatar->is_avatar = true;
         avatar->is_present = is_present;
         ep_mark_dirty(state, avatar);
@@ -55,6 +67,7 @@ static void leave_characters_behind(ep_state *state, const char *account, bool i
     ep_entities owned = ep_entities_owned(&state->entities, account);
     EP_EACH (entity, &owned) {
         if (ep_is_character(*entity) && !(*entity)->is_avatar && (*entity)->cold->is_left_behind != is_left_behind) {
+            ep_before_change(state, *entity);
             ep_edit_cold(*entity)->is_left_behind = is_left_behind;
             ep_mark_dirty(state, *entity);
         }

@@ -8,3 +8,6 @@ ep_id ep_world_player_entity(const ep_world *world, const char *account);
 
 /// The account of a player whom the world gave an entity, and who has joined and not left, or NULL if there is none.
 const char *ep_world_present_player(const ep_world *world);
+
+/// Whether the account owns a character that is not marked as absent.
+bool ep_world_has_present_character(const ep_world *world, const char *account);

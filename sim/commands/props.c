@@ -125,7 +125,7 @@ bool ep_apply_push(ep_world *world, const ep_command *command, ep_id *created, e
 {
     const ep_push *push = &command->params.push;
     ep_state *state = &world->state;
-    ep_entity *entity = ep_entities_find(&state->entities, push->entity, "entity", error);
+    ep_entity *entity = ep_find_to_change(world, push->entity, "entity", error);
     *created = 0;
     if (entity == NULL || !check_free(entity, "entity", error)) {
         return false;

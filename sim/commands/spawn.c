@@ -93,7 +93,7 @@ bool ep_apply_spawn(ep_world *world, const ep_command *command, ep_id *created, 
 bool ep_apply_teleport(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
 {
     ep_state *state = &world->state;
-    ep_entity *entity = ep_entities_find(&state->entities, command->params.teleport.entity, "entity", error);
+    ep_entity *entity = ep_find_to_change(world, command->params.teleport.entity, "entity", error);
     ep_spot place = {0};
     *created = 0;
     if (entity == NULL || !ep_find_place(world, &command->params.teleport.where, entity->class, &place, error) ||
@@ -119,7 +119,7 @@ bool ep_apply_teleport(ep_world *world, const ep_command *command, ep_id *create
 
 static bool take_out(ep_world *world, const char *reference, ep_event_kind kind, ep_error *error)
 {
-    ep_entity *entity = ep_entities_find(&world->state.entities, reference, "entity", error);
+    ep_entity *entity = ep_find_to_change(world, reference, "entity", error);
     if (entity != NULL) {
         ep_raise(&world->state, kind, entity, ep_now(&world->state));
         ep_retire(&world->state, entity);

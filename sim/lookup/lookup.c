@@ -45,9 +45,18 @@ ep_frame *ep_frame_named(ep_world *world, const char *reference, const char *key
     return host != NULL && host->interior != NULL ? &host->interior->frame : NULL;
 }
 
-ep_entity *ep_find_kind(ep_world *world, const char *reference, ep_class_kind kind, const char *key, ep_error *error)
+ep_entity *ep_find_to_change(ep_world *world, const char *reference, const char *key, ep_error *error)
 {
     ep_entity *entity = ep_entities_find(&world->state.entities, reference, key, error);
+    if (entity != NULL) {
+        ep_before_change(&world->state, entity);
+    }
+    return entity;
+}
+
+ep_entity *ep_find_kind(ep_world *world, const char *reference, ep_class_kind kind, const char *key, ep_error *error)
+{
+    ep_entity *entity = ep_find_to_change(world, reference, key, error);
     if (entity != NULL && entity->class->kind != kind) {
         ep_error_set(error, EP_WRONG_KIND, key, "\"%s\" is a %s, not a %s", reference,
                      ep_class_kind_names[entity->class->kind], ep_class_kind_names[kind]);

@@ -10,11 +10,30 @@ typedef struct ep_timed_command {
     const ep_command *command;
 } ep_timed_command;
 
+/// A class, and what its model and any patch of it point to. It stays where it is when it is retuned.
+typedef struct ep_class_slot {
+    ep_model model;
+    ep_arena arena;
+    char name[EP_MAX_NAME_BYTES + 1];
+} ep_class_slot;
+
+/// The pads that a patch gave a body, which its definition and its terrain point to.
+typedef struct ep_patched_pads {
+    const ep_body *body;
+    ep_arena arena;
+} ep_patched_pads;
+
 struct ep_world {
-    ep_arena arena;  ///< Holds all that `definition` points to but its commands.
+    ep_arena arena;  ///< Holds all that `definition` points to but its commands, and what has been patched.
     ep_arena script; ///< Holds those, which outlast a patch.
     ep_world_def definition;
-    ep_map classes;
+    EP_ARRAY(ep_class_def) class_defs; ///< Those of the definition.
+    ep_map classes;                    ///< Their slots, each of which starts with its class.
+    ep_arena players;                  ///< Holds those of the definition, once they have been patched.
+    EP_ARRAY(ep_patched_pads) pads;
+    uint64_t generation; ///< Rises with each patch, even one that is rolled back.
+    EP_ARRAY(struct ep_patch_note) patch_notes;
+    struct ep_transaction *transaction; ///< NULL until there has been one.
     ep_universe universe;
     ep_directory directory;
     ep_state state;
@@ -37,7 +56,9 @@ bool ep_names_interior(const char *reference);
 /// The frame with this id or name, interiors included. It blames `key` if there is none.
 ep_frame *ep_frame_named(ep_world *world, const char *reference, const char *key, ep_error *error);
 
-/// The entity with this id or name, which must be of this kind. It blames `key` if it fails.
+/// The entity with this id or name, which a command may then change. It blames `key` if there is none.
+ep_entity *ep_find_to_change(ep_world *world, const char *reference, const char *key, ep_error *error);
+/// The same for one that must be of this kind.
 ep_entity *ep_find_kind(ep_world *world, const char *reference, ep_class_kind kind, const char *key, ep_error *error);
 
 /// Refuses a name that no new entity could have. NULL is fine.

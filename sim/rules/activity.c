@@ -27,6 +27,7 @@ static int64_t end_of_lingering(const ep_state *state)
 
 void ep_linger(ep_state *state, ep_entity *entity)
 {
+    ep_before_change(state, entity);
     ep_edit_cold(entity)->active_until = end_of_lingering(state);
     ep_mark_dirty(state, entity);
 }

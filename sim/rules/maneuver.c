@@ -38,6 +38,7 @@ bool ep_maneuver_solve(const ep_state *state, const ep_entity *entity, const ep_
 static void remove_from_queue(ep_state *state, ep_entity *entity, ep_maneuver *maneuver)
 {
     assert(maneuver >= entity->maneuvers.items && maneuver < entity->maneuvers.items + entity->maneuvers.count);
+    ep_before_change(state, entity);
     if (entity->cold->burn.maneuver == maneuver->id) {
         ep_edit_cold(entity)->burn = (ep_burn){0};
     }
@@ -56,6 +57,7 @@ static void raise_failure(ep_state *state, const ep_entity *entity, ep_id id, ep
 
 void ep_rearm(ep_state *state, ep_entity *entity, ep_instant at)
 {
+    ep_before_change(state, entity);
     while (entity->maneuvers.count > 0 && entity->maneuvers.items[0].id != entity->cold->burn.maneuver) {
         ep_maneuver *first = &entity->maneuvers.items[0];
         ep_error error;

@@ -88,6 +88,7 @@ static ep_frame *move_to(ep_state *state, ep_entity *entity, ep_motion motion, e
 {
     // Nothing can end up inside itself.
     assert(entity->interior == NULL || !ep_frame_is_within(home, &entity->interior->frame));
+    ep_before_change(state, entity);
     ep_frame *from = entity->course.frame;
     ep_pose before = ep_pose_now(state, entity);
     ep_pose pose = ep_reframe(before, from, home, ep_now(state));
@@ -192,6 +193,7 @@ void ep_take_aboard(ep_state *state, ep_entity *entity, ep_motion motion, const 
 
 void ep_let_go(ep_state *state, ep_entity *entity)
 {
+    ep_before_change(state, entity);
     ep_wake_around(state, entity);
     ep_edit_cold(entity)->berth = ep_edit_cold(entity)->port = 0;
     entity->has_moved = true;
@@ -212,6 +214,7 @@ void ep_retire(ep_state *state, ep_entity *entity)
     }
     ep_sort_by_id(&held);
     EP_EACH (guest, &held) {
+        ep_before_change(state, *guest);
         // What is carried can be held through a wall, and must not be left on the far side.
         if (ep_is_character(entity) &&
             ep_is_behind_wall(state, entity, ep_pose_in(state, *guest, entity->course.frame).position)) {

@@ -18,6 +18,7 @@ static const double NEARLY_UPRIGHT = 0.99999;
 void ep_wake(ep_state *state, ep_entity *entity)
 {
     if (ep_is_loose(entity)) {
+        ep_before_change(state, entity);
         entity->motion = EP_MOTION_MOVING;
         ep_edit_cold(entity)->sleep_time = 0;
         ep_mark_dirty(state, entity);
@@ -28,6 +29,7 @@ void ep_wake(ep_state *state, ep_entity *entity)
 void ep_hold_still(ep_state *state, ep_entity *entity, ep_motion motion)
 {
     assert(!ep_is_hull(entity) && ep_has_contact(entity->course.frame));
+    ep_before_change(state, entity);
     ep_edit_cold(entity)->contacts.count = 0;
     ep_edit_cold(entity)->sleep_time = 0;
     ep_set_pose(state, entity, motion, entity->course.frame,

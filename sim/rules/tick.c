@@ -75,6 +75,7 @@ static void act(ep_state *state, ep_entity *entity)
 
 void ep_settle(ep_state *state, ep_entity *entity)
 {
+    ep_before_change(state, entity);
     act(state, entity);
     ep_plan_look(state, entity);
 }
@@ -179,6 +180,7 @@ void ep_tick(ep_state *state, int64_t tick)
 {
     // A wake-up that was passed over would make jumping differ from stepping.
     assert(tick > state->tick && (tick == state->tick + 1 || tick <= ep_schedule_next_tick(&state->schedule)));
+    assert(state->undo_log == NULL);
     size_t first_event = state->events.count;
     if (tick / TRIM_TICKS != state->tick / TRIM_TICKS && !state->is_forecast) {
         ep_coast_indices_trim(state->universe, tick);

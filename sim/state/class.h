@@ -29,6 +29,12 @@ static inline bool ep_class_can_turn(const ep_class_def *def)
     return def->torque.x > 0 && def->torque.y > 0 && def->torque.z > 0;
 }
 
+/// Whether its entities are frames: for a cabin, for what docks to them, or for what they carry.
+static inline bool ep_class_has_frame(const ep_class_def *def)
+{
+    return def->interior != NULL || def->port_count > 0 || def->kind == EP_CLASS_CHARACTER;
+}
+
 static inline bool ep_class_needs_propellant(const ep_class_def *def)
 {
     return def->exhaust_velocity > 0;

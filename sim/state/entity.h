@@ -92,6 +92,7 @@ typedef struct ep_entity_cold {
     double touchdown_speed;
     int neighbours; ///< That it has met in open space.
     uint32_t relabellings;
+    double impulses_paid_at; ///< The world time by which its engine could have given all that players have queued.
 } ep_entity_cold;
 
 /// All zeros, and shared by every entity that has no cold part of its own.
@@ -121,11 +122,11 @@ typedef struct ep_entity {
     bool is_cruising; ///< It has flown this tick, and no later rule has anything to do unless it is touched.
     bool has_moved;   ///< Over the ground or a deck.
     bool has_lifted, is_destroyed;
-    bool is_unhashed, is_unsaved, is_changed;
+    bool is_unhashed, is_unsaved, is_changed, is_in_undo_log;
     uint32_t slot;         ///< Its place in the schedule, or 0.
     uint32_t proxy;        ///< The serial of its proxy in its frame's coast index plus one, or 0.
     ep_interior *interior; ///< NULL if its class can hold nothing.
-    ep_link in_frame;
+    ep_link in_frame, in_class;
     uint64_t hash;
 } ep_entity;
 

@@ -78,8 +78,16 @@ ep_entities ep_entities_owned(const ep_entity_table *entities, const char *accou
 
 void ep_entities_add(ep_entity_table *entities, ep_entity *entity)
 {
-    assert(entities->entries.count == 0 || entities->entries.items[entities->entries.count - 1].id < entity->id);
-    EP_PUSH(&entities->entries, (ep_entity_entry){.id = entity->id, .entity = entity});
+    // Nearly always it goes last. A rollback brings an older id back, whose entry may still be there.
+    size_t index = ep_entities_index_after(entities, entity->id - 1);
+    if (index == entities->entries.count || entities->entries.items[index].id != entity->id) {
+        EP_PUSH(&entities->entries, (ep_entity_entry){0});
+        ep_entity_entry *place = &entities->entries.items[index];
+        memmove(place + 1, place, (entities->entries.count - 1 - index) * sizeof *place);
+        *place = (ep_entity_entry){.id = entity->id};
+    }
+    assert(entities->entries.items[index].entity == NULL);
+    entities->entries.items[index].entity = entity;
     entities->living++;
     ep_entities_index_labels(entities, entity);
 }

@@ -18,7 +18,7 @@ typedef struct ep_entity_table {
     ep_map by_owner;
 } ep_entity_table;
 
-/// The entity's id must be the highest yet, and its name free.
+/// The entity's id and its name must be free.
 void ep_entities_add(ep_entity_table *entities, ep_entity *entity);
 void ep_entities_remove(ep_entity_table *entities, const ep_entity *entity);
 // Whoever changes an entity's name or owner calls the first before, and the second after.

@@ -1,6 +1,7 @@
 // A class, with its geometry worked out once. Every class that an entity points to is the first member of one.
 #pragma once
 
+#include "sim/base/list.h"
 #include "sim/contact/shape.h"
 #include "sim/state/class.h"
 
@@ -18,7 +19,8 @@ typedef struct ep_model {
     size_t volume_count;
     const ep_collider *colliders; ///< Just the outline, for a hull that has none of its own.
     size_t collider_count;
-    double extent; ///< None of the above is farther than this from the centre.
+    double extent;     ///< None of the above is farther than this from the centre.
+    ep_list instances; ///< Its entities, which the state lists.
 } ep_model;
 
 /// The model of a completed class, in `arena`, or NULL if its parts make no sense.

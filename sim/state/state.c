@@ -98,6 +98,19 @@ static void leave(ep_state *state, ep_entity *entity)
     }
 }
 
+static ep_list *instances_of(const ep_class_def *class)
+{
+    return (ep_list *)&ep_model_of(class)->instances;
+}
+
+static void free_entity(const ep_state *state, ep_entity *entity)
+{
+    if (!state->is_forecast) {
+        ep_list_remove(instances_of(entity->class), &entity->in_class);
+    }
+    ep_entity_free(entity);
+}
+
 void ep_state_free(ep_state *state)
 {
     // All leave before any is freed, since one may be in another's interior.
@@ -109,7 +122,7 @@ void ep_state_free(ep_state *state)
     EP_EACH (entry, &state->entities.entries) {
         if (entry->entity != NULL) {
             ep_entities_unindex_labels(&state->entities, entry->entity);
-            ep_entity_free(entry->entity);
+            free_entity(state, entry->entity);
         }
     }
     ep_entities_free(&state->entities);
@@ -132,6 +145,7 @@ void ep_state_free(ep_state *state)
 
 void ep_mark_dirty(ep_state *state, ep_entity *entity)
 {
+    assert(state->undo_log == NULL || entity->is_in_undo_log);
     if (!entity->is_unhashed) {
         EP_PUSH(&state->unhashed, entity->id);
     }
@@ -152,20 +166,41 @@ static ep_pose interior_pose(void *source, ep_instant at)
     return ep_entity_pose(interior->host, interior->clock, at);
 }
 
-void ep_state_add(ep_state *state, ep_entity *entity)
+void ep_fit_interior(const ep_state *state, ep_entity *entity)
 {
-    if (!state->is_forecast &&
-        (entity->class->interior != NULL || entity->class->port_count > 0 || ep_is_character(entity))) {
+    if (!ep_class_has_frame(entity->class)) {
+        assert(entity->interior == NULL || entity->interior->frame.population == 0);
+        free(entity->interior);
+        entity->interior = NULL;
+    } else if (entity->interior == NULL) {
         ep_interior *made = entity->interior = EP_NEW(ep_interior);
         *made = (ep_interior){.frame = {.kind = EP_FRAME_INTERIOR, .evaluate = interior_pose, .source = made},
                               .host = entity,
                               .clock = ep_state_clock(state)};
         ep_format_interior_id(made->frame.id, entity->id);
     }
+}
+
+void ep_state_add(ep_state *state, ep_entity *entity)
+{
+    if (!state->is_forecast) {
+        ep_fit_interior(state, entity);
+        ep_list_add(instances_of(entity->class), &entity->in_class);
+    }
     entity->hash = 0;
     entity->course.frame = NULL;
     ep_entities_add(&state->entities, entity);
+    ep_before_change(state, entity);
     ep_mark_dirty(state, entity);
+}
+
+void ep_state_lift(ep_state *state, ep_entity *entity)
+{
+    ep_schedule_set(&state->schedule, entity, EP_NEVER);
+    if (entity->course.frame != NULL) {
+        leave(state, entity);
+        entity->course.frame = NULL;
+    }
 }
 
 void ep_state_place(ep_state *state, ep_entity *entity, ep_frame *frame)
@@ -215,14 +250,14 @@ static void note_change(ep_state *state, ep_entity *entity)
 
 void ep_state_remove(ep_state *state, ep_entity *entity)
 {
+    assert(entity->interior == NULL || entity->interior->frame.population == 0);
+    ep_before_change(state, entity);
     ep_mark_dirty(state, entity);
     note_change(state, entity);
     state->entity_sum -= entity->hash;
-    ep_schedule_set(&state->schedule, entity, EP_NEVER);
     ep_entities_remove(&state->entities, entity);
-    assert(entity->interior == NULL || entity->interior->frame.population == 0);
-    leave(state, entity);
-    ep_entity_free(entity);
+    ep_state_lift(state, entity);
+    free_entity(state, entity);
 }
 
 void ep_unlock(ep_state *state, ep_entity *entity, ep_instant at)
@@ -237,6 +272,7 @@ void ep_unlock(ep_state *state, ep_entity *entity, ep_instant at)
 void ep_set_course(ep_state *state, ep_entity *entity, ep_motion motion, ep_frame *frame, ep_instant at, ep_point point)
 {
     assert(!ep_instant_before(ep_now(state), at));
+    ep_before_change(state, entity);
     ep_unlock(state, entity, at);
     if (frame != entity->course.frame) {
         leave(state, entity);

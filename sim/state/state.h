@@ -7,6 +7,7 @@
 #include "sim/state/entity_table.h"
 #include "sim/state/revisions.h"
 #include "sim/state/schedule.h"
+#include "sim/state/undo_log.h"
 #include "sim/universe/universe.h"
 
 /// A hull in flight that is solid, for this tick, to what is in a surface frame or a hangar.
@@ -27,6 +28,7 @@ typedef struct ep_state {
     EP_ARRAY(ep_visitor) visitors;
     struct ep_workspace *workspace; ///< NULL until contact needs it.
     bool is_forecast; ///< It holds a copy of one entity, which shares the world's frames and must touch nothing there.
+    ep_undo_log *undo_log; ///< NULL outside a transaction.
     uint64_t looks;
     uint64_t entity_sum; ///< Of the entities' hashes, as they last were.
     EP_ARRAY(ep_id) unhashed, unsaved, changed;
@@ -99,7 +101,20 @@ void ep_list_active(ep_entity *entity, bool is_active);
 /// Frees `entity`, whose interior must be empty.
 void ep_state_remove(ep_state *state, ep_entity *entity);
 
-/// Whoever changes an entity's saved state says so here.
+/// Takes an entity out of its frame and the schedule, with all that it holds, until it is placed again.
+void ep_state_lift(ep_state *state, ep_entity *entity);
+/// Gives an entity that has been lifted an interior, or takes an empty one away, as its class requires.
+void ep_fit_interior(const ep_state *state, ep_entity *entity);
+
+/// Whatever a command can reach calls this before it changes an entity's saved state.
+static inline void ep_before_change(const ep_state *state, ep_entity *entity)
+{
+    if (state->undo_log != NULL && !entity->is_in_undo_log) {
+        ep_undo_log_add(state->undo_log, entity);
+    }
+}
+
+/// Whoever has changed an entity's saved state says so here.
 void ep_mark_dirty(ep_state *state, ep_entity *entity);
 
 /// Starts a new course at `at`, in any frame. A hull that was locked to its old course goes on turning as it was.
@@ -107,6 +122,7 @@ void ep_set_course(ep_state *state, ep_entity *entity, ep_motion motion, ep_fram
                    ep_point point);
 EP_INLINE void ep_set_attitude(ep_state *state, ep_entity *entity, ep_instant at, ep_attitude attitude)
 {
+    ep_before_change(state, entity);
     entity->attitude_epoch = at;
     entity->attitude = attitude;
     entity->is_locked = false;

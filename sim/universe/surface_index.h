@@ -3,11 +3,13 @@
 
 #include "sim/base/memory.h"
 #include "sim/space/frame.h"
+#include "sim/universe/site.h"
 
 typedef struct ep_surface {
     ep_frame frame;
     ep_pose pose; ///< In the body's fixed frame.
     ep_link in_surface_index;
+    ep_site site;
 } ep_surface;
 
 /// A hash table of places, for all bodies at once. Empty when zeroed. Its owner frees `buckets`.

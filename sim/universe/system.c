@@ -77,6 +77,22 @@ static bool check_surface(const ep_body *body, ep_error *error)
                       ep_body_top(body));
 }
 
+bool ep_body_set_pads(ep_body *body, const ep_pad_def *pads, size_t count, ep_arena *arena, ep_error *error)
+{
+    ep_body_def *def = (ep_body_def *)body->def;
+    ep_body_def old_def = *def;
+    ep_terrain old_terrain = body->terrain;
+    def->pads = pads;
+    def->pad_count = count;
+    body->terrain = ep_terrain_make(def, old_terrain.seed, arena);
+    bool is_sound = check_surface(body, error);
+    if (!is_sound) {
+        *def = old_def;
+        body->terrain = old_terrain;
+    }
+    return is_sound;
+}
+
 static double air_ceiling(const ep_atmosphere_def *air)
 {
     if (air == NULL) {

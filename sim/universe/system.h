@@ -15,3 +15,6 @@ bool ep_system_build(ep_system *system, const ep_system_def *def, uint64_t seed,
 
 /// a (m / M)^0.4, but at least three radii: that of Phobos would lie underground.
 double ep_sphere_of_influence(double axis, double mass_ratio, double radius);
+
+/// Gives a body and its definition other pads, which it borrows, unless they make no sense there.
+bool ep_body_set_pads(ep_body *body, const ep_pad_def *pads, size_t count, ep_arena *arena, ep_error *error);

@@ -11,9 +11,6 @@ static const double DETAIL_SHARE = 0.05;
 
 /// Metres. No layer has waves shorter than this, so the ground is smooth at the scale of a footstep.
 static const double SHORTEST_WAVE = 8;
-static const double DEFAULT_PAD_RADIUS = 100;
-/// A pad has faded into the land at this many of its radii.
-static const double PAD_REACH = 3;
 
 typedef struct layer {
     uint64_t seed;
@@ -85,8 +82,8 @@ static double bed_height(const ep_terrain *terrain, ep_vec3 direction)
     for (size_t i = 0; i < terrain->def->pad_count; i++) {
         const ep_pad *pad = &terrain->pads[i];
         double radii = ep_distance(direction, pad->direction) * terrain->def->radius / pad->radius;
-        if (radii < PAD_REACH) {
-            height = pad->height + (height - pad->height) * smoothstep(1, PAD_REACH, radii);
+        if (radii < EP_PAD_REACH) {
+            height = pad->height + (height - pad->height) * smoothstep(1, EP_PAD_REACH, radii);
         }
     }
     return height;
@@ -130,8 +127,7 @@ ep_terrain ep_terrain_make(const ep_body_def *def, uint64_t seed, ep_arena *aren
         const ep_pad_def *pad = &def->pads[i];
         ep_vec3 direction = ep_direction_at_deg(pad->latitude_deg, pad->longitude_deg);
         double height = pad->height ? *pad->height : ep_max(natural_height(&terrain, direction), sea_level(&terrain));
-        pads[i] = (ep_pad){
-            .direction = direction, .radius = pad->radius > 0 ? pad->radius : DEFAULT_PAD_RADIUS, .height = height};
+        pads[i] = (ep_pad){.direction = direction, .radius = ep_pad_radius(pad), .height = height};
         terrain.highest = ep_max(terrain.highest, height);
     }
     return terrain;

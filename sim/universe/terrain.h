@@ -5,6 +5,14 @@
 #include "sim/base/memory.h"
 #include "sim/math/vector.h"
 
+/// A pad has faded into the land at this many of its radii.
+#define EP_PAD_REACH 3
+
+static inline double ep_pad_radius(const ep_pad_def *pad)
+{
+    return pad->radius > 0 ? pad->radius : 100;
+}
+
 typedef struct ep_pad {
     ep_vec3 direction;
     double radius, height;

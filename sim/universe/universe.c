@@ -112,8 +112,18 @@ ep_frame *ep_universe_surface(ep_universe *universe, ep_body *body, ep_site site
     ep_surface *minted = EP_NEW(ep_surface);
     *minted = (ep_surface){.frame = wanted, .pose = ep_site_pose(site, &body->terrain)};
     minted->frame.source = minted;
+    minted->site = site;
     ep_surface_index_add(&universe->surface_index, minted);
     return install(universe, &minted->frame, &body->fixed);
+}
+
+void ep_universe_reground(ep_universe *universe, ep_frame *frame)
+{
+    ep_surface *surface = frame->source;
+    ep_surface_index_remove(&universe->surface_index, surface);
+    surface->pose = ep_site_pose(surface->site, &ep_body_of(frame)->terrain);
+    frame->is_posed = false;
+    ep_surface_index_add(&universe->surface_index, surface);
 }
 
 static bool overlap(const ep_star *a, const ep_star *b)

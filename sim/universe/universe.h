@@ -35,6 +35,9 @@ ep_frame *ep_universe_sector(ep_universe *universe, ep_sector sector);
 ep_body *ep_universe_system(ep_universe *universe, const char *id);
 ep_frame *ep_universe_surface(ep_universe *universe, ep_body *body, ep_site site);
 
+/// Stands a surface frame on its body's ground again, after that has changed.
+void ep_universe_reground(ep_universe *universe, ep_frame *frame);
+
 /// Appends each star whose system comes within `radius` of `place`.
 void ep_universe_stars_near(const ep_universe *universe, ep_place place, double radius, ep_stars *stars);
 

@@ -119,9 +119,6 @@ static bool check_details(const ep_world *world, const ep_entity *entity, const 
         return check_use(ep_entities_lookup(entities, command->params.pick_up.prop), account, error);
     case EP_HULL_DOCK:
         return check_use(ep_entities_lookup(entities, command->params.dock.target), account, error);
-    case EP_MANEUVER_ADD:
-    case EP_MANEUVER_EDIT:
-        return ep_check_player_burn(world, entity, command, error);
     default:
         return true;
     }
@@ -152,12 +149,30 @@ static bool permits(ep_world *world, const char *account, const ep_command *comm
     return EP_FAIL(error, EP_FORBIDDEN, "entity", "you neither own nor pilot \"%s\"", subject);
 }
 
+static bool apply_burn(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
+{
+    const char *subject =
+        command->method == EP_MANEUVER_ADD ? command->params.maneuver_add.entity : command->params.maneuver_edit.entity;
+    ep_entity *entity = ep_entities_lookup(&world->state.entities, subject);
+    double paid_at = entity->cold->impulses_paid_at;
+    if (!ep_check_player_burn(world, entity, command, &paid_at, error) ||
+        !ep_world_apply(world, command, created, error)) {
+        return false;
+    }
+    ep_edit_cold(entity)->impulses_paid_at = paid_at;
+    return true;
+}
+
 bool ep_world_apply_for(ep_world *world, const char *account, const ep_command *command, ep_id *created,
                         ep_error *error)
 {
+    if (account == NULL) {
+        return ep_world_apply(world, command, created, error);
+    }
+    bool is_burn = command->method == EP_MANEUVER_ADD || command->method == EP_MANEUVER_EDIT;
     world->caller = account;
-    bool is_applied =
-        (account == NULL || permits(world, account, command, error)) && ep_world_apply(world, command, created, error);
+    bool is_applied = permits(world, account, command, error) &&
+                      (is_burn ? apply_burn : ep_world_apply)(world, command, created, error);
     world->caller = NULL;
     return is_applied;
 }

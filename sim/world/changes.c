@@ -39,3 +39,15 @@ void ep_world_skip_events(ep_world *world, uint64_t seq)
         world->state.events_raised = seq;
     }
 }
+
+const ep_patch_note *ep_world_take_patch_notes(ep_world *world, size_t *count)
+{
+    *count = world->patch_notes.count;
+    world->patch_notes.count = 0;
+    return world->patch_notes.items;
+}
+
+uint64_t ep_world_generation(const ep_world *world)
+{
+    return world->generation;
+}

@@ -1,4 +1,4 @@
-// Telling where two runs of a world part ways, and going on from there.
+// What has changed in a world, for a server that saves it, replays it, and keeps clients up to date.
 #pragma once
 
 #include "epicycle/world.h"
@@ -13,3 +13,15 @@ uint64_t ep_world_entity_hash(ep_world *world, ep_id entity);
 const ep_id *ep_world_take_changes(ep_world *world, size_t *count);
 /// The name of the first part of an entity's saved state in which two worlds differ, or NULL. Both must have it.
 const char *ep_world_difference(ep_world *one, ep_world *other, ep_id entity);
+
+/// What a patch touched: the class or the body's frame with this name, the players, or for EP_BODY_ADD everything.
+typedef struct ep_patch_note {
+    ep_method method;
+    char name[EP_MAX_NAME_BYTES + 1];
+} ep_patch_note;
+
+/// Those since this was last called, of patches that were rolled back too. They last until the next patch.
+const ep_patch_note *ep_world_take_patch_notes(ep_world *world, size_t *count);
+
+/// It rises whenever pointers into the world's definition may have gone stale.
+uint64_t ep_world_generation(const ep_world *world);

@@ -30,6 +30,7 @@ void ep_write_row(ep_state *state, const ep_entity *entity, ep_row_writer *write
 
 ep_checkpoint ep_world_save_changes(ep_world *world, ep_row_writer *write, void *context)
 {
+    assert(world->state.undo_log == NULL);
     ep_state *state = &world->state;
     EP_EACH (id, &state->unsaved) {
         ep_entity *entity = ep_entities_get(&state->entities, *id);

@@ -185,8 +185,6 @@ static const ep_field DOCK_FIELDS[] = {
     EP_FIELD(ep_dock, target_port, "The same, on the target.", EP_PLAIN_NAME),
 };
 
-static const ep_schema PLAYERS;
-
 static const ep_field CLASS_SET_FIELDS[] = {
     EP_TYPED_FIELD_AS("class", EP_TYPE_OBJECT, ep_class_set, class_def, "The whole of it.", .schema = &ep_class_schema,
                       .is_pointer = true, .required = true),
@@ -203,7 +201,7 @@ static const ep_field BODY_ADD_FIELDS[] = {
 };
 
 static const ep_field WORLD_SET_FIELDS[] = {
-    EP_OPTIONAL_OBJECT_FIELD(ep_world_set, players, PLAYERS, "The whole of it.", .required = true),
+    EP_OPTIONAL_OBJECT_FIELD(ep_world_set, players, ep_players_schema, "The whole of it.", .required = true),
 };
 
 const ep_command_type ep_command_types[EP_METHOD_COUNT] = {
@@ -369,7 +367,7 @@ static const ep_field PLAYERS_FIELDS[] = {
              .max = EP_MAX_WARP),
     EP_LIST_FIELD(ep_players_def, denied, denied_count, NAME, "Methods that only admins may call.", .max = 1000),
 };
-static const ep_schema PLAYERS = EP_SCHEMA(ep_players_def, PLAYERS_FIELDS);
+const ep_schema ep_players_schema = EP_SCHEMA(ep_players_def, PLAYERS_FIELDS);
 
 static const ep_field WORLD_FIELDS[] = {
     EP_FIELD(ep_world_def, about, "Notes and credits.", .max = EP_MAX_TEXT_BYTES),
@@ -383,6 +381,6 @@ static const ep_field WORLD_FIELDS[] = {
                   .max = EP_MAX_SYSTEMS),
     EP_LIST_FIELD(ep_world_def, classes, class_count, ep_class_schema, "Added to the bundled ones, or in their place.",
                   .max = EP_MAX_CLASSES),
-    EP_OBJECT_FIELD(ep_world_def, players, PLAYERS, "What players get, and may do."),
+    EP_OBJECT_FIELD(ep_world_def, players, ep_players_schema, "What players get, and may do."),
 };
 const ep_schema ep_world_schema = EP_SCHEMA(ep_world_def, WORLD_FIELDS);

@@ -4,30 +4,20 @@
 #include "sim/base/text.h"
 #include "sim/commands/placement.h"
 #include "sim/world/commands.h"
+#include "sim/world/install.h"
 #include "sim/world/internal.h"
+#include "sim/world/transaction.h"
 
-static bool add_class(ep_world *world, ep_class_def *class, ep_error *error)
+static bool add_classes(ep_world *world, const ep_class_def *classes, size_t count, ep_error *error)
 {
-    if (ep_map_get(&world->classes, class->name) != NULL) {
-        return EP_FAIL(error, EP_NAME_TAKEN, "name", "there is already a class \"%s\"", class->name);
-    }
-    const ep_model *model =
-        ep_class_complete(class, &world->arena, error) ? ep_model_make(class, &world->arena, error) : NULL;
-    if (model != NULL) {
-        ep_map_add(&world->classes, class->name, (void *)&model->def);
-    }
-    return model != NULL;
-}
-
-static bool add_classes(ep_world *world, ep_error *error)
-{
-    ep_world_def *def = &world->definition;
-    ep_class_def *classes = ep_arena_copy(&world->arena, def->classes, def->class_count * sizeof *classes);
-    def->classes = classes;
-    for (size_t i = 0; i < def->class_count; i++) {
-        if (!add_class(world, &classes[i], error)) {
+    for (size_t i = 0; i < count; i++) {
+        ep_class_slot made = {0};
+        bool is_sound = ep_map_get(&world->classes, classes[i].name) == NULL ||
+                        EP_FAIL(error, EP_NAME_TAKEN, "name", "there is already a class \"%s\"", classes[i].name);
+        if (!is_sound || !ep_prepare_class(&made, &classes[i], error)) {
             return EP_WITHIN(error, "classes[%zu]", i);
         }
+        ep_install_class(world, &made);
     }
     return true;
 }
@@ -82,10 +72,14 @@ bool ep_world_init(ep_world *world, const ep_world_def *definition, ep_error *er
     world->definition = *definition;
     world->definition.tick_hz = definition->tick_hz != 0 ? definition->tick_hz : EP_DEFAULT_TICK_HZ;
     world->definition.generator = definition->generator != 0 ? definition->generator : EP_GENERATOR_VERSION;
+    // Each class is copied into an arena of its own.
+    world->definition.classes = NULL;
+    world->definition.class_count = 0;
     ep_schema_adopt(&ep_world_schema, &world->definition, &world->arena);
     world->state.universe = &world->universe;
     return ep_universe_init(&world->universe, &world->definition, error) &&
-           ep_directory_init(&world->directory, &world->universe, error) && add_classes(world, error);
+           ep_directory_init(&world->directory, &world->universe, error) &&
+           add_classes(world, definition->classes, definition->class_count, error);
 }
 
 void ep_world_clear(ep_world *world)
@@ -93,9 +87,23 @@ void ep_world_clear(ep_world *world)
     ep_state_free(&world->state);
     ep_directory_free(&world->directory);
     ep_universe_free(&world->universe);
+    while (world->class_defs.count > 0) {
+        ep_uninstall_last_class(world);
+    }
+    free(world->class_defs.items);
     ep_map_free(&world->classes);
+    EP_EACH (patched, &world->pads) {
+        ep_arena_free(&patched->arena);
+    }
+    free(world->pads.items);
+    ep_arena_free(&world->players);
     ep_arena_free(&world->arena);
-    *world = (ep_world){.script = world->script, .timed = world->timed, .next_timed = world->next_timed};
+    *world = (ep_world){.script = world->script,
+                        .timed = world->timed,
+                        .next_timed = world->next_timed,
+                        .generation = world->generation,
+                        .patch_notes = world->patch_notes,
+                        .transaction = world->transaction};
 }
 
 ep_world *ep_world_empty(const ep_world_def *definition, ep_error *error)
@@ -111,9 +119,9 @@ ep_world *ep_world_empty(const ep_world_def *definition, ep_error *error)
     return world;
 }
 
-bool ep_check_players(ep_world *world, ep_error *error)
+bool ep_check_players(ep_world *world, const ep_players_def *players, ep_error *error)
 {
-    const ep_spawn *spawn = world->definition.players.spawn;
+    const ep_spawn *spawn = players->spawn;
     if (spawn == NULL) {
         return true;
     }
@@ -137,7 +145,7 @@ ep_world *ep_world_create(const ep_world_def *definition, ep_error *error)
             return NULL;
         }
     }
-    if (world != NULL && !ep_check_players(world, error)) {
+    if (world != NULL && !ep_check_players(world, &world->definition.players, error)) {
         ep_error_nest(error, "players.spawn");
         ep_world_destroy(world);
         return NULL;
@@ -154,6 +162,8 @@ void ep_world_destroy(ep_world *world)
         ep_world_clear(world);
         ep_arena_free(&world->script);
         free(world->timed.items);
+        free(world->patch_notes.items);
+        ep_transaction_free(world->transaction);
         free(world);
     }
 }

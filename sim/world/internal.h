@@ -16,6 +16,6 @@ bool ep_restore_rows(ep_world *world, ep_row_reader *read, void *context, ep_err
 /// Gives an empty world the state of another, with no look planned. It fails if an entity does not fit.
 bool ep_copy_state(ep_world *copy, ep_world *source, ep_error *error);
 /// Tries the players' spawn in the world as it is, so that a mistake shows now and not when someone joins.
-bool ep_check_players(ep_world *world, ep_error *error);
+bool ep_check_players(ep_world *world, const ep_players_def *players, ep_error *error);
 /// Applies the definition's commands that are due by the present tick.
 void ep_apply_timed(ep_world *world);

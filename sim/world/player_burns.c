@@ -6,6 +6,7 @@
 typedef struct proposal {
     ep_id replaces; ///< Or 0.
     double delta_v;
+    double paid; ///< The impulse that it replaces.
     bool is_finite;
     const double *time; ///< NULL unless it is given one.
 } proposal;
@@ -29,13 +30,26 @@ static bool check_impulse(const ep_players_def *rules, const ep_entity *entity, 
     if (ep_is_zero(class->thrust)) {
         return EP_FAIL(error, EP_NO_ENGINE, "entity", "a %s has no engine", class->name);
     }
-    // Where there is propellant, the rocket equation sets the bound.
-    int seconds = ep_is_hull(entity) ? EP_MAX_HULL_IMPULSE_SECONDS : EP_MAX_JETPACK_IMPULSE_SECONDS;
-    double most = seconds * ep_largest(class->thrust) / ep_entity_mass(entity);
-    return ep_class_needs_propellant(class) || delta_v <= most ||
+    return true;
+}
+
+/// Where there is propellant, the rocket equation bounds impulses. Elsewhere they are paid for in seconds of thrust, of
+/// which only so many can be saved up. Sets the time by which this one will have been.
+static bool check_credit(const ep_world *world, const ep_entity *entity, double delta_v, double *paid_at,
+                         ep_error *error)
+{
+    if (ep_class_needs_propellant(entity->class) || delta_v <= 0) {
+        return true;
+    }
+    int most_seconds = ep_is_hull(entity) ? EP_MAX_HULL_IMPULSE_SECONDS : EP_MAX_JETPACK_IMPULSE_SECONDS;
+    double acceleration = ep_largest(entity->class->thrust) / ep_entity_mass(entity);
+    double owed = ep_max(*paid_at - ep_world_time(world), 0);
+    *paid_at = ep_world_time(world) + owed + delta_v / acceleration;
+    return delta_v <= (most_seconds - owed) * acceleration ||
            EP_FAIL(error, EP_NO_ENGINE, "delta_v",
-                   "an impulse is at most what the engine gives in %d s, which is %.6g m/s; make the burn finite",
-                   seconds, most);
+                   "impulses are at most what the engine gives in %d s, of which %.6g m/s are left; wait, or make the "
+                   "burn finite",
+                   most_seconds, ep_max(most_seconds - owed, 0) * acceleration);
 }
 
 /// Each burn raises an event for all who watch, so many at one moment would hold up the tick.
@@ -60,12 +74,14 @@ static proposal edited(const ep_maneuver *queued, const ep_maneuver_edit *edit)
     return (proposal){
         .replaces = queued->id,
         .delta_v = edit->delta_v != NULL ? size_of(edit->delta_v) : ep_length(queued->delta_v),
+        .paid = queued->is_finite ? 0 : ep_length(queued->delta_v),
         .is_finite = edit->finite != NULL ? *edit->finite : queued->is_finite,
         .time = edit->trigger != NULL ? edit->trigger->time : NULL,
     };
 }
 
-bool ep_check_player_burn(const ep_world *world, const ep_entity *entity, const ep_command *command, ep_error *error)
+bool ep_check_player_burn(const ep_world *world, const ep_entity *entity, const ep_command *command, double *paid_at,
+                          ep_error *error)
 {
     proposal burn;
     if (command->method == EP_MANEUVER_ADD) {
@@ -78,6 +94,7 @@ bool ep_check_player_burn(const ep_world *world, const ep_entity *entity, const 
         }
         burn = edited(queued, &command->params.maneuver_edit);
     }
-    return (burn.is_finite || check_impulse(&world->definition.players, entity, burn.delta_v, error)) &&
+    return (burn.is_finite || (check_impulse(&world->definition.players, entity, burn.delta_v, error) &&
+                               check_credit(world, entity, burn.delta_v - burn.paid, paid_at, error))) &&
            check_room(entity, burn, error);
 }

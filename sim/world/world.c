@@ -78,6 +78,7 @@ void ep_world_step(ep_world *world)
 
 const ep_event *ep_world_take_events(ep_world *world, size_t *count)
 {
+    assert(world->state.undo_log == NULL);
     *count = world->state.events.count;
     world->state.events.count = 0;
     return world->state.events.items;

@@ -123,3 +123,39 @@ Test(lost_data, a_key_from_format_2_holds_in_a_fork_only_from_its_command_on)
     EXPECT_EQUAL(run_sql("before.db", "SELECT count(*) FROM receipt"), 0);
     EXPECT_EQUAL(run_sql("after.db", "SELECT created FROM receipt WHERE key = 'once'"), 13);
 }
+
+Test(lost_data, a_crash_leaves_no_character_that_a_controller_spawned_in_its_seat_for_good)
+{
+    server *host = start_server("demo --warp 0");
+    ep_client *admin = connect_as(host, "admin", false);
+    connect_as(host, "player", false);
+    ask(admin, "entity.spawn",
+        "'name': 'one', 'owner': 'ada', 'class': 'character', 'frame': 'shuttle/interior', 'position': [0.5, -1.4, "
+        "-7]");
+    ask(admin, "entity.spawn",
+        "'name': 'two', 'class': 'character', 'frame': 'shuttle/interior', 'position': [-0.5, -1.4, -7]");
+    ask(admin, "character.sit", "'entity': 'one', 'seat': 'pilot'");
+    // She has no entity of the world's giving, by which it would know that she was there.
+    ask(admin, "entity.remove", "'entity': '%s'", text_at(ask(admin, "player.spawn", "'account': 'ada'"), "id"));
+    stop_server(host, SIGKILL);
+    ask(connect_as(start_server(""), "admin", false), "character.sit", "'entity': 'two', 'seat': 'pilot'");
+}
+
+Test(lost_data, a_batch_with_a_key_is_applied_once_across_a_crash)
+{
+    static const char BATCH[] =
+        "'key': 'k', 'commands': [{'method': 'entity.spawn', 'params': {'position': [1e11, 0, 0]}}, "
+        "{'method': 'entity.set', 'params': {'entity': 'made:0', 'data': %d}}]";
+    server *host = start_server("sol");
+    EXPECT_TEXT(printed(ask(connect_as(host, "admin", false), "batch", BATCH, 1)), "{\"ids\":[\"1\",null]}");
+    stop_server(host, SIGKILL);
+    host = start_server("");
+    ep_client *admin = connect_as(host, "admin", false);
+    EXPECT_TEXT(printed(ask(admin, "batch", BATCH, 1)), "{\"ids\":[\"1\",null]}");
+    EXPECT_EQUAL(count_at(ask(admin, "entity.list", " "), "entities"), 1);
+    ep_error error;
+    EXPECT(ep_client_call(admin, "batch", text("{%s}", json_text(BATCH, 2)), &error) == NULL &&
+           error.reason == EP_KEY_REUSED);
+    EXPECT_EQUAL(stop_server(host, SIGTERM), 0);
+    output_of("epicycle replay world.db --verify");
+}

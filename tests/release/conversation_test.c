@@ -79,6 +79,7 @@ Test(release_conversation, every_reply_and_notification_still_says_all_that_it_s
     speaker speakers[MOST_SPEAKERS] = {0};
     char *rest = read_file(RECORDINGS "/conversation.txt");
     const char *request = "";
+    speaker *restarted = NULL;
     note line;
     int number = 1;
     for (; take_note(&rest, &line); number++) {
@@ -86,11 +87,15 @@ Test(release_conversation, every_reply_and_notification_still_says_all_that_it_s
         if (has_arrow(line, ">")) {
             request = line.content;
             send_line(one->stream.socket, request);
+        } else if (strstr(line.content, "replica.reset") != NULL) {
+            // The release restarted a replica after any patch. Now only a later patch of the recording needs to.
+            restarted = one;
         } else {
             const cJSON *then = parsed(line.content);
             in_case("conversation.txt:%d, after %.200s", number, request);
             expect_still_there(line.speaker, then, claim(one, subject_of(then)));
         }
     }
-    EXPECT(number > 200);
+    EXPECT(number > 200 && restarted != NULL);
+    claim(restarted, "replica.reset ");
 }

@@ -44,6 +44,14 @@ static void deliver(bench_clients *all, ep_io_event event)
     }
 }
 
+void bench_request(bench_clients *all, size_t client, const char *members)
+{
+    char line[1024];
+    ep_format(line, sizeof line, "{\"jsonrpc\": \"2.0\", \"id\": 1, %s}\n", members);
+    deliver(all, (ep_io_event){
+                     .kind = EP_RECEIVED, .connection = client, .bytes = (const uint8_t *)line, .size = strlen(line)});
+}
+
 void bench_admit(bench_clients *all, ep_id entity, int limit)
 {
     char lines[1024];

@@ -20,6 +20,9 @@ bench_clients bench_clients_for(ep_world *world);
 /// Adds a client with a binary watch from an entity.
 void bench_admit(bench_clients *all, ep_id entity, int limit);
 
+/// Has a client send a request with these members, and lets it be answered.
+void bench_request(bench_clients *all, size_t client, const char *members);
+
 /// Lets time pass, and gives every client that is due its round.
 void bench_serve(bench_clients *all, double seconds);
 

@@ -3,6 +3,7 @@ bench_rows = static_library(
   'epicycle-bench-rows',
   files(
     'fake_clients.c',
+    'batches.c',
     'bench.c',
     'cabins.c',
     'child.c',

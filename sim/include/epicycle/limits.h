@@ -64,7 +64,7 @@
 /// Maneuvers that a player may have in one entity's queue, and of those, timed for any one second.
 #define EP_MAX_PLAYER_MANEUVERS 256
 #define EP_MAX_PLAYER_MANEUVERS_AT_ONCE 16
-/// Where propellant is no limit, a player's impulse is at most what the engine gives in this many seconds.
+/// Where propellant is no limit, a player can save up this many seconds of thrust for impulses.
 #define EP_MAX_HULL_IMPULSE_SECONDS 3600
 #define EP_MAX_JETPACK_IMPULSE_SECONDS 10
 #define EP_MAX_WORLD_FILE_BYTES (256 << 20)

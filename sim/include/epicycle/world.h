@@ -27,6 +27,13 @@ EP_API uint64_t ep_world_hash(ep_world *world);
 /// of the entity or maneuver that the command made, or 0.
 EP_API bool ep_world_apply(ep_world *world, const ep_command *command, ep_id *created, ep_error *error);
 
+/// Begins a transaction, in which commands can be applied and queries asked. It must be committed or rolled back before
+/// the world is advanced or saved, or its events are taken. Transactions do not nest.
+EP_API void ep_world_begin(ep_world *world);
+EP_API void ep_world_commit(ep_world *world);
+/// Undoes all of its commands, and drops their events. It costs in proportion to what they changed.
+EP_API void ep_world_rollback(ep_world *world);
+
 /// Advances toward `tick`, touching only what can have changed. It stops early, at a whole tick, once it has looked
 /// at `budget` entities, and says whether it arrived.
 EP_API bool ep_world_advance(ep_world *world, int64_t tick, size_t budget);

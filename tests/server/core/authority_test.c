@@ -230,13 +230,29 @@ Test(authority, a_players_impulse_needs_an_engine_that_could_give_it)
     for (size_t i = 0; i < EP_COUNT(CASES); i++) {
         in_case("%s %s %s", CASES[i][0], CASES[i][1], CASES[i][2]);
         fake_host *test = on_the_pad(CASES[i][0]);
-        request(test, ADMIN, "entity.spawn",
-                text("'name': 'it', 'owner': 'ada', 'class': '%s', 'position': [1e11, 0, 0]", CASES[i][1]));
+        const char *spawn = text("'name': 'it', 'owner': 'ada', 'class': '%s', 'position': [1e11, 0, 0]", CASES[i][1]);
+        request(test, ADMIN, "entity.spawn", spawn);
         const char *burn = text("'entity': 'it', 'trigger': {'time': 9}, 'delta_v': [%s, 0, 0]", CASES[i][2]);
         EXPECT_TEXT(verdict_on(test, ADA, "maneuver.add", burn), CASES[i][3]);
+        // An entity of its own has not spent its thrust on that.
+        request(test, ADMIN, "entity.remove", "'entity': 'it'");
+        request(test, ADMIN, "entity.spawn", spawn);
         const char *id = text_at(
             request(test, ADMIN, "maneuver.add", "'entity': 'it', 'trigger': {'time': 9}, 'delta_v': [0, 0, 0]"),
             "result.id");
         EXPECT_TEXT(verdict_on(test, ADA, "maneuver.edit", text("%s, 'id': '%s'", burn, id)), CASES[i][3]);
     }
+}
+
+/// A jetpack gives 2 m/s each second, and ten seconds of that can be saved up.
+Test(authority, repeated_impulses_give_no_more_than_the_engine_could)
+{
+    fake_host *test = on_the_pad("");
+    request(test, ADMIN, "entity.spawn", "'name': 'it', 'owner': 'ada', 'class': 'character', 'frame': 'u:9,9,9'");
+    for (int i = 0; i < 300; i++) {
+        request(test, ADA, "maneuver.add",
+                text("'entity': 'it', 'trigger': {'time': %.9g}, 'delta_v': [1, 0, 0]", test->now + 0.02));
+        pass_time(test, 0.1);
+    }
+    EXPECT_NEAR(entity(test->place, "it").pose.velocity.x, 2 * (10 + 30), 1);
 }

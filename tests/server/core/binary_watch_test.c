@@ -149,27 +149,39 @@ Test(binary_watch, one_of_the_nearest_that_moves_is_in_every_snapshot_even_when_
     EXPECT_BETWEEN(client->packet_bytes, 19 * (double)client->packets, 23 * (double)client->packets);
 }
 
-/// Every patch builds the world anew, which frees what a feed points to and starts its revisions again.
-Test(binary_watch, a_replica_stays_right_across_every_kind_of_patch)
+Test(binary_watch, a_replica_stays_right_across_every_kind_of_patch_and_restarts_only_if_it_holds_what_changed)
 {
-    static const char *const PATCHES[] = {
-        "'method': 'world.set', 'params': {'players': {'guests': true}}",
-        "'method': 'class.set', 'params': {'class': {'name': 'buoy'}}",
-        "'method': 'pad.set', 'params': {'body': 'Mars', 'pad': {'name': 'north', 'latitude_deg': 60}}",
-        ("'method': 'body.add', 'params': {'parent': 'Mars', "
-         "'body': {'gm': 1e3, 'radius': 100, 'orbit': {'altitude': 4e7}}}")};
-    for (size_t i = 0; i < EP_COUNT(PATCHES); i++) {
+    static const struct {
+        const char *patch;
+        bool restarts;
+    } CASES[] = {
+        {"'method': 'world.set', 'params': {'players': {'guests': true}}", false},
+        {"'method': 'class.set', 'params': {'class': {'name': 'buoy'}}", false},
+        {"'method': 'class.set', 'params': {'class': {'name': 'crate', 'kind': 'prop'}}", false},
+        {"'method': 'class.set', 'params': {'class': {'name': 'shuttle', 'mass': 9}}", true},
+        {"'method': 'pad.set', 'params': {'body': 'Mars', 'pad': {'name': 'north', 'latitude_deg': 60}}", false},
+        {"'method': 'pad.set', 'params': {'body': 'Earth', 'pad': {'name': 'north', 'latitude_deg': 60}}", true},
+        {"'method': 'body.add', 'params': {'parent': 'Mars', 'body': {'gm': 1e3, 'radius': 100, 'orbit': {'altitude': "
+         "4e7}}}",
+         true},
+    };
+    for (size_t i = 0; i < EP_COUNT(CASES); i++) {
         test_world *place = open_test_world(" ");
         SPAWN(place, "'class': 'shuttle', 'frame': 'Earth', 'orbit': {'altitude': 4e5}");
         fake_client *client = watching(place, EP_ROLE_ADMIN, "'entity': '1'");
-        in_case("%s", PATCHES[i]);
+        in_case("%s", CASES[i].patch);
         play_for(client, 1);
-        order(client, "batch",
-              text("'commands': [{'method': 'entity.push', 'params': {'entity': '1', 'impulse': [3e4, 0, 0]}}, {%s}]",
-                   PATCHES[i]));
+        uint64_t handle = known_to(client, 1)->acks.handle;
+        const char *both =
+            text("'commands': [{'method': 'entity.push', 'params': {'entity': '1', 'impulse': [3e4, 0, 0]}}, {%s}",
+                 CASES[i].patch);
+        order(client, "batch", text("%s]", both));
+        EXPECT_TEXT(verdict_on(client->test, ADMIN, "batch", text("%s, {'method': 'none', 'params': {}}]", both)),
+                    "unknown_method");
         order(client, "entity.spawn", "'class': 'shuttle', 'frame': 'Earth', 'orbit': {'altitude': 5e5}");
         play_for(client, 1);
         expect_converged(client, 0.2);
+        EXPECT_EQUAL(known_to(client, 1)->acks.handle != handle, CASES[i].restarts);
     }
 }
 

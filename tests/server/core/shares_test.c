@@ -307,3 +307,56 @@ Test(shares, a_hello_does_not_strand_the_half_made_answer_of_another_connection)
     pass_time(test, 30);
     EXPECT_BETWEEN(test->sent[ADA] - sent, EP_OUTPUT_SHARE_BYTES, INFINITY);
 }
+
+Test(shares, what_a_client_commanded_before_it_hung_up_is_done_and_what_it_asked_is_not)
+{
+    for (size_t who = ADMIN; who <= ADA; who++) {
+        fake_host *test = hosting("");
+        test->is_slow = true;
+        say(test, who, "%s", list_of(8, "terrain.patch", "'body': 'Moon', 'spacing': 9, 'side': 65"));
+        say(test, who, "%s",
+            list_of(5, "maneuver.add", "'entity': '1', 'trigger': {'time': 99}, 'delta_v': [1, 0, 0]"));
+        EXPECT_EQUAL(count_at(call(test->place, "maneuver.list", "'entity': '1'"), "maneuvers"), 0);
+        say(test, who, "%s", list_of(30, "system.list", STARS));
+        say(test, who, "%s",
+            list_of(5, "maneuver.add", "'entity': '1', 'trigger': {'time': 90}, 'delta_v': [1, 0, 0]"));
+        double before = test->now;
+        hang_up(test, who);
+        EXPECT_BETWEEN(test->now - before, 0, 0.02);
+        EXPECT_EQUAL(count_at(call(test->place, "maneuver.list", "'entity': '1'"), "maneuvers"), 10);
+    }
+}
+
+Test(shares, a_guest_who_never_reads_does_not_keep_a_neighbour_from_logging_in)
+{
+    fake_host *test = hosting("");
+    greet_as_guest(test, MORE, "192.0.2.7");
+    test->is_deaf[MORE] = test->is_unread[MORE] = true;
+    say(test, MORE, "%s", list_of(25, "system.list", STARS));
+    pass_time(test, 10);
+    EXPECT(test->unsent[MORE] > EP_OUTPUT_SHARE_BYTES);
+    open_connection(test, MORE + 1, "192.0.2.7");
+    EXPECT_TEXT(verdict_on(test, MORE + 1, "hello", "'protocol': 1, 'token': 'a.b.c'"), "bad_token");
+}
+
+Test(shares, a_snapshot_that_is_half_written_survives_a_patch_in_the_same_connections_list)
+{
+    fake_host *test = hosting("");
+    for (int i = 0; i < 300; i++) {
+        SPAWN(test->place, "'class': 'shuttle', 'frame': 'Earth', 'orbit': {'altitude': %d}", 400000 + 9000 * i);
+    }
+    request(test, ADMIN, "watch", "'frame': 'Sun', 'rate': 1000, 'limit': 1000");
+    const char *shuttle = printed(call(test->place, "class.get", "'class': 'shuttle'"));
+    test->is_slow = true;
+    for (int i = 0; i < 20; i++) {
+        say(test, ADMIN, "%s", list_of(3, "class.set", text("'class': %s", shuttle)));
+        pass_time(test, 0.013 * i);
+    }
+    const cJSON *snapshots = take_notices(test, ADMIN, "snapshot");
+    EXPECT(snapshots->child != NULL);
+    for (const cJSON *snapshot = snapshots->child; snapshot != NULL; snapshot = snapshot->next) {
+        for (const cJSON *record = json_at(snapshot, "entities.0"); record != NULL; record = record->next) {
+            EXPECT_CONTAINS("probe shuttle", text_at(record, "class"));
+        }
+    }
+}
