@@ -92,6 +92,16 @@ static bool decode_vector(const cJSON *json, ep_vec3 *vector, ep_error *error)
            decode_number(x->next->next, &vector->z, error);
 }
 
+static bool decode_triangle(const cJSON *json, int corners[3], ep_error *error)
+{
+    if (!cJSON_IsArray(json) || cJSON_GetArraySize(json) != 3) {
+        return ep_expected(json, "a list of three indices of vertices", error);
+    }
+    const cJSON *first = json->child;
+    return decode_integer(first, &corners[0], error) && decode_integer(first->next, &corners[1], error) &&
+           decode_integer(first->next->next, &corners[2], error);
+}
+
 static bool decode_quaternion(const cJSON *json, ep_quat *rotation, ep_error *error)
 {
     static const char *const KEYS[] = {"w", "x", "y", "z", NULL};
@@ -196,6 +206,8 @@ static bool decode_value(const ep_field *field, const cJSON *json, void *value, 
         return decode_id(json, value, error);
     case EP_TYPE_VECTOR:
         return decode_vector(json, value, error);
+    case EP_TYPE_TRIANGLE:
+        return decode_triangle(json, value, error);
     case EP_TYPE_QUATERNION:
         return decode_quaternion(json, value, error);
     case EP_TYPE_CHOICE:

@@ -23,6 +23,10 @@ static cJSON *encode_value(const ep_field *field, const void *value, const void 
         return ep_json_id(*(const ep_id *)value);
     case EP_TYPE_VECTOR:
         return ep_json_vector(*(const ep_vec3 *)value);
+    case EP_TYPE_TRIANGLE: {
+        const int *corners = value;
+        return ep_json_vector((ep_vec3){corners[0], corners[1], corners[2]});
+    }
     case EP_TYPE_QUATERNION:
         return ep_json_quaternion(*(const ep_quat *)value);
     case EP_TYPE_TEXT:

@@ -86,8 +86,11 @@ static cJSON *describe_value(definitions *met, const ep_field *field)
         return literal("{'type': ['string', 'integer'], 'pattern': '^0*[1-9][0-9]{0,18}$', 'minimum': 1, "
                        "'maximum': 9223372036854775807}");
     case EP_TYPE_VECTOR:
+    case EP_TYPE_TRIANGLE:
         json = literal("{'type': ['array'], 'minItems': 3, 'maxItems': 3}");
-        ep_json_set(json, "items", bounded(literal("{'type': 'number'}"), field));
+        ep_json_set(
+            json, "items",
+            bounded(literal(field->type == EP_TYPE_VECTOR ? "{'type': 'number'}" : "{'type': 'integer'}"), field));
         return json;
     case EP_TYPE_QUATERNION:
         return literal("{'type': ['object'], 'additionalProperties': false, 'properties': {'w': {'type': 'number'}, "

@@ -35,6 +35,7 @@ static void print_type(objects *met, const ep_field *field)
         [EP_TYPE_NUMBER] = "number",      [EP_TYPE_ID] = "id",
         [EP_TYPE_VECTOR] = "[x, y, z]",   [EP_TYPE_QUATERNION] = "{w, x, y, z}",
         [EP_TYPE_TEXT] = "text",          [EP_TYPE_JSON] = "any JSON",
+        [EP_TYPE_TRIANGLE] = "[a, b, c]",
     };
     if (field->schema != NULL && field->schema->has_shorthand && field->schema->field_count == 1) {
         printf("list of %s", NAMES[field->schema->fields[0].type]);

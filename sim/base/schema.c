@@ -9,9 +9,11 @@
 size_t ep_field_size(const ep_field *field)
 {
     static const size_t SIZES[EP_TYPE_LIST + 1] = {
-        [EP_TYPE_BOOL] = sizeof(bool),   [EP_TYPE_INTEGER] = sizeof(int),    [EP_TYPE_NUMBER] = sizeof(double),
-        [EP_TYPE_ID] = sizeof(ep_id),    [EP_TYPE_VECTOR] = sizeof(ep_vec3), [EP_TYPE_QUATERNION] = sizeof(ep_quat),
-        [EP_TYPE_TEXT] = sizeof(char *), [EP_TYPE_JSON] = sizeof(char *),    [EP_TYPE_CHOICE] = sizeof(int),
+        [EP_TYPE_BOOL] = sizeof(bool),      [EP_TYPE_INTEGER] = sizeof(int),
+        [EP_TYPE_NUMBER] = sizeof(double),  [EP_TYPE_ID] = sizeof(ep_id),
+        [EP_TYPE_VECTOR] = sizeof(ep_vec3), [EP_TYPE_QUATERNION] = sizeof(ep_quat),
+        [EP_TYPE_TEXT] = sizeof(char *),    [EP_TYPE_JSON] = sizeof(char *),
+        [EP_TYPE_CHOICE] = sizeof(int),     [EP_TYPE_TRIANGLE] = 3 * sizeof(int),
     };
     return field->schema != NULL ? field->schema->size : SIZES[field->type];
 }
@@ -98,6 +100,10 @@ bool ep_field_check(const ep_field *field, const void *value, ep_error *error)
     case EP_TYPE_VECTOR:
         return check_number(field, vector->x, error) && check_number(field, vector->y, error) &&
                check_number(field, vector->z, error);
+    case EP_TYPE_TRIANGLE:
+        return check_number(field, ((const int *)value)[0], error) &&
+               check_number(field, ((const int *)value)[1], error) &&
+               check_number(field, ((const int *)value)[2], error);
     case EP_TYPE_QUATERNION:
         return check_quaternion(field, value, error);
     case EP_TYPE_TEXT:

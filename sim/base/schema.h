@@ -12,6 +12,7 @@ typedef enum ep_type {
     EP_TYPE_NUMBER,
     EP_TYPE_ID,
     EP_TYPE_VECTOR,
+    EP_TYPE_TRIANGLE, ///< Three whole numbers.
     EP_TYPE_QUATERNION,
     EP_TYPE_TEXT,
     EP_TYPE_JSON,   ///< Any JSON value, held as its text.

@@ -87,8 +87,8 @@ static bool check_doorway(const ep_world *world, const ep_entity *hull, const ep
 static bool check_swing(const ep_world *world, const ep_entity *hull, uint64_t door, bool open, ep_error *error)
 {
     const ep_model *model = ep_model_of(hull->class);
-    for (size_t i = 0; i < model->collider_count; i++) {
-        const ep_collider *collider = &model->colliders[i];
+    for (size_t i = 0; i < model->geometry.count; i++) {
+        const ep_collider *collider = &model->geometry.colliders[i];
         if (collider->door == door && collider->when_open == open) {
             return check_doorway(world, hull, &collider->placed, error);
         }

@@ -67,7 +67,7 @@ static bool place_on_surface(ep_world *world, const ep_placement *where, const e
     ep_quat ground = ep_site_pose(ep_site_beneath(up), &body->terrain).orientation;
     place->pose.orientation =
         ep_compose(ep_compose(ground, ep_turn_deg(EP_UP, where->surface->yaw_deg)), place->pose.orientation);
-    place->is_landed = class->kind == EP_CLASS_HULL;
+    place->is_landed = ep_class_is_hull(class);
     ep_placed_shape placed = {.shape = ep_model_of(class)->outline.shape, .orientation = place->pose.orientation};
     double lift = place->is_landed ? 0 : ep_shape_extent(&placed, up);
     place->pose.position = ep_scale(up, body->def->radius + ep_terrain_height(&body->terrain, up) + lift);
@@ -122,7 +122,7 @@ static bool check_ground(const ep_state *state, const ep_class_def *class, ep_sp
         return EP_INVALID(error, "", "that is inside %s, %.10g m from its centre; its radius is %.10g m",
                           ep_body_label(body), distance, body->def->radius);
     }
-    if (class->kind == EP_CLASS_HULL && !body->def->giant && ep_length(pose.velocity) <= class->landing_speed &&
+    if (ep_class_is_hull(class) && !body->def->giant && ep_length(pose.velocity) <= class->landing_speed &&
         ep_dot(pose.velocity, pose.position) <= 1e-3 * distance && ep_clearance(body, class, pose) <= ON_THE_GROUND) {
         *place = (ep_spot){.frame = &body->fixed, .pose = pose, .is_landed = true};
     }
@@ -190,7 +190,7 @@ static bool is_here(const void *context, const ep_entity *entity)
 static bool place_at_spawn_point(const ep_state *state, const ep_class_def *class, ep_spot *place, ep_error *error)
 {
     const ep_entity *host = ep_host_of(place->frame);
-    place->is_landed = class->kind == EP_CLASS_HULL;
+    place->is_landed = ep_class_is_hull(class);
     if (!has_spawn_point(host->class, place->is_landed)) {
         return EP_INVALID(error, "frame", "a %s has no spawn point for a %s; give a \"position\"", host->class->name,
                           class->name);
@@ -210,7 +210,7 @@ static bool place_at_spawn_point(const ep_state *state, const ep_class_def *clas
 
 static bool place_aboard(const ep_state *state, const ep_class_def *class, ep_spot *place, ep_error *error)
 {
-    if (class->kind == EP_CLASS_HULL) {
+    if (ep_class_is_hull(class)) {
         place->pose = EP_REST_POSE;
         if (!ep_can_board(NULL, ep_host_of(place->frame))) {
             return EP_FAIL(error, EP_LIMIT_EXCEEDED, "frame", "hulls nest at most %d deep", EP_MAX_NESTING);
@@ -252,11 +252,11 @@ static bool place_in_frame(ep_world *world, const ep_placement *where, const ep_
                        EP_MAX_REMOTENESS);
     }
     // The ground does not reach into a hull, though a long one on a slope may be partly below it.
-    const ep_entity *host = class->kind != EP_CLASS_HULL ? ep_host_of(place->frame) : NULL;
+    const ep_entity *host = !ep_class_is_hull(class) ? ep_host_of(place->frame) : NULL;
     bool is_aboard = host != NULL && ep_model_holds(ep_model_of(host->class), place->pose.position, 0);
     bool is_sound = is_aboard || check_ground(state, class, &outside, error);
     // What stays on a floor keeps the very numbers that it was given.
-    *place = class->kind != EP_CLASS_HULL && ep_has_contact(place->frame) ? *place : outside;
+    *place = !ep_class_is_hull(class) && ep_has_contact(place->frame) ? *place : outside;
     return is_sound;
 }
 
@@ -295,7 +295,7 @@ bool ep_find_place(ep_world *world, const ep_placement *where, const ep_class_de
         return false;
     }
     // At most out to a sphere, down to its ground, and into a hull that stands there.
-    for (int i = 0; i < 3 && class->kind != EP_CLASS_HULL; i++) {
+    for (int i = 0; i < 3 && !ep_class_is_hull(class); i++) {
         move_placement(state, place,
                        ep_home_of_thing(state, place->frame, ep_point_of(place->pose), hull_around(state, place)));
     }

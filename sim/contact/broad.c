@@ -5,15 +5,6 @@ enum {
     FEW = 32
 };
 
-/// With no branch, since which axis parts two bounds cannot be foreseen.
-static inline bool overlap(const ep_bounds *a, const ep_bounds *b)
-{
-    double x = ep_max(a->low.x - b->high.x, b->low.x - a->high.x);
-    double y = ep_max(a->low.y - b->high.y, b->low.y - a->high.y);
-    double z = ep_max(a->low.z - b->high.z, b->low.z - a->high.z);
-    return ep_max(ep_max(x, y), z) <= 0;
-}
-
 bool ep_admit_neighbours(int *count_a, double size_a, int *count_b, double size_b)
 {
     bool counts_for_a = size_a <= 2 * size_b;
@@ -47,41 +38,13 @@ static ep_pair pair_of(const ep_proxy *a, const ep_proxy *b)
                                : (ep_pair){.first = b->index, .second = a->index};
 }
 
-static ep_bounds bounds_of_actives(const ep_proxies *proxies)
-{
-    ep_bounds all = {.low = {INFINITY, INFINITY, INFINITY}, .high = {-INFINITY, -INFINITY, -INFINITY}};
-    EP_EACH (proxy, proxies) {
-        const ep_bounds *own = &proxy->bounds;
-        if (!proxy->is_passive) {
-            all.low =
-                (ep_vec3){ep_min(all.low.x, own->low.x), ep_min(all.low.y, own->low.y), ep_min(all.low.z, own->low.z)};
-            all.high = (ep_vec3){ep_max(all.high.x, own->high.x), ep_max(all.high.y, own->high.y),
-                                 ep_max(all.high.z, own->high.z)};
-        }
-    }
-    return all;
-}
-
-/// Most of a ship's walls are far from all that moves in it.
-static void drop_distant(ep_proxies *proxies)
-{
-    ep_bounds actives = bounds_of_actives(proxies);
-    size_t kept = 0;
-    EP_EACH (proxy, proxies) {
-        if (!proxy->is_passive || overlap(&proxy->bounds, &actives)) {
-            proxies->items[kept++] = *proxy;
-        }
-    }
-    proxies->count = kept;
-}
-
 /// Nothing is sorted, since the pairs come in the proxies' order.
 static void try_every_pair(ep_broad_phase *broad)
 {
     EP_EACH (a, &broad->proxies) {
         ep_bounds own = a->bounds;
         for (ep_proxy *b = a + 1, *end = broad->proxies.items + broad->proxies.count; b < end; b++) {
-            if (overlap(&own, &b->bounds) && are_a_pair(a, b)) {
+            if (ep_bounds_overlap(&own, &b->bounds) && are_a_pair(a, b)) {
                 EP_PUSH(&broad->pairs, pair_of(a, b));
             }
         }
@@ -107,7 +70,7 @@ static void sweep(ep_broad_phase *broad)
     ep_proxy *end = broad->sorted.items + broad->sorted.count;
     for (ep_proxy *a = broad->sorted.items; a < end; a++) {
         for (ep_proxy *b = a + 1; b < end && b->bounds.low.x <= a->bounds.high.x; b++) {
-            if (overlap(&a->bounds, &b->bounds) && are_a_pair(a, b)) {
+            if (ep_bounds_overlap(&a->bounds, &b->bounds) && are_a_pair(a, b)) {
                 EP_PUSH(&broad->ranking, (ep_keyed_id){.key = (double)pair_of(a, b).first, .id = pair_of(a, b).second});
             }
         }
@@ -121,7 +84,6 @@ static void sweep(ep_broad_phase *broad)
 void ep_find_pairs(ep_broad_phase *broad)
 {
     broad->pairs.count = 0;
-    drop_distant(&broad->proxies);
     if (broad->proxies.count > FEW) {
         sweep(broad);
     } else {

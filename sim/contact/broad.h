@@ -28,7 +28,7 @@ typedef struct ep_broad_phase {
     ep_keyed_list ranking;
 } ep_broad_phase;
 
-/// Lists the indices of each pair of proxies, lower first, in order. It may drop proxies that are in none.
+/// Lists the indices of each pair of proxies, lower first, in order.
 void ep_find_pairs(ep_broad_phase *broad);
 void ep_broad_phase_free(ep_broad_phase *broad);
 

@@ -2,6 +2,7 @@
 
 #include "sim/base/assert.h"
 #include "sim/contact/boxes.h"
+#include "sim/contact/convex.h"
 
 enum {
     BISECTIONS = 24,
@@ -134,13 +135,18 @@ EP_INLINE void collide_in_box(ep_manifold *manifold, ep_vec3 half, ep_line line,
     }
 }
 
+/// The box may be a polytope.
 static void collide_box_and_round(ep_manifold *manifold, const ep_placed_shape *box, const ep_placed_shape *round,
                                   double margin, double sense)
 {
     ep_line line = line_of(round);
     line = (ep_line){.middle = ep_unrotate(box->orientation, ep_sub(line.middle, box->position)),
                      .half = ep_unrotate(box->orientation, line.half)};
-    collide_in_box(manifold, box->shape.half, line, round->shape.radius, margin);
+    if (box->shape.polytope != NULL) {
+        ep_collide_polytope_and_round(manifold, box->shape.polytope, line, round->shape.radius, margin);
+    } else {
+        collide_in_box(manifold, box->shape.half, line, round->shape.radius, margin);
+    }
     manifold->normal = ep_scale(ep_rotate(box->orientation, manifold->normal), sense);
     for (int i = 0; i < manifold->count; i++) {
         manifold->points[i].position = ep_add(box->position, ep_rotate(box->orientation, manifold->points[i].position));
@@ -152,9 +158,11 @@ EP_INLINE void collide(ep_manifold *manifold, const ep_placed_shape *first, cons
 {
     if (ep_is_box(first->shape) && ep_is_box(second->shape)) {
         ep_collide_boxes(manifold, first, second, margin);
-    } else if (ep_is_box(first->shape)) {
+    } else if (!ep_is_round(first->shape) && !ep_is_round(second->shape)) {
+        ep_collide_polytopes(manifold, first, second, margin);
+    } else if (!ep_is_round(first->shape)) {
         collide_box_and_round(manifold, first, second, margin, 1);
-    } else if (ep_is_box(second->shape)) {
+    } else if (!ep_is_round(second->shape)) {
         collide_box_and_round(manifold, second, first, margin, -1);
     } else {
         collide_rounds(manifold, first, second, margin);
@@ -193,11 +201,12 @@ EP_INLINE bool is_clear_of_round(const ep_placed_shape *first, const ep_placed_s
 
 bool ep_are_clearly_apart(const ep_placed_shape *first, const ep_placed_shape *second, ep_vec3 shift, double margin)
 {
-    if (ep_is_box(first->shape)) {
-        return !ep_is_box(second->shape) && is_clear_of_box(first, second, shift, margin);
+    // A polytope is taken as its box.
+    if (!ep_is_round(first->shape)) {
+        return ep_is_round(second->shape) && is_clear_of_box(first, second, shift, margin);
     }
-    return ep_is_box(second->shape) ? is_clear_of_box(second, first, ep_scale(shift, -1), margin)
-                                    : is_clear_of_round(first, second, shift, margin);
+    return !ep_is_round(second->shape) ? is_clear_of_box(second, first, ep_scale(shift, -1), margin)
+                                       : is_clear_of_round(first, second, shift, margin);
 }
 
 double ep_collide_moving(ep_manifold *manifold, const ep_placed_shape *first, const ep_placed_shape *second,

@@ -61,3 +61,7 @@ static inline ep_vec3 ep_line_nearest_to(ep_line a, ep_line b)
     ep_vec3 guess = ep_add_scaled(a.middle, a.half, ep_line_part(seen, ep_flatten(b.middle, along)));
     return ep_line_nearest(a, ep_line_nearest(b, guess));
 }
+
+/// Adds those of any number of points that are within `margin`. If they are too many it takes the deepest, and then
+/// each time the one that is farthest from all so far. It reorders them.
+void ep_manifold_add_best(ep_manifold *manifold, ep_manifold_point *points, int count, int most, double margin);

@@ -68,7 +68,7 @@ static inline bool ep_is_dynamic(const ep_rigid_body *rigid)
 
 static inline bool ep_can_roll(const ep_rigid_body *rigid)
 {
-    return !ep_is_box(rigid->placed.shape) && !ep_is_zero(rigid->inverse_inertia);
+    return ep_is_round(rigid->placed.shape) && !ep_is_zero(rigid->inverse_inertia);
 }
 
 /// How much nearer its turning can bring its surface in one step.

@@ -3,6 +3,9 @@
 
 ep_vec3 ep_shape_inertia(ep_shape shape)
 {
+    if (shape.polytope != NULL) {
+        return ep_polytope_inertia(shape.polytope);
+    }
     ep_vec3 square = ep_multiply(shape.half, shape.half);
     if (ep_is_box(shape)) {
         return ep_scale((ep_vec3){square.y + square.z, square.x + square.z, square.x + square.y}, 1.0 / 3);
@@ -23,8 +26,33 @@ ep_placed_shape ep_place_shape(const ep_placed_shape *placed, const ep_pose *pos
 
 double ep_shape_extent(const ep_placed_shape *placed, ep_vec3 direction)
 {
-    ep_vec3 parts = ep_multiply(ep_unrotate(placed->orientation, direction), placed->shape.half);
-    return fabs(parts.x) + fabs(parts.y) + fabs(parts.z) + placed->shape.radius;
+    const ep_polytope *polytope = placed->shape.polytope;
+    ep_vec3 local = ep_unrotate(placed->orientation, direction);
+    if (polytope == NULL) {
+        ep_vec3 parts = ep_multiply(local, placed->shape.half);
+        return fabs(parts.x) + fabs(parts.y) + fabs(parts.z) + placed->shape.radius;
+    }
+    double extent = -INFINITY;
+    for (int i = 0; i < polytope->vertex_count; i++) {
+        extent = ep_max(extent, ep_dot(polytope->vertices[i], local));
+    }
+    return extent;
+}
+
+ep_vec3 ep_face_toward(const ep_placed_shape *placed, ep_vec3 direction)
+{
+    if (ep_is_round(placed->shape)) {
+        return direction;
+    }
+    const ep_polytope *polytope = placed->shape.polytope != NULL ? placed->shape.polytope : &ep_cube;
+    ep_vec3 local = ep_unrotate(placed->orientation, direction);
+    const ep_face *best = polytope->faces;
+    for (const ep_face *face = best + 1; face < polytope->faces + polytope->face_count; face++) {
+        if (ep_dot(face->normal, local) > ep_dot(best->normal, local)) {
+            best = face;
+        }
+    }
+    return ep_rotate(placed->orientation, best->normal);
 }
 
 bool ep_box_contains(const ep_placed_shape *box, ep_vec3 point, double margin)
@@ -97,12 +125,67 @@ static bool enters_capsule(ep_ray *ray, ep_shape shape)
     return is_hit;
 }
 
+/// A point that is a hair outside still counts, so that no ray passes between two polygons of a mesh.
+static bool enters_polygon(ep_ray *ray, const ep_polytope *flat)
+{
+    const ep_face *face = &flat->faces[ep_dot(flat->faces[0].normal, ray->direction) > 0];
+    double rate = ep_dot(face->normal, ray->direction);
+    double distance = rate < 0 ? (face->offset - ep_dot(face->normal, ray->origin)) / rate : -1;
+    if (distance < 0 || distance > ray->length) {
+        return false;
+    }
+    ep_vec3 point = ep_add_scaled(ray->origin, ray->direction, distance);
+    for (int i = 0; i < flat->vertex_count; i++) {
+        ep_vec3 side = ep_sub(flat->vertices[flat->edges[i].ends[1]], flat->vertices[i]);
+        if (ep_dot(ep_cross(side, ep_sub(point, flat->vertices[i])), flat->faces[0].normal) < -1e-9) {
+            return false;
+        }
+    }
+    ray->length = distance;
+    ray->normal = face->normal;
+    return true;
+}
+
+static bool enters_polytope(ep_ray *ray, const ep_polytope *polytope)
+{
+    double entry = -1;
+    double exit = ray->length;
+    ep_vec3 normal = EP_ZERO;
+    for (const ep_face *face = polytope->faces; face < polytope->faces + polytope->face_count; face++) {
+        double depth = face->offset - ep_dot(face->normal, ray->origin);
+        double rate = ep_dot(face->normal, ray->direction);
+        if (rate < 0 && depth / rate > entry) {
+            entry = depth / rate;
+            normal = face->normal;
+        } else if (rate > 0) {
+            exit = ep_min(exit, depth / rate);
+        } else if (rate == 0 && depth < 0) {
+            return false;
+        }
+    }
+    if (entry < 0 || entry > exit) {
+        return false;
+    }
+    ray->length = entry;
+    ray->normal = normal;
+    return true;
+}
+
+static bool enters(ep_ray *ray, const ep_shape *shape)
+{
+    if (shape->polytope != NULL) {
+        return ep_is_flat(shape->polytope) ? enters_polygon(ray, shape->polytope)
+                                           : enters_polytope(ray, shape->polytope);
+    }
+    return ep_is_round(*shape) ? enters_capsule(ray, *shape) : enters_box(ray, shape->half);
+}
+
 bool ep_cast_ray(ep_ray *ray, const ep_placed_shape *placed)
 {
     ep_ray local = {.origin = ep_unrotate(placed->orientation, ep_sub(ray->origin, placed->position)),
                     .direction = ep_unrotate(placed->orientation, ray->direction),
                     .length = ray->length};
-    if (!(ep_is_box(placed->shape) ? enters_box(&local, placed->shape.half) : enters_capsule(&local, placed->shape))) {
+    if (!enters(&local, &placed->shape)) {
         return false;
     }
     ray->length = local.length;

@@ -1,15 +1,18 @@
-// Boxes, spheres and capsules: their sizes, their bounds, and where a ray meets them.
+// Boxes, spheres, capsules and polytopes: their sizes, their bounds, and where a ray meets them.
 #pragma once
 
+#include "sim/contact/polytope.h"
 #include "sim/math/quaternion.h"
 
 /// A short loop whose turns are laid end to end, so that its arrays can stay in registers.
 #define EP_UNROLLED _Pragma("GCC unroll 8") for
 
-/// A box if `radius` is 0. Otherwise it is all within `radius` of the segment from -half.y to half.y along Y.
+/// Its tag is in its members. With a `radius` it is round: all within that of the segment from -half.y to half.y along
+/// Y. With a `polytope` it is that, which the box `half` holds. Otherwise it is that box.
 typedef struct ep_shape {
     ep_vec3 half;
     double radius;
+    const ep_polytope *polytope;
 } ep_shape;
 
 /// A shape in a place.
@@ -51,15 +54,14 @@ EP_INLINE ep_vec3 ep_out_of_axes(const ep_axes *axes, ep_vec3 v)
     return ep_add_scaled(ep_combine(axes->x, v.x, axes->y, v.y), axes->z, v.z);
 }
 
-/// The size of each part.
-EP_INLINE ep_vec3 ep_sizes_of(ep_vec3 v)
+static inline bool ep_is_round(ep_shape shape)
 {
-    return (ep_vec3){fabs(v.x), fabs(v.y), fabs(v.z)};
+    return shape.radius > 0;
 }
 
 static inline bool ep_is_box(ep_shape shape)
 {
-    return shape.radius == 0;
+    return shape.radius == 0 && shape.polytope == NULL;
 }
 
 /// No part of the shape is farther than this from its centre.
@@ -71,6 +73,9 @@ EP_INLINE double ep_shape_reach(ep_shape shape)
 /// No part of its surface is nearer than this.
 static inline double ep_shape_core(ep_shape shape)
 {
+    if (shape.polytope != NULL) {
+        return shape.polytope->core;
+    }
     return ep_min(shape.half.x, ep_min(shape.half.y, shape.half.z)) + shape.radius;
 }
 
@@ -94,6 +99,33 @@ EP_INLINE ep_bounds ep_shape_bounds(const ep_placed_shape *placed, ep_vec3 shift
     half = ep_add_scaled(half, ep_sizes_of(shift), 0.5);
     return (ep_bounds){.low = ep_sub(middle, half), .high = ep_add(middle, half)};
 }
+
+/// With no branch, since which axis parts two bounds cannot be foreseen.
+EP_INLINE bool ep_bounds_overlap(const ep_bounds *a, const ep_bounds *b)
+{
+    double x = ep_max(a->low.x - b->high.x, b->low.x - a->high.x);
+    double y = ep_max(a->low.y - b->high.y, b->low.y - a->high.y);
+    double z = ep_max(a->low.z - b->high.z, b->low.z - a->high.z);
+    return ep_max(ep_max(x, y), z) <= 0;
+}
+
+#define EP_NO_BOUNDS ((ep_bounds){.low = {INFINITY, INFINITY, INFINITY}, .high = {-INFINITY, -INFINITY, -INFINITY}})
+
+EP_INLINE ep_bounds ep_bounds_union(ep_bounds a, ep_bounds b)
+{
+    return (ep_bounds){.low = ep_least(a.low, b.low), .high = ep_most(a.high, b.high)};
+}
+
+/// The box that fills the bounds.
+EP_INLINE ep_placed_shape ep_box_of_bounds(ep_bounds bounds)
+{
+    return (ep_placed_shape){.shape.half = ep_scale(ep_sub(bounds.high, bounds.low), 0.5),
+                             .position = ep_combine(bounds.low, 0.5, bounds.high, 0.5),
+                             .orientation = EP_IDENTITY};
+}
+
+/// The outward normal of the face that looks most nearly along `direction`. For a round shape it is that direction.
+ep_vec3 ep_face_toward(const ep_placed_shape *placed, ep_vec3 direction);
 
 /// Whether a box, grown by `margin`, holds the point.
 bool ep_box_contains(const ep_placed_shape *box, ep_vec3 point, double margin);

@@ -57,7 +57,7 @@ ep_entity *ep_find_to_change(ep_world *world, const char *reference, const char 
 ep_entity *ep_find_kind(ep_world *world, const char *reference, ep_class_kind kind, const char *key, ep_error *error)
 {
     ep_entity *entity = ep_find_to_change(world, reference, key, error);
-    if (entity != NULL && entity->class->kind != kind) {
+    if (entity != NULL && (kind == EP_CLASS_HULL ? !ep_is_hull(entity) : entity->class->kind != kind)) {
         ep_error_set(error, EP_WRONG_KIND, key, "\"%s\" is a %s, not a %s", reference,
                      ep_class_kind_names[entity->class->kind], ep_class_kind_names[kind]);
         return NULL;

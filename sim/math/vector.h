@@ -119,3 +119,20 @@ EP_INLINE double ep_largest(ep_vec3 v)
 {
     return ep_max(fabs(v.x), ep_max(fabs(v.y), fabs(v.z)));
 }
+
+/// The size of each part.
+EP_INLINE ep_vec3 ep_sizes_of(ep_vec3 v)
+{
+    return (ep_vec3){fabs(v.x), fabs(v.y), fabs(v.z)};
+}
+
+// The lesser, and the greater, of each part.
+EP_INLINE ep_vec3 ep_least(ep_vec3 a, ep_vec3 b)
+{
+    return (ep_vec3){ep_min(a.x, b.x), ep_min(a.y, b.y), ep_min(a.z, b.z)};
+}
+
+EP_INLINE ep_vec3 ep_most(ep_vec3 a, ep_vec3 b)
+{
+    return (ep_vec3){ep_max(a.x, b.x), ep_max(a.y, b.y), ep_max(a.z, b.z)};
+}

@@ -104,9 +104,9 @@ static void place_rigid_body(ep_rigid_body *rigid, const ep_pose *pose)
 static void add_colliders(ep_scene *scene, const ep_entity *hull, const ep_pose *pose)
 {
     const ep_model *model = ep_model_of(hull->class);
-    make_room(scene, model->collider_count);
-    for (size_t i = 0; i < model->collider_count; i++) {
-        const ep_collider *collider = &model->colliders[i];
+    make_room(scene, model->geometry.count);
+    for (size_t i = 0; i < model->geometry.count; i++) {
+        const ep_collider *collider = &model->geometry.colliders[i];
         if (((hull->cold->open_doors & collider->door) != 0) == collider->when_open) {
             ep_rigid_body *rigid = add_rigid_body(scene);
             rigid->owner = hull->id;

@@ -15,8 +15,14 @@ static bool check_kind(const ep_class_def *def, ep_error *error)
 {
     const ep_gait_def *gait = &def->gait;
     bool has_gait = gait->walk_speed + gait->run_speed + gait->jump_speed + gait->step_height > 0;
-    if (def->kind != EP_CLASS_HULL && (def->interior != NULL || def->port_count > 0)) {
+    if (!ep_class_is_hull(def) && (def->interior != NULL || def->port_count > 0)) {
         return EP_INVALID(error, def->interior != NULL ? "interior" : "ports", "only a hull has that");
+    }
+    if (def->kind == EP_CLASS_STRUCTURE && !(ep_is_zero(def->thrust) && ep_is_zero(def->torque) && def->spin == 0)) {
+        return EP_INVALID(error, "kind", "a structure never moves, so it has no thrust, torque or spin");
+    }
+    if (def->points != NULL && (def->kind != EP_CLASS_PROP || def->shape != EP_SHAPE_BOX)) {
+        return EP_INVALID(error, "points", "only a class of the kind \"prop\" has them, in place of a shape");
     }
     if (def->kind != EP_CLASS_PROP && def->shape != EP_SHAPE_BOX) {
         return EP_INVALID(error, "shape", "only a class of the kind \"prop\" has a shape to choose");
@@ -36,16 +42,24 @@ static bool check_size(const ep_class_def *def, ep_error *error)
         return EP_INVALID(error, "size", "its length must equal its width, and its height be at least %.10g",
                           size.x + def->gait.step_height);
     }
-    return def->gear->y >= size.y / 2 ||
+    // A structure's origin may be at its foot, and its size reach below the ground.
+    return def->kind == EP_CLASS_STRUCTURE || def->gear->y >= size.y / 2 ||
            EP_INVALID(error, "gear", "the feet must reach the hull's underside, %.10g m down", size.y / 2);
 }
 
 static void fill_defaults(ep_class_def *def, ep_arena *arena)
 {
     static const double FRICTION = 0.5;
-    bool is_hull = def->kind == EP_CLASS_HULL;
+    bool is_hull = ep_class_is_hull(def);
     bool is_character = def->kind == EP_CLASS_CHARACTER;
-    def->mass = or_default(def->mass, 1000);
+    def->mass = or_default(def->mass, def->kind == EP_CLASS_STRUCTURE ? 1e9 : 1000);
+    if (ep_is_zero(def->size) && def->point_count > 0) {
+        def->size = (ep_vec3){0.01, 0.01, 0.01};
+        for (size_t i = 0; i < def->point_count; i++) {
+            def->size = ep_most(def->size, ep_scale(ep_sizes_of(def->points[i]), 2));
+        }
+        def->size = ep_least(def->size, (ep_vec3){1e4, 1e4, 1e4});
+    }
     def->size = !ep_is_zero(def->size) ? def->size : is_character ? (ep_vec3){0.6, 1.8, 0.6} : (ep_vec3){2, 2, 2};
     def->drag_area = or_default(def->drag_area, def->size.x * def->size.y);
     def->landing_speed =

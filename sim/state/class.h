@@ -10,6 +10,11 @@ extern const ep_schema ep_class_schema;
 /// By `ep_class_kind`.
 extern const char *const ep_class_kind_names[];
 
+static inline bool ep_class_is_hull(const ep_class_def *def)
+{
+    return def->kind == EP_CLASS_HULL || def->kind == EP_CLASS_STRUCTURE;
+}
+
 /// Fills in the defaults, in `arena` where they need room, and refuses a class that contradicts itself.
 bool ep_class_complete(ep_class_def *def, ep_arena *arena, ep_error *error);
 
@@ -40,7 +45,7 @@ static inline bool ep_class_needs_propellant(const ep_class_def *def)
     return def->exhaust_velocity > 0;
 }
 
-/// A class's doors, seats or ports: structs that each start with a name.
+/// A class's doors, seats, ports, parts or zones, or a part's stops: structs that each start with a name.
 typedef struct ep_named_parts {
     const char *noun;
     const void *items;
@@ -68,6 +73,26 @@ static inline ep_named_parts ep_seats_of(const ep_class_def *def)
 static inline ep_named_parts ep_ports_of(const ep_class_def *def)
 {
     return (ep_named_parts){.noun = "port", .items = def->ports, .count = def->port_count, .size = sizeof(ep_port_def)};
+}
+
+static inline ep_named_parts ep_parts_of(const ep_class_def *def)
+{
+    const ep_interior_def *interior = def->interior;
+    return (ep_named_parts){.noun = "part",
+                            .items = interior != NULL ? interior->parts : NULL,
+                            .count = interior != NULL ? interior->part_count : 0,
+                            .size = sizeof(ep_part_def)};
+}
+
+static inline ep_named_parts ep_stops_of(const ep_part_def *part)
+{
+    return (ep_named_parts){
+        .noun = "stop", .items = part->stops, .count = part->stop_count, .size = sizeof(ep_stop_def)};
+}
+
+static inline ep_named_parts ep_zones_of(const ep_class_def *def)
+{
+    return (ep_named_parts){.noun = "zone", .items = def->zones, .count = def->zone_count, .size = sizeof(ep_zone_def)};
 }
 
 /// Blames `key` if there is none.

@@ -170,7 +170,7 @@ EP_INLINE void ep_prefetch_after(const ep_entities *entities, ep_entity *const *
 
 static inline bool ep_is_hull(const ep_entity *entity)
 {
-    return entity->class->kind == EP_CLASS_HULL;
+    return ep_class_is_hull(entity->class);
 }
 
 static inline bool ep_is_character(const ep_entity *entity)

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "sim/base/list.h"
-#include "sim/contact/shape.h"
+#include "sim/contact/geometry.h"
 #include "sim/state/class.h"
+#include "sim/state/colliders.h"
 
-typedef struct ep_collider {
-    ep_placed_shape placed;
-    uint64_t door; ///< The bit of the door that it is, or 0.
-    bool when_open;
-} ep_collider;
+typedef struct ep_part_model {
+    ep_geometry geometry;
+    const ep_pose *stops;
+} ep_part_model;
 
 typedef struct ep_model {
     ep_class_def def;
@@ -17,10 +17,13 @@ typedef struct ep_model {
     ep_vec3 inverse_inertia; ///< One over each moment of inertia of a kilogram of that shape.
     const ep_placed_shape *volume;
     size_t volume_count;
-    const ep_collider *colliders; ///< Just the outline, for a hull that has none of its own.
-    size_t collider_count;
-    double extent;     ///< None of the above is farther than this from the centre.
-    ep_list instances; ///< Its entities, which the state lists.
+    ep_geometry geometry; ///< Its colliders and doors, or else just its outline.
+    const ep_part_model *parts;
+    ep_tree part_tree; ///< Of all that each part can sweep through.
+    const ep_placed_shape *zones;
+    double zone_extent; ///< No zone reaches farther than this from the centre.
+    double extent;      ///< Nothing solid, and none of the volume, is farther than this from the centre.
+    ep_list instances;  ///< Its entities, which the state lists.
 } ep_model;
 
 /// The model of a completed class, in `arena`, or NULL if its parts make no sense.
@@ -33,5 +36,3 @@ static inline const ep_model *ep_model_of(const ep_class_def *class)
 
 /// Whether a point is in the volume, or within `margin` of it.
 bool ep_model_holds(const ep_model *model, ep_vec3 point, double margin);
-
-ep_quat ep_rotation_of(ep_vec3 pitch_yaw_roll_deg);

@@ -33,21 +33,6 @@ size_t ep_bvh_add(ep_moving_bvh *bvh, ep_proxy_sphere proxy)
     return proxy.serial;
 }
 
-static ep_vec3 least(ep_vec3 a, ep_vec3 b)
-{
-    return (ep_vec3){ep_min(a.x, b.x), ep_min(a.y, b.y), ep_min(a.z, b.z)};
-}
-
-static ep_vec3 most(ep_vec3 a, ep_vec3 b)
-{
-    return (ep_vec3){ep_max(a.x, b.x), ep_max(a.y, b.y), ep_max(a.z, b.z)};
-}
-
-static ep_vec3 sizes(ep_vec3 v)
-{
-    return (ep_vec3){fabs(v.x), fabs(v.y), fabs(v.z)};
-}
-
 static void add_box(ep_moving_bvh *bvh, size_t first, size_t count)
 {
     const ep_proxy_sphere *proxies = &bvh->proxies.items[first];
@@ -56,10 +41,10 @@ static void add_box(ep_moving_bvh *bvh, size_t first, size_t count)
     double radius = 0;
     double pull = 0;
     for (const ep_proxy_sphere *proxy = proxies; proxy < proxies + count; proxy++) {
-        low = (ep_point){.position = least(low.position, proxy->point.position),
-                         .velocity = least(low.velocity, proxy->point.velocity)};
-        high = (ep_point){.position = most(high.position, proxy->point.position),
-                          .velocity = most(high.velocity, proxy->point.velocity)};
+        low = (ep_point){.position = ep_least(low.position, proxy->point.position),
+                         .velocity = ep_least(low.velocity, proxy->point.velocity)};
+        high = (ep_point){.position = ep_most(high.position, proxy->point.position),
+                          .velocity = ep_most(high.velocity, proxy->point.velocity)};
         radius = ep_max(radius, proxy->radius);
         pull = ep_max(pull, proxy->pull);
     }
@@ -176,10 +161,11 @@ static double gap_to(const search *job, size_t index)
     const ep_bvh_node *box = &job->bvh->boxes.items[index];
     ep_vec3 drift = ep_sub(box->middle.velocity, job->sweep->point.velocity);
     ep_vec3 offset = ep_add_scaled(ep_sub(box->middle.position, job->sweep->point.position), drift, job->midway);
-    ep_vec3 half = ep_add(box->half.position, ep_combine(box->half.velocity, job->age, sizes(drift), job->half_span));
-    ep_vec3 beyond = ep_sub(sizes(offset), half);
+    ep_vec3 half =
+        ep_add(box->half.position, ep_combine(box->half.velocity, job->age, ep_sizes_of(drift), job->half_span));
+    ep_vec3 beyond = ep_sub(ep_sizes_of(offset), half);
     // Doubling what is positive and cancelling the rest needs no branch.
-    return ep_length(ep_add(beyond, sizes(beyond))) / 2 - (box->radius + box->pull * job->growth);
+    return ep_length(ep_add(beyond, ep_sizes_of(beyond))) / 2 - (box->radius + box->pull * job->growth);
 }
 
 static bool try_box(const search *job, size_t index, double gap)

@@ -145,6 +145,11 @@ static void draw_value(schema_fuzzer *source, const ep_field *field, void *value
     case EP_TYPE_VECTOR:
         *(ep_vec3 *)value = any_vector(source, field);
         break;
+    case EP_TYPE_TRIANGLE:
+        for (size_t corner = 0; corner < 3; corner++) {
+            ((int *)value)[corner] = (int)below(source, 4);
+        }
+        break;
     case EP_TYPE_QUATERNION:
         axis = any_vector(source, &PART);
         *(ep_quat *)value = (ep_quat){any_number(source, &PART), axis.x, axis.y, axis.z};

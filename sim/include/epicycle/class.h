@@ -9,6 +9,7 @@ typedef enum ep_class_kind {
     EP_CLASS_HULL,
     EP_CLASS_PROP,
     EP_CLASS_CHARACTER,
+    EP_CLASS_STRUCTURE, ///< A hull that never moves.
 } ep_class_kind;
 
 typedef enum ep_prop_shape {
@@ -17,10 +18,23 @@ typedef enum ep_prop_shape {
     EP_SHAPE_CAPSULE,
 } ep_prop_shape;
 
+/// Indices of vertices.
+typedef struct ep_triangle {
+    int corners[3];
+} ep_triangle;
+
+/// A box. As a collider it may instead be the convex hull of `points`, or a mesh of `vertices` and `triangles`.
 typedef struct ep_box_def {
     ep_vec3 position, size, rotation_deg;
     int copies; ///< Each is turned about the hull's +Y from the one before.
     double turn_deg;
+    const ep_quat *orientation; ///< In place of `rotation_deg`.
+    const ep_vec3 *points;
+    size_t point_count;
+    const ep_vec3 *vertices;
+    size_t vertex_count;
+    const ep_triangle *triangles;
+    size_t triangle_count;
 } ep_box_def;
 
 typedef struct ep_door_def {
@@ -49,6 +63,31 @@ typedef struct ep_port_def {
     ep_vec3 position, rotation_deg;
 } ep_port_def;
 
+/// A pose of a part's origin in its hull.
+typedef struct ep_stop_def {
+    const char *name;
+    ep_vec3 position, rotation_deg;
+    const ep_quat *orientation;
+} ep_stop_def;
+
+/// A lift, a door, a ramp or a turret. It starts at its first stop.
+typedef struct ep_part_def {
+    const char *name;
+    const ep_box_def *colliders; ///< In its own axes.
+    size_t collider_count;
+    const ep_stop_def *stops;
+    size_t stop_count;
+    double speed, turn_speed_deg;
+} ep_part_def;
+
+/// A box, or a ball if it has a radius.
+typedef struct ep_zone_def {
+    const char *name;
+    ep_vec3 position, size, rotation_deg;
+    const ep_quat *orientation;
+    double radius;
+} ep_zone_def;
+
 typedef struct ep_interior_def {
     const ep_box_def *volume;
     size_t volume_count;
@@ -62,6 +101,8 @@ typedef struct ep_interior_def {
     size_t spawn_point_count;
     const ep_vec3 *gravity;
     bool spun; ///< Its gravity comes from the hull's spin about +Y.
+    const ep_part_def *parts;
+    size_t part_count;
 } ep_interior_def;
 
 typedef struct ep_gait_def {
@@ -87,4 +128,9 @@ typedef struct ep_class_def {
     const double *friction;
     double restitution;
     ep_gait_def gait;
+    const ep_vec3 *points; ///< A prop's shape is their convex hull.
+    size_t point_count;
+    const ep_zone_def *zones;
+    size_t zone_count;
+    const char *model, *data; ///< For clients: the path of a file, and JSON.
 } ep_class_def;

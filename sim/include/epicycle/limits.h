@@ -27,6 +27,13 @@
 /// Boxes in an interior's volume or colliders, copies included, and its seats, spawn points or ports.
 #define EP_MAX_PARTS_OF_CLASS 1000
 #define EP_MAX_DOORS 60
+/// Of one class in all, with its parts' and with copies.
+#define EP_MAX_COLLIDERS 5000
+#define EP_MAX_TRIANGLES 100000
+#define EP_MAX_CONVEX_POINTS 64
+#define EP_MAX_STOPS 16
+#define EP_MAX_ZONES 100
+#define EP_MAX_ZONE_RADIUS 1e5
 /// Interiors within interiors.
 #define EP_MAX_NESTING 8
 /// Metres that a ray may span.
