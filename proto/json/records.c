@@ -69,6 +69,25 @@ static void set_character(cJSON *json, const ep_character_info *character, bool 
     ep_json_set(set, "carrying", character->carrying != 0 ? ep_json_id(character->carrying) : cJSON_CreateNull());
 }
 
+static cJSON *part_json(const ep_part_def *def, const ep_part_state *part)
+{
+    static const char *const PHASES[EP_PART_PHASE_COUNT] = {"at_stop", "moving", "blocked"};
+    cJSON *json = cJSON_CreateObject();
+    ep_json_set_text(json, "name", def->name);
+    ep_json_set_text(json, "stop", def->stops[part->stop].name);
+    ep_json_set_text(json, "state", PHASES[part->phase]);
+    if (part->phase != EP_PART_AT_STOP) {
+        cJSON *from = ep_json_set(json, "from", cJSON_CreateObject());
+        ep_json_set(from, "position", ep_json_vector(part->position));
+        ep_json_set(from, "orientation", ep_json_quaternion(part->orientation));
+    }
+    if (part->phase == EP_PART_MOVING) {
+        ep_json_set_number(json, "since", (double)part->since);
+        ep_json_set_number(json, "ticks", (double)part->ticks);
+    }
+    return json;
+}
+
 static void set_fittings(cJSON *json, const ep_entity_info *entity, bool with_motion)
 {
     const ep_interior_def *interior = entity->class_def->interior;
@@ -78,6 +97,11 @@ static void set_fittings(cJSON *json, const ep_entity_info *entity, bool with_mo
         if (entity->open_doors >> i & 1) {
             cJSON_AddItemToArray(doors, ep_json_text(interior->doors[i].name));
         }
+    }
+    cJSON *parts =
+        interior != NULL && interior->part_count > 0 ? ep_json_set(json, "parts", cJSON_CreateArray()) : NULL;
+    for (size_t i = 0; parts != NULL && i < entity->part_count; i++) {
+        cJSON_AddItemToArray(parts, part_json(&interior->parts[entity->parts[i].part], &entity->parts[i]));
     }
     if (entity->port != NULL) {
         ep_json_set_text(json, "port", entity->port);
@@ -191,6 +215,13 @@ static void set_details(cJSON *json, const ep_event *event)
     }
     if (event->part != NULL) {
         ep_json_set_text(json, "part", event->part);
+    }
+    if (event->stop != NULL) {
+        ep_json_set_text(json, "stop", event->stop);
+    }
+    if (event->kind == EP_EVENT_COLLISION) {
+        ep_json_set(json, "point", ep_json_vector(event->point));
+        ep_json_set(json, "normal", ep_json_vector(event->normal));
     }
     if (event->maneuver != 0) {
         ep_json_set(json, "maneuver", ep_json_id(event->maneuver));

@@ -225,6 +225,27 @@ static void move_placement(const ep_state *state, ep_spot *place, ep_frame *fram
     place->frame = frame;
 }
 
+/// It stands just where it is put, in a surface frame or on another structure.
+static bool place_structure(const ep_placement *where, ep_spot *place, ep_error *error)
+{
+    // Metres. Nothing that is farther from a surface frame's origin is looked for there.
+    static const double FARTHEST = 2000;
+    const ep_entity *host = ep_host_of(place->frame);
+    place->is_landed = true;
+    if (place->frame->kind != EP_FRAME_SURFACE &&
+        (host == NULL || !ep_is_structure(host) || host->class->interior == NULL)) {
+        return EP_INVALID(error, "frame",
+                          "a structure needs a \"surface\", a surface frame, or the interior of another structure");
+    }
+    if (where->position == NULL || where->velocity != NULL || where->angular_velocity != NULL ||
+        ep_length(*where->position) > FARTHEST) {
+        return EP_INVALID(error, "position",
+                          "a structure needs one within %.0f m of its frame's origin, and takes no velocity", FARTHEST);
+    }
+    return host == NULL || ep_can_board(NULL, host) ||
+           EP_FAIL(error, EP_LIMIT_EXCEEDED, "frame", "hulls nest at most %d deep", EP_MAX_NESTING);
+}
+
 static bool place_in_frame(ep_world *world, const ep_placement *where, const ep_class_def *class, ep_spot *place,
                            ep_error *error)
 {
@@ -237,6 +258,9 @@ static bool place_in_frame(ep_world *world, const ep_placement *where, const ep_
                                        : ep_rotate(place->pose.orientation, (ep_vec3){0, class->spin, 0});
     if (place->frame == NULL || (where->orbit != NULL && !place_in_orbit(where, place, error))) {
         return false;
+    }
+    if (class->kind == EP_CLASS_STRUCTURE) {
+        return place_structure(where, place, error);
     }
     if (place->frame->kind == EP_FRAME_INTERIOR && where->position == NULL) {
         return place_aboard(state, class, place, error);

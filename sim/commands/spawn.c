@@ -9,6 +9,7 @@
 #include "sim/rules/membership.h"
 #include "sim/rules/physics_step.h"
 #include "sim/rules/tick.h"
+#include "sim/rules/zones.h"
 #include <string.h>
 
 static uint64_t doors_open_at_first(const ep_class_def *class)
@@ -31,6 +32,7 @@ static void arrive(ep_state *state, ep_entity *entity, const ep_spot *place)
         ep_set_down(state, entity, ep_body_of(place->frame), place->pose);
     }
     ep_resolve_newcomer(state, entity);
+    ep_disturb_zones(state, entity);
     ep_linger_in_company(state, entity);
 }
 
@@ -105,6 +107,7 @@ bool ep_apply_teleport(ep_world *world, const ep_command *command, ep_id *create
                        EP_MAX_NESTING);
     }
     const ep_frame *from = entity->course.frame;
+    ep_disturb_zones(state, entity);
     ep_wake_around(state, entity);
     ep_edit_cold(entity)->berth = ep_edit_cold(entity)->port = ep_edit_cold(entity)->contacts.count = 0;
     ep_edit_cold(entity)->sleep_time = 0;

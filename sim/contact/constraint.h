@@ -1,9 +1,9 @@
 // Finding the patches at which a scene's rigid bodies press on each other.
 #pragma once
 
-#include "sim/contact/broad.h"
 #include "sim/contact/collide.h"
-#include "sim/contact/rigid_body.h"
+#include "sim/contact/neighbours.h"
+#include "sim/contact/seams.h"
 
 typedef struct ep_constraint_point {
     double u, v;       ///< From the patch's centre, along its tangents.
@@ -16,7 +16,7 @@ typedef struct ep_constraint_point {
 
 /// Each point of a patch presses, but friction acts once, at their centre.
 typedef struct ep_constraint {
-    size_t a, b; ///< Indices of rigid bodies. `a` is dynamic, and the land is one past the last.
+    size_t a, b; ///< Indices of rigid bodies. `a` is dynamic, and the heightfield is one past the last.
     uint64_t key;
     ep_vec3 axes[3];      ///< The normal from a to b, and two tangents.
     ep_vec3 arm_a, arm_b; ///< To the centre.
@@ -29,7 +29,9 @@ typedef struct ep_constraint {
 typedef EP_ARRAY(ep_constraint) ep_constraints;
 
 /// Lists the constraints of all that is awake for a step of `seconds`, with the impulses that they last had.
-void ep_find_constraints(const ep_scene *scene, const ep_pairs *pairs, double seconds, ep_constraints *all);
+/// It notes the blow that each body is about to take. `touches` is only room.
+void ep_find_constraints(ep_scene *scene, const ep_neighbours *near, double seconds, ep_touches *touches,
+                         ep_constraints *all);
 
-/// Replaces the contacts of each solid that is awake.
+/// Replaces the contacts of each body that is awake.
 void ep_remember_contacts(ep_scene *scene, const ep_constraints *constraints);

@@ -13,30 +13,6 @@ enum {
     BISECTIONS = 40
 };
 
-static ep_bounds bounds_of(const ep_rigid_body *rigid, double seconds)
-{
-    ep_placed_shape placed = rigid->placed;
-    if (rigid->legs.length > 0) {
-        placed.shape.half.y = rigid->legs.length + rigid->legs.step - placed.shape.radius;
-    }
-    return ep_shape_bounds(&placed, ep_scale(rigid->velocity, seconds),
-                           EP_CONTACT_MARGIN + ep_swing_of(rigid, seconds));
-}
-
-static void find_pairs(const ep_scene *scene, ep_broad_phase *broad, double seconds)
-{
-    EP_RESERVE(&broad->proxies, scene->bodies.count + 1);
-    broad->proxies.count = scene->bodies.count;
-    for (size_t i = 0; i < scene->bodies.count; i++) {
-        const ep_rigid_body *rigid = &scene->bodies.items[i];
-        broad->proxies.items[i] = (ep_proxy){.bounds = bounds_of(rigid, seconds),
-                                             .index = i,
-                                             .is_passive = !ep_is_dynamic(rigid),
-                                             .filter = rigid->filter};
-    }
-    ep_find_pairs(broad);
-}
-
 static size_t island_of(size_t *islands, size_t index)
 {
     while (islands[index] != index) {
@@ -45,7 +21,7 @@ static size_t island_of(size_t *islands, size_t index)
     return index;
 }
 
-/// For each solid, a link toward the first of those that it is joined to by dynamic rigid bodies.
+/// For each body, a link toward the first of those that it is joined to by dynamic rigid bodies.
 static void find_islands(const ep_scene *scene, const ep_pairs *pairs, size_t *islands)
 {
     for (size_t i = 0; i < scene->bodies.count; i++) {
@@ -60,7 +36,7 @@ static void find_islands(const ep_scene *scene, const ep_pairs *pairs, size_t *i
     }
 }
 
-/// A link always points to an earlier solid, so one pass gathers each island and another spreads it.
+/// A link always points to an earlier body, so one pass gathers each island and another spreads it.
 static void wake_islands(ep_scene *scene, const size_t *islands)
 {
     ep_rigid_body *bodies = scene->bodies.items;
@@ -77,11 +53,9 @@ static void wake_islands(ep_scene *scene, const size_t *islands)
     }
 }
 
-/// A solid that is struck within a step has no constraint against the wall behind it. Its centre still never crosses.
-static void stop_at_walls(const ep_scene *scene, size_t index, ep_movement *bodies)
+/// A body that is struck within a step has no constraint against the wall behind it. Its centre still never crosses.
+static void stop_at_walls(const ep_scene *scene, const ep_rigid_body *rigid, ep_movement *body, double seconds)
 {
-    const ep_rigid_body *rigid = &scene->bodies.items[index];
-    ep_movement *body = &bodies[index];
     double core = ep_shape_core(rigid->placed.shape);
     ep_vec3 *moved = &body->moved.linear;
     for (size_t i = 0; i < scene->bodies.count && ep_dot(*moved, *moved) > core * core / 4; i++) {
@@ -89,10 +63,11 @@ static void stop_at_walls(const ep_scene *scene, size_t index, ep_movement *bodi
         if (ep_is_dynamic(wall)) {
             continue;
         }
-        ep_vec3 shift = ep_sub(*moved, bodies[i].moved.linear);
+        ep_vec3 carried = ep_scale(ep_velocity_at(wall, rigid->placed.position), seconds);
+        ep_vec3 shift = ep_sub(*moved, carried);
         ep_ray ray = {.origin = rigid->placed.position, .direction = ep_unit(shift), .length = ep_length(shift)};
-        if (ep_cast_ray(&ray, &wall->placed)) {
-            *moved = ep_add_scaled(bodies[i].moved.linear, ray.direction, ep_max(ray.length - core, 0));
+        if (ep_cast_at_body(&ray, wall)) {
+            *moved = ep_add_scaled(carried, ray.direction, ep_max(ray.length - core, 0));
             body->was_pushed = true;
         }
     }
@@ -128,14 +103,20 @@ static void carry_out(ep_rigid_body *rigid, const ep_movement *body, double seco
 
 static void move_bodies(ep_scene *scene, ep_stepper *stepper, double seconds)
 {
-    ep_find_constraints(scene, &stepper->broad.pairs, seconds, &stepper->constraints);
+    ep_find_constraints(scene, &stepper->near, seconds, &stepper->touches, &stepper->constraints);
     ep_solve_constraints(&stepper->solver, scene, &stepper->constraints, seconds);
     ep_remember_contacts(scene, &stepper->constraints);
-    ep_movement *bodies = stepper->solver.movements.items;
     for (size_t i = 0; i < scene->bodies.count; i++) {
-        if (scene->bodies.items[i].is_awake) {
-            stop_at_walls(scene, i, bodies);
-            carry_out(&scene->bodies.items[i], &bodies[i], seconds);
+        ep_rigid_body *rigid = &scene->bodies.items[i];
+        ep_movement *body = &stepper->solver.movements.items[i];
+        if (ep_walks(rigid)) {
+            ep_piece_span pieces = ep_pieces_along(&stepper->near, scene, i, body->moved.linear, seconds);
+            body->was_pushed |= ep_finish_stride(rigid, pieces, &body->moved.linear, &body->velocity.linear, seconds);
+        } else if (rigid->is_awake) {
+            stop_at_walls(scene, rigid, body, seconds);
+        }
+        if (rigid->is_awake) {
+            carry_out(rigid, body, seconds);
         }
     }
 }
@@ -145,10 +126,11 @@ void ep_scene_step(ep_scene *scene, ep_stepper *stepper, double seconds)
     assert(seconds > 0);
     EP_RESERVE(&stepper->islands, scene->bodies.count + 1);
     size_t *islands = stepper->islands.items;
-    find_pairs(scene, &stepper->broad, seconds);
-    find_islands(scene, &stepper->broad.pairs, islands);
+    ep_pair_bodies(&stepper->near, scene, seconds);
+    find_islands(scene, &stepper->near.broad.pairs, islands);
     wake_islands(scene, islands);
-    ep_move_legs(scene, &stepper->broad.pairs, seconds);
+    ep_find_pieces(&stepper->near, scene, seconds);
+    ep_move_legs(scene, &stepper->near, seconds);
     move_bodies(scene, stepper, seconds);
     wake_islands(scene, islands);
     EP_EACH (rigid, &scene->bodies) {
@@ -160,7 +142,8 @@ void ep_scene_step(ep_scene *scene, ep_stepper *stepper, double seconds)
 
 void ep_stepper_free(ep_stepper *stepper)
 {
-    ep_broad_phase_free(&stepper->broad);
+    ep_neighbours_free(&stepper->near);
+    free(stepper->touches.items);
     free(stepper->islands.items);
     free(stepper->constraints.items);
     ep_solver_free(&stepper->solver);
@@ -203,7 +186,7 @@ bool ep_scene_cast(const ep_scene *scene, ep_ray *ray, ep_id ignored, ep_id *own
     *owner = 0;
     bool meets_heightfield = scene->heightfield.context != NULL && cast_at_heightfield(&scene->heightfield, ray);
     EP_EACH (rigid, &scene->bodies) {
-        if (rigid->owner != ignored && ep_cast_ray(ray, &rigid->placed)) {
+        if (rigid->owner != ignored && ep_cast_at_body(ray, rigid)) {
             *owner = rigid->owner;
         }
     }
@@ -212,10 +195,19 @@ bool ep_scene_cast(const ep_scene *scene, ep_ray *ray, ep_id ignored, ep_id *own
 
 const ep_rigid_body *ep_scene_obstacle(const ep_scene *scene, const ep_placed_shape *placed, ep_id ignored)
 {
+    ep_bounds bounds = ep_shape_bounds(placed, EP_ZERO, 0);
+    ep_pieces pieces = {0};
     EP_EACH (rigid, &scene->bodies) {
-        if (rigid->owner != ignored && ep_collide(placed, &rigid->placed, 0).separation < -EP_CONTACT_MARGIN) {
-            return rigid;
+        if (rigid->owner != ignored) {
+            ep_gather_pieces(rigid, &bounds, &pieces);
         }
     }
-    return NULL;
+    const ep_rigid_body *obstacle = NULL;
+    for (size_t i = 0; obstacle == NULL && i < pieces.count; i++) {
+        if (ep_collide(placed, &pieces.items[i].placed, 0).separation < -EP_CONTACT_MARGIN) {
+            obstacle = pieces.items[i].body;
+        }
+    }
+    free(pieces.items);
+    return obstacle;
 }

@@ -24,6 +24,14 @@ ep_placed_shape ep_place_shape(const ep_placed_shape *placed, const ep_pose *pos
                              .orientation = ep_compose(pose->orientation, placed->orientation)};
 }
 
+ep_bounds ep_bounds_seen_from(ep_bounds bounds, const ep_pose *pose)
+{
+    ep_placed_shape box = ep_box_of_bounds(bounds);
+    box.position = ep_unrotate(pose->orientation, ep_sub(box.position, pose->position));
+    box.orientation = ep_inverse(pose->orientation);
+    return ep_shape_bounds(&box, EP_ZERO, 0);
+}
+
 double ep_shape_extent(const ep_placed_shape *placed, ep_vec3 direction)
 {
     const ep_polytope *polytope = placed->shape.polytope;

@@ -124,6 +124,9 @@ EP_INLINE ep_placed_shape ep_box_of_bounds(ep_bounds bounds)
                              .orientation = EP_IDENTITY};
 }
 
+/// Bounds that hold these, in the coordinates of something at `pose`.
+ep_bounds ep_bounds_seen_from(ep_bounds bounds, const ep_pose *pose);
+
 /// The outward normal of the face that looks most nearly along `direction`. For a round shape it is that direction.
 ep_vec3 ep_face_toward(const ep_placed_shape *placed, ep_vec3 direction);
 

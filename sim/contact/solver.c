@@ -8,7 +8,7 @@ enum {
     LONE_SUBSTEPS = 4
 };
 
-/// Readies a solid for the substeps.
+/// Readies a body for the substeps.
 static void start_over(ep_movement *body, const ep_rigid_body *rigid)
 {
     body->velocity = (ep_twist){{rigid->velocity, rigid->angular_velocity}};
@@ -33,7 +33,7 @@ static bool is_moving(const ep_rigid_body *rigid)
     return rigid->is_awake || !ep_is_zero(rigid->velocity) || !ep_is_zero(rigid->angular_velocity);
 }
 
-/// Each solid starts with the movement that it will have if nothing touches it.
+/// Each body starts with the movement that it will have if nothing touches it.
 static void start_movements(ep_solver *solver, const ep_scene *scene, double seconds)
 {
     size_t heightfield = scene->bodies.count;

@@ -13,7 +13,7 @@ typedef union ep_twist {
     ep_twin twins[3];
 } ep_twist;
 
-/// What a step makes of one solid.
+/// What a step makes of one body.
 typedef struct ep_movement {
     ep_twist velocity;
     ep_twist moved; ///< So far in this step.
@@ -28,25 +28,25 @@ enum {
     EP_SUBSTEPS = 6 ///< At most. A constraint's impulses are always those of one substep in so many.
 };
 
-/// Constraints that push no solid in common, and so can be solved at once or in any order.
+/// Constraints that push no body in common, and so can be solved at once or in any order.
 typedef struct ep_gang {
     ep_constraint *members[EP_GANG];
     int count;
     int points; ///< The most that a member has.
     // Each of these is so for some member.
     bool pushes_b, is_b_moving;
-    bool rolls; ///< It has a round solid that can turn.
+    bool rolls; ///< It has a round body that can turn.
 } ep_gang;
 
 /// Empty when zeroed. It keeps its room from one step to the next, and nothing else.
 typedef struct ep_solver {
     int lanes;                       ///< 2, or 0 for the most that the processor has. The bits are the same.
-    EP_ARRAY(ep_movement) movements; ///< For each solid and then for the land.
+    EP_ARRAY(ep_movement) movements; ///< For each body and then for the heightfield.
     EP_ARRAY(size_t) movers;         ///< The rigid bodies that are constrained and not at rest.
     EP_ARRAY(ep_gang) gangs;
     EP_ARRAY(char) bundles;
     int substeps;
-    ep_constraint filler; ///< Of the land with itself, for the empty places of a gang.
+    ep_constraint filler; ///< Of the heightfield with itself, for the empty places of a gang.
 } ep_solver;
 
 /// Fills in the solver's movements, and leaves in the constraints the impulses that the next step should start from.

@@ -189,7 +189,7 @@ EP_LANE_INLINE void resist_rolling(const solving *step, const bundle *all)
     }
 }
 
-/// Gives each solid a substep's worth of gravity, and of the impulses that the last step ended with.
+/// Gives each body a substep's worth of gravity, and of the impulses that the last step ended with.
 EP_LANE_INLINE void start_first_substep(const solving *step)
 {
     EP_EACH (index, &step->solver->movers) {
@@ -204,7 +204,7 @@ EP_LANE_INLINE void start_first_substep(const solving *step)
     }
 }
 
-/// The same for a later substep, where the two add up to all that the solid gained in the one before.
+/// The same for a later substep, where the two add up to all that the body gained in the one before.
 EP_LANE_INLINE void start_next_substep(const solving *step)
 {
     EP_EACH (index, &step->solver->movers) {

@@ -48,10 +48,17 @@ bool ep_is_beside(const ep_state *state, const char *account, ep_frame *frame, e
     return false;
 }
 
-/// The hull that a group of docked hulls hangs from.
+static bool stands_outside(const ep_entity *hull)
+{
+    const ep_entity *host = ep_host_of(hull->course.frame);
+    return hull->motion == EP_MOTION_LANDED && host != NULL && ep_is_structure(host) &&
+           (ep_is_structure(hull) || !ep_model_holds(ep_model_of(host->class), hull->course.point.position, 0));
+}
+
+/// The hull that a group hangs from, whose members are docked, or stand in the open on a structure.
 static const ep_entity *keel_of(const ep_entity *hull)
 {
-    while (hull != NULL && hull->motion == EP_MOTION_DOCKED) {
+    while (hull != NULL && (hull->motion == EP_MOTION_DOCKED || stands_outside(hull))) {
         hull = ep_host_of(hull->course.frame);
     }
     return hull;
@@ -67,7 +74,7 @@ static bool is_parked_in(const ep_entity *vessel, const ep_entity *hull)
 {
     for (; vessel != NULL; vessel = ep_host_of(vessel->course.frame)) {
         if (ep_host_of(vessel->course.frame) == hull) {
-            return vessel->motion != EP_MOTION_DOCKED;
+            return vessel->motion != EP_MOTION_DOCKED && !stands_outside(vessel);
         }
     }
     return false;
@@ -115,7 +122,8 @@ bool ep_is_open_to(const ep_state *state, const char *account, ep_frame *frame)
     }
     // Leave to look into a hull is none to look into the hangar that it is parked in.
     return is_aboard_or_docked(state, account, host) ||
-           ((ep_is_granted(host, account) || is_at_open_door(state, account, host)) &&
+           ((ep_is_granted(host, account) || (ep_is_structure(host) && host->cold->owner == NULL) ||
+             is_at_open_door(state, account, host)) &&
             ep_is_open_to(state, account, keel_of(host)->course.frame));
 }
 

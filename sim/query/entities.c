@@ -68,6 +68,8 @@ bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity
         .controls = controls_of(state, entity),
         .class_def = entity->class,
         .open_doors = entity->cold->open_doors,
+        .parts = entity->cold->parts.items,
+        .part_count = entity->cold->parts.count,
     };
     if (ep_is_character(entity)) {
         info->character = ep_describe_character(state, entity);

@@ -19,8 +19,12 @@ static uint64_t facts_of(const ep_entity *entity, const ep_entity *host)
     bool is_berthed = entity->motion == EP_MOTION_SEATED || entity->motion == EP_MOTION_DOCKED;
     uint64_t berth =
         is_berthed && host != NULL ? ep_hash_mix(ep_hash_mix(host->id, entity->cold->berth), entity->cold->port) : 0;
-    return ep_hash_mix(ep_hash_mix(entity->cold->relabellings, entity->cold->open_doors),
-                       berth + (load != NULL ? load->id : 0));
+    uint64_t fittings = entity->cold->open_doors;
+    EP_EACH (part, &entity->cold->parts) {
+        fittings = ep_hash_mix(ep_hash_mix(fittings, (uint64_t)part->since),
+                               (part->part * EP_MAX_STOPS + part->stop) * EP_PART_PHASE_COUNT + part->phase);
+    }
+    return ep_hash_mix(ep_hash_mix(entity->cold->relabellings, fittings), berth + (load != NULL ? load->id : 0));
 }
 
 bool ep_world_net_state(ep_world *world, ep_id id, ep_net_state *net_state)

@@ -74,7 +74,7 @@ bool ep_world_cast_ray(ep_world *world, const ep_ray_query *ray, ep_ray_hit *hit
     ep_ray cast = {.origin = ray->origin,
                    .direction = ep_unit(ray->direction),
                    .length = ray->range > 0 ? ray->range : DEFAULT_RANGE};
-    ep_scene_builder builder = {0};
+    ep_scene_builder builder = {.state = &world->state};
     if (ep_has_contact(frame)) {
         set_on_floor(&builder, state, frame);
     } else {

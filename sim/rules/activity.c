@@ -17,7 +17,7 @@ bool ep_is_active(const ep_state *state, const ep_entity *entity)
 {
     return ep_is_in_space(entity) && !state->is_forecast &&
            (entity->motion == EP_MOTION_FLYING || entity->cold->target_entity != 0 || ep_is_character(entity) ||
-            state->tick < entity->cold->active_until);
+            entity->class->zone_count > 0 || state->tick < entity->cold->active_until);
 }
 
 static int64_t end_of_lingering(const ep_state *state)
@@ -52,7 +52,7 @@ static double greatest_pull_between(const ep_entity *a, const ep_entity *b, doub
 /// Seconds from `at` in which two coasting entities stay more than `margin` out of each other's reach.
 static double time_apart(const ep_state *state, const ep_entity *a, const ep_entity *b, ep_instant at, double margin)
 {
-    double reach = ep_entity_extent(a) + ep_entity_extent(b) + margin;
+    double reach = ep_entity_range(a) + ep_entity_range(b) + margin;
     if (ep_course_is_conic(&b->course) &&
         ep_are_bands_apart(&a->course.conic, b->course.conic.periapsis, ep_conic_apoapsis(&b->course.conic), reach)) {
         return INFINITY;
@@ -125,7 +125,7 @@ int64_t ep_end_of_solitude(ep_state *state, const ep_entity *entity)
     // A metre covers the difference between a tick's arc and its chord.
     static const double MARGIN = 1;
     ep_point point = ep_point_at(state, entity, ep_now(state));
-    double radius = ep_greatest_bend(entity, point.position, 1) + ep_entity_extent(entity) + MARGIN;
+    double radius = ep_greatest_bend(entity, point.position, 1) + ep_entity_range(entity) + MARGIN;
     ep_entities *near = &state->near;
     near->count = 0;
     int64_t end = ep_find_coasting(

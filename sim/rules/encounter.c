@@ -2,10 +2,13 @@
 
 #include "sim/contact/broad.h"
 #include "sim/rules/activity.h"
+#include "sim/rules/bump.h"
 #include "sim/rules/impact.h"
+#include "sim/rules/passage.h"
 #include "sim/rules/physics_step.h"
 #include "sim/rules/scene_builder.h"
 #include "sim/rules/volume.h"
+#include "sim/rules/zones.h"
 
 /// Metres from a surface frame's origin beyond which it has no members to speak of.
 static const double SURFACE_SPAN = 4400;
@@ -18,6 +21,7 @@ typedef struct ep_meeting {
 typedef struct ep_track {
     ep_vec3 start, end;
     double radius;
+    double range; ///< With its zones.
     ep_entity *entity;
     double farthest; ///< Along the line on which flights are sorted.
     int neighbours;
@@ -26,24 +30,36 @@ typedef struct ep_track {
 static track track_of(const ep_state *state, ep_entity *entity)
 {
     bool is_flying = entity->motion == EP_MOTION_FLYING;
+    double radius = ep_entity_extent(entity);
     return (track){.start = is_flying ? entity->cold->departure
                                       : ep_point_at(state, entity, ep_at_tick(state->tick - 1)).position,
                    .end = ep_point_at(state, entity, ep_now(state)).position,
-                   .radius = ep_entity_extent(entity),
+                   .radius = radius,
+                   .range = ep_max(radius, ep_model_of(entity->class)->zone_extent),
                    .entity = entity};
 }
 
-static bool tracks_meet(const track *a, const track *b)
+static bool come_within(const track *a, const track *b, double reach)
 {
     ep_vec3 start = ep_sub(b->start, a->start);
     ep_vec3 shift = ep_sub(ep_sub(b->end, a->end), start);
     // Most are much too far apart to be worth a division.
-    double reach = a->radius + b->radius;
     if (ep_dot(start, start) > 3 * (ep_dot(shift, shift) + reach * reach)) {
         return false;
     }
     double part = ep_dot(shift, shift) > 0 ? ep_clamp(-ep_dot(start, shift) / ep_dot(shift, shift), 0, 1) : 0;
     return ep_length(ep_add_scaled(start, shift, part)) <= reach;
+}
+
+/// Whether they could touch. On the way it notes whether either could be in the other's zones.
+static bool tracks_meet(ep_state *state, const track *a, const track *b)
+{
+    if ((a->entity->class->zone_count > 0 || b->entity->class->zone_count > 0) &&
+        come_within(a, b, a->range + b->range)) {
+        ep_meet_zones(state, a->entity, b->entity);
+        ep_meet_zones(state, b->entity, a->entity);
+    }
+    return come_within(a, b, a->radius + b->radius);
 }
 
 static void add_meeting(ep_state *state, ep_entity *a, ep_entity *b)
@@ -56,7 +72,7 @@ static void consider(ep_state *state, const track *path, ep_entity *other)
 {
     if (ep_can_meet(path->entity, other)) {
         track theirs = track_of(state, other);
-        if (tracks_meet(path, &theirs)) {
+        if (tracks_meet(state, path, &theirs)) {
             add_meeting(state, path->entity, other);
         }
     }
@@ -64,17 +80,16 @@ static void consider(ep_state *state, const track *path, ep_entity *other)
 
 static void look_at_coasts(ep_state *state, const track *path)
 {
-    double radius = path->radius + ep_distance(path->start, path->end);
+    double radius = path->range + ep_distance(path->start, path->end);
     double height = ep_length(path->end);
     ep_point chord = {.position = path->end, .velocity = ep_scale(ep_sub(path->end, path->start), ep_state_hz(state))};
     state->near.count = 0;
     // The metre is for rounding.
-    ep_find_coasting(state,
-                     (ep_search){.frame = path->entity->course.frame, .point = chord, .radius = path->radius + 1},
+    ep_find_coasting(state, (ep_search){.frame = path->entity->course.frame, .point = chord, .radius = path->range + 1},
                      &state->near);
     EP_EACH (other, &state->near) {
         double reach =
-            radius + ep_entity_extent(*other) + ep_greatest_travel(*other, path->end, 1.0 / ep_state_hz(state));
+            radius + ep_entity_range(*other) + ep_greatest_travel(*other, path->end, 1.0 / ep_state_hz(state));
         if (!ep_are_bands_apart(&(*other)->course.conic, height, height, reach)) {
             consider(state, path, *other);
         }
@@ -87,7 +102,7 @@ static void look_at_ground(ep_state *state, const track *path)
     if (body == NULL || body->fixed.population == 0) {
         return;
     }
-    double radius = path->radius + ep_distance(path->start, path->end) + SURFACE_SPAN;
+    double radius = path->range + ep_distance(path->start, path->end) + SURFACE_SPAN + state->widest_zone;
     if (ep_length(path->end) > body->def->radius + body->terrain.highest + radius) {
         return;
     }
@@ -102,6 +117,7 @@ static void look_at_ground(ep_state *state, const track *path)
         track local = {.start = ep_reframe_position(start, &body->fixed, surface, ep_at_tick(0)),
                        .end = ep_reframe_position(end, &body->fixed, surface, ep_at_tick(0)),
                        .radius = path->radius + 1,
+                       .range = path->range + 1,
                        .entity = path->entity};
         EP_LIST_EACH (member, &ep_occupants_of(surface)->members) {
             if (ep_entity_of(member)->motion != EP_MOTION_FLYING) {
@@ -117,7 +133,7 @@ static void list_flight(ep_state *state, track path)
     static const ep_vec3 LINE = {0.48, 0.6, 0.64};
     double start = ep_dot(path.start, LINE);
     double end = ep_dot(path.end, LINE);
-    double reach = path.radius + 1e-12 * ep_largest(path.end);
+    double reach = path.range + 1e-12 * ep_largest(path.end);
     path.farthest = ep_max(start, end) + reach;
     EP_PUSH(&state->ranking, (ep_keyed_id){.key = ep_min(start, end) - reach, .id = state->tracks.count});
     EP_PUSH(&state->tracks, path);
@@ -131,8 +147,8 @@ static void pair_flights(ep_state *state)
         track *a = &state->tracks.items[first->id];
         for (const ep_keyed_id *next = first + 1; next < end && next->key <= a->farthest; next++) {
             track *b = &state->tracks.items[next->id];
-            if (tracks_meet(a, b) && a->entity->course.frame == b->entity->course.frame &&
-                ep_can_meet(a->entity, b->entity) &&
+            if (come_within(a, b, a->range + b->range) && a->entity->course.frame == b->entity->course.frame &&
+                tracks_meet(state, a, b) && ep_can_meet(a->entity, b->entity) &&
                 ep_admit_neighbours(&a->neighbours, a->radius, &b->neighbours, b->radius)) {
                 add_meeting(state, a->entity, b->entity);
             }
@@ -163,6 +179,12 @@ static void find_meetings(ep_state *state)
     }
 }
 
+static ep_visitor visitor_of(const ep_state *state, ep_frame *frame, ep_entity *hull)
+{
+    ep_passage passage = ep_passage_of(state, hull, frame);
+    return (ep_visitor){.frame = frame, .hull = hull, .pose = ep_steady_pose(&passage, ep_state_hz(state))};
+}
+
 static void add_visitor(ep_state *state, ep_frame *frame, ep_entity *hull)
 {
     EP_EACH (visitor, &state->visitors) {
@@ -170,7 +192,7 @@ static void add_visitor(ep_state *state, ep_frame *frame, ep_entity *hull)
             return;
         }
     }
-    EP_PUSH(&state->visitors, (ep_visitor){.frame = frame, .hull = hull});
+    EP_PUSH(&state->visitors, visitor_of(state, frame, hull));
 }
 
 static void meet_hull(ep_state *state, ep_entity *smaller, ep_entity *larger)
@@ -183,13 +205,16 @@ static void meet_hull(ep_state *state, ep_entity *smaller, ep_entity *larger)
     ep_vec3 position = ep_pose_in(state, smaller, hangar).position;
     if (ep_model_holds(ep_model_of(larger->class), position, 0)) {
         // Two hulls meet once in a tick, so this is no repeat.
-        EP_PUSH(&state->visitors, (ep_visitor){.frame = hangar, .hull = smaller});
+        EP_PUSH(&state->visitors, visitor_of(state, hangar, smaller));
         ep_wake_near(state, hangar, position, ep_entity_extent(smaller));
     }
 }
 
 static void meet_thing(ep_state *state, ep_entity *thing, ep_entity *hull)
 {
+    if ((ep_is_in_space(thing) || ep_is_in_space(hull)) && ep_collide_thing(state, thing, hull)) {
+        return;
+    }
     if (ep_is_in_space(thing)) {
         ep_bump(state, thing, hull);
     } else if (ep_is_loose(thing)) {
@@ -209,6 +234,14 @@ static bool is_exposed(const ep_entity *entity)
     return !entity->is_destroyed && entity->course.frame->kind != EP_FRAME_INTERIOR;
 }
 
+/// A structure's own colliders always count, however small it is.
+static bool is_smaller(const ep_entity *hull, const ep_entity *other)
+{
+    return ep_is_structure(hull) != ep_is_structure(other)
+               ? ep_is_structure(other)
+               : ep_model_of(hull->class)->extent < ep_model_of(other->class)->extent;
+}
+
 static void meet(ep_state *state, meeting pair)
 {
     if (!is_exposed(pair.older) || !is_exposed(pair.younger)) {
@@ -219,7 +252,7 @@ static void meet(ep_state *state, meeting pair)
     if (!ep_is_hull(pair.older) || !ep_is_hull(pair.younger)) {
         meet_thing(state, ep_is_hull(pair.older) ? pair.younger : pair.older,
                    ep_is_hull(pair.older) ? pair.older : pair.younger);
-    } else if (ep_model_of(pair.older->class)->extent < ep_model_of(pair.younger->class)->extent) {
+    } else if (is_smaller(pair.older, pair.younger)) {
         meet_hull(state, pair.older, pair.younger);
     } else {
         meet_hull(state, pair.younger, pair.older);

@@ -58,6 +58,10 @@ ep_pose ep_resting_pose(const ep_body *body, const ep_class_def *class, ep_pose 
     ep_vec3 up = ep_unit(pose.position);
     ep_quat level = ep_point_axis(pose.orientation, EP_UP, up);
     ep_pose rest = {.position = pose.position, .orientation = level};
+    if (class->kind == EP_CLASS_STRUCTURE) {
+        rest.position = ep_add_scaled(pose.position, up, class->gear->y - ep_height_over_ground(body, pose.position));
+        return rest;
+    }
     // Leaning and sinking move the feet, so each is done again from where they then stand.
     for (int i = 0; i < 3; i++) {
         rest.orientation = ep_point_axis(level, EP_UP, footing(body, class, rest));

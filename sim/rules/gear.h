@@ -10,5 +10,5 @@ double ep_height_over_ground(const ep_body *body, ep_vec3 position);
 /// The least height of the hull's feet and corners. Far from the ground it is only a positive estimate.
 double ep_clearance(const ep_body *body, const ep_class_def *class, ep_pose pose);
 
-/// The hull at rest on its feet, over the same spot and with the same heading as `pose`.
+/// The hull at rest on its feet, over the same spot and with the same heading as `pose`. A structure stands upright.
 ep_pose ep_resting_pose(const ep_body *body, const ep_class_def *class, ep_pose pose);

@@ -94,6 +94,21 @@ static ep_frame *ground_frame(ep_body *body)
     return body->parent != NULL ? &body->fixed : &body->inertial;
 }
 
+/// Its point is on the ground beneath the entity's centre.
+static void raise_collision(ep_state *state, const ep_entity *entity, ep_body *body, ep_pose pose)
+{
+    ep_vec3 up = ep_unit(pose.position);
+    ep_vec3 normal = body->def->giant ? up : ep_terrain_ground(&body->terrain, up).normal;
+    ep_pose ground = {.position = ep_add_scaled(pose.position, up,
+                                                body->def->giant ? 0 : -ep_height_over_ground(body, pose.position)),
+                      .orientation = EP_IDENTITY};
+    ground = ep_reframe(ground, ground_frame(body), &body->inertial, ep_now(state));
+    ep_raise_collision(state, entity,
+                       &(ep_blow){.speed = ep_length(pose.velocity),
+                                  .point = ground.position,
+                                  .normal = ep_rotate(ground.orientation, normal)});
+}
+
 static void touch(ep_state *state, ep_entity *entity, ep_body *body, ep_pose pose)
 {
     double speed = ep_length(pose.velocity);
@@ -105,7 +120,7 @@ static void touch(ep_state *state, ep_entity *entity, ep_body *body, ep_pose pos
     ep_set_pose(state, entity, EP_MOTION_FLYING, &body->inertial,
                 ep_reframe(struck, ground_frame(body), &body->inertial, ep_now(state)));
     if (is_fatal || speed > entity->class->landing_speed) {
-        ep_raise(state, EP_EVENT_COLLISION, entity, ep_now(state))->speed = speed;
+        raise_collision(state, entity, body, pose);
     }
     if (is_fatal) {
         ep_destroy(state, entity, speed);

@@ -13,6 +13,7 @@
 #include "sim/rules/surface.h"
 #include "sim/rules/trigger.h"
 #include "sim/rules/volume.h"
+#include "sim/rules/zones.h"
 
 /// Metres over the ground above which a surface frame is left.
 static const double OFF_THE_GROUND = 1.5 * EP_NEAR_GROUND;
@@ -102,6 +103,10 @@ static ep_frame *move_to(ep_state *state, ep_entity *entity, ep_motion motion, e
     ep_edit_cold(entity)->contacts.count = 0;
     ep_edit_cold(entity)->walk.is_grounded &= ep_has_contact(home);
     ep_set_pose(state, entity, motion, home, pose);
+    ep_disturb_zones(state, entity);
+    if (state->widest_zone > 0 && !state->is_forecast) {
+        ep_schedule_now(state, entity);
+    }
     return from;
 }
 
@@ -157,6 +162,11 @@ static ep_motion motion_in(const ep_entity *entity, const ep_frame *home)
 
 void ep_resolve(ep_state *state, ep_entity *entity)
 {
+    if (entity->cold->walk.is_grounded && ep_is_in_space(entity) && !entity->has_moved) {
+        // No hull has held it up in this tick.
+        ep_edit_cold(entity)->walk.is_grounded = false;
+        ep_mark_dirty(state, entity);
+    }
     ep_frame *home = home_of(state, entity);
     if (home != entity->course.frame) {
         const ep_frame *from = move_to(state, entity, motion_in(entity, home), home);
@@ -208,6 +218,7 @@ void ep_retire(ep_state *state, ep_entity *entity)
 {
     ep_entities held = {0};
     entity->is_destroyed = true;
+    ep_end_visits(state, entity);
     for (ep_link *member = entity->interior != NULL ? ep_occupants_of(&entity->interior->frame)->members.first : NULL;
          member != NULL; member = member->next) {
         EP_PUSH(&held, ep_entity_of(member));
@@ -220,7 +231,11 @@ void ep_retire(ep_state *state, ep_entity *entity)
             ep_is_behind_wall(state, entity, ep_pose_in(state, *guest, entity->course.frame).position)) {
             (*guest)->course.point.position = EP_ZERO;
         }
-        ep_let_go(state, *guest);
+        if (ep_is_structure(*guest)) {
+            announce(state, *guest, move_to(state, *guest, EP_MOTION_LANDED, entity->course.frame));
+        } else {
+            ep_let_go(state, *guest);
+        }
     }
     free(held.items);
     ep_wake_around(state, entity);

@@ -54,7 +54,7 @@ void ep_wake_around(ep_state *state, const ep_entity *entity)
     }
 }
 
-static ep_quat righted(ep_quat orientation, ep_vec3 up, double seconds)
+ep_quat ep_righted(ep_quat orientation, ep_vec3 up, double seconds)
 {
     ep_vec3 own_up = ep_axes_of(orientation).y;
     ep_vec3 turn =
@@ -63,20 +63,20 @@ static ep_quat righted(ep_quat orientation, ep_vec3 up, double seconds)
     return angle > 1e-9 ? ep_spin(orientation, turn, ep_min(RIGHTING_RATE * seconds / angle, 1)) : orientation;
 }
 
-static void note_fall(ep_state *state, ep_entity *character, double speed)
+static void take_blow(ep_state *state, ep_entity *thing, const ep_blow *blow)
 {
-    if (speed > character->class->landing_speed) {
-        ep_raise(state, EP_EVENT_COLLISION, character, ep_now(state))->speed = speed;
+    if (blow->speed > thing->class->landing_speed) {
+        ep_raise_collision(state, thing, blow);
     }
-    if (speed > character->class->crash_speed) {
-        ep_destroy(state, character, speed);
+    if (blow->speed * blow->share > thing->class->crash_speed) {
+        ep_destroy(state, thing, blow->speed);
     }
 }
 
 static void take_step(ep_state *state, ep_entity *thing, const ep_rigid_body *rigid, double seconds)
 {
     ep_quat orientation =
-        rigid->legs.length > 0 ? righted(rigid->placed.orientation, rigid->up, seconds) : rigid->placed.orientation;
+        rigid->legs.length > 0 ? ep_righted(rigid->placed.orientation, rigid->up, seconds) : rigid->placed.orientation;
     ep_pose pose = {.position = ep_add(thing->course.point.position, ep_limited(rigid->moved, EP_MAX_SPEED * seconds)),
                     .velocity = rigid->velocity,
                     .orientation = orientation,
@@ -89,7 +89,7 @@ static void take_step(ep_state *state, ep_entity *thing, const ep_rigid_body *ri
     ep_edit_cold(thing)->walk.jump = false;
     thing->has_moved = true;
     ep_schedule_now(state, thing);
-    note_fall(state, thing, rigid->legs.impact);
+    take_blow(state, thing, &rigid->blow);
 }
 
 /// A jetpack works wherever the feet are off the ground.
@@ -105,32 +105,20 @@ static void fire_jetpack(ep_state *state, ep_entity *thing, ep_rigid_body *rigid
     }
 }
 
-/// Hulls have already moved to the end of the tick, which is `lead` seconds after this step starts.
-static void rewind_hulls(ep_scene_builder *builder, double lead)
-{
-    for (size_t i = builder->things.count; i < builder->scene.bodies.count; i++) {
-        ep_rigid_body *rigid = &builder->scene.bodies.items[i];
-        if (!ep_is_zero(rigid->velocity) || !ep_is_zero(rigid->angular_velocity)) {
-            rigid->placed.position = ep_add_scaled(rigid->placed.position, rigid->velocity, -lead);
-            rigid->placed.orientation = ep_spin(rigid->placed.orientation, rigid->angular_velocity, -lead);
-        }
-    }
-}
-
-static void step_world(ep_state *state, ep_workspace *workspace, ep_frame *frame)
+static void step_world(ep_state *state, ep_frame *frame)
 {
     assert(ep_has_contact(frame));
     int hz = ep_state_hz(state);
     int steps = (LEAST_STEP_HZ + hz - 1) / hz;
     double seconds = 1.0 / (hz * steps);
     for (int step = 0; step < steps; step++) {
-        ep_scene_builder builder = ep_scene_builder_in(workspace);
+        ep_scene_builder builder = ep_scene_builder_in(state);
         ep_build_scene(&builder, state, frame);
-        rewind_hulls(&builder, (steps - step) * seconds);
+        ep_rewind_hulls(&builder, (steps - step) * seconds);
         for (size_t i = 0; i < builder.things.count; i++) {
             fire_jetpack(state, builder.things.items[i], &builder.scene.bodies.items[i], step == 0, 1.0 / hz);
         }
-        ep_scene_step(&builder.scene, &workspace->stepper, seconds);
+        ep_scene_step(&builder.scene, &builder.workspace->stepper, seconds);
         for (size_t i = 0; i < builder.things.count; i++) {
             if (builder.scene.bodies.items[i].was_stepped) {
                 take_step(state, builder.things.items[i], &builder.scene.bodies.items[i], seconds);
@@ -144,7 +132,7 @@ void ep_step_contact_worlds(ep_state *state)
 {
     EP_EACH (entity, &state->awake) {
         if ((*entity)->motion == EP_MOTION_MOVING && !(*entity)->has_moved) {
-            step_world(state, ep_workspace_of(state), (*entity)->course.frame);
+            step_world(state, (*entity)->course.frame);
         }
     }
 }

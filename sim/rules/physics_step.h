@@ -17,3 +17,6 @@ void ep_wake_near(ep_state *state, ep_frame *frame, ep_vec3 position, double rad
 
 /// Wakes whatever could be resting on an entity.
 void ep_wake_around(ep_state *state, const ep_entity *entity);
+
+/// A character's orientation once it has turned toward upright for so long.
+ep_quat ep_righted(ep_quat orientation, ep_vec3 up, double seconds);

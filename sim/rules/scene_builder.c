@@ -3,6 +3,7 @@
 #include "sim/base/assert.h"
 #include "sim/base/hash.h"
 #include "sim/rules/gravity.h"
+#include "sim/state/parts.h"
 
 /// Categories of the collision filter.
 enum {
@@ -47,7 +48,7 @@ ep_rigid_body ep_rigid_body_of(const ep_entity *thing, ep_pose pose)
     return rigid;
 }
 
-static void give_legs(ep_rigid_body *rigid, const ep_entity *character)
+void ep_give_legs(ep_rigid_body *rigid, const ep_entity *character)
 {
     const ep_gait_def *gait = &character->class->gait;
     const ep_walk *walk = &character->cold->walk;
@@ -84,7 +85,7 @@ static void add_thing(ep_rigid_body *rigid, const ep_pull *pull, ep_entity *thin
     rigid->sleep_time = thing->cold->sleep_time;
     rigid->is_awake = thing->motion == EP_MOTION_MOVING;
     if (ep_is_character(thing) && !gravity.is_weightless) {
-        give_legs(rigid, thing);
+        ep_give_legs(rigid, thing);
     }
     if (!ep_is_loose(thing)) {
         rigid->inverse_mass = 0;
@@ -92,32 +93,65 @@ static void add_thing(ep_rigid_body *rigid, const ep_pull *pull, ep_entity *thin
     }
 }
 
-static void place_rigid_body(ep_rigid_body *rigid, const ep_pose *pose)
+static void add_geometry(ep_scene *scene, const ep_entity *hull, const ep_geometry *geometry, uint64_t part,
+                         const ep_pose *pose)
 {
-    rigid->placed = ep_place_shape(&rigid->placed, pose);
-    rigid->velocity =
-        ep_add(pose->velocity, ep_cross(pose->angular_velocity, ep_sub(rigid->placed.position, pose->position)));
+    make_room(scene, 1);
+    ep_rigid_body *rigid = add_rigid_body(scene);
+    rigid->owner = hull->id;
+    rigid->part = part;
+    rigid->geometry = geometry;
+    rigid->open_doors = hull->cold->open_doors;
+    rigid->placed.position = pose->position;
+    rigid->placed.orientation = pose->orientation;
+    rigid->velocity = pose->velocity;
     rigid->angular_velocity = pose->angular_velocity;
+    rigid->friction = *hull->class->friction;
+    rigid->restitution = hull->class->restitution;
 }
 
-/// With no `pose`, they are in the hull's own coordinates.
-static void add_colliders(ep_scene *scene, const ep_entity *hull, const ep_pose *pose)
+/// Marks the parts that a step could bring to one of the builder's things. Returns false if any part may be wanted.
+static bool find_parts_near(const ep_scene_builder *builder, const ep_model *model, const ep_pose *pose, uint64_t *bits)
+{
+    // Metres, for a step, a jump or a shove.
+    static const double SLACK = 1;
+    if (builder->workspace == NULL || builder->things.count == 0) {
+        return false;
+    }
+    for (size_t i = 0; i < builder->things.count; i++) {
+        const ep_rigid_body *rigid = &builder->scene.bodies.items[i];
+        ep_vec3 centre = ep_unrotate(pose->orientation, ep_sub(rigid->placed.position, pose->position));
+        double speed = ep_distance(rigid->velocity, pose->velocity);
+        double reach =
+            ep_shape_reach(rigid->placed.shape) + 2 * rigid->legs.step + SLACK + speed / ep_state_hz(builder->state);
+        ep_vec3 half = {reach, reach, reach};
+        ep_bounds bounds = {.low = ep_sub(centre, half), .high = ep_add(centre, half)};
+        for (uint32_t cursor = 0, part; ep_tree_next(&model->part_tree, &bounds, &cursor, &part);) {
+            bits[part / 64] |= (uint64_t)1 << part % 64;
+        }
+    }
+    return true;
+}
+
+static void add_parts(ep_scene_builder *builder, const ep_entity *hull, const ep_pose *pose)
 {
     const ep_model *model = ep_model_of(hull->class);
-    make_room(scene, model->geometry.count);
-    for (size_t i = 0; i < model->geometry.count; i++) {
-        const ep_collider *collider = &model->geometry.colliders[i];
-        if (((hull->cold->open_doors & collider->door) != 0) == collider->when_open) {
-            ep_rigid_body *rigid = add_rigid_body(scene);
-            rigid->owner = hull->id;
-            rigid->part = i;
-            rigid->placed = collider->placed;
-            rigid->friction = *hull->class->friction;
-            rigid->restitution = hull->class->restitution;
-            if (pose != NULL) {
-                place_rigid_body(rigid, pose);
-            }
+    uint64_t near[EP_MAX_PARTS_OF_CLASS / 64 + 1] = {0};
+    bool is_choosy = find_parts_near(builder, model, pose, near);
+    for (size_t i = 0; i < hull->class->interior->part_count; i++) {
+        if (!is_choosy || (near[i / 64] >> i % 64 & 1) != 0) {
+            ep_pose placed =
+                ep_pose_to_parent(*pose, ep_part_pose(hull, i, builder->state->tick, ep_state_hz(builder->state)));
+            add_geometry(&builder->scene, hull, &model->parts[i].geometry, i + 1, &placed);
         }
+    }
+}
+
+static void add_colliders(ep_scene_builder *builder, const ep_entity *hull, const ep_pose *pose)
+{
+    add_geometry(&builder->scene, hull, &ep_model_of(hull->class)->geometry, 0, pose);
+    if (ep_parts_of(hull->class).count > 0) {
+        add_parts(builder, hull, pose);
     }
 }
 
@@ -162,7 +196,7 @@ static void add_hulls_in(ep_scene_builder *builder, const ep_frame *frame, ep_po
 
 void ep_add_hull(ep_scene_builder *builder, const ep_entity *hull, ep_pose pose)
 {
-    add_colliders(&builder->scene, hull, &pose);
+    add_colliders(builder, hull, &pose);
     if (hull->interior != NULL) {
         add_hulls_in(builder, &hull->interior->frame, pose, NULL);
     }
@@ -172,12 +206,12 @@ void ep_add_hull(ep_scene_builder *builder, const ep_entity *hull, ep_pose pose)
 static void add_walls(ep_scene_builder *builder, const ep_entity *hull)
 {
     ep_pose pose = EP_REST_POSE;
-    add_colliders(&builder->scene, hull, NULL);
+    add_colliders(builder, hull, &pose);
     add_hulls_in(builder, &hull->interior->frame, pose, NULL);
     for (const ep_entity *host = ep_host_of(hull->course.frame); host != NULL;
          hull = host, host = ep_host_of(host->course.frame)) {
         pose = ep_pose_to_parent(pose, ep_pose_from_parent(local_pose(hull), EP_REST_POSE));
-        add_colliders(&builder->scene, host, &pose);
+        add_colliders(builder, host, &pose);
         add_hulls_in(builder, hull->course.frame, pose, hull);
     }
 }
@@ -221,9 +255,11 @@ ep_workspace *ep_workspace_of(ep_state *state)
     return state->workspace;
 }
 
-ep_scene_builder ep_scene_builder_in(ep_workspace *workspace)
+ep_scene_builder ep_scene_builder_in(ep_state *state)
 {
-    ep_scene_builder builder = {.scene = {.bodies = workspace->scene.bodies},
+    ep_workspace *workspace = ep_workspace_of(state);
+    ep_scene_builder builder = {.state = state,
+                                .scene = {.bodies = workspace->scene.bodies},
                                 .things = workspace->things,
                                 .hulls = workspace->hulls,
                                 .workspace = workspace};
@@ -244,6 +280,7 @@ static void list_things(ep_scene_builder *builder, const ep_frame *frame)
 void ep_build_scene(ep_scene_builder *builder, const ep_state *state, ep_frame *frame)
 {
     assert(ep_has_contact(frame) && builder->scene.bodies.count == 0);
+    builder->state = state;
     list_things(builder, frame);
     make_room(&builder->scene, builder->things.count);
     ep_pull pull = ep_pull_in(frame);
@@ -260,10 +297,21 @@ void ep_build_scene(ep_scene_builder *builder, const ep_state *state, ep_frame *
     }
     EP_EACH (visitor, &state->visitors) {
         if (visitor->frame == frame && ep_is_in_space(visitor->hull)) {
-            ep_add_hull(builder, visitor->hull, ep_pose_in(state, visitor->hull, frame));
+            ep_add_hull(builder, visitor->hull, visitor->pose);
         }
     }
     state->universe->visits += builder->scene.bodies.count;
+}
+
+void ep_rewind_hulls(ep_scene_builder *builder, double lead)
+{
+    for (size_t i = builder->things.count; i < builder->scene.bodies.count; i++) {
+        ep_rigid_body *rigid = &builder->scene.bodies.items[i];
+        if (rigid->geometry != NULL && !(ep_is_zero(rigid->velocity) && ep_is_zero(rigid->angular_velocity))) {
+            rigid->placed.position = ep_add_scaled(rigid->placed.position, rigid->velocity, -lead);
+            rigid->placed.orientation = ep_spin(rigid->placed.orientation, rigid->angular_velocity, -lead);
+        }
+    }
 }
 
 void ep_filter_scene(ep_scene_builder *builder, const ep_state *state, ep_scene_filter *is_kept, const void *context)
@@ -318,7 +366,7 @@ bool ep_is_behind_wall(const ep_state *state, const ep_entity *entity, ep_vec3 p
     ep_build_scene(&builder, state, entity->course.frame);
     bool is_blocked = false;
     for (size_t i = builder.things.count; i < builder.scene.bodies.count; i++) {
-        is_blocked |= ep_cast_ray(&ray, &builder.scene.bodies.items[i].placed);
+        is_blocked |= ep_cast_at_body(&ray, &builder.scene.bodies.items[i]);
     }
     ep_scene_builder_free(&builder);
     return is_blocked;

@@ -8,6 +8,7 @@
 
 /// It must stay where it is while it is set.
 typedef struct ep_scene_builder {
+    const ep_state *state;
     ep_scene scene;
     ep_entities things; ///< The props and characters, by id. Each is the rigid body with the same index.
     ep_entities hulls;  ///< A stack of those that are being added.
@@ -20,13 +21,16 @@ typedef struct ep_scene_builder {
 void ep_build_scene(ep_scene_builder *builder, const ep_state *state, ep_frame *frame);
 void ep_scene_builder_free(ep_scene_builder *builder);
 
+/// Takes hulls and their parts back from the end of the tick to the start of a step, `lead` seconds earlier.
+void ep_rewind_hulls(ep_scene_builder *builder, double lead);
+
 typedef bool ep_scene_filter(const void *context, const ep_entity *owner);
 
 /// Drops the rigid bodies of each entity that fails a test. The builder is then good only for queries.
 void ep_filter_scene(ep_scene_builder *builder, const ep_state *state, ep_scene_filter *is_kept, const void *context);
 
-/// An empty builder for a step. It has the workspace's room until it is freed, and its land comes from the heightmap.
-ep_scene_builder ep_scene_builder_in(ep_workspace *workspace);
+/// An empty builder for a step. It has the workspace's room until it is freed, and its ground comes from the heightmap.
+ep_scene_builder ep_scene_builder_in(ep_state *state);
 
 /// The state's own workspace, which is made when it is first asked for.
 ep_workspace *ep_workspace_of(ep_state *state);
@@ -36,6 +40,9 @@ bool ep_is_lower_than(const ep_state *state, ep_frame *surface, ep_vec3 point, d
 
 /// A prop or a character at `pose`, whole, with no gravity and nothing driving it.
 ep_rigid_body ep_rigid_body_of(const ep_entity *thing, ep_pose pose);
+
+/// Makes a character's body one that walks. Its `up` is set.
+void ep_give_legs(ep_rigid_body *rigid, const ep_entity *character);
 
 /// Adds the colliders of a hull at `pose`, and those of the hulls that it holds.
 void ep_add_hull(ep_scene_builder *builder, const ep_entity *hull, ep_pose pose);

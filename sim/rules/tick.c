@@ -11,10 +11,13 @@
 #include "sim/rules/landing.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/membership.h"
+#include "sim/rules/moving_parts.h"
 #include "sim/rules/physics_step.h"
 #include "sim/rules/safe_time.h"
 #include "sim/rules/sphere.h"
 #include "sim/rules/steering.h"
+#include "sim/rules/zones.h"
+#include "sim/state/parts.h"
 
 /// Between times at which memory that has fallen out of use is given back.
 enum {
@@ -36,6 +39,10 @@ static int64_t end_of_quiet(ep_state *state, const ep_entity *entity)
 
 static bool is_awake(const ep_state *state, const ep_entity *entity)
 {
+    if (ep_has_moving_part(entity) ||
+        (state->widest_zone > 0 && !state->is_forecast && ep_may_cross_zone(state, entity))) {
+        return true;
+    }
     if (entity->motion == EP_MOTION_LANDED) {
         return ep_may_lift_off(state, entity);
     }
@@ -132,6 +139,9 @@ static void move_all(ep_state *state)
     EP_EACH (entity, &state->awake) {
         ep_prefetch_after(&state->awake, entity);
         move(state, *entity);
+        if ((*entity)->cold->parts.count > 0) {
+            EP_PUSH(&state->with_parts, *entity);
+        }
         (*entity)->is_cruising = is_cruising(*entity);
     }
 }
@@ -144,6 +154,13 @@ static void visit(ep_state *state, void (*rule)(ep_state *state, ep_entity *enti
         if (!(*entity)->is_cruising) {
             rule(state, *entity);
         }
+    }
+}
+
+static void visit_parts(ep_state *state, void (*rule)(ep_state *state, ep_entity *hull))
+{
+    EP_EACH (hull, &state->with_parts) {
+        rule(state, *hull);
     }
 }
 
@@ -186,16 +203,22 @@ void ep_tick(ep_state *state, int64_t tick)
         ep_coast_indices_trim(state->universe, tick);
     }
     state->tick = tick;
-    state->awake.count = 0;
+    state->awake.count = state->with_parts.count = 0;
     move_all(state);
+    visit_parts(state, ep_drive_parts);
     take_due(state);
     ep_find_encounters(state);
     take_due(state);
     ep_step_contact_worlds(state);
     state->visitors.count = 0;
+    visit_parts(state, ep_finish_parts);
     retire_the_destroyed(state);
     visit(state, ep_resolve);
     visit(state, act);
+    if (state->widest_zone > 0 && !state->is_forecast) {
+        take_due(state);
+        ep_update_zones(state);
+    }
     finish_all(state);
     ep_order_events(state, first_event);
 }

@@ -18,6 +18,9 @@ static bool check_kind(const ep_class_def *def, ep_error *error)
     if (!ep_class_is_hull(def) && (def->interior != NULL || def->port_count > 0)) {
         return EP_INVALID(error, def->interior != NULL ? "interior" : "ports", "only a hull has that");
     }
+    if (!ep_class_is_hull(def) && def->zone_count > 0) {
+        return EP_INVALID(error, "zones", "only a hull or a structure has them");
+    }
     if (def->kind == EP_CLASS_STRUCTURE && !(ep_is_zero(def->thrust) && ep_is_zero(def->torque) && def->spin == 0)) {
         return EP_INVALID(error, "kind", "a structure never moves, so it has no thrust, torque or spin");
     }

@@ -65,7 +65,7 @@ static void mark(struct ep_coast_index *coast_index, ep_entity *entity, ep_point
         greatest_pull(entity, point.position, (double)(coast_index->expiry - now + 1) * coast_index->bvh.lead);
     entity->proxy =
         1 + (uint32_t)ep_bvh_add(&coast_index->bvh, (ep_proxy_sphere){.point = at_start(coast_index, point, now),
-                                                                      .radius = ep_entity_extent(entity),
+                                                                      .radius = ep_entity_range(entity),
                                                                       .pull = pull,
                                                                       .id = entity->id});
 }

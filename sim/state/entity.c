@@ -30,6 +30,8 @@ static void free_cold(ep_entity_cold *cold)
     free(cold->access);
     free(cold->target_body);
     free(cold->contacts.items);
+    free(cold->parts.items);
+    free(cold->visits.items);
     free(cold);
 }
 
@@ -55,6 +57,8 @@ ep_entity *ep_entity_clone(const ep_entity *entity)
     copy->name = cold->owner = cold->access = cold->data = cold->owner_data = cold->server_data = NULL;
     cold->target_body = ep_text_copy(cold->target_body);
     cold->contacts = (ep_contacts){0};
+    cold->parts = ep_no_cold.parts;
+    cold->visits = ep_no_cold.visits;
     copy->maneuvers.items = NULL;
     copy->maneuvers.count = copy->maneuvers.capacity = 0;
     EP_EACH (maneuver, &entity->maneuvers) {
@@ -139,6 +143,8 @@ double ep_entity_extent(const ep_entity *entity)
         const ep_entity *guest = ep_hull_of(link);
         if (guest->motion == EP_MOTION_DOCKED) {
             extent = ep_max(extent, ep_length(guest->course.point.position) + SLACK * (ep_entity_extent(guest) + 2));
+        } else if (ep_is_structure(entity)) {
+            extent = ep_max(extent, ep_length(guest->course.point.position) + ep_entity_extent(guest));
         }
     }
     return extent;

@@ -1,6 +1,7 @@
 // An entity: what is saved of it, what is derived from that, and its state at any instant.
 #pragma once
 
+#include "epicycle/query.h"
 #include "sim/contact/rigid_body.h"
 #include "sim/state/class.h"
 #include "sim/state/course.h"
@@ -56,6 +57,12 @@ typedef struct ep_walk {
     bool is_grounded;
 } ep_walk;
 
+/// A zone that an entity is in.
+typedef struct ep_visit {
+    ep_id owner;
+    size_t zone;
+} ep_visit;
+
 /// The frame of what a hull holds, or a character carries. Its pose is its host's.
 typedef struct ep_interior {
     ep_frame frame;
@@ -81,7 +88,9 @@ typedef struct ep_entity_cold {
     ep_walk walk;
     double sleep_time; ///< Seconds for which it has been nearly still.
     ep_contacts contacts;
-    bool is_left_behind; ///< It is a character, but no avatar, and its owner has left.
+    bool is_left_behind;           ///< It is a character, but no avatar, and its owner has left.
+    EP_ARRAY(ep_part_state) parts; ///< In the order of their indices.
+    EP_ARRAY(ep_visit) visits;     ///< In the order in which it entered them.
 
     // Derived, or of use only within one tick.
     struct ep_entity *entity;
@@ -173,6 +182,11 @@ static inline bool ep_is_hull(const ep_entity *entity)
     return ep_class_is_hull(entity->class);
 }
 
+static inline bool ep_is_structure(const ep_entity *entity)
+{
+    return entity->class->kind == EP_CLASS_STRUCTURE;
+}
+
 static inline bool ep_is_character(const ep_entity *entity)
 {
     return entity->class->kind == EP_CLASS_CHARACTER;
@@ -223,8 +237,14 @@ static inline ep_entity *ep_hull_of(ep_link *link)
     return EP_CONTAINER(link, ep_entity_cold, among_hulls)->entity;
 }
 
-/// No part of it, or of a hull that is docked to it, is farther than this from its centre.
+/// No part of it, or of a hull that is docked to it or stands on it, is farther than this from its centre.
 double ep_entity_extent(const ep_entity *entity);
+
+/// The same, with its zones.
+static inline double ep_entity_range(const ep_entity *entity)
+{
+    return ep_max(ep_entity_extent(entity), ep_model_of(entity->class)->zone_extent);
+}
 
 void ep_entity_free(ep_entity *entity);
 

@@ -28,6 +28,10 @@ const char *ep_event_name(ep_event_kind kind)
         [EP_EVENT_PLAYER_JOINED] = "player_joined",
         [EP_EVENT_PLAYER_LEFT] = "player_left",
         [EP_EVENT_PATCHED] = "patched",
+        [EP_EVENT_PART_ARRIVED] = "part_arrived",
+        [EP_EVENT_PART_BLOCKED] = "part_blocked",
+        [EP_EVENT_ZONE_ENTERED] = "zone_entered",
+        [EP_EVENT_ZONE_LEFT] = "zone_left",
     };
     return (unsigned)kind < EP_EVENT_KIND_COUNT ? NAMES[kind] : "unknown";
 }
@@ -52,6 +56,15 @@ void ep_raise_about(ep_state *state, ep_event_kind kind, const ep_entity *entity
     ep_event *event = ep_raise(state, kind, entity, ep_now(state));
     event->other = other != NULL ? other->id : 0;
     event->part = part;
+}
+
+void ep_raise_collision(ep_state *state, const ep_entity *entity, const ep_blow *blow)
+{
+    ep_event *event = ep_raise(state, EP_EVENT_COLLISION, entity, ep_now(state));
+    event->other = blow->other;
+    event->speed = blow->speed;
+    event->point = blow->point;
+    event->normal = blow->normal;
 }
 
 void ep_destroy(ep_state *state, ep_entity *entity, double speed)

@@ -71,6 +71,14 @@ static void code_vector(codec *c, ep_vec3 *vector)
     code_number(c, &vector->z);
 }
 
+static void code_rotation(codec *c, ep_quat *rotation)
+{
+    code_number(c, &rotation->w);
+    code_number(c, &rotation->x);
+    code_number(c, &rotation->y);
+    code_number(c, &rotation->z);
+}
+
 static void class_field(codec *c)
 {
     if (c->out != NULL) {
@@ -99,12 +107,9 @@ static void course_field(codec *c)
 
 static void attitude_field(codec *c)
 {
-    ep_quat *orientation = &c->entity->attitude.orientation;
+
     code_instant(c, &c->entity->attitude_epoch);
-    code_number(c, &orientation->w);
-    code_number(c, &orientation->x);
-    code_number(c, &orientation->y);
-    code_number(c, &orientation->z);
+    code_rotation(c, &c->entity->attitude.orientation);
     code_vector(c, &c->entity->attitude.angular_velocity);
     code_flag(c, &c->entity->is_locked);
 }
@@ -214,6 +219,37 @@ static void absence_field(codec *c)
     code_flag(c, &c->cold->is_left_behind);
 }
 
+static void parts_field(codec *c)
+{
+    uint64_t count = code_count(c, c->cold->parts.count, c->in.left);
+    for (size_t i = 0; i < count && !c->in.failed; i++) {
+        if (c->out == NULL) {
+            EP_PUSH(&c->cold->parts, (ep_part_state){0});
+        }
+        ep_part_state *part = &c->cold->parts.items[i];
+        part->part = (size_t)code_count(c, part->part, EP_MAX_PARTS_OF_CLASS);
+        part->stop = (size_t)code_count(c, part->stop, EP_MAX_STOPS);
+        part->phase = (ep_part_phase)code_count(c, part->phase, EP_PART_PHASE_COUNT);
+        code_vector(c, &part->position);
+        code_rotation(c, &part->orientation);
+        code_tick(c, &part->since);
+        code_tick(c, &part->ticks);
+    }
+}
+
+static void visits_field(codec *c)
+{
+    uint64_t count = code_count(c, c->cold->visits.count, c->in.left);
+    for (size_t i = 0; i < count && !c->in.failed; i++) {
+        if (c->out == NULL) {
+            EP_PUSH(&c->cold->visits, (ep_visit){0});
+        }
+        ep_visit *visit = &c->cold->visits.items[i];
+        code_id(c, &visit->owner);
+        visit->zone = (size_t)code_count(c, visit->zone, EP_MAX_ZONES);
+    }
+}
+
 /// A field's tag is its index. Append only.
 static const struct {
     const char *name;
@@ -226,7 +262,8 @@ static const struct {
     {"activity", activity_field},     {"doors", doors_field},
     {"berth", berth_field},           {"walk", walk_field},
     {"contacts", contacts_field},     {"game", game_field},
-    {"absence", absence_field},
+    {"absence", absence_field},       {"parts", parts_field},
+    {"visits", visits_field},
 };
 
 static bool are_zeros(const uint8_t *bytes, size_t count)

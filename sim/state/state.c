@@ -130,6 +130,8 @@ void ep_state_free(ep_state *state)
     free(state->events.items);
     free(state->awake.items);
     free(state->visitors.items);
+    free(state->with_parts.items);
+    ep_keyed_list_free(&state->zone_meetings);
     ep_workspace_free(state->workspace);
     free(state->unhashed.items);
     free(state->unsaved.items);
@@ -205,6 +207,7 @@ void ep_state_lift(ep_state *state, ep_entity *entity)
 
 void ep_state_place(ep_state *state, ep_entity *entity, ep_frame *frame)
 {
+    state->widest_zone = ep_max(state->widest_zone, ep_model_of(entity->class)->zone_extent);
     join(state, entity, frame);
     entity->course = ep_course_for(entity->motion, frame, entity->course.epoch, entity->course.point);
     list_by_motion(entity);

@@ -14,6 +14,7 @@
 typedef struct ep_visitor {
     ep_frame *frame;
     ep_entity *hull;
+    ep_pose pose; ///< In that frame, with the steady velocities that would have brought it there in this tick.
 } ep_visitor;
 
 typedef struct ep_state {
@@ -26,6 +27,9 @@ typedef struct ep_state {
     EP_ARRAY(ep_event) events;
     ep_entities awake; ///< Those that the present tick looks at.
     EP_ARRAY(ep_visitor) visitors;
+    ep_keyed_list zone_meetings; ///< A visitor as the key, and a hull that has zones.
+    double
+        widest_zone; ///< No zone reaches farther from its hull, and it is 0 if there has been none. It decides nothing.
     struct ep_workspace *workspace; ///< NULL until contact needs it.
     bool is_forecast; ///< It holds a copy of one entity, which shares the world's frames and must touch nothing there.
     ep_undo_log *undo_log; ///< NULL outside a transaction.
@@ -39,7 +43,7 @@ typedef struct ep_state {
     // Room that is used within one call, and kept so that a steady tick allocates nothing.
     ep_bytes scratch;
     ep_keyed_list ranking;
-    ep_entities near;
+    ep_entities near, with_parts;
     EP_ARRAY(struct ep_track) tracks;
     EP_ARRAY(struct ep_meeting) meetings;
 } ep_state;
@@ -139,6 +143,9 @@ ep_event *ep_raise(ep_state *state, ep_event_kind kind, const ep_entity *entity,
 /// Raises an event, at the present tick, that involves another entity or a named part. Either may be NULL.
 void ep_raise_about(ep_state *state, ep_event_kind kind, const ep_entity *entity, const ep_entity *other,
                     const char *part);
+
+/// The blow is in the entity's own frame.
+void ep_raise_collision(ep_state *state, const ep_entity *entity, const ep_blow *blow);
 
 /// Raises `destroyed`, once. The entity goes at the end of the tick.
 void ep_destroy(ep_state *state, ep_entity *entity, double speed);

@@ -51,6 +51,22 @@ static bool has_sound_queue(const ep_entity *entity, int64_t last_tick)
            is_within(burn->direction, 2) && fabs(burn->remaining) <= HUGE_NUMBER && burn->ignition <= last_tick;
 }
 
+static bool has_sound_parts(const ep_entity *entity, int64_t now)
+{
+    size_t lowest = 0;
+    EP_EACH (part, &entity->cold->parts) {
+        ep_quat q = part->orientation;
+        if (part->part < lowest || part->part >= ep_parts_of(entity->class).count ||
+            part->stop >= entity->class->interior->parts[part->part].stop_count || part->since > now ||
+            part->ticks < 1 || !is_within(part->position, EP_MAX_DISTANCE) ||
+            !is_between(q.w * q.w + q.x * q.x + q.y * q.y + q.z * q.z, 0.5, 2)) {
+            return false;
+        }
+        lowest = part->part + 1;
+    }
+    return true;
+}
+
 static bool has_sound_contacts(const ep_entity *entity, int64_t now)
 {
     EP_EACH (contact, &entity->cold->contacts) {
@@ -64,5 +80,6 @@ static bool has_sound_contacts(const ep_entity *entity, int64_t now)
 bool ep_entity_is_valid(const ep_entity *entity, int64_t now, int tick_hz)
 {
     return has_sound_motion(entity, now) && has_sound_controls(entity) &&
-           has_sound_queue(entity, ep_last_tick(tick_hz)) && has_sound_contacts(entity, now);
+           has_sound_queue(entity, ep_last_tick(tick_hz)) && has_sound_contacts(entity, now) &&
+           has_sound_parts(entity, now);
 }

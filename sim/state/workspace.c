@@ -5,6 +5,7 @@ void ep_workspace_free(ep_workspace *workspace)
     if (workspace != NULL) {
         ep_stepper_free(&workspace->stepper);
         free(workspace->scene.bodies.items);
+        free(workspace->pieces.items);
         free(workspace->things.items);
         free(workspace->hulls.items);
         free(workspace->unsorted.items);

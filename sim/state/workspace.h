@@ -11,6 +11,7 @@
 typedef struct ep_workspace {
     ep_stepper stepper;
     ep_scene scene;
+    ep_pieces pieces;
     ep_entities things, hulls, unsorted;
     ep_keyed_list ranking;
     ep_frames surfaces;

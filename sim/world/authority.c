@@ -6,6 +6,7 @@
 #include "sim/base/error.h"
 #include "sim/lookup/lookup.h"
 #include "sim/lookup/privacy.h"
+#include "sim/state/parts.h"
 #include "sim/world/commands.h"
 #include "sim/world/player_burns.h"
 
@@ -107,6 +108,27 @@ static bool check_handling(const ep_state *state, const ep_entity *entity, const
             EP_FAIL(error, EP_FORBIDDEN, "entity", "it is not yours, and you have no character beside it"));
 }
 
+/// Someone else's part is worked from beside it, or from beside the stop that it is called to.
+static bool check_calling(const ep_state *state, const ep_entity *hull, const char *account, const ep_part_move *move,
+                          ep_error *error)
+{
+    size_t part;
+    size_t stop;
+    if (!ep_find_part(hull->class, ep_parts_of(hull->class), move->part, "part", &part, error) ||
+        !ep_find_part(hull->class, ep_stops_of(&hull->class->interior->parts[part]), move->stop, "stop", &stop,
+                      error) ||
+        !check_use(hull, account, error)) {
+        return false;
+    }
+    const ep_part_model *model = &ep_model_of(hull->class)->parts[part];
+    ep_frame *frame = &hull->interior->frame;
+    ep_vec3 now = ep_part_pose(hull, part, state->tick, ep_state_hz(state)).position;
+    return ep_is_beside(state, account, frame, now, model->geometry.extent) ||
+           ep_is_beside(state, account, frame, model->stops[stop].position, model->geometry.extent) ||
+           EP_FAIL(error, EP_FORBIDDEN, "entity",
+                   "it is not yours, and you have no character beside that part or its stop");
+}
+
 /// What a command asks of the entities that it names besides its own.
 static bool check_details(const ep_world *world, const ep_entity *entity, const char *account,
                           const ep_command *command, ep_error *error)
@@ -142,6 +164,9 @@ static bool permits(ep_world *world, const char *account, const ep_command *comm
     const ep_entity *entity = ep_entities_find(&state->entities, subject, "entity", error);
     if (entity == NULL || commands(entity, account)) {
         return entity != NULL && check_details(world, entity, account, command, error);
+    }
+    if (command->method == EP_PART_MOVE) {
+        return check_calling(state, entity, account, &command->params.part_move, error);
     }
     if (command->method == EP_DOOR_SET || command->method == EP_PROP_BOLT) {
         return check_handling(state, entity, account, command, error);

@@ -3,6 +3,8 @@
 #include "sim/base/text.h"
 #include "sim/rules/physics_step.h"
 #include "sim/rules/tick.h"
+#include "sim/rules/zones.h"
+#include "sim/state/parts.h"
 #include "sim/world/commands.h"
 #include "sim/world/install.h"
 #include "sim/world/patches.h"
@@ -103,10 +105,12 @@ static void refit(ep_state *state, ep_entity *entity)
     ep_frame *frame = entity->course.frame;
     entity->propellant = ep_min(entity->propellant, entity->class->propellant);
     ep_edit_cold(entity)->open_doors &= ((uint64_t)1 << ep_doors_of(entity->class).count) - 1;
+    ep_trim_parts(entity);
     ep_state_lift(state, entity);
     ep_fit_interior(state, entity);
     ep_state_place(state, entity, frame);
     ep_disturb(state, ep_outermost(entity));
+    ep_disturb_zones(state, entity);
     ep_mark_dirty(state, entity);
     ep_schedule_now(state, entity);
 }
@@ -123,12 +127,12 @@ static void undo_retuning(ep_world *world, const void *before)
 static void retune(ep_world *world, const ep_class_def *class, const ep_class_slot *made, const ep_entities *affected)
 {
     ep_state *state = &world->state;
-    ep_footings footings = {0};
+    ep_stances stances = {0};
     ep_begin_patch(world, undo_retuning, ep_keep_for_undo(world, &ep_class_schema, class));
     EP_EACH (entity, affected) {
         ep_before_change(state, *entity);
         if ((*entity)->class == class) {
-            ep_note_footing(&footings, state, *entity);
+            ep_note_stance(&stances, state, *entity);
         }
     }
     ep_install_class(world, made);
@@ -137,7 +141,7 @@ static void retune(ep_world *world, const ep_class_def *class, const ep_class_sl
             refit(state, *entity);
         }
     }
-    ep_regain_footings(&footings, state);
+    ep_regain_stances(&stances, state);
     EP_EACH (entity, affected) {
         if ((*entity)->class == class) {
             ep_wake_around(state, *entity);

@@ -178,6 +178,12 @@ static const ep_field DOOR_FIELDS[] = {
     EP_FIELD(ep_door_set, open, "False closes it.", .required = true),
 };
 
+static const ep_field PART_FIELDS[] = {
+    EP_ENTITY_FIELD(ep_part_move),
+    EP_FIELD(ep_part_move, part, "Its name in the hull's class.", .required = true, EP_PLAIN_NAME),
+    EP_FIELD(ep_part_move, stop, "One of that part's stops.", .required = true, EP_PLAIN_NAME),
+};
+
 static const ep_field DOCK_FIELDS[] = {
     EP_ENTITY_FIELD(ep_dock),
     EP_FIELD(ep_dock, target, "The hull that becomes its host.", .required = true, EP_AN_ENTITY),
@@ -275,6 +281,11 @@ const ep_command_type ep_command_types[EP_METHOD_COUNT] = {
                      .access = EP_ACCESS_OWNER,
                      .params = EP_SCHEMA(ep_door_set, DOOR_FIELDS),
                      .apply = ep_apply_door_set},
+    [EP_PART_MOVE] = {.name = "part.move",
+                      .help = "Sends a lift, a door or another moving part to one of its stops.",
+                      .access = EP_ACCESS_OWNER,
+                      .params = EP_SCHEMA(ep_part_move, PART_FIELDS),
+                      .apply = ep_apply_part_move},
     [EP_HULL_DOCK] = {.name = "hull.dock",
                       .help = "Docks, if two ports are near enough to catch.",
                       .access = EP_ACCESS_OWNER,

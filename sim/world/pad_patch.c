@@ -94,10 +94,10 @@ static bool set_pad(ep_world *world, ep_body *body, const ep_pad_def *pad, size_
         EP_PUSH(&pads, i == index ? *pad : body->def->pads[i]);
     }
     ep_frames near = surfaces_near(body, pad, index < body->def->pad_count ? &body->def->pads[index] : NULL);
-    ep_footings footings = {0};
+    ep_stances stances = {0};
     EP_EACH (surface, &near) {
         EP_LIST_EACH (member, &ep_occupants_of(*surface)->members) {
-            ep_note_footing(&footings, &world->state, ep_entity_of(member));
+            ep_note_stance(&stances, &world->state, ep_entity_of(member));
         }
     }
     const old_pads *before = keep_pads(world, body);
@@ -105,11 +105,11 @@ static bool set_pad(ep_world *world, ep_body *body, const ep_pad_def *pad, size_
     bool works = ep_install_pads(world, body, pads.items, pads.count, &near, error);
     if (works) {
         ep_begin_patch(world, undo_pad, before);
-        ep_regain_footings(&footings, &world->state);
+        ep_regain_stances(&stances, &world->state);
         review_coasts(&world->state, body, old_highest);
         ep_finish_patch(world, EP_PAD_SET, body->inertial.id);
     } else {
-        free(footings.items);
+        free(stances.items);
     }
     free(near.items);
     free(pads.items);

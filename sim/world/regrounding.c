@@ -2,6 +2,7 @@
 
 #include "sim/rules/gear.h"
 #include "sim/rules/physics_step.h"
+#include "sim/rules/zones.h"
 
 static ep_pose standing(const ep_entity *entity, ep_pose pose)
 {
@@ -13,18 +14,18 @@ static ep_pose standing(const ep_entity *entity, ep_pose pose)
     return pose;
 }
 
-void ep_note_footing(ep_footings *footings, const ep_state *state, ep_entity *entity)
+void ep_note_stance(ep_stances *stances, const ep_state *state, ep_entity *entity)
 {
     if (entity->course.frame->kind == EP_FRAME_SURFACE) {
         ep_pose pose = ep_pose_in(state, entity, &ep_body_of(entity->course.frame)->fixed);
-        EP_PUSH(footings, (ep_footing){.entity = entity, .pose = pose, .standing = standing(entity, pose).position});
+        EP_PUSH(stances, (ep_stance){.entity = entity, .pose = pose, .standing = standing(entity, pose).position});
     } else if (entity->motion == EP_MOTION_LANDED) {
-        EP_PUSH(footings, (ep_footing){.entity = entity, .gear = entity->class->gear->y});
+        EP_PUSH(stances, (ep_stance){.entity = entity, .gear = entity->class->gear->y});
     }
 }
 
 /// A surface frame's own height follows the ground at its origin, so all in it may need new numbers.
-static bool follow_ground(const ep_state *state, const ep_footing *before, ep_pose *pose)
+static bool follow_ground(const ep_state *state, const ep_stance *before, ep_pose *pose)
 {
     const ep_entity *entity = before->entity;
     ep_frame *fixed = &ep_body_of(entity->course.frame)->fixed;
@@ -34,12 +35,12 @@ static bool follow_ground(const ep_state *state, const ep_footing *before, ep_po
     }
     *pose = before->pose;
     pose->position = ep_add(pose->position, rise);
-    *pose =
-        ep_reframe(ep_is_hull(entity) ? standing(entity, *pose) : *pose, fixed, entity->course.frame, ep_now(state));
+    *pose = ep_reframe(ep_is_hull(entity) && !ep_is_structure(entity) ? standing(entity, *pose) : *pose, fixed,
+                       entity->course.frame, ep_now(state));
     return true;
 }
 
-static bool follow_gear(const ep_state *state, const ep_footing *before, ep_pose *pose)
+static bool follow_gear(const ep_state *state, const ep_stance *before, ep_pose *pose)
 {
     double rise = before->entity->class->gear->y - before->gear;
     *pose = ep_pose_now(state, before->entity);
@@ -47,17 +48,18 @@ static bool follow_gear(const ep_state *state, const ep_footing *before, ep_pose
     return rise != 0;
 }
 
-void ep_regain_footings(ep_footings *footings, ep_state *state)
+void ep_regain_stances(ep_stances *stances, ep_state *state)
 {
-    EP_EACH (before, footings) {
+    EP_EACH (before, stances) {
         ep_entity *entity = before->entity;
         ep_pose pose;
         if (entity->course.frame->kind == EP_FRAME_SURFACE ? follow_ground(state, before, &pose)
                                                            : follow_gear(state, before, &pose)) {
             ep_set_pose(state, entity, entity->motion, entity->course.frame, pose);
             ep_wake(state, entity);
+            ep_disturb_zones(state, entity);
             ep_schedule_now(state, entity);
         }
     }
-    free(footings->items);
+    free(stances->items);
 }

@@ -198,6 +198,10 @@ typedef struct ep_door_set {
     bool open;
 } ep_door_set;
 
+typedef struct ep_part_move {
+    const char *entity, *part, *stop;
+} ep_part_move;
+
 /// A port that is left out is the nearest that is free.
 typedef struct ep_dock {
     const char *entity, *target;
@@ -250,6 +254,7 @@ typedef enum ep_method {
     EP_PAD_SET,
     EP_BODY_ADD,
     EP_WORLD_SET,
+    EP_PART_MOVE,
     EP_METHOD_COUNT,
 } ep_method;
 
@@ -278,5 +283,6 @@ typedef struct ep_command {
         ep_pad_set pad_set;
         ep_body_add body_add;
         ep_world_set world_set;
+        ep_part_move part_move;
     } params;
 } ep_command;

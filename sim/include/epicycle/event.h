@@ -26,6 +26,10 @@ typedef enum ep_event_kind {
     EP_EVENT_PLAYER_JOINED,
     EP_EVENT_PLAYER_LEFT,
     EP_EVENT_PATCHED,
+    EP_EVENT_PART_ARRIVED,
+    EP_EVENT_PART_BLOCKED,
+    EP_EVENT_ZONE_ENTERED,
+    EP_EVENT_ZONE_LEFT,
     EP_EVENT_KIND_COUNT,
 } ep_event_kind;
 
@@ -41,13 +45,15 @@ typedef struct ep_event {
 
     char from[EP_FRAME_ID_SIZE];         ///< The frame that was left.
     ep_id other;                         ///< The entity that was hit, docked to, sat in or carried.
-    const char *part;                    ///< The name of the door, seat or port.
+    const char *part;                    ///< The name of the door, seat, port, part or zone.
     char account[EP_MAX_NAME_BYTES + 1]; ///< Of a player who joined or left.
     ep_id maneuver;
     ep_vec3 delta_v;
-    double speed;     ///< Of a landing or a collision, against what was met.
-    ep_method method; ///< Of the command that failed, or of the patch.
-    ep_error error;   ///< Why a maneuver or a command failed.
+    double speed;          ///< Of a landing or a collision, against what was met.
+    ep_method method;      ///< Of the command that failed, or of the patch.
+    ep_error error;        ///< Why a maneuver or a command failed.
+    ep_vec3 point, normal; ///< Of a collision, in `frame`. The normal points at the entity.
+    const char *stop;      ///< That a part has reached, or was going to.
 } ep_event;
 
 /// The stable name of a kind, such as "frame_changed".

@@ -22,6 +22,22 @@ typedef struct ep_character_info {
     ep_id carrying;
 } ep_character_info;
 
+typedef enum ep_part_phase {
+    EP_PART_AT_STOP,
+    EP_PART_MOVING,
+    EP_PART_BLOCKED,
+    EP_PART_PHASE_COUNT,
+} ep_part_phase;
+
+/// A part that is not at rest at its first stop. One that moves goes steadily from its pose here to the stop's.
+typedef struct ep_part_state {
+    size_t part, stop; ///< Indices in the class.
+    ep_part_phase phase;
+    ep_vec3 position; ///< Where it set off, or was blocked.
+    ep_quat orientation;
+    int64_t since, ticks; ///< The tick at which it set off, and how many it takes.
+} ep_part_state;
+
 typedef struct ep_entity_info {
     ep_id id;
     const char *name, *class_name, *owner;
@@ -39,6 +55,8 @@ typedef struct ep_entity_info {
     uint64_t open_doors;          ///< A bit for each of the class's doors.
     const char *port, *host_port; ///< NULL unless it is docked.
     ep_character_info character;
+    const ep_part_state *parts;
+    size_t part_count;
 } ep_entity_info;
 
 /// The class with its defaults filled in.

@@ -148,7 +148,8 @@ Test(versions, damage_is_refused_untouched_and_the_last_sound_state_is_recovered
          "may be lost"},
     };
     for (size_t i = 0; i < EP_COUNT(CASES); i++) {
-        copy_file(fixture(2, "db"), "world.db");
+        // Recovery replays, which ends in the same bits only under the rules that made the save.
+        copy_file(fixture(3, "db"), "world.db");
         run_sql("world.db", CASES[i][0]);
         const char *before = output_of("cksum world.db");
         expect_failure(1, "epicycle serve --listen 127.0.0.1:0", "world.db: the save is damaged");
@@ -156,7 +157,7 @@ Test(versions, damage_is_refused_untouched_and_the_last_sound_state_is_recovered
         const char *result = output_of("rm -f new.db; epicycle recover world.db new.db");
         EXPECT_CONTAINS(result, CASES[i][1]);
         EXPECT_TEXT(output_of("cksum world.db"), before);
-        output_of("epicycle replay new.db --verify && epicycle diff %s new.db --at %g", fixture(2, "db"),
+        output_of("epicycle replay new.db --verify && epicycle diff %s new.db --at %g", fixture(3, "db"),
                   strtod(strstr(result, " at ") + 4, NULL) - 1e-4);
     }
 }

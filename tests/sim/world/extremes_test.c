@@ -66,7 +66,8 @@ Test(extremes, nothing_is_put_where_it_could_fly_past_the_last_sector)
 Test(extremes, a_long_prop_that_whirls_in_a_cabin_stays_within_the_limits_on_speed_and_spin)
 {
     test_world *place =
-        open_test_world("'tick_hz': 1, 'classes': [{'name': 'rod', 'kind': 'prop', 'size': [0.01, 1.3, 1e4]}]");
+        open_test_world("'tick_hz': 1, 'classes': [{'name': 'rod', 'kind': 'prop', 'size': [0.01, 1.3, 1e4], "
+                        "'crash_speed': 299792458}]");
     SPAWN(place, "'name': 'ship', 'class': 'shuttle', 'frame': 'Moon', 'orbit': {'altitude': 1e5}");
     SPAWN(place, "'name': 'rod', 'class': 'rod', 'frame': 'ship/interior', 'position': [-0.18, 0, 0], "
                  "'angular_velocity': [315, 0, -1.24]");
