@@ -108,7 +108,7 @@ static bool write_receipt(const writer *job, const ep_idempotency_record *receip
         ", checksum) VALUES (?1, ?2, ?3, ?4, ?5, ?7, checksum(?1, ?2, ?3, ?4, ?5, ?7))",
         "INSERT INTO past_receipt SELECT seq, " EP_RECEIPT_COLUMNS ", ?5, checksum(" EP_RECEIPT_COLUMNS
         ", ?5) FROM receipt " OLDEST " AND sound('receipt', checksum, " EP_RECEIPT_COLUMNS ")",
-        "DELETE FROM receipt " OLDEST,
+        ("DELETE FROM receipt " OLDEST),
     };
     bool is_well = true;
     for (size_t i = 0; is_well && i < EP_COUNT(STEPS); i++) {

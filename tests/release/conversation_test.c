@@ -96,6 +96,7 @@ Test(release_conversation, every_reply_and_notification_still_says_all_that_it_s
             expect_still_there(line.speaker, then, claim(one, subject_of(then)));
         }
     }
-    EXPECT(number > 200 && restarted != NULL);
+    EXPECT(number > 200);
+    REQUIRE(restarted != NULL, "the recording restarts no replica");
     claim(restarted, "replica.reset ");
 }

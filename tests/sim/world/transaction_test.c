@@ -23,8 +23,8 @@ static const char *any_patch(ep_random *random, test_world *place)
         "'class.set', 'params': {'class': {'name': 'buoy'}}",
         "'entity.spawn', 'params': {'class': 'buoy', 'frame': 'Moon', 'orbit': {'altitude': 6e4}}",
         text("'pad.set', 'params': {'body': 'Moon', 'pad': {'name': 'a', 'height': %g}}", between(random, -900, 12000)),
-        "'world.set', 'params': {'players': {'remove_absent': true, 'spawn': {'class': 'character', 'frame': "
-        "'big/interior'}}}",
+        text("'world.set', 'params': {'players': {'remove_absent': true, 'spawn': %s}}",
+             "{'class': 'character', 'frame': 'big/interior'}"),
         text("'player.%s', 'params': {'account': '%s'}", ONE_OF(random, "spawn", "join", "leave"),
              ONE_OF(random, "ada", "di")),
         text("'entity.set', 'params': {'entity': '%s', 'name': '%s'}", ONE_OF(random, "6", "7", "8"),
