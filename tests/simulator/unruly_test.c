@@ -1,4 +1,4 @@
-// Every unruly client at once, beside one that behaves, on a clock that moves on by the work that is done.
+// Unruly clients, alone and all at once beside one that behaves, on a clock that moves on by the work that is done.
 #include <math.h>
 
 #include "tests/simulator/unruly.h"
@@ -106,6 +106,29 @@ Test(unruly, each_gets_no_more_than_its_share_and_one_who_behaves_is_not_held_up
         size_t kept = count_kept();
         in_case("seed %d", seed);
         run_seed((uint64_t)seed);
+        release_kept(kept);
+    }
+}
+
+/// In a crowd, taking turns is enough to keep each under its share. Alone, only its debt holds it back.
+Test(unruly, one_alone_gets_no_more_than_its_share_of_an_idle_server)
+{
+    static const habit COSTLY[] = {SEARCHES_STARS, LISTS_EVERYTHING, MAPS_TERRAIN, WATCHES_EVERYTHING};
+    static const double SECONDS_ALONE = 2;
+    for (size_t i = 0; i < EP_COUNT(COSTLY); i++) {
+        size_t kept = count_kept();
+        in_case("habit %d", COSTLY[i]);
+        ep_random random = {.seed = 1};
+        fake_host *test = open_crowded_world(&random);
+        test->is_slow = true;
+        unruly *client = start_unruly(test, COSTLY[i], FIRST_UNRULY, ep_random_bits(&random));
+        while (test->now < client->started_at + SECONDS_ALONE) {
+            misbehave(client);
+            pass_time(test, STEP);
+        }
+        // Every turn was its own, so this also counts work that has sent nothing yet, such as half a batch of searches.
+        double share = EP_WORK_SHARE * (test->now - client->started_at);
+        EXPECT_BETWEEN(test->core->context.metrics.turn_seconds, share, share + EP_DEEP_IN_DEBT);
         release_kept(kept);
     }
 }
