@@ -41,6 +41,11 @@ if meson.can_run_host_binaries()
     install_dir: get_option('mandir') / 'man1')
 endif
 
+subdir('import')
+if assimp.found() and qhull.found()
+  importer = executable('epicycle-import', import_sources, dependencies: [proto, assimp, qhull], install: true)
+endif
+
 subdir('tests/fuzz')
 if get_option('tests')
   subdir('tests')

@@ -105,6 +105,7 @@ cli_sources = files(
   'cli/export.c',
   'cli/health.c',
   'cli/host.c',
+  'cli/import.c',
   'cli/info.c',
   'cli/main.c',
   'cli/manual.c',

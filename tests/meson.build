@@ -107,7 +107,7 @@ suites = executable(
   link_depends: [sim_shared, client_shared],
   dependencies: [server, dependency('criterion', include_type: 'system'), dependency('mpfr'), dependency('threads')],
 )
-test('suites', suites, depends: epicycle, timeout: 600)
+test('suites', suites, depends: [epicycle, importer], timeout: 600)
 
 executable(
   'epicycle-encoders',

@@ -16,6 +16,7 @@ const ep_subcommand *const ep_subcommands[] = {
     &ep_run_subcommand,
     &ep_replay_subcommand,
     &ep_check_subcommand,
+    &ep_import_subcommand,
     &ep_token_subcommand,
     &ep_ctl_subcommand,
     &ep_health_subcommand,

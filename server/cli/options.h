@@ -43,7 +43,7 @@ extern const ep_subcommand *const ep_subcommands[];
 extern const ep_subcommand ep_serve_subcommand, ep_run_subcommand, ep_replay_subcommand, ep_check_subcommand,
     ep_token_subcommand, ep_ctl_subcommand, ep_health_subcommand, ep_bots_subcommand, ep_reference_subcommand,
     ep_info_subcommand, ep_bookmark_subcommand, ep_backup_subcommand, ep_fork_subcommand, ep_recover_subcommand,
-    ep_diff_subcommand, ep_export_subcommand;
+    ep_diff_subcommand, ep_export_subcommand, ep_import_subcommand;
 
 /// Parses the words after the subcommand's name, which end in NULL, runs it, and returns the exit status.
 int ep_run_subcommand_with(const ep_subcommand *subcommand, const char *program, char **words);

@@ -1,0 +1,10 @@
+// What follows from a model's bounds: its size, its gear, its volume, and whether its unit is plausible.
+#pragma once
+
+#include "import/draft.h"
+
+/// Sets `size` and `gear`, or refuses a model whose size shows that it is not in metres.
+bool ep_add_outline(ep_draft *draft, ep_error *error);
+
+/// Adds a volume if the model has named none.
+void ep_add_default_volume(ep_draft *draft);

@@ -1,0 +1,6 @@
+// Moving parts and their stops.
+#pragma once
+
+#include "import/draft.h"
+
+bool ep_add_parts(ep_draft *draft, ep_error *error);
