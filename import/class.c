@@ -35,17 +35,25 @@ static void add_model_transform(ep_draft *draft)
     }
 }
 
-static bool add_shapes(ep_draft *draft, ep_error *error)
+static bool add_prop(ep_draft *draft, ep_error *error)
 {
-    if (draft->settings->kind == EP_IMPORT_PROP) {
-        return ep_add_markers(draft, error) && ep_add_prop_shape(draft, error);
+    return ep_import_prop_shape(draft, error) && ep_import_outline(draft, error) && ep_import_markers(draft, error);
+}
+
+static bool add_hull(ep_draft *draft, ep_error *error)
+{
+    if (draft->settings->centres) {
+        ep_move_model(draft->model, ep_rounded_vector(ep_scale(ep_range_centre(ep_matter_range(draft->model)), -1)));
+    }
+    if (!ep_import_outline(draft, error)) {
+        return false;
     }
     draft->interior = ep_member(draft->class, "interior", cJSON_CreateObject);
-    if (!ep_add_markers(draft, error)) {
+    if (!ep_import_markers(draft, error)) {
         return false;
     }
     ep_add_default_volume(draft);
-    return ep_add_colliders(draft, draft->interior, NULL, error) && ep_add_parts(draft, error);
+    return ep_import_colliders(draft, draft->interior, NULL, error) && ep_import_parts(draft, error);
 }
 
 /// The command line wins over the model. The shapes were made for one kind, so only --kind may choose that.
@@ -79,13 +87,14 @@ static bool check_class(const ep_draft *draft, ep_error *error)
     return is_sound || ep_draft_blame(draft, error);
 }
 
-cJSON *ep_import_class(const ep_import_settings *settings, const ep_node_list *model, ep_error *error)
+cJSON *ep_import_class(const ep_import_settings *settings, ep_node_list *model, ep_error *error)
 {
     ep_draft draft = {.settings = settings, .model = model, .class = cJSON_CreateObject()};
     add_heading(&draft);
+    bool is_sound = ep_check_unit(settings, model, error) &&
+                    (settings->kind == EP_IMPORT_PROP ? add_prop(&draft, error) : add_hull(&draft, error));
     add_model_transform(&draft);
-    bool is_sound = ep_add_outline(&draft, error) && add_shapes(&draft, error) && add_given_keys(&draft, error) &&
-                    check_class(&draft, error);
+    is_sound = is_sound && add_given_keys(&draft, error) && check_class(&draft, error);
     free(draft.pieces.items);
     if (!is_sound) {
         cJSON_Delete(draft.class);

@@ -1,14 +1,10 @@
 #include "import/colliders.h"
 
+#include "epicycle/limits.h"
 #include "import/convex.h"
 #include "import/mesh.h"
 #include "import/words.h"
 #include "sim/base/error.h"
-
-enum {
-    MOST_TRIANGLES = 100000,
-    MOST_COLLIDERS = 1000
-};
 
 /// A smaller change to a hull's shape is not worth a note.
 static const double NOTABLE_LOSS = 0.01;
@@ -107,7 +103,7 @@ static bool add_mesh(ep_draft *draft, cJSON *owner, const ep_points *corners, co
 {
     ep_welded_mesh mesh = ep_weld_triangles(corners);
     draft->triangles += mesh.faces.count;
-    bool fits = draft->triangles <= MOST_TRIANGLES;
+    bool fits = draft->triangles <= EP_MAX_TRIANGLES;
     if (fits && mesh.faces.count > 0) {
         set_mesh(ep_draft_add(draft, owner, "colliders", NULL), &mesh);
     }
@@ -116,10 +112,10 @@ static bool add_mesh(ep_draft *draft, cJSON *owner, const ep_points *corners, co
     return fits || EP_FAIL(error, EP_LIMIT_EXCEEDED, "",
                            "%zu triangles collide, and the limit is %d; \"%s\" has %zu; end the names of details in "
                            "-nocol, or add simpler meshes whose names end in -colonly",
-                           draft->triangles, MOST_TRIANGLES, largest->label, largest->corners.count / 3);
+                           draft->triangles, EP_MAX_TRIANGLES, largest->label, largest->corners.count / 3);
 }
 
-bool ep_add_colliders(ep_draft *draft, cJSON *owner, const ep_node *part, ep_error *error)
+bool ep_import_colliders(ep_draft *draft, cJSON *owner, const ep_node *part, ep_error *error)
 {
     node_set meshes = meshes_of(draft, part);
     ep_collision unmarked = collision_of_unmarked(draft, &meshes);
@@ -141,15 +137,15 @@ bool ep_add_colliders(ep_draft *draft, cJSON *owner, const ep_node *part, ep_err
     free(corners.items);
     free(meshes.items);
     size_t added = (size_t)cJSON_GetArraySize(ep_json_get(owner, "colliders"));
-    draft->colliders += added;
-    return fits && (added > 0 || EP_INVALID(error, "", "nothing in it collides")) &&
-           (draft->colliders <= MOST_COLLIDERS ||
-            EP_FAIL(error, EP_LIMIT_EXCEEDED, "",
-                    "there are %zu colliders, and the limit is %d; all meshes count as one", draft->colliders,
-                    MOST_COLLIDERS));
+    if (fits && added > EP_MAX_PARTS_OF_CLASS) {
+        return EP_FAIL(error, EP_LIMIT_EXCEEDED, "",
+                       "it has %zu colliders, and the limit is %d; all meshes count as one", added,
+                       EP_MAX_PARTS_OF_CLASS);
+    }
+    return fits && (added > 0 || EP_INVALID(error, "", "nothing in it collides"));
 }
 
-bool ep_add_prop_shape(ep_draft *draft, ep_error *error)
+static ep_convex hull_of_prop(const ep_draft *draft)
 {
     node_set meshes = meshes_of(draft, NULL);
     bool takes_unmarked = collision_of_unmarked(draft, &meshes) != EP_COLLISION_NONE;
@@ -160,19 +156,38 @@ bool ep_add_prop_shape(ep_draft *draft, ep_error *error)
         }
     }
     ep_convex hull = ep_convex_around(&corners);
-    ep_write_points(draft->class, "points", &hull.points);
-    free(hull.points.items);
     free(corners.items);
     free(meshes.items);
-    if (hull.points.count == 0) {
-        return EP_INVALID(error, "", "%s",
-                          corners.count > 0 ? "it is flat, and a prop needs a thickness of 1 mm or more"
-                                            : "nothing in it collides");
+    return hull;
+}
+
+static bool check_prop(const ep_draft *draft, const ep_convex *hull, ep_error *error)
+{
+    // A class asks this much of a prop's points.
+    static const double LEAST_DEPTH = 0.005;
+    if (hull->points.count == 0) {
+        return EP_INVALID(error, "", "it is flat, or nothing in it collides; a prop must be at least 1 cm thick");
     }
-    note_loss(draft->settings->name, &hull);
-    if (hull.origin_depth < 1 / EP_STEPS_PER_METRE) {
-        ep_note("a prop's origin is its centre of mass, and this one's is %s its hull; move it, or give --centre",
-                hull.origin_depth < -1 / EP_STEPS_PER_METRE ? "outside" : "on the surface of");
+    return draft->settings->centres || hull->origin_depth >= LEAST_DEPTH ||
+           EP_INVALID(error, "",
+                      "a prop's origin is its centre of mass, and this one's is %s its hull; move it, or give --centre",
+                      hull->origin_depth < -LEAST_DEPTH ? "outside" : "at the surface of");
+}
+
+bool ep_import_prop_shape(ep_draft *draft, ep_error *error)
+{
+    ep_convex hull = hull_of_prop(draft);
+    bool is_sound = check_prop(draft, &hull, error);
+    if (is_sound) {
+        if (draft->settings->centres) {
+            ep_move_model(draft->model, ep_rounded_vector(ep_scale(hull.centroid, -1)));
+        }
+        EP_EACH (point, &hull.points) {
+            *point = ep_add(*point, draft->model->offset);
+        }
+        ep_write_points(draft->class, "points", &hull.points);
+        note_loss(draft->settings->name, &hull);
     }
-    return true;
+    free(hull.points.items);
+    return is_sound;
 }

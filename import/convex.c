@@ -1,5 +1,6 @@
 #include "import/convex.h"
 
+#include "epicycle/limits.h"
 #include "sim/base/text.h"
 
 #include <libqhull_r/libqhull_r.h>
@@ -29,11 +30,35 @@ static bool is_flat(const qhT *qh, const ep_points *vertices)
     return false;
 }
 
+static ep_vec3 vector_of(const coordT *point)
+{
+    return (ep_vec3){point[0], point[1], point[2]};
+}
+
+/// The mean, by volume, of the tetrahedra from a point inside to each facet.
+static ep_vec3 centroid_of(const qhT *qh)
+{
+    ep_vec3 inside = vector_of(qh->interior_point);
+    ep_vec3 moment = EP_ZERO;
+    double total = 0;
+    for (const facetT *facet = qh->facet_list; facet->next != NULL; facet = facet->next) {
+        ep_vec3 edges[3];
+        for (int i = 0; i < 3; i++) {
+            const vertexT *vertex = facet->vertices->e[i].p;
+            edges[i] = ep_sub(vector_of(vertex->point), inside);
+        }
+        double volume = fabs(ep_dot(ep_cross(edges[0], edges[1]), edges[2]));
+        moment = ep_add_scaled(moment, ep_add(ep_add(edges[0], edges[1]), edges[2]), volume / 4);
+        total += volume;
+    }
+    return ep_add_scaled(inside, moment, 1 / total);
+}
+
 static ep_convex read_hull(const qhT *qh, const ep_points *all)
 {
-    ep_convex hull = {.origin_depth = INFINITY};
+    ep_convex hull = {.origin_depth = INFINITY, .centroid = centroid_of(qh)};
     for (const vertexT *vertex = qh->vertex_list; vertex->next != NULL; vertex = vertex->next) {
-        EP_PUSH(&hull.points, (ep_vec3){vertex->point[0], vertex->point[1], vertex->point[2]});
+        EP_PUSH(&hull.points, vector_of(vertex->point));
     }
     EP_SORT(&hull.points, ep_compare_points);
     for (const facetT *facet = qh->facet_list; facet->next != NULL; facet = facet->next) {
@@ -57,9 +82,10 @@ static ep_convex grow_hull(const ep_points *points, int added)
         coordinates[3 * i + 1] = points->items[i].y;
         coordinates[3 * i + 2] = points->items[i].z;
     }
-    // Q9 takes the farthest point first, W passes over what only rounding has put outside, and TA stops.
+    // Qt makes triangles, Q9 takes the farthest point first, W passes over what only rounding has put outside, and TA
+    // stops.
     char options[64];
-    ep_format(options, sizeof options, "qhull Q9 Qs W%g TA%d", 2 / EP_STEPS_PER_METRE, added);
+    ep_format(options, sizeof options, "qhull Qt Q9 Qs W%g TA%d", 2 / EP_STEPS_PER_METRE, added);
     // Qhull writes pages about flat input.
     char *complaints = NULL;
     size_t complaints_size;
@@ -86,7 +112,7 @@ static ep_convex grow_hull(const ep_points *points, int added)
 ep_convex ep_convex_around(const ep_points *points)
 {
     ep_points welded = ep_welded(points);
-    ep_convex hull = welded.count >= 4 ? grow_hull(&welded, EP_MOST_CONVEX_POINTS - 4) : (ep_convex){0};
+    ep_convex hull = welded.count >= 4 ? grow_hull(&welded, EP_MAX_CONVEX_POINTS - 4) : (ep_convex){0};
     free(welded.items);
     return hull;
 }

@@ -11,10 +11,10 @@ typedef struct ep_piece {
 
 typedef struct ep_draft {
     const ep_import_settings *settings;
-    const ep_node_list *model;
+    ep_node_list *model;
     cJSON *class, *interior; ///< A prop has no interior.
     EP_ARRAY(ep_piece) pieces;
-    size_t triangles, colliders; ///< So far, with those of parts.
+    size_t triangles; ///< So far, with those of parts.
 } ep_draft;
 
 /// The member of `object`, which is first made by `create` if it is missing.

@@ -32,9 +32,7 @@ ep_quat ep_orientation_from(ep_vec3 up, ep_vec3 back)
 
 ep_range ep_range_with(ep_range range, ep_vec3 point)
 {
-    return (ep_range){
-        .low = {ep_min(range.low.x, point.x), ep_min(range.low.y, point.y), ep_min(range.low.z, point.z)},
-        .high = {ep_max(range.high.x, point.x), ep_max(range.high.y, point.y), ep_max(range.high.z, point.z)}};
+    return (ep_range){.low = ep_least(range.low, point), .high = ep_most(range.high, point)};
 }
 
 ep_range ep_range_of(const ep_points *points)

@@ -180,7 +180,7 @@ static size_t count_markers(const ep_node_list *model)
     return count;
 }
 
-bool ep_add_markers(ep_draft *draft, ep_error *error)
+bool ep_import_markers(ep_draft *draft, ep_error *error)
 {
     if (count_markers(draft->model) > MOST_MARKERS) {
         return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "it has more than %d markers", MOST_MARKERS);

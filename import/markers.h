@@ -3,7 +3,7 @@
 
 #include "import/draft.h"
 
-bool ep_add_markers(ep_draft *draft, ep_error *error);
+bool ep_import_markers(ep_draft *draft, ep_error *error);
 
 /// Adds an item with the node's name. A copy keeps its number only if it would otherwise share that name.
 cJSON *ep_add_named(ep_draft *draft, cJSON *owner, const char *key, const ep_node *node);

@@ -16,6 +16,7 @@ import_sources = files(
   'naming.c',
   'outline.c',
   'parts.c',
+  'polygon.c',
   'print.c',
   'scene.c',
   'source.c',

@@ -12,8 +12,9 @@ static const struct {
     double least, most;
 } PLAUSIBLE[] = {{.least = 0.25, .most = 300}, {.least = 0.25, .most = 300}, {.least = 0.02, .most = 20}};
 
-static bool check_unit(const ep_import_settings *settings, double length, ep_error *error)
+bool ep_check_unit(const ep_import_settings *settings, const ep_node_list *model, ep_error *error)
 {
+    double length = ep_largest(ep_range_size(ep_matter_range(model)));
     const char *kind = ep_import_kind_names[settings->kind];
     if (!settings->is_scale_given && length >= PLAUSIBLE[settings->kind].most) {
         return EP_INVALID(error, "",
@@ -33,7 +34,7 @@ static bool check_unit(const ep_import_settings *settings, double length, ep_err
 
 static ep_vec3 farthest_of(ep_range range)
 {
-    return ep_rounded_vector(ep_range_with((ep_range){.high = range.high}, ep_scale(range.low, -1)).high);
+    return ep_rounded_vector(ep_most(range.high, ep_scale(range.low, -1)));
 }
 
 /// The half-width and half-length of the lowest tenth, but at least half of the whole, so that a keel is no foot.
@@ -71,12 +72,9 @@ static void add_gear(ep_draft *draft, ep_range range, ep_vec3 size)
     ep_json_set(draft->class, "gear", ep_json_vector(at_least(gear, LEAST_GEAR)));
 }
 
-bool ep_add_outline(ep_draft *draft, ep_error *error)
+bool ep_import_outline(ep_draft *draft, ep_error *error)
 {
     ep_range range = ep_matter_range(draft->model);
-    if (!check_unit(draft->settings, ep_largest(ep_range_size(range)), error)) {
-        return false;
-    }
     ep_vec3 size = at_least(ep_scale(farthest_of(range), 2), EP_THINNEST_BOX);
     if (ep_largest(size) > LARGEST_SIZE) {
         return EP_FAIL(error, EP_LIMIT_EXCEEDED, "",

@@ -2,6 +2,7 @@
 
 #include "import/colliders.h"
 #include "import/markers.h"
+#include "import/words.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 
@@ -72,7 +73,7 @@ static void add_stop(ep_draft *draft, cJSON *item, const char *name, const ep_no
 }
 
 /// A part starts at its first stop, so that is where it stands in the model. Exporters keep no order of the artist's.
-static bool add_stops(ep_draft *draft, cJSON *item, const ep_node *part, const stop_list *stops, ep_error *error)
+static void add_stops(ep_draft *draft, cJSON *item, const ep_node *part, const stop_list *stops)
 {
     stop first = {.node = part, .name = "start"};
     EP_EACH (each, stops) {
@@ -86,8 +87,9 @@ static bool add_stops(ep_draft *draft, cJSON *item, const ep_node *part, const s
             add_stop(draft, item, each->name, each->node);
         }
     }
-    return cJSON_GetArraySize(ep_json_get(item, "stops")) > 1 || ep_json_get(part->tag.keys, "stops") != NULL ||
-           EP_INVALID(error, "", "it has nowhere to go; add an empty with a name like STOP_%s_open", part->tag.name);
+    if (cJSON_GetArraySize(ep_json_get(item, "stops")) == 1 && ep_json_get(part->tag.keys, "stops") == NULL) {
+        ep_note("\"%s\" has nowhere to go; add a marker with a name like STOP_%s_open", part->label, part->tag.name);
+    }
 }
 
 static bool add_part(ep_draft *draft, const ep_node *part, const stop_list *stops, ep_error *error)
@@ -96,14 +98,15 @@ static bool add_part(ep_draft *draft, const ep_node *part, const stop_list *stop
         return EP_INVALID(error, "", "it is inside \"%s\", and a part cannot ride on what moves", part->owner->label);
     }
     cJSON *item = ep_add_named(draft, draft->interior, "parts", part);
-    if (!add_stops(draft, item, part, stops, error) || !ep_add_colliders(draft, item, part, error)) {
+    add_stops(draft, item, part, stops);
+    if (!ep_import_colliders(draft, item, part, error)) {
         return false;
     }
     ep_merge_keys(item, part->tag.keys);
     return true;
 }
 
-bool ep_add_parts(ep_draft *draft, ep_error *error)
+bool ep_import_parts(ep_draft *draft, ep_error *error)
 {
     stop_list stops = {0};
     bool is_sound = list_stops(draft->model, &stops, error);

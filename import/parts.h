@@ -3,4 +3,4 @@
 
 #include "import/draft.h"
 
-bool ep_add_parts(ep_draft *draft, ep_error *error);
+bool ep_import_parts(ep_draft *draft, ep_error *error);

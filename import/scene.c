@@ -3,6 +3,7 @@
 #include "epicycle/conventions.h"
 #include "import/fbx.h"
 #include "import/gltf.h"
+#include "import/polygon.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 
@@ -11,8 +12,9 @@ typedef struct traversal {
     ep_gltf_nodes gltf_nodes;
     ep_node_list *model;
     size_t triangles;
-    ep_vec3 file_up; ///< The file's +Y, in the class's axes.
-    int z_up_votes;  ///< How many more of the outermost nodes have their own +Z that way than their +Y.
+    ep_points polygon; ///< Room for one face.
+    ep_vec3 file_up;   ///< The file's +Y, in the class's axes.
+    int z_up_votes;    ///< How many more of the outermost nodes have their own +Z that way than their +Y.
 } traversal;
 
 /// What a node takes from those above it.
@@ -44,11 +46,17 @@ static bool is_finite(ep_vec3 v)
     return isfinite(ep_dot(v, v));
 }
 
-static bool add_triangle(ep_node *node, const struct aiMesh *mesh, const unsigned *indices, ep_error *error)
+static bool read_face(const ep_node *node, const struct aiMesh *mesh, const struct aiFace *face, ep_points *polygon,
+                      ep_error *error)
 {
+    if (face->mNumIndices > EP_MAX_FACE_CORNERS) {
+        return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "a face has %u corners, and the limit is %d; export triangles",
+                       face->mNumIndices, EP_MAX_FACE_CORNERS);
+    }
     bool is_mirrored = ep_affine_mirrors(&node->transform);
-    for (int i = 0; i < 3; i++) {
-        unsigned index = indices[is_mirrored ? 2 - i : i];
+    polygon->count = 0;
+    for (unsigned i = 0; i < face->mNumIndices; i++) {
+        unsigned index = face->mIndices[is_mirrored ? face->mNumIndices - 1 - i : i];
         if (mesh->mVertices == NULL || index >= mesh->mNumVertices) {
             return EP_INVALID(error, "", "it is damaged: a face names a vertex that is not there");
         }
@@ -57,29 +65,37 @@ static bool add_triangle(ep_node *node, const struct aiMesh *mesh, const unsigne
         if (!is_finite(corner)) {
             return EP_INVALID(error, "", "it is damaged: a vertex is infinite or not a number");
         }
-        EP_PUSH(&node->corners, corner);
+        EP_PUSH(polygon, corner);
+    }
+    return true;
+}
+
+static bool add_mesh(traversal *walk, const struct aiMesh *mesh, ep_node *node, ep_error *error)
+{
+    for (unsigned i = 0; i < mesh->mNumFaces; i++) {
+        if (!read_face(node, mesh, &mesh->mFaces[i], &walk->polygon, error)) {
+            return false;
+        }
+        // A line or a point counts as one.
+        walk->triangles += walk->polygon.count > 3 ? walk->polygon.count - 2 : 1;
+        if (walk->triangles > EP_MAX_MODEL_TRIANGLES) {
+            return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "with it the model has more than %d triangles",
+                           EP_MAX_MODEL_TRIANGLES);
+        }
+        ep_triangulate(&walk->polygon, &node->corners);
     }
     return true;
 }
 
 static bool add_meshes(traversal *walk, const struct aiNode *source, ep_node *node, ep_error *error)
 {
-    const ep_affine *transform = &node->transform;
-    if (!is_finite(ep_affine_point(transform, (ep_vec3){1, 1, 1}))) {
+    if (!is_finite(ep_affine_point(&node->transform, (ep_vec3){1, 1, 1}))) {
         return EP_INVALID(error, "", "it is damaged: its transform is infinite or not a number");
     }
     const struct aiScene *scene = walk->file->scene;
     for (unsigned i = 0; i < source->mNumMeshes && source->mMeshes[i] < scene->mNumMeshes; i++) {
-        const struct aiMesh *mesh = scene->mMeshes[source->mMeshes[i]];
-        walk->triangles += mesh->mNumFaces;
-        if (walk->triangles > EP_MAX_MODEL_TRIANGLES) {
-            return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "with it the model has more than %d triangles",
-                           EP_MAX_MODEL_TRIANGLES);
-        }
-        for (unsigned face = 0; face < mesh->mNumFaces; face++) {
-            if (mesh->mFaces[face].mNumIndices == 3 && !add_triangle(node, mesh, mesh->mFaces[face].mIndices, error)) {
-                return false;
-            }
+        if (!add_mesh(walk, scene->mMeshes[source->mMeshes[i]], node, error)) {
+            return false;
         }
     }
     return true;
@@ -238,7 +254,7 @@ ep_range ep_matter_range(const ep_node_list *model)
     return range;
 }
 
-static void move_all(ep_node_list *model, ep_vec3 offset)
+void ep_move_model(ep_node_list *model, ep_vec3 offset)
 {
     model->offset = offset;
     EP_EACH (each, &model->nodes) {
@@ -257,6 +273,7 @@ static bool read_nodes(const ep_model_file *file, const ep_import_settings *sett
     traversal walk = {.file = file, .gltf_nodes = ep_gltf_list_nodes(file->gltf), .model = model};
     bool is_sound = visit_root(&walk, settings, error);
     free(walk.gltf_nodes.items);
+    free(walk.polygon.items);
     if (!is_sound) {
         return false;
     }
@@ -264,9 +281,6 @@ static bool read_nodes(const ep_model_file *file, const ep_import_settings *sett
     ep_range range = ep_matter_range(model);
     if (range.low.x > range.high.x) {
         return EP_INVALID(error, "", "it has no triangles, other than in markers and in what is not to be imported");
-    }
-    if (settings->centres) {
-        move_all(model, ep_rounded_vector(ep_scale(ep_range_centre(range), -1)));
     }
     const cJSON *property = ep_gltf_property(ep_gltf_scene(file->gltf));
     return property == NULL || ep_read_property(property, &model->keys, error) ||

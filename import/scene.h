@@ -32,5 +32,8 @@ bool ep_node_is_matter(const ep_node *node);
 /// The bounds of all such meshes.
 ep_range ep_matter_range(const ep_node_list *model);
 
+/// Moves all of it, which may be done once.
+void ep_move_model(ep_node_list *model, ep_vec3 offset);
+
 /// Puts the node's name in front of the error. It is false.
 bool ep_blame_node(const char *label, ep_error *error);

@@ -10,6 +10,7 @@ enum {
     EP_MAX_MODEL_DEPTH = 256,
     /// With every copy of a mesh counted, whether it collides or not.
     EP_MAX_MODEL_TRIANGLES = 5000000,
+    EP_MAX_FACE_CORNERS = 1024,
     EP_MAX_READING_SECONDS = 120,
     EP_MAX_READING_GIBIBYTES = 8
 };

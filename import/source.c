@@ -7,7 +7,6 @@
 
 #include <assimp/cimport.h>
 #include <assimp/config.h>
-#include <assimp/postprocess.h>
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
@@ -87,7 +86,7 @@ static bool load(ep_model_file *file, const char *path, ep_error *error)
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_FBX_READ_TEXTURES, false);
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     ep_guard_begin(path);
-    file->scene = aiImportFileExWithProperties(path, aiProcess_Triangulate, NULL, properties);
+    file->scene = aiImportFileExWithProperties(path, 0, NULL, properties);
     ep_guard_end();
     aiReleasePropertyStore(properties);
     aiDetachAllLogStreams();

@@ -15,8 +15,8 @@ typedef enum ep_model_format {
 /// Empty when zeroed.
 typedef struct ep_model_file {
     ep_model_format format;
-    const struct aiScene *scene; ///< Its faces are triangles, lines or points.
-    cJSON *gltf;                 ///< The JSON of a glTF or GLB file.
+    const struct aiScene *scene;
+    cJSON *gltf; ///< The JSON of a glTF or GLB file.
 } ep_model_file;
 
 /// Close it even if this fails. If Assimp crashes or hangs on the file, the process ends with a message.

@@ -1,5 +1,9 @@
 test_sources = files(
   'fuzz/replay_test.c',
+  'import/bad_files_test.c',
+  'import/markers_test.c',
+  'import/models.c',
+  'import/shapes_test.c',
   'server/io/peers_test.c',
   'journeys/earth_to_moon_test.c',
   'journeys/frames_in_anger_test.c',
