@@ -14,6 +14,21 @@ static ep_printable on_crash, on_timeout;
 static struct sigaction earlier_actions[EP_COUNT(SIGNALS)];
 static stack_t earlier_stack;
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/// Assimp leaks the meshes of an OBJ file that it refuses.
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libassimp.so";
+}
+
+const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+#endif
+
 static void give_up(int signal_number)
 {
     const char *message = signal_number == SIGALRM ? on_timeout.text : on_crash.text;
