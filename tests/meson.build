@@ -1,5 +1,9 @@
 test_sources = files(
   'fuzz/replay_test.c',
+  'import/bad_files_test.c',
+  'import/markers_test.c',
+  'import/models.c',
+  'import/shapes_test.c',
   'server/io/peers_test.c',
   'journeys/earth_to_moon_test.c',
   'journeys/frames_in_anger_test.c',
@@ -107,7 +111,7 @@ suites = executable(
   link_depends: [sim_shared, client_shared],
   dependencies: [server, dependency('criterion', include_type: 'system'), dependency('mpfr'), dependency('threads')],
 )
-test('suites', suites, depends: epicycle, timeout: 600)
+test('suites', suites, depends: [epicycle, importer], timeout: 600)
 
 executable(
   'epicycle-encoders',
