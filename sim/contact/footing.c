@@ -24,6 +24,7 @@ void ep_ride(ep_footing *footing, const ep_rigid_body *ground, ep_vec3 position,
 {
     footing->owner = ground->owner;
     footing->velocity = ep_scale(ep_shift_at(ground, position, seconds), 1 / seconds);
+    footing->may_lurch = ground->part != 0 || !ep_is_zero(footing->velocity);
     footing->spin = ep_is_dynamic(ground) ? 0 : ep_dot(ground->angular_velocity, up);
 }
 
@@ -40,6 +41,7 @@ static bool can_stand_on(const ep_foot_probe *probe, const ep_placed_shape *piec
                      ep_shape_extent(piece, top) - ep_dot(ep_sub(found->point, piece->position), top) < 10 * ARRIVED;
     if (is_on_top) {
         found->normal = top;
+        found->is_edge = true;
     }
     return (is_gentle && !probe->walker->legs.is_grounded) ||
            ((is_gentle || is_on_top) && height <= probe->highest + ARRIVED);
@@ -73,6 +75,7 @@ void ep_probe_piece(ep_foot_probe *probe, const ep_piece *piece)
     if (!can_stand_on(probe, &piece->placed, &found, height)) {
         probe->steep_gap = ep_min(probe->steep_gap, found.gap);
     } else if (found.gap < probe->best.gap) {
+        found.point = ep_add(found.point, carried);
         ep_ride(&found, piece->body, probe->position, up, probe->seconds);
         probe->best = found;
     }

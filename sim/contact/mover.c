@@ -31,17 +31,36 @@ static ep_foot_probe resume_probe(const ep_rigid_body *rigid, double seconds)
     return probe;
 }
 
+static ep_placed_shape hips_of(const ep_rigid_body *rigid)
+{
+    return (ep_placed_shape){.shape = {.radius = rigid->placed.shape.radius},
+                             .position = ep_add_scaled(rigid->placed.position, rigid->up, -rigid->placed.shape.half.y),
+                             .orientation = rigid->placed.orientation};
+}
+
+static bool has_head_in(const ep_rigid_body *rigid, const ep_placed_shape *other, double depth)
+{
+    static const double OVERHEAD = 0.95;
+    ep_manifold touch = ep_collide(&rigid->placed, other, 0);
+    if (touch.separation >= -depth) {
+        return false;
+    }
+    ep_placed_shape hips = hips_of(rigid);
+    return ep_dot(touch.normal, rigid->up) > OVERHEAD ||
+           (touch.separation < -hips.shape.radius && ep_collide(&hips, other, 0).separation > 0);
+}
+
 /// Legs can bear no load, so they get out from under one, and keep to the way that they have begun.
 static void feel_overhead(ep_rigid_body *rigid, const ep_piece *piece)
 {
     double depth = !rigid->legs.is_grounded ? rigid->placed.shape.radius : 0;
     if (!ep_are_clearly_apart(&rigid->placed, &piece->placed, EP_ZERO, 0) &&
-        ep_has_head_in(&rigid->placed, rigid->up, &piece->placed,
-                       ep_is_dynamic(piece->body) ? depth : EP_CONTACT_MARGIN)) {
+        has_head_in(rigid, &piece->placed, ep_is_dynamic(piece->body) ? depth : EP_CONTACT_MARGIN)) {
         ep_vec3 going = ep_flatten(ep_sub(rigid->velocity, piece->body->velocity), rigid->up);
         ep_vec3 away = ep_length(going) > 0.1
                            ? going
                            : ep_flatten(ep_sub(rigid->placed.position, piece->placed.position), rigid->up);
+        rigid->legs.must_crawl |= !ep_is_dynamic(piece->body);
         rigid->legs.escape = ep_length(away) > 1e-3 ? ep_unit(away) : ep_rotate(rigid->placed.orientation, EP_RIGHT);
     }
 }
@@ -66,11 +85,21 @@ static void start_slider(ep_slider *slider, const ep_rigid_body *rigid, ep_piece
     slider->placed = rigid->placed;
     slider->placed.shape.half.y += rigid->legs.extension / 2;
     slider->placed.position = ep_add_scaled(rigid->placed.position, rigid->up, -rigid->legs.extension / 2);
+    if (rigid->legs.must_crawl) {
+        slider->placed = hips_of(rigid);
+    }
     slider->up = rigid->up;
     slider->pieces = pieces;
     slider->seconds = seconds;
     slider->has_started = false;
     slider->count = 0;
+}
+
+/// Where the walker's own shape is, whichever part of it is sliding.
+static ep_vec3 centre_of(const ep_rigid_body *rigid, const ep_slider *slider)
+{
+    double drop = rigid->legs.must_crawl ? rigid->placed.shape.half.y : rigid->legs.extension / 2;
+    return ep_add_scaled(slider->placed.position, rigid->up, drop);
 }
 
 static void try_wedge(ep_rigid_body *rigid, ep_piece_span pieces, double seconds)
@@ -139,7 +168,7 @@ static void stride(ep_rigid_body *rigid, double seconds)
     }
     ep_vec3 level = ep_flatten(drift, rigid->up);
     ep_vec3 wanted = ep_is_zero(legs->stride) ? ep_scale(legs->escape, ESCAPE_SPEED) : legs->stride;
-    double grip = was_grounded && ep_is_zero(wanted) && !ep_is_zero(footing->velocity) ? HOLD : GRIP;
+    double grip = was_grounded && ep_is_zero(wanted) && footing->may_lurch ? HOLD : GRIP;
     level = ep_add(level, ep_limited(ep_sub(wanted, level), grip * seconds));
     double rise = rise_along(footing, level, rigid->up);
     if (legs->jump_speed > 0) {
@@ -206,10 +235,11 @@ static bool clip_velocity(ep_rigid_body *rigid, const ep_slider *slider, ep_vec3
 /// flat.
 static ep_footing footing_after(const ep_rigid_body *rigid, const ep_slider *slider, ep_footing before, ep_vec3 walked)
 {
-    ep_foot_probe probe = ep_start_probe(rigid, slider->placed.position, rigid->legs.step, slider->seconds);
-    double sole = ep_dot(slider->placed.position, rigid->up) - rigid->legs.length;
+    ep_vec3 centre = centre_of(rigid, slider);
+    ep_foot_probe probe = ep_start_probe(rigid, centre, rigid->legs.step, slider->seconds);
+    double sole = ep_dot(centre, rigid->up) - rigid->legs.length;
     probe.is_after_step = true;
-    probe.highest += ep_max(ep_dot(ep_add_scaled(before.point, before.velocity, slider->seconds), rigid->up) - sole, 0);
+    probe.highest += ep_max(ep_dot(before.point, rigid->up) - sole, 0);
     bool is_among_pieces = false;
     EP_EACH (piece, &slider->pieces) {
         is_among_pieces |= piece->body->owner == before.owner;
@@ -222,6 +252,18 @@ static ep_footing footing_after(const ep_rigid_body *rigid, const ep_slider *sli
         ep_probe_piece(&probe, piece);
     }
     return probe.best;
+}
+
+static double rise_to(const ep_rigid_body *rigid, ep_vec3 position, const ep_footing *next, ep_vec3 walked)
+{
+    const ep_footing *last = &rigid->legs.footing;
+    if (next->gap == INFINITY) {
+        // It leaves along the slope that it was on.
+        return last->gap < INFINITY ? ep_max(rise_along(last, ep_flatten(walked, rigid->up), rigid->up), 0) : 0;
+    }
+    // A sole is flat, and does not roll down over an edge as the probe would.
+    double edge = ep_dot(ep_sub(next->point, position), rigid->up) + rigid->legs.length;
+    return next->is_edge ? ep_max(-next->gap, ep_min(edge, 0)) : -next->gap;
 }
 
 /// Walks one pace and settles on the footing there. It stays where it was if there is no headroom to.
@@ -237,13 +279,10 @@ static bool take_pace(ep_rigid_body *rigid, ep_slider *slider, ep_vec3 level, ep
     }
     ep_vec3 walked = ep_sub(slider->placed.position, start);
     ep_footing next = footing_after(rigid, slider, *footing, walked);
-    // With no footing ahead, it leaves along the slope that it was on.
-    double wanted = next.gap < INFINITY       ? ep_clamp(-next.gap, -climb, climb)
-                    : footing->gap < INFINITY ? ep_max(rise_along(footing, ep_flatten(walked, rigid->up), rigid->up), 0)
-                                              : 0;
+    double wanted = ep_clamp(rise_to(rigid, centre_of(rigid, slider), &next, walked), -climb, climb);
     double risen = ep_slide_upright(slider, wanted);
     next.gap += risen;
-    if (wanted - risen > 1e-6 && next.gap < ep_min(footing->gap, -STOOP) - 1e-6 && !ep_is_zero(level)) {
+    if (wanted - risen > 1e-6 && next.gap < ep_min(footing->gap, -STOOP) - 1e-4 && !ep_is_zero(level)) {
         ep_slide_upright(slider, -risen);
         ep_slide(slider, ep_scale(walked, -1), false);
         return false;
@@ -260,6 +299,7 @@ static void walk(ep_rigid_body *rigid, ep_slider *slider, ep_vec3 moved, ep_vec3
     ep_vec3 level = ep_flatten(ep_sub(moved, carried), rigid->up);
     int paces = 1 + (int)ep_min(ep_length(level) / PACE, MOST_PACES - 1);
     double climb = (CLIMB_SPEED + rigid->legs.landing_speed) * slider->seconds + CLIMB_PER_SPEED * ep_length(level);
+    rigid->legs.footing.point = ep_add(first.point, carried);
     bool has_room = true;
     for (int i = 0; i < paces && has_room; i++) {
         has_room = take_pace(rigid, slider, ep_scale(level, 1.0 / paces), i == 0 ? carried : EP_ZERO, climb / paces);

@@ -18,9 +18,11 @@ typedef struct ep_footing {
     double gap; ///< From the soles down to it, or infinity if there is none.
     ep_vec3 point, normal;
     ep_vec3 velocity;
-    double spin;   ///< About the way up.
-    ep_id owner;   ///< 0 for the heightfield.
-    bool is_wedge; ///< No one surface could be stood on, but several hold the body between them.
+    double spin;    ///< About the way up.
+    ep_id owner;    ///< 0 for the heightfield.
+    bool may_lurch; ///< It moves, or is a part that may just have stopped.
+    bool is_edge;   ///< It is at the rim of a face, whose normal it has.
+    bool is_wedge;  ///< No one surface could be stood on, but several hold the body between them.
 } ep_footing;
 
 /// The legs of a body that walks. Its shape floats a step's height above the soles, and so passes over steps.
@@ -33,6 +35,7 @@ typedef struct ep_legs {
 
     // Of use only within a step.
     bool touches_dynamic;
+    bool must_crawl; ///< It was put with its head in something that will not give way, so only its hips collide.
     ep_footing footing;
     double landing_speed;
     double extension; ///< How far the shape reaches down into the legs, which it does on ground too steep for them.

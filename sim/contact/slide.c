@@ -20,20 +20,6 @@ static const double CLOSE_ENOUGH = 1e-6;
 /// Metres per second at which a capsule that was put inside something comes out.
 static const double RECOVERY_SPEED = 3;
 
-bool ep_has_head_in(const ep_placed_shape *capsule, ep_vec3 up, const ep_placed_shape *other, double depth)
-{
-    static const double OVERHEAD = 0.95;
-    ep_manifold touch = ep_collide(capsule, other, 0);
-    if (touch.separation >= -depth) {
-        return false;
-    }
-    ep_placed_shape hips = {.shape = {.radius = capsule->shape.radius},
-                            .position = ep_add_scaled(capsule->position, up, -capsule->shape.half.y),
-                            .orientation = capsule->orientation};
-    return ep_dot(touch.normal, up) > OVERHEAD ||
-           (touch.separation < -capsule->shape.radius && ep_collide(&hips, other, 0).separation > 0);
-}
-
 /// When there is no room, it takes the place of the farthest.
 static void keep_plane(ep_slider *slider, ep_plane plane)
 {
@@ -66,10 +52,6 @@ static void find_planes(ep_slider *slider, double reach)
         ep_manifold touch = ep_collide(&piece->placed, &own, margin);
         ep_plane plane = {
             .normal = touch.normal, .gap = touch.separation, .approach = ep_dot(shift, touch.normal), .piece = piece};
-        if (plane.gap < -EP_CONTACT_MARGIN && ep_has_head_in(&own, slider->up, &piece->placed, EP_CONTACT_MARGIN)) {
-            // Pushing it out would push it through the floor. It only goes no higher.
-            plane = (ep_plane){.normal = ep_scale(slider->up, -1), .gap = SKIN, .piece = piece};
-        }
         if (plane.gap <= margin) {
             keep_plane(slider, plane);
         }
@@ -87,7 +69,9 @@ static ep_vec3 solve_planes(ep_slider *slider, ep_vec3 shift, bool on_foot, doub
             ep_vec3 way = is_wall ? ep_flatten(plane->normal, slider->up) : plane->normal;
             double effect = ep_dot(way, plane->normal);
             if (effect > 1e-3) {
-                double lack = ep_min(SKIN - plane->gap, recovery) + plane->approach - ep_dot(shift, plane->normal);
+                // One that has used up some of the skin is left there, since it may be held from the other side too.
+                double lack = ep_min(SKIN - plane->gap, plane->gap < SKIN / 4 ? recovery : 0) + plane->approach -
+                              ep_dot(shift, plane->normal);
                 double more = ep_max(lack / effect, -plane->push);
                 plane->push += more;
                 shift = ep_add_scaled(shift, way, more);

@@ -37,6 +37,3 @@ double ep_slide_upright(ep_slider *slider, double rise);
 
 /// The direction in which all that it touches holds it up, or zero.
 ep_vec3 ep_support_of(ep_slider *slider);
-
-/// Whether a capsule has its head in a shape, as one may that was put under a low roof.
-bool ep_has_head_in(const ep_placed_shape *capsule, ep_vec3 up, const ep_placed_shape *other, double depth);

@@ -1,4 +1,4 @@
-// The two journeys: from a pad to the Moon's ground by the planners, and through every kind of frame.
+// The journeys: from a pad to the Moon's ground by the planners, through every kind of frame, and among every shape.
 #include <string.h>
 
 #include "epicycle/plan.h"
@@ -116,3 +116,13 @@ static void go_through_frames(ep_world *world, int variant, int step)
 }
 
 const scenario anger_scenario = {"frames_in_anger", FRAMES_IN_ANGER, 1, 10, NULL, go_through_frames};
+
+static void go_among_shapes(ep_world *world, int variant, int step)
+{
+    (void)variant;
+    run_to(world, 2 * (step + 1));
+    ep_entity_info mill = first_entity(world, NULL);
+    insist(step < 5 || (mill.part_count == 1 && mill.parts[0].phase == EP_PART_AT_STOP), "the lift did not arrive");
+}
+
+const scenario shapes_scenario = {"shapes", SHAPES, 1, 6, NULL, go_among_shapes};

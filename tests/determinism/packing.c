@@ -27,6 +27,10 @@ static void pack_value(ep_bytes *out, const ep_field *field, const void *value)
         ep_put_text(out, value);
     } else if (field->type == EP_TYPE_BOOL) {
         ep_put_varint(out, *(const bool *)value);
+    } else if (field->type == EP_TYPE_TRIANGLE) {
+        for (size_t i = 0; i < 3; i++) {
+            ep_put_varint(out, (uint64_t)((const int *)value)[i]);
+        }
     } else if (doubles_in(field) == 0) {
         ep_put_varint(out, field->type == EP_TYPE_ID ? *(const ep_id *)value : (uint64_t) * (const int *)value);
     }
@@ -74,7 +78,9 @@ static void unpack_value(ep_reader *in, const ep_field *field, void *value, ep_a
     } else if (field->type == EP_TYPE_ID) {
         *(ep_id *)value = ep_get_varint(in);
     } else if (doubles_in(field) == 0) {
-        *(int *)value = (int)ep_get_varint(in);
+        for (size_t i = 0; i < (field->type == EP_TYPE_TRIANGLE ? 3 : 1); i++) {
+            ((int *)value)[i] = (int)ep_get_varint(in);
+        }
     }
     for (size_t i = 0; i < doubles_in(field); i++) {
         ((double *)value)[i] = ep_get_double(in);

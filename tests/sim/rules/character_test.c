@@ -51,7 +51,9 @@ Test(characters, one_climbs_steps_and_ramps_but_not_ledges_or_cliffs)
 {
     EXPECT_VECTOR(after_walking_at(", {'position': [0, 0, -12], 'size': [4, 0.7, 20]}"), vec(0, 1.25, -9.9), 0.05);
     EXPECT_VECTOR(after_walking_at(", {'position': [0, 0, -12], 'size': [4, 1.4, 20]}"), vec(0, 0.9, -1.7), 0.02);
-    EXPECT_VECTOR(after_walking_at(ramp_of(40)), vec(0, 0.9 + 7.9 * tan(ep_radians(40)), -9.9), 0.1);
+    // On a slope, the round end of its capsule holds it a little over the ground that is straight below.
+    double raised = 0.3 / cos(ep_radians(40)) - 0.3;
+    EXPECT_VECTOR(after_walking_at(ramp_of(40)), vec(0, 0.9 + raised + 7.9 * tan(ep_radians(40)), -9.9), 0.03);
     EXPECT(after_walking_at(ramp_of(60)).y < 1.3);
     const char *stairs = "";
     for (int i = 0; i < 8; i++) {
