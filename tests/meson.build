@@ -35,6 +35,7 @@ test_sources = files(
   'release/saves_test.c',
   'release/surface_test.c',
   'release/wire.c',
+  'server/cli/class_file_test.c',
   'server/cli/cli_test.c',
   'server/cli/time_machine_test.c',
   'server/core/authority_test.c',

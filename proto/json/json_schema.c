@@ -174,13 +174,19 @@ static cJSON *describe_command(definitions *met)
     return json;
 }
 
-/// What a file may have beyond the world's table: its commands, a schema, and a bundled system by name.
+/// What a file may have beyond the world's table: its commands, a schema, a bundled system by name, and a
+/// class by its path.
 static void add_file_keys(definitions *met, cJSON *properties)
 {
     cJSON *systems = ep_json_get(properties, "systems");
     cJSON *either = literal("{'anyOf': [{'enum': ['SOL']}, {'type': 'string', 'pattern': '^[Ss][Oo][Ll]$'}]}");
     cJSON *own = cJSON_DetachItemFromObjectCaseSensitive(systems, "items");
     append(ep_json_set(systems, "items", either)->child, own);
+    cJSON *classes = ep_json_get(properties, "classes");
+    either = literal("{'anyOf': [{'type': 'string', 'minLength': 1, 'description': 'The path of a file that holds the "
+                     "class, relative to this one.'}]}");
+    own = cJSON_DetachItemFromObjectCaseSensitive(classes, "items");
+    append(ep_json_set(classes, "items", either)->child, own);
     ep_json_set(properties, "$schema", literal("{'type': ['string', 'null'], 'description': 'For editors.'}"));
     cJSON *commands = literal("{'type': ['array', 'null'], 'description': 'Applied in order.'}");
     ep_json_set(ep_json_set(properties, "commands", commands), "items", describe_command(met));

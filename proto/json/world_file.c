@@ -10,24 +10,43 @@
 
 #include <string.h>
 
-static ep_span span_of(const ep_world_file *file)
+static ep_span span_of_bytes(const ep_bytes *text)
 {
-    const char *start = file->text.count > 0 ? (const char *)file->text.items : "";
-    return (ep_span){start, start + file->text.count};
+    const char *start = text->count > 0 ? (const char *)text->items : "";
+    return (ep_span){start, start + text->count};
 }
 
-/// Puts the file's name and the line of `at`, or else of the error's path, in front of the message.
-static bool blame(const ep_world_file *file, const char *at, ep_error *error)
+static ep_span span_of(const ep_world_file *file)
+{
+    return span_of_bytes(&file->text);
+}
+
+/// Puts `name` and the line of `at`, or else of the error's path, in front of the message.
+static bool blame_text(const char *name, ep_span text, const char *at, ep_error *error)
 {
     char place[200];
-    size_t length = strlen(file->name);
-    const char *name = length > 150 ? file->name + length - 150 : file->name;
+    size_t length = strlen(name);
     if (at == NULL) {
-        at = ep_json_locate(span_of(file), error->path);
+        at = ep_json_locate(text, error->path);
     }
-    ep_format(place, sizeof place, "%s:%zu", name, ep_line_of(span_of(file), at));
+    ep_format(place, sizeof place, "%s:%zu", length > 150 ? name + length - 150 : name, ep_line_of(text, at));
     ep_error_locate(error, place);
     return false;
+}
+
+/// The same for the world's file, or for the class file that the error's path leads into.
+static bool blame(const ep_world_file *file, const char *at, ep_error *error)
+{
+    EP_EACH (source, &file->class_files) {
+        char item[32];
+        ep_format(item, sizeof item, "classes[%zu]", source->index);
+        const char *within = ep_text_after(error->path, item);
+        if (within != NULL) {
+            ep_error_set(error, error->reason, within + (*within == '.'), "%s", error->message);
+            return blame_text(source->path, span_of_bytes(&source->text), NULL, error);
+        }
+    }
+    return blame_text(file->name, span_of(file), at, error);
 }
 
 /// A hash of what a value says, whatever the order of its keys and the spelling of its numbers.
@@ -166,6 +185,101 @@ static void resolve_classes(cJSON *world)
     cJSON_Delete(bundled);
 }
 
+/// What the class files that are still to be read may hold.
+typedef struct allowance {
+    size_t bytes, values;
+} allowance;
+
+/// `path` from the folder of the world's file, unless it is absolute.
+static const char *path_beside(ep_world_file *file, const char *path)
+{
+    const char *slash = path[0] != '/' ? strrchr(file->name, '/') : NULL;
+    size_t folder_length = slash != NULL ? (size_t)(slash + 1 - file->name) : 0;
+    size_t size = folder_length + strlen(path) + 1;
+    char *joined = ep_arena_allocate(&file->arena, size);
+    ep_format(joined, size, "%.*s%s", (int)folder_length, file->name, path);
+    return joined;
+}
+
+static bool read_class_text(ep_world_file *file, const char *path, ep_class_file *source, allowance *left,
+                            ep_error *error)
+{
+    if (file->read_file == NULL) {
+        return EP_INVALID(error, "", "only a world that is read from a file can give a class by its path");
+    }
+    if (path[0] == '\0' || strlen(path) > EP_MAX_TEXT_BYTES) {
+        return EP_INVALID(error, "", "the path of a class file must be from 1 to %d bytes long", EP_MAX_TEXT_BYTES);
+    }
+    source->path = path_beside(file, path);
+    ep_bytes bytes = {0};
+    bool is_read = file->read_file(source->path, left->bytes, &bytes, error) &&
+                   (bytes.count <= left->bytes ||
+                    EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "%s: a world's class files may be at most %d MiB in all",
+                            source->path, EP_MAX_CLASS_FILES_BYTES >> 20));
+    if (is_read) {
+        left->bytes -= bytes.count;
+        ep_jsonc_to_json(bytes.items, bytes.count, &source->text);
+    }
+    free(bytes.items);
+    return is_read;
+}
+
+/// Errors start with the class file's name and a line.
+static cJSON *parse_class(const ep_class_file *source, allowance *left, ep_error *error)
+{
+    ep_span text = span_of_bytes(&source->text);
+    const char *start = ep_json_trim(text).start;
+    const char *fault = start;
+    cJSON *json = NULL;
+    if (start == text.end) {
+        ep_error_set(error, EP_PARSE_ERROR, "", "the file is empty; it must hold one class");
+    } else if (ep_json_check(text, &fault, error)) {
+        size_t values = ep_json_count_values(text);
+        fault = start;
+        if (*start != '{') {
+            ep_error_set(error, EP_INVALID_PARAMS, "", "a class file must hold one class, which is an object");
+        } else if (values > left->values) {
+            ep_error_set(error, EP_LIMIT_EXCEEDED, "", "a world's class files may hold at most %d values in all",
+                         EP_MAX_CLASS_FILES_VALUES);
+        } else {
+            left->values -= values;
+            json = ep_json_parse_checked(text, error);
+        }
+    }
+    if (json == NULL) {
+        blame_text(source->path, text, fault, error);
+    }
+    return json;
+}
+
+/// Replaces each path in `classes` with the class that its file holds. Errors start with a file's name and a line.
+static bool include_classes(ep_world_file *file, cJSON *world, ep_error *error)
+{
+    cJSON *classes = cJSON_IsObject(world) ? ep_json_get(world, "classes") : NULL;
+    allowance left = {.bytes = EP_MAX_CLASS_FILES_BYTES, .values = EP_MAX_CLASS_FILES_VALUES};
+    size_t index = 0;
+    // A longer list is refused when it is decoded.
+    for (cJSON *item = cJSON_IsArray(classes) ? classes->child : NULL; item != NULL && index <= EP_MAX_CLASSES;
+         item = item->next, index++) {
+        if (!cJSON_IsString(item)) {
+            continue;
+        }
+        ep_class_file source = {.index = index};
+        if (!read_class_text(file, item->valuestring, &source, &left, error)) {
+            ep_error_nest(error, "classes[%zu]", index);
+            return blame(file, NULL, error);
+        }
+        EP_PUSH(&file->class_files, source);
+        cJSON *included = parse_class(&source, &left, error);
+        if (included == NULL) {
+            return false;
+        }
+        cJSON_ReplaceItemViaPointer(classes, item, included);
+        item = included;
+    }
+    return true;
+}
+
 /// The list of a file's `commands`, or else an empty span at its end.
 static ep_span commands_in(ep_span text)
 {
@@ -268,6 +382,11 @@ bool ep_world_file_read(ep_world_file *file, const char *name, const void *bytes
     ep_span commands = commands_in(span_of(file));
     cJSON *json = parse_outline(span_of(file), commands, bundling == EP_WITH_BUNDLED, error);
     bool is_sound = json != NULL && drop_schema(json, error);
+    // The fingerprint covers what the class files say, so that an edit to one is an edit to the world.
+    if (is_sound && !include_classes(file, json, error)) {
+        cJSON_Delete(json);
+        return false;
+    }
     file->fingerprint = is_sound ? meaning_of(json) : 0;
     is_sound = is_sound && decode_outline(file, json, bundling, error) && read_commands(file, commands, error);
     cJSON_Delete(json);
@@ -280,6 +399,10 @@ void ep_world_file_free(ep_world_file *file)
 {
     free(file->text.items);
     free(file->commands.items);
+    EP_EACH (source, &file->class_files) {
+        free(source->text.items);
+    }
+    free(file->class_files.items);
     ep_arena_free(&file->arena);
     *file = (ep_world_file){0};
 }

@@ -4,6 +4,21 @@
 #include "epicycle/world.h"
 #include "sim/base/bytes.h"
 
+/// The most that a world's class files may hold between them. The values bound the reply to `world.definition`, which
+/// must stay under `EP_MAX_BACKLOG_BYTES`.
+#define EP_MAX_CLASS_FILES_BYTES (64 << 20)
+#define EP_MAX_CLASS_FILES_VALUES 2000000
+
+/// Appends the bytes of the file at `path`. It may stop once there are more than `most`.
+typedef bool ep_file_reader(const char *path, size_t most, ep_bytes *bytes, ep_error *error);
+
+/// A file that an item of `classes` names. Its text is kept for finding the line of an error.
+typedef struct ep_class_file {
+    size_t index; ///< In `classes`.
+    const char *path;
+    ep_bytes text;
+} ep_class_file;
+
 /// Empty when zeroed.
 typedef struct ep_world_file {
     ep_world_def definition;
@@ -12,6 +27,8 @@ typedef struct ep_world_file {
     ep_bytes text;
     EP_ARRAY(ep_command) commands;
     ep_arena arena;
+    ep_file_reader *read_file; ///< Set it before reading, or else a class given by its path is refused.
+    EP_ARRAY(ep_class_file) class_files;
 } ep_world_file;
 
 typedef enum ep_bundling {
@@ -24,7 +41,8 @@ bool ep_world_file_read(ep_world_file *file, const char *name, const void *bytes
                         ep_error *error);
 void ep_world_file_free(ep_world_file *file);
 
-/// Puts the file's name, and the line of the error's path, in front of its message. It is false.
+/// Puts the file's name, and the line of the error's path, in front of its message. If the path leads into a class
+/// file, they are that file's. It is false.
 bool ep_world_file_blame(const ep_world_file *file, ep_error *error);
 
 /// Creates the file's world. Errors start with its name and a line.

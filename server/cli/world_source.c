@@ -12,15 +12,37 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-static bool read_stream(FILE *in, const char *path, ep_bytes *bytes, ep_error *error)
+/// Stops once it has more than `most` bytes.
+static bool read_up_to(FILE *in, const char *path, size_t most, ep_bytes *bytes, ep_error *error)
 {
     uint8_t block[1 << 16];
-    for (size_t size = 1; size > 0 && bytes->count <= EP_MAX_WORLD_FILE_BYTES;) {
+    for (size_t size = 1; size > 0 && bytes->count <= most;) {
         size = fread(block, 1, sizeof block, in);
         ep_put_bytes(bytes, block, size);
     }
-    if (ferror(in)) {
+    return !ferror(in) || EP_FAIL(error, EP_IO_ERROR, "", "%s: %s", path, strerror(errno));
+}
+
+/// A file that a world names. A pipe or a device is refused, since it might never end.
+static bool read_named_file(const char *path, size_t most, ep_bytes *bytes, ep_error *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        return EP_FAIL(error, EP_IO_ERROR, "", "%s: it is not a regular file", path);
+    }
+    FILE *in = fopen(path, "rb");
+    if (in == NULL) {
         return EP_FAIL(error, EP_IO_ERROR, "", "%s: %s", path, strerror(errno));
+    }
+    bool is_read = read_up_to(in, path, most, bytes, error);
+    (void)fclose(in);
+    return is_read;
+}
+
+static bool read_stream(FILE *in, const char *path, ep_bytes *bytes, ep_error *error)
+{
+    if (!read_up_to(in, path, EP_MAX_WORLD_FILE_BYTES, bytes, error)) {
+        return false;
     }
     return bytes->count <= EP_MAX_WORLD_FILE_BYTES ||
            EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "%s: a world file may be at most %d MiB", path,
@@ -48,6 +70,7 @@ static bool take_text(ep_world_source *source, const char *name, ep_span text, e
         return source->moment != NULL;
     }
     source->kind = EP_SOURCE_FILE;
+    source->file.read_file = read_named_file;
     bool is_read =
         ep_world_file_read(&source->file, name, text.start, size, EP_WITH_BUNDLED, error) &&
         (ep_check_denied(&source->file.definition.players, error) || ep_world_file_blame(&source->file, error));
