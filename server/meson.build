@@ -77,6 +77,7 @@ server_sources = files(
   'store/writing.c',
   'io/adapter.c',
   'io/agones.c',
+  'io/assets.c',
   'io/certificate.c',
   'io/datagrams.c',
   'io/http.c',

@@ -6,6 +6,7 @@ test_sources = files(
   'journeys/mayhem_test.c',
   'journeys/saved_journeys_test.c',
   'network/agones_test.c',
+  'network/assets_test.c',
   'network/crash_test.c',
   'network/end_to_end_test.c',
   'network/hosting_test.c',

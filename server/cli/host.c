@@ -2,6 +2,7 @@
 
 #include "server/cli/quantities.h"
 #include "server/cli/secret.h"
+#include "server/io/assets.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 
@@ -26,6 +27,10 @@ const ep_option ep_hosting_options[] = {
     {.name = "origins",
      .value = "LIST",
      .help = "Other sites whose pages may connect, between commas, or *.",
+     .is_variable = true},
+    {.name = "assets",
+     .value = "FOLDER",
+     .help = "Serve its models, textures and sounds to anyone, under /assets/.",
      .is_variable = true},
     {.name = "trusted-proxies",
      .value = "LIST",
@@ -96,6 +101,7 @@ bool ep_host_configure(ep_host *host, const ep_arguments *arguments, ep_error *e
         .certificate = ep_given(arguments, "tls-certificate"),
         .key = ep_given(arguments, "tls-key"),
         .origins = ep_given(arguments, "origins"),
+        .assets = ep_given(arguments, "assets"),
         .jwks = ep_given(arguments, "jwks"),
     };
     if (!hosting->log.is_json && strcmp(format, "text") != 0) {
@@ -103,6 +109,9 @@ bool ep_host_configure(ep_host *host, const ep_arguments *arguments, ep_error *e
     }
     if ((hosting->certificate == NULL) != (hosting->key == NULL)) {
         return EP_INVALID(error, "--tls-certificate", "it and --tls-key go together");
+    }
+    if (hosting->assets != NULL && !ep_check_asset_folder(hosting->assets, error)) {
+        return EP_WITHIN(error, "--assets");
     }
     return read_endpoint(arguments, &(ep_endpoint){0}, error) &&
            ep_configure_provider(arguments, &host->signer.provider, error) &&

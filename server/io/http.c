@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    CHUNK = 1 << 16
+    CHUNK = 1 << 16,
+    LONGEST_ORIGIN = 300
 };
 
 static void drop_page(ep_web_link *link)
@@ -16,7 +17,8 @@ static void drop_page(ep_web_link *link)
     link->sent = 0;
 }
 
-static bool send_headers(struct lws *socket, const ep_page *page)
+/// `allowed_origin` is another site whose pages may read this one, or NULL.
+static bool send_headers(struct lws *socket, const ep_page *page, const char *allowed_origin)
 {
     uint8_t room[LWS_PRE + 1024];
     uint8_t *next = room + LWS_PRE;
@@ -26,7 +28,10 @@ static bool send_headers(struct lws *socket, const ep_page *page)
         {"x-content-type-options:", "nosniff"},
         {"cache-control:", "no-cache"},
         {"etag:", page->etag},
-        {"vary:", page->etag != NULL ? "accept-encoding" : NULL},
+        {"vary:", page->asset != NULL  ? "origin"
+                  : page->etag != NULL ? "accept-encoding"
+                                       : NULL},
+        {"access-control-allow-origin:", allowed_origin},
         {"content-encoding:", page->is_gzipped ? "gzip" : NULL},
         {"www-authenticate:", page->status == HTTP_STATUS_UNAUTHORIZED ? "Bearer" : NULL},
     };
@@ -52,43 +57,6 @@ static void note_request(ep_web_link *link)
     ep_deliver_with_peer(link->adapter, EP_RENEWED, link->number, 0);
 }
 
-static int start_page(ep_web_link *link, const char *path)
-{
-    ep_page_request request = {.path = path, .is_secure = lws_is_ssl(link->socket)};
-    lws_hdr_copy(link->socket, request.authorization, sizeof request.authorization, WSI_TOKEN_HTTP_AUTHORIZATION);
-    lws_hdr_copy(link->socket, request.accept_encoding, sizeof request.accept_encoding, WSI_TOKEN_HTTP_ACCEPT_ENCODING);
-    lws_hdr_copy(link->socket, request.if_none_match, sizeof request.if_none_match, WSI_TOKEN_HTTP_IF_NONE_MATCH);
-    note_request(link);
-    drop_page(link);
-    link->page = ep_page_at(link->adapter, &request);
-    if (link->is_closing || !send_headers(link->socket, &link->page)) {
-        return -1;
-    }
-    if (link->page.status == HTTP_STATUS_NOT_MODIFIED || lws_hdr_total_length(link->socket, WSI_TOKEN_HEAD_URI) > 0) {
-        link->page.size = 0;
-    }
-    lws_callback_on_writable(link->socket);
-    return 0;
-}
-
-static int continue_page(ep_web_link *link)
-{
-    size_t left = link->page.size - link->sent;
-    size_t size = left < CHUNK ? left : CHUNK;
-    if (!ep_web_write(link->socket, link->page.body + link->sent, size,
-                      size == left ? LWS_WRITE_HTTP_FINAL : LWS_WRITE_HTTP)) {
-        return -1;
-    }
-    link->sent += size;
-    ep_deliver_with_peer(link->adapter, EP_RENEWED, link->number, size);
-    if (size < left) {
-        lws_callback_on_writable(link->socket);
-        return 0;
-    }
-    drop_page(link);
-    return lws_http_transaction_completed(link->socket) == 0 ? 0 : -1;
-}
-
 static bool is_listed(const char *origins, const char *origin)
 {
     for (const char *next = origins; next != NULL && *(next += strspn(next, ", ")) != '\0';
@@ -102,13 +70,65 @@ static bool is_listed(const char *origins, const char *origin)
     return false;
 }
 
+static int start_page(ep_web_link *link, const char *path)
+{
+    ep_page_request request = {.path = path, .is_secure = lws_is_ssl(link->socket)};
+    lws_hdr_copy(link->socket, request.authorization, sizeof request.authorization, WSI_TOKEN_HTTP_AUTHORIZATION);
+    lws_hdr_copy(link->socket, request.accept_encoding, sizeof request.accept_encoding, WSI_TOKEN_HTTP_ACCEPT_ENCODING);
+    lws_hdr_copy(link->socket, request.if_none_match, sizeof request.if_none_match, WSI_TOKEN_HTTP_IF_NONE_MATCH);
+    note_request(link);
+    drop_page(link);
+    link->page = ep_page_at(link->adapter, &request);
+    char origin[LONGEST_ORIGIN] = "";
+    lws_hdr_copy(link->socket, origin, sizeof origin, WSI_TOKEN_ORIGIN);
+    bool is_shared =
+        link->page.asset != NULL && origin[0] != '\0' && is_listed(link->adapter->hosting->origins, origin);
+    if (link->is_closing || !send_headers(link->socket, &link->page, is_shared ? origin : NULL)) {
+        return -1;
+    }
+    if (link->page.status == HTTP_STATUS_NOT_MODIFIED || lws_hdr_total_length(link->socket, WSI_TOKEN_HEAD_URI) > 0) {
+        link->page.size = 0;
+    }
+    lws_callback_on_writable(link->socket);
+    return 0;
+}
+
+/// An asset is read one chunk in each turn of the loop, so ticks run in between, however large it is.
+static bool send_chunk(ep_web_link *link, size_t size, enum lws_write_protocol kind)
+{
+    if (link->page.asset == NULL) {
+        return ep_web_write(link->socket, link->page.body + link->sent, size, kind);
+    }
+    // libwebsockets would otherwise end a download that takes longer than its time for one request.
+    lws_set_timeout(link->socket, PENDING_TIMEOUT_HTTP_CONTENT, EP_MAX_STALL_SECONDS);
+    uint8_t chunk[CHUNK];
+    return ep_read_asset(link->page.asset, link->sent, chunk, size) && ep_web_write(link->socket, chunk, size, kind);
+}
+
+static int continue_page(ep_web_link *link)
+{
+    size_t left = link->page.size - link->sent;
+    size_t size = left < CHUNK ? left : CHUNK;
+    if (link->is_closing || !send_chunk(link, size, size == left ? LWS_WRITE_HTTP_FINAL : LWS_WRITE_HTTP)) {
+        return -1;
+    }
+    link->sent += size;
+    ep_deliver_with_peer(link->adapter, EP_RENEWED, link->number, size);
+    if (size < left) {
+        lws_callback_on_writable(link->socket);
+        return 0;
+    }
+    drop_page(link);
+    return lws_http_transaction_completed(link->socket) == 0 ? 0 : -1;
+}
+
 /// Only a browser sends an Origin. The server's own pages may always connect.
 static ep_page check_origin(const ep_web_link *link)
 {
     static const double LOG_INTERVAL = 10;
     ep_adapter *adapter = link->adapter;
     char host[100] = "";
-    char origin[300] = "";
+    char origin[LONGEST_ORIGIN] = "";
     lws_hdr_copy(link->socket, host, sizeof host, WSI_TOKEN_HOST);
     lws_hdr_copy(link->socket, origin, sizeof origin, WSI_TOKEN_ORIGIN);
     const char *site = strstr(origin, "://");
@@ -158,7 +178,7 @@ static int confirm_upgrade(ep_web_link *link, char *protocol)
     if (refusal.body == NULL) {
         return 0;
     }
-    bool is_sent = send_headers(link->socket, &refusal) &&
+    bool is_sent = send_headers(link->socket, &refusal, NULL) &&
                    ep_web_write(link->socket, refusal.body, refusal.size, LWS_WRITE_HTTP_FINAL);
     free(refusal.owned);
     return is_sent ? ANSWERED : -1;
@@ -172,7 +192,7 @@ int ep_on_http(ep_web_link *link, enum lws_callback_reasons reason, char *text)
     case LWS_CALLBACK_HTTP:
         return start_page(link, text);
     case LWS_CALLBACK_HTTP_WRITEABLE:
-        return link->page.body != NULL ? continue_page(link) : 0;
+        return link->page.body != NULL || link->page.asset != NULL ? continue_page(link) : 0;
     default:
         return 0;
     }

@@ -11,7 +11,8 @@
 #include <time.h>
 #include <zlib.h>
 
-const char ep_content_policy[] = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'";
+const char ep_content_policy[] = "default-src 'self'; img-src 'self' data: blob:; connect-src 'self' data: blob:; "
+                                 "frame-ancestors 'none'; base-uri 'none'";
 
 static const char PLAIN[] = "text/plain; charset=utf-8";
 
@@ -146,6 +147,26 @@ static ep_page metrics_page(const ep_adapter *adapter, const char *authorization
                      .owned = metrics};
 }
 
+static ep_page asset_page(const char *folder, const char *path, const ep_page_request *request)
+{
+    if (folder == NULL) {
+        return ep_message_page(404, "this server has no assets; it serves those of --assets FOLDER");
+    }
+    ep_error error;
+    ep_asset *asset = EP_NEW(ep_asset);
+    if (!ep_find_asset(folder, path, asset, &error)) {
+        free(asset);
+        unsigned status = error.reason == EP_IO_ERROR ? 500 : error.reason == EP_LIMIT_EXCEEDED ? 403 : 404;
+        return ep_message_page(status, error.message);
+    }
+    return (ep_page){.status = strstr(request->if_none_match, asset->etag) != NULL ? 304 : 200,
+                     .type = asset->type,
+                     .size = asset->size,
+                     .etag = asset->etag,
+                     .asset = asset,
+                     .owned = asset};
+}
+
 ep_page ep_page_at(const ep_adapter *adapter, const ep_page_request *request)
 {
     const char *path = request->path;
@@ -160,6 +181,10 @@ ep_page ep_page_at(const ep_adapter *adapter, const ep_page_request *request)
     }
     if (strcmp(path, "/metrics") == 0) {
         return metrics_page(adapter, request->authorization);
+    }
+    const char *asset_path = ep_text_after(path, "/assets/");
+    if (asset_path != NULL) {
+        return asset_page(adapter->hosting->assets, asset_path, request);
     }
     for (size_t i = 0; i < EP_COUNT(FILES); i++) {
         if (adapter->viewer_files[i].plain.body != NULL && strcmp(path, FILES[i].path) == 0) {

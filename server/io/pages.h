@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/io/adapter.h"
+#include "server/io/assets.h"
 
 typedef struct ep_page {
     unsigned status;
@@ -10,7 +11,8 @@ typedef struct ep_page {
     size_t size;
     const char *etag; ///< Or NULL.
     bool is_gzipped;
-    char *owned; ///< For the caller to free. It may be NULL.
+    const ep_asset *asset; ///< In place of a body: the file to send. It may be NULL.
+    void *owned;           ///< For the caller to free. It may be NULL.
 } ep_page;
 
 /// A header that is missing, or too long, is empty.
@@ -20,7 +22,8 @@ typedef struct ep_page_request {
     char authorization[2 * EP_MAX_TEXT_BYTES], accept_encoding[256], if_none_match[256];
 } ep_page_request;
 
-/// What a browser may do with any page: talk to this server, and to nothing else.
+/// What a browser may do with any page: talk to this server, and to nothing else. `data:` and `blob:` are for the
+/// buffers and textures that a model embeds.
 extern const char ep_content_policy[];
 
 /// Compresses the viewer's files, once for all requests.

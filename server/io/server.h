@@ -19,6 +19,7 @@ typedef struct ep_hosting {
     ep_logger log;
     const char *certificate, *key; ///< Files for TLS, or NULL.
     const char *origins;           ///< Those of other sites' pages that may connect, between commas, or NULL.
+    const char *assets;            ///< The folder that /assets/ serves, or NULL.
     ep_proxy_list proxies;
     const char *jwks;          ///< The file of an identity provider's keys, or NULL. It is only watched here.
     const char *metrics_token; ///< Opens /metrics, as an admin's token does. It may be NULL.
