@@ -8,6 +8,7 @@ export * from './math.js';
 export type * from './methods.js';
 export { Moment } from './moment.js';
 export type { EntityState } from './moment.js';
+export { partPose, poseOf } from './parts.js';
 export * from './pose.js';
 export type * from './records.js';
 export { Replica } from './replica.js';

@@ -128,6 +128,7 @@ export interface Commands {
   'character.drop': Keyed<On<{ speed?: number }>>;
   'prop.bolt': Keyed<On<{ bolted: boolean }>>;
   'door.set': Keyed<On<{ door: string; open: boolean }>>;
+  'part.move': Keyed<On<{ part: string; stop: string }>>;
   'hull.dock': Keyed<On<{ target: string; port?: string; target_port?: string }>>;
   'hull.undock': Keyed<On>;
   'player.spawn': Keyed<Account, Made>;

@@ -1,5 +1,5 @@
 // The shapes of what a server tells: entities, frames, classes, paths and events.
-import type { Vec3 } from './math.js';
+import type { Quat, Vec3 } from './math.js';
 import type { Pose } from './pose.js';
 
 /** In the order of their numbers in a packet. */
@@ -44,12 +44,27 @@ export interface Controls {
   target?: string | null;
 }
 
+/** `partPose` turns it into a pose. */
+export interface PartStatus {
+  name: string;
+  /** Where it is, or where it is bound. */
+  stop: string;
+  state: 'at_stop' | 'moving' | 'blocked';
+  /** Where it set out from, or where it was blocked. */
+  from?: { position: Vec3; orientation: Quat };
+  /** The tick at which it set out, and how many the move takes. */
+  since?: number;
+  ticks?: number;
+}
+
 /** What stays the same while an entity moves. */
 export interface EntityFacts {
   id: string;
   name: string | null;
   class: string;
   open_doors?: string[];
+  /** Only those that are not at rest at their first stop. */
+  parts?: PartStatus[];
   port?: string;
   host_port?: string;
   character?: { seat: string | null; carrying: string | null };
@@ -92,12 +107,46 @@ export interface FrameRecord extends Pose {
   offset?: Vec3;
 }
 
-export interface Box {
+/** A pose in a class. It has at most one of the two rotations. */
+export interface Placed {
   position?: Vec3;
-  size: Vec3;
   rotation_deg?: Vec3;
+  orientation?: Quat;
+}
+
+/** A box of a `size`, the convex hull of `points`, or a mesh of `vertices` and `triangles`. */
+export interface Collider extends Placed {
+  size?: Vec3;
+  points?: Vec3[];
+  vertices?: Vec3[];
+  triangles?: (readonly [number, number, number])[];
   copies?: number;
   turn_deg?: number;
+}
+
+export interface Box extends Omit<Collider, 'points' | 'vertices' | 'triangles'> {
+  size: Vec3;
+}
+
+export interface Stop extends Placed {
+  name: string;
+}
+
+export interface Part {
+  name: string;
+  /** In its own axes. */
+  colliders: Collider[];
+  /** It starts at the first. */
+  stops: Stop[];
+  speed?: number;
+  turn_speed_deg?: number;
+}
+
+/** A box of a `size`, or a ball of a `radius`. */
+export interface Zone extends Placed {
+  name: string;
+  size?: Vec3;
+  radius?: number;
 }
 
 export interface Door {
@@ -115,19 +164,20 @@ export interface Seat {
 }
 
 export interface Interior {
-  colliders: Box[];
+  colliders: Collider[];
   volume?: Box[];
   doors?: Door[];
   seats?: Seat[];
   spawn_points?: { position?: Vec3; yaw_deg?: number; for_hulls?: boolean }[];
   gravity?: Vec3;
   spun?: boolean;
+  parts?: Part[];
 }
 
 export interface ClassRecord {
   name: string;
   /** Left out for a hull. */
-  kind?: 'hull' | 'prop' | 'character';
+  kind?: 'hull' | 'prop' | 'character' | 'structure';
   mass: number;
   size: Vec3;
   propellant?: number;
@@ -145,6 +195,12 @@ export interface ClassRecord {
   friction?: number;
   restitution?: number;
   gait?: { walk_speed: number; run_speed: number; jump_speed: number; step_height: number };
+  /** In place of a prop's `shape`: their convex hull. */
+  points?: Vec3[];
+  zones?: Zone[];
+  /** The path of a file to draw, under the server's `/assets/`. */
+  model?: string;
+  data?: unknown;
 }
 
 /** An orbit as a spawn or a world file gives it. A record's `orbit` is one. */
@@ -241,7 +297,13 @@ export interface WorldEvent {
   to?: string;
   speed?: number;
   other?: string;
+  /** A door, a part or a zone. In `zone_entered` and `zone_left` it belongs to `other`. */
   part?: string;
+  /** Of `part_arrived` and `part_blocked`. */
+  stop?: string;
+  /** Of a `collision`. */
+  point?: Vec3;
+  normal?: Vec3;
   account?: string;
   method?: string;
 }
