@@ -4,7 +4,7 @@ import type { EntityFacts, EntityState, Moment, Place, Replica, ReplicaFrame, Ve
 
 export const originOf = (frame: string): Place => ({ frame, pose: ORIGIN });
 export const pointIn = (frame: string, position: Vec3): Place => ({ frame, pose: { ...ORIGIN, position } });
-export const isHull = (entity: EntityState): boolean => (entity.class?.kind ?? 'hull') === 'hull';
+export const isHull = (entity: EntityState): boolean => ['hull', 'structure'].includes(entity.class?.kind ?? 'hull');
 export const isInertial = (frame: string): boolean => /^[bsu]:/.test(frame);
 
 export function entityName(facts: EntityFacts): string {

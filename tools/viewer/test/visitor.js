@@ -34,7 +34,9 @@ export class Visitor {
     page.setDefaultTimeout(60000);
     page.on('console', (message) => message.type() === 'error' && visitor.faults.push(message.text()));
     page.on('pageerror', (error) => visitor.faults.push(error.stack));
-    const checkHost = (request) => new URL(request.url()).host === server.address || visitor.faults.push(request.url());
+    // A model's embedded texture is fetched by a blob: URL, which has the page's origin and no host.
+    const hostOf = (url) => new URL(url.replace(/^blob:/, '')).host;
+    const checkHost = (request) => hostOf(request.url()) === server.address || visitor.faults.push(request.url());
     page.on('request', checkHost).on('websocket', checkHost);
     await page.goto(`http://${server.address}/?quality=${QUALITY}${token ? `#token=${token}` : ''}`);
     return visitor;

@@ -1,6 +1,6 @@
 // What a key would do right now: the same list is shown on screen and obeyed.
-import { length, ZERO } from 'epicycle-client';
-import type { EntityState, Hold, Moment } from 'epicycle-client';
+import { length, partPose, ZERO } from 'epicycle-client';
+import type { EntityState, Hold, Moment, Vec3 } from 'epicycle-client';
 import { words } from '../format.js';
 import type { Session } from '../session.js';
 import type { Telemetry } from '../telemetry.js';
@@ -14,6 +14,12 @@ export interface Action {
   /** It is about something within reach, so it is shown in the middle of the view. */
   isAtHand?: boolean;
   run(): unknown;
+}
+
+/** An action on something at a `position` in a hull. */
+interface Fitting extends Action {
+  hull: EntityState;
+  position: Vec3;
 }
 
 const HOLDS: Hold[] = [
@@ -89,28 +95,33 @@ export class Actions {
     return prop && { key: 'E', label: `Pick up ${entityName(prop.facts)}`, isAtHand: true, run };
   }
 
-  /** The nearest door. A pilot works the hull's first. */
+  /** The nearest door or moving part. A pilot works the hull's first. */
   private door(moment: Moment, from: EntityState, hulls: EntityState[], reach: number): Action | undefined {
-    const doors = hulls.flatMap((hull) => (hull.class?.interior?.doors ?? []).map((door) => ({ hull, door })));
-    const found =
-      reach === Infinity
-        ? doors[0]
-        : nearest(
-            doors,
-            ({ hull, door }) => separation(moment, from, pointIn(`i:${hull.facts.id}`, door.closed.position ?? ZERO)),
-            reach,
-          );
-    if (!found) return undefined;
-    const params = {
-      entity: found.hull.facts.id,
-      door: found.door.name,
-      open: !found.hull.facts.open_doors?.includes(found.door.name),
-    };
-    return {
-      key: 'G',
-      label: `${params.open ? 'Open' : 'Close'} ${params.door}`,
-      run: () => this.session.ask('door.set', params),
-    };
+    const all = hulls.flatMap((hull) => [...this.doorsOf(hull), ...this.partsOf(moment, hull)]);
+    return reach === Infinity
+      ? all[0]
+      : nearest(all, ({ hull, position }) => separation(moment, from, pointIn(`i:${hull.facts.id}`, position)), reach);
+  }
+
+  private doorsOf(hull: EntityState): Fitting[] {
+    return (hull.class?.interior?.doors ?? []).map(({ name, closed }) => {
+      const open = !hull.facts.open_doors?.includes(name);
+      const run = () => this.session.ask('door.set', { entity: hull.facts.id, door: name, open });
+      return { key: 'G', label: `${open ? 'Open' : 'Close'} ${name}`, run, hull, position: closed.position ?? ZERO };
+    });
+  }
+
+  /** Each goes to the stop after the one that it is at or bound for, and from the last to the first. */
+  private partsOf(moment: Moment, hull: EntityState): Fitting[] {
+    return (hull.class?.interior?.parts ?? []).flatMap((part) => {
+      const status = hull.facts.parts?.find(({ name }) => name === part.name);
+      const index = status ? part.stops.findIndex(({ name }) => name === status.stop) : 0;
+      const stop = part.stops[(index + 1) % part.stops.length]?.name;
+      if (stop === undefined || part.stops.length < 2) return [];
+      const run = () => this.session.ask('part.move', { entity: hull.facts.id, part: part.name, stop });
+      const { position } = partPose(part, hull.facts, moment.tick);
+      return [{ key: 'G', label: `Move ${part.name} to ${stop}`, run, hull, position }];
+    });
   }
 
   private flight(moment: Moment, helm: EntityState): Action[] {

@@ -18,6 +18,7 @@ function describe(replica: Replica, event: WorldEvent): string {
   const details = [
     name(event.other),
     event.part,
+    event.stop,
     event.delta_v && speed(length(event.delta_v)),
     event.speed !== undefined && speed(event.speed),
     event.message,

@@ -134,6 +134,10 @@ function addSpokes(parts: Parts, [width, height]: Vec3): void {
 }
 
 export function addAirframe(parts: Parts, hull: ClassRecord): void {
+  if (hull.kind === 'structure') {
+    if (!hull.interior) parts.box(ORIGIN, hull.size, PAINT.skin);
+    return;
+  }
   if (!hull.interior) addBus(parts, hull.size);
   if (hull.interior?.spun) addSpokes(parts, hull.size);
   if (isWinged(hull)) addWings(parts, hull.size);

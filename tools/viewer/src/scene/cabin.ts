@@ -1,4 +1,4 @@
-// Draws an interior from its colliders, doors and seats. Windows and lamps are the viewer's own: every wall is solid.
+// Draws an interior from its colliders, doors, parts and seats. Windows and lamps are the viewer's own: every wall is solid.
 import {
   add,
   combine,
@@ -6,6 +6,7 @@ import {
   dot,
   multiply,
   ORIGIN,
+  poseOf,
   rotate,
   scale,
   subtract,
@@ -15,9 +16,10 @@ import {
   unit,
   ZERO,
 } from 'epicycle-client';
-import type { Box, ClassRecord, Interior, Pose, Seat, Vec3 } from 'epicycle-client';
+import type { Box, ClassRecord, Collider, Interior, Part, Pose, Seat, Vec3 } from 'epicycle-client';
 import { at, posesOf } from './parts.js';
 import type { Finish, Paint, Parts } from './parts.js';
+import { solidOf } from './solids.js';
 
 export const PAINT = {
   skin: { colour: '#d4d7db', plates: 2 },
@@ -58,7 +60,9 @@ export class Cabin {
   }
 
   furnish(): void {
-    const slabs = this.interior.colliders.flatMap((box) => posesOf(box).map((pose) => ({ pose, size: box.size })));
+    const { colliders } = this.interior;
+    const slabs = colliders.flatMap(({ size, ...rest }) => (size ? posesOf(rest).map((pose) => ({ pose, size })) : []));
+    for (const collider of colliders) if (!collider.size) this.addSolid(collider, this.paint);
     // Colliders overlap at their edges. A few millimetres, different for each, keep their faces from flickering.
     slabs.forEach(({ pose, size }, index) =>
       this.addCollider(this.upright({ pose, size: add(size, scale([1, 1, 1], 0.002 * (index % 11))) })),
@@ -80,6 +84,27 @@ export class Cabin {
     }
   }
 
+  /** In the part's own axes. It is lit as it is at its first stop. */
+  addPart({ colliders, stops }: Part): void {
+    const pose = poseOf(stops[0] ?? {});
+    const paint: Paint = (centre, normal) => ({
+      colour: '#d9a21b',
+      plates: 0.5,
+      isIndoors: this.faces(add(pose.position, rotate(pose.orientation, centre)), rotate(pose.orientation, normal)),
+    });
+    for (const collider of colliders) this.addSolid(collider, paint);
+  }
+
+  /** Whether a face looks into the interior. */
+  faces(centre: Vec3, normal: Vec3): boolean {
+    return this.holds(combine(centre, 1, normal, 0.35));
+  }
+
+  private addSolid(collider: Collider, paint: Paint): void {
+    const solid = solidOf(collider);
+    for (const pose of posesOf(collider)) this.parts.add(pose, solid, paint, collider.size ? 6 : 3);
+  }
+
   private upAt([x, , z]: Vec3): Vec3 {
     return unit(this.interior.spun ? [-x, 0, -z] : scale(this.interior.gravity ?? [0, -1, 0], -1));
   }
@@ -90,10 +115,6 @@ export class Cabin {
         (value, axis) => Math.abs(value) < (size[axis] ?? 0) / 2 + margin,
       ),
     );
-  }
-
-  private faces(centre: Vec3, normal: Vec3): boolean {
-    return this.holds(combine(centre, 1, normal, 0.35));
   }
 
   private upright({ pose, size }: Slab): Slab {

@@ -3,6 +3,7 @@ import { length, ORIGIN, toMatrix, toParent } from 'epicycle-client';
 import type { EntityRecord, EntityState, Moment, Place, Pose } from 'epicycle-client';
 import { Group, Mesh, Vector3 } from 'three';
 import { hullAround } from '../whereabouts.js';
+import type { Materials } from './artwork.js';
 import { Workshop } from './models.js';
 import type { Model } from './models.js';
 import { partsMaterial, posesOf } from './parts.js';
@@ -32,18 +33,21 @@ export class Fleet {
     for (const { entity, seen, range } of sightings(moment, camera)) {
       if (!entity.class) continue;
       const { id } = entity.facts;
-      const model = this.models.get(id) ?? this.workshop.build(entity.class, entity.facts);
+      const old = this.models.get(id);
+      const isCurrent = old && (old.isLoaded ?? false) === this.workshop.isLoaded(entity.class);
+      const model = isCurrent ? old : this.workshop.build(entity.class, entity.facts);
       kept.set(id, model);
       if (!entity.frame.startsWith('i:')) castShadows(model, seen);
       // The camera is in the head of its own character, and may be in that of another who stands too close.
       if (entity.facts.character && range < 0.55 * entity.class.size[1]) continue;
       const isAboard = entity.motion !== 'docked' && hullAround(moment, entity)?.class?.interior !== undefined;
-      model.root.traverse(
-        (part) => part instanceof Mesh && (part.material = this.materials[isAboard ? 'aboard' : 'outside']),
-      );
+      model.root.traverse((part) => {
+        const materials = (part.userData.materials as Materials | undefined) ?? this.materials;
+        if (part instanceof Mesh) part.material = materials[isAboard ? 'aboard' : 'outside'];
+      });
       model.root.matrixAutoUpdate = false;
       model.root.matrix.fromArray(toMatrix(seen));
-      model.animate?.(entity, moment.time, craft?.id === id ? craft.controls : undefined);
+      model.animate?.(entity, moment, craft?.id === id ? craft.controls : undefined);
       this.root.add(model.root);
     }
     this.models = kept;

@@ -1,31 +1,69 @@
 // The model of each kind of entity, and how it moves.
-import { length, ORIGIN } from 'epicycle-client';
-import type { Box, ClassRecord, Controls, EntityFacts, EntityState, Vec3 } from 'epicycle-client';
-import { CapsuleGeometry, Color, Group, Mesh, SphereGeometry } from 'three';
+import { length, ORIGIN, partPose, toMatrix } from 'epicycle-client';
+import type { Box, ClassRecord, Controls, EntityFacts, EntityState, Moment, Vec3 } from 'epicycle-client';
+import { CapsuleGeometry, Color, Group, Matrix4, Mesh, SphereGeometry } from 'three';
 import type { BufferGeometry } from 'three';
 import { shade } from '../format.js';
 import { addAirframe, addLiftFlames, addMainFlames, shadowsOf } from './airframe.js';
+import { hasArtwork, loadArtwork, ownerOf } from './artwork.js';
+import type { Piece } from './artwork.js';
 import { Cabin, PAINT } from './cabin.js';
 import { at, Parts } from './parts.js';
+import { convexHull } from './solids.js';
 
 export interface Model {
   root: Group;
   shadows: Box[];
+  /** It is made from its class's `model`. */
+  isLoaded?: boolean;
   /** `controls` are known only for the craft in hand. */
-  animate?(entity: EntityState, seconds: number, controls?: Controls): void;
+  animate?(entity: EntityState, moment: Moment, controls?: Controls): void;
 }
 
 const SUIT = { colour: '#e4e4e0' };
 const SUIT_COLOURS = 12;
 
+function meshOf({ geometry, materials }: Piece): Mesh {
+  return Object.assign(new Mesh(geometry), { userData: { materials } });
+}
+
+function groupOf(meshes: Mesh[]): Group {
+  const group = new Group();
+  for (const mesh of meshes) group.add(mesh);
+  return group;
+}
+
 export class Workshop {
   /** Entities of one class share their geometry. */
   private readonly geometries = new Map<string, BufferGeometry>();
+  /** By class. There are no pieces until the file has come, nor ever if it cannot be drawn. */
+  private readonly artworks = new Map<string, { pieces?: Piece[] }>();
+
+  /** Whether a class is drawn from its `model` by now. The first call starts to fetch that. */
+  isLoaded(kind: ClassRecord): boolean {
+    return this.piecesOf(kind) !== undefined;
+  }
 
   build(kind: ClassRecord, facts: EntityFacts): Model {
-    if (kind.kind === 'character')
-      return this.character(kind, Math.floor(SUIT_COLOURS * shade(facts.owner ?? facts.id)));
-    return kind.kind === 'prop' ? this.prop(kind) : this.hull(kind);
+    const pieces = this.piecesOf(kind);
+    if (kind.kind === undefined || kind.kind === 'hull' || kind.kind === 'structure') return this.hull(kind, pieces);
+    if (pieces) return { root: groupOf(pieces.map(meshOf)), shadows: [{ size: kind.size }], isLoaded: true };
+    return kind.kind === 'prop'
+      ? this.prop(kind)
+      : this.character(kind, Math.floor(SUIT_COLOURS * shade(facts.owner ?? facts.id)));
+  }
+
+  private piecesOf(kind: ClassRecord): Piece[] | undefined {
+    if (!this.artworks.has(kind.name) && hasArtwork(kind)) {
+      const artwork: { pieces?: Piece[] } = {};
+      const cabin = kind.interior && new Cabin(new Parts(), kind, kind.interior);
+      this.artworks.set(kind.name, artwork);
+      loadArtwork(kind, (centre, normal) => cabin?.faces(centre, normal) ?? false).then(
+        (pieces) => (artwork.pieces = pieces),
+        (error) => console.warn(`${kind.name} is drawn from its colliders, since ${kind.model} failed: ${error}`),
+      );
+    }
+    return this.artworks.get(kind.name)?.pieces;
   }
 
   private mesh(key: string, build: (parts: Parts) => void): Mesh {
@@ -37,40 +75,63 @@ export class Workshop {
     return new Mesh(this.geometries.get(key));
   }
 
-  private hull(hull: ClassRecord): Model {
+  private hull(hull: ClassRecord, pieces?: Piece[]): Model {
     const { name, interior } = hull;
-    const body = this.mesh(`${name}/body`, (parts) => {
-      addAirframe(parts, hull);
-      if (interior) new Cabin(parts, hull, interior).furnish();
-    });
+    const unclaimed = new Set(pieces);
+    /** The model's meshes for a door or a part, if it has any. */
+    const claim = (owner: string): Group | undefined => {
+      const own = [...unclaimed].filter((piece) => piece.owner === owner);
+      for (const piece of own) unclaimed.delete(piece);
+      return own.length > 0 ? groupOf(own.map(meshOf)) : undefined;
+    };
+    const inCabin = (key: string, build: (cabin: Cabin) => void) =>
+      this.mesh(`${name}/${key}`, (parts) => interior && build(new Cabin(parts, hull, interior)));
     const leaves = (interior?.doors ?? []).flatMap((door) =>
-      [door.closed, door.open].flatMap((box, isOpen) => {
-        if (!box || !interior) return [];
-        const mesh = this.mesh(`${name}/door/${isOpen}/${door.name}`, (parts) =>
-          new Cabin(parts, hull, interior).addDoor(box),
-        );
-        return [{ mesh, door: door.name, isOpen: isOpen === 1 }];
+      (['door', 'open'] as const).flatMap((role) => {
+        const [owner, box] = [ownerOf(role, door.name), role === 'open' ? door.open : door.closed];
+        const mesh = box && (claim(owner) ?? inCabin(owner, (cabin) => cabin.addDoor(box)));
+        return mesh ? [{ mesh, door: door.name, isOpen: role === 'open' }] : [];
       }),
     );
+    const movers = (interior?.parts ?? []).map((part) => {
+      const owner = ownerOf('part', part.name);
+      // A model has the part at its first stop, so that pose is taken out of it.
+      const modelled = claim(owner);
+      modelled?.applyMatrix4(new Matrix4().fromArray(toMatrix(partPose(part, {}, 0))).invert());
+      const group = new Group().add(modelled ?? inCabin(owner, (cabin) => cabin.addPart(part)));
+      group.matrixAutoUpdate = false;
+      return { group, part };
+    });
+    const body = pieces
+      ? groupOf([...unclaimed].map(meshOf))
+      : this.mesh(`${name}/body`, (parts) => {
+          addAirframe(parts, hull);
+          if (interior) new Cabin(parts, hull, interior).furnish();
+        });
     const main = this.mesh(`${name}/main`, (parts) => addMainFlames(parts, hull));
     const lift = this.mesh(`${name}/lift`, (parts) => addLiftFlames(parts, hull));
     return {
-      root: new Group().add(body, main, lift, ...leaves.map(({ mesh }) => mesh)),
+      root: new Group().add(body, main, lift, ...leaves.map(({ mesh }) => mesh), ...movers.map(({ group }) => group)),
+      isLoaded: pieces !== undefined,
       shadows: shadowsOf(hull),
-      animate: ({ facts, motion }, _, controls) => {
+      animate: ({ facts, motion }, { tick }, controls) => {
+        for (const { group, part } of movers) group.matrix.fromArray(toMatrix(partPose(part, facts, tick)));
         for (const { mesh, door, isOpen } of leaves)
           mesh.visible = isOpen === (facts.open_doors?.includes(door) ?? false);
-        main.visible = motion === 'flying' && (controls?.thrust?.[2] ?? 0) < 0;
-        lift.visible = motion === 'flying' && ((controls?.thrust?.[1] ?? 0) > 0 || controls?.assist === true);
+        // The flames are placed for the viewer's own engines, which a model does not have.
+        const isFiring = motion === 'flying' && !pieces;
+        main.visible = isFiring && (controls?.thrust?.[2] ?? 0) < 0;
+        lift.visible = isFiring && ((controls?.thrust?.[1] ?? 0) > 0 || controls?.assist === true);
       },
     };
   }
 
-  private prop({ name, size, shape = 'box' }: ClassRecord): Model {
+  private prop({ name, size, points, shape = 'box' }: ClassRecord): Model {
     const [x, y, z] = size;
     const paint = { colour: '#d39a2c' };
     const mesh = this.mesh(`${name}/body`, (parts) => {
-      if (shape === 'sphere') parts.add(ORIGIN, new SphereGeometry(x / 2, 24, 16), paint);
+      if (points) parts.add(ORIGIN, convexHull(points), paint);
+      else if (shape === 'sphere') parts.add(ORIGIN, new SphereGeometry(x / 2, 24, 16), paint);
       else if (shape === 'capsule') parts.add(ORIGIN, new CapsuleGeometry(x / 2, Math.max(y - x, 0), 8, 20), paint);
       else {
         parts
@@ -108,7 +169,7 @@ export class Workshop {
     const arms = [-1, 1].map((side) => limb('arm', 0.07, 0.56, [0.11, 0.13, 0.11], [0.28 * side, 0.44, 0]));
     const figure = new Group().add(trunk, ...legs, ...arms);
     figure.scale.setScalar(size[1] / 1.8);
-    const animate = ({ motion, pose, facts }: EntityState, seconds: number) => {
+    const animate = ({ motion, pose, facts }: EntityState, { time: seconds }: Moment) => {
       const isSeated = motion === 'seated';
       const swing = motion === 'moving' ? Math.min(0.3 * length(pose.velocity), 0.7) * Math.sin(8 * seconds) : 0;
       figure.position.y = isSeated ? -0.18 * size[1] : 0;

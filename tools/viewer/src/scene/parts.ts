@@ -1,8 +1,8 @@
 // Builds a model out of coloured solids, as one geometry, and says how such a model is lit.
-import { fromEuler, multiply, ORIGIN, rotate, toMatrix, turn, ZERO, DEGREE } from 'epicycle-client';
-import type { Box, Pose, Vec3 } from 'epicycle-client';
+import { fromEuler, multiply, ORIGIN, poseOf, rotate, toMatrix, turn, ZERO, DEGREE } from 'epicycle-client';
+import type { Collider, Pose, Vec3 } from 'epicycle-client';
 import { BoxGeometry, BufferGeometry, Color, Float32BufferAttribute, Matrix4, Vector3 } from 'three';
-import type { ShaderMaterial } from 'three';
+import type { ShaderMaterial, Texture } from 'three';
 import { material } from './shading.js';
 
 export interface Finish {
@@ -24,11 +24,13 @@ export const at = (position: Vec3, eulerDeg: Vec3 = ZERO): Pose => ({
   orientation: fromEuler(eulerDeg),
 });
 
-/** The pose of each of a box's copies. */
-export function posesOf({ position = ZERO, rotation_deg = ZERO, copies = 1, turn_deg = 360 / copies }: Box): Pose[] {
+/** The pose of each of a collider's copies. */
+export function posesOf(collider: Collider): Pose[] {
+  const { copies = 1, turn_deg = 360 / copies } = collider;
+  const { position, orientation } = poseOf(collider);
   return Array.from({ length: copies }, (_, index) => {
     const around = turn([0, index * turn_deg * DEGREE, 0]);
-    return { ...ORIGIN, position: rotate(around, position), orientation: multiply(around, fromEuler(rotation_deg)) };
+    return { ...ORIGIN, position: rotate(around, position), orientation: multiply(around, orientation) };
   });
 }
 
@@ -40,6 +42,8 @@ export class Parts {
     finish: [] as number[],
     plate: [] as number[],
   };
+  /** Parsing a colour for each face would be most of the cost of a large mesh. */
+  private readonly tints = new Map<string, Color>();
 
   /** `shift` is the box's place within a larger one, so that the seams of the two line up. */
   box(pose: Pose, size: Vec3, paint: Paint, shift: Vec3 = ZERO): this {
@@ -61,20 +65,23 @@ export class Parts {
     const local = shape.index ? shape.toNonIndexed() : shape;
     const placed = local.clone().applyMatrix4(new Matrix4().fromArray(toMatrix(pose)));
     const { count } = local.getAttribute('position');
+    const [positions, normals] = [placed.getAttribute('position'), placed.getAttribute('normal')];
+    const { position, normal, tint, finish: finishes, plate } = this.data;
     for (let first = 0; first < count; first += perFace) {
-      const vertices = Array.from({ length: Math.min(perFace, count) }, (_, index) => first + index);
-      const centre = vertices
-        .reduce((sum, i) => sum.add(read(placed, 'position', i)), new Vector3())
-        .divideScalar(vertices.length);
+      const end = Math.min(first + perFace, count);
+      const centre = new Vector3();
+      for (let i = first; i < end; i++) centre.add(read(placed, 'position', i));
+      centre.divideScalar(end - first);
       const finish =
         typeof paint === 'function' ? paint(centre.toArray(), read(placed, 'normal', first).toArray()) : paint;
-      const tint = new Color(finish.colour).toArray();
-      for (const index of vertices) {
-        this.data.position.push(...read(placed, 'position', index));
-        this.data.normal.push(...read(placed, 'normal', index));
-        this.data.tint.push(...tint);
-        this.data.finish.push(Number(finish.glows ?? false), Number(finish.isIndoors ?? false));
-        this.data.plate.push(...plateOf(read(local, 'position', index), read(local, 'normal', index), finish.plates));
+      const colour = this.tints.get(finish.colour) ?? new Color(finish.colour);
+      this.tints.set(finish.colour, colour);
+      for (let i = first; i < end; i++) {
+        position.push(positions.getX(i), positions.getY(i), positions.getZ(i));
+        normal.push(normals.getX(i), normals.getY(i), normals.getZ(i));
+        tint.push(colour.r, colour.g, colour.b);
+        finishes.push(Number(finish.glows ?? false), Number(finish.isIndoors ?? false));
+        plate.push(...plateOf(read(local, 'position', i), read(local, 'normal', i), finish.plates));
       }
     }
     return this;
@@ -99,13 +106,17 @@ function plateOf({ x, y, z }: Vector3, normal: Vector3, size?: number): [number,
   return size ? [u / size, v / size] : [0, 0];
 }
 
-/** `isAboard` is for a whole model that is inside a cabin. */
-export function partsMaterial(isAboard: boolean): ShaderMaterial {
+/** `isAboard` is for a whole model that is inside a cabin. A `map` multiplies the tint, at the geometry's `uv`. */
+export function partsMaterial(isAboard: boolean, map?: Texture): ShaderMaterial {
+  map?.updateMatrix();
   return material({
-    uniforms: { isAboard: { value: Number(isAboard) } },
-    declarations: 'varying vec3 colour, seen, facing, sunlight; varying vec2 seams, lighting; varying float lamp;',
+    uniforms: { isAboard: { value: Number(isAboard) }, map: { value: map }, mapping: { value: map?.matrix } },
+    defines: map ? { IS_TEXTURED: 1 } : {},
+    declarations:
+      'varying vec3 colour, seen, facing, sunlight; varying vec2 seams, lighting, texel; varying float lamp;',
     vertexShader: /* glsl */ `
       uniform float isAboard;
+      uniform mat3 mapping;
       attribute vec3 tint;
       attribute vec2 finish, plate;
       void vertex() {
@@ -114,11 +125,16 @@ export function partsMaterial(isAboard: boolean): ShaderMaterial {
         sunlight = sunlightAt(seen / hostRadius - hostCentre);
         colour = tint;
         seams = plate;
+        #ifdef IS_TEXTURED
+        texel = (mapping * vec3(uv, 1.0)).xy;
+        #endif
         lighting = vec2(finish.x, max(finish.y, isAboard));
         lamp = 0.85 + dot(normal, vec3(0.07, 0.3, 0.14)) - 0.12 * abs(normal.x);
         gl_Position = projectionMatrix * vec4(seen, 1.0);
       }`,
     fragmentShader: /* glsl */ `
+      uniform sampler2D map;
+
       vec3 outdoors(vec3 normal, vec3 view) {
         float skyward = 0.5 - 0.5 * dot(normal, normalize(hostCentre));
         float bounce = smoothstep(-0.1, 0.6, -dot(normalize(hostCentre), toSun)) / dot(hostCentre, hostCentre);
@@ -140,7 +156,11 @@ export function partsMaterial(isAboard: boolean): ShaderMaterial {
         vec3 normal = normalize(facing), view = normalize(seen);
         float indoors = lamp * (0.5 - 0.3 * dot(normal, view) + 0.35 * exp(-0.12 * length(seen)));
         vec3 light = mix(outdoors(normal, view), indoors * vec3(1.0, 0.97, 0.92), lighting.y);
-        return develop(colour * mix(plating() * light, vec3(4.0), lighting.x));
+        vec3 surface = colour;
+        #ifdef IS_TEXTURED
+        surface *= texture2D(map, texel).rgb;
+        #endif
+        return develop(surface * mix(plating() * light, vec3(4.0), lighting.x));
       }`,
   });
 }
