@@ -1,11 +1,12 @@
 // Meshes, convex hulls, parts and models in Chromium, judged by the colours in the picture.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { BoxGeometry } from 'three';
 
-import { Server, until } from '../../../proto/js/test/server.js';
+import { PROGRAM, Server, until } from '../../../proto/js/test/server.js';
 import { launch, Visitor } from './visitor.js';
 
 /** A PNG of one magenta pixel. */
@@ -22,7 +23,7 @@ const FOCAL_LENGTH = 360 / Math.tan((31 * Math.PI) / 180);
 
 const stops = (x, z) => [
   { name: 'down', position: [x, 0.5, z] },
-  { name: 'up', position: [x, 3.5, z], rotation_deg: [0, 45, 0] },
+  { name: 'up', position: [x, 2.5, z], rotation_deg: [0, 45, 0] },
 ];
 const pyramid = (half) => [[0, half, 0], ...[-half, half].flatMap((x) => [-half, half].map((z) => [x, -half, z]))];
 
@@ -143,6 +144,7 @@ test('a yard of shapes, parts and a model', async (context) => {
   context.after(() => Promise.all([browser.close(), server.remove()]));
   const eve = await Visitor.arrive(browser, server, server.token('player', 'eve'));
   await eve.sees('#chain', 'yard/interior');
+  await eve.hasTerrain();
   await eve.photograph('shapes');
 
   await context.test('a mesh shows from behind, and a convex hull is turned by its orientation', async () => {
@@ -159,7 +161,7 @@ test('a yard of shapes, parts and a model', async (context) => {
   await context.test('a model is drawn at its scale, with its texture and its part, and without its zone', async () => {
     await seesAt(eve, [MAST_X + 0.3, 2, 0.5], 'magenta');
     await seesAt(eve, [MAST_X + 0.3, 0.5, 1.5], 'green');
-    await seesAt(eve, [MAST_X, 3.5, 1], 'green', false);
+    await seesAt(eve, [MAST_X, 3, 1], 'green', false);
   });
 
   await context.test('G sends the nearest part to its next stop', async () => {
@@ -168,8 +170,16 @@ test('a yard of shapes, parts and a model', async (context) => {
     await eve.page.keyboard.press('g');
     await eve.sees('#events', 'yard part arrived (lift, up)');
     await eve.sees('#keys', 'Move lift to down');
-    await seesAt(eve, [-1.5, 3.5, 1.5], 'amber');
+    await seesAt(eve, [-1.5, 2.5, 1.5], 'amber');
     await seesAt(eve, [-1.5, 0.5, 1.5], 'amber', false);
+  });
+
+  await context.test("a model's part moves with the part", async () => {
+    const params = JSON.stringify({ entity: 'mast', part: 'flag', stop: 'up' });
+    execFileSync(PROGRAM, ['ctl', 'part.move', params, '--server', server.address], { cwd: server.folder });
+    await seesAt(eve, [MAST_X, 2.7, 1.5], 'green');
+    await seesAt(eve, [MAST_X + 0.3, 0.5, 1.5], 'green', false);
+    await eve.photograph('shapes-moved');
   });
 
   assert.deepEqual(eve.faults, []);

@@ -4,7 +4,9 @@ import type { ClassRecord, Placed, Vec3 } from 'epicycle-client';
 import { DoubleSide, Matrix4, Mesh } from 'three';
 import type { BufferGeometry, MeshStandardMaterial, Object3D, ShaderMaterial, Texture } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { PAINT } from './cabin.js';
 import { Parts, partsMaterial } from './parts.js';
+import type { Finish } from './parts.js';
 import { twoSided } from './solids.js';
 
 /** Redoing more would hold the page up for too long. */
@@ -32,15 +34,15 @@ export interface Piece {
 /** `door` is a door when closed, and `open` the same when open. */
 export const ownerOf = (role: 'part' | 'door' | 'open', name: string): string => `${role}/${name}`;
 
-/** Whether a face, by its centre and its normal, is lit by a cabin's lamps. */
-type Lighting = (centre: Vec3, normal: Vec3) => boolean;
+/** How the viewer would paint a face, by its centre and its normal. A model's own material replaces only the colour. */
+type Painter = (centre: Vec3, normal: Vec3) => Finish;
 type Surface = Mesh<BufferGeometry, MeshStandardMaterial>;
 
 export const hasArtwork = ({ model }: ClassRecord): boolean => /\.(glb|gltf)$/i.test(model ?? '');
 
-export async function loadArtwork(kind: ClassRecord, isIndoors: Lighting): Promise<Piece[]> {
+export async function loadArtwork(kind: ClassRecord, plain: Painter): Promise<Piece[]> {
   const path = (kind.model ?? '').split('/').map(encodeURIComponent).join('/');
-  const { scene } = await new GLTFLoader().loadAsync(`/assets/${path}`);
+  const { scene, parser } = await new GLTFLoader().loadAsync(`/assets/${path}`);
   scene.applyMatrix4(transformOf(kind));
   scene.updateMatrixWorld(true);
   const surfaces = surfacesIn(scene);
@@ -55,7 +57,10 @@ export async function loadArtwork(kind: ClassRecord, isIndoors: Lighting): Promi
     const { map } = surface.material;
     if (map && !textured.has(map))
       textured.set(map, { outside: partsMaterial(false, map), aboard: partsMaterial(true, map) });
-    return { geometry: repaint(surface, isIndoors), materials: map ? textured.get(map) : undefined, owner };
+    const isPainted = parser.associations.get(surface.material)?.materials !== undefined;
+    const own = isPainted ? finishOf(surface.material) : owner && PAINT.moving;
+    const paint: Painter = own ? (centre, normal) => ({ ...own, isIndoors: plain(centre, normal).isIndoors }) : plain;
+    return { geometry: repaint(surface, paint), materials: map ? textured.get(map) : undefined, owner };
   });
 }
 
@@ -93,7 +98,13 @@ function surfacesIn(node: Object3D, outer?: string): { surface: Surface; owner?:
   return isSeen && node instanceof Mesh ? [{ surface: node as Surface, owner }, ...inner] : inner;
 }
 
-function repaint({ geometry, material, matrixWorld }: Surface, isIndoors: Lighting): BufferGeometry {
+function finishOf({ color, emissive, emissiveMap }: MeshStandardMaterial): Finish {
+  // An unlit material has no `emissive`.
+  const glows = !emissiveMap && (emissive?.getHex() ?? 0) !== 0;
+  return { colour: `#${(glows ? emissive : color).getHexString()}`, glows };
+}
+
+function repaint({ geometry, material, matrixWorld }: Surface, paint: Painter): BufferGeometry {
   const placed = geometry.clone().applyMatrix4(matrixWorld);
   // A mirrored node's triangles wind the other way.
   if (matrixWorld.determinant() < 0) {
@@ -102,12 +113,7 @@ function repaint({ geometry, material, matrixWorld }: Surface, isIndoors: Lighti
   }
   const shape = material.side === DoubleSide ? twoSided(placed) : placed.index ? placed.toNonIndexed() : placed;
   if (!shape.hasAttribute('normal')) shape.computeVertexNormals();
-  // An unlit material has no `emissive`.
-  const glows = !material.emissiveMap && (material.emissive?.getHex() ?? 0) !== 0;
-  const colour = `#${(glows ? material.emissive : material.color).getHexString()}`;
-  const painted = new Parts()
-    .add(ORIGIN, shape, (centre, normal) => ({ colour, glows, isIndoors: isIndoors(centre, normal) }), 3)
-    .geometry();
+  const painted = new Parts().add(ORIGIN, shape, paint, 3).geometry();
   if (shape.hasAttribute('uv')) painted.setAttribute('uv', shape.getAttribute('uv'));
   if (shape.hasAttribute('color')) {
     const [tints, own] = [painted.getAttribute('tint'), shape.getAttribute('color')];

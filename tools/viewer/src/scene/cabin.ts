@@ -33,6 +33,7 @@ export const PAINT = {
   cushion: { colour: '#c85a28', isIndoors: true },
   lamp: { colour: '#fff3dd', glows: true },
   guide: { colour: '#2f93ad', glows: true },
+  moving: { colour: '#d9a21b', plates: 0.5 },
   cells: { colour: '#1b2c5c', plates: 1 },
 } satisfies Record<string, Finish>;
 
@@ -88,15 +89,14 @@ export class Cabin {
   addPart({ colliders, stops }: Part): void {
     const pose = poseOf(stops[0] ?? {});
     const paint: Paint = (centre, normal) => ({
-      colour: '#d9a21b',
-      plates: 0.5,
+      ...PAINT.moving,
       isIndoors: this.faces(add(pose.position, rotate(pose.orientation, centre)), rotate(pose.orientation, normal)),
     });
     for (const collider of colliders) this.addSolid(collider, paint);
   }
 
   /** Whether a face looks into the interior. */
-  faces(centre: Vec3, normal: Vec3): boolean {
+  private faces(centre: Vec3, normal: Vec3): boolean {
     return this.holds(combine(centre, 1, normal, 0.35));
   }
 
@@ -131,7 +131,7 @@ export class Cabin {
     return x < Math.min(y, z) ? turned(level, [0, 1, 0], [z, y, x]) : level;
   }
 
-  private readonly paint = (centre: Vec3, normal: Vec3): Finish => {
+  readonly paint = (centre: Vec3, normal: Vec3): Finish => {
     const rise = dot(normal, this.upAt(centre));
     return !this.faces(centre, normal)
       ? PAINT.skin

@@ -58,7 +58,7 @@ export class Workshop {
       const artwork: { pieces?: Piece[] } = {};
       const cabin = kind.interior && new Cabin(new Parts(), kind, kind.interior);
       this.artworks.set(kind.name, artwork);
-      loadArtwork(kind, (centre, normal) => cabin?.faces(centre, normal) ?? false).then(
+      loadArtwork(kind, cabin?.paint ?? (() => PAINT.skin)).then(
         (pieces) => (artwork.pieces = pieces),
         (error) => console.warn(`${kind.name} is drawn from its colliders, since ${kind.model} failed: ${error}`),
       );
