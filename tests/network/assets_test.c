@@ -128,3 +128,17 @@ Test(assets, a_file_that_changes_on_its_way_is_cut_off_and_not_mixed)
           host->address);
     EXPECT_TEXT(read_file("status"), text("%d\n", PARTIAL_FILE));
 }
+
+Test(assets, downloads_are_charged_to_their_address)
+{
+    enum {
+        FAR_MORE_THAN_A_SHARE = 60
+    };
+    server *host = start_with_assets("");
+    output_of("truncate -s 64M art/large.bin");
+    outcome greedy = shell(CURL "--fail-early -w '%%{stderr}%%{size_download} bytes' "
+                                "'http://%s/assets/large.bin?[1-%d]' > /dev/null",
+                           host->address, FAR_MORE_THAN_A_SHARE);
+    EXPECT(greedy.status != 0);
+    EXPECT_CONTAINS(greedy.err, "67108864 bytes");
+}
