@@ -114,6 +114,11 @@ ep_world *bench_world(const char *format, ...)
     va_start(arguments, format);
     size_t size = write_object(json, format, arguments);
     va_end(arguments);
+    return bench_read_world(json, size);
+}
+
+ep_world *bench_read_world(const char *json, size_t size)
+{
     ep_error error;
     ep_world_file file = {0};
     bool is_read = ep_world_file_read(&file, "bench", json, size, EP_WITH_BUNDLED, &error);

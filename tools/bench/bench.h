@@ -33,9 +33,12 @@ __attribute__((format(printf, 1, 2))) ep_world *bench_world(const char *format, 
 /// Returns the id of what the command made, if anything.
 __attribute__((format(printf, 3, 4))) ep_id bench_apply(ep_world *world, const char *method, const char *format, ...);
 
+/// From the whole of a world file.
+ep_world *bench_read_world(const char *json, size_t size);
+
 ep_entity_info bench_entity(ep_world *world, ep_id id);
 void bench_advance(ep_world *world, int64_t ticks);
 
 typedef void bench_row(void);
-bench_row bench_ellipses, bench_hyperbolas, bench_flight, bench_cabins, bench_walkers, bench_views, bench_idlers,
-    bench_year, bench_server, bench_crowd, bench_unruly, bench_batches;
+bench_row bench_ellipses, bench_hyperbolas, bench_flight, bench_cabins, bench_walkers, bench_decks, bench_views,
+    bench_idlers, bench_year, bench_server, bench_crowd, bench_unruly, bench_batches;

@@ -9,12 +9,10 @@ static const struct {
     const char *name;
     bench_row *run;
 } ROWS[] = {
-    {"ellipses", bench_ellipses}, {"hyperbolas", bench_hyperbolas},
-    {"flight", bench_flight},     {"cabins", bench_cabins},
-    {"walkers", bench_walkers},   {"views", bench_views},
-    {"idlers", bench_idlers},     {"year", bench_year},
-    {"server", bench_server},     {"crowd", bench_crowd},
-    {"unruly", bench_unruly},     {"batches", bench_batches},
+    {"ellipses", bench_ellipses}, {"hyperbolas", bench_hyperbolas}, {"flight", bench_flight}, {"cabins", bench_cabins},
+    {"walkers", bench_walkers},   {"decks", bench_decks},           {"views", bench_views},   {"idlers", bench_idlers},
+    {"year", bench_year},         {"server", bench_server},         {"crowd", bench_crowd},   {"unruly", bench_unruly},
+    {"batches", bench_batches},
 };
 
 static bench_row *row_named(const char *name)

@@ -10,10 +10,14 @@
 #include <Jolt/Core/JobSystemSingleThreaded.h>
 #include <Jolt/Core/TempAllocator.h>
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
+#include <Jolt/Physics/Character/CharacterVirtual.h>
 #include <Jolt/Physics/Collision/BroadPhase/BroadPhaseLayerInterfaceTable.h>
 #include <Jolt/Physics/Collision/BroadPhase/ObjectVsBroadPhaseLayerFilterTable.h>
 #include <Jolt/Physics/Collision/ObjectLayerPairFilterTable.h>
 #include <Jolt/Physics/Collision/Shape/BoxShape.h>
+#include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
+#include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
+#include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/PhysicsSystem.h>
 #include <Jolt/RegisterTypes.h>
 
@@ -28,7 +32,20 @@ enum : JPH::ObjectLayer {
 // No more room than the rows need, so that the memory is a fair figure.
 constexpr unsigned MOST_PAIRS = 64;
 constexpr unsigned MOST_CONTACTS = 32;
-constexpr unsigned SCRATCH_BYTES = 1 << 20;
+constexpr unsigned SCRATCH_BYTES = 1 << 22;
+
+constexpr unsigned MOST_IN_SHIP = 256;
+constexpr unsigned MOST_PAIRS_IN_SHIP = 1024;
+
+/// Metres per second squared, with which Epicycle's legs start, stop and push.
+constexpr float GRIP = 20;
+
+struct walker {
+    JPH::Ref<JPH::CharacterVirtual> character;
+    JPH::CharacterVirtual::ExtendedUpdateSettings steps;
+    float speed = 0;
+    JPH::Vec3 stride = JPH::Vec3::sZero();
+};
 
 struct cabin {
     JPH::PhysicsSystem system;
@@ -52,6 +69,41 @@ JPH::BodyCreationSettings settings_of(const jolt_box &box)
     settings.mOverrideMassProperties = JPH::EOverrideMassProperties::CalculateInertia;
     settings.mMassPropertiesOverride.mMass = static_cast<float>(box.mass);
     return settings;
+}
+
+ep_vec3 point_of(JPH::RVec3 position)
+{
+    return {position.GetX(), position.GetY(), position.GetZ()};
+}
+
+JPH::Ref<JPH::Shape> shape_of(const ep_box_def &collider)
+{
+    if (collider.triangle_count > 0) {
+        JPH::TriangleList triangles;
+        for (size_t i = 0; i < collider.triangle_count; i++) {
+            const int *corners = collider.triangles[i].corners;
+            triangles.emplace_back(vector_of(collider.vertices[corners[0]]), vector_of(collider.vertices[corners[1]]),
+                                   vector_of(collider.vertices[corners[2]]));
+        }
+        return JPH::MeshShapeSettings(triangles).Create().Get();
+    }
+    if (collider.point_count > 0) {
+        JPH::Array<JPH::Vec3> points;
+        for (size_t i = 0; i < collider.point_count; i++) {
+            points.push_back(vector_of(collider.points[i]));
+        }
+        return JPH::ConvexHullShapeSettings(points).Create().Get();
+    }
+    return new JPH::BoxShape(vector_of(collider.size) / 2, 0);
+}
+
+void add_wall(JPH::PhysicsSystem &system, const ep_class_def &hull, const ep_box_def &collider, ep_vec3 origin)
+{
+    JPH::BodyCreationSettings settings(shape_of(collider), vector_of(origin) + vector_of(collider.position),
+                                       JPH::Quat::sIdentity(), JPH::EMotionType::Static, WALLS);
+    settings.mFriction = static_cast<float>(*hull.friction);
+    settings.mRestitution = static_cast<float>(hull.restitution);
+    system.GetBodyInterfaceNoLock().CreateAndAddBody(settings, JPH::EActivation::DontActivate);
 }
 
 } // namespace
@@ -102,8 +154,7 @@ void jolt_cabins_step(jolt_cabins *cabins, double seconds)
 ep_vec3 jolt_cabins_position(const jolt_cabins *cabins, size_t cabin, size_t box)
 {
     const auto &found = *cabins->all[cabin];
-    JPH::RVec3 position = found.system.GetBodyInterfaceNoLock().GetPosition(found.bodies[box]);
-    return {position.GetX(), position.GetY(), position.GetZ()};
+    return point_of(found.system.GetBodyInterfaceNoLock().GetPosition(found.bodies[box]));
 }
 
 void jolt_cabins_destroy(jolt_cabins *cabins)
@@ -112,4 +163,98 @@ void jolt_cabins_destroy(jolt_cabins *cabins)
     JPH::UnregisterTypes();
     delete JPH::Factory::sInstance;
     JPH::Factory::sInstance = nullptr;
+}
+
+struct jolt_ship {
+    jolt_cabins *shared = nullptr;
+    JPH::PhysicsSystem system;
+    std::vector<JPH::BodyID> crates;
+    std::vector<walker> walkers;
+};
+
+jolt_ship *jolt_ship_create(const ep_class_def *hull)
+{
+    jolt_cabins *shared = jolt_cabins_create();
+    auto *ship = new jolt_ship;
+    ship->shared = shared;
+    ship->system.Init(MOST_IN_SHIP, 1, MOST_PAIRS_IN_SHIP, MOST_PAIRS_IN_SHIP, shared->layers, *shared->filter,
+                      shared->pairs);
+    const ep_interior_def &interior = *hull->interior;
+    for (size_t i = 0; i < interior.collider_count; i++) {
+        add_wall(ship->system, *hull, interior.colliders[i], {});
+    }
+    for (size_t i = 0; i < interior.door_count; i++) {
+        add_wall(ship->system, *hull, interior.doors[i].closed, {});
+    }
+    for (const ep_part_def *part = interior.parts; part < interior.parts + interior.part_count; part++) {
+        for (size_t i = 0; i < part->collider_count; i++) {
+            add_wall(ship->system, *hull, part->colliders[i], part->stops[0].position);
+        }
+    }
+    ship->system.OptimizeBroadPhase();
+    return ship;
+}
+
+void jolt_ship_add_crate(jolt_ship *ship, const ep_class_def *crate, ep_vec3 position)
+{
+    jolt_box box = {position, crate->size, crate->mass, *crate->friction, crate->restitution};
+    ship->crates.push_back(
+        ship->system.GetBodyInterfaceNoLock().CreateAndAddBody(settings_of(box), JPH::EActivation::Activate));
+}
+
+void jolt_ship_add_walker(jolt_ship *ship, const ep_class_def *character, ep_vec3 centre)
+{
+    JPH::Vec3 half = vector_of(character->size) / 2;
+    float radius = half.GetX();
+    JPH::CharacterVirtualSettings settings;
+    settings.mShape = new JPH::CapsuleShape(half.GetY() - radius, radius);
+    settings.mSupportingVolume = JPH::Plane(JPH::Vec3::sAxisY(), half.GetY() - radius);
+    settings.mMass = static_cast<float>(character->mass);
+    settings.mMaxStrength = settings.mMass * GRIP;
+    // Crates and other walkers meet this body. That is faster than CharacterVsCharacterCollisionSimple.
+    settings.mInnerBodyShape = settings.mShape;
+    settings.mInnerBodyLayer = LOOSE;
+    walker &made = ship->walkers.emplace_back();
+    made.character = new JPH::CharacterVirtual(&settings, vector_of(centre), JPH::Quat::sIdentity(), &ship->system);
+    made.speed = static_cast<float>(character->gait.walk_speed);
+    made.steps.mWalkStairsStepUp = JPH::Vec3(0, static_cast<float>(character->gait.step_height), 0);
+    made.steps.mStickToFloorStepDown = -made.steps.mWalkStairsStepUp;
+}
+
+void jolt_ship_steer(jolt_ship *ship, size_t walker, double yaw_deg)
+{
+    auto &found = ship->walkers[walker];
+    JPH::Quat turn = JPH::Quat::sRotation(JPH::Vec3::sAxisY(), JPH::DegreesToRadians(static_cast<float>(yaw_deg)));
+    found.stride = turn * JPH::Vec3(0, 0, -found.speed);
+}
+
+void jolt_ship_step(jolt_ship *ship, double seconds)
+{
+    auto step = static_cast<float>(seconds);
+    JPH::Vec3 gravity = ship->system.GetGravity();
+    for (walker &each : ship->walkers) {
+        JPH::CharacterVirtual &character = *each.character;
+        bool is_grounded = character.GetGroundState() == JPH::CharacterBase::EGroundState::OnGround;
+        JPH::Vec3 falling(0, is_grounded ? 0 : character.GetLinearVelocity().GetY(), 0);
+        character.SetLinearVelocity(each.stride + falling + gravity * step);
+        character.ExtendedUpdate(step, gravity, each.steps, {}, {}, {}, {}, ship->shared->scratch);
+    }
+    ship->system.Update(step, 1, &ship->shared->scratch, &ship->shared->jobs);
+}
+
+ep_vec3 jolt_ship_crate(const jolt_ship *ship, size_t crate)
+{
+    return point_of(ship->system.GetBodyInterfaceNoLock().GetPosition(ship->crates[crate]));
+}
+
+ep_vec3 jolt_ship_walker(const jolt_ship *ship, size_t walker)
+{
+    return point_of(ship->walkers[walker].character->GetPosition());
+}
+
+void jolt_ship_destroy(jolt_ship *ship)
+{
+    jolt_cabins *shared = ship->shared;
+    delete ship;
+    jolt_cabins_destroy(shared);
 }
