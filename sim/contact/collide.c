@@ -53,7 +53,9 @@ EP_INLINE double distance_from_box(ep_vec3 half, ep_vec3 point, ep_vec3 *outward
 {
     ep_vec3 beyond = ep_sub(ep_sizes_of(point), half);
     ep_vec3 outside = {ep_max(beyond.x, 0), ep_max(beyond.y, 0), ep_max(beyond.z, 0)};
-    ep_vec3 way = ep_is_zero(outside) ? ep_axis(largest_axis(beyond)) : ep_unit(outside);
+    // Over a face the direction is an axis, which takes no square root.
+    bool is_past_edge = (beyond.x > 0) + (beyond.y > 0) + (beyond.z > 0) > 1;
+    ep_vec3 way = is_past_edge ? ep_unit(outside) : ep_axis(largest_axis(beyond));
     *outward = (ep_vec3){copysign(way.x, point.x), copysign(way.y, point.y), copysign(way.z, point.z)};
     return ep_dot(beyond, way);
 }
