@@ -17,6 +17,12 @@ EP_INLINE ep_line line_of(const ep_placed_shape *round)
     return (ep_line){.middle = round->position, .half = ep_rotate(round->orientation, round->shape.half)};
 }
 
+/// As most floors and walls of an interior are.
+EP_INLINE bool is_unturned(const ep_placed_shape *placed)
+{
+    return ep_is_zero((ep_vec3){placed->orientation.x, placed->orientation.y, placed->orientation.z});
+}
+
 static void collide_rounds(ep_manifold *manifold, const ep_placed_shape *first, const ep_placed_shape *second,
                            double margin)
 {
@@ -142,8 +148,12 @@ static void collide_box_and_round(ep_manifold *manifold, const ep_placed_shape *
                                   double margin, double sense)
 {
     ep_line line = line_of(round);
-    line = (ep_line){.middle = ep_unrotate(box->orientation, ep_sub(line.middle, box->position)),
-                     .half = ep_unrotate(box->orientation, line.half)};
+    bool is_turned = !is_unturned(box);
+    line.middle = ep_sub(line.middle, box->position);
+    if (is_turned) {
+        line = (ep_line){.middle = ep_unrotate(box->orientation, line.middle),
+                         .half = ep_unrotate(box->orientation, line.half)};
+    }
     if (box->shape.polytope != NULL) {
         ep_collide_polytope_and_round(manifold, box->shape.polytope, line, round->shape.radius, margin);
     } else {
@@ -151,7 +161,8 @@ static void collide_box_and_round(ep_manifold *manifold, const ep_placed_shape *
     }
     manifold->normal = ep_scale(ep_rotate(box->orientation, manifold->normal), sense);
     for (int i = 0; i < manifold->count; i++) {
-        manifold->points[i].position = ep_add(box->position, ep_rotate(box->orientation, manifold->points[i].position));
+        ep_vec3 *position = &manifold->points[i].position;
+        *position = ep_add(box->position, is_turned ? ep_rotate(box->orientation, *position) : *position);
     }
 }
 
@@ -181,11 +192,15 @@ ep_manifold ep_collide(const ep_placed_shape *first, const ep_placed_shape *seco
 /// Whether the round shape stays beyond one face of the box.
 EP_INLINE bool is_clear_of_box(const ep_placed_shape *box, const ep_placed_shape *round, ep_vec3 shift, double margin)
 {
-    ep_axes axes = ep_axes_of(box->orientation);
     ep_line line = line_of(round);
-    ep_vec3 middle = ep_into_axes(&axes, ep_add_scaled(ep_sub(line.middle, box->position), shift, 0.5));
-    ep_vec3 reach = ep_add_scaled(ep_add(box->shape.half, ep_sizes_of(ep_into_axes(&axes, line.half))),
-                                  ep_sizes_of(ep_into_axes(&axes, shift)), 0.5);
+    ep_vec3 middle = ep_add_scaled(ep_sub(line.middle, box->position), shift, 0.5);
+    if (!is_unturned(box)) {
+        ep_axes axes = ep_axes_of(box->orientation);
+        middle = ep_into_axes(&axes, middle);
+        line.half = ep_into_axes(&axes, line.half);
+        shift = ep_into_axes(&axes, shift);
+    }
+    ep_vec3 reach = ep_add_scaled(ep_add(box->shape.half, ep_sizes_of(line.half)), ep_sizes_of(shift), 0.5);
     ep_vec3 gaps = ep_sub(ep_sizes_of(middle), reach);
     return ep_max(gaps.x, ep_max(gaps.y, gaps.z)) > round->shape.radius + margin;
 }
