@@ -48,12 +48,14 @@ void ep_pair_bodies(ep_neighbours *near, const ep_scene *scene, double seconds)
     ep_broad_phase *broad = &near->broad;
     EP_RESERVE(&broad->proxies, scene->bodies.count + 1);
     broad->proxies.count = scene->bodies.count;
+    near->has_static_bodies = false;
     for (size_t i = 0; i < scene->bodies.count; i++) {
         const ep_rigid_body *rigid = &scene->bodies.items[i];
         broad->proxies.items[i] = (ep_proxy){.bounds = bounds_of(rigid, seconds),
                                              .index = i,
                                              .is_passive = !ep_is_dynamic(rigid),
                                              .filter = rigid->filter};
+        near->has_static_bodies |= !ep_is_dynamic(rigid);
     }
     ep_find_pairs(broad);
 }
@@ -93,6 +95,9 @@ void ep_find_pieces(ep_neighbours *near, const ep_scene *scene, double seconds)
 
 ep_piece_span ep_pieces_along(ep_neighbours *near, const ep_scene *scene, size_t body, ep_vec3 moved, double seconds)
 {
+    if (!near->has_static_bodies) {
+        return ep_pieces_near(near, body);
+    }
     const ep_rigid_body *rigid = &scene->bodies.items[body];
     ep_bounds bounds = bounds_of_walker(rigid, moved, 0);
     const ep_bounds *foreseen = &near->broad.proxies.items[body].bounds;

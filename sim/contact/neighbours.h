@@ -10,6 +10,7 @@ typedef struct ep_neighbours {
     ep_pieces pieces;      ///< Of static bodies, for each body in turn.
     EP_ARRAY(size_t) ends; ///< For each body, where its pieces end.
     ep_keyed_list obstacles;
+    bool has_static_bodies;
 } ep_neighbours;
 
 void ep_neighbours_free(ep_neighbours *near);
