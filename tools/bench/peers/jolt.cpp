@@ -41,6 +41,7 @@ constexpr unsigned MOST_PAIRS_IN_SHIP = 1024;
 constexpr float GRIP = 20;
 
 struct walker {
+    JPH::CharacterVirtualSettings settings;
     JPH::Ref<JPH::CharacterVirtual> character;
     JPH::CharacterVirtual::ExtendedUpdateSettings steps;
     float speed = 0;
@@ -76,7 +77,8 @@ ep_vec3 point_of(JPH::RVec3 position)
     return {position.GetX(), position.GetY(), position.GetZ()};
 }
 
-JPH::Ref<JPH::Shape> shape_of(const ep_box_def &collider)
+/// The settings of a body take ownership of it.
+const JPH::ShapeSettings *shape_of(const ep_box_def &collider)
 {
     if (collider.triangle_count > 0) {
         JPH::TriangleList triangles;
@@ -85,16 +87,16 @@ JPH::Ref<JPH::Shape> shape_of(const ep_box_def &collider)
             triangles.emplace_back(vector_of(collider.vertices[corners[0]]), vector_of(collider.vertices[corners[1]]),
                                    vector_of(collider.vertices[corners[2]]));
         }
-        return JPH::MeshShapeSettings(triangles).Create().Get();
+        return new JPH::MeshShapeSettings(triangles);
     }
     if (collider.point_count > 0) {
         JPH::Array<JPH::Vec3> points;
         for (size_t i = 0; i < collider.point_count; i++) {
             points.push_back(vector_of(collider.points[i]));
         }
-        return JPH::ConvexHullShapeSettings(points).Create().Get();
+        return new JPH::ConvexHullShapeSettings(points);
     }
-    return new JPH::BoxShape(vector_of(collider.size) / 2, 0);
+    return new JPH::BoxShapeSettings(vector_of(collider.size) / 2, 0);
 }
 
 void add_wall(JPH::PhysicsSystem &system, const ep_class_def &hull, const ep_box_def &collider, ep_vec3 origin)
@@ -206,7 +208,8 @@ void jolt_ship_add_walker(jolt_ship *ship, const ep_class_def *character, ep_vec
 {
     JPH::Vec3 half = vector_of(character->size) / 2;
     float radius = half.GetX();
-    JPH::CharacterVirtualSettings settings;
+    walker &made = ship->walkers.emplace_back();
+    JPH::CharacterVirtualSettings &settings = made.settings;
     settings.mShape = new JPH::CapsuleShape(half.GetY() - radius, radius);
     settings.mSupportingVolume = JPH::Plane(JPH::Vec3::sAxisY(), half.GetY() - radius);
     settings.mMass = static_cast<float>(character->mass);
@@ -214,7 +217,6 @@ void jolt_ship_add_walker(jolt_ship *ship, const ep_class_def *character, ep_vec
     // Crates and other walkers meet this body. That is faster than CharacterVsCharacterCollisionSimple.
     settings.mInnerBodyShape = settings.mShape;
     settings.mInnerBodyLayer = LOOSE;
-    walker &made = ship->walkers.emplace_back();
     made.character = new JPH::CharacterVirtual(&settings, vector_of(centre), JPH::Quat::sIdentity(), &ship->system);
     made.speed = static_cast<float>(character->gait.walk_speed);
     made.steps.mWalkStairsStepUp = JPH::Vec3(0, static_cast<float>(character->gait.step_height), 0);
