@@ -1,4 +1,4 @@
-// A share: what one account, or the guests and strangers of one address, have lately taken of the server.
+// A share: what one account, or the guests or the strangers of one address, have lately taken of the server.
 //
 // It outlasts their connections until it has drained, so reconnecting gains nothing.
 #pragma once

@@ -122,7 +122,8 @@ EP_INLINE double way_out(ep_vec3 half, ep_line line, ep_vec3 *outward)
 }
 
 /// All in the box's own coordinates.
-EP_INLINE void collide_in_box(ep_manifold *manifold, ep_vec3 half, ep_line line, double radius, double margin)
+EP_INLINE void collide_in_box(ep_manifold *manifold, ep_vec3 half, ep_line line, double radius, double margin,
+                              double aligned)
 {
     manifold->count = 0;
     ep_vec3 nearest = nearest_to_box(half, line);
@@ -130,7 +131,7 @@ EP_INLINE void collide_in_box(ep_manifold *manifold, ep_vec3 half, ep_line line,
     manifold->separation = (distance < 0 ? way_out(half, line, &manifold->normal) : distance) - radius;
     int axis = largest_axis(ep_sizes_of(manifold->normal));
     double parts[2];
-    if (fabs(ep_part(manifold->normal, axis)) < ALIGNED || !over_face(half, line, axis, parts)) {
+    if (fabs(ep_part(manifold->normal, axis)) < aligned || !over_face(half, line, axis, parts)) {
         ep_manifold_add(manifold, ep_add_scaled(nearest, manifold->normal, -radius - manifold->separation / 2),
                         manifold->separation, margin);
         return;
@@ -145,7 +146,7 @@ EP_INLINE void collide_in_box(ep_manifold *manifold, ep_vec3 half, ep_line line,
 
 /// The box may be a polytope.
 static void collide_box_and_round(ep_manifold *manifold, const ep_placed_shape *box, const ep_placed_shape *round,
-                                  double margin, double sense)
+                                  double margin, double sense, double aligned)
 {
     ep_line line = line_of(round);
     bool is_turned = !is_unturned(box);
@@ -155,9 +156,9 @@ static void collide_box_and_round(ep_manifold *manifold, const ep_placed_shape *
                          .half = ep_unrotate(box->orientation, line.half)};
     }
     if (box->shape.polytope != NULL) {
-        ep_collide_polytope_and_round(manifold, box->shape.polytope, line, round->shape.radius, margin);
+        ep_collide_polytope_and_round(manifold, box->shape.polytope, line, round->shape.radius, margin, aligned);
     } else {
-        collide_in_box(manifold, box->shape.half, line, round->shape.radius, margin);
+        collide_in_box(manifold, box->shape.half, line, round->shape.radius, margin, aligned);
     }
     manifold->normal = ep_scale(ep_rotate(box->orientation, manifold->normal), sense);
     for (int i = 0; i < manifold->count; i++) {
@@ -174,9 +175,9 @@ EP_INLINE void collide(ep_manifold *manifold, const ep_placed_shape *first, cons
     } else if (!ep_is_round(first->shape) && !ep_is_round(second->shape)) {
         ep_collide_polytopes(manifold, first, second, margin);
     } else if (!ep_is_round(first->shape)) {
-        collide_box_and_round(manifold, first, second, margin, 1);
+        collide_box_and_round(manifold, first, second, margin, 1, ALIGNED);
     } else if (!ep_is_round(second->shape)) {
-        collide_box_and_round(manifold, second, first, margin, -1);
+        collide_box_and_round(manifold, second, first, margin, -1, ALIGNED);
     } else {
         collide_rounds(manifold, first, second, margin);
     }
@@ -186,6 +187,17 @@ ep_manifold ep_collide(const ep_placed_shape *first, const ep_placed_shape *seco
 {
     ep_manifold manifold;
     collide(&manifold, first, second, margin);
+    return manifold;
+}
+
+ep_manifold ep_part_from_round(const ep_placed_shape *first, const ep_placed_shape *round, double margin)
+{
+    ep_manifold manifold;
+    if (ep_is_round(first->shape)) {
+        collide_rounds(&manifold, first, round, margin);
+    } else {
+        collide_box_and_round(&manifold, first, round, margin, 1, 1);
+    }
     return manifold;
 }
 

@@ -9,6 +9,10 @@
 /// The manifold has only those points whose separation is within `margin`.
 ep_manifold ep_collide(const ep_placed_shape *first, const ep_placed_shape *second, double margin);
 
+/// The same for a round shape, but its normal is never taken to be that of a face that is nearly alike. So the plane
+/// that it gives does part the two.
+ep_manifold ep_part_from_round(const ep_placed_shape *first, const ep_placed_shape *round, double margin);
+
 /// A quick test. If it is true, they are never within `margin` as `second` moves along `shift`.
 bool ep_are_clearly_apart(const ep_placed_shape *first, const ep_placed_shape *second, ep_vec3 shift, double margin);
 

@@ -173,6 +173,12 @@ static void level_push(ep_manifold *manifold, const ep_rigid_body *walker, const
     }
 }
 
+/// A walker that pushed what it stands on would be carried along by that, and push again.
+static bool stands_on(const ep_rigid_body *walker, const ep_rigid_body *other)
+{
+    return walker->legs.is_grounded && walker->legs.footing.owner == other->owner;
+}
+
 /// Both are dynamic.
 static void constrain_pair(ep_constraints *all, ep_scene *scene, ep_pair pair, double seconds)
 {
@@ -180,7 +186,7 @@ static void constrain_pair(ep_constraints *all, ep_scene *scene, ep_pair pair, d
     ep_rigid_body *b = &scene->bodies.items[pair.second];
     ep_vec3 shift = ep_scale(ep_sub(b->velocity, a->velocity), seconds);
     double margin = EP_CONTACT_MARGIN + ep_swing_of(a, seconds) + ep_swing_of(b, seconds);
-    if (ep_are_clearly_apart(&a->placed, &b->placed, shift, margin)) {
+    if (stands_on(a, b) || stands_on(b, a) || ep_are_clearly_apart(&a->placed, &b->placed, shift, margin)) {
         return;
     }
     ep_manifold manifold;

@@ -231,9 +231,9 @@ static ep_vec3 gap_from_edges(const ep_polytope *polytope, ep_line line, ep_vec3
 }
 
 void ep_collide_polytope_and_round(ep_manifold *manifold, const ep_polytope *polytope, ep_line line, double radius,
-                                   double margin)
+                                   double margin, double aligned)
 {
-    static const double ALIGNED = 0.999;
+
     const ep_face *best = polytope->faces;
     double height = -INFINITY;
     for (const ep_face *face = polytope->faces; face < polytope->faces + polytope->face_count; face++) {
@@ -256,7 +256,7 @@ void ep_collide_polytope_and_round(ep_manifold *manifold, const ep_polytope *pol
         ep_vec3 gap = gap_from_edges(polytope, line, &point);
         ep_manifold_start(manifold, ep_length(gap) > 1e-9 ? ep_unit(gap) : best->normal, ep_length(gap) - radius);
         // One that lies along a face needs both of its ends to lie still.
-        if (!is_over || ep_dot(manifold->normal, best->normal) < ALIGNED) {
+        if (!is_over || ep_dot(manifold->normal, best->normal) < aligned) {
             ep_manifold_add(manifold, ep_add_scaled(point, manifold->normal, -radius - manifold->separation / 2),
                             manifold->separation, margin);
             return;

@@ -23,7 +23,8 @@ ep_foot_probe ep_start_probe(const ep_rigid_body *walker, ep_vec3 position, doub
 void ep_ride(ep_footing *footing, const ep_rigid_body *ground, ep_vec3 position, ep_vec3 up, double seconds)
 {
     footing->owner = ground->owner;
-    footing->velocity = ep_scale(ep_shift_at(ground, position, seconds), 1 / seconds);
+    footing->velocity =
+        ep_scale(ep_shift_at(ground, ep_is_dynamic(ground) ? footing->point : position, seconds), 1 / seconds);
     footing->may_lurch = ground->part != 0 || !ep_is_zero(footing->velocity);
     footing->spin = ep_is_dynamic(ground) ? 0 : ep_dot(ground->angular_velocity, up);
 }

@@ -282,7 +282,8 @@ static bool take_pace(ep_rigid_body *rigid, ep_slider *slider, ep_vec3 level, ep
     double wanted = ep_clamp(rise_to(rigid, centre_of(rigid, slider), &next, walked), -climb, climb);
     double risen = ep_slide_upright(slider, wanted);
     next.gap += risen;
-    if (wanted - risen > 1e-6 && next.gap < ep_min(footing->gap, -STOOP) - 1e-4 && !ep_is_zero(level)) {
+    bool is_ahead = next.gap < INFINITY && ep_dot(ep_sub(next.point, slider->placed.position), level) > 0;
+    if (wanted - risen > 1e-6 && next.gap < ep_min(footing->gap, -STOOP) - 1e-4 && is_ahead) {
         ep_slide_upright(slider, -risen);
         ep_slide(slider, ep_scale(walked, -1), false);
         return false;

@@ -49,7 +49,7 @@ static void find_planes(ep_slider *slider, double reach)
         if (ep_are_clearly_apart(&piece->placed, &own, EP_ZERO, margin)) {
             continue;
         }
-        ep_manifold touch = ep_collide(&piece->placed, &own, margin);
+        ep_manifold touch = ep_part_from_round(&piece->placed, &own, margin);
         ep_plane plane = {
             .normal = touch.normal, .gap = touch.separation, .approach = ep_dot(shift, touch.normal), .piece = piece};
         if (plane.gap <= margin) {

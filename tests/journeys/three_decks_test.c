@@ -22,9 +22,7 @@ Test(three_decks, by_stairs_and_by_lift_during_a_launch, .init = enter_sandbox)
 {
     test_world *place =
         open_test_world("'classes': [%s]", printed(imported("'" SOURCE_ROOT "/tests/import/three_decks.glb'")));
-    const char *class =
-        ep_world_definition(place->world)->classes[ep_world_definition(place->world)->class_count - 1].name;
-    SPAWN(place, "'name': 'ship', 'class': '%s', 'surface': {'body': 'Earth', 'pad': 'Cape'}", class);
+    SPAWN(place, "'name': 'ship', 'class': 'thing', 'surface': {'body': 'Earth', 'pad': 'Cape'}");
     SPAWN(place, "'name': 'ada', 'class': 'character', 'frame': 'ship/interior'");
     call(place, "entity.control", "'entity': 'ship', 'thrust': [0, 1, 0], 'hold': 'surface_up'");
     call(place, "part.move", "'entity': 'ship', 'part': 'lift', 'stop': 'upper'");
