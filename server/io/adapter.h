@@ -57,7 +57,7 @@ static inline double ep_seconds_now(void)
 }
 
 ep_status ep_adapter_status(const ep_adapter *adapter);
-/// Stamps a happening with the time, hands it to the core, and carries out the effects.
+/// Stamps an I/O event with the time, hands it to the core, and carries out the effects.
 void ep_deliver(ep_adapter *adapter, ep_io_event event);
 
 /// Tells the core of a new connection, and sets its number first, since the core may close it at once.

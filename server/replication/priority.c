@@ -1,4 +1,4 @@
-// Whose turn it is. The nearest come first in every pass, and the rest go pass and pass as the budget allows.
+// Whose turn it is. The nearest come first in every pass, and the rest take turns as the budget allows.
 #include "server/replication/snapshot_pass.h"
 
 #include "server/replication/acks.h"

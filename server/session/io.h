@@ -50,7 +50,7 @@ typedef enum ep_effect_kind {
     EP_PERSIST, ///< The core lends `commit` until it hears EP_STORED.
     EP_FETCH,   ///< The core lends the playback buffer until it hears EP_FETCHED.
     EP_LOG,     ///< One line of text, with a terminator and no newline.
-    EP_STOPPED, ///< All that can be saved is. No happening may follow but EP_CLOSED.
+    EP_STOPPED, ///< All that can be saved is. No I/O event may follow but EP_CLOSED.
 } ep_effect_kind;
 
 typedef struct ep_effect {
@@ -62,7 +62,7 @@ typedef struct ep_effect {
     const ep_commit *commit;
 } ep_effect;
 
-/// The effects last until the next happening.
+/// The effects last until the next I/O event.
 typedef struct ep_core_output {
     const ep_effect *effects;
     size_t count;

@@ -46,7 +46,7 @@ struct ep_context;
 /// The stopwatch's reading, or 0 if the core has none.
 double ep_phase_start(const struct ep_context *context);
 void ep_phase_end(struct ep_context *context, ep_phase phase, double start);
-/// Call it after each happening.
+/// Call it after each I/O event.
 void ep_sample_clock(struct ep_context *context);
 /// Wall seconds by which the world is behind its clock.
 double ep_clock_lag(const struct ep_context *context);

@@ -1,5 +1,4 @@
-// What all clients' clients share: a history on each entity that any was told of, with the states that were lately
-// sent.
+// What all clients share: for each entity that any was told of, the states that were lately sent.
 //
 // A client names those states by serial instead of copying them, so that a thousand clients still fit a processor's
 // cache.
@@ -38,10 +37,10 @@ typedef struct ep_history_table {
 ep_entity_history *ep_history_acquire(ep_history_table *histories, ep_id id);
 void ep_history_release(ep_history_table *histories, ep_entity_history *history);
 
-/// Takes a new network state at an entity whose revision is known. False if it is gone.
+/// Reads the network state of an entity whose revision is known. False if it is gone.
 bool ep_history_update(ep_entity_history *history, ep_world *world, uint32_t revision);
 
-/// Puts the network state's state in the ring. That grows when the state `needed`, unless it is 0, is near to dropping
+/// Puts the network state in the ring. That grows when the state `needed`, unless it is 0, is near to dropping
 /// out.
 void ep_history_push(ep_entity_history *history, uint32_t needed);
 

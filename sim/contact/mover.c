@@ -22,13 +22,18 @@ enum {
 };
 
 /// Only what is loose is looked for through the pairs, so it comes first.
-static ep_foot_probe resume_probe(const ep_rigid_body *rigid, double seconds)
+EP_INLINE ep_foot_probe resume_probe(const ep_rigid_body *rigid, double seconds)
 {
     double depth =
         rigid->legs.is_grounded ? rigid->legs.step : ep_length(rigid->velocity) * seconds + EP_CONTACT_MARGIN;
-    ep_foot_probe probe = ep_start_probe(rigid, rigid->placed.position, depth, seconds);
-    probe.best = rigid->legs.footing;
-    return probe;
+    return (ep_foot_probe){.walker = rigid,
+                           .position = rigid->placed.position,
+                           .depth = depth,
+                           .highest = rigid->legs.step,
+                           .seconds = seconds,
+                           .is_after_step = false,
+                           .best = rigid->legs.footing,
+                           .steep_gap = INFINITY};
 }
 
 static ep_placed_shape hips_of(const ep_rigid_body *rigid)
@@ -186,7 +191,7 @@ void ep_move_legs(ep_scene *scene, const ep_neighbours *near, double seconds)
     bool has_walkers = false;
     EP_EACH (rigid, &scene->bodies) {
         if (ep_walks(rigid)) {
-            rigid->legs.footing = (ep_footing){.gap = INFINITY};
+            rigid->legs.footing.gap = INFINITY;
             has_walkers = true;
         }
     }
@@ -298,7 +303,7 @@ static void walk(ep_rigid_body *rigid, ep_slider *slider, ep_vec3 moved, ep_vec3
     ep_vec3 carried = ep_scale(first.velocity, slider->seconds);
     ep_vec3 start = ep_add(slider->placed.position, carried);
     ep_vec3 level = ep_flatten(ep_sub(moved, carried), rigid->up);
-    int paces = 1 + (int)ep_min(ep_length(level) / PACE, MOST_PACES - 1);
+    int paces = ep_length(level) < PACE / 2 ? 1 : 1 + (int)ep_min(ep_length(level) / PACE, MOST_PACES - 1);
     double climb = (CLIMB_SPEED + rigid->legs.landing_speed) * slider->seconds + CLIMB_PER_SPEED * ep_length(level);
     rigid->legs.footing.point = ep_add(first.point, carried);
     bool has_room = true;

@@ -99,12 +99,22 @@ static double safe_part(const ep_slider *slider, ep_vec3 shift)
 void ep_slide(ep_slider *slider, ep_vec3 shift, bool on_foot)
 {
     ep_vec3 target = ep_add(slider->placed.position, shift);
+    if (slider->pieces.count == 0) {
+        slider->placed.position = ep_add(slider->placed.position, ep_sub(target, slider->placed.position));
+        slider->has_started = true;
+        return;
+    }
     for (int round = 0; round < ROUNDS; round++) {
         ep_vec3 wanted = ep_sub(target, slider->placed.position);
         double reach = ep_length(wanted) + EP_CONTACT_MARGIN;
         find_planes(slider, reach);
         ep_vec3 solved =
             solve_planes(slider, wanted, on_foot, slider->has_started ? 0 : RECOVERY_SPEED * slider->seconds);
+        if (slider->count == 0) {
+            slider->placed.position = ep_add(slider->placed.position, wanted);
+            slider->has_started = true;
+            return;
+        }
         if (ep_length(solved) > reach) {
             // It is pushed toward what was too far to count.
             find_planes(slider, ep_length(solved));
@@ -126,11 +136,13 @@ double ep_slide_upright(ep_slider *slider, double rise)
 {
     assert(slider->has_started);
     if (fabs(rise) > 1e-9) {
-        ep_slider upright = {.placed = slider->placed,
-                             .up = slider->up,
-                             .pieces = slider->pieces,
-                             .seconds = slider->seconds,
-                             .has_started = true};
+        // Its planes are not cleared, which would take longer than finding them.
+        ep_slider upright;
+        upright.placed = slider->placed;
+        upright.up = slider->up;
+        upright.pieces = slider->pieces;
+        upright.seconds = slider->seconds;
+        upright.has_started = true;
         find_planes(&upright, fabs(rise));
         rise *= safe_part(&upright, ep_scale(slider->up, rise));
         slider->placed.position = ep_add_scaled(slider->placed.position, slider->up, rise);

@@ -1,4 +1,4 @@
-// Finding what coasts near a point. A crowded frame gets an index for that, its coast index, which lasts a while.
+// Finding what coasts near a point. A crowded frame gets a spatial index for that, which lasts a while.
 //
 // The index is derived, and only ever narrows a search, so no outcome depends on when it was made.
 #pragma once
