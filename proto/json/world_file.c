@@ -259,8 +259,8 @@ static bool include_classes(ep_world_file *file, cJSON *world, ep_error *error)
     allowance left = {.bytes = EP_MAX_CLASS_FILES_BYTES, .values = EP_MAX_CLASS_FILES_VALUES};
     size_t index = 0;
     // A longer list is refused when it is decoded.
-    for (cJSON *item = cJSON_IsArray(classes) ? classes->child : NULL; item != NULL && index <= EP_MAX_CLASSES;
-         item = item->next, index++) {
+    for (cJSON *item = classes != NULL && cJSON_IsArray(classes) ? classes->child : NULL;
+         item != NULL && index <= EP_MAX_CLASSES; item = item->next, index++) {
         if (!cJSON_IsString(item)) {
             continue;
         }

@@ -69,11 +69,9 @@ void ep_probe_piece(ep_foot_probe *probe, const ep_piece *piece)
     if (touch.count == 0 || lift < GLANCING) {
         return;
     }
-    ep_footing found;
-    found.gap = part * range + touch.separation / lift - walker->legs.step;
-    found.point = touch.points[0].position;
-    found.normal = touch.normal;
-    found.is_wedge = false;
+    ep_footing found = {.gap = part * range + touch.separation / lift - walker->legs.step,
+                        .point = touch.points[0].position,
+                        .normal = touch.normal};
     double height = ep_dot(ep_sub(found.point, foot.position), up) + radius + walker->legs.step;
     if (!can_stand_on(probe, &piece->placed, &found, height)) {
         probe->steep_gap = ep_min(probe->steep_gap, found.gap);

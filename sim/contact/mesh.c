@@ -3,6 +3,8 @@
 #include "sim/base/keyed_sort.h"
 #include "sim/math/vector.h"
 
+#include <assert.h>
+
 /// Metres within which a vertex is in a plane, or on a line.
 static const double FLAT = 1e-6;
 
@@ -14,6 +16,7 @@ enum {
 /// A side is named by its polygon's index times EP_POLYGON_CORNERS, plus the index of the corner that it starts from.
 static int corner_of(const ep_polygons *all, uint64_t side, int steps)
 {
+    assert(all->items != NULL);
     const ep_polygon *polygon = &all->items[side / EP_POLYGON_CORNERS];
     return polygon->corners[((int)(side % EP_POLYGON_CORNERS) + steps) % polygon->count];
 }
@@ -21,6 +24,7 @@ static int corner_of(const ep_polygons *all, uint64_t side, int steps)
 /// Fills in the union of the polygons of two sides that run between the same vertices, if that is flat and convex.
 static bool unite(const ep_polygons *all, const ep_vec3 *vertices, const uint64_t sides[2], ep_polygon *joined)
 {
+    assert(all->items != NULL);
     int loop[2 * EP_POLYGON_CORNERS];
     int count = 0;
     for (int i = 0; i < 2; i++) {
@@ -78,6 +82,7 @@ static void find_shared_sides(const ep_polygons *all, const ep_vec3 *vertices, e
 /// Returns whether it joined any.
 static bool join_pairs(ep_polygons *all, const ep_vec3 *vertices, const ep_keyed_list *shared)
 {
+    assert(all->items != NULL);
     bool *is_joined = ep_allocate(all->count + 1);
     EP_EACH (pair, shared) {
         const uint64_t sides[] = {pair->id >> 32, pair->id & UINT32_MAX};
@@ -112,6 +117,9 @@ ep_polygons ep_merge_triangles(const ep_vec3 *vertices, const ep_triangle *trian
             EP_PUSH(&all, (ep_polygon){
                               .corners = {corners[0], corners[1], corners[2]}, .count = 3, .normal = ep_unit(across)});
         }
+    }
+    if (all.items == NULL) {
+        return all;
     }
     ep_keyed_list sides = {0};
     ep_keyed_list shared = {0};

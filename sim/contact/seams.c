@@ -24,11 +24,11 @@ static void find_face(ep_touch *touch, const ep_placed_shape *placed)
     touch->face = is_on_face ? face : EP_ZERO;
 }
 
-/// Whether the body could reach the other piece only through the plane of this one's face.
-static bool covers(const ep_touch *touch, const ep_touch *other)
+/// Whether the body could reach the piece of `lower` only through the plane of the face of `upper`.
+static bool covers(const ep_touch *upper, const ep_touch *lower)
 {
-    return !ep_is_zero(touch->face) && ep_dot(touch->face, other->face) < PARALLEL &&
-           top_of(&other->piece->placed, touch->face) < touch->offset + FLUSH;
+    return !ep_is_zero(upper->face) && ep_dot(upper->face, lower->face) < PARALLEL &&
+           top_of(&lower->piece->placed, upper->face) < upper->offset + FLUSH;
 }
 
 static bool is_covered(const ep_touch *touch, const ep_touches *touches)

@@ -65,7 +65,7 @@ void ep_start_part(ep_entity *hull, size_t part, size_t stop, int64_t tick, int 
                              .position = from.position,
                              .orientation = from.orientation,
                              .since = tick,
-                             .ticks = (int64_t)ep_max(ceil(seconds * hz - 1e-6), 1)};
+                             .ticks = 1 + (int64_t)ep_max(seconds * hz - 1e-6, 0)};
 }
 
 void ep_trim_parts(ep_entity *hull)

@@ -49,6 +49,7 @@ static const char *const METHODS[][3] = {
     {"character.drop", "'entity': 'ada'", "A"},
     {"prop.bolt", "'entity': 'loot', 'bolted': true", "A"},
     {"door.set", "'entity': 'ship', 'door': 'ramp', 'open': true", "A"},
+    {"part.move", "'entity': 'ship', 'part': 'lift', 'stop': 'top'", "A"},
     {"hull.dock", "'entity': 'ship', 'target': 'ship'", "A"},
     {"hull.undock", "'entity': 'ship'", "A"},
     {"player.spawn", "'account': 'ada'", "A"},
