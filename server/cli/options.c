@@ -23,6 +23,7 @@ int ep_usage_error(const ep_arguments *arguments, const char *format, ...)
     ep_error error = {0};
     va_list values;
     va_start(values, format);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): the analyzer misses the va_start above.
     (void)vsnprintf(error.message, sizeof error.message, format, values);
     va_end(values);
     ep_report(&error);
