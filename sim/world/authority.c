@@ -114,10 +114,10 @@ static bool check_calling(const ep_state *state, const ep_entity *hull, const ch
 {
     size_t part;
     size_t stop;
-    if (!ep_find_part(hull->class, ep_parts_of(hull->class), move->part, "part", &part, error) ||
+    if (!check_use(hull, account, error) ||
+        !ep_find_part(hull->class, ep_parts_of(hull->class), move->part, "part", &part, error) ||
         !ep_find_part(hull->class, ep_stops_of(&hull->class->interior->parts[part]), move->stop, "stop", &stop,
-                      error) ||
-        !check_use(hull, account, error)) {
+                      error)) {
         return false;
     }
     const ep_part_model *model = &ep_model_of(hull->class)->parts[part];
