@@ -16,6 +16,7 @@ proto_sources = files(
   'wire/quantize.c',
   'client/client.c',
   'client/inbox.c',
+  'client/parts.c',
   'client/platform.c',
   'client/poses.c',
   'client/predictor.c',

@@ -243,6 +243,13 @@ bool ep_replica_get(const ep_replica *replica, ep_id entity, const char *frame, 
     return true;
 }
 
+bool ep_replica_part(const ep_replica *replica, ep_id hull, const char *part, ep_pose *pose)
+{
+    const ep_replica_entity *found = ep_replica_find_entity(replica, hull);
+    return found != NULL &&
+           ep_part_tracks_pose(&found->parts, part, shown_moment(replica).tick, replica->tick_hz, pose);
+}
+
 bool ep_replica_matrix(const ep_replica *replica, const ep_sighting *object, const ep_sighting *camera,
                        float matrix[16])
 {

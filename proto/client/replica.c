@@ -21,15 +21,22 @@ ep_replica *ep_replica_create(int tick_hz, double now)
     return replica;
 }
 
+static void free_entity(ep_replica_entity *entity)
+{
+    free(entity->parts.items);
+    free(entity->facts);
+    free(entity);
+}
+
 static void forget_all(ep_replica *replica)
 {
     EP_EACH (entity, &replica->entities) {
-        free((*entity)->facts);
-        free(*entity);
+        free_entity(*entity);
     }
     EP_EACH (frame, &replica->frames) {
         free(*frame);
     }
+    ep_part_catalogue_clear(&replica->catalogue);
     ep_map_free(&replica->frames_by_id);
     ep_map_free(&replica->entities_by_id);
     replica->frames_by_id = replica->entities_by_id = (ep_map){0};
@@ -124,6 +131,7 @@ static void take_facts(ep_replica *replica, const cJSON *params)
         entity->id = id_in(params);
         entity->handle = (uint64_t)whole(number_in(ep_json_get(params, "handle")));
         entity->key = ep_id_as_text(entity->id);
+        entity->parts = ep_part_tracks_for(&replica->catalogue, ep_json_get_text(params, "class"));
         ep_map_add(&replica->entities_by_id, entity->key.text, entity);
         EP_PUSH(&replica->entities, entity);
         EP_PUSH(&replica->handles, entity->handle);
@@ -143,8 +151,7 @@ static void drop_entity(ep_replica *replica, ep_replica_entity *entity)
     }
     replica->entities.count = replica->handles.count = kept;
     ep_map_remove(&replica->entities_by_id, entity->key.text);
-    free(entity->facts);
-    free(entity);
+    free_entity(entity);
 }
 
 void ep_replica_take_notice(ep_replica *replica, const char *method, const cJSON *params)
@@ -152,6 +159,10 @@ void ep_replica_take_notice(ep_replica *replica, const char *method, const cJSON
     replica->notices += ep_text_after(method, "replica.") != NULL;
     if (strcmp(method, "replica.frame") == 0) {
         define_frame(replica, params);
+    } else if (strcmp(method, "replica.class") == 0) {
+        ep_part_catalogue_add(&replica->catalogue, params);
+    } else if (strcmp(method, "replica.parts") == 0 && ep_replica_find_entity(replica, id_in(params)) != NULL) {
+        ep_part_tracks_take(&ep_replica_find_entity(replica, id_in(params))->parts, params);
     } else if (strcmp(method, "replica.entity") == 0) {
         take_facts(replica, params);
     } else if (strcmp(method, "replica.left") == 0 && ep_replica_find_entity(replica, id_in(params)) != NULL) {

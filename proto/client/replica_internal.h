@@ -3,6 +3,7 @@
 
 #include "epicycle/replica.h"
 #include "epicycle/world.h"
+#include "proto/client/parts.h"
 #include "proto/json/value.h"
 #include "proto/wire/delta_codec.h"
 #include "proto/wire/packet.h"
@@ -29,6 +30,7 @@ typedef struct ep_replica_entity {
     ep_id_text key;
     uint64_t handle;
     char *facts;
+    ep_part_tracks parts;
     ep_slot slots[EP_SLOTS];
     ep_record samples[EP_SAMPLES]; ///< Oldest first. Each is in a frame that can be placed.
     size_t sample_count;
@@ -74,6 +76,7 @@ struct ep_replica {
     EP_ARRAY(ep_replica_entity *) entities; ///< By handle.
     EP_ARRAY(uint64_t) handles;             ///< Theirs, side by side for searching.
     ep_map frames_by_id, entities_by_id;
+    ep_part_catalogue catalogue;
     bool is_unseen; ///< Nobody draws it, so it keeps only each entity's newest sample.
     uint16_t last_input;
     EP_ARRAY(ep_pending_input) inputs;

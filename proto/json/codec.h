@@ -11,6 +11,8 @@ bool ep_decode(const ep_schema *schema, const cJSON *json, void *object, ep_aren
 
 /// The shortest JSON that decodes to `object`.
 cJSON *ep_encode(const ep_schema *schema, const void *object);
+/// The same, but a mesh's lists are already text, which is several times quicker. It is good only for printing.
+cJSON *ep_encode_to_print(const ep_schema *schema, const void *object);
 
 /// Decodes the params of a command whose method is set.
 bool ep_decode_params(const cJSON *params, ep_command *command, ep_arena *arena, ep_error *error);

@@ -98,8 +98,9 @@ static void set_fittings(cJSON *json, const ep_entity_info *entity, bool with_mo
             cJSON_AddItemToArray(doors, ep_json_text(interior->doors[i].name));
         }
     }
-    cJSON *parts =
-        interior != NULL && interior->part_count > 0 ? ep_json_set(json, "parts", cJSON_CreateArray()) : NULL;
+    cJSON *parts = with_motion && interior != NULL && interior->part_count > 0
+                       ? ep_json_set(json, "parts", cJSON_CreateArray())
+                       : NULL;
     for (size_t i = 0; parts != NULL && i < entity->part_count; i++) {
         cJSON_AddItemToArray(parts, part_json(&interior->parts[entity->parts[i].part], &entity->parts[i]));
     }
@@ -342,11 +343,4 @@ cJSON *ep_moment_json(ep_world *world)
     ep_json_set_number(json, "time", ep_world_time(world));
     ep_json_set_text(json, "hash", hash);
     return json;
-}
-
-cJSON *ep_setting_json(const ep_world *world)
-{
-    ep_world_def setting = *ep_world_definition(world);
-    setting.players = (ep_players_def){0};
-    return ep_encode(&ep_world_schema, &setting);
 }

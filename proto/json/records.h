@@ -21,6 +21,3 @@ cJSON *ep_moment_json(ep_world *world);
 
 /// The error as one line that starts with its path.
 cJSON *ep_message_json(const ep_error *error);
-
-/// A world's seed, systems and classes, as a world file would give them.
-cJSON *ep_setting_json(const ep_world *world);

@@ -111,8 +111,11 @@ static bool read_commands(ep_world_file *file, ep_span list, ep_error *error)
     while (ep_json_next(&list, &key, &text)) {
         ep_command command = {0};
         cJSON *json = NULL;
-        if (text.end - text.start > EP_MAX_REQUEST_BYTES) {
-            ep_error_set(error, EP_LIMIT_EXCEEDED, "", "a command may be at most %d bytes long", EP_MAX_REQUEST_BYTES);
+        if (text.end - text.start > EP_MAX_ADMIN_REQUEST_BYTES ||
+            (text.end - text.start > EP_MAX_ADMIN_REQUEST_VALUES &&
+             ep_json_count_values(text) > EP_MAX_ADMIN_REQUEST_VALUES)) {
+            ep_error_set(error, EP_LIMIT_EXCEEDED, "", "a command may be at most %d bytes long, and hold %d values",
+                         EP_MAX_ADMIN_REQUEST_BYTES, EP_MAX_ADMIN_REQUEST_VALUES);
         } else {
             json = ep_json_parse_checked(text, error);
         }
@@ -423,7 +426,7 @@ ep_world *ep_world_file_create(const ep_world_file *file, ep_error *error)
 
 char *ep_write_definition(const ep_world_def *definition)
 {
-    cJSON *json = ep_encode(&ep_world_schema, definition);
+    cJSON *json = ep_encode_to_print(&ep_world_schema, definition);
     cJSON *commands = ep_json_set(json, "commands", cJSON_CreateArray());
     for (size_t i = 0; i < definition->command_count; i++) {
         const ep_command *command = &definition->commands[i];

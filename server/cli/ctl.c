@@ -107,6 +107,30 @@ static int connect_and_call(const ep_arguments *arguments, const request *asked)
     return is_well ? 0 : ep_report(&error);
 }
 
+/// The operand "-" stands for the standard input, since an argument has no room for a large class.
+static cJSON *read_params(const char *operand, ep_error *error)
+{
+    if (strcmp(operand, "-") != 0) {
+        return ep_json_parse(operand, strlen(operand), error);
+    }
+    ep_bytes text = {0};
+    char piece[BUFSIZ];
+    while (text.count <= EP_MAX_ADMIN_REQUEST_BYTES && !feof(stdin) && !ferror(stdin)) {
+        ep_put_bytes(&text, piece, fread(piece, 1, sizeof piece, stdin));
+    }
+    EP_PUSH(&text, 0);
+    cJSON *params = NULL;
+    if (ferror(stdin)) {
+        ep_error_set(error, EP_IO_ERROR, "", "cannot read the standard input");
+    } else if (text.count > EP_MAX_ADMIN_REQUEST_BYTES) {
+        ep_error_set(error, EP_LIMIT_EXCEEDED, "", "a request may be at most %d MiB", EP_MAX_ADMIN_REQUEST_BYTES >> 20);
+    } else {
+        params = ep_json_parse((const char *)text.items, text.count - 1, error);
+    }
+    free(text.items);
+    return params;
+}
+
 static int control(const ep_arguments *arguments)
 {
     const ep_alias *alias = ep_alias_named(arguments->operands[0]);
@@ -118,8 +142,8 @@ static int control(const ep_arguments *arguments)
     if (alias == NULL && arguments->operands[2] != NULL) {
         return ep_usage_error(arguments, "unexpected \"%s\"", arguments->operands[2]);
     }
-    cJSON *params = alias != NULL ? ep_alias_params(alias, arguments->operands + 1, &error)
-                                  : ep_json_parse(given, strlen(given), &error);
+    cJSON *params =
+        alias != NULL ? ep_alias_params(alias, arguments->operands + 1, &error) : read_params(given, &error);
     if (params == NULL) {
         ep_error_locate(&error, alias != NULL ? "" : "PARAMS");
         return alias != NULL ? ep_usage_error(arguments, "%s", error.message) : ep_report(&error);

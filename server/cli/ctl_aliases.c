@@ -32,6 +32,7 @@ static const ep_alias ALIASES[] = {
 
 const char ep_aliases_summary[] =
     "Calls a method of a running server with PARAMS in JSON, and prints the result as JSON. A watch goes on.\n"
+    "If PARAMS is -, they are read from the standard input.\n"
     "`epicycle reference methods` lists the methods. These words stand for common calls, and print tables:\n\n"
     "  status | players | inspect ENTITY [FRAME] | events [AFTER]\n"
     "  teleport ENTITY FRAME [X,Y,Z] | teleport ENTITY PARAMS\n"

@@ -23,7 +23,8 @@ typedef struct plan {
 
 static bool is_same(const ep_schema *schema, const void *one, const void *other)
 {
-    char *texts[] = {ep_json_finish(ep_encode(schema, one)), ep_json_finish(ep_encode(schema, other))};
+    char *texts[] = {ep_json_finish(ep_encode_to_print(schema, one)),
+                     ep_json_finish(ep_encode_to_print(schema, other))};
     bool is_equal = strcmp(texts[0], texts[1]) == 0;
     free(texts[0]);
     free(texts[1]);
@@ -44,8 +45,9 @@ static void refuse_change(void *context, const char *path, const cJSON *saved, c
 /// Refuses any difference but in what patches can change, and in notes.
 static bool check_fixed(const plan *job, const ep_schema *schema, const void *saved, const void *wanted)
 {
-    static const char *const FREE[] = {"about", "generator", "systems", "bodies", "pads", "classes", "players"};
-    cJSON *sides[] = {ep_encode(schema, saved), ep_encode(schema, wanted)};
+    static const char *const FREE[] = {"about", "generator",        "systems", "bodies",
+                                       "pads",  "generated_bodies", "classes", "players"};
+    cJSON *sides[] = {ep_encode_to_print(schema, saved), ep_encode_to_print(schema, wanted)};
     for (size_t i = 0; i < 2 * EP_COUNT(FREE); i++) {
         cJSON_DeleteItemFromObjectCaseSensitive(sides[i % 2], FREE[i / 2]);
     }
@@ -112,11 +114,30 @@ static bool plan_systems(plan *job, const ep_world_def *saved, const ep_world_de
     return true;
 }
 
+static bool plan_generated_bodies(plan *job, const ep_world_def *saved, const ep_world_def *wanted)
+{
+    for (size_t i = 0; i < wanted->generated_body_count; i++) {
+        const ep_generated_body_def *body = &wanted->generated_bodies[i];
+        ep_body_def old = {0};
+        for (size_t j = 0; j < saved->generated_body_count; j++) {
+            if (strcmp(saved->generated_bodies[j].body, body->body) == 0) {
+                old.pads = saved->generated_bodies[j].pads;
+                old.pad_count = saved->generated_bodies[j].pad_count;
+            }
+        }
+        if (!plan_pads(job, body->body, &old, &(ep_body_def){.pads = body->pads, .pad_count = body->pad_count})) {
+            return EP_WITHIN(job->error, "generated_bodies[%zu]", i);
+        }
+    }
+    return true;
+}
+
 static bool make_plan(plan *job, const ep_world *world)
 {
     const ep_world_def *saved = ep_world_definition(world);
     const ep_world_def *wanted = ep_world_definition(job->wanted);
-    if (!check_fixed(job, &ep_world_schema, saved, wanted) || !plan_systems(job, saved, wanted)) {
+    if (!check_fixed(job, &ep_world_schema, saved, wanted) || !plan_systems(job, saved, wanted) ||
+        !plan_generated_bodies(job, saved, wanted)) {
         return false;
     }
     for (size_t i = 0; i < wanted->class_count; i++) {

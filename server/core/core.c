@@ -114,6 +114,7 @@ void ep_core_destroy(ep_core *core)
     ep_event_ring_reset(&core->events, 0);
     ep_world_destroy(core->context.playback.world);
     ep_shares_free(&core->context.shares);
+    ep_class_texts_clear(&core->context.class_texts);
     forget_effects(core);
     free(core->context.sent_lines.items);
     ep_arena_free(&core->context.effect_bytes);

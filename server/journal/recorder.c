@@ -32,7 +32,8 @@ static const char *kept(ep_recorder *recorder, cJSON *json)
 
 void ep_record_command(ep_recorder *recorder, const ep_command *command)
 {
-    const char *params = kept(recorder, ep_encode_params(command));
+    const char *params =
+        kept(recorder, ep_encode_to_print(&ep_command_types[command->method].params, &command->params));
     EP_PUSH(&recorder->open.entries, (ep_entry){.tick = ep_world_tick(recorder->world),
                                                 .method = ep_command_types[command->method].name,
                                                 .params = params});

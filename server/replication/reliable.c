@@ -4,7 +4,9 @@
 #include "epicycle/checkpoint.h"
 #include "proto/json/codec.h"
 #include "proto/json/records.h"
+#include "server/replication/part_changes.h"
 #include "server/replication/reliable.h"
+#include "server/session/meter.h"
 #include "server/session/output.h"
 #include "sim/base/assert.h"
 #include "sim/base/hash.h"
@@ -76,6 +78,45 @@ void ep_define_map(ep_context *context, ep_session *session, const char *id)
     define_satellites(context, session, info.id);
 }
 
+/// A notification whose params are still to be appended, with a brace after them.
+static ep_bytes begin_notification(const char *method)
+{
+    ep_bytes line = {0};
+    ep_json_append(&line, "{\"jsonrpc\":\"2.0\",\"method\":", ep_json_text(method));
+    ep_json_append(&line, ",\"params\":", NULL);
+    return line;
+}
+
+static void finish_notification(ep_context *context, ep_session *session, ep_bytes *line)
+{
+    ep_json_append(line, "}", NULL);
+    ep_count_work(context, EP_COST_OF_BYTE_WRITTEN * (double)line->count);
+    ep_send_text(context, session, line, false);
+}
+
+static void define_class(ep_context *context, ep_session *session, const ep_class_def *class)
+{
+    // To pay the budget for a whole mesh would stop all motion for minutes. The account's share pays for all of it.
+    static const double MOST_CHARGED_BYTES = 16 << 10;
+    ep_client_state *client_state = session->client_state;
+    ep_map_add(&client_state->classes, ep_arena_text(&client_state->arena, class->name), client_state);
+    ep_bytes line = begin_notification("replica.class");
+    ep_json_append(&line, ep_class_text(&context->class_texts, ep_generation(context), class), NULL);
+    client_state->byte_budget -= ep_min((double)line.count + 1, MOST_CHARGED_BYTES);
+    client_state->notices++;
+    finish_notification(context, session, &line);
+}
+
+static void send_definition(ep_context *context, ep_session *session)
+{
+    ep_bytes line = begin_notification("excerpt.definition");
+    size_t piece = 0;
+    while (ep_write_setting(&context->class_texts, ep_generation(context), context->world, piece, &line)) {
+        piece++;
+    }
+    finish_notification(context, session, &line);
+}
+
 void ep_send_enter(ep_context *context, ep_session *session, ep_ghost *ghost)
 {
     ep_client_state *client_state = session->client_state;
@@ -84,8 +125,7 @@ void ep_send_enter(ep_context *context, ep_session *session, ep_ghost *ghost)
     bool exists = ep_world_get_entity(context->world, ghost->id, NULL, &entity, &error);
     assert(exists);
     if (ep_map_get(&client_state->classes, entity.class_name) == NULL) {
-        ep_map_add(&client_state->classes, ep_arena_text(&client_state->arena, entity.class_name), client_state);
-        notify(context, session, "replica.class", ep_encode(&ep_class_schema, entity.class_def));
+        define_class(context, session, entity.class_def);
     }
     ghost->acks.handle = ghost->acks.handle != 0 ? ghost->acks.handle : ++client_state->handles;
     ghost->acks.facts = ghost->history->net_state.facts;
@@ -93,6 +133,20 @@ void ep_send_enter(ep_context *context, ep_session *session, ep_ghost *ghost)
     cJSON *params = ep_entity_facts_json(&entity);
     ep_json_set_number(params, "handle", (double)ghost->acks.handle);
     notify(context, session, "replica.entity", params);
+}
+
+void ep_send_parts(ep_context *context, ep_session *session, ep_ghost *ghost)
+{
+    ep_entity_info hull;
+    bool exists = ep_world_get_entity(context->world, ghost->id, NULL, &hull, &(ep_error){0});
+    assert(exists);
+    cJSON *params = cJSON_CreateObject();
+    ep_json_set(params, "id", ep_json_id(ghost->id));
+    ep_json_set_number(params, "tick", (double)ep_world_tick(context->world));
+    ep_json_set(params, "parts", ep_part_changes(ghost->parts, &hull));
+    free(ghost->parts);
+    ghost->parts = ep_known_parts_of(&hull, ghost->history->net_state.parts);
+    notify(context, session, "replica.parts", params);
 }
 
 void ep_send_leave(ep_context *context, ep_session *session)
@@ -141,7 +195,7 @@ void ep_send_prediction_state(ep_context *context, ep_session *session, ep_id en
         return;
     }
     if (!client_state->has_definition) {
-        ep_send_now(context, session, ep_notification("excerpt.definition", ep_setting_json(context->world)));
+        send_definition(context, session);
         client_state->has_definition = true;
     }
     ep_bytes rows = {0};

@@ -12,6 +12,9 @@ void ep_define_map(ep_context *context, ep_session *session, const char *id);
 /// Tells the client of an entity for the first time, or of new facts about it.
 void ep_send_enter(ep_context *context, ep_session *session, ep_ghost *ghost);
 
+/// Tells of each of a hull's parts that has set off, arrived or been blocked since the client last heard.
+void ep_send_parts(ep_context *context, ep_session *session, ep_ghost *ghost);
+
 /// Tells of each entity that is gone, or has been out of view for long enough, and forgets it.
 void ep_send_leave(ep_context *context, ep_session *session);
 

@@ -128,6 +128,9 @@ void ep_pass_offer(ep_snapshot_pass *pass, ep_ghost *ghost)
                                     acks->sent == 0 ? pass->client_state->frames.items[acks->frame]->gm : 0)) {
         send_record(pass, ghost);
     }
+    if (truth->net_state.parts != (ghost->parts != NULL ? ghost->parts->stamp : 0)) {
+        ep_send_parts(pass->context, pass->session, ghost);
+    }
     bool is_settled = truth->net_state.is_steady && acks->acked_version == acks->version;
     ghost->revision = truth->revision;
     ghost->right_until = is_settled ? pass->tick + TRUST * pass->encoder.tick_hz : 0;

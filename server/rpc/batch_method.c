@@ -27,7 +27,7 @@ static const ep_field STEP_FIELDS[] = {
     EP_TYPED_FIELD(EP_TYPE_JSON, step, params,
                    "Its params. As an entity, a maneuver or the start of a frame, \"made:0\" is the id that the first "
                    "command made.",
-                   .required = true, .max = EP_MAX_REQUEST_BYTES),
+                   .required = true, .max = EP_MAX_ADMIN_REQUEST_BYTES),
 };
 static const ep_schema STEP = EP_SCHEMA(step, STEP_FIELDS);
 

@@ -22,9 +22,39 @@ static cJSON *get_world(const ep_call *call)
     return result;
 }
 
+/// Writes one class, or else the whole setting a class at a time.
+typedef struct definition_job {
+    ep_job job;
+    ep_context *context;
+    const ep_class_def *class;
+    size_t piece;
+} definition_job;
+
+static ep_job_status write_definition(ep_job *job, ep_world *world, ep_bytes *out, ep_error *error)
+{
+    (void)error;
+    definition_job *own = (definition_job *)job;
+    ep_class_texts *texts = &own->context->class_texts;
+    if (own->class != NULL) {
+        ep_json_append(out, ep_class_text(texts, ep_generation(own->context), own->class), NULL);
+        return EP_JOB_DONE;
+    }
+    return ep_write_setting(texts, ep_generation(own->context), world, own->piece++, out) ? EP_JOB_GOING_ON
+                                                                                          : EP_JOB_DONE;
+}
+
+static cJSON *start_definition(const ep_call *call, const ep_class_def *class)
+{
+    definition_job *own = ep_job_create(sizeof *own, write_definition);
+    own->context = call->context;
+    own->class = class;
+    *call->job = &own->job;
+    return NULL;
+}
+
 static cJSON *get_definition(const ep_call *call)
 {
-    return ep_setting_json(call->world);
+    return start_definition(call, NULL);
 }
 
 typedef struct entity_params {
@@ -125,7 +155,7 @@ static cJSON *get_class(const ep_call *call)
 {
     const ep_class_def *class =
         ep_world_get_class(call->world, ((const class_params *)call->params)->name, call->error);
-    return class != NULL ? ep_encode(&ep_class_schema, class) : NULL;
+    return class != NULL ? start_definition(call, class) : NULL;
 }
 
 static const ep_field RAY_FIELDS[] = {

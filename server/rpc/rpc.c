@@ -134,14 +134,12 @@ static cJSON *salvage_id(ep_span text)
     return NULL;
 }
 
-/// A tree cannot be made in steps, so its size is bounded for all but admins.
+/// A tree cannot be made in steps, so its size is bounded.
 static cJSON *parse_request(const ep_session *session, ep_span text, ep_error *error)
 {
-    bool could_be_too_many =
-        text.end - text.start > EP_MAX_PLAYER_REQUEST_VALUES && session->claims.role != EP_ROLE_ADMIN;
-    if (could_be_too_many && ep_json_count_values(text) > EP_MAX_PLAYER_REQUEST_VALUES) {
-        ep_error_set(error, EP_LIMIT_EXCEEDED, "", "a request may hold at most %d values",
-                     EP_MAX_PLAYER_REQUEST_VALUES);
+    size_t most = session->claims.role == EP_ROLE_ADMIN ? EP_MAX_ADMIN_REQUEST_VALUES : EP_MAX_PLAYER_REQUEST_VALUES;
+    if ((size_t)(text.end - text.start) > most && ep_json_count_values(text) > most) {
+        ep_error_set(error, EP_LIMIT_EXCEEDED, "", "a request may hold at most %zu values", most);
         return NULL;
     }
     return ep_json_parse_checked(text, error);

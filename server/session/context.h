@@ -4,6 +4,7 @@
 #include "server/accounts/accounts.h"
 #include "server/accounts/share.h"
 #include "server/journal/recorder.h"
+#include "server/session/class_texts.h"
 #include "server/session/io.h"
 #include "server/session/metrics.h"
 #include "server/session/pacing.h"
@@ -64,6 +65,7 @@ typedef struct ep_warp_order {
 typedef struct ep_context {
     ep_world *world;
     uint64_t past_generations; ///< Of the worlds that a replay has had before this one.
+    ep_class_texts class_texts;
     ep_core_settings settings;
     double now, unix_time;
 

@@ -76,6 +76,10 @@ bool ep_record_list_add(ep_record_list *list, ep_job *job, ep_world *world, ep_i
     for (size_t i = 0; i < EP_COUNT(texts); i++) {
         *texts[i] = ep_job_keep_text(job, *texts[i]);
     }
+    if (entity->part_count > 0) {
+        size_t size = entity->part_count * sizeof *entity->parts;
+        entity->parts = memcpy(ep_job_allocate(job, size), entity->parts, size);
+    }
     list->data_bytes += job->size - before;
     return true;
 }

@@ -8,7 +8,10 @@ enum {
 
 size_t ep_longest_line(const ep_session *session)
 {
-    return session->is_authenticated ? EP_MAX_REQUEST_BYTES : LONGEST_HELLO;
+    if (!session->is_authenticated) {
+        return LONGEST_HELLO;
+    }
+    return session->claims.role == EP_ROLE_ADMIN ? EP_MAX_ADMIN_REQUEST_BYTES : EP_MAX_REQUEST_BYTES;
 }
 
 bool ep_is_queue_full(const ep_session *session)
@@ -42,7 +45,8 @@ size_t ep_take_bytes(ep_session *session, const uint8_t *bytes, size_t size, ep_
     const uint8_t *newline = memchr(bytes, '\n', size);
     size_t piece = newline != NULL ? (size_t)(newline - bytes) : size;
     // A hello may be among the lines that wait.
-    size_t longest = ep_has_requests(session) ? EP_MAX_REQUEST_BYTES : ep_longest_line(session);
+    size_t longest =
+        !session->is_authenticated && ep_has_requests(session) ? EP_MAX_REQUEST_BYTES : ep_longest_line(session);
     if (!input->is_skipping && input->bytes.count - input->partial + piece > longest) {
         ep_discard_line(session);
         ep_queue_line(session);

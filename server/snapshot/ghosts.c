@@ -49,6 +49,7 @@ void ep_ghost_free(ep_ghost *ghost, ep_history_table *histories)
         ep_history_release(histories, ghost->history);
     }
     free(ghost->acks.exact);
+    free(ghost->parts);
 }
 
 void ep_ghosts_clear(ep_ghost_table *all, ep_history_table *histories)

@@ -28,6 +28,16 @@ static inline uint32_t ep_oldest_needed(const ep_ack_state *acks)
     return ep_has_baseline(acks) ? oldest : 0;
 }
 
+/// The parts of a hull that a client knows to be away from their first stops.
+typedef struct ep_known_parts {
+    uint64_t stamp; ///< Of them all, as the network state has it.
+    size_t count;
+    struct ep_known_part {
+        size_t part;
+        uint64_t stamp;
+    } items[]; ///< In the order of their indices.
+} ep_known_parts;
+
 typedef struct ep_ghost {
     ep_id id;
     ep_entity_history *history; ///< NULL until the client has been told of it.
@@ -37,6 +47,7 @@ typedef struct ep_ghost {
     uint32_t period;         ///< Passes between looks, or 0 for one of the nearest.
     double seen_at;
     ep_ack_state acks;
+    ep_known_parts *parts; ///< Owned, and NULL if there are none.
 } ep_ghost;
 
 /// An array in the order of arrival, with an index by id. Empty when zeroed.

@@ -11,9 +11,7 @@ bool ep_apply_part_move(ep_world *world, const ep_command *command, ep_id *creat
     size_t part;
     size_t stop;
     *created = 0;
-    if (hull == NULL || !ep_find_part(hull->class, ep_parts_of(hull->class), move->part, "part", &part, error) ||
-        !ep_find_part(hull->class, ep_stops_of(&hull->class->interior->parts[part]), move->stop, "stop", &stop,
-                      error)) {
+    if (hull == NULL || !ep_find_stop(hull->class, move->part, move->stop, &part, &stop, error)) {
         return false;
     }
     const ep_part_state *now = ep_part_state_of(hull, part);

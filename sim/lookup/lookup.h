@@ -19,7 +19,7 @@ typedef struct ep_class_slot {
 
 /// The pads that a patch gave a body, which its definition and its terrain point to.
 typedef struct ep_patched_pads {
-    const ep_body *body;
+    char body[EP_FRAME_ID_SIZE]; ///< By id, since a generated body comes and goes.
     ep_arena arena;
 } ep_patched_pads;
 

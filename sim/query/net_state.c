@@ -19,12 +19,23 @@ static uint64_t facts_of(const ep_entity *entity, const ep_entity *host)
     bool is_berthed = entity->motion == EP_MOTION_SEATED || entity->motion == EP_MOTION_DOCKED;
     uint64_t berth =
         is_berthed && host != NULL ? ep_hash_mix(ep_hash_mix(host->id, entity->cold->berth), entity->cold->port) : 0;
-    uint64_t fittings = entity->cold->open_doors;
+    return ep_hash_mix(ep_hash_mix(entity->cold->relabellings, entity->cold->open_doors),
+                       berth + (load != NULL ? load->id : 0));
+}
+
+uint64_t ep_part_stamp(const ep_part_state *part)
+{
+    uint64_t stamp = (part->part * EP_MAX_STOPS + part->stop) * EP_PART_PHASE_COUNT + part->phase;
+    return ep_hash_mix(ep_hash_mix(stamp, (uint64_t)part->since), (uint64_t)part->ticks);
+}
+
+static uint64_t stamp_of_parts(const ep_entity *entity)
+{
+    uint64_t stamp = 0;
     EP_EACH (part, &entity->cold->parts) {
-        fittings = ep_hash_mix(ep_hash_mix(fittings, (uint64_t)part->since),
-                               (part->part * EP_MAX_STOPS + part->stop) * EP_PART_PHASE_COUNT + part->phase);
+        stamp = ep_hash_mix(stamp, ep_part_stamp(part));
     }
-    return ep_hash_mix(ep_hash_mix(entity->cold->relabellings, fittings), berth + (load != NULL ? load->id : 0));
+    return stamp;
 }
 
 bool ep_world_net_state(ep_world *world, ep_id id, ep_net_state *net_state)
@@ -38,6 +49,7 @@ bool ep_world_net_state(ep_world *world, ep_id id, ep_net_state *net_state)
                          ? !entity->is_locked
                          : ep_is_zero(entity->course.point.velocity) && ep_is_zero(entity->attitude.angular_velocity);
     *net_state = (ep_net_state){.facts = facts_of(entity, host),
+                                .parts = stamp_of_parts(entity),
                                 .frame = entity->course.frame->id,
                                 .host = host != NULL ? host->id : 0,
                                 .motion = entity->motion,

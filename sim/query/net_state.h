@@ -1,12 +1,13 @@
 // Questions that a server asks of many entities in every tick.
 #pragma once
 
-#include "epicycle/world.h"
+#include "epicycle/query.h"
 #include "sim/state/revisions.h"
 
 /// What is cheap to say of an entity, for a program that asks after many in every tick.
 typedef struct ep_net_state {
     uint64_t facts;    ///< It changes when its name, owner, access, data, doors, seat, port or load may have.
+    uint64_t parts;    ///< It changes when one sets off, arrives or is blocked. 0 if all are at their first stops.
     const char *frame; ///< Its id, which lasts while the entity is there.
     ep_id host;        ///< The entity that it is aboard, or 0.
     ep_motion motion;
@@ -18,6 +19,9 @@ typedef struct ep_net_state {
 /// A table by id modulo EP_REVISIONS, whose number changes whenever such an entity's saved state does, or it goes. It
 /// lasts until a patch, after which the numbers start again.
 const uint32_t *ep_world_revisions(ep_world *world);
+/// A hash of all that decides the poses of one part.
+uint64_t ep_part_stamp(const ep_part_state *part);
+
 /// False if there is no such entity.
 bool ep_world_net_state(ep_world *world, ep_id id, ep_net_state *net_state);
 

@@ -123,6 +123,8 @@ static void drive(ep_state *state, ep_entity *hull, ep_part_state *part)
     }
     if (is_blocked) {
         part->phase = EP_PART_BLOCKED;
+        part->since = state->tick - 1;
+        part->ticks = 0;
         part->position = move.before.placed.position;
         part->orientation = move.before.placed.orientation;
         announce(state, EP_EVENT_PART_BLOCKED, hull, part);
@@ -142,7 +144,7 @@ void ep_finish_parts(ep_state *state, ep_entity *hull)
 {
     EP_EACH (part, &hull->cold->parts) {
         if (part->phase == EP_PART_MOVING && state->tick - part->since >= part->ticks) {
-            part->phase = EP_PART_AT_STOP;
+            *part = (ep_part_state){.part = part->part, .stop = part->stop, .phase = EP_PART_AT_STOP};
             announce(state, EP_EVENT_PART_ARRIVED, hull, part);
         }
     }

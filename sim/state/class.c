@@ -122,6 +122,13 @@ bool ep_find_part(const ep_class_def *def, ep_named_parts parts, const char *nam
     return EP_INVALID(error, key, "a %s has no %s \"%s\"%s", def->name, parts.noun, name, suggestion.hint);
 }
 
+bool ep_find_stop(const ep_class_def *def, const char *part_name, const char *stop_name, size_t *part, size_t *stop,
+                  ep_error *error)
+{
+    return ep_find_part(def, ep_parts_of(def), part_name, "part", part, error) &&
+           ep_find_part(def, ep_stops_of(&def->interior->parts[*part]), stop_name, "stop", stop, error);
+}
+
 bool ep_check_part_names(ep_named_parts parts, ep_error *error)
 {
     for (size_t i = 0; i < parts.count; i++) {

@@ -99,5 +99,9 @@ static inline ep_named_parts ep_zones_of(const ep_class_def *def)
 bool ep_find_part(const ep_class_def *def, ep_named_parts parts, const char *name, const char *key, size_t *index,
                   ep_error *error);
 
+/// A moving part and one of its stops. It blames "part" or "stop".
+bool ep_find_stop(const ep_class_def *def, const char *part_name, const char *stop_name, size_t *part, size_t *stop,
+                  ep_error *error);
+
 /// Refuses a name that is used twice.
 bool ep_check_part_names(ep_named_parts parts, ep_error *error);

@@ -230,6 +230,9 @@ static void parts_field(codec *c)
         part->part = (size_t)code_count(c, part->part, EP_MAX_PARTS_OF_CLASS);
         part->stop = (size_t)code_count(c, part->stop, EP_MAX_STOPS);
         part->phase = (ep_part_phase)code_count(c, part->phase, EP_PART_PHASE_COUNT);
+        if (part->phase == EP_PART_AT_STOP) {
+            continue;
+        }
         code_vector(c, &part->position);
         code_rotation(c, &part->orientation);
         code_tick(c, &part->since);

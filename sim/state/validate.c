@@ -51,15 +51,22 @@ static bool has_sound_queue(const ep_entity *entity, int64_t last_tick)
            is_within(burn->direction, 2) && fabs(burn->remaining) <= HUGE_NUMBER && burn->ignition <= last_tick;
 }
 
+/// A part at a stop needs no pose of its own.
+static bool has_sound_move(const ep_part_state *part, int64_t now)
+{
+    ep_quat q = part->orientation;
+    return part->phase == EP_PART_AT_STOP ||
+           (part->since <= now && (part->phase == EP_PART_BLOCKED || part->ticks >= 1) &&
+            is_within(part->position, EP_MAX_DISTANCE) &&
+            is_between(q.w * q.w + q.x * q.x + q.y * q.y + q.z * q.z, 0.5, 2));
+}
+
 static bool has_sound_parts(const ep_entity *entity, int64_t now)
 {
     size_t lowest = 0;
     EP_EACH (part, &entity->cold->parts) {
-        ep_quat q = part->orientation;
         if (part->part < lowest || part->part >= ep_parts_of(entity->class).count ||
-            part->stop >= entity->class->interior->parts[part->part].stop_count || part->since > now ||
-            part->ticks < 1 || !is_within(part->position, EP_MAX_DISTANCE) ||
-            !is_between(q.w * q.w + q.x * q.x + q.y * q.y + q.z * q.z, 0.5, 2)) {
+            part->stop >= entity->class->interior->parts[part->part].stop_count || !has_sound_move(part, now)) {
             return false;
         }
         lowest = part->part + 1;

@@ -61,6 +61,13 @@ static const ep_field BODY_FIELDS[] = {
 };
 const ep_schema ep_body_schema = EP_SCHEMA(ep_body_def, BODY_FIELDS);
 
+static const ep_field GENERATED_BODY_FIELDS[] = {
+    EP_FIELD(ep_generated_body_def, body, "The id of its frame, as `frame.get` lists it.", .required = true, EP_A_BODY),
+    EP_LIST_FIELD(ep_generated_body_def, pads, pad_count, ep_pad_schema, "Level places on its ground.",
+                  .max = EP_MAX_PADS_PER_BODY),
+};
+const ep_schema ep_generated_body_schema = EP_SCHEMA(ep_generated_body_def, GENERATED_BODY_FIELDS);
+
 static const ep_field SYSTEM_FIELDS[] = {
     EP_FIELD(ep_system_def, id, "Letters, digits, _ and -. Its frame is s: and then this.", .required = true,
              .max = EP_MAX_SYSTEM_ID_BYTES),

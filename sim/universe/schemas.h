@@ -4,7 +4,7 @@
 #include "epicycle/definition.h"
 #include "sim/base/schema.h"
 
-extern const ep_schema ep_system_schema, ep_body_schema, ep_pad_schema;
+extern const ep_schema ep_system_schema, ep_body_schema, ep_pad_schema, ep_generated_body_schema;
 /// An entity's orbit, which unlike a body's cannot set its own period.
 extern const ep_schema ep_orbit_schema;
 

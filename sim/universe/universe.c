@@ -171,6 +171,28 @@ static bool find_star(const ep_universe *universe, const char *id, ep_star *foun
     return ep_generated_star(universe->seed, id, found) && rival_of(universe, found) == NULL;
 }
 
+ep_generated_body_def *ep_universe_generated_body(const ep_universe *universe, const char *id)
+{
+    EP_EACH (entry, &universe->generated_bodies) {
+        if (strcmp(entry->body, id) == 0) {
+            return entry;
+        }
+    }
+    return NULL;
+}
+
+/// Gives all that orbits a body, which has just been generated again, the pads that it had.
+static void restore_pads(const ep_universe *universe, ep_body *parent, ep_arena *arena)
+{
+    for (size_t i = 0; i < parent->def->body_count; i++) {
+        ep_body *body = &parent->children[i];
+        const ep_generated_body_def *entry = ep_universe_generated_body(universe, body->inertial.id);
+        bool is_sound = entry == NULL || ep_body_set_pads(body, entry->pads, entry->pad_count, arena, &(ep_error){0});
+        assert(is_sound);
+        restore_pads(universe, body, arena);
+    }
+}
+
 ep_body *ep_universe_system(ep_universe *universe, const char *id)
 {
     char frame_id[EP_FRAME_ID_SIZE];
@@ -185,6 +207,7 @@ ep_body *ep_universe_system(ep_universe *universe, const char *id)
     ep_error error;
     bool is_sound = ep_system_build(system, &def, universe->seed, &universe->clock, &error);
     assert(is_sound);
+    restore_pads(universe, &system->star, &system->arena);
     system->star.inertial.place = star.place;
     system->star.inertial.is_transient = true;
     return install(universe, &system->star.inertial, &universe->root)->source;
@@ -260,6 +283,7 @@ void ep_universe_free(ep_universe *universe)
     }
     free(universe->authored.items);
     free(universe->listed.items);
+    free(universe->generated_bodies.items);
     free(universe->suspects.items);
     free(universe->surface_index.buckets);
     ep_map_free(&universe->installed);

@@ -15,6 +15,7 @@ typedef struct ep_universe {
     ep_frame root;
     EP_ARRAY(ep_system *) authored;
     ep_stars listed; ///< The authored stars in their order, then those of the catalogue that they leave in sight.
+    EP_ARRAY(ep_generated_body_def) generated_bodies; ///< Their pads are borrowed, and outlast their systems.
     ep_map installed;
     EP_ARRAY(ep_frame *) suspects; ///< Frames that may have fallen idle.
     size_t system_count, frame_count;
@@ -37,6 +38,17 @@ ep_frame *ep_universe_surface(ep_universe *universe, ep_body *body, ep_site site
 
 /// Stands a surface frame on its body's ground again, after that has changed.
 void ep_universe_reground(ep_universe *universe, ep_frame *frame);
+
+static inline bool ep_is_generated(const ep_body *body)
+{
+    while (body->parent != NULL) {
+        body = body->parent;
+    }
+    return body->inertial.is_transient;
+}
+
+/// The entry of `generated_bodies` for the body with this frame id, or NULL.
+ep_generated_body_def *ep_universe_generated_body(const ep_universe *universe, const char *id);
 
 /// Appends each star whose system comes within `radius` of `place`.
 void ep_universe_stars_near(const ep_universe *universe, ep_place place, double radius, ep_stars *stars);

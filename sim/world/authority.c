@@ -114,10 +114,7 @@ static bool check_calling(const ep_state *state, const ep_entity *hull, const ch
 {
     size_t part;
     size_t stop;
-    if (!check_use(hull, account, error) ||
-        !ep_find_part(hull->class, ep_parts_of(hull->class), move->part, "part", &part, error) ||
-        !ep_find_part(hull->class, ep_stops_of(&hull->class->interior->parts[part]), move->stop, "stop", &stop,
-                      error)) {
+    if (!check_use(hull, account, error) || !ep_find_stop(hull->class, move->part, move->stop, &part, &stop, error)) {
         return false;
     }
     const ep_part_model *model = &ep_model_of(hull->class)->parts[part];

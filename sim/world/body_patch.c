@@ -72,8 +72,11 @@ bool ep_apply_body_add(ep_world *world, const ep_command *command, ep_id *create
     *created = 0;
     const ep_body_add *add = &command->params.body_add;
     const ep_body *parent = ep_find_body(&world->directory, add->parent, "parent", error);
-    if (parent == NULL || !ep_check_authored(parent, "parent", error) ||
-        !(check_names(world, add->body, error) || EP_WITHIN(error, "body"))) {
+    if (parent != NULL && ep_is_generated(parent)) {
+        return EP_INVALID(error, "parent", "%s is generated, and a body can be added only to an authored system",
+                          ep_body_label(parent));
+    }
+    if (parent == NULL || !(check_names(world, add->body, error) || EP_WITHIN(error, "body"))) {
         return false;
     }
     draft copy = {.def = world->definition};

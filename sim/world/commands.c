@@ -197,7 +197,7 @@ static const ep_field CLASS_SET_FIELDS[] = {
 };
 
 static const ep_field PAD_SET_FIELDS[] = {
-    EP_FIELD(ep_pad_set, body, "An authored planet or moon.", .required = true, EP_A_BODY),
+    EP_FIELD(ep_pad_set, body, "A planet or a moon, authored or generated.", .required = true, EP_A_BODY),
     EP_OPTIONAL_OBJECT_FIELD(ep_pad_set, pad, ep_pad_schema, "The whole of it.", .required = true),
 };
 
@@ -390,6 +390,8 @@ static const ep_field WORLD_FIELDS[] = {
              .max = EP_GENERATOR_VERSION),
     EP_LIST_FIELD(ep_world_def, systems, system_count, ep_system_schema, "By default, the bundled \"SOL\" alone.",
                   .max = EP_MAX_SYSTEMS),
+    EP_LIST_FIELD(ep_world_def, generated_bodies, generated_body_count, ep_generated_body_schema,
+                  "Pads on planets and moons that the seed gives.", .max = EP_MAX_GENERATED_BODIES),
     EP_LIST_FIELD(ep_world_def, classes, class_count, ep_class_schema, "Added to the bundled ones, or in their place.",
                   .max = EP_MAX_CLASSES),
     EP_OBJECT_FIELD(ep_world_def, players, ep_players_schema, "What players get, and may do."),

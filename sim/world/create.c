@@ -22,6 +22,32 @@ static bool add_classes(ep_world *world, const ep_class_def *classes, size_t cou
     return true;
 }
 
+static bool add_generated_body(ep_world *world, const ep_generated_body_def *def, ep_error *error)
+{
+    ep_enter(world);
+    ep_body *body = ep_find_solid_body(&world->directory, def->body, "body", error);
+    if (body == NULL) {
+        return false;
+    }
+    if (!ep_is_generated(body)) {
+        return EP_INVALID(error, "body", "%s is authored, so its pads go in its own definition", ep_body_label(body));
+    }
+    if (body->def->pad_count > 0) {
+        return EP_FAIL(error, EP_NAME_TAKEN, "body", "%s is listed twice", ep_body_label(body));
+    }
+    return ep_install_pads(world, body, def->pads, def->pad_count, &(ep_frames){0}, error);
+}
+
+static bool add_generated_bodies(ep_world *world, const ep_world_def *definition, ep_error *error)
+{
+    for (size_t i = 0; i < definition->generated_body_count; i++) {
+        if (!add_generated_body(world, &definition->generated_bodies[i], error)) {
+            return EP_WITHIN(error, "generated_bodies[%zu]", i);
+        }
+    }
+    return true;
+}
+
 static bool check_timed(const ep_command *command, ep_error *error)
 {
     if (!(*command->at >= 0 && *command->at <= EP_MAX_TIME)) {
@@ -72,13 +98,16 @@ bool ep_world_init(ep_world *world, const ep_world_def *definition, ep_error *er
     world->definition = *definition;
     world->definition.tick_hz = definition->tick_hz != 0 ? definition->tick_hz : EP_DEFAULT_TICK_HZ;
     world->definition.generator = definition->generator != 0 ? definition->generator : EP_GENERATOR_VERSION;
-    // Each class is copied into an arena of its own.
+    // Each class and each generated body is copied into an arena of its own.
+    world->definition.generated_bodies = NULL;
+    world->definition.generated_body_count = 0;
     world->definition.classes = NULL;
     world->definition.class_count = 0;
     ep_schema_adopt(&ep_world_schema, &world->definition, &world->arena);
     world->state.universe = &world->universe;
     return ep_universe_init(&world->universe, &world->definition, error) &&
            ep_directory_init(&world->directory, &world->universe, error) &&
+           add_generated_bodies(world, definition, error) &&
            add_classes(world, definition->classes, definition->class_count, error);
 }
 

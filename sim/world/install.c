@@ -26,6 +26,7 @@ static void release_class(ep_world *world, ep_class_slot *slot)
 {
     EP_EACH (event, &world->state.events) {
         event->part = ep_arena_text(&world->arena, event->part);
+        event->stop = ep_arena_text(&world->arena, event->stop);
     }
     ep_arena_free(&slot->arena);
 }
@@ -62,15 +63,38 @@ void ep_uninstall_last_class(ep_world *world)
     free(slot);
 }
 
-static ep_arena *pad_arena_of(ep_world *world, const ep_body *body)
+/// Keeps the arena that holds a body's pads, in place of any that held its last.
+static void keep_pad_arena(ep_world *world, const ep_body *body, ep_arena arena)
 {
     EP_EACH (patched, &world->pads) {
-        if (patched->body == body) {
-            return &patched->arena;
+        if (strcmp(patched->body, body->inertial.id) == 0) {
+            ep_arena_free(&patched->arena);
+            patched->arena = arena;
+            return;
         }
     }
-    EP_PUSH(&world->pads, (ep_patched_pads){.body = body});
-    return &world->pads.items[world->pads.count - 1].arena;
+    ep_patched_pads patched = {.arena = arena};
+    ep_format(patched.body, sizeof patched.body, "%s", body->inertial.id);
+    EP_PUSH(&world->pads, patched);
+}
+
+/// A generated body's own definition goes with its system, so the world's lists its pads apart.
+static void list_generated_body(ep_world *world, const ep_body *body, ep_arena *arena)
+{
+    ep_universe *universe = &world->universe;
+    ep_generated_body_def *entry = ep_universe_generated_body(universe, body->inertial.id);
+    if (entry == NULL) {
+        EP_PUSH(&universe->generated_bodies, (ep_generated_body_def){0});
+        entry = &universe->generated_bodies.items[universe->generated_bodies.count - 1];
+    }
+    *entry = (ep_generated_body_def){
+        .body = ep_arena_text(arena, body->inertial.id), .pads = body->def->pads, .pad_count = body->def->pad_count};
+    if (entry->pad_count == 0) {
+        const ep_generated_body_def *last = &universe->generated_bodies.items[--universe->generated_bodies.count];
+        memmove(entry, entry + 1, (size_t)(last - entry) * sizeof *entry);
+    }
+    world->definition.generated_body_count = universe->generated_bodies.count;
+    world->definition.generated_bodies = universe->generated_bodies.count > 0 ? universe->generated_bodies.items : NULL;
 }
 
 bool ep_install_pads(ep_world *world, ep_body *body, const ep_pad_def *pads, size_t count, const ep_frames *near,
@@ -85,8 +109,10 @@ bool ep_install_pads(ep_world *world, ep_body *body, const ep_pad_def *pads, siz
         ep_arena_free(&arena);
         return false;
     }
-    ep_arena_free(pad_arena_of(world, body));
-    *pad_arena_of(world, body) = arena;
+    if (ep_is_generated(body)) {
+        list_generated_body(world, body, &arena);
+    }
+    keep_pad_arena(world, body, arena);
     EP_EACH (surface, near) {
         ep_universe_reground(&world->universe, *surface);
     }

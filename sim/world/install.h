@@ -12,8 +12,8 @@ void ep_install_class(ep_world *world, const ep_class_slot *made);
 /// It must have no entities.
 void ep_uninstall_last_class(ep_world *world);
 
-/// Gives an authored body a copy of these pads, and moves the surface frames `near` to the new
-/// ground. If it fails nothing has changed.
+/// Gives a body a copy of these pads, and moves the surface frames `near` to the new ground. If it fails nothing has
+/// changed.
 bool ep_install_pads(ep_world *world, ep_body *body, const ep_pad_def *pads, size_t count, const ep_frames *near,
                      ep_error *error);
 

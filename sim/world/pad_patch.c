@@ -1,6 +1,7 @@
 // The command that adds a pad, or replaces one. It takes time in proportion to what stands near.
 #include "sim/base/error.h"
 #include "sim/base/text.h"
+#include "sim/state/workspace.h"
 #include "sim/world/commands.h"
 #include "sim/world/install.h"
 #include "sim/world/patches.h"
@@ -57,6 +58,11 @@ static void undo_pad(ep_world *world, const void *before)
     assert(is_sound);
     free(all.items);
     review_coasts(&world->state, body, NAN);
+    if (world->state.workspace != NULL) {
+        // Its tiles are known by the count of patches, which the next patch will have again.
+        ep_heightmap_free(&world->state.workspace->heightmap);
+        world->state.workspace->heightmap = (ep_heightmap){0};
+    }
     ep_note_patch(world, EP_PAD_SET, old->body);
 }
 
@@ -121,8 +127,13 @@ bool ep_apply_pad_set(ep_world *world, const ep_command *command, ep_id *created
     *created = 0;
     const ep_pad_def *pad = command->params.pad_set.pad;
     ep_body *body = ep_find_solid_body(&world->directory, command->params.pad_set.body, "body", error);
-    if (body == NULL || !ep_check_authored(body, "body", error)) {
+    if (body == NULL) {
         return false;
+    }
+    if (ep_is_generated(body) && body->def->pad_count == 0 &&
+        world->definition.generated_body_count == EP_MAX_GENERATED_BODIES) {
+        return EP_FAIL(error, EP_LIMIT_EXCEEDED, "body", "at most %d generated bodies may have pads",
+                       EP_MAX_GENERATED_BODIES);
     }
     size_t index = index_for(body->def, pad);
     if (index == EP_MAX_PADS_PER_BODY) {

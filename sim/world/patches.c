@@ -38,16 +38,6 @@ bool ep_blame_patch(ep_error *error, const char *key, int depth)
     return EP_WITHIN(error, "%s", key);
 }
 
-bool ep_check_authored(const ep_body *body, const char *key, ep_error *error)
-{
-    const ep_body *star = body;
-    while (star->parent != NULL) {
-        star = star->parent;
-    }
-    return !star->inertial.is_transient ||
-           EP_INVALID(error, key, "%s is generated, and only an authored body can be patched", ep_body_label(body));
-}
-
 static void undo_players(ep_world *world, const void *before)
 {
     ep_install_players(world, before);

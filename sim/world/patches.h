@@ -14,5 +14,3 @@ void ep_finish_patch(ep_world *world, ep_method method, const char *name);
 
 /// Makes an error's path start at the command's own `key`, and not at the `depth` lists that hold it. It is false.
 bool ep_blame_patch(ep_error *error, const char *key, int depth);
-
-bool ep_check_authored(const ep_body *body, const char *key, ep_error *error);

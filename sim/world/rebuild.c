@@ -13,7 +13,9 @@ static void hand_over(ep_state *from, ep_world *to)
     ep_state *state = &to->state;
     EP_EACH (event, &from->events) {
         EP_PUSH(&state->events, *event);
-        state->events.items[state->events.count - 1].part = ep_arena_text(&to->arena, event->part);
+        ep_event *copy = &state->events.items[state->events.count - 1];
+        copy->part = ep_arena_text(&to->arena, event->part);
+        copy->stop = ep_arena_text(&to->arena, event->stop);
     }
     EP_EACH (id, &from->unsaved) {
         ep_entity *entity = ep_entities_get(&state->entities, *id);

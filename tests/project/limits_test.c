@@ -25,7 +25,7 @@ Test(limits, a_file_past_a_limit_is_refused_before_it_becomes_a_tree)
         {text("echo '{\"seed\": ['; %s; echo '0]}'", repeated("0,", 7000000)), "may hold at most 1000000 values"},
         {text("printf '{\"seed\": \"'; %s; echo '\"}'", repeated("0123456789", 1700000)), "may be at most 16 MiB"},
         {text("echo '{\"commands\": [['; %s; echo '0]]}'", repeated("0,", 7000000)),
-         "commands[0]: a command may be at most 1048576 bytes"},
+         "commands[0]: a command may be at most 67108864 bytes long, and hold 2000000 values"},
         {repeated("[", 7000000), "nested more than 64 deep"},
         {repeated("1", 7000000), "a number of more than 63 characters"},
     };

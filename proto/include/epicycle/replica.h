@@ -29,6 +29,9 @@ EP_API const char *ep_replica_facts(const ep_replica *replica, ep_id entity);
 /// An entity in its own frame if `frame` is NULL, or else in the known frame with that id. False if either is unknown.
 EP_API bool ep_replica_get(const ep_replica *replica, ep_id entity, const char *frame, ep_sighting *sighting);
 
+/// The pose of one of a hull's moving parts, in the hull's own axes. False if either is unknown.
+EP_API bool ep_replica_part(const ep_replica *replica, ep_id hull, const char *part, ep_pose *pose);
+
 /// The column-major matrix from the axes of a sighting, or of any pose in a known frame, to those of a camera. It is
 /// worked out in doubles, so that the floats are precise near the camera wherever that is.
 EP_API bool ep_replica_matrix(const ep_replica *replica, const ep_sighting *object, const ep_sighting *camera,

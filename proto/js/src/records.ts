@@ -52,9 +52,11 @@ export interface PartStatus {
   state: 'at_stop' | 'moving' | 'blocked';
   /** Where it set out from, or where it was blocked. */
   from?: { position: Vec3; orientation: Quat };
-  /** The tick at which it set out, and how many the move takes. */
+  /** The tick at which it set out, and how many the move takes. In a replica, every status has its `since`. */
   since?: number;
   ticks?: number;
+  /** In a replica: the status that held before `since`, which a picture that runs behind may still need. */
+  before?: PartStatus;
 }
 
 /** What stays the same while an entity moves. */
@@ -63,7 +65,7 @@ export interface EntityFacts {
   name: string | null;
   class: string;
   open_doors?: string[];
-  /** Only those that are not at rest at their first stop. */
+  /** One that is not listed is at rest at its first stop. */
   parts?: PartStatus[];
   port?: string;
   host_port?: string;
@@ -240,6 +242,7 @@ export interface WorldDefinition {
   seed?: string;
   tick_hz: number;
   systems?: { id: string; name?: string; gm: number; radius?: number; bodies?: BodyDefinition[] }[];
+  generated_bodies?: { body: string; pads: NonNullable<BodyDefinition['pads']> }[];
   classes?: ClassRecord[];
 }
 

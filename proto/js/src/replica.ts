@@ -3,6 +3,8 @@ import { lead } from './bytes.js';
 import { normalize } from './math.js';
 import { poseFrom, resolveEntry } from './packet.js';
 import type { Entry, Packet, Slot } from './packet.js';
+import { updatedParts } from './parts.js';
+import type { PartsNotice } from './parts.js';
 import type { Place } from './pose.js';
 import { MOTIONS } from './records.js';
 import type { ClassRecord, EntityFacts, FrameRecord, Motion } from './records.js';
@@ -49,6 +51,7 @@ export class Replica {
     if (method === 'replica.frame') this.addFrame(params as ReplicaFrame);
     else if (method === 'replica.class') this.classes.set((params as ClassRecord).name, params as ClassRecord);
     else if (method === 'replica.entity') this.addEntity(params as ReplicaEntity['facts']);
+    else if (method === 'replica.parts') this.moveParts(params as PartsNotice);
     else if (method === 'replica.left') this.removeEntity((params as { id: string }).id);
     else if (method === 'replica.reset') this.reset();
   }
@@ -85,10 +88,17 @@ export class Replica {
 
   private addEntity(facts: ReplicaEntity['facts']): void {
     const known = this.handles.get(facts.handle);
+    if (known?.facts.id === facts.id && known.facts.parts) facts = { ...facts, parts: known.facts.parts };
     const entity = known?.facts.id === facts.id ? Object.assign(known, { facts }) : { facts, samples: [], slots: [] };
     this.removeEntity(facts.id);
     this.entities.set(facts.id, entity);
     this.handles.set(facts.handle, entity);
+  }
+
+  private moveParts(notice: PartsNotice): void {
+    const hull = this.entities.get(notice.id);
+    const parts = hull && this.classes.get(hull.facts.class)?.interior?.parts;
+    if (hull && parts) hull.facts = { ...hull.facts, parts: updatedParts(parts, hull.facts.parts ?? [], notice) };
   }
 
   private removeEntity(id: string): void {

@@ -1,6 +1,7 @@
 import { test } from 'node:test';
 
 import { fromEuler, IDENTITY, partPose, rotate } from '../dist/index.js';
+import { Replica } from '../dist/replica.js';
 import { assertNear } from './expect.js';
 
 const LIFT = {
@@ -46,4 +47,23 @@ test('it turns the short way round', () => {
 
 test('a blocked part stays where it was stopped', () => {
   assertPose({ stop: 'up', state: 'blocked', from: { ...FROM, position: [0, 3, 0] } }, 500, 3, 0);
+});
+
+test('a replica follows each record until the time shown reaches the next, and keeps them with new facts', () => {
+  const replica = new Replica(64);
+  const facts = { id: '4', name: null, class: 'tower', handle: 1 };
+  const assertHeight = (tick, height) =>
+    assertNear(partPose(LIFT, replica.entities.get('4').facts, tick).position, [0, height, 0], 1e-12);
+  replica.takeNotice('replica.class', { name: 'tower', interior: { parts: [LIFT] } });
+  replica.takeNotice('replica.entity', facts);
+  replica.takeNotice('replica.parts', { id: '4', tick: 101, parts: [[0, 1, 100, 40, 0]] });
+  replica.takeNotice('replica.parts', { id: '4', tick: 122, parts: [[0, 1, 120, 0, 0, 3, 0, 1, 0, 0, 0]] });
+  replica.takeNotice('replica.entity', { ...facts, name: 'renamed' });
+  assertHeight(90, 1);
+  assertHeight(110, 2);
+  assertHeight(130, 3);
+  replica.takeNotice('replica.parts', { id: '4', tick: 201, parts: [[0, 0, 200, 20, 0, 3, 0, 1, 0, 0, 0]] });
+  replica.takeNotice('replica.parts', { id: '4', tick: 222, parts: [[0, 0]] });
+  assertHeight(215, 1.5);
+  assertHeight(222, 1);
 });

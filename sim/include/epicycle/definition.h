@@ -67,6 +67,13 @@ typedef struct ep_players_def {
     double max_warp, max_delta_v;
 } ep_players_def;
 
+/// What has been built on a planet or a moon that the seed gives.
+typedef struct ep_generated_body_def {
+    const char *body; ///< The id of its frame.
+    const ep_pad_def *pads;
+    size_t pad_count;
+} ep_generated_body_def;
+
 typedef struct ep_world_def {
     const char *about;
     int tick_hz;
@@ -79,4 +86,6 @@ typedef struct ep_world_def {
     ep_players_def players;
     const ep_command *commands;
     size_t command_count;
+    const ep_generated_body_def *generated_bodies;
+    size_t generated_body_count;
 } ep_world_def;

@@ -42,6 +42,8 @@
 #define EP_MAX_CLASSES 1000
 #define EP_MAX_BODIES_PER_PARENT 1000
 #define EP_MAX_PADS_PER_BODY 1000
+/// Generated bodies that have pads.
+#define EP_MAX_GENERATED_BODIES 4000
 /// Planets are at depth 1 and their moons at depth 2.
 #define EP_MAX_BODY_DEPTH 4
 
@@ -82,6 +84,9 @@
 /// For a game's own data, which must leave room for the messages that carry it.
 #define EP_MAX_DATA_DEPTH 48
 #define EP_MAX_REQUEST_BYTES (1 << 20)
+/// An admin's request, or a world file's command, has room for any class.
+#define EP_MAX_ADMIN_REQUEST_BYTES (64 << 20)
+#define EP_MAX_ADMIN_REQUEST_VALUES 2000000
 /// Values in one request, unless it is an admin's. A message's data can hold fewer than half as many.
 #define EP_MAX_PLAYER_REQUEST_VALUES 20000
 /// Of players and spectators.

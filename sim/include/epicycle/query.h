@@ -35,7 +35,7 @@ typedef struct ep_part_state {
     ep_part_phase phase;
     ep_vec3 position; ///< Where it set off, or was blocked.
     ep_quat orientation;
-    int64_t since, ticks; ///< The tick at which it set off, and how many it takes.
+    int64_t since, ticks; ///< The tick at which it was there, and how many it takes to go on.
 } ep_part_state;
 
 typedef struct ep_entity_info {

@@ -55,7 +55,7 @@ Test(rpc, a_malformed_line_gets_an_error_changes_nothing_and_keeps_the_connectio
         EXPECT_EQUAL(number_at(test->inboxes[0], "-1.error.code"), CASES[i].code);
         EXPECT_CONTAINS(text_at(test->inboxes[0], "-1.error.message"), CASES[i].part);
     }
-    say(test, 0, "%*s{}\n", EP_MAX_REQUEST_BYTES, "");
+    say(test, 0, "%*s{}\n", EP_MAX_ADMIN_REQUEST_BYTES, "");
     EXPECT_TEXT(reason_of(json_at(test->inboxes[0], "-1")), "limit_exceeded");
     EXPECT(ep_world_hash(test->place->world) == hash);
     EXPECT_EQUAL(number_at(request(test, 0, "world.get", ""), "result.tick"), 0);
