@@ -38,6 +38,7 @@ server_sources = files(
   'rpc/account_methods.c',
   'rpc/batch_method.c',
   'rpc/call.c',
+  'rpc/data_methods.c',
   'rpc/denied.c',
   'rpc/dispatch.c',
   'rpc/event_methods.c',

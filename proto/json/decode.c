@@ -173,16 +173,20 @@ static bool decode_text(const cJSON *json, const char **text, ep_arena *arena, e
 
 static bool decode_list(const ep_field *field, const cJSON *json, void *object, ep_arena *arena, ep_error *error)
 {
-    if (!cJSON_IsArray(json)) {
+    bool is_list = cJSON_IsArray(json);
+    if (!is_list && !field->takes_one) {
         return ep_expected(json, "a list", error);
     }
-    size_t count = (size_t)cJSON_GetArraySize(json);
+    size_t count = is_list ? (size_t)cJSON_GetArraySize(json) : 1;
     if ((double)count > field->max) {
         return EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "it has %zu items, and the limit is %.0f", count, field->max);
     }
     char *items = ep_arena_allocate(arena, count * field->schema->size);
     memcpy((char *)object + field->offset, &items, sizeof items);
     memcpy((char *)object + field->count_offset, &count, sizeof count);
+    if (!is_list) {
+        return ep_decode(field->schema, json, items, arena, error);
+    }
     const cJSON *item = json->child;
     for (size_t i = 0; i < count; i++, item = item->next) {
         if (!ep_decode(field->schema, item, items + i * field->schema->size, arena, error)) {

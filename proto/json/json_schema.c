@@ -71,6 +71,20 @@ static cJSON *describe_choice(const ep_field *field)
     return json;
 }
 
+static cJSON *describe_list(definitions *met, const ep_field *field)
+{
+    cJSON *json = literal("{'type': ['array']}");
+    ep_json_set_number(json, "maxItems", field->max);
+    ep_json_set(json, "items", reference_to(met, field->schema, field->key));
+    if (!field->takes_one) {
+        return json;
+    }
+    cJSON *either = literal("{'anyOf': []}");
+    append(either->child, json);
+    append(either->child, reference_to(met, field->schema, field->key));
+    return either;
+}
+
 /// Null is a key left out, and is not allowed for here.
 static cJSON *describe_value(definitions *met, const ep_field *field)
 {
@@ -110,10 +124,7 @@ static cJSON *describe_value(definitions *met, const ep_field *field)
         append(json->child, reference_to(met, field->schema, field->key));
         return json;
     default:
-        json = literal("{'type': ['array']}");
-        ep_json_set_number(json, "maxItems", field->max);
-        ep_json_set(json, "items", reference_to(met, field->schema, field->key));
-        return json;
+        return describe_list(met, field);
     }
 }
 
@@ -121,9 +132,9 @@ static cJSON *describe_field(definitions *met, const ep_field *field)
 {
     cJSON *json = describe_value(met, field);
     if (!field->required) {
-        append(json->child, literal(field->type == EP_TYPE_CHOICE   ? "null"
-                                    : field->type == EP_TYPE_OBJECT ? "{'type': 'null'}"
-                                                                    : "'null'"));
+        append(json->child, literal(field->type == EP_TYPE_CHOICE                       ? "null"
+                                    : field->type == EP_TYPE_OBJECT || field->takes_one ? "{'type': 'null'}"
+                                                                                        : "'null'"));
     }
     ep_json_set_text(json, "description", field->help);
     return json;

@@ -202,8 +202,19 @@ cJSON *ep_message_json(const ep_error *error)
     return ep_json_text(located.message);
 }
 
+static void set_game_data(cJSON *json, const char *data)
+{
+    if (data != NULL) {
+        ep_json_set(json, "data", cJSON_CreateRaw(data));
+    }
+}
+
 static void set_details(cJSON *json, const ep_event *event)
 {
+    if (event->name != NULL) {
+        ep_json_set_text(json, "name", event->name);
+    }
+    set_game_data(json, event->data);
     if (event->account[0] != '\0') {
         ep_json_set_text(json, "account", event->account);
     }
@@ -253,11 +264,32 @@ cJSON *ep_event_json(const ep_event *event, int tick_hz)
         ep_json_set(json, "entity", ep_json_id(event->entity));
     }
     set_details(json, event);
-    if (event->entity != 0) {
+    if (event->entity != 0 && event->to == NULL) {
         ep_json_set_text(json, "frame", event->frame);
         ep_json_set(json, "position", ep_json_vector(event->position));
         ep_json_set(json, "velocity", ep_json_vector(event->velocity));
     }
+    return json;
+}
+
+cJSON *ep_data_json(const ep_data_info *data)
+{
+    cJSON *json = cJSON_CreateObject();
+    ep_json_set_text(json, "key", data->key);
+    ep_json_set(json, "value", cJSON_CreateRaw(data->value));
+    ep_json_set(json, "public", cJSON_CreateBool(data->is_public));
+    return json;
+}
+
+cJSON *ep_timer_json(const ep_timer_info *timer)
+{
+    cJSON *json = cJSON_CreateObject();
+    ep_json_set_text(json, "name", timer->name);
+    ep_json_set_number(json, "time", timer->time);
+    if (timer->every > 0) {
+        ep_json_set_number(json, "every", timer->every);
+    }
+    set_game_data(json, timer->data);
     return json;
 }
 

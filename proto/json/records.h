@@ -10,6 +10,8 @@ cJSON *ep_entity_json(const ep_entity_info *entity);
 cJSON *ep_entity_facts_json(const ep_entity_info *entity);
 cJSON *ep_frame_json(const ep_frame_info *frame);
 cJSON *ep_event_json(const ep_event *event, int tick_hz);
+cJSON *ep_data_json(const ep_data_info *data);
+cJSON *ep_timer_json(const ep_timer_info *timer);
 cJSON *ep_maneuver_json(const ep_maneuver_info *maneuver);
 cJSON *ep_system_json(const ep_system_info *system);
 cJSON *ep_path_json(const ep_path *path);

@@ -85,6 +85,44 @@ static void compare_entity(comparison *job)
     }
 }
 
+/// The record of the first key or timer after the one with this name, which may be NULL. NULL if there is none.
+typedef cJSON *record_reader(const ep_world *world, const char *after, const char **name);
+
+static cJSON *next_key(const ep_world *world, const char *after, const char **name)
+{
+    ep_data_info data = {0};
+    bool exists = ep_world_next_data(world, &(ep_key_filter){.after = after}, &data);
+    *name = data.key;
+    return exists ? ep_reparsed(ep_data_json(&data)) : NULL;
+}
+
+static cJSON *next_timer(const ep_world *world, const char *after, const char **name)
+{
+    ep_timer_info timer = {0};
+    bool exists = ep_world_next_timer(world, &(ep_key_filter){.after = after}, &timer);
+    *name = timer.name;
+    return exists ? ep_reparsed(ep_timer_json(&timer)) : NULL;
+}
+
+/// Goes through both worlds' keys, or timers, in order of name.
+static void compare_records(comparison *job, const char *kind, record_reader *read)
+{
+    const char *names[2];
+    cJSON *records[] = {read(job->worlds[0], NULL, &names[0]), read(job->worlds[1], NULL, &names[1])};
+    while (names[0] != NULL || names[1] != NULL) {
+        const char *name =
+            names[0] == NULL || (names[1] != NULL && strcmp(names[1], names[0]) < 0) ? names[1] : names[0];
+        cJSON *sides[] = {cJSON_CreateObject(), cJSON_CreateObject()};
+        for (size_t i = 0; i < EP_COUNT(sides); i++) {
+            if (names[i] != NULL && strcmp(names[i], name) == 0) {
+                ep_json_set(sides[i], name, records[i]);
+                records[i] = read(job->worlds[i], name, &names[i]);
+            }
+        }
+        compare(job, object_of(kind, sides[0]), object_of(kind, sides[1]));
+    }
+}
+
 static cJSON *outline_of(ep_world *world)
 {
     ep_error error;
@@ -132,6 +170,8 @@ static int diff(const ep_arguments *arguments)
     int status = job.worlds[1] != NULL ? 0 : ep_option_error(arguments, &error);
     if (status == 0) {
         compare(&job, outline_of(job.worlds[0]), outline_of(job.worlds[1]));
+        compare_records(&job, "data", next_key);
+        compare_records(&job, "timers", next_timer);
         for (job.entity = next_of_either(&job); job.entity != 0; job.entity = next_of_either(&job)) {
             compare_entity(&job);
         }

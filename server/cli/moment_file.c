@@ -7,12 +7,22 @@
 #include "server/cli/table.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
+#include "sim/state/game_record.h"
+#include "sim/state/row_ids.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #define FORMAT_KEY "\"moment_format\""
+
+cJSON *ep_reparsed(cJSON *json)
+{
+    char *text = ep_json_finish(json);
+    cJSON *tree = ep_json_parse(text, strlen(text), &(ep_error){0});
+    free(text);
+    return tree;
+}
 
 cJSON *ep_full_record(ep_world *world, ep_id entity)
 {
@@ -28,22 +38,46 @@ cJSON *ep_full_record(ep_world *world, ep_id entity)
         }
         cJSON_AddItemToArray(queue, ep_maneuver_json(&maneuver));
     }
-    char *text = ep_json_finish(record);
-    record = ep_json_parse_checked((ep_span){text, text + strlen(text)}, &error);
-    free(text);
-    return record;
+    return ep_reparsed(record);
+}
+
+/// What a row that is no entity's holds, for people to read.
+static cJSON *game_record_json(const ep_row *row, int tick_hz)
+{
+    ep_game_record *record =
+        ep_game_record_read((ep_reader){.next = row->state, .left = row->size}, row->id, row->frame, tick_hz);
+    cJSON *json = NULL;
+    if (record == NULL) {
+        json = cJSON_CreateObject();
+    } else if (record->kind == EP_DATA_RECORD) {
+        ep_data_info data = ep_data_info_of(record);
+        json = ep_data_json(&data);
+    } else {
+        ep_timer_info timer = ep_timer_info_of(record, tick_hz);
+        json = ep_timer_json(&timer);
+    }
+    free(record);
+    ep_json_set(json, "id", ep_json_id(row->id));
+    ep_json_set_text(json, "frame", row->frame);
+    return ep_reparsed(json);
 }
 
 typedef struct printer {
     ep_world *world;
     const char *separator;
+    bool is_past_entities;
 } printer;
 
 static void print_row(void *context, const ep_row *row)
 {
     printer *job = context;
     cJSON *saved = ep_json_base64(row->state, row->size);
-    cJSON *record = ep_full_record(job->world, row->id);
+    cJSON *record = ep_is_entity_row(row->id) ? ep_full_record(job->world, row->id)
+                                              : game_record_json(row, ep_world_tick_hz(job->world));
+    if (!ep_is_entity_row(row->id) && !job->is_past_entities) {
+        job->is_past_entities = true;
+        job->separator = "],\n\"records\":[";
+    }
     ep_json_set(record, "saved", saved);
     puts(job->separator);
     ep_print_json(record, "");
@@ -95,11 +129,12 @@ static uint64_t count_in(ep_span text, const char *quoted)
 
 typedef struct row_source {
     ep_span rest;
+    ep_span then; ///< The list to go on with.
     cJSON *record;
     ep_bytes state;
 } row_source;
 
-/// The next entity, or NULL. Only one is a tree at a time.
+/// The next of the present list, or NULL. Only one is a tree at a time.
 static cJSON *next_record(row_source *source)
 {
     ep_span key;
@@ -114,7 +149,12 @@ static cJSON *next_record(row_source *source)
 static bool read_row(void *context, ep_row *row)
 {
     row_source *source = context;
-    const char *id = ep_json_get_text(next_record(source), "id");
+    if (next_record(source) == NULL && source->then.start != NULL) {
+        source->rest = source->then;
+        source->then = (ep_span){0};
+        next_record(source);
+    }
+    const char *id = ep_json_get_text(source->record, "id");
     source->state.count = 0;
     if (id == NULL || !ep_parse_id(id, &row->id) ||
         !ep_read_base64(ep_json_get_text(source->record, "saved"), &source->state)) {
@@ -133,7 +173,7 @@ static void refuse_edit(void *context, const char *path, const cJSON *written, c
     ep_error *error = context;
     if (written != NULL && error->reason == EP_OK && strcmp(path, "saved") != 0) {
         ep_error_set(error, EP_INVALID_PARAMS, path,
-                     "it was edited, and an entity loads from \"saved\" alone; change it with a command instead");
+                     "it was edited, and everything loads from \"saved\" alone; change it with a command instead");
     }
 }
 
@@ -153,6 +193,31 @@ static bool check_records(ep_world *world, row_source *source, ep_error *error)
            EP_INVALID(error, "entities", "one was added; spawn it with a command instead");
 }
 
+static bool check_game_records(const ep_world *world, row_source *source, ep_error *error)
+{
+    ep_row row;
+    for (size_t index = 0; source->rest.start != NULL && read_row(source, &row); index++) {
+        cJSON *loaded = game_record_json(&row, ep_world_tick_hz(world));
+        ep_json_compare(source->record, loaded, refuse_edit, error);
+        cJSON_Delete(loaded);
+        if (error->reason != EP_OK) {
+            return EP_WITHIN(error, "records[%zu]", index);
+        }
+    }
+    return source->rest.start == NULL || source->record == NULL ||
+           EP_INVALID(error, "records", "one was added; set it with a command instead");
+}
+
+static bool check_unedited(ep_world *world, row_source *source, ep_span entities, ep_span records, ep_error *error)
+{
+    source->rest = entities;
+    if (!check_records(world, source, error)) {
+        return false;
+    }
+    source->rest = records;
+    return check_game_records(world, source, error);
+}
+
 static ep_world *restore(ep_span text, const ep_world_def *definition, ep_span entities, ep_error *error)
 {
     ep_span hash = member_of(text, "\"hash\"");
@@ -162,11 +227,13 @@ static ep_world *restore(ep_span text, const ep_world_def *definition, ep_span e
                          .maneuvers_made = count_in(text, "\"maneuvers_made\""),
                          .events_raised = count_in(text, "\"events_raised\""),
                          .patches = count_in(text, "\"patches\"")};
-    row_source source = {.rest = entities};
+    ep_span records = member_of(text, "\"records\"");
+    row_source source = {.rest = entities, .then = records};
     ep_world *world = ep_world_restore(definition, &end, read_row, &source, error);
-    source.rest = entities;
+    source.then = (ep_span){0};
     // Other rules may derive a record otherwise.
-    if (world != NULL && count_in(text, "\"rules\"") == EP_RULES_VERSION && !check_records(world, &source, error)) {
+    if (world != NULL && count_in(text, "\"rules\"") == EP_RULES_VERSION &&
+        !check_unedited(world, &source, entities, records, error)) {
         ep_world_destroy(world);
         world = NULL;
     }

@@ -11,3 +11,5 @@ void ep_print_moment(ep_world *world);
 bool ep_is_moment(ep_span text);
 /// Errors start with `name`.
 ep_world *ep_read_moment(const char *name, ep_span text, ep_error *error);
+/// The same JSON with a game's data as a tree, so that it can be compared. It takes `json`.
+cJSON *ep_reparsed(cJSON *json);

@@ -4,6 +4,7 @@
 #include "server/cli/table.h"
 #include "sim/base/error.h"
 #include "sim/base/instant.h"
+#include "sim/base/text.h"
 #include "sim/math/vector.h"
 #include "sim/world/commands.h"
 
@@ -32,6 +33,8 @@ static void print_details(ep_world *world, const ep_event *event)
     if (why.reason != EP_OK) {
         ep_error_locate(&why, event->entity == 0 ? ep_command_types[event->method].name : "");
         printf("%s", why.message);
+    } else if (event->name != NULL) {
+        printf("%s", ep_printable_of(event->data != NULL ? "%s %s" : "%s", event->name, event->data).text);
     } else if (event->kind == EP_EVENT_PATCHED) {
         printf("%s", ep_command_types[event->method].name);
     } else if (event->account[0] != '\0') {

@@ -20,13 +20,38 @@
 /// often.
 static const double TIME_SHARE = 0.05;
 
+/// The accounts that a custom event names. A map keeps the cost down when both they and the sessions are many.
+typedef struct recipients {
+    char *names;
+    ep_map accounts;
+} recipients;
+
+static recipients recipients_of(const ep_event *event)
+{
+    recipients named = {.names = ep_text_copy(event->to)};
+    for (char *name = named.names; name != NULL && *name != '\0'; name += strlen(name) + 1) {
+        name[strcspn(name, "\n")] = '\0';
+        if (ep_map_get(&named.accounts, name) == NULL) {
+            ep_map_add(&named.accounts, name, name);
+        }
+    }
+    return named;
+}
+
+/// Whether it is a custom event for the session's account, or for everyone. Those need no watch.
+static bool is_addressed(const ep_session *session, const ep_event *event, const recipients *named)
+{
+    return event->kind == EP_EVENT_CUSTOM && session->is_authenticated &&
+           (event->to != NULL ? ep_map_get(&named->accounts, session->claims.account) != NULL : event->entity == 0);
+}
+
 static bool sees(ep_context *context, const ep_session *session, const ep_event *event)
 {
     if (session->hears_all) {
         return true;
     }
     EP_EACH (watch, &session->watches) {
-        if (event->entity == 0
+        if (event->entity == 0 || event->to != NULL
                 ? session->claims.role == EP_ROLE_ADMIN
                 : event->entity == watch->view.entity || ep_world_sees(context->world, &watch->view, event->frame) ||
                       ep_world_sees(context->world, &watch->view, event->from)) {
@@ -84,9 +109,10 @@ void ep_publish_events(ep_context *context, ep_event_ring *ring)
             ep_review_warp(context);
         }
         char *line = NULL;
+        recipients named = recipients_of(&events[i]);
         for (size_t number = 0; number < context->sessions.count; number++) {
             ep_session *session = ep_session_at(context, number);
-            if (session != NULL && sees(context, session, &events[i])) {
+            if (session != NULL && (is_addressed(session, &events[i], &named) || sees(context, session, &events[i]))) {
                 if (line == NULL) {
                     line = ep_notification("event", cJSON_CreateRaw(json));
                 }
@@ -94,6 +120,8 @@ void ep_publish_events(ep_context *context, ep_event_ring *ring)
             }
         }
         free(line);
+        ep_map_free(&named.accounts);
+        free(named.names);
     }
 }
 

@@ -12,10 +12,20 @@
 #include "sim/base/error.h"
 #include "sim/world/authority.h"
 
-/// Any command may have a `key`, which is the server's concern and never reaches the world.
+static bool has_own_key(const ep_schema *params)
+{
+    for (size_t i = 0; i < params->field_count; i++) {
+        if (strcmp(params->fields[i].key, "key") == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// A command with no `key` of its own may have one that is the server's concern, and never reaches the world.
 static bool decode_keyed(const cJSON *params, ep_command *command, const char **key, ep_arena *arena, ep_error *error)
 {
-    const cJSON *given = ep_json_get(params, "key");
+    const cJSON *given = has_own_key(&ep_command_types[command->method].params) ? NULL : ep_json_get(params, "key");
     *key = cJSON_GetStringValue(given);
     if (given == NULL) {
         return ep_decode_params(params, command, arena, error);

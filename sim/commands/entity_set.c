@@ -16,6 +16,17 @@ static void replace(char **text, const char *wanted)
     }
 }
 
+char *ep_account_lines(const ep_name *accounts, size_t count)
+{
+    ep_bytes lines = {0};
+    for (size_t i = 0; i < count; i++) {
+        ep_put_bytes(&lines, accounts[i].name, strlen(accounts[i].name));
+        ep_put_bytes(&lines, "\n", 1);
+    }
+    ep_put_bytes(&lines, "", 1);
+    return (char *)lines.items;
+}
+
 void ep_label(ep_entity *entity, const ep_name *access, size_t access_count, const ep_game_data *game)
 {
     if (access == NULL && game->data == NULL && game->owner_data == NULL && game->server_data == NULL) {
@@ -25,14 +36,9 @@ void ep_label(ep_entity *entity, const ep_name *access, size_t access_count, con
     replace(&ep_edit_cold(entity)->owner_data, game->owner_data);
     replace(&ep_edit_cold(entity)->server_data, game->server_data);
     if (access != NULL) {
-        ep_bytes lines = {0};
-        for (size_t i = 0; i < access_count; i++) {
-            ep_put_bytes(&lines, access[i].name, strlen(access[i].name));
-            ep_put_bytes(&lines, "\n", 1);
-        }
-        ep_put_bytes(&lines, "", 1);
-        replace(&ep_edit_cold(entity)->access, (const char *)lines.items);
-        free(lines.items);
+        char *lines = ep_account_lines(access, access_count);
+        replace(&ep_edit_cold(entity)->access, lines);
+        free(lines);
     }
 }
 

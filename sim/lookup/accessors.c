@@ -20,3 +20,8 @@ double ep_world_time(const ep_world *world)
 {
     return ep_instant_seconds(ep_now(&world->state), ep_world_tick_hz(world));
 }
+
+uint64_t ep_world_hash(ep_world *world)
+{
+    return ep_game_records_hash(&world->records, ep_state_hash(&world->state));
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "epicycle/checkpoint.h"
+#include "sim/state/game_records.h"
 #include "sim/state/state.h"
 #include "sim/universe/directory.h"
 
@@ -37,6 +38,7 @@ struct ep_world {
     ep_universe universe;
     ep_directory directory;
     ep_state state;
+    ep_game_records records;
     EP_ARRAY(ep_timed_command) timed; ///< By tick, and then in the definition's order.
     size_t next_timed;
     const char

@@ -1,4 +1,6 @@
 // Raising events, and putting them in order.
+#include "sim/base/assert.h"
+#include "sim/base/text.h"
 #include "sim/state/state.h"
 
 #include <string.h>
@@ -32,12 +34,34 @@ const char *ep_event_name(ep_event_kind kind)
         [EP_EVENT_PART_BLOCKED] = "part_blocked",
         [EP_EVENT_ZONE_ENTERED] = "zone_entered",
         [EP_EVENT_ZONE_LEFT] = "zone_left",
+        [EP_EVENT_TIMER] = "timer",
+        [EP_EVENT_CUSTOM] = "custom",
     };
     return (unsigned)kind < EP_EVENT_KIND_COUNT ? NAMES[kind] : "unknown";
 }
 
+const char *ep_event_text(ep_state *state, const char *text)
+{
+    assert(state->events.count > 0);
+    char *copy = ep_text_copy(text);
+    if (copy != NULL) {
+        EP_PUSH(&state->event_texts, (ep_kept_text){.text = copy, .event = state->events.count - 1});
+    }
+    return copy;
+}
+
+void ep_drop_events(ep_state *state, size_t kept)
+{
+    state->events.count = kept;
+    while (state->event_texts.count > 0 && state->event_texts.items[state->event_texts.count - 1].event >= kept) {
+        free(state->event_texts.items[--state->event_texts.count].text);
+    }
+}
+
 ep_event *ep_raise(ep_state *state, ep_event_kind kind, const ep_entity *entity, ep_instant at)
 {
+    // The text of those that were taken has had to last until now.
+    ep_drop_events(state, state->events.count);
     EP_PUSH(&state->events, (ep_event){.kind = kind, .seq = ++state->events_raised, .at = at});
     ep_event *event = &state->events.items[state->events.count - 1];
     if (entity != NULL) {

@@ -1,10 +1,12 @@
 #include "sim/state/rollback.h"
 
 #include "sim/state/fields.h"
+#include "sim/state/row_ids.h"
 
+/// Whether it is of an entity that existed.
 static bool existed(const ep_undo_row *row)
 {
-    return row->frame[0] != '\0';
+    return ep_is_entity_row(row->id) && row->frame[0] != '\0';
 }
 
 /// The entity stays where it is in memory, since what has not changed may be in its interior. It takes `saved`.

@@ -127,6 +127,10 @@ void ep_state_free(ep_state *state)
     }
     ep_entities_free(&state->entities);
     ep_schedule_free(&state->schedule);
+    EP_EACH (kept, &state->event_texts) {
+        free(kept->text);
+    }
+    free(state->event_texts.items);
     free(state->events.items);
     free(state->awake.items);
     free(state->visitors.items);

@@ -17,6 +17,12 @@ typedef struct ep_visitor {
     ep_pose pose; ///< In that frame, with the steady velocities that would have brought it there in this tick.
 } ep_visitor;
 
+/// Text that an event points to.
+typedef struct ep_kept_text {
+    char *text;
+    size_t event; ///< Its index among the state's events.
+} ep_kept_text;
+
 typedef struct ep_state {
     ep_universe *universe;
     int64_t tick;
@@ -25,6 +31,7 @@ typedef struct ep_state {
 
     ep_schedule schedule;
     EP_ARRAY(ep_event) events;
+    EP_ARRAY(ep_kept_text) event_texts;
     ep_entities awake; ///< Those that the present tick looks at.
     EP_ARRAY(ep_visitor) visitors;
     ep_keyed_list zone_meetings; ///< A visitor as the key, and a hull that has zones.
@@ -140,6 +147,10 @@ void ep_unlock(ep_state *state, ep_entity *entity, ep_instant at);
 
 /// Appends an event about `entity`, which may be NULL. The caller may fill in the rest until the next is raised.
 ep_event *ep_raise(ep_state *state, ep_event_kind kind, const ep_entity *entity, ep_instant at);
+/// A copy of `text` for the event that was last raised, which lasts as long as that does. NULL stays NULL.
+const char *ep_event_text(ep_state *state, const char *text);
+/// Keeps only the first so many events, and frees the text of all others, those that were taken included.
+void ep_drop_events(ep_state *state, size_t kept);
 /// Raises an event, at the present tick, that involves another entity or a named part. Either may be NULL.
 void ep_raise_about(ep_state *state, ep_event_kind kind, const ep_entity *entity, const ep_entity *other,
                     const char *part);

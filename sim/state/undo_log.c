@@ -15,3 +15,12 @@ void ep_undo_log_add(ep_undo_log *log, ep_entity *entity)
     }
     entity->is_in_undo_log = true;
 }
+
+void ep_undo_log_add_row(ep_undo_log *log, const ep_row *row)
+{
+    EP_PUSH(&log->rows, (ep_undo_row){.id = row->id, .start = log->bytes.count, .size = row->size});
+    if (row->frame != NULL) {
+        memcpy(log->rows.items[log->rows.count - 1].frame, row->frame, strlen(row->frame) + 1);
+        ep_put_bytes(&log->bytes, row->state, row->size);
+    }
+}

@@ -11,10 +11,11 @@
 
 #include <inttypes.h>
 
-static ep_checkpoint checkpoint_of(ep_state *state)
+static ep_checkpoint checkpoint_of(ep_world *world)
 {
+    const ep_state *state = &world->state;
     return (ep_checkpoint){.tick = state->tick,
-                           .hash = ep_state_hash(state),
+                           .hash = ep_world_hash(world),
                            .entities_made = state->entities_made,
                            .maneuvers_made = state->maneuvers_made,
                            .events_raised = state->events_raised,
@@ -42,7 +43,8 @@ ep_checkpoint ep_world_save_changes(ep_world *world, ep_row_writer *write, void 
         }
     }
     state->unsaved.count = 0;
-    return checkpoint_of(state);
+    ep_save_record_changes(&world->records, write, context);
+    return checkpoint_of(world);
 }
 
 ep_checkpoint ep_world_save(ep_world *world, ep_row_writer *write, void *context)
@@ -52,7 +54,10 @@ ep_checkpoint ep_world_save(ep_world *world, ep_row_writer *write, void *context
             ep_write_row(&world->state, entry->entity, write, context);
         }
     }
-    return checkpoint_of(&world->state);
+    for (ep_row row = {0}; ep_next_record_row(&world->records, row.id, &row);) {
+        write(context, &row);
+    }
+    return checkpoint_of(world);
 }
 
 /// An entity may be aboard a younger one, so it is placed only once all are read.
@@ -120,6 +125,39 @@ bool ep_restore_rows(ep_world *world, ep_row_reader *read, void *context, ep_err
     return is_sound;
 }
 
+/// Reads the rows of entities, and stops at the first that is none.
+typedef struct entity_reader {
+    ep_row_reader *read;
+    void *context;
+    ep_row row;
+    bool has_row;
+} entity_reader;
+
+static bool read_entity(void *context, ep_row *row)
+{
+    entity_reader *source = context;
+    source->has_row = source->read(source->context, &source->row);
+    *row = source->row;
+    return source->has_row && ep_is_entity_row(row->id);
+}
+
+static bool restore_all_rows(ep_world *world, ep_row_reader *read, void *context, ep_error *error)
+{
+    entity_reader source = {.read = read, .context = context};
+    if (!ep_restore_rows(world, read_entity, &source, error)) {
+        return false;
+    }
+    for (ep_id last = 0; source.has_row; source.has_row = read(context, &source.row)) {
+        if (source.row.id <= last ||
+            !ep_restore_record_row(&world->records, &source.row, world->state.tick, ep_world_tick_hz(world))) {
+            return EP_FAIL(error, EP_BAD_SAVE, "", "row %" PRIu64 " of the world data and timers is damaged",
+                           source.row.id);
+        }
+        last = source.row.id;
+    }
+    return true;
+}
+
 static void set_counters(ep_state *state, const ep_checkpoint *checkpoint)
 {
     state->tick = checkpoint->tick;
@@ -135,10 +173,10 @@ static bool restore_state(ep_world *world, const ep_checkpoint *checkpoint, ep_r
     ep_state *state = &world->state;
     set_counters(state, checkpoint);
     bool is_in_time = state->tick >= 0 && state->tick <= ep_last_tick(ep_state_hz(state));
-    if (is_in_time && !ep_restore_rows(world, read, context, error)) {
+    if (is_in_time && !restore_all_rows(world, read, context, error)) {
         return false;
     }
-    return (is_in_time && ep_state_hash(state) == checkpoint->hash) ||
+    return (is_in_time && ep_world_hash(world) == checkpoint->hash) ||
            EP_FAIL(error, EP_BAD_SAVE, "",
                    "the checkpoint at tick %" PRId64 " is damaged: its rows do not match its hash", checkpoint->tick);
 }
@@ -162,6 +200,7 @@ ep_world *ep_world_restore(const ep_world_def *definition, const ep_checkpoint *
 
 typedef struct copier {
     ep_state *state;
+    ep_game_records *records; ///< NULL to leave them out.
     ep_id last;
 } copier;
 
@@ -173,24 +212,26 @@ static bool read_from_world(void *context, ep_row *row)
         const ep_bytes *bytes = ep_state_encode(source->state, entity);
         *row =
             (ep_row){.id = entity->id, .frame = entity->course.frame->id, .state = bytes->items, .size = bytes->count};
-        source->last = entity->id;
+    } else if (source->records == NULL || !ep_next_record_row(source->records, source->last, row)) {
+        return false;
     }
-    return entity != NULL;
+    source->last = row->id;
+    return true;
 }
 
 ep_world *ep_world_copy(ep_world *world)
 {
     ep_error error;
-    ep_checkpoint checkpoint = checkpoint_of(&world->state);
-    ep_world *copy =
-        ep_world_restore(&world->definition, &checkpoint, read_from_world, &(copier){.state = &world->state}, &error);
+    ep_checkpoint checkpoint = checkpoint_of(world);
+    ep_world *copy = ep_world_restore(&world->definition, &checkpoint, read_from_world,
+                                      &(copier){.state = &world->state, .records = &world->records}, &error);
     assert(copy != NULL);
     return copy;
 }
 
 bool ep_copy_state(ep_world *copy, ep_world *source, ep_error *error)
 {
-    ep_checkpoint checkpoint = checkpoint_of(&source->state);
+    ep_checkpoint checkpoint = checkpoint_of(source);
     set_counters(&copy->state, &checkpoint);
     return ep_restore_rows(copy, read_from_world, &(copier){.state = &source->state}, error);
 }

@@ -191,6 +191,33 @@ static const ep_field DOCK_FIELDS[] = {
     EP_FIELD(ep_dock, target_port, "The same, on the target.", EP_PLAIN_NAME),
 };
 
+static const ep_field DATA_SET_FIELDS[] = {
+    EP_FIELD(ep_data_set, key, "The name of the value, and no idempotency key.", .required = true, EP_A_KEY),
+    EP_TYPED_FIELD(EP_TYPE_JSON, ep_data_set, value, "Null or none deletes the key.", .max = EP_MAX_DATA_BYTES),
+    EP_FIELD_AS("public", ep_data_set, is_public,
+                "Let anyone read it. Otherwise only admins may, whatever it was before."),
+};
+
+static const ep_field TIMER_SET_FIELDS[] = {
+    EP_FIELD(ep_timer_set, name, "Any text.", .required = true, EP_A_KEY),
+    EP_FIELD(ep_timer_set, time, "A world time, not in the past.", EP_PLUS_OR_MINUS(EP_MAX_TIME)),
+    EP_FIELD(ep_timer_set, after, "Seconds from now, in place of a time. By default, `every`.", .max = EP_MAX_TIME),
+    EP_FIELD(ep_timer_set, every, "Repeat with this period, of at least one tick.", .max = EP_MAX_TIME),
+    EP_TYPED_FIELD(EP_TYPE_JSON, ep_timer_set, data, "For its event.", .max = EP_MAX_DATA_BYTES),
+};
+
+static const ep_field TIMER_CANCEL_FIELDS[] = {
+    EP_FIELD(ep_timer_cancel, name, "That which it was set with.", .required = true, EP_A_KEY),
+};
+
+static const ep_field EMIT_FIELDS[] = {
+    EP_FIELD(ep_event_emit, name, "Any text.", .required = true, EP_A_KEY),
+    EP_TYPED_FIELD(EP_TYPE_JSON, ep_event_emit, data, "The game's own.", .max = EP_MAX_DATA_BYTES),
+    EP_FIELD(ep_event_emit, entity, "What it is about. Without `to`, it goes to those who see this.", EP_AN_ENTITY),
+    EP_LIST_FIELD(ep_event_emit, to, to_count, NAME, "An account, or a list of them. No other player gets it.",
+                  .takes_one = true, .max = EP_MAX_RECIPIENTS),
+};
+
 static const ep_field CLASS_SET_FIELDS[] = {
     EP_TYPED_FIELD_AS("class", EP_TYPE_OBJECT, ep_class_set, class_def, "The whole of it.", .schema = &ep_class_schema,
                       .is_pointer = true, .required = true),
@@ -329,6 +356,26 @@ const ep_command_type ep_command_types[EP_METHOD_COUNT] = {
          .access = EP_ACCESS_ADMIN,
          .params = EP_SCHEMA(ep_player, PLAYER_FIELDS),
          .apply = ep_apply_player_leave},
+    [EP_DATA_SET] = {.name = "data.set",
+                     .help = "Sets or deletes a key of world data.",
+                     .access = EP_ACCESS_ADMIN,
+                     .params = EP_SCHEMA(ep_data_set, DATA_SET_FIELDS),
+                     .apply = ep_apply_data_set},
+    [EP_TIMER_SET] = {.name = "timer.set",
+                      .help = "Has a `timer` event raised at a time. It replaces any timer of that name.",
+                      .access = EP_ACCESS_ADMIN,
+                      .params = EP_SCHEMA(ep_timer_set, TIMER_SET_FIELDS),
+                      .apply = ep_apply_timer_set},
+    [EP_TIMER_CANCEL] = {.name = "timer.cancel",
+                         .help = "Drops a timer, if there is one of that name.",
+                         .access = EP_ACCESS_ADMIN,
+                         .params = EP_SCHEMA(ep_timer_cancel, TIMER_CANCEL_FIELDS),
+                         .apply = ep_apply_timer_cancel},
+    [EP_EVENT_EMIT] = {.name = "event.emit",
+                       .help = "Raises a `custom` event, by default for everyone.",
+                       .access = EP_ACCESS_ADMIN,
+                       .params = EP_SCHEMA(ep_event_emit, EMIT_FIELDS),
+                       .apply = ep_apply_event_emit},
     [EP_CLASS_SET] = {.name = "class.set",
                       .help = "Adds a class, or retunes the one of that name, with all its entities.",
                       .access = EP_ACCESS_ADMIN,

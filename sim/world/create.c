@@ -128,6 +128,7 @@ void ep_world_clear(ep_world *world)
     ep_arena_free(&world->players);
     ep_arena_free(&world->arena);
     *world = (ep_world){.script = world->script,
+                        .records = world->records,
                         .timed = world->timed,
                         .next_timed = world->next_timed,
                         .generation = world->generation,
@@ -190,6 +191,7 @@ void ep_world_destroy(ep_world *world)
     if (world != NULL) {
         ep_world_clear(world);
         ep_arena_free(&world->script);
+        ep_game_records_free(&world->records);
         free(world->timed.items);
         free(world->patch_notes.items);
         ep_transaction_free(world->transaction);

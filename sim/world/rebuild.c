@@ -17,6 +17,10 @@ static void hand_over(ep_state *from, ep_world *to)
         copy->part = ep_arena_text(&to->arena, event->part);
         copy->stop = ep_arena_text(&to->arena, event->stop);
     }
+    EP_EACH (kept, &from->event_texts) {
+        EP_PUSH(&state->event_texts, *kept);
+    }
+    from->event_texts.count = 0;
     EP_EACH (id, &from->unsaved) {
         ep_entity *entity = ep_entities_get(&state->entities, *id);
         EP_PUSH(&state->unsaved, *id);

@@ -84,6 +84,7 @@ static void undo_stage(ep_world *world, const stage *last)
     if (last->undo != NULL) {
         last->undo(world, last->before);
     }
+    ep_undo_game_records(&world->records, log, last->first_row, ep_state_hz(state));
     ep_restore_from_log(state, log, last->first_row, &world->classes);
     for (size_t i = last->first_row; i < log->rows.count; i++) {
         ep_entity *entity = ep_entities_get(&state->entities, log->rows.items[i].id);
@@ -114,7 +115,7 @@ void ep_world_rollback(ep_world *world)
     struct ep_transaction *open = world->transaction;
     ep_state *state = &world->state;
     end_stage(world);
-    state->events.count = open->events;
+    ep_drop_events(state, open->events);
     // A patch may have rebuilt the lists.
     bool has_patches = open->stages.count > 1;
     while (open->stages.count > 0) {

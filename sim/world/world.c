@@ -1,14 +1,10 @@
-// Running a world. Within a tick: motion, then membership, then the definition's timed commands, then the caller's.
+// Running a world. Within a tick: motion, membership, the definition's timed commands, timers, the caller's commands.
 #include "sim/base/error.h"
+#include "sim/commands/timers.h"
 #include "sim/rules/tick.h"
 #include "sim/world/commands.h"
 #include "sim/world/internal.h"
 #include "sim/world/work.h"
-
-uint64_t ep_world_hash(ep_world *world)
-{
-    return ep_state_hash(&world->state);
-}
 
 bool ep_world_apply(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
 {
@@ -48,7 +44,9 @@ int64_t ep_world_next_tick(const ep_world *world)
 {
     int64_t look = ep_schedule_next_tick(&world->state.schedule);
     look = look > world->state.tick ? look : world->state.tick + 1;
-    return look < next_timed_tick(world) ? look : next_timed_tick(world);
+    int64_t due =
+        next_timed_tick(world) < ep_next_timer_tick(world) ? next_timed_tick(world) : ep_next_timer_tick(world);
+    return look < due ? look : due;
 }
 
 bool ep_world_advance(ep_world *world, int64_t tick, size_t budget)
@@ -60,6 +58,7 @@ bool ep_world_advance(ep_world *world, int64_t tick, size_t budget)
         int64_t next = ep_world_next_tick(world);
         ep_tick(state, next < tick ? next : tick);
         ep_apply_timed(world);
+        spent += ep_fire_timers(world);
         ep_universe_trim(&world->universe);
     }
     return state->tick >= tick;

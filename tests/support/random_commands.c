@@ -41,6 +41,23 @@ const char *unwise_command(ep_random *random)
     return one_of(random, commands, EP_COUNT(commands));
 }
 
+const char *bookkeeping_command(ep_random *random)
+{
+    const char *name = ONE_OF(random, "a", "a/1", "b", "c");
+    double draw = between(random, 0, 1);
+    const char *commands[] = {
+        text("'data.set', 'params': {'key': '%s', 'value': [%g], 'public': true}", name, draw),
+        text("'data.set', 'params': {'key': '%s%s', 'value': 'secret %g'}", name, draw < 0.5 ? "" : " secret", draw),
+        text("'data.set', 'params': {'key': '%s%s'}", name, draw < 0.5 ? "" : " secret"),
+        text("'timer.set', 'params': {'name': 'secret %s', 'after': %g}", name, draw < 0.3 ? 0 : draw / 2),
+        text("'timer.set', 'params': {'name': '%s', 'every': %g, 'data': 'secret'}", name, 0.05 + draw),
+        text("'timer.cancel', 'params': {'name': '%s'}", name),
+        text("'event.emit', 'params': {'name': '%s', 'data': %g}", name, draw),
+        text("'event.emit', 'params': {'name': 'secret', 'to': %s}", draw < 0.5 ? "'root'" : "[]"),
+    };
+    return one_of(random, commands, EP_COUNT(commands));
+}
+
 void gather_crew(test_world *place, uint64_t seed)
 {
     SPAWN(place, "'name': 'big', 'class': 'carrier', %s",

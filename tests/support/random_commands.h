@@ -12,3 +12,5 @@ const char *one_of(ep_random *random, const char *const *choices, size_t count);
 void gather_crew(test_world *place, uint64_t seed);
 /// A method and its params, as they follow `"method":` in an object.
 const char *unwise_command(ep_random *random);
+/// The same for world data, timers and custom events, and it never fails. Only what is for admins says "secret".
+const char *bookkeeping_command(ep_random *random);

@@ -29,6 +29,7 @@ type Spot = { body: string; latitude_deg?: number; longitude_deg?: number };
 type Planner<Params> = Method<On<Params & { body?: string; after?: number }>, Plan>;
 type Stamp = { tick: number; time: number; hash: string };
 type When = Trigger | Point;
+type KeyPage = { prefix?: string; after?: string; limit?: number };
 
 export interface Placement {
   frame?: string;
@@ -91,6 +92,20 @@ export interface Plan {
   miss: number | null;
 }
 
+export interface DataEntry {
+  key: string;
+  value: unknown;
+  public: boolean;
+}
+
+export interface Timer {
+  name: string;
+  /** At which it next fires. */
+  time: number;
+  every?: number;
+  data?: unknown;
+}
+
 export interface Watch {
   entity?: string;
   frame?: string;
@@ -134,6 +149,11 @@ export interface Commands {
   'player.spawn': Keyed<Account, Made>;
   'player.join': Keyed<Account>;
   'player.leave': Keyed<Account & { forget?: boolean }>;
+  /** Its `key` names the value. Put it in a `batch` to give it an idempotency key. */
+  'data.set': Method<{ key: string; value?: unknown; public?: boolean }>;
+  'timer.set': Keyed<{ name: string; time?: number; after?: number; every?: number; data?: unknown }>;
+  'timer.cancel': Keyed<{ name: string }>;
+  'event.emit': Keyed<{ name: string; data?: unknown; entity?: string; to?: string | string[] }>;
   'class.set': Keyed<{ class: Partial<ClassRecord> & { name: string } }>;
   'pad.set': Keyed<{ body: string; pad: Pad }>;
   'body.add': Keyed<{ parent: string; body: BodyDefinition }>;
@@ -160,6 +180,9 @@ export interface Methods extends Commands {
     { frame?: string; class?: string; owner?: string; after?: string; limit?: number },
     { entities: EntityRecord[]; next?: string }
   >;
+  'data.get': Method<{ key: string }, { value: unknown }>;
+  'data.list': Method<KeyPage, { entries: DataEntry[]; next: string | null }>;
+  'timer.list': Method<KeyPage, { timers: Timer[]; next: string | null }>;
   'maneuver.list': Method<On, { maneuvers: Maneuver[] }>;
   'frame.get': Method<{ frame: string; time?: number }, FrameRecord & { chain: FrameRecord[]; bodies: FrameRecord[] }>;
   'system.list': Method<

@@ -309,6 +309,9 @@ export interface WorldEvent {
   normal?: Vec3;
   account?: string;
   method?: string;
+  /** Of a `timer` or a `custom` event. */
+  name?: string;
+  data?: unknown;
 }
 
 export interface Snapshot {

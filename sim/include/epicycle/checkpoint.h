@@ -8,7 +8,7 @@
 /// Rises whenever the same seed would give different systems or terrain.
 #define EP_GENERATOR_VERSION 1
 
-/// All of a world's state that belongs to no entity.
+/// All of a world's state that is in no row.
 typedef struct ep_checkpoint {
     int64_t tick;
     uint64_t hash;
@@ -16,9 +16,10 @@ typedef struct ep_checkpoint {
     uint64_t patches; ///< When this has risen, the definition has to be saved again too.
 } ep_checkpoint;
 
+/// An entity or, if its id is above 2^53, a key of world data, a timer or counters. Its frame then says which.
 typedef struct ep_row {
     ep_id id;
-    const char *frame; ///< NULL for an entity that is gone.
+    const char *frame; ///< NULL if it is gone.
     const uint8_t *state;
     size_t size;
 } ep_row;
@@ -26,11 +27,10 @@ typedef struct ep_row {
 /// The row is lent only for the call.
 typedef void ep_row_writer(void *context, const ep_row *row);
 
-/// Writes a row for each entity that changed or went since this was last called, or since the world was made or
-/// restored.
+/// Writes each row that changed or went since this was last called, or since the world was made or restored.
 EP_API ep_checkpoint ep_world_save_changes(ep_world *world, ep_row_writer *write, void *context);
 
-/// Writes a row for each entity, in order of id. It has no effect on `ep_world_save_changes`.
+/// Writes every row, in order of id. It has no effect on `ep_world_save_changes`.
 EP_API ep_checkpoint ep_world_save(ep_world *world, ep_row_writer *write, void *context);
 
 /// Lends the next row, in order of id, until it is called again. False after the last.

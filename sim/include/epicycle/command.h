@@ -208,6 +208,31 @@ typedef struct ep_dock {
     const char *port, *target_port;
 } ep_dock;
 
+typedef struct ep_data_set {
+    const char *key;
+    const char *value; ///< JSON text. NULL deletes the key.
+    bool is_public;
+} ep_data_set;
+
+/// At most one of `time` and `after`. With neither, it first fires after one period.
+typedef struct ep_timer_set {
+    const char *name;
+    const double *time, *after, *every;
+    const char *data; ///< JSON text.
+} ep_timer_set;
+
+typedef struct ep_timer_cancel {
+    const char *name;
+} ep_timer_cancel;
+
+typedef struct ep_event_emit {
+    const char *name;
+    const char *data; ///< JSON text.
+    const char *entity;
+    const ep_name *to;
+    size_t to_count;
+} ep_event_emit;
+
 // Patches change the world's definition. epicycle/definition.h has what they point to.
 typedef struct ep_class_set {
     const struct ep_class_def *class_def;
@@ -255,6 +280,10 @@ typedef enum ep_method {
     EP_BODY_ADD,
     EP_WORLD_SET,
     EP_PART_MOVE,
+    EP_DATA_SET,
+    EP_TIMER_SET,
+    EP_TIMER_CANCEL,
+    EP_EVENT_EMIT,
     EP_METHOD_COUNT,
 } ep_method;
 
@@ -284,5 +313,9 @@ typedef struct ep_command {
         ep_body_add body_add;
         ep_world_set world_set;
         ep_part_move part_move;
+        ep_data_set data_set;
+        ep_timer_set timer_set;
+        ep_timer_cancel timer_cancel;
+        ep_event_emit event_emit;
     } params;
 } ep_command;

@@ -30,6 +30,8 @@ typedef enum ep_event_kind {
     EP_EVENT_PART_BLOCKED,
     EP_EVENT_ZONE_ENTERED,
     EP_EVENT_ZONE_LEFT,
+    EP_EVENT_TIMER,
+    EP_EVENT_CUSTOM,
     EP_EVENT_KIND_COUNT,
 } ep_event_kind;
 
@@ -38,7 +40,7 @@ typedef struct ep_event {
     uint64_t seq; ///< Counts from 1 over the world's whole life.
     ep_instant at;
 
-    // The entity, just after the event. A failed command has none.
+    // The entity, just after the event. A failed command has none, and one with `to` has only its id.
     ep_id entity;
     char frame[EP_FRAME_ID_SIZE];
     ep_vec3 position, velocity;
@@ -54,6 +56,9 @@ typedef struct ep_event {
     ep_error error;        ///< Why a maneuver or a command failed.
     ep_vec3 point, normal; ///< Of a collision, in `frame`. The normal points at the entity.
     const char *stop;      ///< That a part has reached, or was going to.
+
+    const char *name, *data; ///< Of a timer or a custom event. The data is JSON text, or NULL.
+    const char *to;          ///< The accounts that a custom event is for, each followed by a newline, or NULL.
 } ep_event;
 
 /// The stable name of a kind, such as "frame_changed".

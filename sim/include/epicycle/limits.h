@@ -38,6 +38,15 @@
 #define EP_MAX_NESTING 8
 /// Metres that a ray may span.
 #define EP_MAX_RAY 1e4
+#define EP_MAX_KEYS 1000000
+#define EP_MAX_TIMERS 100000
+/// The text of all world data and timers together.
+#define EP_MAX_WORLD_DATA_BYTES (256 << 20)
+/// A page of keys or timers ends before it has more than this.
+#define EP_MAX_KEY_PAGE_BYTES (256 << 10)
+/// Accounts that one custom event can name.
+#define EP_MAX_RECIPIENTS 4096
+
 #define EP_MAX_SYSTEMS 1000
 #define EP_MAX_CLASSES 1000
 #define EP_MAX_BODIES_PER_PARENT 1000
@@ -52,6 +61,8 @@
 #define EP_MAX_SYSTEM_ID_BYTES 32
 #define EP_MAX_TEXT_BYTES 4096
 #define EP_MAX_DATA_BYTES 16384
+/// A key of world data, or the name of a timer or a custom event.
+#define EP_MAX_KEY_BYTES 256
 /// Holds the longest frame id and its terminator.
 #define EP_FRAME_ID_SIZE 96
 

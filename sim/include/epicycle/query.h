@@ -156,3 +156,31 @@ typedef struct ep_ray_hit {
 
 /// The first thing that a ray meets among what is in one frame, with that frame's own ground or walls.
 EP_API bool ep_world_cast_ray(ep_world *world, const ep_ray_query *ray, ep_ray_hit *hit, ep_error *error);
+
+typedef struct ep_data_info {
+    const char *key;
+    const char *value; ///< JSON text.
+    bool is_public;
+} ep_data_info;
+
+/// A key of world data. False if it is absent.
+EP_API bool ep_world_get_data(const ep_world *world, const char *key, ep_data_info *info);
+
+/// Keys and the names of timers are in the order of their bytes.
+typedef struct ep_key_filter {
+    const char *prefix, *after; ///< Either may be NULL.
+    bool only_public;           ///< No timer is.
+} ep_key_filter;
+
+/// The first key that matches. False if there is none.
+EP_API bool ep_world_next_data(const ep_world *world, const ep_key_filter *filter, ep_data_info *info);
+
+typedef struct ep_timer_info {
+    const char *name;
+    const char *data; ///< JSON text, or NULL.
+    double time;      ///< At which it next fires.
+    double every;     ///< 0 if it fires once.
+} ep_timer_info;
+
+/// The first timer that matches. False if there is none.
+EP_API bool ep_world_next_timer(const ep_world *world, const ep_key_filter *filter, ep_timer_info *info);

@@ -2,6 +2,7 @@
 #include "proto/json/codec.h"
 #include "proto/json/world_file.h"
 #include "server/journal/commit.h"
+#include "sim/state/row_ids.h"
 #include "sim/world/changes.h"
 #include "tests/support/program.h"
 #include "tests/support/random.h"
@@ -57,7 +58,7 @@ static void expect_sound_changes(test_world *place)
     ep_commit commit = {0};
     ep_checkpoint end = ep_world_save_changes(place->world, ep_commit_add_row, &commit);
     EP_EACH (row, &commit.rows) {
-        EXPECT(row->id <= end.entities_made);
+        EXPECT(row->id <= end.entities_made || !ep_is_entity_row(row->id));
         for (const ep_row *earlier = commit.rows.items; earlier < row; earlier++) {
             EXPECT(earlier->id != row->id);
         }
