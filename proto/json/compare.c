@@ -53,10 +53,11 @@ static bool is_equal(const cJSON *one, const cJSON *other)
     if (one == NULL || other == NULL || (one->type & 0xff) != (other->type & 0xff)) {
         return false;
     }
-    return one->valuestring == NULL || strcmp(one->valuestring, other->valuestring) == 0 ||
+    const char *texts[] = {ep_json_raw_text(one), ep_json_raw_text(other)};
+    return texts[0] == NULL || strcmp(texts[0], texts[1]) == 0 ||
            (cJSON_IsRaw(one) && one->valuedouble == other->valuedouble &&
-            (one->valuedouble != 0 || (strspn(one->valuestring, "-0.") == strlen(one->valuestring) &&
-                                       strspn(other->valuestring, "-0.") == strlen(other->valuestring))));
+            (one->valuedouble != 0 ||
+             (strspn(texts[0], "-0.") == strlen(texts[0]) && strspn(texts[1], "-0.") == strlen(texts[1]))));
 }
 
 static void compare(comparison *job, const cJSON *one, const cJSON *other)

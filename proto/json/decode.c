@@ -13,7 +13,7 @@ bool ep_expected(const cJSON *json, const char *what, ep_error *error)
         return EP_INVALID(error, "", "expected %s, not the text \"%.60s\"", what, json->valuestring);
     }
     return EP_INVALID(error, "", "expected %s, not %s", what,
-                      ep_json_is_number(json) ? json->valuestring
+                      ep_json_is_number(json) ? ep_json_raw_text(json)
                       : cJSON_IsArray(json)   ? "a list"
                       : cJSON_IsObject(json)  ? "an object"
                       : cJSON_IsBool(json)    ? "true or false"
@@ -75,7 +75,7 @@ static bool decode_integer(const cJSON *json, int *value, ep_error *error)
 
 static bool decode_id(const cJSON *json, ep_id *id, ep_error *error)
 {
-    return ((cJSON_IsString(json) || ep_json_is_number(json)) && ep_parse_id(json->valuestring, id)) ||
+    return ((cJSON_IsString(json) || ep_json_is_number(json)) && ep_parse_id(ep_json_raw_text(json), id)) ||
            ep_expected(json, "an id such as \"1\"", error);
 }
 
@@ -167,7 +167,7 @@ static bool decode_json(const ep_field *field, const cJSON *json, const char **t
 static bool decode_text(const cJSON *json, const char **text, ep_arena *arena, ep_error *error)
 {
     // A number is taken as its digits, which is how an entity's id or a seed is often written.
-    *text = ep_arena_text(arena, json->valuestring);
+    *text = ep_arena_text(arena, ep_json_raw_text(json));
     return *text != NULL || ep_expected(json, "text", error);
 }
 

@@ -220,6 +220,7 @@ char *ep_world_json_schema(void)
         cJSON *item = describe_object(&met, met.items[i].schema);
         cJSON_AddItemToObject(described, met.items[i].name, item);
     }
+    ep_json_spell(json);
     char *text = cJSON_Print(json);
     cJSON_Delete(json);
     free(met.items);

@@ -85,16 +85,21 @@ static void blank_extras(uint8_t *next, uint8_t *end)
     }
 }
 
-void ep_jsonc_to_json(const uint8_t *bytes, size_t size, ep_bytes *out)
+void ep_put_as_utf8(const uint8_t *bytes, size_t size, ep_bytes *out)
 {
-    size_t start = out->count;
-    // JSON starts with an ASCII character, so UTF-16 shows even without its mark.
+    // JSON and Lua start with an ASCII character, so UTF-16 shows even without its mark.
     bool is_big_endian = size >= 2 && (bytes[0] == 0 || (bytes[0] == 0xfe && bytes[1] == 0xff));
     if (is_big_endian || (size >= 2 && (bytes[1] == 0 || (bytes[0] == 0xff && bytes[1] == 0xfe)))) {
         put_converted(bytes, size, is_big_endian ? "UTF-16BE" : "UTF-16LE", out);
     } else {
         ep_put_bytes(out, bytes, size);
     }
+}
+
+void ep_jsonc_to_json(const uint8_t *bytes, size_t size, ep_bytes *out)
+{
+    size_t start = out->count;
+    ep_put_as_utf8(bytes, size, out);
     if (out->count > start) {
         uint8_t *text = out->items + start;
         if (starts(text, out->items + out->count, "\xef\xbb\xbf")) {

@@ -91,10 +91,25 @@ void ep_json_sort(cJSON *json)
     free(members.items);
 }
 
-char *ep_json_finish(cJSON *json)
+void ep_json_spell(const cJSON *json)
 {
+    ep_json_raw_text(json);
+    for (const cJSON *member = json->child; member != NULL; member = member->next) {
+        ep_json_spell(member);
+    }
+}
+
+char *ep_json_print(const cJSON *json)
+{
+    ep_json_spell(json);
     char *text = cJSON_PrintUnformatted(json);
     assert(text != NULL && "out of memory");
+    return text;
+}
+
+char *ep_json_finish(cJSON *json)
+{
+    char *text = ep_json_print(json);
     cJSON_Delete(json);
     return text;
 }
@@ -171,14 +186,44 @@ void ep_format_number(double value, char text[EP_NUMBER_TEXT_SIZE])
 
 cJSON *ep_json_number(double value)
 {
-    if (!isfinite(value)) {
-        return cJSON_CreateNull();
+    cJSON *json = cJSON_CreateNull();
+    if (isfinite(value)) {
+        json->type = cJSON_Raw;
+        json->valuedouble = value;
     }
-    char text[EP_NUMBER_TEXT_SIZE];
-    ep_format_number(value, text);
-    cJSON *json = cJSON_CreateRaw(text);
-    json->valuedouble = value;
     return json;
+}
+
+const char *ep_json_raw_text(const cJSON *json)
+{
+    if (cJSON_IsRaw(json) && json->valuestring == NULL) {
+        char *text = cJSON_malloc(EP_NUMBER_TEXT_SIZE);
+        assert(text != NULL && "out of memory");
+        ep_format_number(json->valuedouble, text);
+        ((cJSON *)json)->valuestring = text;
+    }
+    return json->valuestring;
+}
+
+void ep_json_expand(cJSON *json)
+{
+    if (cJSON_IsRaw(json) && json->valuestring != NULL && json->valuedouble == 0) {
+        const char *text = json->valuestring;
+        cJSON *parsed = ep_json_parse_checked((ep_span){text, text + strlen(text)}, &(ep_error){0});
+        if (parsed != NULL) {
+            cJSON raw = *json;
+            json->type = (json->type & ~0xff) | parsed->type;
+            json->valuestring = parsed->valuestring;
+            json->valuedouble = parsed->valuedouble;
+            json->child = parsed->child;
+            *parsed = (cJSON){.type = cJSON_Raw, .valuestring = raw.valuestring};
+            cJSON_Delete(parsed);
+        }
+        return;
+    }
+    for (cJSON *member = json->child; member != NULL; member = member->next) {
+        ep_json_expand(member);
+    }
 }
 
 cJSON *ep_json_text(const char *text)

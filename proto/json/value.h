@@ -1,7 +1,7 @@
 // cJSON trees that keep every number exactly.
 //
-// cJSON's own printer changes about one double in seven. So here a number is a raw node, which holds both its value
-// and text that reads back to that value.
+// cJSON's own printer changes about one double in seven. So here a number is a raw node, which holds its value and
+// text that reads back to that. The text is made only when it is needed, since it costs far more than the node.
 #pragma once
 
 #include "proto/json/syntax.h"
@@ -17,7 +17,19 @@ cJSON *ep_json_parse_checked(ep_span text, ep_error *error);
 /// Puts the members of every object, at any depth, in the order of their keys' bytes.
 void ep_json_sort(cJSON *json);
 
-/// One line of text, for the caller to free. It deletes `json`.
+/// The text of a raw node or a string, or NULL for any other.
+const char *ep_json_raw_text(const cJSON *json);
+
+/// Gives every number its text, as cJSON's own printer needs.
+void ep_json_spell(const cJSON *json);
+
+/// Turns each raw node that holds the text of any JSON, such as a game's data, into a tree.
+void ep_json_expand(cJSON *json);
+
+/// One line of text, for the caller to free.
+char *ep_json_print(const cJSON *json);
+
+/// The same, but it deletes `json`.
 char *ep_json_finish(cJSON *json);
 
 /// Appends the text `before`, and then that of `json` unless it is NULL. It deletes `json`.

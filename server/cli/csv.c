@@ -61,8 +61,8 @@ void ep_print_record(ep_csv sheet, cJSON *record)
         const cJSON *value = value_at(record, *column);
         if (cJSON_IsString(value) && !is_id(*column)) {
             print_text(value->valuestring);
-        } else if (value != NULL && value->valuestring != NULL) {
-            printf("%s", value->valuestring);
+        } else if (value != NULL && ep_json_raw_text(value) != NULL) {
+            printf("%s", ep_json_raw_text(value));
         }
         printf("%s", column[1] != NULL ? "," : "\r\n");
     }

@@ -34,7 +34,7 @@ static void print_as_json(ep_id entity, const char *path, const cJSON *one, cons
 
 static ep_printable side_of(const cJSON *value)
 {
-    char *json = cJSON_PrintUnformatted(value);
+    char *json = value != NULL ? ep_json_print(value) : NULL;
     ep_printable side = ep_printable_of("%.120s", value != NULL ? json : "nothing");
     free(json);
     return side;

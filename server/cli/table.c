@@ -18,7 +18,7 @@ static ep_printable cell_of(const cJSON *value)
     if (cJSON_IsArray(value) && cJSON_GetArraySize(value) == 3 && ep_json_is_number(x)) {
         return ep_printable_of("%s, %s, %s", cell_of(x).text, cell_of(x->next).text, cell_of(x->next->next).text);
     }
-    char *json = cJSON_PrintUnformatted(value);
+    char *json = ep_json_print(value);
     ep_printable shown = ep_printable_of("%s", cJSON_IsString(value) ? value->valuestring : json);
     free(json);
     return shown;
