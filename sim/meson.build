@@ -6,6 +6,7 @@ sim_sources = files(
   'base/keyed_sort.c',
   'base/map.c',
   'base/memory.c',
+  'base/merge_patch.c',
   'base/schema.c',
   'base/sorted_set.c',
   'base/text.c',

@@ -168,6 +168,12 @@ cJSON *ep_entity_json(const ep_entity_info *entity)
     if (entity->extra_mass > 0) {
         ep_json_set_number(json, "extra_mass", entity->extra_mass);
     }
+    if (entity->thrust_scale != 1) {
+        ep_json_set_number(json, "thrust_scale", entity->thrust_scale);
+    }
+    if (entity->torque_scale != 1) {
+        ep_json_set_number(json, "torque_scale", entity->torque_scale);
+    }
     set_labels(json, entity);
     return json;
 }

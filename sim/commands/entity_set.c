@@ -1,6 +1,8 @@
-// The command that changes what the game says of an entity: its name, owner, access list, load and data.
+// The command that changes what the game says of an entity: its name, owner, access list, load, damage and data.
 #include <string.h>
 
+#include "sim/base/error.h"
+#include "sim/base/merge_patch.h"
 #include "sim/base/text.h"
 #include "sim/commands/appliers.h"
 #include "sim/rules/physics_step.h"
@@ -47,6 +49,45 @@ static bool is_change(const char *present, const char *wanted)
     return wanted != NULL && strcmp(present != NULL ? present : "", wanted) != 0;
 }
 
+/// The entity's data, or that which is given with the merge, once that is done. The caller frees it.
+static char *merged_data(const ep_entity *entity, const ep_entity_set *set, ep_error *error)
+{
+    const char *data = set->game.data != NULL ? set->game.data : entity->cold->data;
+    char *merged = ep_merge_patch(data != NULL && data[0] != '\0' ? data : NULL, set->merge);
+    if (merged == NULL) {
+        ep_error_set(error, EP_INVALID_PARAMS, "merge", "it and the entity's data must be JSON, at most %d deep",
+                     EP_MAX_DATA_DEPTH);
+    } else if (strlen(merged) > EP_MAX_DATA_BYTES) {
+        ep_error_set(error, EP_LIMIT_EXCEEDED, "merge", "the data would be %zu bytes long, and the limit is %d",
+                     strlen(merged), EP_MAX_DATA_BYTES);
+        free(merged);
+        return NULL;
+    }
+    return merged;
+}
+
+/// What is left of a game's subtractions, such as 1 - 0.9 - 0.1, counts as 0.
+static double scale_of(const double *wanted, double present)
+{
+    if (wanted == NULL) {
+        return present;
+    }
+    return *wanted >= EP_LEAST_ENGINE_SCALE ? *wanted : 0;
+}
+
+static void set_scales(ep_state *state, ep_entity *entity, const ep_entity_set *set)
+{
+    double thrust = scale_of(set->thrust_scale, ep_thrust_scale(entity));
+    double torque = scale_of(set->torque_scale, ep_torque_scale(entity));
+    ep_entity_cold *cold = ep_edit_cold(entity);
+    cold->is_scaled = thrust != 1 || torque != 1;
+    cold->thrust_scale = cold->is_scaled ? thrust : 0;
+    cold->torque_scale = cold->is_scaled ? torque : 0;
+    if (torque == 0) {
+        ep_unlock(state, entity, ep_now(state));
+    }
+}
+
 bool ep_apply_set(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
 {
     const ep_entity_set *set = &command->params.set;
@@ -58,6 +99,10 @@ bool ep_apply_set(ep_world *world, const ep_command *command, ep_id *created, ep
          !ep_check_entity_name(world, set->name, error))) {
         return false;
     }
+    char *merged = set->merge != NULL ? merged_data(entity, set, error) : NULL;
+    if (set->merge != NULL && merged == NULL) {
+        return false;
+    }
     if (is_change(entity->cold->owner, set->owner)) {
         entity->is_avatar = entity->is_present = ep_edit_cold(entity)->is_left_behind = false;
     }
@@ -67,8 +112,11 @@ bool ep_apply_set(ep_world *world, const ep_command *command, ep_id *created, ep
     ep_entities_index_labels(&state->entities, entity);
     ep_edit_cold(entity)->relabellings++;
     ep_label(entity, set->access, set->access_count, &set->game);
+    replace(&ep_edit_cold(entity)->data, merged);
+    free(merged);
     ep_mark_dirty(state, entity);
-    if (set->propellant != NULL || set->extra_mass != NULL) {
+    if (set->propellant != NULL || set->extra_mass != NULL || set->thrust_scale != NULL || set->torque_scale != NULL) {
+        set_scales(state, entity, set);
         if (set->propellant != NULL) {
             entity->propellant = *set->propellant + 0;
         }

@@ -68,6 +68,9 @@ static bool check_feasible(const ep_state *state, const ep_entity *entity, ep_ma
         return EP_FAIL(error, EP_NO_ENGINE, "finite", "a %s lacks the thrust or the torque to fly a burn",
                        entity->class->name);
     }
+    if (!ep_check_engines(entity, maneuver->is_finite, error)) {
+        return EP_WITHIN(error, "entity");
+    }
     if (!ep_check_propellant(entity, ep_length(maneuver->delta_v), error)) {
         return EP_WITHIN(error, "delta_v");
     }

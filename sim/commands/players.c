@@ -74,18 +74,78 @@ static void leave_characters_behind(ep_state *state, const char *account, bool i
     }
 }
 
+static bool is_placed(const ep_placement *where)
+{
+    return where->frame != NULL || where->position != NULL || where->velocity != NULL || where->orbit != NULL ||
+           where->surface != NULL;
+}
+
+static const void *either(const void *chosen, const void *usual)
+{
+    return chosen != NULL ? chosen : usual;
+}
+
+/// A place is taken whole from one or the other, since its keys exclude each other. Only the turning can be mixed in.
+static ep_placement overlay_place(ep_placement chosen, ep_placement usual)
+{
+    if (is_placed(&chosen)) {
+        return chosen;
+    }
+    if (chosen.orientation != NULL || chosen.rotation_deg != NULL) {
+        usual.orientation = chosen.orientation;
+        usual.rotation_deg = chosen.rotation_deg;
+    }
+    usual.angular_velocity = either(chosen.angular_velocity, usual.angular_velocity);
+    return usual;
+}
+
+/// What the caller left out is as the world has it.
+static ep_spawn overlay(const ep_spawn *chosen, const ep_spawn *usual)
+{
+    const ep_spawn *listed = chosen->access != NULL ? chosen : usual;
+    return (ep_spawn){
+        .name = chosen->name,
+        .class_name = either(chosen->class_name, usual->class_name),
+        .where = overlay_place(chosen->where, usual->where),
+        // Another class has other tanks.
+        .propellant = chosen->class_name != NULL ? chosen->propellant : either(chosen->propellant, usual->propellant),
+        .access = listed->access,
+        .access_count = listed->access_count,
+        .game = {.data = either(chosen->game.data, usual->game.data),
+                 .owner_data = either(chosen->game.owner_data, usual->game.owner_data),
+                 .server_data = either(chosen->game.server_data, usual->game.server_data)},
+    };
+}
+
+static bool move_avatar(ep_world *world, const ep_entity *avatar, ep_placement where, ep_error *error)
+{
+    ep_id_text id = ep_id_as_text(avatar->id);
+    ep_command teleport = {.method = EP_ENTITY_TELEPORT, .params.teleport = {.entity = id.text, .where = where}};
+    return ep_apply_teleport(world, &teleport, &(ep_id){0}, error);
+}
+
 bool ep_apply_player_spawn(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
 {
+    static const ep_spawn NOTHING = {0};
     const char *account = command->params.player.account;
+    const ep_spawn *chosen = command->params.player.spawn;
+    const ep_spawn *usual = world->definition.players.spawn;
     const ep_entity *avatar = avatar_of(world, account);
     *created = avatar != NULL ? avatar->id : 0;
-    if (avatar != NULL || world->definition.players.spawn == NULL) {
+    if (chosen == NULL && (avatar != NULL || usual == NULL)) {
         return avatar != NULL || EP_FAIL(error, EP_WRONG_STATE, "", "this world has no \"players.spawn\"");
     }
-    ep_command spawn = {.method = EP_ENTITY_SPAWN, .params.spawn = *world->definition.players.spawn};
+    if (chosen != NULL && chosen->owner != NULL) {
+        return EP_INVALID(error, "spawn.owner", "the player owns it, so leave it out");
+    }
+    ep_command spawn = {.method = EP_ENTITY_SPAWN,
+                        .params.spawn = overlay(either(chosen, &NOTHING), either(usual, &NOTHING))};
     spawn.params.spawn.owner = account;
+    if (avatar != NULL) {
+        return move_avatar(world, avatar, spawn.params.spawn.where, error) || EP_WITHIN(error, "spawn");
+    }
     if (!ep_apply_spawn(world, &spawn, created, error)) {
-        return EP_WITHIN(error, "players.spawn");
+        return EP_WITHIN(error, "%s", chosen != NULL ? "spawn" : "players.spawn");
     }
     set_present(&world->state, ep_entities_get(&world->state.entities, *created), true);
     return true;

@@ -33,7 +33,8 @@ static ep_entity *forecast_copy(const ep_state *state, const ep_entity *entity, 
     copy->assist = copy->is_locked = false;
     copy->hold = EP_HOLD_NONE;
     EP_EACH (maneuver, &copy->maneuvers) {
-        maneuver->is_finite = false;
+        // One that the ship cannot turn for stays finite, and so fails as it really would.
+        maneuver->is_finite = maneuver->is_finite && ep_torque_scale(copy) == 0;
         if (maneuver->id == copy->cold->burn.maneuver) {
             free(maneuver->armed.body);
             *maneuver = (ep_maneuver){.id = maneuver->id,

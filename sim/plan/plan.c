@@ -5,6 +5,7 @@
 #include "sim/commands/appliers.h"
 #include "sim/orbit/elements.h"
 #include "sim/plan/plan_schemas.h"
+#include "sim/rules/maneuver.h"
 #include "sim/rules/trigger.h"
 
 /// The first leg after the queued burns that lasts past `after`, in the sphere of `body` if one is named.
@@ -38,6 +39,9 @@ static bool find_start(ep_planner *planner)
     if (!ep_is_in_space(planner->ship)) {
         return EP_FAIL(planner->error, EP_ON_THE_GROUND, "entity", "it is %s, and has no orbit to plan from",
                        ep_motion_name(planner->ship->motion));
+    }
+    if (!ep_check_engines(planner->ship, false, planner->error)) {
+        return EP_WITHIN(planner->error, "entity");
     }
     const ep_body *body =
         request->body ? ep_find_body(&planner->world->directory, request->body, "body", planner->error) : NULL;

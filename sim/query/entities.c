@@ -62,6 +62,8 @@ bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity
                  .owner_data = entity->cold->owner_data,
                  .server_data = entity->cold->server_data},
         .extra_mass = entity->cold->extra_mass,
+        .thrust_scale = ep_thrust_scale(entity),
+        .torque_scale = ep_torque_scale(entity),
         .motion = entity->motion,
         .pose = ep_reframe(ep_pose_at(state, entity, ep_now(state)), course.frame, wanted, ep_now(state)),
         .propellant = ep_class_needs_propellant(entity->class) ? entity->propellant : NAN,

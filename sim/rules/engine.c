@@ -27,7 +27,7 @@ static bool has_propellant(const ep_entity *entity)
 
 bool ep_can_hover(const ep_entity *entity, const ep_body *body)
 {
-    return entity->assist && body->parent != NULL && has_propellant(entity) && !ep_is_zero(entity->class->thrust);
+    return entity->assist && body->parent != NULL && has_propellant(entity) && !ep_is_zero(ep_entity_thrust(entity));
 }
 
 double ep_hover_ceiling(const ep_body *body)
@@ -37,7 +37,7 @@ double ep_hover_ceiling(const ep_body *body)
 
 EP_INLINE ep_vec3 greatest_force(const ep_entity *entity)
 {
-    return has_propellant(entity) ? entity->class->thrust : EP_ZERO;
+    return has_propellant(entity) ? ep_entity_thrust(entity) : EP_ZERO;
 }
 
 EP_INLINE ep_vec3 plain_force(const ep_entity *entity)
@@ -83,7 +83,7 @@ void ep_ignite(ep_state *state, ep_entity *entity)
 static ep_vec3 burn_force(const ep_entity *entity, double seconds)
 {
     double impulse = ep_impulse_for(entity, entity->cold->burn.remaining);
-    return ep_scale(EP_FORWARD, ep_min(entity->class->thrust.z, impulse / seconds));
+    return ep_scale(EP_FORWARD, ep_min(ep_entity_thrust(entity).z, impulse / seconds));
 }
 
 static ep_vec3 force_at(const ep_state *state, const ep_entity *entity, ep_pose pose)
@@ -134,6 +134,8 @@ void ep_check_burn(ep_state *state, ep_entity *entity)
         bool is_dry = !has_propellant(entity);
         ep_error_set(&error, is_dry ? EP_NO_PROPELLANT : EP_ON_THE_GROUND, "", "the ship %s with %.6g m/s still to go",
                      is_dry ? "ran dry" : "left flight", entity->cold->burn.remaining);
+        ep_end_burn(state, entity, &error);
+    } else if (!ep_check_engines(entity, true, &error)) {
         ep_end_burn(state, entity, &error);
     }
 }

@@ -30,5 +30,5 @@ void ep_ignite(ep_state *state, ep_entity *entity);
 /// Runs the engines of a flying hull for the tick that starts at `pose`. Returns their mean acceleration in its axes.
 ep_vec3 ep_run_engines(ep_state *state, ep_entity *entity, ep_pose pose);
 
-/// Ends a finite burn that is done, dry or grounded.
+/// Ends a finite burn that is done, dry, grounded or disabled.
 void ep_check_burn(ep_state *state, ep_entity *entity);

@@ -100,6 +100,17 @@ bool ep_check_propellant(const ep_entity *entity, double delta_v, ep_error *erro
                    delta_v, entity->propellant, available);
 }
 
+static bool is_disabled(const ep_entity *entity, bool is_finite)
+{
+    return ep_thrust_scale(entity) == 0 || (is_finite && ep_torque_scale(entity) == 0);
+}
+
+bool ep_check_engines(const ep_entity *entity, bool is_finite, ep_error *error)
+{
+    return !is_disabled(entity, is_finite) || EP_FAIL(error, EP_NO_ENGINE, "", "its %s is 0",
+                                                      ep_thrust_scale(entity) == 0 ? "thrust_scale" : "torque_scale");
+}
+
 double ep_impulse_for(const ep_entity *entity, double delta_v)
 {
     const ep_class_def *class = entity->class;
@@ -110,7 +121,7 @@ double ep_impulse_for(const ep_entity *entity, double delta_v)
 /// Seconds of full thrust for this change of speed.
 static double burn_duration(const ep_entity *entity, double delta_v)
 {
-    return ep_impulse_for(entity, delta_v) / entity->class->thrust.z;
+    return ep_impulse_for(entity, delta_v) / ep_entity_thrust(entity).z;
 }
 
 /// The tick that lies `seconds` before `due`, or the first tick.
@@ -123,7 +134,7 @@ static int64_t tick_before(const ep_state *state, ep_instant due, double seconds
 /// A finite burn is centred on its trigger, and before that the hull needs time for half a turn.
 static ep_instant preparation_for(const ep_state *state, const ep_entity *entity, const ep_maneuver *maneuver)
 {
-    ep_vec3 angular_acceleration = ep_class_angular_acceleration(entity->class, ep_entity_mass(entity));
+    ep_vec3 angular_acceleration = ep_entity_angular_acceleration(entity);
     double turning =
         8 + 6 / sqrt(ep_min(angular_acceleration.x, ep_min(angular_acceleration.y, angular_acceleration.z)));
     return ep_at_tick(
@@ -137,7 +148,8 @@ static bool is_flown(const ep_maneuver *maneuver)
 
 static ep_instant time_to_act(const ep_state *state, const ep_entity *entity, const ep_maneuver *maneuver)
 {
-    if (!is_flown(maneuver) || maneuver->due.tick == EP_NEVER || !ep_is_in_space(entity)) {
+    // A ship that cannot fly it has until it is due to be mended.
+    if (!is_flown(maneuver) || maneuver->due.tick == EP_NEVER || !ep_is_in_space(entity) || is_disabled(entity, true)) {
         return maneuver->due;
     }
     // There is one engine, so a finite burn waits for the one before it.
@@ -187,7 +199,8 @@ static bool check_firing(const ep_entity *entity, const ep_maneuver *maneuver, e
         return EP_FAIL(error, EP_ON_THE_GROUND, "", "it is %s, and a burn needs it to be in flight",
                        ep_motion_name(entity->motion));
     }
-    return delta_v_at(entity, maneuver, point, delta_v, error) &&
+    return ep_check_engines(entity, maneuver->is_finite, error) &&
+           delta_v_at(entity, maneuver, point, delta_v, error) &&
            ep_check_propellant(entity, ep_length(*delta_v), error) &&
            (ep_length(ep_add(point.velocity, *delta_v)) <= EP_MAX_SPEED ||
             EP_FAIL(error, EP_LIMIT_EXCEEDED, "", "it would leave the ship faster than light"));

@@ -31,6 +31,8 @@ void ep_end_burn(ep_state *state, ep_entity *entity, const ep_error *failure);
 
 /// Whether the entity has the propellant for this change of speed.
 bool ep_check_propellant(const ep_entity *entity, double delta_v, ep_error *error);
+/// Refuses a burn by an entity whose thrust is scaled to 0, or a finite one if its torque is.
+bool ep_check_engines(const ep_entity *entity, bool is_finite, ep_error *error);
 
 /// The force times time that this change of speed takes, as the ship grows lighter.
 double ep_impulse_for(const ep_entity *entity, double delta_v);

@@ -9,7 +9,7 @@ static const double ALIGNED = 1e-6;
 
 bool ep_is_steering(const ep_entity *entity)
 {
-    if (!ep_is_in_space(entity) || entity->is_locked) {
+    if (!ep_is_in_space(entity) || entity->is_locked || ep_torque_scale(entity) == 0) {
         return false;
     }
     bool is_damping = entity->assist && !ep_is_zero(entity->attitude.angular_velocity);
@@ -107,7 +107,7 @@ void ep_steer(ep_state *state, ep_entity *entity)
     double seconds = 1.0 / ep_state_hz(state);
     ep_instant start = ep_at_tick(state->tick - 1);
     ep_pose pose = ep_pose_at(state, entity, start);
-    ep_vec3 angular_acceleration = ep_class_angular_acceleration(entity->class, ep_entity_mass(entity));
+    ep_vec3 angular_acceleration = ep_entity_angular_acceleration(entity);
     bool is_piloted = entity->cold->burn.maneuver == 0 && (!ep_is_zero(entity->torque) || entity->hold == EP_HOLD_NONE);
     bool has_arrived = false;
     ep_vec3 rate;

@@ -76,6 +76,8 @@ typedef struct ep_entity_cold {
     char *owner, *data, *owner_data, *server_data;
     char *access; ///< Accounts, each followed by a newline.
     double extra_mass;
+    bool is_scaled; ///< Otherwise both scales are saved as 0, and mean 1.
+    double thrust_scale, torque_scale;
     ep_id target_entity;
     char *target_body;
     ep_burn burn;
@@ -264,6 +266,28 @@ static inline double ep_entity_dry_mass(const ep_entity *entity)
 static inline double ep_entity_mass(const ep_entity *entity)
 {
     return ep_entity_dry_mass(entity) + entity->propellant;
+}
+
+static inline double ep_thrust_scale(const ep_entity *entity)
+{
+    return entity->cold->is_scaled ? entity->cold->thrust_scale : 1;
+}
+
+static inline double ep_torque_scale(const ep_entity *entity)
+{
+    return entity->cold->is_scaled ? entity->cold->torque_scale : 1;
+}
+
+/// The most that its engines give along each of its axes.
+EP_INLINE ep_vec3 ep_entity_thrust(const ep_entity *entity)
+{
+    return ep_scale(entity->class->thrust, ep_thrust_scale(entity));
+}
+
+/// The most about each of its axes.
+EP_INLINE ep_vec3 ep_entity_angular_acceleration(const ep_entity *entity)
+{
+    return ep_scale(ep_class_angular_acceleration(entity->class, ep_entity_mass(entity)), ep_torque_scale(entity));
 }
 
 /// The course of an entity with this motion.

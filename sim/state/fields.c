@@ -253,6 +253,13 @@ static void visits_field(codec *c)
     }
 }
 
+static void scales_field(codec *c)
+{
+    code_flag(c, &c->cold->is_scaled);
+    code_number(c, &c->cold->thrust_scale);
+    code_number(c, &c->cold->torque_scale);
+}
+
 /// A field's tag is its index. Append only.
 static const struct {
     const char *name;
@@ -266,7 +273,7 @@ static const struct {
     {"berth", berth_field},           {"walk", walk_field},
     {"contacts", contacts_field},     {"game", game_field},
     {"absence", absence_field},       {"parts", parts_field},
-    {"visits", visits_field},
+    {"visits", visits_field},         {"scales", scales_field},
 };
 
 static bool are_zeros(const uint8_t *bytes, size_t count)

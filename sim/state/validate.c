@@ -28,11 +28,17 @@ static bool has_sound_motion(const ep_entity *entity, int64_t now)
            is_between(q.w * q.w + q.x * q.x + q.y * q.y + q.z * q.z, 0.5, 2);
 }
 
+static bool is_scale(double scale)
+{
+    return scale == 0 || is_between(scale, EP_LEAST_ENGINE_SCALE, EP_MAX_ENGINE_SCALE);
+}
+
 static bool has_sound_controls(const ep_entity *entity)
 {
     return is_within(entity->thrust, 1) && is_within(entity->torque, 1) && is_within(entity->cold->walk.move, 1) &&
            is_between(entity->cold->walk.pitch_deg, -90, 90) && is_between(entity->propellant, 0, HUGE_NUMBER) &&
-           is_between(entity->cold->extra_mass, 0, HUGE_NUMBER);
+           is_between(entity->cold->extra_mass, 0, HUGE_NUMBER) && is_scale(ep_thrust_scale(entity)) &&
+           is_scale(ep_torque_scale(entity));
 }
 
 static bool has_sound_queue(const ep_entity *entity, int64_t last_tick)

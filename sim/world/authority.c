@@ -150,6 +150,9 @@ static bool permits(ep_world *world, const char *account, const ep_command *comm
     if (type->access == EP_ACCESS_ADMIN) {
         return EP_FAIL(error, EP_FORBIDDEN, "", "only an admin may call %s", type->name);
     }
+    if (command->method == EP_PLAYER_SPAWN && command->params.player.spawn != NULL) {
+        return EP_FAIL(error, EP_FORBIDDEN, "spawn", "only an admin may choose what a player gets, or where");
+    }
     if (!ep_schema_check(&type->params, &command->params, error) ||
         !ep_world_check_sight(world, account, &type->params, &command->params, error)) {
         return false;

@@ -67,6 +67,12 @@ static const ep_field SET_FIELDS[] = {
     EP_FIELD(ep_entity_set, propellant, "Up to what its tanks hold.", .max = 1e15),
     EP_FIELD(ep_entity_set, extra_mass, "Cargo, on top of its class's mass.", .max = 1e15),
     LABEL_FIELDS(ep_entity_set),
+    EP_TYPED_FIELD(EP_TYPE_JSON, ep_entity_set, merge, "Merged into its `data` by RFC 7386, where null removes a key.",
+                   .max = EP_MAX_DATA_BYTES),
+    EP_FIELD(ep_entity_set, thrust_scale, "Multiplies its class's thrust. At 0 its burns fail.",
+             .max = EP_MAX_ENGINE_SCALE),
+    EP_FIELD(ep_entity_set, torque_scale, "Multiplies its class's torque. At 0 nothing steers it.",
+             .max = EP_MAX_ENGINE_SCALE),
 };
 
 static const ep_field TELEPORT_FIELDS[] = {EP_ENTITY_FIELD(ep_teleport), PLACEMENT_FIELDS(ep_teleport)};
@@ -74,6 +80,13 @@ static const ep_field TELEPORT_FIELDS[] = {EP_ENTITY_FIELD(ep_teleport), PLACEME
 static const ep_field PLAYER_FIELDS[] = {
     EP_FIELD(ep_player, account, "The player's.", .required = true, EP_PLAIN_NAME),
     EP_FIELD(ep_player, forget, "Remove the entity that they were given, even if the world keeps absent players."),
+};
+
+static const ep_field PLAYER_SPAWN_FIELDS[] = {
+    EP_FIELD(ep_player, account, "The player's.", .required = true, EP_PLAIN_NAME),
+    EP_OPTIONAL_OBJECT_FIELD(
+        ep_player, spawn, SPAWN,
+        "For admins: what to use in place of the world's. An entity that they already have is only moved."),
 };
 
 static const ep_field SUBJECT_FIELDS[] = {EP_ENTITY_FIELD(ep_subject)};
@@ -343,7 +356,7 @@ const ep_command_type ep_command_types[EP_METHOD_COUNT] = {
          .help = "Gives a player the world's `players.spawn`, unless they have it. Returns its `id`. A player "
                  "may ask only for their own.",
          .access = EP_ACCESS_PLAYER,
-         .params = {.size = sizeof(ep_player), .fields = PLAYER_FIELDS, .field_count = 1},
+         .params = EP_SCHEMA(ep_player, PLAYER_SPAWN_FIELDS),
          .apply = ep_apply_player_spawn},
     [EP_PLAYER_JOIN] = {.name = "player.join",
                         .help = "Marks a player's arrival. The server does this at their first connection.",

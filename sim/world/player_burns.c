@@ -1,6 +1,7 @@
 #include "sim/world/player_burns.h"
 
 #include "sim/base/error.h"
+#include "sim/rules/maneuver.h"
 
 /// A maneuver as it would be queued.
 typedef struct proposal {
@@ -30,7 +31,7 @@ static bool check_impulse(const ep_players_def *rules, const ep_entity *entity, 
     if (ep_is_zero(class->thrust)) {
         return EP_FAIL(error, EP_NO_ENGINE, "entity", "a %s has no engine", class->name);
     }
-    return true;
+    return ep_check_engines(entity, false, error) || EP_WITHIN(error, "entity");
 }
 
 /// Where there is propellant, the rocket equation bounds impulses. Elsewhere they are paid for in seconds of thrust, of
@@ -42,7 +43,7 @@ static bool check_credit(const ep_world *world, const ep_entity *entity, double 
         return true;
     }
     int most_seconds = ep_is_hull(entity) ? EP_MAX_HULL_IMPULSE_SECONDS : EP_MAX_JETPACK_IMPULSE_SECONDS;
-    double acceleration = ep_largest(entity->class->thrust) / ep_entity_mass(entity);
+    double acceleration = ep_largest(ep_entity_thrust(entity)) / ep_entity_mass(entity);
     double owed = ep_max(*paid_at - ep_world_time(world), 0);
     *paid_at = ep_world_time(world) + owed + delta_v / acceleration;
     return delta_v <= (most_seconds - owed) * acceleration ||

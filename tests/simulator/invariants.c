@@ -17,6 +17,20 @@ static void check_discretion(const cJSON *line)
             "someone was told %s", all);
 }
 
+/// An event named "for ada" is addressed to her alone, and is about someone in the vault.
+static void check_address(const fake_client *client, const cJSON *line)
+{
+    simulation *run = client->context;
+    const char *name = ep_json_get_text(json_at(line, "params"), "name");
+    const char *account = name != NULL ? ep_text_after(name, "for ") : NULL;
+    if (account != NULL) {
+        REQUIRE(client->connection == (strcmp(account, "ada") == 0 ? ADA : BO), "the wrong account was told %s",
+                printed(line));
+        run->totals->whispers++;
+    }
+    run->totals->public_values += json_at(line, "result.entries.0") != NULL;
+}
+
 void check_line(fake_client *client, const cJSON *line)
 {
     simulation *run = client->context;
@@ -24,6 +38,7 @@ void check_line(fake_client *client, const cJSON *line)
     double id = ep_json_get_number(line, "id");
     if (client->connection != ADMIN) {
         check_discretion(line);
+        check_address(client, line);
     } else if (id > 1 && json_at(line, "result") != NULL) {
         run->book.acknowledged = (int)id;
         run->totals->acknowledgements++;
@@ -35,6 +50,7 @@ void check_line(fake_client *client, const cJSON *line)
                 "event %zu was delivered as two different things", seq);
         run->book.events[seq] = hash;
         run->totals->events++;
+        run->totals->timers += strcmp(text_at(line, "params.event"), "timer") == 0;
     }
 }
 
@@ -100,7 +116,7 @@ static bool was_calm(const simulation *run, uint64_t commands)
     const ep_core *core = run->test->core;
     int64_t ticks = ep_world_tick(core->context.world) - run->book.glimpsed_at;
     bool is_calm = ticks == 1 && commands == run->book.commands_then;
-    for (size_t back = 0; is_calm && back < 8 && back < core->events.lines.count; back++) {
+    for (size_t back = 0; is_calm && back < 32 && back < core->events.lines.count; back++) {
         const char *event = core->events.lines.items[core->events.lines.count - 1 - back];
         is_calm = number_at(parsed(event), "tick") < (double)run->book.glimpsed_at ||
                   (strstr(event, "\"speed\"") == NULL && strstr(event, "\"removed\"") == NULL);
@@ -145,6 +161,9 @@ void check_promises(const simulation *run, ep_world *world)
     ep_error error;
     EXPECT(ep_world_get_entity(world, 1, NULL, &vault, &error));
     EXPECT_BETWEEN(strtol(vault.game.data, NULL, 10), run->book.acknowledged, run->book.written);
+    ep_data_info count = {.value = "1"};
+    ep_world_get_data(world, COUNT_KEY, &count);
+    EXPECT_TEXT(count.value, run->keeps_books ? vault.game.data : "1");
     EXPECT(ep_store_events(run->store, 0, MOST_EVENTS, &saved, &error));
     for (size_t seq = ep_world_stats(world).events + 1; seq < MOST_EVENTS; seq++) {
         REQUIRE(run->book.events[seq] == 0, "event %zu was delivered, and then undone", seq);

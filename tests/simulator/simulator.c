@@ -129,6 +129,42 @@ static const char *prying(ep_random *random)
                   "'event.subscribe', 'params': {'after': 0}");
 }
 
+static const char *rule_of_the_game(ep_random *random)
+{
+    const char *account = ONE_OF(random, "ada", "bo");
+    const char *hull = ONE_OF(random, "tender", "guest", "hopper");
+    const char *scale = ONE_OF(random, "0", "0.3", "1");
+    const char *rules[] = {
+        text("'event.emit', 'params': {'name': 'for %s', 'to': '%s', 'entity': '2'}", account, account),
+        "'event.emit', 'params': {'name': 'secret', 'entity': '2'}",
+        text("'entity.set', 'params': {'entity': '%s', 'thrust_scale': %s, 'merge': {'%s': %s}}", hull, scale, account,
+             scale),
+        text("'entity.set', 'params': {'entity': '%s', 'torque_scale': %s}", hull, scale),
+        "'player.spawn', 'params': {'account': 'di', 'spawn': {'frame': 'Moon', 'orbit': {'altitude': 2e5}}}",
+    };
+    return between(random, 0, 1) < 0.6 ? bookkeeping_command(random) : one_of(random, rules, EP_COUNT(rules));
+}
+
+static const char *reading(ep_random *random)
+{
+    return ONE_OF(random, "'data.list'", "'data.list', 'params': {'prefix': 'a', 'limit': 1}",
+                  "'data.get', 'params': {'key': 'a'}", "'data.get', 'params': {'key': 'b secret'}", "'timer.list'");
+}
+
+/// The admin counts in the vault's data and, in the same transaction, in a key of the world's.
+static void count_up(simulation *run, fake_client *client)
+{
+    int number = ++run->book.written;
+    const char *command = text("'entity.set', 'params': {'entity': 'vault', 'data': %d}", number);
+    if (run->keeps_books) {
+        command =
+            text("'batch', 'params': {'commands': [{'method': %s}, {'method': 'data.set', 'params': {'key': '" COUNT_KEY
+                 "', 'value': %d}}]}",
+                 command, number);
+    }
+    send_up(client, text("{'jsonrpc': '2.0', 'id': %d, 'method': %s}", number, command));
+}
+
 static void act(simulation *run, fake_client *client)
 {
     ep_random *random = &run->random;
@@ -138,10 +174,11 @@ static void act(simulation *run, fake_client *client)
         send_up(client, text("{'jsonrpc': '2.0', 'id': 0, 'method': %s}", choose(random)));
     }
     if (is_admin && happens(run, 8)) {
-        int number = ++run->book.written;
+        count_up(run, client);
+    }
+    if (run->keeps_books && happens(run, is_admin ? 12 : 3)) {
         send_up(client,
-                text("{'jsonrpc': '2.0', 'id': %d, 'method': 'entity.set', 'params': {'entity': 'vault', 'data': %d}}",
-                     number, number));
+                text("{'jsonrpc': '2.0', 'id': 0, 'method': %s}", (is_admin ? rule_of_the_game : reading)(random)));
     }
     if ((client->connection == ADA || client->connection == BO) && happens(run, 8)) {
         ep_input input = {client->connection == ADA ? 6 : 7, true, any_vector(random, 0.1, 1), .turns = true};
@@ -279,6 +316,7 @@ void simulate(uint64_t seed, tally *totals)
     *run = (simulation){{seed}, use_test_disk(), .book = {1, 1}, .totals = totals};
     // Every other seed has an unruly client, with each habit in turn.
     run->habit = seed % 2 == 1 ? (habit)(seed / 2 % HABIT_COUNT) : HABIT_COUNT;
+    run->keeps_books = seed % 4 != 0;
     run->sky = (weather){.duplication = 0.05, .jitter = 0.05};
     run->sky.loss = between(&run->random, 0, 0.35);
     run->sky.delay = between(&run->random, 0, 0.15);

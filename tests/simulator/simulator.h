@@ -21,6 +21,7 @@ enum {
 
 /// The first entity is a ship whose doors never open, and whose cabin only an admin may see into.
 #define VAULT_FRAME "i:1"
+#define COUNT_KEY "secret count"
 
 typedef struct nearest_query {
     char frame[EP_FRAME_ID_SIZE];
@@ -39,7 +40,7 @@ typedef struct ledger {
 
 /// Over all seeds, to show that the faults and the checks were really met.
 typedef struct tally {
-    long crashes, disk_faults, reconnections, frame_changes, acknowledgements, events;
+    long crashes, disk_faults, reconnections, frame_changes, acknowledgements, events, timers, whispers, public_values;
 } tally;
 
 typedef struct simulation {
@@ -49,7 +50,8 @@ typedef struct simulation {
     fake_host *test;
     fake_client *clients[CLIENTS]; ///< NULL while away.
     habit habit;
-    unruly *unruly; ///< NULL in a seed that has none.
+    bool keeps_books; ///< It also uses world data, timers, custom events and damage.
+    unruly *unruly;   ///< NULL in a seed that has none.
     weather sky;
     double calm_at[CLIENTS]; ///< When a partition ends.
     double disk_mends_at;

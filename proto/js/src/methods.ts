@@ -130,7 +130,7 @@ export interface Commands {
   'entity.remove': Keyed<On>;
   'entity.control': Keyed<On<Controls>>;
   'entity.push': Keyed<On<{ impulse: Vec3; point?: Vec3 }>>;
-  'entity.set': Keyed<On<Belongings & { extra_mass?: number }>>;
+  'entity.set': Keyed<On<Belongings & { extra_mass?: number; merge?: unknown; thrust_scale?: number; torque_scale?: number }>>;
   'entity.teleport': Keyed<On<Placement>>;
   'entity.destroy': Keyed<On>;
   'maneuver.add': Keyed<Burn, Made>;
@@ -146,7 +146,7 @@ export interface Commands {
   'part.move': Keyed<On<{ part: string; stop: string }>>;
   'hull.dock': Keyed<On<{ target: string; port?: string; target_port?: string }>>;
   'hull.undock': Keyed<On>;
-  'player.spawn': Keyed<Account, Made>;
+  'player.spawn': Keyed<Account & { spawn?: Placement & Omit<Belongings, 'owner'> & { class?: string } }, Made>;
   'player.join': Keyed<Account>;
   'player.leave': Keyed<Account & { forget?: boolean }>;
   /** Its `key` names the value. Put it in a `batch` to give it an idempotency key. */

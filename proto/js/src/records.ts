@@ -73,6 +73,9 @@ export interface EntityFacts {
   owner?: string;
   access?: string[];
   extra_mass?: number;
+  /** These two are left out while they are 1. */
+  thrust_scale?: number;
+  torque_scale?: number;
   data?: unknown;
   owner_data?: unknown;
   server_data?: unknown;

@@ -69,11 +69,14 @@ typedef struct ep_entity_set {
     size_t access_count;
     const double *propellant, *extra_mass;
     ep_game_data game;
+    const char *merge; ///< JSON text, to merge into its `data` as RFC 7386 says.
+    const double *thrust_scale, *torque_scale;
 } ep_entity_set;
 
 typedef struct ep_player {
     const char *account;
-    bool forget; ///< On leaving, remove their entity whatever the world says.
+    bool forget;           ///< On leaving, remove their entity whatever the world says.
+    const ep_spawn *spawn; ///< On spawning, what to use in place of the world's.
 } ep_player;
 
 /// Where the server keeps a hull's nose pointing. For EP_HOLD_SURFACE_UP it is the roof that points.

@@ -14,6 +14,9 @@
 #define EP_MAX_REMOTENESS 2e22
 /// Radians per second.
 #define EP_MAX_SPIN 1e3
+/// What an entity's thrust or torque can be multiplied by. Less than the least counts as 0.
+#define EP_MAX_ENGINE_SCALE 100
+#define EP_LEAST_ENGINE_SCALE 1e-6
 #define EP_MAX_ECCENTRICITY 1e9
 /// Metres from a star to the edge of its system.
 #define EP_MAX_REACH 1e16

@@ -57,6 +57,7 @@ typedef struct ep_entity_info {
     ep_character_info character;
     const ep_part_state *parts;
     size_t part_count;
+    double thrust_scale, torque_scale;
 } ep_entity_info;
 
 /// The class with its defaults filled in.

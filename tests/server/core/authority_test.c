@@ -264,3 +264,25 @@ Test(authority, repeated_impulses_give_no_more_than_the_engine_could)
     }
     EXPECT_NEAR(entity(test->place, "it").pose.velocity.x, 2 * (10 + 30), 1);
 }
+
+Test(authority, only_an_admin_chooses_where_a_player_spawns)
+{
+    fake_host *test =
+        on_the_pad("'spawn': {'class': 'character', 'frame': 'Moon', 'orbit': {'altitude': 1e5}, 'data': 5}");
+    static const char ABOARD[] = "'account': '%s', 'spawn': {'frame': 'ship/interior'}";
+    EXPECT_TEXT(verdict_on(test, BO, "player.spawn", text(ABOARD, "bo")), "forbidden");
+    const char *avatar = text_at(request(test, BO, "player.spawn", "'account': 'bo'"), "result.id");
+    EXPECT_TEXT(frame_of(test->place, avatar), MOON_FRAME);
+    EXPECT_TEXT(text_at(request(test, ADMIN, "player.spawn", text(ABOARD, "bo")), "result.id"), avatar);
+    EXPECT_TEXT(frame_of(test->place, avatar), "i:1");
+    request(test, ADMIN, "player.spawn", "'account': 'bo', 'spawn': {}");
+    EXPECT_TEXT(frame_of(test->place, avatar), MOON_FRAME);
+
+    const cJSON *made = request(test, ADMIN, "player.spawn", text(ABOARD, "cy"));
+    ep_entity_info newcomer = entity(test->place, text_at(made, "result.id"));
+    EXPECT_TEXT(text("%s %s %s %s", newcomer.class_name, newcomer.frame, newcomer.owner, newcomer.game.data),
+                "character i:1 cy 5");
+    EXPECT_TEXT(
+        text_at(request(test, ADMIN, "player.spawn", "'account': 'di', 'spawn': {'frame': 'Mon'}"), "error.data.path"),
+        "spawn.frame");
+}

@@ -421,6 +421,21 @@ Test(binary_watch, a_ship_is_predicted_by_the_servers_own_rules)
     EXPECT_VECTOR(foreseen, truth.position, 0.04 * ep_length(truth.velocity));
 }
 
+Test(binary_watch, a_damaged_ship_is_predicted_with_the_thrust_that_it_has_left)
+{
+    test_world *place = open_test_world(POINT_MASS);
+    SPAWN(place, "'name': 'ship', 'owner': 'ada', 'frame': 'u:1,2,3'");
+    fake_client *client = predicting(place, "ship");
+    order(client, "entity.set", "'entity': 'ship', 'thrust_scale': 0");
+    play_for(client, 0.5);
+    ep_replica_input(client->replica, &(ep_input){1, .move = {0, 0, -1}});
+    for (int step = 0; step < 20; step++) {
+        play_for(client, 0.02);
+        EXPECT_VECTOR(predicted(client, "ship"), EP_ZERO, 1e-9);
+    }
+    EXPECT_EQUAL(entity(place, "ship").controls.thrust.z, -1);
+}
+
 Test(binary_watch, a_hundred_binary_watchers_leave_the_hash_alone)
 {
     test_world *alone = busy_port(2);
