@@ -45,6 +45,18 @@ static void print_text(const char *text)
     printf("\"");
 }
 
+/// As JSON. Only a number could start like a formula, and that is left as one.
+static void print_game_data(const cJSON *data)
+{
+    char *json = ep_json_finish(cJSON_Duplicate(data, true));
+    if (ep_json_is_number(data)) {
+        printf("%s", json);
+    } else {
+        print_text(json);
+    }
+    free(json);
+}
+
 static bool is_id(const char *column)
 {
     return strcmp(column, "id") == 0 || strcmp(column, "entity") == 0 || strcmp(column, "other") == 0 ||
@@ -59,7 +71,9 @@ void ep_print_record(ep_csv sheet, cJSON *record)
     }
     for (const char *const *column = sheet.columns; *column != NULL; column++) {
         const cJSON *value = value_at(record, *column);
-        if (cJSON_IsString(value) && !is_id(*column)) {
+        if (value != NULL && strcmp(*column, "data") == 0) {
+            print_game_data(value);
+        } else if (cJSON_IsString(value) && !is_id(*column)) {
             print_text(value->valuestring);
         } else if (value != NULL && ep_json_raw_text(value) != NULL) {
             printf("%s", ep_json_raw_text(value));

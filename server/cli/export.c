@@ -19,7 +19,7 @@
 static const char *const EVENT_COLUMNS[] = {
     "seq",    "tick",   "time",    "event", "entity",  "frame",    VECTOR("position"), VECTOR("velocity"),
     "from",   "to",     "other",   "part",  "account", "maneuver", VECTOR("delta_v"),  "speed",
-    "method", "reason", "message", NULL};
+    "method", "reason", "message", "name",  "data",    NULL};
 static const char *const TRAJECTORY_COLUMNS[] = {"tick",
                                                  "time",
                                                  "id",

@@ -48,6 +48,11 @@ Test(world_data_cli, a_diff_and_an_export_of_events_show_them)
     EXPECT_CONTAINS(differences, "world: data.over: nothing -> {\"key\":\"over\",\"value\":true,\"public\":true}\n");
     EXPECT_CONTAINS(differences, "world: data.score.value.ada: 1 -> 2\n");
     EXPECT_CONTAINS(differences, "world: timers.wave.time: 4 -> 8\n");
+    const char *sheet = output_of("epicycle export events world.db");
+    EXPECT_CONTAINS(sheet, ",name,data\r\n");
+    EXPECT_CONTAINS(sheet, ",\"wave\",-5\r\n");
+    EXPECT_CONTAINS(sheet, ",\"won\",\"{\"\"by\"\":\"\"a,b\"\"}\"\r\n");
+    EXPECT(strstr(sheet, "nobody") == NULL);
 }
 
 Test(world_data_cli, they_outlast_a_kill_and_an_update)
@@ -61,4 +66,27 @@ Test(world_data_cli, they_outlast_a_kill_and_an_update)
     ask(admin, "class.get", "'class': 'buoy'");
     EXPECT_EQUAL(number_at(ask(admin, "data.get", "'key': 'live'"), "value"), 7);
     EXPECT_EQUAL(number_at(ask(admin, "timer.list", " "), "timers.0.time"), 4);
+}
+
+/// The names of the custom events that a spectator with this account gets from a replay, up to the one named "end".
+static const char *replayed_for(const char *account)
+{
+    server *host = start_program("", "replay world.db --serve --warp 0 --listen 127.0.0.1:0");
+    ep_client *viewer = connect_with((ep_client_options){host->address, token_of("spectator", account)});
+    ask(connect_as(host, "admin", false), "warp.set", "'rate': 1000");
+    const char *names = "";
+    while (strstr(names, "end") == NULL) {
+        names = text("%s%s ", names, text_at(parsed(await_message(viewer, EP_MESSAGE_EVENT)->json), "name"));
+    }
+    return names;
+}
+
+Test(world_data_cli, a_replay_gives_an_addressed_event_only_to_its_account)
+{
+    write_file("world.json",
+               json_text("{'commands': [{'at': 1, 'method': 'event.emit', 'params': {'name': 'psst', 'to': 'bo'}}, "
+                         "{'at': 2, 'method': 'event.emit', 'params': {'name': 'end'}}]}"));
+    output_of("epicycle run world.json --for 3 --save world.db");
+    EXPECT_TEXT(replayed_for("bo"), "psst end ");
+    EXPECT_TEXT(replayed_for("eve"), "end ");
 }
