@@ -63,6 +63,17 @@ static bool is_id(const char *column)
            strcmp(column, "maneuver") == 0;
 }
 
+static void print_cell(const char *column, const cJSON *value)
+{
+    if (strcmp(column, "data") == 0) {
+        print_game_data(value);
+    } else if (cJSON_IsString(value) && !is_id(column)) {
+        print_text(value->valuestring);
+    } else if (ep_json_raw_text(value) != NULL) {
+        printf("%s", ep_json_raw_text(value));
+    }
+}
+
 void ep_print_record(ep_csv sheet, cJSON *record)
 {
     if (sheet.columns == NULL) {
@@ -71,12 +82,8 @@ void ep_print_record(ep_csv sheet, cJSON *record)
     }
     for (const char *const *column = sheet.columns; *column != NULL; column++) {
         const cJSON *value = value_at(record, *column);
-        if (value != NULL && strcmp(*column, "data") == 0) {
-            print_game_data(value);
-        } else if (cJSON_IsString(value) && !is_id(*column)) {
-            print_text(value->valuestring);
-        } else if (value != NULL && ep_json_raw_text(value) != NULL) {
-            printf("%s", ep_json_raw_text(value));
+        if (value != NULL) {
+            print_cell(*column, value);
         }
         printf("%s", column[1] != NULL ? "," : "\r\n");
     }
