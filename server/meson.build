@@ -7,6 +7,23 @@ server_sources = files(
   'journal/commit.c',
   'journal/digests.c',
   'journal/recorder.c',
+  'script/calls.c',
+  'script/heap.c',
+  'script/library.c',
+  'script/library_entries.c',
+  'script/library_iteration.c',
+  'script/library_math.c',
+  'script/library_strings.c',
+  'script/library_tables.c',
+  'script/modules.c',
+  'script/overrides.c',
+  'script/pattern_cost.c',
+  'script/round.c',
+  'script/runner.c',
+  'script/sandbox.c',
+  'script/script.c',
+  'script/scripting.c',
+  'script/values.c',
   'snapshot/congestion.c',
   'snapshot/encoder.c',
   'snapshot/ghosts.c',
@@ -51,6 +68,8 @@ server_sources = files(
   'rpc/query_methods.c',
   'rpc/rpc.c',
   'rpc/save_methods.c',
+  'rpc/script_methods.c',
+  'rpc/script_queries.c',
   'rpc/session_methods.c',
   'rpc/status_method.c',
   'rpc/terrain_methods.c',
@@ -111,9 +130,11 @@ cli_sources = files(
   'cli/host.c',
   'cli/import.c',
   'cli/info.c',
+  'cli/lua_annotations.c',
   'cli/main.c',
   'cli/manual.c',
   'cli/moment_file.c',
+  'cli/offline_script.c',
   'cli/open_save.c',
   'cli/options.c',
   'cli/print.c',
@@ -132,7 +153,12 @@ cli_sources = files(
   'cli/world_source.c',
 )
 
-server_needs = [proto, dependency('sqlite3', version: '>= 3.37'), dependency('libuv'), dependency('libzstd'), dependency('libwebsockets'),
+# Lua is linked statically, so that script/overrides.c can stand in for what it calls.
+lua = declare_dependency(
+  dependencies: [dependency('lua5.4').partial_dependency(compile_args: true, includes: true), cc.find_library('lua5.4', static: true)],
+  link_args: '-Wl,--wrap=pow,--wrap=strcoll,--wrap=luaS_hash',
+)
+server_needs = [proto, lua, dependency('sqlite3', version: '>= 3.37'), dependency('libuv'), dependency('libzstd'), dependency('libwebsockets'),
   dependency('zlib')]
 server_library = static_library('epicycle-server', server_sources, migrations, viewer_files, dependencies: server_needs)
 server = declare_dependency(link_with: server_library, dependencies: server_needs)

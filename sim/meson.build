@@ -143,6 +143,7 @@ sim_sources = files(
   'world/player_burns.c',
   'world/prediction_state.c',
   'world/rebuild.c',
+  'world/script_patch.c',
   'world/regrounding.c',
   'world/transaction.c',
   'world/world.c',

@@ -111,8 +111,9 @@ static cJSON *describe_value(definitions *met, const ep_field *field)
                        "'x': {'type': 'number'}, 'y': {'type': 'number'}, 'z': {'type': 'number'}}, "
                        "'not': {'type': 'object', 'additionalProperties': {'const': 0}}}");
     case EP_TYPE_TEXT:
-        json = literal("{'type': ['string', 'number'], 'not': {'type': 'string', 'pattern': "
-                       "'[\\\\u0000-\\\\u001f\\\\u007f]'}}");
+        json = literal(field->is_multiline ? "{'type': ['string', 'number']}"
+                                           : "{'type': ['string', 'number'], 'not': {'type': 'string', 'pattern': "
+                                             "'[\\\\u0000-\\\\u001f\\\\u007f]'}}");
         ep_json_set_number(json, "maxLength", field->max);
         return json;
     case EP_TYPE_JSON:

@@ -218,7 +218,10 @@ static void set_game_data(cJSON *json, const char *data)
 static void set_details(cJSON *json, const ep_event *event)
 {
     if (event->name != NULL) {
-        ep_json_set_text(json, "name", event->name);
+        ep_json_set_text(json, event->kind == EP_EVENT_SCRIPT_FAILED ? "handler" : "name", event->name);
+    }
+    if (event->traceback != NULL) {
+        ep_json_set_text(json, "traceback", event->traceback);
     }
     set_game_data(json, event->data);
     if (event->account[0] != '\0') {

@@ -193,17 +193,6 @@ typedef struct allowance {
     size_t bytes, values;
 } allowance;
 
-/// `path` from the folder of the world's file, unless it is absolute.
-static const char *path_beside(ep_world_file *file, const char *path)
-{
-    const char *slash = path[0] != '/' ? strrchr(file->name, '/') : NULL;
-    size_t folder_length = slash != NULL ? (size_t)(slash + 1 - file->name) : 0;
-    size_t size = folder_length + strlen(path) + 1;
-    char *joined = ep_arena_allocate(&file->arena, size);
-    ep_format(joined, size, "%.*s%s", (int)folder_length, file->name, path);
-    return joined;
-}
-
 static bool read_class_text(ep_world_file *file, const char *path, ep_class_file *source, allowance *left,
                             ep_error *error)
 {
@@ -213,7 +202,7 @@ static bool read_class_text(ep_world_file *file, const char *path, ep_class_file
     if (path[0] == '\0' || strlen(path) > EP_MAX_TEXT_BYTES) {
         return EP_INVALID(error, "", "the path of a class file must be from 1 to %d bytes long", EP_MAX_TEXT_BYTES);
     }
-    source->path = path_beside(file, path);
+    source->path = ep_path_beside(&file->arena, file->name, path);
     ep_bytes bytes = {0};
     bool is_read = file->read_file(source->path, left->bytes, &bytes, error) &&
                    (bytes.count <= left->bytes ||
@@ -385,11 +374,12 @@ bool ep_world_file_read(ep_world_file *file, const char *name, const void *bytes
     ep_span commands = commands_in(span_of(file));
     cJSON *json = parse_outline(span_of(file), commands, bundling == EP_WITH_BUNDLED, error);
     bool is_sound = json != NULL && drop_schema(json, error);
-    // The fingerprint covers what the class files say, so that an edit to one is an edit to the world.
+    // The fingerprint covers what the class and script files say, so that an edit to one is an edit to the world.
     if (is_sound && !include_classes(file, json, error)) {
         cJSON_Delete(json);
         return false;
     }
+    is_sound = is_sound && ep_include_script(json, name, file->read_file, error);
     file->fingerprint = is_sound ? meaning_of(json) : 0;
     is_sound = is_sound && decode_outline(file, json, bundling, error) && read_commands(file, commands, error);
     cJSON_Delete(json);

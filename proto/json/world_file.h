@@ -2,15 +2,12 @@
 #pragma once
 
 #include "epicycle/world.h"
-#include "sim/base/bytes.h"
+#include "proto/json/script_files.h"
 
 /// The most that a world's class files may hold between them. The values bound the reply to `world.definition`, which
 /// must stay under `EP_MAX_BACKLOG_BYTES`.
 #define EP_MAX_CLASS_FILES_BYTES (64 << 20)
 #define EP_MAX_CLASS_FILES_VALUES 2000000
-
-/// Appends the bytes of the file at `path`. It may stop once there are more than `most`.
-typedef bool ep_file_reader(const char *path, size_t most, ep_bytes *bytes, ep_error *error);
 
 /// A file that an item of `classes` names. Its text is kept for finding the line of an error.
 typedef struct ep_class_file {
@@ -27,7 +24,7 @@ typedef struct ep_world_file {
     ep_bytes text;
     EP_ARRAY(ep_command) commands;
     ep_arena arena;
-    ep_file_reader *read_file; ///< Set it before reading, or else a class given by its path is refused.
+    ep_file_reader *read_file; ///< Set it before reading, or else a class or a script given by its path is refused.
     EP_ARRAY(ep_class_file) class_files;
 } ep_world_file;
 

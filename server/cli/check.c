@@ -44,7 +44,8 @@ static int check(const ep_arguments *arguments)
 const ep_subcommand ep_check_subcommand = {
     .name = "check",
     .synopsis = "WORLD",
-    .summary = "Loads a world and applies its untimed commands, or names the line and the cause of the first fault.",
+    .summary = "Loads a world, applies its untimed commands and starts its script, or names the line and the cause of "
+               "the first fault.",
     .example = "moon.json",
     .least_operands = 1,
     .most_operands = 1,

@@ -1,5 +1,6 @@
 // epicycle reference: print the tables that the decoder itself follows, as the Markdown of the docs.
 #include "proto/json/json_schema.h"
+#include "server/cli/lua_annotations.h"
 #include "server/cli/options.h"
 #include "server/rpc/methods.h"
 
@@ -107,8 +108,12 @@ static int print_reference(const ep_arguments *arguments)
         free(schema);
         return 0;
     }
+    if (strcmp(topic, "lua") == 0) {
+        ep_print_lua_annotations();
+        return 0;
+    }
     if (strcmp(topic, "methods") != 0 && strcmp(topic, "world") != 0) {
-        return ep_usage_error(arguments, "TOPIC must be methods, world or schema");
+        return ep_usage_error(arguments, "TOPIC must be methods, world, schema or lua");
     }
     objects met = {0};
     (strcmp(topic, "methods") == 0 ? print_methods : print_world_keys)(&met);
@@ -125,7 +130,7 @@ const ep_subcommand ep_reference_subcommand = {
     .name = "reference",
     .synopsis = "TOPIC",
     .summary = "Prints every method with its params, if TOPIC is methods; every key of a world file, if it is world; "
-               "or a JSON Schema of world files, if it is schema.",
+               "a JSON Schema of world files, if it is schema; or annotations for editing scripts, if it is lua.",
     .example = "methods",
     .least_operands = 1,
     .most_operands = 1,

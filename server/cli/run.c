@@ -1,4 +1,5 @@
 // epicycle run: advance a world as fast as possible, with no network.
+#include "server/cli/offline_script.h"
 #include "server/cli/print.h"
 #include "server/cli/progress.h"
 #include "server/cli/quantities.h"
@@ -17,12 +18,13 @@ typedef struct run {
     bool steps;
 } run;
 
-static bool advance(const run *job, int64_t end)
+static bool advance(const run *job, ep_scripting *scripting, int64_t end)
 {
     for (int i = 0; job->steps && i < STRIDE && ep_world_tick(job->world) < end; i++) {
         ep_world_step(job->world);
+        ep_scripting_react(scripting);
     }
-    return job->steps ? ep_world_tick(job->world) >= end : ep_world_advance(job->world, end, STRIDE);
+    return job->steps ? ep_world_tick(job->world) >= end : ep_scripting_advance(scripting, end, STRIDE);
 }
 
 static bool run_for(const run *job, double seconds, ep_error *error)
@@ -34,9 +36,10 @@ static bool run_for(const run *job, double seconds, ep_error *error)
     }
     int64_t end = ep_world_tick(job->world) + ticks;
     ep_recorder recorder = ep_recorder_start(job->world);
+    ep_scripting *scripting = ep_open_offline_script(job->world, job->save != NULL ? &recorder : NULL);
     bool is_well = true;
     for (bool is_done = ticks == 0; is_well && !is_done;) {
-        is_done = advance(job, end);
+        is_done = advance(job, scripting, end);
         ep_pass_events(job->world, job->save != NULL ? &recorder : NULL, job->print);
         if (job->save != NULL && (is_done || !job->steps || recorder.open.events.count > 0)) {
             ep_commit commit = ep_recorder_seal(&recorder, is_done);
@@ -45,6 +48,7 @@ static bool run_for(const run *job, double seconds, ep_error *error)
         }
         ep_show_progress(1 - (double)(end - ep_world_tick(job->world)) / (double)ticks);
     }
+    ep_scripting_destroy(scripting);
     ep_end_progress();
     return is_well;
 }

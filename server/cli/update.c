@@ -3,6 +3,7 @@
 #include "epicycle/query.h"
 #include "proto/json/codec.h"
 #include "proto/json/compare.h"
+#include "server/cli/offline_script.h"
 #include "server/cli/world_source.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
@@ -45,8 +46,8 @@ static void refuse_change(void *context, const char *path, const cJSON *saved, c
 /// Refuses any difference but in what patches can change, and in notes.
 static bool check_fixed(const plan *job, const ep_schema *schema, const void *saved, const void *wanted)
 {
-    static const char *const FREE[] = {"about", "generator",        "systems", "bodies",
-                                       "pads",  "generated_bodies", "classes", "players"};
+    static const char *const FREE[] = {"about",   "generator", "systems", "bodies", "pads", "generated_bodies",
+                                       "classes", "players",   "script"};
     cJSON *sides[] = {ep_encode_to_print(schema, saved), ep_encode_to_print(schema, wanted)};
     for (size_t i = 0; i < 2 * EP_COUNT(FREE); i++) {
         cJSON_DeleteItemFromObjectCaseSensitive(sides[i % 2], FREE[i / 2]);
@@ -150,20 +151,35 @@ static bool make_plan(plan *job, const ep_world *world)
                  &(ep_world_set){.players = &wanted->players})) {
         EP_PUSH(&job->patches, (ep_command){.method = EP_WORLD_SET, .params.world_set = {&wanted->players}});
     }
+    // It comes last, so that its `start` finds the rest in place.
+    if (wanted->script != NULL &&
+        (saved->script == NULL || !is_same(&ep_script_schema, saved->script, wanted->script))) {
+        EP_PUSH(&job->patches, (ep_command){.method = EP_SCRIPT_SET, .params.script = *wanted->script});
+    }
+    return true;
+}
+
+static bool apply_patch(const ep_command *patch, ep_recorder *recorder, ep_error *error)
+{
+    if (!ep_world_apply(recorder->world, patch, NULL, error)) {
+        ep_error_locate(error, ep_command_types[patch->method].name);
+        return false;
+    }
+    ep_record_command(recorder, patch);
     return true;
 }
 
 static bool apply_plan(const plan *job, ep_recorder *recorder)
 {
-    EP_EACH (patch, &job->patches) {
-        if (!ep_world_apply(recorder->world, patch, NULL, job->error)) {
-            ep_error_locate(job->error, ep_command_types[patch->method].name);
-            return false;
-        }
-        ep_record_command(recorder, patch);
+    ep_scripting *scripting = ep_open_offline_script(recorder->world, recorder);
+    bool is_well = true;
+    for (size_t i = 0; is_well && i < job->patches.count; i++) {
+        is_well = apply_patch(&job->patches.items[i], recorder, job->error);
+        ep_scripting_react(scripting);
         ep_pass_events(recorder->world, recorder, NULL);
     }
-    return true;
+    ep_scripting_destroy(scripting);
+    return is_well;
 }
 
 bool ep_update(ep_world *world, ep_store *store, const ep_world_file *file, ep_logger log, ep_error *error)

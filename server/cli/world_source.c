@@ -2,11 +2,13 @@
 
 #include "proto/worlds/bundled.h"
 #include "server/cli/moment_file.h"
+#include "server/cli/offline_script.h"
 #include "server/cli/open_save.h"
 #include "server/cli/progress.h"
 #include "server/rpc/denied.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
+#include "sim/world/changes.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -71,9 +73,8 @@ static bool take_text(ep_world_source *source, const char *name, ep_span text, e
     }
     source->kind = EP_SOURCE_FILE;
     source->file.read_file = read_named_file;
-    bool is_read =
-        ep_world_file_read(&source->file, name, text.start, size, EP_WITH_BUNDLED, error) &&
-        (ep_check_denied(&source->file.definition.players, error) || ep_world_file_blame(&source->file, error));
+    bool is_read = ep_world_file_read(&source->file, name, text.start, size, EP_WITH_BUNDLED, error) &&
+                   (ep_check_definition(&source->file.definition, error) || ep_world_file_blame(&source->file, error));
     source->fingerprint = source->file.fingerprint;
     return is_read;
 }
@@ -128,11 +129,32 @@ static ep_world *load_save(ep_store *source, ep_store *copy, ep_error *error)
     return ep_store_copy(copy, source, error) ? ep_store_resume(copy, error) : NULL;
 }
 
-static bool begin(ep_world *world, uint64_t fingerprint, ep_store *save, ep_event_printer *print, ep_error *error)
+/// A script whose start fails would leave a world that is not what its author meant, and could never run it again.
+static bool start_script(ep_world *world, const ep_world_file *file, ep_error *error)
 {
+    ep_scripting *scripting = ep_open_offline_script(world, NULL);
+    ep_scripting_start(scripting);
+    ep_scripting_destroy(scripting);
+    size_t count;
+    const ep_event *events = ep_world_peek_events(world, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (events[i].kind == EP_EVENT_SCRIPT_FAILED && ep_text_after(events[i].name, "start") != NULL) {
+            ep_error_set(error, EP_SCRIPT_FAILED, "script", "%s", events[i].error.message);
+            return ep_world_file_blame(file, error);
+        }
+    }
+    return true;
+}
+
+static bool begin(ep_world *world, const ep_world_source *source, ep_store *save, ep_event_printer *print,
+                  ep_error *error)
+{
+    if (source->kind == EP_SOURCE_FILE && !start_script(world, &source->file, error)) {
+        return false;
+    }
     ep_recorder recorder = ep_recorder_start(world);
     ep_pass_events(world, save != NULL ? &recorder : NULL, print);
-    return save == NULL || ep_start_save(save, &recorder, fingerprint, NULL, error);
+    return save == NULL || ep_start_save(save, &recorder, source->fingerprint, NULL, error);
 }
 
 ep_world *ep_source_load(ep_world_source *source, ep_store *save, ep_event_printer *print, ep_error *error)
@@ -142,7 +164,7 @@ ep_world *ep_source_load(ep_world_source *source, ep_store *save, ep_event_print
     }
     ep_world *world =
         source->moment != NULL ? ep_world_copy(source->moment) : ep_world_file_create(&source->file, error);
-    if (world != NULL && !begin(world, source->fingerprint, save, print, error)) {
+    if (world != NULL && !begin(world, source, save, print, error)) {
         ep_world_destroy(world);
         return NULL;
     }

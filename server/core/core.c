@@ -6,6 +6,7 @@
 #include "server/replication/reliable.h"
 #include "server/replication/replication.h"
 #include "server/rpc/inputs.h"
+#include "server/rpc/script_queries.h"
 #include "server/session/meter.h"
 #include "server/session/output.h"
 #include "server/session/presence.h"
@@ -72,6 +73,14 @@ ep_core *ep_core_create(ep_world *world, const ep_core_settings *settings, doubl
         core->context.settings.most_backlog = EP_DEFAULT_TOTAL_BACKLOG_BYTES;
     }
     assert(core->context.settings.most_connections > EP_SPARE_CONNECTIONS);
+    if (!ep_is_playback(&core->context)) {
+        core->context.scripting = ep_scripting_create(&(ep_scripting_settings){
+            .reach = ep_script_reach_of(world, &core->context.saving.recorder),
+            .log = ep_log_for_script,
+            .log_context = &core->context,
+            .stopwatch = settings->stopwatch,
+        });
+    }
     ep_event_ring_reset(&core->events, ep_world_stats(core->context.world).events);
     ep_end_warp_if_due(&core->context, INT64_MAX);
     if (settings->recalled != NULL) {
@@ -110,6 +119,7 @@ void ep_core_destroy(ep_core *core)
     }
     ep_commit_clear(&core->context.saving.recorder.open);
     ep_commit_clear(&core->context.saving.sealed);
+    ep_scripting_destroy(core->context.scripting);
     ep_accounts_free(&core->context.accounts);
     ep_event_ring_reset(&core->events, 0);
     ep_world_destroy(core->context.playback.world);
@@ -156,6 +166,15 @@ static void skip_stall(ep_core *core, double now)
     }
 }
 
+static bool advance_live(ep_context *context, int64_t target, size_t budget)
+{
+    uint64_t steps = ep_scripting_steps(context->scripting);
+    bool has_arrived = ep_scripting_advance(context->scripting, target, budget);
+    // A handler may have queued a burn that a warp has to end for.
+    context->order.is_stale |= ep_scripting_steps(context->scripting) != steps;
+    return has_arrived;
+}
+
 /// Only a timer spends a whole budget, so that a busy world does not make every read slow.
 static void advance(ep_core *core, size_t budget)
 {
@@ -165,7 +184,7 @@ static void advance(ep_core *core, size_t budget)
         int64_t limit = ep_warp_limit(&core->context);
         target = target < limit ? target : limit;
         bool has_arrived = ep_is_playback(&core->context) ? ep_play_to(core, target, budget)
-                                                          : ep_world_advance(core->context.world, target, budget);
+                                                          : advance_live(&core->context, target, budget);
         ep_publish_events(&core->context, &core->events);
         ep_end_warp_if_due(&core->context, limit);
         ep_phase_end(&core->context, EP_PHASE_SIMULATE, start);

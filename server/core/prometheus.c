@@ -16,7 +16,7 @@ static void put_family(ep_bytes *out, const char *name, const char *type, const 
 /// `labels` may be empty, or end in a comma.
 static void put_sample(ep_bytes *out, const char *name, const char *suffix, const char *labels, double value)
 {
-    char line[192];
+    char line[320];
     int length = (int)strlen(labels);
     length -= length > 0 && labels[length - 1] == ',';
     ep_format(line, sizeof line, "epicycle_%s%s%s%.*s%s %.15g\n", name, suffix, length > 0 ? "{" : "", length, labels,
@@ -32,7 +32,7 @@ static void put_single(ep_bytes *out, const char *name, const char *help, double
 
 static void put_labelled(ep_bytes *out, const char *name, const char *key, const char *label, double value)
 {
-    char labels[64];
+    char labels[192];
     ep_format(labels, sizeof labels, "%s=\"%s\"", key, label);
     put_sample(out, name, "", labels, value);
 }
@@ -117,6 +117,25 @@ static void put_shares(ep_bytes *out, const ep_context *context)
                (double)context->metrics.dropped);
 }
 
+/// A handler's label has no character that needs escaping.
+static void put_script(ep_bytes *out, const ep_scripting *scripting)
+{
+    static const char *const FAMILIES[][2] = {
+        {"script_calls_total", "Calls of each of the script's handlers."},
+        {"script_failures_total", "Those that failed."},
+        {"script_seconds_total", "The time that they took."},
+    };
+    size_t count = 0;
+    const ep_handler_metrics *handlers = scripting != NULL ? ep_scripting_metrics(scripting, &count) : NULL;
+    for (size_t family = 0; family < EP_COUNT(FAMILIES) && count > 0; family++) {
+        put_family(out, FAMILIES[family][0], "counter", FAMILIES[family][1]);
+        for (size_t i = 0; i < count; i++) {
+            double values[] = {(double)handlers[i].calls, (double)handlers[i].failures, handlers[i].seconds};
+            put_labelled(out, FAMILIES[family][0], "handler", handlers[i].label, values[family]);
+        }
+    }
+}
+
 char *ep_core_metrics(const ep_core *core)
 {
     const ep_context *context = &core->context;
@@ -125,6 +144,7 @@ char *ep_core_metrics(const ep_core *core)
     put_population(&out, context);
     put_traffic(&out, &context->metrics);
     put_shares(&out, context);
+    put_script(&out, context->scripting);
     put_family(&out, "commit_seconds", "histogram", "How long the store took over each commit.");
     put_histogram(&out, "commit_seconds", "", &context->metrics.commits);
     put_single(&out, "save_bytes", "The size of the save.", (double)context->metrics.save_bytes);

@@ -39,7 +39,7 @@ typedef struct ep_idempotency_record {
     const char *account, *key;
     uint64_t request;
     ep_id created;
-    const char *ids; ///< For a batch, the JSON of its list. Otherwise empty.
+    const char *ids; ///< The JSON of a batch's list, or of an action's result. Otherwise empty.
     size_t entries;  ///< How many of its commit's entries come before it, its own command included.
 } ep_idempotency_record;
 

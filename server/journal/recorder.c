@@ -75,10 +75,22 @@ void ep_record_ban(ep_recorder *recorder, const ep_ban *ban)
     recorder->has_promises = true;
 }
 
+ep_recorder_mark ep_recorder_mark_now(const ep_recorder *recorder)
+{
+    return (ep_recorder_mark){.entries = recorder->open.entries.count, .has_promises = recorder->has_promises};
+}
+
+void ep_recorder_rewind(ep_recorder *recorder, ep_recorder_mark mark)
+{
+    recorder->open.entries.count = mark.entries;
+    recorder->has_promises = mark.has_promises;
+}
+
 bool ep_recorder_has_news(const ep_recorder *recorder)
 {
     return recorder->wants_checkpoint || recorder->open.entries.count > 0 || recorder->open.events.count > 0 ||
-           recorder->open.bans.count > 0 || ep_world_tick(recorder->world) > recorder->sealed_tick;
+           recorder->open.bans.count > 0 || recorder->open.receipts.count > 0 ||
+           ep_world_tick(recorder->world) > recorder->sealed_tick;
 }
 
 /// A checkpoint may write every entity, so a large world waits for proportionally more work.

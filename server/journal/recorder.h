@@ -24,6 +24,15 @@ void ep_record_ban(ep_recorder *recorder, const ep_ban *ban);
 /// Records an event, and returns its JSON, which lasts until the commit is sealed.
 const char *ep_record_event(ep_recorder *recorder, const ep_event *event);
 
+/// A place in the open commit's commands, to go back to when a transaction is rolled back.
+typedef struct ep_recorder_mark {
+    size_t entries;
+    bool has_promises;
+} ep_recorder_mark;
+
+ep_recorder_mark ep_recorder_mark_now(const ep_recorder *recorder);
+void ep_recorder_rewind(ep_recorder *recorder, ep_recorder_mark mark);
+
 /// Whether the world is ahead of the last sealed commit.
 bool ep_recorder_has_news(const ep_recorder *recorder);
 

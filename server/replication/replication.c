@@ -90,7 +90,8 @@ static void heed_patches(ep_context *context)
     const ep_patch_note *notes = ep_world_take_patch_notes(context->world, &count);
     for (size_t i = 0; i < count; i++) {
         EP_EACH (session, &context->sessions) {
-            if (*session != NULL && (*session)->client_state != NULL && notes[i].method != EP_WORLD_SET) {
+            if (*session != NULL && (*session)->client_state != NULL && notes[i].method != EP_WORLD_SET &&
+                notes[i].method != EP_SCRIPT_SET) {
                 heed_patch(context, *session, &notes[i]);
             }
         }
@@ -99,6 +100,7 @@ static void heed_patches(ep_context *context)
 
 void ep_publish_events(ep_context *context, ep_event_ring *ring)
 {
+    ep_react(context);
     heed_patches(context);
     size_t count;
     const ep_event *events = ep_world_take_events(context->world, &count);

@@ -1,4 +1,6 @@
 // The method that applies several commands in one transaction, all or none.
+#include "server/rpc/batch_method.h"
+
 #include "proto/json/codec.h"
 #include "server/rpc/denied.h"
 #include "server/rpc/keys.h"
@@ -81,7 +83,8 @@ static bool fill_in_ids(const batch *so_far, const ep_schema *schema, cJSON *par
     return true;
 }
 
-static bool apply_next(batch *so_far, ep_world *world, const step *given, const cJSON *params, ep_error *error)
+static bool apply_next(batch *so_far, const ep_script_reach *reach, const step *given, const cJSON *params,
+                       ep_error *error)
 {
     ep_command *command = &so_far->commands[so_far->done];
     if (!ep_find_command(given->method, &command->method, error)) {
@@ -90,13 +93,13 @@ static bool apply_next(batch *so_far, ep_world *world, const step *given, const 
     cJSON *filled = strstr(given->params, MADE) != NULL ? cJSON_Duplicate(params, true) : NULL;
     bool works = (filled == NULL || fill_in_ids(so_far, &ep_command_types[command->method].params, filled, error)) &&
                  ep_decode_params(filled != NULL ? filled : params, command, &so_far->arena, error) &&
-                 ep_check_patch(command, error) && ep_world_apply(world, command, &so_far->made[so_far->done], error);
+                 reach->check_command(command, error) &&
+                 ep_world_apply(reach->world, command, &so_far->made[so_far->done], error);
     cJSON_Delete(filled);
     return works || EP_WITHIN(error, "params");
 }
 
-/// Returns the list of the ids that were made, or NULL.
-static cJSON *apply_all(const ep_call *call)
+cJSON *ep_apply_batch(const ep_call *call, const ep_script_reach *reach)
 {
     const batch_params *params = call->params;
     batch all = {0};
@@ -105,7 +108,7 @@ static cJSON *apply_all(const ep_call *call)
     ep_world_begin(call->world);
     const cJSON *next = ep_json_get(call->json, "commands")->child;
     while (all.done < params->count &&
-           apply_next(&all, call->world, &params->commands[all.done], ep_json_get(next, "params"), call->error)) {
+           apply_next(&all, reach, &params->commands[all.done], ep_json_get(next, "params"), call->error)) {
         all.done++;
         next = next->next;
     }
@@ -117,11 +120,24 @@ static cJSON *apply_all(const ep_call *call)
         ep_world_commit(call->world);
         ids = cJSON_CreateArray();
         for (size_t i = 0; i < all.done; i++) {
-            ep_journal_command(call->context, &all.commands[i]);
+            if (reach->recorder != NULL) {
+                ep_record_command(reach->recorder, &all.commands[i]);
+            }
             cJSON_AddItemToArray(ids, all.made[i] != 0 ? ep_json_id(all.made[i]) : cJSON_CreateNull());
         }
     }
     ep_arena_free(&all.arena);
+    return ids;
+}
+
+static cJSON *apply_all(const ep_call *call)
+{
+    ep_context *context = call->context;
+    cJSON *ids = ep_apply_batch(call, &(ep_script_reach){.world = call->world,
+                                                         .recorder = &context->saving.recorder,
+                                                         .check_command = ep_check_patch});
+    context->order.is_stale = true;
+    ep_react(context);
     return ids;
 }
 

@@ -1,10 +1,9 @@
-// A world's list of methods that players are denied, which only the server can check.
+// What only the server can check of a world: that its script loads, and that the methods which it denies players exist.
 #pragma once
 
 #include "epicycle/world.h"
 
-/// Refuses a world that denies a method that there is not.
-bool ep_check_denied(const ep_players_def *players, ep_error *error);
+bool ep_check_definition(const ep_world_def *definition, ep_error *error);
 
-/// The same for a command, which may be one that sets the players.
+/// The same for a command, which may be one that sets those.
 bool ep_check_patch(const ep_command *command, ep_error *error);

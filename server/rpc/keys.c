@@ -30,5 +30,6 @@ void ep_remember_key(ep_context *context, const ep_session *session, ep_idempote
     ep_account_remember_key(session->account, &record);
     if (!session->is_guest) {
         EP_PUSH(&commit->receipts, record);
+        context->saving.recorder.has_promises = true;
     }
 }

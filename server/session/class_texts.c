@@ -25,6 +25,7 @@ static void write_outline(const ep_world_def *definition, ep_bytes *out)
 {
     ep_world_def outline = *definition;
     outline.players = (ep_players_def){0};
+    outline.script = NULL;
     outline.classes = NULL;
     outline.class_count = 0;
     ep_json_append(out, "", ep_encode(&ep_world_schema, &outline));

@@ -15,8 +15,8 @@ typedef struct ep_class_texts {
 /// The text lasts until a call with another generation.
 const char *ep_class_text(ep_class_texts *texts, uint64_t generation, const ep_class_def *class);
 
-/// Appends one piece of the world's definition without its commands and players, and says whether there are more.
-/// The pieces count from 0, and each has at most one class.
+/// Appends one piece of the world's definition without its commands, players and script, and says whether there are
+/// more. The pieces count from 0, and each has at most one class.
 bool ep_write_setting(ep_class_texts *texts, uint64_t generation, const ep_world *world, size_t piece, ep_bytes *out);
 
 /// Leaves it empty.

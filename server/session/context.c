@@ -43,10 +43,24 @@ void ep_complain(ep_context *context, ep_complaint kind, const char *format, ...
     }
 }
 
-void ep_journal_command(ep_context *context, const ep_command *command)
+void ep_log_for_script(void *context, const char *line)
 {
-    ep_record_command(&context->saving.recorder, command);
-    context->order.is_stale = true;
+    static const double RATE = EP_MAX_SCRIPT_LOG_LINES_PER_SECOND;
+    ep_context *own = context;
+    if (ep_bucket_admit(&own->script_lines, RATE, RATE, own->now, 1)) {
+        ep_log_line(own, "%s", line);
+    } else {
+        ep_complain(own, EP_SCRIPT_NOISY, "the script logs over %g lines a second, and some are left out", RATE);
+    }
+}
+
+void ep_react(ep_context *context)
+{
+    if (context->scripting != NULL) {
+        uint64_t steps = ep_scripting_steps(context->scripting);
+        ep_scripting_react(context->scripting);
+        context->order.is_stale |= ep_scripting_steps(context->scripting) != steps;
+    }
 }
 
 bool ep_submit(ep_context *context, const char *account, const ep_command *command, ep_id *created, ep_error *error)
@@ -54,7 +68,9 @@ bool ep_submit(ep_context *context, const char *account, const ep_command *comma
     if (!ep_world_apply_for(context->world, account, command, created, error)) {
         return false;
     }
-    ep_journal_command(context, command);
+    ep_record_command(&context->saving.recorder, command);
+    context->order.is_stale = true;
+    ep_react(context);
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include "server/accounts/accounts.h"
 #include "server/accounts/share.h"
 #include "server/journal/recorder.h"
+#include "server/script/scripting.h"
 #include "server/session/class_texts.h"
 #include "server/session/io.h"
 #include "server/session/metrics.h"
@@ -25,6 +26,7 @@ typedef enum ep_complaint {
     EP_CLOCK_STALLED,
     EP_CONNECTIONS_FULL,
     EP_CLIENT_DROPPED,
+    EP_SCRIPT_NOISY,
     EP_COMPLAINT_COUNT,
 } ep_complaint;
 
@@ -76,6 +78,8 @@ typedef struct ep_context {
 
     ep_saving saving;
     ep_playback playback;
+    ep_scripting *scripting; ///< NULL in a playback, whose journal has what the script did.
+    ep_bucket script_lines;
     bool is_draining, is_stopping, has_stopped;
 
     ep_accounts accounts;
@@ -105,10 +109,13 @@ __attribute__((format(printf, 2, 3))) void ep_log_line(ep_context *context, cons
 /// The same, unless it has lately logged one of this kind.
 __attribute__((format(printf, 3, 4))) void ep_complain(ep_context *context, ep_complaint kind, const char *format, ...);
 
-/// Journals a command that has been applied.
-void ep_journal_command(ep_context *context, const ep_command *command);
+/// Logs a line for the world's script, unless that has logged too many. `context` is an `ep_context`.
+void ep_log_for_script(void *context, const char *line);
 
-/// Applies a command and journals it. `account` is the player who gives it, or NULL.
+/// Has the script handle the world's new events. Whatever changes the world calls this before the events are taken.
+void ep_react(ep_context *context);
+
+/// Applies a command, journals it, and reacts. `account` is the player who gives it, or NULL.
 bool ep_submit(ep_context *context, const char *account, const ep_command *command, ep_id *created, ep_error *error);
 
 /// The number of the commit that will hold all that has happened so far, but for the passing of time and movement

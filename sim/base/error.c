@@ -45,6 +45,9 @@ const char *ep_reason_name(ep_reason reason)
         [EP_BAD_SAVE] = "bad_save",
         [EP_DIVERGED] = "diverged",
         [EP_IO_ERROR] = "io_error",
+        [EP_REFUSED] = "refused",
+        [EP_SCRIPT_FAILED] = "script_failed",
+        [EP_UNKNOWN_ACTION] = "unknown_action",
     };
     return (unsigned)reason < EP_REASON_COUNT ? NAMES[reason] : "unknown";
 }

@@ -75,7 +75,7 @@ static bool check_text(const ep_field *field, const char *text, ep_error *error)
     if (ep_utf8_prefix(text, length) < length) {
         return EP_INVALID(error, field->key, "it is not valid UTF-8");
     }
-    return field->type == EP_TYPE_JSON || !ep_text_has_control(text) ||
+    return field->type == EP_TYPE_JSON || field->is_multiline || !ep_text_has_control(text) ||
            EP_INVALID(error, field->key, "it must not contain control characters");
 }
 

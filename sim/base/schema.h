@@ -39,7 +39,8 @@ typedef struct ep_field {
     ep_meaning meaning; ///< For text.
     bool is_pointer;
     bool required;
-    bool takes_one; ///< For a list: an item may be written in place of a list of just that.
+    bool is_multiline; ///< Text that may hold control characters.
+    bool takes_one;    ///< For a list: an item may be written in place of a list of just that.
     /// Bounds on a number, or on each part of a vector. `max` alone bounds the bytes of text or the items of a list.
     double min, max;
     const char *const *choices; ///< Names by enum value, ending in NULL. An empty name cannot be chosen.

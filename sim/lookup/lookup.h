@@ -25,8 +25,9 @@ typedef struct ep_patched_pads {
 } ep_patched_pads;
 
 struct ep_world {
-    ep_arena arena;  ///< Holds all that `definition` points to but its commands, and what has been patched.
-    ep_arena script; ///< Holds those, which outlast a patch.
+    ep_arena arena;    ///< Holds all that `definition` points to but its commands, and what has been patched.
+    ep_arena commands; ///< Holds those, which outlast a patch.
+    ep_arena script;   ///< Holds that of the definition, once it has been patched.
     ep_world_def definition;
     EP_ARRAY(ep_class_def) class_defs; ///< Those of the definition.
     ep_map classes;                    ///< Their slots, each of which starts with its class.

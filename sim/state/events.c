@@ -34,6 +34,7 @@ const char *ep_event_name(ep_event_kind kind)
         [EP_EVENT_PART_BLOCKED] = "part_blocked",
         [EP_EVENT_ZONE_ENTERED] = "zone_entered",
         [EP_EVENT_ZONE_LEFT] = "zone_left",
+        [EP_EVENT_SCRIPT_FAILED] = "script_failed",
         [EP_EVENT_TIMER] = "timer",
         [EP_EVENT_CUSTOM] = "custom",
     };

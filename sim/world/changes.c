@@ -33,6 +33,12 @@ const char *ep_world_difference(ep_world *one, ep_world *other, ep_id entity)
                                 ep_entities_get(&other->state.entities, entity));
 }
 
+const ep_event *ep_world_peek_events(const ep_world *world, size_t *count)
+{
+    *count = world->state.events.count;
+    return world->state.events.items;
+}
+
 void ep_world_skip_events(ep_world *world, uint64_t seq)
 {
     if (seq > world->state.events_raised) {

@@ -6,6 +6,9 @@
 /// Has the next event come after `seq`, if it would not already. For a world whose history was written by older rules.
 void ep_world_skip_events(ep_world *world, uint64_t seq);
 
+/// The events that have not been taken yet, also within a transaction. They last until the world next changes.
+const ep_event *ep_world_peek_events(const ep_world *world, size_t *count);
+
 /// One entity's part of the world's hash, or 0 if it does not exist.
 uint64_t ep_world_entity_hash(ep_world *world, ep_id entity);
 /// The entities whose hash has changed since this was last called, in no order. They last until the next call on the

@@ -250,6 +250,31 @@ static const ep_field WORLD_SET_FIELDS[] = {
     EP_OPTIONAL_OBJECT_FIELD(ep_world_set, players, ep_players_schema, "The whole of it.", .required = true),
 };
 
+#define LUA_TEXT .required = true, .meaning = EP_MEANS_PUBLIC, .is_multiline = true, .max = EP_MAX_SCRIPT_BYTES
+
+static const ep_field MODULE_FIELDS[] = {
+    EP_FIELD(ep_module_def, name, "As `require` takes it.", .required = true, EP_PLAIN_NAME),
+    EP_FIELD(ep_module_def, source, "Its Lua.", LUA_TEXT),
+};
+static const ep_schema MODULE = EP_SCHEMA(ep_module_def, MODULE_FIELDS);
+
+static const ep_field SCRIPT_FIELDS[] = {
+    EP_FIELD(ep_script_def, source, "Its Lua.", LUA_TEXT),
+    EP_FIELD(ep_script_def, name, "Of its file, for errors.", EP_PLAIN_NAME),
+    EP_LIST_FIELD(ep_script_def, modules, module_count, MODULE, "The other files that it requires.",
+                  .max = EP_MAX_SCRIPT_MODULES),
+};
+const ep_schema ep_script_schema = EP_SCHEMA(ep_script_def, SCRIPT_FIELDS);
+
+static const ep_field SCRIPT_FAIL_FIELDS[] = {
+    EP_FIELD(ep_script_fail, handler, "Which one failed.", .required = true, .meaning = EP_MEANS_PUBLIC,
+             .max = EP_MAX_TEXT_BYTES),
+    EP_FIELD(ep_script_fail, message, "With its file and line.", .required = true, .meaning = EP_MEANS_PUBLIC,
+             .max = EP_MAX_TEXT_BYTES),
+    EP_FIELD(ep_script_fail, traceback, "One line for each call.", .meaning = EP_MEANS_PUBLIC, .is_multiline = true,
+             .max = EP_MAX_TEXT_BYTES),
+};
+
 const ep_command_type ep_command_types[EP_METHOD_COUNT] = {
     [EP_ENTITY_SPAWN] = {.name = "entity.spawn",
                          .help = "Creates an entity. Returns its `id`.",
@@ -409,6 +434,16 @@ const ep_command_type ep_command_types[EP_METHOD_COUNT] = {
                       .access = EP_ACCESS_ADMIN,
                       .params = EP_SCHEMA(ep_world_set, WORLD_SET_FIELDS),
                       .apply = ep_apply_world_set},
+    [EP_SCRIPT_SET] = {.name = "script.set",
+                       .help = "Replaces the world's script. One that does not load is refused.",
+                       .access = EP_ACCESS_ADMIN,
+                       .params = EP_SCHEMA(ep_script_def, SCRIPT_FIELDS),
+                       .apply = ep_apply_script_set},
+    [EP_SCRIPT_FAIL] = {.name = "script.fail",
+                        .help = "Raises `script_failed`. The server does this when a handler fails.",
+                        .access = EP_ACCESS_ADMIN,
+                        .params = EP_SCHEMA(ep_script_fail, SCRIPT_FAIL_FIELDS),
+                        .apply = ep_apply_script_fail},
 };
 
 bool ep_method_named(const char *name, ep_method *method)
@@ -455,5 +490,7 @@ static const ep_field WORLD_FIELDS[] = {
     EP_LIST_FIELD(ep_world_def, classes, class_count, ep_class_schema, "Added to the bundled ones, or in their place.",
                   .max = EP_MAX_CLASSES),
     EP_OBJECT_FIELD(ep_world_def, players, ep_players_schema, "What players get, and may do."),
+    EP_OPTIONAL_OBJECT_FIELD(ep_world_def, script, ep_script_schema,
+                             "The game's rules, in Lua. In a file it may be the path of the script instead."),
 };
 const ep_schema ep_world_schema = EP_SCHEMA(ep_world_def, WORLD_FIELDS);

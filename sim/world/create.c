@@ -6,6 +6,7 @@
 #include "sim/world/commands.h"
 #include "sim/world/install.h"
 #include "sim/world/internal.h"
+#include "sim/world/patches.h"
 #include "sim/world/transaction.h"
 
 static bool add_classes(ep_world *world, const ep_class_def *classes, size_t count, ep_error *error)
@@ -73,7 +74,7 @@ static bool keep_timed_commands(ep_world *world, const ep_world_def *source, ep_
     for (size_t i = 0; i < source->command_count; i++) {
         count += source->commands[i].at != NULL;
     }
-    ep_command *kept = ep_arena_allocate(&world->script, count * sizeof *kept);
+    ep_command *kept = ep_arena_allocate(&world->commands, count * sizeof *kept);
     world->definition.commands = kept;
     world->definition.command_count = count;
     for (size_t i = 0; i < source->command_count; i++) {
@@ -84,8 +85,8 @@ static bool keep_timed_commands(ep_world *world, const ep_world_def *source, ep_
             return EP_WITHIN(error, "commands[%zu]", i);
         }
         *kept = source->commands[i];
-        kept->at = ep_arena_copy(&world->script, kept->at, sizeof *kept->at);
-        ep_schema_adopt(&ep_command_types[kept->method].params, &kept->params, &world->script);
+        kept->at = ep_arena_copy(&world->commands, kept->at, sizeof *kept->at);
+        ep_schema_adopt(&ep_command_types[kept->method].params, &kept->params, &world->commands);
         int64_t tick = ep_instant_ceiling(ep_instant_from_seconds(*kept->at, world->definition.tick_hz));
         EP_PUSH(&world->timed, (ep_timed_command){.tick = tick, .command = kept++});
     }
@@ -126,8 +127,9 @@ void ep_world_clear(ep_world *world)
     }
     free(world->pads.items);
     ep_arena_free(&world->players);
+    ep_arena_free(&world->script);
     ep_arena_free(&world->arena);
-    *world = (ep_world){.script = world->script,
+    *world = (ep_world){.commands = world->commands,
                         .records = world->records,
                         .timed = world->timed,
                         .next_timed = world->next_timed,
@@ -139,6 +141,10 @@ void ep_world_clear(ep_world *world)
 ep_world *ep_world_empty(const ep_world_def *definition, ep_error *error)
 {
     if (!ep_schema_check(&ep_world_schema, definition, error)) {
+        return NULL;
+    }
+    if (definition->script != NULL && !ep_check_script_text(definition->script, error)) {
+        ep_error_nest(error, "script");
         return NULL;
     }
     ep_world *world = EP_NEW(ep_world);
@@ -190,7 +196,7 @@ void ep_world_destroy(ep_world *world)
 {
     if (world != NULL) {
         ep_world_clear(world);
-        ep_arena_free(&world->script);
+        ep_arena_free(&world->commands);
         ep_game_records_free(&world->records);
         free(world->timed.items);
         free(world->patch_notes.items);

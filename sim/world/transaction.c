@@ -1,5 +1,6 @@
-// Transactions, by an undo log. Each patch is a stage of its own, since entities are restored under the definition that
-// they had.
+// Transactions, by an undo log. The log is in stages, within each of which an entity has at most one row. Each patch is
+// a stage of its own, since entities are restored under the definition that they had, and so is each nested
+// transaction.
 #include "sim/world/transaction.h"
 
 #include "sim/rules/tick.h"
@@ -11,18 +12,23 @@ typedef struct stage {
     const void *before;
 } stage;
 
+/// What a rollback goes back to.
+typedef struct savepoint {
+    size_t first_stage;
+    uint64_t entities_made, maneuvers_made, events_raised, patches, generation;
+    size_t events, unsaved, changed; ///< The lengths of the state's lists.
+} savepoint;
+
 struct ep_transaction {
-    bool is_open;
+    EP_ARRAY(savepoint) savepoints; ///< One for each that is open, the innermost last.
     ep_undo_log log;
     EP_ARRAY(stage) stages;
     ep_arena arena;
-    uint64_t entities_made, maneuvers_made, events_raised, patches;
-    size_t events, unsaved, changed; ///< The lengths of the state's lists.
 };
 
 static bool is_open(const ep_world *world)
 {
-    return world->transaction != NULL && world->transaction->is_open;
+    return world->transaction != NULL && world->transaction->savepoints.count > 0;
 }
 
 static void end_stage(ep_world *world)
@@ -46,26 +52,29 @@ static void begin_stage(ep_world *world, ep_patch_undoer *undo, const void *befo
 
 void ep_world_begin(ep_world *world)
 {
-    assert(!is_open(world));
     if (world->transaction == NULL) {
         world->transaction = EP_NEW(struct ep_transaction);
     }
+    if (is_open(world)) {
+        end_stage(world);
+    }
     struct ep_transaction *open = world->transaction;
     const ep_state *state = &world->state;
-    open->is_open = true;
-    open->entities_made = state->entities_made;
-    open->maneuvers_made = state->maneuvers_made;
-    open->events_raised = state->events_raised;
-    open->patches = state->patches;
-    open->events = state->events.count;
-    open->unsaved = state->unsaved.count;
-    open->changed = state->changed.count;
+    savepoint start = {.first_stage = open->stages.count,
+                       .entities_made = state->entities_made,
+                       .maneuvers_made = state->maneuvers_made,
+                       .events_raised = state->events_raised,
+                       .patches = state->patches,
+                       .generation = world->generation,
+                       .events = state->events.count,
+                       .unsaved = state->unsaved.count,
+                       .changed = state->changed.count};
+    EP_PUSH(&open->savepoints, start);
     begin_stage(world, NULL, NULL);
 }
 
 static void close_transaction(struct ep_transaction *open)
 {
-    open->is_open = false;
     open->stages.count = open->log.rows.count = open->log.bytes.count = 0;
     ep_arena_free(&open->arena);
 }
@@ -73,8 +82,10 @@ static void close_transaction(struct ep_transaction *open)
 void ep_world_commit(ep_world *world)
 {
     assert(is_open(world));
-    end_stage(world);
-    close_transaction(world->transaction);
+    if (--world->transaction->savepoints.count == 0) {
+        end_stage(world);
+        close_transaction(world->transaction);
+    }
 }
 
 static void undo_stage(ep_world *world, const stage *last)
@@ -93,6 +104,9 @@ static void undo_stage(ep_world *world, const stage *last)
             ep_disturb(state, ep_outermost(entity));
             ep_plan_look(state, entity);
         }
+    }
+    if (last->first_row < log->rows.count) {
+        log->bytes.count = log->rows.items[last->first_row].start;
     }
     log->rows.count = last->first_row;
 }
@@ -113,21 +127,26 @@ void ep_world_rollback(ep_world *world)
 {
     assert(is_open(world));
     struct ep_transaction *open = world->transaction;
+    savepoint start = open->savepoints.items[--open->savepoints.count];
     ep_state *state = &world->state;
     end_stage(world);
-    ep_drop_events(state, open->events);
+    ep_drop_events(state, start.events);
     // A patch may have rebuilt the lists.
-    bool has_patches = open->stages.count > 1;
-    while (open->stages.count > 0) {
+    bool has_patches = world->generation != start.generation;
+    while (open->stages.count > start.first_stage) {
         undo_stage(world, &open->stages.items[--open->stages.count]);
     }
-    state->entities_made = open->entities_made;
-    state->maneuvers_made = open->maneuvers_made;
-    state->events_raised = open->events_raised;
-    state->patches = open->patches;
-    drop_unmade(state->unsaved.items, &state->unsaved.count, has_patches ? 0 : open->unsaved, state->entities_made);
-    drop_unmade(state->changed.items, &state->changed.count, has_patches ? 0 : open->changed, state->entities_made);
-    close_transaction(open);
+    state->entities_made = start.entities_made;
+    state->maneuvers_made = start.maneuvers_made;
+    state->events_raised = start.events_raised;
+    state->patches = start.patches;
+    drop_unmade(state->unsaved.items, &state->unsaved.count, has_patches ? 0 : start.unsaved, state->entities_made);
+    drop_unmade(state->changed.items, &state->changed.count, has_patches ? 0 : start.changed, state->entities_made);
+    if (is_open(world)) {
+        begin_stage(world, NULL, NULL);
+    } else {
+        close_transaction(open);
+    }
 }
 
 ep_arena *ep_undo_arena(ep_world *world)
@@ -155,6 +174,7 @@ void ep_transaction_free(struct ep_transaction *transaction)
         free(transaction->log.rows.items);
         free(transaction->log.bytes.items);
         free(transaction->stages.items);
+        free(transaction->savepoints.items);
         free(transaction);
     }
 }

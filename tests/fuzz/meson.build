@@ -6,6 +6,7 @@ fuzz_sources = files(
   'frame_id.c',
   'jwks.c',
   'rpc.c',
+  'script.c',
   'snapshot.c',
   'target.c',
   'token.c',

@@ -9,9 +9,9 @@
 #include "sim/base/text.h"
 #include "tests/support/health.h"
 
-const fuzz_target *const fuzz_targets[] = {&checkpoint_target, &datagram_target,   &frame_id_target,
-                                           &jwks_target,       &rpc_target,        &snapshot_target,
-                                           &token_target,      &world_file_target, NULL};
+const fuzz_target *const fuzz_targets[] = {
+    &checkpoint_target, &datagram_target, &frame_id_target, &jwks_target,       &rpc_target,
+    &script_target,     &snapshot_target, &token_target,    &world_file_target, NULL};
 
 static const char MARKER[] = "\n--\n";
 

@@ -16,8 +16,8 @@ typedef struct fuzz_target {
     void (*sow)(seed_taker *take, void *context);
 } fuzz_target;
 
-extern const fuzz_target checkpoint_target, datagram_target, frame_id_target, jwks_target, rpc_target, snapshot_target,
-    token_target, world_file_target;
+extern const fuzz_target checkpoint_target, datagram_target, frame_id_target, jwks_target, rpc_target, script_target,
+    snapshot_target, token_target, world_file_target;
 
 /// Ends in NULL.
 extern const fuzz_target *const fuzz_targets[];

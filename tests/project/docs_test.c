@@ -14,6 +14,7 @@ Test(docs, the_reference_pages_are_what_the_program_prints)
     output_of("epicycle reference methods | diff - '%s/docs/methods.md'", SOURCE_ROOT);
     output_of("epicycle reference world | diff - '%s/docs/world-keys.md'", SOURCE_ROOT);
     output_of("epicycle reference schema | diff - '%s/docs/world.schema.json'", SOURCE_ROOT);
+    output_of("epicycle reference lua | diff - '%s/docs/epicycle.lua'", SOURCE_ROOT);
 }
 
 Test(docs, the_protocol_names_every_event_reason_kind_and_motion)

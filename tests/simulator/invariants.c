@@ -173,5 +173,8 @@ void check_promises(const simulation *run, ep_world *world)
         REQUIRE(delivered == 0 || delivered == ep_hash_text(event->json),
                 "event %d was saved otherwise than it was delivered", (int)event->seq);
     }
+    if (run->has_script) {
+        check_handled(world, &saved);
+    }
     ep_commit_clear(&saved);
 }

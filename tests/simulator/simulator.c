@@ -176,6 +176,9 @@ static void act(simulation *run, fake_client *client)
     if (is_admin && happens(run, 8)) {
         count_up(run, client);
     }
+    if (run->has_script && happens(run, 2)) {
+        send_up(client, text("{'jsonrpc': '2.0', 'id': 0, 'method': %s}", use_of_script(random, is_admin)));
+    }
     if (run->keeps_books && happens(run, is_admin ? 12 : 3)) {
         send_up(client,
                 text("{'jsonrpc': '2.0', 'id': 0, 'method': %s}", (is_admin ? rule_of_the_game : reading)(random)));
@@ -305,6 +308,9 @@ static void finish(simulation *run)
     REQUIRE(replayed != NULL, "%s", error.message);
     EXPECT(run->test->has_stopped && ep_world_hash(test_world_around(replayed)->world) == ep_world_hash(world));
     check_promises(run, replayed);
+    if (run->has_script) {
+        check_fork_goes_on(run, ep_world_tick(world) / 2);
+    }
     ep_store_close(run->store);
     EXPECT(unlink("world.db") == 0);
 }
@@ -321,7 +327,12 @@ void simulate(uint64_t seed, tally *totals)
     run->sky.loss = between(&run->random, 0, 0.35);
     run->sky.delay = between(&run->random, 0, 0.15);
     run->sky.largest = happens(run, 15) ? 600 : 0;
-    ep_recorder recorder = ep_recorder_start(make_world(&run->random, seed)->world);
+    run->has_script = seed % 3 == 0;
+    test_world *place = make_world(&run->random, seed);
+    if (run->has_script) {
+        give_script(place);
+    }
+    ep_recorder recorder = ep_recorder_start(place->world);
     ep_commit first = ep_recorder_seal_first(&recorder, 1);
     ep_store *store = ep_store_open("world.db", EP_STORE_CREATE, &error);
     REQUIRE(store != NULL && ep_store_write(store, &first, &error), "%s", error.message);

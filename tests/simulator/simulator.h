@@ -51,7 +51,8 @@ typedef struct simulation {
     fake_client *clients[CLIENTS]; ///< NULL while away.
     habit habit;
     bool keeps_books; ///< It also uses world data, timers, custom events and damage.
-    unruly *unruly;   ///< NULL in a seed that has none.
+    bool has_script;
+    unruly *unruly; ///< NULL in a seed that has none.
     weather sky;
     double calm_at[CLIENTS]; ///< When a partition ends.
     double disk_mends_at;
@@ -61,6 +62,15 @@ typedef struct simulation {
 
 /// Runs one seed in the present folder, and fails the test at the first broken promise.
 void simulate(uint64_t seed, tally *totals);
+
+// scripted.c
+
+void give_script(test_world *place);
+/// The method and params of a request.
+const char *use_of_script(ep_random *random, bool is_admin);
+/// The script's effects are those of just the events that are saved.
+void check_handled(const ep_world *world, const ep_commit *saved);
+void check_fork_goes_on(const simulation *run, int64_t tick);
 
 // invariants.c
 /// For each remote's `overhear`, whose context is the simulation.

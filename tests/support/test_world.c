@@ -8,6 +8,7 @@
 #include "proto/json/world_file.h"
 #include "proto/worlds/bundled.h"
 #include "server/rpc/dispatch.h"
+#include "server/rpc/script_queries.h"
 #include "sim/base/error.h"
 #include "sim/base/instant.h"
 #include "tests/support/random.h"
@@ -41,6 +42,11 @@ test_world *test_world_around(ep_world *world)
     return keep(place, close_test_world);
 }
 
+static void log_nothing(void *context, const char *line)
+{
+    (void)context, (void)line;
+}
+
 static test_world *open_text(const char *source)
 {
     ep_error error;
@@ -49,6 +55,10 @@ static test_world *open_text(const char *source)
     ep_world *world = is_read ? ep_world_file_create(&file, &error) : NULL;
     ep_world_file_free(&file);
     REQUIRE(world != NULL, "%s", error.message);
+    ep_scripting *scripting =
+        ep_scripting_create(&(ep_scripting_settings){.reach = ep_script_reach_of(world, NULL), .log = log_nothing});
+    ep_scripting_start(scripting);
+    ep_scripting_destroy(scripting);
     return test_world_around(world);
 }
 
@@ -130,6 +140,9 @@ static cJSON *dispatch(test_world *place, const char *method, const cJSON *param
     ep_services services = {.context = &core->context, .replicator = &core->replicator, .events = &core->events};
     cJSON *result = ep_dispatch(&services, &place->session, method, params, &job, error);
     result = keep_json(job != NULL ? finish_job(place, job, error) : result);
+    if (result != NULL && cJSON_IsRaw(result)) {
+        ep_json_expand(result);
+    }
     collect_events(place);
     if (result == NULL) {
         ep_error_locate(error, ep_reason_name(error->reason));
@@ -183,7 +196,7 @@ int64_t tick_at(const test_world *place, double seconds)
 
 void run_ticks(test_world *place, int64_t ticks)
 {
-    ep_world_advance(place->world, ep_world_tick(place->world) + ticks, SIZE_MAX);
+    ep_scripting_advance(place->core->context.scripting, ep_world_tick(place->world) + ticks, SIZE_MAX);
     collect_events(place);
 }
 
@@ -201,6 +214,7 @@ void step_to(test_world *place, double seconds)
 {
     for (int64_t end = tick_at(place, seconds); ep_world_tick(place->world) < end;) {
         ep_world_step(place->world);
+        ep_react(&place->core->context);
     }
     collect_events(place);
 }
@@ -244,7 +258,7 @@ cJSON *await_event(test_world *place, const char *kind, double seconds)
         }
         REQUIRE(ep_world_tick(place->world) < end, "no %s within %g s; there were %s", kind, seconds,
                 printed(place->events));
-        ep_world_advance(place->world, end, 1);
+        ep_scripting_advance(place->core->context.scripting, end, 1);
         collect_events(place);
     }
 }

@@ -12,7 +12,7 @@ static const struct {
     {"ellipses", bench_ellipses}, {"hyperbolas", bench_hyperbolas}, {"flight", bench_flight}, {"cabins", bench_cabins},
     {"walkers", bench_walkers},   {"decks", bench_decks},           {"views", bench_views},   {"idlers", bench_idlers},
     {"year", bench_year},         {"server", bench_server},         {"crowd", bench_crowd},   {"unruly", bench_unruly},
-    {"batches", bench_batches},
+    {"batches", bench_batches},   {"scripts", bench_scripts},
 };
 
 static bench_row *row_named(const char *name)

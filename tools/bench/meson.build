@@ -14,6 +14,7 @@ bench_rows = static_library(
     'idlers.c',
     'kepler.c',
     'main.c',
+  'scripts.c',
     'server.c',
     'unruly.c',
     'views.c',

@@ -124,6 +124,13 @@ export interface Patch {
   positions?: Vec3[];
 }
 
+/** A game's rules, in Lua. */
+export interface Script {
+  source: string;
+  name?: string;
+  modules?: { name: string; source: string }[];
+}
+
 /** The methods that change the world. */
 export interface Commands {
   'entity.spawn': Keyed<Placement & Belongings & { class?: string }, Made>;
@@ -158,6 +165,8 @@ export interface Commands {
   'pad.set': Keyed<{ body: string; pad: Pad }>;
   'body.add': Keyed<{ parent: string; body: BodyDefinition }>;
   'world.set': Keyed<{ players: PlayerRules }>;
+  'script.set': Keyed<Script>;
+  'script.fail': Keyed<{ handler: string; message: string; traceback?: string }>;
 }
 
 /** One of a batch. */
@@ -165,6 +174,9 @@ export type Command = { [Name in keyof Commands]: { method: Name; params: Comman
 
 export interface Methods extends Commands {
   batch: Keyed<{ commands: Command[] }, { ids: (string | null)[] }>;
+  /** The result is whatever the script's handler returns. */
+  'action.call': Keyed<{ name: string; params?: unknown }, unknown>;
+  'script.get': Method<Nothing, Script>;
 
   hello: Method<{ protocol: 1; token?: string }, Welcome>;
   watch: Method<Watch, Made>;

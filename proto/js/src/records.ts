@@ -312,6 +312,9 @@ export interface WorldEvent {
   normal?: Vec3;
   account?: string;
   method?: string;
+  /** Of `script_failed`. */
+  handler?: string;
+  traceback?: string;
   /** Of a `timer` or a `custom` event. */
   name?: string;
   data?: unknown;

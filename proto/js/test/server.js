@@ -44,10 +44,10 @@ export class Server {
       .trim();
   }
 
-  async stop() {
+  async stop(signal = 'SIGTERM') {
     if (this.process.exitCode !== null || this.process.signalCode !== null) return;
     this.process.kill('SIGCONT');
-    this.process.kill('SIGTERM');
+    this.process.kill(signal);
     await once(this.process, 'exit');
   }
 

@@ -255,6 +255,24 @@ typedef struct ep_world_set {
     const struct ep_players_def *players;
 } ep_world_set;
 
+/// A file of a script, besides its main one.
+typedef struct ep_module_def {
+    const char *name; ///< As `require` takes it.
+    const char *source;
+} ep_module_def;
+
+/// A game's rules, in Lua. A world only keeps the text, and the server runs it.
+typedef struct ep_script_def {
+    const char *source;
+    const char *name; ///< Of its file, for errors.
+    const ep_module_def *modules;
+    size_t module_count;
+} ep_script_def;
+
+typedef struct ep_script_fail {
+    const char *handler, *message, *traceback;
+} ep_script_fail;
+
 typedef enum ep_method {
     EP_ENTITY_SPAWN,
     EP_ENTITY_REMOVE,
@@ -287,6 +305,8 @@ typedef enum ep_method {
     EP_TIMER_SET,
     EP_TIMER_CANCEL,
     EP_EVENT_EMIT,
+    EP_SCRIPT_SET,
+    EP_SCRIPT_FAIL,
     EP_METHOD_COUNT,
 } ep_method;
 
@@ -320,5 +340,7 @@ typedef struct ep_command {
         ep_timer_set timer_set;
         ep_timer_cancel timer_cancel;
         ep_event_emit event_emit;
+        ep_script_def script;
+        ep_script_fail script_fail;
     } params;
 } ep_command;

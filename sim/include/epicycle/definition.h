@@ -88,4 +88,5 @@ typedef struct ep_world_def {
     size_t command_count;
     const ep_generated_body_def *generated_bodies;
     size_t generated_body_count;
+    const ep_script_def *script;
 } ep_world_def;

@@ -32,6 +32,7 @@ typedef enum ep_event_kind {
     EP_EVENT_ZONE_LEFT,
     EP_EVENT_TIMER,
     EP_EVENT_CUSTOM,
+    EP_EVENT_SCRIPT_FAILED,
     EP_EVENT_KIND_COUNT,
 } ep_event_kind;
 
@@ -59,6 +60,7 @@ typedef struct ep_event {
 
     const char *name, *data; ///< Of a timer or a custom event. The data is JSON text, or NULL.
     const char *to;          ///< The accounts that a custom event is for, each followed by a newline, or NULL.
+    const char *traceback;   ///< Of a script's failure, whose `name` is that of its handler.
 } ep_event;
 
 /// The stable name of a kind, such as "frame_changed".

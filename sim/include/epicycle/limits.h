@@ -90,6 +90,20 @@
 /// Where propellant is no limit, a player can save up this many seconds of thrust for impulses.
 #define EP_MAX_HULL_IMPULSE_SECONDS 3600
 #define EP_MAX_JETPACK_IMPULSE_SECONDS 10
+/// A world's script, with its modules.
+#define EP_MAX_SCRIPT_BYTES (4 << 20)
+#define EP_MAX_SCRIPT_MODULES 256
+#define EP_MAX_SCRIPT_HANDLERS 1024
+/// Lua instructions, or other work that takes as long: in one call of a handler, and in loading or `start`.
+#define EP_MAX_SCRIPT_STEPS 2000000
+#define EP_MAX_SCRIPT_START_STEPS 50000000
+#define EP_MAX_SCRIPT_MEMORY_MIB 32
+#define EP_MAX_SCRIPT_STRING_MIB 1
+/// Handlers of events that other handlers raised in the same tick: how deep they may go, and their steps in all.
+#define EP_MAX_SCRIPT_CHAIN 32
+#define EP_MAX_SCRIPT_CHAIN_STEPS 20000000
+#define EP_MAX_SCRIPT_LOG_LINES_PER_SECOND 100
+
 #define EP_MAX_WORLD_FILE_BYTES (256 << 20)
 /// All of a world file but its commands.
 #define EP_MAX_OUTLINE_BYTES (16 << 20)

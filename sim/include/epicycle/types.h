@@ -119,6 +119,9 @@ typedef enum ep_reason {
     EP_BAD_SAVE,
     EP_DIVERGED,
     EP_IO_ERROR,
+    EP_REFUSED,
+    EP_SCRIPT_FAILED,
+    EP_UNKNOWN_ACTION,
     EP_REASON_COUNT,
 } ep_reason;
 

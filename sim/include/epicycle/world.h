@@ -28,7 +28,7 @@ EP_API uint64_t ep_world_hash(ep_world *world);
 EP_API bool ep_world_apply(ep_world *world, const ep_command *command, ep_id *created, ep_error *error);
 
 /// Begins a transaction, in which commands can be applied and queries asked. It must be committed or rolled back before
-/// the world is advanced or saved, or its events are taken. Transactions do not nest.
+/// the world is advanced or saved, or its events are taken. One within another is undone with that.
 EP_API void ep_world_begin(ep_world *world);
 EP_API void ep_world_commit(ep_world *world);
 /// Undoes all of its commands, and drops their events. It costs in proportion to what they changed.

@@ -91,3 +91,23 @@ test('couriers carry crates to the depot, and are paid once for each whatever re
   assert.deepEqual(framesOf('destroyed'), []);
   assert.match(game.epicycle('replay', 'world.db', '--verify'), /verified/i);
 });
+
+test('the script pays as the controller does, through a kill of the server', PATIENCE, async (context) => {
+  const game = new Game();
+  const serve = ['serve', beside('../scripted.json'), '--warp', '16'];
+  context.after(() => game.end());
+  await game.server.start(...serve);
+  const ada = game.start('player', 'player', 'ada', '20');
+  await hear(ada, 'delivered');
+  await game.server.stop('SIGKILL');
+  await game.server.start(...serve);
+  assert.equal(await ada.status, 0);
+
+  assert.deepEqual(game.get('depot').data.scores, { ada: 20 });
+  await game.server.stop();
+  const history = game.history();
+  const ticksOf = (kind) => history.filter(({ event }) => event === kind).map(({ tick }) => tick);
+  assert.deepEqual(ticksOf('script_failed'), []);
+  assert.deepEqual(ticksOf('removed'), ticksOf('dropped'), 'each crate is paid for on the tick that it is put down');
+  assert.match(game.epicycle('replay', 'world.db', '--verify'), /verified/i);
+});
