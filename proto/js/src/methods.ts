@@ -137,7 +137,9 @@ export interface Commands {
   'entity.remove': Keyed<On>;
   'entity.control': Keyed<On<Controls>>;
   'entity.push': Keyed<On<{ impulse: Vec3; point?: Vec3 }>>;
-  'entity.set': Keyed<On<Belongings & { extra_mass?: number; merge?: unknown; thrust_scale?: number; torque_scale?: number }>>;
+  'entity.set': Keyed<
+    On<Belongings & { extra_mass?: number; merge?: unknown; thrust_scale?: number; torque_scale?: number }>
+  >;
   'entity.teleport': Keyed<On<Placement>>;
   'entity.destroy': Keyed<On>;
   'maneuver.add': Keyed<Burn, Made>;

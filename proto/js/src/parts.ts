@@ -39,7 +39,8 @@ function statusOf(part: Part, [, stop = 0, since, ticks, ...start]: number[], ti
   const names = { name: part.name, stop: part.stops[stop]?.name ?? '' };
   if (since === undefined) return { ...names, state: 'at_stop', since: tick };
   const [px = 0, py = 0, pz = 0, w = 1, x = 0, y = 0, z = 0] = start;
-  const placed: Placed = start.length > 1 ? { position: [px, py, pz], orientation: { w, x, y, z } } : { ...part.stops[px] };
+  const placed: Placed =
+    start.length > 1 ? { position: [px, py, pz], orientation: { w, x, y, z } } : { ...part.stops[px] };
   const { position, orientation } = poseOf(placed);
   return { ...names, state: ticks ? 'moving' : 'blocked', from: { position, orientation }, since, ticks };
 }
