@@ -82,6 +82,9 @@ function try_call(method, params) end
 ---| "timer"
 ---| "custom"
 ---| "script_failed"
+---| "shot"
+---| "shot_crossed"
+---| "hit"
 
 ---@alias Method
 ---| "entity.spawn" # Creates an entity. Returns its `id`.
@@ -547,6 +550,7 @@ function call(method, params) end
 ---@field gait? Params.class.set.class.gait # A character's.
 ---@field points? (Params.class.set.class.points|Vector)[] # In place of a prop's shape: their convex hull, around its centre of mass.
 ---@field zones? (Params.class.set.class.zones)[] # Regions that raise an event when something's centre enters or leaves.
+---@field weapons? (Params.class.set.class.weapons)[] # A hull's, a structure's or a character's.
 ---@field model? string # For clients: the path of a file to draw, under `serve --assets`.
 ---@field data? any # The game's own, for clients.
 
@@ -619,6 +623,19 @@ function call(method, params) end
 ---@field rotation_deg? Vector # Pitch, yaw and roll.
 ---@field orientation? Quaternion # In place of those angles.
 ---@field radius? number # A ball's, in place of a size.
+
+---@class Params.class.set.class.weapons
+---@field name string # Unique among the class's weapons.
+---@field position? Vector # Of its muzzle, from the entity's centre.
+---@field rotation_deg? Vector # On a hull, it points along its own -Z.
+---@field speed? number # Of a shot, from the muzzle. Without one it is a beam, which hits at once.
+---@field range? number # 1,000 by default. A shot expires after its range over its speed.
+---@field interval? number # The least time between shots, 0.1 by default. It fires at most once a tick.
+---@field arc_deg? number # How far from the way that it points it can be aimed. By default, anywhere.
+---@field mass? number # Of a shot, with which it pushes a prop. 0.02 by default.
+---@field ammunition? integer # The shots that it holds when full. By default there is no limit.
+---@field seat? string # It is a turret, which whoever sits here aims and fires.
+---@field part? string # A moving part that turns with its aim, about its first stop.
 
 ---@class Params.body.add.body.orbit
 ---@field semi_major_axis? number # The size, negative for a hyperbola.

@@ -4,6 +4,7 @@ proto_sources = files(
   'json/encode.c',
   'json/json_schema.c',
   'json/records.c',
+  'json/shot_events.c',
   'json/script_files.c',
   'json/syntax.c',
   'json/jsonc.c',

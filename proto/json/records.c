@@ -1,6 +1,7 @@
 #include "proto/json/records.h"
 
 #include "proto/json/codec.h"
+#include "proto/json/shot_events.h"
 #include "sim/base/error.h"
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
@@ -271,6 +272,10 @@ cJSON *ep_event_json(const ep_event *event, int tick_hz)
     ep_json_set_number(json, "time", ep_instant_seconds(event->at, tick_hz));
     if (event->entity != 0) {
         ep_json_set(json, "entity", ep_json_id(event->entity));
+    }
+    if (ep_is_shot_event(event)) {
+        ep_set_shot_details(json, event);
+        return json;
     }
     set_details(json, event);
     if (event->entity != 0 && event->to == NULL) {

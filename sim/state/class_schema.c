@@ -110,6 +110,26 @@ static const ep_field PORT_FIELDS[] = {
 };
 static const ep_schema PORT = EP_SCHEMA(ep_port_def, PORT_FIELDS);
 
+static const ep_field WEAPON_FIELDS[] = {
+    EP_FIELD(ep_weapon_def, name, "Unique among the class's weapons.", .required = true, EP_PLAIN_NAME),
+    EP_FIELD(ep_weapon_def, position, "Of its muzzle, from the entity's centre.", ON_THE_HULL),
+    EP_FIELD(ep_weapon_def, rotation_deg, "On a hull, it points along its own -Z.", EP_ANY_ANGLE),
+    EP_FIELD(ep_weapon_def, speed, "Of a shot, from the muzzle. Without one it is a beam, which hits at once.",
+             .min = 0.01, .max = EP_MAX_SPEED),
+    EP_FIELD(ep_weapon_def, range, "1,000 by default. A shot expires after its range over its speed.", .min = 0.01,
+             .max = EP_MAX_WEAPON_RANGE),
+    EP_FIELD(ep_weapon_def, interval, "The least time between shots, 0.1 by default. It fires at most once a tick.",
+             .min = 1e-3, .max = 1e6),
+    EP_FIELD(ep_weapon_def, arc_deg, "How far from the way that it points it can be aimed. By default, anywhere.",
+             .max = 180),
+    EP_FIELD(ep_weapon_def, mass, "Of a shot, with which it pushes a prop. 0.02 by default.", .max = 1e9),
+    EP_FIELD(ep_weapon_def, ammunition, "The shots that it holds when full. By default there is no limit.", .min = 1,
+             .max = EP_MAX_AMMUNITION),
+    EP_FIELD(ep_weapon_def, seat, "It is a turret, which whoever sits here aims and fires.", EP_PLAIN_NAME),
+    EP_FIELD(ep_weapon_def, part, "A moving part that turns with its aim, about its first stop.", EP_PLAIN_NAME),
+};
+static const ep_schema WEAPON = EP_SCHEMA(ep_weapon_def, WEAPON_FIELDS);
+
 static const ep_field INTERIOR_FIELDS[] = {
     EP_LIST_FIELD(ep_interior_def, volume, volume_count, BOX,
                   "Whatever has its centre in these is aboard. By default, the hull's size.", ANY_PARTS),
@@ -173,6 +193,8 @@ static const ep_field FIELDS[] = {
                   .max = EP_MAX_CONVEX_POINTS),
     EP_LIST_FIELD(ep_class_def, zones, zone_count, ZONE,
                   "Regions that raise an event when something's centre enters or leaves.", .max = EP_MAX_ZONES),
+    EP_LIST_FIELD(ep_class_def, weapons, weapon_count, WEAPON, "A hull's, a structure's or a character's.",
+                  .max = EP_MAX_WEAPONS),
     EP_FIELD(ep_class_def, model, "For clients: the path of a file to draw, under `serve --assets`.",
              EP_PLAIN_TEXT(1024)),
     EP_TYPED_FIELD(EP_TYPE_JSON, ep_class_def, data, "The game's own, for clients.", .max = EP_MAX_DATA_BYTES),

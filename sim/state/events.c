@@ -35,6 +35,9 @@ const char *ep_event_name(ep_event_kind kind)
         [EP_EVENT_ZONE_ENTERED] = "zone_entered",
         [EP_EVENT_ZONE_LEFT] = "zone_left",
         [EP_EVENT_SCRIPT_FAILED] = "script_failed",
+        [EP_EVENT_SHOT] = "shot",
+        [EP_EVENT_SHOT_CROSSED] = "shot_crossed",
+        [EP_EVENT_HIT] = "hit",
         [EP_EVENT_TIMER] = "timer",
         [EP_EVENT_CUSTOM] = "custom",
     };

@@ -109,6 +109,19 @@ typedef struct ep_gait_def {
     double walk_speed, run_speed, jump_speed, step_height;
 } ep_gait_def;
 
+/// It points along its own -Z, or a character's look.
+typedef struct ep_weapon_def {
+    const char *name;
+    ep_vec3 position, rotation_deg;
+    double speed; ///< 0 for a beam, which hits at once.
+    double range, interval;
+    const double *arc_deg;
+    const double *mass; ///< Of one shot.
+    int ammunition;     ///< 0 if it is no limit.
+    const char *seat;   ///< Whoever sits there aims it.
+    const char *part;   ///< It turns with the aim.
+} ep_weapon_def;
+
 typedef struct ep_class_def {
     const char *name;
     ep_class_kind kind;
@@ -133,4 +146,6 @@ typedef struct ep_class_def {
     const ep_zone_def *zones;
     size_t zone_count;
     const char *model, *data; ///< For clients: the path of a file, and JSON.
+    const ep_weapon_def *weapons;
+    size_t weapon_count;
 } ep_class_def;

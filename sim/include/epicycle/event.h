@@ -33,6 +33,9 @@ typedef enum ep_event_kind {
     EP_EVENT_TIMER,
     EP_EVENT_CUSTOM,
     EP_EVENT_SCRIPT_FAILED,
+    EP_EVENT_SHOT,
+    EP_EVENT_SHOT_CROSSED, ///< Into another frame. It has the same members as EP_EVENT_SHOT.
+    EP_EVENT_HIT,
     EP_EVENT_KIND_COUNT,
 } ep_event_kind;
 
@@ -61,6 +64,13 @@ typedef struct ep_event {
     const char *name, *data; ///< Of a timer or a custom event. The data is JSON text, or NULL.
     const char *to;          ///< The accounts that a custom event is for, each followed by a newline, or NULL.
     const char *traceback;   ///< Of a script's failure, whose `name` is that of its handler.
+
+    // A shot's `entity` is its shooter, and `frame`, `position` and `velocity` are its own. A beam ends at `point`.
+    // A hit's `entity` is the victim, or 0 for the ground, and its `position` is its `point`.
+    ep_id shot;
+    const char *weapon;
+    double until;          ///< The world time at which a shot expires, or 0 for a beam.
+    ep_vec3 gravity, spin; ///< Of the interior that a shot is in.
 } ep_event;
 
 /// The stable name of a kind, such as "frame_changed".

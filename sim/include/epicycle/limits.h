@@ -41,6 +41,19 @@
 #define EP_MAX_NESTING 8
 /// Metres that a ray may span.
 #define EP_MAX_RAY 1e4
+/// Of one class.
+#define EP_MAX_WEAPONS 32
+#define EP_MAX_WEAPON_RANGE 1e6
+#define EP_MAX_AMMUNITION 1000000000
+/// In flight at once, and the seconds that one may last.
+#define EP_MAX_SHOTS 100000
+#define EP_MAX_SHOT_SECONDS 600
+/// Seconds that lag compensation can go back, and that it does unless the world says otherwise.
+#define EP_MAX_REWIND 1
+#define EP_DEFAULT_REWIND 0.5
+/// Metres that a search for entities may span.
+#define EP_MAX_NEAR_RADIUS 1e5
+
 #define EP_MAX_KEYS 1000000
 #define EP_MAX_TIMERS 100000
 /// The text of all world data and timers together.
