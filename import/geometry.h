@@ -2,10 +2,11 @@
 #pragma once
 
 #include "sim/base/memory.h"
+#include "sim/contact/mesh.h"
 #include "sim/math/quaternion.h"
 
 /// Lengths are rounded to a tenth of a millimetre.
-#define EP_STEPS_PER_METRE 1e4
+#define EP_STEPS_PER_METRE (1 / EP_FLAT)
 /// No box of a class may be thinner.
 #define EP_THINNEST_BOX 0.01
 

@@ -5,9 +5,6 @@
 
 #include <assert.h>
 
-/// Metres within which a vertex is in a plane, or on a line.
-static const double FLAT = 1e-6;
-
 /// Each round joins a polygon to at most one other, so this many could make one of a million triangles.
 enum {
     MOST_ROUNDS = 20
@@ -21,6 +18,25 @@ static int corner_of(const ep_polygons *all, uint64_t side, int steps)
     return polygon->corners[((int)(side % EP_POLYGON_CORNERS) + steps) % polygon->count];
 }
 
+/// Finds the normal of the plane that fits a loop best, by Newell's method, and returns whether the loop lies in it.
+static bool is_flat(const ep_vec3 *vertices, const int *loop, int count, ep_vec3 *normal)
+{
+    ep_vec3 origin = vertices[loop[0]];
+    ep_vec3 area = EP_ZERO;
+    for (int i = 2; i < count; i++) {
+        area = ep_add(area, ep_cross(ep_sub(vertices[loop[i - 1]], origin), ep_sub(vertices[loop[i]], origin)));
+    }
+    *normal = ep_unit(area);
+    double lowest = 0;
+    double highest = 0;
+    for (int i = 1; i < count; i++) {
+        double height = ep_dot(ep_sub(vertices[loop[i]], origin), *normal);
+        lowest = ep_min(lowest, height);
+        highest = ep_max(highest, height);
+    }
+    return highest - lowest <= 2 * EP_FLAT;
+}
+
 /// Fills in the union of the polygons of two sides that run between the same vertices, if that is flat and convex.
 static bool unite(const ep_polygons *all, const ep_vec3 *vertices, const uint64_t sides[2], ep_polygon *joined)
 {
@@ -32,17 +48,18 @@ static bool unite(const ep_polygons *all, const ep_vec3 *vertices, const uint64_
             loop[count++] = corner_of(all, sides[i], steps);
         }
     }
-    *joined = (ep_polygon){.normal = all->items[sides[0] / EP_POLYGON_CORNERS].normal};
-    if (ep_dot(joined->normal, all->items[sides[1] / EP_POLYGON_CORNERS].normal) < 0.999) {
+    *joined = (ep_polygon){0};
+    if (ep_dot(all->items[sides[0] / EP_POLYGON_CORNERS].normal, all->items[sides[1] / EP_POLYGON_CORNERS].normal) <
+            0.999 ||
+        !is_flat(vertices, loop, count, &joined->normal)) {
         return false;
     }
     for (int i = 0; i < count; i++) {
         ep_vec3 before = vertices[loop[(i + count - 1) % count]];
         ep_vec3 chord = ep_unit(ep_sub(vertices[loop[(i + 1) % count]], before));
         double bulge = ep_dot(ep_cross(ep_sub(vertices[loop[i]], before), chord), joined->normal);
-        bool is_corner = bulge > FLAT;
-        if (bulge < -FLAT || fabs(ep_dot(ep_sub(vertices[loop[i]], vertices[loop[0]]), joined->normal)) > FLAT ||
-            (is_corner && joined->count == EP_POLYGON_CORNERS)) {
+        bool is_corner = bulge > 2 * EP_FLAT;
+        if (bulge < -2 * EP_FLAT || (is_corner && joined->count == EP_POLYGON_CORNERS)) {
             return false;
         }
         if (is_corner) {

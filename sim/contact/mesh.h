@@ -4,6 +4,10 @@
 #include "epicycle/class.h"
 #include "sim/base/memory.h"
 
+/// Metres. The importer rounds lengths to this, so vertices that are so near to a plane or a line are taken to be in
+/// it.
+#define EP_FLAT 1e-4
+
 enum {
     EP_POLYGON_CORNERS = 8
 };
