@@ -14,13 +14,8 @@ static const double ALIGNED = 0.999;
 
 EP_INLINE ep_line line_of(const ep_placed_shape *round)
 {
-    return (ep_line){.middle = round->position, .half = ep_rotate(round->orientation, round->shape.half)};
-}
-
-/// As most floors and walls of an interior are.
-EP_INLINE bool is_unturned(const ep_placed_shape *placed)
-{
-    return ep_is_zero((ep_vec3){placed->orientation.x, placed->orientation.y, placed->orientation.z});
+    return (ep_line){.middle = round->position,
+                     .half = ep_scale(ep_axes_of(round->orientation).y, round->shape.half.y)};
 }
 
 static void collide_rounds(ep_manifold *manifold, const ep_placed_shape *first, const ep_placed_shape *second,
@@ -49,11 +44,6 @@ static void collide_rounds(ep_manifold *manifold, const ep_placed_shape *first, 
     }
 }
 
-static int largest_axis(ep_vec3 v)
-{
-    return v.x >= v.y && v.x >= v.z ? 0 : v.y >= v.z ? 1 : 2;
-}
-
 /// The distance of a point outside a box at the origin, negative within it, and the direction in which that grows.
 EP_INLINE double distance_from_box(ep_vec3 half, ep_vec3 point, ep_vec3 *outward)
 {
@@ -61,7 +51,7 @@ EP_INLINE double distance_from_box(ep_vec3 half, ep_vec3 point, ep_vec3 *outward
     ep_vec3 outside = {ep_max(beyond.x, 0), ep_max(beyond.y, 0), ep_max(beyond.z, 0)};
     // Over a face the direction is an axis, which takes no square root.
     bool is_past_edge = (beyond.x > 0) + (beyond.y > 0) + (beyond.z > 0) > 1;
-    ep_vec3 way = is_past_edge ? ep_unit(outside) : ep_axis(largest_axis(beyond));
+    ep_vec3 way = is_past_edge ? ep_unit(outside) : ep_axis(ep_largest_axis(beyond));
     *outward = (ep_vec3){copysign(way.x, point.x), copysign(way.y, point.y), copysign(way.z, point.z)};
     return ep_dot(beyond, way);
 }
@@ -72,7 +62,7 @@ EP_INLINE bool nears_box(ep_vec3 half, ep_line line, double part)
     ep_vec3 point = ep_add_scaled(line.middle, line.half, part);
     ep_vec3 beyond = ep_sub(ep_sizes_of(point), half);
     ep_vec3 outside = {ep_max(beyond.x, 0), ep_max(beyond.y, 0), ep_max(beyond.z, 0)};
-    ep_vec3 way = ep_is_zero(outside) ? ep_axis(largest_axis(beyond)) : outside;
+    ep_vec3 way = ep_is_zero(outside) ? ep_axis(ep_largest_axis(beyond)) : outside;
     ep_vec3 outward = {copysign(way.x, point.x), copysign(way.y, point.y), copysign(way.z, point.z)};
     return ep_dot(outward, line.half) < 0;
 }
@@ -116,7 +106,7 @@ EP_INLINE bool over_face(ep_vec3 half, ep_line line, int axis, double parts[2])
 EP_INLINE double way_out(ep_vec3 half, ep_line line, ep_vec3 *outward)
 {
     ep_vec3 gaps = ep_sub(ep_sizes_of(line.middle), ep_add(half, ep_sizes_of(line.half)));
-    int axis = largest_axis(gaps);
+    int axis = ep_largest_axis(gaps);
     *outward = ep_scale(ep_axis(axis), copysign(1, ep_part(line.middle, axis)));
     return ep_part(gaps, axis);
 }
@@ -129,7 +119,7 @@ EP_INLINE void collide_in_box(ep_manifold *manifold, ep_vec3 half, ep_line line,
     ep_vec3 nearest = nearest_to_box(half, line);
     double distance = distance_from_box(half, nearest, &manifold->normal);
     manifold->separation = (distance < 0 ? way_out(half, line, &manifold->normal) : distance) - radius;
-    int axis = largest_axis(ep_sizes_of(manifold->normal));
+    int axis = ep_largest_axis(ep_sizes_of(manifold->normal));
     double parts[2];
     if (fabs(ep_part(manifold->normal, axis)) < aligned || !over_face(half, line, axis, parts)) {
         ep_manifold_add(manifold, ep_add_scaled(nearest, manifold->normal, -radius - manifold->separation / 2),
@@ -144,23 +134,28 @@ EP_INLINE void collide_in_box(ep_manifold *manifold, ep_vec3 half, ep_line line,
     }
 }
 
+/// The line of a round shape, in the coordinates of a box or a polytope.
+EP_INLINE ep_line line_in(const ep_placed_shape *box, const ep_placed_shape *round)
+{
+    ep_line line = line_of(round);
+    line.middle = ep_sub(line.middle, box->position);
+    return ep_is_unturned(box) ? line
+                               : (ep_line){.middle = ep_unrotate(box->orientation, line.middle),
+                                           .half = ep_unrotate(box->orientation, line.half)};
+}
+
 /// The box may be a polytope.
 static void collide_box_and_round(ep_manifold *manifold, const ep_placed_shape *box, const ep_placed_shape *round,
                                   double margin, double sense, double aligned)
 {
-    ep_line line = line_of(round);
-    bool is_turned = !is_unturned(box);
-    line.middle = ep_sub(line.middle, box->position);
-    if (is_turned) {
-        line = (ep_line){.middle = ep_unrotate(box->orientation, line.middle),
-                         .half = ep_unrotate(box->orientation, line.half)};
-    }
+    ep_line line = line_in(box, round);
+    bool is_turned = !ep_is_unturned(box);
     if (box->shape.polytope != NULL) {
         ep_collide_polytope_and_round(manifold, box->shape.polytope, line, round->shape.radius, margin, aligned);
     } else {
         collide_in_box(manifold, box->shape.half, line, round->shape.radius, margin, aligned);
     }
-    manifold->normal = ep_scale(ep_rotate(box->orientation, manifold->normal), sense);
+    manifold->normal = ep_scale(is_turned ? ep_rotate(box->orientation, manifold->normal) : manifold->normal, sense);
     for (int i = 0; i < manifold->count; i++) {
         ep_vec3 *position = &manifold->points[i].position;
         *position = ep_add(box->position, is_turned ? ep_rotate(box->orientation, *position) : *position);
@@ -190,15 +185,32 @@ ep_manifold ep_collide(const ep_placed_shape *first, const ep_placed_shape *seco
     return manifold;
 }
 
-ep_manifold ep_part_from_round(const ep_placed_shape *first, const ep_placed_shape *round, double margin)
+double ep_part_from_round(const ep_placed_shape *first, const ep_placed_shape *round, double margin, ep_vec3 *normal)
 {
     ep_manifold manifold;
     if (ep_is_round(first->shape)) {
         collide_rounds(&manifold, first, round, margin);
-    } else {
-        collide_box_and_round(&manifold, first, round, margin, 1, 1);
+        *normal = manifold.normal;
+        return manifold.separation;
     }
-    return manifold;
+    // The face of its box that the round shape is farthest beyond settles most cases.
+    ep_line line = line_in(first, round);
+    ep_vec3 gaps = ep_sub(ep_sizes_of(line.middle), ep_add(first->shape.half, ep_sizes_of(line.half)));
+    double gap = ep_max(gaps.x, ep_max(gaps.y, gaps.z));
+    if (gap - round->shape.radius > margin) {
+        return gap - round->shape.radius;
+    }
+    ep_vec3 face = ep_axis(ep_largest_axis(gaps));
+    face = ep_scale(face, copysign(1, ep_dot(face, line.middle)));
+    double rate = ep_dot(face, line.half);
+    ep_vec3 nearest = ep_add_scaled(line.middle, line.half, (rate < 0) - (rate > 0));
+    if (first->shape.polytope == NULL && gap > 0 && ep_is_over_face(first->shape.half, face, nearest)) {
+        *normal = ep_is_unturned(first) ? face : ep_rotate(first->orientation, face);
+        return gap - round->shape.radius;
+    }
+    collide_box_and_round(&manifold, first, round, margin, 1, 1);
+    *normal = manifold.normal;
+    return manifold.separation;
 }
 
 /// Whether the round shape stays beyond one face of the box.
@@ -206,7 +218,7 @@ EP_INLINE bool is_clear_of_box(const ep_placed_shape *box, const ep_placed_shape
 {
     ep_line line = line_of(round);
     ep_vec3 middle = ep_add_scaled(ep_sub(line.middle, box->position), shift, 0.5);
-    if (!is_unturned(box)) {
+    if (!ep_is_unturned(box)) {
         ep_axes axes = ep_axes_of(box->orientation);
         middle = ep_into_axes(&axes, middle);
         line.half = ep_into_axes(&axes, line.half);

@@ -8,6 +8,8 @@ static const double ARRIVED = 1e-4;
 
 /// The least upward part of a normal that holds a foot at all.
 static const double GLANCING = 0.1;
+/// Metres per second of a prop's surface, times the share of the two masses that is the walker's.
+static const double TUMBLING_SPEED = 0.5;
 
 ep_foot_probe ep_start_probe(const ep_rigid_body *walker, ep_vec3 position, double depth, double seconds)
 {
@@ -48,36 +50,84 @@ static bool can_stand_on(const ep_foot_probe *probe, const ep_placed_shape *piec
            ((is_gentle || is_on_top) && height <= probe->highest + ARRIVED);
 }
 
+/// Legs take on the motion of their footing and give none back, so a light prop that rolls over would fling them. Such
+/// a prop is left to the solver, which obeys both masses.
+static bool is_tumbling(const ep_rigid_body *prop, const ep_rigid_body *walker)
+{
+    double speed = ep_length(ep_flatten(prop->angular_velocity, walker->up)) * ep_shape_reach(prop->placed.shape);
+    return speed * prop->inverse_mass > TUMBLING_SPEED * (prop->inverse_mass + walker->inverse_mass);
+}
+
+/// The foot, where its sweep starts, as the piece sees it.
+typedef struct sweep {
+    ep_vec3 start;
+    double radius, range;
+} sweep;
+
+/// Most footing is the top of a box, which takes no search. Returns false if the foot would not come down on that.
+static bool sweep_onto_box(const ep_foot_probe *probe, const ep_placed_shape *box, const sweep *foot, ep_footing *found)
+{
+    bool is_turned = !ep_is_unturned(box);
+    ep_vec3 up = is_turned ? ep_unrotate(box->orientation, probe->walker->up) : probe->walker->up;
+    ep_vec3 start = ep_sub(foot->start, box->position);
+    start = is_turned ? ep_unrotate(box->orientation, start) : start;
+    ep_vec3 top = ep_axis_toward(up);
+    double height = ep_dot(start, top) - fabs(ep_dot(box->shape.half, top)) - foot->radius;
+    if (height < 0 || ep_dot(top, up) < EP_STEEPEST) {
+        return false;
+    }
+    double drop = height / ep_dot(top, up);
+    if (drop > foot->range + ARRIVED || !ep_is_over_face(box->shape.half, top, ep_add_scaled(start, up, -drop))) {
+        return false;
+    }
+    found->gap = drop - probe->walker->legs.step;
+    found->normal = is_turned ? ep_rotate(box->orientation, top) : top;
+    found->point = ep_add_scaled(ep_add_scaled(foot->start, probe->walker->up, -drop), found->normal, -foot->radius);
+    return true;
+}
+
+/// Returns whether the foot comes down on something that it can stand on.
+static bool sweep_onto_any(ep_foot_probe *probe, const ep_placed_shape *piece, const sweep *foot, ep_footing *found)
+{
+    const ep_rigid_body *walker = probe->walker;
+    ep_placed_shape ball = {.shape.radius = foot->radius, .position = foot->start, .orientation = EP_IDENTITY};
+    ep_vec3 shift = ep_scale(walker->up, -foot->range);
+    if (ep_are_clearly_apart(piece, &ball, shift, ARRIVED)) {
+        return false;
+    }
+    ep_manifold touch;
+    double part = ep_collide_moving(&touch, piece, &ball, shift, ARRIVED);
+    double lift = ep_dot(touch.normal, walker->up);
+    if (touch.count == 0 || lift < GLANCING) {
+        return false;
+    }
+    found->gap = part * foot->range + touch.separation / lift - walker->legs.step;
+    found->point = touch.points[0].position;
+    found->normal = touch.normal;
+    double height = ep_dot(ep_sub(found->point, foot->start), walker->up) + foot->radius + walker->legs.step;
+    if (!can_stand_on(probe, piece, found, height)) {
+        probe->steep_gap = ep_min(probe->steep_gap, found->gap);
+        return false;
+    }
+    return true;
+}
+
 void ep_probe_piece(ep_foot_probe *probe, const ep_piece *piece)
 {
     const ep_rigid_body *walker = probe->walker;
-    ep_vec3 up = walker->up;
-    double radius = walker->placed.shape.radius;
     ep_vec3 carried = probe->is_after_step ? ep_shift_at(piece->body, probe->position, probe->seconds) : EP_ZERO;
-    ep_placed_shape foot = {.shape.radius = radius,
-                            .position =
-                                ep_add_scaled(ep_sub(probe->position, carried), up, -walker->placed.shape.half.y),
-                            .orientation = EP_IDENTITY};
-    double range = walker->legs.step + ep_min(probe->depth, probe->best.gap);
-    ep_vec3 sweep = ep_scale(up, -range);
-    if (range <= 0 || ep_are_clearly_apart(&piece->placed, &foot, sweep, ARRIVED)) {
+    sweep foot = {.start = ep_add_scaled(ep_sub(probe->position, carried), walker->up, -walker->placed.shape.half.y),
+                  .radius = walker->placed.shape.radius,
+                  .range = walker->legs.step + ep_min(probe->depth, probe->best.gap)};
+    if (foot.range <= 0 || (ep_is_dynamic(piece->body) && is_tumbling(piece->body, walker))) {
         return;
     }
-    ep_manifold touch;
-    double part = ep_collide_moving(&touch, &piece->placed, &foot, sweep, ARRIVED);
-    double lift = ep_dot(touch.normal, up);
-    if (touch.count == 0 || lift < GLANCING) {
-        return;
-    }
-    ep_footing found = {.gap = part * range + touch.separation / lift - walker->legs.step,
-                        .point = touch.points[0].position,
-                        .normal = touch.normal};
-    double height = ep_dot(ep_sub(found.point, foot.position), up) + radius + walker->legs.step;
-    if (!can_stand_on(probe, &piece->placed, &found, height)) {
-        probe->steep_gap = ep_min(probe->steep_gap, found.gap);
-    } else if (found.gap < probe->best.gap) {
+    ep_footing found = {0};
+    bool is_found = (ep_is_box(piece->placed.shape) && sweep_onto_box(probe, &piece->placed, &foot, &found)) ||
+                    sweep_onto_any(probe, &piece->placed, &foot, &found);
+    if (is_found && found.gap < probe->best.gap) {
         found.point = ep_add(found.point, carried);
-        ep_ride(&found, piece->body, probe->position, up, probe->seconds);
+        ep_ride(&found, piece->body, probe->position, walker->up, probe->seconds);
         probe->best = found;
     }
 }

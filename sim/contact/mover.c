@@ -216,16 +216,19 @@ static bool clip_velocity(ep_rigid_body *rigid, const ep_slider *slider, ep_vec3
     enum {
         PASSES = 4
     };
-    bool is_stopped = false;
-    for (int i = 0; i < PASSES * slider->count && (is_stopped || i < slider->count); i++) {
-        const ep_plane *plane = &slider->planes[i % slider->count];
-        if (plane->push == 0) {
-            continue;
+    const ep_plane *stops[EP_MOST_PLANES];
+    int count = 0;
+    for (const ep_plane *plane = slider->planes; plane < slider->planes + slider->count; plane++) {
+        if (plane->push != 0) {
+            stops[count++] = plane;
         }
+    }
+    // One pass is exact for one plane.
+    for (int i = 0; i < (count > 1 ? PASSES * count : count); i++) {
+        const ep_plane *plane = stops[i % count];
         const ep_rigid_body *wall = plane->piece->body;
         ep_vec3 normal = rigid->legs.is_grounded ? ep_unit(ep_flatten(plane->normal, rigid->up)) : plane->normal;
         double speed = ep_dot(ep_sub(ep_velocity_at(wall, slider->placed.position), *velocity), normal);
-        is_stopped = true;
         if (speed > 0 && !(rigid->legs.is_grounded && ep_dot(plane->normal, rigid->up) >= EP_STEEPEST)) {
             ep_vec3 point = ep_add_scaled(slider->placed.position, normal, -ep_shape_extent(&slider->placed, normal));
             ep_note_blow(rigid,
@@ -233,7 +236,7 @@ static bool clip_velocity(ep_rigid_body *rigid, const ep_slider *slider, ep_vec3
             *velocity = ep_add_scaled(*velocity, normal, speed);
         }
     }
-    return is_stopped;
+    return count > 0;
 }
 
 /// The footing once the walker has gone `walked` over the one that it had. What is not among the pieces is taken to be
@@ -297,6 +300,23 @@ static bool take_pace(ep_rigid_body *rigid, ep_slider *slider, ep_vec3 level, ep
     return true;
 }
 
+/// Metres by which legs can rise or sink in a step.
+static double climb_for(const ep_rigid_body *rigid, ep_vec3 level, double seconds)
+{
+    return (CLIMB_SPEED + rigid->legs.landing_speed) * seconds + CLIMB_PER_SPEED * ep_length(level);
+}
+
+/// On the heightfield with nothing near, a step just follows the slope.
+static void walk_in_the_open(const ep_rigid_body *rigid, ep_vec3 *moved, ep_vec3 *velocity, double seconds)
+{
+    const ep_footing *footing = &rigid->legs.footing;
+    ep_vec3 level = ep_flatten(*moved, rigid->up);
+    double climb = climb_for(rigid, level, seconds);
+    double rise = ep_clamp(rise_along(footing, level, rigid->up) - footing->gap, -climb, climb);
+    *moved = ep_add_scaled(level, rigid->up, rise);
+    *velocity = ep_add_scaled(ep_flatten(*velocity, rigid->up), rigid->up, rise / seconds);
+}
+
 static void walk(ep_rigid_body *rigid, ep_slider *slider, ep_vec3 moved, ep_vec3 *velocity)
 {
     const ep_footing first = rigid->legs.footing;
@@ -304,7 +324,7 @@ static void walk(ep_rigid_body *rigid, ep_slider *slider, ep_vec3 moved, ep_vec3
     ep_vec3 start = ep_add(slider->placed.position, carried);
     ep_vec3 level = ep_flatten(ep_sub(moved, carried), rigid->up);
     int paces = ep_length(level) < PACE / 2 ? 1 : 1 + (int)ep_min(ep_length(level) / PACE, MOST_PACES - 1);
-    double climb = (CLIMB_SPEED + rigid->legs.landing_speed) * slider->seconds + CLIMB_PER_SPEED * ep_length(level);
+    double climb = climb_for(rigid, level, slider->seconds);
     rigid->legs.footing.point = ep_add(first.point, carried);
     bool has_room = true;
     for (int i = 0; i < paces && has_room; i++) {
@@ -321,6 +341,10 @@ static void walk(ep_rigid_body *rigid, ep_slider *slider, ep_vec3 moved, ep_vec3
 
 bool ep_finish_stride(ep_rigid_body *walker, ep_piece_span pieces, ep_vec3 *moved, ep_vec3 *velocity, double seconds)
 {
+    if (pieces.count == 0 && walker->legs.is_grounded && walker->legs.footing.owner == 0) {
+        walk_in_the_open(walker, moved, velocity, seconds);
+        return true;
+    }
     ep_slider slider;
     start_slider(&slider, walker, pieces, seconds);
     ep_vec3 start = slider.placed.position;

@@ -21,12 +21,15 @@ static ep_bounds swept(ep_bounds bounds, ep_vec3 shift, double margin)
 }
 
 /// With room for a step up and a step down.
-static ep_bounds bounds_of_walker(const ep_rigid_body *rigid, ep_vec3 shift, double margin)
+EP_INLINE ep_bounds bounds_of_walker(const ep_rigid_body *rigid, ep_vec3 shift, double margin)
 {
-    ep_placed_shape placed = rigid->placed;
-    placed.shape.half.y += 1.5 * rigid->legs.step;
-    placed.position = ep_add_scaled(placed.position, rigid->up, -0.5 * rigid->legs.step);
-    return ep_shape_bounds(&placed, shift, margin);
+    const ep_placed_shape *placed = &rigid->placed;
+    double skin = placed->shape.radius + margin;
+    ep_vec3 middle = ep_add_scaled(ep_add_scaled(placed->position, rigid->up, -0.5 * rigid->legs.step), shift, 0.5);
+    ep_vec3 half = ep_add_scaled((ep_vec3){skin, skin, skin}, ep_sizes_of(ep_axes_of(placed->orientation).y),
+                                 placed->shape.half.y + 1.5 * rigid->legs.step);
+    half = ep_add_scaled(half, ep_sizes_of(shift), 0.5);
+    return (ep_bounds){.low = ep_sub(middle, half), .high = ep_add(middle, half)};
 }
 
 static ep_bounds bounds_of(const ep_rigid_body *rigid, double seconds)

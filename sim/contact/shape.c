@@ -1,5 +1,6 @@
 #include "sim/contact/shape.h"
 #include "sim/base/assert.h"
+#include "sim/contact/mesh.h"
 
 ep_vec3 ep_shape_inertia(ep_shape shape)
 {
@@ -52,8 +53,11 @@ ep_vec3 ep_face_toward(const ep_placed_shape *placed, ep_vec3 direction)
     if (ep_is_round(placed->shape)) {
         return direction;
     }
-    const ep_polytope *polytope = placed->shape.polytope != NULL ? placed->shape.polytope : &ep_cube;
+    const ep_polytope *polytope = placed->shape.polytope;
     ep_vec3 local = ep_unrotate(placed->orientation, direction);
+    if (polytope == NULL) {
+        return ep_rotate(placed->orientation, ep_axis_toward(local));
+    }
     const ep_face *best = polytope->faces;
     for (const ep_face *face = best + 1; face < polytope->faces + polytope->face_count; face++) {
         if (ep_dot(face->normal, local) > ep_dot(best->normal, local)) {
@@ -136,6 +140,8 @@ static bool enters_capsule(ep_ray *ray, ep_shape shape)
 /// A point that is a hair outside still counts, so that no ray passes between two polygons of a mesh.
 static bool enters_polygon(ep_ray *ray, const ep_polytope *flat)
 {
+    // Merging may have moved the sides of each by twice what counts as flat.
+    static const double HAIR = 4 * EP_FLAT;
     const ep_face *face = &flat->faces[ep_dot(flat->faces[0].normal, ray->direction) > 0];
     double rate = ep_dot(face->normal, ray->direction);
     double distance = rate < 0 ? (face->offset - ep_dot(face->normal, ray->origin)) / rate : -1;
@@ -145,7 +151,7 @@ static bool enters_polygon(ep_ray *ray, const ep_polytope *flat)
     ep_vec3 point = ep_add_scaled(ray->origin, ray->direction, distance);
     for (int i = 0; i < flat->vertex_count; i++) {
         ep_vec3 side = ep_sub(flat->vertices[flat->edges[i].ends[1]], flat->vertices[i]);
-        if (ep_dot(ep_cross(side, ep_sub(point, flat->vertices[i])), flat->faces[0].normal) < -1e-9) {
+        if (ep_dot(ep_cross(side, ep_sub(point, flat->vertices[i])), flat->faces[0].normal) < -HAIR * ep_length(side)) {
             return false;
         }
     }

@@ -153,3 +153,30 @@ static inline ep_vec3 ep_axis(int axis)
 {
     return (ep_vec3){axis == 0, axis == 1, axis == 2};
 }
+
+/// The index of the greatest part, or of the first that is.
+static inline int ep_largest_axis(ep_vec3 v)
+{
+    return v.x >= v.y && v.x >= v.z ? 0 : v.y >= v.z ? 1 : 2;
+}
+
+/// As most floors and walls of an interior are.
+EP_INLINE bool ep_is_unturned(const ep_placed_shape *placed)
+{
+    return ep_is_zero((ep_vec3){placed->orientation.x, placed->orientation.y, placed->orientation.z});
+}
+
+/// The outward normal of the face of an unturned box that looks most nearly along `direction`.
+EP_INLINE ep_vec3 ep_axis_toward(ep_vec3 direction)
+{
+    int axis = ep_largest_axis(ep_sizes_of(direction));
+    double sign = copysign(1, ep_part(direction, axis));
+    return (ep_vec3){axis == 0 ? sign : 0, axis == 1 ? sign : 0, axis == 2 ? sign : 0};
+}
+
+/// Whether a point is over the face of a box at the origin that has this normal.
+EP_INLINE bool ep_is_over_face(ep_vec3 half, ep_vec3 normal, ep_vec3 point)
+{
+    return (normal.x != 0 || fabs(point.x) <= half.x) && (normal.y != 0 || fabs(point.y) <= half.y) &&
+           (normal.z != 0 || fabs(point.z) <= half.z);
+}

@@ -46,14 +46,11 @@ static void find_planes(ep_slider *slider, double reach)
             shift = EP_ZERO;
         }
         double margin = reach + SKIN + (ep_is_zero(shift) ? 0 : ep_length(shift));
-        if (ep_are_clearly_apart(&piece->placed, &own, EP_ZERO, margin)) {
-            continue;
-        }
-        ep_manifold touch = ep_part_from_round(&piece->placed, &own, margin);
-        ep_plane plane = {
-            .normal = touch.normal, .gap = touch.separation, .approach = ep_dot(shift, touch.normal), .piece = piece};
-        if (plane.gap <= margin) {
-            keep_plane(slider, plane);
+        ep_vec3 normal;
+        double gap = ep_part_from_round(&piece->placed, &own, margin, &normal);
+        if (gap <= margin) {
+            keep_plane(slider,
+                       (ep_plane){.normal = normal, .gap = gap, .approach = ep_dot(shift, normal), .piece = piece});
         }
     }
 }

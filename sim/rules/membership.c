@@ -81,6 +81,11 @@ static ep_frame *home_of(const ep_state *state, const ep_entity *entity)
     if (ep_is_hull(entity) || state->is_forecast) {
         return ep_is_in_clearing(frame, point.position) ? frame : ep_sphere_around(state, frame, point.position);
     }
+    if (entity->is_on_terrain && entity->class->size.y < EP_NEAR_GROUND && entity->cold->near_hull == 0 &&
+        frame->kind == EP_FRAME_SURFACE) {
+        ep_frame *volume = ep_volume_below(state, frame, point.position);
+        return volume != NULL ? volume : frame;
+    }
     return ep_home_of_thing(state, frame, point, ep_entities_get(&state->entities, entity->cold->near_hull));
 }
 
@@ -179,7 +184,7 @@ void ep_resolve(ep_state *state, ep_entity *entity)
     if (entity->has_moved) {
         share_surface(state, entity, false);
     }
-    entity->has_moved = entity->has_lifted = false;
+    entity->has_moved = entity->is_on_terrain = entity->has_lifted = false;
     if (entity->cold->near_hull != 0) {
         ep_edit_cold(entity)->near_hull = 0;
     }

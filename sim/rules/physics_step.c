@@ -88,6 +88,8 @@ static void take_step(ep_state *state, ep_entity *thing, const ep_rigid_body *ri
     ep_edit_cold(thing)->walk.is_grounded = rigid->legs.is_grounded;
     ep_edit_cold(thing)->walk.jump = false;
     thing->has_moved = true;
+    thing->is_on_terrain =
+        rigid->legs.is_grounded && rigid->legs.footing.owner == 0 && rigid->legs.footing.gap < INFINITY;
     ep_schedule_now(state, thing);
     take_blow(state, thing, &rigid->blow);
 }

@@ -129,9 +129,10 @@ typedef struct ep_entity {
 
     // Derived, or of use only within one tick.
     bool is_listed_active, is_listed_flying, is_listed_coasting;
-    bool is_awake;    ///< The present tick is looking at it.
-    bool is_cruising; ///< It has flown this tick, and no later rule has anything to do unless it is touched.
-    bool has_moved;   ///< Over the ground or a deck.
+    bool is_awake;      ///< The present tick is looking at it.
+    bool is_cruising;   ///< It has flown this tick, and no later rule has anything to do unless it is touched.
+    bool has_moved;     ///< Over the ground or a deck.
+    bool is_on_terrain; ///< Its feet have just found the ground, so its height need not be measured.
     bool has_lifted, is_destroyed;
     bool is_unhashed, is_unsaved, is_changed, is_in_undo_log;
     uint32_t slot;         ///< Its place in the schedule, or 0.

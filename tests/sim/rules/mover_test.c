@@ -121,3 +121,23 @@ Test(mover, a_character_keeps_its_place_on_the_roof_of_a_climbing_ship_and_walks
     EXPECT(entity(place, "c").character.is_grounded);
     EXPECT_VECTOR(pose_in(place, "c", "s/interior").position, ep_add(start, vec(0, 0, -5.9)), 0.05);
 }
+
+Test(mover, a_tumbling_crate_gives_whoever_steps_on_it_no_more_energy_than_it_has)
+{
+    for (int spin = 4; spin <= 12; spin += 2) {
+        in_case("%d rad/s", spin);
+        test_world *place = open_room(64, "");
+        put_aboard(place, "crate", vec(0, 0.6, 0), text(", 'angular_velocity': [0, 0, %d]", spin));
+        put_aboard(place, "character", vec(0, 1.9, 0), "");
+        const ep_class_def *crate = entity(place, "2").class_def;
+        double energy = crate->mass * crate->size.x * crate->size.x / 6 * spin * spin / 2;
+        for (int tick = 0; tick < 12; tick++) {
+            run_ticks(place, 1);
+            ep_entity_info walker = entity(place, "3");
+            // Legs that straighten lift it too, but do not throw it.
+            ep_vec3 gained = walker.pose.velocity;
+            gained.y = walker.character.is_grounded ? 0 : ep_max(gained.y, 0);
+            EXPECT_BETWEEN(walker.class_def->mass * ep_dot(gained, gained) / 2, 0, energy);
+        }
+    }
+}

@@ -1,4 +1,6 @@
 // Convex hulls and meshes, against the boxes that they can imitate and against formulas.
+#include "sim/contact/mesh.h"
+#include "sim/state/colliders.h"
 #include "tests/support/room_fixture.h"
 
 #define CUBE_POINTS                                                                                                    \
@@ -102,4 +104,41 @@ Test(shapes, a_ray_meets_a_mesh_from_both_sides_and_a_convex_hull_at_its_face)
         EXPECT_NEAR(number_at(call(place, "ray.cast", "'frame': 'i:1', 'origin': %s", rays[i]), "distance"),
                     distances[i], 1e-9);
     }
+}
+
+Test(shapes, a_slope_that_the_importer_has_rounded_merges_into_a_few_polygons_that_no_ray_passes_between)
+{
+    enum {
+        SIDE = 16
+    };
+    ep_quat tilt = ep_turn_deg(ep_unit(vec(1, 2, 3)), 25);
+    ep_vec3 vertices[(SIDE + 1) * (SIDE + 1)];
+    ep_triangle triangles[2 * SIDE * SIDE];
+    size_t count = 0;
+    for (int i = 0; i < (int)EP_COUNT(vertices); i++) {
+        int row = i / (SIDE + 1);
+        int column = i % (SIDE + 1);
+        ep_vec3 steps = ep_scale(ep_rotate(tilt, vec(0.5 * column, 0, 0.5 * row)), 1 / EP_FLAT);
+        vertices[i] = ep_scale(vec(round(steps.x), round(steps.y), round(steps.z)), EP_FLAT);
+        if (row < SIDE && column < SIDE) {
+            triangles[count++] = (ep_triangle){{i, i + SIDE + 1, i + 1}};
+            triangles[count++] = (ep_triangle){{i + 1, i + SIDE + 1, i + SIDE + 2}};
+        }
+    }
+    ep_box_def mesh = {
+        .vertices = vertices, .vertex_count = EP_COUNT(vertices), .triangles = triangles, .triangle_count = count};
+    ep_collider_list pieces = {0};
+    ep_arena arena = {0};
+    EXPECT(ep_add_colliders(&pieces, &mesh, 1, "colliders", &arena, &(ep_error){0}));
+    EXPECT_BETWEEN(pieces.count, 1, (double)count / 16);
+    ep_vec3 down = ep_rotate(tilt, vec(0, -1, 0));
+    for (size_t i = 0; i < EP_COUNT(vertices); i++) {
+        ep_ray ray = {.origin = ep_sub(vertices[i], down), .direction = down, .length = 2};
+        EP_EACH (piece, &pieces) {
+            ep_cast_ray(&ray, &piece->placed);
+        }
+        EXPECT_NEAR(ray.length, 1, 5 * EP_FLAT);
+    }
+    free(pieces.items);
+    ep_arena_free(&arena);
 }
