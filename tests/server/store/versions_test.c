@@ -161,3 +161,37 @@ Test(versions, damage_is_refused_untouched_and_the_last_sound_state_is_recovered
                   strtod(strstr(result, " at ") + 4, NULL) - 1e-4);
     }
 }
+
+/// Older rules wrote it. Without its last checkpoint, the journal is replayed under today's, which round otherwise.
+Test(versions, a_damaged_save_of_format_2_is_recovered_and_says_what_it_cannot_prove)
+{
+    static const struct {
+        const char *damage;
+        bool is_exact;
+    } CASES[] = {
+        {"UPDATE definition SET json = substr(json, 1, instr(json, 'Mars') + 2) || 'r' || substr(json, instr(json, "
+         "'Mars') + 4)",
+         true},
+        {"UPDATE ban SET reason = ''", true},
+        {"UPDATE entity_state SET frame = 's:SOL' WHERE checkpoint = (SELECT max(seq) FROM checkpoint)", false},
+        {"UPDATE checkpoint SET tick = tick + 1 WHERE seq = (SELECT max(seq) FROM checkpoint)", false},
+    };
+    for (size_t i = 0; i < EP_COUNT(CASES); i++) {
+        in_case("%s", CASES[i].damage);
+        copy_file(fixture(2, "db"), "world.db");
+        run_sql("world.db", CASES[i].damage);
+        const char *before = output_of("cksum world.db");
+        expect_failure(1, "epicycle replay world.db --verify", "damaged");
+        const char *result = output_of("rm -f new.db; epicycle recover world.db new.db 2>&1");
+        EXPECT_CONTAINS(result, "the very end");
+        EXPECT(CASES[i].is_exact || strstr(result, "older rules") != NULL);
+        EXPECT_TEXT(output_of("cksum world.db"), before);
+        EXPECT_EQUAL(run_sql("new.db", "PRAGMA user_version"), ep_db_latest_version());
+        cJSON *wanted = parsed(read_file(fixture(2, "json")));
+        if (!CASES[i].is_exact) {
+            cJSON_DeleteItemFromObjectCaseSensitive(wanted, "hash");
+        }
+        ep_json_compare(wanted, last_line(output_of("epicycle replay new.db --verify --json")), expect_kept,
+                        &(bool){true});
+    }
+}
