@@ -96,6 +96,7 @@ sim_sources = files(
   'rules/maneuver.c',
   'rules/membership.c',
   'rules/moving_parts.c',
+  'rules/overflight.c',
   'rules/passage.c',
   'rules/physics_step.c',
   'rules/safe_time.c',

@@ -232,8 +232,7 @@ static bool place_structure(const ep_placement *where, ep_spot *place, ep_error 
     static const double FARTHEST = 2000;
     const ep_entity *host = ep_host_of(place->frame);
     place->is_landed = true;
-    if (place->frame->kind != EP_FRAME_SURFACE &&
-        (host == NULL || !ep_is_structure(host) || host->class->interior == NULL)) {
+    if (place->frame->kind != EP_FRAME_SURFACE && (host == NULL || !ep_is_structure(host))) {
         return EP_INVALID(error, "frame",
                           "a structure needs a \"surface\", a surface frame, or the interior of another structure");
     }

@@ -4,6 +4,7 @@
 
 #include "sim/base/text.h"
 #include "sim/rules/attachment.h"
+#include "sim/rules/volume.h"
 
 /// Metres. It takes in the foot of a ramp.
 static const double A_FEW_STEPS = 8;
@@ -48,17 +49,10 @@ bool ep_is_beside(const ep_state *state, const char *account, ep_frame *frame, e
     return false;
 }
 
-static bool stands_outside(const ep_entity *hull)
-{
-    const ep_entity *host = ep_host_of(hull->course.frame);
-    return hull->motion == EP_MOTION_LANDED && host != NULL && ep_is_structure(host) &&
-           (ep_is_structure(hull) || !ep_model_holds(ep_model_of(host->class), hull->course.point.position, 0));
-}
-
 /// The hull that a group hangs from, whose members are docked, or stand in the open on a structure.
 static const ep_entity *keel_of(const ep_entity *hull)
 {
-    while (hull != NULL && (hull->motion == EP_MOTION_DOCKED || stands_outside(hull))) {
+    while (hull != NULL && (hull->motion == EP_MOTION_DOCKED || ep_stands_outside(hull))) {
         hull = ep_host_of(hull->course.frame);
     }
     return hull;
@@ -74,7 +68,7 @@ static bool is_parked_in(const ep_entity *vessel, const ep_entity *hull)
 {
     for (; vessel != NULL; vessel = ep_host_of(vessel->course.frame)) {
         if (ep_host_of(vessel->course.frame) == hull) {
-            return vessel->motion != EP_MOTION_DOCKED && !stands_outside(vessel);
+            return vessel->motion != EP_MOTION_DOCKED && !ep_stands_outside(vessel);
         }
     }
     return false;

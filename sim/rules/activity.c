@@ -4,6 +4,7 @@
 #include "sim/rules/coast_floor.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/safe_time.h"
+#include "sim/state/parts.h"
 
 enum {
     LINGER_SECONDS = 600,
@@ -17,7 +18,7 @@ bool ep_is_active(const ep_state *state, const ep_entity *entity)
 {
     return ep_is_in_space(entity) && !state->is_forecast &&
            (entity->motion == EP_MOTION_FLYING || entity->cold->target_entity != 0 || ep_is_character(entity) ||
-            entity->class->zone_count > 0 || state->tick < entity->cold->active_until);
+            entity->class->zone_count > 0 || ep_has_moving_part(entity) || state->tick < entity->cold->active_until);
 }
 
 static int64_t end_of_lingering(const ep_state *state)

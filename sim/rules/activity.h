@@ -4,7 +4,8 @@
 #include "sim/state/coast_index.h"
 #include "sim/state/state.h"
 
-/// Whatever flies, targets an entity, has zones or is a character is active, and so is whatever lingers.
+/// Whatever flies, targets an entity, has zones or a part in motion, or is a character is active. So is whatever
+/// lingers.
 bool ep_is_active(const ep_state *state, const ep_entity *entity);
 
 /// In open space, props and characters pass through each other.

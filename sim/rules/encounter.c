@@ -4,18 +4,12 @@
 #include "sim/rules/activity.h"
 #include "sim/rules/bump.h"
 #include "sim/rules/impact.h"
+#include "sim/rules/overflight.h"
 #include "sim/rules/passage.h"
 #include "sim/rules/physics_step.h"
 #include "sim/rules/scene_builder.h"
 #include "sim/rules/volume.h"
 #include "sim/rules/zones.h"
-
-/// Metres from a surface frame's origin beyond which it has no members to speak of.
-static const double SURFACE_SPAN = 4400;
-
-typedef struct ep_meeting {
-    ep_entity *older, *younger;
-} meeting;
 
 /// A ball that moves in a straight line through the tick.
 typedef struct ep_track {
@@ -65,7 +59,7 @@ static bool tracks_meet(ep_state *state, const track *a, const track *b)
 static void add_meeting(ep_state *state, ep_entity *a, ep_entity *b)
 {
     EP_PUSH(&state->meetings,
-            a->id < b->id ? (meeting){.older = a, .younger = b} : (meeting){.older = b, .younger = a});
+            a->id < b->id ? (ep_meeting){.older = a, .younger = b} : (ep_meeting){.older = b, .younger = a});
 }
 
 static void consider(ep_state *state, const track *path, ep_entity *other)
@@ -96,13 +90,26 @@ static void look_at_coasts(ep_state *state, const track *path)
     }
 }
 
+/// A coast is above all but the landmarks, though its zones may reach down to the rest.
+static void look_at_member(ep_state *state, const track *path, ep_entity *member)
+{
+    if (path->entity->motion == EP_MOTION_FLYING || ep_is_landmark(member)) {
+        consider(state, path, member);
+    } else if (path->entity->class->zone_count > 0) {
+        track theirs = track_of(state, member);
+        if (come_within(path, &theirs, path->range + theirs.radius)) {
+            ep_meet_zones(state, member, path->entity);
+        }
+    }
+}
+
 static void look_at_ground(ep_state *state, const track *path)
 {
     ep_body *body = ep_centre_of(path->entity->course.frame);
     if (body == NULL || body->fixed.population == 0) {
         return;
     }
-    double radius = path->range + ep_distance(path->start, path->end) + SURFACE_SPAN + state->widest_zone;
+    double radius = path->range + ep_distance(path->start, path->end) + EP_SURFACE_SPAN;
     if (ep_length(path->end) > body->def->radius + body->terrain.highest + radius) {
         return;
     }
@@ -121,7 +128,7 @@ static void look_at_ground(ep_state *state, const track *path)
                        .entity = path->entity};
         EP_LIST_EACH (member, &ep_occupants_of(surface)->members) {
             if (ep_entity_of(member)->motion != EP_MOTION_FLYING) {
-                consider(state, &local, ep_entity_of(member));
+                look_at_member(state, &local, ep_entity_of(member));
             }
         }
     }
@@ -162,6 +169,10 @@ static void find_meetings(ep_state *state)
     EP_EACH (entity, &state->awake) {
         ep_prefetch_after(&state->awake, entity);
         const ep_frame *frame = (*entity)->course.frame;
+        if ((*entity)->motion == EP_MOTION_COASTING && ep_may_overfly(state, *entity)) {
+            track overflight = track_of(state, *entity);
+            look_at_ground(state, &overflight);
+        }
         if (!ep_is_active(state, *entity) || ep_has_contact(frame) || frame->population == 1) {
             continue;
         }
@@ -242,7 +253,7 @@ static bool is_smaller(const ep_entity *hull, const ep_entity *other)
                : ep_model_of(hull->class)->extent < ep_model_of(other->class)->extent;
 }
 
-static void meet(ep_state *state, meeting pair)
+static void meet(ep_state *state, ep_meeting pair)
 {
     if (!is_exposed(pair.older) || !is_exposed(pair.younger)) {
         return;
@@ -261,12 +272,12 @@ static void meet(ep_state *state, meeting pair)
 
 static int compare_meetings(const void *left, const void *right)
 {
-    const meeting *a = left;
-    const meeting *b = right;
+    const ep_meeting *a = left;
+    const ep_meeting *b = right;
     return a->older != b->older ? EP_ORDER(a->older->id, b->older->id) : EP_ORDER(a->younger->id, b->younger->id);
 }
 
-static bool admit(meeting pair)
+static bool admit(ep_meeting pair)
 {
     return ep_admit_neighbours(&ep_edit_cold(pair.older)->neighbours, ep_entity_extent(pair.older),
                                &ep_edit_cold(pair.younger)->neighbours, ep_entity_extent(pair.younger));
@@ -276,6 +287,10 @@ void ep_find_encounters(ep_state *state)
 {
     find_meetings(state);
     EP_SORT(&state->meetings, compare_meetings);
+}
+
+void ep_act_on_encounters(ep_state *state)
+{
     EP_EACH (pair, &state->meetings) {
         ep_edit_cold(pair->older)->neighbours = ep_edit_cold(pair->younger)->neighbours = 0;
     }

@@ -48,12 +48,52 @@ static ep_vec3 middle_of(const ep_manifold *manifold)
     return ep_scale(sum, 1.0 / manifold->count);
 }
 
-/// The pieces of a hull at rest, and of its guests, that overlap the bounds. They last until the builder is freed.
+static void list_bolted(const ep_entity *hull, ep_entities *props)
+{
+    if (hull->interior == NULL) {
+        return;
+    }
+    EP_LIST_EACH (member, &ep_occupants_of(&hull->interior->frame)->members) {
+        ep_entity *guest = ep_entity_of(member);
+        if (guest->motion == EP_MOTION_BOLTED) {
+            EP_PUSH(props, guest);
+        } else if (ep_is_hull(guest)) {
+            list_bolted(guest, props);
+        }
+    }
+}
+
+/// What is bolted aboard is as solid as the hull.
+static void add_bolted(ep_scene_builder *builder, const ep_entity *hull, const ep_bounds *bounds)
+{
+    ep_entities *props = &builder->things;
+    list_bolted(hull, props);
+    size_t kept = 0;
+    EP_EACH (prop, props) {
+        ep_vec3 position = ep_pose_in(builder->state, *prop, &hull->interior->frame).position;
+        ep_placed_shape ball = {
+            .shape.radius = ep_entity_extent(*prop), .position = position, .orientation = EP_IDENTITY};
+        ep_bounds own = ep_shape_bounds(&ball, EP_ZERO, 0);
+        if (ep_bounds_overlap(&own, bounds)) {
+            props->items[kept++] = *prop;
+        }
+    }
+    props->count = kept;
+    ep_sort_by_id(props);
+    EP_EACH (prop, props) {
+        EP_PUSH(&builder->scene.bodies,
+                ep_rigid_body_of(*prop, ep_pose_in(builder->state, *prop, &hull->interior->frame)));
+    }
+}
+
+/// The pieces of a hull at rest, and of all that is fixed to it, that overlap the bounds. They last until the builder
+/// is freed.
 static const ep_pieces *pieces_of(ep_scene_builder *builder, const ep_entity *hull, ep_bounds bounds)
 {
     ep_pieces *pieces = &builder->workspace->pieces;
     pieces->count = 0;
     ep_add_hull(builder, hull, EP_REST_POSE);
+    add_bolted(builder, hull, &bounds);
     EP_EACH (rigid, &builder->scene.bodies) {
         ep_gather_pieces(rigid, &bounds, pieces);
     }
@@ -73,7 +113,8 @@ static touch first_touch(ep_scene_builder *builder, const ep_entity *hull, const
         ep_bounds_union(ep_shape_bounds(&start, EP_ZERO, 0), ep_shape_bounds(&turned, shift, EP_CONTACT_MARGIN)));
     EP_EACH (piece, pieces) {
         double overlap = -ep_collide(&piece->placed, &start, 0).separation;
-        if (overlap > ep_min(EMBEDDED, ep_max(ep_shape_core(outline->shape), CAUGHT))) {
+        bool is_hull = piece->body->geometry != NULL;
+        if (is_hull && overlap > ep_min(EMBEDDED, ep_max(ep_shape_core(outline->shape), CAUGHT))) {
             return (touch){0};
         }
         ep_manifold manifold;
@@ -97,8 +138,9 @@ static bool set_down(ep_state *state, ep_entity *hull, const ep_entity *larger, 
 {
     const ep_entity *host = ep_entities_get(&state->entities, met->owner);
     // One that is leaving may scrape the deck as it turns, but does not land on it.
-    if (host->class->interior == NULL || !ep_is_in_space(hull) || ep_dot(pose.velocity, met->normal) > 0 ||
-        ep_length(pose.velocity) > hull->class->landing_speed || !ep_can_board(hull, host)) {
+    if ((host->class->interior == NULL && !ep_is_structure(host)) || !ep_is_in_space(hull) ||
+        ep_dot(pose.velocity, met->normal) > 0 || ep_length(pose.velocity) > hull->class->landing_speed ||
+        !ep_can_board(hull, host)) {
         return false;
     }
     ep_frame *outer = &larger->interior->frame;
@@ -196,6 +238,7 @@ static void report(ep_state *state, const party *side, const party *other, ep_ve
     double mass = ep_entity_mass(other->entity);
     if (speed * (is_fixed ? 1 : mass / (ep_entity_mass(entity) + mass)) > entity->class->crash_speed) {
         ep_destroy(state, entity, speed);
+        ep_schedule_now(state, entity);
     }
 }
 
@@ -256,6 +299,11 @@ static bool exchange(ep_state *state, const encounter *both, double least)
     strike(state, b, ep_scale(impulse, -1), ep_scale(retreat, share - 1));
     a.pose.position = ep_add_scaled(a.pose.position, retreat, share);
     b.pose.position = ep_add_scaled(b.pose.position, retreat, share - 1);
+    // A bolted prop takes the blow, and passes the impulse on to its hull.
+    ep_entity *touched = ep_entities_get(&state->entities, both->met.owner);
+    if (!ep_is_hull(touched)) {
+        b.entity = touched;
+    }
     if (is_news(state, a.entity, b.entity, speed)) {
         report(state, &a, &b, normal, speed);
         report(state, &b, &a, ep_scale(normal, -1), speed);

@@ -3,8 +3,8 @@
 
 #include "sim/state/state.h"
 
-/// Before contact worlds are stepped: stops each part that this tick would press into something, and wakes what is near
-/// the rest.
+/// Once encounters are found, and before any contact: stops each part that this tick would press into something, and
+/// wakes what is near the rest.
 void ep_drive_parts(ep_state *state, ep_entity *hull);
 
 /// After it: ends the journeys that this tick completes.

@@ -12,6 +12,7 @@
 #include "sim/rules/maneuver.h"
 #include "sim/rules/membership.h"
 #include "sim/rules/moving_parts.h"
+#include "sim/rules/overflight.h"
 #include "sim/rules/physics_step.h"
 #include "sim/rules/safe_time.h"
 #include "sim/rules/sphere.h"
@@ -24,20 +25,22 @@ enum {
     TRIM_TICKS = 1024
 };
 
-/// The last tick before a coasting entity could meet a boundary, its floor or, if it is active, a neighbour.
+/// The last tick before a coasting entity could meet a boundary, its floor, a landmark or, if it is active, a
+/// neighbour.
 static int64_t end_of_quiet(ep_state *state, const ep_entity *entity)
 {
     double floor = ep_coast_floor(entity);
     double seconds = ep_time_to_boundary(state, &entity->course, ep_now(state));
     if (floor > 0) {
         seconds = ep_min(seconds, ep_time_to_radius(state, &entity->course, ep_now(state), floor));
+        seconds = ep_min(seconds, ep_time_to_overflight(state, entity));
     }
     int64_t end = ep_instant_after(ep_now(state), seconds, ep_state_hz(state)).tick;
     int64_t meeting = ep_is_active(state, entity) ? ep_end_of_solitude(state, entity) : EP_NEVER;
     return meeting < end ? meeting : end;
 }
 
-static bool is_awake(const ep_state *state, const ep_entity *entity)
+static bool is_awake(ep_state *state, const ep_entity *entity)
 {
     if (ep_has_moving_part(entity) ||
         (state->widest_zone > 0 && !state->is_forecast && ep_may_cross_zone(state, entity))) {
@@ -205,9 +208,11 @@ void ep_tick(ep_state *state, int64_t tick)
     state->tick = tick;
     state->awake.count = state->with_parts.count = 0;
     move_all(state);
-    visit_parts(state, ep_drive_parts);
     take_due(state);
     ep_find_encounters(state);
+    visit_parts(state, ep_drive_parts);
+    take_due(state);
+    ep_act_on_encounters(state);
     take_due(state);
     ep_step_contact_worlds(state);
     state->visitors.count = 0;

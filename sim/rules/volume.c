@@ -27,3 +27,10 @@ ep_frame *ep_volume_of(const ep_state *state, const ep_entity *hull, ep_frame *f
     ep_frame *deeper = ep_volume_below(state, interior, position);
     return deeper != NULL ? deeper : ep_model_holds(ep_model_of(hull->class), position, 0) ? interior : NULL;
 }
+
+bool ep_stands_outside(const ep_entity *hull)
+{
+    const ep_entity *host = ep_host_of(hull->course.frame);
+    return hull->motion == EP_MOTION_LANDED && host != NULL && ep_is_structure(host) &&
+           (ep_is_structure(hull) || !ep_model_holds(ep_model_of(host->class), hull->course.point.position, 0));
+}

@@ -37,7 +37,8 @@ static inline bool ep_class_can_turn(const ep_class_def *def)
 /// Whether its entities are frames: for a cabin, for what docks to them, or for what they carry.
 static inline bool ep_class_has_frame(const ep_class_def *def)
 {
-    return def->interior != NULL || def->port_count > 0 || def->kind == EP_CLASS_CHARACTER;
+    return def->interior != NULL || def->port_count > 0 || def->kind == EP_CLASS_CHARACTER ||
+           def->kind == EP_CLASS_STRUCTURE;
 }
 
 static inline bool ep_class_needs_propellant(const ep_class_def *def)

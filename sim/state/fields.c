@@ -322,7 +322,8 @@ const char *ep_entity_difference(const ep_entity *one, const ep_entity *other)
 bool ep_entity_fits(const ep_entity *entity, const ep_frame *frame)
 {
     const ep_entity *host = ep_host_of(frame);
-    bool is_on_floor = ep_has_contact(frame) && (host == NULL || host->class->interior != NULL);
+    bool is_on_floor = ep_has_contact(frame) &&
+                       (host == NULL || host->class->interior != NULL || (ep_is_structure(host) && ep_is_hull(entity)));
     switch (entity->motion) {
     case EP_MOTION_COASTING:
     case EP_MOTION_FLYING:

@@ -52,7 +52,7 @@ static const char *objection_of(const ep_entity *entity, const ep_class_def *old
         return "is in a seat that would move";
     }
     if (is_guest && old->kind == class->kind && entity->motion != EP_MOTION_DOCKED && ep_is_hull(host) &&
-        class->interior == NULL) {
+        old->interior != NULL && class->interior == NULL) {
         return "would be left where it cannot be, aboard a hull with no interior";
     }
     if (entity->class != old) {

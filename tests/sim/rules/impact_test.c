@@ -68,3 +68,25 @@ Test(impacts, a_prop_that_hits_a_wall_aboard_is_reported_over_its_landing_speed_
         }
     }
 }
+
+Test(impacts, a_prop_that_is_bolted_in_a_hangar_stops_a_ship_and_passes_the_impulse_to_the_carrier)
+{
+    for (int speed = 4; speed <= 400; speed *= 100) {
+        in_case("%d m/s", speed);
+        test_world *place = open_test_world(
+            POINT_MASS ", 'classes': [{'name': 'block', 'size': [4, 4, 4]}, {'name': 'wall', 'kind': 'prop', 'size': "
+                       "[8, 8, 1]}, {'name': 'carrier', 'mass': 9000, 'size': [60, 40, 60], 'interior': {'colliders': "
+                       "[{'position': [0, -10, 0], 'size': [60, 1, 60]}]}}]");
+        SPAWN(place, "'class': 'carrier', 'frame': 'u:1,2,3'");
+        put_aboard(place, "wall", EP_ZERO, "");
+        call(place, "prop.bolt", "'entity': '2', 'bolted': true");
+        SPAWN(place, "'class': 'block', 'frame': 'u:1,2,3', 'position': [0, 0, 8], 'velocity': [0, 0, %d]", -speed);
+        run_every_way(place, 2);
+        cJSON *hit = await_event(place, "collision", 0);
+        EXPECT_TEXT(text_at(hit, "other"), "2");
+        EXPECT_NEAR(number_at(hit, "speed"), speed, 1e-6);
+        EXPECT_VECTOR(vector_at(await_event(place, "collision", 0), "normal"), vec(0, 0, -1), 1e-9);
+        EXPECT_VECTOR(entity(place, "1").pose.velocity, vec(0, 0, -1.3 * speed / 10), 1e-6);
+        EXPECT_EQUAL(count_events(place, "destroyed"), speed == 4 ? 0 : 2);
+    }
+}

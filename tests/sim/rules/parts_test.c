@@ -104,3 +104,44 @@ Test(parts, a_batch_that_fails_leaves_a_part_where_it_was)
     run_for(place, 5);
     EXPECT_EQUAL(count_events(place, "part_arrived"), 0);
 }
+
+Test(parts, one_outside_its_hull_stops_for_whatever_floats_in_its_way)
+{
+    static const char *const CLASSES[] = {"crate", "character", "probe"};
+    for (size_t i = 0; i < EP_COUNT(CLASSES); i++) {
+        in_case("a %s", CLASSES[i]);
+        test_world *place =
+            open_test_world("'tick_hz': 64, " POINT_MASS
+                            ", 'classes': [{'name': 'ram', 'mass': 1e6, 'interior': {'colliders': [{'size': [2, 0.2, "
+                            "2]}], 'parts': [{'name': 'boom', 'colliders': [{'size': [1, 4, 4]}], 'speed': 2, 'stops': "
+                            "[{'name': 'in', 'position': [3, 0, 0]}, {'name': 'out', 'position': [20, 0, 0]}]}]}}]");
+        SPAWN(place, "'class': 'ram', 'frame': 'u:1,2,3'");
+        SPAWN(place, "'class': '%s', 'frame': 'u:1,2,3', 'position': [12, 0, 0]", CLASSES[i]);
+        // Neither lingers any more.
+        run_to(place, 700);
+        MOVE(place, "boom", "out");
+        run_every_way(place, 710);
+        EXPECT_EQUAL(count_events(place, "part_blocked"), 1);
+        double touching = 12 - entity(place, "2").class_def->size.x / 2 - 0.5;
+        EXPECT_BETWEEN(entity(place, "1").parts[0].position.x, touching - 0.04, touching + 0.01);
+        EXPECT_VECTOR(position_of(place, "2"), vec(12, 0, 0), 0.1);
+    }
+}
+
+Test(parts, a_lift_on_the_outside_of_a_tower_carries_its_riders_up_out_of_the_surface_frame)
+{
+    test_world *place = open_test_world(
+        "'tick_hz': 64, " TERRA
+        ", 'classes': [{'name': 'tower', 'kind': 'structure', 'interior': {'colliders': [{'size': [2, 2, 2]}], "
+        "'parts': [{'name': 'lift', 'colliders': [{'size': [6, 0.2, 6]}], 'speed': 4, 'stops': [{'name': 'low', "
+        "'position': [8, 0, 0]}, {'name': 'high', 'position': [8, 100, 0]}]}]}}]");
+    SPAWN(place, "'class': 'tower', 'surface': {'body': 'Luna'}");
+    put_aboard(place, "character", vec(9, 1, 0), "");
+    put_aboard(place, "crate", vec(7, 0.5, 0), "");
+    MOVE(place, "lift", "high");
+    run_every_way(place, 24);
+    EXPECT_EQUAL(count_events(place, "part_blocked"), 0);
+    EXPECT_TEXT(frame_of(place, "3"), LUNA_FRAME);
+    EXPECT_VECTOR(pose_in(place, "2", "i:1").position, vec(9, 97, 0), 0.1);
+    EXPECT_VECTOR(pose_in(place, "3", "i:1").position, vec(7, 96.5, 0), 0.1);
+}

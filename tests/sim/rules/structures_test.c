@@ -55,3 +55,34 @@ Test(structures, one_stands_on_another_and_stays_when_that_is_removed_but_none_i
     EXPECT_CONTAINS(refusal(place, "entity.spawn", "'class': 'tower', 'frame': 'Luna', 'orbit': {'altitude': 1e5}"),
                     "a structure needs");
 }
+
+#define BLOCKS                                                                                                         \
+    "'classes': [{'name': 'plinth', 'kind': 'structure', 'size': [40, 10, 40]}, {'name': 'spire', 'kind': "            \
+    "'structure', 'size': [40, 600, 40]}]"
+
+Test(structures, a_ship_lands_on_one_that_has_no_interior_and_lifts_off_again)
+{
+    test_world *place = open_test_world(TERRA ", " BLOCKS);
+    SPAWN(place, "'class': 'plinth', 'surface': {'body': 'Luna'}, 'owner': 'bo'");
+    SPAWN(place, "'class': 'plinth', 'frame': 'i:1', 'position': [0, 10, 0]");
+    SPAWN(place, "'name': 'ship', 'class': 'shuttle', 'frame': 'i:2', 'position': [0, 10, 0]");
+    run_every_way(place, 5);
+    EXPECT_TEXT(text_at(await_event(place, "landed", 0), "other"), "2");
+    EXPECT_NEAR(position_of(place, "ship").y, 5 + entity(place, "ship").class_def->gear->y, 1e-6);
+    EXPECT(ep_world_shows_entity(place->world, "ada", 3));
+    call(place, "class.set", "'class': {'name': 'plinth', 'kind': 'structure', 'size': [50, 10, 50]}");
+    call(place, "entity.control", "'entity': 'ship', 'thrust': [0, 1, 0]");
+    await_event(place, "lifted_off", 1);
+}
+
+Test(structures, one_that_is_taller_than_the_hills_stops_what_coasts)
+{
+    test_world *place = open_test_world(TERRA ", " BLOCKS);
+    SPAWN(place, "'frame': 'Luna', 'orbit': {'altitude': 500, 'true_anomaly_deg': -1}");
+    run_for(place, 2);
+    SPAWN(place, "'class': 'spire', 'surface': {'body': 'Luna'}");
+    run_every_way(place, 25);
+    double radius = LUNA_RADIUS + 500;
+    double seconds = (radius * EP_PI / 180 - 21) / sqrt(LUNA_GM / radius);
+    EXPECT_NEAR(number_at(await_event(place, "destroyed", 0), "time"), seconds, 0.1);
+}
