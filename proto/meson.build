@@ -8,6 +8,7 @@ proto_sources = files(
   'json/script_files.c',
   'json/syntax.c',
   'json/jsonc.c',
+  'json/number_text.c',
   'json/value.c',
   'json/world_file.c',
   'wire/datagram.c',

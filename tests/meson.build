@@ -33,6 +33,7 @@ test_sources = files(
   'project/layout_test.c',
   'project/limits_test.c',
   'proto/json/json_schema_test.c',
+  'proto/json/number_text_test.c',
   'proto/json/value_test.c',
   'proto/json/world_file_test.c',
   'proto/wire/vectors_test.c',

@@ -130,60 +130,6 @@ double ep_json_get_number(const cJSON *object, const char *key)
     return ep_json_is_number(member) ? member->valuedouble : NAN;
 }
 
-/// Writes a count of millionths as a decimal, with no needless zeros.
-static void format_millionths(int64_t millionths, char text[EP_NUMBER_TEXT_SIZE])
-{
-    char digits[EP_NUMBER_TEXT_SIZE];
-    int count = 0;
-    int decimals = 6;
-    int64_t rest = millionths < 0 ? -millionths : millionths;
-    for (; decimals > 0 && rest % 10 == 0; decimals--) {
-        rest /= 10;
-    }
-    for (; rest > 0 || count <= decimals; rest /= 10) {
-        digits[count++] = (char)('0' + rest % 10);
-    }
-    if (millionths < 0) {
-        *text++ = '-';
-    }
-    while (count > 0) {
-        if (count == decimals) {
-            *text++ = '.';
-        }
-        *text++ = digits[--count];
-    }
-    *text = '\0';
-}
-
-/// Seventeen digits always read back. Fewer often do, and are kinder to read.
-static void format_shortest(double value, char text[EP_NUMBER_TEXT_SIZE])
-{
-    for (int digits = 15; digits <= 17; digits++) {
-        ep_format(text, EP_NUMBER_TEXT_SIZE, "%.*g", digits, value);
-        if (digits == 17 || strtod(text, NULL) == value) {
-            break;
-        }
-    }
-    // A program that embeds this may have set a locale with a decimal comma.
-    char *comma = strchr(text, ',');
-    if (comma != NULL) {
-        *comma = '.';
-    }
-}
-
-void ep_format_number(double value, char text[EP_NUMBER_TEXT_SIZE])
-{
-    // A mesh is mostly short decimals, for which the C library is slow. In this range it would write the same text.
-    double millionths = floor(value * 1e6 + 0.5);
-    if (value == 0) {
-        memcpy(text, signbit(value) ? "-0.0" : "0", signbit(value) ? sizeof "-0.0" : sizeof "0");
-    } else if (fabs(value) >= 1e-4 && fabs(value) < 1e9 && millionths / 1e6 == value) {
-        format_millionths((int64_t)millionths, text);
-    } else {
-        format_shortest(value, text);
-    }
-}
-
 cJSON *ep_json_number(double value)
 {
     cJSON *json = cJSON_CreateNull();

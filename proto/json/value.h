@@ -4,6 +4,7 @@
 // text that reads back to that. The text is made only when it is needed, since it costs far more than the node.
 #pragma once
 
+#include "proto/json/number_text.h"
 #include "proto/json/syntax.h"
 #include "sim/base/bytes.h"
 
@@ -54,11 +55,6 @@ static inline const char *ep_json_get_text(const cJSON *object, const char *key)
 
 /// NaN unless the member is a number.
 double ep_json_get_number(const cJSON *object, const char *key);
-
-#define EP_NUMBER_TEXT_SIZE 32
-
-/// Text that reads back to a finite value.
-void ep_format_number(double value, char text[EP_NUMBER_TEXT_SIZE]);
 
 /// Null for NaN or infinity.
 cJSON *ep_json_number(double value);

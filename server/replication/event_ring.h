@@ -10,6 +10,7 @@ typedef struct ep_event_ring {
     EP_ARRAY(char *) lines; ///< Their JSON.
     uint64_t first;         ///< The `seq` of the first that was ever put in.
     uint64_t last;
+    size_t count, bytes; ///< Of those that it still holds, which end with `last`.
 } ep_event_ring;
 
 /// Events come in order of `seq`.

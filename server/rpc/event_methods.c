@@ -21,7 +21,7 @@ static cJSON *subscribe(const ep_call *call)
     const ep_event_ring *ring = call->events;
     const double *wanted = ((const subscribe_params *)call->params)->after;
     uint64_t after = wanted != NULL ? (uint64_t)*wanted : ring->last;
-    uint64_t earliest = ring->last - ring->lines.count;
+    uint64_t earliest = ring->last - ring->count;
     if (after < earliest || after > ring->last) {
         ep_error_set(call->error, EP_INVALID_PARAMS, "after",
                      "it must be from %" PRIu64 " to %" PRIu64 "; `epicycle export` gives older events", earliest,

@@ -89,8 +89,8 @@ static cJSON *answer_call(const ep_call *call, const ep_script_reach *reach, dou
     return *call->job != NULL ? finish_job(*call->job, call->world, effort, call->error) : result;
 }
 
-static cJSON *answer_query(const ep_script_reach *reach, const char *method, cJSON *params, double *effort,
-                           ep_error *error)
+static cJSON *answer_query(const ep_script_reach *reach, const char *method, cJSON *params, ep_arena *arena,
+                           double *effort, ep_error *error)
 {
     static const ep_session ADMIN = {.claims.role = EP_ROLE_ADMIN};
     const ep_server_method *type = ep_server_method_named(method, error);
@@ -105,7 +105,6 @@ static cJSON *answer_query(const ep_script_reach *reach, const char *method, cJS
     if (is_batch(type)) {
         mend_batch(params, effort);
     }
-    ep_arena arena = {0};
     ep_job *job = NULL;
     ep_context context = {.world = reach->world};
     ep_call call = {.context = &context,
@@ -113,14 +112,13 @@ static cJSON *answer_query(const ep_script_reach *reach, const char *method, cJS
                     .session = (ep_session *)&ADMIN,
                     .type = type,
                     .json = params,
-                    .params = ep_arena_allocate(&arena, type->params->size),
+                    .params = ep_arena_allocate(arena, type->params->size),
                     .error = error,
                     .job = &job};
     cJSON *result =
-        ep_decode(type->params, params, call.params, &arena, error) ? answer_call(&call, reach, effort) : NULL;
+        ep_decode(type->params, params, call.params, arena, error) ? answer_call(&call, reach, effort) : NULL;
     *effort += context.own_work + (type->is_costly ? EFFORT_OF_COSTLY_QUERY : 0);
     ep_class_texts_clear(&context.class_texts);
-    ep_arena_free(&arena);
     return result;
 }
 

@@ -26,18 +26,16 @@ void ep_mend_empty_lists(const ep_schema *schema, cJSON *object)
     }
 }
 
-static cJSON *carry_out(const ep_script_reach *reach, ep_method method, cJSON *params, ep_error *error)
+static cJSON *carry_out(const ep_script_reach *reach, ep_method method, cJSON *params, ep_arena *arena, ep_error *error)
 {
     ep_command command = {.method = method};
-    ep_arena arena = {0};
     ep_id created = 0;
     ep_mend_empty_lists(&ep_command_types[method].params, params);
-    bool is_applied = ep_decode_params(params, &command, &arena, error) && reach->check_command(&command, error) &&
+    bool is_applied = ep_decode_params(params, &command, arena, error) && reach->check_command(&command, error) &&
                       ep_world_apply(reach->world, &command, &created, error);
     if (is_applied && reach->recorder != NULL) {
         ep_record_command(reach->recorder, &command);
     }
-    ep_arena_free(&arena);
     cJSON *result = is_applied ? cJSON_CreateObject() : NULL;
     if (is_applied && created != 0) {
         ep_json_set(result, "id", ep_json_id(created));
@@ -45,13 +43,14 @@ static cJSON *carry_out(const ep_script_reach *reach, ep_method method, cJSON *p
     return result;
 }
 
-cJSON *ep_answer_script(const ep_script_reach *reach, const char *method, cJSON *params, double *steps, ep_error *error)
+cJSON *ep_answer_script(const ep_script_reach *reach, const char *method, cJSON *params, ep_arena *arena, double *steps,
+                        ep_error *error)
 {
     ep_method command;
     double effort = 0;
     uint64_t generation = ep_world_generation(reach->world);
-    cJSON *result = ep_method_named(method, &command) ? carry_out(reach, command, params, error)
-                                                      : reach->query(reach, method, params, &effort, error);
+    cJSON *result = ep_method_named(method, &command) ? carry_out(reach, command, params, arena, error)
+                                                      : reach->query(reach, method, params, arena, &effort, error);
     *steps = STEPS_A_CALL + effort / EP_COST_OF_STEP +
              STEPS_A_PATCH * (double)(ep_world_generation(reach->world) - generation);
     if (result != NULL) {

@@ -9,8 +9,8 @@ typedef struct ep_script_reach ep_script_reach;
 
 /// Answers a method that is no command, as for an admin over the network, or returns NULL. `effort` receives a rough
 /// price, in seconds, that follows from the saved state alone.
-typedef cJSON *ep_query_answerer(const ep_script_reach *reach, const char *method, cJSON *params, double *effort,
-                                 ep_error *error);
+typedef cJSON *ep_query_answerer(const ep_script_reach *reach, const char *method, cJSON *params, ep_arena *arena,
+                                 double *effort, ep_error *error);
 
 /// What of the server a script's calls reach.
 struct ep_script_reach {
@@ -23,8 +23,8 @@ struct ep_script_reach {
 /// Seconds that a step stands for, as on a slow core of today.
 #define EP_COST_OF_STEP 8e-9
 
-/// The result, or NULL. It may change `params`, and sets `steps` either way.
-cJSON *ep_answer_script(const ep_script_reach *reach, const char *method, cJSON *params, double *steps,
+/// The result, or NULL. It may change `params`, and sets `steps` either way. `arena` is room for the call alone.
+cJSON *ep_answer_script(const ep_script_reach *reach, const char *method, cJSON *params, ep_arena *arena, double *steps,
                         ep_error *error);
 
 /// Lua cannot tell an empty list from an empty object, but the schema can.

@@ -13,8 +13,9 @@ enum {
 
 static cJSON *answer(void *context, const char *method, cJSON *params, double *steps, ep_error *error)
 {
-    const ep_runner *runner = context;
-    return ep_answer_script(&runner->settings.reach, method, params, steps, error);
+    ep_runner *runner = context;
+    ep_arena_reuse(&runner->scratch);
+    return ep_answer_script(&runner->settings.reach, method, params, &runner->scratch, steps, error);
 }
 
 static void log_line(const ep_runner *runner, ep_printable line)
@@ -52,6 +53,7 @@ void ep_runner_free(ep_runner *runner)
 {
     ep_script_free(runner->script);
     free(runner->metrics);
+    ep_arena_free(&runner->scratch);
     *runner = (ep_runner){.settings = runner->settings, .steps = runner->steps};
 }
 

@@ -27,6 +27,7 @@ typedef struct ep_runner {
     size_t handler_count;
     ep_handler_metrics *metrics; ///< By handler.
     uint64_t steps;
+    ep_arena scratch;
 
     // Of the present call.
     size_t handler;

@@ -158,6 +158,7 @@
 #define EP_MAX_RECEIPTS 256
 /// How far back a subscription to events can start.
 #define EP_MAX_RECENT_EVENTS 50000
+#define EP_MAX_RECENT_EVENT_BYTES (24 << 20)
 /// Replies and events that may wait for one client before it is dropped.
 #define EP_MAX_BACKLOG_BYTES (32 << 20)
 /// The same for all clients together, by default, with the requests that wait for their turn.

@@ -55,17 +55,3 @@ Test(large_class, the_text_that_is_kept_is_the_class_and_goes_with_a_patch)
         EXPECT_TEXT(printed(json_at(call(place, "world.definition", " "), "classes.-1")), wanted);
     }
 }
-
-Test(large_class, short_decimals_are_written_as_the_c_library_writes_them)
-{
-    ep_random random = {7};
-    for (int i = 0; i < 20000; i++) {
-        double digits = round(ep_random_between(&random, -1, 1) * pow(10, 1 + i % 15));
-        double value = digits / pow(10, i / 15 % 9);
-        char ours[EP_NUMBER_TEXT_SIZE];
-        char theirs[EP_NUMBER_TEXT_SIZE];
-        ep_format_number(value + 0.0, ours);
-        ep_format(theirs, sizeof theirs, "%.15g", value + 0.0);
-        EXPECT_TEXT(ours, theirs);
-    }
-}

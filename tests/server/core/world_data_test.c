@@ -172,3 +172,15 @@ Test(world_data_rpc, a_page_of_large_values_ends_early_and_says_where_to_go_on)
     EXPECT_TEXT(text_at(page, "next"), "14");
     EXPECT_EQUAL(count_at(call(place, "data.list", "'after': '14'"), "entries"), 5);
 }
+
+Test(event_ring, large_events_shorten_how_far_back_a_subscription_can_start)
+{
+    ep_event_ring ring = {0};
+    const char *json = text("%*s", 16000, "");
+    for (uint64_t seq = 1; seq <= 3000; seq++) {
+        ep_event_ring_add(&ring, seq, json);
+    }
+    EXPECT_EQUAL(ring.count, floor(EP_MAX_RECENT_EVENT_BYTES / 16000.0));
+    EXPECT_TEXT(ep_event_ring_get(&ring, 3001 - ring.count), json);
+    ep_event_ring_reset(&ring, 0);
+}
