@@ -41,7 +41,7 @@ static bool is_flat(const ep_vec3 *vertices, const int *loop, int count, ep_vec3
 static bool unite(const ep_polygons *all, const ep_vec3 *vertices, const uint64_t sides[2], ep_polygon *joined)
 {
     assert(all->items != NULL);
-    int loop[2 * EP_POLYGON_CORNERS];
+    int loop[2 * EP_POLYGON_CORNERS] = {0};
     int count = 0;
     for (int i = 0; i < 2; i++) {
         for (int steps = 1; steps < all->items[sides[i] / EP_POLYGON_CORNERS].count; steps++) {

@@ -169,9 +169,14 @@ EP_INLINE bool ep_is_unturned(const ep_placed_shape *placed)
 /// The outward normal of the face of an unturned box that looks most nearly along `direction`.
 EP_INLINE ep_vec3 ep_axis_toward(ep_vec3 direction)
 {
-    int axis = ep_largest_axis(ep_sizes_of(direction));
-    double sign = copysign(1, ep_part(direction, axis));
-    return (ep_vec3){axis == 0 ? sign : 0, axis == 1 ? sign : 0, axis == 2 ? sign : 0};
+    switch (ep_largest_axis(ep_sizes_of(direction))) {
+    case 0:
+        return (ep_vec3){copysign(1, direction.x), 0, 0};
+    case 1:
+        return (ep_vec3){0, copysign(1, direction.y), 0};
+    default:
+        return (ep_vec3){0, 0, copysign(1, direction.z)};
+    }
 }
 
 /// Whether a point is over the face of a box at the origin that has this normal.
