@@ -88,3 +88,17 @@ ep_orbit ep_elements_of(const ep_conic *conic, ep_vec3 position)
     }
     return orbit;
 }
+
+ep_vec3 ep_heading_for_inclination(ep_vec3 up, ep_vec3 ahead, double inclination_deg)
+{
+    ep_vec3 east = ep_cross(EP_UP, up);
+    double cos_latitude = ep_length(east);
+    if (cos_latitude < EP_DEGENERATE) {
+        return ahead;
+    }
+    east = ep_unit(east);
+    ep_vec3 north = ep_cross(up, east);
+    ep_sincos tilt = ep_sincos_deg(inclination_deg);
+    double northward = sqrt(ep_max((tilt.sin - up.y) * (tilt.sin + up.y), 0));
+    return ep_unit(ep_combine(east, tilt.cos, north, ep_dot(ahead, north) < 0 ? -northward : northward));
+}

@@ -23,3 +23,7 @@ bool ep_conic_is_equatorial(const ep_conic *conic);
 ep_vec3 ep_conic_node(const ep_conic *conic);
 /// The direction of true anomaly 0: the periapsis, or the node on a circular orbit.
 ep_vec3 ep_conic_anomaly_origin(const ep_conic *conic);
+
+/// The unit vector at right angles to `up`, and nearest to `ahead`, along which an orbit through `up` has this
+/// inclination. Where the latitude is too high for that, it is the one that comes closest: due east or due west.
+ep_vec3 ep_heading_for_inclination(ep_vec3 up, ep_vec3 ahead, double inclination_deg);

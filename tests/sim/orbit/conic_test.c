@@ -157,6 +157,33 @@ Test(conic, a_lambert_transfer_arrives_and_turns_the_way_that_was_asked)
     }
 }
 
+Test(conic, one_branch_of_lambert_recovers_any_ellipse_that_is_flown_for_several_revolutions)
+{
+    ep_random random = {.seed = 5};
+    for (int i = 0; i < 3000; i++) {
+        in_case("ellipse %d", i);
+        ep_point start = {.position = any_vector(&random, 7e6, 2e7), .velocity = any_vector(&random, 2000, 6000)};
+        ep_conic conic = ep_conic_through(EARTH_GM, start);
+        ep_lambert_branch branch = {.pole = ep_conic_normal(&conic), .revolutions = 1 + i % 40};
+        double seconds = conic.period * (branch.revolutions + between(&random, 0.01, 0.99));
+        ep_vec3 to = reference_orbit(EARTH_GM, start, seconds).position;
+        ep_transfer left;
+        ep_transfer right;
+        EXPECT(ep_solve_lambert_branch(EARTH_GM, start.position, to, seconds, branch, &left));
+        branch.is_right = true;
+        EXPECT(ep_solve_lambert_branch(EARTH_GM, start.position, to, seconds, branch, &right));
+        EXPECT_NEAR(fmin(ep_distance(left.departure, start.velocity), ep_distance(right.departure, start.velocity)), 0,
+                    1e-4);
+        EXPECT_VECTOR(reference_orbit(EARTH_GM, (ep_point){start.position, left.departure}, seconds).position, to, 0.1);
+        EXPECT_VECTOR(reference_orbit(EARTH_GM, (ep_point){start.position, right.departure}, seconds).position, to,
+                      0.1);
+        EXPECT(!ep_solve_lambert_branch(EARTH_GM, start.position, to, 1000, branch, &right));
+
+        ep_rendezvous coast = {.gm = EARTH_GM, .from = start, .to = ep_conic_at(&conic, seconds), .seconds = seconds};
+        EXPECT_NEAR(ep_find_cheapest_transfer(&coast).delta_v, 0, 1e-3);
+    }
+}
+
 Test(conic, a_batch_of_any_width_and_size_gives_the_bits_of_one_at_a_time)
 {
     enum {
