@@ -118,7 +118,7 @@ function try_call(method, params) end
 ---| "timer.set" # Has a `timer` event raised at a time. It replaces any timer of that name.
 ---| "timer.cancel" # Drops a timer, if there is one of that name.
 ---| "event.emit" # Raises a `custom` event, by default for everyone.
----| "world.get" # Returns `tick`, `time`, `hash`, `warp`, and `stats` on the server's work.
+---| "world.get" # Returns `tick`, `time`, `warp`, and unless sensors limit what you see, `hash` and `stats` on the server's work.
 ---| "world.definition" # Returns the world's seed, systems and classes, as a world file would give them.
 ---| "entity.get" # Returns an entity's record.
 ---| "maneuver.list" # Returns an entity's `maneuvers`, each with the time that it is `due` once that is known, and the speed `remaining` of a finite burn under way.
@@ -551,6 +551,8 @@ function call(method, params) end
 ---@field points? (Params.class.set.class.points|Vector)[] # In place of a prop's shape: their convex hull, around its centre of mass.
 ---@field zones? (Params.class.set.class.zones)[] # Regions that raise an event when something's centre enters or leaves.
 ---@field weapons? (Params.class.set.class.weapons)[] # A hull's, a structure's or a character's.
+---@field sensor_range? number # In place of `players.sensor_range`, in a world that has one.
+---@field signature? number # It is sensed at this many times a sensor's range, 1 by default.
 ---@field model? string # For clients: the path of a file to draw, under `serve --assets`.
 ---@field data? any # The game's own, for clients.
 
@@ -587,6 +589,8 @@ function call(method, params) end
 ---@field choose_warp? boolean # The clock runs at the lowest rate that a player asks for.
 ---@field max_warp? number # The most that a player's request counts for, 100,000 by default.
 ---@field denied? (Params.entity.spawn.access|string)[] # Methods that only admins may call.
+---@field sensor_range? number # Show an account only what is within this range of what it owns, pilots or has access to.
+---@field private_plans? boolean # Show an entity's maneuvers, hold and target only to who commands it.
 
 ---@class Params.batch.commands
 ---@field method string # Any command.

@@ -2,6 +2,7 @@
 
 #include "server/core/playback.h"
 #include "server/core/turns.h"
+#include "server/replication/event_queue.h"
 #include "server/replication/event_ring.h"
 #include "server/replication/reliable.h"
 #include "server/replication/replication.h"
@@ -98,6 +99,10 @@ static void forget_effects(ep_core *core)
     EP_EACH (line, &core->context.sent_lines) {
         free(*line);
     }
+    EP_EACH (line, &core->context.sent_shared_lines) {
+        ep_shared_line_release(*line);
+    }
+    core->context.sent_shared_lines.count = 0;
     core->context.sent_lines.count = core->context.effects.count = 0;
     ep_arena_reuse(&core->context.effect_bytes);
 }
@@ -127,6 +132,8 @@ void ep_core_destroy(ep_core *core)
     ep_class_texts_clear(&core->context.class_texts);
     forget_effects(core);
     free(core->context.sent_lines.items);
+    free(core->context.sent_shared_lines.items);
+    ep_event_queue_free(&core->context);
     ep_arena_free(&core->context.effect_bytes);
     free(core->context.sessions.items);
     free(core->context.effects.items);
@@ -409,7 +416,9 @@ ep_core_output ep_core_handle(ep_core *core, const ep_io_event *event)
     }
     ep_sample_clock(&core->context);
 
-    double deadline = ep_is_playback(&core->context) ? ep_keep_fetching(core) : ep_keep_saving(&core->context);
+    // Events come first, since they make the commit that they wait for go at once.
+    double deadline = ep_deliver_due_events(&core->context);
+    deadline = fmin(deadline, ep_is_playback(&core->context) ? ep_keep_fetching(core) : ep_keep_saving(&core->context));
     deadline = fmin(fmin(deadline, next_advance(core)), fmin(core->context.session_work_due, core->turns.due));
     if (core->context.is_draining && !core->context.is_stopping) {
         deadline = fmin(deadline, core->drain_until);

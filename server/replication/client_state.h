@@ -34,6 +34,7 @@ typedef struct ep_client_state {
     double interest_query_due, nearest_query_due; ///< A nearest query is an interest query of the nearest alone.
     double interest_reach, nearest_reach;         ///< How far the last of each had to look.
     char queried_from[EP_FRAME_ID_SIZE];
+    double sensing_due;                     ///< When to check next what it holds against its sensors.
     double byte_budget, budget_refilled_at; ///< Bytes that may be sent, and when that was so.
     ep_ghost_table entities;
     EP_ARRAY(ep_ghost_ref) nearest;              ///< Due in every pass, and first. It starts with the watched entity.

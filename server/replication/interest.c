@@ -88,7 +88,7 @@ static double look_around(ep_context *context, ep_replicator *shared, const ep_w
     size_t count = ep_world_nearest_in_view(context->world, &watch->view, *reach > 0 ? LEEWAY * *reach : INFINITY,
                                             shared->seen.items, room);
     shared->seen.count = count < room ? count : room;
-    *reach = count > room ? shared->seen.items[room - 1].distance : 0;
+    *reach = count >= room ? shared->seen.items[room - 1].distance : 0;
     ep_id own_hull = ep_interior_host(watch->view.frame);
     EP_EACH (seen, &shared->seen) {
         // However large the client's own cabin is, all of it counts as near.

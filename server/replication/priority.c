@@ -2,6 +2,7 @@
 #include "server/replication/snapshot_pass.h"
 
 #include "server/replication/acks.h"
+#include "server/replication/event_budget.h"
 #include "server/replication/interest.h"
 #include "server/replication/priority.h"
 #include "server/replication/reliable.h"
@@ -166,11 +167,16 @@ static void serve_others(ep_snapshot_pass *pass)
     }
 }
 
-static void top_up(ep_client_state *client_state, const ep_watch *watch, double now)
+static void top_up(ep_session *session, const ep_watch *watch, double now)
 {
+    ep_client_state *client_state = session->client_state;
     double rate = watch->budget * (1 - client_state->link.backoff);
-    client_state->byte_budget = ep_min(client_state->byte_budget + rate * (now - client_state->budget_refilled_at),
-                                       rate * ep_max(BURST, 1 / watch->rate));
+    double income = rate * (now - client_state->budget_refilled_at);
+    // A burst of shots and hits is paid off gradually, so that snapshots never stop for it.
+    double repaid = ep_min(session->combat_bytes_owed, EP_COMBAT_SHARE * income);
+    session->combat_bytes_owed -= repaid;
+    client_state->byte_budget =
+        ep_min(client_state->byte_budget + income - repaid, rate * ep_max(BURST, 1 / watch->rate));
     client_state->budget_refilled_at = now;
 }
 
@@ -178,12 +184,13 @@ double ep_run_snapshot_pass(ep_context *context, ep_session *session, const ep_w
 {
     ep_client_state *client_state = session->client_state;
     ep_apply_acks(client_state, context->now);
-    top_up(client_state, watch, context->now);
+    top_up(session, watch, context->now);
     context->metrics.packets_lost += client_state->link.lost;
     client_state->link.lost = 0;
     if (client_state->frames.count > MOST_FRAMES) {
         ep_reset_replica(context, session);
     }
+    ep_drop_unsensed(context, session);
     double cost = ep_update_interest(context, session, watch);
     client_state->pass++;
     ep_snapshot_pass pass;

@@ -13,18 +13,26 @@
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
 #include "sim/state/class.h"
+#include "sim/world/authority.h"
 #include "sim/world/prediction_state.h"
 
 /// Seconds for which an entity stays with the client after it was last in view, so that an edge does not flap.
 static const double LINGER = 1;
 static const double PREDICTION_INTERVAL = 0.1;
 
-static void notify(ep_context *context, ep_session *session, const char *method, cJSON *params)
+/// Seconds between checks that all which a client holds is still within its sensors' range.
+static const double SENSING_INTERVAL = 0.25;
+
+static void send_notice(ep_context *context, ep_session *session, char *line)
 {
-    char *line = ep_notification(method, params);
     session->client_state->byte_budget -= (double)strlen(line);
     session->client_state->notices++;
     ep_send_now(context, session, line);
+}
+
+static void notify(ep_context *context, ep_session *session, const char *method, cJSON *params)
+{
+    send_notice(context, session, ep_notification(method, params));
 }
 
 static ep_frame_info describe(ep_world *world, const char *id)
@@ -117,6 +125,37 @@ static void send_definition(ep_context *context, ep_session *session)
     finish_notification(context, session, &line);
 }
 
+/// An entity's notice, up to the value of its `handle`, for the caller to free.
+static char *write_facts(const ep_entity_info *entity)
+{
+    cJSON *params = ep_entity_facts_json(entity);
+    ep_json_set_number(params, "handle", 0);
+    char *line = ep_notification("replica.entity", params);
+    line[strlen(line) - strlen("0}}")] = '\0';
+    return line;
+}
+
+/// All who may know only an entity's public facts share one writing of them.
+static char *write_enter(ep_entity_history *history, const ep_entity_info *entity, uint64_t handle)
+{
+    bool is_public = entity->access == NULL && entity->game.owner_data == NULL && entity->game.server_data == NULL;
+    if (is_public && (history->notice == NULL || history->notice_facts != history->net_state.facts)) {
+        free(history->notice);
+        history->notice = write_facts(entity);
+        history->notice_facts = history->net_state.facts;
+    }
+    char *own = is_public ? NULL : write_facts(entity);
+    const char *facts = is_public ? history->notice : own;
+    ep_id_text number = ep_id_as_text(handle);
+    ep_bytes line = {0};
+    EP_RESERVE(&line, strlen(facts) + sizeof number.text);
+    ep_put_bytes(&line, facts, strlen(facts));
+    ep_put_bytes(&line, number.text, strlen(number.text));
+    ep_put_bytes(&line, "}}", sizeof "}}");
+    free(own);
+    return (char *)line.items;
+}
+
 void ep_send_enter(ep_context *context, ep_session *session, ep_ghost *ghost)
 {
     ep_client_state *client_state = session->client_state;
@@ -129,10 +168,8 @@ void ep_send_enter(ep_context *context, ep_session *session, ep_ghost *ghost)
     }
     ghost->acks.handle = ghost->acks.handle != 0 ? ghost->acks.handle : ++client_state->handles;
     ghost->acks.facts = ghost->history->net_state.facts;
-    entity = ep_redacted(ep_viewer_of(session), entity);
-    cJSON *params = ep_entity_facts_json(&entity);
-    ep_json_set_number(params, "handle", (double)ghost->acks.handle);
-    notify(context, session, "replica.entity", params);
+    entity = ep_redacted(context->world, ep_viewer_of(session), entity);
+    send_notice(context, session, write_enter(ghost->history, &entity, ghost->acks.handle));
 }
 
 void ep_send_parts(ep_context *context, ep_session *session, ep_ghost *ghost)
@@ -180,6 +217,34 @@ void ep_send_leave(ep_context *context, ep_session *session)
     }
 }
 
+/// Those that it holds, such as a trusted coast, are otherwise not looked at until the next interest query.
+void ep_drop_unsensed(ep_context *context, ep_session *session)
+{
+    ep_client_state *client_state = session->client_state;
+    const char *account = ep_viewer_of(session);
+    if (!ep_world_has_sensors(context->world, account) || context->now < client_state->sensing_due) {
+        return;
+    }
+    client_state->sensing_due = context->now + SENSING_INTERVAL;
+    bool has_lost = false;
+    EP_EACH (ghost, &client_state->entities) {
+        if (!ep_world_shows_entity(context->world, account, ghost->id)) {
+            ghost->interest_query = client_state->interest_query - 1;
+            ghost->seen_at = ep_world_has_entity(context->world, ghost->id) ? -INFINITY : ghost->seen_at;
+            has_lost = true;
+        }
+    }
+    if (has_lost) {
+        ep_send_leave(context, session);
+        size_t kept = 0;
+        EP_EACH (ref, &client_state->nearest) {
+            client_state->nearest.items[kept] = *ref;
+            kept += ep_ghosts_get(&client_state->entities, *ref) != NULL;
+        }
+        client_state->nearest.count = kept;
+    }
+}
+
 static void put_row(void *context, const ep_row *row)
 {
     ep_put_varint(context, row->id);
@@ -199,7 +264,7 @@ void ep_send_prediction_state(ep_context *context, ep_session *session, ep_id en
         client_state->has_definition = true;
     }
     ep_bytes rows = {0};
-    ep_world_prediction_state(context->world, entity, put_row, &rows);
+    ep_world_prediction_state(context->world, entity, ep_viewer_of(session), put_row, &rows);
     uint64_t hash = rows.count > 0 ? ep_hash_mix(ep_hash_bytes(rows.items, rows.count), client_state->input)
                                    : client_state->prediction_hash;
     if (hash != client_state->prediction_hash) {

@@ -18,6 +18,9 @@ void ep_send_parts(ep_context *context, ep_session *session, ep_ghost *ghost);
 /// Tells of each entity that is gone, or has been out of view for long enough, and forgets it.
 void ep_send_leave(ep_context *context, ep_session *session);
 
+/// In a world with sensors: tells at once of each entity that the account no longer sees, and forgets it.
+void ep_drop_unsensed(ep_context *context, ep_session *session);
+
 /// Sends what the client needs to predict the entity, if that has changed.
 void ep_send_prediction_state(ep_context *context, ep_session *session, ep_id entity);
 

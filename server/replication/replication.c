@@ -1,65 +1,21 @@
 #include "server/replication/replication.h"
 
+#include "server/replication/event_queue.h"
 #include "server/replication/event_ring.h"
+#include "server/replication/follow.h"
 #include "server/replication/json_snapshot.h"
 #include "server/replication/priority.h"
 #include "server/replication/reliable.h"
 #include "server/session/meter.h"
 #include "server/session/output.h"
 #include "server/session/warp.h"
-#include "sim/base/instant.h"
-#include "sim/base/text.h"
-#include "sim/query/net_state.h"
-#include "sim/query/view.h"
 #include "sim/world/authority.h"
 
 #include <math.h>
-#include <string.h>
 
 /// One JSON watch may take this share of the server's time, which comes to some 2 MB a second. A larger one comes less
 /// often.
 static const double TIME_SHARE = 0.05;
-
-/// The accounts that a custom event names. A map keeps the cost down when both they and the sessions are many.
-typedef struct recipients {
-    char *names;
-    ep_map accounts;
-} recipients;
-
-static recipients recipients_of(const ep_event *event)
-{
-    recipients named = {.names = ep_text_copy(event->to)};
-    for (char *name = named.names; name != NULL && *name != '\0'; name += strlen(name) + 1) {
-        name[strcspn(name, "\n")] = '\0';
-        if (ep_map_get(&named.accounts, name) == NULL) {
-            ep_map_add(&named.accounts, name, name);
-        }
-    }
-    return named;
-}
-
-/// Whether it is a custom event for the session's account, or for everyone. Those need no watch.
-static bool is_addressed(const ep_session *session, const ep_event *event, const recipients *named)
-{
-    return event->kind == EP_EVENT_CUSTOM && session->is_authenticated &&
-           (event->to != NULL ? ep_map_get(&named->accounts, session->claims.account) != NULL : event->entity == 0);
-}
-
-static bool sees(ep_context *context, const ep_session *session, const ep_event *event)
-{
-    if (session->hears_all) {
-        return true;
-    }
-    EP_EACH (watch, &session->watches) {
-        if (event->entity == 0 || event->to != NULL
-                ? session->claims.role == EP_ROLE_ADMIN
-                : event->entity == watch->view.entity || ep_world_sees(context->world, &watch->view, event->frame) ||
-                      ep_world_sees(context->world, &watch->view, event->from)) {
-            return true;
-        }
-    }
-    return false;
-}
 
 /// Those that are closing too, since no history may outlive its world.
 void ep_reset_replicas(ep_context *context)
@@ -110,46 +66,9 @@ void ep_publish_events(ep_context *context, ep_event_ring *ring)
         if (events[i].kind == EP_EVENT_PATCHED) {
             ep_review_warp(context);
         }
-        char *line = NULL;
-        recipients named = recipients_of(&events[i]);
-        for (size_t number = 0; number < context->sessions.count; number++) {
-            ep_session *session = ep_session_at(context, number);
-            if (session != NULL && (is_addressed(session, &events[i], &named) || sees(context, session, &events[i]))) {
-                if (line == NULL) {
-                    line = ep_notification("event", cJSON_CreateRaw(json));
-                }
-                ep_send_when_stored(context, session, ep_text_copy(line));
-            }
-        }
-        free(line);
-        ep_map_free(&named.accounts);
-        free(named.names);
+        ep_queue_event(context, &events[i], json);
     }
-}
-
-void ep_follow(ep_world *world, ep_watch *watch)
-{
-    ep_net_state viewer;
-    ep_frame_info frame;
-    ep_error error;
-    ep_instant now = ep_at_tick(ep_world_tick(world));
-    if (ep_world_net_state(world, watch->view.entity, &viewer)) {
-        if (viewer.host == 0 && strcmp(watch->outside, viewer.frame) == 0 &&
-            strcmp(watch->view.frame, viewer.frame) == 0) {
-            return;
-        }
-        memcpy(watch->view.frame, viewer.frame, sizeof watch->view.frame);
-    }
-    if (!ep_world_get_frame(world, watch->view.frame, now, &frame, &error)) {
-        // A replay can go back to before a body was added.
-        bool exists = ep_world_get_frame(world, watch->outside, now, &frame, &error);
-        ep_format(watch->view.frame, sizeof watch->view.frame, "%s", exists ? frame.id : "universe");
-        memcpy(watch->outside, watch->view.frame, sizeof watch->outside);
-        return;
-    }
-    while (frame.kind == EP_FRAME_INTERIOR && ep_world_get_frame(world, frame.parent, now, &frame, &error)) {
-    }
-    memcpy(watch->outside, frame.id, sizeof frame.id);
+    ep_deliver_events_at_once(context);
 }
 
 /// Keeping to the beat holds the rate, but a late snapshot is not made up for.
@@ -167,7 +86,7 @@ static void send_binary(ep_context *context, ep_session *session, ep_watch *watc
     schedule_next(context, watch, 1 / watch->rate);
 }
 
-/// A player's watch ends when they no longer command its entity, and a spectator's when that goes into a cabin.
+/// A player's watch ends when they no longer command its entity, and a spectator's when that is lost from sight.
 static bool has_lapsed(ep_world *world, const ep_session *session, const ep_watch *watch)
 {
     if (ep_viewer_of(session) == NULL || !ep_world_has_entity(world, watch->view.entity)) {
@@ -186,6 +105,7 @@ static void end_lapsed_watches(ep_context *context, ep_session *session)
         if (!has_lapsed(context->world, session, watch)) {
             session->watches.items[kept++] = *watch;
         } else {
+            context->watch_changes++;
             cJSON *notice = cJSON_CreateObject();
             ep_json_set(notice, "watch", ep_json_id(watch->id));
             ep_send_when_stored(context, session, ep_notification("watch_ended", notice));

@@ -4,7 +4,7 @@
 #include "server/replication/event_ring.h"
 #include "server/session/session.h"
 
-/// Records the world's new events, and queues each for those who see it.
+/// Records the world's new events, and queues them for those who see them.
 void ep_publish_events(ep_context *context, ep_event_ring *ring);
 
 /// Sends the session's binary snapshot if that is due, adding its cost in seconds to `spent`, and asks for a turn for
@@ -13,9 +13,6 @@ double ep_send_snapshots(ep_context *context, ep_session *session, double *spent
 
 /// Does the next step of a snapshot that waits for the session's turn: a JSON one, or the first of a binary watch.
 void ep_snapshot_step(ep_context *context, ep_session *session);
-
-/// Brings a watch's frame up to date. A watch outlives its entity or its interior, and goes on from where that was.
-void ep_follow(ep_world *world, ep_watch *watch);
 
 /// Has every replica start again.
 void ep_reset_replicas(ep_context *context);

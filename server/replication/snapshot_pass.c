@@ -16,6 +16,7 @@ void ep_pass_start(ep_snapshot_pass *pass, ep_context *context, ep_session *sess
                                .session = session,
                                .client_state = session->client_state,
                                .watch = watch,
+                               .has_sensors = ep_world_has_sensors(context->world, watch->view.account),
                                .tick = ep_world_tick(context->world),
                                .revisions = ep_world_revisions(context->world)};
 
@@ -23,12 +24,15 @@ void ep_pass_start(ep_snapshot_pass *pass, ep_context *context, ep_session *sess
                      context->now, ep_world_tick_hz(context->world), watch->view.entity);
 }
 
-/// An entity may have gone into a closed cabin since the last interest query. And nothing is placed in a cabin before
-/// the client has said that it has the hull.
+/// An entity may have gone into a closed cabin, or out of range, since the last interest query. And nothing is placed
+/// in a cabin before the client has said that it has the hull.
 static bool may_send(ep_snapshot_pass *pass, const ep_entity_history *truth)
 {
     ep_id cabin = truth->net_state.host;
-    if (cabin == 0 || cabin == pass->open_cabin) {
+    if (cabin == 0) {
+        return !pass->has_sensors || ep_world_shows_entity(pass->context->world, pass->watch->view.account, truth->id);
+    }
+    if (cabin == pass->open_cabin) {
         return true;
     }
 

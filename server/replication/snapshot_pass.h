@@ -13,6 +13,7 @@ typedef struct ep_snapshot_pass {
     const uint32_t *revisions;
     ep_id open_cabin; ///< The host of the last that was found to be open to the client.
     size_t looks;
+    bool has_sensors;
     bool has_sent;
     ep_snapshot_encoder encoder;
 } ep_snapshot_pass;

@@ -76,6 +76,7 @@ static void send_away(ep_context *context, ep_session *session, const char *reas
     session->is_authenticated = false;
     session->has_ended = true;
     session->watches.count = 0;
+    context->watch_changes++;
     session->opened = context->now;
     ep_want_session_work(context, context->now);
 }

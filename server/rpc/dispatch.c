@@ -120,7 +120,11 @@ static cJSON *run_server_method(const ep_services *services, ep_session *session
                     .job = job};
     bool is_sound = ep_decode(type->params, params, call.params, arena, error) &&
                     ep_world_check_sight(context->world, ep_viewer_of(session), type->params, call.params, error);
-    return is_sound ? type->answer(&call) : NULL;
+    // A method with effects may run the script, which asks as an admin.
+    ep_world_ask_as(call.world, type->has_effects ? NULL : ep_viewer_of(session));
+    cJSON *result = is_sound ? type->answer(&call) : NULL;
+    ep_world_ask_as(context->world, NULL);
+    return result;
 }
 
 cJSON *ep_dispatch(const ep_services *services, ep_session *session, const char *method, const cJSON *params,

@@ -28,7 +28,11 @@ static cJSON *subscribe(const ep_call *call)
                      ring->last);
         return NULL;
     }
-    call->session->hears_all = true;
+    if (!call->session->hears_all) {
+        call->session->hears_all = true;
+        call->context->watch_changes++;
+        ep_list_add(&call->context->subscribers, &call->session->among_subscribers);
+    }
     while (after++ < ring->last) {
         ep_send_when_stored(call->context, call->session,
                             ep_notification("event", cJSON_CreateRaw(ep_event_ring_get(ring, after))));

@@ -7,11 +7,17 @@
 #include "sim/base/text.h"
 #include "sim/state/class.h"
 #include "sim/universe/schemas.h"
+#include "sim/world/authority.h"
 
 static cJSON *get_world(const ep_call *call)
 {
     cJSON *result = ep_moment_json(call->world);
     ep_json_set_number(result, "warp", call->context->pacing.rate);
+    // The hash and the counters would tell of what is out of range.
+    if (ep_world_has_sensors(call->world, ep_viewer_of(call->session))) {
+        cJSON_DeleteItemFromObjectCaseSensitive(result, "hash");
+        return result;
+    }
     ep_stats stats = ep_world_stats(call->world);
     cJSON *counters = ep_json_set(result, "stats", cJSON_CreateObject());
     ep_json_set_number(counters, "entities", (double)stats.entities);
@@ -78,7 +84,7 @@ static cJSON *get_entity(const ep_call *call)
     if (!is_found) {
         return NULL;
     }
-    info = ep_redacted(ep_viewer_of(call->session), info);
+    info = ep_redacted(call->world, ep_viewer_of(call->session), info);
     return ep_entity_json(&info);
 }
 
@@ -91,7 +97,8 @@ static cJSON *list_maneuvers(const ep_call *call)
     cJSON *result = cJSON_CreateObject();
     cJSON *maneuvers = ep_json_set(result, "maneuvers", cJSON_CreateArray());
     ep_maneuver_info info;
-    for (size_t i = 0; ep_world_get_maneuver(call->world, id, i, &info); i++) {
+    bool is_shown = ep_world_shows_plans(call->world, ep_viewer_of(call->session), id);
+    for (size_t i = 0; is_shown && ep_world_get_maneuver(call->world, id, i, &info); i++) {
         cJSON_AddItemToArray(maneuvers, ep_maneuver_json(&info));
     }
     return result;
@@ -188,7 +195,8 @@ static cJSON *cast_ray(const ep_call *call)
 
 const ep_server_method ep_query_methods[] = {
     {.name = "world.get",
-     .help = "Returns `tick`, `time`, `hash`, `warp`, and `stats` on the server's work.",
+     .help = "Returns `tick`, `time`, `warp`, and unless sensors limit what you see, `hash` and `stats` on the "
+             "server's work.",
      .access = EP_ACCESS_ANYONE,
      .params = &ep_no_params,
      .answer = get_world},

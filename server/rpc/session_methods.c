@@ -1,6 +1,7 @@
 // The methods about a connection: hello, and watching.
 #include "epicycle/version.h"
 #include "proto/json/records.h"
+#include "server/replication/follow.h"
 #include "server/replication/replication.h"
 #include "server/rpc/inputs.h"
 #include "server/rpc/methods.h"
@@ -9,6 +10,7 @@
 #include "server/session/presence.h"
 #include "server/session/saving.h"
 #include "server/session/udp.h"
+#include "sim/base/assert.h"
 #include "sim/base/error.h"
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
@@ -83,9 +85,15 @@ typedef struct watch_params {
     ep_id id;
     bool map, predict;
     double budget;
+    const ep_name *events;
+    size_t event_count;
+    double event_range;
 } watch_params;
 
 static const char *const ENCODINGS[] = {"json", "binary", NULL};
+static const ep_field KIND_FIELDS[] = {EP_FIELD(ep_name, name, "", .required = true, EP_PLAIN_NAME)};
+static const ep_schema KIND = EP_SHORTHAND_SCHEMA(ep_name, KIND_FIELDS);
+
 static const ep_field WATCH_FIELDS[] = {
     EP_FIELD(watch_params, entity, "See from this entity: whatever its body holds, and the frames above.",
              EP_AN_ENTITY),
@@ -96,11 +104,16 @@ static const ep_field WATCH_FIELDS[] = {
     EP_FIELD(watch_params, map, "Take in every body and entity of the whole system."),
     EP_FIELD(watch_params, predict, "For a binary watch from an entity: also send what the C client predicts it from."),
     EP_FIELD(watch_params, budget,
-             "For a binary watch: bits a second, 256,000 by default. Only an admin may have more.", .min = 16000,
-             .max = 1e9),
+             "Bits a second for binary snapshots, shots and hits, 256,000 by default. Only an admin may have more.",
+             .min = 16000, .max = 1e9),
     EP_FIELD(watch_params, rate, "The most snapshots in a wall-clock second, 20 by default.", .min = 1e-3, .max = 1000),
     EP_FIELD(watch_params, limit, "The most entities in view: by default 100 in JSON, and 10,000 in binary.", .min = 1,
              .max = 1e9),
+    EP_LIST_FIELD(watch_params, events, event_count, KIND, "The kinds of event to send. By default, all.", .max = 1000),
+    EP_FIELD(watch_params, event_range,
+             "Send only events within this distance. By default that is 10 km for shots and hits, from an entity, and "
+             "otherwise all in view.",
+             .min = 1e-3, .max = EP_MAX_SENSOR_RANGE),
 };
 static const ep_schema WATCH = EP_SCHEMA(watch_params, WATCH_FIELDS);
 
@@ -132,8 +145,10 @@ static bool view_of(const ep_call *call, ep_view *view)
 }
 
 /// Drops the watch from this view and, if that is asked for, the binary one.
-static void drop_watch(ep_session *session, const ep_view *view, bool and_binary)
+static void drop_watch(const ep_call *call, const ep_view *view, bool and_binary)
 {
+    ep_session *session = call->session;
+    call->context->watch_changes++;
     size_t kept = 0;
     EP_EACH (watch, &session->watches) {
         bool is_same =
@@ -151,6 +166,7 @@ static ep_watch options_of(const ep_call *call)
     const watch_params *params = call->params;
     ep_watch options = {.is_binary = params->encoding == 1,
                         .predicts = params->predict,
+                        .event_range = params->event_range,
                         .rate = params->rate > 0 ? params->rate : 20,
                         .due = call->context->now};
     int limit = params->limit > 0 ? params->limit : options.is_binary ? EP_MAX_PAGE : 100;
@@ -160,11 +176,33 @@ static ep_watch options_of(const ep_call *call)
     return options;
 }
 
+static bool read_kinds(const watch_params *params, uint64_t *kinds, ep_error *error)
+{
+    static_assert(EP_EVENT_KIND_COUNT <= 64, "a watch has a bit for each kind of event");
+    *kinds = params->events != NULL ? 0 : UINT64_MAX;
+    for (size_t i = 0; params->events != NULL && i < params->event_count; i++) {
+        ep_suggestion suggestion = {.word = params->events[i].name};
+        ep_event_kind kind = 0;
+        while (kind < EP_EVENT_KIND_COUNT && strcmp(ep_event_name(kind), suggestion.word) != 0) {
+            kind++;
+        }
+        if (kind == EP_EVENT_KIND_COUNT) {
+            for (kind = 0; kind < EP_EVENT_KIND_COUNT; kind++) {
+                ep_suggest(&suggestion, ep_event_name(kind));
+            }
+            ep_error_set(error, EP_INVALID_PARAMS, "", "no event \"%s\"%s", suggestion.word, suggestion.hint);
+            return EP_WITHIN(error, "events[%zu]", i);
+        }
+        *kinds |= (uint64_t)1 << kind;
+    }
+    return true;
+}
+
 static cJSON *watch(const ep_call *call)
 {
     ep_session *session = call->session;
     ep_watch added = options_of(call);
-    if (!view_of(call, &added.view)) {
+    if (!view_of(call, &added.view) || !read_kinds(call->params, &added.event_kinds, call->error)) {
         return NULL;
     }
     if (session->claims.role == EP_ROLE_PLAYER &&
@@ -172,7 +210,7 @@ static cJSON *watch(const ep_call *call)
         ep_error_set(call->error, EP_FORBIDDEN, "", "a player may watch only from an entity that they own or pilot");
         return NULL;
     }
-    drop_watch(session, &added.view, added.is_binary);
+    drop_watch(call, &added.view, added.is_binary);
     if (session->watches.count == EP_MAX_WATCHES) {
         ep_error_set(call->error, EP_LIMIT_EXCEEDED, "", "a connection may have at most %d watches", EP_MAX_WATCHES);
         return NULL;
@@ -202,7 +240,7 @@ static cJSON *unwatch(const ep_call *call)
     EP_EACH (known, &call->session->watches) {
         if (known->id == params->id) {
             view = known->view;
-            drop_watch(call->session, &view, false);
+            drop_watch(call, &view, false);
             return cJSON_CreateObject();
         }
     }
@@ -212,6 +250,7 @@ static cJSON *unwatch(const ep_call *call)
     }
     if (params->entity == NULL && params->frame == NULL) {
         call->session->watches.count = 0;
+        call->context->watch_changes++;
         return cJSON_CreateObject();
     }
     // An entity that is gone can still be unwatched by its id.
@@ -220,7 +259,7 @@ static cJSON *unwatch(const ep_call *call)
           view_of(call, &view))) {
         return NULL;
     }
-    drop_watch(call->session, &view, false);
+    drop_watch(call, &view, false);
     return cJSON_CreateObject();
 }
 

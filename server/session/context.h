@@ -88,7 +88,10 @@ typedef struct ep_context {
     size_t open_count;   ///< Sessions that are not closing.
     size_t client_count; ///< Those of players and spectators.
     double idle_since;
-    double session_work_due; ///< The first snapshot or timeout.
+    double session_work_due;            ///< The first snapshot or timeout.
+    uint64_t watch_changes;             ///< Whoever starts or ends a watch, or logs a session in or out, adds one.
+    ep_list subscribers;                ///< The sessions that are sent every event.
+    struct ep_event_queue *event_queue; ///< NULL until there has been an event.
 
     ep_shares shares;
     ep_list waiting; ///< The sessions that want a turn. Whoever has waited longest is last.
@@ -100,6 +103,7 @@ typedef struct ep_context {
     EP_ARRAY(ep_effect) effects;
     ep_arena effect_bytes;
     EP_ARRAY(char *) sent_lines; ///< Those that the effects point to.
+    EP_ARRAY(struct ep_shared_line *) sent_shared_lines;
 } ep_context;
 
 /// Appends an effect, with its own copy of the bytes.

@@ -2,6 +2,7 @@
 
 #include "proto/json/records.h"
 #include "sim/base/assert.h"
+#include "sim/world/authority.h"
 
 enum {
     RECORDS_A_STEP = 16
@@ -34,13 +35,22 @@ const char *ep_job_keep_text(ep_job *job, const char *text)
     return text != NULL ? memcpy(ep_job_allocate(job, strlen(text) + 1), text, strlen(text)) : NULL;
 }
 
-ep_entity_info ep_redacted(const char *viewer, ep_entity_info entity)
+ep_entity_info ep_redacted(const ep_world *world, const char *viewer, ep_entity_info entity)
 {
-    if (viewer != NULL) {
-        entity.game.server_data = NULL;
-        if (entity.owner == NULL || strcmp(entity.owner, viewer) != 0) {
-            entity.game.owner_data = entity.access = NULL;
-        }
+    if (viewer == NULL) {
+        return entity;
+    }
+    entity.game.server_data = NULL;
+    if (entity.owner == NULL || strcmp(entity.owner, viewer) != 0) {
+        entity.game.owner_data = entity.access = NULL;
+    }
+    if (!ep_world_shows_plans(world, viewer, entity.id)) {
+        entity.controls.hold = EP_HOLD_NONE;
+        entity.controls.target_body = NULL;
+        entity.controls.target_entity = 0;
+    }
+    if (entity.controls.target_entity != 0 && !ep_world_shows_entity(world, viewer, entity.controls.target_entity)) {
+        entity.controls.target_entity = 0;
     }
     return entity;
 }
@@ -63,7 +73,7 @@ bool ep_record_list_add(ep_record_list *list, ep_job *job, ep_world *world, ep_i
     ep_entity_info *entity = &list->entities[list->count++];
     bool exists = ep_world_get_entity(world, id, NULL, entity, &(ep_error){0});
     assert(exists);
-    *entity = ep_redacted(viewer, *entity);
+    *entity = ep_redacted(world, viewer, *entity);
     // All else that it points to is its class's.
     const char **texts[] = {&entity->name,
                             &entity->owner,

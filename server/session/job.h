@@ -47,5 +47,5 @@ bool ep_record_list_add(ep_record_list *list, ep_job *job, ep_world *world, ep_i
 /// Writes some more of the records, with commas between them. False once all are written.
 bool ep_record_list_write(ep_record_list *list, ep_bytes *out);
 
-/// With only the data that `viewer` may have. NULL is an admin.
-ep_entity_info ep_redacted(const char *viewer, ep_entity_info entity);
+/// With only the data, the plans and the target that `viewer` may have. NULL is an admin.
+ep_entity_info ep_redacted(const ep_world *world, const char *viewer, ep_entity_info entity);

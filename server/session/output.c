@@ -53,38 +53,70 @@ double ep_check_stall(ep_context *context, ep_session *session)
     return INFINITY;
 }
 
-/// Takes a line of `size` bytes, the last of which becomes its newline.
-static void transmit(ep_context *context, ep_session *session, char *line, size_t size)
+/// Takes the line. The last byte of one that is not shared becomes its newline.
+static void transmit(ep_context *context, ep_session *session, const ep_held *held)
 {
     if (session->unsent_bytes == 0) {
         session->drained_at = context->now;
         ep_want_session_work(context, context->now + EP_MAX_STALL_SECONDS);
     }
-    line[size - 1] = '\n';
-    session->unsent_bytes += size;
-    context->metrics.stream_out += size;
-    EP_PUSH(&context->sent_lines, line);
-    EP_PUSH(&context->effects,
-            (ep_effect){.kind = EP_SEND, .connection = session->number, .bytes = (const uint8_t *)line, .size = size});
+    if (held->shared != NULL) {
+        EP_PUSH(&context->sent_shared_lines, held->shared);
+    } else {
+        held->line[held->size - 1] = '\n';
+        EP_PUSH(&context->sent_lines, held->line);
+    }
+    session->unsent_bytes += held->size;
+    context->metrics.stream_out += held->size;
+    EP_PUSH(&context->effects, (ep_effect){.kind = EP_SEND,
+                                           .connection = session->number,
+                                           .bytes = (uint8_t *)(held->shared != NULL ? held->shared->text : held->line),
+                                           .size = held->size});
 }
 
-static void send_line(ep_context *context, ep_session *session, char *line, size_t size, bool must_be_stored)
+/// The limits are checked first, so that one answer of any size can go to a client that keeps up.
+static bool can_take_more(ep_context *context, ep_session *session)
 {
-    // The limits are checked first, so that one answer of any size can go to a client that keeps up.
     ep_limit_total_backlog(context);
     if (!session->is_closed && ep_output_bytes(session) > EP_MAX_BACKLOG_BYTES) {
         drop(context, session, "it is too far behind");
     }
-    if (session->is_closed) {
+    return !session->is_closed;
+}
+
+static void hold_or_transmit(ep_context *context, ep_session *session, const ep_held *held)
+{
+    if (held->needs > context->saving.stored_count || session->held.count > 0) {
+        session->held_bytes += held->size;
+        EP_PUSH(&session->held, *held);
+    } else {
+        transmit(context, session, held);
+    }
+}
+
+static void send_line(ep_context *context, ep_session *session, char *line, size_t size, bool must_be_stored)
+{
+    if (!can_take_more(context, session)) {
         free(line);
         return;
     }
-    uint64_t needs = must_be_stored ? ep_await_store(context) : 0;
-    if (must_be_stored && (needs > context->saving.stored_count || session->held.count > 0)) {
-        session->held_bytes += size;
-        EP_PUSH(&session->held, (ep_held){.needs = needs, .line = line, .size = size});
+    if (must_be_stored) {
+        hold_or_transmit(context, session, &(ep_held){.needs = ep_await_store(context), .line = line, .size = size});
     } else {
-        transmit(context, session, line, size);
+        transmit(context, session, &(ep_held){.line = line, .size = size});
+    }
+    ep_session_recount(context, session);
+}
+
+void ep_send_shared(ep_context *context, ep_session *session, ep_shared_line *const *lines, size_t count)
+{
+    if (!can_take_more(context, session)) {
+        return;
+    }
+    uint64_t needs = ep_await_store(context);
+    for (size_t i = 0; i < count; i++) {
+        lines[i]->holders++;
+        hold_or_transmit(context, session, &(ep_held){.needs = needs, .shared = lines[i], .size = lines[i]->size});
     }
     ep_session_recount(context, session);
 }
@@ -164,7 +196,7 @@ void ep_session_release(ep_context *context, ep_session *session)
     for (; sent < session->held.count && session->held.items[sent].needs <= context->saving.stored_count; sent++) {
         const ep_held *held = &session->held.items[sent];
         session->held_bytes -= held->size;
-        transmit(context, session, held->line, held->size);
+        transmit(context, session, held);
     }
     EP_DROP_FIRST(&session->held, sent);
     if (session->has_ended && !ep_has_requests(session) && ep_output_bytes(session) == 0 && !has_json_watch(session)) {

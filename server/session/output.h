@@ -15,6 +15,9 @@ void ep_send_when_stored(ep_context *context, ep_session *session, char *line);
 /// Either of those for text whose writing has been counted already. It leaves `text` empty.
 void ep_send_text(ep_context *context, ep_session *session, ep_bytes *text, bool must_be_stored);
 
+/// Sends lines when they are stored, and holds each until it has gone. They leave in one write.
+void ep_send_shared(ep_context *context, ep_session *session, ep_shared_line *const *lines, size_t count);
+
 /// Sends a line when it is stored, and counts it against its sender until it has left.
 void ep_send_mail(ep_context *context, ep_session *session, char *line, ep_share *sender);
 

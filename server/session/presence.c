@@ -112,6 +112,7 @@ bool ep_log_in(ep_context *context, ep_session *session, const char *token, ep_e
     ep_count_work(context, EP_COST_OF_ADMISSION);
     session->claims = claims;
     session->is_authenticated = true;
+    context->watch_changes++;
     session->is_guest = token == NULL;
     session->wanted_warp = 1;
     session->account = ep_account_named(&context->accounts, claims.account);

@@ -155,6 +155,7 @@ static void mark_closed(ep_context *context, ep_session *session)
         ep_want_no_turn(context, session);
         EP_EACH (held, &session->held) {
             free(held->line);
+            ep_shared_line_release(held->shared);
         }
         session->held.count = session->held_bytes = 0;
         if (session->share->served == session) {
@@ -206,6 +207,10 @@ void ep_session_forget(ep_context *context, size_t number)
     free(session->mail.items);
     free(session->held.items);
     free(session->watches.items);
+    context->watch_changes += session->claims.account[0] != '\0';
+    if (session->hears_all) {
+        ep_list_remove(&context->subscribers, &session->among_subscribers);
+    }
     assert(session->client_state == NULL);
     free(session);
     context->sessions.items[number] = NULL;

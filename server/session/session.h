@@ -6,6 +6,7 @@
 #include "proto/wire/datagram.h"
 #include "server/session/context.h"
 #include "server/session/job.h"
+#include "server/session/shared_line.h"
 #include "sim/query/view.h"
 
 typedef struct ep_watch {
@@ -14,17 +15,20 @@ typedef struct ep_watch {
     char outside[EP_FRAME_ID_SIZE]; ///< The frame around the view's that is no interior, and so cannot go.
     bool is_binary, predicts;
     bool has_begun; ///< It has had its first snapshot.
-    double budget;  ///< Bytes a second, for a binary watch.
+    double budget;  ///< Bytes a second, for binary snapshots, shots and hits.
     double rate;
     size_t limit;
-    double due;     ///< The wall time of its next snapshot.
-    uint64_t needs; ///< The commit that its reply waits for. No snapshot goes before that reply.
+    uint64_t event_kinds; ///< A bit for each that it wants.
+    double event_range;   ///< 0 unless it chose one.
+    double due;           ///< The wall time of its next snapshot.
+    uint64_t needs;       ///< The commit that its reply waits for. No snapshot goes before that reply.
 } ep_watch;
 
 /// A reply or an event that waits for a commit to be stored.
 typedef struct ep_held {
     uint64_t needs;
-    char *line;
+    char *line; ///< NULL if it is shared.
+    ep_shared_line *shared;
     size_t size;
 } ep_held;
 
@@ -87,6 +91,9 @@ typedef struct ep_session {
     double wanted_warp;
     ep_warp_warning warning;
     bool hears_all; ///< It has subscribed to every event.
+    ep_link among_subscribers;
+    ep_bucket combat_bytes;   ///< Of the shots and hits that it was lately sent.
+    double combat_bytes_owed; ///< Those that its snapshots have yet to make up for.
 
     ep_input_queue input;
     ep_answer answer;

@@ -56,6 +56,7 @@ void ep_history_release(ep_history_table *histories, ep_entity_history *history)
     }
     *link_to(histories, history->id) = history->next;
     free(history->ring);
+    free(history->notice);
     free(history);
     if (--histories->count == 0) {
         free(histories->buckets);

@@ -23,6 +23,8 @@ typedef struct ep_entity_history {
     ep_id id;
     uint64_t frame; ///< A hash of its id.
     size_t readers;
+    char *notice;                   ///< The start of the notice of its public facts, or NULL. It is owned.
+    uint64_t notice_facts;          ///< The network state's, when that was written.
     struct ep_entity_history *next; ///< In its bucket.
 } ep_entity_history;
 

@@ -109,9 +109,9 @@ bool ep_apply_set(ep_world *world, const ep_command *command, ep_id *created, ep
     ep_entities_unindex_labels(&state->entities, entity);
     replace(&entity->name, set->name);
     replace(&ep_edit_cold(entity)->owner, set->owner);
-    ep_entities_index_labels(&state->entities, entity);
     ep_edit_cold(entity)->relabellings++;
     ep_label(entity, set->access, set->access_count, &set->game);
+    ep_entities_index_labels(&state->entities, entity);
     replace(&ep_edit_cold(entity)->data, merged);
     free(merged);
     ep_mark_dirty(state, entity);

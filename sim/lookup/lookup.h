@@ -39,6 +39,7 @@ struct ep_world {
     ep_universe universe;
     ep_directory directory;
     ep_state state;
+    struct ep_sensors *sensors;
     ep_game_records records;
     EP_ARRAY(ep_timed_command) timed; ///< By tick, and then in the definition's order.
     size_t next_timed;

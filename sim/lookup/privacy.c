@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/base/text.h"
+#include "sim/lookup/sensors.h"
 #include "sim/rules/attachment.h"
 #include "sim/rules/volume.h"
 
@@ -35,6 +36,11 @@ const ep_entity *ep_pilot_of(const ep_entity *entity, const char *account)
         }
     }
     return NULL;
+}
+
+bool ep_is_commanded_by(const ep_entity *entity, const char *account)
+{
+    return ep_is_owned_by(entity, account) || ep_pilot_of(entity, account) != NULL;
 }
 
 bool ep_is_beside(const ep_state *state, const char *account, ep_frame *frame, ep_vec3 position, double radius)
@@ -105,24 +111,48 @@ static bool is_at_open_door(const ep_state *state, const char *account, const ep
     return false;
 }
 
-bool ep_is_open_to(const ep_state *state, const char *account, ep_frame *frame)
+static bool is_in_the_open(const ep_state *state, const char *account, const ep_entity *entity);
+
+/// Whether no wall keeps the account from looking into the frame.
+static bool is_unwalled(const ep_state *state, const char *account, ep_frame *frame)
 {
     const ep_entity *host = ep_host_of(frame);
-    if (account == NULL || host == NULL) {
+    if (host == NULL) {
         return true;
     }
     if (!ep_is_hull(host)) {
-        return ep_is_shown_to(state, account, host);
+        return is_in_the_open(state, account, host);
     }
     // Leave to look into a hull is none to look into the hangar that it is parked in.
     return is_aboard_or_docked(state, account, host) ||
            ((ep_is_granted(host, account) || (ep_is_structure(host) && host->cold->owner == NULL) ||
              is_at_open_door(state, account, host)) &&
-            ep_is_open_to(state, account, keel_of(host)->course.frame));
+            is_unwalled(state, account, keel_of(host)->course.frame));
+}
+
+static bool is_in_the_open(const ep_state *state, const char *account, const ep_entity *entity)
+{
+    return is_unwalled(state, account, keel_of(entity)->course.frame) ||
+           is_unwalled(state, account, entity->course.frame);
+}
+
+static bool is_sensed(const ep_state *state, const char *account, const ep_entity *entity)
+{
+    return !ep_has_sensors(state->players) || ep_senses(state, account, entity);
+}
+
+bool ep_is_open_to(const ep_state *state, const char *account, ep_frame *frame)
+{
+    return account == NULL || ep_host_of(frame) == NULL ||
+           (is_unwalled(state, account, frame) && is_sensed(state, account, ep_host_of(frame)));
 }
 
 bool ep_is_shown_to(const ep_state *state, const char *account, const ep_entity *entity)
 {
-    return ep_is_open_to(state, account, keel_of(entity)->course.frame) ||
-           ep_is_open_to(state, account, entity->course.frame);
+    return account == NULL || (is_in_the_open(state, account, entity) && is_sensed(state, account, entity));
+}
+
+bool ep_are_plans_shown_to(const ep_state *state, const char *account, const ep_entity *entity)
+{
+    return account == NULL || !state->players->private_plans || ep_is_commanded_by(entity, account);
 }

@@ -1,6 +1,7 @@
 #include "sim/plan/forecast.h"
 
 #include "sim/base/error.h"
+#include "sim/lookup/privacy.h"
 #include "sim/query/entities.h"
 #include "sim/rules/coast_floor.h"
 #include "sim/rules/maneuver.h"
@@ -29,6 +30,9 @@ static ep_leg *open_leg(forecast_run *run)
 static ep_entity *forecast_copy(const ep_state *state, const ep_entity *entity, ep_forecast_options options)
 {
     ep_entity *copy = ep_entity_clone(entity);
+    if (!ep_are_plans_shown_to(state, state->asker, entity)) {
+        ep_entity_forget_maneuvers(copy);
+    }
     copy->thrust = copy->torque = EP_ZERO;
     copy->assist = copy->is_locked = false;
     copy->hold = EP_HOLD_NONE;

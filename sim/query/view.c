@@ -2,64 +2,95 @@
 
 #include "sim/lookup/lookup.h"
 #include "sim/lookup/privacy.h"
+#include "sim/lookup/sensors.h"
 #include "sim/state/coast_index.h"
 #include "sim/state/position_cache.h"
-
-typedef struct scope {
-    ep_frame *frame; ///< Where the viewer is.
-    ep_vec3 position;
-    ep_frame *anchor; ///< This frame and those above it are in view.
-    ep_frame *below;  ///< So is all at or under this one, unless it is NULL.
-    const char *account;
-    ep_id viewer;
-} scope;
 
 typedef struct sightings {
     ep_nearest nearest;
     size_t count; ///< Of all that are in view.
 } sightings;
 
-/// The frame itself, or for an interior the frame of the outermost hull.
-static ep_frame *outside_of(ep_frame *frame)
+ep_frame *ep_anchor_of(ep_frame *frame)
 {
-    return ep_host_of(frame) != NULL ? ep_outermost(ep_host_of(frame))->course.frame : frame;
+    ep_body *body = ep_body_of(frame);
+    return body != NULL ? &body->inertial : ep_outside_of(frame);
 }
 
-static bool scope_of(ep_world *world, const ep_view *view, scope *out)
+bool ep_scope_of(const ep_state *state, const ep_view *view, ep_scope *scope)
 {
-    const ep_state *state = ep_enter(world);
     ep_entity *entity = ep_entities_get(&state->entities, view->entity);
     ep_frame *frame = entity != NULL ? entity->course.frame : ep_state_frame(state, view->frame);
     if (frame == NULL) {
         return false;
     }
-    *out = (scope){.frame = frame, .anchor = frame, .below = frame, .account = view->account, .viewer = view->entity};
+    *scope =
+        (ep_scope){.frame = frame, .anchor = frame, .below = frame, .account = view->account, .viewer = view->entity};
     if (view->entity != 0) {
         ep_body *body = ep_body_of(frame);
         while (view->is_map && body != NULL && body->parent != NULL) {
             body = body->parent;
         }
-        out->anchor = body != NULL ? &body->inertial : outside_of(frame);
-        out->below = view->is_map ? out->anchor : body != NULL && body->parent != NULL ? &body->fixed : NULL;
-        out->position = entity != NULL ? ep_pose_at(state, entity, ep_now(state)).position : EP_ZERO;
+        scope->anchor = body != NULL ? &body->inertial : ep_outside_of(frame);
+        scope->below = view->is_map ? scope->anchor : body != NULL && body->parent != NULL ? &body->fixed : NULL;
+    }
+    if (entity != NULL) {
+        scope->eye = ep_point_at(state, entity, ep_now(state));
     }
     return true;
 }
 
-bool ep_world_sees(ep_world *world, const ep_view *view, const char *frame)
+static bool has_sensors(const ep_state *state, const ep_scope *sight)
 {
-    scope sight;
-    ep_frame *seen = scope_of(world, view, &sight) ? ep_state_frame(&world->state, frame) : NULL;
-    if (seen == NULL) {
-        return false;
+    return sight->account != NULL && ep_has_sensors(state->players);
+}
+
+typedef struct sensing {
+    const ep_state *state;
+    const char *account;
+    size_t count;
+} sensing;
+
+static bool is_shown(void *context, ep_id id)
+{
+    sensing *job = context;
+    bool is_counted = ep_is_shown_to(job->state, job->account, ep_entities_get(&job->state->entities, id));
+    job->count += is_counted;
+    return is_counted;
+}
+
+/// Outdoors, sensors decide one by one. Coasts are searched for around the sensors, or around the eye if that is less.
+static void sense_frame(ep_state *state, const ep_scope *sight, ep_frame *frame, ep_vec3 eye, sightings *found)
+{
+    sensing job = {.state = state, .account = sight->account};
+    found->nearest.admits = is_shown;
+    found->nearest.context = &job;
+    ep_position_cache_offer(state, frame, eye, sight->viewer, &found->nearest);
+    ep_entities *coasts = &state->near;
+    coasts->count = 0;
+    if (ep_occupants_of(frame)->coast_count > 0) {
+        double horizon = found->nearest.horizon;
+        if (horizon < ep_sensed_radius(state, sight->account, ep_frame_place_of(frame, eye, ep_now(state)))) {
+            ep_coast_index_search(&state->entities, state->universe, state->tick,
+                                  (ep_search){.frame = frame, .point = {.position = eye}, .radius = horizon}, coasts);
+        } else {
+            ep_find_sensed_coasts(state, sight->account, frame, coasts);
+        }
     }
-    bool is_near = ep_frame_is_within(sight.anchor, sight.viewer != 0 ? outside_of(seen) : seen) ||
-                   ep_frame_is_within(seen, sight.below);
-    return is_near && ep_is_open_to(&world->state, sight.account, seen);
+    EP_EACH (coast, coasts) {
+        if ((*coast)->id != sight->viewer) {
+            ep_nearest_offer(&found->nearest, (*coast)->id,
+                             ep_distance(eye, ep_point_at(state, *coast, ep_now(state)).position));
+        }
+    }
+    coasts->count = 0;
+    found->nearest.admits = NULL;
+    found->nearest.context = NULL;
+    found->count += job.count;
 }
 
 /// Of a closed cabin, only the hulls that are docked to it are seen.
-static void sight_guests(const ep_state *state, const scope *sight, const ep_frame *frame, ep_vec3 eye,
+static void sight_guests(const ep_state *state, const ep_scope *sight, const ep_frame *frame, ep_vec3 eye,
                          sightings *found)
 {
     EP_LIST_EACH (link, &ep_occupants_of(frame)->hulls) {
@@ -72,19 +103,26 @@ static void sight_guests(const ep_state *state, const scope *sight, const ep_fra
     }
 }
 
-static void sight_frame(ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
+static void sight_frame(ep_state *state, const ep_scope *sight, ep_frame *frame, sightings *found)
 {
     bool is_open = ep_occupants_of(frame)->member_count > 0 && ep_is_open_to(state, sight->account, frame);
     if (!is_open && ep_occupants_of(frame)->hulls.first == NULL) {
         return;
     }
-    ep_vec3 eye = ep_reframe_position(sight->position, sight->frame, frame, ep_now(state));
+    ep_vec3 eye = ep_reframe_position(sight->eye.position, sight->frame, frame, ep_now(state));
     if (!is_open) {
         sight_guests(state, sight, frame, eye, found);
         return;
     }
-    if (frame == sight->frame && ep_entities_get(&state->entities, sight->viewer) != NULL) {
+    const ep_entity *viewer = frame == sight->frame ? ep_entities_get(&state->entities, sight->viewer) : NULL;
+    bool has_viewer = viewer != NULL && (!has_sensors(state, sight) || ep_is_shown_to(state, sight->account, viewer));
+    if (has_viewer) {
         ep_nearest_offer(&found->nearest, sight->viewer, -1);
+    }
+    if (has_sensors(state, sight) && frame->kind != EP_FRAME_INTERIOR) {
+        found->count += has_viewer;
+        sense_frame(state, sight, frame, eye, found);
+        return;
     }
     ep_position_cache_offer(state, frame, eye, sight->viewer, &found->nearest);
     if (ep_occupants_of(frame)->coast_count > 0) {
@@ -96,7 +134,7 @@ static void sight_frame(ep_state *state, const scope *sight, ep_frame *frame, si
 }
 
 /// A frame, and the interiors that are in it.
-static void sight_members(ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
+static void sight_members(ep_state *state, const ep_scope *sight, ep_frame *frame, sightings *found)
 {
     sight_frame(state, sight, frame, found);
     if (sight->viewer == 0 && !ep_frame_is_within(frame, sight->below)) {
@@ -110,7 +148,7 @@ static void sight_members(ep_state *state, const scope *sight, ep_frame *frame, 
     }
 }
 
-static void sight_below(ep_state *state, const scope *sight, ep_frame *frame, sightings *found)
+static void sight_below(ep_state *state, const ep_scope *sight, ep_frame *frame, sightings *found)
 {
     EP_LIST_EACH (link, &frame->peopled) {
         ep_frame *child = EP_CONTAINER(link, ep_frame, among_peopled);
@@ -122,7 +160,7 @@ static void sight_below(ep_state *state, const scope *sight, ep_frame *frame, si
 }
 
 /// Leaves the nearest in the state's ranking, and returns how many are in view.
-static size_t sight_within(ep_state *state, const scope *sight, double horizon, size_t limit)
+static size_t sight_within(ep_state *state, const ep_scope *sight, double horizon, size_t limit)
 {
     sightings found = {.nearest = {.ranking = &state->ranking, .limit = limit, .horizon = horizon}};
     state->ranking.count = 0;
@@ -140,14 +178,19 @@ static size_t sight_within(ep_state *state, const scope *sight, double horizon, 
 
 size_t ep_world_nearest_in_view(ep_world *world, const ep_view *view, double guess, ep_seen *seen, size_t limit)
 {
-    scope sight;
-    if (!scope_of(world, view, &sight)) {
+    ep_state *state = ep_enter(world);
+    ep_scope sight;
+    if (!ep_scope_of(state, view, &sight)) {
         return 0;
     }
-    ep_state *state = &world->state;
-    size_t count = sight_within(state, &sight, guess, limit);
-    if (state->ranking.count < limit && state->ranking.count < count) {
-        sight_within(state, &sight, INFINITY, limit);
+    // What lies past the horizon is not asked about, so to count all that is sensed it must never draw in.
+    bool counts_sensed = has_sensors(state, &sight) && isinf(guess);
+    size_t count = sight_within(state, &sight, guess, counts_sensed ? EP_MAX_ENTITIES : limit);
+    if (state->ranking.count < limit && (state->ranking.count < count || has_sensors(state, &sight)) && !isinf(guess)) {
+        count = sight_within(state, &sight, INFINITY, limit);
+    }
+    if (state->ranking.count > limit) {
+        state->ranking.count = limit;
     }
     // Those that it passed over cost little, since an index rules most of them out.
     world->universe.visits += 4 * state->ranking.count;

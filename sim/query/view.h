@@ -2,18 +2,46 @@
 #pragma once
 
 #include "epicycle/world.h"
+#include "sim/state/state.h"
 
 /// A point of view. From an entity it takes in whatever the same body holds, and from a frame all that lies below
 /// it. Both take in the frames above.
 typedef struct ep_view {
     ep_id entity;
     char frame[EP_FRAME_ID_SIZE]; ///< A frame id, for when `entity` is 0 or gone.
-    const char *account;          ///< Cabins that are closed to it are out of view. NULL sees into all.
+    const char *account;          ///< What is hidden from it is out of view. NULL sees all.
     bool is_map;                  ///< From an entity, take in its whole system.
 } ep_view;
 
-/// Whether a view takes in what happens in the frame with this id.
-bool ep_world_sees(ep_world *world, const ep_view *view, const char *frame);
+/// A view as it is at present. It lasts until the world changes or is entered.
+typedef struct ep_scope {
+    ep_frame *frame; ///< Where the viewer is.
+    ep_point eye;
+    ep_frame *anchor; ///< This frame and those above it are in view.
+    ep_frame *below;  ///< So is all at or under this one, unless it is NULL.
+    const char *account;
+    ep_id viewer;
+} ep_scope;
+
+/// False if its entity and its frame are both gone.
+bool ep_scope_of(const ep_state *state, const ep_view *view, ep_scope *scope);
+
+/// The frame itself, or for an interior the frame of the outermost hull.
+static inline ep_frame *ep_outside_of(ep_frame *frame)
+{
+    return ep_host_of(frame) != NULL ? ep_outermost(ep_host_of(frame))->course.frame : frame;
+}
+
+/// The anchor of a view from an entity in this frame, unless it is a map.
+ep_frame *ep_anchor_of(ep_frame *frame);
+
+/// Whether it takes in a frame, which may be NULL, if nothing is hidden.
+static inline bool ep_scope_takes_in(const ep_scope *scope, ep_frame *frame)
+{
+    return frame != NULL && (frame == scope->frame || frame == scope->anchor ||
+                             ep_frame_is_within(scope->anchor, scope->viewer != 0 ? ep_outside_of(frame) : frame) ||
+                             ep_frame_is_within(frame, scope->below));
+}
 
 typedef struct ep_seen {
     double distance; ///< -1 for the viewer.
@@ -22,5 +50,6 @@ typedef struct ep_seen {
 } ep_seen;
 
 /// Fills `seen` with the nearest `limit` entities in view, nearest first. Returns how many are in view in all. It is
-/// quicker if they all lie within `guess` metres, which may be infinite.
+/// quicker if they all lie within `guess` metres, which may be infinite. With sensors it then counts only those
+/// that it came across, which are at least `limit` if there are so many.
 size_t ep_world_nearest_in_view(ep_world *world, const ep_view *view, double guess, ep_seen *seen, size_t limit);

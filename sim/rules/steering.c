@@ -1,5 +1,6 @@
 #include "sim/rules/steering.h"
 
+#include "sim/state/signature.h"
 #include "sim/universe/directory.h"
 
 /// Radians per second: the fastest that the server slews, and what full torque asks for under assist.
@@ -17,7 +18,22 @@ bool ep_is_steering(const ep_entity *entity)
            is_damping;
 }
 
-/// The target's state in the entity's frame. False if it is gone.
+/// A hold that followed what its own sensor has lost would give away where that is.
+static bool is_tracked(const ep_state *state, const ep_entity *entity, const ep_entity *target, ep_instant at)
+{
+    if (!ep_has_sensors(state->players)) {
+        return true;
+    }
+    while (ep_host_of(target->course.frame) != NULL) {
+        target = ep_host_of(target->course.frame);
+    }
+    ep_vec3 position =
+        ep_reframe_position(ep_point_at(state, target, at).position, target->course.frame, entity->course.frame, at);
+    return ep_is_detected(ep_signature_of(target), ep_distance(position, ep_point_at(state, entity, at).position),
+                          ep_sensor_range(state->players, entity->class));
+}
+
+/// The target's state in the entity's frame. False if it is gone, or out of the entity's sensor range.
 static bool locate_target(const ep_state *state, const ep_entity *entity, ep_instant at, ep_pose *pose)
 {
     const ep_entity *other = ep_entities_get(&state->entities, entity->cold->target_entity);
@@ -28,7 +44,7 @@ static bool locate_target(const ep_state *state, const ep_entity *entity, ep_ins
         *pose =
             ep_reframe(other != NULL ? ep_pose_at(state, other, at) : EP_REST_POSE, frame, entity->course.frame, at);
     }
-    return frame != NULL;
+    return frame != NULL && (other == NULL || is_tracked(state, entity, other, at));
 }
 
 static ep_bearings bearings_of(const ep_state *state, ep_entity *entity, ep_point point, ep_instant at)

@@ -49,6 +49,15 @@ void ep_entity_free(ep_entity *entity)
     free(entity);
 }
 
+void ep_entity_forget_maneuvers(ep_entity *copy)
+{
+    EP_EACH (maneuver, &copy->maneuvers) {
+        free(maneuver->armed.body);
+    }
+    copy->maneuvers.count = 0;
+    ep_edit_cold(copy)->burn = (ep_burn){0};
+}
+
 ep_entity *ep_entity_clone(const ep_entity *entity)
 {
     ep_entity *copy = EP_NEW(ep_entity);

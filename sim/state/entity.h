@@ -100,6 +100,7 @@ typedef struct ep_entity_cold {
     ep_id near_hull;   ///< One that is in another frame, and has it in a volume.
     ep_link among_hulls, among_active, among_flights;
     size_t index_among_owned; ///< Among its owner's entities.
+    ep_link in_access_group;
     double touchdown_speed;
     int neighbours; ///< That it has met in open space.
     uint32_t relabellings;
@@ -253,6 +254,9 @@ void ep_entity_free(ep_entity *entity);
 
 /// A copy that has none of the labels, and is in no frame's list and no schedule.
 ep_entity *ep_entity_clone(const ep_entity *entity);
+
+/// Takes the maneuvers, and the burn under way, from such a copy.
+void ep_entity_forget_maneuvers(ep_entity *copy);
 
 static inline ep_entity *ep_entity_of(ep_link *member)
 {

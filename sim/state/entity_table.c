@@ -36,6 +36,7 @@ typedef struct owner_index {
 
 void ep_entities_index_labels(ep_entity_table *entities, ep_entity *entity)
 {
+    ep_access_index_add(&entities->by_access, entity);
     if (entity->name != NULL) {
         ep_map_add(&entities->by_name, entity->name, entity);
     }
@@ -53,6 +54,7 @@ void ep_entities_index_labels(ep_entity_table *entities, ep_entity *entity)
 
 void ep_entities_unindex_labels(ep_entity_table *entities, const ep_entity *entity)
 {
+    ep_access_index_remove(&entities->by_access, entity);
     if (entity->name != NULL) {
         ep_map_remove(&entities->by_name, entity->name);
     }
@@ -117,6 +119,7 @@ void ep_entities_free(ep_entity_table *entities)
     free(entities->entries.items);
     ep_map_free(&entities->by_name);
     ep_map_free(&entities->by_owner);
+    ep_access_index_free(&entities->by_access);
 }
 
 ep_entity *ep_entities_get(const ep_entity_table *entities, ep_id id)

@@ -3,7 +3,7 @@
 
 #include "sim/base/map.h"
 #include "sim/base/text.h"
-#include "sim/state/entity.h"
+#include "sim/state/access_index.h"
 
 typedef struct ep_entity_entry {
     ep_id id;
@@ -16,12 +16,13 @@ typedef struct ep_entity_table {
     size_t living;
     ep_map by_name;
     ep_map by_owner;
+    ep_access_index by_access;
 } ep_entity_table;
 
 /// The entity's id and its name must be free.
 void ep_entities_add(ep_entity_table *entities, ep_entity *entity);
 void ep_entities_remove(ep_entity_table *entities, const ep_entity *entity);
-// Whoever changes an entity's name or owner calls the first before, and the second after.
+// Whoever changes an entity's name, owner or access list calls the first before, and the second after.
 void ep_entities_unindex_labels(ep_entity_table *entities, const ep_entity *entity);
 void ep_entities_index_labels(ep_entity_table *entities, ep_entity *entity);
 

@@ -1,6 +1,7 @@
 // Raising events, and putting them in order.
 #include "sim/base/assert.h"
 #include "sim/base/text.h"
+#include "sim/state/signature.h"
 #include "sim/state/state.h"
 
 #include <string.h>
@@ -62,6 +63,18 @@ void ep_drop_events(ep_state *state, size_t kept)
     }
 }
 
+static void note_who_may_see(const ep_state *state, const ep_entity *entity, ep_event *event)
+{
+    if (entity->cold->owner != NULL) {
+        memcpy(event->owner, entity->cold->owner, strlen(entity->cold->owner) + 1);
+    }
+    if (ep_has_sensors(state->players)) {
+        ep_signature signature = ep_signature_of(entity);
+        event->signature = signature.strength;
+        event->extent = signature.extent;
+    }
+}
+
 ep_event *ep_raise(ep_state *state, ep_event_kind kind, const ep_entity *entity, ep_instant at)
 {
     // The text of those that were taken has had to last until now.
@@ -74,6 +87,7 @@ ep_event *ep_raise(ep_state *state, ep_event_kind kind, const ep_entity *entity,
         event->position = point.position;
         event->velocity = point.velocity;
         memcpy(event->frame, entity->course.frame->id, sizeof event->frame);
+        note_who_may_see(state, entity, event);
     }
     return event;
 }

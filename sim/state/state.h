@@ -25,6 +25,9 @@ typedef struct ep_kept_text {
 
 typedef struct ep_state {
     ep_universe *universe;
+    const struct ep_players_def *players; ///< NULL, as the next is, in a forecast or a client's prediction.
+    struct ep_sensors *sensors;           ///< The world's.
+    const char *asker; ///< The account that is asking about the future, or NULL. It decides whose plans count.
     int64_t tick;
     uint64_t entities_made, maneuvers_made, events_raised, patches;
     ep_entity_table entities;

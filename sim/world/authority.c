@@ -10,21 +10,27 @@
 #include "sim/world/commands.h"
 #include "sim/world/player_burns.h"
 
-static bool commands(const ep_entity *entity, const char *account)
-{
-    return ep_is_owned_by(entity, account) || ep_pilot_of(entity, account) != NULL;
-}
-
 bool ep_world_is_commanded_by(const ep_world *world, ep_id entity, const char *account)
 {
     const ep_entity *found = ep_entities_get(&world->state.entities, entity);
-    return found != NULL && commands(found, account);
+    return found != NULL && ep_is_commanded_by(found, account);
 }
 
 bool ep_world_shows_entity(const ep_world *world, const char *account, ep_id entity)
 {
     const ep_entity *found = ep_entities_get(&world->state.entities, entity);
     return found != NULL && ep_is_shown_to(&world->state, account, found);
+}
+
+bool ep_world_shows_plans(const ep_world *world, const char *account, ep_id entity)
+{
+    const ep_entity *found = ep_entities_get(&world->state.entities, entity);
+    return found != NULL && ep_are_plans_shown_to(&world->state, account, found);
+}
+
+void ep_world_ask_as(ep_world *world, const char *account)
+{
+    world->state.asker = account;
 }
 
 static bool shows_frame(ep_world *world, const char *account, const char *reference)
@@ -83,7 +89,7 @@ bool ep_world_check_sight(ep_world *world, const char *account, const ep_schema 
 /// What nobody owns, anybody may use. What is missing is left for the command itself to report.
 static bool check_use(const ep_entity *entity, const char *account, ep_error *error)
 {
-    return entity == NULL || entity->cold->owner == NULL || commands(entity, account) ||
+    return entity == NULL || entity->cold->owner == NULL || ep_is_commanded_by(entity, account) ||
            ep_is_granted(entity, account) ||
            EP_FAIL(error, EP_FORBIDDEN, "", "you are not on the access list of entity %" PRIu64, entity->id);
 }
@@ -162,7 +168,7 @@ static bool permits(ep_world *world, const char *account, const ep_command *comm
         return strcmp(subject, account) == 0 || EP_FAIL(error, EP_FORBIDDEN, "account", "that is not your account");
     }
     const ep_entity *entity = ep_entities_find(&state->entities, subject, "entity", error);
-    if (entity == NULL || commands(entity, account)) {
+    if (entity == NULL || ep_is_commanded_by(entity, account)) {
         return entity != NULL && check_details(world, entity, account, command, error);
     }
     if (command->method == EP_PART_MOVE) {

@@ -472,6 +472,10 @@ static const ep_field PLAYERS_FIELDS[] = {
     EP_FIELD(ep_players_def, max_warp, "The most that a player's request counts for, 100,000 by default.", .min = 1,
              .max = EP_MAX_WARP),
     EP_LIST_FIELD(ep_players_def, denied, denied_count, NAME, "Methods that only admins may call.", .max = 1000),
+    EP_FIELD(ep_players_def, sensor_range,
+             "Show an account only what is within this range of what it owns, pilots or has access to.", .min = 1e-3,
+             .max = EP_MAX_SENSOR_RANGE),
+    EP_FIELD(ep_players_def, private_plans, "Show an entity's maneuvers, hold and target only to who commands it."),
 };
 const ep_schema ep_players_schema = EP_SCHEMA(ep_players_def, PLAYERS_FIELDS);
 

@@ -3,6 +3,7 @@
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 #include "sim/commands/placement.h"
+#include "sim/lookup/sensors.h"
 #include "sim/world/commands.h"
 #include "sim/world/install.h"
 #include "sim/world/internal.h"
@@ -106,6 +107,8 @@ bool ep_world_init(ep_world *world, const ep_world_def *definition, ep_error *er
     world->definition.class_count = 0;
     ep_schema_adopt(&ep_world_schema, &world->definition, &world->arena);
     world->state.universe = &world->universe;
+    world->state.players = &world->definition.players;
+    world->state.sensors = world->sensors = ep_sensors_create(world);
     return ep_universe_init(&world->universe, &world->definition, error) &&
            ep_directory_init(&world->directory, &world->universe, error) &&
            add_generated_bodies(world, definition, error) &&
@@ -115,6 +118,7 @@ bool ep_world_init(ep_world *world, const ep_world_def *definition, ep_error *er
 void ep_world_clear(ep_world *world)
 {
     ep_state_free(&world->state);
+    ep_sensors_destroy(world->sensors);
     ep_directory_free(&world->directory);
     ep_universe_free(&world->universe);
     while (world->class_defs.count > 0) {

@@ -1,12 +1,47 @@
 #include "sim/world/prediction_state.h"
 
 #include "sim/base/error.h"
+#include "sim/lookup/privacy.h"
 #include "sim/rules/tick.h"
 #include "sim/world/internal.h"
 
 #include <inttypes.h>
 
-void ep_world_prediction_state(ep_world *world, ep_id entity, ep_row_writer *write, void *context)
+static bool is_hidden(const ep_state *state, const char *account, ep_id id)
+{
+    const ep_entity *entity = ep_entities_get(&state->entities, id);
+    return entity != NULL && !ep_is_shown_to(state, account, entity);
+}
+
+/// A copy with no more than the account may know.
+static ep_entity *redacted_copy(const ep_state *state, const char *account, const ep_entity *entity)
+{
+    ep_entity *copy = ep_entity_clone(entity);
+    ep_entity_cold *cold = ep_edit_cold(copy);
+    if (!ep_are_plans_shown_to(state, account, entity)) {
+        // The attitude of a locked hull follows from its hold.
+        if (copy->is_locked) {
+            ep_pose pose = ep_pose_now(state, entity);
+            copy->attitude = (ep_attitude){.orientation = pose.orientation, .angular_velocity = pose.angular_velocity};
+            copy->attitude_epoch = ep_now(state);
+            copy->is_locked = false;
+        }
+        ep_entity_forget_maneuvers(copy);
+        free(cold->target_body);
+        cold->target_body = NULL;
+        cold->target_entity = 0;
+        copy->hold = EP_HOLD_NONE;
+    }
+    if (is_hidden(state, account, cold->target_entity)) {
+        cold->target_entity = 0;
+    }
+    if (is_hidden(state, account, cold->last_hit)) {
+        cold->last_hit = 0;
+    }
+    return copy;
+}
+
+void ep_world_prediction_state(ep_world *world, ep_id entity, const char *account, ep_row_writer *write, void *context)
 {
     // Metres: more than anyone runs before the next prediction state comes.
     static const double NEAR = 10;
@@ -24,13 +59,14 @@ void ep_world_prediction_state(ep_world *world, ep_id entity, ep_row_writer *wri
          link != NULL; link = link->next) {
         ep_entity *hull = ep_hull_of(link);
         if (chosen.count < most &&
-            ep_distance(hull->course.point.position, subject->course.point.position) < ep_entity_extent(hull) + NEAR) {
+            ep_distance(hull->course.point.position, subject->course.point.position) < ep_entity_extent(hull) + NEAR &&
+            ep_is_shown_to(&world->state, account, hull)) {
             EP_PUSH(&chosen, hull);
         }
     }
     ep_sort_by_id(&chosen);
     EP_EACH (next, &chosen) {
-        ep_entity *bare = ep_entity_clone(*next);
+        ep_entity *bare = redacted_copy(&world->state, account, *next);
         ep_write_row(&world->state, bare, write, context);
         ep_entity_free(bare);
     }

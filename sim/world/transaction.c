@@ -3,6 +3,7 @@
 // transaction.
 #include "sim/world/transaction.h"
 
+#include "sim/lookup/sensors.h"
 #include "sim/rules/tick.h"
 #include "sim/state/rollback.h"
 
@@ -140,6 +141,7 @@ void ep_world_rollback(ep_world *world)
     state->maneuvers_made = start.maneuvers_made;
     state->events_raised = start.events_raised;
     state->patches = start.patches;
+    ep_sensors_forget(world->sensors);
     drop_unmade(state->unsaved.items, &state->unsaved.count, has_patches ? 0 : start.unsaved, state->entities_made);
     drop_unmade(state->changed.items, &state->changed.count, has_patches ? 0 : start.changed, state->entities_made);
     if (is_open(world)) {

@@ -1,6 +1,7 @@
 // Running a world. Within a tick: motion, membership, the definition's timed commands, timers, the caller's commands.
 #include "sim/base/error.h"
 #include "sim/commands/timers.h"
+#include "sim/lookup/sensors.h"
 #include "sim/rules/tick.h"
 #include "sim/world/commands.h"
 #include "sim/world/internal.h"
@@ -16,6 +17,10 @@ bool ep_world_apply(ep_world *world, const ep_command *command, ep_id *created, 
     ep_enter(world);
     bool succeeded =
         ep_schema_check(&type->params, &command->params, error) && type->apply(world, command, &made, error);
+    // Controls are most commands, and move nothing until the next tick.
+    if (command->method != EP_ENTITY_CONTROL && command->method != EP_CHARACTER_CONTROL) {
+        ep_sensors_forget(world->sensors);
+    }
     if (created != NULL) {
         *created = made;
     }

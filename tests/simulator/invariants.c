@@ -31,6 +31,17 @@ static void check_address(const fake_client *client, const cJSON *line)
     run->totals->public_values += json_at(line, "result.entries.0") != NULL;
 }
 
+/// Of what every telling of an event has.
+static uint64_t hash_of_event(const char *json)
+{
+    static const char *const SECRETS[] = {"other", "account", "part", "from", "maneuver", "delta_v"};
+    cJSON *event = parsed(json);
+    for (size_t i = 0; i < EP_COUNT(SECRETS); i++) {
+        cJSON_DeleteItemFromObjectCaseSensitive(event, SECRETS[i]);
+    }
+    return ep_hash_text(printed(event));
+}
+
 void check_line(fake_client *client, const cJSON *line)
 {
     simulation *run = client->context;
@@ -39,13 +50,16 @@ void check_line(fake_client *client, const cJSON *line)
     if (client->connection != ADMIN) {
         check_discretion(line);
         check_address(client, line);
+        if (run->has_sensors) {
+            check_sensed(client, line);
+        }
     } else if (id > 1 && json_at(line, "result") != NULL) {
         run->book.acknowledged = (int)id;
         run->totals->acknowledgements++;
     }
     if (method != NULL && strcmp(method, "event") == 0) {
         size_t seq = (size_t)number_at(line, "params.seq");
-        uint64_t hash = ep_hash_text(printed(json_at(line, "params")));
+        uint64_t hash = hash_of_event(printed(json_at(line, "params")));
         REQUIRE(seq < MOST_EVENTS && (run->book.events[seq] == 0 || run->book.events[seq] == hash),
                 "event %zu was delivered as two different things", seq);
         run->book.events[seq] = hash;
@@ -170,7 +184,7 @@ void check_promises(const simulation *run, ep_world *world)
     }
     EP_EACH (event, &saved.events) {
         uint64_t delivered = run->book.events[event->seq];
-        REQUIRE(delivered == 0 || delivered == ep_hash_text(event->json),
+        REQUIRE(delivered == 0 || delivered == hash_of_event(event->json),
                 "event %d was saved otherwise than it was delivered", (int)event->seq);
     }
     if (run->has_script) {

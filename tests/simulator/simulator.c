@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "server/session/warp.h"
+#include "sim/base/text.h"
 #include "tests/support/expect.h"
 #include "tests/support/health.h"
 #include "tests/support/random.h"
@@ -13,13 +14,13 @@ static const double STEP = 0.01;
 static const double STORMY = 6;
 static const double CALM = 4.5;
 
-static test_world *make_world(ep_random *random, uint64_t seed)
+static test_world *make_world(ep_random *random, uint64_t seed, bool has_sensors)
 {
     const char *rate = ONE_OF(random, "64", "64", "60", "20");
     test_world *place =
         open_test_world("'tick_hz': %s, 'seed': '%llu', 'players': {'spawn': {'frame': 'Moon', 'orbit': {'altitude': "
-                        "9e4}}, 'on_disconnect': '%s', 'guests': true}",
-                        rate, (unsigned long long)seed, ONE_OF(random, "neutral", "hover"));
+                        "9e4}}, 'on_disconnect': '%s', 'guests': true%s}",
+                        rate, (unsigned long long)seed, ONE_OF(random, "neutral", "hover"), has_sensors ? SENSING : "");
     SPAWN(place, "'name': 'vault', 'class': 'shuttle', 'owner': 'root', 'data': 1, 'server_data': 'secret', "
                  "'owner_data': 'secret', "
                  "'frame': 'Moon', 'orbit': {'altitude': 51000}");
@@ -31,6 +32,9 @@ static test_world *make_world(ep_random *random, uint64_t seed)
     SPAWN(place, "'name': 'leaver', 'class': 'character', 'frame': 'ring/interior'");
     call(place, "door.set", "'entity': 'ring', 'door': 'airlock', 'open': true");
     call(place, "character.control", "'entity': 'leaver', 'run': true, 'move': [0, 0, %g]", between(random, -1, -0.4));
+    if (has_sensors) {
+        add_strangers(place);
+    }
     return place;
 }
 
@@ -171,7 +175,15 @@ static void act(simulation *run, fake_client *client)
     bool is_admin = client->connection == ADMIN;
     if (happens(run, is_admin ? 12 : 3)) {
         const char *(*choose)(ep_random * random) = happens(run, 75) ? unwise_command : is_admin ? admins_whim : prying;
-        send_up(client, text("{'jsonrpc': '2.0', 'id': 0, 'method': %s}", choose(random)));
+        const char *request = choose(random);
+        // A patch of the players keeps their sensors.
+        if (run->has_sensors && ep_text_after(request, "'world.set'") != NULL) {
+            request = text("%.*s" SENSING "}}", (int)(strlen(request) - strlen("}}")), request);
+        }
+        send_up(client, text("{'jsonrpc': '2.0', 'id': 0, 'method': %s}", request));
+    }
+    if (run->has_sensors && !is_admin && happens(run, 6)) {
+        pry_with_sensors(run, client);
     }
     if (is_admin && happens(run, 8)) {
         count_up(run, client);
@@ -264,6 +276,10 @@ static void step(simulation *run, bool is_stormy)
             continue;
         }
         service_fake_client(run->clients[who]);
+        if (run->has_sensors) {
+            forget_what_was_sensed(run, who);
+            note_what_is_sensed(run);
+        }
         if (happens(run, 10)) {
             check_replica(run->clients[who]);
         }
@@ -328,7 +344,8 @@ void simulate(uint64_t seed, tally *totals)
     run->sky.delay = between(&run->random, 0, 0.15);
     run->sky.largest = happens(run, 15) ? 600 : 0;
     run->has_script = seed % 3 == 0;
-    test_world *place = make_world(&run->random, seed);
+    run->has_sensors = seed % 5 == 2 || seed % 5 == 3;
+    test_world *place = make_world(&run->random, seed, run->has_sensors);
     if (run->has_script) {
         give_script(place);
     }
@@ -345,4 +362,5 @@ void simulate(uint64_t seed, tally *totals)
     }
     calm_down(run);
     finish(run);
+    free(run->oracle.items);
 }

@@ -6,6 +6,7 @@
 #include "tests/simulator/unruly.h"
 #include "tests/support/disk.h"
 #include "tests/support/fake_client.h"
+#include "tests/support/sensor_oracle.h"
 
 enum {
     ADMIN,
@@ -36,11 +37,13 @@ typedef struct ledger {
     nearest_query glimpses[MOST_ENTITIES];
     int64_t glimpsed_at;
     uint64_t commands_then;
+    bool was_sensed[CLIENTS][MOST_ENTITIES];
 } ledger;
 
 /// Over all seeds, to show that the faults and the checks were really met.
 typedef struct tally {
     long crashes, disk_faults, reconnections, frame_changes, acknowledgements, events, timers, whispers, public_values;
+    long unsensed, rays, private_plans;
 } tally;
 
 typedef struct simulation {
@@ -52,6 +55,8 @@ typedef struct simulation {
     habit habit;
     bool keeps_books; ///< It also uses world data, timers, custom events and damage.
     bool has_script;
+    bool has_sensors; ///< And private plans.
+    sensor_oracle oracle;
     unruly *unruly; ///< NULL in a seed that has none.
     weather sky;
     double calm_at[CLIENTS]; ///< When a partition ends.
@@ -71,6 +76,18 @@ const char *use_of_script(ep_random *random, bool is_admin);
 /// The script's effects are those of just the events that are saved.
 void check_handled(const ep_world *world, const ep_commit *saved);
 void check_fork_goes_on(const simulation *run, int64_t tick);
+
+// discretion.c
+
+#define SENSING ", 'sensor_range': 1000, 'private_plans': true"
+
+void add_strangers(test_world *place);
+/// Asks about something that may be out of range, or private.
+void pry_with_sensors(simulation *run, fake_client *client);
+void note_what_is_sensed(simulation *run);
+void forget_what_was_sensed(simulation *run, size_t who);
+/// A line to a player or a spectator names nothing that they did not sense, and has no plan that is not theirs.
+void check_sensed(const fake_client *client, const cJSON *line);
 
 // invariants.c
 /// For each remote's `overhear`, whose context is the simulation.

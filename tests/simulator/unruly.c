@@ -168,7 +168,7 @@ static void check_memory(const unruly *client)
                                session->draft.text.count) +
                       size_of(session->answer.job) + size_of(session->draft.job);
             EP_EACH (held, &session->held) {
-                output += (double)strlen(held->line);
+                output += (double)(held->shared != NULL ? held->shared->size : strlen(held->line));
             }
             EXPECT_BETWEEN(session->input.bytes.count, 0, 2 * EP_MAX_REQUEST_BYTES);
         }

@@ -8,6 +8,7 @@ bench_rows = static_library(
     'cabins.c',
     'child.c',
     'decks.c',
+    'events.c',
     'flight.c',
     'freighter.c',
     'host.c',

@@ -114,6 +114,10 @@ export interface Watch {
   budget?: number;
   rate?: number;
   limit?: number;
+  /** By default, every kind. */
+  events?: string[];
+  /** Metres. By default 10 km for shots and hits, and no limit for the rest. */
+  event_range?: number;
 }
 
 export interface Patch {
@@ -186,7 +190,7 @@ export interface Methods extends Commands {
   report: Method<{ data: string }>;
   'world.get': Method<
     Nothing,
-    { tick: number; time: number; hash: string; warp: number; stats: Record<string, number> }
+    { tick: number; time: number; hash?: string; warp: number; stats?: Record<string, number> }
   >;
   'world.definition': Method<Nothing, WorldDefinition>;
   'entity.get': Method<On<{ frame?: string }>, EntityRecord>;

@@ -146,6 +146,7 @@ typedef struct ep_class_def {
     const ep_zone_def *zones;
     size_t zone_count;
     const char *model, *data; ///< For clients: the path of a file, and JSON.
+    const double *sensor_range, *signature;
     const ep_weapon_def *weapons;
     size_t weapon_count;
 } ep_class_def;

@@ -65,6 +65,8 @@ typedef struct ep_players_def {
     const ep_name *denied;
     size_t denied_count;
     double max_warp, max_delta_v;
+    double sensor_range; ///< 0 if the world has no sensors, and distance hides nothing.
+    bool private_plans;
 } ep_players_def;
 
 /// What has been built on a planet or a moon that the seed gives.

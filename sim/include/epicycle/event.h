@@ -71,6 +71,10 @@ typedef struct ep_event {
     const char *weapon;
     double until;          ///< The world time at which a shot expires, or 0 for a beam.
     ep_vec3 gravity, spin; ///< Of the interior that a shot is in.
+
+    // For deciding who may be told, since the entity may be gone by then. They are no part of the event's record.
+    char owner[EP_MAX_NAME_BYTES + 1]; ///< The entity's, or empty.
+    double signature, extent;          ///< The entity's, in a world with sensors.
 } ep_event;
 
 /// The stable name of a kind, such as "frame_changed".

@@ -41,6 +41,10 @@
 #define EP_MAX_NESTING 8
 /// Metres that a ray may span.
 #define EP_MAX_RAY 1e4
+#define EP_MAX_SENSOR_RANGE 1e22
+#define EP_MAX_SIGNATURE 1e6
+/// Metres within which a watch from an entity is sent shots and hits, unless it chooses another range.
+#define EP_DEFAULT_COMBAT_RANGE 1e4
 /// Of one class.
 #define EP_MAX_WEAPONS 32
 #define EP_MAX_WEAPON_RANGE 1e6
