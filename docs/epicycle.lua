@@ -85,6 +85,7 @@ function try_call(method, params) end
 ---| "shot"
 ---| "shot_crossed"
 ---| "hit"
+---| "replay_granted"
 
 ---@alias Method
 ---| "entity.spawn" # Creates an entity. Returns its `id`.
@@ -118,6 +119,7 @@ function try_call(method, params) end
 ---| "timer.set" # Has a `timer` event raised at a time. It replaces any timer of that name.
 ---| "timer.cancel" # Drops a timer, if there is one of that name.
 ---| "event.emit" # Raises a `custom` event, by default for everyone.
+---| "replay.grant" # Offers an account a kill-cam: the last seconds, as one entity saw them.
 ---| "world.get" # Returns `tick`, `time`, `warp`, and unless sensors limit what you see, `hash` and `stats` on the server's work.
 ---| "world.definition" # Returns the world's seed, systems and classes, as a world file would give them.
 ---| "entity.get" # Returns an entity's record.
@@ -176,6 +178,7 @@ function try_call(method, params) end
 ---@overload fun(method: "timer.set", params: Params.timer.set): table
 ---@overload fun(method: "timer.cancel", params: Params.timer.cancel): table
 ---@overload fun(method: "event.emit", params: Params.event.emit): table
+---@overload fun(method: "replay.grant", params: Params.replay.grant): table
 ---@overload fun(method: "entity.get", params: Params.entity.get): table
 ---@overload fun(method: "maneuver.list", params: Params.maneuver.list): table
 ---@overload fun(method: "frame.get", params: Params.frame.get): table
@@ -368,6 +371,11 @@ function call(method, params) end
 ---@field data? any # The game's own.
 ---@field entity? string # What it is about. Without `to`, it goes to those who see this.
 ---@field to? (Params.entity.spawn.access|string)[] # An account, or a list of them. No other player gets it.
+
+---@class Params.replay.grant
+---@field account string # Who may watch.
+---@field entity string # The viewpoint. By its id, it may be one that is gone.
+---@field seconds? number # How far back it starts, 30 by default.
 
 ---@class Params.entity.get
 ---@field entity string # An id or a name.

@@ -254,6 +254,9 @@ static void set_details(cJSON *json, const ep_event *event)
     if (event->kind == EP_EVENT_LANDED || event->kind == EP_EVENT_COLLISION || event->kind == EP_EVENT_DESTROYED) {
         ep_json_set_number(json, "speed", event->speed);
     }
+    if (event->kind == EP_EVENT_REPLAY_GRANTED) {
+        ep_json_set_number(json, "seconds", event->seconds);
+    }
     if (event->kind == EP_EVENT_COMMAND_FAILED || event->kind == EP_EVENT_PATCHED) {
         ep_json_set_text(json, "method", ep_command_types[event->method].name);
     }

@@ -1,6 +1,7 @@
 // What the server knows of each account: its connections, a ban, and the receipts of its keyed commands.
 #pragma once
 
+#include "server/accounts/ticket.h"
 #include "server/journal/commit.h"
 #include "sim/base/list.h"
 #include "sim/base/map.h"
@@ -14,6 +15,7 @@ typedef struct ep_account {
     size_t connections;
     size_t players;                           ///< Those of its connections that are a player's.
     EP_ARRAY(ep_idempotency_record) receipts; ///< Oldest first. They own their keys and their ids.
+    ep_ticket ticket;                         ///< The last that it was given. It goes with its last connection.
     ep_link link;
 } ep_account;
 

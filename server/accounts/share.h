@@ -24,7 +24,8 @@ typedef struct ep_share {
     char *key; ///< NULL if it is one connection's own.
     size_t holders;
     ep_bucket work, requests, messages;
-    double finish_tag;               ///< Of its last turn, in the virtual time of fair queueing.
+    ep_bucket replay_work; ///< Of its private replays, which are paid for apart so that its play never waits for them.
+    double finish_tag;     ///< Of its last turn, in the virtual time of fair queueing.
     const struct ep_session *served; ///< The connection whose answer is half made, or NULL. The others wait for it.
     size_t output_bytes;             ///< Answers that are being made for its connections, or wait for them.
     size_t mailed_bytes;             ///< Its messages that wait for others.

@@ -14,7 +14,21 @@ static const double POLL_INTERVAL = 0.25;
 
 static bool has_history(const ep_core *core)
 {
-    return !core->context.playback.is_with_store && core->context.settings.playback_buffer->has_commit;
+    const ep_playback *playback = &core->context.playback;
+    return !playback->is_with_store && !playback->has_ended && core->context.settings.playback_buffer->has_commit;
+}
+
+static int64_t last_to_play(const ep_core *core)
+{
+    return ep_viewpoint_of(&core->context) != 0 ? core->context.playback.last_tick : EP_NEVER;
+}
+
+/// The tick of its next entry, or else of its end.
+static int64_t next_in_commit(const ep_playback_buffer *playback_buffer)
+{
+    const ep_commit *commit = &playback_buffer->commit;
+    return playback_buffer->played < commit->entries.count ? commit->entries.items[playback_buffer->played].tick
+                                                           : commit->end.tick;
 }
 
 int64_t ep_next_to_play(const ep_core *core)
@@ -23,10 +37,9 @@ int64_t ep_next_to_play(const ep_core *core)
     if (!has_history(core)) {
         return EP_NEVER;
     }
-    int64_t entry = playback_buffer->played < playback_buffer->commit.entries.count
-                        ? playback_buffer->commit.entries.items[playback_buffer->played].tick
-                        : playback_buffer->commit.end.tick;
-    return entry < ep_world_next_tick(core->context.world) ? entry : ep_world_next_tick(core->context.world);
+    int64_t entry = next_in_commit(playback_buffer);
+    int64_t next = entry < ep_world_next_tick(core->context.world) ? entry : ep_world_next_tick(core->context.world);
+    return next < last_to_play(core) ? next : last_to_play(core);
 }
 
 static void end_commit(ep_core *core)
@@ -48,7 +61,7 @@ static void end_commit(ep_core *core)
 bool ep_play_to(ep_core *core, int64_t tick, size_t budget)
 {
     ep_playback_buffer *playback_buffer = core->context.settings.playback_buffer;
-    ep_moment goal = {.tick = tick, .seq = INT64_MAX};
+    ep_moment goal = {.tick = tick < last_to_play(core) ? tick : last_to_play(core), .seq = INT64_MAX};
     for (size_t spent = 0; has_history(core); spent++) {
         if (spent >= budget) {
             return false;
@@ -68,6 +81,41 @@ bool ep_play_to(ep_core *core, int64_t tick, size_t budget)
     return true;
 }
 
+static void announce(ep_context *context, const char *method)
+{
+    for (size_t number = 0; number < context->sessions.count; number++) {
+        ep_session *session = ep_session_at(context, number);
+        if (session != NULL && session->is_authenticated && session->private_replay == NULL) {
+            cJSON *notice = cJSON_CreateObject();
+            ep_json_set_number(notice, "tick", (double)ep_world_tick(context->world));
+            ep_json_set_number(notice, "time", ep_world_time(context->world));
+            ep_send_now(context, session, ep_notification(method, notice));
+        }
+    }
+}
+
+/// The last tick's commands may be in the next commit.
+static bool has_played_all(const ep_core *core)
+{
+    const ep_playback_buffer *playback_buffer = core->context.settings.playback_buffer;
+    if (ep_world_tick(core->context.world) < last_to_play(core)) {
+        return false;
+    }
+    return playback_buffer->has_commit ? next_in_commit(playback_buffer) > last_to_play(core)
+                                       : core->context.playback.is_stalled;
+}
+
+/// A kill-cam stands still at the end of its window, until a seek.
+static void end_if_due(ep_core *core)
+{
+    ep_playback *playback = &core->context.playback;
+    if (!playback->has_ended && has_played_all(core)) {
+        playback->has_ended = playback->is_stalled = true;
+        ep_repace(&core->context);
+        announce(&core->context, "replay.ended");
+    }
+}
+
 double ep_keep_fetching(ep_core *core)
 {
     ep_playback *playback = &core->context.playback;
@@ -75,6 +123,10 @@ double ep_keep_fetching(ep_core *core)
     // The recorder has only lent the events their text.
     ep_commit_clear(&core->context.saving.recorder.open);
     if (playback->is_with_store) {
+        return INFINITY;
+    }
+    end_if_due(core);
+    if (playback->has_ended && playback->wanted != EP_SEEK) {
         return INFINITY;
     }
     if (core->context.is_stopping && !core->context.has_stopped) {
@@ -90,7 +142,7 @@ double ep_keep_fetching(ep_core *core)
     playback->wanted = EP_READ_ON;
     playback->answers = core->context.saving.sealed_count;
     playback->is_with_store = true;
-    ep_emit(&core->context, (ep_effect){.kind = EP_FETCH});
+    ep_emit(&core->context, (ep_effect){.kind = EP_FETCH, .playback_buffer = playback_buffer});
     return INFINITY;
 }
 
@@ -101,15 +153,7 @@ static void jump(ep_core *core, ep_world *world)
     ep_world_destroy(core->context.playback.world);
     core->context.world = core->context.playback.world = core->context.saving.recorder.world = world;
     ep_event_ring_reset(&core->events, ep_world_stats(core->context.world).events);
-    for (size_t number = 0; number < core->context.sessions.count; number++) {
-        ep_session *session = ep_session_at(&core->context, number);
-        if (session != NULL && session->is_authenticated) {
-            cJSON *notice = cJSON_CreateObject();
-            ep_json_set_number(notice, "tick", (double)ep_world_tick(world));
-            ep_json_set_number(notice, "time", ep_world_time(world));
-            ep_send_now(&core->context, session, ep_notification("replay.jumped", notice));
-        }
-    }
+    announce(&core->context, "replay.jumped");
     core->context.order = (ep_warp_order){.rate = core->context.order.rate, .until = EP_NEVER, .is_stale = true};
 }
 

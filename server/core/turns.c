@@ -6,6 +6,7 @@
 #include "server/session/meter.h"
 #include "server/session/output.h"
 #include "server/session/permissions.h"
+#include "server/session/private_replay.h"
 #include "server/session/request_queue.h"
 
 /// Seconds of work: before the clock, snapshots and the network have their turn, and before another connection has.
@@ -209,6 +210,10 @@ void ep_receive(ep_core *core, ep_session *session, const uint8_t *bytes, size_t
 {
     static const double COST_OF_LINE = 20e-9;
     for (size_t taken = 0; taken < size && !session->is_closed;) {
+        if (session->private_replay != NULL) {
+            ep_relay_input(&core->context, session, bytes + taken, size - taken);
+            break;
+        }
         ep_span line;
         size_t piece = ep_take_bytes(session, bytes + taken, size - taken, &line);
         taken += piece;

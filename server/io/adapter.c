@@ -1,5 +1,6 @@
 // Telling the core what happens, and carrying out what it answers.
 #include "server/io/adapter.h"
+#include "sim/base/assert.h"
 
 #include <math.h>
 
@@ -49,18 +50,50 @@ static void on_commit_written(uv_work_t *work, int status)
                                       .failure = adapter->has_worked ? NULL : &adapter->job_error});
 }
 
+/// A live server's store belongs to its commits, so playback reads through another.
 static void fetch(uv_work_t *work)
 {
     ep_adapter *adapter = work->data;
-    adapter->has_worked =
-        ep_store_fetch(adapter->hosted->store, adapter->hosted->settings.playback_buffer, &adapter->job_error);
+    ep_fetcher *fetcher = &adapter->fetcher;
+    ep_store *store = adapter->hosted->store;
+    if (adapter->hosted->settings.playback_buffer == NULL) {
+        if (fetcher->reader == NULL) {
+            fetcher->reader = ep_store_open_reader(store, &fetcher->error);
+        }
+        store = fetcher->reader;
+    }
+    fetcher->has_worked = store != NULL && ep_store_fetch(store, fetcher->filling, &fetcher->error);
+}
+
+static void on_fetched(uv_work_t *work, int status);
+
+static void start_fetch(ep_adapter *adapter, ep_playback_buffer *playback_buffer)
+{
+    ep_fetcher *fetcher = &adapter->fetcher;
+    if (fetcher->filling != NULL) {
+        assert(fetcher->waiting == NULL);
+        fetcher->waiting = playback_buffer;
+        return;
+    }
+    fetcher->filling = playback_buffer;
+    fetcher->job.data = adapter;
+    uv_queue_work(&adapter->loop, &fetcher->job, fetch, on_fetched);
 }
 
 static void on_fetched(uv_work_t *work, int status)
 {
     (void)status;
     ep_adapter *adapter = work->data;
-    ep_deliver(adapter, (ep_io_event){.kind = EP_FETCHED, .failure = adapter->has_worked ? NULL : &adapter->job_error});
+    ep_fetcher *fetcher = &adapter->fetcher;
+    ep_error error = fetcher->error;
+    ep_io_event fetched = {
+        .kind = EP_FETCHED, .playback_buffer = fetcher->filling, .failure = fetcher->has_worked ? NULL : &error};
+    ep_playback_buffer *waiting = fetcher->waiting;
+    fetcher->filling = fetcher->waiting = NULL;
+    if (waiting != NULL && !adapter->has_stopped) {
+        start_fetch(adapter, waiting);
+    }
+    ep_deliver(adapter, fetched);
 }
 
 static void carry_out_on_stream(const ep_connection *connection, const ep_effect *effect, bool is_last)
@@ -92,7 +125,7 @@ static void carry_out(ep_adapter *adapter, const ep_effect *effect, bool is_last
         uv_queue_work(&adapter->loop, &adapter->job, write_commit, on_commit_written);
         break;
     case EP_FETCH:
-        uv_queue_work(&adapter->loop, &adapter->job, fetch, on_fetched);
+        start_fetch(adapter, effect->playback_buffer);
         break;
     case EP_LOG:
         ep_log_info(adapter->hosting->log, "%s", (const char *)effect->bytes);

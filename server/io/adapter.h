@@ -20,6 +20,15 @@ typedef struct ep_connection {
     ep_peer peer;
 } ep_connection;
 
+/// Fills playback buffers on another thread, one at a time.
+typedef struct ep_fetcher {
+    uv_work_t job;
+    ep_store *reader; ///< NULL until a live server has had a private replay.
+    ep_playback_buffer *filling, *waiting;
+    bool has_worked;
+    ep_error error;
+} ep_fetcher;
+
 typedef struct ep_adapter {
     uv_loop_t loop;
     const ep_hosting *hosting;
@@ -41,7 +50,8 @@ typedef struct ep_adapter {
     double key_files_due, refusals_resume_at;
     double handshakes_until; ///< Each TLS handshake puts this off, which bounds their rate.
     struct ep_sidecar *sidecar;
-    // One job at a time is on another thread.
+    ep_fetcher fetcher;
+    // Loading, and then one commit at a time, are on another thread.
     uv_work_t job;
     const ep_commit *commit; ///< NULL unless it is being written.
     bool has_worked;

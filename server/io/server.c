@@ -161,6 +161,7 @@ static void close_all(ep_adapter *adapter)
     uv_run(&adapter->loop, UV_RUN_DEFAULT);
     ep_web_stop(adapter);
     uv_loop_close(&adapter->loop);
+    ep_store_close(adapter->fetcher.reader);
     close(adapter->hosting->ports.datagrams);
     free(adapter->connections.items);
     free(adapter->sidecar);

@@ -9,7 +9,15 @@ typedef enum ep_fetch_kind {
     EP_SKIP, ///< To the checkpoint that the commit ends in, or else the next.
 } ep_fetch_kind;
 
+/// The stretch of history that a kill-cam may show.
+typedef struct ep_replay_window {
+    ep_id viewpoint; ///< 0 if there is no window, and all of history may be shown.
+    int64_t first_tick, last_tick;
+    bool has_viewpoint; ///< The first tick has been moved up to where the viewpoint exists.
+} ep_replay_window;
+
 typedef struct ep_playback_buffer {
+    ep_replay_window window;
     ep_fetch_kind fetch;
     int64_t tick;
 

@@ -116,7 +116,7 @@ size_t ep_audience_update(ep_audience *audience, ep_context *context)
     audience->has_searchers = audience->has_places = false;
     for (size_t number = 0; number < context->sessions.count; number++) {
         ep_session *session = ep_session_at(context, number);
-        if (session == NULL || !session->is_authenticated || session->hears_all) {
+        if (session == NULL || !session->is_authenticated || session->hears_all || session->private_replay != NULL) {
             continue;
         }
         ep_listener *connection = add_listener(audience, session, NULL);

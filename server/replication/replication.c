@@ -8,6 +8,7 @@
 #include "server/replication/reliable.h"
 #include "server/session/meter.h"
 #include "server/session/output.h"
+#include "server/session/private_replay.h"
 #include "server/session/warp.h"
 #include "sim/world/authority.h"
 
@@ -65,6 +66,9 @@ void ep_publish_events(ep_context *context, ep_event_ring *ring)
         ep_event_ring_add(ring, events[i].seq, json);
         if (events[i].kind == EP_EVENT_PATCHED) {
             ep_review_warp(context);
+        }
+        if (events[i].kind == EP_EVENT_REPLAY_GRANTED) {
+            ep_offer_kill_cam(context, &events[i]);
         }
         ep_queue_event(context, &events[i], json);
     }

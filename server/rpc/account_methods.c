@@ -65,22 +65,6 @@ static const char *reason_in(const account_params *params)
     return params->reason != NULL ? params->reason : "no reason was given";
 }
 
-/// The connection closes once it has been told why, or when a silent one would.
-static void send_away(ep_context *context, ep_session *session, const char *reason)
-{
-    cJSON *notice = cJSON_CreateObject();
-    ep_json_set_text(notice, "reason", reason);
-    ep_send_when_stored(context, session, ep_notification("kicked", notice));
-    ep_log_out(context, session);
-    ep_session_abandon_work(context, session);
-    session->is_authenticated = false;
-    session->has_ended = true;
-    session->watches.count = 0;
-    context->watch_changes++;
-    session->opened = context->now;
-    ep_want_session_work(context, context->now);
-}
-
 static cJSON *kick(const ep_call *call)
 {
     const account_params *params = call->params;
@@ -89,7 +73,7 @@ static cJSON *kick(const ep_call *call)
         ep_session *session = authenticated_at(call->context, number);
         if (session != NULL && session->claims.role != EP_ROLE_ADMIN &&
             strcmp(session->claims.account, params->account) == 0) {
-            send_away(call->context, session, reason_in(params));
+            ep_send_away(call->context, session, reason_in(params));
             count++;
         }
     }
@@ -132,7 +116,8 @@ static bool is_addressed(const ep_session *sender, const ep_session *session, co
     if (sender->claims.role != EP_ROLE_ADMIN) {
         return session->claims.role == EP_ROLE_ADMIN;
     }
-    return session != sender && (to == NULL || strcmp(session->claims.account, to) == 0);
+    return session != sender && session->private_replay == NULL &&
+           (to == NULL || strcmp(session->claims.account, to) == 0);
 }
 
 /// The sender pays for a message, and is refused it long before its recipient could be dropped for the backlog.

@@ -5,6 +5,7 @@
 #include "server/session/meter.h"
 #include "server/session/output.h"
 #include "server/session/permissions.h"
+#include "server/session/private_replay.h"
 #include "server/session/request_queue.h"
 #include "sim/base/error.h"
 
@@ -246,6 +247,14 @@ static void finish_line(const ep_services *services, ep_session *session)
     *answer = (ep_answer){0};
 }
 
+/// The line that had the hello goes to the session's private replay, with all that follows it.
+static void relay_requests(ep_context *context, ep_session *session)
+{
+    const ep_input_queue *input = &session->input;
+    ep_relay_input(context, session, input->bytes.items + input->first, input->bytes.count - input->first);
+    ep_session_abandon_work(context, session);
+}
+
 void ep_rpc_step(const ep_services *services, ep_session *session)
 {
     ep_answer *answer = &session->answer;
@@ -259,6 +268,10 @@ void ep_rpc_step(const ep_services *services, ep_session *session)
         has_more = begin_next_of_list(services, session);
     }
     ep_count_work(services->context, EP_COST_OF_BYTE_WRITTEN * fmax((double)answer->text.count - (double)written, 0));
+    if (session->private_replay != NULL) {
+        relay_requests(services->context, session);
+        return;
+    }
     if (answer->job != NULL) {
         return;
     }

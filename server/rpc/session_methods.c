@@ -50,6 +50,10 @@ static cJSON *hello(const ep_call *call)
     if (!check_hello(call, &no_entity)) {
         return NULL;
     }
+    if (call->session->private_replay != NULL) {
+        // The replay gives the answer.
+        return cJSON_CreateObject();
+    }
     const ep_claims *claims = &call->session->claims;
     cJSON *result = cJSON_CreateObject();
     ep_json_set_number(result, "protocol", EP_PROTOCOL_VERSION);
@@ -61,7 +65,10 @@ static cJSON *hello(const ep_call *call)
     ep_json_set_number(result, "warp", call->context->warp);
     ep_json_set_text(result, "account", claims->account);
     ep_json_set_text(result, "role", ep_role_names[claims->role]);
-    ep_id own = ep_world_player_entity(call->world, claims->account);
+    ep_id own = ep_viewpoint_of(call->context);
+    if (own == 0) {
+        own = ep_world_player_entity(call->world, claims->account);
+    }
     if (own != 0) {
         ep_json_set(result, "entity", ep_json_id(own));
     }
@@ -208,6 +215,10 @@ static cJSON *watch(const ep_call *call)
     if (session->claims.role == EP_ROLE_PLAYER &&
         !ep_world_is_commanded_by(call->world, added.view.entity, session->claims.account)) {
         ep_error_set(call->error, EP_FORBIDDEN, "", "a player may watch only from an entity that they own or pilot");
+        return NULL;
+    }
+    if (ep_viewpoint_of(call->context) != 0 && added.view.entity != ep_viewpoint_of(call->context)) {
+        ep_error_set(call->error, EP_FORBIDDEN, "", "a kill-cam may be watched only from the `entity` that hello gave");
         return NULL;
     }
     drop_watch(call, &added.view, added.is_binary);

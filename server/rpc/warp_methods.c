@@ -38,6 +38,10 @@ static cJSON *set_warp(const ep_call *call)
 {
     const warp_params *params = call->params;
     ep_warp_order order = {.rate = params->rate, .until = EP_NEVER};
+    if (params->entity != NULL && ep_viewer_of(call->session) != NULL) {
+        ep_error_set(call->error, EP_FORBIDDEN, "entity", "only an admin may warp to an entity's next event");
+        return NULL;
+    }
     if (params->entity != NULL && !ep_world_find_entity(call->world, params->entity, &order.entity, call->error)) {
         return NULL;
     }

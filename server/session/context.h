@@ -27,6 +27,7 @@ typedef enum ep_complaint {
     EP_CONNECTIONS_FULL,
     EP_CLIENT_DROPPED,
     EP_SCRIPT_NOISY,
+    EP_REPLAY_FAILED,
     EP_COMPLAINT_COUNT,
 } ep_complaint;
 
@@ -51,6 +52,7 @@ typedef struct ep_playback {
     double poll_at;
     int64_t first_tick, last_tick;
     bool is_with_store, is_stalled, has_failed;
+    bool has_ended; ///< It has come to the end of its window.
 } ep_playback;
 
 /// What an admin asked of the clock, and when any warp has to end.
@@ -78,6 +80,7 @@ typedef struct ep_context {
 
     ep_saving saving;
     ep_playback playback;
+    EP_ARRAY(struct ep_private_replay *) private_replays;
     ep_scripting *scripting; ///< NULL in a playback, whose journal has what the script did.
     ep_bucket script_lines;
     bool is_draining, is_stopping, has_stopped;
@@ -146,6 +149,12 @@ static inline uint64_t ep_generation(const ep_context *context)
 static inline bool ep_is_playback(const ep_context *context)
 {
     return context->settings.playback_buffer != NULL;
+}
+
+/// The entity that a kill-cam is seen from, or 0 if this is none.
+static inline ep_id ep_viewpoint_of(const ep_context *context)
+{
+    return ep_is_playback(context) ? context->settings.playback_buffer->window.viewpoint : 0;
 }
 
 static inline void ep_want_session_work(ep_context *context, double when)

@@ -24,7 +24,7 @@ typedef enum ep_io_event_kind {
     EP_DATAGRAM,
     EP_TIMER,
     EP_STORED,    ///< The commit is on disk, and the save has `size` bytes, unless `failure` says why not.
-    EP_FETCHED,   ///< The playback buffer is filled, unless `failure` says why not.
+    EP_FETCHED,   ///< `playback_buffer` is filled, unless `failure` says why not.
     EP_STOP,      ///< The second cuts a drain short.
     EP_ADVERTISE, ///< Clients are to be told that the UDP port is `size`.
 } ep_io_event_kind;
@@ -39,6 +39,7 @@ typedef struct ep_io_event {
     ep_address address;
     const char *peer; ///< Where a connection comes from, or NULL if that may be anyone. Lent for the call.
     const ep_error *failure;
+    ep_playback_buffer *playback_buffer;
 } ep_io_event;
 
 typedef enum ep_effect_kind {
@@ -48,7 +49,7 @@ typedef enum ep_effect_kind {
     EP_RESUME,
     EP_SEND_DATAGRAM,
     EP_PERSIST, ///< The core lends `commit` until it hears EP_STORED.
-    EP_FETCH,   ///< The core lends the playback buffer until it hears EP_FETCHED.
+    EP_FETCH,   ///< The core lends `playback_buffer` until it hears EP_FETCHED. It lends at most two at once.
     EP_LOG,     ///< One line of text, with a terminator and no newline.
     EP_STOPPED, ///< All that can be saved is. No I/O event may follow but EP_CLOSED.
 } ep_effect_kind;
@@ -60,6 +61,7 @@ typedef struct ep_effect {
     size_t size;
     ep_address address;
     const ep_commit *commit;
+    ep_playback_buffer *playback_buffer;
 } ep_effect;
 
 /// The effects last until the next I/O event.
@@ -75,6 +77,7 @@ typedef struct ep_core_settings {
     uint16_t udp_port;
     /// Borrowed, and filled from the world's present, if the core is to play a save back. Otherwise NULL.
     ep_playback_buffer *playback_buffer;
+    const ep_claims *owner;    ///< Borrowed, for a private replay: who its one connection is. Otherwise NULL.
     double drain;              ///< Seconds for which a stop waits for the players to leave.
     size_t most_connections;   ///< With the spare ones. By default, all that the limits allow.
     size_t most_backlog;       ///< Bytes that may wait for all clients together, or 0 for the default.

@@ -199,7 +199,8 @@ void ep_session_release(ep_context *context, ep_session *session)
         transmit(context, session, held);
     }
     EP_DROP_FIRST(&session->held, sent);
-    if (session->has_ended && !ep_has_requests(session) && ep_output_bytes(session) == 0 && !has_json_watch(session)) {
+    bool has_more_coming = ep_has_requests(session) || has_json_watch(session) || session->private_replay != NULL;
+    if (session->has_ended && !has_more_coming && ep_output_bytes(session) == 0) {
         ep_session_close(context, session, NULL);
     }
 }

@@ -1,7 +1,10 @@
 #include "server/session/presence.h"
 
+#include "proto/json/value.h"
 #include "server/accounts/guests.h"
 #include "server/session/meter.h"
+#include "server/session/output.h"
+#include "server/session/private_replay.h"
 #include "server/session/warp.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
@@ -10,6 +13,10 @@
 static bool identify(const ep_context *context, const ep_session *session, const char *token, ep_claims *claims,
                      ep_error *error)
 {
+    if (context->settings.owner != NULL) {
+        *claims = *context->settings.owner;
+        return true;
+    }
     if (token == NULL) {
         *claims = (ep_claims){.role = EP_ROLE_PLAYER};
         ep_format(claims->account, sizeof claims->account, "%s",
@@ -101,28 +108,55 @@ static void join_as_player(ep_context *context, ep_session *session, ep_error *n
     ep_review_warp(context);
 }
 
-bool ep_log_in(ep_context *context, ep_session *session, const char *token, ep_error *no_entity, ep_error *error)
+static void admit(ep_context *context, ep_session *session, const ep_claims *claims, bool is_guest)
 {
-    ep_claims claims;
-    ep_count_work(context, EP_COST_OF_SIGNATURE);
-    if (!identify(context, session, token, &claims, error) ||
-        !check_welcome(context, session, &claims, token == NULL, error)) {
-        return false;
-    }
     ep_count_work(context, EP_COST_OF_ADMISSION);
-    session->claims = claims;
+    session->claims = *claims;
     session->is_authenticated = true;
     context->watch_changes++;
-    session->is_guest = token == NULL;
+    session->is_guest = is_guest;
     session->wanted_warp = 1;
-    session->account = ep_account_named(&context->accounts, claims.account);
+    session->account = ep_account_named(&context->accounts, claims->account);
     session->account->connections++;
-    context->client_count += claims.role != EP_ROLE_ADMIN;
-    if (session->is_guest) {
+    context->client_count += claims->role != EP_ROLE_ADMIN;
+    if (ep_text_after(claims->account, EP_GUEST_PREFIX) != NULL) {
         ep_session_charge_to_peer(context, session);
     } else {
         ep_session_charge_to(context, session, ep_viewer_of(session));
     }
+}
+
+/// To this server the connection is a spectator, whatever it is in its replay.
+static bool log_in_by_ticket(ep_context *context, ep_session *session, const char *token, ep_error *error)
+{
+    const ep_ticket *ticket = ep_check_ticket(context, token, error);
+    ep_claims claims = {.role = EP_ROLE_SPECTATOR};
+    ep_format(claims.account, sizeof claims.account, "%s", ep_ticket_account(token));
+    if (ticket == NULL || !check_welcome(context, session, &claims, false, error)) {
+        return false;
+    }
+    const ep_private_replay *earlier =
+        ep_private_replay_of(context, ep_account_named(&context->accounts, claims.account));
+    admit(context, session, &claims, false);
+    if (earlier != NULL) {
+        ep_send_away(context, earlier->session, "the account has opened another replay");
+    }
+    ep_begin_private_replay(context, session, ticket);
+    return true;
+}
+
+bool ep_log_in(ep_context *context, ep_session *session, const char *token, ep_error *no_entity, ep_error *error)
+{
+    ep_count_work(context, EP_COST_OF_SIGNATURE);
+    if (token != NULL && ep_ticket_account(token) != NULL && context->settings.owner == NULL) {
+        return log_in_by_ticket(context, session, token, error);
+    }
+    ep_claims claims;
+    if (!identify(context, session, token, &claims, error) ||
+        !check_welcome(context, session, &claims, token == NULL, error)) {
+        return false;
+    }
+    admit(context, session, &claims, token == NULL);
     if (claims.role == EP_ROLE_PLAYER) {
         join_as_player(context, session, no_entity);
     }
@@ -134,6 +168,10 @@ void ep_log_out(ep_context *context, ep_session *session)
     ep_account *account = session->account;
     if (account == NULL) {
         return;
+    }
+    if (session->private_replay != NULL) {
+        session->private_replay->session = NULL;
+        session->private_replay = NULL;
     }
     session->account = NULL;
     account->connections--;
@@ -153,6 +191,21 @@ void ep_log_out(ep_context *context, ep_session *session)
         ep_account_forget_keys(account);
     }
     ep_account_release(&context->accounts, account);
+}
+
+void ep_send_away(ep_context *context, ep_session *session, const char *reason)
+{
+    cJSON *notice = cJSON_CreateObject();
+    ep_json_set_text(notice, "reason", reason);
+    ep_send_when_stored(context, session, ep_notification("kicked", notice));
+    ep_log_out(context, session);
+    ep_session_abandon_work(context, session);
+    session->is_authenticated = false;
+    session->has_ended = true;
+    session->watches.count = 0;
+    context->watch_changes++;
+    session->opened = context->now;
+    ep_want_session_work(context, context->now);
 }
 
 static void leave_after_crash(ep_context *context, const char *name)

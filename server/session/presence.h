@@ -12,3 +12,6 @@ void ep_log_out(ep_context *context, ep_session *session);
 
 /// Has each player leave whom a crash left in the world.
 void ep_log_out_after_crash(ep_context *context, const ep_commit *recalled);
+
+/// Logs a session out, and tells it why. It closes once that has left, or when a silent connection would.
+void ep_send_away(ep_context *context, ep_session *session, const char *reason);

@@ -113,7 +113,8 @@ typedef struct ep_session {
     EP_ARRAY(ep_watch) watches;
     ep_id watches_made;
     ep_udp_path udp;
-    struct ep_client_state *client_state; ///< NULL until it has had a binary watch.
+    struct ep_private_replay *private_replay; ///< If it has one, it is only relayed, and hears nothing of this world.
+    struct ep_client_state *client_state;     ///< NULL until it has had a binary watch.
 } ep_session;
 
 /// The session with this number, unless it is gone or closing.

@@ -59,11 +59,21 @@ static void answer_knock(ep_context *context, ep_udp_path *path, const ep_addres
     }
 }
 
+ep_session *ep_udp_addressee(const ep_context *context, const ep_io_event *datagram)
+{
+    return ep_session_at(context, ep_datagram_connection(datagram->bytes, datagram->size) & ((1U << NUMBER_BITS) - 1));
+}
+
+bool ep_udp_is_for(const ep_session *session, const ep_io_event *datagram)
+{
+    return session != NULL && session->is_authenticated && session->udp.channel.connection != 0 &&
+           session->udp.channel.connection == ep_datagram_connection(datagram->bytes, datagram->size);
+}
+
 ep_session *ep_udp_receive(ep_context *context, const ep_io_event *datagram, ep_datagram *payload)
 {
-    uint64_t connection = ep_datagram_connection(datagram->bytes, datagram->size);
-    ep_session *session = ep_session_at(context, connection & ((1U << NUMBER_BITS) - 1));
-    if (session == NULL || !session->is_authenticated || session->udp.channel.connection != connection ||
+    ep_session *session = ep_udp_addressee(context, datagram);
+    if (!ep_udp_is_for(session, datagram) ||
         !ep_channel_open(&session->udp.channel, datagram->bytes, datagram->size, payload)) {
         return NULL;
     }

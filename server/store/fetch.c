@@ -1,5 +1,14 @@
 // Filling a playback buffer, for playback.
+#include "epicycle/query.h"
 #include "server/store/load.h"
+#include "sim/base/error.h"
+
+static void forget_commit(ep_playback_buffer *playback_buffer)
+{
+    ep_commit_clear(&playback_buffer->commit);
+    playback_buffer->has_commit = false;
+    playback_buffer->played = 0;
+}
 
 static bool jump_to_next_checkpoint(ep_replay_through *replay, ep_playback_buffer *playback_buffer)
 {
@@ -53,6 +62,54 @@ static ep_reading read_ahead(ep_store *store, ep_playback_buffer *playback_buffe
     return reading;
 }
 
+/// Has the buffer's history be no more than its window.
+static void clip_to_window(ep_playback_buffer *playback_buffer)
+{
+    const ep_replay_window *window = &playback_buffer->window;
+    if (window->viewpoint != 0 && playback_buffer->first_tick < window->first_tick) {
+        playback_buffer->first_tick = window->first_tick;
+    }
+    if (window->viewpoint != 0 && playback_buffer->last_tick > window->last_tick) {
+        playback_buffer->last_tick = window->last_tick;
+    }
+}
+
+/// A seek may have given way to a checkpoint that was never granted.
+static bool check_window(const ep_replay_through *replay, const ep_replay_window *window)
+{
+    int64_t tick = ep_world_tick(replay->world);
+    return window->viewpoint == 0 || (tick >= window->first_tick && tick <= window->last_tick) ||
+           EP_FAIL(replay->error, EP_WRONG_STATE, "", "the save no longer has that stretch of history");
+}
+
+/// Plays on to the first tick at which the viewpoint exists, and has the window start there.
+static bool find_viewpoint(ep_replay_through *replay, ep_playback_buffer *playback_buffer)
+{
+    ep_replay_window *window = &playback_buffer->window;
+    ep_world *world = replay->world;
+    while (!ep_world_has_entity(world, window->viewpoint)) {
+        if (!playback_buffer->has_commit || ep_world_tick(world) >= window->last_tick) {
+            return EP_FAIL(replay->error, EP_WRONG_STATE, "", "the viewpoint did not exist in that stretch of history");
+        }
+        ep_moment next = {.tick = ep_world_tick(world) + 1, .seq = INT64_MAX};
+        ep_play_status status = EP_PLAYING;
+        while (status != EP_PLAY_AT_GOAL && status != EP_PLAY_AT_END) {
+            status =
+                ep_play_step(world, &playback_buffer->commit, &playback_buffer->played, next, SIZE_MAX, &(ep_error){0});
+            ep_world_take_events(world, &(size_t){0});
+        }
+        if (status == EP_PLAY_AT_END) {
+            forget_commit(playback_buffer);
+            if (read_ahead(replay->store, playback_buffer, replay->error) == EP_READ_FAILED) {
+                return false;
+            }
+        }
+    }
+    window->first_tick = playback_buffer->first_tick = ep_world_tick(world);
+    window->has_viewpoint = true;
+    return true;
+}
+
 static bool fill(ep_replay_through *replay, ep_playback_buffer *playback_buffer)
 {
     static const char SPAN[] = "SELECT (SELECT min(tick) FROM checkpoint), tick FROM journal ORDER BY seq DESC LIMIT 1";
@@ -63,6 +120,7 @@ static bool fill(ep_replay_through *replay, ep_playback_buffer *playback_buffer)
     }
     playback_buffer->first_tick = span[0];
     playback_buffer->last_tick = span[1];
+    clip_to_window(playback_buffer);
     ep_reading reading =
         playback_buffer->fetch == EP_READ_ON ? read_ahead(replay->store, playback_buffer, replay->error) : EP_READ_GAP;
     if (reading != EP_READ_GAP || playback_buffer->has_commit) {
@@ -75,6 +133,9 @@ static bool fill(ep_replay_through *replay, ep_playback_buffer *playback_buffer)
     if (replay->world == NULL) {
         return true;
     }
+    if (!check_window(replay, &playback_buffer->window)) {
+        return false;
+    }
     playback_buffer->seq = replay->agreed.seq;
     reading = read_ahead(replay->store, playback_buffer, replay->error);
     // A seek that ends within a commit has played the first part of it.
@@ -82,7 +143,8 @@ static bool fill(ep_replay_through *replay, ep_playback_buffer *playback_buffer)
            playback_buffer->commit.entries.items[playback_buffer->played].tick <= replay->goal.tick) {
         playback_buffer->played++;
     }
-    return reading != EP_READ_FAILED;
+    bool lacks_viewpoint = playback_buffer->window.viewpoint != 0 && !playback_buffer->window.has_viewpoint;
+    return reading != EP_READ_FAILED && (!lacks_viewpoint || find_viewpoint(replay, playback_buffer));
 }
 
 bool ep_store_fetch(ep_store *store, ep_playback_buffer *playback_buffer, ep_error *error)
@@ -91,9 +153,7 @@ bool ep_store_fetch(ep_store *store, ep_playback_buffer *playback_buffer, ep_err
     if (playback_buffer->fetch == EP_SKIP && playback_buffer->commit.has_checkpoint) {
         playback_buffer->seq--;
     }
-    ep_commit_clear(&playback_buffer->commit);
-    playback_buffer->has_commit = false;
-    playback_buffer->played = 0;
+    forget_commit(playback_buffer);
     bool is_well = ep_db_begin_reading(store, error) && fill(&replay, playback_buffer);
     playback_buffer->world = ep_replay_end(&replay, is_well);
     playback_buffer->has_commit &= is_well;

@@ -155,6 +155,18 @@ ep_store *ep_store_open(const char *path, ep_store_mode mode, ep_error *error)
     return store;
 }
 
+ep_store *ep_store_open_reader(const ep_store *writer, ep_error *error)
+{
+    // It has no descriptor of its own, since closing that would drop the writer's locks.
+    ep_store *store = EP_NEW(ep_store);
+    *store = (ep_store){.path = writer->path, .lock = -1, .mode = EP_STORE_READ};
+    if (!connect_database(store, EP_STORE_READ, error)) {
+        ep_store_close(store);
+        return NULL;
+    }
+    return store;
+}
+
 bool ep_store_is_empty(const ep_store *store)
 {
     return store->version == 0;

@@ -24,6 +24,9 @@ ep_store *ep_store_open(const char *path, ep_store_mode mode, ep_error *error);
 ep_store *ep_store_claim(const char *path, ep_store_mode mode, ep_error *error);
 bool ep_store_connect(ep_store *store, ep_error *error);
 
+/// A second store on a file that this process writes, for another thread to read. Close it before the writer.
+ep_store *ep_store_open_reader(const ep_store *writer, ep_error *error);
+
 /// Whether `path` is another name for the store's own file. Ask before opening it: closing any descriptor of a save
 /// drops SQLite's locks on it.
 bool ep_store_is_at(const ep_store *store, const char *path);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/base/text.h"
+#include "sim/lookup/eyes.h"
 #include "sim/lookup/sensors.h"
 #include "sim/rules/attachment.h"
 #include "sim/rules/volume.h"
@@ -45,7 +46,7 @@ bool ep_is_commanded_by(const ep_entity *entity, const char *account)
 
 bool ep_is_beside(const ep_state *state, const char *account, ep_frame *frame, ep_vec3 position, double radius)
 {
-    ep_entities owned = ep_entities_owned(&state->entities, account);
+    ep_entities owned = ep_eyes_of(state, account);
     EP_EACH (entity, &owned) {
         if (ep_is_character(*entity) &&
             ep_distance(ep_pose_in(state, *entity, frame).position, position) <= radius + A_FEW_STEPS) {
@@ -83,7 +84,7 @@ static bool is_parked_in(const ep_entity *vessel, const ep_entity *hull)
 /// Docking opens only the two hulls whose ports meet, and no other that is docked to either.
 static bool is_aboard_or_docked(const ep_state *state, const char *account, const ep_entity *hull)
 {
-    ep_entities owned = ep_entities_owned(&state->entities, account);
+    ep_entities owned = ep_eyes_of(state, account);
     state->universe->visits += owned.count;
     EP_EACH (entity, &owned) {
         // A crate that was left aboard has no eyes.

@@ -1,5 +1,6 @@
 #include "sim/lookup/sensors.h"
 
+#include "sim/lookup/eyes.h"
 #include "sim/lookup/lookup.h"
 #include "sim/state/coast_index.h"
 #include "sim/state/point_tree.h"
@@ -106,7 +107,7 @@ static void add_members(const ep_state *state, const ep_access_group *group)
 
 static void add_owned(const ep_state *state, const char *account)
 {
-    ep_entities owned = ep_entities_owned(&state->entities, account);
+    ep_entities owned = ep_eyes_of(state, account);
     EP_EACH (entity, &owned) {
         ep_entity *host = ep_host_of((*entity)->course.frame);
         add_sensor(state, *entity);

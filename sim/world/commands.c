@@ -231,6 +231,14 @@ static const ep_field EMIT_FIELDS[] = {
                   .takes_one = true, .max = EP_MAX_RECIPIENTS),
 };
 
+static const ep_field GRANT_FIELDS[] = {
+    EP_FIELD(ep_replay_grant, account, "Who may watch.", .required = true, EP_PLAIN_NAME),
+    EP_FIELD(ep_replay_grant, entity, "The viewpoint. By its id, it may be one that is gone.", .required = true,
+             EP_AN_ENTITY),
+    EP_FIELD(ep_replay_grant, seconds, "How far back it starts, 30 by default.", .min = 0.1,
+             .max = EP_MAX_KILL_CAM_SECONDS),
+};
+
 static const ep_field CLASS_SET_FIELDS[] = {
     EP_TYPED_FIELD_AS("class", EP_TYPE_OBJECT, ep_class_set, class_def, "The whole of it.", .schema = &ep_class_schema,
                       .is_pointer = true, .required = true),
@@ -414,6 +422,11 @@ const ep_command_type ep_command_types[EP_METHOD_COUNT] = {
                        .access = EP_ACCESS_ADMIN,
                        .params = EP_SCHEMA(ep_event_emit, EMIT_FIELDS),
                        .apply = ep_apply_event_emit},
+    [EP_REPLAY_GRANT] = {.name = "replay.grant",
+                         .help = "Offers an account a kill-cam: the last seconds, as one entity saw them.",
+                         .access = EP_ACCESS_ADMIN,
+                         .params = EP_SCHEMA(ep_replay_grant, GRANT_FIELDS),
+                         .apply = ep_apply_replay_grant},
     [EP_CLASS_SET] = {.name = "class.set",
                       .help = "Adds a class, or retunes the one of that name, with all its entities.",
                       .access = EP_ACCESS_ADMIN,

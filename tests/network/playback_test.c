@@ -93,3 +93,66 @@ Test(playback, it_follows_a_save_that_a_server_is_still_writing)
     }
     EXPECT_TEXT(text_at(ask(admin, "world.get", " "), "hash"), text_at(ask(author, "world.get", " "), "hash"));
 }
+
+Test(playback, each_spectator_can_have_a_clock_of_their_own)
+{
+    output_of("epicycle run frames_in_anger --for 60 --save world.db");
+    server *host = start_replay();
+    ep_client *shared[2];
+    ep_client *own[2];
+    for (int i = 0; i < 2; i++) {
+        shared[i] = connect_with((ep_client_options){host->address, token_of("spectator", text("fan-%d", i))});
+        const char *token = text_at(ask(shared[i], "replay.open", "'time': %d", 10 + 40 * i), "token");
+        own[i] = connect_with((ep_client_options){host->address, token, true});
+        EXPECT_EQUAL(number_at(parsed(ep_client_welcome(own[i])), "replay.time"), 10 + 40 * i);
+        ask(own[i], "warp.set", "'rate': 0");
+        ask(own[i], "replay.seek", "'time': %g", 1 + 49.5 * i);
+        ask(own[i], "watch", "'entity': 'ship', 'encoding': 'binary'");
+    }
+    await_frame(own[0], 1, "sf:");
+    await_frame(own[1], 1, "b:");
+    expect_true_to_the_save(own[0]);
+    expect_true_to_the_save(own[1]);
+    EXPECT_TEXT(reason_for(own[1], "entity.get", "{'entity': 'ada'}"), "unknown_entity");
+    EXPECT_EQUAL(number_at(ask(shared[0], "replay.get", " "), "time"), 0);
+    EXPECT_EQUAL(stop_server(host, SIGTERM), 0);
+}
+
+Test(playback, a_script_grants_a_kill_cam_that_comes_by_udp_from_the_live_server)
+{
+    write_file("duel.lua",
+               "on('destroyed', function() call('replay.grant', {account = 'ada', entity = 'killer'}) end)");
+    write_file(
+        "duel.json",
+        json_text(
+            "{'script': 'duel.lua', 'commands': ["
+            "{'method': 'entity.spawn', 'params': {'name': 'killer', 'frame': 'Moon', 'orbit': {'altitude': 9e4}}},"
+            "{'at': 45, 'method': 'entity.spawn', 'params': {'name': 'victim', 'position': [1e11, 0, 0]}},"
+            "{'at': 50, 'method': 'entity.destroy', 'params': {'entity': 'victim'}}]}"));
+    server *host = start_server("duel.json --warp 0");
+    ep_client *admin = connect_with((ep_client_options){host->address, token_of("admin", "root")});
+    ep_client *ada = connect_as(host, "player", false);
+    EXPECT_TEXT(reason_for(ada, "replay.open", "{}"), "forbidden");
+    ask(admin, "warp.set", "'rate': 1000, 'until': 51");
+    cJSON *offer = json_at(parsed(await_message(ada, EP_MESSAGE_NOTIFICATION)->json), "params");
+    EXPECT_EQUAL(number_at(offer, "start"), 20);
+
+    ep_client *cam = connect_with((ep_client_options){host->address, text_at(offer, "token"), true});
+    ask(cam, "watch", "'entity': '%s', 'encoding': 'binary'", text_at(offer, "entity"));
+    while (!await_message(cam, EP_MESSAGE_BINARY_SNAPSHOT)->came_by_udp) {
+    }
+    await_frame(cam, 1, "b:");
+    ask(cam, "warp.set", "'rate': 0");
+    EXPECT_BETWEEN(number_at(ask(cam, "world.get", " "), "time"), 20, 50);
+    expect_true_to_the_save(cam);
+
+    ep_client *review =
+        connect_with((ep_client_options){host->address, text_at(ask(admin, "replay.open", " "), "token")});
+    ask(review, "warp.set", "'rate': 0");
+    ask(review, "replay.seek", "'time': 46");
+    EXPECT_TEXT(reason_for(review, "entity.get", "{'entity': 'victim'}"), "ok");
+    EXPECT_TEXT(reason_for(review, "entity.remove", "{'entity': 'victim'}"), "read_only");
+    EXPECT_EQUAL(stop_server(host, SIGTERM), 0);
+    EXPECT_CONTAINS(output_of("epicycle replay world.db --verify; ls world.db*"), "verified");
+    EXPECT(access("world.db-wal", F_OK) != 0);
+}

@@ -9,7 +9,7 @@
 #include "tests/support/expect.h"
 
 /// Whoever is seen to go into the vault is seen to arrive. An error may repeat what its caller said.
-static void check_discretion(const cJSON *line)
+void check_discretion(const cJSON *line)
 {
     const char *all = printed(line);
     bool may_name_vault = json_at(line, "error") != NULL || json_at(line, "params.from") != NULL;
@@ -47,7 +47,10 @@ void check_line(fake_client *client, const cJSON *line)
     simulation *run = client->context;
     const char *method = ep_json_get_text(line, "method");
     double id = ep_json_get_number(line, "id");
-    if (client->connection != ADMIN) {
+    if (method != NULL && strcmp(method, "replay.offered") == 0) {
+        EXPECT(client->connection == ADA);
+        note_offer(run, json_at(line, "params"));
+    } else if (client->connection != ADMIN) {
         check_discretion(line);
         check_address(client, line);
         if (run->has_sensors) {

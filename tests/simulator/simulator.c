@@ -53,6 +53,7 @@ static void boot(simulation *run)
     check_promises(run, world);
     run->test = open_stored_fake_host(test_world_around(world), run->store);
     run->book.glimpsed_at = -2;
+    run->cam = (kill_cam){0};
     run->disk_mends_at = 0;
     for (int i = 0; i < CLIENTS; i++) {
         run->clients[i] = NULL;
@@ -265,6 +266,9 @@ static void step(simulation *run, bool is_stormy)
     if (is_stormy) {
         afflict_server(run);
         let_unruly_act(run);
+        if (run->has_sensors) {
+            use_kill_cam(run);
+        }
     }
     pass_time(run->test, STEP);
     check_world(run);
@@ -292,6 +296,7 @@ static void step(simulation *run, bool is_stormy)
 static void calm_down(simulation *run)
 {
     mend_disk(run);
+    close_kill_cam(run);
     if (run->unruly != NULL) {
         stop_unruly(run->unruly);
     }

@@ -43,8 +43,17 @@ typedef struct ledger {
 /// Over all seeds, to show that the faults and the checks were really met.
 typedef struct tally {
     long crashes, disk_faults, reconnections, frame_changes, acknowledgements, events, timers, whispers, public_values;
-    long unsensed, rays, private_plans;
+    long unsensed, kill_cam_sightings, rays, private_plans;
 } tally;
+
+typedef struct kill_cam {
+    char token[256]; ///< That has been offered and not used, or empty.
+    struct {
+        ep_id viewpoint;
+        double start, end;
+    } offered, shown;
+    bool is_open;
+} kill_cam;
 
 typedef struct simulation {
     ep_random random;
@@ -57,6 +66,7 @@ typedef struct simulation {
     bool has_script;
     bool has_sensors; ///< And private plans.
     sensor_oracle oracle;
+    kill_cam cam;
     unruly *unruly; ///< NULL in a seed that has none.
     weather sky;
     double calm_at[CLIENTS]; ///< When a partition ends.
@@ -89,7 +99,15 @@ void forget_what_was_sensed(simulation *run, size_t who);
 /// A line to a player or a spectator names nothing that they did not sense, and has no plan that is not theirs.
 void check_sensed(const fake_client *client, const cJSON *line);
 
+// kill_cams.c
+void note_offer(simulation *run, const cJSON *offer);
+/// For each step: it grants one now and then, opens what is offered, pries, and checks what it is shown.
+void use_kill_cam(simulation *run);
+void close_kill_cam(simulation *run);
+
 // invariants.c
+/// For a line to anyone but an admin.
+void check_discretion(const cJSON *line);
 /// For each remote's `overhear`, whose context is the simulation.
 void check_line(fake_client *client, const cJSON *line);
 /// After each step.

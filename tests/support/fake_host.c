@@ -68,7 +68,8 @@ static void carry_out(fake_host *test, const ep_effect *effect)
         test->commit = effect->commit;
         break;
     case EP_FETCH:
-        fail_at(PLACE, "a rig has no save to play back");
+        test->fetching = effect->playback_buffer;
+        break;
     case EP_LOG:
         test->log = text("%s", (const char *)effect->bytes);
         break;
@@ -93,6 +94,14 @@ static bool next_report(fake_host *test, ep_io_event *report)
         }
         test->commit = NULL;
         *report = (ep_io_event){EP_STORED, .failure = test->disk_fault};
+        return true;
+    }
+    if (test->fetching != NULL && !test->is_disk_stuck) {
+        REQUIRE(test->store != NULL, "this host has no save to play back");
+        bool is_filled = ep_store_fetch(test->store, test->fetching, &test->fetch_error);
+        *report = (ep_io_event){EP_FETCHED, .playback_buffer = test->fetching,
+                                .failure = is_filled ? NULL : &test->fetch_error};
+        test->fetching = NULL;
         return true;
     }
     for (size_t i = 0; i < test->connections && !test->is_network_stuck; i++) {

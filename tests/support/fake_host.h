@@ -36,6 +36,8 @@ typedef struct fake_host {
     const ep_commit *commit; ///< With the disk.
     ep_store *store;         ///< Where commits really go, or NULL.
     ep_error store_error;
+    ep_playback_buffer *fetching; ///< With the store.
+    ep_error fetch_error;
     int64_t stored_tick;
     size_t stored_commands, commits;
 } fake_host;

@@ -167,6 +167,7 @@ export interface Commands {
   'timer.set': Keyed<{ name: string; time?: number; after?: number; every?: number; data?: unknown }>;
   'timer.cancel': Keyed<{ name: string }>;
   'event.emit': Keyed<{ name: string; data?: unknown; entity?: string; to?: string | string[] }>;
+  'replay.grant': Keyed<On<Account & { seconds?: number }>>;
   'class.set': Keyed<{ class: Partial<ClassRecord> & { name: string } }>;
   'pad.set': Keyed<{ body: string; pad: Pad }>;
   'body.add': Keyed<{ parent: string; body: BodyDefinition }>;
@@ -251,6 +252,8 @@ export interface Methods extends Commands {
   'bookmark.remove': Method<{ name: string }>;
   'replay.get': Method<Nothing, { start: number; end: number; time: number; rate: number }>;
   'replay.seek': Method<{ time: number }>;
+  /** Connect a second time with the `token`, for a replay with a clock of its own. */
+  'replay.open': Method<{ time?: number }, { token: string }>;
 }
 
 export type MethodName = keyof Methods;

@@ -236,6 +236,12 @@ typedef struct ep_event_emit {
     size_t to_count;
 } ep_event_emit;
 
+typedef struct ep_replay_grant {
+    const char *account;
+    const char *entity; ///< The viewpoint. By its id, it may be one that is gone.
+    double seconds;     ///< 0 is the default.
+} ep_replay_grant;
+
 // Patches change the world's definition. epicycle/definition.h has what they point to.
 typedef struct ep_class_set {
     const struct ep_class_def *class_def;
@@ -307,6 +313,7 @@ typedef enum ep_method {
     EP_EVENT_EMIT,
     EP_SCRIPT_SET,
     EP_SCRIPT_FAIL,
+    EP_REPLAY_GRANT,
     EP_METHOD_COUNT,
 } ep_method;
 
@@ -340,6 +347,7 @@ typedef struct ep_command {
         ep_timer_set timer_set;
         ep_timer_cancel timer_cancel;
         ep_event_emit event_emit;
+        ep_replay_grant replay_grant;
         ep_script_def script;
         ep_script_fail script_fail;
     } params;

@@ -36,6 +36,7 @@ typedef enum ep_event_kind {
     EP_EVENT_SHOT,
     EP_EVENT_SHOT_CROSSED, ///< Into another frame. It has the same members as EP_EVENT_SHOT.
     EP_EVENT_HIT,
+    EP_EVENT_REPLAY_GRANTED,
     EP_EVENT_KIND_COUNT,
 } ep_event_kind;
 
@@ -71,6 +72,8 @@ typedef struct ep_event {
     const char *weapon;
     double until;          ///< The world time at which a shot expires, or 0 for a beam.
     ep_vec3 gravity, spin; ///< Of the interior that a shot is in.
+
+    double seconds; ///< Of a replay that was granted to `account`, whose viewpoint is `entity`.
 
     // For deciding who may be told, since the entity may be gone by then. They are no part of the event's record.
     char owner[EP_MAX_NAME_BYTES + 1]; ///< The entity's, or empty.

@@ -139,6 +139,17 @@
 /// Room beyond those, for admins, probes, and connections that have not said hello yet.
 #define EP_SPARE_CONNECTIONS 256
 #define EP_MAX_WATCHES 16
+/// Seconds of the world's time that a kill-cam shows.
+#define EP_DEFAULT_KILL_CAM_SECONDS 30
+#define EP_MAX_KILL_CAM_SECONDS 120
+/// Wall seconds for which a ticket to a private replay is good, and after which a kill-cam is closed.
+#define EP_REPLAY_TICKET_SECONDS 300
+/// Private replays at once, and the entities in their copies of the world. One is always allowed.
+#define EP_MAX_PRIVATE_REPLAYS 64
+#define EP_MAX_PRIVATE_REPLAY_ENTITIES 1000000
+/// Seconds of work in a second for all of them together: on a live server, and on one that serves a replay.
+#define EP_LIVE_REPLAY_SHARE 0.25
+#define EP_SERVED_REPLAY_SHARE 0.75
 
 // A share: what an account that is no admin may take of the server, or the guests of one address between them.
 #define EP_MAX_CONNECTIONS_PER_ACCOUNT 8

@@ -84,6 +84,8 @@ static const char *const METHODS[][3] = {
     {"bookmark.remove", "'name': 'a'", ""},
     {"replay.get", "", "ABS"},
     {"replay.seek", "'time': 1", ""},
+    {"replay.open", "", ""},
+    {"replay.grant", "'account': 'ada', 'entity': 'ship'", ""},
     {"class.set", "'class': {'name': 'a'}", ""},
     {"pad.set", "'body': 'Moon', 'pad': {}", ""},
     {"body.add", "'parent': 'Sun', 'body': {'gm': 1, 'radius': 1, 'orbit': {'periapsis': 1e11}}", ""},
