@@ -162,9 +162,9 @@ static void search_around(event_search *search, double range, size_t limit)
     search->nearest = (ep_nearest){
         .ranking = &nearby->ranking, .limit = limit, .horizon = range, .admits = admits, .context = search};
     EP_EACH (tree, &nearby->trees) {
-        if (tree->top == top || isinf(range)) {
-            ep_point_tree_offer(&nearby->points, tree->root, position, &search->nearest);
-        }
+        ep_vec3 eye =
+            tree->top == top ? position : ep_place_between(tree->top->place, ep_place_moved(top->place, position));
+        ep_point_tree_offer(&nearby->points, tree->root, eye, &search->nearest);
     }
 }
 

@@ -10,6 +10,11 @@ enum {
     SHARED_GROUP = 16
 };
 
+/// A cache of this many holds a whole battle, in under a megabyte.
+enum {
+    SIGHTINGS = 8192
+};
+
 /// Bounds the rounding of a position, as a share of its distance from its tree's origin.
 static const double ROUNDING = 1e-14;
 
@@ -28,8 +33,20 @@ typedef struct coverage {
     size_t first_tree, tree_count;
 } coverage;
 
+/// Where an entity is, and whether the last account to ask senses it. Many accounts ask about the same few.
+typedef struct sighting {
+    ep_id id;
+    uint64_t era; ///< It is stale unless this is the present one.
+    ep_place place;
+    ep_signature signature;
+    const coverage *asker;
+    bool is_sensed;
+} sighting;
+
 struct ep_sensors {
     const ep_world *world;
+    uint64_t era;        ///< It rises each time that all is forgotten.
+    sighting *sightings; ///< By id, modulo their number. NULL until there is one.
     bool is_current;
     int64_t tick;
     double strongest; ///< The greatest signature of any entity, or below 0 until that is needed.
@@ -57,6 +74,7 @@ void ep_sensors_destroy(ep_sensors *sensors)
         ep_arena_free(&sensors->arena);
         free(sensors->sensors.items);
         free(sensors->trees.items);
+        free(sensors->sightings);
         ep_point_trees_free(&sensors->points);
         free(sensors);
     }
@@ -78,23 +96,37 @@ static void start_afresh(ep_sensors *all, int64_t tick)
     all->last_account = NULL;
     all->strongest = -1;
     all->tick = tick;
+    all->era++;
     all->is_current = true;
 }
 
-static ep_place place_of(const ep_state *state, const ep_entity *entity)
+/// It lasts until the next call.
+static sighting *sighting_of(const ep_state *state, const ep_entity *entity)
 {
+    ep_sensors *all = state->sensors;
+    if (all->sightings == NULL) {
+        all->sightings = ep_allocate(SIGHTINGS * sizeof *all->sightings);
+    }
+    sighting *known = &all->sightings[entity->id % SIGHTINGS];
+    if (known->id != entity->id || known->era != all->era) {
+        ep_vec3 position = ep_point_at(state, entity, ep_now(state)).position;
+        *known = (sighting){.id = entity->id,
+                            .era = all->era,
+                            .place = ep_frame_place_of(entity->course.frame, position, ep_now(state)),
+                            .signature = ep_signature_of(entity)};
+    }
     state->universe->visits++;
-    return ep_frame_place_of(entity->course.frame, ep_point_at(state, entity, ep_now(state)).position, ep_now(state));
+    return known;
 }
 
 static void add_sensor(const ep_state *state, ep_entity *entity)
 {
     ep_sensors *all = state->sensors;
-    EP_PUSH(&all->sensors,
-            (sensor){.place = place_of(state, entity), .range = ep_sensor_range(state->players, entity->class)});
+    double range = ep_sensor_range(state->players, entity->class);
+    EP_PUSH(&all->sensors, (sensor){.place = sighting_of(state, entity)->place, .range = range});
     // Whatever its range, it senses the hull that it is aboard.
     if (ep_outermost(entity) != entity) {
-        EP_PUSH(&all->sensors, (sensor){.place = place_of(state, ep_outermost(entity))});
+        EP_PUSH(&all->sensors, (sensor){.place = sighting_of(state, ep_outermost(entity))->place});
     }
 }
 
@@ -186,7 +218,7 @@ typedef struct tree_span {
     size_t count;
 } tree_span;
 
-static tree_span trees_of(const ep_state *state, const char *account)
+static const coverage *coverage_of(const ep_state *state, const char *account)
 {
     ep_sensors *all = state->sensors;
     if (!all->is_current || all->tick != state->tick) {
@@ -203,28 +235,32 @@ static tree_span trees_of(const ep_state *state, const char *account)
         all->last_account = known->name;
         all->last_coverage = &known->coverage;
     }
-    const coverage *found = all->last_coverage;
-    return (tree_span){.items = found->tree_count > 0 ? &all->trees.items[found->first_tree] : NULL,
-                       .count = found->tree_count};
+    return all->last_coverage;
 }
 
-typedef struct target {
+static tree_span trees_in(const ep_sensors *all, const coverage *covered)
+{
+    return (tree_span){.items = covered->tree_count > 0 ? &all->trees.items[covered->first_tree] : NULL,
+                       .count = covered->tree_count};
+}
+
+typedef struct detection {
     const ep_sensors *all;
     ep_place place;
     ep_signature signature;
-} target;
+} detection;
 
 /// Places are exact, as a tree's positions are not when it spans the stars.
 static bool detects(void *context, size_t index)
 {
-    const target *sought = context;
+    const detection *sought = context;
     const sensor *own = &sought->all->sensors.items[index];
     return ep_is_detected(sought->signature, ep_length(ep_place_between(own->place, sought->place)), own->range);
 }
 
-bool ep_senses_at(const ep_state *state, const char *account, ep_place place, ep_signature signature)
+static bool covers(const ep_state *state, const coverage *covered, ep_place place, ep_signature signature)
 {
-    tree_span trees = trees_of(state, account);
+    tree_span trees = trees_in(state->sensors, covered);
     ep_sensors *all = state->sensors;
     bool is_sensed = false;
     all->points.work = 0;
@@ -235,7 +271,7 @@ bool ep_senses_at(const ep_state *state, const char *account, ep_place place, ep
                                 .scale = signature.strength,
                                 .margin = signature.extent + ROUNDING * span,
                                 .test = detects,
-                                .context = &(target){.all = all, .place = place, .signature = signature}};
+                                .context = &(detection){.all = all, .place = place, .signature = signature}};
         is_sensed = ep_point_tree_any(&all->points, trees.items[i].root, &query);
     }
     // A sensor or a tree that is passed over takes a fraction of a visit.
@@ -243,15 +279,27 @@ bool ep_senses_at(const ep_state *state, const char *account, ep_place place, ep
     return is_sensed;
 }
 
+bool ep_senses_at(const ep_state *state, const char *account, ep_place place, ep_signature signature)
+{
+    return covers(state, coverage_of(state, account), place, signature);
+}
+
 bool ep_senses(const ep_state *state, const char *account, const ep_entity *entity)
 {
+    // Most commands name only the account's own, and then its sensors need not be found.
     if (entity->cold->owner != NULL && strcmp(entity->cold->owner, account) == 0) {
         return true;
     }
+    const coverage *covered = coverage_of(state, account);
     while (ep_host_of(entity->course.frame) != NULL) {
         entity = ep_host_of(entity->course.frame);
     }
-    return ep_senses_at(state, account, place_of(state, entity), ep_signature_of(entity));
+    sighting *target = sighting_of(state, entity);
+    if (target->asker != covered) {
+        target->asker = covered;
+        target->is_sensed = covers(state, covered, target->place, target->signature);
+    }
+    return target->is_sensed;
 }
 
 static double strongest_signature(ep_sensors *all)
@@ -278,7 +326,7 @@ static double radius_of(ep_sensors *all, const ep_point_box *box)
 
 double ep_sensed_radius(const ep_state *state, const char *account, ep_place place)
 {
-    tree_span trees = trees_of(state, account);
+    tree_span trees = trees_in(state->sensors, coverage_of(state, account));
     ep_sensors *all = state->sensors;
     double radius = 0;
     for (size_t i = 0; i < trees.count; i++) {
@@ -333,7 +381,7 @@ void ep_find_sensed_coasts(const ep_state *state, const char *account, ep_frame 
     enum {
         COASTS_A_SEARCH = 32
     };
-    tree_span trees = trees_of(state, account);
+    tree_span trees = trees_in(state->sensors, coverage_of(state, account));
     ep_sensors *all = state->sensors;
     size_t sensor_count = 0;
     for (size_t i = 0; i < trees.count; i++) {

@@ -22,6 +22,7 @@ typedef struct battle {
     bench_clients all;
     ep_random random;
     double spent, sent, writes; ///< Seconds of delivery, and the events and the writes that came of them.
+    double publishing;          ///< Seconds in which events were written, journalled and queued, whoever is sent them.
     double most_bytes;          ///< To one player.
     double *bytes;
 } battle;
@@ -79,6 +80,16 @@ static battle *open_battle(const char *players, int sides)
     }
     fight->bytes = ep_allocate(fight->all.clients * sizeof *fight->bytes);
     return fight;
+}
+
+/// A quiet server delivers at once, which must then count as delivery.
+static void publish(battle *fight)
+{
+    ep_context *context = &fight->all.core->context;
+    double start = bench_clock();
+    ep_publish_events(context, &fight->all.core->events);
+    bool has_delivered = context->saving.is_awaited || context->effects.count > 0;
+    *(has_delivered ? &fight->spent : &fight->publishing) += bench_clock() - start;
 }
 
 /// Stands in for the disk and the network. Holding and releasing each line is timed, but not what follows.
@@ -144,14 +155,14 @@ static double run(battle *fight, void (*raise)(battle *fight, int tick))
 {
     double best = INFINITY;
     for (int turn = 0; turn <= TURNS; turn++) {
-        fight->spent = fight->sent = fight->writes = fight->most_bytes = 0;
+        fight->spent = fight->publishing = fight->sent = fight->writes = fight->most_bytes = 0;
         memset(fight->bytes, 0, fight->all.clients * sizeof *fight->bytes);
         for (int tick = 0; tick < SECONDS * HZ; tick++) {
             bench_advance(fight->world, 1);
             ep_world_take_events(fight->world, &(size_t){0});
             fight->all.core->context.now += 1.0 / HZ;
             raise(fight, tick);
-            ep_publish_events(&fight->all.core->context, &fight->all.core->events);
+            publish(fight);
             deliver(fight);
         }
         best = turn > 0 ? fmin(best, fight->spent / SECONDS) : best;
@@ -166,9 +177,12 @@ static double run(battle *fight, void (*raise)(battle *fight, int tick))
 
 static void report(const char *what, const battle *fight, double spent)
 {
-    bench_figure(what, "%.3f µs, %.1f ms a second; %.1f events in %.1f writes a second each; at most %.0f kbit/s",
-                 1e6 * spent * SECONDS / fight->sent, 1000 * spent, fight->sent / SECONDS / PLAYERS,
-                 fight->writes / SECONDS / PLAYERS, 8 * fight->most_bytes / SECONDS / 1000);
+    bench_figure(what,
+                 "%.3f µs, %.1f ms a second, and %.1f ms to publish; %.1f events in %.1f writes a second each; at most "
+                 "%.0f kbit/s",
+                 1e6 * spent * SECONDS / fight->sent, 1000 * spent, 1000 * fight->publishing / SECONDS,
+                 fight->sent / SECONDS / PLAYERS, fight->writes / SECONDS / PLAYERS,
+                 8 * fight->most_bytes / SECONDS / 1000);
 }
 
 static void close_battle(battle *fight)

@@ -137,7 +137,7 @@ Test(event_interest, over_budget_the_farthest_go_first_and_what_a_player_is_part
         EXPECT_EQUAL(shots[id], 0);
     }
     EXPECT_BETWEEN(8.0 * (double)client->bytes_sent / SECONDS, 0.5 * BUDGET, BUDGET);
-    EXPECT(client->packets >= 19 * SECONDS);
+    EXPECT(client->packets >= (size_t)19 * SECONDS);
 }
 
 Test(event_interest, a_hit_names_its_shooter_only_to_those_who_sense_them)
@@ -226,7 +226,7 @@ Test(event_interest, a_watch_that_chooses_nothing_gets_every_event_in_its_view_a
         "'surface': {'body': 'Earth', 'longitude_deg': %g}",
         "'frame': 'i:1', 'rotation_deg': [0, %g, 0]",
     };
-    static const char *const VIEWS[] = {"2", "3", "4", EARTH_FRAME, MOON_FRAME, "i:1"};
+    static const char *const VIEWS[] = {"2", "3", "4", (EARTH_FRAME), (MOON_FRAME), "i:1"};
     ep_random random = {.seed = 7};
     test_world *place = open_test_world(" ");
     SPAWN(place, "'class': 'carrier', %s", at(0));
