@@ -120,6 +120,8 @@ function try_call(method, params) end
 ---| "timer.cancel" # Drops a timer, if there is one of that name.
 ---| "event.emit" # Raises a `custom` event, by default for everyone.
 ---| "replay.grant" # Offers an account a kill-cam: the last seconds, as one entity saw them.
+---| "weapon.fire" # Fires one shot, and returns its `id`. A turret with a seat is only for whoever sits there.
+---| "weapon.reload" # Sets the ammunition that a weapon has left.
 ---| "world.get" # Returns `tick`, `time`, `warp`, and unless sensors limit what you see, `hash` and `stats` on the server's work.
 ---| "world.definition" # Returns the world's seed, systems and classes, as a world file would give them.
 ---| "entity.get" # Returns an entity's record.
@@ -127,6 +129,7 @@ function try_call(method, params) end
 ---| "frame.get" # Returns a frame's record, with its `chain` from the root and the `bodies` that orbit it.
 ---| "class.get" # Returns a class as a world file would give it, with its colliders, doors, seats and ports.
 ---| "ray.cast" # Returns whether there is a `hit`, and its `distance`, `position`, `normal` and `entity`, which is null for the ground.
+---| "entity.near" # Returns the `entities` within a radius, in any frame and the nearest first, each with its `id`, `distance` and `position`.
 ---| "entity.list" # Returns `entities` in order of id, and `next` if there are more.
 ---| "system.list" # Returns the `systems` near a point, nearest first.
 ---| "data.get" # Returns a key's `value`, or null. To all but admins, a key that is not public is absent.
@@ -179,11 +182,14 @@ function try_call(method, params) end
 ---@overload fun(method: "timer.cancel", params: Params.timer.cancel): table
 ---@overload fun(method: "event.emit", params: Params.event.emit): table
 ---@overload fun(method: "replay.grant", params: Params.replay.grant): table
+---@overload fun(method: "weapon.fire", params: Params.weapon.fire): table
+---@overload fun(method: "weapon.reload", params: Params.weapon.reload): table
 ---@overload fun(method: "entity.get", params: Params.entity.get): table
 ---@overload fun(method: "maneuver.list", params: Params.maneuver.list): table
 ---@overload fun(method: "frame.get", params: Params.frame.get): table
 ---@overload fun(method: "class.get", params: Params.class.get): table
 ---@overload fun(method: "ray.cast", params: Params.ray.cast): table
+---@overload fun(method: "entity.near", params: Params.entity.near): table
 ---@overload fun(method: "entity.list", params: Params.entity.list): table
 ---@overload fun(method: "system.list", params: Params.system.list): table
 ---@overload fun(method: "data.get", params: Params.data.get): table
@@ -377,6 +383,19 @@ function call(method, params) end
 ---@field entity string # The viewpoint. By its id, it may be one that is gone.
 ---@field seconds? number # How far back it starts, 30 by default.
 
+---@class Params.weapon.fire
+---@field entity string # An id or a name.
+---@field weapon string # Its name in the entity's class.
+---@field direction? Vector # In the entity's axes. By default, the way that the weapon points.
+---@field seen_at? number # The world time that the shooter's screen showed. A beam is judged against it.
+---@field account? string # For admins: who its hit names. By default, the gunner, the pilot or the owner.
+---@field outcome? Params.weapon.fire.outcome # For admins: what a beam struck. The server journals this when it has rewound.
+
+---@class Params.weapon.reload
+---@field entity string # An id or a name.
+---@field weapon string # Its name in the entity's class.
+---@field ammunition? number # The shots that it is left with. By default, all that it holds.
+
 ---@class Params.entity.get
 ---@field entity string # An id or a name.
 ---@field frame? string # Describe it in this frame, rather than its own.
@@ -392,11 +411,20 @@ function call(method, params) end
 ---@field class string # Its name.
 
 ---@class Params.ray.cast
----@field frame string # Only what is in this frame can be hit, with its own ground or walls.
+---@field frame string # By default only what is in it can be hit, with its ground or walls.
 ---@field origin? Vector # In the frame.
 ---@field direction Vector # Of any length.
 ---@field range? number # 100 by default.
 ---@field ignore? string # An entity to pass through.
+---@field through_frames? boolean # Hit whatever is in the way, in any frame.
+---@field time? number # Cast through frames as things were at this recent world time. The result has the `time` that was used.
+
+---@class Params.entity.near
+---@field frame? string # The frame of the positions.
+---@field entity? string # In place of a frame: positions are in this one's own axes.
+---@field position? Vector # The middle of the search.
+---@field radius number # Within which their centres are.
+---@field limit? integer # 100 by default.
 
 ---@class Params.entity.list
 ---@field frame? string # Only those in this frame or below it.
@@ -596,9 +624,18 @@ function call(method, params) end
 ---@field max_delta_v? number # Refuse a player's impulse of more than this, in m/s.
 ---@field choose_warp? boolean # The clock runs at the lowest rate that a player asks for.
 ---@field max_warp? number # The most that a player's request counts for, 100,000 by default.
+---@field max_rewind? number # The most seconds of lag that a beam is compensated for, 0.5 by default.
 ---@field denied? (Params.entity.spawn.access|string)[] # Methods that only admins may call.
 ---@field sensor_range? number # Show an account only what is within this range of what it owns, pilots or has access to.
 ---@field private_plans? boolean # Show an entity's maneuvers, hold and target only to who commands it.
+
+---@class Params.weapon.fire.outcome
+---@field entity? string # What it struck.
+---@field ground? string # The body that it struck, in place of an entity.
+---@field part? string # The door or the moving part that it struck.
+---@field distance? number # From the muzzle.
+---@field point? Vector # In the entity's axes, or the body's fixed ones.
+---@field normal? Vector # In the same axes.
 
 ---@class Params.batch.commands
 ---@field method string # Any command.

@@ -24,6 +24,7 @@ proto_sources = files(
   'client/poses.c',
   'client/predictor.c',
   'client/replica.c',
+  'client/shots.c',
   'client/tls.c',
 )
 

@@ -223,6 +223,12 @@ uint64_t ep_client_send(ep_client *client, const char *method, const char *param
         ep_error_locate(error, "params");
         return 0;
     }
+    const ep_replica *replica = client->inbox.replica;
+    if (strcmp(method, "weapon.fire") == 0 && replica != NULL && replica->received != 0 && cJSON_IsObject(parsed) &&
+        cJSON_GetObjectItemCaseSensitive(parsed, "seen_at") == NULL && ep_json_get(parsed, "key") == NULL) {
+        // One with a key must be the same each time that it is sent.
+        ep_json_set_number(parsed, "seen_at", ep_replica_time(replica));
+    }
     send_request(client, ++client->requests, method, parsed);
     return client->requests;
 }

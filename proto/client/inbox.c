@@ -99,6 +99,9 @@ static void add_notification(ep_inbox *inbox, const char *method, const cJSON *j
     const cJSON *params = ep_json_get(json, "params");
     if (strcmp(method, "event") == 0 || strcmp(method, "snapshot") == 0) {
         ep_message_kind kind = strcmp(method, "event") == 0 ? EP_MESSAGE_EVENT : EP_MESSAGE_JSON_SNAPSHOT;
+        if (inbox->replica != NULL) {
+            ep_replica_take_notice(inbox->replica, method, params);
+        }
         add(inbox, &(ep_message){.kind = kind, .json = cJSON_PrintUnformatted(params)});
     } else if (strcmp(method, "binary_snapshot") == 0) {
         ep_bytes bytes = {0};

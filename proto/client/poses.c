@@ -250,6 +250,20 @@ bool ep_replica_part(const ep_replica *replica, ep_id hull, const char *part, ep
            ep_part_tracks_pose(&found->parts, part, shown_moment(replica).tick, replica->tick_hz, pose);
 }
 
+size_t ep_replica_shots(const ep_replica *replica, ep_shot_sighting *shots, size_t capacity)
+{
+    double time = ep_replica_time(replica);
+    size_t count = 0;
+    EP_EACH (track, &replica->shots) {
+        const ep_replica_frame *frame = time < track->until ? ep_map_get(&replica->frames_by_id, track->frame) : NULL;
+        ep_shot_sighting shot;
+        if (frame != NULL && ep_shot_track_at(track, frame->gm, time, &shot) && count++ < capacity) {
+            shots[count - 1] = shot;
+        }
+    }
+    return count;
+}
+
 bool ep_replica_matrix(const ep_replica *replica, const ep_sighting *object, const ep_sighting *camera,
                        float matrix[16])
 {

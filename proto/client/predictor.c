@@ -47,6 +47,9 @@ void ep_replica_input(ep_replica *replica, const ep_input *input)
 {
     ep_pending_input pending = {
         .number = ++replica->last_input, .tick = tick_of_effect(replica), .input = ep_input_rounded(input)};
+    pending.input.triggers = input->triggers;
+    memcpy(pending.input.aim, input->aim, sizeof input->aim);
+    pending.input.seen_at = input->seen_at != 0 ? input->seen_at : ep_replica_time(replica);
     size_t excess = replica->inputs.count == MOST_PENDING;
     EP_DROP_FIRST(&replica->inputs, excess);
     EP_PUSH(&replica->inputs, pending);

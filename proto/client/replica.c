@@ -40,7 +40,7 @@ static void forget_all(ep_replica *replica)
     ep_map_free(&replica->frames_by_id);
     ep_map_free(&replica->entities_by_id);
     replica->frames_by_id = replica->entities_by_id = (ep_map){0};
-    replica->frames.count = replica->entities.count = replica->handles.count = 0;
+    replica->shots.count = replica->frames.count = replica->entities.count = replica->handles.count = 0;
 }
 
 void ep_replica_destroy(ep_replica *replica)
@@ -54,6 +54,7 @@ void ep_replica_destroy(ep_replica *replica)
         free(replica->entities.items);
         free(replica->handles.items);
         free(replica->inputs.items);
+        free(replica->shots.items);
         free(replica);
     }
 }
@@ -169,6 +170,8 @@ void ep_replica_take_notice(ep_replica *replica, const char *method, const cJSON
         drop_entity(replica, ep_replica_find_entity(replica, id_in(params)));
     } else if (strcmp(method, "replica.reset") == 0) {
         forget_all(replica);
+    } else if (strcmp(method, "event") == 0 && replica->received != 0 && !replica->is_unseen) {
+        ep_shot_tracks_take(&replica->shots, params, ep_replica_time(replica));
     } else if (strcmp(method, "excerpt") == 0) {
         ep_replica_take_prediction_state(replica, params);
     } else if (strcmp(method, "excerpt.definition") == 0) {

@@ -4,6 +4,7 @@
 #include "epicycle/replica.h"
 #include "epicycle/world.h"
 #include "proto/client/parts.h"
+#include "proto/client/shots.h"
 #include "proto/json/value.h"
 #include "proto/wire/delta_codec.h"
 #include "proto/wire/packet.h"
@@ -77,6 +78,7 @@ struct ep_replica {
     EP_ARRAY(uint64_t) handles;             ///< Theirs, side by side for searching.
     ep_map frames_by_id, entities_by_id;
     ep_part_catalogue catalogue;
+    ep_shot_tracks shots;
     bool is_unseen; ///< Nobody draws it, so it keeps only each entity's newest sample.
     uint16_t last_input;
     EP_ARRAY(ep_pending_input) inputs;

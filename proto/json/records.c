@@ -72,7 +72,7 @@ static void set_character(cJSON *json, const ep_character_info *character, bool 
 
 static cJSON *part_json(const ep_part_def *def, const ep_part_state *part)
 {
-    static const char *const PHASES[EP_PART_PHASE_COUNT] = {"at_stop", "moving", "blocked"};
+    static const char *const PHASES[EP_PART_PHASE_COUNT] = {"at_stop", "moving", "blocked", "aimed"};
     cJSON *json = cJSON_CreateObject();
     ep_json_set_text(json, "name", def->name);
     ep_json_set_text(json, "stop", def->stops[part->stop].name);
@@ -111,6 +111,26 @@ static void set_fittings(cJSON *json, const ep_entity_info *entity, bool with_mo
     }
     if (entity->class_def->kind == EP_CLASS_CHARACTER) {
         set_character(json, &entity->character, with_motion);
+    }
+}
+
+static void set_weapons(cJSON *json, const ep_entity_info *entity)
+{
+    const ep_class_def *class = entity->class_def;
+    cJSON *list = class->weapon_count > 0 ? ep_json_set(json, "weapons", cJSON_CreateArray()) : NULL;
+    for (size_t i = 0; i < class->weapon_count; i++) {
+        ep_weapon_state state = i < entity->weapon_count ? entity->weapons[i] : (ep_weapon_state){0};
+        cJSON *weapon = cJSON_CreateObject();
+        ep_json_set_text(weapon, "name", class->weapons[i].name);
+        ep_json_set_number(weapon, "ready_at",
+                           ep_instant_seconds(ep_at_tick(ep_instant_ceiling(state.ready)), entity->tick_hz));
+        if (class->weapons[i].ammunition > 0) {
+            ep_json_set_number(weapon, "ammunition", class->weapons[i].ammunition - state.spent);
+        }
+        if (!ep_is_zero(state.aim)) {
+            ep_json_set(weapon, "aim", ep_json_vector(state.aim));
+        }
+        cJSON_AddItemToArray(list, weapon);
     }
 }
 
@@ -166,6 +186,7 @@ cJSON *ep_entity_json(const ep_entity_info *entity)
     }
     set_controls(json, &entity->controls);
     set_fittings(json, entity, true);
+    set_weapons(json, entity);
     if (entity->extra_mass > 0) {
         ep_json_set_number(json, "extra_mass", entity->extra_mass);
     }

@@ -13,9 +13,10 @@ enum {
     TURNS = 8
 };
 
-/// Steps to a full stick, and to a degree.
+/// Steps to a full stick, to a degree, and to a unit of aim.
 static const double STICK = 127;
 static const double DEGREE = 32768 / 180.0;
+static const double AIM = 32767;
 
 void ep_packet_head_write(ep_bytes *out, const ep_packet_head *head)
 {
@@ -110,6 +111,29 @@ ep_input ep_input_rounded(const ep_input *input)
     return ep_controls_read(input->entity, bytes);
 }
 
+static void put_triggers(ep_bytes *out, const ep_input *input)
+{
+    ep_put_varint(out, input->triggers);
+    if (input->triggers != 0) {
+        ep_vec3 aim = ep_unit((ep_vec3){input->aim[0], input->aim[1], input->aim[2]});
+        ep_put_double(out, isfinite(input->seen_at) ? input->seen_at : 0);
+        put_quantized(out, aim.x, 1, AIM, 2);
+        put_quantized(out, aim.y, 1, AIM, 2);
+        put_quantized(out, aim.z, 1, AIM, 2);
+    }
+}
+
+static void get_triggers(ep_reader *in, ep_input *input)
+{
+    input->triggers = (uint32_t)ep_get_varint(in);
+    if (input->triggers != 0) {
+        input->seen_at = ep_get_double(in);
+        for (int i = 0; i < 3; i++) {
+            input->aim[i] = (float)(int16_t)ep_get_uint(in, 2);
+        }
+    }
+}
+
 void ep_report_write(ep_bytes *out, const ep_client_report *report)
 {
     ep_put_uint(out, EP_DATAGRAM_REPORT, 1);
@@ -117,9 +141,15 @@ void ep_report_write(ep_bytes *out, const ep_client_report *report)
     ep_put_uint(out, report->received, 4);
     ep_put_uint(out, report->last_input, 2);
     ep_put_varint(out, report->input_count);
+    bool has_triggers = false;
     for (size_t i = 0; i < report->input_count; i++) {
         ep_put_varint(out, report->inputs[i].entity);
         put_controls(out, &report->inputs[i]);
+        has_triggers |= report->inputs[i].triggers != 0;
+    }
+    // They come last, where a server that has no weapons does not read.
+    for (size_t i = 0; has_triggers && i < report->input_count; i++) {
+        put_triggers(out, &report->inputs[i]);
     }
 }
 
@@ -131,6 +161,9 @@ bool ep_report_read(ep_reader in, ep_client_report *report)
     report->input_count = (size_t)ep_get_below(&in, EP_MAX_INPUTS + 1);
     for (size_t i = 0; i < report->input_count; i++) {
         report->inputs[i] = get_controls(ep_get_varint(&in), &in);
+    }
+    for (size_t i = 0; in.left > 0 && i < report->input_count; i++) {
+        get_triggers(&in, &report->inputs[i]);
     }
     return !in.failed;
 }

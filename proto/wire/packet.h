@@ -43,7 +43,7 @@ bool ep_report_read(ep_reader in, ep_client_report *report);
 #define EP_CONTROL_BYTES 8
 void ep_controls_write(const ep_input *input, uint8_t bytes[EP_CONTROL_BYTES]);
 ep_input ep_controls_read(ep_id entity, const uint8_t bytes[EP_CONTROL_BYTES]);
-/// The input as it will read at the other end.
+/// The input's controls as they will read at the other end, without its triggers.
 ep_input ep_input_rounded(const ep_input *input);
 
 /// The command that an input stands for. It borrows `input`, and `id`, which it fills in.

@@ -8,6 +8,8 @@
 #include "server/replication/replication.h"
 #include "server/rpc/inputs.h"
 #include "server/rpc/script_queries.h"
+#include "server/rpc/triggers.h"
+#include "server/session/firing.h"
 #include "server/session/meter.h"
 #include "server/session/output.h"
 #include "server/session/presence.h"
@@ -64,6 +66,7 @@ ep_core *ep_loop_create(ep_world *world, const ep_core_settings *settings, doubl
         .order = {.rate = settings->warp, .until = INT64_MAX, .is_stale = true},
         .saving = {.recorder = ep_recorder_start(world), .sealed_at = now, .checkpoint_at = now},
         .session_work_due = INFINITY,
+        .trigger_tick = INT64_MAX,
         .idle_since = now,
         .metrics = {.started_at = now, .sampled_at = now, .sampled_tick = ep_world_tick(world)},
     };
@@ -125,6 +128,7 @@ void ep_loop_destroy(ep_core *core)
     ep_commit_clear(&core->context.saving.recorder.open);
     ep_commit_clear(&core->context.saving.sealed);
     ep_scripting_destroy(core->context.scripting);
+    ep_pose_history_free(&core->context.poses);
     ep_accounts_free(&core->context.accounts);
     ep_event_ring_reset(&core->events, 0);
     ep_world_destroy(core->context.playback.world);
@@ -179,6 +183,8 @@ static bool advance_live(ep_context *context, int64_t target, size_t budget)
     bool has_arrived = ep_scripting_advance(context->scripting, target, budget);
     // A handler may have queued a burn that a warp has to end for.
     context->order.is_stale |= ep_scripting_steps(context->scripting) != steps;
+    ep_keep_poses(context);
+    ep_work_triggers(context);
     return has_arrived;
 }
 
@@ -368,13 +374,20 @@ static void handle(ep_core *core, const ep_io_event *event)
     }
 }
 
+static int64_t next_live_tick(const ep_context *context)
+{
+    int64_t armed =
+        ep_next_pose_tick(context) < context->trigger_tick ? ep_next_pose_tick(context) : context->trigger_tick;
+    return armed < ep_world_next_tick(context->world) ? armed : ep_world_next_tick(context->world);
+}
+
 /// When the clock has to be advanced next.
 static double next_advance(const ep_core *core)
 {
     if (!may_advance(core)) {
         return INFINITY;
     }
-    int64_t next = ep_is_playback(&core->context) ? ep_next_to_play(core) : ep_world_next_tick(core->context.world);
+    int64_t next = ep_is_playback(&core->context) ? ep_next_to_play(core) : next_live_tick(&core->context);
     return ep_pacing_time_of(&core->context.pacing,
                              next < ep_next_warp_check(&core->context) ? next : ep_next_warp_check(&core->context));
 }

@@ -7,6 +7,7 @@
 #include "server/rpc/denied.h"
 #include "server/rpc/keys.h"
 #include "server/rpc/methods.h"
+#include "server/session/firing.h"
 #include "server/session/permissions.h"
 #include "server/session/saving.h"
 #include "sim/base/error.h"
@@ -43,8 +44,11 @@ static bool decode_keyed(const cJSON *params, ep_command *command, const char **
 static bool carry_out(ep_context *context, const ep_session *session, const ep_command *command, ep_id *created,
                       ep_error *error)
 {
-    return ep_check_writable(context, error) && ep_check_patch(command, error) &&
-           ep_submit(context, ep_viewer_of(session), command, created, error);
+    if (!ep_check_writable(context, error) || !ep_check_patch(command, error)) {
+        return false;
+    }
+    return command->method == EP_WEAPON_FIRE ? ep_submit_fire(context, session, command, created, error)
+                                             : ep_submit(context, ep_viewer_of(session), command, created, error);
 }
 
 static uint64_t fingerprint_of(const ep_command *command)

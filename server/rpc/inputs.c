@@ -2,6 +2,7 @@
 
 #include "proto/json/records.h"
 #include "server/replication/client_state.h"
+#include "server/rpc/triggers.h"
 #include "server/session/meter.h"
 #include "server/session/output.h"
 #include "server/session/permissions.h"
@@ -31,11 +32,14 @@ static void apply_input(ep_context *context, ep_session *session, const ep_input
 {
     ep_error error;
     ep_count_work(context, EP_COST_OF_REPORT);
-    if (!submit_input(context, session, input, &error) && error.reason != EP_RATE_LIMITED) {
-        cJSON *params = cJSON_CreateObject();
-        ep_json_set_text(params, "reason", ep_reason_name(error.reason));
-        ep_json_set(params, "message", ep_message_json(&error));
-        ep_send_now(context, session, ep_notification("input_failed", params));
+    if (submit_input(context, session, input, &error)) {
+        ep_take_triggers(context, session, input);
+        return;
+    }
+    // Whatever is wrong with it, it has let go of the triggers.
+    ep_take_triggers(context, session, &(ep_input){.entity = input->entity});
+    if (error.reason != EP_RATE_LIMITED) {
+        ep_report_failed_input(context, session, &error);
     }
 }
 

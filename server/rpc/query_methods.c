@@ -1,4 +1,4 @@
-// The methods that ask about the present: the world, an entity, its maneuvers, a frame, a class or a ray.
+// The methods that ask about the present: the world, an entity, its maneuvers, a frame or a class.
 #include "proto/json/codec.h"
 #include "proto/json/records.h"
 #include "proto/json/world_file.h"
@@ -165,34 +165,6 @@ static cJSON *get_class(const ep_call *call)
     return class != NULL ? start_definition(call, class) : NULL;
 }
 
-static const ep_field RAY_FIELDS[] = {
-    EP_FIELD(ep_ray_query, frame, "Only what is in this frame can be hit, with its own ground or walls.",
-             .required = true, EP_A_FRAME),
-    EP_FIELD(ep_ray_query, origin, "In the frame.", EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)),
-    EP_FIELD(ep_ray_query, direction, "Of any length.", .required = true, EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)),
-    EP_FIELD(ep_ray_query, range, "100 by default.", .min = 1e-3, .max = EP_MAX_RAY),
-    EP_FIELD(ep_ray_query, ignore, "An entity to pass through.", EP_AN_ENTITY),
-};
-static const ep_schema RAY = EP_SCHEMA(ep_ray_query, RAY_FIELDS);
-
-static cJSON *cast_ray(const ep_call *call)
-{
-    ep_ray_hit hit;
-    ((ep_ray_query *)call->params)->viewer = ep_viewer_of(call->session);
-    if (!ep_world_cast_ray(call->world, call->params, &hit, call->error)) {
-        return NULL;
-    }
-    cJSON *result = cJSON_CreateObject();
-    ep_json_set(result, "hit", cJSON_CreateBool(hit.is_hit));
-    if (hit.is_hit) {
-        ep_json_set(result, "entity", hit.entity != 0 ? ep_json_id(hit.entity) : cJSON_CreateNull());
-        ep_json_set_number(result, "distance", hit.distance);
-        ep_json_set(result, "position", ep_json_vector(hit.position));
-        ep_json_set(result, "normal", ep_json_vector(hit.normal));
-    }
-    return result;
-}
-
 const ep_server_method ep_query_methods[] = {
     {.name = "world.get",
      .help = "Returns `tick`, `time`, `warp`, and unless sensors limit what you see, `hash` and `stats` on the "
@@ -227,12 +199,5 @@ const ep_server_method ep_query_methods[] = {
      .access = EP_ACCESS_ANYONE,
      .params = &CLASS,
      .answer = get_class},
-    {.name = "ray.cast",
-     .help = "Returns whether there is a `hit`, and its `distance`, `position`, `normal` and `entity`, which is null "
-             "for the "
-             "ground.",
-     .access = EP_ACCESS_ANYONE,
-     .params = &RAY,
-     .answer = cast_ray},
     {0},
 };

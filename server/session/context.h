@@ -9,6 +9,7 @@
 #include "server/session/io.h"
 #include "server/session/metrics.h"
 #include "server/session/pacing.h"
+#include "sim/query/pose_history.h"
 #include "sim/world/changes.h"
 
 /// When a warp has to end for one vessel. It holds while that is unchanged.
@@ -28,6 +29,7 @@ typedef enum ep_complaint {
     EP_CLIENT_DROPPED,
     EP_SCRIPT_NOISY,
     EP_REPLAY_FAILED,
+    EP_TOO_MANY_POSES,
     EP_COMPLAINT_COUNT,
 } ep_complaint;
 
@@ -83,6 +85,8 @@ typedef struct ep_context {
     EP_ARRAY(struct ep_private_replay *) private_replays;
     ep_scripting *scripting; ///< NULL in a playback, whose journal has what the script did.
     ep_bucket script_lines;
+    ep_pose_history poses;
+    int64_t trigger_tick; ///< The first at which a trigger that is held could fire.
     bool is_draining, is_stopping, has_stopped;
 
     ep_accounts accounts;

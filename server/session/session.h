@@ -5,6 +5,7 @@
 #include "proto/json/value.h"
 #include "proto/wire/datagram.h"
 #include "server/session/context.h"
+#include "server/session/held_trigger.h"
 #include "server/session/job.h"
 #include "server/session/shared_line.h"
 #include "sim/query/view.h"
@@ -89,6 +90,7 @@ typedef struct ep_session {
     bool is_counted_as_stranger, is_counted_as_guest; ///< In its share.
     ep_bucket inputs;                                 ///< With the reports that carry them on the stream.
     double wanted_warp;
+    ep_held_trigger triggers[EP_MAX_HELD_TRIGGERS];
     ep_warp_warning warning;
     bool hears_all; ///< It has subscribed to every event.
     ep_link among_subscribers;

@@ -12,6 +12,7 @@
 #include "sim/rules/physics_step.h"
 #include "sim/rules/scene_builder.h"
 #include "sim/rules/tick.h"
+#include "sim/rules/turrets.h"
 
 /// Short of the poles, where a yaw would be lost.
 static const double STEEPEST_LOOK_DEG = 89.9;
@@ -73,7 +74,10 @@ void ep_set_walk(ep_state *state, ep_entity *character, const ep_character_contr
         walk->pitch_deg = ep_clamp(*control->pitch_deg + 0, -STEEPEST_LOOK_DEG, STEEPEST_LOOK_DEG);
     }
     walk->jump |= control->jump && ep_is_loose(character);
-    if ((control->yaw_deg != NULL || control->pitch_deg != NULL) && character->motion != EP_MOTION_SEATED) {
+    bool looks = control->yaw_deg != NULL || control->pitch_deg != NULL;
+    if (looks && character->motion == EP_MOTION_SEATED) {
+        ep_aim_from_seat(state, character, control->yaw_deg);
+    } else if (looks) {
         turn(state, character, control->yaw_deg);
     }
     ep_mark_dirty(state, character);

@@ -72,6 +72,9 @@ bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity
         .open_doors = entity->cold->open_doors,
         .parts = entity->cold->parts.items,
         .part_count = entity->cold->parts.count,
+        .weapons = entity->cold->weapons.items,
+        .weapon_count = entity->cold->weapons.count,
+        .tick_hz = ep_state_hz(&world->state),
     };
     if (ep_is_character(entity)) {
         info->character = ep_describe_character(state, entity);

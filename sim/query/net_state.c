@@ -26,6 +26,10 @@ static uint64_t facts_of(const ep_entity *entity, const ep_entity *host)
 uint64_t ep_part_stamp(const ep_part_state *part)
 {
     uint64_t stamp = (part->part * EP_MAX_STOPS + part->stop) * EP_PART_PHASE_COUNT + part->phase;
+    if (part->phase == EP_PART_AIMED) {
+        // A turret can be aimed twice in one tick.
+        stamp = ep_hash_mix(stamp, ep_hash_bytes((const uint8_t *)&part->orientation, sizeof part->orientation));
+    }
     return ep_hash_mix(ep_hash_mix(stamp, (uint64_t)part->since), (uint64_t)part->ticks);
 }
 

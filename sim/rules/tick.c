@@ -15,6 +15,7 @@
 #include "sim/rules/overflight.h"
 #include "sim/rules/physics_step.h"
 #include "sim/rules/safe_time.h"
+#include "sim/rules/shot_flight.h"
 #include "sim/rules/sphere.h"
 #include "sim/rules/steering.h"
 #include "sim/rules/zones.h"
@@ -219,6 +220,9 @@ void ep_tick(ep_state *state, int64_t tick)
     visit_parts(state, ep_finish_parts);
     retire_the_destroyed(state);
     visit(state, ep_resolve);
+    if (state->shots.count > 0) {
+        ep_fly_shots(state);
+    }
     visit(state, act);
     if (state->widest_zone > 0 && !state->is_forecast) {
         take_due(state);

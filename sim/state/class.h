@@ -46,7 +46,7 @@ static inline bool ep_class_needs_propellant(const ep_class_def *def)
     return def->exhaust_velocity > 0;
 }
 
-/// A class's doors, seats, ports, parts or zones, or a part's stops: structs that each start with a name.
+/// A class's doors, seats, ports, parts, zones or weapons, or a part's stops: structs that each start with a name.
 typedef struct ep_named_parts {
     const char *noun;
     const void *items;
@@ -94,6 +94,12 @@ static inline ep_named_parts ep_stops_of(const ep_part_def *part)
 static inline ep_named_parts ep_zones_of(const ep_class_def *def)
 {
     return (ep_named_parts){.noun = "zone", .items = def->zones, .count = def->zone_count, .size = sizeof(ep_zone_def)};
+}
+
+static inline ep_named_parts ep_weapons_of(const ep_class_def *def)
+{
+    return (ep_named_parts){
+        .noun = "weapon", .items = def->weapons, .count = def->weapon_count, .size = sizeof(ep_weapon_def)};
 }
 
 /// Blames `key` if there is none.

@@ -32,6 +32,7 @@ static void free_cold(ep_entity_cold *cold)
     free(cold->contacts.items);
     free(cold->parts.items);
     free(cold->visits.items);
+    free(cold->weapons.items);
     free(cold);
 }
 
@@ -68,6 +69,7 @@ ep_entity *ep_entity_clone(const ep_entity *entity)
     cold->contacts = (ep_contacts){0};
     cold->parts = ep_no_cold.parts;
     cold->visits = ep_no_cold.visits;
+    cold->weapons = ep_no_cold.weapons;
     copy->maneuvers.items = NULL;
     copy->maneuvers.count = copy->maneuvers.capacity = 0;
     EP_EACH (maneuver, &entity->maneuvers) {

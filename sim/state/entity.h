@@ -90,9 +90,10 @@ typedef struct ep_entity_cold {
     ep_walk walk;
     double sleep_time; ///< Seconds for which it has been nearly still.
     ep_contacts contacts;
-    bool is_left_behind;           ///< It is a character, but no avatar, and its owner has left.
-    EP_ARRAY(ep_part_state) parts; ///< In the order of their indices.
-    EP_ARRAY(ep_visit) visits;     ///< In the order in which it entered them.
+    bool is_left_behind;               ///< It is a character, but no avatar, and its owner has left.
+    EP_ARRAY(ep_part_state) parts;     ///< In the order of their indices.
+    EP_ARRAY(ep_visit) visits;         ///< In the order in which it entered them.
+    EP_ARRAY(ep_weapon_state) weapons; ///< By index, up to the last that has been used.
 
     // Derived, or of use only within one tick.
     struct ep_entity *entity;

@@ -260,6 +260,20 @@ static void scales_field(codec *c)
     code_number(c, &c->cold->torque_scale);
 }
 
+static void weapons_field(codec *c)
+{
+    uint64_t count = code_count(c, c->cold->weapons.count, EP_MAX_WEAPONS + 1);
+    for (size_t i = 0; i < count && !c->in.failed; i++) {
+        if (c->out == NULL) {
+            EP_PUSH(&c->cold->weapons, (ep_weapon_state){0});
+        }
+        ep_weapon_state *weapon = &c->cold->weapons.items[i];
+        code_instant(c, &weapon->ready);
+        weapon->spent = (int)code_count(c, (uint64_t)weapon->spent, EP_MAX_AMMUNITION + 1);
+        code_vector(c, &weapon->aim);
+    }
+}
+
 /// A field's tag is its index. Append only.
 static const struct {
     const char *name;
@@ -274,6 +288,7 @@ static const struct {
     {"contacts", contacts_field},     {"game", game_field},
     {"absence", absence_field},       {"parts", parts_field},
     {"visits", visits_field},         {"scales", scales_field},
+    {"weapons", weapons_field},
 };
 
 static bool are_zeros(const uint8_t *bytes, size_t count)

@@ -60,8 +60,8 @@ static bool make_geometry(ep_model *model, ep_collider_list *list, ep_arena *are
 }
 
 /// Sets `swept` to hold the part wherever it can be. It goes straight between any poses of its stops.
-static bool make_part(ep_part_model *part, const ep_part_def *def, ep_collider_list *list, ep_bounds *swept,
-                      ep_arena *arena, ep_error *error)
+static bool make_part(ep_part_model *part, const ep_part_def *def, bool is_turret, ep_collider_list *list,
+                      ep_bounds *swept, ep_arena *arena, ep_error *error)
 {
     if (def->collider_count == 0 || def->stop_count == 0) {
         return EP_INVALID(error, def->stop_count == 0 ? "stops" : "colliders", "a part needs at least one");
@@ -73,7 +73,7 @@ static bool make_part(ep_part_model *part, const ep_part_def *def, ep_collider_l
     }
     ep_pose *stops = ep_arena_allocate(arena, def->stop_count * sizeof *stops);
     *part = (ep_part_model){.geometry = ep_geometry_build(list->items, list->count, arena), .stops = stops};
-    bool turns = false;
+    bool turns = is_turret;
     for (size_t i = 0; i < def->stop_count; i++) {
         stops[i].position = def->stops[i].position;
         if (!ep_read_rotation(def->stops[i].rotation_deg, def->stops[i].orientation, &stops[i].orientation, error)) {
@@ -99,7 +99,8 @@ static bool make_parts(ep_model *model, ep_collider_list *list, ep_arena *arena,
     ep_part_model *parts = ep_arena_allocate(arena, interior->part_count * sizeof *parts);
     ep_bounds *swept = ep_arena_allocate(arena, interior->part_count * sizeof *swept);
     for (size_t i = 0; i < interior->part_count; i++) {
-        if (!make_part(&parts[i], &interior->parts[i], list, &swept[i], arena, error)) {
+        bool is_turret = ep_is_turret_part(&model->def, interior->parts[i].name);
+        if (!make_part(&parts[i], &interior->parts[i], is_turret, list, &swept[i], arena, error)) {
             return EP_WITHIN(error, "parts[%zu]", i);
         }
         ep_placed_shape box = ep_box_of_bounds(swept[i]);
@@ -173,6 +174,10 @@ const ep_model *ep_model_make(const ep_class_def *def, ep_arena *arena, ep_error
     if (!ep_check_part_names(ep_ports_of(def), error) || !make_zones(model, arena, error) ||
         (def->points != NULL && !make_convex_outline(model, arena, error)) ||
         !(def->interior == NULL || make_interior(model, def->interior, arena, error) || EP_WITHIN(error, "interior"))) {
+        return NULL;
+    }
+    model->weapons = ep_weapon_models_make(def, arena, error);
+    if (model->weapons == NULL) {
         return NULL;
     }
     if (def->interior == NULL) {

@@ -5,6 +5,7 @@
 #include "sim/contact/geometry.h"
 #include "sim/state/class.h"
 #include "sim/state/colliders.h"
+#include "sim/state/weapon_model.h"
 
 typedef struct ep_part_model {
     ep_geometry geometry;
@@ -21,6 +22,7 @@ typedef struct ep_model {
     const ep_part_model *parts;
     ep_tree part_tree; ///< Of all that each part can sweep through.
     const ep_placed_shape *zones;
+    const ep_weapon_model *weapons;
     double zone_extent; ///< No zone reaches farther than this from the centre.
     double extent;      ///< Nothing solid, and none of the volume, is farther than this from the centre.
     ep_list instances;  ///< Its entities, which the state lists.

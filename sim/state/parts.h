@@ -9,6 +9,13 @@ ep_part_state *ep_part_state_of(const ep_entity *hull, size_t part);
 /// In the hull's coordinates, with the steady velocities of the tick that ends then.
 ep_pose ep_part_pose(const ep_entity *hull, size_t part, int64_t tick, int hz);
 
+// The same two, for a copy of a hull's states.
+const ep_part_state *ep_find_part_state(const ep_part_state *states, size_t count, size_t part);
+ep_pose ep_pose_of_part(const ep_part_model *model, const ep_part_state *state, int64_t tick, int hz);
+
+/// Gives the part a state if it has none.
+ep_part_state *ep_edit_part(ep_entity *hull, size_t part);
+
 /// Sets a part going to a stop, from wherever it is at this tick.
 void ep_start_part(ep_entity *hull, size_t part, size_t stop, int64_t tick, int hz);
 

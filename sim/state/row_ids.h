@@ -4,7 +4,8 @@
 #include "epicycle/types.h"
 
 #define EP_LAST_ENTITY_ROW ((ep_id)1 << 53)
-/// The ids around it are free for other state that takes a single row.
+#define EP_SHOTS_ROW (EP_LAST_ENTITY_ROW + 1)
+/// The ids after it are free for other state that takes a single row.
 #define EP_COUNTERS_ROW (EP_LAST_ENTITY_ROW + 2)
 /// From here on there is one for each game record, in the order in which they were made.
 #define EP_FIRST_RECORD_ROW (EP_LAST_ENTITY_ROW + ((ep_id)1 << 20))

@@ -125,6 +125,7 @@ void ep_state_free(ep_state *state)
             free_entity(state, entry->entity);
         }
     }
+    ep_shots_free(&state->shots);
     ep_entities_free(&state->entities);
     ep_schedule_free(&state->schedule);
     EP_EACH (kept, &state->event_texts) {
@@ -341,5 +342,6 @@ uint64_t ep_state_hash(ep_state *state)
     for (size_t i = 0; i < EP_COUNT(parts); i++) {
         hash = ep_hash_mix(hash, parts[i]);
     }
+    hash = ep_shots_hash(&state->shots, hash);
     return state->patches > 0 ? ep_hash_mix(hash, state->patches) : hash;
 }

@@ -7,6 +7,7 @@
 #include "sim/state/entity_table.h"
 #include "sim/state/revisions.h"
 #include "sim/state/schedule.h"
+#include "sim/state/shots.h"
 #include "sim/state/undo_log.h"
 #include "sim/universe/universe.h"
 
@@ -31,6 +32,7 @@ typedef struct ep_state {
     int64_t tick;
     uint64_t entities_made, maneuvers_made, events_raised, patches;
     ep_entity_table entities;
+    ep_shots shots;
 
     ep_schedule schedule;
     EP_ARRAY(ep_event) events;

@@ -62,7 +62,7 @@ static bool has_sound_move(const ep_part_state *part, int64_t now)
 {
     ep_quat q = part->orientation;
     return part->phase == EP_PART_AT_STOP ||
-           (part->since <= now && (part->phase == EP_PART_BLOCKED || part->ticks >= 1) &&
+           (part->since <= now && (part->phase != EP_PART_MOVING || part->ticks >= 1) &&
             is_within(part->position, EP_MAX_DISTANCE) &&
             is_between(q.w * q.w + q.x * q.x + q.y * q.y + q.z * q.z, 0.5, 2));
 }
@@ -80,6 +80,18 @@ static bool has_sound_parts(const ep_entity *entity, int64_t now)
     return true;
 }
 
+static bool has_sound_weapons(const ep_entity *entity)
+{
+    EP_EACH (weapon, &entity->cold->weapons) {
+        if (!(weapon->ready.fraction >= 0 && weapon->ready.fraction < 1) ||
+            (weapon->ready.tick == EP_NEVER && weapon->ready.fraction > 0) ||
+            !(ep_is_zero(weapon->aim) || is_between(ep_length(weapon->aim), 0.5, 2))) {
+            return false;
+        }
+    }
+    return entity->cold->weapons.count <= entity->class->weapon_count;
+}
+
 static bool has_sound_contacts(const ep_entity *entity, int64_t now)
 {
     EP_EACH (contact, &entity->cold->contacts) {
@@ -94,5 +106,5 @@ bool ep_entity_is_valid(const ep_entity *entity, int64_t now, int tick_hz)
 {
     return has_sound_motion(entity, now) && has_sound_controls(entity) &&
            has_sound_queue(entity, ep_last_tick(tick_hz)) && has_sound_contacts(entity, now) &&
-           has_sound_parts(entity, now);
+           has_sound_weapons(entity) && has_sound_parts(entity, now);
 }

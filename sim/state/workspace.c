@@ -12,6 +12,7 @@ void ep_workspace_free(ep_workspace *workspace)
         ep_keyed_list_free(&workspace->ranking);
         free(workspace->surfaces.items);
         ep_heightmap_free(&workspace->heightmap);
+        ep_shot_room_free(&workspace->shot_room);
         free(workspace);
     }
 }

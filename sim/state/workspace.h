@@ -4,6 +4,7 @@
 
 #include "sim/contact/scene.h"
 #include "sim/state/entity.h"
+#include "sim/state/shot_room.h"
 #include "sim/universe/heightmap.h"
 #include "sim/universe/surface_index.h"
 
@@ -16,6 +17,7 @@ typedef struct ep_workspace {
     ep_keyed_list ranking;
     ep_frames surfaces;
     ep_heightmap heightmap;
+    ep_shot_room shot_room;
 } ep_workspace;
 
 /// Frees the workspace too, which may be NULL.

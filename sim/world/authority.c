@@ -6,6 +6,7 @@
 #include "sim/base/error.h"
 #include "sim/lookup/lookup.h"
 #include "sim/lookup/privacy.h"
+#include "sim/rules/turrets.h"
 #include "sim/state/parts.h"
 #include "sim/world/commands.h"
 #include "sim/world/player_burns.h"
@@ -149,7 +150,27 @@ static bool check_details(const ep_world *world, const ep_entity *entity, const 
     }
 }
 
-static bool permits(ep_world *world, const char *account, const ep_command *command, ep_error *error)
+/// A turret answers only to its seat, even against the hull's owner.
+static bool check_firing(const ep_entity *entity, const char *account, const ep_weapon_fire *fire, ep_error *error)
+{
+    size_t weapon;
+    if (fire->outcome != NULL || fire->account != NULL) {
+        return EP_FAIL(error, EP_FORBIDDEN, fire->outcome != NULL ? "outcome" : "account", "only an admin may give it");
+    }
+    if (!ep_find_part(entity->class, ep_weapons_of(entity->class), fire->weapon, "weapon", &weapon, error)) {
+        return false;
+    }
+    const char *seat = entity->class->weapons[weapon].seat;
+    if (seat == NULL) {
+        return ep_is_commanded_by(entity, account) ||
+               EP_FAIL(error, EP_FORBIDDEN, "entity", "you neither own nor pilot \"%s\"", fire->entity);
+    }
+    const ep_entity *gunner = ep_gunner_of(entity, weapon);
+    return (gunner != NULL && ep_is_owned_by(gunner, account)) ||
+           EP_FAIL(error, EP_FORBIDDEN, "weapon", "you have no character in the seat \"%s\"", seat);
+}
+
+bool ep_world_permits(ep_world *world, const char *account, const ep_command *command, ep_error *error)
 {
     const ep_state *state = &world->state;
     const ep_command_type *type = &ep_command_types[command->method];
@@ -168,6 +189,9 @@ static bool permits(ep_world *world, const char *account, const ep_command *comm
         return strcmp(subject, account) == 0 || EP_FAIL(error, EP_FORBIDDEN, "account", "that is not your account");
     }
     const ep_entity *entity = ep_entities_find(&state->entities, subject, "entity", error);
+    if (entity != NULL && command->method == EP_WEAPON_FIRE && entity->class->weapon_count > 0) {
+        return check_firing(entity, account, &command->params.weapon_fire, error);
+    }
     if (entity == NULL || ep_is_commanded_by(entity, account)) {
         return entity != NULL && check_details(world, entity, account, command, error);
     }
@@ -202,7 +226,7 @@ bool ep_world_apply_for(ep_world *world, const char *account, const ep_command *
     }
     bool is_burn = command->method == EP_MANEUVER_ADD || command->method == EP_MANEUVER_EDIT;
     world->caller = account;
-    bool is_applied = permits(world, account, command, error) &&
+    bool is_applied = ep_world_permits(world, account, command, error) &&
                       (is_burn ? apply_burn : ep_world_apply)(world, command, created, error);
     world->caller = NULL;
     return is_applied;

@@ -8,6 +8,9 @@
 /// Whether the account owns the entity, or owns a character in its pilot's seat.
 bool ep_world_is_commanded_by(const ep_world *world, ep_id entity, const char *account);
 
+/// Whether the account, which is not NULL, may give a command.
+bool ep_world_permits(ep_world *world, const char *account, const ep_command *command, ep_error *error);
+
 /// Applies a command if the account may give it.
 bool ep_world_apply_for(ep_world *world, const char *account, const ep_command *command, ep_id *created,
                         ep_error *error);

@@ -43,6 +43,11 @@ ep_checkpoint ep_world_save_changes(ep_world *world, ep_row_writer *write, void 
         }
     }
     state->unsaved.count = 0;
+    ep_row shots;
+    if (state->shots.is_unsaved && ep_shots_row(&state->shots, &shots)) {
+        write(context, &shots);
+    }
+    state->shots.is_unsaved = false;
     ep_save_record_changes(&world->records, write, context);
     return checkpoint_of(world);
 }
@@ -53,6 +58,10 @@ ep_checkpoint ep_world_save(ep_world *world, ep_row_writer *write, void *context
         if (entry->entity != NULL) {
             ep_write_row(&world->state, entry->entity, write, context);
         }
+    }
+    ep_row shots;
+    if (ep_shots_row(&world->state.shots, &shots)) {
+        write(context, &shots);
     }
     for (ep_row row = {0}; ep_next_record_row(&world->records, row.id, &row);) {
         write(context, &row);
@@ -147,6 +156,12 @@ static bool restore_all_rows(ep_world *world, ep_row_reader *read, void *context
     if (!ep_restore_rows(world, read_entity, &source, error)) {
         return false;
     }
+    if (source.has_row && source.row.id == EP_SHOTS_ROW) {
+        if (!ep_restore_shots(&world->state.shots, &source.row, &world->universe, world->state.tick)) {
+            return EP_FAIL(error, EP_BAD_SAVE, "", "the row of the shots in flight is damaged");
+        }
+        source.has_row = read(context, &source.row);
+    }
     for (ep_id last = 0; source.has_row; source.has_row = read(context, &source.row)) {
         if (source.row.id <= last ||
             !ep_restore_record_row(&world->records, &source.row, world->state.tick, ep_world_tick_hz(world))) {
@@ -200,7 +215,7 @@ ep_world *ep_world_restore(const ep_world_def *definition, const ep_checkpoint *
 
 typedef struct copier {
     ep_state *state;
-    ep_game_records *records; ///< NULL to leave them out.
+    ep_game_records *records; ///< NULL to leave out all but the entities.
     ep_id last;
 } copier;
 
@@ -212,7 +227,8 @@ static bool read_from_world(void *context, ep_row *row)
         const ep_bytes *bytes = ep_state_encode(source->state, entity);
         *row =
             (ep_row){.id = entity->id, .frame = entity->course.frame->id, .state = bytes->items, .size = bytes->count};
-    } else if (source->records == NULL || !ep_next_record_row(source->records, source->last, row)) {
+    } else if (source->records == NULL || !((source->last < EP_SHOTS_ROW && ep_shots_row(&source->state->shots, row)) ||
+                                            ep_next_record_row(source->records, source->last, row))) {
         return false;
     }
     source->last = row->id;
@@ -233,5 +249,12 @@ bool ep_copy_state(ep_world *copy, ep_world *source, ep_error *error)
 {
     ep_checkpoint checkpoint = checkpoint_of(source);
     set_counters(&copy->state, &checkpoint);
+    ep_row shots;
+    if (ep_shots_row(&source->state.shots, &shots)) {
+        if (!ep_restore_shots(&copy->state.shots, &shots, &copy->universe, checkpoint.tick)) {
+            return EP_FAIL(error, EP_WRONG_STATE, "", "a shot is in flight in a frame that would go");
+        }
+        copy->state.shots.is_unsaved = true;
+    }
     return ep_restore_rows(copy, read_from_world, &(copier){.state = &source->state}, error);
 }

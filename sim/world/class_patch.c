@@ -5,6 +5,7 @@
 #include "sim/rules/tick.h"
 #include "sim/rules/zones.h"
 #include "sim/state/parts.h"
+#include "sim/state/weapons.h"
 #include "sim/world/commands.h"
 #include "sim/world/install.h"
 #include "sim/world/patches.h"
@@ -105,6 +106,7 @@ static void refit(ep_state *state, ep_entity *entity)
     ep_frame *frame = entity->course.frame;
     entity->propellant = ep_min(entity->propellant, entity->class->propellant);
     ep_edit_cold(entity)->open_doors &= ((uint64_t)1 << ep_doors_of(entity->class).count) - 1;
+    ep_refit_weapons(entity);
     ep_trim_parts(entity);
     ep_state_lift(state, entity);
     ep_fit_interior(state, entity);

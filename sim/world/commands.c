@@ -204,6 +204,36 @@ static const ep_field DOCK_FIELDS[] = {
     EP_FIELD(ep_dock, target_port, "The same, on the target.", EP_PLAIN_NAME),
 };
 
+static const ep_field OUTCOME_FIELDS[] = {
+    EP_FIELD(ep_beam_outcome, entity, "What it struck.", EP_AN_ENTITY),
+    EP_FIELD(ep_beam_outcome, ground, "The body that it struck, in place of an entity.", EP_A_BODY),
+    EP_FIELD(ep_beam_outcome, part, "The door or the moving part that it struck.", EP_PLAIN_NAME),
+    EP_FIELD(ep_beam_outcome, distance, "From the muzzle.", .max = EP_MAX_WEAPON_RANGE),
+    EP_FIELD(ep_beam_outcome, point, "In the entity's axes, or the body's fixed ones.", EP_PLUS_OR_MINUS(EP_MAX_REACH)),
+    EP_FIELD(ep_beam_outcome, normal, "In the same axes.", EP_PLUS_OR_MINUS(2)),
+};
+static const ep_schema OUTCOME = EP_SCHEMA(ep_beam_outcome, OUTCOME_FIELDS);
+
+static const ep_field FIRE_FIELDS[] = {
+    EP_ENTITY_FIELD(ep_weapon_fire),
+    EP_FIELD(ep_weapon_fire, weapon, "Its name in the entity's class.", .required = true, EP_PLAIN_NAME),
+    EP_FIELD(ep_weapon_fire, direction, "In the entity's axes. By default, the way that the weapon points.",
+             EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)),
+    EP_FIELD(ep_weapon_fire, seen_at, "The world time that the shooter's screen showed. A beam is judged against it.",
+             EP_PLUS_OR_MINUS(EP_MAX_TIME)),
+    EP_FIELD(ep_weapon_fire, account, "For admins: who its hit names. By default, the gunner, the pilot or the owner.",
+             EP_PLAIN_NAME),
+    EP_OPTIONAL_OBJECT_FIELD(ep_weapon_fire, outcome, OUTCOME,
+                             "For admins: what a beam struck. The server journals this when it has rewound."),
+};
+
+static const ep_field RELOAD_FIELDS[] = {
+    EP_ENTITY_FIELD(ep_weapon_reload),
+    EP_FIELD(ep_weapon_reload, weapon, "Its name in the entity's class.", .required = true, EP_PLAIN_NAME),
+    EP_FIELD(ep_weapon_reload, ammunition, "The shots that it is left with. By default, all that it holds.",
+             .max = EP_MAX_AMMUNITION),
+};
+
 static const ep_field DATA_SET_FIELDS[] = {
     EP_FIELD(ep_data_set, key, "The name of the value, and no idempotency key.", .required = true, EP_A_KEY),
     EP_TYPED_FIELD(EP_TYPE_JSON, ep_data_set, value, "Null or none deletes the key.", .max = EP_MAX_DATA_BYTES),
@@ -359,6 +389,17 @@ const ep_command_type ep_command_types[EP_METHOD_COUNT] = {
                       .access = EP_ACCESS_OWNER,
                       .params = EP_SCHEMA(ep_part_move, PART_FIELDS),
                       .apply = ep_apply_part_move},
+    [EP_WEAPON_FIRE] =
+        {.name = "weapon.fire",
+         .help = "Fires one shot, and returns its `id`. A turret with a seat is only for whoever sits there.",
+         .access = EP_ACCESS_OWNER,
+         .params = EP_SCHEMA(ep_weapon_fire, FIRE_FIELDS),
+         .apply = ep_apply_fire},
+    [EP_WEAPON_RELOAD] = {.name = "weapon.reload",
+                          .help = "Sets the ammunition that a weapon has left.",
+                          .access = EP_ACCESS_ADMIN,
+                          .params = EP_SCHEMA(ep_weapon_reload, RELOAD_FIELDS),
+                          .apply = ep_apply_reload},
     [EP_HULL_DOCK] = {.name = "hull.dock",
                       .help = "Docks, if two ports are near enough to catch.",
                       .access = EP_ACCESS_OWNER,
@@ -484,6 +525,8 @@ static const ep_field PLAYERS_FIELDS[] = {
     EP_FIELD(ep_players_def, choose_warp, "The clock runs at the lowest rate that a player asks for."),
     EP_FIELD(ep_players_def, max_warp, "The most that a player's request counts for, 100,000 by default.", .min = 1,
              .max = EP_MAX_WARP),
+    EP_FIELD(ep_players_def, max_rewind, "The most seconds of lag that a beam is compensated for, 0.5 by default.",
+             .max = EP_MAX_REWIND),
     EP_LIST_FIELD(ep_players_def, denied, denied_count, NAME, "Methods that only admins may call.", .max = 1000),
     EP_FIELD(ep_players_def, sensor_range,
              "Show an account only what is within this range of what it owns, pilots or has access to.", .min = 1e-3,

@@ -13,7 +13,8 @@ void ep_world_clear(ep_world *world);
 void ep_write_row(ep_state *state, const ep_entity *entity, ep_row_writer *write, void *context);
 /// Adds the entities of all the rows to a world that has none, with no look planned.
 bool ep_restore_rows(ep_world *world, ep_row_reader *read, void *context, ep_error *error);
-/// Gives an empty world the entities and counters of another, with no look planned. It fails if an entity does not fit.
+/// Gives an empty world the entities, shots and counters of another, with no look planned. It fails if an entity does
+/// not fit.
 bool ep_copy_state(ep_world *copy, ep_world *source, ep_error *error);
 /// Tries the players' spawn in the world as it is, so that a mistake shows now and not when someone joins.
 bool ep_check_players(ep_world *world, const ep_players_def *players, ep_error *error);

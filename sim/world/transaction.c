@@ -97,6 +97,7 @@ static void undo_stage(ep_world *world, const stage *last)
         last->undo(world, last->before);
     }
     ep_undo_game_records(&world->records, log, last->first_row, ep_state_hz(state));
+    ep_undo_shots(&state->shots, log, last->first_row);
     ep_restore_from_log(state, log, last->first_row, &world->classes);
     for (size_t i = last->first_row; i < log->rows.count; i++) {
         ep_entity *entity = ep_entities_get(&state->entities, log->rows.items[i].id);

@@ -17,8 +17,9 @@ bool ep_world_apply(ep_world *world, const ep_command *command, ep_id *created, 
     ep_enter(world);
     bool succeeded =
         ep_schema_check(&type->params, &command->params, error) && type->apply(world, command, &made, error);
-    // Controls are most commands, and move nothing until the next tick.
-    if (command->method != EP_ENTITY_CONTROL && command->method != EP_CHARACTER_CONTROL) {
+    // Controls and shots are most commands, and move nothing until the next tick.
+    if (command->method != EP_ENTITY_CONTROL && command->method != EP_CHARACTER_CONTROL &&
+        command->method != EP_WEAPON_FIRE) {
         ep_sensors_forget(world->sensors);
     }
     if (created != NULL) {
@@ -48,7 +49,7 @@ void ep_apply_timed(ep_world *world)
 int64_t ep_world_next_tick(const ep_world *world)
 {
     int64_t look = ep_schedule_next_tick(&world->state.schedule);
-    look = look > world->state.tick ? look : world->state.tick + 1;
+    look = look > world->state.tick && world->state.shots.count == 0 ? look : world->state.tick + 1;
     int64_t due =
         next_timed_tick(world) < ep_next_timer_tick(world) ? next_timed_tick(world) : ep_next_timer_tick(world);
     return look < due ? look : due;
@@ -63,7 +64,7 @@ bool ep_world_advance(ep_world *world, int64_t tick, size_t budget)
         int64_t next = ep_world_next_tick(world);
         ep_tick(state, next < tick ? next : tick);
         ep_apply_timed(world);
-        spent += ep_fire_timers(world);
+        spent += ep_fire_timers(world) + ep_looks_for_shots(&state->shots);
         ep_universe_trim(&world->universe);
     }
     return state->tick >= tick;

@@ -3,6 +3,7 @@
 
 #include "epicycle/checkpoint.h"
 #include "sim/base/text.h"
+#include "sim/lookup/lookup.h"
 #include "sim/world/prediction_state.h"
 #include "tests/fuzz/target.h"
 
@@ -26,8 +27,28 @@ static bool read_piece(void *context, ep_row *row)
     return true;
 }
 
+/// The row of the shots stands alone. It takes the place of the busy world's own.
+static bool fly_shots(const ep_row *row)
+{
+    ep_world *world = open_busy_world();
+    ep_shots_free(&world->state.shots);
+    world->state.shots = (ep_shots){0};
+    bool is_accepted = ep_restore_shots(&world->state.shots, row, &world->universe, world->state.tick);
+    if (is_accepted) {
+        ep_world_advance(world, world->state.tick + 20, 1000);
+        ep_world_hash(world);
+    }
+    ep_world_destroy(world);
+    return is_accepted;
+}
+
 static bool run(ep_reader input)
 {
+    piece_source first = {input};
+    ep_row row;
+    if (read_piece(&first, &row) && strcmp(row.frame, "shots") == 0) {
+        return fly_shots(&row);
+    }
     static ep_world *world;
     world = world != NULL ? world : open_busy_world();
     ep_error error;
@@ -58,7 +79,9 @@ static void write_piece(void *context, const ep_row *row)
     EP_PUSH(&job->rows, '\n');
     ep_put_bytes(&job->rows, row->state, row->size);
     end_piece(&job->rows);
-    job->take(job->context, job->rows.items, job->rows.count);
+    if (ep_is_entity_row(row->id)) {
+        job->take(job->context, job->rows.items, job->rows.count);
+    }
     if (ep_text_after(row->frame, "i:") == NULL) {
         job->take(job->context, job->rows.items + start, job->rows.count - start);
     }

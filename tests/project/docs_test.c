@@ -78,6 +78,7 @@ Test(docs, the_commands_and_queries_for_saves_work)
 Test(docs, the_example_worlds_run)
 {
     EXPECT_CONTAINS(run_example_in(SOURCE_ROOT "/docs/aboard.md"), "sat_down");
+    EXPECT_CONTAINS(run_example_in(SOURCE_ROOT "/docs/combat.md"), "destroyed");
     const char *events = run_example_in(SOURCE_ROOT "/docs/world-file.md");
     EXPECT_CONTAINS(events, "lifted_off");
     EXPECT_CONTAINS(events, "burn");

@@ -104,6 +104,8 @@ static const char *any_text(schema_fuzzer *source, const char *key)
         {"seat", "pilot ", 1},
         {"part", "lift ", 1},
         {"stop", "low high ", 1},
+        {"weapon", "gun laser ", 1},
+        {"ground", "Terra Luna ", 1},
         {"target", "Sun Terra Luna ", 0.3},
         {"frame", "Sun Terra Luna Terra/fixed Luna/fixed universe u:0,0,0 u:-36000000000,0,9 s:HIP71683 ", 0.3},
     };

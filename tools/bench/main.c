@@ -14,6 +14,7 @@ static const struct {
     {"views", bench_views},       {"idlers", bench_idlers},         {"year", bench_year},
     {"server", bench_server},     {"crowd", bench_crowd},           {"unruly", bench_unruly},
     {"batches", bench_batches},   {"events", bench_events},         {"scripts", bench_scripts},
+    {"shots", bench_shots},
 };
 
 static bench_row *row_named(const char *name)

@@ -23,6 +23,7 @@ bench_rows = static_library(
     'staleness_probe.c',
     'worlds.c',
     'year.c',
+  'shots.c',
   ),
   c_args: ['-D_GNU_SOURCE', '-DPROGRAM="@0@"'.format(epicycle.full_path())],
   dependencies: server,

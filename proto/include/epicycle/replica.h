@@ -37,6 +37,20 @@ EP_API bool ep_replica_part(const ep_replica *replica, ep_id hull, const char *p
 EP_API bool ep_replica_matrix(const ep_replica *replica, const ep_sighting *object, const ep_sighting *camera,
                               float matrix[16]);
 
+typedef struct ep_shot_sighting {
+    ep_id id;
+    ep_id shooter;      ///< 0 if it is hidden.
+    const char *weapon; ///< It lasts until the next poll.
+    ep_sighting where;  ///< The shot, or the start of a beam, with its frame's axes.
+    bool is_beam;
+    ep_vec3 end;          ///< Of a beam, in the same frame.
+    uint64_t reserved[4]; ///< Room for the members of later versions.
+} ep_shot_sighting;
+
+/// Fills `shots` with up to `capacity` of those that are in flight at the time shown, and returns how many there are.
+/// A beam is among them for a tenth of a second.
+EP_API size_t ep_replica_shots(const ep_replica *replica, ep_shot_sighting *shots, size_t capacity);
+
 /// The whole of one entity's controls. It is rounded, numbered, and repeated until the server has it.
 typedef struct ep_input {
     ep_id entity;
@@ -46,7 +60,12 @@ typedef struct ep_input {
     bool run, jump;
     bool turns; ///< Whether the two angles are given.
     double yaw_deg, pitch_deg;
-    uint64_t reserved[4]; ///< Zeros: room for the members of later versions.
+    /// A bit for each of the entity's weapons, which fires for as long as it is set. For a character in a seat that
+    /// has turrets, the bits are those of the turrets.
+    uint32_t triggers;
+    float aim[3];         ///< In the entity's axes, or zeros for the way that each weapon points.
+    double seen_at;       ///< The world time that the screen shows. If it is 0, `ep_replica_time` is used.
+    uint64_t reserved[1]; ///< Zeros: room for the members of later versions.
 } ep_input;
 
 EP_API void ep_replica_input(ep_replica *replica, const ep_input *input);

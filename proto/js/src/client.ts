@@ -41,10 +41,24 @@ export interface ClientEvents {
   input_failed: { reason: string; message: string };
   watch_ended: { watch: string };
   'replay.jumped': { tick: number; time: number };
+  'replay.offered': { token: string; entity: string; start: number; end: number };
+  'replay.ended': { tick: number; time: number };
 }
 
-const FORWARDED = new Set(['event', 'snapshot', 'message', 'input_failed', 'watch_ended', 'replay.jumped']);
+const FORWARDED = new Set([
+  'event',
+  'snapshot',
+  'message',
+  'input_failed',
+  'watch_ended',
+  'replay.jumped',
+  'replay.offered',
+  'replay.ended',
+]);
 const FINAL_REASONS = new Set(['unsupported_protocol', 'bad_token', 'token_expired', 'banned', 'forbidden', 'kicked']);
+const DEFAULT_DELAY_MS = 100;
+/** A picture older than this is not what a player is aiming by. */
+const FRESH_PICTURE_MS = 100;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 4000;
 
@@ -61,6 +75,8 @@ export class Client extends Emitter<ClientEvents> {
   private readonly watches = new Map<string, { params: Watch; id: string }>();
   private subscribedAfter?: number;
   private lastInput = 0;
+  private delayMs = DEFAULT_DELAY_MS;
+  private drawn?: { time: number; at: number };
   private heardAt = 0;
   private watchdog?: ReturnType<typeof setInterval>;
   private retry?: ReturnType<typeof setTimeout>;
@@ -79,6 +95,10 @@ export class Client extends Emitter<ClientEvents> {
 
   /** Rejects with an `EpicycleError`. A call is never sent twice: give a command a `key` to repeat it safely. */
   call<Name extends MethodName>(method: Name, params: Params<Name>): Promise<Result<Name>> {
+    // A command with a key must be the same each time that it is sent.
+    if (method === 'weapon.fire' && this.replica.taken !== 0 && !('key' in params)) {
+      params = { seen_at: this.seenAt(), ...params };
+    }
     if (this.state === 'connected' && this.link) return this.link.call(method, params);
     return Promise.reject(new EpicycleError('disconnected', 'there is no connection to the server'));
   }
@@ -105,18 +125,29 @@ export class Client extends Emitter<ClientEvents> {
     this.subscribedAfter = (await this.call('event.subscribe', { after })).seq;
   }
 
-  /** Sets an entity's sticks with no reply. It needs a binary watch, and is dropped while disconnected. */
+  /** Sets an entity's sticks and triggers with no reply. It needs a binary watch, and is dropped while disconnected. */
   input(input: Input): void {
-    if (this.state === 'connected') this.report([input]);
+    if (this.state === 'connected') this.report([input.triggers ? { seen_at: this.seenAt(), ...input } : input]);
   }
 
   /** The world as it should be drawn now. The delay should cover about two snapshots. */
-  moment(delayMs = 100): Moment {
-    return new Moment(this.replica, this.clock.viewTick(performance.now(), delayMs));
+  moment(delayMs = DEFAULT_DELAY_MS): Moment {
+    const now = performance.now();
+    const moment = new Moment(this.replica, this.clock.viewTick(now, delayMs));
+    this.delayMs = delayMs;
+    this.drawn = { time: moment.time, at: now };
+    return moment;
   }
 
   close(): void {
     this.finish(new EpicycleError('disconnected', 'the client was closed'));
+  }
+
+  /** The world time on the screen: that of the last moment that was asked for, if that was just now. */
+  private seenAt(): number {
+    const now = performance.now();
+    if (this.drawn && now - this.drawn.at < FRESH_PICTURE_MS) return this.drawn.time;
+    return this.clock.viewTick(now, this.delayMs) / this.replica.tickHz;
   }
 
   private async open(): Promise<Link> {
@@ -232,6 +263,7 @@ export class Client extends Emitter<ClientEvents> {
     else if (method === 'watch_ended') this.forgetWatch((params as { watch: string }).watch);
     else if (method === 'event' && this.subscribedAfter !== undefined)
       this.subscribedAfter = (params as WorldEvent).seq;
+    if (method === 'event' && this.replica?.taken) this.replica.shots.take(params as WorldEvent, this.seenAt());
     if (FORWARDED.has(method)) this.emit(method as keyof ClientEvents, params as never);
   }
 

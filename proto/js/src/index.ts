@@ -13,4 +13,5 @@ export * from './pose.js';
 export type * from './records.js';
 export { Replica } from './replica.js';
 export type { ReplicaEntity, ReplicaFrame, Sample } from './replica.js';
-export type { CharacterInput, HullInput, Input } from './report.js';
+export type { CharacterInput, HullInput, Input, Triggers } from './report.js';
+export type { ShotState } from './shots.js';

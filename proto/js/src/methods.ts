@@ -157,6 +157,11 @@ export interface Commands {
   'prop.bolt': Keyed<On<{ bolted: boolean }>>;
   'door.set': Keyed<On<{ door: string; open: boolean }>>;
   'part.move': Keyed<On<{ part: string; stop: string }>>;
+  'weapon.fire': Keyed<
+    On<{ weapon: string; direction?: Vec3; seen_at?: number; account?: string; outcome?: BeamOutcome }>,
+    Made
+  >;
+  'weapon.reload': Keyed<On<{ weapon: string; ammunition?: number }>>;
   'hull.dock': Keyed<On<{ target: string; port?: string; target_port?: string }>>;
   'hull.undock': Keyed<On>;
   'player.spawn': Keyed<Account & { spawn?: Placement & Omit<Belongings, 'owner'> & { class?: string } }, Made>;
@@ -178,6 +183,16 @@ export interface Commands {
 
 /** One of a batch. */
 export type Command = { [Name in keyof Commands]: { method: Name; params: Commands[Name]['params'] } }[keyof Commands];
+
+/** What a beam struck. With neither an `entity` nor `ground`, it struck nothing. */
+export interface BeamOutcome {
+  entity?: string;
+  ground?: string;
+  part?: string;
+  distance?: number;
+  point?: Vec3;
+  normal?: Vec3;
+}
 
 export interface Methods extends Commands {
   batch: Keyed<{ commands: Command[] }, { ids: (string | null)[] }>;
@@ -220,8 +235,22 @@ export interface Methods extends Commands {
   >;
   'class.get': Method<{ class: string }, ClassRecord>;
   'ray.cast': Method<
-    { frame: string; origin?: Vec3; direction: Vec3; range?: number; ignore?: string },
-    { hit: false } | { hit: true; distance: number; position: Vec3; normal: Vec3; entity: string | null }
+    {
+      frame: string;
+      origin?: Vec3;
+      direction: Vec3;
+      range?: number;
+      ignore?: string;
+      through_frames?: boolean;
+      time?: number;
+    },
+    ({ hit: false } | { hit: true; distance: number; position: Vec3; normal: Vec3; entity: string | null }) & {
+      time?: number;
+    }
+  >;
+  'entity.near': Method<
+    { frame?: string; entity?: string; position?: Vec3; radius: number; limit?: number },
+    { entities: { id: string; distance: number; position: Vec3 }[] }
   >;
   'terrain.get': Method<Spot, { height: number; depth: number; normal: Vec3; position: Vec3 }>;
   'terrain.patch': Method<Spot & { spacing: number; side?: number; brief?: boolean }, Patch>;

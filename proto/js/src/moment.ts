@@ -5,6 +5,7 @@ import { blend, ORIGIN, toLocal, toParent } from './pose.js';
 import type { Place, Pose } from './pose.js';
 import type { ClassRecord, EntityFacts, Motion } from './records.js';
 import type { Replica, Sample } from './replica.js';
+import type { ShotState } from './shots.js';
 
 const SECTOR = 2 ** 40;
 /** Metres. Two samples that disagree by more than this and their own motion are a teleport, which is not smoothed. */
@@ -33,6 +34,13 @@ export class Moment {
 
   entities(): EntityState[] {
     return [...this.replica.entities.keys()].flatMap((id) => this.entity(id) ?? []);
+  }
+
+  /** The shots in flight, and the beams of the last tenth of a second. */
+  shots(): ShotState[] {
+    const { frames, shots } = this.replica;
+    const all = shots.at(this.time, (frame) => frames.get(frame)?.gm);
+    return all.filter(({ frame }) => frames.has(frame) || this.placement(frame));
   }
 
   /** Undefined for one that is not in view. */

@@ -26,7 +26,7 @@ export function partPose(part: Part, { parts }: Pick<EntityFacts, 'parts'>, tick
   const end = poseOf(part.stops.find(({ name }) => name === status?.stop) ?? part.stops[0] ?? {});
   if (!status?.from || status.state === 'at_stop') return end;
   const start = poseOf(status.from);
-  if (status.state === 'blocked') return start;
+  if (status.state !== 'moving') return start;
   const share = status.ticks ? clamp((tick - (status.since ?? 0)) / status.ticks, 0, 1) : 1;
   return {
     ...ORIGIN,

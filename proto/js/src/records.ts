@@ -49,7 +49,8 @@ export interface PartStatus {
   name: string;
   /** Where it is, or where it is bound. */
   stop: string;
-  state: 'at_stop' | 'moving' | 'blocked';
+  /** A turret's part is `aimed`, which a replica cannot tell from `blocked`. */
+  state: 'at_stop' | 'moving' | 'blocked' | 'aimed';
   /** Where it set out from, or where it was blocked. */
   from?: { position: Vec3; orientation: Quat };
   /** The tick at which it set out, and how many the move takes. In a replica, every status has its `since`. */
@@ -88,6 +89,7 @@ export interface EntityRecord extends EntityFacts, Pose {
   apsides?: Apsides;
   propellant?: number;
   controls?: Controls;
+  weapons?: { name: string; ready_at: number; ammunition?: number; aim?: Vec3 }[];
   character?: {
     seat: string | null;
     carrying: string | null;
@@ -179,6 +181,21 @@ export interface Interior {
   parts?: Part[];
 }
 
+/** One with no `speed` is a beam. */
+export interface Weapon {
+  name: string;
+  position?: Vec3;
+  rotation_deg?: Vec3;
+  speed?: number;
+  range?: number;
+  interval?: number;
+  arc_deg?: number;
+  mass?: number;
+  ammunition?: number;
+  seat?: string;
+  part?: string;
+}
+
 export interface ClassRecord {
   name: string;
   /** Left out for a hull. */
@@ -195,6 +212,7 @@ export interface ClassRecord {
   crash_speed?: number;
   spin?: number;
   interior?: Interior;
+  weapons?: Weapon[];
   ports?: { name: string; position?: Vec3; rotation_deg?: Vec3 }[];
   shape?: 'box' | 'sphere' | 'capsule';
   friction?: number;
@@ -307,11 +325,19 @@ export interface WorldEvent {
   part?: string;
   /** Of `part_arrived` and `part_blocked`. */
   stop?: string;
-  /** Of a `collision`. */
+  /** Of a `collision` or a `hit`, or where a beam ends. */
   point?: Vec3;
   normal?: Vec3;
   account?: string;
   method?: string;
+  /** Of `shot`, `shot_crossed` and `hit`: the shot's id, and the name of its weapon. */
+  shot?: string;
+  weapon?: string;
+  /** The world time at which a shot expires. A beam has none. */
+  until?: number;
+  /** Of the interior that a shot is in. */
+  gravity?: Vec3;
+  spin?: Vec3;
   /** Of `script_failed`. */
   handler?: string;
   traceback?: string;

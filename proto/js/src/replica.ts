@@ -8,6 +8,7 @@ import type { PartsNotice } from './parts.js';
 import type { Place } from './pose.js';
 import { MOTIONS } from './records.js';
 import type { ClassRecord, EntityFacts, FrameRecord, Motion } from './records.js';
+import { Shots } from './shots.js';
 
 /** Half a second at the highest rate of snapshots that is of any use: more than a view ever lags. */
 const KEPT_SAMPLES = 32;
@@ -33,6 +34,7 @@ export class Replica {
   readonly frames = new Map<string, ReplicaFrame>();
   readonly classes = new Map<string, ClassRecord>();
   readonly entities = new Map<string, ReplicaEntity>();
+  readonly shots = new Shots();
   /** The number of the last packet taken, and a bit for it and each of the 31 before. */
   newest = 0;
   taken = 0;
@@ -109,6 +111,7 @@ export class Replica {
 
   private reset(): void {
     for (const table of [this.frames, this.frameIds, this.classes, this.entities, this.handles]) table.clear();
+    this.shots.clear();
     this.tick = this.since = -Infinity;
   }
 }

@@ -136,3 +136,46 @@ test('a kicked player stays away', async (context) => {
   const { reason, message } = await until('ada is closed', () => ends[0]);
   assert.deepEqual([reason, message, ada.state], ['kicked', 'rude', 'closed']);
 });
+
+test('a trigger fires at the time on the screen, and a shot is carried from its record to its hit', async (context) => {
+  const { join } = await serve(context);
+  const admin = await join('admin', 'root');
+  const weapons = [{ name: 'laser' }, { name: 'gun', speed: 100 }];
+  await admin.call('class.set', { class: { name: 'gunboat', mass: 1000, size: [2, 2, 2], weapons } });
+  await admin.call('class.set', { class: { name: 'barn', mass: 1000, size: [400, 400, 2] } });
+  const spawn = async (position, velocity, more) =>
+    (await admin.call('entity.spawn', { frame: 'Moon', position, velocity, ...more })).id;
+  await admin.call('warp.set', { rate: 0 });
+  const entity = await spawn([3e6, 0, 0], [0, 1278, 0], { class: 'gunboat', owner: 'ada' });
+  const barn = await spawn([3e6, 0, -150], [0, 1278, 0], { class: 'barn' });
+  // It passes so fast that a beam which was not rewound would miss by 5 m.
+  const runner = await spawn([3e6, 0, 100], [50, 1278, 0]);
+  await admin.call('warp.set', { rate: 1 });
+  const ada = await join('player', 'ada');
+  const events = collect(ada, 'event');
+  const packets = collect(ada, 'packet');
+  await ada.watch({ entity });
+  await until('the picture runs', () => packets.length > 10);
+  const hitBy = (weapon) => until(weapon, () => events.find((e) => e.event === 'hit' && e.weapon === weapon));
+
+  const tap = (more) => {
+    ada.input({ entity, thrust: [0, 0, 0], ...more });
+    ada.input({ entity, thrust: [0, 0, 0] });
+  };
+  // A machine that stalls past the bound spoils a try.
+  await until('the laser hits', () => {
+    const moment = ada.moment();
+    tap({ triggers: 1, aim: moment.fromCamera(moment.entity(entity), moment.entity(runner)).position });
+    return events.some((event) => event.event === 'hit' && event.entity === runner);
+  });
+  assert.equal((await hitBy('laser')).account, 'ada');
+
+  tap({ triggers: 2 });
+  const hit = await hitBy('gun');
+  assert.equal(hit.entity, barn);
+  const shotsAt = (time) => new Moment(ada.replica, time * 64).shots().filter(({ weapon }) => weapon === 'gun');
+  const [shot] = shotsAt(hit.time - 1e-7);
+  assert.equal(shot.shooter, entity);
+  assertNear(shot.pose.position, hit.point, 0.005);
+  assert.deepEqual(shotsAt(hit.time + 1e-7), []);
+});

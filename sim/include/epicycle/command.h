@@ -211,6 +211,26 @@ typedef struct ep_dock {
     const char *port, *target_port;
 } ep_dock;
 
+/// What a beam struck, as whoever judged it found. With neither an entity nor ground, it struck nothing.
+typedef struct ep_beam_outcome {
+    const char *entity, *ground, *part;
+    double distance;
+    ep_vec3 point, normal; ///< In the entity's axes, or the body's fixed ones.
+} ep_beam_outcome;
+
+typedef struct ep_weapon_fire {
+    const char *entity, *weapon;
+    const ep_vec3 *direction; ///< In the entity's axes.
+    const double *seen_at;    ///< Only a server reads it, to find the outcome.
+    const char *account;
+    const ep_beam_outcome *outcome;
+} ep_weapon_fire;
+
+typedef struct ep_weapon_reload {
+    const char *entity, *weapon;
+    const double *ammunition; ///< By default, all that it holds.
+} ep_weapon_reload;
+
 typedef struct ep_data_set {
     const char *key;
     const char *value; ///< JSON text. NULL deletes the key.
@@ -314,6 +334,8 @@ typedef enum ep_method {
     EP_SCRIPT_SET,
     EP_SCRIPT_FAIL,
     EP_REPLAY_GRANT,
+    EP_WEAPON_FIRE,
+    EP_WEAPON_RELOAD,
     EP_METHOD_COUNT,
 } ep_method;
 
@@ -350,5 +372,7 @@ typedef struct ep_command {
         ep_replay_grant replay_grant;
         ep_script_def script;
         ep_script_fail script_fail;
+        ep_weapon_fire weapon_fire;
+        ep_weapon_reload weapon_reload;
     } params;
 } ep_command;

@@ -67,6 +67,7 @@ typedef struct ep_players_def {
     double max_warp, max_delta_v;
     double sensor_range; ///< 0 if the world has no sensors, and distance hides nothing.
     bool private_plans;
+    const double *max_rewind; ///< Seconds of lag compensation.
 } ep_players_def;
 
 /// What has been built on a planet or a moon that the seed gives.

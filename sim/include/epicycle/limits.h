@@ -55,8 +55,16 @@
 /// Seconds that lag compensation can go back, and that it does unless the world says otherwise.
 #define EP_MAX_REWIND 1
 #define EP_DEFAULT_REWIND 0.5
+/// Past poses are kept around so many of an account's entities, and for so many entities in all.
+#define EP_MAX_RECORDED_SHOOTERS 16
+#define EP_MAX_RECORDED_POSES 10000
+/// Metres. In a world that sets its own bound, they are kept so far around players who have no beam too.
+#define EP_UNARMED_RECORD_RADIUS 1000.0
+/// Entities whose triggers one connection can hold at once.
+#define EP_MAX_HELD_TRIGGERS 4
 /// Metres that a search for entities may span.
 #define EP_MAX_NEAR_RADIUS 1e5
+#define EP_MAX_NEIGHBOURS_LISTED 2000
 
 #define EP_MAX_KEYS 1000000
 #define EP_MAX_TIMERS 100000

@@ -26,6 +26,7 @@ typedef enum ep_part_phase {
     EP_PART_AT_STOP,
     EP_PART_MOVING,
     EP_PART_BLOCKED,
+    EP_PART_AIMED, ///< A turret's, which stands as its weapon points.
     EP_PART_PHASE_COUNT,
 } ep_part_phase;
 
@@ -37,6 +38,12 @@ typedef struct ep_part_state {
     ep_quat orientation;
     int64_t since, ticks; ///< The tick at which it was there, and how many it takes to go on.
 } ep_part_state;
+
+typedef struct ep_weapon_state {
+    ep_instant ready; ///< It can fire from then on.
+    int spent;        ///< Of its ammunition.
+    ep_vec3 aim;      ///< A turret's, in the hull's axes, or zero at rest.
+} ep_weapon_state;
 
 typedef struct ep_entity_info {
     ep_id id;
@@ -58,6 +65,10 @@ typedef struct ep_entity_info {
     const ep_part_state *parts;
     size_t part_count;
     double thrust_scale, torque_scale;
+    /// By their indices in the class. Those past the count have never been used, and are all zeros.
+    const ep_weapon_state *weapons;
+    size_t weapon_count;
+    int tick_hz;
 } ep_entity_info;
 
 /// The class with its defaults filled in.
@@ -146,6 +157,7 @@ typedef struct ep_ray_query {
     double range;       ///< By default, 100 m.
     const char *ignore; ///< An entity to pass through.
     const char *viewer; ///< Pass through what this account may not see.
+    bool through_frames;
 } ep_ray_query;
 
 typedef struct ep_ray_hit {
@@ -155,8 +167,27 @@ typedef struct ep_ray_hit {
     ep_vec3 position, normal;
 } ep_ray_hit;
 
-/// The first thing that a ray meets among what is in one frame, with that frame's own ground or walls.
+/// The first thing that a ray meets. Unless it goes through frames, that is among what is in its own, with that one's
+/// ground or walls.
 EP_API bool ep_world_cast_ray(ep_world *world, const ep_ray_query *ray, ep_ray_hit *hit, ep_error *error);
+
+typedef struct ep_near_query {
+    const char *frame, *entity; ///< Exactly one. Positions are in the frame, or in the entity's own axes.
+    ep_vec3 position;
+    double radius;
+    const char *viewer; ///< Only what this account may see.
+} ep_near_query;
+
+typedef struct ep_neighbour {
+    ep_id id;
+    double distance;
+    ep_vec3 position;
+} ep_neighbour;
+
+/// Fills `found` with the entities of any frame whose centres are within the radius, nearest first. `count` is its
+/// capacity going in.
+EP_API bool ep_world_entities_near(ep_world *world, const ep_near_query *query, ep_neighbour *found, size_t *count,
+                                   ep_error *error);
 
 typedef struct ep_data_info {
     const char *key;

@@ -122,6 +122,7 @@ typedef enum ep_reason {
     EP_REFUSED,
     EP_SCRIPT_FAILED,
     EP_UNKNOWN_ACTION,
+    EP_TOO_SOON,
     EP_REASON_COUNT,
 } ep_reason;
 

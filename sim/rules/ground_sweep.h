@@ -1,0 +1,13 @@
+// Where a path first meets a body's terrain. All is in the body's fixed axes.
+#pragma once
+
+#include "sim/universe/body.h"
+
+/// The parabola through three points, which may be a straight line.
+typedef struct ep_arc {
+    ep_vec3 start, middle, end;
+} ep_arc;
+
+/// The fraction of the arc that is flown before the ground, to a millimetre, or infinity. It is 0 if the arc starts
+/// under the ground. `samples` counts those of the terrain.
+double ep_sweep_ground(const ep_body *body, const ep_arc *arc, uint64_t *samples);
