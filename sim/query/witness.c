@@ -101,10 +101,18 @@ static bool is_open(const ep_state *state, const char *account, ep_frame *frame)
     return frame != NULL && ep_is_open_to(state, account, frame);
 }
 
-/// What is gone is sensed where it would have been.
-static bool is_sensed(const ep_state *state, const ep_located_event *located, const char *account)
+/// Whether the entity would be sensed where it is now, or would have been, if it were aboard nothing.
+static bool is_sensed_alone(const ep_state *state, const ep_located_event *located, const char *account)
 {
     const ep_event *event = located->event;
+    ep_signature signature = {.strength = event->entity != 0 ? event->signature : 1, .extent = event->extent};
+    return !ep_has_sensors(state->players) || strcmp(event->owner, account) == 0 ||
+           (located->top != NULL &&
+            ep_senses_at(state, account, ep_place_moved(located->top->place, located->position), signature));
+}
+
+static bool is_sensed(const ep_state *state, const ep_located_event *located, const char *account)
+{
     if (!ep_has_sensors(state->players)) {
         return true;
     }
@@ -114,9 +122,27 @@ static bool is_sensed(const ep_state *state, const ep_located_event *located, co
     if (!is_outdoors(located->frame)) {
         return located->frame != NULL && ep_senses(state, account, ep_host_of(located->frame));
     }
-    ep_signature signature = {.strength = event->entity != 0 ? event->signature : 1, .extent = event->extent};
-    return strcmp(event->owner, account) == 0 ||
-           ep_senses_at(state, account, ep_place_moved(located->top->place, located->position), signature);
+    return is_sensed_alone(state, located, account);
+}
+
+static bool may_know_origin(const ep_state *state, const ep_located_event *located, const char *account)
+{
+    if (!ep_has_sensors(state->players) || located->event->from[0] == '\0') {
+        return true;
+    }
+    if (ep_is_interior_id(located->event->from)) {
+        return located->from != NULL && ep_is_shown_to(state, account, ep_host_of(located->from));
+    }
+    // Whatever was teleported may have been anywhere.
+    return located->kind != EP_EVENT_TELEPORTED ||
+           (located->entity != NULL && ep_is_commanded_by(located->entity, account));
+}
+
+/// What goes into a closed cabin is seen to go only by those who saw it before.
+static bool was_seen_leaving(const ep_state *state, const ep_located_event *located, const char *account)
+{
+    return is_open(state, account, located->from) && may_know_origin(state, located, account) &&
+           (!is_outdoors(located->from) || is_sensed_alone(state, located, account));
 }
 
 static bool may_know_of(const ep_state *state, const ep_located_event *located, const char *account, ep_id viewer)
@@ -132,7 +158,7 @@ static bool may_know_of(const ep_state *state, const ep_located_event *located, 
         ep_is_shown_to(state, account, entity)) {
         return true;
     }
-    return (is_open(state, account, located->frame) || is_open(state, account, located->from)) &&
+    return (is_open(state, account, located->frame) || was_seen_leaving(state, located, account)) &&
            is_sensed(state, located, account);
 }
 
@@ -150,19 +176,6 @@ static bool may_know_other(const ep_state *state, const ep_located_event *locate
     }
     // Of what is gone, only one that touched the entity is known to have been near.
     return !ep_has_sensors(state->players) || !(ep_is_combat(event->kind) || is_about_zone(event->kind));
-}
-
-static bool may_know_origin(const ep_state *state, const ep_located_event *located, const char *account)
-{
-    if (!ep_has_sensors(state->players) || located->event->from[0] == '\0') {
-        return true;
-    }
-    if (ep_is_interior_id(located->event->from)) {
-        return located->from != NULL && ep_is_shown_to(state, account, ep_host_of(located->from));
-    }
-    // Whatever was teleported may have been anywhere.
-    return located->kind != EP_EVENT_TELEPORTED ||
-           (located->entity != NULL && ep_is_commanded_by(located->entity, account));
 }
 
 static bool may_know_plan(const ep_state *state, const ep_located_event *located, const char *account)

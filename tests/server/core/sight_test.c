@@ -136,6 +136,10 @@ Test(sight, an_event_names_nothing_that_is_out_of_range)
     cJSON *arrival = events_after(test, "entity.teleport", "'entity': 'box', " AT(-200), 0.1);
     EXPECT(count_at(arrival, "") == 1 && json_at(arrival, "0.from") == NULL);
     EXPECT_EQUAL(count_at(events_after(test, "entity.teleport", "'entity': 'box', " AT(-5000), 0.1), ""), 0);
+    // It goes from out of range to a closed cabin that is in range, and so is never seen.
+    EXPECT_EQUAL(count_at(events_after(test, "entity.teleport", "'entity': 'box', 'frame': 'near/interior'", 0.1), ""),
+                 0);
+    events_after(test, "entity.teleport", "'entity': 'box', " AT(-5000), 0.1);
 
     // What is gone is heard where it was, and its owner hears of it anywhere.
     EXPECT_TEXT(text_at(events_after(test, "entity.destroy", "'entity': 'near'", 0.1), "0.event"), "destroyed");

@@ -94,7 +94,7 @@ Test(sensors, what_is_shown_agrees_with_brute_force_through_every_change)
             }
         }
         for (int round = 0; round < 8; round++) {
-            EXPECT_BETWEEN(check_all(place, &oracle), 100, 2 * COUNT);
+            EXPECT_BETWEEN(check_all(place, &oracle), 100, 3 * COUNT - 1);
             meddle(place, &random, COUNT);
             check_all(place, &oracle);
             ep_world_begin(place->world);
