@@ -75,7 +75,7 @@ static bool place_on_surface(ep_world *world, const ep_placement *where, const e
     return true;
 }
 
-static bool place_in_orbit(const ep_placement *where, ep_spot *place, ep_error *error)
+static bool place_in_orbit(const ep_placement *where, double time, ep_spot *place, ep_error *error)
 {
     const ep_body *centre = ep_centre_of(place->frame);
     if (where->position != NULL || where->velocity != NULL) {
@@ -87,7 +87,7 @@ static bool place_in_orbit(const ep_placement *where, ep_spot *place, ep_error *
     }
     ep_conic conic;
     ep_point point;
-    if (!ep_authored_orbit(where->orbit, centre->def->gm, centre->def->radius, &conic, &point, error)) {
+    if (!ep_authored_orbit(where->orbit, centre->def->gm, centre->def->radius, time, &conic, &point, error)) {
         return EP_WITHIN(error, "orbit");
     }
     place->pose.position = point.position;
@@ -255,7 +255,7 @@ static bool place_in_frame(ep_world *world, const ep_placement *where, const ep_
     place->pose.angular_velocity = where->angular_velocity != NULL
                                        ? *where->angular_velocity
                                        : ep_rotate(place->pose.orientation, (ep_vec3){0, class->spin, 0});
-    if (place->frame == NULL || (where->orbit != NULL && !place_in_orbit(where, place, error))) {
+    if (place->frame == NULL || (where->orbit != NULL && !place_in_orbit(where, ep_world_time(world), place, error))) {
         return false;
     }
     if (class->kind == EP_CLASS_STRUCTURE) {

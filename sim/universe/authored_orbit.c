@@ -35,8 +35,8 @@ static bool set_phase(const ep_orbit_def *orbit, ep_conic *conic, ep_point *poin
                       degrees, orbit->eccentricity);
 }
 
-bool ep_authored_orbit(const ep_orbit_def *orbit, double gm, double radius, ep_conic *conic, ep_point *point,
-                       ep_error *error)
+bool ep_authored_orbit(const ep_orbit_def *orbit, double gm, double radius, double time, ep_conic *conic,
+                       ep_point *point, ep_error *error)
 {
     ep_orbit elements = {
         .eccentricity = orbit->eccentricity,
@@ -54,5 +54,12 @@ bool ep_authored_orbit(const ep_orbit_def *orbit, double gm, double radius, ep_c
         gm = speed * speed * axis;
     }
     *conic = ep_conic_from_elements(gm, &elements);
-    return set_phase(orbit, conic, point, error);
+    if (!set_phase(orbit, conic, point, error)) {
+        return false;
+    }
+    if (orbit->epoch != NULL && *orbit->epoch != time) {
+        conic->phase = ep_conic_phase(conic, time - *orbit->epoch);
+        *point = ep_conic_at(conic, 0);
+    }
+    return true;
 }

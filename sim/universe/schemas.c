@@ -15,6 +15,8 @@ static const ep_field ORBIT_FIELDS[] = {
     EP_FIELD(ep_orbit_def, periapsis_argument_deg, "From the ascending node.", EP_ANY_ANGLE),
     EP_FIELD(ep_orbit_def, true_anomaly_deg, "The phase, as the angle past the periapsis.", EP_ANY_ANGLE),
     EP_FIELD(ep_orbit_def, mean_anomaly_deg, "The phase, as an angle that grows evenly with time.", EP_ANY_ANGLE),
+    EP_FIELD(ep_orbit_def, epoch, "The world time at which that phase holds. By default the present, or 0 for a body.",
+             EP_PLUS_OR_MINUS(EP_MAX_TIME)),
     EP_FIELD(ep_orbit_def, period, "By default it follows from the two masses.", .min = 1e-3, .max = 1e20),
 };
 const ep_schema ep_orbit_schema = {

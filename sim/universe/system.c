@@ -28,7 +28,7 @@ static bool set_orbit(ep_body *body, ep_error *error)
     if (def->orbit.eccentricity >= 1) {
         return EP_INVALID(error, "orbit.eccentricity", "a body's orbit must be closed, so this must be below 1");
     }
-    if (!ep_authored_orbit(&def->orbit, parent->gm + def->gm, parent->radius, &body->orbit, &start, error)) {
+    if (!ep_authored_orbit(&def->orbit, parent->gm + def->gm, parent->radius, 0, &body->orbit, &start, error)) {
         return EP_WITHIN(error, "orbit");
     }
     body->sphere = ep_sphere_of_influence(body->orbit.gm / body->orbit.beta, def->gm / parent->gm, def->radius);

@@ -12,7 +12,8 @@ typedef struct ep_orbit_def {
     double eccentricity;
     double inclination_deg, ascending_node_deg, periapsis_argument_deg;
     const double *true_anomaly_deg, *mean_anomaly_deg;
-    double period; ///< Bodies only.
+    double period;       ///< Bodies only.
+    const double *epoch; ///< The world time at which the phase holds.
 } ep_orbit_def;
 
 /// A place on the ground: a pad, or a latitude and a longitude.

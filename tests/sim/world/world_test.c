@@ -218,3 +218,25 @@ Test(world, a_teleport_takes_along_what_is_aboard_and_never_puts_a_hull_inside_i
     SPAWN(place, "'class': 'bag', 'position': [1e11, 0, 0]");
     EXPECT_CONTAINS(refusal(place, "entity.teleport", "'entity': '1', 'frame': 'i:1'"), "cannot be inside itself");
 }
+
+Test(world, an_orbit_has_its_phase_at_its_epoch)
+{
+    const char *elements = "'periapsis': 7e6, 'inclination_deg': 40, 'mean_anomaly_deg': 25, 'eccentricity'";
+    for (int i = 0; i < 2; i++) {
+        double eccentricity = i == 0 ? 0.2 : 1.5;
+        test_world *place = open_test_world(POINT_MASS);
+        run_to(place, 100);
+        SPAWN(place, "'orbit': {%s: %g}", elements, eccentricity);
+        SPAWN(place, "'orbit': {%s: %g, 'epoch': 20000}", elements, eccentricity);
+        ep_vec3 start = entity(place, "1").pose.position;
+        run_to(place, 20000);
+        EXPECT_VECTOR(entity(place, "2").pose.position, start, 1e-4);
+        SPAWN(place, "'orbit': {%s: %g, 'epoch': 100}", elements, eccentricity);
+        EXPECT_VECTOR(entity(place, "3").pose.position, entity(place, "1").pose.position, 1e-4);
+        EXPECT_VECTOR(entity(place, "3").pose.velocity, entity(place, "1").pose.velocity, 1e-7);
+    }
+    test_world *place = open_test_world(
+        TERRA_WITH("'orbit': {'semi_major_axis': 3.844e8, 'period': 2.4e6, 'true_anomaly_deg': 30, 'epoch': -4e5}"));
+    EXPECT_VECTOR(vector_at(call(restored(place), "frame.get", "'frame': 'Luna'"), "position"), vec(0, 0, -3.844e8),
+                  1e-3);
+}
