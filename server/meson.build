@@ -85,6 +85,7 @@ server_sources = files(
   'rpc/status_method.c',
   'rpc/terrain_methods.c',
   'rpc/triggers.c',
+  'rpc/transfer_jobs.c',
   'rpc/warp_methods.c',
   'core/core.c',
   'core/loop.c',

@@ -1,4 +1,5 @@
 // epicycle check: say whether a world loads.
+#include "server/cli/dry_run.h"
 #include "server/cli/options.h"
 #include "server/cli/print.h"
 
@@ -32,8 +33,11 @@ static int check(const ep_arguments *arguments)
     ep_world *world = ep_source_open(&source, arguments->operands[0], &error)
                           ? ep_source_load(&source, NULL, ep_print_event, &error)
                           : NULL;
+    bool is_sound = world != NULL && (source.kind != EP_SOURCE_FILE || ep_world_definition(world)->command_count == 0 ||
+                                      ep_dry_run_timed_commands(&source.file, &error));
     ep_source_close(&source);
-    if (world == NULL) {
+    if (!is_sound) {
+        ep_world_destroy(world);
         return ep_report(&error);
     }
     print_summary(arguments->operands[0], world);
@@ -44,8 +48,8 @@ static int check(const ep_arguments *arguments)
 const ep_subcommand ep_check_subcommand = {
     .name = "check",
     .synopsis = "WORLD",
-    .summary = "Loads a world, applies its untimed commands and starts its script, or names the line and the cause of "
-               "the first fault.",
+    .summary =
+        "Loads a world, starts its script and tries its commands, or names the line and the cause of the first fault.",
     .example = "moon.json",
     .least_operands = 1,
     .most_operands = 1,

@@ -37,8 +37,9 @@ Test(limits, a_file_past_a_limit_is_refused_before_it_becomes_a_tree)
 /// As one tree, these commands would take more than twice the cap.
 Test(limits, commands_are_parsed_one_at_a_time)
 {
-    const char *command = text("{\"at\": 1, \"method\": \"entity.spawn\", \"params\": {\"data\": [%s0]}},",
-                               output_of("%s", repeated("0,", 4000)));
+    const char *command = text(
+        "{\"at\": 1, \"method\": \"entity.spawn\", \"params\": {\"orbit\": {\"periapsis\": 1e11}, \"data\": [%s0]}},",
+        output_of("%s", repeated("0,", 4000)));
     const char *writer = text("echo '{\"commands\": ['; %s; echo ']}'", repeated(command, 700));
     EXPECT_CONTAINS(output_of("%s", capped_check(128, writer)), "timed commands: 700");
 }

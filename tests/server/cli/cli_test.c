@@ -98,3 +98,52 @@ Test(cli, ctl_has_words_for_an_operators_day)
     expect_failure(2, "epicycle ctl kick", "kick takes ACCOUNT [REASON]");
     expect_failure(1, "epicycle ctl warp fast", "rate");
 }
+
+static void write_timed_world(const char *method, const char *params)
+{
+    write_file(
+        "timed.json",
+        json_text(
+            "{'commands': [\n{'method': 'entity.spawn', 'params': {'name': 'a', 'frame': 'Earth', 'orbit': "
+            "{'altitude': 4e5}}},\n"
+            "{'at': 5, 'method': '%s', 'params': {%s}},\n"
+            "{'at': 2, 'method': 'class.set', 'params': {'class': {'name': 'late', 'mass': 1, 'size': [1, 1, 1]}}}]}",
+            method, params));
+}
+
+Test(cli, check_refuses_a_timed_command_that_can_only_fail)
+{
+    static const char *const FAULTS[][3] = {
+        {"entity.spawn", "'name': '25544', 'frame': 'Earth', 'orbit': {'altitude': 4e5}",
+         "timed.json:3: commands[1].params.name"},
+        {"entity.spawn", "'name': 'Mars', 'frame': 'Earth', 'orbit': {'altitude': 4e5}", "is the name of a body"},
+        {"entity.spawn", "'class': 'shutle', 'frame': 'Earth', 'orbit': {'altitude': 4e5}", "no class \"shutle\""},
+        {"entity.spawn", "'frame': 'Eart', 'orbit': {'altitude': 4e5}", "no frame \"Eart\""},
+        {"entity.spawn", "'frame': 'Earth', 'orbit': {'altitude': 4e5, 'periapsis': 7e6}", "give exactly one"},
+        {"entity.spawn", "'surface': {'body': 'Earth', 'pad': 'Kape'}", "has no pad"},
+        {"entity.set", "'entity': 'a', 'name': '7'", "params.name"},
+        {"maneuver.add", "'entity': 'a', 'trigger': {'time': 4}, 'delta_v': [1, 0, 0]", "4 is in the past by then"},
+        {"timer.set", "'name': 'bell', 'time': 4", "4 is in the past by then"},
+    };
+    for (size_t i = 0; i < EP_COUNT(FAULTS); i++) {
+        write_timed_world(FAULTS[i][0], FAULTS[i][1]);
+        expect_failure(1, "epicycle check timed.json", FAULTS[i][2]);
+        EXPECT_CONTAINS(output_of("epicycle run timed.json --for 6"), "command_failed");
+    }
+}
+
+Test(cli, check_passes_a_timed_command_that_may_work)
+{
+    static const char *const SOUND[][3] = {
+        {"entity.spawn", "'class': 'late', 'frame': 'Earth', 'orbit': {'altitude': 5e5}", "timed.json: ok"},
+        {"entity.spawn", "'frame': 'Earth', 'orbit': {'altitude': -1e4, 'eccentricity': 2, 'epoch': -30}",
+         "timed.json: ok"},
+        {"hull.undock", "'entity': 'a'", "timed.json: ok"},
+        {"entity.remove", "'entity': 'b'", "warning: timed.json:3: commands[1].params.entity"},
+    };
+    for (size_t i = 0; i < EP_COUNT(SOUND); i++) {
+        write_timed_world(SOUND[i][0], SOUND[i][1]);
+        const char *said = output_of("epicycle check timed.json 2>&1");
+        EXPECT(strncmp(said, SOUND[i][2], strlen(SOUND[i][2])) == 0);
+    }
+}
