@@ -138,12 +138,14 @@ function try_call(method, params) end
 ---| "terrain.get" # Returns the `height` of the ground or the sea over the radius, the sea's `depth`, and the `normal` and `position` in the body's fixed frame.
 ---| "terrain.patch" # Returns `heights`, `depths`, `normals` and `positions` on a square grid: rows from north to south, each from west to east.
 ---| "path.get" # Returns the `segments` of an entity's path through its queued burns and future spheres.
----| "path.approach" # Returns the `time`, `distance` and `speed` of the closest approach, and `searched_until`.
+---| "path.approach" # Returns the `time`, `distance` and `speed` of the closest approach, `searched_until`, and whether the search was `complete`.
 ---| "plan.circularize" # Plans one burn into a circular orbit.
 ---| "plan.hohmann" # Plans half an ellipse to another orbit, waiting for the window if there is a target.
----| "plan.plane_change" # Plans one burn at the cheaper node.
----| "plan.intercept" # Plans a Lambert transfer of less than one revolution.
+---| "plan.plane_change" # Plans one burn that turns the orbit where that is cheapest.
+---| "plan.intercept" # Plans the cheapest Lambert transfer with that flight time, of any number of revolutions.
 ---| "plan.match_velocity" # Plans one burn that takes the target's velocity.
+---| "plan.transfer" # Plans the burns to a circular orbit around any body of the system, from its best window.
+---| "plan.porkchop" # Returns `departure_times`, `flight_times`, and a transfer's estimated `delta_v` for each pair of them.
 ---| "batch" # Applies commands in one transaction, tick and commit: all or none. Returns their `ids`.
 
 ---Carries out a command or a query as an admin, and returns its result. One that fails raises an error.
@@ -204,6 +206,8 @@ function try_call(method, params) end
 ---@overload fun(method: "plan.plane_change", params: Params.plan.plane_change): table
 ---@overload fun(method: "plan.intercept", params: Params.plan.intercept): table
 ---@overload fun(method: "plan.match_velocity", params: Params.plan.match_velocity): table
+---@overload fun(method: "plan.transfer", params: Params.plan.transfer): table
+---@overload fun(method: "plan.porkchop", params: Params.plan.porkchop): table
 ---@overload fun(method: "batch", params: Params.batch): table
 function call(method, params) end
 
@@ -482,6 +486,7 @@ function call(method, params) end
 ---@field target? string # An entity to meet, or a body to fly past, around the same centre.
 ---@field altitude? number # Of the circular orbit to end in. With a target body, of the periapsis over that.
 ---@field radius? number # Of the circular orbit to end in.
+---@field standoff? number # Metres from a target entity's centre at which to stop.
 ---@field trigger? Params.maneuver.add.trigger|"periapsis"|"apoapsis"|"ascending_node"|"descending_node"|"sphere_entry"|"sphere_exit" # When to leave, if there is no target. By default, at the next periapsis.
 
 ---@class Params.plan.plane_change
@@ -498,6 +503,7 @@ function call(method, params) end
 ---@field target string # An entity to meet, or a body to fly past.
 ---@field flight_time number # Seconds from the first burn to the arrival.
 ---@field altitude? number # Of the periapsis over a target body. By default, a tenth of its radius over its air and ground.
+---@field standoff? number # Metres from a target entity's centre at which to stop.
 ---@field trigger? Params.maneuver.add.trigger|"periapsis"|"apoapsis"|"ascending_node"|"descending_node"|"sphere_entry"|"sphere_exit" # When to leave. By default, at the cheapest point of the next orbit.
 
 ---@class Params.plan.match_velocity
@@ -505,7 +511,30 @@ function call(method, params) end
 ---@field body? string # Start once the ship is in this body's sphere.
 ---@field after? number # Start no earlier than this world time.
 ---@field target string # An entity or a body.
+---@field standoff? number # Metres from a target entity's centre at which to stop.
 ---@field trigger? Params.maneuver.add.trigger|"periapsis"|"apoapsis"|"ascending_node"|"descending_node"|"sphere_entry"|"sphere_exit" # When. By default, at the closest approach within one orbit.
+
+---@class Params.plan.transfer
+---@field entity string # An id or a name.
+---@field body? string # Start once the ship is in this body's sphere.
+---@field after? number # Start no earlier than this world time.
+---@field before? number # Leave no later than this world time. By default, within two windows.
+---@field target string # A body of the ship's system, or its star.
+---@field altitude number # Of the circular orbit to end in.
+---@field inclination_deg? number # Of that orbit, to the target's equator. By default, the cheapest.
+---@field flight_time? number # Seconds from leaving to the last burn. By default, the cheapest.
+
+---@class Params.plan.porkchop
+---@field entity string # An id or a name.
+---@field body? string # Start once the ship is in this body's sphere.
+---@field after? number # Start no earlier than this world time.
+---@field before? number # Leave no later than this world time. By default, within two windows.
+---@field target string # A body of the ship's system, or its star.
+---@field altitude number # Of the circular orbit to end in.
+---@field departures? integer # How many, from `after` to `before`. By default, 40.
+---@field flight_times? integer # How many. By default, 40.
+---@field min_flight_time? number # By default, about a third of a Hohmann transfer's.
+---@field max_flight_time? number # By default, about twice a Hohmann transfer's.
 
 ---@class Params.batch
 ---@field commands (Params.batch.commands)[] # In order.
@@ -521,6 +550,7 @@ function call(method, params) end
 ---@field periapsis_argument_deg? number # From the ascending node.
 ---@field true_anomaly_deg? number # The phase, as the angle past the periapsis.
 ---@field mean_anomaly_deg? number # The phase, as an angle that grows evenly with time.
+---@field epoch? number # The world time at which that phase holds. By default the present, or 0 for a body.
 
 ---@class Params.entity.spawn.surface
 ---@field body string # A planet or a moon.
@@ -696,6 +726,7 @@ function call(method, params) end
 ---@field periapsis_argument_deg? number # From the ascending node.
 ---@field true_anomaly_deg? number # The phase, as the angle past the periapsis.
 ---@field mean_anomaly_deg? number # The phase, as an angle that grows evenly with time.
+---@field epoch? number # The world time at which that phase holds. By default the present, or 0 for a body.
 ---@field period? number # By default it follows from the two masses.
 
 ---@class Params.body.add.body.atmosphere

@@ -140,6 +140,7 @@ cli_sources = files(
   'cli/ctl.c',
   'cli/ctl_aliases.c',
   'cli/diff.c',
+  'cli/dry_run.c',
   'cli/export.c',
   'cli/health.c',
   'cli/host.c',

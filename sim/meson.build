@@ -12,6 +12,7 @@ sim_sources = files(
   'base/text.c',
   'math/conventions.c',
   'math/exponential.c',
+  'math/least_norms.c',
   'math/noise.c',
   'math/quaternion.c',
   'math/trigonometry.c',
@@ -180,8 +181,19 @@ sim_sources = files(
   'plan/plan.c',
   'plan/plan_schemas.c',
   'plan/planner.c',
+  'plan/porkchop.c',
+  'plan/review.c',
   'plan/single_burns.c',
+  'plan/itinerary.c',
+  'plan/rehearsal.c',
+  'plan/start.c',
   'plan/transfer.c',
+  'plan/trip.c',
+  'transfer/estimate.c',
+  'transfer/first_guess.c',
+  'transfer/search.c',
+  'transfer/trajectory.c',
+  'transfer/windows.c',
 )
 
 sim_includes = [root, include_directories('include')]

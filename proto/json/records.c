@@ -387,6 +387,16 @@ cJSON *ep_path_json(const ep_path *path)
     return json;
 }
 
+static cJSON *warning_json(const ep_plan_warning *warning)
+{
+    static const char *const KINDS[EP_WARN_COUNT] = {"descent", "sphere", "hull", "unchecked"};
+    cJSON *json = cJSON_CreateObject();
+    ep_json_set_text(json, "kind", KINDS[warning->kind]);
+    ep_json_set_number(json, "time", warning->time);
+    ep_json_set_text(json, "message", warning->message);
+    return json;
+}
+
 cJSON *ep_plan_json(const ep_plan *plan, ep_id entity)
 {
     cJSON *json = cJSON_CreateObject();
@@ -401,6 +411,10 @@ cJSON *ep_plan_json(const ep_plan *plan, ep_id entity)
     ep_json_set_number(json, "delta_v", plan->delta_v);
     ep_json_set_number(json, "arrival_time", plan->arrival_time);
     ep_json_set_number(json, "miss", plan->miss);
+    cJSON *warnings = ep_json_set(json, "warnings", cJSON_CreateArray());
+    for (size_t i = 0; i < plan->warning_count; i++) {
+        cJSON_AddItemToArray(warnings, warning_json(&plan->warnings[i]));
+    }
     return json;
 }
 

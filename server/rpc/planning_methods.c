@@ -1,6 +1,7 @@
 // The methods that ask about the future.
 #include "proto/json/records.h"
 #include "server/rpc/methods.h"
+#include "server/rpc/transfer_jobs.h"
 #include "sim/plan/plan_schemas.h"
 #include "sim/universe/schemas.h"
 
@@ -41,6 +42,7 @@ static cJSON *get_approach(const ep_call *call)
     ep_json_set_number(result, "distance", approach.distance);
     ep_json_set_number(result, "speed", approach.speed);
     ep_json_set_number(result, "searched_until", approach.searched_until);
+    ep_json_set(result, "complete", cJSON_CreateBool(approach.is_complete));
     return result;
 }
 
@@ -63,7 +65,8 @@ const ep_server_method ep_planning_methods[] = {
      .answer = get_path,
      .is_costly = true},
     {.name = "path.approach",
-     .help = "Returns the `time`, `distance` and `speed` of the closest approach, and `searched_until`.",
+     .help = "Returns the `time`, `distance` and `speed` of the closest approach, `searched_until`, and whether the "
+             "search was `complete`.",
      .access = EP_ACCESS_ANYONE,
      .params = &APPROACH,
      .answer = get_approach,
@@ -81,13 +84,13 @@ const ep_server_method ep_planning_methods[] = {
      .answer = plan,
      .is_costly = true},
     {.name = "plan.plane_change",
-     .help = "Plans one burn at the cheaper node.",
+     .help = "Plans one burn that turns the orbit where that is cheapest.",
      .access = EP_ACCESS_ANYONE,
      .params = &ep_plan_schemas[EP_PLAN_PLANE_CHANGE],
      .answer = plan,
      .is_costly = true},
     {.name = "plan.intercept",
-     .help = "Plans a Lambert transfer of less than one revolution.",
+     .help = "Plans the cheapest Lambert transfer with that flight time, of any number of revolutions.",
      .access = EP_ACCESS_ANYONE,
      .params = &ep_plan_schemas[EP_PLAN_INTERCEPT],
      .answer = plan,
@@ -97,6 +100,18 @@ const ep_server_method ep_planning_methods[] = {
      .access = EP_ACCESS_ANYONE,
      .params = &ep_plan_schemas[EP_PLAN_MATCH_VELOCITY],
      .answer = plan,
+     .is_costly = true},
+    {.name = "plan.transfer",
+     .help = "Plans the burns to a circular orbit around any body of the system, from its best window.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &ep_plan_schemas[EP_PLAN_TRANSFER],
+     .answer = ep_answer_transfer,
+     .is_costly = true},
+    {.name = "plan.porkchop",
+     .help = "Returns `departure_times`, `flight_times`, and a transfer's estimated `delta_v` for each pair of them.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &ep_porkchop_schema,
+     .answer = ep_answer_porkchop,
      .is_costly = true},
     {0},
 };

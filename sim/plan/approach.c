@@ -1,4 +1,5 @@
 // The closest approach of two paths: samples find each place where the range stops falling, and bisection pins it.
+// Two orbits of one body are not sampled while their longitudes keep them apart.
 #include "sim/plan/forecast.h"
 
 /// Radians that either path may turn between samples.
@@ -6,6 +7,9 @@ static const double SAMPLE_ANGLE = 0.25;
 enum {
     BISECTIONS = 48
 };
+
+/// Metres. Of approaches that differ by less than this, the first counts.
+static const double ALIKE = 1e-3;
 
 typedef struct search {
     const ep_state *state;
@@ -16,6 +20,7 @@ typedef struct search {
 } search;
 
 typedef struct sample {
+    ep_approach approach;
     double closing; ///< Positive while the range falls.
     double pace;    ///< Seconds until the next sample.
 } sample;
@@ -51,13 +56,22 @@ static sample take_sample(search *hunt, ep_instant at)
     }
     ep_vec3 offset = ep_sub(poses[0].position, poses[1].position);
     ep_vec3 velocity = ep_sub(poses[0].velocity, poses[1].velocity);
-    if (ep_length(offset) < hunt->best.distance) {
-        hunt->best = (ep_approach){.time = ep_instant_seconds(at, ep_state_hz(hunt->state)),
-                                   .distance = ep_length(offset),
-                                   .speed = ep_length(velocity)};
-    }
     hunt->work--;
-    return (sample){.closing = -ep_dot(offset, velocity), .pace = SAMPLE_ANGLE * pace};
+    return (sample){.approach = {.time = ep_instant_seconds(at, ep_state_hz(hunt->state)),
+                                 .distance = ep_length(offset),
+                                 .speed = ep_length(velocity)},
+                    .closing = -ep_dot(offset, velocity),
+                    .pace = SAMPLE_ANGLE * pace};
+}
+
+/// Takes a sample that may be the answer.
+static sample consider(search *hunt, ep_instant at)
+{
+    sample taken = take_sample(hunt, at);
+    if (taken.approach.distance < hunt->best.distance + (taken.approach.time < hunt->best.time ? ALIKE : -ALIKE)) {
+        hunt->best = taken.approach;
+    }
+    return taken;
 }
 
 static void pin_minimum(search *hunt, ep_instant start, double seconds)
@@ -73,20 +87,99 @@ static void pin_minimum(search *hunt, ep_instant start, double seconds)
             high = middle;
         }
     }
+    consider(hunt, ep_instant_after(start, high, ep_state_hz(hunt->state)));
     hunt->work = work - BISECTIONS / 8;
 }
 
-/// Searches a span in which neither path changes its leg, and returns how far it got.
+static double arcsine(double sine)
+{
+    return sine < 1 ? ep_atan2(sine, sqrt(1 - sine * sine)) : EP_PI / 2;
+}
+
+/// How two ellipses around one body lie. A zeroed one, but for a `slack` of half a turn, says nothing.
+typedef struct phasing {
+    double lead;  ///< Radians by which the ship's mean longitude is ahead.
+    double rate;  ///< At which that grows.
+    double slack; ///< The most by which the true angle between them can be less than that.
+    double gap;   ///< The least difference of their radii.
+    double scale; ///< The geometric mean of their periapses.
+} phasing;
+
+static phasing phasing_at(const search *hunt, ep_instant at)
+{
+    const ep_course *courses[] = {&hunt->own->course, &hunt->other->course};
+    const ep_conic *own = &courses[0]->conic;
+    const ep_conic *other = &courses[1]->conic;
+    if (courses[0]->frame != courses[1]->frame || !(own->momentum > 0 && other->momentum > 0) ||
+        !isfinite(own->period + other->period)) {
+        return (phasing){.slack = EP_PI};
+    }
+    ep_vec3 crossing = ep_cross(ep_conic_normal(own), ep_conic_normal(other));
+    ep_vec3 node = ep_length(crossing) > 1e-9 ? ep_unit(crossing) : own->major;
+    phasing both = {
+        .rate = EP_TAU / own->period - EP_TAU / other->period,
+        .slack = ep_atan2(ep_length(crossing), ep_dot(ep_conic_normal(own), ep_conic_normal(other))),
+        .gap = ep_max(ep_max(own->periapsis - ep_conic_apoapsis(other), other->periapsis - ep_conic_apoapsis(own)), 0),
+        .scale = sqrt(own->periapsis * other->periapsis),
+    };
+    for (int i = 0; i < 2; i++) {
+        const ep_conic *conic = &courses[i]->conic;
+        double phase = ep_conic_phase(conic, ep_seconds_between(courses[i]->epoch, at, ep_state_hz(hunt->state)));
+        both.lead += (i == 0 ? 1 : -1) *
+                     (ep_angle_about(ep_conic_normal(conic), node, conic->major) + EP_TAU * phase / conic->period);
+        // A bound on the equation of the centre.
+        both.slack += 2 * arcsine(conic->focal / conic->gm);
+    }
+    both.lead -= EP_TAU * floor(both.lead / EP_TAU + 0.5);
+    return both;
+}
+
+/// Seconds until the lead is within `angle` either way.
+static double wait_for_lead(phasing both, double angle)
+{
+    if (fabs(both.lead) <= angle) {
+        return 0;
+    }
+    return ((both.lead * both.rate < 0 ? fabs(both.lead) : EP_TAU - fabs(both.lead)) - angle) / fabs(both.rate);
+}
+
+/// Seconds for which the two are sure to be no nearer than the best so far.
+static double wait_apart(const search *hunt, ep_instant at)
+{
+    phasing both = phasing_at(hunt, at);
+    double best = hunt->best.distance;
+    if (both.slack >= EP_PI) {
+        return both.gap > best ? INFINITY : 0;
+    }
+    return both.gap > best - ALIKE
+               ? INFINITY
+               : wait_for_lead(both,
+                               both.slack + 2 * arcsine(sqrt(best * best - both.gap * both.gap) / (2 * both.scale)));
+}
+
+/// Tries the likeliest moments of a span: a planned meeting is at its end, and a chance one at a conjunction.
+static ep_instant probe_span(search *hunt, ep_instant at, ep_instant end)
+{
+    phasing both = phasing_at(hunt, at);
+    consider(hunt, at);
+    if (both.slack < EP_PI) {
+        ep_instant conjunction = ep_instant_after(at, wait_for_lead(both, 0), ep_state_hz(hunt->state));
+        consider(hunt, ep_earlier(conjunction, end));
+    }
+    consider(hunt, end);
+    return end;
+}
+
+/// Returns how far it got.
 static ep_instant search_span(search *hunt, ep_instant at, ep_instant end)
 {
     int hz = ep_state_hz(hunt->state);
-    ep_body *body = ep_body_of(hunt->own->course.frame);
-    hunt->frame = body != NULL ? &body->inertial : hunt->own->course.frame;
-    sample before = take_sample(hunt, at);
+    sample before = consider(hunt, at);
     while (ep_instant_before(at, end) && hunt->work > 0) {
-        ep_instant next = ep_earlier(ep_instant_after(at, before.pace, hz), end);
-        sample after = take_sample(hunt, next);
-        if (before.closing > 0 && after.closing <= 0) {
+        double apart = wait_apart(hunt, at);
+        ep_instant next = ep_earlier(ep_instant_after(at, ep_max(before.pace, apart), hz), end);
+        sample after = consider(hunt, next);
+        if (apart < before.pace && before.closing > 0 && after.closing <= 0) {
             pin_minimum(hunt, at, ep_seconds_between(at, next, hz));
         }
         before = after;
@@ -95,17 +188,30 @@ static ep_instant search_span(search *hunt, ep_instant at, ep_instant end)
     return at;
 }
 
-ep_approach ep_approach_of(const ep_state *state, const ep_forecast *own, const ep_forecast *other, ep_instant from)
+/// Visits each span in which neither path changes its leg, and returns how far it got.
+static ep_instant visit_spans(search *hunt, const ep_forecast *own, const ep_forecast *other, ep_instant from,
+                              ep_instant (*visit)(search *hunt, ep_instant at, ep_instant end))
 {
-    search hunt = {.state = state, .best.distance = INFINITY, .work = EP_MAX_PLAN_WORK};
     ep_instant end = ep_earlier(ep_last_leg(own)->end, ep_last_leg(other)->end);
     ep_instant at = ep_earlier(from, end);
     do {
-        hunt.own = ep_leg_at(own, at);
-        hunt.other = ep_leg_at(other, at);
-        at = search_span(&hunt, at, ep_earlier(hunt.own->end, hunt.other->end));
-    } while (ep_instant_before(at, end) && hunt.work > 0);
-    hunt.best.searched_until = ep_instant_seconds(at, ep_state_hz(state));
+        hunt->own = ep_leg_at(own, at);
+        hunt->other = ep_leg_at(other, at);
+        ep_body *body = ep_body_of(hunt->own->course.frame);
+        hunt->frame = body != NULL ? &body->inertial : hunt->own->course.frame;
+        at = visit(hunt, at, ep_earlier(hunt->own->end, hunt->other->end));
+    } while (ep_instant_before(at, end) && hunt->work > 0);
+    return at;
+}
+
+ep_approach ep_approach_of(const ep_state *state, const ep_forecast *own, const ep_forecast *other, ep_instant from)
+{
+    search hunt = {.state = state, .best.distance = INFINITY, .work = EP_MAX_PLAN_WORK};
+    ep_instant end = visit_spans(&hunt, own, other, from, probe_span);
+    ep_instant reached = visit_spans(&hunt, own, other, from, search_span);
+    const ep_leg *first_to_end = ep_instant_equal(end, ep_last_leg(own)->end) ? ep_last_leg(own) : ep_last_leg(other);
+    hunt.best.searched_until = ep_instant_seconds(reached, ep_state_hz(state));
+    hunt.best.is_complete = !ep_instant_before(reached, end) && first_to_end->reason != EP_END_LIMIT;
     return hunt.best;
 }
 

@@ -27,7 +27,7 @@ static ep_leg *open_leg(forecast_run *run)
 }
 
 /// Engines off, and every burn an impulse: what is left of one under way is applied at once.
-static ep_entity *forecast_copy(const ep_state *state, const ep_entity *entity, ep_forecast_options options)
+static ep_entity *forecast_copy(const ep_state *state, const ep_entity *entity)
 {
     ep_entity *copy = ep_entity_clone(entity);
     if (!ep_are_plans_shown_to(state, state->asker, entity)) {
@@ -47,12 +47,6 @@ static ep_entity *forecast_copy(const ep_state *state, const ep_entity *entity, 
         }
     }
     ep_edit_cold(copy)->burn = (ep_burn){0};
-    for (size_t i = 0; i < options.burn_count; i++) {
-        EP_PUSH(&copy->maneuvers,
-                (ep_maneuver){.id = state->maneuvers_made + 1 + i,
-                              .delta_v = options.burns[i].delta_v,
-                              .due = ep_instant_from_seconds(options.burns[i].time, ep_state_hz(state))});
-    }
     return copy;
 }
 
@@ -95,7 +89,7 @@ static bool follow(forecast_run *run, const ep_event *event, const ep_entity *or
     if (event->kind == EP_EVENT_BURN) {
         run->forecast.first_free = run->forecast.legs.count - 1;
     }
-    return frame != run->options.stop_in || event->kind == EP_EVENT_BURN || close_leg(run, event->at, EP_END_DURATION);
+    return true;
 }
 
 static bool follow_events(forecast_run *run, const ep_entity *original)
@@ -180,7 +174,7 @@ ep_forecast ep_forecast_of(const ep_state *state, const ep_entity *entity, ep_fo
     }
     ep_course course = ep_course_falling(entity->course.frame, entity->course.epoch, entity->course.point);
     EP_PUSH(&run.forecast.legs, (ep_leg){.course = course, .start = now});
-    ep_state_add(&run.state, forecast_copy(state, entity, options));
+    ep_state_add(&run.state, forecast_copy(state, entity));
     ep_state_place(&run.state, actor(&run), course.frame);
     ep_settle(&run.state, actor(&run));
     while (follow_events(&run, entity) && advance(&run, deadline)) {

@@ -19,11 +19,8 @@ typedef struct ep_forecast {
 } ep_forecast;
 
 typedef struct ep_forecast_options {
-    double duration;              ///< 0 to go on until the path settles.
-    const ep_planned_burn *burns; ///< To add to the queue.
-    size_t burn_count;
-    const ep_frame *stop_in; ///< Stop on arriving here, if it is not NULL.
-    int *work;               ///< Looks that may still be spent, shared by all the forecasts of one query.
+    double duration; ///< 0 to go on until the path settles.
+    int *work;       ///< Looks that may still be spent, shared by all the forecasts of one query.
 } ep_forecast_options;
 
 ep_forecast ep_forecast_of(const ep_state *state, const ep_entity *entity, ep_forecast_options options);

@@ -1,6 +1,6 @@
 // Hohmann transfers: to a circular orbit, or at the next window to a target.
 #include "sim/base/error.h"
-#include "sim/plan/transfer.h"
+#include "sim/plan/trip.h"
 #include "sim/rules/coast_floor.h"
 
 /// Enough halvings to pin any wait to the last bit.
@@ -18,7 +18,8 @@ static ep_trip half_ellipse(const ep_planner *planner, ep_instant departure, dou
     ep_vec3 ahead = ep_unit(ep_cross(ep_planner_pole(planner), position));
     return (ep_trip){.departure = departure,
                      .arrival = ep_stated_after(planner, departure, EP_PI * axis * sqrt(axis / gm)),
-                     .velocity = ep_scale(ahead, sqrt(gm * radius / (start * axis)))};
+                     .velocity = ep_scale(ahead, sqrt(gm * radius / (start * axis))),
+                     .branch.pole = ep_planner_pole(planner)};
 }
 
 static bool hohmann_to_orbit(ep_planner *planner)

@@ -1,6 +1,6 @@
 // Lambert intercepts, and the search for the cheapest moment to leave.
 #include "sim/base/error.h"
-#include "sim/plan/transfer.h"
+#include "sim/plan/trip.h"
 #include "sim/rules/coast_floor.h"
 
 enum {
@@ -8,24 +8,30 @@ enum {
     ATTEMPTS = 6
 };
 
-/// The intercept that leaves at `departure`, and what its burns add up to. One that dips to the ground costs all.
+/// The cheapest intercept that leaves at `departure`, and what its burns add up to. If all dip to the ground, it is one
+/// of those, and costs all.
 static bool try_intercept(ep_planner *planner, ep_instant departure, ep_trip *trip, double *cost)
 {
     *trip = (ep_trip){.departure = departure,
-                      .arrival = ep_stated_after(planner, departure, planner->request->flight_time)};
-    ep_point other;
-    ep_vec3 arrival;
-    if (!ep_target_point(planner, trip->arrival, &other) || !ep_join(planner, trip, other.position, &arrival)) {
+                      .arrival = ep_stated_after(planner, departure, planner->request->flight_time),
+                      .branch.pole = ep_planner_pole(planner)};
+    ep_rendezvous meeting = {.gm = planner->course.conic.gm,
+                             .floor = ep_floor_for(planner->ship->class, planner->course.frame),
+                             .is_flyby = planner->target.body != NULL};
+    if (!ep_target_point(planner, trip->arrival, &meeting.to)) {
         return false;
     }
-    ep_point start = ep_planner_point(planner, departure);
-    ep_course course = ep_course_falling(planner->course.frame, departure,
-                                         (ep_point){.position = start.position, .velocity = trip->velocity});
-    double floor = ep_floor_for(planner->ship->class, course.frame);
-    bool dips = floor > 0 && ep_conic_wait_until_within(&course.conic, 0, floor) < planner->request->flight_time;
-    *cost = dips ? INFINITY
-                 : ep_distance(trip->velocity, start.velocity) +
-                       (planner->target.body ? 0 : ep_distance(arrival, other.velocity));
+    meeting.from = ep_planner_point(planner, departure);
+    meeting.seconds = ep_seconds_between(departure, trip->arrival, ep_state_hz(planner->state));
+    ep_cheapest_transfer cheapest = ep_find_cheapest_transfer(&meeting);
+    ep_count_solves(planner->world, (uint64_t)cheapest.solves);
+    *cost = cheapest.delta_v;
+    if (!isfinite(cheapest.delta_v)) {
+        ep_vec3 unused;
+        return ep_join(planner, trip, meeting.to.position, &unused);
+    }
+    trip->velocity = cheapest.transfer.departure;
+    trip->branch = cheapest.branch;
     return true;
 }
 

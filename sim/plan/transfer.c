@@ -1,223 +1,238 @@
 #include "sim/plan/transfer.h"
 
 #include "sim/base/error.h"
-#include "sim/orbit/lambert.h"
+#include "sim/plan/rehearsal.h"
+
+#include <string.h>
 
 enum {
-    AIMING_STEPS = 12
+    LOOKS_A_STEP = 250,
+    MOST_RESTARTS = 3,
 };
 
-/// A plan that misses by more than this part of the radius at which it arrives is refused.
+/// A plan that misses by more than this part of the final radius is refused.
 static const double NEAR_ENOUGH = 1e-3;
 
-static int hz_of(const ep_planner *planner)
+/// Metres. A burn is left out if the ship would drift less than this for the lack of it.
+static const double NEGLIGIBLE_DRIFT = 0.1;
+
+static void start_search(ep_transfer_planner *planner)
 {
-    return ep_state_hz(planner->state);
+    memset(&planner->search, 0, sizeof planner->search);
+    planner->search.route = planner->itinerary.route;
+    planner->is_flying = false;
 }
 
-ep_instant ep_stated_after(const ep_planner *planner, ep_instant from, double seconds)
+bool ep_begin_transfer(ep_world *world, const ep_plan_request *request, ep_transfer_planner *planner, ep_error *error)
 {
-    return ep_stated_instant(planner, ep_instant_after(from, seconds, hz_of(planner)));
+    memset(planner, 0, sizeof *planner);
+    if (!ep_lay_out_transfer(world, request, &planner->itinerary, error)) {
+        return false;
+    }
+    ep_error_set(&planner->obstacle, EP_NO_SOLUTION, "",
+                 "no transfer leaves within that time and stays clear of the ground");
+    start_search(planner);
+    return true;
 }
 
-ep_vec3 ep_planner_pole(const ep_planner *planner)
+/// Searches again with the first burn between these times of the route.
+static void restart(ep_transfer_planner *planner, double earliest, double latest)
 {
-    return planner->course.conic.momentum > 0 ? ep_conic_normal(&planner->course.conic) : EP_UP;
+    planner->is_flying = false;
+    if (earliest <= latest && planner->restarts++ < MOST_RESTARTS) {
+        planner->itinerary.route.earliest = earliest;
+        planner->itinerary.route.latest = latest;
+        start_search(planner);
+    }
 }
 
-bool ep_depart(ep_planner *planner, ep_trip trip)
+static ep_frame *frame_at(const ep_state *state, const ep_transfer_planner *planner, int index)
 {
-    *planner->plan = (ep_plan){.miss = NAN};
-    return ep_plan_burn(planner, trip.departure,
-                        ep_sub(trip.velocity, ep_planner_point(planner, trip.departure).velocity));
+    return ep_frame_by_id(state->universe, planner->itinerary.frames[index]);
 }
 
-/// Flies the plan so far by the world's own rules, until `until` or until it enters `stop_in`.
-static ep_leg rehearse(ep_planner *planner, ep_instant until, const ep_frame *stop_in)
+static int frame_index(const ep_route *route, const ep_impulse *impulse)
 {
-    ep_forecast_options options = {
-        .duration = ep_max(ep_seconds_between(ep_now(planner->state), until, hz_of(planner)), 1e-9),
-        .burns = planner->plan->burns,
-        .burn_count = planner->plan->burn_count,
-        .stop_in = stop_in,
-        .work = &planner->work,
-    };
-    // Propellant is the pilot's concern: a plan says what the trip would take.
-    ep_model tireless = *ep_model_of(planner->ship->class);
-    tireless.def.exhaust_velocity = 0;
-    ep_entity ship = *planner->ship;
-    ship.class = &tireless.def;
-    ep_forecast forecast = ep_forecast_of(planner->state, &ship, options);
+    return impulse->end == EP_DEPARTURE
+               ? impulse->level
+               : route->ends[EP_DEPARTURE].depth + route->ends[EP_ARRIVAL].depth - impulse->level;
+}
+
+static ep_instant instant_of(const ep_itinerary *itinerary, const ep_impulse *impulse)
+{
+    return ep_instant_from_seconds(ep_world_time_of(itinerary, impulse->time), itinerary->route.tick_hz);
+}
+
+/// Gives up the flight, which at `at` has come down in `frame` or strayed into it, and tells the search what to avoid.
+static void abandon(ep_transfer_planner *planner, const ep_frame *frame, ep_instant at, bool has_come_down)
+{
+    const ep_itinerary *itinerary = &planner->itinerary;
+    const ep_route *route = &itinerary->route;
+    const ep_body *body = ep_centre_of(frame);
+    double time = ep_instant_seconds(at, route->tick_hz);
+    planner->is_flying = false;
+    ep_error_set(&planner->obstacle, EP_NO_SOLUTION, "",
+                 "no transfer that was found is clear: at %.10g s the last would %s %s", time,
+                 has_come_down ? "come down on" : "pass into", ep_sphere_label(frame));
+    if (planner->flight.impulse == 0) {
+        planner->itinerary.has_deadline = true;
+        restart(planner, route->earliest, ep_route_time_of(itinerary, time) - 1);
+    } else if (!has_come_down && body != NULL && body->parent != NULL) {
+        int cruise = route->ends[EP_DEPARTURE].depth;
+        int frame_index = planner->flight.frame;
+        bool is_arriving =
+            frame_index > cruise || (frame_index == cruise && route->ends[EP_ARRIVAL].depth == 0 && cruise > 0);
+        ep_search_around(&planner->search, is_arriving ? EP_ARRIVAL : EP_DEPARTURE, body->orbit.period);
+    }
+}
+
+/// Flies some way toward the next burn. True once it is there.
+static bool fly_on(const ep_state *state, ep_transfer_planner *planner)
+{
+    ep_trial_flight *flight = &planner->flight;
+    const ep_impulse *impulse = &flight->trajectory.impulses[flight->impulse];
+    int goal = frame_index(&planner->itinerary.route, impulse);
+    ep_course course = ep_course_falling(frame_at(state, planner, flight->frame), flight->epoch, flight->point);
+    int work = LOOKS_A_STEP;
+    ep_forecast forecast = ep_rehearse_coast(state, planner->itinerary.class, &course, flight->reached,
+                                             instant_of(&planner->itinerary, impulse), &work);
+    planner->looks += LOOKS_A_STEP - work;
+    planner->solves += (uint64_t)(1 + LOOKS_A_STEP - work);
+    for (size_t i = 1; i < forecast.legs.count && planner->is_flying; i++) {
+        const ep_leg *leg = &forecast.legs.items[i];
+        if (flight->frame < goal && leg->course.frame == frame_at(state, planner, flight->frame + 1)) {
+            flight->frame++;
+            flight->epoch = leg->course.epoch;
+            flight->point = leg->course.point;
+        } else {
+            abandon(planner, leg->course.frame, leg->start, false);
+        }
+    }
     ep_leg last = *ep_last_leg(&forecast);
     free(forecast.legs.items);
-    return last;
+    flight->reached = last.end;
+    if (planner->is_flying && last.reason == EP_END_DESCENT) {
+        abandon(planner, last.course.frame, last.end, true);
+    }
+    if (planner->is_flying && last.reason != EP_END_LIMIT && flight->frame != goal) {
+        planner->is_flying = false;
+    }
+    return planner->is_flying && last.reason != EP_END_LIMIT;
 }
 
-bool ep_arrive(ep_planner *planner, ep_instant at, ep_point *point)
+/// The velocity to take at a burn. The ship is not quite where the trajectory has it, and this makes up for that.
+static ep_vec3 velocity_after(const ep_transfer_planner *planner, double gm, ep_vec3 position)
 {
-    if (at.tick == EP_NEVER) {
-        return EP_FAIL(planner->error, EP_NO_SOLUTION, "", "the plan would run past the end of time");
-    }
-    ep_leg leg = rehearse(planner, at, NULL);
-    if (leg.reason == EP_END_DESCENT || leg.course.frame != planner->course.frame) {
-        return EP_FAIL(planner->error, EP_NO_SOLUTION, "", "on the way the ship would %s %s",
-                       leg.reason == EP_END_DESCENT ? "come down on" : "pass into",
-                       ep_body_of(leg.course.frame) ? ep_body_label(ep_body_of(leg.course.frame))
-                                                    : "interstellar space");
-    }
-    *point = ep_leg_point(planner->state, &leg, leg.course.frame, at);
-    return true;
-}
-
-static bool meet_entity(ep_planner *planner, ep_trip trip)
-{
-    ep_point own;
-    ep_point other;
-    if (planner->request->altitude != NULL) {
-        return EP_INVALID(planner->error, "altitude", "only a pass by a body has an altitude");
-    }
-    if (!ep_depart(planner, trip) || !ep_arrive(planner, trip.arrival, &own) ||
-        !ep_target_point(planner, trip.arrival, &other)) {
-        return false;
-    }
-    planner->plan->miss = ep_distance(own.position, other.position);
-    if (planner->plan->miss > NEAR_ENOUGH * ep_length(other.position)) {
-        return EP_FAIL(planner->error, EP_NO_SOLUTION, "target",
-                       "the transfer would miss it by %.4g m; change plane first, or plan an intercept",
-                       planner->plan->miss);
-    }
-    return ep_plan_burn(planner, trip.arrival, ep_sub(other.velocity, own.velocity));
-}
-
-bool ep_join(ep_planner *planner, ep_trip *trip, ep_vec3 aim, ep_vec3 *arrival_velocity)
-{
-    ep_transfer solution;
-    if (trip->departure.tick == EP_NEVER || trip->arrival.tick == EP_NEVER ||
-        !ep_solve_lambert(planner->course.conic.gm, ep_planner_point(planner, trip->departure).position, aim,
-                          ep_seconds_between(trip->departure, trip->arrival, hz_of(planner)), ep_planner_pole(planner),
-                          &solution)) {
-        return EP_FAIL(planner->error, EP_NO_SOLUTION, "", "no transfer joins those two points in that time");
-    }
-    trip->velocity = solution.departure;
-    *arrival_velocity = solution.arrival;
-    return true;
-}
-
-/// A pass by a body, aimed to one side of its centre.
-typedef struct pass {
-    ep_trip trip;
-    ep_vec3 centre;   ///< Where the body is at the arrival.
-    ep_vec3 side;     ///< Unit, at right angles to the approach.
-    double periapsis; ///< What is wanted.
-    double achieved;  ///< By the last try.
-} pass;
-
-/// Plans the pass with its aim `offset` to the side, and measures how much angular momentum about the body it lacks.
-static bool try_pass(ep_planner *planner, pass *flyby, double offset, double *shortfall)
-{
-    ep_body *body = planner->target.body;
+    const ep_trajectory *trajectory = &planner->flight.trajectory;
+    int index = planner->flight.impulse;
+    const ep_impulse *impulse = &trajectory->impulses[index];
+    ep_point meant = impulse->after;
+    ep_vec3 velocity;
     ep_vec3 unused;
-    if (!ep_join(planner, &flyby->trip, ep_add_scaled(flyby->centre, flyby->side, offset), &unused) ||
-        !ep_depart(planner, flyby->trip)) {
-        return false;
+    if (index == trajectory->count - 1) {
+        ep_vec3 ahead = ep_unit(ep_flatten(meant.velocity, ep_unit(position)));
+        return ep_scale(ahead, sqrt(gm / ep_length(position)));
     }
-    ep_leg leg = rehearse(planner, flyby->trip.arrival, &body->inertial);
-    if (leg.course.frame != &body->inertial) {
-        return EP_FAIL(planner->error, EP_NO_SOLUTION, "", "that transfer %s before it reaches the sphere of %s",
-                       leg.reason == EP_END_DESCENT ? "comes down" : "strays", ep_body_label(body));
+    if (index == trajectory->correction &&
+        ep_join_points(gm, position, impulse[1].after.position, impulse[1].time - impulse->time, &velocity, &unused)) {
+        return velocity;
     }
-    const ep_conic *conic = &leg.course.conic;
-    planner->plan->arrival_time = ep_instant_seconds(leg.course.epoch, hz_of(planner)) - conic->phase;
-    planner->plan->miss = fabs(conic->periapsis - flyby->periapsis);
-    flyby->achieved = conic->periapsis;
-    ep_point entry = leg.course.point;
-    ep_vec3 aside = ep_rotate(body->tilt, ep_flatten(entry.position, ep_unit(entry.velocity)));
-    *shortfall = flyby->periapsis * ep_conic_speed_at(conic, flyby->periapsis) -
-                 copysign(conic->momentum, ep_dot(aside, flyby->side));
+    // An error of energy grows into one of time, so that is the one to do away with.
+    double square =
+        ep_dot(meant.velocity, meant.velocity) + 2 * gm / ep_length(position) - 2 * gm / ep_length(meant.position);
+    return ep_scale(ep_unit(meant.velocity), sqrt(ep_max(square, 0)));
+}
+
+static void burn(const ep_state *state, ep_transfer_planner *planner)
+{
+    ep_trial_flight *flight = &planner->flight;
+    const ep_impulse *impulse = &flight->trajectory.impulses[flight->impulse];
+    const ep_impulse *last = &flight->trajectory.impulses[flight->trajectory.count - 1];
+    ep_course course = ep_course_falling(frame_at(state, planner, flight->frame), flight->epoch, flight->point);
+    ep_instant at = instant_of(&planner->itinerary, impulse);
+    ep_point point = ep_course_at(&course, ep_state_clock(state), at);
+    ep_vec3 delta_v = ep_sub(velocity_after(planner, course.conic.gm, point.position), point.velocity);
+    if (impulse == last || ep_length(delta_v) * (last->time - impulse->time) > NEGLIGIBLE_DRIFT) {
+        planner->is_flying = ep_add_burn(&planner->plan, at, ep_state_hz(state), delta_v, &planner->obstacle);
+        flight->epoch = at;
+        flight->point = (ep_point){.position = point.position, .velocity = ep_add(point.velocity, delta_v)};
+    }
+    flight->reached = at;
+    flight->impulse++;
+}
+
+/// Whether the flight that has just ended will do.
+static bool finish(const ep_state *state, ep_transfer_planner *planner)
+{
+    const ep_itinerary *itinerary = &planner->itinerary;
+    const ep_route *route = &itinerary->route;
+    const ep_trial_flight *flight = &planner->flight;
+    ep_plan *plan = &planner->plan;
+    double radius = route->ends[EP_ARRIVAL].levels[0].orbit.periapsis;
+    double now = ep_instant_seconds(ep_now(state), route->tick_hz);
+    plan->miss = fabs(ep_length(flight->point.position) - radius);
+    planner->is_flying = false;
+    if (plan->miss > NEAR_ENOUGH * radius) {
+        return EP_FAIL(&planner->obstacle, EP_NO_SOLUTION, "", "the transfer would miss that altitude by %.4g m",
+                       plan->miss);
+    }
+    if (plan->burns[0].time < now) {
+        // Under warp. The next search will take as long as this one, so it must start well ahead.
+        double earliest =
+            ep_route_time_of(itinerary, now + 3 * (now - ep_instant_seconds(itinerary->since, route->tick_hz)));
+        if (itinerary->opening.burn_count == 0) {
+            restart(planner, earliest, route->latest + (itinerary->has_deadline ? 0 : earliest - route->earliest));
+        }
+        return EP_FAIL(&planner->obstacle, EP_TIME_PASSED, "after",
+                       "the first burn's time passed during the search; start later, or lower the warp");
+    }
+    ep_course course = ep_course_falling(frame_at(state, planner, flight->frame), flight->epoch, flight->point);
+    ep_warn_of_aftermath(state, itinerary->class, &course, plan);
     return true;
 }
 
-bool ep_check_target_body(ep_planner *planner)
+static void take_off(ep_transfer_planner *planner)
 {
-    const ep_body *body = planner->target.body;
-    return body == NULL || (body->parent != NULL && &body->parent->inertial == planner->course.frame) ||
-           EP_FAIL(planner->error, EP_NO_SOLUTION, "target",
-                   "a plan stays within one sphere, and %s is no satellite of %s; queue a burn that leaves it, then "
-                   "plan with the outer \"body\"",
-                   ep_body_label(body), ep_body_label(ep_centre_of(planner->course.frame)));
+    const ep_itinerary *itinerary = &planner->itinerary;
+    const ep_trajectory *trajectory = &planner->flight.trajectory;
+    planner->flight = (ep_trial_flight){
+        .trajectory = *trajectory, .epoch = itinerary->epoch, .point = itinerary->point, .reached = itinerary->since};
+    planner->plan = itinerary->opening;
+    planner->is_flying = ep_world_time_of(itinerary, trajectory->impulses[trajectory->count - 1].time) < EP_MAX_TIME ||
+                         EP_FAIL(&planner->obstacle, EP_NO_SOLUTION, "", "the plan would run past the end of time");
 }
 
-static bool pass_periapsis(ep_planner *planner, double *periapsis)
+static ep_planning_status search_on(ep_world *world, ep_transfer_planner *planner, ep_error *error)
 {
-    const ep_body *body = planner->target.body;
-    const double *altitude = planner->request->altitude;
-    *periapsis = altitude != NULL ? body->def->radius + *altitude : ep_body_top(body) + body->def->radius / 10;
-    double highest = EP_ENTER_AT * body->sphere - body->def->radius;
-    return (*periapsis > body->def->radius + body->terrain.highest && *periapsis < EP_ENTER_AT * body->sphere) ||
-           EP_INVALID(planner->error, "altitude",
-                      "to clear the ground of %s within its sphere, it must be from %.6g to %.6g m",
-                      ep_body_label(body), body->terrain.highest, highest);
-}
-
-/// A pass that is higher than the default will do, but an altitude that was asked for has to be met.
-static bool accept_pass(ep_planner *planner, const pass *flyby)
-{
-    const ep_body *body = planner->target.body;
-    return planner->plan->miss <= NEAR_ENOUGH * flyby->periapsis ||
-           (planner->request->altitude == NULL && flyby->achieved > flyby->periapsis) ||
-           EP_FAIL(planner->error, EP_NO_SOLUTION, "target",
-                   "the nearest to that pass is at an altitude of %.6g m over %s; change plane first, or plan an "
-                   "intercept with another flight time",
-                   flyby->achieved - body->def->radius, ep_body_label(body));
-}
-
-/// The angular momentum about the body is nearly in proportion to the offset, so the secant method soon finds it.
-static bool aim_pass(ep_planner *planner, pass *flyby)
-{
-    ep_plan best = {.miss = INFINITY};
-    pass nearest = *flyby;
-    double offset = 0;
-    double last_offset = 0;
-    double last_shortfall = 0;
-    double shortfall = 0;
-    for (int i = 0; i < AIMING_STEPS && best.miss > 0.01 && try_pass(planner, flyby, offset, &shortfall); i++) {
-        if (planner->plan->miss < best.miss) {
-            best = *planner->plan;
-            nearest = *flyby;
-        }
-        double step = i == 0 ? flyby->periapsis / 2 : shortfall * (offset - last_offset) / (last_shortfall - shortfall);
-        last_offset = offset;
-        last_shortfall = shortfall;
-        offset += isfinite(step) ? step : 0;
+    uint64_t before = planner->search.solves;
+    ep_search_status status = ep_search_transfer(&planner->search, &planner->flight.trajectory);
+    planner->solves += planner->search.solves - before;
+    ep_count_solves(world, planner->search.solves - before);
+    if (status == EP_SEARCH_EXHAUSTED) {
+        *error = planner->obstacle;
+        return EP_PLANNING_FAILED;
     }
-    *planner->plan = best;
-    return best.burn_count > 0 && accept_pass(planner, &nearest);
+    if (status == EP_SEARCH_FOUND) {
+        take_off(planner);
+    }
+    return EP_PLANNING_GOING_ON;
 }
 
-static bool pass_body(ep_planner *planner, ep_trip trip)
+ep_planning_status ep_continue_transfer(ep_world *world, ep_transfer_planner *planner, ep_error *error)
 {
-    pass flyby = {.trip = trip};
-    ep_point body;
-    ep_vec3 arrival;
-    if (!pass_periapsis(planner, &flyby.periapsis) || !ep_target_point(planner, trip.arrival, &body)) {
-        return false;
+    const ep_state *state = ep_enter(world);
+    if (!planner->is_flying) {
+        return search_on(world, planner, error);
     }
-    bool keeps_plane = planner->request->kind == EP_PLAN_HOHMANN;
-    flyby.centre = keeps_plane ? ep_flatten(body.position, ep_planner_pole(planner)) : body.position;
-    if (ep_distance(flyby.centre, body.position) > planner->target.body->sphere / 2) {
-        return EP_FAIL(planner->error, EP_NO_SOLUTION, "target",
-                       "it will be %.4g m off the ship's plane; change plane first, or plan an intercept",
-                       ep_distance(flyby.centre, body.position));
+    if (planner->looks > EP_MAX_TRANSFER_WORK) {
+        ep_error_set(error, EP_LIMIT_EXCEEDED, "",
+                     "one query can follow this path only to %.10g s; ask again nearer the time",
+                     ep_instant_seconds(planner->flight.reached, ep_state_hz(state)));
+        return EP_PLANNING_FAILED;
     }
-    if (!ep_join(planner, &flyby.trip, flyby.centre, &arrival)) {
-        return false;
+    if (fly_on(state, planner)) {
+        burn(state, planner);
     }
-    // Within the transfer's plane, so that even half a turn stays in it; and on the side that makes the pass prograde.
-    flyby.side = ep_unit(ep_cross(ep_sub(arrival, body.velocity), ep_cross(flyby.centre, arrival)));
-    return aim_pass(planner, &flyby);
-}
-
-bool ep_travel(ep_planner *planner, ep_trip trip)
-{
-    return planner->target.body != NULL ? pass_body(planner, trip) : meet_entity(planner, trip);
+    bool has_ended = planner->is_flying && planner->flight.impulse == planner->flight.trajectory.count;
+    return has_ended && finish(state, planner) ? EP_PLANNING_DONE : EP_PLANNING_GOING_ON;
 }

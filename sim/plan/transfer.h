@@ -1,27 +1,40 @@
-// What the planners that travel share: leaving, arriving, and aiming at an entity or past a body.
+// Planning a transfer, in steps between which the world may go on.
+//
+// The search offers its trajectories, the cheapest first. Each is flown by the world's own rules, and the first that
+// arrives becomes the plan. It is for the course that the ship had when it was asked for.
 #pragma once
 
-#include "sim/plan/planner.h"
+#include "sim/plan/itinerary.h"
+#include "sim/transfer/search.h"
 
-/// When a transfer leaves and arrives, and the velocity with which it leaves.
-typedef struct ep_trip {
-    ep_instant departure, arrival;
-    ep_vec3 velocity;
-} ep_trip;
+/// A trajectory that is being flown.
+typedef struct ep_trial_flight {
+    ep_trajectory trajectory;
+    int impulse, frame; ///< The next burn, and the index of the frame that the ship is in.
+    ep_instant epoch;   ///< With `point`, its course.
+    ep_point point;
+    ep_instant reached;
+} ep_trial_flight;
 
-/// The stated instant that is `seconds` after `from`.
-ep_instant ep_stated_after(const ep_planner *planner, ep_instant from, double seconds);
-/// The axis about which the ship goes round.
-ep_vec3 ep_planner_pole(const ep_planner *planner);
+/// It holds no memory of its own.
+typedef struct ep_transfer_planner {
+    ep_itinerary itinerary;
+    ep_transfer_search search;
+    bool is_flying;
+    ep_trial_flight flight;
+    ep_error obstacle; ///< Why the last trajectory would not do.
+    int restarts, looks;
+    uint64_t solves; ///< All its work so far, in Lambert problems. It is the same on any machine.
+    ep_plan plan;
+} ep_transfer_planner;
 
-/// Sets the velocity with which a trip leaves, to be at `aim` when it arrives.
-bool ep_join(ep_planner *planner, ep_trip *trip, ep_vec3 aim, ep_vec3 *arrival_velocity);
-/// Starts the plan afresh with the trip's first burn.
-bool ep_depart(ep_planner *planner, ep_trip trip);
-/// Where the plan so far really has the ship at `at`. It fails if the transfer is cut short.
-bool ep_arrive(ep_planner *planner, ep_instant at, ep_point *point);
+typedef enum ep_planning_status {
+    EP_PLANNING_GOING_ON,
+    EP_PLANNING_DONE,
+    EP_PLANNING_FAILED,
+} ep_planning_status;
 
-/// Refuses a target body that does not orbit what the ship does.
-bool ep_check_target_body(ep_planner *planner);
-/// Plans the whole trip: to match a target entity's velocity, or to pass a target body at the altitude asked for.
-bool ep_travel(ep_planner *planner, ep_trip trip);
+bool ep_begin_transfer(ep_world *world, const ep_plan_request *request, ep_transfer_planner *planner, ep_error *error);
+
+/// Does a fraction of a millisecond more. The world's definition must be the one with which it began.
+ep_planning_status ep_continue_transfer(ep_world *world, ep_transfer_planner *planner, ep_error *error);

@@ -122,6 +122,14 @@ Test(docs, the_maneuver_and_the_plans_for_flight_are_taken)
     EXPECT_CONTAINS(path, "/b:2.0\",\"settled\"]");
 }
 
+Test(docs, the_transfer_to_mars_and_back_is_taken)
+{
+    const char *path = output_of("set -e; export EPICYCLE_LISTEN=%s\n%s epicycle ctl path.get '{\"entity\": "
+                                 "\"carrier\"}' | jq -r '.segments[].frame' | uniq",
+                                 start_server("--warp 0")->address, example_in(SOURCE_ROOT "/docs/transfers.md", "sh"));
+    EXPECT_CONTAINS(path, "/b:2\ns:SOL\nb:g:milky-way/s:SOL/b:3\ns:SOL\nb:g:milky-way/s:SOL/b:2\n");
+}
+
 Test(docs, the_rules_for_players_give_a_newcomer_a_character)
 {
     const char *setting = text("set -e; export EPICYCLE_LISTEN=%s", start_server("")->address);

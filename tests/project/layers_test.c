@@ -23,6 +23,7 @@ static const char *const LAYERS[] = {
     "proto/wire/ proto/worlds/",
     "proto/include/",
     "sim/plan/",
+    "sim/transfer/",
     "sim/world/",
     "sim/query/",
     "sim/commands/",

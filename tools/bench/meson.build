@@ -24,6 +24,7 @@ bench_rows = static_library(
     'worlds.c',
     'year.c',
   'shots.c',
+  'transfers.c',
   ),
   c_args: ['-D_GNU_SOURCE', '-DPROGRAM="@0@"'.format(epicycle.full_path())],
   dependencies: server,

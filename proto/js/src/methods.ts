@@ -27,6 +27,7 @@ type Made = { id: string };
 type Account = { account: string };
 type Spot = { body: string; latitude_deg?: number; longitude_deg?: number };
 type Planner<Params> = Method<On<Params & { body?: string; after?: number }>, Plan>;
+type Route = { target: string; altitude: number; body?: string; after?: number; before?: number };
 type Stamp = { tick: number; time: number; hash: string };
 type When = Trigger | Point;
 type KeyPage = { prefix?: string; after?: string; limit?: number };
@@ -90,6 +91,20 @@ export interface Plan {
   delta_v: number;
   arrival_time: number;
   miss: number | null;
+  warnings: PlanWarning[];
+}
+
+export interface PlanWarning {
+  kind: 'descent' | 'sphere' | 'hull' | 'unchecked';
+  time: number;
+  message: string;
+}
+
+export interface Porkchop {
+  departure_times: number[];
+  flight_times: number[];
+  /** By departure, and then by flight time. */
+  delta_v: (number | null)[][];
 }
 
 export interface DataEntry {
@@ -257,13 +272,24 @@ export interface Methods extends Commands {
   'path.get': Method<On<{ duration?: number }>, { segments: Segment[] }>;
   'path.approach': Method<
     On<{ target: string; duration?: number }>,
-    { time: number; distance: number; speed: number; searched_until: number }
+    { time: number; distance: number; speed: number; searched_until: number; complete: boolean }
   >;
   'plan.circularize': Planner<{ trigger?: When }>;
-  'plan.hohmann': Planner<{ target?: string; altitude?: number; radius?: number; trigger?: When }>;
+  'plan.hohmann': Planner<{ target?: string; altitude?: number; radius?: number; standoff?: number; trigger?: When }>;
   'plan.plane_change': Planner<{ inclination_deg?: number; target?: string }>;
-  'plan.intercept': Planner<{ target: string; flight_time: number; altitude?: number; trigger?: When }>;
-  'plan.match_velocity': Planner<{ target: string; trigger?: When }>;
+  'plan.intercept': Planner<{
+    target: string;
+    flight_time: number;
+    altitude?: number;
+    standoff?: number;
+    trigger?: When;
+  }>;
+  'plan.match_velocity': Planner<{ target: string; standoff?: number; trigger?: When }>;
+  'plan.transfer': Planner<Route & { inclination_deg?: number; flight_time?: number }>;
+  'plan.porkchop': Method<
+    On<Route & { departures?: number; flight_times?: number; min_flight_time?: number; max_flight_time?: number }>,
+    Porkchop
+  >;
   'warp.set': Method<{ rate: number; until?: number; entity?: string }, { rate: number; tick: number }>;
   'warp.request': Method<{ rate: number }, { rate: number; tick: number }>;
   'player.list': Method<

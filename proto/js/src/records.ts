@@ -230,7 +230,9 @@ export interface ClassRecord {
 export interface Orbit extends Partial<Elements> {
   periapsis?: number;
   altitude?: number;
-  mean_anomaly_deg?: number;
+mean_anomaly_deg?: number;
+  /** The world time at which the anomaly holds. */
+  epoch?: number;
 }
 
 export interface Pad {
@@ -282,7 +284,8 @@ export type DeltaV = Vec3 | { vector?: Vec3; prograde?: number; normal?: number;
 
 export interface Maneuver {
   id: string;
-  trigger: Trigger;
+/** A point with nothing more to it comes as its name. */
+  trigger: Trigger | Point;
   delta_v: DeltaV;
   finite: boolean;
   due: number | null;

@@ -97,7 +97,11 @@
 /// Looks that one planning query may spend on a path, and samples on a closest approach.
 #define EP_MAX_PLAN_WORK 4000
 #define EP_MAX_PATH_SEGMENTS 256
-#define EP_MAX_PLAN_BURNS 8
+#define EP_MAX_PLAN_BURNS 9
+/// Looks that the search for a transfer may spend on flying all that it finds.
+#define EP_MAX_TRANSFER_WORK 200000
+/// Departures of a porkchop table, and flight times.
+#define EP_MAX_PORKCHOP_SIDE 200
 /// Metres that a search for systems may span, about 53 light years.
 #define EP_MAX_SEARCH_RADIUS 5e17
 /// Records in one page of a list, or in one snapshot.

@@ -39,6 +39,7 @@ EP_API bool ep_world_get_path(ep_world *world, const char *entity, double durati
 typedef struct ep_approach {
     double time, distance, speed;
     double searched_until; ///< Earlier than was asked for if a path ended or the work ran out.
+    bool is_complete;      ///< False if the work ran out, so that a closer approach may come later.
 } ep_approach;
 
 /// The nearest that an entity comes to `target`, an entity or a body, over the span that `ep_world_get_path` covers.
@@ -51,6 +52,7 @@ typedef enum ep_plan_kind {
     EP_PLAN_PLANE_CHANGE,
     EP_PLAN_INTERCEPT,
     EP_PLAN_MATCH_VELOCITY,
+    EP_PLAN_TRANSFER,
     EP_PLAN_KIND_COUNT,
 } ep_plan_kind;
 
@@ -64,6 +66,8 @@ typedef struct ep_plan_request {
     const char *target;
     const double *altitude, *radius, *inclination_deg;
     double flight_time;
+    double before;   ///< A transfer starts no later than this time, unless it is 0.
+    double standoff; ///< Metres short of a target entity at which to stop.
 } ep_plan_request;
 
 /// An impulse by time, in the axes of the frame that the ship will then be in.
@@ -72,12 +76,29 @@ typedef struct ep_planned_burn {
     ep_vec3 delta_v;
 } ep_planned_burn;
 
+typedef enum ep_warning_kind {
+    EP_WARN_DESCENT,   ///< The ship meets the air or the highest ground.
+    EP_WARN_SPHERE,    ///< It passes into a sphere that the plan is not about.
+    EP_WARN_HULL,      ///< It comes within reach of its target's hull.
+    EP_WARN_UNCHECKED, ///< The query's work ran out before the plan had been flown to its end.
+    EP_WARN_COUNT,
+} ep_warning_kind;
+
+/// Something that a pilot should know before flying a plan.
+typedef struct ep_plan_warning {
+    ep_warning_kind kind;
+    double time;
+    char message[2 * EP_MAX_NAME_BYTES];
+} ep_plan_warning;
+
 typedef struct ep_plan {
     ep_planned_burn burns[EP_MAX_PLAN_BURNS];
     size_t burn_count;
     double delta_v;      ///< In all.
     double arrival_time; ///< Of the last burn, or of the periapsis at a target body.
     double miss;         ///< From the target entity, or from the altitude over the target body. Otherwise NaN.
+    ep_plan_warning warnings[EP_WARN_COUNT]; ///< The first of each kind.
+    size_t warning_count;
 } ep_plan;
 
 EP_API bool ep_world_plan(ep_world *world, const ep_plan_request *request, ep_plan *plan, ep_error *error);

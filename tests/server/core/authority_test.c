@@ -111,6 +111,8 @@ static const char *const METHODS[][3] = {
     {"plan.plane_change", "'entity': 'ship', 'target': 'loot'", "A"},
     {"plan.intercept", "'entity': 'ship', 'target': 'loot', 'flight_time': 1", "A"},
     {"plan.match_velocity", "'entity': 'ship', 'target': 'ada'", "A"},
+    {"plan.transfer", "'entity': 'ship', 'target': 'Moon', 'altitude': 1e5", "ABS"},
+    {"plan.porkchop", "'entity': 'ship', 'target': 'Moon', 'altitude': 1e5, 'departures': 2", "ABS"},
 };
 
 Test(authority, every_method_is_open_to_just_the_roles_that_it_should_be)

@@ -197,3 +197,187 @@ Test(planner, a_plan_that_cannot_work_says_why)
     EXPECT_CONTAINS(refusal(place, "plan.match_velocity", "'entity': '1', 'target': 'nobody'"),
                     "no entity or body \"nobody\"");
 }
+
+static test_world *open_planet_with_moon(double moon_anomaly_deg)
+{
+    test_world *place =
+        open_test_world("'systems': [{'id': 'LAB', 'gm': 1.2e18, 'radius': 2.6e8, 'bodies': [{'name': 'P', 'gm': 3e11, "
+                        "'radius': 3.2e5, "
+                        "'orbit': {'semi_major_axis': 2e10}, 'atmosphere': {'density': 0.1, 'scale_height': 4000, "
+                        "'ceiling': 5e4}, 'bodies': [{'name': 'M', 'gm': 2e10, 'radius': 1.3e5, 'orbit': "
+                        "{'semi_major_axis': 3.2e6, 'mean_anomaly_deg': %g}}]}]}]",
+                        moon_anomaly_deg);
+    SPAWN(place, "'orbit': {'periapsis': 1.4e10, 'true_anomaly_deg': -41}");
+    return place;
+}
+
+Test(planner, a_pass_is_refused_if_a_moon_is_in_the_way_and_is_as_promised_if_not)
+{
+    const char *params = "'entity': '1', 'target': 'P', 'flight_time': 6e6, 'altitude': 6e4, 'trigger': {'time': 0}";
+    EXPECT_CONTAINS(refusal(open_planet_with_moon(150), "plan.intercept", "%s", params), "would pass into M");
+    test_world *place = open_planet_with_moon(330);
+    cJSON *plan = adopt_plan(place, call(place, "plan.intercept", "%s", params));
+    EXPECT_EQUAL(count_at(plan, "warnings"), 0);
+    expect_pass(place, plan, "P", 6e4);
+
+    plan = call(open_planet_with_moon(330), "plan.intercept",
+                "'entity': '1', 'target': 'P', 'flight_time': 6e6, 'altitude': 3e4, 'trigger': {'time': 0}");
+    EXPECT_TEXT(text_at(plan, "warnings.0.kind"), "descent");
+}
+
+Test(planner, a_transfer_that_goes_in_and_out_of_a_moons_sphere_is_refused)
+{
+    test_world *place = open_test_world(TERRA_WITH("'orbit': {'semi_major_axis': 3.844e8, 'mean_anomaly_deg': 131}"));
+    SPAWN(place, "'orbit': {'altitude': 4e5, 'true_anomaly_deg': -1}");
+    EXPECT_CONTAINS(refusal(place, "plan.hohmann", "'entity': '1', 'radius': 9e8"), "would pass into Luna");
+}
+
+Test(planner, a_plan_warns_of_what_its_last_orbit_meets)
+{
+    test_world *place = open_test_world(TERRA);
+    SPAWN(place, "'orbit': {'altitude': 4e5}");
+    SPAWN(place, "'position': [7e6, 0, 0], 'velocity': [2000, 0, -4000]");
+    cJSON *plan = PLAN(place, "match_velocity", ", 'target': '2', 'trigger': {'time': 10}");
+    EXPECT_TEXT(text_at(plan, "warnings.0.kind"), "descent");
+    run_to(place, number_at(plan, "warnings.0.time") - 1);
+    EXPECT_EQUAL(entity(place, "1").motion, EP_MOTION_COASTING);
+    run_for(place, 1.02);
+    EXPECT(count_events(place, "destroyed") > 0 || entity(place, "1").motion == EP_MOTION_FLYING);
+
+    place = open_test_world(TERRA);
+    SPAWN(place, "'orbit': {'altitude': 4e5, 'inclination_deg': 180}");
+    plan = PLAN(place, "hohmann", ", 'radius': 3.844e8, 'trigger': {'true_anomaly_deg': 180}");
+    EXPECT_CONTAINS(text_at(plan, "warnings.0.message"), "the sphere of Luna");
+    EXPECT_EQUAL(number_at(await_event(place, "frame_changed", YEAR), "time"), number_at(plan, "warnings.0.time"));
+}
+
+Test(planner, a_rendezvous_stops_at_its_standoff_unharmed_and_warns_without_one)
+{
+    static const char *const PLANS[][2] = {
+        {"plan.hohmann", ""}, {"plan.intercept", ", 'flight_time': 3000"}, {"plan.match_velocity", ""}};
+    for (size_t i = 0; i < EP_COUNT(PLANS); i++) {
+        in_case("%s", PLANS[i][0]);
+        test_world *place = open_test_world(TERRA);
+        SPAWN(place, "'class': 'shuttle', 'orbit': {'altitude': 3.2e5}");
+        SPAWN(place, "'class': 'station', 'orbit': {'altitude': 4.2e5, 'true_anomaly_deg': 5}");
+        if (i == 2) {
+            adopt_plan(place, call(place, "plan.hohmann", "'entity': '1', 'target': '2'"));
+            call(place, "maneuver.cancel", "'entity': '1', 'id': '2'");
+        }
+        cJSON *plan = call(place, PLANS[i][0], "'entity': '1', 'target': '2'%s", PLANS[i][1]);
+        EXPECT_TEXT(text_at(plan, "warnings.0.kind"), "hull");
+        plan =
+            adopt_plan(place, call(place, PLANS[i][0], "'entity': '1', 'target': '2', 'standoff': 300%s", PLANS[i][1]));
+        EXPECT_EQUAL(count_at(plan, "warnings"), 0);
+        EXPECT_NEAR(number_at(plan, "miss"), 0, 1e-3);
+        call(place, "entity.control", "'entity': '1', 'target': '2'");
+        run_to(place, number_at(plan, "arrival_time") + 0.1);
+        EXPECT_NEAR(ep_distance(entity(place, "1").pose.position, entity(place, "2").pose.position), 300, 0.01);
+        EXPECT_VECTOR(entity(place, "1").pose.velocity, entity(place, "2").pose.velocity, 1e-3);
+        run_for(place, 600);
+        EXPECT_EQUAL(count_events(place, "collision"), 0);
+        EXPECT_CONTAINS(refusal(place, "plan.match_velocity", "'entity': '1', 'target': '2', 'standoff': 1e5"),
+                        "nearer than that");
+        EXPECT_CONTAINS(refusal(place, "plan.hohmann", "'entity': '1', 'altitude': 1e6, 'standoff': 1"),
+                        "only a meeting");
+    }
+}
+
+Test(planner, an_ellipse_changes_its_inclination_where_that_is_cheapest)
+{
+    for (int i = 0; i < 4; i++) {
+        double from_deg = (double[]){0, 1e-3, 28.5, 180}[i];
+        in_case("from %g degrees", from_deg);
+        test_world *place = open_test_world(POINT_MASS);
+        SPAWN(place,
+              "'orbit': {'periapsis': 7e6, 'eccentricity': 0.7, 'periapsis_argument_deg': 90, 'inclination_deg': %g}",
+              from_deg);
+        cJSON *plan = PLAN(place, "plane_change", ", 'inclination_deg': 45");
+        // At the apoapsis the ship heads due east or west, and the sine of an azimuth is cos i over cos latitude.
+        double speed = sqrt(EARTH_GM / 7e6 * 0.3 * 0.3 / 1.7);
+        double turn = acos(cos(ep_radians(45)) / cos(ep_radians(from_deg)));
+        double at_apoapsis = 2 * speed * sin(turn / 2);
+        EXPECT_BETWEEN(number_at(plan, "delta_v"), at_apoapsis * (i == 2 ? 0.8 : 0.9999), at_apoapsis + 1e-3);
+        run_to(place, number_at(plan, "arrival_time") + 1);
+        EXPECT_NEAR(entity(place, "1").orbit.inclination_deg, 45, 1e-9);
+        EXPECT_NEAR(entity(place, "1").orbit.eccentricity, 0.7, 1e-12);
+    }
+    test_world *place = open_test_world(POINT_MASS);
+    SPAWN(place, "'orbit': {'periapsis': 7e6, 'eccentricity': 0.7, 'periapsis_argument_deg': 90}");
+    SPAWN(place, "'orbit': {'periapsis': 8e6, 'inclination_deg': 180}");
+    EXPECT_NEAR(number_at(call(place, "plan.plane_change", "'entity': '1', 'inclination_deg': 45"), "delta_v"), 1328.9,
+                0.05);
+    EXPECT_NEAR(number_at(PLAN(place, "plane_change", ", 'target': '2'"), "delta_v"),
+                2 * sqrt(EARTH_GM / 7e6 * 0.09 / 1.7), 1e-6);
+}
+
+Test(planner, phasing_costs_what_a_phasing_orbit_does_over_any_number_of_revolutions)
+{
+    double gm = 3.5316e12;
+    double period = EP_TAU * sqrt(pow(7e5, 3) / gm);
+    for (int i = 0; i < 12; i++) {
+        int revolutions = (int[]){1, 2, 7}[i % 3];
+        double lead_deg = i % 2 ? -5 : 5;
+        double seconds = period * (revolutions - lead_deg / 360);
+        double axis = 7e5 * pow(seconds / revolutions / period, 2.0 / 3);
+        in_case("case %d", i);
+        test_world *place = open_test_world("'systems': [{'id': 'LAB', 'gm': 3.5316e12, 'radius': 6e5}]");
+        SPAWN(place, "'orbit': {'periapsis': 7e5}");
+        SPAWN(place, "'orbit': {'periapsis': 7e5, 'true_anomaly_deg': %g}", lead_deg);
+        cJSON *plan =
+            adopt_plan(place, call(place, "plan.intercept", "'entity': '1', 'target': '2', 'flight_time': %.*f",
+                                   i < 6 ? 13 : 0, seconds));
+        EXPECT_NEAR(number_at(plan, "delta_v"), 2 * fabs(sqrt(gm / 7e5) - sqrt(gm * (2 / 7e5 - 1 / axis))), 0.01);
+        EXPECT(i > 0 || fabs(number_at(plan, "delta_v") - 21.09) < 0.005);
+        run_to(place, number_at(plan, "arrival_time") + 0.1);
+        EXPECT_VECTOR(entity(place, "1").pose.position, entity(place, "2").pose.position, 0.01);
+    }
+}
+
+Test(planner, the_closest_approach_is_found_after_hundreds_of_orbits_or_says_that_it_gave_up)
+{
+    test_world *place = open_test_world(TERRA);
+    SPAWN(place, "'orbit': {'periapsis': 6.771e6}");
+    SPAWN(place, "'orbit': {'periapsis': 6.781e6, 'true_anomaly_deg': 270}");
+    SPAWN(place,
+          "'orbit': {'periapsis': 6.781e6, 'eccentricity': 0.3, 'inclination_deg': 170, 'true_anomaly_deg': 90}");
+    cJSON *approach = call(place, "path.approach", "'entity': '1', 'target': '2', 'duration': 1e9");
+    EXPECT_NEAR(number_at(approach, "distance"), 1e4, 1e-3);
+    EXPECT_NEAR(number_at(approach, "time"),
+                1.5 * EP_PI / (sqrt(EARTH_GM / pow(6.771e6, 3)) - sqrt(EARTH_GM / pow(6.781e6, 3))), 1);
+    EXPECT(cJSON_IsTrue(json_at(approach, "complete")));
+    EXPECT(cJSON_IsFalse(
+        json_at(call(place, "path.approach", "'entity': '1', 'target': '3', 'duration': 1e9"), "complete")));
+
+    PLAN(place, "hohmann", ", 'target': '2'");
+    approach = call(place, "path.approach", "'entity': '1', 'target': '2'");
+    EXPECT_NEAR(number_at(approach, "distance"), 0, 1e-3);
+    EXPECT_NEAR(number_at(approach, "time"), 1882065.7, 0.05);
+    EXPECT(cJSON_IsTrue(json_at(approach, "complete")));
+}
+
+Test(planner, the_closest_approach_of_orbits_that_are_nearly_alike_agrees_with_a_brute_force_search)
+{
+    ep_random random = {.seed = 3};
+    for (int i = 0; i < 30; i++) {
+        test_world *place = open_test_world(POINT_MASS);
+        ep_conic conics[2];
+        for (int ship = 0; ship < 2; ship++) {
+            ep_sincos place_on_orbit = ep_sincos_deg(between(&random, 0, 360));
+            ep_point start = {.position = vec(7e6 * place_on_orbit.cos, 0, -7e6 * place_on_orbit.sin)};
+            start.velocity = ep_add(vec(-7546 * place_on_orbit.sin, 0, -7546 * place_on_orbit.cos),
+                                    any_vector(&random, 1, 30 * (1 + i)));
+            conics[ship] = ep_conic_through(EARTH_GM, start);
+            SPAWN(place, "'position': %s, 'velocity': %s", vector_text(start.position), vector_text(start.velocity));
+        }
+        double nearest = INFINITY;
+        for (int second = 0; second <= 400000; second += 10) {
+            nearest = fmin(nearest, ep_distance(ep_conic_at(&conics[0], second).position,
+                                                ep_conic_at(&conics[1], second).position));
+        }
+        in_case("pair %d", i);
+        EXPECT_BETWEEN(
+            number_at(call(place, "path.approach", "'entity': '1', 'target': '2', 'duration': 4e5"), "distance"),
+            nearest - 1000, nearest + 2e-3);
+    }
+}

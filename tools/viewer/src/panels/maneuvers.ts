@@ -24,7 +24,9 @@ function partsOf(deltaV: DeltaV, segment?: Segment): Vec3 | undefined {
   return [dot(vector, prograde), dot(vector, normal), dot(vector, cross(prograde, normal))];
 }
 
-function describe(moment: Moment, { at, time, altitude, true_anomaly_deg, body }: Trigger): string {
+function describe(moment: Moment, trigger: Trigger | Point): string {
+  if (typeof trigger === 'string') return `at ${words(trigger)}`;
+  const { at, time, altitude, true_anomaly_deg, body } = trigger;
   const point = at ? words(at) : altitude === undefined ? `anomaly ${true_anomaly_deg}°` : metres(altitude);
   return time === undefined ? `at ${point}${body ? ` of ${frameName(moment.replica, body)}` : ''}` : 'timed';
 }

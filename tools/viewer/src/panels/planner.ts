@@ -52,9 +52,12 @@ export class Planner {
       body: this.telemetry.path.find(({ frame }) => frame !== this.telemetry.path[0]?.frame)?.frame,
     };
     const altitude = given('kilometres', 1000);
+    const standoff = given('standoff', 1);
     switch (field(this.form, 'planner').value) {
+      case 'transfer':
+        return this.session.ask('plan.transfer', { entity: this.craft, target: target ?? '', altitude: altitude ?? 0 });
       case 'hohmann':
-        return this.session.ask('plan.hohmann', { ...from, target, altitude });
+        return this.session.ask('plan.hohmann', { ...from, target, altitude, standoff });
       case 'plane_change':
         return this.session.ask('plan.plane_change', { ...from, target, inclination_deg: given('inclination', 1) });
       case 'intercept':
@@ -62,10 +65,11 @@ export class Planner {
           ...from,
           target: target ?? '',
           altitude,
+          standoff,
           flight_time: given('hours', 3600) ?? 0,
         });
       case 'match_velocity':
-        return this.session.ask('plan.match_velocity', { ...from, target: target ?? '' });
+        return this.session.ask('plan.match_velocity', { ...from, target: target ?? '', standoff });
       default:
         return this.session.ask('plan.circularize', from);
     }
@@ -78,9 +82,10 @@ export class Planner {
     if (!plan) return;
     const burns = `${plan.maneuvers.length} ${plan.maneuvers.length === 1 ? 'burn' : 'burns'}, ${speed(plan.delta_v)}`;
     const miss = plan.miss !== null && plan.miss >= 1 ? `, off by ${metres(plan.miss)}` : '';
+const warnings = plan.warnings.map(({ message }) => ` Warning: ${message}.`).join('');
     setText(
       byId('plan-summary'),
-      `${burns}. Arrives in ${duration(plan.arrival_time - this.session.moment().time)}${miss}.`,
+      `${burns}. Arrives in ${duration(plan.arrival_time - this.session.moment().time)}${miss}.${warnings}`,
     );
     byId('plan-offer').scrollIntoView({ block: 'nearest' });
   }
