@@ -76,6 +76,7 @@ sim_sources = files(
   'state/kepler_batch.c',
   'state/model.c',
   'state/moving_bvh.c',
+  'state/occupancy_grid.c',
   'state/parts.c',
   'state/position_cache.c',
   'state/access_index.c',

@@ -44,6 +44,12 @@ size_t ep_forest_add_tree(ep_ball_forest *forest, size_t first)
     return add_node(forest, first, forest->balls.count - first);
 }
 
+const ep_ball *ep_balls_of_tree(const ep_ball_forest *forest, size_t root, size_t *count)
+{
+    *count = forest->nodes.items[root].count;
+    return *count > 0 ? forest->balls.items + forest->nodes.items[root].first : NULL;
+}
+
 EP_INLINE double part_of(const ep_vec3 *vector, int axis)
 {
     double part;

@@ -43,6 +43,9 @@ void ep_forest_free(ep_ball_forest *forest);
 /// Makes a tree of the balls from `first` to the last, and returns its root.
 size_t ep_forest_add_tree(ep_ball_forest *forest, size_t first);
 
+/// In no fixed order.
+const ep_ball *ep_balls_of_tree(const ep_ball_forest *forest, size_t root, size_t *count);
+
 /// Appends the balls of a tree that come within `margin` of the line. Their order must decide nothing.
 void ep_forest_search(ep_ball_forest *forest, size_t root, const ep_timed_line *line, double margin,
                       ep_overlaps *found);

@@ -204,7 +204,8 @@ static bool is_sound(const ep_shot *shot, int64_t now, int hz)
 
 bool ep_restore_shots(ep_shots *shots, const ep_row *row, ep_universe *universe, int64_t now)
 {
-    ep_reader in = {.next = row->state, .left = row->size, .failed = row->frame == NULL};
+    ep_reader in = {
+        .next = row->state, .left = row->size, .failed = row->frame == NULL || strcmp(row->frame, ROW_NAME) != 0};
     shots->made = ep_get_below(&in, EP_LAST_ENTITY_ROW);
     for (ep_id last = 0; in.left > 0 && !in.failed;) {
         ep_shot shot = {.id = ep_get_below(&in, shots->made + 1)};
@@ -223,5 +224,5 @@ bool ep_restore_shots(ep_shots *shots, const ep_row *row, ep_universe *universe,
         last = shot.id;
     }
     shots->is_unsaved = false;
-    return !in.failed && shots->made > 0 && strcmp(row->frame, ROW_NAME) == 0;
+    return !in.failed && shots->made > 0;
 }

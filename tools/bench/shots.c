@@ -1,15 +1,18 @@
-// Whole ticks with 10,000 shots in flight among 1,000 ships. They have no peer.
+// Whole ticks with 10,000 shots in flight among 1,000 ships, and the cost of lag compensation. They have no peer.
 #include "sim/base/memory.h"
 #include "sim/base/text.h"
 #include "sim/math/quaternion.h"
 #include "sim/math/vector.h"
 #include "sim/query/armament.h"
+#include "sim/query/rewind.h"
 #include "tools/bench/worlds.h"
 
 enum {
     SHIPS = 1000,
+    WALKERS = 1000,
     ABREAST = 10,
     TICKS = 64,
+    SHOTS_A_TICK = 33,
     FLIGHT_SECONDS = 5,
     TURNS = 11
 };
@@ -55,7 +58,6 @@ static void fire(workload *work, ep_id shooter)
 /// Each ship fires a little over twice a second, which keeps up the number in flight. That is timed too.
 static double fight(void *context)
 {
-    static const size_t SHOTS_A_TICK = 33;
     workload *work = context;
     double seconds = 0;
     work->firing_seconds = 0;
@@ -131,8 +133,93 @@ static void time_fight(const char *title, bool is_under_way)
     ep_world_destroy(work.world);
 }
 
+typedef struct platoon {
+    ep_world *world;
+    ep_pose_history history;
+    size_t fired;
+} platoon;
+
+/// Only the recording is timed.
+static double record(void *context)
+{
+    platoon *work = context;
+    double seconds = 0;
+    for (int tick = 0; tick < TICKS; tick++) {
+        bench_advance(work->world, 1);
+        double start = bench_clock();
+        bench_require(ep_begin_recording(&work->history, work->world), "no record was due");
+        for (ep_id id = 1; id <= WALKERS; id++) {
+            ep_record_around(&work->history, work->world, ep_id_as_text(id).text);
+        }
+        bench_require(ep_end_recording(&work->history, work->world), "the record did not fit");
+        seconds += bench_clock() - start;
+    }
+    return seconds / TICKS;
+}
+
+/// Each walker fires level, a fifth of a second in the past.
+static double judge(void *context)
+{
+    platoon *work = context;
+    double seen_at = ep_world_time(work->world) - 0.2;
+    double start = bench_clock();
+    for (ep_id id = 1; id <= WALKERS; id++) {
+        ep_id_text shooter = ep_id_as_text(id);
+        ep_weapon_fire shot = {.entity = shooter.text, .weapon = "rifle", .seen_at = &seen_at};
+        bench_require(ep_judge_beam(&work->history, work->world, &shot, false, &(ep_verdict){0}), "it was not rewound");
+    }
+    return (bench_clock() - start) / WALKERS;
+}
+
+/// Each walker fires twice a second, a little above the horizon.
+static double skirmish(void *context)
+{
+    platoon *work = context;
+    double start = bench_clock();
+    for (int tick = 0; tick < TICKS; tick++) {
+        for (size_t i = 0; i < SHOTS_A_TICK; i++) {
+            ep_id_text shooter = ep_id_as_text(1 + work->fired++ % WALKERS);
+            ep_command command = {
+                .method = EP_WEAPON_FIRE,
+                .params.weapon_fire = {.entity = shooter.text, .weapon = "gun", .direction = &(ep_vec3){0, 0.1, -1}}};
+            ep_error error;
+            bench_require(ep_world_apply(work->world, &command, NULL, &error), "%s", error.message);
+        }
+        bench_advance(work->world, 1);
+    }
+    return (bench_clock() - start) / TICKS;
+}
+
+static void time_platoon(void)
+{
+    static const double DEGREES_APART = 3e-4;
+    platoon work = {.world = bench_world("'classes': [{'name': 'soldier', 'kind': 'character', 'mass': 80, 'weapons': "
+                                         "[{'name': 'rifle', 'position': [0, 0.7, 0], 'range': 300}, "
+                                         "{'name': 'gun', 'position': [0, 0.7, 0], 'speed': 800, 'range': 4000}]}]")};
+    for (int i = 0; i < WALKERS; i++) {
+        int row = i / 32;
+        bench_apply(work.world, "entity.spawn",
+                    "'class': 'soldier', 'owner': '%d', 'surface': {'body': 'Moon', 'latitude_deg': %.9f, "
+                    "'longitude_deg': %.9f, 'yaw_deg': %d}",
+                    i + 1, 12 + DEGREES_APART * row, 40 + DEGREES_APART * (i % 32), 37 * i % 360);
+        bench_apply(work.world, "character.control", "'entity': '%d', 'move': [0, 0, -1]", i + 1);
+    }
+    bench_times times = bench_race(TURNS, record, judge, &work);
+    bench_figure("Past poses around 1,000 armed walkers", "%.2f ms a tick, and %.0f µs to judge a beam",
+                 1e3 * times.ours, 1e6 * times.theirs);
+    for (int second = 0; second < FLIGHT_SECONDS; second++) {
+        skirmish(&work);
+    }
+    double seconds = bench_race(TURNS, skirmish, stand_by, &work).ours;
+    bench_figure("Shots low over the Moon, from those walkers", "%.2f ms a tick with %zu in flight, walking included",
+                 1e3 * seconds, ep_world_shots_in_flight(work.world));
+    ep_pose_history_free(&work.history);
+    ep_world_destroy(work.world);
+}
+
 void bench_shots(void)
 {
     time_fight("10,000 shots among 1,000 ships that coast", false);
     time_fight("10,000 shots among 1,000 ships under thrust", true);
+    time_platoon();
 }

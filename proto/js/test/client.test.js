@@ -140,7 +140,7 @@ test('a kicked player stays away', async (context) => {
 test('a trigger fires at the time on the screen, and a shot is carried from its record to its hit', async (context) => {
   const { join } = await serve(context);
   const admin = await join('admin', 'root');
-  const weapons = [{ name: 'laser' }, { name: 'gun', speed: 100 }];
+  const weapons = [{ name: 'laser', range: 8000 }, { name: 'gun', speed: 100 }];
   await admin.call('class.set', { class: { name: 'gunboat', mass: 1000, size: [2, 2, 2], weapons } });
   await admin.call('class.set', { class: { name: 'barn', mass: 1000, size: [400, 400, 2] } });
   const spawn = async (position, velocity, more) =>
@@ -148,8 +148,8 @@ test('a trigger fires at the time on the screen, and a shot is carried from its 
   await admin.call('warp.set', { rate: 0 });
   const entity = await spawn([3e6, 0, 0], [0, 1278, 0], { class: 'gunboat', owner: 'ada' });
   const barn = await spawn([3e6, 0, -150], [0, 1278, 0], { class: 'barn' });
-  // It passes so fast that a beam which was not rewound would miss by 5 m.
-  const runner = await spawn([3e6, 0, 100], [50, 1278, 0]);
+  // It passes so fast that a beam which was not rewound would miss by over 5 m, all the way out of range.
+  const runner = await spawn([3e6, 0, 3000], [200, 1278, 0]);
   await admin.call('warp.set', { rate: 1 });
   const ada = await join('player', 'ada');
   const events = collect(ada, 'event');

@@ -134,7 +134,8 @@ static int hits_on_runner(range *scene, const char *frame, ep_vec3 middle, ep_ve
 
 static uint64_t seed_count(void)
 {
-    return getenv("LAG_SEEDS") != NULL ? strtoull(getenv("LAG_SEEDS"), NULL, 10) : 1;
+    const char *asked = getenv("LAG_SEEDS");
+    return asked != NULL ? strtoull(asked, NULL, 10) : 1;
 }
 
 static int hits_on_the_ground(const char *players, uint64_t seed)

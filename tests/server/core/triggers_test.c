@@ -104,6 +104,18 @@ Test(triggers, a_seated_characters_input_aims_and_fires_its_turret)
     EXPECT_TEXT(text_at(hit, "0.account"), "bo");
 }
 
+Test(triggers, a_fight_sends_nothing_to_a_player_who_is_out_of_range)
+{
+    fake_host *test = open_gunship();
+    request(test, ADMIN, "entity.spawn", "'name': 'far', 'owner': 'cy', 'frame': 'Earth', 'orbit': {'altitude': 5e5}");
+    fake_client *ada = open_fake_client(test, ADA, EP_ROLE_PLAYER, "ada", "'entity': 'ship'");
+    greet(test, BO, EP_ROLE_PLAYER, "cy");
+    EXPECT_TEXT(verdict_on(test, BO, "watch", "'entity': 'far'"), "ok");
+    pull(ada, (ep_input){.entity = 1, .triggers = 1}, 1.95);
+    EXPECT_EQUAL(count_notices(ada, "\"event\":\"shot\""), 20);
+    EXPECT(strstr(printed(take_notices(test, BO, "event")), "shot") == NULL);
+}
+
 /// Follows the one shot until it is gone, and requires it to end at the server's hit. Returns the frames it was in.
 static int follow_to_hit(fake_client *client)
 {

@@ -14,7 +14,8 @@ static const double SLACK = 0.03;
 
 static uint64_t seed_count(void)
 {
-    return getenv("HIT_SEEDS") != NULL ? strtoull(getenv("HIT_SEEDS"), NULL, 10) : 6;
+    const char *asked = getenv("HIT_SEEDS");
+    return asked != NULL ? strtoull(asked, NULL, 10) : 6;
 }
 
 static bool is_inside(const ep_entity *hull, ep_vec3 local, double margin)
@@ -248,4 +249,45 @@ Test(brute_force_hits, a_ray_and_a_radius_find_what_is_there_in_any_frame)
         release_kept(kept);
     }
     EXPECT(across_frames > RAYS);
+}
+
+Test(brute_force_hits, no_shot_passes_the_walls_of_a_ship_that_lurches_and_tumbles)
+{
+    static const int RATES[] = {20, 60, 64};
+    for (uint64_t seed = 0; seed < seed_count(); seed++) {
+        in_case("seed %llu", (unsigned long long)seed);
+        size_t kept = count_kept();
+        ep_random random = {seed};
+        test_world *place = open_test_world("'tick_hz': %d, " TERRA, RATES[seed % 3]);
+        double speed = scaled_between(&random, 5, 5000);
+        const char *gun = text("{'name': 'gun', 'speed': %f, 'range': %f, 'interval': 0.001}", speed, 3 * speed);
+        arm(place, "character", gun);
+        arm(place, "probe", gun);
+        SPAWN(place, "'name': 'ship', 'class': 'shuttle', 'orbit': {'altitude': 4e5}");
+        SPAWN(place, "'name': 'inside', 'class': 'character', 'frame': 'i:1'");
+        for (int tick = 0; tick < 150; tick++) {
+            const char *thrust = vector_text(any_vector(&random, 0.5, 1));
+            call(place, "entity.control", "'entity': 'ship', 'thrust': %s, 'torque': %s", thrust,
+                 tick < 100 ? "[1, 1, 1]" : vector_text(any_direction(&random)));
+            fire(place, "inside", "gun", any_direction(&random));
+            // One outside fires at the crew, and is gone before it can be hit itself.
+            ep_pose crew = pose_in(place, "inside", frame_of(place, "ship"));
+            ep_vec3 out = any_direction(&random);
+            SPAWN(place, "'name': 'outside', 'position': %s, 'velocity': %s, 'rotation_deg': [0, 0, 0]",
+                  vector_text(ep_add_scaled(crew.position, out, 19)), vector_text(crew.velocity));
+            fire(place, "outside", "gun", ep_scale(out, -1));
+            call(place, "entity.remove", "'entity': 'outside'");
+            run_ticks(place, 1);
+        }
+        run_for(place, 3.1);
+        int from_inside = 0;
+        for (const cJSON *event = place->events->child; event != NULL; event = event->next) {
+            if (strcmp(text_at(event, "event"), "hit") == 0) {
+                EXPECT_TEXT(text_at(event, "entity"), "1");
+                from_inside += strcmp(text_at(event, "other"), "2") == 0;
+            }
+        }
+        EXPECT_EQUAL(from_inside, 150);
+        release_kept(kept);
+    }
 }

@@ -268,7 +268,8 @@ Test(shots, a_shot_crosses_from_one_sphere_of_influence_to_another)
     call(place, "class.set", "'class': {'name': 'barn', 'size': [2000, 2000, 2000]}");
     SPAWN(place, "'name': 'barn', 'class': 'barn', 'frame': 'Luna', 'position': [0, 0, %.17g]", 0.9 * sphere);
     SPAWN(place, "'name': 'gun', 'frame': 'Luna', 'position': [0, 0, %.17g]", 0.9 * sphere + 9e5);
-    for (double share = 0.9; strcmp(frame_of(place, "gun"), LUNA_FRAME) == 0; share += 0.005) {
+    for (int step = 0; strcmp(frame_of(place, "gun"), LUNA_FRAME) == 0; step++) {
+        double share = 0.9 + 0.005 * step;
         call(place, "entity.teleport", "'entity': 'barn', 'frame': 'Luna', 'position': [0, 0, %.17g]", share * sphere);
         call(place, "entity.teleport", "'entity': 'gun', 'frame': 'Luna', 'position': [0, 0, %.17g]",
              share * sphere + 9e5);
