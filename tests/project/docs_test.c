@@ -140,6 +140,15 @@ Test(docs, the_rules_for_players_give_a_newcomer_a_character)
         "\"class\":\"character\"");
 }
 
+Test(docs, the_example_of_sensors_shows_the_picket_and_hides_the_mine)
+{
+    write_file("sensors.json", example_in(SOURCE_ROOT "/docs/sensors.md", "json"));
+    const char *address = start_server("sensors.json")->address;
+    EXPECT_CONTAINS(output_of("EPICYCLE_LISTEN=%s epicycle ctl entity.list --token %s | jq -c '[.entities[].name]'",
+                              address, token_of("player", "ada")),
+                    "[\"scout\",\"picket\"]");
+}
+
 Test(docs, the_readme_lists_every_page)
 {
     const char *readme = read_file(SOURCE_ROOT "/README.md");

@@ -65,6 +65,12 @@ export interface PlayerRules {
   /** Metres per second: the largest impulse that a player may queue. */
   max_delta_v?: number;
   denied?: string[];
+  /** Metres. With it, an account sees only what is within range of what it owns, pilots or has access to. */
+  sensor_range?: number;
+  /** Maneuvers, holds and targets are shown only to whoever commands the entity. */
+  private_plans?: boolean;
+  /** Seconds of lag that a beam is compensated for. By default, 0.5. */
+  max_rewind?: number;
 }
 
 export interface ServerStatus extends Stamp {

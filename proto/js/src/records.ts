@@ -213,6 +213,10 @@ export interface ClassRecord {
   spin?: number;
   interior?: Interior;
   weapons?: Weapon[];
+  /** In place of `players.sensor_range`, in a world that has one. */
+  sensor_range?: number;
+  /** It is sensed at this many times a sensor's range. By default, 1. */
+  signature?: number;
   ports?: { name: string; position?: Vec3; rotation_deg?: Vec3 }[];
   shape?: 'box' | 'sphere' | 'capsule';
   friction?: number;
