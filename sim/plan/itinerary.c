@@ -54,18 +54,17 @@ static const ep_body *common_centre(const ep_body *from, const ep_body *to)
     return from;
 }
 
-/// The first moment at which the ship can be expected to burn.
+/// The first moment at which the ship can be expected to burn. It is never that of the burn which began its course.
 static ep_instant first_chance(const ep_planner *planner)
 {
-    double left = planner->limit.tick != EP_NEVER ? ep_seconds_until(planner, planner->limit) : INFINITY;
-    if (planner->request->before > 0) {
-        left = ep_min(left, planner->request->before -
-                                ep_instant_seconds(ep_now(planner->state), ep_state_hz(planner->state)));
-    }
     int hz = ep_state_hz(planner->state);
-    return ep_later(ep_at_tick(planner->start.tick + (planner->start.fraction > 0 ||
-                                                      ep_instant_equal(planner->start, planner->course.epoch))),
-                    ep_instant_after(ep_now(planner->state), ep_clamp(left / 4, 0, NOTICE), hz));
+    ep_instant last = planner->limit;
+    if (planner->request->before > 0) {
+        last = ep_earlier(last, ep_instant_from_seconds(planner->request->before, hz));
+    }
+    double notice = last.tick != EP_NEVER ? ep_clamp(ep_seconds_until(planner, last) / 4, 0, NOTICE) : NOTICE;
+    return ep_later(ep_later(planner->start, ep_at_tick(planner->course.epoch.tick + 1)),
+                    ep_instant_after(ep_now(planner->state), notice, hz));
 }
 
 /// Makes the orbit circular at the next apsis, so that the ship can wait there for its window.
@@ -147,7 +146,9 @@ static bool set_span(const ep_planner *planner, ep_itinerary *itinerary)
     for (int level = 0; level < route->ends[EP_DEPARTURE].depth; level++) {
         scales.horizon = ep_max(scales.horizon, route->ends[EP_DEPARTURE].levels[level].orbit.period);
     }
-    route->latest = before > 0 ? ep_route_time_of(itinerary, before) : route->earliest + scales.horizon;
+    route->latest = before > 0 ? ep_seconds_between(itinerary->origin, ep_instant_from_seconds(before, route->tick_hz),
+                                                    route->tick_hz)
+                               : route->earliest + scales.horizon;
     itinerary->has_deadline = before > 0 || planner->limit.tick != EP_NEVER;
     if (planner->limit.tick != EP_NEVER) {
         route->latest =

@@ -10,7 +10,7 @@ enum {
     MOST_RESTARTS = 3,
 };
 
-/// A plan that misses by more than this part of the final radius is refused.
+/// A plan that misses by more than this part of the final radius, or of the flight time, is refused.
 static const double NEAR_ENOUGH = 1e-3;
 
 /// Metres. A burn is left out if the ship would drift less than this for the lack of it.
@@ -30,20 +30,30 @@ bool ep_begin_transfer(ep_world *world, const ep_plan_request *request, ep_trans
         return false;
     }
     ep_error_set(&planner->obstacle, EP_NO_SOLUTION, "",
-                 "no transfer leaves within that time and stays clear of the ground");
+                 "no transfer within those times stays above the ground and inside the sphere");
     start_search(planner);
     return true;
 }
 
-/// Searches again with the first burn between these times of the route.
-static void restart(ep_transfer_planner *planner, double earliest, double latest)
+/// Searches again with the first burn between these times of the route, unless it has done so too often.
+static bool restart(ep_transfer_planner *planner, double earliest, double latest)
 {
-    planner->is_flying = false;
-    if (earliest <= latest && planner->restarts++ < MOST_RESTARTS) {
-        planner->itinerary.route.earliest = earliest;
-        planner->itinerary.route.latest = latest;
-        start_search(planner);
+    if (earliest > latest || planner->restarts == MOST_RESTARTS) {
+        return false;
     }
+    planner->restarts++;
+    planner->itinerary.route.earliest = earliest;
+    planner->itinerary.route.latest = latest;
+    start_search(planner);
+    return true;
+}
+
+/// The same from a later time on. The last time moves as far, unless it is a deadline.
+static bool postpone(ep_transfer_planner *planner, double earliest)
+{
+    const ep_route *route = &planner->itinerary.route;
+    return restart(planner, earliest,
+                   route->latest + (planner->itinerary.has_deadline ? 0 : earliest - route->earliest));
 }
 
 static ep_frame *frame_at(const ep_state *state, const ep_transfer_planner *planner, int index)
@@ -78,10 +88,11 @@ static void abandon(ep_transfer_planner *planner, const ep_frame *frame, ep_inst
         planner->itinerary.has_deadline = true;
         restart(planner, route->earliest, ep_route_time_of(itinerary, time) - 1);
     } else if (!has_come_down && body != NULL && body->parent != NULL) {
+        // On the cruise it is the departure that moves, unless that is bound to a moon and the arrival is not.
         int cruise = route->ends[EP_DEPARTURE].depth;
-        int frame_index = planner->flight.frame;
-        bool is_arriving =
-            frame_index > cruise || (frame_index == cruise && route->ends[EP_ARRIVAL].depth == 0 && cruise > 0);
+        bool is_free_to_arrive = cruise > 0 && route->ends[EP_ARRIVAL].depth == 0;
+        bool is_arriving = planner->flight.frame > cruise || (planner->flight.frame == cruise && is_free_to_arrive);
+        planner->obstacle_period = body->orbit.period;
         ep_search_around(&planner->search, is_arriving ? EP_ARRIVAL : EP_DEPARTURE, body->orbit.period);
     }
 }
@@ -181,7 +192,7 @@ static bool finish(const ep_state *state, ep_transfer_planner *planner)
         double earliest =
             ep_route_time_of(itinerary, now + 3 * (now - ep_instant_seconds(itinerary->since, route->tick_hz)));
         if (itinerary->opening.burn_count == 0) {
-            restart(planner, earliest, route->latest + (itinerary->has_deadline ? 0 : earliest - route->earliest));
+            postpone(planner, earliest);
         }
         return EP_FAIL(&planner->obstacle, EP_TIME_PASSED, "after",
                        "the first burn's time passed during the search; start later, or lower the warp");
@@ -198,8 +209,14 @@ static void take_off(ep_transfer_planner *planner)
     planner->flight = (ep_trial_flight){
         .trajectory = *trajectory, .epoch = itinerary->epoch, .point = itinerary->point, .reached = itinerary->since};
     planner->plan = itinerary->opening;
-    planner->is_flying = ep_world_time_of(itinerary, trajectory->impulses[trajectory->count - 1].time) < EP_MAX_TIME ||
-                         EP_FAIL(&planner->obstacle, EP_NO_SOLUTION, "", "the plan would run past the end of time");
+    double arrival = trajectory->impulses[trajectory->count - 1].time;
+    double seconds = arrival - trajectory->impulses[0].time;
+    double wanted = itinerary->route.flight_time;
+    planner->is_flying = (ep_world_time_of(itinerary, arrival) < EP_MAX_TIME ||
+                          EP_FAIL(&planner->obstacle, EP_NO_SOLUTION, "", "the plan would run past the end of time")) &&
+                         (wanted == 0 || fabs(seconds - wanted) <= NEAR_ENOUGH * wanted ||
+                          EP_FAIL(&planner->obstacle, EP_NO_SOLUTION, "flight_time",
+                                  "no transfer that was found takes that time; the last took %.6g s", seconds));
 }
 
 static ep_planning_status search_on(ep_world *world, ep_transfer_planner *planner, ep_error *error)
@@ -208,7 +225,10 @@ static ep_planning_status search_on(ep_world *world, ep_transfer_planner *planne
     ep_search_status status = ep_search_transfer(&planner->search, &planner->flight.trajectory);
     planner->solves += planner->search.solves - before;
     ep_count_solves(world, planner->search.solves - before);
-    if (status == EP_SEARCH_EXHAUSTED) {
+    // If a moon was in the way of all that it found, a quarter of a turn takes the moon well away.
+    if (status == EP_SEARCH_EXHAUSTED &&
+        !(planner->obstacle_period > 0 &&
+          postpone(planner, planner->itinerary.route.earliest + planner->obstacle_period / 4))) {
         *error = planner->obstacle;
         return EP_PLANNING_FAILED;
     }

@@ -22,7 +22,8 @@ typedef struct ep_transfer_planner {
     ep_transfer_search search;
     bool is_flying;
     ep_trial_flight flight;
-    ep_error obstacle; ///< Why the last trajectory would not do.
+    ep_error obstacle;      ///< Why the last trajectory would not do.
+    double obstacle_period; ///< If that was a body, how long it takes to go round.
     int restarts, looks;
     uint64_t solves; ///< All its work so far, in Lambert problems. It is the same on any machine.
     ep_plan plan;

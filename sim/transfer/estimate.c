@@ -51,12 +51,13 @@ static ep_vec3 pole_of(ep_point point)
     return ep_is_zero(pole) ? ep_perpendicular(ep_unit(point.position)) : pole;
 }
 
-static bool dips(const ep_route_level *level, const ep_estimate *estimate)
+/// Whether the cruise goes under the floor, or out of the sphere.
+static bool strays(const ep_route_level *level, const ep_estimate *estimate)
 {
     ep_point start = {.position = estimate->hosts[EP_DEPARTURE].position, .velocity = estimate->cruise.departure};
     ep_conic conic = ep_conic_through(level->gm, start);
-    return conic.periapsis < level->floor &&
-           ep_conic_wait_until_within(&conic, 0, level->floor) < estimate->flight_time;
+    return ep_min(ep_conic_wait_until_within(&conic, 0, level->floor),
+                  ep_conic_wait_until_beyond(&conic, 0, level->edge)) < estimate->flight_time;
 }
 
 /// Sets the cruise and its cost, if this branch is cheaper than what the estimate has.
@@ -74,7 +75,7 @@ static void try_branch(const ep_route *route, ep_lambert_branch branch, ep_estim
         tried.delta_v += ep_escape_cost(&route->ends[end], route->ends[end].depth - 1, EP_ESCAPE_DIRECT,
                                         ep_length(ep_excess_velocity(&tried, end)));
     }
-    if (tried.delta_v < estimate->delta_v && !dips(level, &tried)) {
+    if (tried.delta_v < estimate->delta_v && !strays(level, &tried)) {
         *estimate = tried;
     }
 }

@@ -213,10 +213,9 @@ static bool guess_and_time_end(const ep_route *route, const ep_estimate *window,
     double *own = &values[end == EP_DEPARTURE ? 0 : EP_END_VARIABLES];
     int depth = route->ends[end].depth;
     ep_vec3 excess = ep_excess_velocity(window, end);
-    ep_point point;
     for (int i = 0;; i++) {
         if (guess_end(route, window, form->escapes[end], end, excess, values) &&
-            ep_fly_end(route, form, values, end, joins, &point)) {
+            ep_fly_end(route, form, values, end, joins)) {
             break;
         }
         if (i == BOOSTS || depth == 0) {
@@ -224,7 +223,7 @@ static bool guess_and_time_end(const ep_route *route, const ep_estimate *window,
         }
         excess = ep_scale(excess, BOOST);
     }
-    *joins *= ep_sense_of(end);
+
     if (depth > 0) {
         double straight = ep_min(route->ends[end].levels[depth - 1].edge / ep_length(excess), window->flight_time / 3);
         double time = 2 * own[EP_VARY_TIME] + ep_sense_of(end) * straight - *joins;

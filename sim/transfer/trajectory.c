@@ -22,6 +22,7 @@ typedef struct climb {
     ep_impulse impulses[3];
     int count;
     double trespass, misshape;
+    bool falls_short; ///< Of the edge of some sphere.
 } climb;
 
 static const ep_route_level *level_of(const climb *ship)
@@ -86,18 +87,23 @@ static void burn_by(climb *ship, const double *parts)
                          ep_add_scaled(ep_combine(axes[0], parts[0], axes[1], parts[1]), axes[2], parts[2])));
 }
 
-/// How far an arc goes under the level's floor, or over `ceiling`.
-static double trespass_of(const ep_route_level *level, double ceiling, const ep_conic *conic, double seconds)
+static double overshoot(const ep_route_level *level, double radius)
+{
+    return ep_max(1 - level->edge / (CLEARLY_OUT * radius), 0);
+}
+
+/// How far an arc goes under the level's floor, or out of its sphere by its apoapsis.
+static double trespass_of(const ep_route_level *level, const ep_conic *conic, double seconds)
 {
     double end = conic->phase + seconds;
     bool passes_periapsis = conic->phase < 0 ? end > 0 : end > conic->period;
     double under = passes_periapsis && conic->periapsis < level->floor ? 1 - conic->periapsis / level->floor : 0;
-    return under + (end > conic->period / 2 ? ep_max(1 - ceiling / ep_conic_apoapsis(conic), 0) : 0);
+    return under + (end > conic->period / 2 ? overshoot(level, ep_conic_apoapsis(conic)) : 0);
 }
 
 static void coast(climb *ship, const ep_conic *conic, double seconds)
 {
-    ship->trespass += trespass_of(level_of(ship), level_of(ship)->edge / CLEARLY_OUT, conic, seconds);
+    ship->trespass += trespass_of(level_of(ship), conic, seconds);
     ship->point = ep_conic_at(conic, seconds);
     ship->time += seconds;
 }
@@ -106,12 +112,16 @@ static bool leave_sphere(climb *ship, const ep_trajectory_form *form, bool is_on
 {
     const ep_route_level *level = level_of(ship);
     ep_conic conic = ep_conic_through(level->gm, ship->point);
-    double crossing;
-    if (ep_conic_apoapsis(&conic) < CLEARLY_OUT * level->edge ||
-        !ep_conic_phase_at_radius(&conic, level->edge, &crossing) || !(crossing > conic.phase)) {
+    // One that falls short goes on from as far as it gets, and pays for that, so that the search can find its way back.
+    double reach = ep_conic_apoapsis(&conic) / CLEARLY_OUT;
+    double crossing = conic.phase;
+    ep_conic_phase_at_radius(&conic, is_on_ticks ? level->edge : ep_min(reach, level->edge), &crossing);
+    ship->trespass += ep_max(1 - reach / level->edge, 0);
+    ship->falls_short = ship->falls_short || reach < level->edge;
+    double seconds = crossing - conic.phase;
+    if (!(seconds > 0)) {
         return false;
     }
-    double seconds = crossing - conic.phase;
     if (is_on_ticks) {
         // The first tick after the crossing, which in reversed time is the last before it.
         int hz = ship->route->tick_hz;
@@ -182,14 +192,12 @@ static bool climb_out(climb *ship, const ep_trajectory_form *form, bool is_on_ti
     return true;
 }
 
-bool ep_fly_end(const ep_route *route, const ep_trajectory_form *form, const double *values, int end, double *time,
-                ep_point *point)
+bool ep_fly_end(const ep_route *route, const ep_trajectory_form *form, const double *values, int end, double *time)
 {
     climb ship = {.route = route, .values = values, .end = end};
     bool is_out = climb_out(&ship, form, false);
-    *time = ship.time;
-    *point = ship.point;
-    return is_out;
+    *time = ep_sense_of(end) * ship.time;
+    return is_out && !ship.falls_short;
 }
 
 bool ep_join_points(double gm, ep_vec3 from, ep_vec3 to, double seconds, ep_vec3 *departure, ep_vec3 *arrival)
@@ -226,7 +234,8 @@ static bool cruise(climb ends[2], ep_trajectory *trajectory)
         return false;
     }
     ep_conic arc = ep_conic_through(level->gm, joining);
-    trajectory->trespass = trespass_of(level, level->edge / CLEARLY_OUT, &arc, between);
+    trajectory->trespass = trespass_of(level, &arc, between) + overshoot(level, ep_length(first.position)) +
+                           overshoot(level, ep_length(second.position));
     trajectory->correction = trajectory->count;
     trajectory->impulses[trajectory->count++] = (ep_impulse){.time = ends[EP_DEPARTURE].time,
                                                              .level = ends[EP_DEPARTURE].level,

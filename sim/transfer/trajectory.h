@@ -48,18 +48,17 @@ typedef struct ep_trajectory {
     ep_impulse impulses[EP_MOST_IMPULSES]; ///< In order.
     int count;
     int correction;     ///< The index of the first.
-    double trespass;    ///< How far it goes under a floor or out of the cruise's sphere, in parts of those radii.
+    double trespass;    ///< How far it strays past a floor or an edge, or falls short of one, in parts of those radii.
     double misshape[2]; ///< How far each dive or loop is from its proper apsis.
 } ep_trajectory;
 
 /// The world changes a ship's frame on a tick boundary. With `is_on_ticks` so does this, which is exact but not smooth.
-/// False if the values do not get the ship out of a sphere, or leave no time for the cruise.
+/// False if the values make no sense, such as by leaving no time for the cruise.
 bool ep_trajectory_of(const ep_route *route, const ep_trajectory_form *form, const double *values, bool is_on_ticks,
                       ep_trajectory *trajectory);
 
-/// Flies one end alone to where the cruise starts or ends. At the arrival, its time and velocity are reversed.
-bool ep_fly_end(const ep_route *route, const ep_trajectory_form *form, const double *values, int end, double *time,
-                ep_point *point);
+/// Flies one end alone to where the cruise starts or ends. False if it does not get there.
+bool ep_fly_end(const ep_route *route, const ep_trajectory_form *form, const double *values, int end, double *time);
 
 /// The orbit of a level: that of the route, or the final circle.
 ep_conic ep_level_orbit(const ep_route *route, const double *values, int end, int level);

@@ -51,7 +51,8 @@ static void expect_arrival(test_world *place, cJSON *plan, stop goal)
     EXPECT_NEAR(entity(place, "1").orbit.eccentricity, 0, 1e-12);
     double miss = fabs(entity(place, "1").orbit.periapsis - number_at(frame, "radius") - goal.altitude);
     EXPECT_NEAR(miss, number_at(plan, "miss"), 1e-3);
-    EXPECT_NEAR(miss, 0, 1);
+    // At Neptune a position is rounded to a millimetre, and a loop magnifies that.
+    EXPECT_NEAR(miss, 0, 1 + 1e-6 * number_at(frame, "radius"));
 }
 
 static double cost_over_brute_force(bool is_kerbol, stop from, stop to, bool is_plane_free)
@@ -174,6 +175,40 @@ Test(transfer, a_ship_that_is_falling_parks_first_and_one_on_its_way_is_only_cap
     expect_arrival(place, plan, SOL[2]);
 }
 
+Test(transfer, it_goes_round_a_moon_wherever_that_is_and_warns_of_one_that_will_come)
+{
+    for (int degrees = 0; degrees < 360; degrees += 15) {
+        in_case("%d degrees", degrees);
+        test_world *place = open_system(true);
+        SPAWN(place, "'frame': 'Duna', 'orbit': {'altitude': 8e4, 'true_anomaly_deg': %d}", degrees);
+        stop beyond_ike = {"Duna", 1e7};
+        expect_arrival(place, plan_to(place, beyond_ike, ""), beyond_ike);
+        EXPECT_EQUAL(count_events(place, "frame_changed"), 0);
+
+        place = open_system(true);
+        SPAWN(place, "'frame': 'Kerbin', 'orbit': {'altitude': 1e5}");
+        double after = 4.9e6 + 200 * degrees;
+        cJSON *plan = plan_to(place, KERBOL[3], text(", 'after': %.17g, 'before': %.17g", after, after + 1e5));
+        EXPECT_BETWEEN(number_at(plan, "delta_v"), 1600, 1750);
+        expect_arrival(place, plan, KERBOL[3]);
+        EXPECT_EQUAL(count_events(place, "frame_changed"), 2);
+    }
+    test_world *place = open_system(true);
+    SPAWN(place, "'frame': 'Duna', 'orbit': {'altitude': 8e4}");
+    EXPECT_CONTAINS(text_at(plan_to(place, (stop){"Duna", 2.8e6}, ", 'inclination_deg': 180"), "warnings.0.message"),
+                    "the sphere of Ike");
+}
+
+Test(transfer, an_orbit_beside_the_home_planets_costs_little_more_than_escaping)
+{
+    test_world *place = open_bundled("sol");
+    SPAWN(place, "'frame': 'Earth', 'orbit': {'altitude': 4e5}");
+    for (int i = 0; i < 5; i++) {
+        in_case("orbit %d", i);
+        EXPECT_BETWEEN(number_at(plan_to(place, (stop){"Sun", 1.45e11 + i * 2e9}, ""), "delta_v"), 3130, 3600);
+    }
+}
+
 Test(transfer, a_cell_of_the_porkchop_table_is_what_its_plan_costs)
 {
     test_world *place = open_system(true);
@@ -195,11 +230,14 @@ Test(transfer, a_cell_of_the_porkchop_table_is_what_its_plan_costs)
         EXPECT_NEAR(number_at(plan, "arrival_time") - leaves, flight_time, 1);
         EXPECT_NEAR(number_at(plan, "delta_v") / number_at(table, text("delta_v.%d.%d", i / 2, i % 2)), 1, 0.05);
     }
+    EXPECT_NEAR(number_at(plan_to(place, KERBOL[3], ", 'after': 5000000.123, 'before': 5000000.123"),
+                          "maneuvers.0.trigger.time"),
+                5000000.123, 1e-6);
     table = call(place, "plan.porkchop", "'entity': '1', 'target': 'Kerbin', 'altitude': 1e6");
     EXPECT_EQUAL(count_at(table, "delta_v") * count_at(table, "delta_v.39"), 1600);
 }
 
-Test(transfer, a_request_that_cannot_be_met_says_why_and_a_doubtful_orbit_carries_a_warning)
+Test(transfer, a_request_that_cannot_be_met_says_why)
 {
     static const char *const CASES[][2] = {
         {"'target': 'Duna', 'altitude': 1e4", "altitude: to clear the air and the ground of Duna"},
@@ -209,6 +247,7 @@ Test(transfer, a_request_that_cannot_be_met_says_why_and_a_doubtful_orbit_carrie
         {"'target': 'Mun', 'altitude': 1e5, 'after': 500, 'before': 400", "earlier than \"after\""},
         {"'target': 'Mun', 'altitude': 1e5, 'before': 50", "time_passed: before"},
         {"'target': 'Mun', 'altitude': 1e5, 'after': 1e13", "no_solution"},
+        {"'target': 'Mun', 'altitude': 1e5, 'flight_time': 1e9", "no_solution"},
     };
     test_world *place = open_system(true);
     SPAWN(place, "'frame': 'Kerbin', 'orbit': {'altitude': 1e5}");
