@@ -139,7 +139,7 @@ bool ep_dry_run_timed_commands(const ep_world_file *file, ep_error *error)
             ep_world_file_blame(file, error);
         }
         if (found == IS_DOUBTFUL && warnings <= MOST_WARNINGS) {
-            fprintf(stderr, "warning: %s\n", error->message);
+            (void)fprintf(stderr, "warning: %s\n", error->message);
         }
     }
     free(timed.items);

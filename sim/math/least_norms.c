@@ -180,8 +180,8 @@ static void weighted_step(const ep_least_norms *problem, const ep_vec3 *terms, c
 {
     static const double STIFF = 1e12;
     double matrix[EP_MOST_UNKNOWNS][EP_MOST_UNKNOWNS];
+    memcpy(matrix, problem->curvature, sizeof matrix);
     for (int j = 0; j < problem->count; j++) {
-        memcpy(matrix[j], problem->curvature[j], (size_t)(j + 1) * sizeof(double));
         matrix[j][j] += is_held[j] ? STIFF : problem->damping;
         step[j] = is_held[j] ? STIFF * step[j] : 0;
         for (int i = 0; i < EP_MOST_TERMS; i++) {

@@ -1,5 +1,6 @@
 #include "sim/plan/itinerary.h"
 
+#include "sim/base/assert.h"
 #include "sim/base/error.h"
 #include "sim/orbit/elements.h"
 #include "sim/plan/rehearsal.h"
@@ -99,6 +100,7 @@ static void lay_end(ep_itinerary *itinerary, int end, ep_conic orbit, const ep_b
 {
     ep_route_end *levels = &itinerary->route.ends[end];
     for (;; body = body->parent, levels->depth++) {
+        assert(body != NULL);
         double floor = ep_floor_for(itinerary->class, &body->inertial);
         levels->levels[levels->depth] = (ep_route_level){
             .orbit = orbit,

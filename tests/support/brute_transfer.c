@@ -4,6 +4,7 @@
 #include "sim/math/quaternion.h"
 #include "sim/orbit/elements.h"
 #include "sim/orbit/lambert.h"
+#include "tests/support/expect.h"
 
 enum {
     DEPARTURES = 200,
@@ -29,6 +30,7 @@ static chain chain_up(perch bottom, const ep_body *other, double sense)
     chain links = {.perches = {bottom}, .sense = sense};
     for (const ep_body *body = bottom.body; !ep_frame_is_within(&other->inertial, &body->inertial);
          body = body->parent) {
+        REQUIRE(body->parent != NULL, "the two bodies are in different systems");
         links.perches[++links.top] = (perch){.body = body->parent, .orbit = body->orbit};
     }
     return links;

@@ -93,7 +93,8 @@ Test(transfer, it_arrives_for_at_most_a_tenth_more_than_a_brute_force_search_fin
 
 Test(transfer, it_arrives_from_any_orbit_at_any_time_with_any_inclination)
 {
-    int seeds = getenv("TRANSFER_SEEDS") != NULL ? (int)strtol(getenv("TRANSFER_SEEDS"), NULL, 10) : 40;
+    const char *asked = getenv("TRANSFER_SEEDS");
+    int seeds = asked != NULL ? (int)strtol(asked, NULL, 10) : 40;
     for (int seed = 0; seed < seeds; seed++) {
         ep_random random = {.seed = (uint64_t)seed};
         const stop *stops = seed % 2 ? KERBOL : SOL;
