@@ -86,6 +86,8 @@ function try_call(method, params) end
 ---| "shot_crossed"
 ---| "hit"
 ---| "replay_granted"
+---| "arrived"
+---| "autopilot_failed"
 
 ---@alias Method
 ---| "entity.spawn" # Creates an entity. Returns its `id`.
@@ -122,6 +124,7 @@ function try_call(method, params) end
 ---| "replay.grant" # Offers an account a kill-cam: the last seconds, as one entity saw them.
 ---| "weapon.fire" # Fires one shot, and returns its `id`. A turret with a seat is only for whoever sits there.
 ---| "weapon.reload" # Sets the ammunition that a weapon has left.
+---| "autopilot.set" # Has a ship fly itself, until it raises `arrived` or `autopilot_failed`.
 ---| "world.get" # Returns `tick`, `time`, `warp`, and unless sensors limit what you see, `hash` and `stats` on the server's work.
 ---| "world.definition" # Returns the world's seed, systems and classes, as a world file would give them.
 ---| "entity.get" # Returns an entity's record.
@@ -186,6 +189,7 @@ function try_call(method, params) end
 ---@overload fun(method: "replay.grant", params: Params.replay.grant): table
 ---@overload fun(method: "weapon.fire", params: Params.weapon.fire): table
 ---@overload fun(method: "weapon.reload", params: Params.weapon.reload): table
+---@overload fun(method: "autopilot.set", params: Params.autopilot.set): table
 ---@overload fun(method: "entity.get", params: Params.entity.get): table
 ---@overload fun(method: "maneuver.list", params: Params.maneuver.list): table
 ---@overload fun(method: "frame.get", params: Params.frame.get): table
@@ -399,6 +403,16 @@ function call(method, params) end
 ---@field entity string # An id or a name.
 ---@field weapon string # Its name in the entity's class.
 ---@field ammunition? number # The shots that it is left with. By default, all that it holds.
+
+---@class Params.autopilot.set
+---@field entity string # An id or a name.
+---@field mode "none"|"orbit"|"land"|"dock"|"approach"|"ram" # What to do. The mode none switches it off.
+---@field altitude? number # To orbit: the height of a circle over the radius.
+---@field inclination_deg? number # To orbit. By default, whichever is cheapest.
+---@field surface? Params.entity.spawn.surface # To land: a place on the ground.
+---@field target? string # What to land in, dock to, approach or ram.
+---@field port? string # To dock: the target's. By default, the nearest that is free.
+---@field offset? Vector # To approach: in the target's axes. By default, just clear of it.
 
 ---@class Params.entity.get
 ---@field entity string # An id or a name.

@@ -6,6 +6,7 @@
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
 #include "sim/math/vector.h"
+#include "sim/state/autopilot.h"
 #include "sim/world/commands.h"
 
 #include <inttypes.h>
@@ -185,6 +186,13 @@ cJSON *ep_entity_json(const ep_entity_info *entity)
         ep_json_set_number(json, "propellant", entity->propellant);
     }
     set_controls(json, &entity->controls);
+    if (entity->autopilot.mode != EP_AUTOPILOT_UNSET) {
+        cJSON *autopilot = ep_json_set(json, "autopilot", cJSON_CreateObject());
+        ep_json_set_text(autopilot, "mode", ep_autopilot_mode_names[entity->autopilot.mode]);
+        ep_json_set_text(autopilot, "stage", entity->autopilot.stage);
+        ep_json_set(autopilot, "target",
+                    entity->autopilot.target != 0 ? ep_json_id(entity->autopilot.target) : cJSON_CreateNull());
+    }
     set_fittings(json, entity, true);
     set_weapons(json, entity);
     if (entity->extra_mass > 0) {
@@ -280,6 +288,9 @@ static void set_details(cJSON *json, const ep_event *event)
     }
     if (event->kind == EP_EVENT_COMMAND_FAILED || event->kind == EP_EVENT_PATCHED) {
         ep_json_set_text(json, "method", ep_command_types[event->method].name);
+    }
+    if (event->mode != EP_AUTOPILOT_UNSET) {
+        ep_json_set_text(json, "mode", ep_autopilot_mode_names[event->mode]);
     }
     if (event->error.reason != EP_OK) {
         ep_json_set_text(json, "reason", ep_reason_name(event->error.reason));

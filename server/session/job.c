@@ -47,7 +47,11 @@ ep_entity_info ep_redacted(const ep_world *world, const char *viewer, ep_entity_
     if (!ep_world_shows_plans(world, viewer, entity.id)) {
         entity.controls.hold = EP_HOLD_NONE;
         entity.controls.target_body = NULL;
+        entity.autopilot = (ep_autopilot_info){0};
         entity.controls.target_entity = 0;
+    }
+    if (entity.autopilot.target != 0 && !ep_world_shows_entity(world, viewer, entity.autopilot.target)) {
+        entity.autopilot.target = 0;
     }
     if (entity.controls.target_entity != 0 && !ep_world_shows_entity(world, viewer, entity.controls.target_entity)) {
         entity.controls.target_entity = 0;

@@ -26,5 +26,5 @@ ep_applier ep_apply_spawn, ep_apply_remove, ep_apply_control, ep_apply_maneuver_
     ep_apply_maneuver_cancel, ep_apply_push, ep_apply_character_control, ep_apply_sit, ep_apply_stand, ep_apply_pick_up,
     ep_apply_drop, ep_apply_bolt, ep_apply_door_set, ep_apply_dock, ep_apply_undock, ep_apply_set, ep_apply_teleport,
     ep_apply_destroy, ep_apply_player_spawn, ep_apply_player_join, ep_apply_player_leave, ep_apply_part_move,
-    ep_apply_fire, ep_apply_reload, ep_apply_data_set, ep_apply_timer_set, ep_apply_timer_cancel, ep_apply_event_emit,
-    ep_apply_replay_grant;
+    ep_apply_fire, ep_apply_reload, ep_apply_data_set, ep_apply_timer_set, ep_apply_timer_cancel,
+    ep_apply_autopilot_set, ep_apply_event_emit, ep_apply_replay_grant;

@@ -3,6 +3,7 @@
 #include "sim/base/text.h"
 #include "sim/commands/appliers.h"
 #include "sim/rules/activity.h"
+#include "sim/rules/disengage.h"
 #include "sim/rules/physics_step.h"
 #include "sim/rules/tick.h"
 
@@ -49,11 +50,24 @@ static void set_attitude_controls(ep_state *state, ep_entity *entity, const ep_c
     }
 }
 
+/// Sticks at rest, which a client may go on sending, are no input.
+static bool is_input(const ep_control *control)
+{
+    return (control->thrust != NULL && !ep_is_zero(*control->thrust)) ||
+           (control->torque != NULL && !ep_is_zero(*control->torque)) || control->hold > EP_HOLD_NONE ||
+           (control->assist != NULL && *control->assist);
+}
+
 void ep_set_controls(ep_state *state, ep_entity *entity, const ep_control *control)
 {
     ep_before_change(state, entity);
-    update(&entity->thrust, control->thrust);
-    set_attitude_controls(state, entity, control);
+    if (is_input(control)) {
+        ep_take_over(state, entity);
+    }
+    if (!ep_is_autopilot_flying(entity)) {
+        update(&entity->thrust, control->thrust);
+        set_attitude_controls(state, entity, control);
+    }
     ep_mark_dirty(state, entity);
     ep_wake(state, entity);
     ep_settle(state, entity);

@@ -4,6 +4,7 @@
 #include "sim/base/error.h"
 #include "sim/commands/appliers.h"
 #include "sim/rules/attachment.h"
+#include "sim/rules/disengage.h"
 #include "sim/rules/membership.h"
 #include "sim/rules/tick.h"
 
@@ -20,12 +21,6 @@ typedef struct side {
     size_t port;
 } side;
 
-static bool is_taken(const ep_entity *hull, size_t port)
-{
-    return (hull->motion == EP_MOTION_DOCKED && hull->cold->port == port) ||
-           ep_holder_of(hull, EP_MOTION_DOCKED, port) != NULL;
-}
-
 static ep_pose port_of(const side *party, size_t port)
 {
     return ep_port_pose(&party->hull->class->ports[port], party->pose);
@@ -37,12 +32,13 @@ static bool choose_port(side *party, ep_vec3 toward, ep_error *error)
     const ep_class_def *class = party->hull->class;
     if (party->name != NULL) {
         return ep_find_part(class, ep_ports_of(class), party->name, party->key, &party->port, error) &&
-               (!is_taken(party->hull, party->port) || EP_FAIL(error, EP_OCCUPIED, party->key, "that port is in use"));
+               (!ep_is_port_taken(party->hull, party->port) ||
+                EP_FAIL(error, EP_OCCUPIED, party->key, "that port is in use"));
     }
     double nearest = INFINITY;
     for (size_t i = 0; i < class->port_count; i++) {
         double distance = ep_distance(port_of(party, i).position, toward);
-        if (distance < nearest && !is_taken(party->hull, i)) {
+        if (distance < nearest && !ep_is_port_taken(party->hull, i)) {
             nearest = distance;
             party->port = i;
         }
@@ -98,6 +94,7 @@ bool ep_apply_dock(ep_world *world, const ep_command *command, ep_id *created, e
         !choose_port(&host, port_of(&guest, guest.port).position, error) || !check_capture(&guest, &host, error)) {
         return false;
     }
+    ep_take_over(state, hull);
     ep_edit_cold(hull)->berth = host.port;
     ep_edit_cold(hull)->port = guest.port;
     ep_take_aboard(state, hull, EP_MOTION_DOCKED, target);

@@ -3,6 +3,7 @@
 #include "sim/base/text.h"
 #include "sim/commands/appliers.h"
 #include "sim/rules/activity.h"
+#include "sim/rules/disengage.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/tick.h"
 
@@ -78,8 +79,21 @@ static bool check_feasible(const ep_state *state, const ep_entity *entity, ep_ma
            EP_WITHIN(error, "trigger");
 }
 
-static void take_effect(ep_state *state, ep_entity *entity)
+/// A change to the queue takes over from an autopilot that is flying. The burn that it had queued goes with it, unless
+/// that is the one that the pilot has changed.
+static void take_over_queue(ep_state *state, ep_entity *entity, ep_id changed)
 {
+    if (ep_is_autopilot_flying(entity)) {
+        if (entity->cold->autopilot->maneuver == changed) {
+            entity->cold->autopilot->maneuver = 0;
+        }
+        ep_take_over(state, entity);
+    }
+}
+
+static void take_effect(ep_state *state, ep_entity *entity, ep_id changed)
+{
+    take_over_queue(state, entity, changed);
     ep_mark_dirty(state, entity);
     if (ep_has_burn_soon(state, entity)) {
         ep_linger_in_company(state, entity);
@@ -101,7 +115,7 @@ bool ep_apply_maneuver_add(ep_world *world, const ep_command *command, ep_id *cr
     }
     *created = ++state->maneuvers_made;
     EP_PUSH(&entity->maneuvers, maneuver);
-    take_effect(state, entity);
+    take_effect(state, entity, maneuver.id);
     return true;
 }
 
@@ -141,7 +155,7 @@ bool ep_apply_maneuver_edit(ep_world *world, const ep_command *command, ep_id *c
     }
     if (is_sound) {
         *queued = edited;
-        take_effect(state, entity);
+        take_effect(state, entity, edited.id);
     }
     return is_sound;
 }
@@ -161,6 +175,7 @@ bool ep_apply_maneuver_cancel(ep_world *world, const ep_command *command, ep_id 
     } else {
         ep_clear_maneuvers(state, entity);
     }
+    take_over_queue(state, entity, 0);
     ep_settle(state, entity);
     return true;
 }

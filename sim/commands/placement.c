@@ -30,7 +30,7 @@ static bool orientation_of(const ep_placement *where, ep_quat *orientation, ep_e
            EP_INVALID(error, "", "give only one of \"orientation\" and \"rotation_deg\"");
 }
 
-static bool direction_of(const ep_surface_def *surface, const ep_body *body, ep_vec3 *direction, ep_error *error)
+bool ep_surface_direction(const ep_surface_def *surface, const ep_body *body, ep_vec3 *direction, ep_error *error)
 {
     *direction = ep_direction_at_deg(surface->latitude_deg, surface->longitude_deg);
     if (surface->pad == NULL) {
@@ -61,7 +61,7 @@ static bool place_on_surface(ep_world *world, const ep_placement *where, const e
     }
     ep_body *body = ep_find_solid_body(&world->directory, where->surface->body, "surface.body", error);
     ep_vec3 up;
-    if (body == NULL || !direction_of(where->surface, body, &up, error)) {
+    if (body == NULL || !ep_surface_direction(where->surface, body, &up, error)) {
         return false;
     }
     ep_quat ground = ep_site_pose(ep_site_beneath(up), &body->terrain).orientation;

@@ -168,11 +168,12 @@ bool ep_apply_player_join(ep_world *world, const ep_command *command, ep_id *cre
     return true;
 }
 
-/// Queued maneuvers and holds go on, since they are the server's to fly.
+/// Queued maneuvers, holds and autopilots go on, since they are the server's to fly.
 static void let_go_of_controls(ep_state *state, ep_entity *entity, bool hovers)
 {
     ep_control control = {.thrust = &EP_ZERO, .torque = &EP_ZERO};
-    if (hovers && ep_is_hull(entity) && entity->motion == EP_MOTION_FLYING && ep_class_can_turn(entity->class)) {
+    if (hovers && entity->cold->autopilot == NULL && ep_is_hull(entity) && entity->motion == EP_MOTION_FLYING &&
+        ep_class_can_turn(entity->class)) {
         control.assist = &hovers;
         control.hold = EP_HOLD_SURFACE_UP;
     }

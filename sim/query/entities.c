@@ -5,6 +5,7 @@
 #include "sim/commands/character.h"
 #include "sim/lookup/lookup.h"
 #include "sim/lookup/privacy.h"
+#include "sim/state/autopilot.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -78,6 +79,11 @@ bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity
     };
     if (ep_is_character(entity)) {
         info->character = ep_describe_character(state, entity);
+    }
+    const ep_autopilot *pilot = entity->cold->autopilot;
+    if (pilot != NULL) {
+        info->autopilot =
+            (ep_autopilot_info){.mode = pilot->mode, .stage = ep_stage_names[pilot->stage], .target = pilot->target};
     }
     if (entity->motion == EP_MOTION_DOCKED) {
         info->port = entity->class->ports[entity->cold->port].name;

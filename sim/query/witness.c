@@ -14,9 +14,15 @@ bool ep_is_combat(ep_event_kind kind)
     return ep_is_shot(kind) || kind == EP_EVENT_HIT;
 }
 
+static bool is_about_autopilot(ep_event_kind kind)
+{
+    return kind == EP_EVENT_ARRIVED || kind == EP_EVENT_AUTOPILOT_FAILED;
+}
+
 static bool tells_of_plan(ep_event_kind kind)
 {
-    return kind == EP_EVENT_BURN || kind == EP_EVENT_BURN_STARTED || kind == EP_EVENT_MANEUVER_FAILED;
+    return kind == EP_EVENT_BURN || kind == EP_EVENT_BURN_STARTED || kind == EP_EVENT_MANEUVER_FAILED ||
+           is_about_autopilot(kind);
 }
 
 static bool is_about_zone(ep_event_kind kind)
@@ -204,7 +210,8 @@ unsigned ep_event_secrets(const ep_world *world, const ep_located_event *located
         secrets |= EP_SECRET_FROM;
     }
     if (!may_know_plan(state, located, account)) {
-        secrets |= located->kind == EP_EVENT_MANEUVER_FAILED ? EP_SECRET_ALL : EP_SECRET_PLAN;
+        secrets |= located->kind == EP_EVENT_MANEUVER_FAILED || is_about_autopilot(located->kind) ? EP_SECRET_ALL
+                                                                                                  : EP_SECRET_PLAN;
     }
     return secrets >= EP_SECRET_ALL ? EP_SECRET_ALL : secrets;
 }

@@ -4,6 +4,7 @@
 #include "sim/rules/coast_floor.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/safe_time.h"
+#include "sim/state/autopilot.h"
 #include "sim/state/parts.h"
 
 enum {
@@ -14,11 +15,19 @@ enum {
 /// Metres. To pass this near is to meet, as far as lingering goes, since a small push would make it so.
 static const double NEAR_MISS = 100;
 
+bool ep_is_flown_near_target(const ep_entity *entity)
+{
+    const ep_autopilot *pilot = entity->cold->autopilot;
+    return pilot != NULL &&
+           (pilot->stage == EP_STAGE_LEAVING || pilot->stage == EP_STAGE_PARTING || pilot->stage >= EP_STAGE_CLOSING);
+}
+
 bool ep_is_active(const ep_state *state, const ep_entity *entity)
 {
     return ep_is_in_space(entity) && !state->is_forecast &&
            (entity->motion == EP_MOTION_FLYING || entity->cold->target_entity != 0 || ep_is_character(entity) ||
-            entity->class->zone_count > 0 || ep_has_moving_part(entity) || state->tick < entity->cold->active_until);
+            entity->class->zone_count > 0 || ep_has_moving_part(entity) || state->tick < entity->cold->active_until ||
+            ep_is_flown_near_target(entity));
 }
 
 static int64_t end_of_lingering(const ep_state *state)

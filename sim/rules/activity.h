@@ -4,6 +4,9 @@
 #include "sim/state/coast_index.h"
 #include "sim/state/state.h"
 
+/// Whether its autopilot is flying it by another hull, or at one. It is then active.
+bool ep_is_flown_near_target(const ep_entity *entity);
+
 /// Whatever flies, targets an entity, has zones or a part in motion, or is a character is active. So is whatever
 /// lingers.
 bool ep_is_active(const ep_state *state, const ep_entity *entity);

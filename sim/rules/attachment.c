@@ -97,3 +97,9 @@ ep_entity *ep_holder_of(const ep_entity *host, ep_motion motion, size_t berth)
     }
     return NULL;
 }
+
+bool ep_is_port_taken(const ep_entity *hull, size_t port)
+{
+    return (hull->motion == EP_MOTION_DOCKED && hull->cold->port == port) ||
+           ep_holder_of(hull, EP_MOTION_DOCKED, port) != NULL;
+}

@@ -17,3 +17,6 @@ ep_pose ep_docked_pose(const ep_port_def *own, const ep_port_def *hosts);
 
 /// The entity in `host` that has this motion and this seat or port, or NULL.
 ep_entity *ep_holder_of(const ep_entity *host, ep_motion motion, size_t berth);
+
+/// Whether the hull is docked by this port, or another is docked to it there.
+bool ep_is_port_taken(const ep_entity *hull, size_t port);

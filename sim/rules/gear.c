@@ -32,14 +32,15 @@ static ep_vec3 feet_of(const ep_class_def *class)
     return (ep_vec3){class->gear->x, -class->gear->y, class->gear->z};
 }
 
+double ep_least_corner_height(const ep_body *body, const ep_class_def *class, ep_pose pose)
+{
+    return ep_min(lowest_of(body, pose, feet_of(class)), lowest_of(body, pose, ep_scale(class->size, 0.5)));
+}
+
 double ep_clearance(const ep_body *body, const ep_class_def *class, ep_pose pose)
 {
-    // Three reaches clear any slope of up to 70 degrees.
     double centre = ep_height_over_ground(body, pose.position);
-    if (centre > 3 * ep_class_reach(class)) {
-        return centre;
-    }
-    return ep_min(lowest_of(body, pose, feet_of(class)), lowest_of(body, pose, ep_scale(class->size, 0.5)));
+    return centre > EP_CLEAR_REACHES * ep_class_reach(class) ? centre : ep_least_corner_height(body, class, pose);
 }
 
 /// The normal of the plane that best fits the ground under the four feet.

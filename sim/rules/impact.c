@@ -3,6 +3,7 @@
 #include "sim/base/assert.h"
 #include "sim/contact/collide.h"
 #include "sim/rules/activity.h"
+#include "sim/rules/disengage.h"
 #include "sim/rules/gravity.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/membership.h"
@@ -234,6 +235,7 @@ static void report(ep_state *state, const party *side, const party *other, ep_ve
                                   .point = place.position,
                                   .normal = ep_rotate(place.orientation, normal),
                                   .other = other->entity->id});
+    ep_note_ramming(state, entity, other->entity);
     bool is_fixed = other->entity->motion == EP_MOTION_BOLTED || ep_is_structure(other->entity);
     double mass = ep_entity_mass(other->entity);
     if (speed * (is_fixed ? 1 : mass / (ep_entity_mass(entity) + mass)) > entity->class->crash_speed) {

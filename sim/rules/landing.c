@@ -3,6 +3,7 @@
 #include "sim/base/assert.h"
 #include "sim/rules/engine.h"
 #include "sim/rules/gear.h"
+#include "sim/rules/headroom.h"
 #include "sim/rules/physics_step.h"
 
 enum {
@@ -129,6 +130,15 @@ static void touch(ep_state *state, ep_entity *entity, ep_body *body, ep_pose pos
     }
 }
 
+/// At least the length of a stretch in the body's fixed axes. It needs no second pose of those, which would be dear.
+static double travel_over_ground(const ep_body *body, ep_vec3 before, const ep_course *after, ep_instant from)
+{
+    double seconds = ep_seconds_between(from, after->epoch, body->clock->tick_hz);
+    double turn = ep_body_spin(body) * seconds;
+    ep_vec3 carried = ep_add_scaled(before, ep_body_wind(body, before), seconds);
+    return ep_distance(carried, after->point.position) + turn * turn * ep_length(before);
+}
+
 bool ep_meet_ground(ep_state *state, ep_entity *entity, ep_instant from, ep_vec3 before)
 {
     const ep_course *after = &entity->course;
@@ -143,8 +153,12 @@ bool ep_meet_ground(ep_state *state, ep_entity *entity, ep_instant from, ep_vec3
         return false;
     }
     sweep path = {.body = body, .class = entity->class};
-    path.start = ep_reframe_position(before, after->frame, ground_frame(body), from);
     path.end = ep_reframe(ep_pose_at(state, entity, after->epoch), after->frame, ground_frame(body), after->epoch);
+    if (body->parent != NULL && !body->def->giant &&
+        ep_has_headroom(state, entity, body, path.end, travel_over_ground(body, before, after, from))) {
+        return false;
+    }
+    path.start = ep_reframe_position(before, after->frame, ground_frame(body), from);
     ep_vec3 chord = ep_sub(path.end.position, path.start);
     if (ep_length(chord) > ep_class_reach(entity->class)) {
         // The end of so long a step may be deep underground, where the air and the pull are nothing that it met.

@@ -131,14 +131,17 @@ static int64_t tick_before(const ep_state *state, ep_instant due, double seconds
     return ticks < (double)due.tick ? due.tick - (int64_t)ep_max(ticks, 0) : 0;
 }
 
-/// A finite burn is centred on its trigger, and before that the hull needs time for half a turn.
-static ep_instant preparation_for(const ep_state *state, const ep_entity *entity, const ep_maneuver *maneuver)
+double ep_burn_notice(const ep_entity *entity)
 {
     ep_vec3 angular_acceleration = ep_entity_angular_acceleration(entity);
-    double turning =
-        8 + 6 / sqrt(ep_min(angular_acceleration.x, ep_min(angular_acceleration.y, angular_acceleration.z)));
-    return ep_at_tick(
-        tick_before(state, maneuver->due, turning + burn_duration(entity, ep_length(maneuver->delta_v)) / 2));
+    return 8 + 6 / sqrt(ep_min(angular_acceleration.x, ep_min(angular_acceleration.y, angular_acceleration.z)));
+}
+
+/// A finite burn is centred on its trigger.
+static ep_instant preparation_for(const ep_state *state, const ep_entity *entity, const ep_maneuver *maneuver)
+{
+    double lead = ep_burn_notice(entity) + burn_duration(entity, ep_length(maneuver->delta_v)) / 2;
+    return ep_at_tick(tick_before(state, maneuver->due, lead));
 }
 
 static bool is_flown(const ep_maneuver *maneuver)

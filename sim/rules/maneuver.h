@@ -36,3 +36,6 @@ bool ep_check_engines(const ep_entity *entity, bool is_finite, ep_error *error);
 
 /// The force times time that this change of speed takes, as the ship grows lighter.
 double ep_impulse_for(const ep_entity *entity, double delta_v);
+
+/// Seconds before it lights at which a finite burn starts to turn the hull. They are enough for half a turn.
+double ep_burn_notice(const ep_entity *entity);

@@ -18,8 +18,7 @@ bool ep_is_steering(const ep_entity *entity)
            is_damping;
 }
 
-/// A hold that followed what its own sensor has lost would give away where that is.
-static bool is_tracked(const ep_state *state, const ep_entity *entity, const ep_entity *target, ep_instant at)
+bool ep_is_tracked(const ep_state *state, const ep_entity *entity, const ep_entity *target, ep_instant at)
 {
     if (!ep_has_sensors(state->players)) {
         return true;
@@ -44,7 +43,7 @@ static bool locate_target(const ep_state *state, const ep_entity *entity, ep_ins
         *pose =
             ep_reframe(other != NULL ? ep_pose_at(state, other, at) : EP_REST_POSE, frame, entity->course.frame, at);
     }
-    return frame != NULL && (other == NULL || is_tracked(state, entity, other, at));
+    return frame != NULL && (other == NULL || ep_is_tracked(state, entity, other, at));
 }
 
 static ep_bearings bearings_of(const ep_state *state, ep_entity *entity, ep_point point, ep_instant at)

@@ -3,6 +3,7 @@
 #include "sim/base/assert.h"
 #include "sim/rules/activity.h"
 #include "sim/rules/attachment.h"
+#include "sim/rules/autopilot.h"
 #include "sim/rules/coast.h"
 #include "sim/rules/coast_floor.h"
 #include "sim/rules/encounter.h"
@@ -65,6 +66,9 @@ void ep_plan_look(ep_state *state, ep_entity *entity)
         ep_next_maneuver(state, entity, &when);
         int64_t quiet = entity->motion == EP_MOTION_COASTING ? end_of_quiet(state, entity) : EP_NEVER;
         int64_t first = quiet < ep_instant_ceiling(when) ? quiet : ep_instant_ceiling(when);
+        if (entity->cold->autopilot != NULL && ep_autopilot_wake(entity) < first) {
+            first = ep_autopilot_wake(entity);
+        }
         if (first > tick) {
             tick = first;
         }
@@ -80,6 +84,10 @@ static void act(ep_state *state, ep_entity *entity)
         ep_choose_motion(state, entity);
         ep_fire_due(state, entity);
         ep_ignite(state, entity);
+    }
+    if (entity->cold->autopilot != NULL) {
+        ep_guide(state, entity);
+        ep_fire_due(state, entity);
     }
     ep_choose_motion(state, entity);
 }
@@ -125,8 +133,8 @@ static void move(ep_state *state, ep_entity *entity)
 static bool is_cruising(const ep_entity *entity)
 {
     return entity->motion == EP_MOTION_FLYING && ep_is_hull(entity) && entity->maneuvers.count == 0 &&
-           !entity->has_moved && !entity->has_lifted && !entity->is_listed_active && ep_is_powered(entity) &&
-           ep_is_in_clearing(entity->course.frame, entity->course.point.position);
+           entity->cold->autopilot == NULL && !entity->has_moved && !entity->has_lifted && !entity->is_listed_active &&
+           ep_is_powered(entity) && ep_is_in_clearing(entity->course.frame, entity->course.point.position);
 }
 
 /// Adds whatever is due to those that are awake. Each phase of a tick can rouse more.

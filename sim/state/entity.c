@@ -32,6 +32,7 @@ static void free_cold(ep_entity_cold *cold)
     free(cold->contacts.items);
     free(cold->parts.items);
     free(cold->visits.items);
+    free(cold->autopilot);
     free(cold->weapons.items);
     free(cold);
 }
@@ -69,6 +70,8 @@ ep_entity *ep_entity_clone(const ep_entity *entity)
     cold->contacts = (ep_contacts){0};
     cold->parts = ep_no_cold.parts;
     cold->visits = ep_no_cold.visits;
+    cold->autopilot = NULL;
+    cold->headroom = ep_no_cold.headroom;
     cold->weapons = ep_no_cold.weapons;
     copy->maneuvers.items = NULL;
     copy->maneuvers.count = copy->maneuvers.capacity = 0;

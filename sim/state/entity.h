@@ -63,6 +63,15 @@ typedef struct ep_visit {
     size_t zone;
 } ep_visit;
 
+/// A ball of poses, in a body's fixed frame, at none of which a flying entity touches the ground.
+typedef struct ep_headroom {
+    ep_vec3 centre;
+    ep_quat orientation;
+    double radius;
+    double swing;              ///< Metres of the radius that each radian of turning uses up.
+    uint64_t terrain, patches; ///< The seed of the body's terrain, and the world's count, when it was measured.
+} ep_headroom;
+
 /// The frame of what a hull holds, or a character carries. Its pose is its host's.
 typedef struct ep_interior {
     ep_frame frame;
@@ -93,6 +102,7 @@ typedef struct ep_entity_cold {
     bool is_left_behind;               ///< It is a character, but no avatar, and its owner has left.
     EP_ARRAY(ep_part_state) parts;     ///< In the order of their indices.
     EP_ARRAY(ep_visit) visits;         ///< In the order in which it entered them.
+    struct ep_autopilot *autopilot;    ///< Owned, or NULL.
     EP_ARRAY(ep_weapon_state) weapons; ///< By index, up to the last that has been used.
 
     // Derived, or of use only within one tick.
@@ -103,7 +113,8 @@ typedef struct ep_entity_cold {
     size_t index_among_owned; ///< Among its owner's entities.
     ep_link in_access_group;
     double touchdown_speed;
-    int neighbours; ///< That it has met in open space.
+    ep_headroom headroom; ///< It saves samples of the terrain, and decides nothing.
+    int neighbours;       ///< That it has met in open space.
     uint32_t relabellings;
     double impulses_paid_at; ///< The world time by which its engine could have given all that players have queued.
 } ep_entity_cold;
@@ -253,7 +264,7 @@ static inline double ep_entity_range(const ep_entity *entity)
 
 void ep_entity_free(ep_entity *entity);
 
-/// A copy that has none of the labels, and is in no frame's list and no schedule.
+/// A copy that has no autopilot and none of the labels, and is in no frame's list and no schedule.
 ep_entity *ep_entity_clone(const ep_entity *entity);
 
 /// Takes the maneuvers, and the burn under way, from such a copy.

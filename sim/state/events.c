@@ -41,6 +41,8 @@ const char *ep_event_name(ep_event_kind kind)
         [EP_EVENT_HIT] = "hit",
         [EP_EVENT_TIMER] = "timer",
         [EP_EVENT_CUSTOM] = "custom",
+        [EP_EVENT_ARRIVED] = "arrived",
+        [EP_EVENT_AUTOPILOT_FAILED] = "autopilot_failed",
         [EP_EVENT_REPLAY_GRANTED] = "replay_granted",
     };
     return (unsigned)kind < EP_EVENT_KIND_COUNT ? NAMES[kind] : "unknown";

@@ -1,6 +1,8 @@
 // The encoding is a version byte, then a tag and a value for each field that is not at its default, by rising tag.
 // So a new field takes the next tag, and leaves the bytes and the hashes of older saves as they were.
 #include "sim/state/fields.h"
+#include "sim/base/text.h"
+#include "sim/state/autopilot.h"
 #include <string.h>
 
 enum {
@@ -274,6 +276,60 @@ static void weapons_field(codec *c)
     }
 }
 
+static void code_route(codec *c, ep_route *route)
+{
+    code_id(c, &route->hull);
+    route->count = (size_t)code_count(c, route->count, EP_MOST_WAYPOINTS + 1);
+    route->next = (size_t)code_count(c, route->next, EP_MOST_WAYPOINTS);
+    code_flag(c, &route->is_inertial);
+    route->port = (size_t)code_count(c, route->port, EP_MAX_PARTS_OF_CLASS);
+    route->berth = (size_t)code_count(c, route->berth, EP_MAX_PARTS_OF_CLASS);
+}
+
+static void code_frame_id(codec *c, char id[EP_FRAME_ID_SIZE])
+{
+    char *text = id;
+    code_text(c, &text);
+    if (c->out == NULL) {
+        ep_format(id, EP_FRAME_ID_SIZE, "%s", text != NULL ? text : "");
+        free(text);
+    }
+}
+
+static void autopilot_field(codec *c)
+{
+    if (code_count(c, c->cold->autopilot != NULL, 2) == 0) {
+        return;
+    }
+    ep_autopilot pilot = c->out != NULL ? *c->cold->autopilot : (ep_autopilot){0};
+    pilot.mode = (ep_autopilot_mode)code_count(c, pilot.mode, EP_AUTOPILOT_MODE_COUNT);
+    pilot.stage = (ep_stage)code_count(c, pilot.stage, EP_STAGE_COUNT);
+    code_frame_id(c, pilot.frame);
+    code_id(c, &pilot.target);
+    code_id(c, &pilot.maneuver);
+    code_id(c, &pilot.neighbour);
+    code_flag(c, &pilot.needs_sensor);
+    code_flag(c, &pilot.has_place);
+    code_flag(c, &pilot.ascent.is_inserting);
+    pilot.port = (size_t)code_count(c, pilot.port, EP_MAX_PARTS_OF_CLASS + 1);
+    pilot.plans = code_count(c, pilot.plans, EP_MAX_AUTOPILOT_PLANS + 1);
+    int64_t *const ticks[] = {&pilot.wake,       &pilot.epoch.tick, &pilot.deadline,
+                              &pilot.track.tick, &pilot.next_trim,  &pilot.next_watch};
+    for (size_t i = 0; i < EP_COUNT(ticks); i++) {
+        code_tick(c, ticks[i]);
+    }
+    code_route(c, &pilot.route);
+    double *numbers[EP_AUTOPILOT_NUMBERS];
+    size_t count = ep_autopilot_numbers(&pilot, numbers);
+    for (size_t i = 0; i < count; i++) {
+        code_number(c, numbers[i]);
+    }
+    if (c->out == NULL) {
+        c->cold->autopilot = EP_NEW(ep_autopilot);
+        *c->cold->autopilot = pilot;
+    }
+}
+
 /// A field's tag is its index. Append only.
 static const struct {
     const char *name;
@@ -288,7 +344,7 @@ static const struct {
     {"contacts", contacts_field},     {"game", game_field},
     {"absence", absence_field},       {"parts", parts_field},
     {"visits", visits_field},         {"scales", scales_field},
-    {"weapons", weapons_field},
+    {"weapons", weapons_field},       {"autopilot", autopilot_field},
 };
 
 static bool are_zeros(const uint8_t *bytes, size_t count)

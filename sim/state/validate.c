@@ -1,4 +1,5 @@
 #include "sim/state/validate.h"
+#include "sim/state/autopilot.h"
 
 /// A conic's arithmetic multiplies six such numbers together, which must not overflow.
 static const double HUGE_NUMBER = 1e40;
@@ -102,9 +103,15 @@ static bool has_sound_contacts(const ep_entity *entity, int64_t now)
     return entity->cold->last_hit_tick <= now;
 }
 
+static bool has_sound_autopilot(const ep_entity *entity, int64_t now)
+{
+    const ep_autopilot *pilot = entity->cold->autopilot;
+    return pilot == NULL || (ep_autopilot_is_valid(pilot) && pilot->track.tick <= now);
+}
+
 bool ep_entity_is_valid(const ep_entity *entity, int64_t now, int tick_hz)
 {
     return has_sound_motion(entity, now) && has_sound_controls(entity) &&
            has_sound_queue(entity, ep_last_tick(tick_hz)) && has_sound_contacts(entity, now) &&
-           has_sound_weapons(entity) && has_sound_parts(entity, now);
+           has_sound_weapons(entity) && has_sound_parts(entity, now) && has_sound_autopilot(entity, now);
 }

@@ -94,6 +94,48 @@ double ep_terrain_height(const ep_terrain *terrain, ep_vec3 direction)
     return ep_max(bed_height(terrain, direction), sea_level(terrain));
 }
 
+/// Along each axis the noise's slope is at most 1 from its corners' slopes, and 3 times the fade's 15 / 8 from their
+/// weights. This is the square root of 3 times that.
+static const double STEEPEST_NOISE = 11.5;
+
+/// Each octave is as steep as the first.
+static double steepest_of(double wavelength, int octaves)
+{
+    int count = 0;
+    for (double length = wavelength; count < octaves && length >= SHORTEST_WAVE; length /= 2) {
+        count++;
+    }
+    return count > 0 ? count * STEEPEST_NOISE / (2 * wavelength) : 0;
+}
+
+/// It follows `natural_height` term by term. A smoothstep is at most 1.5 times as steep as its chord.
+static double steepest_land(const ep_body_def *def)
+{
+    double continents = 3 * steepest_of(0.7 * def->radius, 6);
+    double highland = 1.5 / (0.6 - 0.05) * continents;
+    double ridges = 2 * steepest_of(10 * def->relief, 6);
+    return def->relief * (CONTINENT_SHARE * continents + RIDGE_SHARE * (highland + ridges) +
+                          DETAIL_SHARE * steepest_of(def->relief / 2, 16));
+}
+
+double ep_terrain_steepest(const ep_terrain *terrain, ep_vec3 direction, double distance)
+{
+    double steepest = steepest_land(terrain->def);
+    double farthest = terrain->def->relief; // Of the ground so far from the datum.
+    for (size_t i = 0; i < terrain->def->pad_count; i++) {
+        const ep_pad *pad = &terrain->pads[i];
+        double away = ep_distance(direction, pad->direction) * terrain->def->radius;
+        if (away + distance < pad->radius) {
+            steepest = 0;
+            farthest = fabs(pad->height);
+        } else if (away - distance < EP_PAD_REACH * pad->radius) {
+            steepest += 1.5 * (farthest + fabs(pad->height)) / ((EP_PAD_REACH - 1) * pad->radius);
+            farthest = ep_max(farthest, fabs(pad->height));
+        }
+    }
+    return steepest;
+}
+
 /// The rise of the ground per metre along the unit vector `along`.
 static double slope(const ep_terrain *terrain, ep_vec3 direction, ep_vec3 along, double height)
 {

@@ -33,6 +33,10 @@ double ep_terrain_height(const ep_terrain *terrain, ep_vec3 direction);
 
 ep_ground ep_terrain_ground(const ep_terrain *terrain, ep_vec3 direction);
 
+/// A bound on the ground's rise for each metre along the datum, within `distance` of a unit `direction`. It is sure,
+/// and so is far above any slope that there really is.
+double ep_terrain_steepest(const ep_terrain *terrain, ep_vec3 direction, double distance);
+
 /// Longitude 0 is +X, east runs toward -Z, and north is +Y.
 static inline ep_vec3 ep_direction_at(ep_sincos latitude, ep_sincos longitude)
 {

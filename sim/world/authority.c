@@ -143,6 +143,11 @@ static bool check_details(const ep_world *world, const ep_entity *entity, const 
         return check_use(ep_host_of(entity->course.frame), account, error);
     case EP_CHARACTER_PICK_UP:
         return check_use(ep_entities_lookup(entities, command->params.pick_up.prop), account, error);
+    case EP_AUTOPILOT_SET: {
+        const ep_autopilot_set *set = &command->params.autopilot_set;
+        bool boards = set->target != NULL && (set->mode == EP_AUTOPILOT_DOCK || set->mode == EP_AUTOPILOT_LAND);
+        return !boards || check_use(ep_entities_lookup(entities, set->target), account, error);
+    }
     case EP_HULL_DOCK:
         return check_use(ep_entities_lookup(entities, command->params.dock.target), account, error);
     default:

@@ -1,6 +1,7 @@
 #include "sim/world/commands.h"
 
 #include "epicycle/checkpoint.h"
+#include "sim/state/autopilot.h"
 #include "sim/universe/schemas.h"
 #include "sim/world/patches.h"
 
@@ -234,6 +235,19 @@ static const ep_field RELOAD_FIELDS[] = {
              .max = EP_MAX_AMMUNITION),
 };
 
+static const ep_field AUTOPILOT_FIELDS[] = {
+    EP_ENTITY_FIELD(ep_autopilot_set),
+    EP_CHOICE_FIELD(ep_autopilot_set, mode, ep_autopilot_mode_names, "What to do. The mode none switches it off.",
+                    .required = true),
+    EP_FIELD(ep_autopilot_set, altitude, "To orbit: the height of a circle over the radius.", .max = EP_MAX_REACH),
+    EP_FIELD(ep_autopilot_set, inclination_deg, "To orbit. By default, whichever is cheapest.", .max = 180),
+    EP_OPTIONAL_OBJECT_FIELD(ep_autopilot_set, surface, SURFACE, "To land: a place on the ground."),
+    EP_FIELD(ep_autopilot_set, target, "What to land in, dock to, approach or ram.", EP_AN_ENTITY),
+    EP_FIELD(ep_autopilot_set, port, "To dock: the target's. By default, the nearest that is free.", EP_PLAIN_NAME),
+    EP_FIELD(ep_autopilot_set, offset, "To approach: in the target's axes. By default, just clear of it.",
+             EP_PLUS_OR_MINUS(EP_MAX_APPROACH_OFFSET)),
+};
+
 static const ep_field DATA_SET_FIELDS[] = {
     EP_FIELD(ep_data_set, key, "The name of the value, and no idempotency key.", .required = true, EP_A_KEY),
     EP_TYPED_FIELD(EP_TYPE_JSON, ep_data_set, value, "Null or none deletes the key.", .max = EP_MAX_DATA_BYTES),
@@ -344,6 +358,11 @@ const ep_command_type ep_command_types[EP_METHOD_COUNT] = {
                             .access = EP_ACCESS_OWNER,
                             .params = EP_SCHEMA(ep_maneuver_cancel, CANCEL_FIELDS),
                             .apply = ep_apply_maneuver_cancel},
+    [EP_AUTOPILOT_SET] = {.name = "autopilot.set",
+                          .help = "Has a ship fly itself, until it raises `arrived` or `autopilot_failed`.",
+                          .access = EP_ACCESS_OWNER,
+                          .params = EP_SCHEMA(ep_autopilot_set, AUTOPILOT_FIELDS),
+                          .apply = ep_apply_autopilot_set},
     [EP_ENTITY_PUSH] = {.name = "entity.push",
                         .help = "Gives an impulse to something that is loose or in flight.",
                         .access = EP_ACCESS_ADMIN,

@@ -30,6 +30,7 @@ static const char *const LAYERS[] = {
     "sim/lookup/",
     "sim/rules/",
     "sim/state/",
+    "sim/guidance/",
     "sim/universe/",
     "sim/space/ sim/orbit/ sim/contact/",
     "sim/math/",

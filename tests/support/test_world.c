@@ -167,6 +167,11 @@ cJSON *call(test_world *place, const char *method, const char *format, ...)
     return call_with(place, method, parsed(text("{%s}", members)));
 }
 
+cJSON *try_call(test_world *place, const char *method, const char *members, ep_error *error)
+{
+    return dispatch(place, method, parsed(text("{%s}", members)), error);
+}
+
 const char *refusal(test_world *place, const char *method, const char *format, ...)
 {
     va_list values;

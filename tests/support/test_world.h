@@ -46,6 +46,9 @@ test_world *restored(test_world *original);
 /// The result of a method that must succeed. The format gives the members of its params.
 PRINTF(3) cJSON *call(test_world *place, const char *method, const char *format, ...);
 
+/// The result of a method, or NULL and the error.
+cJSON *try_call(test_world *place, const char *method, const char *members, ep_error *error);
+
 /// "reason: path: message" of a method that must fail, and leave the hash as it was.
 PRINTF(3) const char *refusal(test_world *place, const char *method, const char *format, ...);
 

@@ -12,6 +12,7 @@ bench_rows = static_library(
     'flight.c',
     'freighter.c',
     'host.c',
+    'hover.c',
     'idlers.c',
     'kepler.c',
     'main.c',

@@ -1,6 +1,7 @@
 // The params and the result of every method.
 import type { Quat, Vec3 } from './math.js';
 import type {
+  AutopilotMode,
   BodyDefinition,
   ClassRecord,
   Controls,
@@ -183,6 +184,17 @@ export interface Commands {
     Made
   >;
   'weapon.reload': Keyed<On<{ weapon: string; ammunition?: number }>>;
+  'autopilot.set': Keyed<
+    On<{
+      mode: 'none' | AutopilotMode;
+      altitude?: number;
+      inclination_deg?: number;
+      surface?: Spot & { pad?: string; yaw_deg?: number };
+      target?: string;
+      port?: string;
+      offset?: Vec3;
+    }>
+  >;
   'hull.dock': Keyed<On<{ target: string; port?: string; target_port?: string }>>;
   'hull.undock': Keyed<On>;
   'player.spawn': Keyed<Account & { spawn?: Placement & Omit<Belongings, 'owner'> & { class?: string } }, Made>;

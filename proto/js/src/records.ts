@@ -82,6 +82,8 @@ export interface EntityFacts {
   server_data?: unknown;
 }
 
+export type AutopilotMode = 'orbit' | 'land' | 'dock' | 'approach' | 'ram';
+
 export interface EntityRecord extends EntityFacts, Pose {
   frame: string;
   motion: Motion;
@@ -89,6 +91,7 @@ export interface EntityRecord extends EntityFacts, Pose {
   apsides?: Apsides;
   propellant?: number;
   controls?: Controls;
+  autopilot?: { mode: AutopilotMode; stage: string; target: string | null };
   weapons?: { name: string; ready_at: number; ammunition?: number; aim?: Vec3 }[];
   character?: {
     seat: string | null;
@@ -345,6 +348,8 @@ export interface WorldEvent {
   /** Of the interior that a shot is in. */
   gravity?: Vec3;
   spin?: Vec3;
+  /** Of `arrived` and `autopilot_failed`. */
+  mode?: AutopilotMode;
   /** Of `script_failed`. */
   handler?: string;
   traceback?: string;

@@ -232,6 +232,29 @@ typedef struct ep_weapon_reload {
     const double *ammunition; ///< By default, all that it holds.
 } ep_weapon_reload;
 
+/// These numbers are saved.
+typedef enum ep_autopilot_mode {
+    EP_AUTOPILOT_UNSET,
+    EP_AUTOPILOT_NONE,
+    EP_AUTOPILOT_ORBIT,
+    EP_AUTOPILOT_LAND,
+    EP_AUTOPILOT_DOCK,
+    EP_AUTOPILOT_APPROACH,
+    EP_AUTOPILOT_RAM,
+    EP_AUTOPILOT_MODE_COUNT,
+} ep_autopilot_mode;
+
+/// Only the members that the mode uses may be given.
+typedef struct ep_autopilot_set {
+    const char *entity;
+    ep_autopilot_mode mode;
+    const double *altitude, *inclination_deg;
+    const ep_surface_def *surface;
+    const char *target;
+    const char *port;      ///< The target's.
+    const ep_vec3 *offset; ///< In the target's axes.
+} ep_autopilot_set;
+
 typedef struct ep_data_set {
     const char *key;
     const char *value; ///< JSON text. NULL deletes the key.
@@ -337,6 +360,7 @@ typedef enum ep_method {
     EP_REPLAY_GRANT,
     EP_WEAPON_FIRE,
     EP_WEAPON_RELOAD,
+    EP_AUTOPILOT_SET,
     EP_METHOD_COUNT,
 } ep_method;
 
@@ -373,6 +397,7 @@ typedef struct ep_command {
         ep_replay_grant replay_grant;
         ep_script_def script;
         ep_script_fail script_fail;
+        ep_autopilot_set autopilot_set;
         ep_weapon_fire weapon_fire;
         ep_weapon_reload weapon_reload;
     } params;

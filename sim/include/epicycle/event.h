@@ -37,6 +37,8 @@ typedef enum ep_event_kind {
     EP_EVENT_SHOT_CROSSED, ///< Into another frame. It has the same members as EP_EVENT_SHOT.
     EP_EVENT_HIT,
     EP_EVENT_REPLAY_GRANTED,
+    EP_EVENT_ARRIVED,
+    EP_EVENT_AUTOPILOT_FAILED,
     EP_EVENT_KIND_COUNT,
 } ep_event_kind;
 
@@ -78,6 +80,8 @@ typedef struct ep_event {
     // For deciding who may be told, since the entity may be gone by then. They are no part of the event's record.
     char owner[EP_MAX_NAME_BYTES + 1]; ///< The entity's, or empty.
     double signature, extent;          ///< The entity's, in a world with sensors.
+
+    ep_autopilot_mode mode; ///< Of an autopilot that has arrived or failed.
 } ep_event;
 
 /// The stable name of a kind, such as "frame_changed".

@@ -180,6 +180,12 @@
 /// A page of a list, or a JSON snapshot, ends once its entities have this much data.
 #define EP_MAX_PAGE_DATA_BYTES (8 << 20)
 
+/// An autopilot plans afresh after each burn and stage, and gives up after this many times.
+#define EP_MAX_AUTOPILOT_PLANS 200
+/// Legs that it tries in looking for a way into or out of a hull.
+#define EP_MAX_ROUTE_SWEEPS 2000
+#define EP_MAX_APPROACH_OFFSET 1e5
+
 #define EP_MAX_ACCESS_LIST 1000
 /// Keyed commands that are remembered for each account.
 #define EP_MAX_RECEIPTS 256

@@ -45,6 +45,12 @@ typedef struct ep_weapon_state {
     ep_vec3 aim;      ///< A turret's, in the hull's axes, or zero at rest.
 } ep_weapon_state;
 
+typedef struct ep_autopilot_info {
+    ep_autopilot_mode mode; ///< EP_AUTOPILOT_UNSET if there is none.
+    const char *stage;      ///< Such as "climbing".
+    ep_id target;
+} ep_autopilot_info;
+
 typedef struct ep_entity_info {
     ep_id id;
     const char *name, *class_name, *owner;
@@ -69,6 +75,7 @@ typedef struct ep_entity_info {
     const ep_weapon_state *weapons;
     size_t weapon_count;
     int tick_hz;
+    ep_autopilot_info autopilot;
 } ep_entity_info;
 
 /// The class with its defaults filled in.

@@ -123,6 +123,7 @@ typedef enum ep_reason {
     EP_SCRIPT_FAILED,
     EP_UNKNOWN_ACTION,
     EP_TOO_SOON,
+    EP_OVERRIDDEN,
     EP_REASON_COUNT,
 } ep_reason;
 

@@ -52,6 +52,7 @@ static const char *const METHODS[][3] = {
     {"part.move", "'entity': 'ship', 'part': 'lift', 'stop': 'top'", "A"},
     {"weapon.fire", "'entity': 'ship', 'weapon': 'gun'", "A"},
     {"weapon.reload", "'entity': 'ship', 'weapon': 'gun'", ""},
+    {"autopilot.set", "'entity': 'ship', 'mode': 'none'", "A"},
     {"hull.dock", "'entity': 'ship', 'target': 'ship'", "A"},
     {"hull.undock", "'entity': 'ship'", "A"},
     {"player.spawn", "'account': 'ada'", "A"},
