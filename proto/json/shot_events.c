@@ -53,3 +53,9 @@ void ep_set_shot_details(cJSON *json, const ep_event *event)
     ep_json_set_text(json, "frame", event->frame);
     (event->kind == EP_EVENT_HIT ? set_hit : set_flight)(json, event);
 }
+
+void ep_move_beam_end(cJSON *json, ep_vec3 point)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(json, "point");
+    set_short_vector(json, "point", point);
+}

@@ -11,3 +11,6 @@ static inline bool ep_is_shot_event(const ep_event *event)
 
 /// Adds all but those that every event has.
 void ep_set_shot_details(cJSON *json, const ep_event *event);
+
+/// Has a beam's record end at another point, just as if it had been written so.
+void ep_move_beam_end(cJSON *json, ep_vec3 point);

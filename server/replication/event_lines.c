@@ -1,5 +1,6 @@
 #include "server/replication/event_lines.h"
 
+#include "proto/json/shot_events.h"
 #include "proto/json/value.h"
 #include "sim/base/assert.h"
 #include "sim/base/text.h"
@@ -42,13 +43,16 @@ ep_shared_line *ep_write_event_line(ep_queued_event *queued, unsigned secrets)
     cJSON *json = ep_json_parse(whole->text + sizeof OPENING - 1,
                                 whole->size - (sizeof OPENING - 1) - (sizeof CLOSING - 1), &(ep_error){0});
     assert(json != NULL);
-    if ((secrets & EP_SECRET_OTHER) != 0) {
-        leave_out(json, ep_is_shot(queued->event.kind) ? "entity" : "other");
+    const ep_event *event = &queued->event;
+    if ((secrets & EP_SECRET_OTHER) != 0 && ep_is_shot(event->kind)) {
+        ep_move_beam_end(json, event->point_if_missed);
+    } else if ((secrets & EP_SECRET_OTHER) != 0) {
+        leave_out(json, "other");
         // A hit's part is the victim's.
-        leave_out(json, queued->event.kind == EP_EVENT_HIT ? "account" : "part");
+        leave_out(json, event->kind == EP_EVENT_HIT ? "account" : "part");
     }
     if ((secrets & EP_SECRET_FROM) != 0) {
-        leave_out(json, "from");
+        leave_out(json, ep_is_shot(event->kind) ? "entity" : "from");
     }
     if ((secrets & EP_SECRET_PLAN) != 0) {
         leave_out(json, "maneuver");

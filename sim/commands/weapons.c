@@ -196,14 +196,17 @@ static void shine(ep_state *state, const ep_muzzle *muzzle, const char *account,
     ep_pose start = ep_pose_of(leaving(state, muzzle, 0));
     start.orientation = ep_pose_now(state, shooter).orientation;
     hit.from = ep_leave_volumes(shooter->course.frame, hit.at, &start);
-    double length = ep_min(strike->fraction, 1) * ep_weapon_of(shooter, muzzle->weapon)->range;
+    double range = ep_weapon_of(shooter, muzzle->weapon)->range;
+    ep_vec3 direction = ep_rotate(start.orientation, muzzle->direction);
     ep_event *event = ep_raise(state, EP_EVENT_SHOT, shooter, hit.at);
     memcpy(event->frame, hit.from->id, sizeof event->frame);
     event->shot = hit.shot;
     event->weapon = ep_event_text(state, hit.weapon);
     event->position = start.position;
     event->velocity = start.velocity;
-    event->point = ep_add_scaled(start.position, ep_rotate(start.orientation, muzzle->direction), length);
+    event->other = strike->victim;
+    event->point = ep_add_scaled(start.position, direction, ep_min(strike->fraction, 1) * range);
+    event->point_if_missed = ep_add_scaled(start.position, direction, range);
     if (isfinite(strike->fraction)) {
         ep_raise_hit(state, &hit);
     }

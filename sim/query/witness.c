@@ -75,6 +75,11 @@ static bool is_outdoors(const ep_frame *frame)
     return frame != NULL && frame->kind != EP_FRAME_INTERIOR;
 }
 
+static bool is_outdoors_or_gone(const ep_entity *entity)
+{
+    return entity == NULL || is_outdoors(entity->course.frame);
+}
+
 ep_located_event ep_locate_event(ep_world *world, const ep_event *event)
 {
     const ep_state *state = &world->state;
@@ -95,9 +100,9 @@ ep_located_event ep_locate_event(ep_world *world, const ep_event *event)
         located.top = ep_top_frame(located.frame);
         located.position = ep_top_position(state, located.frame, position_by_now(state, &located));
     }
-    const ep_entity *second = ep_is_shot(event->kind) ? located.entity : located.other;
     located.is_public = !ep_has_sensors(state->players) && is_outdoors(located.frame) &&
-                        (second == NULL || is_outdoors(second->course.frame)) &&
+                        is_outdoors_or_gone(located.other) &&
+                        (!ep_is_shot(event->kind) || is_outdoors_or_gone(located.entity)) &&
                         !(tells_of_plan(event->kind) && state->players->private_plans);
     return located;
 }
@@ -131,8 +136,20 @@ static bool is_sensed(const ep_state *state, const ep_located_event *located, co
     return is_sensed_alone(state, located, account);
 }
 
+static bool may_know_shooter(const ep_state *state, const ep_located_event *located, const char *account)
+{
+    if (located->entity != NULL) {
+        return ep_is_shown_to(state, account, located->entity);
+    }
+    // One that is gone is known to have been where its shot started, but not where that crosses.
+    return located->kind == EP_EVENT_SHOT || !ep_has_sensors(state->players);
+}
+
 static bool may_know_origin(const ep_state *state, const ep_located_event *located, const char *account)
 {
+    if (ep_is_shot(located->kind)) {
+        return may_know_shooter(state, located, account);
+    }
     if (!ep_has_sensors(state->players) || located->event->from[0] == '\0') {
         return true;
     }
@@ -171,9 +188,6 @@ static bool may_know_of(const ep_state *state, const ep_located_event *located, 
 static bool may_know_other(const ep_state *state, const ep_located_event *located, const char *account, ep_id viewer)
 {
     const ep_event *event = located->event;
-    if (ep_is_shot(event->kind)) {
-        return located->entity == NULL || ep_is_shown_to(state, account, located->entity);
-    }
     if (event->other == 0 || event->other == viewer || strcmp(event->account, account) == 0) {
         return true;
     }

@@ -16,8 +16,8 @@ typedef struct ep_located_event {
 
 /// What must be left out of an event.
 typedef enum ep_secret {
-    EP_SECRET_OTHER = 1, ///< The `other` entity, with its `part` and its `account`; or a shot's `entity`.
-    EP_SECRET_FROM = 2,  ///< The frame that was left.
+    EP_SECRET_OTHER = 1, ///< The `other` entity, with its `part` and its `account`; or where a beam ended on it.
+    EP_SECRET_FROM = 2,  ///< The frame that was left; or a shot's `entity`, which it came from.
     EP_SECRET_PLAN = 4,  ///< The `maneuver` and its `delta_v`.
     EP_SECRET_ALL = 8,   ///< It must not be told at all.
 } ep_secret;

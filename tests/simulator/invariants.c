@@ -39,6 +39,10 @@ static uint64_t hash_of_event(const char *json)
     for (size_t i = 0; i < EP_COUNT(SECRETS); i++) {
         cJSON_DeleteItemFromObjectCaseSensitive(event, SECRETS[i]);
     }
+    if (json_at(event, "shot") != NULL && strcmp(text_at(event, "event"), "hit") != 0) {
+        cJSON_DeleteItemFromObjectCaseSensitive(event, "entity");
+        cJSON_DeleteItemFromObjectCaseSensitive(event, "point");
+    }
     return ep_hash_text(printed(event));
 }
 

@@ -186,6 +186,9 @@ static void act(simulation *run, fake_client *client)
     if (run->has_sensors && !is_admin && happens(run, 6)) {
         pry_with_sensors(run, client);
     }
+    if (run->has_sensors && is_admin && happens(run, 4)) {
+        open_fire(run, client);
+    }
     if (is_admin && happens(run, 8)) {
         count_up(run, client);
     }

@@ -43,6 +43,7 @@ typedef struct ledger {
 /// Over all seeds, to show that the faults and the checks were really met.
 typedef struct tally {
     long crashes, disk_faults, reconnections, frame_changes, acknowledgements, events, timers, whispers, public_values;
+    long searches, blind_beams, unseen_shooters;
     long unsensed, kill_cam_sightings, rays, private_plans;
 } tally;
 
@@ -89,11 +90,13 @@ void check_fork_goes_on(const simulation *run, int64_t tick);
 
 // discretion.c
 
-#define SENSING ", 'sensor_range': 1000, 'private_plans': true"
+#define SENSING ", 'sensor_range': 1000, 'private_plans': true, 'max_rewind': 0.5"
 
 void add_strangers(test_world *place);
 /// Asks about something that may be out of range, or private.
 void pry_with_sensors(simulation *run, fake_client *client);
+/// Has one hull shoot at another, of which the players may sense either, both or neither.
+void open_fire(simulation *run, fake_client *admin);
 void note_what_is_sensed(simulation *run);
 void forget_what_was_sensed(simulation *run, size_t who);
 /// A line to a player or a spectator names nothing that they did not sense, and has no plan that is not theirs.

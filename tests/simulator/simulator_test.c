@@ -30,6 +30,7 @@ Test(simulator, the_whole_server_keeps_its_promises_through_every_fault)
     EXPECT(last - first < 20 || (totals.crashes > 0 && totals.disk_faults > 0 && totals.reconnections > 0 &&
                                  totals.frame_changes > 0 && totals.acknowledgements > 0 && totals.events > 0));
     EXPECT(last - first < 20 || totals.kill_cam_sightings > 0);
+    EXPECT(last - first < 20 || (totals.searches > 0 && totals.blind_beams > 0 && totals.unseen_shooters > 0));
     EXPECT(last - first < 20 || (totals.timers > 0 && totals.whispers > 0 && totals.public_values > 0));
     EXPECT(last - first < 20 || (totals.unsensed > 0 && totals.rays > 0 && totals.private_plans > 0));
 }

@@ -80,6 +80,7 @@ typedef struct ep_event {
     // For deciding who may be told, since the entity may be gone by then. They are no part of the event's record.
     char owner[EP_MAX_NAME_BYTES + 1]; ///< The entity's, or empty.
     double signature, extent;          ///< The entity's, in a world with sensors.
+    ep_vec3 point_if_missed;           ///< Of a beam, for whoever may not know of the `other` entity that it hit.
 
     ep_autopilot_mode mode; ///< Of an autopilot that has arrived or failed.
 } ep_event;

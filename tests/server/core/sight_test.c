@@ -3,6 +3,7 @@
 
 #include "sim/base/bytes.h"
 #include "sim/world/prediction_state.h"
+#include "tests/support/armoury.h"
 #include "tests/support/fake_client.h"
 
 enum {
@@ -146,6 +147,34 @@ Test(sight, an_event_names_nothing_that_is_out_of_range)
     EXPECT_EQUAL(count_at(events_after(test, "entity.destroy", "'entity': 'far'", 0.1), ""), 0);
     order(test, "entity.set", "'entity': 'box', 'owner': 'ada'");
     EXPECT_TEXT(text_at(events_after(test, "entity.destroy", "'entity': 'box'", 0.1), "0.event"), "destroyed");
+}
+
+Test(sight, a_beam_is_no_rangefinder_for_what_is_out_of_range)
+{
+    const char *told[2];
+    for (int has_far = 0; has_far < 2; has_far++) {
+        test_world *place = open_test_world("'players': {'sensor_range': 1000}");
+        arm(place, "probe", "{'name': 'laser', 'range': 5000, 'arc_deg': 180}");
+        SPAWN(place, "'name': 'mine', 'class': 'probe', 'owner': 'ada', " AT(0));
+        SPAWN(place, "'name': 'near', 'class': 'probe', " AT(-500));
+        SPAWN(place, "'name': 'far', 'class': 'probe', 'frame': 'u:1,2,3', 'position': [2000, %d, 0]",
+              has_far ? 0 : 99);
+        fake_host *test = open_fake_host(place);
+        greet(test, ADMIN, EP_ROLE_ADMIN, "root");
+        greet(test, ADA, EP_ROLE_PLAYER, "ada");
+        request(test, ADMIN, "event.subscribe", "");
+        request(test, ADA, "watch", "'entity': 'mine', 'rate': 0.01");
+        cJSON *blind =
+            events_after(test, "weapon.fire", "'entity': 'mine', 'weapon': 'laser', 'direction': [1, 0, 0]", 2);
+        told[has_far] = printed(blind);
+        EXPECT(count_at(blind, "") == 1 && number_at(blind, "0.point.0") == 5000);
+        EXPECT_EQUAL(count_at(take_notices(test, ADMIN, "event"), ""), 1 + has_far);
+        cJSON *aimed =
+            events_after(test, "weapon.fire", "'entity': 'mine', 'weapon': 'laser', 'direction': [-1, 0, 0]", 0.1);
+        EXPECT_BETWEEN(number_at(aimed, "0.point.0"), -500, -495);
+        EXPECT_TEXT(text_at(aimed, "1.entity"), "2");
+    }
+    EXPECT_TEXT(told[0], told[1]);
 }
 
 static void keep_row(void *context, const ep_row *row)
