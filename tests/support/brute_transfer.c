@@ -14,7 +14,8 @@ enum {
 
 /// An orbit around a body: a circle at the bottom of a chain, and a moon's further up.
 typedef struct perch {
-    const ep_body *body;
+    double gm;
+    ep_quat tilt;
     ep_conic orbit;
     bool is_plane_free;
 } perch;
@@ -25,13 +26,13 @@ typedef struct chain {
     double sense; ///< -1 for an arrival, which is an escape in reverse.
 } chain;
 
-static chain chain_up(perch bottom, const ep_body *other, double sense)
+static chain chain_up(perch bottom, const ep_body *body, const ep_body *other, double sense)
 {
     chain links = {.perches = {bottom}, .sense = sense};
-    for (const ep_body *body = bottom.body; !ep_frame_is_within(&other->inertial, &body->inertial);
-         body = body->parent) {
+    for (; !ep_frame_is_within(&other->inertial, &body->inertial); body = body->parent) {
         REQUIRE(body->parent != NULL, "the two bodies are in different systems");
-        links.perches[++links.top] = (perch){.body = body->parent, .orbit = body->orbit};
+        links.perches[++links.top] =
+            (perch){.gm = body->parent->def->gm, .tilt = body->parent->tilt, .orbit = body->orbit};
     }
     return links;
 }
@@ -42,7 +43,7 @@ static double ideal_cost(const chain *links, int level, double speed)
     for (; level >= 0; level--) {
         const perch *here = &links->perches[level];
         double radius = here->orbit.periapsis;
-        speed = fabs(sqrt(speed * speed + 2 * here->body->def->gm / radius) - here->orbit.momentum / radius);
+        speed = fabs(sqrt(speed * speed + 2 * here->gm / radius) - here->orbit.momentum / radius);
     }
     return speed;
 }
@@ -54,9 +55,9 @@ static double true_cost(const chain *links, int level, ep_vec3 excess)
         return ideal_cost(links, level, ep_length(excess));
     }
     const perch *here = &links->perches[level];
-    double gm = here->body->def->gm;
+    double gm = here->gm;
     double speed = ep_length(excess);
-    ep_vec3 asymptote = ep_unit(ep_unrotate(here->body->tilt, excess));
+    ep_vec3 asymptote = ep_unit(ep_unrotate(here->tilt, excess));
     ep_vec3 best = {INFINITY, 0, 0};
     for (int i = 0; i < PLACES; i++) {
         ep_point host;
@@ -74,7 +75,7 @@ static double true_cost(const chain *links, int level, ep_vec3 excess)
 static double try_arc(const chain ends[2], ep_point from, ep_point to, double seconds, double best)
 {
     ep_transfer arc;
-    if (!ep_solve_lambert(ends[0].perches[ends[0].top].body->def->gm, from.position, to.position, seconds,
+    if (!ep_solve_lambert(ends[0].perches[ends[0].top].gm, from.position, to.position, seconds,
                           ep_unit(ep_cross(from.position, from.velocity)), &arc)) {
         return best;
     }
@@ -131,18 +132,21 @@ static double to_body(const chain ends[2])
     return best;
 }
 
-static perch circle_around(test_world *place, const char *name, double altitude, double inclination_deg)
+static perch circle_around(const ep_body *body, double altitude, double inclination_deg, bool is_plane_free)
 {
-    const ep_body *body = ep_find_body(&place->world->directory, name, "", &(ep_error){0});
     ep_orbit elements = {.periapsis = body->def->radius + altitude, .inclination_deg = inclination_deg};
-    return (perch){.body = body, .orbit = ep_conic_from_elements(body->def->gm, &elements), .is_plane_free = true};
+    return (perch){.gm = body->def->gm,
+                   .tilt = body->tilt,
+                   .orbit = ep_conic_from_elements(body->def->gm, &elements),
+                   .is_plane_free = is_plane_free};
 }
 
 double brute_force_transfer(test_world *place, brute_trip trip)
 {
-    perch from = circle_around(place, trip.from, trip.from_altitude, trip.inclination_deg);
-    perch to = circle_around(place, trip.to, trip.to_altitude, 0);
-    from.is_plane_free = trip.is_plane_free;
-    chain ends[] = {chain_up(from, to.body, 1), chain_up(to, from.body, -1)};
+    const ep_body *from = ep_find_body(&place->world->directory, trip.from, "", &(ep_error){0});
+    const ep_body *to = ep_find_body(&place->world->directory, trip.to, "", &(ep_error){0});
+    chain ends[] = {
+        chain_up(circle_around(from, trip.from_altitude, trip.inclination_deg, trip.is_plane_free), from, to, 1),
+        chain_up(circle_around(to, trip.to_altitude, 0, true), to, from, -1)};
     return ends[1].top == 0 ? to_circle(ends) : to_body(ends);
 }

@@ -241,11 +241,11 @@ export interface Methods extends Commands {
     Nothing,
     { tick: number; time: number; hash?: string; warp: number; stats?: Record<string, number> }
   >;
-  'world.definition': Method<Nothing, WorldDefinition>;
+  'world.definition': Method<Nothing, WorldDefinition & { players?: PlayerRules }>;
   'entity.get': Method<On<{ frame?: string }>, EntityRecord>;
   'entity.list': Method<
     { frame?: string; class?: string; owner?: string; after?: string; limit?: number },
-    { entities: EntityRecord[]; next?: string }
+    { entities: EntityRecord[]; next: string | null }
   >;
   'data.get': Method<{ key: string }, { value: unknown }>;
   'data.list': Method<KeyPage, { entries: DataEntry[]; next: string | null }>;

@@ -237,7 +237,7 @@ export interface ClassRecord {
 export interface Orbit extends Partial<Elements> {
   periapsis?: number;
   altitude?: number;
-mean_anomaly_deg?: number;
+  mean_anomaly_deg?: number;
   /** The world time at which the anomaly holds. */
   epoch?: number;
 }
@@ -271,7 +271,17 @@ export interface WorldDefinition {
   about?: string;
   seed?: string;
   tick_hz: number;
-  systems?: { id: string; name?: string; gm: number; radius?: number; bodies?: BodyDefinition[] }[];
+  generator?: number;
+  systems?: {
+    id: string;
+    name?: string;
+    about?: string;
+    gm: number;
+    radius?: number;
+    reach?: number;
+    position?: Vec3;
+    bodies?: BodyDefinition[];
+  }[];
   generated_bodies?: { body: string; pads: NonNullable<BodyDefinition['pads']> }[];
   classes?: ClassRecord[];
 }
@@ -291,7 +301,7 @@ export type DeltaV = Vec3 | { vector?: Vec3; prograde?: number; normal?: number;
 
 export interface Maneuver {
   id: string;
-/** A point with nothing more to it comes as its name. */
+  /** A point with nothing more to it comes as its name. */
   trigger: Trigger | Point;
   delta_v: DeltaV;
   finite: boolean;
@@ -379,7 +389,9 @@ export interface Welcome {
   role: Role;
   entity?: string;
   /** There only when a save is being replayed. */
-  replay?: { start: number; end: number };
+  replay?: { start: number; end: number; time: number; rate: number };
+  /** For a client that can use UDP, which this one cannot. */
+  udp?: { port: number; connection: string; client_key: string; server_key: string };
   /** Why a player has no `entity`. */
   spawn_failed?: { reason: string; message: string };
 }

@@ -227,6 +227,7 @@ Test(sight, private_plans_are_as_if_there_were_none_but_to_those_who_command)
         {"path.get", "'entity': 'ship'"},
         {"path.approach", "'entity': 'mine', 'target': 'ship'"},
         {"plan.hohmann", "'entity': 'ship', 'altitude': 1e6"},
+        {"plan.transfer", "'entity': 'ship', 'target': 'Moon', 'altitude': 1e5"},
         {"plan.intercept", "'entity': 'mine', 'target': 'ship', 'flight_time': 2000"},
     };
     fake_host *test = open_planning(true);

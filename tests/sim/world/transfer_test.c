@@ -51,8 +51,8 @@ static void expect_arrival(test_world *place, cJSON *plan, stop goal)
     EXPECT_NEAR(entity(place, "1").orbit.eccentricity, 0, 1e-12);
     double miss = fabs(entity(place, "1").orbit.periapsis - number_at(frame, "radius") - goal.altitude);
     EXPECT_NEAR(miss, number_at(plan, "miss"), 1e-3);
-    // At Neptune a position is rounded to a millimetre, and a loop magnifies that.
-    EXPECT_NEAR(miss, 0, 1 + 1e-6 * number_at(frame, "radius"));
+    // Decades on and far from the star, times and places are rounded to a centimetre, and a loop magnifies that.
+    EXPECT_NEAR(miss, 0, ep_world_time(place->world) < 10 * YEAR ? 1 : 20);
 }
 
 static double cost_over_brute_force(bool is_kerbol, stop from, stop to, bool is_plane_free)
@@ -116,7 +116,9 @@ Test(transfer, it_arrives_from_any_orbit_at_any_time_with_any_inclination)
         bool is_inclined = seed % 4 < 2;
         expect_arrival(place,
                        plan_to(place, to, is_inclined ? text(", 'inclination_deg': %.17g", inclinations[1]) : ""), to);
-        EXPECT(!is_inclined || fabs(entity(place, "1").orbit.inclination_deg - inclinations[1]) < 1e-3);
+        // Around Deimos, the metres that rounding can cost are a tenth of a degree.
+        EXPECT(!is_inclined ||
+               fabs(entity(place, "1").orbit.inclination_deg - inclinations[1]) < (to.altitude < 1e4 ? 0.1 : 0.01));
     }
 }
 

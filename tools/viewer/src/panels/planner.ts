@@ -82,7 +82,7 @@ export class Planner {
     if (!plan) return;
     const burns = `${plan.maneuvers.length} ${plan.maneuvers.length === 1 ? 'burn' : 'burns'}, ${speed(plan.delta_v)}`;
     const miss = plan.miss !== null && plan.miss >= 1 ? `, off by ${metres(plan.miss)}` : '';
-const warnings = plan.warnings.map(({ message }) => ` Warning: ${message}.`).join('');
+    const warnings = plan.warnings.map(({ message }) => ` Warning: ${message}.`).join('');
     setText(
       byId('plan-summary'),
       `${burns}. Arrives in ${duration(plan.arrival_time - this.session.moment().time)}${miss}.${warnings}`,
