@@ -55,6 +55,7 @@ test_sources = files(
   'server/core/authority_test.c',
   'server/core/clock_test.c',
   'server/core/binary_watch_test.c',
+  'server/core/crowd_test.c',
   'server/core/kill_cam_test.c',
   'server/core/lag_compensation_test.c',
   'server/core/large_class_test.c',
@@ -145,8 +146,6 @@ test_sources = files(
   'support/fake_client.c',
   'support/fake_host.c',
   'support/values.c',
-  'threads/encoders.c',
-  'threads/encoders_test.c',
 )
 
 suites = executable(
@@ -160,11 +159,6 @@ suites = executable(
 )
 test('suites', suites, depends: [epicycle, importer], timeout: 600)
 
-executable(
-  'epicycle-encoders',
-  files('threads/encoders.c', 'threads/main.c'),
-  dependencies: [server, dependency('threads')],
-)
 executable('epicycle-pack', files('determinism/pack.c', 'determinism/packing.c'), dependencies: proto)
 # tools/check-determinism compares this with the probes that it builds in other ways.
 executable(

@@ -3,6 +3,7 @@
 #include "sim/base/assert.h"
 
 #include <sodium.h>
+#include <string.h>
 
 enum {
     HEADER_BYTES = 16,
@@ -16,16 +17,22 @@ static const uint8_t *nonce_of(const uint8_t *header)
     return header + HEADER_BYTES - crypto_aead_chacha20poly1305_ietf_NPUBBYTES;
 }
 
-ep_datagram ep_channel_seal(ep_channel *channel, const ep_bytes *payload)
+void ep_channel_seal_into(ep_channel *channel, const ep_bytes *payload, ep_datagram *sealed)
 {
     assert(payload->count + EP_SEAL_BYTES <= EP_MAX_DATAGRAM_BYTES);
-    ep_datagram sealed = {.size = payload->count + EP_SEAL_BYTES};
-    ep_bytes header = {.items = sealed.bytes, .capacity = HEADER_BYTES};
+    sealed->size = payload->count + EP_SEAL_BYTES;
+    ep_bytes header = {.items = sealed->bytes, .capacity = HEADER_BYTES};
     ep_put_uint(&header, channel->connection, 8);
     ep_put_uint(&header, ++channel->sent, 8);
-    crypto_aead_chacha20poly1305_ietf_encrypt(sealed.bytes + HEADER_BYTES, NULL, payload->items, payload->count,
-                                              sealed.bytes, HEADER_BYTES, NULL, nonce_of(sealed.bytes),
+    crypto_aead_chacha20poly1305_ietf_encrypt(sealed->bytes + HEADER_BYTES, NULL, payload->items, payload->count,
+                                              sealed->bytes, HEADER_BYTES, NULL, nonce_of(sealed->bytes),
                                               channel->send_key);
+}
+
+ep_datagram ep_channel_seal(ep_channel *channel, const ep_bytes *payload)
+{
+    ep_datagram sealed = {0};
+    ep_channel_seal_into(channel, payload, &sealed);
     return sealed;
 }
 
@@ -60,18 +67,45 @@ static void remember(ep_channel *channel, uint64_t sequence)
     channel->received |= (uint64_t)1 << (channel->highest - sequence);
 }
 
+static bool has_sound_size(size_t size)
+{
+    return size > EP_SEAL_BYTES && size <= EP_MAX_DATAGRAM_BYTES;
+}
+
+static uint64_t sequence_of(const uint8_t *header)
+{
+    return ep_get_uint(&(ep_reader){.next = header + 8, .left = 8}, 8);
+}
+
+static bool decrypt(const uint8_t key[EP_KEY_BYTES], const uint8_t *bytes, size_t size, uint8_t *payload)
+{
+    return crypto_aead_chacha20poly1305_ietf_decrypt(payload, NULL, NULL, bytes + HEADER_BYTES, size - HEADER_BYTES,
+                                                     bytes, HEADER_BYTES, nonce_of(bytes), key) == 0;
+}
+
 bool ep_channel_open(ep_channel *channel, const uint8_t *bytes, size_t size, ep_datagram *payload)
 {
-    if (size <= EP_SEAL_BYTES || size > EP_MAX_DATAGRAM_BYTES) {
+    if (!has_sound_size(size) || !is_fresh(channel, sequence_of(bytes)) ||
+        !decrypt(channel->receive_key, bytes, size, payload->bytes)) {
         return false;
     }
-    uint64_t sequence = ep_get_uint(&(ep_reader){.next = bytes + 8, .left = 8}, 8);
-    if (!is_fresh(channel, sequence) ||
-        crypto_aead_chacha20poly1305_ietf_decrypt(payload->bytes, NULL, NULL, bytes + HEADER_BYTES, size - HEADER_BYTES,
-                                                  bytes, HEADER_BYTES, nonce_of(bytes), channel->receive_key) != 0) {
-        return false;
-    }
-    remember(channel, sequence);
+    remember(channel, sequence_of(bytes));
     payload->size = size - EP_SEAL_BYTES;
+    return true;
+}
+
+bool ep_datagram_decrypt(const uint8_t key[EP_KEY_BYTES], uint8_t *bytes, size_t size)
+{
+    return has_sound_size(size) && decrypt(key, bytes, size, bytes + HEADER_BYTES);
+}
+
+bool ep_channel_accept(ep_channel *channel, const uint8_t *bytes, size_t size, ep_datagram *payload)
+{
+    if (!has_sound_size(size) || !is_fresh(channel, sequence_of(bytes))) {
+        return false;
+    }
+    remember(channel, sequence_of(bytes));
+    payload->size = size - EP_SEAL_BYTES;
+    memcpy(payload->bytes, bytes + HEADER_BYTES, payload->size);
     return true;
 }

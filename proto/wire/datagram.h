@@ -30,6 +30,7 @@ typedef struct ep_datagram {
 } ep_datagram;
 
 ep_datagram ep_channel_seal(ep_channel *channel, const ep_bytes *payload);
+void ep_channel_seal_into(ep_channel *channel, const ep_bytes *payload, ep_datagram *sealed);
 /// Seals a knock or a challenge.
 ep_datagram ep_channel_seal_token(ep_channel *channel, ep_datagram_kind kind, uint64_t token);
 
@@ -38,3 +39,7 @@ uint64_t ep_datagram_connection(const uint8_t *bytes, size_t size);
 
 /// False for a datagram that is forged, damaged, repeated or more than 63 behind the newest.
 bool ep_channel_open(ep_channel *channel, const uint8_t *bytes, size_t size, ep_datagram *payload);
+
+// The same in two halves, of which the first needs only the key, and so can be on any thread. It decrypts in place.
+bool ep_datagram_decrypt(const uint8_t key[EP_KEY_BYTES], uint8_t *bytes, size_t size);
+bool ep_channel_accept(ep_channel *channel, const uint8_t *bytes, size_t size, ep_datagram *payload);

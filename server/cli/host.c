@@ -3,6 +3,7 @@
 #include "server/cli/quantities.h"
 #include "server/cli/secret.h"
 #include "server/io/assets.h"
+#include "server/io/workers.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 
@@ -39,6 +40,10 @@ const ep_option ep_hosting_options[] = {
     {.name = "backlog",
      .value = "SIZE",
      .help = "The most memory that may wait for all clients together. By default, 256MiB.",
+     .is_variable = true},
+    {.name = "threads",
+     .value = "N",
+     .help = "The world's thread and its workers. By default, the cores that the process may use.",
      .is_variable = true},
     {.name = "metrics-token-file",
      .value = "FILE",
@@ -87,6 +92,15 @@ static bool read_backlog(const ep_arguments *arguments, size_t *most, ep_error *
     return (double)*most >= LEAST || EP_INVALID(error, "--backlog", "it must be at least %.0fMiB", LEAST / (1 << 20));
 }
 
+static bool read_threads(const ep_arguments *arguments, size_t *threads, ep_error *error)
+{
+    const char *text = ep_given(arguments, "threads");
+    uint64_t count = ep_usable_cores() < EP_MAX_THREADS ? ep_usable_cores() : EP_MAX_THREADS;
+    bool is_sound = text == NULL || (ep_parse_id(text, &count) && count <= EP_MAX_THREADS);
+    *threads = count;
+    return is_sound || EP_INVALID(error, "--threads", "it must be a number from 1 to %d", EP_MAX_THREADS);
+}
+
 bool ep_host_configure(ep_host *host, const ep_arguments *arguments, ep_error *error)
 {
     const char *format = ep_given_or(arguments, "log-format", "text");
@@ -118,6 +132,7 @@ bool ep_host_configure(ep_host *host, const ep_arguments *arguments, ep_error *e
            (ep_parse_proxies(ep_given(arguments, "trusted-proxies"), &hosting->proxies, error) ||
             EP_WITHIN(error, "--trusted-proxies")) &&
            read_backlog(arguments, &settings->most_backlog, error) &&
+           read_threads(arguments, &hosting->threads, error) &&
            read_port(ep_given(arguments, "advertise-port"), "--advertise-port", &settings->udp_port, error) &&
            read_port(getenv("AGONES_SDK_HTTP_PORT"), "AGONES_SDK_HTTP_PORT", &hosting->agones_port, error) &&
            ep_number_option(arguments, "warp", EP_MAX_WARP, &settings->warp, error) &&

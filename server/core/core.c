@@ -24,8 +24,8 @@ ep_core_output ep_core_handle(ep_core *core, const ep_io_event *event)
         double due = ep_serve_private_replays(core, event);
         core->deadline = fmin(core->deadline, fmin(due, context->session_work_due));
     }
-    return (ep_core_output){
-        .effects = context->effects.items, .count = context->effects.count, .deadline = core->deadline};
+    size_t count = event->has_more ? 0 : context->effects.count;
+    return (ep_core_output){.effects = context->effects.items, .count = count, .deadline = core->deadline};
 }
 
 const ep_error *ep_core_fault(const ep_core *core)

@@ -2,9 +2,9 @@
 
 #include "server/core/playback.h"
 #include "server/core/turns.h"
+#include "server/replication/batches.h"
 #include "server/replication/event_queue.h"
 #include "server/replication/event_ring.h"
-#include "server/replication/reliable.h"
 #include "server/replication/replication.h"
 #include "server/rpc/inputs.h"
 #include "server/rpc/script_queries.h"
@@ -27,8 +27,8 @@ enum {
 enum {
     MOST_UNSTORED_EVENTS = 20000
 };
-/// Estimated seconds of snapshots before the network gets a turn.
-static const double SESSION_WORK_BUDGET = 0.002;
+/// Seconds by which snapshots may be late before they are made in the middle of the network's turn.
+static const double MOST_OVERDUE = 0.004;
 /// Wall seconds that the world may fall behind and still catch up. Past that, the clock slows.
 static const double MOST_LAG = 1;
 
@@ -125,6 +125,7 @@ void ep_loop_destroy(ep_core *core)
             forget_session(core, number);
         }
     }
+    ep_replicator_free(&core->context, &core->replicator);
     ep_commit_clear(&core->context.saving.recorder.open);
     ep_commit_clear(&core->context.saving.sealed);
     ep_scripting_destroy(core->context.scripting);
@@ -141,7 +142,6 @@ void ep_loop_destroy(ep_core *core)
     ep_arena_free(&core->context.effect_bytes);
     free(core->context.sessions.items);
     free(core->context.effects.items);
-    free(core->replicator.seen.items);
     free(core);
 }
 
@@ -207,11 +207,11 @@ static void advance(ep_core *core, size_t budget)
     }
 }
 
-static double service_session(ep_core *core, ep_session *session, double *spent)
+static double service_session(ep_core *core, ep_session *session)
 {
     if (session->is_authenticated) {
         double stall = ep_check_stall(&core->context, session);
-        return session->is_closed ? INFINITY : fmin(stall, ep_send_snapshots(&core->context, session, spent));
+        return session->is_closed ? INFINITY : fmin(stall, ep_send_snapshots(&core->context, session));
     }
     if (core->context.now < session->opened + EP_HELLO_TIMEOUT_SECONDS) {
         return session->opened + EP_HELLO_TIMEOUT_SECONDS;
@@ -220,29 +220,35 @@ static double service_session(ep_core *core, ep_session *session, double *spent)
     return INFINITY;
 }
 
-/// Each round starts where the last ran out of time, so that every session gets its turn.
 static void service_sessions(ep_core *core)
 {
-    double spent = 0;
-    core->context.session_work_due = INFINITY;
-    for (size_t i = 0; i < core->context.sessions.count; i++) {
-        size_t number = (core->session_work_from + i) % core->context.sessions.count;
-        if (spent > SESSION_WORK_BUDGET) {
-            core->session_work_from = number;
-            core->context.session_work_due = core->context.now;
-            return;
-        }
-        if (ep_session_at(&core->context, number) != NULL) {
-            ep_want_session_work(&core->context, service_session(core, ep_session_at(&core->context, number), &spent));
+    ep_context *context = &core->context;
+    context->session_work_due = INFINITY;
+    for (size_t number = 0; number < context->sessions.count; number++) {
+        ep_session *session = ep_session_at(context, number);
+        if (session != NULL) {
+            ep_want_session_work(context, service_session(core, session));
         }
     }
+}
+
+static double next_session_work(const ep_core *core)
+{
+    return ep_has_own_batch(&core->replicator) ? core->replicator.batch.publication.now
+                                               : core->context.session_work_due;
 }
 
 static void do_session_work(ep_core *core)
 {
     double start = ep_phase_start(&core->context);
     core->session_work_done = INFINITY;
-    service_sessions(core);
+    if (ep_has_own_batch(&core->replicator)) {
+        ep_continue_batch(&core->context, &core->replicator);
+    } else {
+        ep_heed_patches(&core->context);
+        service_sessions(core);
+        ep_start_batch(&core->context, &core->replicator);
+    }
     ep_phase_end(&core->context, EP_PHASE_REPLICATE, start);
 }
 
@@ -298,14 +304,20 @@ static void drain(ep_core *core)
     }
 }
 
+/// Datagrams that were read together are at one moment, and all that follows from them is done once.
 static void take_datagram(ep_core *core, const ep_io_event *datagram)
 {
-    advance(core, ADVANCE_BUDGET / 16);
-    double start = ep_phase_start(&core->context);
+    if (!core->is_amid_datagrams) {
+        advance(core, ADVANCE_BUDGET / 16);
+        core->datagrams_began = ep_phase_start(&core->context);
+    }
+    core->is_amid_datagrams = datagram->has_more;
     core->context.metrics.datagrams_in += datagram->size;
     ep_receive_datagram(&core->context, datagram);
-    ep_publish_events(&core->context, &core->events);
-    ep_phase_end(&core->context, EP_PHASE_REQUESTS, start);
+    if (!datagram->has_more) {
+        ep_publish_events(&core->context, &core->events);
+        ep_phase_end(&core->context, EP_PHASE_REQUESTS, core->datagrams_began);
+    }
 }
 
 static void close_session(ep_core *core, size_t number)
@@ -352,6 +364,9 @@ static void handle(ep_core *core, const ep_io_event *event)
             slow_the_clock(core);
         }
         ep_note_stored(&core->context, event);
+        break;
+    case EP_ENCODED:
+        ep_finish_batch(&core->context, &core->replicator);
         break;
     case EP_FETCHED:
         if (event->playback_buffer == core->context.settings.playback_buffer) {
@@ -404,18 +419,21 @@ ep_core_output ep_loop_handle(ep_core *core, const ep_io_event *event)
     core->context.unix_time = event->unix_time;
     core->session_work_done = fmin(core->session_work_done, core->context.now);
     handle(core, event);
+    if (event->has_more) {
+        core->has_handed_out = false;
+        return (ep_core_output){.deadline = core->deadline};
+    }
 
     // A timer comes once in a turn of the loop, which can be long when a thousand clients have something to say.
-    bool is_overdue =
-        core->context.now > fmax(core->context.session_work_due, core->session_work_done) + 2 * SESSION_WORK_BUDGET &&
-        (event->kind == EP_RECEIVED || event->kind == EP_DATAGRAM);
+    bool is_overdue = core->context.now > fmax(next_session_work(core), core->session_work_done) + MOST_OVERDUE &&
+                      (event->kind == EP_RECEIVED || event->kind == EP_DATAGRAM);
     bool has_done_session_work =
-        is_overdue || (event->kind == EP_TIMER && core->context.session_work_due <= core->context.now);
+        is_overdue || (event->kind == EP_TIMER && next_session_work(core) <= core->context.now);
     if (has_done_session_work) {
         do_session_work(core);
     }
     if (event->kind == EP_TIMER) {
-        ep_begin_slice(core, core->context.session_work_due <= core->context.now);
+        ep_begin_slice(core, next_session_work(core) <= core->context.now);
     }
     // A datagram gives nobody a turn, and there are too many to ask after each.
     if (has_done_session_work || event->kind != EP_DATAGRAM) {
@@ -434,7 +452,7 @@ ep_core_output ep_loop_handle(ep_core *core, const ep_io_event *event)
     // Events come first, since they make the commit that they wait for go at once.
     double deadline = ep_deliver_due_events(&core->context);
     deadline = fmin(deadline, ep_is_playback(&core->context) ? ep_keep_fetching(core) : ep_keep_saving(&core->context));
-    deadline = fmin(fmin(deadline, next_advance(core)), fmin(core->context.session_work_due, core->turns.due));
+    deadline = fmin(fmin(deadline, next_advance(core)), fmin(next_session_work(core), core->turns.due));
     if (core->context.is_draining && !core->context.is_stopping) {
         deadline = fmin(deadline, core->drain_until);
     }

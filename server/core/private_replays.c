@@ -59,6 +59,10 @@ static void relay_effect(ep_context *context, ep_private_replay *replay, const e
         replay->is_paused = effect->kind == EP_PAUSE;
         break;
     case EP_SEND_DATAGRAM:
+        context->metrics.datagrams_out += effect->size;
+        ep_emit(context, *effect);
+        break;
+    case EP_KEY:
         ep_emit(context, *effect);
         break;
     case EP_FETCH:
@@ -76,6 +80,7 @@ static void tell(ep_core *core, ep_private_replay *replay, ep_io_event event)
     event.connection = replay->session->number;
     event.now = context->now;
     event.unix_time = context->unix_time;
+    event.has_more = false;
     double clock = work_clock(core);
     double counted = ep_work_counted(&replay->core->context);
     ep_core_output output = ep_loop_handle(replay->core, &event);

@@ -30,7 +30,8 @@ struct ep_core {
     double deadline;          ///< The last that it asked for.
     double sweep_at;          ///< When to look for shares that can be forgotten.
     double session_work_done; ///< When that last ended, or infinity until the next I/O event tells that.
-    size_t session_work_from; ///< The session that it goes on from.
+    double datagrams_began;   ///< By the stopwatch.
+    bool is_amid_datagrams;
     double drain_until;
     bool has_handed_out; ///< Any effects yet.
 };

@@ -4,10 +4,17 @@
 
 #include <math.h>
 
-static void send_datagram(const ep_adapter *adapter, const ep_effect *effect)
+/// Sends those at the start of the effects, and returns how many they were.
+static size_t send_datagrams(const ep_adapter *adapter, const ep_effect *effects, size_t most)
 {
-    sendto(adapter->hosting->ports.datagrams, effect->bytes, effect->size, MSG_DONTWAIT,
-           (const struct sockaddr *)&effect->address, sizeof effect->address);
+    ep_datagram_ref datagrams[EP_DATAGRAMS_AT_ONCE];
+    size_t count = 0;
+    for (; count < most && count < EP_DATAGRAMS_AT_ONCE && effects[count].kind == EP_SEND_DATAGRAM; count++) {
+        const ep_effect *effect = &effects[count];
+        datagrams[count] = (ep_datagram_ref){.address = &effect->address, .bytes = effect->bytes, .size = effect->size};
+    }
+    ep_send_datagrams(adapter->hosting->ports.datagrams, datagrams, count);
+    return count;
 }
 
 static void on_timer(uv_timer_t *timer)
@@ -108,17 +115,23 @@ static void carry_out_on_stream(const ep_connection *connection, const ep_effect
     }
 }
 
-static void carry_out(ep_adapter *adapter, const ep_effect *effect, bool is_last)
+/// Carries out the first of the `left` effects, or more, and returns how many.
+static size_t carry_out(ep_adapter *adapter, const ep_effect *effect, size_t left)
 {
     switch (effect->kind) {
     case EP_SEND:
     case EP_CLOSE:
     case EP_PAUSE:
     case EP_RESUME:
-        carry_out_on_stream(&adapter->connections.items[effect->connection], effect, is_last);
+        carry_out_on_stream(&adapter->connections.items[effect->connection], effect, left == 1);
         break;
     case EP_SEND_DATAGRAM:
-        send_datagram(adapter, effect);
+        return send_datagrams(adapter, effect, left);
+    case EP_ENCODE:
+        ep_workers_encode(adapter->workers, effect->batch);
+        break;
+    case EP_KEY:
+        ep_receiver_set_key(&adapter->receiver, effect->connection, (const void *)effect->bytes);
         break;
     case EP_PERSIST:
         adapter->commit = effect->commit;
@@ -135,6 +148,7 @@ static void carry_out(ep_adapter *adapter, const ep_effect *effect, bool is_last
         uv_stop(&adapter->loop);
         break;
     }
+    return 1;
 }
 
 void ep_deliver(ep_adapter *adapter, ep_io_event event)
@@ -142,15 +156,22 @@ void ep_deliver(ep_adapter *adapter, ep_io_event event)
     if (adapter->core == NULL || adapter->has_stopped) {
         return;
     }
-    uv_timeval64_t unix_time;
-    uv_gettimeofday(&unix_time);
-    event.now = ep_seconds_now();
-    event.unix_time = (double)unix_time.tv_sec + unix_time.tv_usec * 1e-6;
-    ep_core_output output = ep_core_handle(adapter->core, &event);
-    for (size_t i = 0; i < output.count; i++) {
-        carry_out(adapter, &output.effects[i], i + 1 == output.count);
+    if (!adapter->is_amid_datagrams) {
+        uv_timeval64_t unix_time;
+        uv_gettimeofday(&unix_time);
+        adapter->stamp = ep_seconds_now();
+        adapter->unix_stamp = (double)unix_time.tv_sec + unix_time.tv_usec * 1e-6;
     }
-    set_deadline(adapter, output.deadline);
+    adapter->is_amid_datagrams = event.has_more;
+    event.now = adapter->stamp;
+    event.unix_time = adapter->unix_stamp;
+    ep_core_output output = ep_core_handle(adapter->core, &event);
+    for (size_t done = 0; done < output.count;) {
+        done += carry_out(adapter, &output.effects[done], output.count - done);
+    }
+    if (!event.has_more) {
+        set_deadline(adapter, output.deadline);
+    }
 }
 
 ep_status ep_adapter_status(const ep_adapter *adapter)
@@ -181,5 +202,6 @@ void ep_deliver_with_peer(ep_adapter *adapter, ep_io_event_kind kind, size_t num
 void ep_connection_remove(ep_adapter *adapter, size_t number)
 {
     adapter->connections.items[number] = (ep_connection){0};
+    ep_receiver_set_key(&adapter->receiver, number, NULL);
     ep_deliver(adapter, (ep_io_event){.kind = EP_CLOSED, .connection = number});
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/io/server.h"
+#include "server/io/workers.h"
 
 #include <uv.h>
 
@@ -38,6 +39,13 @@ typedef struct ep_adapter {
 
     uv_tcp_t listener;
     uv_poll_t datagrams;
+    uv_timer_t read_pause;
+    ep_read_pacer read_pacer;
+    ep_receiver receiver;
+    ep_workers *workers;      ///< NULL with one thread.
+    uv_async_t news;          ///< From them.
+    double stamp, unix_stamp; ///< Of the last I/O event.
+    bool is_amid_datagrams;
     uv_timer_t timer, supervisor;
     uv_idle_t idle; ///< Stands in for the timer when the core wants to go on at once.
     uv_signal_t signals[3];
@@ -80,9 +88,10 @@ void ep_deliver_with_peer(ep_adapter *adapter, ep_io_event_kind kind, size_t num
 /// Takes a connection from the listener. Its first byte will decide between JSON lines, HTTP and TLS.
 void ep_stream_accept(ep_adapter *adapter);
 
-/// Returns libuv's status.
-int ep_datagrams_start(ep_adapter *adapter);
-/// One that cannot go at once is lost, as any may be.
+/// Starts the workers, or else has the loop read the UDP socket.
+bool ep_datagrams_start(ep_adapter *adapter, ep_error *error);
+/// Tells the core of a batch that is done, and of the datagrams that have been received.
+void ep_take_from_workers(uv_async_t *news);
 
 bool ep_web_start(ep_adapter *adapter, ep_error *error);
 /// Takes over the connection with this number, by a copy of its socket, whose request has not been read yet. It stays

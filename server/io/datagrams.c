@@ -1,46 +1,79 @@
-// The UDP socket. libuv's own handle takes 32 datagrams in a turn of the loop, and a thousand players send far more.
-#include <sys/socket.h>
-
-#include "proto/wire/datagram.h"
+// Bringing datagrams to the core: from the worker that has read them, or with no workers, from the socket itself.
 #include "server/io/adapter.h"
 
 enum {
-    AT_ONCE = 32,
     MOST_READS = 16, ///< In one turn of the loop, so that a flood cannot stop the clock.
-    /// The usual buffer holds some 15 ms of a thousand players' reports. The system may grant less than this.
-    BUFFER_BYTES = 4 << 20
+    /// The core looks at its clock again after so many.
+    DELIVERED_TOGETHER = 512
 };
 
-/// Returns how many there were.
-static int take_some(ep_adapter *adapter)
+static void on_readable(uv_poll_t *poll, int status, int events);
+
+static void on_pause_over(uv_timer_t *timer)
 {
-    struct mmsghdr messages[AT_ONCE];
-    struct iovec rooms[AT_ONCE];
-    ep_address senders[AT_ONCE] = {0};
-    uint8_t bytes[AT_ONCE][EP_MAX_DATAGRAM_BYTES];
-    for (int i = 0; i < AT_ONCE; i++) {
-        rooms[i] = (struct iovec){bytes[i], sizeof bytes[i]};
-        messages[i].msg_hdr = (struct msghdr){
-            .msg_name = &senders[i], .msg_namelen = sizeof senders[i], .msg_iov = &rooms[i], .msg_iovlen = 1};
-    }
-    int count = recvmmsg(adapter->hosting->ports.datagrams, messages, AT_ONCE, MSG_DONTWAIT, NULL);
-    for (int i = 0; i < count; i++) {
-        ep_deliver(
-            adapter,
-            (ep_io_event){.kind = EP_DATAGRAM, .bytes = bytes[i], .size = messages[i].msg_len, .address = senders[i]});
-    }
-    return count;
+    ep_adapter *adapter = timer->data;
+    uv_poll_start(&adapter->datagrams, UV_READABLE, on_readable);
 }
 
 static void on_readable(uv_poll_t *poll, int status, int events)
 {
     (void)status, (void)events;
-    for (int reads = 1; take_some(poll->data) == AT_ONCE && reads < MOST_READS; reads++) {
+    ep_adapter *adapter = poll->data;
+    ep_addressed_datagram *room = adapter->receiver.room;
+    size_t total = 0;
+    size_t count = EP_DATAGRAMS_AT_ONCE;
+    for (int reads = 0; count == EP_DATAGRAMS_AT_ONCE && reads < MOST_READS; reads++) {
+        count = ep_read_datagrams(adapter->receiver.socket, room);
+        total += count;
+        for (size_t i = 0; i < count; i++) {
+            ep_deliver(adapter, (ep_io_event){.kind = EP_DATAGRAM,
+                                              .bytes = room[i].datagram.bytes,
+                                              .size = room[i].datagram.size,
+                                              .address = room[i].address,
+                                              .has_more = i + 1 < count});
+        }
+    }
+    int pause = ep_pause_after_reading(&adapter->read_pacer, ep_seconds_now(), total);
+    if (pause > 0 && count < EP_DATAGRAMS_AT_ONCE) {
+        uv_poll_stop(poll);
+        uv_update_time(&adapter->loop);
+        uv_timer_start(&adapter->read_pause, on_pause_over, (uint64_t)pause, 0);
     }
 }
 
-int ep_datagrams_start(ep_adapter *adapter)
+void ep_take_from_workers(uv_async_t *news)
 {
-    setsockopt(adapter->hosting->ports.datagrams, SOL_SOCKET, SO_RCVBUF, &(int){BUFFER_BYTES}, sizeof(int));
-    return uv_poll_start(&adapter->datagrams, UV_READABLE, on_readable);
+    ep_adapter *adapter = news->data;
+    if (adapter->workers == NULL) {
+        return;
+    }
+    if (ep_workers_take_batch(adapter->workers)) {
+        ep_deliver(adapter, (ep_io_event){.kind = EP_ENCODED});
+    }
+    ep_reader taken = ep_receiver_take(&adapter->receiver);
+    for (size_t count = 1; taken.left > 0; count++) {
+        ep_io_event datagram = ep_next_received(&taken);
+        datagram.has_more = taken.left > 0 && count % DELIVERED_TOGETHER != 0;
+        ep_deliver(adapter, datagram);
+    }
+}
+
+static void notify_loop(void *context)
+{
+    uv_async_send(&((ep_adapter *)context)->news);
+}
+
+bool ep_datagrams_start(ep_adapter *adapter, ep_error *error)
+{
+    ep_widen_udp_socket(adapter->receiver.socket);
+    if (adapter->hosting->threads <= 1) {
+        on_pause_over(&adapter->read_pause);
+        return true;
+    }
+    adapter->workers = ep_workers_start(&(ep_workers_settings){.count = adapter->hosting->threads - 1,
+                                                               .receiver = &adapter->receiver,
+                                                               .notify = notify_loop,
+                                                               .context = adapter},
+                                        error);
+    return adapter->workers != NULL;
 }

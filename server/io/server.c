@@ -88,6 +88,7 @@ static void on_loaded(uv_work_t *work, int status)
     settings.udp_port = settings.udp_port != 0 ? settings.udp_port : adapter->hosting->ports.number;
     settings.stopwatch = ep_seconds_now;
     settings.work_clock = thread_seconds;
+    settings.workers = adapter->workers != NULL ? adapter->hosting->threads - 1 : 0;
     adapter->core = ep_core_create(adapter->hosted->world, &settings, ep_seconds_now());
     for (size_t number = 0; number < adapter->connections.count; number++) {
         if (adapter->connections.items[number].ops != NULL) {
@@ -101,8 +102,9 @@ static void on_loaded(uv_work_t *work, int status)
 /// Applies `visit` to each handle that the adapter itself holds.
 static void visit_handles(ep_adapter *adapter, void (*visit)(uv_handle_t *handle, void *adapter))
 {
-    void *handles[] = {&adapter->listener, &adapter->datagrams,  &adapter->timer,      &adapter->supervisor,
-                       &adapter->idle,     &adapter->signals[0], &adapter->signals[1], &adapter->signals[2]};
+    void *handles[] = {&adapter->listener,   &adapter->datagrams,  &adapter->timer,      &adapter->supervisor,
+                       &adapter->idle,       &adapter->signals[0], &adapter->signals[1], &adapter->signals[2],
+                       &adapter->read_pause, &adapter->news};
     for (size_t i = 0; i < EP_COUNT(handles); i++) {
         visit(handles[i], adapter);
     }
@@ -122,6 +124,9 @@ static bool open_handles(ep_adapter *adapter, ep_ports ports, ep_error *error)
     uv_timer_init(loop, &adapter->timer);
     uv_timer_init(loop, &adapter->supervisor);
     uv_idle_init(loop, &adapter->idle);
+    uv_timer_init(loop, &adapter->read_pause);
+    uv_async_init(loop, &adapter->news, ep_take_from_workers);
+    ep_receiver_init(&adapter->receiver, ports.datagrams);
     for (size_t i = 0; i < EP_COUNT(adapter->signals); i++) {
         uv_signal_init(loop, &adapter->signals[i]);
     }
@@ -130,7 +135,6 @@ static bool open_handles(ep_adapter *adapter, ep_ports ports, ep_error *error)
     int status = uv_tcp_open(&adapter->listener, ports.listener);
 
     status = status != 0 ? status : uv_listen((uv_stream_t *)&adapter->listener, SOMAXCONN, on_connection);
-    status = status != 0 ? status : ep_datagrams_start(adapter);
     status = status != 0 ? status : uv_signal_start(&adapter->signals[0], on_signal, SIGINT);
     status = status != 0 ? status : uv_signal_start(&adapter->signals[1], on_signal, SIGTERM);
     status = status != 0 ? status : uv_signal_start(&adapter->signals[2], on_hangup, SIGHUP);
@@ -141,6 +145,8 @@ static void close_all(ep_adapter *adapter)
 {
     adapter->has_stopped = true;
     uv_timer_stop(&adapter->supervisor);
+    ep_workers_stop(adapter->workers);
+    adapter->workers = NULL;
     // One more turn lets the last replies out.
     uv_run(&adapter->loop, UV_RUN_NOWAIT);
     EP_EACH (connection, &adapter->connections) {
@@ -161,6 +167,7 @@ static void close_all(ep_adapter *adapter)
     uv_run(&adapter->loop, UV_RUN_DEFAULT);
     ep_web_stop(adapter);
     uv_loop_close(&adapter->loop);
+    ep_receiver_free(&adapter->receiver);
     ep_store_close(adapter->fetcher.reader);
     close(adapter->hosting->ports.datagrams);
     free(adapter->connections.items);
@@ -204,8 +211,8 @@ bool ep_serve(const ep_hosting *hosting, const ep_hosted *hosted, ep_error *erro
     adapter->hosting = hosting;
     adapter->hosted = hosted;
     ep_note_key_files(adapter);
-    bool is_well =
-        open_handles(adapter, hosting->ports, error) && ep_web_start(adapter, error) && run_loop(adapter, error);
+    bool is_well = open_handles(adapter, hosting->ports, error) && ep_datagrams_start(adapter, error) &&
+                   ep_web_start(adapter, error) && run_loop(adapter, error);
     close_all(adapter);
     if (adapter->core != NULL) {
         ep_core_destroy(adapter->core);

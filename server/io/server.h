@@ -7,6 +7,8 @@
 #include "server/io/ports.h"
 #include "server/store/store.h"
 
+#define EP_MAX_THREADS 64
+
 /// What is served. The caller owns all of it.
 typedef struct ep_hosted {
     ep_world *world;
@@ -23,6 +25,7 @@ typedef struct ep_hosting {
     ep_proxy_list proxies;
     const char *jwks;          ///< The file of an identity provider's keys, or NULL. It is only watched here.
     const char *metrics_token; ///< Opens /metrics, as an admin's token does. It may be NULL.
+    size_t threads;            ///< The world's and the workers. The store has its own besides.
     uint16_t agones_port;      ///< Or 0.
     double idle;               ///< Seconds without a player after which to stop, or 0 for never.
     /// Runs on another thread, while the probes already answer.

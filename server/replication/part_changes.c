@@ -72,6 +72,7 @@ ep_known_parts *ep_known_parts_of(const ep_entity_info *hull, uint64_t stamp)
         return NULL;
     }
     ep_known_parts *known = ep_allocate(sizeof *known + hull->part_count * sizeof *known->items);
+    known->hull = hull->id;
     known->stamp = stamp;
     known->count = hull->part_count;
     for (size_t i = 0; i < known->count; i++) {

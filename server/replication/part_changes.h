@@ -3,7 +3,7 @@
 
 #include "epicycle/query.h"
 #include "proto/json/value.h"
-#include "server/snapshot/ghosts.h"
+#include "server/replication/client_state.h"
 
 /// A list with a record for each part that is not as the client knows it. `known` may be NULL.
 cJSON *ep_part_changes(const ep_known_parts *known, const ep_entity_info *hull);

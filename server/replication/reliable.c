@@ -8,6 +8,7 @@
 #include "server/replication/reliable.h"
 #include "server/session/meter.h"
 #include "server/session/output.h"
+#include "server/snapshot/relevance.h"
 #include "sim/base/assert.h"
 #include "sim/base/hash.h"
 #include "sim/base/instant.h"
@@ -16,18 +17,31 @@
 #include "sim/world/authority.h"
 #include "sim/world/prediction_state.h"
 
-/// Seconds for which an entity stays with the client after it was last in view, so that an edge does not flap.
-static const double LINGER = 1;
 static const double PREDICTION_INTERVAL = 0.1;
-
-/// Seconds between checks that all which a client holds is still within its sensors' range.
-static const double SENSING_INTERVAL = 0.25;
+/// Seconds that it takes to send a notice whose text is ready.
+static const double COST_OF_NOTICE = 0.4e-6;
 
 static void send_notice(ep_context *context, ep_session *session, char *line)
 {
-    session->client_state->byte_budget -= (double)strlen(line);
+    session->client_state->notice_budget -= (double)strlen(line) + 1;
     session->client_state->notices++;
     ep_send_now(context, session, line);
+}
+
+/// Sends a notice that is some text, a number and some more text. Nothing has to be formatted for it.
+static void send_around(ep_context *context, ep_session *session, const char *start, uint64_t number, const char *end)
+{
+    ep_id_text digits = ep_id_as_text(number);
+    size_t sizes[] = {strlen(start), strlen(digits.text), strlen(end)};
+    ep_bytes line = {0};
+    EP_RESERVE(&line, sizes[0] + sizes[1] + sizes[2] + 1);
+    ep_put_bytes(&line, start, sizes[0]);
+    ep_put_bytes(&line, digits.text, sizes[1]);
+    ep_put_bytes(&line, end, sizes[2]);
+    session->client_state->notice_budget -= (double)line.count + 1;
+    session->client_state->notices++;
+    ep_count_work(context, COST_OF_NOTICE);
+    ep_send_text(context, session, &line, false);
 }
 
 static void notify(ep_context *context, ep_session *session, const char *method, cJSON *params)
@@ -44,28 +58,25 @@ static ep_frame_info describe(ep_world *world, const char *id)
     return info;
 }
 
-const ep_client_frame *ep_define_frame(ep_context *context, ep_session *session, const char *id)
+void ep_define_frame(ep_context *context, ep_session *session, const char *id)
 {
     ep_client_state *client_state = session->client_state;
-    ep_client_frame *frame = ep_map_get(&client_state->frames_by_id, id);
-    if (frame != NULL) {
-        return frame;
+    ep_map *frames = &client_state->recipient.frames_by_id;
+    if (ep_map_get(frames, id) != NULL) {
+        return;
     }
+    ep_client_frame *frame = ep_arena_allocate(&client_state->arena, sizeof *frame + strlen(id) + 1);
+    memcpy(frame->id, id, strlen(id) + 1);
     ep_frame_info info = describe(context->world, id);
-    frame = ep_arena_allocate(&client_state->arena, sizeof *frame);
-    frame->id = ep_arena_text(&client_state->arena, id);
-    frame->gm = info.body != NULL && info.kind != EP_FRAME_BODY_FIXED ? info.body->gm : 0;
     cJSON *params = ep_frame_json(&info);
     if (info.kind != EP_FRAME_INTERIOR && info.parent[0] != '\0') {
         ep_define_frame(context, session, info.parent);
     }
-    frame->index = client_state->frames.count;
-    EP_PUSH(&client_state->frames, frame);
-    ep_map_add(&client_state->frames_by_id, frame->id, frame);
-    ep_json_set_number(params, "index", (double)frame->index);
+    frame->index = (uint32_t)frames->count;
+    ep_map_add(frames, frame->id, frame);
+    ep_json_set_number(params, "index", frame->index);
     ep_json_set_number(params, "tick", (double)ep_world_tick(context->world));
     notify(context, session, "replica.frame", params);
-    return frame;
 }
 
 static void define_satellites(ep_context *context, ep_session *session, const char *id)
@@ -110,7 +121,7 @@ static void define_class(ep_context *context, ep_session *session, const ep_clas
     ep_map_add(&client_state->classes, ep_arena_text(&client_state->arena, class->name), client_state);
     ep_bytes line = begin_notification("replica.class");
     ep_json_append(&line, ep_class_text(&context->class_texts, ep_generation(context), class), NULL);
-    client_state->byte_budget -= ep_min((double)line.count + 1, MOST_CHARGED_BYTES);
+    client_state->notice_budget -= ep_min((double)line.count + 1, MOST_CHARGED_BYTES);
     client_state->notices++;
     finish_notification(context, session, &line);
 }
@@ -135,114 +146,128 @@ static char *write_facts(const ep_entity_info *entity)
     return line;
 }
 
-/// All who may know only an entity's public facts share one writing of them.
-static char *write_enter(ep_entity_history *history, const ep_entity_info *entity, uint64_t handle)
-{
-    bool is_public = entity->access == NULL && entity->game.owner_data == NULL && entity->game.server_data == NULL;
-    if (is_public && (history->notice == NULL || history->notice_facts != history->net_state.facts)) {
-        free(history->notice);
-        history->notice = write_facts(entity);
-        history->notice_facts = history->net_state.facts;
-    }
-    char *own = is_public ? NULL : write_facts(entity);
-    const char *facts = is_public ? history->notice : own;
-    ep_id_text number = ep_id_as_text(handle);
-    ep_bytes line = {0};
-    EP_RESERVE(&line, strlen(facts) + sizeof number.text);
-    ep_put_bytes(&line, facts, strlen(facts));
-    ep_put_bytes(&line, number.text, strlen(number.text));
-    ep_put_bytes(&line, "}}", sizeof "}}");
-    free(own);
-    return (char *)line.items;
-}
+/// An entity's notice as a stranger gets it, written once for them all. Its texts follow it in the same block.
+typedef struct ep_shared_facts {
+    const char *notice, *class_name;
+    const char *owner; ///< Empty if there is none.
+    bool has_secrets;  ///< An admin or its owner is told more.
+} ep_shared_facts;
 
-void ep_send_enter(ep_context *context, ep_session *session, ep_ghost *ghost)
+static ep_entity_info entity_of(ep_world *world, const ep_ghost *ghost)
 {
-    ep_client_state *client_state = session->client_state;
     ep_entity_info entity;
-    ep_error error;
-    bool exists = ep_world_get_entity(context->world, ghost->id, NULL, &entity, &error);
+    bool exists = ep_world_get_entity(world, ghost->history->id, NULL, &entity, &(ep_error){0});
     assert(exists);
-    if (ep_map_get(&client_state->classes, entity.class_name) == NULL) {
-        define_class(context, session, entity.class_def);
-    }
-    ghost->acks.handle = ghost->acks.handle != 0 ? ghost->acks.handle : ++client_state->handles;
-    ghost->acks.facts = ghost->history->net_state.facts;
-    entity = ep_redacted(context->world, ep_viewer_of(session), entity);
-    send_notice(context, session, write_enter(ghost->history, &entity, ghost->acks.handle));
+    return entity;
 }
 
-void ep_send_parts(ep_context *context, ep_session *session, ep_ghost *ghost)
+static const char *append_text(char **next, const char *text)
 {
-    ep_entity_info hull;
-    bool exists = ep_world_get_entity(context->world, ghost->id, NULL, &hull, &(ep_error){0});
-    assert(exists);
-    cJSON *params = cJSON_CreateObject();
-    ep_json_set(params, "id", ep_json_id(ghost->id));
-    ep_json_set_number(params, "tick", (double)ep_world_tick(context->world));
-    ep_json_set(params, "parts", ep_part_changes(ghost->parts, &hull));
-    free(ghost->parts);
-    ghost->parts = ep_known_parts_of(&hull, ghost->history->net_state.parts);
-    notify(context, session, "replica.parts", params);
+    char *copy = memcpy(*next, text, strlen(text) + 1);
+    *next += strlen(text) + 1;
+    return copy;
 }
 
-void ep_send_leave(ep_context *context, ep_session *session)
+static ep_shared_facts *write_shared_facts(ep_context *context, ep_entity_info entity)
 {
-    ep_client_state *client_state = session->client_state;
-    size_t kept = 0;
-    size_t next_other = client_state->next_other;
-    EP_EACH (ghost, &client_state->entities) {
-        bool is_gone =
-            ghost->interest_query != client_state->interest_query && !ep_world_has_entity(context->world, ghost->id);
-        if (!is_gone && context->now <= ghost->seen_at + LINGER) {
-            if (ghost != &client_state->entities.items[kept]) {
-                client_state->entities.dues[kept] = *ep_due_of(&client_state->entities, ghost);
-                client_state->entities.items[kept] = *ghost;
-            }
-            kept++;
-            continue;
-        }
-        if (ghost->history != NULL) {
-            cJSON *params = cJSON_CreateObject();
-            ep_json_set(params, "id", ep_json_id(ghost->id));
-            ep_json_set(params, "gone", cJSON_CreateBool(is_gone));
-            notify(context, session, "replica.left", params);
-        }
-        client_state->next_other -= ghost < client_state->entities.items + next_other;
-        ep_ghost_free(ghost, &client_state->replicator->histories);
-    }
-    if (kept < client_state->entities.count) {
-        client_state->entities.count = kept;
-        ep_ghosts_reindex(&client_state->entities);
-    }
+    bool has_secrets = entity.access != NULL || entity.game.owner_data != NULL || entity.game.server_data != NULL;
+    entity.access = entity.game.owner_data = entity.game.server_data = NULL;
+    char *notice = write_facts(&entity);
+    const char *owner = entity.owner != NULL ? entity.owner : "";
+    ep_shared_facts *facts =
+        ep_allocate(sizeof *facts + strlen(notice) + 1 + strlen(entity.class_name) + 1 + strlen(owner) + 1);
+    char *next = (char *)(facts + 1);
+    facts->notice = append_text(&next, notice);
+    facts->class_name = append_text(&next, entity.class_name);
+    facts->owner = append_text(&next, owner);
+    facts->has_secrets = has_secrets;
+    ep_count_work(context, EP_COST_OF_BYTE_WRITTEN * (double)strlen(notice));
+    free(notice);
+    return facts;
 }
 
-/// Those that it holds, such as a trusted coast, are otherwise not looked at until the next interest query.
-void ep_drop_unsensed(ep_context *context, ep_session *session)
+static void send_entity(ep_context *context, ep_session *session, const ep_ghost *ghost)
 {
-    ep_client_state *client_state = session->client_state;
-    const char *account = ep_viewer_of(session);
-    if (!ep_world_has_sensors(context->world, account) || context->now < client_state->sensing_due) {
+    ep_entity_history *history = ghost->history;
+    if (history->shared_facts == NULL) {
+        history->shared_facts = write_shared_facts(context, entity_of(context->world, ghost));
+    }
+    const ep_shared_facts *facts = history->shared_facts;
+    if (ep_map_get(&session->client_state->classes, facts->class_name) == NULL) {
+        define_class(context, session, entity_of(context->world, ghost).class_def);
+    }
+    const char *viewer = ep_viewer_of(session);
+    if (!facts->has_secrets || (viewer != NULL && strcmp(viewer, facts->owner) != 0)) {
+        send_around(context, session, facts->notice, ghost->handle, "}}");
         return;
     }
-    client_state->sensing_due = context->now + SENSING_INTERVAL;
-    bool has_lost = false;
-    EP_EACH (ghost, &client_state->entities) {
-        if (!ep_world_shows_entity(context->world, account, ghost->id)) {
-            ghost->interest_query = client_state->interest_query - 1;
-            ghost->seen_at = ep_world_has_entity(context->world, ghost->id) ? -INFINITY : ghost->seen_at;
-            has_lost = true;
+    ep_entity_info entity = ep_redacted(context->world, viewer, entity_of(context->world, ghost));
+    char *notice = write_facts(&entity);
+    ep_count_work(context, EP_COST_OF_BYTE_WRITTEN * (double)strlen(notice));
+    send_around(context, session, notice, ghost->handle, "}}");
+    free(notice);
+}
+
+/// Takes them out of the client's list, for the caller to free. NULL if it has none of this hull.
+static ep_known_parts *take_known_parts(ep_client_state *client_state, ep_id hull)
+{
+    EP_EACH (known, &client_state->parts) {
+        if ((*known)->hull == hull) {
+            ep_known_parts *found = *known;
+            *known = client_state->parts.items[--client_state->parts.count];
+            return found;
         }
     }
-    if (has_lost) {
-        ep_send_leave(context, session);
-        size_t kept = 0;
-        EP_EACH (ref, &client_state->nearest) {
-            client_state->nearest.items[kept] = *ref;
-            kept += ep_ghosts_get(&client_state->entities, *ref) != NULL;
-        }
-        client_state->nearest.count = kept;
+    return NULL;
+}
+
+static void send_parts(ep_context *context, ep_session *session, const ep_ghost *ghost)
+{
+    ep_client_state *client_state = session->client_state;
+    const ep_entity_history *history = ghost->history;
+    ep_known_parts *known = take_known_parts(client_state, history->id);
+    if (history->parts != (known != NULL ? known->stamp : 0)) {
+        ep_entity_info hull = entity_of(context->world, ghost);
+        cJSON *params = cJSON_CreateObject();
+        ep_json_set(params, "id", ep_json_id(history->id));
+        ep_json_set_number(params, "tick", (double)ep_world_tick(context->world));
+        ep_json_set(params, "parts", ep_part_changes(known, &hull));
+        notify(context, session, "replica.parts", params);
+        free(known);
+        known = ep_known_parts_of(&hull, history->parts);
     }
+    if (known != NULL) {
+        EP_PUSH(&client_state->parts, known);
+    }
+}
+
+void ep_send_facts(ep_context *context, ep_session *session, ep_ghost *ghost)
+{
+    const ep_entity_history *history = ghost->history;
+    uint16_t missed = (uint16_t)(history->version - ghost->version);
+    bool is_new = ghost->handle == 0;
+    if (is_new) {
+        ghost->handle = (uint32_t)++session->client_state->handles;
+    }
+    if (is_new || (uint16_t)(history->version - history->facts_version) < missed) {
+        send_entity(context, session, ghost);
+    }
+    if (history->is_hull && (!is_new || history->parts != 0)) {
+        send_parts(context, session, ghost);
+    }
+    ghost->version = history->version;
+}
+
+void ep_send_leave(ep_context *context, ep_session *session, ep_ghost *ghost)
+{
+    ep_client_state *client_state = session->client_state;
+    ep_id id = ghost->history->id;
+    send_around(context, session, "{\"jsonrpc\":\"2.0\",\"method\":\"replica.left\",\"params\":{\"id\":\"", id,
+                ep_world_has_entity(context->world, id) ? "\",\"gone\":false}}" : "\",\"gone\":true}}");
+    if (ghost->history->is_hull) {
+        free(take_known_parts(client_state, id));
+    }
+    ep_drop_ghost(&client_state->recipient, ghost, &client_state->replicator->histories);
 }
 
 static void put_row(void *context, const ep_row *row)
@@ -274,7 +299,7 @@ void ep_send_prediction_state(ep_context *context, ep_session *session, ep_id en
         ep_json_set(params, "rows", ep_json_base64(rows.items, rows.count));
         // No packet relies on it, so it is not counted among the notices.
         char *line = ep_notification("excerpt", params);
-        client_state->byte_budget -= (double)strlen(line);
+        client_state->recipient.byte_budget -= (double)strlen(line);
         client_state->prediction_hash = hash;
         client_state->prediction_sent_at = context->now;
         ep_send_now(context, session, line);
@@ -282,33 +307,16 @@ void ep_send_prediction_state(ep_context *context, ep_session *session, ep_id en
     free(rows.items);
 }
 
-static void forget_all(ep_client_state *client_state)
-{
-    ep_ghosts_clear(&client_state->entities, &client_state->replicator->histories);
-    ep_map_free(&client_state->frames_by_id);
-    ep_map_free(&client_state->classes);
-    ep_arena_free(&client_state->arena);
-    client_state->frames_by_id = client_state->classes = (ep_map){0};
-    client_state->frames.count = 0;
-}
-
 void ep_reset_replica(ep_context *context, ep_session *session)
 {
-    forget_all(session->client_state);
-    session->client_state->queried_from[0] = '\0';
-    session->client_state->has_definition = false;
-    session->client_state->prediction_hash = 0;
-    notify(context, session, "replica.reset", cJSON_CreateObject());
-}
-
-void ep_client_state_free(ep_client_state *client_state)
-{
-    if (client_state != NULL) {
-        forget_all(client_state);
-        ep_link_state_free(&client_state->link);
-        free(client_state->nearest.items);
-        free(client_state->newcomers.items);
-        free(client_state->frames.items);
-        free(client_state);
+    ep_client_state *client_state = session->client_state;
+    client_state->wants_reset = ep_is_lent(client_state);
+    if (client_state->wants_reset) {
+        return;
     }
+    ep_client_state_clear(client_state);
+    client_state->searched_from[0] = '\0';
+    client_state->has_definition = false;
+    client_state->prediction_hash = 0;
+    notify(context, session, "replica.reset", cJSON_CreateObject());
 }

@@ -3,8 +3,8 @@
 #include "server/replication/event_queue.h"
 #include "server/replication/event_ring.h"
 #include "server/replication/follow.h"
+#include "server/replication/interest.h"
 #include "server/replication/json_snapshot.h"
-#include "server/replication/priority.h"
 #include "server/replication/reliable.h"
 #include "server/session/meter.h"
 #include "server/session/output.h"
@@ -18,7 +18,6 @@
 /// often.
 static const double TIME_SHARE = 0.05;
 
-/// Those that are closing too, since no history may outlive its world.
 void ep_reset_replicas(ep_context *context)
 {
     EP_EACH (session, &context->sessions) {
@@ -32,7 +31,7 @@ void ep_reset_replicas(ep_context *context)
 static void heed_patch(ep_context *context, ep_session *session, const ep_patch_note *note)
 {
     ep_client_state *client_state = session->client_state;
-    const ep_map *held = note->method == EP_CLASS_SET ? &client_state->classes : &client_state->frames_by_id;
+    const ep_map *held = note->method == EP_CLASS_SET ? &client_state->classes : &client_state->recipient.frames_by_id;
     if (note->method == EP_BODY_ADD || ep_map_get(held, note->name) != NULL) {
         ep_reset_replica(context, session);
     } else {
@@ -41,7 +40,7 @@ static void heed_patch(ep_context *context, ep_session *session, const ep_patch_
     }
 }
 
-static void heed_patches(ep_context *context)
+void ep_heed_patches(ep_context *context)
 {
     size_t count;
     const ep_patch_note *notes = ep_world_take_patch_notes(context->world, &count);
@@ -58,7 +57,7 @@ static void heed_patches(ep_context *context)
 void ep_publish_events(ep_context *context, ep_event_ring *ring)
 {
     ep_react(context);
-    heed_patches(context);
+    ep_heed_patches(context);
     size_t count;
     const ep_event *events = ep_world_take_events(context->world, &count);
     for (size_t i = 0; i < count; i++) {
@@ -82,12 +81,27 @@ static void schedule_next(const ep_context *context, ep_watch *watch, double int
     watch->has_begun = true;
 }
 
-static void send_binary(ep_context *context, ep_session *session, ep_watch *watch)
+/// All watches of one rate fall due together, so that they are in one batch and need the same deltas.
+static void join_batch(const ep_context *context, ep_session *session, ep_watch *watch)
 {
-    heed_patches(context);
+    // So that a beat's own time, however it is rounded, counts as that beat.
+    static const double MARGIN = 1e-3;
+    EP_PUSH(&session->client_state->replicator->due, session->number);
+    watch->due = (floor(context->now * watch->rate + MARGIN) + 1) / watch->rate;
+}
+
+static void begin_binary(ep_context *context, ep_session *session, ep_watch *watch)
+{
+    ep_heed_patches(context);
+    if (ep_is_lent(session->client_state)) {
+        return;
+    }
+    if (session->client_state->wants_reset) {
+        ep_reset_replica(context, session);
+    }
     ep_follow(context->world, watch);
-    ep_count_work(context, ep_run_snapshot_pass(context, session, watch));
-    schedule_next(context, watch, 1 / watch->rate);
+    ep_search_view(context, session, watch);
+    watch->has_begun = true;
 }
 
 /// A player's watch ends when they no longer command its entity, and a spectator's when that is lost from sight.
@@ -147,7 +161,7 @@ static void begin_snapshot(ep_context *context, ep_session *session)
     end_lapsed_watches(context, session);
     ep_watch *watch = next_in_turn(context, session);
     if (watch != NULL && watch->is_binary) {
-        send_binary(context, session, watch);
+        begin_binary(context, session, watch);
     } else if (watch != NULL) {
         ep_follow(context->world, watch);
         session->draft = (ep_draft){.job = ep_start_json_snapshot(context->world, watch), .watch = watch->id};
@@ -212,10 +226,19 @@ static bool has_watch_due(const ep_context *context, const ep_session *session)
     return has_one;
 }
 
-double ep_send_snapshots(ep_context *context, ep_session *session, double *spent)
+/// None is made while the stream is backed up, so the next to go is always the newest. A binary one does not wait for a
+/// line that has only just been written, or it would miss its batch.
+static bool is_held_up(const ep_context *context, const ep_session *session, const ep_watch *watch)
 {
-    // None is made while the stream is backed up, so the next to go is always the newest.
-    if (session->unsent_bytes > 0 || session->watches.count == 0) {
+    static const double MOMENT = 0.04;
+    static const size_t LITTLE = 64 << 10;
+    bool is_passing = watch->is_binary && context->now < session->drained_at + MOMENT && session->unsent_bytes < LITTLE;
+    return session->unsent_bytes > 0 && !is_passing;
+}
+
+double ep_send_snapshots(ep_context *context, ep_session *session)
+{
+    if (session->watches.count == 0) {
         return INFINITY;
     }
     if (ep_session_clear_at(session, EP_DEEP_IN_DEBT) > context->now) {
@@ -226,17 +249,20 @@ double ep_send_snapshots(ep_context *context, ep_session *session, double *spent
     }
     double next = INFINITY;
     EP_EACH (watch, &session->watches) {
-        if (is_due(context, watch) && needs_turn(watch)) {
-            session->wants_snapshot |= session->draft.job == NULL;
-            ep_want_turn(context, session);
+        if (is_held_up(context, session, watch) || watch->needs > context->saving.stored_count) {
             continue;
         }
-        if (is_due(context, watch)) {
-            double counted = ep_work_counted(context);
-            send_binary(context, session, watch);
-            *spent += ep_charge_since(context, session, counted);
-        }
-        if (watch->needs <= context->saving.stored_count) {
+        ep_replicator *replicator = watch->is_binary ? session->client_state->replicator : NULL;
+        if (!is_due(context, watch)) {
+            next = fmin(next, watch->due);
+        } else if (replicator != NULL && replicator->is_busy &&
+                   (watch->has_begun || ep_is_lent(session->client_state))) {
+            replicator->is_awaited = true;
+        } else if (needs_turn(watch)) {
+            session->wants_snapshot |= session->draft.job == NULL;
+            ep_want_turn(context, session);
+        } else {
+            join_batch(context, session, watch);
             next = fmin(next, watch->due);
         }
     }

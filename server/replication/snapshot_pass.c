@@ -1,149 +1,215 @@
 #include "server/replication/snapshot_pass.h"
 
+#include "proto/wire/delta_codec.h"
+#include "server/replication/event_budget.h"
+#include "server/replication/follow.h"
+#include "server/replication/interest.h"
 #include "server/replication/reliable.h"
-#include "server/session/output.h"
+#include "server/replication/scope.h"
+#include "server/session/meter.h"
 #include "server/session/udp.h"
+#include "server/snapshot/priority.h"
+#include "sim/base/interior_id.h"
 #include "sim/world/authority.h"
 
 #include <string.h>
 
-/// Seconds of the world's time for which a steady entity is trusted. Rounding takes far longer to add up.
-static const int64_t TRUST = 600;
+/// Seconds of the budget that can be saved up for packets, and that notices can save up or owe.
+static const double BURST = 0.1;
+static const double NOTICE_BURST = 0.25;
+/// Of what the nearest leave, the least that goes to notices while any wait.
+static const double NOTICE_SHARE = 0.5;
+/// Seconds for which an entity stays with the client after it was last in view, so that an edge does not flap.
+static const double LINGER = 1;
+/// In a crowd, what is not near enters only in one pass of so many. What leaves waits up to this many seconds to go
+/// with that, since a write to the stream takes as long as twenty notices.
+enum {
+    CROWDED_ENTRIES = 4
+};
+static const double CROWDED_LINGER = 3;
+static const double COST_OF_PASS = 1e-6;
+static const double COST_OF_WRITE = 6e-6;
+/// A voyage can pass through any number of sectors, so the definitions start afresh after this many.
+enum {
+    MOST_FRAMES = 50000
+};
 
-void ep_pass_start(ep_snapshot_pass *pass, ep_context *context, ep_session *session, const ep_watch *watch)
+/// Returns the bytes that come in each second.
+static double top_up(ep_session *session, const ep_watch *watch, double now)
 {
-    *pass = (ep_snapshot_pass){.context = context,
-                               .session = session,
-                               .client_state = session->client_state,
-                               .watch = watch,
-                               .has_sensors = ep_world_has_sensors(context->world, watch->view.account),
-                               .tick = ep_world_tick(context->world),
-                               .revisions = ep_world_revisions(context->world)};
-
-    ep_encoder_start(&pass->encoder, &pass->client_state->link, &session->client_state->replicator->delta_cache,
-                     context->now, ep_world_tick_hz(context->world), watch->view.entity);
+    ep_client_state *client_state = session->client_state;
+    ep_recipient *recipient = &client_state->recipient;
+    double rate = watch->budget * (1 - recipient->link.backoff);
+    double income = rate * (now - client_state->budget_refilled_at);
+    // A burst of shots and hits is paid off gradually, so that snapshots never stop for it.
+    double repaid = ep_min(session->combat_bytes_owed, EP_COMBAT_SHARE * income);
+    session->combat_bytes_owed -= repaid;
+    double budget = recipient->byte_budget + income - repaid;
+    recipient->byte_budget = ep_min(budget, rate * ep_max(BURST, 1 / watch->rate));
+    recipient->throttle.unspent += budget - recipient->byte_budget;
+    client_state->budget_refilled_at = now;
+    return rate;
 }
 
-/// An entity may have gone into a closed cabin, or out of range, since the last interest query. And nothing is placed
-/// in a cabin before the client has said that it has the hull.
-static bool may_send(ep_snapshot_pass *pass, const ep_entity_history *truth)
+/// Moves some of the budget to the notices while they need it, and back afterwards.
+static void fund_notices(ep_client_state *client_state, double most)
 {
-    ep_id cabin = truth->net_state.host;
-    if (cabin == 0) {
-        return !pass->has_sensors || ep_world_shows_entity(pass->context->world, pass->watch->view.account, truth->id);
-    }
-    if (cabin == pass->open_cabin) {
-        return true;
-    }
-
-    const ep_ghost *host = ep_ghosts_find(&pass->client_state->entities, cabin);
-    bool is_shown = host != NULL && host->acks.acked_version > 0 &&
-                    ep_world_shows_entity(pass->context->world, pass->watch->view.account, truth->id);
-    // A docked hull is seen from outside.
-    if (is_shown && truth->net_state.motion != EP_MOTION_DOCKED) {
-        pass->open_cabin = cabin;
-    }
-    return is_shown;
+    ep_recipient *recipient = &client_state->recipient;
+    bool are_waiting = recipient->newcomers.count > 0 || recipient->near_newcomers.count > 0;
+    double room = ep_max(recipient->byte_budget - recipient->near_bytes, 0);
+    double offered = ep_max(NOTICE_SHARE * room, room - recipient->other_bytes);
+    double moved = ep_min((are_waiting ? most : 0) - client_state->notice_budget, offered);
+    recipient->byte_budget -= moved;
+    client_state->notice_budget += moved;
 }
 
-/// Returns the bytes that it took.
-static size_t send_on_stream(ep_context *context, ep_session *session, const ep_bytes *packet)
+/// NULL if the client does not hold it.
+static const ep_ghost *own_ghost(ep_client_state *client_state, ep_id entity)
 {
-    cJSON *params = cJSON_CreateObject();
-    ep_json_set(params, "data", ep_json_base64(packet->items, packet->count));
-    char *line = ep_notification("binary_snapshot", params);
-    size_t size = strlen(line);
-    ep_send_now(context, session, line);
-    return size;
+    const ep_ghost_table *ghosts = &client_state->recipient.ghosts;
+    const ep_ghost *ghost = client_state->own < ghosts->count ? &ghosts->items[client_state->own] : NULL;
+    if (ghost == NULL || ghost->history == NULL || ghost->history->id != entity) {
+        ghost = ep_ghosts_find(ghosts, entity);
+    }
+    client_state->own = ghost != NULL ? ep_index_of(ghosts, ghost) : EP_NO_GHOST;
+    return ghost;
 }
 
-static void send_packet(ep_snapshot_pass *pass)
+/// A fresh history tells whether the watch's entity has changed its frame, without asking the world.
+static void follow(ep_context *context, ep_client_state *client_state, ep_watch *watch, bool is_published)
 {
-    ep_context *context = pass->context;
-    ep_client_state *client_state = pass->client_state;
-    size_t record_count = pass->encoder.record_count;
-    ep_bytes packet = ep_encoder_close(
-        &pass->encoder, &(ep_packet_head){.number = ++client_state->link.sent,
-                                          .notices = client_state->notices,
-                                          .tick = pass->tick,
-                                          .warp = context->pacing.rate,
-                                          .input = client_state->input,
-                                          .round_trip_ms = (uint64_t)(1000 * client_state->link.round_trip)});
-    bool is_datagram = context->now >= client_state->link.stream_until && ep_udp_send(context, pass->session, &packet);
-    client_state->byte_budget -=
-        (double)(is_datagram ? packet.count + EP_SEAL_BYTES : send_on_stream(context, pass->session, &packet));
-    EP_PUSH(&client_state->link.packets, (ep_sent_packet){.number = client_state->link.sent,
-                                                          .is_datagram = is_datagram,
-                                                          .sent_at = context->now,
-                                                          .size = packet.count,
-                                                          .record_count = record_count});
-    context->metrics.packets_sent++;
-    pass->has_sent = true;
+    const ep_ghost *own = is_published ? own_ghost(client_state, watch->view.entity) : NULL;
+    if (own == NULL || own->history->is_gone || own->history->host != 0 ||
+        strcmp(own->history->frame, watch->outside) != 0 || strcmp(watch->view.frame, watch->outside) != 0) {
+        ep_follow(context->world, watch);
+    }
 }
 
-static void send_record(ep_snapshot_pass *pass, ep_ghost *ghost)
+/// All that is in the viewer's own cabin may be sent, once the client has the hull.
+static ep_id own_open_cabin(const ep_scope_keeper *keeper)
 {
-    ep_entity_history *truth = ghost->history;
-    ep_ack_state *acks = &ghost->acks;
-    if (acks->baseline_generation != truth->baseline_generation) {
-        acks->frame = (uint32_t)ep_define_frame(pass->context, pass->session, truth->net_state.frame)->index;
-    }
-    if (ep_encoder_is_full(&pass->encoder)) {
-        send_packet(pass);
-    }
-    if (!ep_encoder_is_exact(&pass->encoder, ghost)) {
-        ep_history_push(truth, ep_oldest_needed(acks));
-    }
-    ep_encoder_add(&pass->encoder, ghost, (size_t)(ghost - pass->client_state->entities.items));
+    const ep_ghost *host =
+        keeper->own_cabin != 0 ? ep_ghosts_find(&keeper->recipient->ghosts, keeper->own_cabin) : NULL;
+    bool is_open = host != NULL && host->acked != 0 &&
+                   ep_world_opens_cabin(keeper->context->world, keeper->account, keeper->own_cabin);
+    return is_open ? keeper->own_cabin : 0;
 }
 
-/// False if it is gone, or must not be sent.
-static bool look_at(ep_snapshot_pass *pass, ep_id id, ep_entity_history *truth)
+static void change_scope(ep_scope_keeper *keeper, ep_pass_conditions conditions)
 {
-    uint32_t revision = pass->revisions[id % EP_REVISIONS];
-    bool is_fresh = truth->tick == pass->tick && truth->revision == revision;
-    pass->looks++;
-    return (is_fresh || ep_history_update(truth, pass->context->world, revision)) && may_send(pass, truth);
+    ep_recipient *recipient = keeper->recipient;
+    bool is_its_turn = !conditions.is_published || (recipient->pass + keeper->session->number) % CROWDED_ENTRIES == 0;
+    bool enters_all = conditions.has_time && is_its_turn && recipient->newcomers.count > 0;
+    ep_drop_unsensed(keeper);
+    if (recipient->leavers.count > 0 && (is_its_turn || keeper->has_sensors)) {
+        ep_drop_leavers(keeper, conditions.is_published && !enters_all ? CROWDED_LINGER : LINGER);
+    }
+    ep_enter_newcomers(keeper, &recipient->near_newcomers, keeper->most_debt);
+    if (enters_all && recipient->near_newcomers.count < EP_NEAREST / 2) {
+        // One may always go ahead of its pay, or a lone newcomer would wait for that.
+        ep_enter_newcomers(keeper, &recipient->newcomers, 1);
+    }
 }
 
-static bool meet(ep_snapshot_pass *pass, ep_ghost *ghost)
+static void examine_own(ep_scope_keeper *keeper, ep_id entity)
 {
-    ep_entity_history *truth = ep_history_acquire(&pass->client_state->replicator->histories, ghost->id);
-    if (!look_at(pass, ghost->id, truth)) {
-        ep_history_release(&pass->client_state->replicator->histories, truth);
-        return false;
+    if (own_ghost(keeper->client_state, entity) != NULL) {
+        ep_examine(keeper, keeper->client_state->own);
     }
-    ghost->history = truth;
-    return true;
+    const ep_ghost *ghost = own_ghost(keeper->client_state, entity);
+    for (int depth = 0; ghost != NULL && depth <= EP_MAX_NESTING; depth++) {
+        ghost->history->watched_at = keeper->context->now;
+        ghost = ghost->history->host != 0 ? ep_ghosts_find(&keeper->recipient->ghosts, ghost->history->host) : NULL;
+    }
 }
 
-void ep_pass_offer(ep_snapshot_pass *pass, ep_ghost *ghost)
+static void examine_due(ep_scope_keeper *keeper, ep_pass *pass)
 {
-    ep_ack_state *acks = &ghost->acks;
-    bool is_trusted = pass->tick < ghost->right_until && ghost->revision == pass->revisions[ghost->id % EP_REVISIONS];
-    if (is_trusted || !(ghost->history != NULL ? look_at(pass, ghost->id, ghost->history) : meet(pass, ghost))) {
-        return;
+    ep_recipient *recipient = keeper->recipient;
+    ep_replicator *replicator = keeper->client_state->replicator;
+    // Examining one can drop it from the list, or add its hull.
+    uint16_t nearest[EP_NEAREST];
+    size_t count = recipient->nearest_count;
+    memcpy(nearest, recipient->nearest, sizeof nearest);
+    for (size_t i = 0; i < count; i++) {
+        ep_examine(keeper, nearest[i]);
     }
-    const ep_entity_history *truth = ghost->history;
-    if (acks->version == 0 || acks->facts != truth->net_state.facts) {
-        ep_send_enter(pass->context, pass->session, ghost);
-        send_record(pass, ghost);
-    } else if (ep_encoder_must_send(&pass->encoder, ghost,
-                                    acks->sent == 0 ? pass->client_state->frames.items[acks->frame]->gm : 0)) {
-        send_record(pass, ghost);
+    ep_gather_due(recipient, &replicator->indices);
+    EP_EACH (index, &replicator->indices) {
+        ep_examine(keeper, *index);
     }
-    if (truth->net_state.parts != (ghost->parts != NULL ? ghost->parts->stamp : 0)) {
-        ep_send_parts(pass->context, pass->session, ghost);
-    }
-    bool is_settled = truth->net_state.is_steady && acks->acked_version == acks->version;
-    ghost->revision = truth->revision;
-    ghost->right_until = is_settled ? pass->tick + TRUST * pass->encoder.tick_hz : 0;
+    pass->is_examined = true;
+    pass->due_count = replicator->indices.count;
+    pass->due = ep_arena_copy(&replicator->arena, replicator->indices.items, pass->due_count * sizeof *pass->due);
 }
 
-void ep_pass_finish(ep_snapshot_pass *pass)
+/// A challenge may be sealed while the pass is with a worker, so the pass gets sequence numbers of its own. Those that
+/// the last did not use are taken back.
+static void lend_path(const ep_context *context, ep_session *session, ep_pass *pass)
 {
-    // Even an empty packet tells the time, and which inputs have arrived.
-    if (pass->encoder.record_count > 0 || (!pass->has_sent && ep_pass_room(pass) > 0)) {
-        send_packet(pass);
+    static const double LEAST_FULL_PACKET = 350;
+    ep_client_state *client_state = session->client_state;
+    ep_channel *channel = &session->udp.channel;
+    if (client_state->reserved_sequence != 0 && channel->sent == client_state->reserved_sequence) {
+        channel->sent = client_state->recipient.last_sequence;
     }
+    client_state->reserved_sequence = 0;
+    if (ep_udp_has_path(context, session)) {
+        double bytes = ep_max(client_state->recipient.byte_budget, 0) +
+                       EP_SLOT_ROOM * (double)client_state->recipient.entered.count;
+        pass->address = session->udp.proven;
+        pass->channel = *channel;
+        channel->sent += 2 + (uint64_t)(bytes / LEAST_FULL_PACKET);
+        pass->last_sequence = client_state->reserved_sequence = channel->sent;
+    }
+}
+
+void ep_prepare_pass(ep_context *context, ep_session *session, ep_watch *watch, ep_pass_conditions conditions,
+                     ep_pass *pass)
+{
+    ep_client_state *client_state = session->client_state;
+    ep_recipient *recipient = &client_state->recipient;
+    uint64_t notices = client_state->notices;
+    if (client_state->wants_reset || recipient->frames_by_id.count > MOST_FRAMES) {
+        ep_reset_replica(context, session);
+    }
+    follow(context, client_state, watch, conditions.is_published);
+    ep_scope_keeper keeper = {.context = context,
+                              .session = session,
+                              .client_state = client_state,
+                              .recipient = recipient,
+                              .account = watch->view.account,
+                              .has_sensors = ep_world_has_sensors(context->world, watch->view.account),
+                              .most_debt = NOTICE_BURST * top_up(session, watch, context->now),
+                              .own_cabin = ep_interior_host(watch->view.frame)};
+    if (!conditions.is_published || context->now < client_state->examined_until) {
+        ep_apply_acks(client_state);
+    }
+    pass->open_cabin = keeper.open_cabin = own_open_cabin(&keeper);
+    ep_update_interest(context, session, watch, conditions.has_time, &pass->pick);
+    fund_notices(client_state, ep_max(keeper.most_debt, watch->budget / watch->rate));
+    change_scope(&keeper, conditions);
+
+    examine_own(&keeper, watch->view.entity);
+    EP_EACH (index, &recipient->flagged) {
+        ep_examine(&keeper, *index);
+    }
+    recipient->flagged.count = 0;
+    if (!conditions.is_published || keeper.has_sensors || context->now < client_state->examined_until) {
+        examine_due(&keeper, pass);
+    }
+    if (watch->predicts && recipient->byte_budget > recipient->near_bytes) {
+        ep_send_prediction_state(context, session, watch->view.entity);
+    }
+
+    pass->recipient = recipient;
+    pass->acks = client_state->acks;
+    pass->notices = client_state->notices;
+    pass->input = client_state->input;
+    pass->own = own_ghost(client_state, watch->view.entity) != NULL ? client_state->own : EP_NO_GHOST;
+    lend_path(context, session, pass);
+    client_state->acks.count = 0;
+    ep_count_work(context, client_state->notices != notices ? COST_OF_WRITE : 0);
+    ep_share_charge(session->share, context->now, COST_OF_PASS + recipient->cost);
+    recipient->cost = 0;
 }

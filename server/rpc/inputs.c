@@ -50,7 +50,7 @@ void ep_receive_report(ep_context *context, ep_session *session, ep_reader paylo
     if (client_state == NULL || !ep_report_read(payload, &report)) {
         return;
     }
-    ep_settle_packets(&client_state->link, &report, context->now);
+    ep_note_acks(client_state, &(ep_acks){.at = context->now, .received = report.received, .newest = report.newest});
     for (size_t i = 0; i < report.input_count; i++) {
         uint16_t number = (uint16_t)(report.last_input - (report.input_count - 1 - i));
         if (!client_state->has_input || ep_is_newer(number, client_state->input)) {

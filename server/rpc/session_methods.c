@@ -227,12 +227,10 @@ static cJSON *watch(const ep_call *call)
         return NULL;
     }
     if (added.is_binary && session->client_state == NULL) {
-        session->client_state = EP_NEW(ep_client_state);
-        session->client_state->replicator = call->replicator;
-        session->client_state->budget_refilled_at = session->client_state->prediction_sent_at = call->context->now - 1;
+        session->client_state = ep_client_state_create(call->replicator, call->context->now);
     }
     if (added.is_binary) {
-        session->client_state->queried_from[0] = '\0';
+        session->client_state->searched_from[0] = '\0';
     }
     ep_follow(call->world, &added);
     added.id = ++session->watches_made;

@@ -10,7 +10,6 @@
 
 void ep_emit(ep_context *context, ep_effect effect)
 {
-    context->metrics.datagrams_out += effect.kind == EP_SEND_DATAGRAM ? effect.size : 0;
     effect.bytes = ep_arena_copy(&context->effect_bytes, effect.bytes, effect.size);
     EP_PUSH(&context->effects, effect);
 }

@@ -4,14 +4,10 @@
 #include "server/accounts/token.h"
 #include "server/journal/commit.h"
 #include "server/journal/playback_buffer.h"
+#include "server/snapshot/batch.h"
 
 /// Holds an IPv4 address or an IPv6 network as text.
 #define EP_PEER_SIZE 48
-
-/// Where a datagram came from. The core only compares and returns these, so unused bytes must be zero.
-typedef struct ep_address {
-    _Alignas(8) uint8_t bytes[32];
-} ep_address;
 
 typedef enum ep_io_event_kind {
     EP_OPENED,   ///< Connections are numbered by the caller: from 0, small, and free again once closed.
@@ -25,6 +21,7 @@ typedef enum ep_io_event_kind {
     EP_TIMER,
     EP_STORED,    ///< The commit is on disk, and the save has `size` bytes, unless `failure` says why not.
     EP_FETCHED,   ///< `playback_buffer` is filled, unless `failure` says why not.
+    EP_ENCODED,   ///< Every pass of the batch is done, and its datagrams are sent.
     EP_STOP,      ///< The second cuts a drain short.
     EP_ADVERTISE, ///< Clients are to be told that the UDP port is `size`.
 } ep_io_event_kind;
@@ -38,6 +35,8 @@ typedef struct ep_io_event {
     size_t size;
     ep_address address;
     const char *peer; ///< Where a connection comes from, or NULL if that may be anyone. Lent for the call.
+    bool is_opened;   ///< The datagram has been found genuine, and what follows its header is in the clear.
+    bool has_more;    ///< Another datagram follows at once. The effects of both come with that.
     const ep_error *failure;
     ep_playback_buffer *playback_buffer;
 } ep_io_event;
@@ -50,9 +49,24 @@ typedef enum ep_effect_kind {
     EP_SEND_DATAGRAM,
     EP_PERSIST, ///< The core lends `commit` until it hears EP_STORED.
     EP_FETCH,   ///< The core lends `playback_buffer` until it hears EP_FETCHED. It lends at most two at once.
+    EP_ENCODE,  ///< The core lends `batch` to the workers until it hears EP_ENCODED.
+    EP_KEY,     ///< The bytes are an `ep_receiving_key`, for opening the connection's datagrams from now on.
     EP_LOG,     ///< One line of text, with a terminator and no newline.
     EP_STOPPED, ///< All that can be saved is. No I/O event may follow but EP_CLOSED.
 } ep_effect_kind;
+
+typedef struct ep_receiving_key {
+    uint64_t connection; ///< The id that its datagrams start with.
+    uint8_t key[EP_KEY_BYTES];
+} ep_receiving_key;
+
+/// A connection's id holds its number in its low bits, and is random above them.
+#define EP_NUMBER_BITS 20
+
+static inline size_t ep_number_of_connection(uint64_t id)
+{
+    return id & ((1U << EP_NUMBER_BITS) - 1);
+}
 
 typedef struct ep_effect {
     ep_effect_kind kind;
@@ -61,6 +75,7 @@ typedef struct ep_effect {
     size_t size;
     ep_address address;
     const ep_commit *commit;
+    ep_snapshot_batch *batch;
     ep_playback_buffer *playback_buffer;
 } ep_effect;
 
@@ -78,6 +93,7 @@ typedef struct ep_core_settings {
     /// Borrowed, and filled from the world's present, if the core is to play a save back. Otherwise NULL.
     ep_playback_buffer *playback_buffer;
     const ep_claims *owner;    ///< Borrowed, for a private replay: who its one connection is. Otherwise NULL.
+    size_t workers;            ///< Threads that will work on a batch of snapshots. With none, the core does so itself.
     double drain;              ///< Seconds for which a stop waits for the players to leave.
     size_t most_connections;   ///< With the spare ones. By default, all that the limits allow.
     size_t most_backlog;       ///< Bytes that may wait for all clients together, or 0 for the default.

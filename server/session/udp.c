@@ -7,10 +7,6 @@
 
 /// Seconds without a knock after which a path is taken to be gone.
 static const double PATH_LIFETIME = 5;
-/// A connection's id holds the session's number in its low bits, and is random above them.
-enum {
-    NUMBER_BITS = 20
-};
 
 static uint64_t random_id(void)
 {
@@ -19,12 +15,16 @@ static uint64_t random_id(void)
     return bits >> 1 | (uint64_t)1 << 62;
 }
 
-cJSON *ep_udp_offer(const ep_context *context, ep_session *session)
+cJSON *ep_udp_offer(ep_context *context, ep_session *session)
 {
     ep_channel *channel = &session->udp.channel;
-    channel->connection = random_id() >> NUMBER_BITS << NUMBER_BITS | session->number;
+    channel->connection = random_id() >> EP_NUMBER_BITS << EP_NUMBER_BITS | session->number;
     randombytes_buf(channel->send_key, EP_KEY_BYTES);
     randombytes_buf(channel->receive_key, EP_KEY_BYTES);
+    ep_receiving_key key = {.connection = channel->connection};
+    memcpy(key.key, channel->receive_key, EP_KEY_BYTES);
+    ep_emit(context,
+            (ep_effect){.kind = EP_KEY, .connection = session->number, .bytes = (uint8_t *)&key, .size = sizeof key});
     cJSON *offer = cJSON_CreateObject();
     ep_json_set_number(offer, "port", context->settings.udp_port);
     ep_json_set(offer, "connection", ep_json_id(channel->connection));
@@ -35,6 +35,7 @@ cJSON *ep_udp_offer(const ep_context *context, ep_session *session)
 
 static void send_to(ep_context *context, ep_address address, ep_datagram datagram)
 {
+    context->metrics.datagrams_out += datagram.size;
     ep_emit(context,
             (ep_effect){.kind = EP_SEND_DATAGRAM, .bytes = datagram.bytes, .size = datagram.size, .address = address});
 }
@@ -61,7 +62,7 @@ static void answer_knock(ep_context *context, ep_udp_path *path, const ep_addres
 
 ep_session *ep_udp_addressee(const ep_context *context, const ep_io_event *datagram)
 {
-    return ep_session_at(context, ep_datagram_connection(datagram->bytes, datagram->size) & ((1U << NUMBER_BITS) - 1));
+    return ep_session_at(context, ep_number_of_connection(ep_datagram_connection(datagram->bytes, datagram->size)));
 }
 
 bool ep_udp_is_for(const ep_session *session, const ep_io_event *datagram)
@@ -73,8 +74,12 @@ bool ep_udp_is_for(const ep_session *session, const ep_io_event *datagram)
 ep_session *ep_udp_receive(ep_context *context, const ep_io_event *datagram, ep_datagram *payload)
 {
     ep_session *session = ep_udp_addressee(context, datagram);
-    if (!ep_udp_is_for(session, datagram) ||
-        !ep_channel_open(&session->udp.channel, datagram->bytes, datagram->size, payload)) {
+    if (!ep_udp_is_for(session, datagram)) {
+        return NULL;
+    }
+    ep_channel *channel = &session->udp.channel;
+    if (!(datagram->is_opened ? ep_channel_accept(channel, datagram->bytes, datagram->size, payload)
+                              : ep_channel_open(channel, datagram->bytes, datagram->size, payload))) {
         return NULL;
     }
     ep_reader in = {.next = payload->bytes, .left = payload->size};
@@ -86,12 +91,7 @@ ep_session *ep_udp_receive(ep_context *context, const ep_io_event *datagram, ep_
     return session;
 }
 
-bool ep_udp_send(ep_context *context, ep_session *session, const ep_bytes *payload)
+bool ep_udp_has_path(const ep_context *context, const ep_session *session)
 {
-    ep_udp_path *path = &session->udp;
-    bool has_path = context->now <= path->heard + PATH_LIFETIME;
-    if (has_path) {
-        send_to(context, path->proven, ep_channel_seal(&path->channel, payload));
-    }
-    return has_path;
+    return context->now <= session->udp.heard + PATH_LIFETIME;
 }

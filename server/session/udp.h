@@ -5,7 +5,7 @@
 #include "server/session/session.h"
 
 /// Makes the session's keys, and returns what its client needs to know of them.
-cJSON *ep_udp_offer(const ep_context *context, ep_session *session);
+cJSON *ep_udp_offer(ep_context *context, ep_session *session);
 
 /// The session whose number a datagram has, or NULL.
 ep_session *ep_udp_addressee(const ep_context *context, const ep_io_event *datagram);
@@ -15,5 +15,4 @@ bool ep_udp_is_for(const ep_session *session, const ep_io_event *datagram);
 /// Opens a datagram, and answers it if it is a knock. Returns its session, or NULL if none sealed it.
 ep_session *ep_udp_receive(ep_context *context, const ep_io_event *datagram, ep_datagram *payload);
 
-/// False if there is no path just now.
-bool ep_udp_send(ep_context *context, ep_session *session, const ep_bytes *payload);
+bool ep_udp_has_path(const ep_context *context, const ep_session *session);

@@ -14,11 +14,6 @@ enum {
     LOSSES_TO_GIVE_UP = 24
 };
 
-/// Records on their way, for which a link always keeps room.
-enum {
-    USUAL_RECORDS = 256
-};
-
 /// Seconds before larger datagrams, or any at all, are tried again.
 static const double RETRY_SECONDS = 30;
 static const double OVERDUE = 2;
@@ -29,15 +24,10 @@ size_t ep_largest_payload(const ep_link_state *link)
     return SIZES[link->size_step] - EP_SEAL_BYTES;
 }
 
-double ep_resend_timeout(const ep_link_state *link)
-{
-    return link->round_trip > 0 ? 1.25 * link->round_trip + 0.06 : 0.5;
-}
-
 static bool is_large(const ep_link_state *link, const ep_sent_packet *packet)
 {
     size_t next = (size_t)link->size_step + 1;
-    return packet->is_datagram && next < EP_COUNT(SIZES) && packet->size + EP_SEAL_BYTES > SIZES[next] &&
+    return packet->is_datagram && next < EP_COUNT(SIZES) && (size_t)packet->size + EP_SEAL_BYTES > SIZES[next] &&
            packet->size <= ep_largest_payload(link);
 }
 
@@ -72,57 +62,47 @@ static void note_arrival(ep_link_state *link, const ep_sent_packet *packet)
     }
 }
 
-void ep_drain_settled(ep_link_state *link, ep_arrival *arrive, void *context)
+static uint32_t number_at(const ep_link_state *link, size_t index)
 {
-    size_t first = 0;
-    for (size_t i = 0; i < link->settled; i++) {
-        const ep_sent_packet *packet = &link->packets.items[i];
-        if (packet->has_arrived && packet->record_count > 0) {
-            arrive(context, &link->records.items[first], packet->record_count);
-        }
-        first += packet->record_count;
-    }
-    bool is_roomy = link->records.capacity > USUAL_RECORDS && link->records.capacity > 4 * link->records.count;
-    EP_DROP_FIRST(&link->records, first);
-    if (is_roomy) {
-        // What a stall piled up is given back.
-        size_t half = link->records.capacity / 2;
-        link->records.capacity = 0;
-        EP_RESERVE(&link->records, half);
-    }
-    EP_DROP_FIRST(&link->packets, link->settled);
-    link->settled = 0;
+    return link->sent - (uint32_t)(link->packets.count - 1 - index);
 }
 
-static ep_sent_packet *first_unsettled(const ep_link_state *link)
+static void settle(ep_link_state *link, size_t index, bool has_arrived, double now)
 {
-    return link->settled < link->packets.count ? &link->packets.items[link->settled] : NULL;
+    uint32_t bit = number_at(link, index) % EP_REMEMBERED_PACKETS;
+    uint64_t *word = &link->arrivals[bit / 64];
+    *word = (*word & ~((uint64_t)1 << bit % 64)) | (uint64_t)has_arrived << bit % 64;
+    if (has_arrived) {
+        note_arrival(link, &link->packets.items[index]);
+    } else {
+        note_loss(link, &link->packets.items[index], now);
+    }
 }
 
-void ep_settle_packets(ep_link_state *link, const ep_client_report *report, double now)
+void ep_settle_packets(ep_link_state *link, const ep_acks *acks)
 {
-    for (; report->received != 0 && first_unsettled(link) != NULL &&
-           !ep_is_newer(first_unsettled(link)->number, report->newest);
-         link->settled++) {
-        ep_sent_packet *packet = first_unsettled(link);
-        uint16_t age = (uint16_t)(report->newest - packet->number);
-        packet->has_arrived = age < 32 && (report->received >> age & 1) != 0;
-        if (!packet->has_arrived) {
-            note_loss(link, packet, now);
-            continue;
-        }
-        note_arrival(link, packet);
-        if (age == 0) {
-            link->round_trip += (now - packet->sent_at - link->round_trip) * (link->round_trip > 0 ? 0.1 : 1);
+    size_t settled = 0;
+    for (; acks->received != 0 && settled < link->packets.count &&
+           !ep_is_newer((uint16_t)number_at(link, settled), acks->newest);
+         settled++) {
+        uint16_t age = (uint16_t)(acks->newest - number_at(link, settled));
+        bool has_arrived = age < 32 && (acks->received >> age & 1) != 0;
+        settle(link, settled, has_arrived, acks->at);
+        if (has_arrived && age == 0) {
+            double sample = fmax(acks->at - link->packets.items[settled].sent_at, 0);
+            link->round_trip += (sample - link->round_trip) * (link->round_trip > 0 ? 0.1 : 1);
         }
     }
+    EP_DROP_FIRST(&link->packets, settled);
 }
 
 void ep_expire_packets(ep_link_state *link, double now)
 {
-    for (; first_unsettled(link) != NULL && now > first_unsettled(link)->sent_at + OVERDUE; link->settled++) {
-        note_loss(link, first_unsettled(link), now);
+    size_t expired = 0;
+    for (; expired < link->packets.count && now > link->packets.items[expired].sent_at + OVERDUE; expired++) {
+        settle(link, expired, false, now);
     }
+    EP_DROP_FIRST(&link->packets, expired);
     if (link->size_step > 0 && now > link->stepped_at + RETRY_SECONDS) {
         link->size_step--;
         link->stepped_at = now;
@@ -131,6 +111,5 @@ void ep_expire_packets(ep_link_state *link, double now)
 
 void ep_link_state_free(ep_link_state *link)
 {
-    free(link->records.items);
     free(link->packets.items);
 }

@@ -2,63 +2,61 @@
 #pragma once
 
 #include "proto/wire/packet.h"
-#include "server/snapshot/ghosts.h"
+#include "sim/base/memory.h"
 
-typedef struct ep_sent_record {
-    ep_ghost_ref entity;
-    uint64_t handle, version;
-    uint32_t state, baseline; ///< Serials, or 0.
-} ep_sent_record;
-
-/// Makes a record that has arrived the baseline, unless a later one is.
-static inline void ep_acknowledge(ep_ack_state *acks, const ep_sent_record *record)
-{
-    if (acks->handle == record->handle && record->version > acks->acked_version) {
-        acks->acked_version = record->version;
-        acks->acked = record->state;
-        acks->earlier = record->baseline;
-    }
-}
+/// The packets whose fate is remembered. An older one counts as lost.
+#define EP_REMEMBERED_PACKETS 4096
 
 typedef struct ep_sent_packet {
-    uint16_t number;
-    bool is_datagram;
     double sent_at;
-    size_t size;
-    size_t record_count; ///< How many of the link's are its own.
-    bool has_arrived;
+    uint16_t size;
+    bool is_datagram;
 } ep_sent_packet;
+
+/// What a report says of packets, and when it came.
+typedef struct ep_acks {
+    double at;
+    uint32_t received;
+    uint16_t newest;
+} ep_acks;
 
 /// It starts zeroed.
 typedef struct ep_link_state {
-    uint16_t sent;                    ///< The last packet's number.
-    EP_ARRAY(ep_sent_packet) packets; ///< Oldest first.
-    EP_ARRAY(ep_sent_record) records; ///< Theirs, in the same order.
-    size_t settled;                   ///< The first so many flights are known to have arrived or been lost.
+    uint32_t sent;                    ///< The last packet's number, of which the wire has the low 16 bits.
+    EP_ARRAY(ep_sent_packet) packets; ///< Those whose fate is not known yet, which end with that one.
     double round_trip;                ///< Smoothed, or 0 before the first is known.
-    uint64_t lost;                    ///< Packets, since the metrics last took this.
     double backoff;                   ///< The share of the budget that loss has taken away.
+    uint32_t lost;                    ///< Packets, since the metrics last took this.
     int size_step;                    ///< How many times datagrams have been made smaller.
     int large_losses;                 ///< In a row.
     int datagram_losses;              ///< In a row.
     double stepped_at, stream_until;
+    uint64_t arrivals[EP_REMEMBERED_PACKETS / 64]; ///< A bit for each packet, by its number.
 } ep_link_state;
+
+typedef enum ep_fate {
+    EP_ON_ITS_WAY,
+    EP_ARRIVED,
+    EP_LOST,
+} ep_fate;
+
+static inline ep_fate ep_fate_of(const ep_link_state *link, uint32_t number)
+{
+    uint32_t age = link->sent - number;
+    // The packet that is being filled is one ahead of the last that was sent.
+    if (age < link->packets.count || age == UINT32_MAX) {
+        return EP_ON_ITS_WAY;
+    }
+    uint32_t bit = number % EP_REMEMBERED_PACKETS;
+    return age < EP_REMEMBERED_PACKETS && (link->arrivals[bit / 64] >> bit % 64 & 1) != 0 ? EP_ARRIVED : EP_LOST;
+}
 
 /// The largest payload to send.
 size_t ep_largest_payload(const ep_link_state *link);
 
-/// Seconds after which an unanswered record is sent again.
-double ep_resend_timeout(const ep_link_state *link);
-
-/// Settles each packet that the report speaks of.
-void ep_settle_packets(ep_link_state *link, const ep_client_report *report, double now);
-
+/// Settles each packet that a report speaks of.
+void ep_settle_packets(ep_link_state *link, const ep_acks *acks);
 /// Gives up on packets that are long overdue.
 void ep_expire_packets(ep_link_state *link, double now);
-
-typedef void ep_arrival(void *context, const ep_sent_record *first, size_t count);
-
-/// Forgets the settled packets, after calling `arrive` for each that got through.
-void ep_drain_settled(ep_link_state *link, ep_arrival *arrive, void *context);
 
 void ep_link_state_free(ep_link_state *link);

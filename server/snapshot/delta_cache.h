@@ -1,37 +1,39 @@
-// Deltas that were lately coded. Clients that see the same entity have mostly acknowledged the same states of it, and
-// so need the same bytes.
+// Deltas that have been coded in this batch. Clients that hold the same entity have mostly acknowledged the same
+// states of it, and so need the same bytes.
 #pragma once
 
 #include "server/snapshot/history.h"
 
 typedef struct ep_delta_key {
-    uint64_t history;           ///< Its number.
-    uint32_t state;             ///< A serial.
-    uint16_t baseline, earlier; ///< The ages of those states, from 1, or 0 for none.
+    const ep_entity_history *history;
+    uint32_t batch;
+    uint16_t age, trend_gap; ///< Of the baseline.
 } ep_delta_key;
 
-/// Half a line of a processor's cache. A longer delta is seldom shared.
+/// A line of a processor's cache.
 typedef struct ep_delta {
     ep_delta_key key;
-    uint8_t size;
-    uint8_t bytes[15];
+    uint8_t size;  ///< 0 if there can be no such delta, or it is too long to keep.
+    bool is_right; ///< A client that has only the baseline needs no correction.
+    uint8_t bytes[46];
 } ep_delta;
 
-#define EP_DELTA_CACHE_SIZE 2048
+#define EP_DELTA_CACHE_BITS 14
 
-/// A cache, in which a delta has one place that others may take over. Empty when zeroed. Each thread needs its own.
+/// A delta has one place in it, which others may take over. Empty when zeroed. Each thread has its own.
 typedef struct ep_delta_cache {
-    ep_delta places[EP_DELTA_CACHE_SIZE];
+    ep_delta places[1 << EP_DELTA_CACHE_BITS];
 } ep_delta_cache;
 
-static inline ep_delta *ep_delta_place(ep_delta_cache *delta_cache, const ep_delta_key *key)
+/// Neighbouring ids, which tend to be seen together, get neighbouring places.
+static inline ep_delta *ep_delta_place(ep_delta_cache *cache, const ep_delta_key *key)
 {
-    return &delta_cache->places[(key->history + (uint64_t)397 * key->baseline + (uint64_t)751 * key->earlier) %
-                                EP_DELTA_CACHE_SIZE];
+    uint32_t offset = ((uint32_t)key->age << 16 | key->trend_gap) * 0x9e3779b1U >> (32 - EP_DELTA_CACHE_BITS);
+    return &cache->places[(key->history->id + offset) % EP_COUNT(cache->places)];
 }
 
 static inline bool ep_delta_is_for(const ep_delta *delta, const ep_delta_key *key)
 {
-    return delta->key.history == key->history && delta->key.state == key->state &&
-           delta->key.baseline == key->baseline && delta->key.earlier == key->earlier;
+    return delta->key.history == key->history && delta->key.batch == key->batch && delta->key.age == key->age &&
+           delta->key.trend_gap == key->trend_gap;
 }

@@ -1,220 +1,289 @@
 #include "server/snapshot/encoder.h"
 
+#include "server/snapshot/tolerance.h"
 #include "sim/base/assert.h"
-#include "sim/math/quaternion.h"
 
-/// How wrong the client's copy may be before it is corrected. With the rounding, a position is within 2 mm.
-static const double POSITION_TOLERANCE = 0.001;
-static const double SPEED_TOLERANCE = 0.01;
-static const double ANGLE_TOLERANCE = 0.001;
+#include <sodium.h>
+#include <string.h>
 
-/// Metres or radians a second, which while a steady entity is trusted come to a tenth of the tolerances.
-static const double DRIFT_TOLERANCE = 1.5e-7;
+/// For the records that are sent while another is in flight.
+enum {
+    SPARE_SLOT = 2
+};
 
-void ep_encoder_start(ep_snapshot_encoder *encoder, ep_link_state *link, ep_delta_cache *delta_cache, double now,
-                      int tick_hz, ep_id own)
+void ep_encoder_start(ep_snapshot_encoder *encoder, const ep_publication *publication, ep_pass *pass,
+                      ep_snapshot_worker *worker)
 {
-    *encoder = (ep_snapshot_encoder){.link = link,
-                                     .delta_cache = delta_cache,
-                                     .now = now,
-                                     .tick_hz = tick_hz,
-                                     .own = own,
-                                     .room = ep_largest_payload(link) - EP_LONGEST_HEAD};
+    encoder->publication = publication;
+    encoder->pass = pass;
+    encoder->recipient = pass->recipient;
+    encoder->worker = worker;
+    encoder->room = ep_largest_payload(&pass->recipient->link) - EP_LONGEST_HEAD;
+    encoder->size = encoder->records = encoder->packets = 0;
 }
 
-EP_INLINE bool is_astray(ep_vec3 position, ep_vec3 velocity, const ep_pose *truth)
+/// Returns the bytes that it takes.
+static size_t post_on_stream(ep_pass *pass, const ep_bytes *packet)
 {
-    ep_vec3 miss = ep_sub(position, truth->position);
-    ep_vec3 slip = ep_sub(velocity, truth->velocity);
-    double tolerance = POSITION_TOLERANCE + 1e-15 * ep_largest(position);
-    return ep_dot(slip, slip) > SPEED_TOLERANCE * SPEED_TOLERANCE || ep_dot(miss, miss) > tolerance * tolerance ||
-           (ep_is_zero(truth->velocity) && !ep_is_zero(velocity));
+    static const char OPENING[] = "{\"jsonrpc\":\"2.0\",\"method\":\"binary_snapshot\",\"params\":{\"data\":\"";
+    static const char CLOSING[] = "\"}}";
+    size_t start = sizeof OPENING - 1;
+    size_t room = sodium_base64_encoded_len(packet->count, sodium_base64_VARIANT_ORIGINAL);
+    char *line = ep_allocate(start + room + sizeof CLOSING);
+    memcpy(line, OPENING, start);
+    sodium_bin2base64(line + start, room, packet->items, packet->count, sodium_base64_VARIANT_ORIGINAL);
+    memcpy(line + start + room - 1, CLOSING, sizeof CLOSING);
+    EP_PUSH(&pass->lines, line);
+    return start + room + sizeof CLOSING - 1;
 }
 
-/// What is steady is not looked at again for a long time, so its copy must not even be slowly going wrong.
-static bool is_drifting(const ep_pose *held, const ep_pose *truth)
+static size_t post_datagram(ep_snapshot_worker *worker, ep_pass *pass, const ep_bytes *packet)
 {
-    return ep_distance(held->velocity, truth->velocity) > DRIFT_TOLERANCE + 1e-13 * ep_largest(truth->velocity) ||
-           ep_distance(held->angular_velocity, truth->angular_velocity) > DRIFT_TOLERANCE;
+    EP_RESERVE(&worker->outbox, worker->outbox.count + 1);
+    ep_addressed_datagram *outgoing = &worker->outbox.items[worker->outbox.count++];
+    outgoing->address = pass->address;
+    ep_channel_seal_into(&pass->channel, packet, &outgoing->datagram);
+    worker->datagram_bytes += outgoing->datagram.size;
+    return outgoing->datagram.size;
 }
 
-static bool is_record_wrong(const ep_record *record, const ep_entity_history *truth, double gm, int tick_hz)
+/// Sends the first `size` bytes of the entries, and keeps the rest for the next packet.
+static void send_packet(ep_snapshot_encoder *encoder, size_t size)
 {
-    const ep_pose *pose = &truth->net_state.pose;
-    ep_pose held = ep_record_pose(record, gm, (double)(truth->tick - record->tick) / tick_hz);
-    ep_quat turn = ep_compose(held.orientation, ep_inverse(pose->orientation));
-    return is_astray(held.position, held.velocity, pose) || (truth->net_state.is_steady && is_drifting(&held, pose)) ||
-           turn.x * turn.x + turn.y * turn.y + turn.z * turn.z > ANGLE_TOLERANCE * ANGLE_TOLERANCE / 4;
+    ep_pass *pass = encoder->pass;
+    ep_link_state *link = &encoder->recipient->link;
+    uint8_t room[2 * EP_LONGEST_HEAD];
+    ep_bytes head = {.items = room, .capacity = sizeof room};
+    ep_packet_head_write(&head, &(ep_packet_head){.number = (uint16_t)++link->sent,
+                                                  .notices = pass->notices,
+                                                  .tick = encoder->publication->tick,
+                                                  .warp = encoder->publication->warp,
+                                                  .input = pass->input,
+                                                  .round_trip_ms = (uint64_t)(1000 * link->round_trip)});
+    uint8_t *entries = encoder->bytes + EP_LONGEST_HEAD;
+    ep_bytes packet = {.items = memcpy(entries - head.count, room, head.count), .count = head.count + size};
+    bool is_datagram = pass->channel.sent < pass->last_sequence && encoder->publication->now >= link->stream_until;
+    encoder->recipient->byte_budget -=
+        (double)(is_datagram ? post_datagram(encoder->worker, pass, &packet) : post_on_stream(pass, &packet));
+    EP_PUSH(&link->packets, (ep_sent_packet){.sent_at = encoder->publication->now,
+                                             .size = (uint16_t)packet.count,
+                                             .is_datagram = is_datagram});
+    encoder->size -= size;
+    memmove(entries, entries + size, encoder->size);
+    encoder->packets++;
 }
 
-static bool is_quantized_wrong(const ep_quantized_pose *sent, const ep_entity_history *truth, int tick_hz)
+void ep_encoder_finish(ep_snapshot_encoder *encoder)
 {
-    ep_vec3 velocity = ep_dequantize_velocity(sent);
-    double seconds = (double)(truth->tick - sent->tick) / tick_hz;
-    // The first test settles most of what moves.
-    return is_astray(ep_add_scaled(ep_dequantize_position(sent), velocity, seconds), velocity,
-                     &truth->net_state.pose) ||
-           is_record_wrong(
-               &(ep_record){
-                   .tick = sent->tick, .frame = 0, .motion = truth->net_state.motion, .pose = ep_dequantize(sent)},
-               truth, 0, tick_hz);
-}
-
-static bool is_wrong(const ep_snapshot_encoder *encoder, const ep_ghost *ghost, double gm)
-{
-    const ep_entity_history *truth = ghost->history;
-    if (ghost->acks.sent == 0) {
-        return is_record_wrong(ghost->acks.exact, truth, gm, encoder->tick_hz);
+    // Even an empty packet tells the time, and which inputs have arrived.
+    if (encoder->size > 0 || (encoder->packets == 0 && ep_encoder_budget(encoder) > 0)) {
+        send_packet(encoder, encoder->size);
     }
-    bool has_not_stirred = truth->net_state.is_steady && ghost->revision == truth->revision;
-    if (has_not_stirred || (truth->is_in_ring && ghost->acks.sent == truth->newest)) {
+    encoder->worker->packets_sent += encoder->packets;
+}
+
+/// Whether a client that has only this state of the ring, which may be NULL, has the entity right.
+static bool is_right(const ep_entity_history *history, const ep_quantized_pose *state, int tick_hz)
+{
+    if (state == NULL) {
         return false;
     }
-    // One of the nearest that moves is in every snapshot. It is seldom right for long, and when it is it costs little.
-    const ep_quantized_pose *sent = ep_history_state(truth, ghost->acks.sent);
-    return sent == NULL || (ghost->period == 0 && !truth->net_state.is_steady) ||
-           is_quantized_wrong(sent, truth, encoder->tick_hz);
-}
-
-/// A change of frame or motion is repeated until it is acknowledged, since a client that misses one goes far wrong.
-static bool is_lost(const ep_snapshot_encoder *encoder, const ep_ack_state *acks)
-{
-    bool has_turned = acks->acked_version > 0 && acks->acked_version < acks->first_of_generation;
-    return acks->acked_version != acks->version &&
-           (has_turned || encoder->now > acks->sent_at + ep_resend_timeout(encoder->link));
-}
-
-bool ep_encoder_must_send(const ep_snapshot_encoder *encoder, const ep_ghost *ghost, double gm)
-{
-    return ghost->acks.baseline_generation != ghost->history->baseline_generation || is_wrong(encoder, ghost, gm) ||
-           is_lost(encoder, &ghost->acks);
-}
-
-static void begin_record(const ep_snapshot_encoder *encoder, ep_ghost *ghost)
-{
-    ep_ack_state *acks = &ghost->acks;
-    acks->version++;
-    acks->first_of_generation =
-        acks->baseline_generation == ghost->history->baseline_generation ? acks->first_of_generation : acks->version;
-    acks->baseline_generation = ghost->history->baseline_generation;
-    acks->sent_at = encoder->now;
-}
-
-static void write_exactly(ep_bytes *out, const ep_entity_history *truth, ep_ack_state *acks)
-{
-    acks->sent = 0;
-    if (acks->exact == NULL) {
-        acks->exact = EP_NEW(ep_record);
-    }
-    *acks->exact = (ep_record){
-        .tick = truth->tick, .frame = acks->frame, .motion = truth->net_state.motion, .pose = truth->net_state.pose};
-    ep_slot_write(out,
-                  &(ep_outgoing){.number = acks->version % EP_SLOTS,
-                                 .frame = acks->frame,
-                                 .motion = truth->net_state.motion,
-                                 .exact = &truth->net_state.pose},
-                  0);
-}
-
-/// How far a serial is behind the newest, from 1, or 0 if its state has dropped out.
-static uint16_t age_of(const ep_entity_history *truth, uint32_t serial)
-{
-    return ep_history_state(truth, serial) != NULL ? (uint16_t)(truth->newest - serial + 1) : 0;
-}
-
-static bool code_delta(const ep_snapshot_encoder *encoder, ep_bytes *out, const ep_entity_history *truth,
-                       const ep_ack_state *acks)
-{
-    ep_outgoing record = {.number = acks->version % EP_SLOTS,
-                          .baseline_number = acks->acked_version % EP_SLOTS,
-                          .steps = ep_history_state(truth, acks->sent),
-                          .baseline = ep_history_state(truth, acks->acked),
-                          .earlier = ep_history_state(truth, acks->earlier)};
-    assert(record.steps != NULL && record.baseline != NULL);
-    bool is_possible = ep_can_follow(record.steps, record.baseline);
-    if (is_possible) {
-        ep_slot_write(out, &record, encoder->tick_hz);
-    }
-    return is_possible;
-}
-
-/// Writes it against the last record that was acknowledged. False if the history no longer has all that this takes.
-static bool write_delta(const ep_snapshot_encoder *encoder, ep_bytes *out, const ep_entity_history *truth,
-                        const ep_ack_state *acks)
-{
-    ep_delta_key key = {.history = truth->number,
-                        .state = acks->sent,
-                        .baseline = age_of(truth, acks->acked),
-                        .earlier = age_of(truth, acks->earlier)};
-    if (key.baseline == 0 || (key.earlier == 0 && acks->earlier != 0)) {
+    const ep_pose *truth = &history->record.pose;
+    ep_vec3 velocity = ep_dequantize_velocity(state);
+    double seconds = (double)(history->record.tick - state->tick) / tick_hz;
+    // This settles most of what moves.
+    if (ep_is_astray(ep_add_scaled(ep_dequantize_position(state), velocity, seconds), velocity, truth)) {
         return false;
     }
-    ep_delta *delta = ep_delta_place(encoder->delta_cache, &key);
-    uint8_t *start = out->items + out->count;
-    if (ep_delta_is_for(delta, &key)) {
-        start[0] = ep_delta_head(acks->version % EP_SLOTS, acks->acked_version % EP_SLOTS);
-        memcpy(start + 1, delta->bytes, sizeof delta->bytes);
-        out->count += 1 + delta->size;
+    ep_pose copy =
+        ep_record_pose(&(ep_record){.motion = history->record.motion, .pose = ep_dequantize(state)}, 0, seconds);
+    return !ep_is_copy_wrong(&copy, truth);
+}
+
+static void code_delta(ep_delta *delta, const ep_delta_key *key, int tick_hz)
+{
+    const ep_entity_history *history = key->history;
+    ep_outgoing record = {
+        .steps = ep_history_state(history, 0),
+        .baseline = ep_history_state(history, key->age),
+        .earlier = key->trend_gap > 0 ? ep_history_state(history, (uint32_t)key->age + key->trend_gap) : NULL,
+    };
+    delta->key = *key;
+    delta->size = 0;
+    delta->is_right = is_right(history, record.baseline, tick_hz);
+    if (record.baseline == NULL || (key->trend_gap > 0 && record.earlier == NULL) ||
+        !ep_can_follow(record.steps, record.baseline)) {
+        return;
+    }
+    uint8_t room[EP_SLOT_ROOM];
+    ep_bytes coded = {.items = room, .capacity = sizeof room};
+    ep_slot_write(&coded, &record, tick_hz);
+    // The first byte names the slots, which are each client's own.
+    if (coded.count - 1 <= sizeof delta->bytes) {
+        delta->size = (uint8_t)(coded.count - 1);
+        memcpy(delta->bytes, room + 1, delta->size);
+    }
+}
+
+/// The newest state against the ghost's baseline, or NULL if it has none.
+static const ep_delta *delta_for(const ep_snapshot_encoder *encoder, const ep_ghost *ghost)
+{
+    const ep_entity_history *history = ghost->history;
+    uint32_t age = ep_age_of(history, ghost->acked);
+    if (!ghost->has_baseline || age == 0 || age >= history->count) {
+        return NULL;
+    }
+    ep_delta_key key = {
+        .history = history, .batch = encoder->publication->batch, .age = (uint16_t)age, .trend_gap = ghost->trend_gap};
+    ep_delta *delta = ep_delta_place(&encoder->worker->delta_cache, &key);
+    if (!ep_delta_is_for(delta, &key)) {
+        code_delta(delta, &key, encoder->publication->tick_hz);
+    }
+    return delta;
+}
+
+/// Only a client that has just acknowledged a record can ask for a longer ring, so a silent one costs no memory.
+static void check_ring(ep_snapshot_worker *worker, const ep_ghost *ghost)
+{
+    // A delta needs its baseline's baseline too. One of the nearest goes on using both for another round trip.
+    uint32_t age = ep_age_of(ghost->history, ghost->acked);
+    uint32_t length = ghost->period == 0 ? 3 * age + 1 : 2 * age + age / 4 + 1;
+    if (age < EP_LONGEST_RING && length > ghost->history->capacity && ghost->history->capacity < EP_LONGEST_RING) {
+        EP_PUSH(&worker->short_rings, (ep_short_ring){.history = ghost->history, .length = length});
+    }
+}
+
+/// `delta` is the ghost's, if it has one.
+static bool must_send(const ep_snapshot_encoder *encoder, const ep_ghost *ghost, const ep_delta *delta)
+{
+    const ep_entity_history *history = ghost->history;
+    if (!ghost->is_in_flight && ghost->acked != ghost->sent) {
         return true;
     }
-    if (!code_delta(encoder, out, truth, acks)) {
-        return false;
+    // A change of frame or motion is repeated until it is acknowledged, since a client that misses one goes far wrong.
+    bool has_turned = ghost->acked != 0 && !ep_is_of_generation(history, ghost->acked);
+    if (ghost->sent == history->serial) {
+        return has_turned;
     }
-    size_t size = (size_t)(out->items + out->count - (start + 1));
-    if (size <= sizeof delta->bytes) {
-        delta->key = key;
-        delta->size = (uint8_t)size;
-        memcpy(delta->bytes, start + 1, sizeof delta->bytes);
+    // One of the nearest that moves is in every snapshot. It is seldom right for long, and when it is it costs little.
+    if (ghost->period == 0 || has_turned || history->is_steady || history->is_exact || ghost->sent == 0) {
+        return true;
     }
+    if (delta != NULL && ghost->sent == ghost->acked) {
+        return !delta->is_right;
+    }
+    return !is_right(history, ep_history_state(history, ep_age_of(history, ghost->sent)),
+                     encoder->publication->tick_hz);
+}
+
+static uint8_t *put_handle(uint8_t *out, uint32_t handle)
+{
+    for (; handle >= 0x80; handle >>= 7) {
+        *out++ = (uint8_t)(handle | 0x80);
+    }
+    *out++ = (uint8_t)handle;
+    return out;
+}
+
+/// A record without a baseline. What is steady may have been read long ago, and is carried forward as a client would.
+static uint8_t *put_whole(uint8_t *out, const ep_snapshot_encoder *encoder, const ep_entity_history *history,
+                          ep_outgoing record, bool is_exact)
+{
+    const ep_publication *publication = encoder->publication;
+    double seconds = (double)(publication->tick - history->record.tick) / publication->tick_hz;
+    assert(seconds == 0 || history->is_steady);
+    ep_pose pose = seconds != 0 && history->record.motion == EP_MOTION_COASTING
+                       ? ep_record_pose(&history->record, history->gm, seconds)
+                       : history->record.pose;
+    ep_quantized_pose steps;
+    if (is_exact) {
+        record.exact = &pose;
+    } else {
+        steps = ep_quantize(publication->tick, &pose);
+        record.steps = &steps;
+    }
+    ep_bytes bytes = {.items = out, .capacity = EP_SLOT_ROOM};
+    ep_slot_write(&bytes, &record, publication->tick_hz);
+    return out + bytes.count;
+}
+
+/// Whether the next record is to be the one in flight.
+static bool takes_flight(const ep_ghost *ghost)
+{
+    uint32_t flight = ghost->sent - ghost->flight_gap;
+    return !ghost->is_in_flight || !ep_is_of_generation(ghost->history, flight) ||
+           ep_age_of(ghost->history, flight) > UINT16_MAX;
+}
+
+/// False if the client lacks the entity's frame. `delta` is NULL or can be used.
+static bool send_record(ep_snapshot_encoder *encoder, ep_ghost *ghost, const ep_delta *delta, bool is_exact)
+{
+    const ep_entity_history *history = ghost->history;
+    bool is_flight = takes_flight(ghost);
+    unsigned slot = is_flight ? !ghost->slot : SPARE_SLOT;
+    uint8_t *entries = encoder->bytes + EP_LONGEST_HEAD;
+    uint8_t *out = put_handle(entries + encoder->size, ghost->handle);
+    if (delta != NULL) {
+        *out++ = ep_delta_head(slot, ghost->slot);
+        memcpy(out, delta->bytes, sizeof delta->bytes);
+        out += delta->size;
+    } else {
+        const ep_client_frame *frame = ep_map_get(&encoder->recipient->frames_by_id, history->frame);
+        if (frame == NULL) {
+            return false;
+        }
+        ep_outgoing record = {.number = slot, .frame = frame->index, .motion = history->record.motion};
+        out = put_whole(out, encoder, history, record, is_exact);
+    }
+    size_t before = encoder->size;
+    encoder->size = (size_t)(out - entries);
+    encoder->records++;
+    if (encoder->size > encoder->room) {
+        send_packet(encoder, before);
+    }
+    if (is_flight) {
+        ghost->packet = encoder->recipient->link.sent + 1;
+        ghost->is_in_flight = true;
+        ghost->flight_is_delta = delta != NULL;
+        // A steady state is sent at any tick, so no ring has just what the client does.
+        ghost->flight_can_be_baseline = !is_exact && !history->is_steady;
+    }
+    ghost->flight_gap = is_flight ? 0 : (uint16_t)(ghost->flight_gap + ep_age_of(history, ghost->sent));
+    ghost->sent = history->serial;
     return true;
 }
 
-/// Returns the serial of its baseline, or 0.
-static uint32_t write_quantized(const ep_snapshot_encoder *encoder, ep_bytes *out, const ep_entity_history *truth,
-                                ep_ack_state *acks)
+/// Only the world's thread can say who may see into a cabin.
+static bool needs_leave(const ep_pass *pass, const ep_ghost *ghost)
 {
-    acks->sent = truth->newest;
-    if (ep_has_baseline(acks) && write_delta(encoder, out, truth, acks)) {
-        return acks->acked;
-    }
-    ep_slot_write(out,
-                  &(ep_outgoing){.number = acks->version % EP_SLOTS,
-                                 .frame = acks->frame,
-                                 .motion = truth->net_state.motion,
-                                 .steps = ep_history_state(truth, acks->sent)},
-                  encoder->tick_hz);
-    return 0;
+    const ep_entity_history *history = ghost->history;
+    return !pass->is_examined && (ghost->is_withheld || (history->host != 0 && history->host != pass->open_cabin));
 }
 
-void ep_encoder_add(ep_snapshot_encoder *encoder, ep_ghost *ghost, size_t index)
+bool ep_encoder_offer(ep_snapshot_encoder *encoder, uint16_t index)
 {
-    ep_ack_state *acks = &ghost->acks;
-    ep_bytes entries = {
-        .items = encoder->bytes + EP_LONGEST_HEAD, .count = encoder->size, .capacity = EP_MAX_DATAGRAM_BYTES};
-    uint32_t baseline = 0;
-    begin_record(encoder, ghost);
-    ep_put_varint(&entries, acks->handle);
-    if (ep_encoder_is_exact(encoder, ghost)) {
-        write_exactly(&entries, ghost->history, acks);
-    } else {
-        baseline = write_quantized(encoder, &entries, ghost->history, acks);
+    ep_recipient *recipient = encoder->recipient;
+    ep_ghost *ghost = &recipient->ghosts.items[index];
+    const ep_entity_history *history = ghost->history;
+    if (history == NULL || ghost->is_leaving) {
+        return true;
     }
-    encoder->size = entries.count;
-    encoder->record_count++;
-    EP_PUSH(&encoder->link->records, (ep_sent_record){.entity = {.id = ghost->id, .index = index},
-                                                      .handle = acks->handle,
-                                                      .version = acks->version,
-                                                      .state = acks->sent,
-                                                      .baseline = baseline});
-}
-
-ep_bytes ep_encoder_close(ep_snapshot_encoder *encoder, const ep_packet_head *head)
-{
-    uint8_t room[2 * EP_LONGEST_HEAD];
-    ep_bytes written = {.items = room, .capacity = sizeof room};
-    ep_packet_head_write(&written, head);
-    ep_bytes packet = {.items = memcpy(encoder->bytes + EP_LONGEST_HEAD - written.count, room, written.count),
-                       .count = written.count + encoder->size};
-    encoder->size = encoder->record_count = 0;
-    return packet;
+    bool must_wait = history->is_gone || needs_leave(encoder->pass, ghost);
+    if (!must_wait && !ghost->is_withheld) {
+        uint32_t acked = ghost->acked;
+        ep_settle_flight(&recipient->link, ghost);
+        // A watched hull is exact, since the camera turns with it, and its rounding would shake the whole view.
+        bool is_exact = history->is_exact || (index == encoder->pass->own && history->is_hull);
+        bool can_be_delta = !is_exact && !history->is_steady;
+        if (can_be_delta && ghost->acked != acked) {
+            check_ring(encoder->worker, ghost);
+        }
+        const ep_delta *delta = can_be_delta ? delta_for(encoder, ghost) : NULL;
+        must_wait = must_send(encoder, ghost, delta) &&
+                    !send_record(encoder, ghost, delta != NULL && delta->size > 0 ? delta : NULL, is_exact);
+    }
+    if (must_wait || ghost->version != history->version) {
+        EP_PUSH(&recipient->flagged, index);
+    }
+    return !must_wait;
 }

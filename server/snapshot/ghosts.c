@@ -1,61 +1,105 @@
 #include "server/snapshot/ghosts.h"
 
+#include "sim/base/assert.h"
 #include "sim/base/hash.h"
-#include "sim/base/memory.h"
+
+#include <string.h>
+
+static_assert(sizeof(ep_ghost) <= 32, "a client's memory is mostly its ghosts");
+
+static ep_id id_at(const ep_ghost_table *all, size_t place)
+{
+    return all->items[all->places[place] - 1].history->id;
+}
 
 /// The place that has this id, or else the empty one where it would go.
-static uint32_t *place_of(const ep_ghost_table *all, ep_id id)
+static size_t place_of(const ep_ghost_table *all, ep_id id)
 {
     size_t last = all->place_count - 1;
     size_t place = ep_spread_id(id) & last;
-    while (all->places[place] != 0 && all->items[all->places[place] - 1].id != id) {
+    while (all->places[place] != 0 && id_at(all, place) != id) {
         place = (place + 1) & last;
     }
-    return &all->places[place];
+    return place;
 }
 
 ep_ghost *ep_ghosts_find(const ep_ghost_table *all, ep_id id)
 {
-    uint32_t found = all->count > 0 ? *place_of(all, id) : 0;
+    uint16_t found = all->held > 0 ? all->places[place_of(all, id)] : 0;
     return found != 0 ? &all->items[found - 1] : NULL;
 }
 
-void ep_ghosts_reindex(ep_ghost_table *all)
+static void add_places(ep_ghost_table *all)
 {
-    memset(all->places, 0, all->place_count * sizeof *all->places);
-    for (size_t i = 0; i < all->count; i++) {
-        *place_of(all, all->items[i].id) = (uint32_t)i + 1;
+    free(all->places);
+    all->place_count = all->place_count > 0 ? 2 * all->place_count : 16;
+    all->places = ep_allocate(all->place_count * sizeof *all->places);
+    EP_EACH (ghost, all) {
+        if (ghost->history != NULL) {
+            all->places[place_of(all, ghost->history->id)] = ep_index_of(all, ghost) + 1;
+        }
     }
 }
 
-ep_ghost *ep_ghosts_add(ep_ghost_table *all, ep_id id, uint16_t due)
+static void *moved_to_room(void *old, size_t size, size_t room)
 {
-    if (2 * all->count >= all->place_count) {
-        free(all->places);
-        all->place_count = all->place_count > 0 ? 2 * all->place_count : 16;
-        all->places = ep_allocate(all->place_count * sizeof *all->places);
-        all->dues = ep_grow(all->dues, &all->due_capacity, all->place_count / 2, sizeof *all->dues);
-        ep_ghosts_reindex(all);
+    void *moved = ep_allocate(room);
+    if (old != NULL) {
+        memcpy(moved, old, size);
     }
-    *place_of(all, id) = (uint32_t)all->count + 1;
-    all->dues[all->count] = due;
-    EP_PUSH(all, (ep_ghost){.id = id});
-    return &all->items[all->count - 1];
+    free(old);
+    return moved;
 }
 
-void ep_ghost_free(ep_ghost *ghost, ep_history_table *histories)
+/// By a quarter, since doubling would waste too much for thousands of clients.
+static void add_room(ep_ghost_table *all)
 {
-    if (ghost->history != NULL) {
-        ep_history_release(histories, ghost->history);
+    all->capacity += all->capacity / 4 + 16;
+    all->items = moved_to_room(all->items, all->count * sizeof *all->items, all->capacity * sizeof *all->items);
+    all->dues = moved_to_room(all->dues, all->count * sizeof *all->dues, all->capacity * sizeof *all->dues);
+}
+
+ep_ghost *ep_ghosts_add(ep_ghost_table *all, ep_entity_history *history)
+{
+    assert(all->held < EP_MAX_GHOSTS);
+    if (3 * all->held >= 2 * all->place_count) {
+        add_places(all);
     }
-    free(ghost->acks.exact);
-    free(ghost->parts);
+    if (all->first_free == 0 && all->count == all->capacity) {
+        add_room(all);
+    }
+    ep_ghost *ghost = &all->items[all->first_free != 0 ? all->first_free - 1 : all->count++];
+    all->first_free = all->first_free != 0 ? ghost->handle : 0;
+    *ghost = (ep_ghost){.history = history};
+    all->places[place_of(all, history->id)] = ep_index_of(all, ghost) + 1;
+    all->held++;
+    return ghost;
+}
+
+void ep_ghosts_remove(ep_ghost_table *all, ep_ghost *ghost, ep_history_table *histories)
+{
+    size_t last = all->place_count - 1;
+    size_t hole = place_of(all, ghost->history->id);
+    // Whatever had to pass over the hole moves back into it.
+    for (size_t place = (hole + 1) & last; all->places[place] != 0; place = (place + 1) & last) {
+        if (((place - ep_spread_id(id_at(all, place))) & last) >= ((place - hole) & last)) {
+            all->places[hole] = all->places[place];
+            hole = place;
+        }
+    }
+    all->places[hole] = 0;
+    ep_history_release(histories, ghost->history);
+    *ghost = (ep_ghost){.handle = all->first_free};
+    all->first_free = ep_index_of(all, ghost) + 1U;
+    all->held--;
 }
 
 void ep_ghosts_clear(ep_ghost_table *all, ep_history_table *histories)
 {
     EP_EACH (ghost, all) {
-        ep_ghost_free(ghost, histories);
+        if (ghost->history != NULL) {
+            ep_history_release(histories, ghost->history);
+        }
     }
     free(all->items);
     free(all->dues);

@@ -1,74 +1,92 @@
-// What all clients share: for each entity that any was told of, the states that were lately sent.
+// What all clients share: for each entity that any holds, its newest state and those before it that may be baselines.
 //
-// A client names those states by serial instead of copying them, so that a thousand clients still fit a processor's
-// cache.
+// The world's thread writes histories, and only between batches. Encoders read them, and name their states by serial.
 #pragma once
 
 #include "proto/wire/quantize.h"
+#include "proto/wire/record.h"
 #include "sim/base/memory.h"
 #include "sim/query/net_state.h"
 
-typedef struct ep_entity_history {
-    uint64_t number; ///< No other of the table's ever has it.
-    int64_t tick;    ///< That of the network state, which had this revision.
-    uint32_t revision;
-    uint32_t baseline_generation; ///< It rises when the frame or the motion changes.
-    uint32_t newest;              ///< The serial of the last state in the ring. 0 is never one.
-    uint32_t count, capacity;
-    bool is_exact;   ///< It cannot go as quantized numbers.
-    bool is_in_ring; ///< The newest state is that of the network state.
-    ep_quantized_pose *ring;
-    ep_net_state net_state;
+/// The states that a ring can hold: two waits of over 6 s each, at 20 snapshots a second.
+#define EP_LONGEST_RING 256
 
+typedef struct ep_entity_history {
+    // An encoder that finds its delta in the cache reads only these, which share a line of the processor's cache.
     ep_id id;
-    uint64_t frame; ///< A hash of its id.
-    size_t readers;
-    char *notice;                   ///< The start of the notice of its public facts, or NULL. It is owned.
-    uint64_t notice_facts;          ///< The network state's, when that was written.
-    struct ep_entity_history *next; ///< In its bucket.
+    ep_id host;
+    uint32_t serial; ///< Of the newest state. It rises when a client's copy could go wrong. 0 is never one.
+    uint32_t first_of_generation; ///< The first serial that had this frame and motion.
+    uint32_t count, capacity;     ///< Of the ring.
+    uint16_t version;             ///< It rises when there is something new to tell on the stream.
+    bool is_gone, is_steady, is_hull;
+    bool is_exact; ///< It cannot go as quantized numbers.
+    ep_quantized_pose *ring;
+
+    ep_record record; ///< As it was last read. Its `frame` is unused.
+    double gm;        ///< That a client carries a coast forward by.
+    char frame[EP_FRAME_ID_SIZE];
+
+    // The rest is the world's thread's alone.
+    ep_record reference;           ///< The exact state at which the serial last rose.
+    double worst_slip, worst_spin; ///< By how much the rates have differed from the reference's since.
+    uint64_t facts, parts;
+    uint16_t facts_version;
+    uint32_t revision, epoch;
+    uint32_t wanted_capacity;
+    double watched_at; ///< When a client last had a snapshot from this entity, or from aboard it.
+    size_t readers, index;
+    struct ep_shared_facts *shared_facts; ///< Owned, and NULL until they are written.
+    struct ep_entity_history *next;       ///< In its bucket.
 } ep_entity_history;
+
+/// All that it takes to tell that a history is still right.
+typedef struct ep_history_entry {
+    ep_entity_history *history;
+    uint32_t revision;
+    uint16_t slot; ///< In the world's table of revisions.
+    bool is_moving;
+} ep_history_entry;
 
 /// Empty when zeroed.
 typedef struct ep_history_table {
+    EP_ARRAY(ep_history_entry) entries;
     ep_entity_history **buckets;
-    size_t bucket_count, count;
-    uint64_t made;
+    size_t bucket_count;
+    size_t moving_count, ring_bytes;
+    uint32_t epoch, swept_epoch, sweeps;
 } ep_history_table;
 
-/// The entity's history, which lasts until each who followed it has left it.
+/// NULL if no client holds the entity.
+ep_entity_history *ep_history_find(const ep_history_table *histories, ep_id id);
+/// The entity's history, which lasts until each who acquired it has released it. Update it before use.
 ep_entity_history *ep_history_acquire(ep_history_table *histories, ep_id id);
 void ep_history_release(ep_history_table *histories, ep_entity_history *history);
 
-/// Reads the network state of an entity whose revision is known. False if it is gone.
-bool ep_history_update(ep_entity_history *history, ep_world *world, uint32_t revision);
+/// Brings one up to the world's present. False if the entity is gone.
+bool ep_history_update(ep_history_table *histories, ep_entity_history *history, ep_world *world);
+/// The same for all of them. It returns how many it had to read.
+size_t ep_histories_update(ep_history_table *histories, ep_world *world);
+/// For when the world's revisions have started again, or it is another world.
+void ep_histories_distrust(ep_history_table *histories);
 
-/// Puts the network state in the ring. That grows when the state `needed`, unless it is 0, is near to dropping
-/// out.
-void ep_history_push(ep_entity_history *history, uint32_t needed);
+/// Has the ring grow to hold so many states, once it is full.
+void ep_history_want_length(ep_entity_history *history, uint32_t length);
 
-/// The state with this serial, or NULL if it has dropped out.
-static inline const ep_quantized_pose *ep_history_state(const ep_entity_history *history, uint32_t serial)
+/// How many serials ago that one was the newest.
+static inline uint32_t ep_age_of(const ep_entity_history *history, uint32_t serial)
 {
-    return serial != 0 && history->newest - serial < history->count ? &history->ring[serial & (history->capacity - 1)]
-                                                                    : NULL;
+    return history->serial - serial;
 }
 
-// These start to bring it, and two of its states, into the processor's cache.
-static inline void ep_history_prefetch(const ep_entity_history *history)
+/// Whether a state, which may be none, had the present frame and motion.
+static inline bool ep_is_of_generation(const ep_entity_history *history, uint32_t serial)
 {
-    ep_prefetch(history);
-    ep_prefetch(&history->net_state.host);
-    ep_prefetch(&history->net_state.pose.velocity.z);
+    return serial != 0 && ep_age_of(history, serial) <= ep_age_of(history, history->first_of_generation);
 }
 
-static inline void ep_history_prefetch_states(const ep_entity_history *history, uint32_t one, uint32_t other)
+/// The quantized state of this age, or NULL if it has dropped out.
+static inline const ep_quantized_pose *ep_history_state(const ep_entity_history *history, uint32_t age)
 {
-    if (history->ring != NULL) {
-        const ep_quantized_pose *states[] = {&history->ring[one & (history->capacity - 1)],
-                                             &history->ring[other & (history->capacity - 1)]};
-        ep_prefetch(states[0]);
-        ep_prefetch(&states[0]->position[2]);
-        ep_prefetch(states[1]);
-        ep_prefetch(&states[1]->rates[EP_RATES - 1]);
-    }
+    return age < history->count ? &history->ring[(history->serial - age) & (history->capacity - 1)] : NULL;
 }

@@ -1,5 +1,6 @@
 #include "sim/query/view.h"
 
+#include "sim/base/hash.h"
 #include "sim/lookup/lookup.h"
 #include "sim/lookup/privacy.h"
 #include "sim/lookup/sensors.h"
@@ -17,6 +18,26 @@ ep_frame *ep_anchor_of(ep_frame *frame)
     return body != NULL ? &body->inertial : ep_outside_of(frame);
 }
 
+/// All of a scope but its eye.
+static ep_scope frames_in_view(ep_frame *frame, const ep_view *view)
+{
+    ep_scope scope = {.frame = frame,
+                      .anchor = frame,
+                      .below = frame,
+                      .account = view->account,
+                      .viewer = view->entity,
+                      .is_outdoors_only = view->is_outdoors_only};
+    if (view->entity != 0) {
+        ep_body *body = ep_body_of(frame);
+        while (view->is_map && body != NULL && body->parent != NULL) {
+            body = body->parent;
+        }
+        scope.anchor = body != NULL ? &body->inertial : ep_outside_of(frame);
+        scope.below = view->is_map ? scope.anchor : body != NULL && body->parent != NULL ? &body->fixed : NULL;
+    }
+    return scope;
+}
+
 bool ep_scope_of(const ep_state *state, const ep_view *view, ep_scope *scope)
 {
     ep_entity *entity = ep_entities_get(&state->entities, view->entity);
@@ -24,16 +45,7 @@ bool ep_scope_of(const ep_state *state, const ep_view *view, ep_scope *scope)
     if (frame == NULL) {
         return false;
     }
-    *scope =
-        (ep_scope){.frame = frame, .anchor = frame, .below = frame, .account = view->account, .viewer = view->entity};
-    if (view->entity != 0) {
-        ep_body *body = ep_body_of(frame);
-        while (view->is_map && body != NULL && body->parent != NULL) {
-            body = body->parent;
-        }
-        scope->anchor = body != NULL ? &body->inertial : ep_outside_of(frame);
-        scope->below = view->is_map ? scope->anchor : body != NULL && body->parent != NULL ? &body->fixed : NULL;
-    }
+    *scope = frames_in_view(frame, view);
     if (entity != NULL) {
         scope->eye = ep_point_at(state, entity, ep_now(state));
     }
@@ -137,7 +149,7 @@ static void sight_frame(ep_state *state, const ep_scope *sight, ep_frame *frame,
 static void sight_members(ep_state *state, const ep_scope *sight, ep_frame *frame, sightings *found)
 {
     sight_frame(state, sight, frame, found);
-    if (sight->viewer == 0 && !ep_frame_is_within(frame, sight->below)) {
+    if (sight->is_outdoors_only || (sight->viewer == 0 && !ep_frame_is_within(frame, sight->below))) {
         return;
     }
     EP_LIST_EACH (link, &frame->peopled) {
@@ -176,6 +188,30 @@ static size_t sight_within(ep_state *state, const ep_scope *sight, double horizo
     return found.count;
 }
 
+/// NULL unless anything is in it.
+static ep_frame *peopled_cabin_of(const ep_entity *entity)
+{
+    bool is_peopled =
+        entity != NULL && entity->interior != NULL && ep_occupants_of(&entity->interior->frame)->member_count > 0;
+    return is_peopled ? &entity->interior->frame : NULL;
+}
+
+static void describe_ranked(ep_world *world, ep_seen *seen)
+{
+    const ep_state *state = &world->state;
+    // Those that were passed over cost little, since an index rules most of them out.
+    world->universe.visits += 4 * state->ranking.count;
+    EP_EACH (near, &state->ranking) {
+        const ep_entity *entity = ep_entities_get(&state->entities, near->id);
+        const ep_entity *host = ep_host_of(entity->course.frame);
+        *seen++ = (ep_seen){.distance = near->key,
+                            .id = near->id,
+                            .host = host != NULL ? host->id : 0,
+                            .extent = (float)ep_entity_extent(entity),
+                            .has_cargo = peopled_cabin_of(entity) != NULL};
+    }
+}
+
 size_t ep_world_nearest_in_view(ep_world *world, const ep_view *view, double guess, ep_seen *seen, size_t limit)
 {
     ep_state *state = ep_enter(world);
@@ -192,11 +228,63 @@ size_t ep_world_nearest_in_view(ep_world *world, const ep_view *view, double gue
     if (state->ranking.count > limit) {
         state->ranking.count = limit;
     }
-    // Those that it passed over cost little, since an index rules most of them out.
-    world->universe.visits += 4 * state->ranking.count;
-    EP_EACH (near, &state->ranking) {
-        const ep_entity *host = ep_host_of(ep_entities_get(&state->entities, near->id)->course.frame);
-        *seen++ = (ep_seen){.distance = near->key, .id = near->id, .host = host != NULL ? host->id : 0};
-    }
+    describe_ranked(world, seen);
     return count;
+}
+
+size_t ep_world_nearest_aboard(ep_world *world, const ep_view *view, const ep_id *hulls, size_t hull_count,
+                               ep_seen *seen, size_t limit)
+{
+    ep_state *state = ep_enter(world);
+    ep_scope sight;
+    if (!ep_scope_of(state, view, &sight)) {
+        return 0;
+    }
+    sightings found = {.nearest = {.ranking = &state->ranking, .limit = limit, .horizon = INFINITY}};
+    state->ranking.count = 0;
+    for (size_t i = 0; i < hull_count; i++) {
+        const ep_entity *hull = ep_entities_get(&state->entities, hulls[i]);
+        ep_frame *cabin = peopled_cabin_of(hull);
+        // It may have gone aboard another, or out of view, since it was listed.
+        if (cabin != NULL && ep_host_of(hull->course.frame) == NULL && ep_scope_takes_in(&sight, cabin)) {
+            sight_members(state, &sight, cabin, &found);
+        }
+    }
+    ep_nearest_settle(&found.nearest);
+    describe_ranked(world, seen);
+    return state->ranking.count;
+}
+
+void ep_world_offsets_from(ep_world *world, ep_id entity, const ep_seen *seen, size_t count, ep_vec3 *offsets)
+{
+    const ep_state *state = &world->state;
+    const ep_entity *origin = ep_entities_get(&state->entities, entity);
+    ep_vec3 eye = ep_point_at(state, origin, ep_now(state)).position;
+    for (size_t i = 0; i < count; i++) {
+        const ep_entity *other = ep_entities_get(&state->entities, seen[i].id);
+        ep_vec3 position = ep_point_at(state, other, ep_now(state)).position;
+        if (other->course.frame != origin->course.frame) {
+            position = ep_reframe_position(position, other->course.frame, origin->course.frame, ep_now(state));
+        }
+        offsets[i] = ep_sub(position, eye);
+    }
+}
+
+bool ep_world_scope_key(const ep_world *world, const ep_view *view, uint64_t *key, ep_id *outermost)
+{
+    ep_entity *entity = ep_entities_get(&world->state.entities, view->entity);
+    if (entity == NULL) {
+        return false;
+    }
+    ep_scope scope = frames_in_view(entity->course.frame, view);
+    *key = ep_hash_mix(ep_hash_text(scope.anchor->id), scope.below != NULL ? ep_hash_text(scope.below->id) : 0);
+    *outermost = ep_outermost(entity)->id;
+    return true;
+}
+
+bool ep_world_opens_cabin(const ep_world *world, const char *account, ep_id host)
+{
+    const ep_entity *entity = ep_entities_get(&world->state.entities, host);
+    return entity != NULL && entity->interior != NULL &&
+           ep_is_open_to(&world->state, account, &entity->interior->frame);
 }

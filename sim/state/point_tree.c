@@ -139,6 +139,38 @@ void ep_point_tree_offer(ep_point_trees *trees, size_t root, ep_vec3 position, e
     offer_box(trees, &trees->boxes.items[root], &position, nearest);
 }
 
+void ep_point_tree_within(const ep_point_trees *trees, size_t root, ep_vec3 position, double radius,
+                          ep_keyed_list *found)
+{
+    // So few are quicker to go through than their boxes are.
+    enum {
+        FEW = 32
+    };
+    const ep_point_box *box = &trees->boxes.items[root];
+    if (squared_gap(box, position) > radius * radius) {
+        return;
+    }
+    ep_vec3 corner = ep_add(ep_sizes_of(ep_sub(position, box->middle)), box->half);
+    if (box->count > FEW && ep_dot(corner, corner) > radius * radius) {
+        ep_point_tree_within(trees, box->parts, position, radius, found);
+        ep_point_tree_within(trees, box->parts + 1, position, radius, found);
+        return;
+    }
+    EP_RESERVE(found, found->count + box->count);
+    size_t first = found->count;
+    size_t count = first;
+    for (const ep_tree_point *point = &trees->points.items[box->first];
+         point < &trees->points.items[box->first + box->count]; point++) {
+        double squared = squared_distance(point->position, position);
+        found->items[count] = (ep_keyed_id){.key = squared, .id = point->index};
+        count += squared <= radius * radius;
+    }
+    for (size_t i = first; i < count; i++) {
+        found->items[i].key = sqrt(found->items[i].key);
+    }
+    found->count = count;
+}
+
 void ep_point_tree_cover(const ep_point_trees *trees, size_t root, ep_box_visitor *visit, void *context)
 {
     const ep_point_box *box = &trees->boxes.items[root];

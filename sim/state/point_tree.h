@@ -41,6 +41,10 @@ bool ep_point_tree_any(ep_point_trees *trees, size_t root, const ep_range_query 
 /// Offers, by their indices, all the points that could be among the nearest to a position.
 void ep_point_tree_offer(ep_point_trees *trees, size_t root, ep_vec3 position, ep_nearest *nearest);
 
+/// Appends the distance and the index of each point that is within a radius of a position. It only reads the trees.
+void ep_point_tree_within(const ep_point_trees *trees, size_t root, ep_vec3 position, double radius,
+                          ep_keyed_list *found);
+
 typedef void ep_box_visitor(void *context, const ep_point_box *box);
 
 /// Visits boxes that between them hold every point once. None has a half diagonal of more than its points' range,

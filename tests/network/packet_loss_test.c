@@ -130,3 +130,21 @@ Test(packet_loss, bots_join_move_and_leave_a_save_that_verifies)
     EXPECT_EQUAL(stop_server(host, SIGTERM), 0);
     output_of("epicycle replay world.db --verify");
 }
+
+Test(packet_loss, a_crowd_plays_by_udp_on_any_number_of_threads)
+{
+    static const int THREADS[] = {1, 3};
+    for (size_t i = 0; i < EP_COUNT(THREADS); i++) {
+        server *host = start_server(text("demo --threads %d", THREADS[i]));
+        const char *workers =
+            output_of("grep -c '^worker$' /proc/%d/task/*/comm | grep -c ':1' || true", (int)host->process);
+        EXPECT_EQUAL(strtol(workers, NULL, 10), THREADS[i] - 1);
+        const char *summary = output_of("epicycle bots 40 --for 1.5 --server %s", host->address);
+        EXPECT(strtod(strchr(summary, '(') + 1, NULL) > 0);
+        cJSON *bot = json_at(ask(connect_as(host, "admin", false), "entity.list", "'owner': 'bot-40'"), "entities.0");
+        EXPECT(number_at(bot, "character.yaw_deg") != 0);
+        EXPECT_EQUAL(stop_server(host, SIGTERM), 0);
+        output_of("epicycle replay world.db --verify && rm world.db");
+    }
+    expect_failure(2, "epicycle serve --threads 0", "--threads: it must be a number from 1 to 64");
+}

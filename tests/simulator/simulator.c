@@ -43,6 +43,12 @@ static bool happens(simulation *run, double times_a_second)
     return between(&run->random, 0, 1) < times_a_second * STEP;
 }
 
+/// In these seeds the few clients are served as a crowd would be, by a worker that takes its time.
+static bool is_crowded(const simulation *run)
+{
+    return run->random.seed % 7 % 2 == 0;
+}
+
 static void boot(simulation *run)
 {
     ep_error error;
@@ -52,6 +58,10 @@ static void boot(simulation *run)
     REQUIRE(world != NULL, "%s", error.message);
     check_promises(run, world);
     run->test = open_stored_fake_host(test_world_around(world), run->store);
+    if (is_crowded(run)) {
+        run->test->core->replicator.crowd = 1;
+        run->test->core->context.settings.workers = 1;
+    }
     run->book.glimpsed_at = -2;
     run->cam = (kill_cam){0};
     run->disk_mends_at = 0;
@@ -268,6 +278,8 @@ static void step(simulation *run, bool is_stormy)
 {
     if (is_stormy) {
         afflict_server(run);
+        run->test->are_workers_stuck =
+            is_crowded(run) && ep_hash_fraction(ep_hash_mix(run->random.seed, run->random.drawn)) < 0.6;
         let_unruly_act(run);
         if (run->has_sensors) {
             use_kill_cam(run);
@@ -300,6 +312,7 @@ static void calm_down(simulation *run)
 {
     mend_disk(run);
     close_kill_cam(run);
+    run->test->are_workers_stuck = false;
     if (run->unruly != NULL) {
         stop_unruly(run->unruly);
     }

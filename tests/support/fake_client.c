@@ -126,6 +126,7 @@ static void take_datagram(fake_client *client, const posted *post)
         knock(client);
     } else {
         client->heard_by_udp = client->test->now;
+        client->payload_hash = ep_hash_mix(client->payload_hash, ep_hash_bytes(payload.bytes, payload.size));
         ep_inbox_add_snapshot(&client->inbox, payload.bytes, payload.size, true);
     }
 }

@@ -37,6 +37,7 @@ typedef struct fake_client {
     EP_ARRAY(parcel) parcels;
     size_t bytes_sent;                            ///< By the server, both ways.
     size_t packets, packet_bytes, packets_by_udp; ///< That the replica took.
+    uint64_t payload_hash;                        ///< Of all that came by UDP.
     cJSON *notices;
     /// Sees each line of the stream as the server sends it, unless it is NULL.
     void (*overhear)(struct fake_client *client, const cJSON *line);

@@ -2,6 +2,7 @@
 #include "server/session/meter.h"
 #include "sim/base/text.h"
 
+#include <pthread.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +68,11 @@ static void carry_out(fake_host *test, const ep_effect *effect)
     case EP_PERSIST:
         test->commit = effect->commit;
         break;
+    case EP_ENCODE:
+        test->batch = effect->batch;
+        break;
+    case EP_KEY:
+        break;
     case EP_FETCH:
         test->fetching = effect->playback_buffer;
         break;
@@ -77,6 +83,42 @@ static void carry_out(fake_host *test, const ep_effect *effect)
         test->has_stopped = true;
         break;
     }
+}
+
+typedef struct shift {
+    ep_snapshot_batch *batch;
+    ep_snapshot_worker *worker;
+    pthread_t thread;
+} shift;
+
+static void *work_shift(void *context)
+{
+    const shift *own = context;
+    while (ep_snapshot_batch_work(own->batch, own->worker) > 0) {
+    }
+    return NULL;
+}
+
+/// On real threads, one for each worker but the first.
+static void encode(fake_host *test)
+{
+    ep_snapshot_batch *batch = test->batch;
+    shift *shifts = ep_allocate(batch->worker_count * sizeof *shifts);
+    for (size_t i = 0; i < batch->worker_count; i++) {
+        shifts[i] = (shift){batch, &batch->workers[i]};
+        EXPECT(i == 0 || pthread_create(&shifts[i].thread, NULL, work_shift, &shifts[i]) == 0);
+    }
+    work_shift(&shifts[0]);
+    for (size_t i = 0; i < batch->worker_count; i++) {
+        EXPECT(i == 0 || pthread_join(shifts[i].thread, NULL) == 0);
+        EP_EACH (next, &batch->workers[i].outbox) {
+            EP_PUSH(&test->datagrams, (posted){next->datagram, next->address});
+        }
+        batch->workers[i].outbox.count = 0;
+    }
+    free(shifts);
+    test->batch = NULL;
+    test->batches++;
 }
 
 /// What the disk, the network or the loop has to report next. False if none has anything.
@@ -94,6 +136,11 @@ static bool next_report(fake_host *test, ep_io_event *report)
         }
         test->commit = NULL;
         *report = (ep_io_event){EP_STORED, .failure = test->disk_fault};
+        return true;
+    }
+    if (test->batch != NULL && !test->are_workers_stuck) {
+        encode(test);
+        *report = (ep_io_event){EP_ENCODED};
         return true;
     }
     if (test->fetching != NULL && !test->is_disk_stuck) {

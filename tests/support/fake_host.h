@@ -38,6 +38,9 @@ typedef struct fake_host {
     ep_error store_error;
     ep_playback_buffer *fetching; ///< With the store.
     ep_error fetch_error;
+    ep_snapshot_batch *batch; ///< With the workers, if the core's settings give it any.
+    bool are_workers_stuck;
+    size_t batches;
     int64_t stored_tick;
     size_t stored_commands, commits;
 } fake_host;

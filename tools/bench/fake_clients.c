@@ -11,15 +11,27 @@
 
 static const ep_signer SIGNER = {"0123456789abcdef0123456789abcdef"};
 
-/// An exact entry, while its handle and its frame's index take a byte each.
-enum {
-    EXACT_ENTRY = 4 + 13 * 8
-};
-
 bench_clients bench_clients_for(ep_world *world)
 {
     bench_require(sodium_init() >= 0, "libsodium does not start");
     return (bench_clients){ep_core_create(world, &(ep_core_settings){.signer = &SIGNER}, 0)};
+}
+
+static void overhear(bench_clients *all, const ep_effect *effect)
+{
+    size_t number = effect->kind == EP_SEND
+                        ? effect->connection
+                        : ep_number_of_connection(ep_datagram_connection(effect->bytes, effect->size));
+    if (number % BENCH_SAMPLED != 0 || number / BENCH_SAMPLED >= all->replicas.count) {
+        return;
+    }
+    bench_replica *replica = &all->replicas.items[number / BENCH_SAMPLED];
+    if (effect->kind == EP_SEND) {
+        ep_put_bytes(&replica->lines, effect->bytes, effect->size);
+    } else {
+        EP_PUSH(&replica->datagrams, (ep_datagram){effect->size});
+        memcpy(replica->datagrams.items[replica->datagrams.count - 1].bytes, effect->bytes, effect->size);
+    }
 }
 
 /// Tells the core, and then lets the disk finish what it was asked.
@@ -30,6 +42,10 @@ static void deliver(bench_clients *all, ep_io_event event)
     bool is_storing = false;
     for (const ep_effect *effect = output.effects; effect < output.effects + output.count; effect++) {
         is_storing |= effect->kind == EP_PERSIST;
+        all->packets += effect->kind == EP_SEND_DATAGRAM;
+        if (effect->kind == EP_SEND || effect->kind == EP_SEND_DATAGRAM) {
+            overhear(all, effect);
+        }
         all->payload += effect->kind == EP_SEND_DATAGRAM ? (double)(effect->size - EP_SEAL_BYTES) : 0;
         if (effect->kind == EP_SEND) {
             all->stream += (double)effect->size;
@@ -64,6 +80,10 @@ void bench_admit(bench_clients *all, ep_id entity, int limit)
         token, entity, limit);
     free(token);
     size_t number = all->clients++;
+    if (all->decodes && number % BENCH_SAMPLED == 0) {
+        EP_PUSH(&all->replicas,
+                (bench_replica){.inbox.replica = ep_replica_create(ep_world_tick_hz(all->core->context.world), 0)});
+    }
     deliver(all, (ep_io_event){EP_OPENED, .connection = number});
     deliver(all,
             (ep_io_event){EP_RECEIVED, .connection = number, .bytes = (const uint8_t *)lines, .size = strlen(lines)});
@@ -71,28 +91,11 @@ void bench_admit(bench_clients *all, ep_id entity, int limit)
     all->core->context.sessions.items[number]->udp.heard = INFINITY;
 }
 
-void bench_count_bytes(bench_clients *all)
-{
-    uint8_t bytes[64];
-    EP_EACH (session, &all->core->context.sessions) {
-        const ep_client_state *client_state = (*session)->client_state;
-        ep_bytes head = {bytes, .capacity = sizeof bytes};
-        ep_packet_head_write(
-            &head, &(ep_packet_head){.notices = client_state->notices, ep_world_tick(all->core->context.world)});
-        EP_EACH (packet, &client_state->link.packets) {
-            all->rounded_bytes += (double)(packet->size - head.count);
-        }
-        EP_EACH (records, &client_state->link.records) {
-            all->rounded_bytes -= records->state == 0 ? EXACT_ENTRY : 0;
-        }
-    }
-}
-
 static void report(bench_clients *all, ep_session *session)
 {
     uint8_t bytes[64];
     ep_bytes out = {bytes, .capacity = sizeof bytes};
-    ep_report_write(&out, &(ep_client_report){session->client_state->link.sent, UINT32_MAX});
+    ep_report_write(&out, &(ep_client_report){(uint16_t)session->client_state->recipient.link.sent, UINT32_MAX});
     ep_receive_report(&all->core->context, session, (ep_reader){bytes + 1, out.count - 1});
 }
 
@@ -101,33 +104,69 @@ void bench_serve(bench_clients *all, double seconds)
     all->now += seconds;
     do {
         deliver(all, (ep_io_event){EP_TIMER});
-    } while (all->core->context.session_work_due <= all->now);
+    } while (all->core->context.session_work_due <= all->now || all->core->replicator.is_busy);
     EP_EACH (session, &all->core->context.sessions) {
         report(all, *session);
     }
 }
 
-static double error_of(ep_world *world, const ep_client_state *client_state, const ep_ghost *ghost)
+static void decode(bench_replica *replica, const ep_session *session)
 {
-    const ep_quantized_pose *sent = ep_history_state(ghost->history, ghost->acks.sent);
-    bench_require(sent != NULL || ghost->acks.sent == 0, "a state has dropped out of its ring");
-    ep_record record = sent != NULL ? (ep_record){sent->tick, ghost->acks.frame, EP_MOTION_MOVING, ep_dequantize(sent)}
-                                    : *ghost->acks.exact;
-    double seconds = (double)(ep_world_tick(world) - record.tick) / ep_world_tick_hz(world);
-    return ep_distance(ep_record_pose(&record, client_state->frames.items[record.frame]->gm, seconds).position,
-                       bench_entity(world, ghost->id).pose.position);
+    const char *lines = (const char *)replica->lines.items;
+    for (size_t start = 0, end = 0; end < replica->lines.count; end++) {
+        if (lines[end] == '\n') {
+            ep_inbox_add_line(&replica->inbox, lines + start, end - start);
+            start = end + 1;
+        }
+    }
+    memcpy(replica->channel.receive_key, session->udp.channel.send_key, EP_KEY_BYTES);
+    EP_EACH (datagram, &replica->datagrams) {
+        ep_datagram payload;
+        bench_require(ep_channel_open(&replica->channel, datagram->bytes, datagram->size, &payload),
+                      "a seal is broken");
+        ep_inbox_add_snapshot(&replica->inbox, payload.bytes, payload.size, true);
+    }
+    while (ep_inbox_take(&replica->inbox, 0) != NULL) {
+    }
+    replica->lines.count = replica->datagrams.count = 0;
 }
 
-double bench_greatest_error(const bench_clients *all)
+static double error_of(ep_world *world, const ep_replica *replica, ep_id id)
 {
+    const ep_replica_entity *held = ep_replica_find_entity(replica, id);
+    if (held == NULL || held->sample_count == 0) {
+        return INFINITY;
+    }
+    const ep_record *record = &held->samples[held->sample_count - 1];
+    double seconds = (double)(ep_world_tick(world) - record->tick) / ep_world_tick_hz(world);
+    return ep_distance(ep_record_pose(record, replica->frames.items[record->frame]->gm, seconds).position,
+                       bench_entity(world, id).pose.position);
+}
+
+double bench_greatest_error(bench_clients *all)
+{
+    ep_world *world = all->core->context.world;
     double greatest = 0;
-    EP_EACH (session, &all->core->context.sessions) {
-        const ep_client_state *client_state = (*session)->client_state;
-        EP_EACH (ghost, &client_state->entities) {
-            if (ghost->interest_query == client_state->interest_query && ghost->period <= 1 && ghost->history != NULL) {
-                greatest = ep_max(greatest, error_of(all->core->context.world, client_state, ghost));
+    for (size_t i = 0; i < all->replicas.count; i++) {
+        const ep_session *session = all->core->context.sessions.items[i * BENCH_SAMPLED];
+        const ep_ghost_table *ghosts = &session->client_state->recipient.ghosts;
+        decode(&all->replicas.items[i], session);
+        EP_EACH (ghost, ghosts) {
+            if (ghost->history != NULL && !ghost->is_leaving && ghost->period <= 1) {
+                greatest = ep_max(greatest, error_of(world, all->replicas.items[i].inbox.replica, ghost->history->id));
             }
         }
     }
     return greatest;
+}
+
+void bench_clients_free(bench_clients *all)
+{
+    EP_EACH (replica, &all->replicas) {
+        ep_inbox_free(&replica->inbox);
+        free(replica->lines.items);
+        free(replica->datagrams.items);
+    }
+    free(all->replicas.items);
+    ep_core_destroy(all->core);
 }

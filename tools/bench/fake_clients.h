@@ -1,17 +1,30 @@
 // The server's core with clients that need no sockets: each packet is sealed, and then reported as taken.
 #pragma once
 
+#include "proto/client/inbox.h"
 #include "server/core/state.h"
 #include "server/replication/client_state.h"
 #include "tools/bench/bench.h"
+
+/// One client in so many has a real replica, which decodes outside the time that is measured.
+#define BENCH_SAMPLED 51
+
+typedef struct bench_replica {
+    ep_inbox inbox;
+    ep_channel channel;
+    ep_bytes lines;
+    EP_ARRAY(ep_datagram) datagrams;
+} bench_replica;
 
 typedef struct bench_clients {
     ep_core *core;
     double now;
     size_t clients;
-    double payload;       ///< Bytes of all packets so far, without their seals.
-    double rounded_bytes; ///< Those of their entries that were not exact.
-    double stream;        ///< Bytes of notices.
+    bool decodes;   ///< Whoever sets it must call `bench_greatest_error` after each round.
+    double payload; ///< Bytes of all packets so far, without their seals.
+    double packets;
+    double stream; ///< Bytes of notices.
+    EP_ARRAY(bench_replica) replicas;
 } bench_clients;
 
 /// Its clock stands still, so the caller advances the world.
@@ -26,8 +39,7 @@ void bench_request(bench_clients *all, size_t client, const char *members);
 /// Lets time pass, and gives every client that is due its round.
 void bench_serve(bench_clients *all, double seconds);
 
-/// The farthest that any client's copy of an entity that was due is from the truth.
-double bench_greatest_error(const bench_clients *all);
+/// Has the replicas take what they were sent. Returns the farthest that any has an entity that was due from the truth.
+double bench_greatest_error(bench_clients *all);
 
-/// Adds those of the last round to `rounded_bytes`.
-void bench_count_bytes(bench_clients *all);
+void bench_clients_free(bench_clients *all);

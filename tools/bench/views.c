@@ -72,7 +72,7 @@ static double our_rounds(void *context)
 {
     workload *work = context;
     double spent = 0;
-    work->audience.payload = work->audience.rounded_bytes = work->audience.stream = 0;
+    work->audience.payload = work->audience.packets = work->audience.stream = work->our_error = 0;
     for (int round = 0; round < ROUNDS; round++) {
         move_on(work, work->poses[round]);
         // A save's hashes are no part of a round.
@@ -80,9 +80,8 @@ static double our_rounds(void *context)
         double start = bench_clock();
         bench_serve(&work->audience, 1.0001 / ROUNDS);
         spent += bench_clock() - start;
-        bench_count_bytes(&work->audience);
+        work->our_error = fmax(work->our_error, bench_greatest_error(&work->audience));
     }
-    work->our_error = bench_greatest_error(&work->audience);
     return spent / ROUNDS;
 }
 
@@ -121,6 +120,7 @@ void bench_views(void)
     work->world = bench_world(" ");
     populate(work->world);
     work->audience = bench_clients_for(work->world);
+    work->audience.decodes = true;
     work->peer =
         bench_start((const char *[]){"node", "tools/bench/peers/colyseus/rounds.js", "2000", "1000", "50", NULL});
     for (ep_id client = 0; client < CLIENTS; client++) {
@@ -129,15 +129,20 @@ void bench_views(void)
     bench_compare("a round for 1,000 clients", "Colyseus schema", bench_race(TURNS, our_rounds, their_rounds, work));
     double pairs = ROUNDS * CLIENTS * VIEW;
     // Half of the clients watch from a hull, which they are sent exactly.
+    enum {
+        HEAD = 17,
+        EXACT_ENTRY = 4 + 13 * 8
+    };
+    double exact = ROUNDS * CLIENTS / 2.0;
     bench_figure("bytes for each rounded entity in view", "%.1f",
-                 work->audience.rounded_bytes / (pairs - ROUNDS * CLIENTS / 2.0));
+                 (work->audience.payload - HEAD * work->audience.packets - EXACT_ENTRY * exact) / (pairs - exact));
     bench_figure("with heads, exact hulls and notices", "%.1f, against %.1f",
                  (work->audience.payload + work->audience.stream) / pairs, work->their_bytes / pairs);
     bench_figure("greatest error", "%.1f mm, against %.1f mm on an axis", 1000 * work->our_error,
                  1000 * work->their_error);
     bench_require(work->our_error <= 0.002 && work->their_error <= 0.002, "a copy is more than 2 mm out");
     bench_finish(work->peer);
-    ep_core_destroy(work->audience.core);
+    bench_clients_free(&work->audience);
     ep_world_destroy(work->world);
     free(work);
 }

@@ -25,9 +25,21 @@ static void order(const fake_client *client, const char *method, const char *mem
     EXPECT_TEXT(verdict_on(client->test, ADMIN, method, members), "ok");
 }
 
+static ep_recipient *recipient_of(const fake_client *client)
+{
+    return &client->test->core->context.sessions.items[client->connection]->client_state->recipient;
+}
+
 static const ep_ghost *known_to(const fake_client *client, ep_id id)
 {
-    return ep_ghosts_find(&client->test->core->context.sessions.items[client->connection]->client_state->entities, id);
+    return ep_ghosts_find(&recipient_of(client)->ghosts, id);
+}
+
+/// That of the last record of the entity which the client has.
+static int64_t newest_tick(const fake_client *client, ep_id id)
+{
+    const ep_replica_entity *held = ep_replica_find_entity(client->replica, id);
+    return held->samples[held->sample_count - 1].tick;
 }
 
 /// Ships that thrust and turn, with a crate in each, and people who walk among them.
@@ -112,13 +124,13 @@ Test(binary_watch, a_coasting_ship_and_its_bolted_crate_cost_nothing)
     call(place, "prop.bolt", "'entity': '2', 'bolted': true");
     fake_client *client = watching(place, EP_ROLE_ADMIN, "'entity': '1'");
     play_for(client, 1);
-    uint64_t versions = known_to(client, 1)->acks.version;
+    int64_t told_at = newest_tick(client, 1);
     client->packets = client->packet_bytes = 0;
     play_for(client, 10);
     EXPECT_BETWEEN(client->packets, 199, 201);
     // A head alone is 16 or 17 bytes here, and the shortest entry 3.
     EXPECT_BETWEEN(client->packet_bytes, 16 * (double)client->packets, 17 * (double)client->packets);
-    EXPECT_EQUAL(known_to(client, 1)->acks.version, versions);
+    EXPECT_EQUAL(newest_tick(client, 1), told_at);
     expect_converged(client, 0.2);
 }
 
@@ -141,11 +153,11 @@ Test(binary_watch, one_of_the_nearest_that_moves_is_in_every_snapshot_even_when_
     fake_client *client = watching(place, EP_ROLE_ADMIN, "'entity': '1'");
     order(client, "character.control", "'entity': '2', 'move': [0, 0, -0.1]");
     play_for(client, 2);
-    const ep_ack_state *acks = &known_to(client, 2)->acks;
-    uint64_t versions = acks->version;
     client->packets = client->packet_bytes = 0;
-    play_for(client, 2);
-    EXPECT_BETWEEN(acks->version - versions, 39, 41);
+    for (int snapshot = 0; snapshot < 40; snapshot++) {
+        play_for(client, 0.05);
+        EXPECT_EQUAL(newest_tick(client, 2), client->replica->head.tick);
+    }
     EXPECT_BETWEEN(client->packet_bytes, 19 * (double)client->packets, 23 * (double)client->packets);
 }
 
@@ -171,7 +183,7 @@ Test(binary_watch, a_replica_stays_right_across_every_kind_of_patch_and_restarts
         fake_client *client = watching(place, EP_ROLE_ADMIN, "'entity': '1'");
         in_case("%s", CASES[i].patch);
         play_for(client, 1);
-        uint64_t handle = known_to(client, 1)->acks.handle;
+        uint64_t handle = known_to(client, 1)->handle;
         const char *both =
             text("'commands': [{'method': 'entity.push', 'params': {'entity': '1', 'impulse': [3e4, 0, 0]}}, {%s}",
                  CASES[i].patch);
@@ -181,7 +193,7 @@ Test(binary_watch, a_replica_stays_right_across_every_kind_of_patch_and_restarts
         order(client, "entity.spawn", "'class': 'shuttle', 'frame': 'Earth', 'orbit': {'altitude': 5e5}");
         play_for(client, 1);
         expect_converged(client, 0.2);
-        EXPECT_EQUAL(known_to(client, 1)->acks.handle != handle, CASES[i].restarts);
+        EXPECT_EQUAL(known_to(client, 1)->handle != handle, CASES[i].restarts);
     }
 }
 
@@ -189,15 +201,14 @@ Test(binary_watch, what_rests_is_sent_once_however_many_others_come_to_see_it)
 {
     fake_client *client = watching(busy_port(1), EP_ROLE_ADMIN, "'entity': 'w0'");
     play_for(client, 3);
-    uint64_t versions = known_to(client, 1)->acks.version;
+    int64_t told_at = newest_tick(client, 1);
     for (size_t i = 0; i < 12; i++) {
         open_fake_client(client->test, PLAYER + 1 + i, EP_ROLE_ADMIN, "bo", "'entity': 'w0'");
         play_for(client, 0.1);
     }
-    EXPECT(ep_history_state(known_to(client, 1)->history, known_to(client, 1)->acks.sent) == NULL);
     order(client, "warp.set", "'rate': 1000");
     play_for(client, 2);
-    EXPECT_EQUAL(known_to(client, 1)->acks.version, versions);
+    EXPECT_EQUAL(newest_tick(client, 1), told_at);
 }
 
 Test(binary_watch, a_client_that_stops_reporting_does_not_make_the_server_keep_more_states)
@@ -205,19 +216,19 @@ Test(binary_watch, a_client_that_stops_reporting_does_not_make_the_server_keep_m
     fake_client *client = watching(busy_port(2), EP_ROLE_ADMIN, "'entity': 'w0'");
     order(client, "character.control", "'entity': 'w1', 'move': [0, 0, -1]");
     play_for(client, 1);
-    EXPECT(known_to(client, 6)->acks.acked != 0);
+    EXPECT(known_to(client, 6)->acked != 0);
     for (int step = 0; step < 6000; step++) {
         pass_time(client->test, 0.005);
         client->test->core->context.sessions.items[PLAYER]->unsent_bytes = 0;
     }
-    EXPECT(known_to(client, 6)->acks.version > 500);
+    EXPECT(known_to(client, 6)->sent > 500);
     EXPECT_BETWEEN(known_to(client, 6)->history->capacity, 4, 32);
 }
 
 Test(binary_watch, the_stream_gets_the_whole_budget_when_datagrams_are_given_up)
 {
     fake_client *client = watching(busy_port(1), EP_ROLE_ADMIN, "'entity': 'w0'");
-    const ep_link_state *link = &client->test->core->context.sessions.items[PLAYER]->client_state->link;
+    const ep_link_state *link = &recipient_of(client)->link;
     play_for(client, 1);
     client->sky.largest = 1;
     for (int step = 0; step < 100 && link->stream_until == 0; step++) {
@@ -237,7 +248,7 @@ Test(binary_watch, inputs_get_through_a_storm_once_each_while_every_counter_wrap
 {
     fake_client *client = watching(busy_port(2), EP_ROLE_PLAYER, "'entity': 'w0'");
     ep_client_state *client_state = client->test->core->context.sessions.items[PLAYER]->client_state;
-    client_state->link.sent = UINT16_MAX - 30;
+    client_state->recipient.link.sent = UINT32_MAX - 30;
     client_state->input = client->replica->last_input = client->replica->head.input = UINT16_MAX - 10;
     client->channel.sent = UINT32_MAX - 20;
     client->sky = STORM;
@@ -250,7 +261,7 @@ Test(binary_watch, inputs_get_through_a_storm_once_each_while_every_counter_wrap
     order(client, "entity.set", "'entity': 'w1'");
     EXPECT_EQUAL(client->test->stored_commands - commands, 32 + 1);
     EXPECT_NEAR(entity(client->test->place, "w0").character.yaw_deg, 90, 1e-9);
-    EXPECT(client_state->link.sent < 1000 && client->replica->head.input == 21);
+    EXPECT(client_state->recipient.link.sent < 1000 && client->replica->head.input == 21);
 }
 
 Test(binary_watch, an_input_has_only_its_senders_authority)
@@ -310,9 +321,11 @@ Test(binary_watch, nothing_starves_within_the_budget_and_loss_cuts_it)
     client->bytes_sent = 0;
     play_for(client, 4);
     EXPECT_BETWEEN((double)client->bytes_sent * 8 / 4, 58000, 64000 * 1.03);
-    EP_EACH (known, &client->test->core->context.sessions.items[PLAYER]->client_state->entities) {
-        EXPECT_BETWEEN(client->test->now - known->acks.sent_at, 0, known->period <= 1 ? 0.5 : 4);
+    EP_EACH (known, &recipient_of(client)->ghosts) {
+        int64_t age = client->replica->head.tick - newest_tick(client, known->history->id);
+        EXPECT_BETWEEN((double)age / 64, 0, known->period == 0 ? 0.5 : 4);
     }
+
     client->sky.loss = 0.4;
     play_for(client, 6);
     client->bytes_sent = 0;

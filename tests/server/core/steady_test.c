@@ -1,6 +1,6 @@
 // A steady tick allocates nothing. The linker sends the project's own calls of these functions here.
+#include "server/replication/batches.h"
 #include "server/replication/client_state.h"
-#include "server/replication/priority.h"
 #include "tests/support/fake_client.h"
 
 static _Thread_local size_t allocations;
@@ -61,9 +61,10 @@ static size_t allocations_of_tick(fake_client *client)
     core->context.effects.count = 0;
     ep_arena_reuse(&core->context.effect_bytes);
     session->udp.heard = core->context.now;
-    ep_run_snapshot_pass(&core->context, session, &session->watches.items[0]);
-    ep_settle_packets(&session->client_state->link, &(ep_client_report){session->client_state->link.sent, UINT32_MAX},
-                      core->context.now);
+    EP_PUSH(&core->replicator.due, client->connection);
+    ep_start_batch(&core->context, &core->replicator);
+    ep_note_acks(session->client_state,
+                 &(ep_acks){core->context.now, UINT32_MAX, (uint16_t)session->client_state->recipient.link.sent});
     return allocations - before;
 }
 

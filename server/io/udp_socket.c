@@ -1,0 +1,73 @@
+#include "server/io/udp_socket.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+void ep_send_datagrams(int socket, const ep_datagram_ref *datagrams, size_t count)
+{
+    enum {
+        PATIENCE_MS = 2
+    };
+    struct mmsghdr messages[EP_DATAGRAMS_AT_ONCE];
+    struct iovec pieces[EP_DATAGRAMS_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        pieces[i] = (struct iovec){.iov_base = (void *)datagrams[i].bytes, .iov_len = datagrams[i].size};
+        messages[i].msg_hdr = (struct msghdr){.msg_name = (void *)datagrams[i].address,
+                                              .msg_namelen = sizeof(ep_address),
+                                              .msg_iov = &pieces[i],
+                                              .msg_iovlen = 1};
+    }
+    bool has_waited = false;
+    for (size_t next = 0; next < count;) {
+        int sent = sendmmsg(socket, messages + next, (unsigned)(count - next), MSG_DONTWAIT);
+        if (sent < 0 && errno == EAGAIN && !has_waited) {
+            poll(&(struct pollfd){.fd = socket, .events = POLLOUT}, 1, PATIENCE_MS);
+            has_waited = true;
+        } else {
+            next += sent > 0 ? (size_t)sent : 1;
+        }
+    }
+}
+
+size_t ep_read_datagrams(int socket, ep_addressed_datagram *datagrams)
+{
+    struct mmsghdr messages[EP_DATAGRAMS_AT_ONCE];
+    struct iovec rooms[EP_DATAGRAMS_AT_ONCE];
+    for (size_t i = 0; i < EP_DATAGRAMS_AT_ONCE; i++) {
+        datagrams[i].address = (ep_address){0};
+        rooms[i] = (struct iovec){.iov_base = datagrams[i].datagram.bytes, .iov_len = EP_MAX_DATAGRAM_BYTES};
+        messages[i].msg_hdr = (struct msghdr){.msg_name = &datagrams[i].address,
+                                              .msg_namelen = sizeof(ep_address),
+                                              .msg_iov = &rooms[i],
+                                              .msg_iovlen = 1};
+    }
+    int count = recvmmsg(socket, messages, EP_DATAGRAMS_AT_ONCE, MSG_DONTWAIT, NULL);
+    for (int i = 0; i < count; i++) {
+        datagrams[i].datagram.size = messages[i].msg_len;
+    }
+    return count > 0 ? (size_t)count : 0;
+}
+
+int ep_pause_after_reading(ep_read_pacer *pacer, double now, size_t count)
+{
+    static const double WINDOW = 0.1;
+    /// Datagrams a second, which is some hundred players.
+    static const double BUSY_RATE = 3000;
+    enum {
+        PAUSE_MS = 2
+    };
+    pacer->count += count;
+    if (now >= pacer->counted_since + WINDOW) {
+        *pacer = (ep_read_pacer){.counted_since = now,
+                                 .is_busy = (double)pacer->count > BUSY_RATE * (now - pacer->counted_since)};
+    }
+    return pacer->is_busy ? PAUSE_MS : 0;
+}
+
+void ep_widen_udp_socket(int socket)
+{
+    static const int BYTES = 8 << 20;
+    setsockopt(socket, SOL_SOCKET, SO_RCVBUF, &BYTES, sizeof BYTES);
+    setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &BYTES, sizeof BYTES);
+}

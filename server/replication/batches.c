@@ -1,0 +1,190 @@
+#include "server/replication/batches.h"
+
+#include "server/replication/interest.h"
+#include "server/replication/snapshot_pass.h"
+#include "server/session/meter.h"
+#include "server/session/output.h"
+
+#include <math.h>
+
+/// Estimated seconds: of searches and newcomers in one batch, and of encoding before the network gets a turn.
+static const double PREPARING_BUDGET = 0.004;
+static const double ENCODING_BUDGET = 0.002;
+
+/// Whether reading all that moves is less work than finding what each client needs.
+static bool is_worth_publishing(const ep_replicator *replicator)
+{
+    // In units of what it takes to look at a ghost.
+    enum {
+        LOOKS_A_PASS = 64,
+        LOOKS_A_READ = 2,
+        CHECKS_A_LOOK = 8
+    };
+    const ep_history_table *histories = &replicator->histories;
+    size_t clients = replicator->due.count;
+    return clients >= ep_crowd_size(replicator) &&
+           LOOKS_A_PASS * clients >= LOOKS_A_READ * histories->moving_count + histories->entries.count / CHECKS_A_LOOK;
+}
+
+static ep_watch *binary_watch_of(const ep_session *session)
+{
+    EP_EACH (watch, &session->watches) {
+        if (watch->is_binary) {
+            return watch;
+        }
+    }
+    return NULL;
+}
+
+/// Returns the seconds that it counted.
+static double add_pass(ep_context *context, ep_replicator *replicator, size_t number, ep_pass_conditions conditions)
+{
+    ep_session *session = ep_session_at(context, number);
+    ep_watch *watch = session != NULL ? binary_watch_of(session) : NULL;
+    if (watch == NULL) {
+        return 0;
+    }
+    ep_snapshot_batch *batch = &replicator->batch;
+    double counted = ep_work_counted(context);
+    session->client_state->batch = batch->publication.batch;
+    session->client_state->pass_index = batch->passes.count;
+    EP_PUSH(&replicator->sessions, session);
+    EP_PUSH(&batch->passes, (ep_pass){0});
+    ep_prepare_pass(context, session, watch, conditions, &batch->passes.items[batch->passes.count - 1]);
+    return ep_charge_since(context, session, counted);
+}
+
+/// Each batch starts where the last ran out of time, so that every client gets its searches and its newcomers.
+static void add_passes(ep_context *context, ep_replicator *replicator, bool is_published)
+{
+    size_t count = replicator->due.count;
+    size_t first = replicator->first_favoured % count;
+    double spent = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t index = first + i < count ? first + i : first + i - count;
+        bool has_time = spent < PREPARING_BUDGET;
+        spent += add_pass(context, replicator, replicator->due.items[index],
+                          (ep_pass_conditions){.is_published = is_published, .has_time = has_time});
+        if (has_time && spent >= PREPARING_BUDGET) {
+            replicator->first_favoured = index + 1;
+        }
+    }
+    replicator->due.count = 0;
+}
+
+void ep_start_batch(ep_context *context, ep_replicator *replicator)
+{
+    ep_snapshot_batch *batch = &replicator->batch;
+    if (replicator->is_busy || replicator->due.count == 0) {
+        return;
+    }
+    if (batch->workers == NULL) {
+        ep_snapshot_batch_init(batch, context->settings.workers > 0 ? context->settings.workers : 1);
+    }
+    bool is_new_world = replicator->generation != ep_generation(context);
+    if (is_new_world) {
+        replicator->generation = ep_generation(context);
+        ep_histories_distrust(&replicator->histories);
+    }
+    ep_expire_surveys(replicator, is_new_world ? INFINITY : context->now);
+    ep_arena_reuse(&replicator->arena);
+    batch->publication = (ep_publication){.batch = batch->publication.batch + 1,
+                                          .now = context->now,
+                                          .tick = ep_world_tick(context->world),
+                                          .tick_hz = ep_world_tick_hz(context->world),
+                                          .warp = context->pacing.rate};
+    atomic_store_explicit(&batch->taken, 0, memory_order_relaxed);
+    bool is_published = is_worth_publishing(replicator);
+    if (is_published) {
+        ep_histories_update(&replicator->histories, context->world);
+    }
+    add_passes(context, replicator, is_published);
+
+    replicator->is_busy = true;
+    replicator->is_with_workers = context->settings.workers > 0 && batch->passes.count >= ep_crowd_size(replicator);
+    if (replicator->is_with_workers) {
+        ep_emit(context, (ep_effect){.kind = EP_ENCODE, .batch = batch});
+    } else {
+        ep_continue_batch(context, replicator);
+    }
+}
+
+void ep_continue_batch(ep_context *context, ep_replicator *replicator)
+{
+    ep_snapshot_batch *batch = &replicator->batch;
+    ep_snapshot_worker *worker = &batch->workers[0];
+    for (double spent = 0; spent < ENCODING_BUDGET && !ep_snapshot_batch_is_taken(batch);) {
+        spent += ep_snapshot_batch_work(batch, worker);
+        EP_EACH (outgoing, &worker->outbox) {
+            ep_emit(context, (ep_effect){.kind = EP_SEND_DATAGRAM,
+                                         .bytes = outgoing->datagram.bytes,
+                                         .size = outgoing->datagram.size,
+                                         .address = outgoing->address});
+        }
+        worker->outbox.count = 0;
+    }
+    if (ep_snapshot_batch_is_taken(batch)) {
+        ep_finish_batch(context, replicator);
+    }
+}
+
+static void collect_from(ep_context *context, ep_snapshot_worker *worker)
+{
+    EP_EACH (ring, &worker->short_rings) {
+        ep_history_want_length(ring->history, ring->length);
+    }
+    context->metrics.datagrams_out += worker->datagram_bytes;
+    context->metrics.packets_sent += worker->packets_sent;
+    context->metrics.packets_lost += worker->packets_lost;
+    worker->short_rings.count = worker->datagram_bytes = worker->packets_sent = worker->packets_lost = 0;
+}
+
+/// `session` is NULL if it has gone.
+static void send_lines(ep_context *context, ep_session *session, const ep_pass *pass)
+{
+    EP_EACH (line, &pass->lines) {
+        if (session != NULL) {
+            ep_send_now(context, session, *line);
+        } else {
+            free(*line);
+        }
+    }
+    free(pass->lines.items);
+}
+
+void ep_finish_batch(ep_context *context, ep_replicator *replicator)
+{
+    ep_snapshot_batch *batch = &replicator->batch;
+    replicator->is_busy = replicator->is_with_workers = false;
+    for (size_t i = 0; i < batch->worker_count; i++) {
+        collect_from(context, &batch->workers[i]);
+    }
+    for (size_t i = 0; i < batch->passes.count; i++) {
+        send_lines(context, replicator->sessions.items[i], &batch->passes.items[i]);
+    }
+    EP_EACH (orphan, &replicator->orphans) {
+        ep_client_state_free(*orphan);
+    }
+    batch->passes.count = replicator->sessions.count = replicator->orphans.count = 0;
+    if (replicator->is_awaited) {
+        replicator->is_awaited = false;
+        ep_want_session_work(context, context->now);
+    }
+}
+
+void ep_replicator_free(ep_context *context, ep_replicator *replicator)
+{
+    if (replicator->is_busy) {
+        ep_finish_batch(context, replicator);
+    }
+    ep_snapshot_batch_free(&replicator->batch);
+    ep_surveys_free(replicator);
+    ep_arena_free(&replicator->arena);
+    free(replicator->due.items);
+    free(replicator->sessions.items);
+    free(replicator->orphans.items);
+    free(replicator->seen.items);
+    free(replicator->hulls.items);
+    free(replicator->indices.items);
+    free(replicator->marks.items);
+}
