@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tests/support/disk.h"
 #include "tests/support/program.h"
 #include "tests/support/test_world.h"
 
@@ -113,4 +114,20 @@ Test(end_to_end, a_kill_loses_no_acknowledged_command)
     }
     EXPECT_BETWEEN(count_at(last_line(output_of("epicycle replay world.db --verify --json")), "entities"), acknowledged,
                    2000);
+}
+
+Test(end_to_end, the_client_says_by_itself_what_moment_its_screen_showed_when_it_fires)
+{
+    server *host = start_server("--db fight.db");
+    ep_client *client = connect_as(host, "admin", true);
+    ask(client, "class.set", "'class': {'name': 'gunboat', 'weapons': [{'name': 'laser'}]}");
+    ask(client, "entity.spawn", SHIP ", 'class': 'gunboat'");
+    ask(client, "watch", "'entity': 'ship', 'encoding': 'binary'");
+    await_message(client, EP_MESSAGE_BINARY_SNAPSHOT);
+    double shown = ep_replica_time(ep_client_replica(client));
+    ask(client, "weapon.fire", "'entity': 'ship', 'weapon': 'laser'");
+    EXPECT_EQUAL(stop_server(host, SIGTERM), 0);
+    EXPECT_NEAR(
+        run_sql("fight.db", "SELECT json_extract(params, '$.seen_at') FROM journal WHERE method = 'weapon.fire'"),
+        shown, 1e-9);
 }

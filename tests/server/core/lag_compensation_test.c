@@ -109,6 +109,18 @@ static void shoot(const range *scene)
     play_for(scene->client, 0.185);
 }
 
+/// The hits on the runner, once all have arrived and the replay has verified.
+static int finish_count(range *scene)
+{
+    play_for(scene->client, 1);
+    int hits = take_hits(scene, "runner");
+    expect_replay_verifies(scene);
+    if (getenv("LAG_SEEDS") != NULL) {
+        cr_log_warn("%d of %d", hits, SHOTS);
+    }
+    return hits;
+}
+
 /// The runner dashes at 6 m/s toward a new spot around `middle`, in the axes of a frame, after every third shot.
 static int hits_on_runner(range *scene, const char *frame, ep_vec3 middle, ep_vec3 spread)
 {
@@ -123,13 +135,7 @@ static int hits_on_runner(range *scene, const char *frame, ep_vec3 middle, ep_ve
         }
         shoot(scene);
     }
-    play_for(scene->client, 1);
-    int hits = take_hits(scene, "runner");
-    expect_replay_verifies(scene);
-    if (getenv("LAG_SEEDS") != NULL) {
-        cr_log_warn("%d of %d", hits, SHOTS);
-    }
-    return hits;
+    return finish_count(scene);
 }
 
 static uint64_t seed_count(void)
@@ -176,6 +182,27 @@ Test(lag_compensation, perfect_aim_hits_a_runner_who_goes_in_and_out_of_a_doorwa
         range scene = open_range(open_barn("", ON_THE_PAD), PING, seed);
         EXPECT_BETWEEN(hits_on_runner(&scene, "i:1", vec(0, DECK, -15), vec(5, 0, 4)), 99, 100);
         EXPECT(scene.frames_changed >= 10);
+    }
+}
+
+Test(lag_compensation, perfect_aim_hits_a_runner_who_dashes_out_of_a_ship_that_rolls_hard)
+{
+    for (uint64_t seed = 1; seed <= seed_count(); seed++) {
+        range scene = open_range(open_barn("", IN_ORBIT), PING, seed);
+        order(&scene, "entity.control", "'entity': 'barn', 'assist': true, 'torque': [0, 0, 1]");
+        for (int dash = 0; dash < SHOTS / 5; dash++) {
+            order(
+                &scene, "entity.teleport",
+                text("'entity': 'runner', 'frame': 'i:1', 'position': [%f, -2.9, -9]", between(&scene.random, -4, 4)));
+            order(&scene, "character.control", "'entity': 'runner', 'run': true, 'move': [0, 0, -1], 'yaw_deg': 0");
+            play_for(scene.client, 0.9);
+            EXPECT_TEXT(sighting_of(scene.client, "runner", NULL).frame, "i:1");
+            for (int i = 0; i < 5; i++) {
+                shoot(&scene);
+            }
+            EXPECT_TEXT(sighting_of(scene.client, "runner", NULL).frame, EARTH_FRAME);
+        }
+        EXPECT_BETWEEN(finish_count(&scene), 99, 100);
     }
 }
 
@@ -295,4 +322,47 @@ Test(lag_compensation, rewinding_does_not_take_a_target_back_along_the_orbit_tha
     play_for(scene.client, 1);
     EXPECT_BETWEEN(take_hits(&scene, "runner"), 99, 100);
     expect_replay_verifies(&scene);
+}
+
+Test(lag_compensation, a_pilot_who_predicts_fires_along_the_nose_as_it_is_now)
+{
+    for (int predicts = 0; predicts <= 1; predicts++) {
+        test_world *place = open_test_world(POINT_MASS);
+        arm(place, "probe", "{'name': 'laser'}");
+        SPAWN(place, "'name': 'ada', 'owner': 'ada', 'frame': 'u:1,2,3', 'angular_velocity': [0, 0.5, 0]");
+        // The nose sweeps over the one after 2 s, and over the other 0.25 s before.
+        SPAWN(place, "'name': 'now', 'frame': 'u:1,2,3', 'position': [%f, 0, %f]", -100 * sin(1), -100 * cos(1));
+        SPAWN(place, "'name': 'then', 'frame': 'u:1,2,3', 'position': [%f, 0, %f]", -100 * sin(0.875),
+              -100 * cos(0.875));
+        fake_host *test = open_fake_host(place);
+        greet(test, ADA, EP_ROLE_PLAYER, "ada");
+        request(test, ADA, "watch",
+                text("'entity': 'ada', 'encoding': 'binary', 'predict': %s", predicts ? "true" : "false"));
+        pass_time(test, 2.005);
+        EXPECT_TEXT(verdict_on(test, ADA, "weapon.fire", "'entity': 'ada', 'weapon': 'laser', 'seen_at': 1.75"), "ok");
+        pass_time(test, 0.1);
+        EXPECT_TEXT(text_at(take_notices(test, ADA, "event"), "-1.entity"), id_of(place, predicts ? "now" : "then"));
+    }
+}
+
+Test(lag_compensation, with_too_many_poses_to_keep_a_beam_is_judged_against_the_present)
+{
+    test_world *place =
+        open_test_world(POINT_MASS ", 'classes': [{'name': 'gunboat', 'weapons': [{'name': 'laser', 'range': 1e6}]}]");
+    SPAWN(place, "'name': 'ada', 'owner': 'ada', 'class': 'gunboat', 'frame': 'u:1,2,3'");
+    SPAWN(place, "'frame': 'u:1,2,3', 'position': [-100, 0, -100], 'velocity': [100, 0, 0]");
+    for (int i = 0; i < EP_MAX_RECORDED_POSES; i++) {
+        ep_vec3 position = vec(i % 100 * 3000, 1e4, floor(i / 100.0) * 3000);
+        ep_command spawn = {.method = EP_ENTITY_SPAWN,
+                            .params.spawn.where = {.frame = "u:1,2,3", .position = &position}};
+        EXPECT(ep_world_apply(place->world, &spawn, NULL, &(ep_error){0}));
+    }
+    fake_host *test = open_fake_host(place);
+    greet(test, ADA, EP_ROLE_PLAYER, "ada");
+    request(test, ADA, "watch", "'entity': 'ada', 'limit': 1");
+    pass_time(test, 1.005);
+    EXPECT_TEXT(verdict_on(test, ADA, "weapon.fire", "'entity': 'ada', 'weapon': 'laser', 'seen_at': 0.8"), "ok");
+    pass_time(test, 0.1);
+    EXPECT_TEXT(text_at(take_notices(test, ADA, "event"), "-1.entity"), "2");
+    EXPECT_CONTAINS(test->log, "lag is not compensated");
 }
