@@ -118,7 +118,7 @@ Test(end_to_end, a_kill_loses_no_acknowledged_command)
 
 Test(end_to_end, the_client_says_by_itself_what_moment_its_screen_showed_when_it_fires)
 {
-    server *host = start_server("--db fight.db");
+    server *host = start_server("");
     ep_client *client = connect_as(host, "admin", true);
     ask(client, "class.set", "'class': {'name': 'gunboat', 'weapons': [{'name': 'laser'}]}");
     ask(client, "entity.spawn", SHIP ", 'class': 'gunboat'");
@@ -128,6 +128,6 @@ Test(end_to_end, the_client_says_by_itself_what_moment_its_screen_showed_when_it
     ask(client, "weapon.fire", "'entity': 'ship', 'weapon': 'laser'");
     EXPECT_EQUAL(stop_server(host, SIGTERM), 0);
     EXPECT_NEAR(
-        run_sql("fight.db", "SELECT json_extract(params, '$.seen_at') FROM journal WHERE method = 'weapon.fire'"),
+        run_sql("world.db", "SELECT json_extract(params, '$.seen_at') FROM journal WHERE method = 'weapon.fire'"),
         shown, 1e-9);
 }
