@@ -1,4 +1,5 @@
 // With TRANSFER_PAIRS=all the first test takes every pair of bodies, and TRANSFER_SEEDS lengthens the random one.
+// Seed 1377 is the first that is refused: its ship drifts along Laythe's orbit, and each transfer meets Laythe.
 #include "proto/json/records.h"
 #include "sim/plan/transfer.h"
 #include "tests/support/brute_transfer.h"
