@@ -5,6 +5,7 @@
 // Times are in seconds from a tick boundary of the caller's choice.
 #pragma once
 
+#include "sim/base/assert.h"
 #include "sim/orbit/conic.h"
 
 #include <epicycle/limits.h>
@@ -39,6 +40,7 @@ typedef struct ep_route {
 
 static inline const ep_route_level *ep_cruise_level(const ep_route *route, int end)
 {
+    assert(route->ends[end].depth >= 0);
     return &route->ends[end].levels[route->ends[end].depth];
 }
 
