@@ -80,7 +80,7 @@ double ep_craft_longest_step(const ep_craft *craft, ep_point over_ground)
     double radius = ep_length(over_ground.position);
     double speed = ep_length(over_ground.velocity);
     double step = ARC * radius / ep_max(speed, ep_circular_speed(body, radius));
-    if (body->def->atmosphere == NULL || craft->drag_area == 0) {
+    if (!ep_craft_feels_air(craft)) {
         return step;
     }
     double gravity = ep_gravity_at_radius(body, radius);
@@ -111,7 +111,9 @@ double ep_craft_impatience(const ep_craft *craft, double radius, double seconds)
 {
     static const double SHARE_OF_SPEED = 0.003;
     static const double HOUR = 3600;
-    return SHARE_OF_SPEED * ep_circular_speed(craft->body, radius) * ep_log1p(seconds / HOUR);
+    static const double ORBITS = 8;
+    double tedium = ep_log1p(seconds / HOUR) + seconds / (ORBITS * ep_circular_period(craft->body, radius));
+    return craft->haste * SHARE_OF_SPEED * ep_circular_speed(craft->body, radius) * tedium;
 }
 
 /// Conservative advancement. A path that takes too many steps to clear is taken to meet the moon.

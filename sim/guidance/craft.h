@@ -20,6 +20,7 @@ typedef struct ep_craft {
     double floor;       ///< The radius below which it cannot coast.
     double turn_time;   ///< Seconds for a quarter turn, from rest to rest.
     double burn_notice; ///< Seconds that a finite burn needs before it lights.
+    double haste;       ///< 1, or less for a ship that must save propellant by waiting.
     uint64_t *work;     ///< Counts steps of rehearsal and solves, for whoever meters them.
 } ep_craft;
 
@@ -63,6 +64,11 @@ double ep_craft_longest_step(const ep_craft *craft, ep_point over_ground);
 /// The acceleration that an engine is used at near the ground. On a small moon it is far less than the engine has,
 /// so that a launch or a landing leaves time to turn.
 double ep_craft_working_acceleration(const ep_craft *craft, double thrust);
+
+static inline bool ep_craft_feels_air(const ep_craft *craft)
+{
+    return craft->body->def->atmosphere != NULL && craft->drag_area > 0;
+}
 
 /// Whether it can push every way without turning.
 static inline bool ep_craft_can_translate(const ep_craft *craft)

@@ -4,10 +4,12 @@
 
 /// Radians from the burn to the site. A long fall is cheap, but over airless ground it ends too flat for the terrain.
 static const double SHORTEST_RANGE = 1.1;
+static const double STEEP_RANGE = 1;
 static const double LONGEST_RANGE = 1.8;
 static const double LONGEST_RANGE_IN_AIR = 2.65;
 
-ep_deorbit_window ep_find_deorbit_window(const ep_craft *craft, const ep_landing_site *site, ep_point point)
+ep_deorbit_window ep_find_deorbit_window(const ep_craft *craft, const ep_landing_site *site, ep_point point,
+                                         bool is_steep)
 {
     enum {
         ORBITS = 40,
@@ -15,7 +17,8 @@ ep_deorbit_window ep_find_deorbit_window(const ep_craft *craft, const ep_landing
     };
     const ep_body *body = craft->body;
     ep_conic orbit = ep_conic_through(body->def->gm, point);
-    double longest = body->def->atmosphere != NULL ? LONGEST_RANGE_IN_AIR : LONGEST_RANGE;
+    double longest = is_steep ? STEEP_RANGE : ep_craft_feels_air(craft) ? LONGEST_RANGE_IN_AIR : LONGEST_RANGE;
+    double shortest = ep_min(SHORTEST_RANGE, longest / 2);
     double most = ep_min(ep_craft_longest_burn(craft, orbit.periapsis), ep_conic_speed_at(&orbit, orbit.periapsis));
     double soonest = craft->burn_notice + craft->tick + ep_craft_burn_time(craft, most) / 2;
     ep_deorbit_window best = {.wait = INFINITY};
@@ -36,7 +39,7 @@ ep_deorbit_window ep_find_deorbit_window(const ep_craft *craft, const ep_landing
             range = ep_angle_between(start.position, goal);
         }
         *craft->work += 3;
-        if (range < SHORTEST_RANGE || range > longest) {
+        if (range < shortest || range > longest) {
             continue;
         }
         // The ellipse that has its apoapsis here, and passes through the site.

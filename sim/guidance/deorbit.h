@@ -10,5 +10,7 @@ typedef struct ep_deorbit_window {
     ep_vec3 heading; ///< Level, and toward where the site will be.
 } ep_deorbit_window;
 
-/// The cheapest time within some dozens of orbits, by a rough model with no air.
-ep_deorbit_window ep_find_deorbit_window(const ep_craft *craft, const ep_landing_site *site, ep_point point);
+/// The cheapest time within some dozens of orbits, by a rough model with no air. A steep descent costs more, and clears
+/// more terrain.
+ep_deorbit_window ep_find_deorbit_window(const ep_craft *craft, const ep_landing_site *site, ep_point point,
+                                         bool is_steep);

@@ -6,6 +6,8 @@ enum {
     MOST_STEPS = 6000
 };
 
+static const ep_descent_forecast NO_STOP = {.delta_v = INFINITY};
+
 bool ep_brakes_with_nose(const ep_craft *craft)
 {
     // The turn upright at the end costs more than a somewhat stronger engine saves.
@@ -24,7 +26,7 @@ typedef struct rehearsal {
     ep_vec3 gate;
     ep_point point;
     bool minds_terrain;
-    double lacking;
+    double lacking; ///< Metres by which the path is too low, where it is nearest to the terrain.
     int steps;
 } rehearsal;
 
@@ -82,6 +84,13 @@ static double advance(rehearsal *run, double braking, double seconds)
     return seconds;
 }
 
+static void coast(rehearsal *run, double seconds)
+{
+    while (seconds > 0 && run->steps < MOST_STEPS) {
+        seconds -= advance(run, 0, seconds);
+    }
+}
+
 static ep_descent_forecast brake(rehearsal *run)
 {
     // A step takes this share of the speed, until so little is left that the rest is a straight line.
@@ -95,7 +104,7 @@ static ep_descent_forecast brake(rehearsal *run)
     double gravity = ep_gravity_at_radius(run->craft.body, ep_length(run->gate));
     while (!(ep_length(run->point.velocity) <= slow)) {
         if (run->steps >= MOST_STEPS || ep_length(run->point.position) < ep_length(run->gate) / 2) {
-            return (ep_descent_forecast){.delta_v = INFINITY};
+            return NO_STOP;
         }
         double seconds = STRIDE * ep_length(run->point.velocity) / (braking + gravity);
         // The mean over a step in which the ship grows lighter.
@@ -115,7 +124,6 @@ static ep_descent_forecast brake(rehearsal *run)
     result.delta_v += braking * rest;
     result.distance = ep_distance(start, stop);
     result.miss = ep_sub(run->gate, stop);
-    result.lacking = run->lacking;
     return result;
 }
 
@@ -133,46 +141,9 @@ double ep_braking_lead(const ep_descent_forecast *braking, ep_vec3 gate)
     return is_far ? distance / 2 : ep_dot(braking->miss, braking->heading);
 }
 
-/// Air that does most of the braking is left to do it. Braking early might also stop at the gate, at many times the
-/// cost. So this falls to shortly before the ground, if that is reached slowly, and returns how long it took.
-static double fall_through_air(rehearsal *run, double slowing)
-{
-    enum {
-        REMEMBERED = 48
-    };
-    static const double SLOW = 0.3;
-    struct moment {
-        ep_point point;
-        double seconds, lacking;
-    } past[REMEMBERED];
-    rehearsal trial = *run;
-    double gate = ep_length(run->gate);
-    double longest = ep_circular_period(run->craft.body, ep_length(run->point.position));
-    double seconds = 0;
-    int count = 0;
-    for (; ep_length(trial.point.position) > gate; count++) {
-        bool is_in_orbit = seconds > longest && ep_length(trial.point.position) > run->craft.floor;
-        if (is_in_orbit || trial.steps >= MOST_STEPS) {
-            return 0;
-        }
-        past[count % REMEMBERED] = (struct moment){.point = trial.point, .seconds = seconds, .lacking = trial.lacking};
-        seconds += advance(&trial, 0, INFINITY);
-    }
-    double speed = ep_length(trial.point.velocity);
-    if (count == 0 || !(speed < SLOW * ep_circular_speed(run->craft.body, gate))) {
-        return 0;
-    }
-    int chosen = count - 1;
-    while (chosen > 0 && count - chosen < REMEMBERED &&
-           ep_length(past[chosen % REMEMBERED].point.position) - gate < speed * speed / slowing) {
-        chosen--;
-    }
-    run->point = past[chosen % REMEMBERED].point;
-    run->lacking = past[chosen % REMEMBERED].lacking;
-    return past[chosen % REMEMBERED].seconds;
-}
-
-static ep_descent_forecast fall(rehearsal *run)
+/// Without air a fall may be too flat to meet the ground at all. So braking starts when its stop is abreast of the
+/// gate, and the miss is across the path.
+static ep_descent_forecast fall_in_vacuum(rehearsal *run)
 {
     enum {
         MOST_LOOKS = 120
@@ -180,38 +151,103 @@ static ep_descent_forecast fall(rehearsal *run)
     static const double CLOSE_ENOUGH = 2e-5;
     double gravity = ep_gravity_at_radius(run->craft.body, ep_length(run->gate));
     double braking = THROTTLE * ep_craft_working_acceleration(&run->craft, braking_thrust(&run->craft));
-    bool has_air = run->craft.body->def->atmosphere != NULL && run->craft.drag_area > 0;
-    double ignition = has_air ? fall_through_air(run, ep_max(braking - gravity, 0.01 * gravity)) : 0;
-    // A path may go on under the ground, which keeps its miss smooth, but air would soon stop it there.
-    double deepest = has_air ? ep_length(run->gate) - run->craft.body->def->atmosphere->scale_height : 0;
-    for (int look = 0; look < MOST_LOOKS && run->steps < MOST_STEPS && ep_length(run->point.position) > deepest;
-         look++) {
+    double ignition = 0;
+    for (int look = 0; look < MOST_LOOKS && run->steps < MOST_STEPS; look++) {
         ep_descent_forecast trial = ep_forecast_braking(&run->craft, run->gate, run->point);
         double lead = ep_braking_lead(&trial, run->gate);
         double speed = ep_length(run->point.velocity);
         double climb = ep_dot(trial.heading, ep_unit(run->point.position));
-        bool is_rising_to_it = climb > 0.1;
-        if (trial.delta_v == INFINITY || (!is_rising_to_it && speed > 0 && lead <= CLOSE_ENOUGH * trial.distance)) {
-            ep_descent_forecast result = run->minds_terrain ? brake(run) : trial;
-            result.ignition = ignition;
-            return result;
+        bool is_rising = climb > 0.1;
+        if (trial.delta_v == INFINITY || (!is_rising && speed > 0 && lead <= CLOSE_ENOUGH * trial.distance)) {
+            trial.ignition = ignition;
+            return trial;
         }
         // As a ship falls faster its stop moves on faster than it does, so it goes only part of the way each time.
         double gap = 0.9 * ep_max(lead, 0) * ep_max(1 - gravity * ep_max(-climb, 0.2) / braking, 0.05);
-        double seconds = is_rising_to_it ? ep_max(speed * climb / gravity, run->craft.tick)
-                         : speed > 0     ? 2 * gap / (speed + sqrt(speed * speed + 2 * gravity * gap))
-                                         : run->craft.tick;
+        double seconds = is_rising   ? ep_max(speed * climb / gravity, run->craft.tick)
+                         : speed > 0 ? 2 * gap / (speed + sqrt(speed * speed + 2 * gravity * gap))
+                                     : run->craft.tick;
         ignition += seconds;
-        while (seconds > 0 && run->steps < MOST_STEPS) {
-            seconds -= advance(run, 0, seconds);
-        }
+        coast(run, seconds);
     }
-    return (ep_descent_forecast){.delta_v = INFINITY};
+    return NO_STOP;
+}
+
+/// How far over the gate's radius a braking stops.
+static double height_of(const ep_descent_forecast *braking, ep_vec3 gate)
+{
+    return braking->delta_v < INFINITY ? ep_distance(gate, braking->miss) - ep_length(gate) : -ep_length(gate);
+}
+
+/// The ignition within `seconds` of `point` that stops at the gate's radius, by the Illinois method.
+static ep_descent_forecast last_ignition(const rehearsal *run, ep_point point, double seconds, double early_height,
+                                         double late_height)
+{
+    enum {
+        MOST_TRIALS = 16
+    };
+    static const double CLOSE_ENOUGH = 1e-6;
+    double ends[2] = {0, seconds};
+    double heights[2] = {early_height, late_height};
+    ep_descent_forecast trial = NO_STOP;
+    for (int i = 0, last = -1; i < MOST_TRIALS; i++) {
+        double ignition = ends[0] + (ends[1] - ends[0]) * heights[0] / (heights[0] - heights[1]);
+        trial = ep_forecast_braking(&run->craft, run->gate, stepped(&run->craft, point, 0, ignition));
+        trial.ignition = ignition;
+        double height = height_of(&trial, run->gate);
+        if (!(fabs(height) > CLOSE_ENOUGH * trial.distance)) {
+            break;
+        }
+        int side = height < 0;
+        heights[!side] /= side == last ? 2 : 1;
+        heights[side] = height;
+        ends[side] = ignition;
+        last = side;
+    }
+    return trial;
+}
+
+/// Air is left to do what braking it can. An early burn might also stop at the gate, at many times the cost. So this
+/// falls to the gate's radius and looks back for the last moment that stops there, and the miss is along the ground.
+static ep_descent_forecast fall_in_air(rehearsal *run)
+{
+    enum {
+        REMEMBERED = 64
+    };
+    struct moment {
+        ep_point point;
+        double seconds;
+    } past[REMEMBERED];
+    double longest = ep_circular_period(run->craft.body, ep_length(run->point.position));
+    double seconds = 0;
+    int count = 0;
+    for (; ep_length(run->point.position) > ep_length(run->gate); count++) {
+        bool is_in_orbit = seconds > longest && ep_length(run->point.position) > run->craft.floor;
+        if (is_in_orbit || run->steps >= MOST_STEPS) {
+            return NO_STOP;
+        }
+        past[count % REMEMBERED] = (struct moment){.point = run->point, .seconds = seconds};
+        seconds += advance(run, 0, INFINITY);
+    }
+    ep_descent_forecast trial = ep_forecast_braking(&run->craft, run->gate, run->point);
+    for (int i = count - 1; i >= 0 && i >= count - REMEMBERED; i--) {
+        const struct moment *then = &past[i % REMEMBERED];
+        double late_height = height_of(&trial, run->gate);
+        trial = ep_forecast_braking(&run->craft, run->gate, then->point);
+        if (height_of(&trial, run->gate) > 0) {
+            trial = last_ignition(run, then->point, seconds - then->seconds, height_of(&trial, run->gate), late_height);
+            trial.ignition += then->seconds;
+            break;
+        }
+        seconds = trial.ignition = then->seconds;
+    }
+    return trial;
 }
 
 ep_descent_forecast ep_forecast_descent(const ep_craft *craft, ep_vec3 gate, ep_point point)
 {
-    return fall(&(rehearsal){.craft = *craft, .gate = gate, .point = point});
+    rehearsal run = {.craft = *craft, .gate = gate, .point = point};
+    return ep_craft_feels_air(craft) ? fall_in_air(&run) : fall_in_vacuum(&run);
 }
 
 /// Braking takes out what is left of a miss this small at no cost to speak of.
@@ -307,7 +343,7 @@ ep_vec3 ep_steer_braking(const ep_craft *craft, ep_vec3 gate, ep_point point, co
 static double lowest_gate(const ep_craft *craft, const ep_landing_site *site)
 {
     double gravity = ep_gravity_at_radius(craft->body, site->contact);
-    bool turns_late = ep_brakes_with_nose(craft) != ep_lands_on_tail(craft) || craft->body->def->atmosphere == NULL;
+    bool turns_late = ep_brakes_with_nose(craft) != ep_lands_on_tail(craft) || !ep_craft_feels_air(craft);
     double seconds = (turns_late ? craft->turn_time : 0) + 2 * craft->tick;
     return site->contact + 2 * craft->reach + gravity * seconds * seconds;
 }
@@ -328,18 +364,19 @@ static ep_descent_plan settle(const ep_craft *craft, const ep_landing_site *site
         ep_vec3 change = correct(craft, gate, point, &forecast, NEWTON_STEPS);
         point.velocity = ep_add(point.velocity, change);
         plan.burn.delta_v = ep_add(plan.burn.delta_v, change);
-        rehearsal run = {.craft = *craft, .gate = gate, .point = point, .minds_terrain = true};
-        forecast = fall(&run);
+
         if (!(forecast.delta_v < INFINITY &&
               ep_length(forecast.miss) < WORST_MISS * forecast.distance + craft->reach)) {
             break;
         }
-        if (forecast.lacking <= 0) {
+        rehearsal run = {.craft = *craft, .gate = gate, .point = point, .minds_terrain = true};
+        coast(&run, forecast.ignition);
+        if (brake(&run).delta_v < INFINITY && run.lacking <= 0) {
             plan.delta_v = forecast.delta_v + ep_plan_hop(&run.craft, site, (ep_point){.position = gate}).delta_v;
             plan.seconds = forecast.ignition + forecast.seconds;
             break;
         }
-        plan.gate += OVERSHOOT * (i + 1) * forecast.lacking + craft->reach;
+        plan.gate += OVERSHOOT * (i + 1) * run.lacking + craft->reach;
     }
     return plan;
 }
@@ -354,6 +391,23 @@ ep_descent_plan ep_plan_fall(const ep_craft *craft, const ep_landing_site *site,
         size == 0 || craft->turn_time + size * craft->mass / ep_largest(craft->thrust) < SHARE_OF_FALL * plan.seconds;
     plan.delta_v = is_quick ? plan.delta_v + size : INFINITY;
     return plan;
+}
+
+/// With no stop at all, a ship in air has stayed in orbit, and one without has fallen far short and on through the
+/// ground.
+static bool overshoots(const ep_craft *craft, const ep_descent_forecast *forecast, ep_vec3 start, ep_vec3 gate)
+{
+    // Radians. A ship that just drops is left behind by the turning ground.
+    static const double FARTHEST_BACK = -0.5;
+    ep_vec3 pole = ep_unit(ep_cross(start, gate));
+    if (forecast->delta_v == INFINITY) {
+        return ep_craft_feels_air(craft);
+    }
+    if (!ep_craft_feels_air(craft)) {
+        return ep_dot(forecast->miss, ep_cross(forecast->heading, pole)) < 0;
+    }
+    double range = ep_angle_about(pole, start, ep_sub(gate, forecast->miss));
+    return range < FARTHEST_BACK || range > ep_angle_between(start, gate);
 }
 
 ep_descent_plan ep_plan_descent(const ep_craft *craft, const ep_landing_site *site, ep_point point, double wait,
@@ -380,15 +434,13 @@ ep_descent_plan ep_plan_descent(const ep_craft *craft, const ep_landing_site *si
         ep_craft_spend(&lighter, ep_distance(trial.velocity, point.velocity));
         ep_point start = ep_craft_over_ground(craft, trial, wait);
         ep_descent_forecast forecast = ep_forecast_descent(&lighter, gate, start);
-        // Ahead for a ship that drops, and up for one that flies level.
-        ep_vec3 beyond = ep_cross(forecast.heading, ep_cross(start.position, gate));
-        if (forecast.delta_v < INFINITY && ep_dot(forecast.miss, beyond) < 0) {
+        if (overshoots(craft, &forecast, start.position, gate)) {
             fast = speed;
         } else {
             slow = speed;
         }
     }
-    trial.velocity = ep_scale(heading, fast);
+    trial.velocity = ep_scale(heading, ep_craft_feels_air(craft) ? slow : fast);
     ep_descent_plan plan = settle(&lighter, site, ep_craft_over_ground(craft, trial, wait));
     ep_vec3 velocity = ep_add(trial.velocity, ep_craft_ground_at(craft, plan.burn.delta_v, wait));
     plan.burn = (ep_next_burn){.wait = wait, .delta_v = ep_sub(velocity, point.velocity)};

@@ -15,7 +15,7 @@ typedef struct ep_descent_forecast {
     double delta_v;  ///< Infinite if the ship never stops.
     ep_vec3 heading; ///< At ignition.
     ep_vec3 miss;    ///< From the stop to the gate.
-    double lacking;  ///< Metres by which the path is too low, where it is nearest to the terrain.
+
 } ep_descent_forecast;
 
 typedef struct ep_descent_plan {

@@ -8,19 +8,19 @@ typedef struct search {
     const ep_chase *chase;
     ep_conic ship, target;
     double time_left;
-    double haste; ///< 1, or 0 if only the cost counts.
+
     double score;
     ep_rendezvous_plan best;
     ep_lambert_branch branch;
 } search;
 
-static search search_for(const ep_craft *craft, const ep_chase *chase, double haste)
+static search search_for(const ep_craft *craft, const ep_chase *chase)
 {
     search way = {.craft = craft,
                   .chase = chase,
                   .ship = ep_conic_through(craft->body->def->gm, chase->ship),
                   .target = ep_conic_through(craft->body->def->gm, chase->target),
-                  .haste = haste,
+
                   .score = INFINITY,
                   .best.delta_v = INFINITY};
     way.time_left = ep_time_in_orbit(craft, &way.ship);
@@ -48,7 +48,7 @@ static bool consider(search *way, double wait, double arrival)
         return false;
     }
     double radius = ep_length(way->chase->ship.position);
-    double impatience = way->haste * ep_craft_impatience(craft, radius, arrival);
+    double impatience = ep_craft_impatience(craft, radius, arrival);
     if (impatience >= way->score) {
         return false;
     }
@@ -190,14 +190,8 @@ static ep_rendezvous_plan aim_aside(const search *way)
 
 ep_rendezvous_plan ep_plan_rendezvous(const ep_craft *craft, const ep_chase *chase)
 {
-    // Haste may take this share of the propellant.
-    static const double AFFORDABLE = 0.7;
-    search way = search_for(craft, chase, 1);
+    search way = search_for(craft, chase);
     search_widely(&way);
-    if (way.best.delta_v < INFINITY && way.best.delta_v > AFFORDABLE * ep_craft_delta_v(craft)) {
-        way = search_for(craft, chase, 0);
-        search_widely(&way);
-    }
     return aim_aside(&way);
 }
 
@@ -209,7 +203,7 @@ ep_rendezvous_plan ep_plan_correction(const ep_craft *craft, const ep_chase *cha
     // A correction is small if it is within these shares of the braking and of the orbital speed together.
     static const double SHARE_OF_BRAKING = 0.15;
     static const double SHARE_OF_SPEED = 1e-3;
-    search way = search_for(craft, chase, 0);
+    search way = search_for(craft, chase);
     double soonest = 1.5 * craft->burn_notice;
     for (int i = 0; i < DEPARTURES; i++) {
         consider(&way, soonest + ep_min(0.8 * (arrival - soonest), mean_period(&way)) * i / DEPARTURES, arrival);
@@ -224,7 +218,7 @@ ep_rendezvous_plan ep_plan_correction(const ep_craft *craft, const ep_chase *cha
 
 bool ep_is_on_course_for(const ep_craft *craft, const ep_chase *chase, double arrival, ep_next_burn *braking)
 {
-    search way = search_for(craft, chase, 0);
+    search way = search_for(craft, chase);
     if (!(arrival > 0 && arrival < way.time_left)) {
         return false;
     }

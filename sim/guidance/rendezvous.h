@@ -15,7 +15,7 @@ typedef struct ep_rendezvous_plan {
     double delta_v; ///< With the braking. Infinite if there is no way.
 } ep_rendezvous_plan;
 
-/// The best of a search over departures and flight times. It pays a little to arrive sooner, if it can afford to.
+/// The best of a search over departures and flight times. It pays a little to arrive sooner.
 ep_rendezvous_plan ep_plan_rendezvous(const ep_craft *craft, const ep_chase *chase);
 
 /// A small burn that keeps the time of arrival, if there is one.

@@ -182,12 +182,17 @@ static bool plan_orbit(ep_cockpit *cockpit)
 }
 
 /// Its `delta_v` is infinite if there is none.
-static ep_descent_plan descent_from(const ep_cockpit *cockpit, const ep_deorbit_window *window)
+static ep_descent_plan descent_from(const ep_cockpit *cockpit, ep_point orbit, ep_deorbit_window *window)
 {
-    if (window->wait == INFINITY) {
-        return (ep_descent_plan){.delta_v = INFINITY};
+    const ep_landing_site *site = &cockpit->pilot->site;
+    ep_descent_plan plan = {.delta_v = INFINITY};
+    for (int attempt = 0; attempt < 2 && plan.delta_v == INFINITY; attempt++) {
+        *window = ep_find_deorbit_window(&cockpit->craft, site, orbit, attempt > 0);
+        if (window->wait < INFINITY) {
+            plan = ep_plan_descent(&cockpit->craft, site, window->point, window->wait, window->flight_time);
+        }
     }
-    return ep_plan_descent(&cockpit->craft, &cockpit->pilot->site, window->point, window->wait, window->flight_time);
+    return plan;
 }
 
 static bool check_descent(const ep_cockpit *cockpit, double delta_v)
@@ -214,9 +219,9 @@ static bool plan_landing_by_way_of_orbit(ep_cockpit *cockpit)
     ep_point parked = {.position = ep_scale(ep_unit(way.end.position), way.radius),
                        .velocity =
                            ep_scale(ep_heading_for(way.plane, way.end), ep_circular_speed(craft->body, way.radius))};
-    ep_deorbit_window window = ep_find_deorbit_window(craft, &cockpit->pilot->site, parked);
-    return check_descent(cockpit,
-                         way.is_done ? INFINITY : way.delta_v + RESERVE * descent_from(cockpit, &window).delta_v);
+    ep_deorbit_window window;
+    return check_descent(cockpit, way.is_done ? INFINITY
+                                              : way.delta_v + RESERVE * descent_from(cockpit, parked, &window).delta_v);
 }
 
 static bool plan_landing_from_orbit(ep_cockpit *cockpit)
@@ -227,8 +232,8 @@ static bool plan_landing_from_orbit(ep_cockpit *cockpit)
     if (!check_main_engine(cockpit)) {
         return false;
     }
-    ep_deorbit_window window = ep_find_deorbit_window(craft, &cockpit->pilot->site, ep_point_of(cockpit->pose));
-    ep_descent_plan plan = descent_from(cockpit, &window);
+    ep_deorbit_window window;
+    ep_descent_plan plan = descent_from(cockpit, ep_point_of(cockpit->pose), &window);
     if (!check_descent(cockpit, RESERVE * plan.delta_v)) {
         return false;
     }
@@ -551,7 +556,7 @@ static bool check_sphere(const ep_cockpit *cockpit)
                    body_name(cockpit), body != NULL ? ep_body_label(body) : pilot->frame);
 }
 
-bool ep_plan_autopilot(ep_cockpit *cockpit)
+static bool plan_next_stage(ep_cockpit *cockpit)
 {
     ep_autopilot *pilot = cockpit->pilot;
     ep_entity *ship = cockpit->ship;
@@ -583,4 +588,21 @@ bool ep_plan_autopilot(ep_cockpit *cockpit)
     cockpit->has_burn = cockpit->has_arrived = false;
     pilot->arrival = pilot->gate = 0;
     return ep_begin_leaving(cockpit);
+}
+
+bool ep_plan_autopilot(ep_cockpit *cockpit)
+{
+    // Some haste is left, or a ship would always see a slightly better window after the one that it had waited for.
+    static const double THRIFTY = 0.05;
+    ep_autopilot before = *cockpit->pilot;
+    if (plan_next_stage(cockpit)) {
+        return true;
+    }
+    if (cockpit->error->reason != EP_NO_PROPELLANT) {
+        return false;
+    }
+    *cockpit->pilot = before;
+    cockpit->has_burn = false;
+    cockpit->craft.haste = THRIFTY;
+    return plan_next_stage(cockpit);
 }

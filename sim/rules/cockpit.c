@@ -32,6 +32,7 @@ static ep_craft craft_of(ep_state *state, const ep_entity *ship, ep_frame *space
         .floor = ep_floor_for(ship->class, space),
         .turn_time = EP_PI / 2 + 2 * sqrt(EP_PI / 2 / slowest),
         .burn_notice = ep_burn_notice(ship) + 2 * tick,
+        .haste = 1,
         .work = &state->universe->visits,
     };
 }
