@@ -7,7 +7,6 @@
 #include "sim/commands/placement.h"
 #include "sim/lookup/privacy.h"
 #include "sim/rules/tick.h"
-#include "sim/state/signature.h"
 
 /// Refuses a key that the mode has no use for, and the lack of one that it needs.
 static bool check_keys(const ep_autopilot_set *set, ep_error *error)
@@ -54,7 +53,7 @@ static bool read_surface(ep_world *world, const ep_surface_def *surface, ep_auto
 }
 
 /// A ship that followed what its players cannot see would show them where that is. Their own things they always see.
-static bool needs_sensor(const ep_state *state, const ep_entity *ship, const ep_entity *target)
+static bool needs_sensor(const ep_entity *ship, const ep_entity *target)
 {
     const ep_entity *pilot = ep_pilot_of(ship, NULL);
     const char *accounts[] = {ship->cold->owner, pilot != NULL ? pilot->cold->owner : NULL};
@@ -63,7 +62,7 @@ static bool needs_sensor(const ep_state *state, const ep_entity *ship, const ep_
         is_shared = is_shared || (accounts[i] != NULL && !ep_is_owned_by(target, accounts[i]) &&
                                   !ep_is_granted(target, accounts[i]));
     }
-    return is_shared && ep_has_sensors(state->players);
+    return is_shared;
 }
 
 static bool read_target(ep_world *world, const ep_autopilot_set *set, const ep_entity *ship, ep_autopilot *order,
@@ -82,7 +81,7 @@ static bool read_target(ep_world *world, const ep_autopilot_set *set, const ep_e
     }
     order->port += set->port != NULL;
     order->target = target->id;
-    order->needs_sensor = needs_sensor(&world->state, ship, target);
+    order->needs_sensor = needs_sensor(ship, target);
     order->has_place = set->offset != NULL;
     order->place = set->offset != NULL ? *set->offset : EP_ZERO;
     return true;

@@ -4,6 +4,7 @@
 #include "sim/commands/appliers.h"
 #include "sim/commands/placement.h"
 #include "sim/rules/activity.h"
+#include "sim/rules/disengage.h"
 #include "sim/rules/landing.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/membership.h"
@@ -116,6 +117,7 @@ bool ep_apply_teleport(ep_world *world, const ep_command *command, ep_id *create
     arrive(state, entity, &place);
     memcpy(ep_raise(state, EP_EVENT_TELEPORTED, entity, ep_now(state))->from, from->id, sizeof from->id);
     ep_rearm(state, entity, ep_now(state));
+    ep_upset_autopilot(entity);
     ep_settle(state, entity);
     return true;
 }

@@ -26,6 +26,19 @@ typedef struct climb {
     double lag; ///< Seconds over which errors are taken out.
 } climb;
 
+/// A ship that has hardly set off leans east or, if it has an inclination to reach, north. Otherwise rounding would
+/// choose, and the climb could cross other ground than its rehearsal did.
+static ep_vec3 heading_of(const ep_craft *craft, const ep_ascent *ascent, ep_point point, double speed, double circular)
+{
+    static const double UNDER_WAY = 0.2;
+    static const double LEAN = 0.1;
+    ep_vec3 east = ep_scale(ep_cross(EP_UP, ep_unit(point.position)), ep_body_spin(craft->body) < 0 ? -1 : 1);
+    east = ep_length(east) > 0.01 ? ep_unit(east) : EP_RIGHT;
+    point.velocity = ep_add_scaled(point.velocity, ep_is_zero(ascent->plane.pole) ? east : ascent->plane.pole,
+                                   LEAN * ep_max(UNDER_WAY * circular - speed, 0));
+    return ep_heading_for(ascent->plane, point);
+}
+
 static climb climb_of(const ep_craft *craft, const ep_ascent *ascent, ep_point point)
 {
     double radius = ep_length(point.position);
@@ -36,7 +49,7 @@ static climb climb_of(const ep_craft *craft, const ep_ascent *ascent, ep_point p
     double gravity = ep_gravity_at_radius(craft->body, radius);
     return (climb){
         .up = up,
-        .level_to_gain = ep_sub(ep_scale(ep_heading_for(ascent->plane, point), circular), level),
+        .level_to_gain = ep_sub(ep_scale(heading_of(craft, ascent, point, speed, circular), circular), level),
         .radius = radius,
         .rise = ep_dot(point.velocity, up),
         .weight = gravity - speed * speed / radius,
@@ -180,7 +193,7 @@ static ep_ascent_plan rehearse(ep_craft craft, ep_ascent ascent, ep_point point,
         ep_craft_spend(&craft, ep_length(step.acceleration) * seconds);
         plan.delta_v += ep_length(step.acceleration) * seconds;
         plan.seconds += seconds;
-        *craft.work += 3;
+        ep_craft_count(&craft, 3);
     }
     plan.delta_v = INFINITY;
     return plan;
@@ -242,6 +255,6 @@ double ep_wait_for_launch(const ep_craft *craft, ep_vec3 position, ep_vec3 pole)
         }
         up = ep_rotate(turn, up);
     }
-    *craft->work += SAMPLES / 4;
+    ep_craft_count(craft, SAMPLES / 4);
     return best;
 }

@@ -58,8 +58,8 @@ ep_vec3 ep_craft_ground_at(const ep_craft *craft, ep_vec3 fixed, double seconds)
 double ep_craft_ground_radius(const ep_craft *craft, ep_vec3 fixed)
 {
     // A sample of the terrain is as much work as several steps.
-    *craft->work += 4;
-    bool is_sound = ep_largest(fixed) < INFINITY;
+    ep_craft_count(craft, 4);
+    bool is_sound = ep_dot(fixed, fixed) < INFINITY;
     return craft->body->def->radius + (is_sound ? ep_terrain_height(&craft->body->terrain, ep_unit(fixed)) : 0);
 }
 
@@ -134,7 +134,7 @@ static bool meets(const ep_craft *craft, const ep_conic *path, const ep_body *mo
         if (!(elapsed < seconds)) {
             return false;
         }
-        *craft->work += 2;
+        ep_craft_count(craft, 2);
         double distance = ep_distance(ep_conic_at(path, elapsed).position,
                                       ep_conic_at(&moon->orbit, craft->time + wait + elapsed).position);
         if (distance < moon->sphere) {

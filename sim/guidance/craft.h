@@ -21,7 +21,7 @@ typedef struct ep_craft {
     double turn_time;   ///< Seconds for a quarter turn, from rest to rest.
     double burn_notice; ///< Seconds that a finite burn needs before it lights.
     double haste;       ///< 1, or less for a ship that must save propellant by waiting.
-    uint64_t *work;     ///< Counts steps of rehearsal and solves, for whoever meters them.
+    uint64_t *visits;   ///< The world's measure of work, which decides nothing.
 } ep_craft;
 
 /// A burn to be queued, centred `wait` seconds from now.
@@ -29,6 +29,12 @@ typedef struct ep_next_burn {
     double wait;
     ep_vec3 delta_v;
 } ep_next_burn;
+
+/// Counts so many evaluations of a force, a conic or the like. Each takes as long as three visits to an entity.
+static inline void ep_craft_count(const ep_craft *craft, uint64_t steps)
+{
+    *craft->visits += 3 * steps;
+}
 
 /// What is left, by the rocket equation. Infinite if propellant is no limit.
 double ep_craft_delta_v(const ep_craft *craft);

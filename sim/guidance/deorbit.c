@@ -38,7 +38,7 @@ ep_deorbit_window ep_find_deorbit_window(const ep_craft *craft, const ep_landing
             goal = ep_craft_ground_at(craft, site->up, wait + range * seconds_per_radian);
             range = ep_angle_between(start.position, goal);
         }
-        *craft->work += 3;
+        ep_craft_count(craft, 3);
         if (range < shortest || range > longest) {
             continue;
         }

@@ -80,7 +80,7 @@ static double advance(rehearsal *run, double braking, double seconds)
     }
     run->point = stepped(&run->craft, run->point, braking, seconds);
     run->steps++;
-    *run->craft.work += 2;
+    ep_craft_count(&run->craft, 2);
     return seconds;
 }
 

@@ -181,7 +181,7 @@ ep_hop_plan ep_plan_hop(const ep_craft *craft, const ep_landing_site *site, ep_p
         ep_craft_spend(&ship, spent);
         plan.delta_v += spent;
         plan.seconds += ship.tick;
-        *craft->work += 3;
+        ep_craft_count(craft, 3);
     }
     plan.delta_v = INFINITY;
     return plan;

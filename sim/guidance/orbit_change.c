@@ -144,7 +144,7 @@ static void consider_burns_at(search *way, double wait)
     if (!(wait < way->time_left)) {
         return;
     }
-    *way->craft->work += 4;
+    ep_craft_count(way->craft, 4);
     ep_point point = ep_conic_at(&way->conic, wait);
     double gm = way->conic.gm;
     double radius = ep_length(point.position);

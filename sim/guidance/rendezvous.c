@@ -60,7 +60,7 @@ static bool consider(search *way, double wait, double arrival)
     double lowest = ep_min(ep_length(trip.from.position), ep_length(trip.to.position));
     trip.floor = ep_min(craft->floor * (1 + FLOOR_MARGIN), (craft->floor + lowest) / 2);
     ep_cheapest_transfer found = ep_find_cheapest_transfer(&trip);
-    *craft->work += 2 + 4 * (uint64_t)found.solves;
+    ep_craft_count(craft, 2 + 4 * (uint64_t)found.solves);
     if (!(found.delta_v + impatience < way->score)) {
         return false;
     }

@@ -2,10 +2,12 @@
 
 #include "sim/base/error.h"
 #include "sim/rules/activity.h"
+#include "sim/rules/autopilot_checks.h"
 #include "sim/rules/autopilot_ground.h"
 #include "sim/rules/autopilot_near.h"
 #include "sim/rules/autopilot_plan.h"
 #include "sim/rules/coast.h"
+#include "sim/rules/plan_chase.h"
 
 /// Guidance is meant for ships and worlds of some sense. With others its arithmetic may overflow.
 static bool check_sanity(const ep_cockpit *cockpit)
@@ -37,6 +39,8 @@ static bool check_progress(ep_cockpit *cockpit)
         return EP_FAIL(cockpit->error, EP_NO_PROPELLANT, "", "it ran dry while %s", ep_stage_names[pilot->stage]);
     }
     if (cockpit->state->tick <= pilot->deadline) {
+        // A descent is forecast afresh all the way down, but a climb keeps to the curve that was rehearsed.
+        cockpit->needs_plan = pilot->stage == EP_STAGE_CLIMBING && !ep_is_ship_as_planned(cockpit);
         return true;
     }
     cockpit->needs_plan = !ep_is_flown_near_target(cockpit->ship);
@@ -51,7 +55,7 @@ static void watch_burn(ep_cockpit *cockpit)
     ep_autopilot *pilot = cockpit->pilot;
     if (ep_entity_maneuver(cockpit->ship, pilot->maneuver) != NULL) {
         cockpit->needs_plan = !ep_instant_equal(cockpit->ship->course.epoch, pilot->epoch) ||
-                              (cockpit->target != NULL && !ep_is_meeting_kept(cockpit));
+                              !ep_is_ship_as_planned(cockpit) || !ep_is_meeting_kept(cockpit);
         pilot->wake = EP_NEVER;
     } else if (pilot->gate > 0 && cockpit->craft.body != NULL) {
         pilot->maneuver = 0;
@@ -152,7 +156,7 @@ bool ep_engage(ep_state *state, ep_entity *ship, const ep_autopilot *order, ep_e
     size_t own_burns = former != NULL && ep_entity_maneuver(ship, former->maneuver) != NULL;
     bool is_queued = ship->maneuvers.count > own_burns;
     if (pilot.target != 0) {
-        ep_start_track(state, &pilot);
+        ep_start_track(state, ship, &pilot);
     }
     pilot.stage = is_queued ? EP_STAGE_QUEUED : EP_STAGE_WAITING;
     // What is queued may be bound for the target's sphere, so it needs no sight of that yet.

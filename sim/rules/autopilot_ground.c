@@ -2,7 +2,6 @@
 
 #include "sim/base/error.h"
 #include "sim/guidance/descent.h"
-#include "sim/rules/route.h"
 
 /// Metres from its site within which a ship that has come down stays down.
 static const double AT_SITE = 4;
@@ -29,7 +28,7 @@ static bool is_vacant(const ep_cockpit *cockpit, const ep_frames *surfaces, ep_v
             const ep_entity *hull = ep_hull_of(link);
             ep_vec3 position =
                 ep_reframe_position(hull->course.point.position, surface, surface->parent, ep_at_tick(0));
-            *cockpit->craft.work += 1;
+            ep_craft_count(&cockpit->craft, 1);
             if (hull != cockpit->ship &&
                 ep_length(ep_flatten(position, up)) < ep_keep_out_radius(cockpit->ship, hull)) {
                 return false;
@@ -69,9 +68,9 @@ void ep_choose_site(ep_cockpit *cockpit)
     ep_autopilot *pilot = cockpit->pilot;
     const ep_craft *craft = &cockpit->craft;
     const ep_class_def *class = cockpit->ship->class;
-    if (cockpit->target != NULL) {
+    if (cockpit->pilot->target != 0) {
         ep_vec3 position = ep_unrotate(craft->ground, cockpit->target_pose.position);
-        double over = KEEP_OUT_RADII * ep_keep_out_radius(cockpit->ship, cockpit->target);
+        double over = KEEP_OUT_RADII * cockpit->pilot->track.keep_out;
         pilot->site = (ep_landing_site){.up = ep_unit(position), .contact = ep_length(position) + over, .sink = 1};
         return;
     }
@@ -89,8 +88,8 @@ bool ep_is_at_site(const ep_cockpit *cockpit)
 {
     ep_vec3 position = ep_ship_over_ground(cockpit).position;
     const ep_landing_site *site = &cockpit->pilot->site;
-    if (cockpit->target != NULL) {
-        double keep_out = ep_keep_out_radius(cockpit->ship, cockpit->target);
+    if (cockpit->pilot->target != 0) {
+        double keep_out = cockpit->pilot->track.keep_out;
         return ep_is_in_space(cockpit->ship) && ep_distance(position, ep_scale(site->up, site->contact)) < keep_out / 3;
     }
     return cockpit->ship->course.frame->kind == EP_FRAME_SURFACE && ep_distance_to_site(site, position) < AT_SITE;
@@ -246,10 +245,10 @@ bool ep_fly_descent(ep_cockpit *cockpit)
     if (looks && !is_landed) {
         ep_choose_site(cockpit);
     }
-    if (ep_is_at_site(cockpit) && cockpit->target == NULL) {
+    if (ep_is_at_site(cockpit) && pilot->target == 0) {
         return ep_end_landing(cockpit);
     }
-    bool has_target_left = cockpit->target != NULL && cockpit->is_sensed && !ep_is_grounded(cockpit->target);
+    bool has_target_left = cockpit->target != NULL && !ep_is_grounded(cockpit->target);
     if (has_target_left || (pilot->stage == EP_STAGE_HOPPING ? ep_is_at_site(cockpit) : is_landed)) {
         cockpit->needs_plan = true;
     } else if (pilot->stage == EP_STAGE_FALLING) {

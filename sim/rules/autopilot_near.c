@@ -22,7 +22,7 @@ static double weakest_acceleration(const ep_craft *craft)
 double ep_standoff(const ep_cockpit *cockpit)
 {
     static const double LEAST = 100;
-    return ep_max(2.5 * ep_keep_out_radius(cockpit->ship, cockpit->target), LEAST);
+    return ep_max(2.5 * cockpit->pilot->track.keep_out, LEAST);
 }
 
 double ep_direct_range(const ep_cockpit *cockpit)
@@ -69,6 +69,9 @@ bool ep_begin_leaving(ep_cockpit *cockpit)
 bool ep_begin_closing(ep_cockpit *cockpit)
 {
     ep_autopilot *pilot = cockpit->pilot;
+    if (cockpit->target == NULL) {
+        return ep_lose_target(cockpit);
+    }
     if (!ep_find_route_in(cockpit, &pilot->route)) {
         return false;
     }
@@ -285,20 +288,14 @@ static void steer_leg(ep_cockpit *cockpit, const leg *now)
     ep_set_helm(cockpit, orders);
 }
 
-static bool lose_target(const ep_cockpit *cockpit)
-{
-    return EP_FAIL(cockpit->error, EP_UNKNOWN_ENTITY, "target",
-                   "the target is gone, or out of the ship's sensor range");
-}
-
 bool ep_fly_route(ep_cockpit *cockpit)
 {
     ep_autopilot *pilot = cockpit->pilot;
     ep_entity *ship = cockpit->ship;
     bool is_outbound = pilot->stage == EP_STAGE_LEAVING || pilot->stage == EP_STAGE_PARTING;
     ep_entity *hull = is_outbound ? ep_entities_get(&cockpit->state->entities, pilot->route.hull) : cockpit->target;
-    if (hull == cockpit->target && hull != NULL && !cockpit->is_sensed) {
-        return lose_target(cockpit);
+    if (hull == NULL && !is_outbound) {
+        return ep_lose_target(cockpit);
     }
     if (hull == NULL || (!is_outbound && (!ep_is_in_space(ship) || ep_host_of(hull->course.frame) != NULL))) {
         cockpit->needs_plan = true;
@@ -329,8 +326,8 @@ bool ep_fly_route(ep_cockpit *cockpit)
 bool ep_fly_homing(ep_cockpit *cockpit)
 {
     const ep_craft *craft = &cockpit->craft;
-    if (!cockpit->is_sensed) {
-        return lose_target(cockpit);
+    if (cockpit->target == NULL) {
+        return ep_lose_target(cockpit);
     }
     ep_point target = {.position = ep_sub(cockpit->target_pose.position, cockpit->pose.position),
                        .velocity = ep_sub(cockpit->target_pose.velocity, cockpit->pose.velocity)};

@@ -3,12 +3,9 @@
 
 #include "sim/rules/cockpit.h"
 
-/// Refuses a ship that lacks the engines for the mode.
-bool ep_check_autopilot_engines(const ep_cockpit *cockpit);
-
 /// Sets the pilot's stage and any burn, or finds that it has arrived. It fails if the whole way cannot be flown.
 /// Nothing but the cockpit and its pilot is changed.
 bool ep_plan_autopilot(ep_cockpit *cockpit);
 
-/// Whether the target is still bound for where a transfer was to meet it.
-bool ep_is_meeting_kept(const ep_cockpit *cockpit);
+/// Whether the ship is still as strong as the plan took it to be and, before a burn, still has the propellant.
+bool ep_is_ship_as_planned(const ep_cockpit *cockpit);

@@ -4,6 +4,7 @@
 #include "sim/rules/coast_floor.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/steering.h"
+#include "sim/state/signature.h"
 
 static ep_frame *space_of(ep_entity *entity)
 {
@@ -33,7 +34,7 @@ static ep_craft craft_of(ep_state *state, const ep_entity *ship, ep_frame *space
         .turn_time = EP_PI / 2 + 2 * sqrt(EP_PI / 2 / slowest),
         .burn_notice = ep_burn_notice(ship) + 2 * tick,
         .haste = 1,
-        .work = &state->universe->visits,
+        .visits = &state->universe->visits,
     };
 }
 
@@ -47,16 +48,35 @@ ep_vec3 ep_steady_acceleration(const ep_cockpit *cockpit, ep_entity *hull, ep_po
                                 : ep_body_gravity(body, pose.position);
 }
 
+double ep_keep_out_radius(const ep_entity *ship, const ep_entity *hull)
+{
+    static const double MARGIN = 1.05;
+    return MARGIN * (ep_entity_extent(ship) + ep_entity_extent(hull)) + 1;
+}
+
+static bool goes_by_sensor(const ep_cockpit *cockpit)
+{
+    return cockpit->pilot->needs_sensor && ep_has_sensors(cockpit->state->players);
+}
+
+bool ep_lose_target(const ep_cockpit *cockpit)
+{
+    return EP_FAIL(cockpit->error, EP_UNKNOWN_ENTITY, "target", "the target is gone%s",
+                   goes_by_sensor(cockpit) ? ", or out of the ship's sensor range" : "");
+}
+
 static void record_track(const ep_state *state, ep_autopilot *pilot, const ep_frame *space, ep_pose pose)
 {
     memcpy(pilot->frame, space->id, sizeof pilot->frame);
-    pilot->track = (ep_track_record){.point = ep_point_of(pose), .tick = state->tick};
+    pilot->track.point = ep_point_of(pose);
+    pilot->track.tick = state->tick;
 }
 
-void ep_start_track(ep_state *state, ep_autopilot *pilot)
+void ep_start_track(ep_state *state, const ep_entity *ship, ep_autopilot *pilot)
 {
     ep_entity *target = ep_entities_get(&state->entities, pilot->target);
     ep_frame *space = space_of(target);
+    pilot->track.keep_out = ep_keep_out_radius(ship, target);
     record_track(state, pilot, space, ep_pose_in(state, ep_outermost(target), space));
 }
 
@@ -80,18 +100,18 @@ static bool sight_target(ep_cockpit *cockpit)
     ep_autopilot *pilot = cockpit->pilot;
     ep_entity *target = ep_entities_get(&state->entities, pilot->target);
     bool is_same_frame = strcmp(pilot->frame, cockpit->space->id) == 0;
-    cockpit->is_sensed =
+    bool is_sensed =
         target != NULL && (!pilot->needs_sensor || ep_is_tracked(state, cockpit->ship, target, ep_now(state)));
-    if (target == NULL || (!cockpit->is_sensed && !is_same_frame)) {
-        return EP_FAIL(cockpit->error, EP_UNKNOWN_ENTITY, "target", "the target is gone%s",
-                       pilot->needs_sensor ? ", or out of the ship's sensor range" : "");
-    }
-    // A missile makes for whatever its target is aboard.
-    cockpit->target = pilot->mode == EP_AUTOPILOT_RAM ? ep_outermost(target) : target;
-    if (!cockpit->is_sensed) {
+    if (!is_sensed) {
+        if (!goes_by_sensor(cockpit) || !is_same_frame) {
+            return ep_lose_target(cockpit);
+        }
         cockpit->target_pose = reckoned_pose(cockpit);
         return true;
     }
+    // A missile makes for whatever its target is aboard.
+    cockpit->target = pilot->mode == EP_AUTOPILOT_RAM ? ep_outermost(target) : target;
+    pilot->track.keep_out = ep_keep_out_radius(cockpit->ship, cockpit->target);
     cockpit->target_pose = ep_pose_in(state, cockpit->target, cockpit->space);
     bool is_steady = ep_is_grounded(target) ||
                      (ep_outermost(target)->motion == EP_MOTION_COASTING && target->course.frame == cockpit->space);

@@ -11,10 +11,9 @@ typedef struct ep_cockpit {
     ep_frame *space;     ///< The inertial frame that all here is in.
     ep_pose pose;
     ep_craft craft;
-    ep_entity *target;
+    ep_entity *target;   ///< NULL while it is not sensed, so that nothing of it can leak.
     ep_pose target_pose; ///< While it is not sensed, where its last track leads.
     ep_vec3 target_acceleration;
-    bool is_sensed;
 
     // The outcome, besides changes to `pilot`.
     bool has_burn;
@@ -28,7 +27,13 @@ typedef struct ep_cockpit {
 bool ep_enter_cockpit(ep_cockpit *cockpit);
 
 /// Starts the track of the pilot's target from where it is now.
-void ep_start_track(ep_state *state, ep_autopilot *pilot);
+void ep_start_track(ep_state *state, const ep_entity *ship, ep_autopilot *pilot);
+
+/// Fills in the error of a target that is needed and is not sensed, and is false.
+bool ep_lose_target(const ep_cockpit *cockpit);
+
+/// The two cannot touch while their centres are farther apart than this.
+double ep_keep_out_radius(const ep_entity *ship, const ep_entity *hull);
 
 /// A hull's acceleration if it keeps to its coast or its ground.
 ep_vec3 ep_steady_acceleration(const ep_cockpit *cockpit, ep_entity *hull, ep_pose pose);

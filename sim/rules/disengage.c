@@ -67,6 +67,14 @@ void ep_take_over(ep_state *state, ep_entity *ship)
     }
 }
 
+void ep_upset_autopilot(ep_entity *ship)
+{
+    if (ep_is_autopilot_flying(ship)) {
+        ship->cold->autopilot->stage = EP_STAGE_WAITING;
+        ship->cold->autopilot->wake = 0;
+    }
+}
+
 void ep_note_ramming(ep_state *state, ep_entity *ship, ep_entity *other)
 {
     const ep_autopilot *pilot = ship->cold->autopilot;

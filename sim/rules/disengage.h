@@ -18,6 +18,9 @@ void ep_abandon(ep_state *state, ep_entity *ship, const ep_error *error);
 /// A pilot has used the controls or the queue of a ship, which may have an autopilot.
 void ep_take_over(ep_state *state, ep_entity *ship);
 
+/// A ship has been put somewhere else, so any autopilot has to plan again.
+void ep_upset_autopilot(ep_entity *ship);
+
 /// A ship has hit another entity, which is what a ram is for.
 void ep_note_ramming(ep_state *state, ep_entity *ship, ep_entity *other);
 

@@ -28,12 +28,6 @@ typedef struct survey {
     int sweeps;
 } survey;
 
-double ep_keep_out_radius(const ep_entity *ship, const ep_entity *hull)
-{
-    static const double MARGIN = 1.05;
-    return MARGIN * (ep_entity_extent(ship) + ep_entity_extent(hull)) + 1;
-}
-
 /// Loose things are pushed aside. What is in a cabin counts only for a ship that may use it, or the answer would tell.
 static bool is_in_the_way(const void *context, const ep_entity *owner)
 {
@@ -102,7 +96,7 @@ static double clear_share(survey *area, ep_vec3 from, ep_vec3 to, double growth)
     EP_EACH (rigid, &area->builder.scene.bodies) {
         ep_gather_pieces(rigid, &bounds, &area->pieces);
     }
-    *area->cockpit->craft.work += area->builder.scene.bodies.count + 4 * area->pieces.count;
+    ep_craft_count(&area->cockpit->craft, area->builder.scene.bodies.count + 4 * area->pieces.count);
     double share = 1;
     EP_EACH (piece, &area->pieces) {
         ep_manifold manifold;
@@ -367,6 +361,10 @@ static bool find_station(survey *area, ep_route *route)
 bool ep_find_route_in(const ep_cockpit *cockpit, ep_route *route)
 {
     ep_autopilot_mode mode = cockpit->pilot->mode;
+    if (mode != EP_AUTOPILOT_APPROACH && (cockpit->target->interior == NULL || !ep_is_hull(cockpit->target))) {
+        return EP_FAIL(cockpit->error, EP_WRONG_KIND, "target", "a %s has no port and no deck",
+                       cockpit->target->class->name);
+    }
     if (mode != EP_AUTOPILOT_APPROACH && !ep_can_board(cockpit->ship, cockpit->target)) {
         return EP_FAIL(cockpit->error, EP_WRONG_STATE, "target", "hulls nest at most %d deep", EP_MAX_NESTING);
     }

@@ -3,9 +3,6 @@
 
 #include "sim/rules/cockpit.h"
 
-/// The two cannot touch while their centres are farther apart than this.
-double ep_keep_out_radius(const ep_entity *ship, const ep_entity *hull);
-
 /// The route to where the autopilot is to end: a port, a place on a deck, or an offset. It fails if that is taken, shut
 /// in, or spins too fast to be followed.
 bool ep_find_route_in(const ep_cockpit *cockpit, ep_route *route);

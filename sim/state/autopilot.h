@@ -43,6 +43,7 @@ typedef struct ep_route {
 typedef struct ep_track_record {
     ep_point point;
     int64_t tick;
+    double keep_out; ///< Of the target and the ship together.
 } ep_track_record;
 
 typedef struct ep_autopilot {
@@ -50,7 +51,7 @@ typedef struct ep_autopilot {
     ep_autopilot_mode mode;
     char frame[EP_FRAME_ID_SIZE]; ///< Of the body to orbit or land on, or of the track. Empty until it is known.
     ep_id target;
-    bool needs_sensor; ///< It knows where the target is only while the ship's own sensor does.
+    bool needs_sensor; ///< In a world with sensors, it knows of the target only by the ship's own.
     double altitude;
     ep_plane_goal plane;
     ep_vec3 place; ///< A direction in the body's fixed frame, or an offset in the target's axes.
@@ -65,6 +66,10 @@ typedef struct ep_autopilot {
     ep_instant epoch; ///< Of the ship's course when it last acted, by which it knows that.
     int64_t deadline; ///< For a stage that is flown.
     uint64_t plans;
+    uint64_t hasty_plans; ///< In a row, each within a second of the one before.
+    int64_t planned_at;
+    double needed;   ///< The change of speed that the last plan counted on.
+    double strength; ///< And the ship's thrust over its dry mass, which damage and cargo change.
     ep_id maneuver;
     ep_id neighbour; ///< The hull that it has left.
     ep_track_record track;

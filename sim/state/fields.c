@@ -313,8 +313,9 @@ static void autopilot_field(codec *c)
     code_flag(c, &pilot.ascent.is_inserting);
     pilot.port = (size_t)code_count(c, pilot.port, EP_MAX_PARTS_OF_CLASS + 1);
     pilot.plans = code_count(c, pilot.plans, EP_MAX_AUTOPILOT_PLANS + 1);
-    int64_t *const ticks[] = {&pilot.wake,       &pilot.epoch.tick, &pilot.deadline,
-                              &pilot.track.tick, &pilot.next_trim,  &pilot.next_watch};
+    pilot.hasty_plans = code_count(c, pilot.hasty_plans, EP_MAX_HASTY_PLANS + 1);
+    int64_t *const ticks[] = {&pilot.wake,      &pilot.epoch.tick, &pilot.deadline,  &pilot.track.tick,
+                              &pilot.next_trim, &pilot.next_watch, &pilot.planned_at};
     for (size_t i = 0; i < EP_COUNT(ticks); i++) {
         code_tick(c, ticks[i]);
     }

@@ -102,7 +102,7 @@ static const double STEEPEST_NOISE = 11.5;
 static double steepest_of(double wavelength, int octaves)
 {
     int count = 0;
-    for (double length = wavelength; count < octaves && length >= SHORTEST_WAVE; length /= 2) {
+    while (count < octaves && wavelength / (1 << count) >= SHORTEST_WAVE) {
         count++;
     }
     return count > 0 ? count * STEEPEST_NOISE / (2 * wavelength) : 0;

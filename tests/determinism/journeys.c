@@ -1,4 +1,5 @@
-// The journeys: from a pad to the Moon's ground by the planners, through every kind of frame, and among every shape.
+// The journeys: from a pad to the Moon's ground by the planners, through every kind of frame, among every shape, and by
+// autopilot.
 #include <string.h>
 
 #include "epicycle/plan.h"
@@ -126,3 +127,18 @@ static void go_among_shapes(ep_world *world, int variant, int step)
 }
 
 const scenario shapes_scenario = {"shapes", SHAPES, 1, 6, NULL, go_among_shapes};
+
+static void let_autopilots_fly(ep_world *world, int variant, int step)
+{
+    static const double ENDS[] = {30, 100, 1500, 3000, 4500, 9000, 20000, 60000};
+    (void)variant;
+    run_to(world, ENDS[step]);
+    for (ep_id id = ep_world_next_entity(world, 0); step == 7 && id != 0; id = ep_world_next_entity(world, id)) {
+        ep_entity_info info;
+        insist(ep_world_get_entity(world, id, NULL, &info, &(ep_error){0}) && info.autopilot.mode == EP_AUTOPILOT_UNSET,
+               "an autopilot is still flying");
+        insist(strcmp(info.name, "ferry") != 0 || info.motion == EP_MOTION_DOCKED, "the ferry did not dock");
+    }
+}
+
+const scenario autopilot_scenario = {"autopilot", AUTOPILOTS, 1, 8, NULL, let_autopilots_fly};

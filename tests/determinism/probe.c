@@ -145,7 +145,8 @@ static void play(const scenario *story, const ep_world_def *definition, int vari
 
 int main(void)
 {
-    const scenario *const stories[] = {&moon_scenario, &anger_scenario, &shapes_scenario, &extreme_scenario};
+    const scenario *const stories[] = {&moon_scenario, &anger_scenario, &shapes_scenario, &autopilot_scenario,
+                                       &extreme_scenario};
     ep_bytes input = slurp(stdin);
     EP_PUSH(&input, 0);
     ep_reader in = {input.items, input.count - 1};

@@ -9,6 +9,7 @@ typedef enum source_world {
     FRAMES_IN_ANGER,
     BUSY_WORLD,
     SHAPES,
+    AUTOPILOTS,
     SOURCE_COUNT,
 } source_world;
 
@@ -22,7 +23,7 @@ typedef struct scenario {
     void (*step)(ep_world *world, int variant, int step);
 } scenario;
 
-extern const scenario moon_scenario, anger_scenario, shapes_scenario, extreme_scenario;
+extern const scenario moon_scenario, anger_scenario, shapes_scenario, autopilot_scenario, extreme_scenario;
 
 /// Ends the probe, so that builds cannot agree by all failing alike.
 void insist(bool holds, const char *why);

@@ -48,3 +48,34 @@ double distance_to_place(test_world *place, const char *name, const char *body, 
     ep_vec3 up = {cos(latitude) * cos(longitude), sin(latitude), -cos(latitude) * sin(longitude)};
     return ep_distance(position, ep_scale(up, ep_length(position)));
 }
+
+test_world *open_autopilot_world(void)
+{
+    return open_test_world(AUTOPILOT_CLASSES);
+}
+
+test_world *open_beside(const char *target, const char *class, ep_vec3 offset)
+{
+    test_world *place = open_autopilot_world();
+    SPAWN(place, "'name': 'target', 'class': '%s', " LOW_ORBIT, target);
+    ep_pose pose = pose_in(place, "target", "Earth");
+    SPAWN(place, "'name': 'ship', 'class': '%s', 'frame': 'Earth', 'position': %s, 'velocity': %s", class,
+          vector_text(ep_add(pose.position, offset)), vector_text(pose.velocity));
+    return place;
+}
+
+const char *autopilot_stage(test_world *place)
+{
+    cJSON *ship = call(place, "entity.get", "'entity': 'ship'");
+    return json_at(ship, "autopilot") != NULL ? text_at(ship, "autopilot.stage") : "off";
+}
+
+void expect_autopilot_failure(test_world *place, double seconds, const char *reason, const char *words)
+{
+    cJSON *event = await_outcome(place, seconds);
+    REQUIRE(event != NULL, "it did not end within %g s", seconds);
+    EXPECT_TEXT(text_at(event, "event"), "autopilot_failed");
+    EXPECT_TEXT(text_at(event, "reason"), reason);
+    EXPECT_CONTAINS(text_at(event, "message"), words);
+    EXPECT_TEXT(autopilot_stage(place), "off");
+}

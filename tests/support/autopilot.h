@@ -30,3 +30,17 @@ double delta_v_since(test_world *place, const char *name, double propellant);
 /// Metres along the ground from an entity to a place.
 double distance_to_place(test_world *place, const char *name, const char *body, double latitude_deg,
                          double longitude_deg);
+
+#define LOW_ORBIT "'frame': 'Earth', 'orbit': {'altitude': 4e5}"
+
+/// Sol, with those classes.
+test_world *open_autopilot_world(void);
+
+/// The same with a "target" in low orbit, and a "ship" at rest beside it.
+test_world *open_beside(const char *target, const char *class, ep_vec3 offset);
+
+/// That of the ship's record, or "off".
+const char *autopilot_stage(test_world *place);
+
+/// The next outcome must be a failure, with these words in its message.
+void expect_autopilot_failure(test_world *place, double seconds, const char *reason, const char *words);

@@ -182,6 +182,8 @@
 
 /// An autopilot plans afresh after each burn and stage, and gives up after this many times.
 #define EP_MAX_AUTOPILOT_PLANS 200
+/// Or after this many in a row that each came within a second of the one before, since planning is dear.
+#define EP_MAX_HASTY_PLANS 8
 /// Legs that it tries in looking for a way into or out of a hull.
 #define EP_MAX_ROUTE_SWEEPS 2000
 #define EP_MAX_APPROACH_OFFSET 1e5
