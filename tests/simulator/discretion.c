@@ -114,6 +114,11 @@ void note_what_is_sensed(simulation *run)
     }
 }
 
+void note_after_command(fake_client *admin)
+{
+    note_what_is_sensed(admin->context);
+}
+
 /// A line may have waited for the disk, so it may tell of whatever was sensed since the last time that none waited.
 void forget_what_was_sensed(simulation *run, size_t who)
 {

@@ -102,6 +102,7 @@ static void connect_client(simulation *run, size_t who)
             open_fake_client(run->test, who, ROLES[who], ACCOUNTS[who], WATCHES[who]);
         client->random.seed = ep_random_bits(&run->random);
         client->overhear = check_line;
+        client->on_delivered = run->has_sensors && who == ADMIN ? note_after_command : NULL;
         client->context = run;
     }
 }

@@ -98,6 +98,8 @@ void pry_with_sensors(simulation *run, fake_client *client);
 /// Has one hull shoot at another, of which the players may sense either, both or neither.
 void open_fire(simulation *run, fake_client *admin);
 void note_what_is_sensed(simulation *run);
+/// For the admin's `on_delivered`, since one command may show what the next hides again.
+void note_after_command(fake_client *admin);
 void forget_what_was_sensed(simulation *run, size_t who);
 /// A line to a player or a spectator names nothing that they did not sense, and has no plan that is not theirs.
 void check_sensed(const fake_client *client, const cJSON *line);

@@ -183,6 +183,9 @@ void service_fake_client(fake_client *client)
         parcel next = client->parcels.items[i];
         if (next.due <= client->test->now) {
             arrive(client, &next);
+            if (next.is_upward && client->on_delivered != NULL) {
+                client->on_delivered(client);
+            }
         } else {
             client->parcels.items[kept++] = next;
         }

@@ -41,6 +41,8 @@ typedef struct fake_client {
     cJSON *notices;
     /// Sees each line of the stream as the server sends it, unless it is NULL.
     void (*overhear)(struct fake_client *client, const cJSON *line);
+    /// Called each time that the server has been handed a line or a datagram of this client's, unless it is NULL.
+    void (*on_delivered)(struct fake_client *client);
     void *context;
 } fake_client;
 

@@ -228,6 +228,7 @@ Test(sight, private_plans_are_as_if_there_were_none_but_to_those_who_command)
         {"path.approach", "'entity': 'mine', 'target': 'ship'"},
         {"plan.hohmann", "'entity': 'ship', 'altitude': 1e6"},
         {"plan.transfer", "'entity': 'ship', 'target': 'Moon', 'altitude': 1e5"},
+        {"plan.porkchop", "'entity': 'ship', 'target': 'Moon', 'altitude': 1e5, 'departures': 3, 'flight_times': 3"},
         {"plan.intercept", "'entity': 'mine', 'target': 'ship', 'flight_time': 2000"},
     };
     fake_host *test = open_planning(true);
@@ -255,4 +256,20 @@ Test(sight, private_plans_are_as_if_there_were_none_but_to_those_who_command)
         "ok");
     EXPECT_TEXT(verdict_on(test, ADA, "character.sit", "'entity': 'ada'"), "ok");
     EXPECT_EQUAL(count_at(request(test, ADA, "maneuver.list", "'entity': 'ship'"), "result.maneuvers"), 1);
+}
+
+Test(sight, an_autopilot_is_a_private_plan)
+{
+    fake_host *test = open_planning(false);
+    greet(test, EVE, EP_ROLE_PLAYER, "bo");
+    request(test, ADA, "watch", "'entity': 'mine', 'rate': 0.01, 'events': ['arrived']");
+    request(test, EVE, "watch", "'entity': 'ship', 'rate': 0.01, 'events': ['arrived']");
+    EXPECT_TEXT(verdict_on(test, EVE, "autopilot.set", "'entity': 'ship', 'mode': 'orbit', 'altitude': 5e5"), "ok");
+    pass_time(test, 2);
+    EXPECT_EQUAL(count_at(take_notices(test, EVE, "event"), ""), 1);
+    EXPECT_EQUAL(count_at(take_notices(test, ADA, "event"), ""), 0);
+    EXPECT_TEXT(verdict_on(test, EVE, "autopilot.set", "'entity': 'ship', 'mode': 'orbit', 'altitude': 9e5"), "ok");
+    pass_time(test, 0.1);
+    EXPECT(json_at(request(test, EVE, "entity.get", "'entity': 'ship'"), "result.autopilot") != NULL);
+    EXPECT(json_at(request(test, ADA, "entity.get", "'entity': 'ship'"), "result.autopilot") == NULL);
 }
