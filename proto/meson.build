@@ -18,13 +18,17 @@ proto_sources = files(
   'wire/delta_codec.c',
   'wire/quantize.c',
   'client/client.c',
+  'client/dial.c',
   'client/inbox.c',
+  'client/link.c',
   'client/parts.c',
   'client/platform.c',
   'client/poses.c',
   'client/predictor.c',
   'client/replica.c',
   'client/shots.c',
+  'client/subscriptions.c',
+  'client/terrain.c',
   'client/tls.c',
 )
 
@@ -38,14 +42,16 @@ endforeach
 proto_needs = declare_dependency(
   compile_args: '-D_GNU_SOURCE',
   include_directories: include_directories('include'),
-  dependencies: [sim, dependency('libcjson', include_type: 'system'), dependency('libsodium'), dependency('openssl')],
+  dependencies: [sim, dependency('libcjson', include_type: 'system'), dependency('libsodium'), dependency('openssl'),
+    dependency('threads')],
 )
 proto_library = static_library('epicycle-proto', proto_sources, dependencies: proto_needs, gnu_symbol_visibility: 'hidden')
 proto = declare_dependency(link_with: proto_library, dependencies: proto_needs)
 
 # It predicts with the simulation's own code, so it holds all of that library too.
 client_shared = shared_library('epicycle-client', link_whole: [proto_library, sim_library], dependencies: proto_needs,
-  link_args: cc.get_supported_link_arguments('-Wl,--version-script=' + meson.current_source_dir() / 'client.map'),
+  link_args: cc.get_supported_link_arguments('-Wl,--version-script=' + meson.current_source_dir() / 'client.map',
+    '-Wl,-z,nodelete'),
   link_depends: 'client.map', version: meson.project_version(), soversion: 0, install: true)
 install_subdir('include/epicycle', install_dir: get_option('includedir'))
 pkgconfig.generate(name: 'epicycle-client', description: 'A client of Epicycle servers',

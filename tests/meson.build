@@ -17,6 +17,7 @@ test_sources = files(
   'journeys/three_decks_test.c',
   'network/agones_test.c',
   'network/assets_test.c',
+  'network/client_test.c',
   'network/crash_test.c',
   'network/end_to_end_test.c',
   'network/hosting_test.c',

@@ -1,10 +1,9 @@
+// A session with a server, which outlives any one connection if it is asked to.
 #include "epicycle/client.h"
 
-#include "proto/client/inbox.h"
-#include "proto/client/platform.h"
-#include "proto/client/tls.h"
-#include "proto/json/value.h"
-#include "proto/wire/datagram.h"
+#include "proto/client/dial.h"
+#include "proto/client/link.h"
+#include "proto/client/subscriptions.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 
@@ -13,171 +12,243 @@
 
 enum {
     DEFAULT_TIMEOUT_MS = 30000,
-    READ_BYTES = 1 << 16,
-    LONGEST_LINE = 256 << 20
-};
-/// Knocks keep the path open, and tell the server that datagrams may still be sent along it.
-enum {
-    KNOCK_MS = 500
+    /// A wait is cut short to repeat inputs, or with no socket yet to look at the dial.
+    LONGEST_WAIT_MS = 30,
+    LONGEST_SLEEP_MS = 2,
+    FIRST_RETRY_MS = 250,
+    LAST_RETRY_MS = 4000
 };
 
-/// Reports go on the stream too once datagrams have not come for this long. A wait is cut short to repeat inputs.
-enum {
-    UDP_SILENCE_MS = 1000,
-    LONGEST_WAIT_MS = 30,
-    MOST_DATAGRAMS = 256
-};
+/// The client's own requests are numbered from here, so that the game's run on without a gap.
+static const uint64_t OWN_REQUESTS = (uint64_t)1 << 48;
+
+typedef enum phase {
+    RESTING, ///< Until the next attempt.
+    DIALLING,
+    GREETING,
+    RESTORING,
+    CONNECTED,
+    CLOSED
+} phase;
 
 struct ep_client {
-    ep_sockets sockets;
-    int timeout_ms;
+    ep_dial_target target;
+    char *token;
+    bool udp, reconnect;
+
+    phase phase;
+    int64_t deadline; ///< Of the phase, or while it is connected, of the probe that is out.
+    int retry_ms;     ///< 0 until a connection has been made, since the first attempt is not repeated.
+    ep_dial *dial;
+    ep_server_link link;
     char *welcome;
-    uint64_t requests;
-    ep_bytes output, input;
-    ep_tls *tls;     ///< Or NULL.
-    ep_bytes sealed; ///< Output that has been through it.
+
+    uint64_t requests, answered; ///< The game's last, and the last to be answered. Replies come in order.
+    uint64_t own_requests;
+    ep_subscriptions subscriptions;
     ep_inbox inbox;
     ep_message idle; ///< What a poll gives when the inbox is empty: nothing, or the end.
-
-    ep_channel channel;
-    uint64_t challenge;
-    int64_t next_knock;
-    int64_t heard_by_udp; ///< When a snapshot last came that way.
 };
 
-static void end(ep_client *client, const char *why)
+static bool has_link(const ep_client *client)
 {
-    client->idle.kind = EP_MESSAGE_CLOSED;
-    ep_error_set(&client->idle.error, EP_IO_ERROR, "", "%s", why);
-    ep_sockets_close(&client->sockets);
+    return client->link.sockets.stream >= 0;
 }
 
-static ep_bytes *outgoing(ep_client *client)
+static void end(ep_client *client, const ep_error *why)
 {
-    if (client->tls != NULL) {
-        ep_tls_seal(client->tls, &client->output, &client->sealed);
+    client->phase = CLOSED;
+    client->idle = (ep_message){.kind = EP_MESSAGE_CLOSED, .error = *why};
+    ep_server_link_close(&client->link);
+}
+
+/// Whether trying again cannot mend it.
+static bool is_final(ep_reason reason)
+{
+    return reason == EP_UNSUPPORTED_PROTOCOL || reason == EP_BAD_TOKEN || reason == EP_TOKEN_EXPIRED ||
+           reason == EP_BANNED || reason == EP_FORBIDDEN;
+}
+
+static void lose(ep_client *client, const ep_error *why)
+{
+    if (!client->reconnect || client->retry_ms == 0 || is_final(why->reason)) {
+        end(client, why);
+        return;
     }
-    return client->tls != NULL ? &client->sealed : &client->output;
+    while (client->answered < client->requests) {
+        ep_inbox_add(&client->inbox,
+                     &(ep_message){.kind = EP_MESSAGE_ERROR, .request = ++client->answered, .error = *why});
+    }
+    if (client->phase == CONNECTED) {
+        ep_inbox_add(&client->inbox, &(ep_message){.kind = EP_MESSAGE_DISCONNECTED, .error = *why});
+    }
+    ep_subscriptions_drop_unanswered(&client->subscriptions);
+    ep_server_link_close(&client->link);
+    client->phase = RESTING;
+    // The wait is spread at random, so that a restarted server is not met by all its clients at once.
+    client->deadline = ep_milliseconds() + client->retry_ms / 2 + randombytes_uniform((uint32_t)client->retry_ms);
+    client->retry_ms = 2 * client->retry_ms < LAST_RETRY_MS ? 2 * client->retry_ms : LAST_RETRY_MS;
 }
 
-/// A failure is left for the next read to find, after whatever the server had still to say.
-static void write_stream(ep_client *client)
+/// It takes `params`.
+static uint64_t ask_for_itself(ep_client *client, const char *method, cJSON *params)
 {
-    ep_bytes *bytes = outgoing(client);
-    if (bytes->count > 0 && client->sockets.stream >= 0) {
-        ptrdiff_t sent = ep_socket_send(client->sockets.stream, bytes->items, bytes->count);
-        ep_bytes_drop(bytes, sent >= 0 ? (size_t)sent : bytes->count);
+    ep_server_link_send(&client->link, ++client->own_requests, method, params);
+    return client->own_requests;
+}
+
+static void greet(ep_client *client, const ep_dial_result *dialled)
+{
+    if (dialled->sockets.stream < 0) {
+        lose(client, &dialled->error);
+        return;
+    }
+    client->link = (ep_server_link){.sockets = dialled->sockets, .tls = dialled->tls};
+    client->phase = GREETING;
+    client->deadline = ep_milliseconds() + client->target.timeout_ms;
+    cJSON *hello = cJSON_CreateObject();
+    ep_json_set_number(hello, "protocol", EP_PROTOCOL_VERSION);
+    ep_json_set_text(hello, "token", client->token);
+    ask_for_itself(client, "hello", hello);
+}
+
+static void dial(ep_client *client)
+{
+    client->phase = DIALLING;
+    client->dial = ep_dial_start(&client->target);
+}
+
+static void become_connected(ep_client *client)
+{
+    client->phase = CONNECTED;
+    client->deadline = 0;
+    client->retry_ms = FIRST_RETRY_MS;
+    ep_inbox_add(&client->inbox, &(ep_message){.kind = EP_MESSAGE_CONNECTED, .json = ep_text_copy(client->welcome)});
+}
+
+static void take_welcome(ep_client *client, const cJSON *welcome)
+{
+    free(client->welcome);
+    client->welcome = ep_json_print(welcome);
+    double tick_hz = ep_json_get_number(welcome, "tick_hz");
+    ep_replica_restart(client->inbox.replica,
+                       tick_hz >= 1 && tick_hz <= EP_MAX_TICK_HZ ? (int)tick_hz : EP_DEFAULT_TICK_HZ);
+    client->inbox.early.count = 0;
+    if (client->udp) {
+        ep_server_link_open_datagrams(&client->link, welcome);
+    }
+    client->phase = RESTORING;
+    EP_EACH (held, &client->subscriptions) {
+        held->request = ask_for_itself(client, held->method, cJSON_Duplicate(held->params, true));
+    }
+    if (client->subscriptions.count == 0) {
+        become_connected(client);
     }
 }
 
-static void receive(ep_client *client)
+static void announce_ended(ep_client *client, const ep_subscription *watch)
 {
-    uint8_t block[READ_BYTES];
+    ep_printable line = ep_printable_of(
+        "{\"jsonrpc\":\"2.0\",\"method\":\"watch_ended\",\"params\":{\"watch\":\"%s\"}}", watch->id.text);
+    ep_inbox_add_line(&client->inbox, line.text, strlen(line.text));
+}
+
+/// `result` is NULL if the server refused.
+static void take_restored(ep_client *client, uint64_t request, const cJSON *result, const ep_error *refusal)
+{
+    const ep_subscription *held = ep_subscriptions_find(&client->subscriptions, request);
+    if (result == NULL && refusal->reason == EP_RATE_LIMITED) {
+        lose(client, refusal);
+        return;
+    }
+    if (result == NULL && held != NULL && strcmp(held->method, "watch") != 0) {
+        // To go on would hide the gap from a client that asked to miss no event.
+        end(client, refusal);
+        return;
+    }
+    if (result == NULL && held != NULL) {
+        announce_ended(client, held);
+    }
+    ep_subscriptions_note_reply(&client->subscriptions, request, result);
+    if (request == client->own_requests) {
+        become_connected(client);
+    }
+}
+
+static void take_reply(ep_client *client, const cJSON *json)
+{
+    uint64_t request = ep_reply_number(json);
+    const cJSON *result = ep_json_get(json, "result");
+    ep_error refusal = {0};
+    if (result == NULL) {
+        ep_read_refusal(ep_json_get(json, "error"), &refusal);
+    }
+    if (client->phase == GREETING && result != NULL) {
+        take_welcome(client, result);
+    } else if (client->phase == GREETING) {
+        lose(client, &refusal);
+    } else if (client->phase == RESTORING) {
+        take_restored(client, request, result, &refusal);
+    } else if (request <= OWN_REQUESTS) {
+        client->answered = request != 0 ? request : client->answered + (client->answered < client->requests);
+        ep_subscriptions_note_reply(&client->subscriptions, client->answered, result);
+        ep_inbox_add_json(&client->inbox, json);
+    }
+}
+
+static void take_line(ep_client *client, ep_span line)
+{
+    cJSON *json = ep_json_parse(line.start, (size_t)(line.end - line.start), &(ep_error){0});
+    const char *method = ep_json_get_text(json, "method");
+    if (method != NULL) {
+        ep_subscriptions_note_notification(&client->subscriptions, method, ep_json_get(json, "params"));
+        ep_inbox_add_json(&client->inbox, json);
+        if (strcmp(method, "kicked") == 0) {
+            client->reconnect = false;
+        }
+    } else if (ep_json_get(json, "result") != NULL || ep_json_get(json, "error") != NULL) {
+        take_reply(client, json);
+    }
+    cJSON_Delete(json);
+}
+
+/// A connection can die with no sign, so a quiet one is asked something, and given up if that gets no answer. The
+/// time counts from the question, since the game may not have been polling before it.
+static bool is_answering(ep_client *client, int64_t now)
+{
+    int patience = client->target.timeout_ms;
+    if (now < client->link.heard_at + patience / 3) {
+        client->deadline = 0;
+    } else if (client->deadline == 0) {
+        cJSON *params = cJSON_CreateObject();
+        ep_json_set_number(params, "limit", 1);
+        ask_for_itself(client, "entity.list", params);
+        client->deadline = now + patience - patience / 3;
+    }
+    return client->deadline == 0 || now < client->deadline;
+}
+
+static void mind_deadline(ep_client *client)
+{
     ep_error error;
-    ptrdiff_t size = ep_socket_receive(client->sockets.stream, block, sizeof block);
-    if (size < 0) {
-        bool is_early = client->tls != NULL && client->output.count > 0 && client->welcome == NULL;
-        end(client, is_early ? "the server closed the connection: it has no TLS, or is too busy"
-                             : "the server closed the connection");
-    } else if (client->input.count > LONGEST_LINE) {
-        end(client, "the server sent an endless line");
-    } else if (client->tls == NULL) {
-        ep_put_bytes(&client->input, block, (size_t)size);
-    } else if (size > 0 && !ep_tls_open(client->tls, block, (size_t)size, &client->input, &error)) {
-        end(client, error.message);
+    int64_t now = ep_milliseconds();
+    if (client->phase == CONNECTED ? client->reconnect && !is_answering(client, now) : now >= client->deadline) {
+        ep_error_set(&error, EP_IO_ERROR, "", "no answer %s within %d ms",
+                     client->phase == GREETING ? "to hello" : "from the server", client->target.timeout_ms);
+        lose(client, &error);
     }
-}
-
-static void read_stream(ep_client *client)
-{
-    ep_bytes *input = &client->input;
-    size_t scanned = input->count;
-    size_t start = 0;
-    for (receive(client); scanned < input->count; scanned++) {
-        if (input->items[scanned] == '\n') {
-            ep_inbox_add_line(&client->inbox, (const char *)input->items + start, scanned - start);
-            start = scanned + 1;
-        }
-    }
-    ep_bytes_drop(input, start);
-}
-
-static void knock(ep_client *client)
-{
-    ep_datagram sealed = ep_channel_seal_token(&client->channel, EP_DATAGRAM_KNOCK, client->challenge);
-    ep_socket_send(client->sockets.datagrams, sealed.bytes, sealed.size);
-    client->next_knock = ep_milliseconds() + KNOCK_MS;
-}
-
-static void take_datagram(ep_client *client, ep_reader payload)
-{
-    uint64_t kind = ep_get_uint(&payload, 1);
-    if (kind == EP_DATAGRAM_CHALLENGE) {
-        client->challenge = ep_get_uint(&payload, 8);
-        knock(client);
-    } else if (kind == EP_DATAGRAM_SNAPSHOT) {
-        client->heard_by_udp = ep_milliseconds();
-        ep_inbox_add_snapshot(&client->inbox, payload.next - 1, payload.left + 1, true);
-    }
-}
-
-static void exchange_datagrams(ep_client *client)
-{
-    if (ep_milliseconds() >= client->next_knock) {
-        knock(client);
-    }
-    uint8_t bytes[EP_MAX_DATAGRAM_BYTES];
-    ep_datagram payload;
-    for (int i = 0; i < MOST_DATAGRAMS; i++) {
-        ptrdiff_t size = ep_socket_receive(client->sockets.datagrams, bytes, sizeof bytes);
-        if (size <= 0) {
-            return;
-        }
-        if (ep_channel_open(&client->channel, bytes, (size_t)size, &payload)) {
-            take_datagram(client, (ep_reader){.next = payload.bytes, .left = payload.size});
-        }
-    }
-}
-
-/// It takes `params`, and is a notification if `number` is 0.
-static void send_request(ep_client *client, uint64_t number, const char *method, cJSON *params)
-{
-    cJSON *request = cJSON_CreateObject();
-    ep_json_set_text(request, "jsonrpc", "2.0");
-    if (number != 0) {
-        ep_json_set_number(request, "id", (double)number);
-    }
-    ep_json_set_text(request, "method", method);
-    ep_json_set(request, "params", params);
-    char *line = ep_json_finish(request);
-    ep_put_bytes(&client->output, line, strlen(line));
-    ep_put_bytes(&client->output, "\n", 1);
-    free(line);
-    write_stream(client);
 }
 
 static void keep_time(ep_client *client)
 {
-    if (client->inbox.replica != NULL) {
-        ep_replica_set_now(client->inbox.replica, (double)ep_milliseconds() / 1000);
-    }
+    ep_replica_set_now(client->inbox.replica, (double)ep_milliseconds() / 1000);
 }
 
 static void report(ep_client *client)
 {
-    ep_bytes bytes = {0};
-    if (client->inbox.replica == NULL || !ep_replica_report(client->inbox.replica, &bytes)) {
-        return;
+    if (client->phase == CONNECTED || client->phase == RESTORING) {
+        ep_server_link_report(&client->link, client->inbox.replica);
     }
-    if (client->heard_by_udp != 0 && ep_milliseconds() < client->heard_by_udp + UDP_SILENCE_MS) {
-        ep_datagram sealed = ep_channel_seal(&client->channel, &bytes);
-        ep_socket_send(client->sockets.datagrams, sealed.bytes, sealed.size);
-    } else {
-        cJSON *params = cJSON_CreateObject();
-        ep_json_set(params, "data", ep_json_base64(bytes.items, bytes.count));
-        send_request(client, 0, "report", params);
-    }
-    free(bytes.items);
 }
 
 /// The stream is read first, since a datagram may rely on what it says.
@@ -187,15 +258,34 @@ static void exchange(ep_client *client, int wait_ms)
     if (wait_ms > 0) {
         keep_time(client);
         report(client);
-        ep_sockets_wait(&client->sockets, outgoing(client)->count > 0, wait_ms);
+        ep_server_link_wait(&client->link, wait_ms);
     }
     keep_time(client);
-    write_stream(client);
-    read_stream(client);
-    if (client->sockets.datagrams >= 0) {
-        exchange_datagrams(client);
+    ep_error error;
+    bool goes_on = ep_server_link_pump(&client->link, &error);
+    for (ep_span line; ep_server_link_next_line(&client->link, &line);) {
+        take_line(client, line);
     }
-    report(client);
+    if (has_link(client) && !goes_on) {
+        lose(client, &error);
+    } else if (has_link(client)) {
+        ep_server_link_exchange_datagrams(&client->link, &client->inbox);
+        report(client);
+        mind_deadline(client);
+    }
+}
+
+static void seek_link(ep_client *client, int wait_ms)
+{
+    ep_dial_result dialled;
+    if (client->phase == RESTING && ep_milliseconds() >= client->deadline) {
+        dial(client);
+    } else if (client->phase == DIALLING && ep_dial_finish(client->dial, &dialled)) {
+        client->dial = NULL;
+        greet(client, &dialled);
+    } else if (wait_ms > 0) {
+        ep_sleep(wait_ms < LONGEST_SLEEP_MS ? wait_ms : LONGEST_SLEEP_MS);
+    }
 }
 
 /// Moves bytes both ways until the inbox has what `ep_inbox_take` would give for `request`.
@@ -203,8 +293,8 @@ static const ep_message *await(ep_client *client, uint64_t request, int timeout_
 {
     int64_t deadline = ep_milliseconds() + timeout_ms;
     const ep_message *message = ep_inbox_take(&client->inbox, request);
-    for (int64_t left = timeout_ms; message == NULL && client->sockets.stream >= 0 && left >= 0;) {
-        exchange(client, (int)(left < LONGEST_WAIT_MS ? left : LONGEST_WAIT_MS));
+    for (int64_t left = timeout_ms; message == NULL && client->phase != CLOSED && left >= 0;) {
+        (has_link(client) ? exchange : seek_link)(client, (int)(left < LONGEST_WAIT_MS ? left : LONGEST_WAIT_MS));
         message = ep_inbox_take(&client->inbox, request);
         left = left > 0 ? deadline - ep_milliseconds() : -1;
     }
@@ -218,70 +308,42 @@ const ep_message *ep_client_poll(ep_client *client, int timeout_ms)
 
 uint64_t ep_client_send(ep_client *client, const char *method, const char *params, ep_error *error)
 {
+    if (client->phase != CONNECTED && client->phase != CLOSED) {
+        ep_error_set(error, EP_IO_ERROR, "", "there is no connection to the server yet");
+        return 0;
+    }
     cJSON *parsed = params != NULL ? ep_json_parse(params, strlen(params), error) : cJSON_CreateObject();
     if (parsed == NULL) {
         ep_error_locate(error, "params");
         return 0;
     }
     const ep_replica *replica = client->inbox.replica;
-    if (strcmp(method, "weapon.fire") == 0 && replica != NULL && replica->received != 0 && cJSON_IsObject(parsed) &&
-        cJSON_GetObjectItemCaseSensitive(parsed, "seen_at") == NULL && ep_json_get(parsed, "key") == NULL) {
+    if (strcmp(method, "weapon.fire") == 0 && replica->received != 0 && cJSON_IsObject(parsed) &&
+        ep_json_get(parsed, "seen_at") == NULL && ep_json_get(parsed, "key") == NULL) {
         // One with a key must be the same each time that it is sent.
         ep_json_set_number(parsed, "seen_at", ep_replica_time(replica));
     }
-    send_request(client, ++client->requests, method, parsed);
+    client->requests++;
+    if (client->phase == CONNECTED) {
+        ep_subscriptions_note_request(&client->subscriptions, client->requests, method, parsed);
+    }
+    ep_server_link_send(&client->link, client->requests, method, parsed);
     return client->requests;
 }
 
 const char *ep_client_call(ep_client *client, const char *method, const char *params, ep_error *error)
 {
     uint64_t request = ep_client_send(client, method, params, error);
-    const ep_message *reply = request != 0 ? await(client, request, client->timeout_ms) : NULL;
+    const ep_message *reply = request != 0 ? await(client, request, client->target.timeout_ms) : NULL;
     if (reply != NULL && reply->kind == EP_MESSAGE_NONE) {
-        ep_error_set(error, EP_IO_ERROR, "", "no answer to %s within %d ms", method, client->timeout_ms);
+        ep_error_set(error, EP_IO_ERROR, "", "no answer to %s within %d ms", method, client->target.timeout_ms);
     } else if (reply != NULL && reply->kind != EP_MESSAGE_RESULT) {
         *error = reply->error;
     }
     return reply != NULL ? reply->json : NULL;
 }
 
-static bool read_key(const cJSON *offer, const char *name, uint8_t *key, size_t size)
-{
-    ep_bytes bytes = {0};
-    bool is_sound = ep_read_base64(ep_json_get_text(offer, name), &bytes) && bytes.count == size;
-    if (is_sound) {
-        memcpy(key, bytes.items, size);
-    }
-    free(bytes.items);
-    return is_sound;
-}
-
-/// If this fails, snapshots simply go on arriving on the stream.
-static void open_datagrams(ep_client *client, const cJSON *welcome)
-{
-    const cJSON *offer = ep_json_get(welcome, "udp");
-    const char *connection = ep_json_get_text(offer, "connection");
-    double port = ep_json_get_number(offer, "port");
-    if (connection != NULL && ep_parse_id(connection, &client->channel.connection) && port >= 1 && port <= UINT16_MAX &&
-        read_key(offer, "client_key", client->channel.send_key, EP_KEY_BYTES) &&
-        read_key(offer, "server_key", client->channel.receive_key, EP_KEY_BYTES) &&
-        ep_sockets_add_datagrams(&client->sockets, (uint16_t)port)) {
-        knock(client);
-    }
-}
-
-static bool say_hello(ep_client *client, const char *token, ep_error *error)
-{
-    cJSON *hello = cJSON_CreateObject();
-    ep_json_set_number(hello, "protocol", EP_PROTOCOL_VERSION);
-    ep_json_set_text(hello, "token", token);
-    char *params = ep_json_finish(hello);
-    client->welcome = ep_text_copy(ep_client_call(client, "hello", params, error));
-    free(params);
-    return client->welcome != NULL;
-}
-
-ep_client *ep_client_connect(const ep_client_options *options, ep_error *error)
+static ep_client *create(const ep_client_options *options, ep_error *error)
 {
     ep_endpoint server;
     if (!ep_parse_endpoint(options->server != NULL ? options->server : EP_DEFAULT_ADDRESS, &server, error) ||
@@ -289,22 +351,48 @@ ep_client *ep_client_connect(const ep_client_options *options, ep_error *error)
         return NULL;
     }
     ep_client *client = EP_NEW(ep_client);
-    client->timeout_ms = options->timeout_ms > 0 ? options->timeout_ms : DEFAULT_TIMEOUT_MS;
-    if (!ep_sockets_connect(&client->sockets, &server, client->timeout_ms, error) ||
-        (options->tls && (client->tls = ep_tls_create(server.host, options->tls_trust, error)) == NULL) ||
-        !say_hello(client, options->token, error)) {
+    *client = (ep_client){
+        .target = {.server = server,
+                   .timeout_ms = options->timeout_ms > 0 ? options->timeout_ms : DEFAULT_TIMEOUT_MS,
+                   .tls = options->tls,
+                   .tls_trust = ep_text_copy(options->tls_trust)},
+        .token = ep_text_copy(options->token),
+        .udp = options->udp,
+        .reconnect = options->reconnect,
+        .link.sockets = EP_NO_SOCKETS,
+        .own_requests = OWN_REQUESTS,
+        .inbox.replica = ep_replica_create(EP_DEFAULT_TICK_HZ, (double)ep_milliseconds() / 1000),
+    };
+    return client;
+}
+
+ep_client *ep_client_open(const ep_client_options *options, ep_error *error)
+{
+    ep_client *client = create(options, error);
+    if (client != NULL) {
+        dial(client);
+    }
+    return client;
+}
+
+ep_client *ep_client_connect(const ep_client_options *options, ep_error *error)
+{
+    ep_client *client = create(options, error);
+    if (client == NULL) {
+        return NULL;
+    }
+    ep_dial_result dialled = ep_dial_now(&client->target);
+    greet(client, &dialled);
+    while (client->phase == GREETING) {
+        exchange(client, LONGEST_WAIT_MS);
+    }
+    if (client->welcome == NULL) {
+        *error = client->idle.error;
         ep_client_close(client);
         return NULL;
     }
-    cJSON *welcome = ep_json_parse(client->welcome, strlen(client->welcome), error);
-    double tick_hz = ep_json_get_number(welcome, "tick_hz");
-    client->inbox.replica =
-        ep_replica_create(tick_hz >= 1 && tick_hz <= EP_MAX_TICK_HZ ? (int)tick_hz : EP_DEFAULT_TICK_HZ,
-                          (double)ep_milliseconds() / 1000);
-    if (options->udp) {
-        open_datagrams(client, welcome);
-    }
-    cJSON_Delete(welcome);
+    // Returning says as much, and a program that was written before that message must not meet it.
+    ep_inbox_drop_first(&client->inbox, EP_MESSAGE_CONNECTED);
     return client;
 }
 
@@ -313,16 +401,22 @@ const char *ep_client_welcome(const ep_client *client)
     return client->welcome;
 }
 
+void ep_client_set_token(ep_client *client, const char *token)
+{
+    free(client->token);
+    client->token = ep_text_copy(token);
+}
+
 void ep_client_close(ep_client *client)
 {
     if (client != NULL) {
-        ep_sockets_close(&client->sockets);
+        ep_dial_abandon(client->dial);
+        ep_server_link_close(&client->link);
+        ep_subscriptions_free(&client->subscriptions);
         ep_inbox_free(&client->inbox);
+        free(client->target.tls_trust);
+        free(client->token);
         free(client->welcome);
-        ep_tls_destroy(client->tls);
-        free(client->sealed.items);
-        free(client->output.items);
-        free(client->input.items);
         free(client);
     }
 }

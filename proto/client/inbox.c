@@ -39,7 +39,7 @@ static ep_message extract(ep_inbox *inbox, size_t index)
     return message;
 }
 
-static void add(ep_inbox *inbox, const ep_message *message)
+void ep_inbox_add(ep_inbox *inbox, const ep_message *message)
 {
     bool must_drop = is_snapshot(message) && inbox->messages.count - inbox->first >= CROWDED;
     for (size_t i = inbox->first; must_drop && i < inbox->messages.count; i++) {
@@ -55,10 +55,10 @@ static void add(ep_inbox *inbox, const ep_message *message)
 void ep_inbox_add_snapshot(ep_inbox *inbox, const uint8_t *bytes, size_t size, bool came_by_udp)
 {
     if (inbox->replica != NULL && ep_replica_take_packet(inbox->replica, (ep_reader){.next = bytes, .left = size})) {
-        add(inbox, &(ep_message){.kind = EP_MESSAGE_BINARY_SNAPSHOT,
-                                 .tick = inbox->replica->head.tick,
-                                 .size = size,
-                                 .came_by_udp = came_by_udp});
+        ep_inbox_add(inbox, &(ep_message){.kind = EP_MESSAGE_BINARY_SNAPSHOT,
+                                          .tick = inbox->replica->head.tick,
+                                          .size = size,
+                                          .came_by_udp = came_by_udp});
         inbox->early.count = 0;
     } else if (came_by_udp && bytes != inbox->early.items) {
         inbox->early.count = 0;
@@ -66,7 +66,7 @@ void ep_inbox_add_snapshot(ep_inbox *inbox, const uint8_t *bytes, size_t size, b
     }
 }
 
-static void read_error(const cJSON *json, ep_error *error)
+void ep_read_refusal(const cJSON *json, ep_error *error)
 {
     const char *name = ep_json_get_text(ep_json_get(json, "data"), "reason");
     const char *message = ep_json_get_text(json, "message");
@@ -79,18 +79,23 @@ static void read_error(const cJSON *json, ep_error *error)
     ep_error_set(error, reason, "", "%s", message != NULL ? message : "the server refused");
 }
 
+uint64_t ep_reply_number(const cJSON *reply)
+{
+    double id = ep_json_get_number(reply, "id");
+    return id >= 1 && id < 0x1p53 ? (uint64_t)id : 0;
+}
+
 static void add_reply(ep_inbox *inbox, const cJSON *json)
 {
-    double id = ep_json_get_number(json, "id");
-    ep_message message = {.request = id >= 1 && id < 0x1p53 ? (uint64_t)id : 0};
+    ep_message message = {.request = ep_reply_number(json)};
     if (ep_json_get(json, "error") != NULL) {
         message.kind = EP_MESSAGE_ERROR;
-        read_error(ep_json_get(json, "error"), &message.error);
-        add(inbox, &message);
+        ep_read_refusal(ep_json_get(json, "error"), &message.error);
+        ep_inbox_add(inbox, &message);
     } else if (ep_json_get(json, "result") != NULL) {
         message.kind = EP_MESSAGE_RESULT;
         message.json = cJSON_PrintUnformatted(ep_json_get(json, "result"));
-        add(inbox, &message);
+        ep_inbox_add(inbox, &message);
     }
 }
 
@@ -102,7 +107,7 @@ static void add_notification(ep_inbox *inbox, const char *method, const cJSON *j
         if (inbox->replica != NULL) {
             ep_replica_take_notice(inbox->replica, method, params);
         }
-        add(inbox, &(ep_message){.kind = kind, .json = cJSON_PrintUnformatted(params)});
+        ep_inbox_add(inbox, &(ep_message){.kind = kind, .json = cJSON_PrintUnformatted(params)});
     } else if (strcmp(method, "binary_snapshot") == 0) {
         ep_bytes bytes = {0};
         if (ep_read_base64(ep_json_get_text(params, "data"), &bytes)) {
@@ -117,22 +122,37 @@ static void add_notification(ep_inbox *inbox, const char *method, const cJSON *j
             ep_inbox_add_snapshot(inbox, inbox->early.items, inbox->early.count, true);
         }
         if (ep_text_after(method, "excerpt") == NULL) {
-            add(inbox, &(ep_message){.kind = EP_MESSAGE_NOTIFICATION, .json = cJSON_PrintUnformatted(json)});
+            ep_inbox_add(inbox, &(ep_message){.kind = EP_MESSAGE_NOTIFICATION, .json = cJSON_PrintUnformatted(json)});
         }
     }
 }
 
-void ep_inbox_add_line(ep_inbox *inbox, const char *line, size_t size)
+void ep_inbox_add_json(ep_inbox *inbox, const cJSON *json)
 {
-    ep_error error;
-    cJSON *json = ep_json_parse(line, size, &error);
     const char *method = ep_json_get_text(json, "method");
     if (method == NULL) {
         add_reply(inbox, json);
     } else if (ep_json_get(json, "params") != NULL) {
         add_notification(inbox, method, json);
     }
+}
+
+void ep_inbox_add_line(ep_inbox *inbox, const char *line, size_t size)
+{
+    cJSON *json = ep_json_parse(line, size, &(ep_error){0});
+    ep_inbox_add_json(inbox, json);
     cJSON_Delete(json);
+}
+
+void ep_inbox_drop_first(ep_inbox *inbox, ep_message_kind kind)
+{
+    for (size_t i = inbox->first; i < inbox->messages.count; i++) {
+        if (inbox->messages.items[i].kind == kind) {
+            ep_message dropped = extract(inbox, i);
+            free_message(&dropped);
+            return;
+        }
+    }
 }
 
 const ep_message *ep_inbox_take(ep_inbox *inbox, uint64_t request)

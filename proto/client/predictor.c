@@ -73,24 +73,29 @@ void ep_replica_take_definition(ep_replica *replica, const cJSON *params)
     free(json);
 }
 
+void ep_replica_note_rows(ep_replica *replica, int64_t tick, uint16_t input)
+{
+    replica->predictor.tick = tick;
+    replica->predictor.is_stale = true;
+    size_t done = 0;
+    while (done < replica->inputs.count && !ep_is_newer(replica->inputs.items[done].number, input)) {
+        done++;
+    }
+    EP_DROP_FIRST(&replica->inputs, done);
+}
+
 void ep_replica_take_prediction_state(ep_replica *replica, const cJSON *params)
 {
     ep_predictor *predictor = &replica->predictor;
     double tick = ep_json_get_number(params, "tick");
     double input = ep_json_get_number(params, "input");
     predictor->rows.count = 0;
-    if (!ep_read_base64(ep_json_get_text(params, "rows"), &predictor->rows) ||
-        !(tick >= 0 && tick < 0x1p53 && input >= 0 && input <= UINT16_MAX)) {
+    if (ep_read_base64(ep_json_get_text(params, "rows"), &predictor->rows) && tick >= 0 && tick < 0x1p53 &&
+        input >= 0 && input <= UINT16_MAX) {
+        ep_replica_note_rows(replica, (int64_t)tick, (uint16_t)input);
+    } else {
         predictor->rows.count = 0;
-        return;
     }
-    predictor->tick = (int64_t)tick;
-    predictor->is_stale = true;
-    size_t done = 0;
-    while (done < replica->inputs.count && !ep_is_newer(replica->inputs.items[done].number, (uint16_t)input)) {
-        done++;
-    }
-    EP_DROP_FIRST(&replica->inputs, done);
 }
 
 typedef struct row_source {
@@ -126,6 +131,15 @@ static void reconcile(ep_replica *replica)
     predictor->is_stale = false;
 }
 
+/// An input shows only once its tick has been run, so that tick is run early, and the picture is taken back from its
+/// end.
+static int64_t tick_to_reach(const ep_replica *replica)
+{
+    int64_t tick = tick_of_effect(replica);
+    bool has_fresh_input = replica->inputs.count > 0 && replica->inputs.items[replica->inputs.count - 1].tick >= tick;
+    return tick + (has_fresh_input && replica->head.warp > 0);
+}
+
 /// The entity in the predictor's world as that stands, between ticks.
 static bool foresee(ep_replica *replica, ep_id entity, const char *frame, ep_sighting *sighting)
 {
@@ -133,7 +147,7 @@ static bool foresee(ep_replica *replica, ep_id entity, const char *frame, ep_sig
     size_t events;
     ep_entity_info info;
     ep_error error;
-    bool is_known = ep_world_advance(world, tick_of_effect(replica), MOST_LOOKS) &&
+    bool is_known = ep_world_advance(world, tick_to_reach(replica), MOST_LOOKS) &&
                     ep_world_get_entity(world, entity, frame, &info, &error);
     ep_world_take_events(world, &events);
     if (is_known) {
@@ -159,19 +173,29 @@ static void correct(ep_replica *replica)
     size_t kept = 0;
     EP_EACH (correction, &predictor->corrections) {
         if (foresee(replica, correction->entity, NULL, &seen)) {
-            seen.pose.position = ep_add(seen.pose.position, error_left(replica, correction, &seen));
-            predictor->corrections.items[kept++] =
-                (ep_correction){.entity = correction->entity, .shown = seen, .at = replica->now};
+            predictor->corrections.items[kept++] = (ep_correction){.entity = correction->entity,
+                                                                   .shown = seen,
+                                                                   .error = error_left(replica, correction, &seen),
+                                                                   .at = replica->now};
         }
     }
     predictor->corrections.count = kept;
     reconcile(replica);
+    predictor->last_correction = 0;
     EP_EACH (correction, &predictor->corrections) {
-        if (foresee(replica, correction->entity, correction->shown.frame, &seen) &&
-            ep_distance(correction->shown.pose.position, seen.pose.position) < MOST_ERROR) {
-            correction->error = ep_sub(correction->shown.pose.position, seen.pose.position);
+        ep_vec3 error = EP_ZERO;
+        if (foresee(replica, correction->entity, correction->shown.frame, &seen)) {
+            ep_vec3 moved = ep_sub(correction->shown.pose.position, seen.pose.position);
+            predictor->last_correction = ep_max(predictor->last_correction, ep_length(moved));
+            error = ep_add(moved, correction->error);
         }
+        correction->error = ep_length(error) < MOST_ERROR ? error : EP_ZERO;
     }
+}
+
+double ep_replica_correction(const ep_replica *replica)
+{
+    return replica->predictor.last_correction;
 }
 
 bool ep_replica_predict(ep_replica *replica, ep_id entity, ep_sighting *sighting)

@@ -43,18 +43,24 @@ static void forget_all(ep_replica *replica)
     replica->shots.count = replica->frames.count = replica->entities.count = replica->handles.count = 0;
 }
 
+void ep_replica_restart(ep_replica *replica, int tick_hz)
+{
+    forget_all(replica);
+    ep_world_destroy(replica->predictor.world);
+    free(replica->predictor.rows.items);
+    free(replica->predictor.corrections.items);
+    free(replica->frames.items);
+    free(replica->entities.items);
+    free(replica->handles.items);
+    free(replica->inputs.items);
+    free(replica->shots.items);
+    *replica = (ep_replica){.tick_hz = tick_hz, .now = replica->now, .is_unseen = replica->is_unseen};
+}
+
 void ep_replica_destroy(ep_replica *replica)
 {
     if (replica != NULL) {
-        forget_all(replica);
-        ep_world_destroy(replica->predictor.world);
-        free(replica->predictor.rows.items);
-        free(replica->predictor.corrections.items);
-        free(replica->frames.items);
-        free(replica->entities.items);
-        free(replica->handles.items);
-        free(replica->inputs.items);
-        free(replica->shots.items);
+        ep_replica_restart(replica, 0);
         free(replica);
     }
 }

@@ -50,7 +50,7 @@ typedef struct ep_pending_input {
 /// How far a prediction was out when the server's word came. It fades, so that the picture does not jump.
 typedef struct ep_correction {
     ep_id entity;
-    ep_sighting shown; ///< Just before the world was rebuilt.
+    ep_sighting shown; ///< Just before the world was rebuilt, without the error.
     ep_vec3 error;
     double at;
 } ep_correction;
@@ -61,6 +61,7 @@ typedef struct ep_predictor {
     int64_t tick;
     bool is_stale; ///< The world has to be rebuilt from the prediction state.
     EP_ARRAY(ep_correction) corrections;
+    double last_correction; ///< Metres.
 } ep_predictor;
 
 struct ep_replica {
@@ -88,6 +89,8 @@ struct ep_replica {
 // replica.c: taking in what the server sends.
 ep_replica *ep_replica_create(int tick_hz, double now);
 void ep_replica_destroy(ep_replica *replica);
+/// Leaves it as new, for another connection.
+void ep_replica_restart(ep_replica *replica, int tick_hz);
 
 /// Seconds, on any clock that never jumps.
 void ep_replica_set_now(ep_replica *replica, double now);
@@ -112,3 +115,5 @@ void ep_replica_put_ashore(const ep_replica *replica, const ep_replica_entity *h
 // predictor.c
 void ep_replica_take_definition(ep_replica *replica, const cJSON *params);
 void ep_replica_take_prediction_state(ep_replica *replica, const cJSON *params);
+/// The same once the predictor has its `rows`. `input` is the last that the server had applied at `tick`.
+void ep_replica_note_rows(ep_replica *replica, int64_t tick, uint16_t input);

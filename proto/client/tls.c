@@ -40,12 +40,22 @@ static int check_peer(int is_sound, X509_STORE_CTX *chain)
     return is_sound;
 }
 
+static int trust_the_system(SSL_CTX *context)
+{
+#ifdef _WIN32
+    // OpenSSL's own default is a folder of the machine that built it.
+    return SSL_CTX_load_verify_store(context, "org.openssl.winstore://");
+#else
+    return SSL_CTX_set_default_verify_paths(context);
+#endif
+}
+
 ep_tls *ep_tls_create(const char *host, const char *trusted, ep_error *error)
 {
     ep_tls *tls = EP_NEW(ep_tls);
     tls->context = SSL_CTX_new(TLS_client_method());
     if ((trusted != NULL ? SSL_CTX_load_verify_locations(tls->context, trusted, NULL)
-                         : SSL_CTX_set_default_verify_paths(tls->context)) != 1) {
+                         : trust_the_system(tls->context)) != 1) {
         ep_error_set(error, EP_IO_ERROR, "", "%s: cannot read certificates from it",
                      trusted != NULL ? trusted : "the system");
         ep_tls_destroy(tls);

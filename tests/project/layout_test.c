@@ -18,6 +18,7 @@ Test(layout, members_keep_their_places)
 {
     AT(ep_client_options, timeout_ms, 20);
     AT(ep_client_options, tls_trust, 32);
+    AT(ep_client_options, reconnect, 40);
     AT(ep_input, move, 16);
     AT(ep_input, turns, 66);
     AT(ep_input, pitch_deg, 80);

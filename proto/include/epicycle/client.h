@@ -1,4 +1,4 @@
-// A client of an Epicycle server, polled from the game's own loop. It has no thread and calls nothing back.
+// A client of an Epicycle server, polled from the game's own loop. It calls nothing back.
 //
 // Params, results and events are JSON text, as docs/methods.md describes them. Use a client from one thread at a time.
 #pragma once
@@ -15,17 +15,25 @@ typedef struct ep_client_options {
     bool tls;
     /// A PEM file with an authority, or the server's own certificate. By default, the system's authorities.
     const char *tls_trust;
-    uint64_t reserved[8]; ///< Zeros: room for the members of later versions.
+    /// After a lost connection, make another and restore the watches. One that is silent for `timeout_ms` is lost.
+    bool reconnect;
+    uint64_t reserved[7]; ///< Zeros: room for the members of later versions.
 } ep_client_options;
 
 /// Connects and says hello, waiting for the answer. NULL on failure.
 EP_API ep_client *ep_client_connect(const ep_client_options *options, ep_error *error);
+/// Starts to connect, and returns at once. A poll then gives `EP_MESSAGE_CONNECTED`, or `EP_MESSAGE_CLOSED` with the
+/// reason. NULL only if the options are wrong.
+EP_API ep_client *ep_client_open(const ep_client_options *options, ep_error *error);
+/// Replaces the token that the next reconnection will use.
+EP_API void ep_client_set_token(ep_client *client, const char *token);
 EP_API void ep_client_close(ep_client *client);
 
-/// The result of `hello`.
+/// The result of the last `hello`, or NULL before the first. It lasts until a reconnection.
 EP_API const char *ep_client_welcome(const ep_client *client);
 
-/// Sends a request without waiting, and returns its number, or 0 if `params` is not JSON. `params` may be NULL.
+/// Sends a request without waiting, and returns its number, or 0 if `params` is not JSON or a connection is
+/// still being sought. `params` may be NULL.
 EP_API uint64_t ep_client_send(ep_client *client, const char *method, const char *params, ep_error *error);
 
 /// Sends a request and waits for its result, which lasts until the next call or poll. NULL on failure. Whatever else
@@ -41,6 +49,9 @@ typedef enum ep_message_kind {
     EP_MESSAGE_BINARY_SNAPSHOT,
     EP_MESSAGE_NOTIFICATION, ///< Any other, such as a `message`. Its JSON has the `method` and the `params`.
     EP_MESSAGE_CLOSED,       ///< Nothing more will come.
+    /// After `ep_client_open` or a reconnection, with the watches restored. Its JSON is the result of `hello`.
+    EP_MESSAGE_CONNECTED,
+    EP_MESSAGE_DISCONNECTED, ///< With `reconnect`: the connection was lost, and another is being sought.
 } ep_message_kind;
 
 typedef struct ep_message {

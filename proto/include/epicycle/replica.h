@@ -73,3 +73,6 @@ EP_API void ep_replica_input(ep_replica *replica, const ep_input *input);
 /// Where the watched entity, or a ship that it is aboard, will be when an input that is given now takes effect. It
 /// runs the server's own rules on the inputs that are still on their way. It needs a watch with `predict`.
 EP_API bool ep_replica_predict(ep_replica *replica, ep_id entity, ep_sighting *sighting);
+
+/// Metres by which the last reconciliation moved what is predicted: how wrong the prediction had been.
+EP_API double ep_replica_correction(const ep_replica *replica);
