@@ -98,9 +98,8 @@ void open_fire(simulation *run, fake_client *admin)
     }
 }
 
-void note_what_is_sensed(simulation *run)
+static void note_sensed_in(simulation *run, ep_world *world)
 {
-    ep_world *world = run->test->core->context.world;
     survey_world(&run->oracle, world, "Moon");
     for (size_t who = ADA; who < CLIENTS; who++) {
         for (size_t i = 0; i < run->oracle.count; i++) {
@@ -111,6 +110,25 @@ void note_what_is_sensed(simulation *run)
                 run->totals->unsensed++;
             }
         }
+    }
+}
+
+void note_what_is_sensed(simulation *run)
+{
+    note_sensed_in(run, run->test->core->context.world);
+}
+
+/// After a stall the server runs many ticks at once, so only the save shows what was sensed since an event.
+static void note_sensed_since(simulation *run, int64_t first)
+{
+    for (int64_t tick = first; tick < ep_world_tick(run->test->core->context.world); tick++) {
+        ep_world *past = ep_store_load(run->store, (ep_moment){tick, INT64_MAX}, &(ep_error){0});
+        if (past == NULL) {
+            return;
+        }
+        note_sensed_in(run, past);
+        run->oracle.count = 0;
+        ep_world_destroy(past);
     }
 }
 
@@ -135,6 +153,9 @@ static void check_mention(const fake_client *client, const char *digits, const c
     ep_id id;
     if (ep_parse_id(digits, &id) && id < MOST_ENTITIES && !run->book.was_sensed[client->connection][id]) {
         note_what_is_sensed(run);
+        if (!run->book.was_sensed[client->connection][id] && json_at(line, "params.seq") != NULL) {
+            note_sensed_since(run, (int64_t)number_at(line, "params.tick"));
+        }
         REQUIRE(run->book.was_sensed[client->connection][id], "%s does not sense entity %d, and was told %s",
                 ACCOUNTS[client->connection], (int)id, printed(line));
     }
