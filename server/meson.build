@@ -37,6 +37,7 @@ server_sources = files(
   'session/context.c',
   'session/firing.c',
   'session/job.c',
+  'session/membership.c',
   'session/meter.c',
   'session/metrics.c',
   'session/output.c',
@@ -44,6 +45,7 @@ server_sources = files(
   'session/permissions.c',
   'session/presence.c',
   'session/private_replay.c',
+  'session/referral.c',
   'session/request_queue.c',
   'session/saving.c',
   'session/session.c',
@@ -67,9 +69,16 @@ server_sources = files(
   'replication/replication.c',
   'replication/scope.c',
   'replication/snapshot_pass.c',
+  'cluster/crossings.c',
+  'cluster/exchange.c',
+  'cluster/mail.c',
+  'cluster/node.c',
+  'cluster/notices.c',
+  'cluster/shared_clock.c',
   'rpc/account_methods.c',
   'rpc/batch_method.c',
   'rpc/call.c',
+  'rpc/cluster_methods.c',
   'rpc/data_methods.c',
   'rpc/denied.c',
   'rpc/dispatch.c',
@@ -122,6 +131,8 @@ server_sources = files(
   'io/assets.c',
   'io/certificate.c',
   'io/datagrams.c',
+  'io/directory.c',
+  'io/directory_link.c',
   'io/http.c',
   'io/log.c',
   'io/messages.c',
@@ -154,9 +165,11 @@ cli_sources = files(
   'cli/host.c',
   'cli/import.c',
   'cli/info.c',
+  'cli/join.c',
   'cli/lua_annotations.c',
   'cli/main.c',
   'cli/manual.c',
+  'cli/merge.c',
   'cli/moment_file.c',
   'cli/offline_script.c',
   'cli/open_save.c',
@@ -183,6 +196,12 @@ lua = declare_dependency(
   link_args: '-Wl,--wrap=pow,--wrap=strcoll,--wrap=luaS_hash',
 )
 server_needs = [proto, lua, dependency('sqlite3', version: '>= 3.37'), dependency('libuv'), dependency('libzstd'), dependency('libwebsockets'),
-  dependency('zlib')]
-server_library = static_library('epicycle-server', server_sources, migrations, viewer_files, dependencies: server_needs)
+  dependency('zlib'), dependency('libpq', include_type: 'system')]
+directory_schema = custom_target(
+  input: files('io/directory.sql'),
+  output: 'ep_directory_schema.c',
+  command: [embed, 'ep_directory_schema', '@INPUT@'],
+  capture: true,
+)
+server_library = static_library('epicycle-server', server_sources, migrations, directory_schema, viewer_files, dependencies: server_needs)
 server = declare_dependency(link_with: server_library, dependencies: server_needs)

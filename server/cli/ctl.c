@@ -31,6 +31,24 @@ static char *token_for(const ep_arguments *arguments, ep_error *error)
     return token;
 }
 
+/// Takes each list out of `cluster`, and prints it after the rest.
+static void print_cluster(cJSON *cluster)
+{
+    static const char *const TABLES[] = {"nodes", "regions", "transit", "stuck"};
+    cJSON *lists[EP_COUNT(TABLES)];
+    for (size_t i = 0; i < EP_COUNT(TABLES); i++) {
+        lists[i] = cJSON_DetachItemFromObjectCaseSensitive(cluster, TABLES[i]);
+    }
+    ep_print_members(cluster);
+    for (size_t i = 0; i < EP_COUNT(TABLES); i++) {
+        if (cJSON_GetArraySize(lists[i]) > 0) {
+            printf("\n%s:\n", TABLES[i]);
+            ep_print_rows(lists[i]);
+        }
+        cJSON_Delete(lists[i]);
+    }
+}
+
 static void print_readably(const char *text, bool is_event)
 {
     ep_error error;
@@ -38,6 +56,8 @@ static void print_readably(const char *text, bool is_event)
     const cJSON *list = ep_json_get(json, "connections");
     if (is_event && json != NULL) {
         ep_print_event_line(json);
+    } else if (cJSON_IsArray(ep_json_get(json, "regions"))) {
+        print_cluster(json);
     } else if (cJSON_IsArray(list)) {
         ep_print_rows(list);
     } else if (cJSON_IsObject(json) && json->child != NULL) {

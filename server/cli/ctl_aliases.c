@@ -27,6 +27,9 @@ static const ep_alias ALIASES[] = {
     {.name = "warp", .operands = "RATE", .method = "warp.set", .keys = {"rate"}, .least = 1},
     {.name = "checkpoint", .operands = "", .method = "save.checkpoint"},
     {.name = "bookmark", .operands = "NAME", .method = "bookmark.add", .keys = {"name"}, .least = 1},
+    {.name = "cluster", .operands = "", .method = "cluster.get"},
+    {.name = "move", .operands = "REGION NODE", .method = "cluster.move", .keys = {"region", "to"}, .least = 2},
+    {.name = "drain", .operands = "NODE [TO]", .method = "cluster.drain", .keys = {"node", "to"}, .least = 1},
     {.name = "events", .operands = "[AFTER]", .method = "event.subscribe", .keys = {"after"}},
 };
 
@@ -37,7 +40,8 @@ const char ep_aliases_summary[] =
     "  status | players | inspect ENTITY [FRAME] | events [AFTER]\n"
     "  teleport ENTITY FRAME [X,Y,Z] | teleport ENTITY PARAMS\n"
     "  kick ACCOUNT [REASON] | ban ACCOUNT [REASON] | unban ACCOUNT\n"
-    "  pause | resume | warp RATE | checkpoint | bookmark NAME";
+    "  pause | resume | warp RATE | checkpoint | bookmark NAME\n"
+    "  cluster | move REGION NODE | drain NODE [TO]";
 
 const ep_alias *ep_alias_named(const char *name)
 {

@@ -256,6 +256,9 @@ int ep_host_run(ep_host *host, ep_error *error)
     host->hosted.settings.most_connections = ep_allow_connections();
     is_well = is_well && ep_serve(hosting, &host->hosted, error);
     ep_store_close(host->hosted.store);
+    if (host->finish != NULL) {
+        host->finish(host);
+    }
     int status = 0;
     if (!is_well) {
         status = ep_is_usage_error(error) ? EP_EXIT_USAGE : EP_EXIT_FAILURE;

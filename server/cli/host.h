@@ -17,6 +17,8 @@ typedef struct ep_host {
     ep_signer signer; ///< It owns its secret and its keys.
     /// Sets the world, and the verb. It runs on another thread.
     bool (*load)(struct ep_host *host, ep_error *error);
+    /// Runs once the save is closed. It may be NULL.
+    void (*finish)(const struct ep_host *host);
 } ep_host;
 
 /// Fills in a zeroed host from the options. An error is wrong usage.

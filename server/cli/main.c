@@ -12,12 +12,25 @@
 #include <string.h>
 
 const ep_subcommand *const ep_subcommands[] = {
-    &ep_serve_subcommand,  &ep_run_subcommand,       &ep_replay_subcommand,
-    &ep_check_subcommand,  &ep_import_subcommand,    &ep_token_subcommand,
-    &ep_ctl_subcommand,    &ep_health_subcommand,    &ep_bots_subcommand,
-    &ep_info_subcommand,   &ep_bookmark_subcommand,  &ep_backup_subcommand,
-    &ep_fork_subcommand,   &ep_recover_subcommand,   &ep_diff_subcommand,
-    &ep_export_subcommand, &ep_reference_subcommand, NULL,
+    &ep_serve_subcommand,
+    &ep_run_subcommand,
+    &ep_replay_subcommand,
+    &ep_check_subcommand,
+    &ep_import_subcommand,
+    &ep_token_subcommand,
+    &ep_ctl_subcommand,
+    &ep_health_subcommand,
+    &ep_bots_subcommand,
+    &ep_info_subcommand,
+    &ep_bookmark_subcommand,
+    &ep_backup_subcommand,
+    &ep_fork_subcommand,
+    &ep_recover_subcommand,
+    &ep_merge_subcommand,
+    &ep_diff_subcommand,
+    &ep_export_subcommand,
+    &ep_reference_subcommand,
+    NULL,
 };
 
 static void print_usage(FILE *out)

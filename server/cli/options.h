@@ -19,7 +19,7 @@ typedef struct ep_option {
 } ep_option;
 
 enum {
-    EP_MOST_OPTIONS = 32,
+    EP_MOST_OPTIONS = 40,
     EP_MOST_OPERANDS = 4,
     EP_VARIABLE_SIZE = 48
 };
@@ -34,7 +34,7 @@ typedef struct ep_arguments {
 typedef struct ep_subcommand {
     const char *name, *synopsis, *summary, *example;
     int least_operands, most_operands;
-    const ep_option *options[6]; ///< Lists, some of which several subcommands share. NULL ends them.
+    const ep_option *options[7]; ///< Lists, some of which several subcommands share. NULL ends them.
     int (*run)(const ep_arguments *arguments);
 } ep_subcommand;
 
@@ -43,7 +43,7 @@ extern const ep_subcommand *const ep_subcommands[];
 extern const ep_subcommand ep_serve_subcommand, ep_run_subcommand, ep_replay_subcommand, ep_check_subcommand,
     ep_token_subcommand, ep_ctl_subcommand, ep_health_subcommand, ep_bots_subcommand, ep_reference_subcommand,
     ep_info_subcommand, ep_bookmark_subcommand, ep_backup_subcommand, ep_fork_subcommand, ep_recover_subcommand,
-    ep_diff_subcommand, ep_export_subcommand, ep_import_subcommand;
+    ep_diff_subcommand, ep_export_subcommand, ep_import_subcommand, ep_merge_subcommand;
 
 /// Parses the words after the subcommand's name, which end in NULL, runs it, and returns the exit status.
 int ep_run_subcommand_with(const ep_subcommand *subcommand, const char *program, char **words);

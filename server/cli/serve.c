@@ -1,5 +1,6 @@
 // epicycle serve: host a world.
 #include "server/cli/host.h"
+#include "server/cli/join.h"
 #include "server/cli/quantities.h"
 #include "server/cli/secret.h"
 #include "server/cli/update.h"
@@ -22,7 +23,7 @@ static const char *other_world(const ep_host *host)
     return name != NULL && !ep_store_is_at(host->hosted.store, name) ? name : NULL;
 }
 
-static bool resume(ep_host *host, const ep_world_source *source, ep_error *error)
+static bool resume(ep_host *host, const ep_world_source *source, ep_lease *lease, ep_error *error)
 {
     ep_store *store = host->hosted.store;
     const char *name = other_world(host);
@@ -47,8 +48,24 @@ static bool resume(ep_host *host, const ep_world_source *source, ep_error *error
         ep_log_info(host->hosting.log, "%s", ep_store_warning(store));
     }
     bool updates = source->kind == EP_SOURCE_FILE && ep_given(host->arguments, "update") != NULL;
-    return host->hosted.world != NULL &&
+    return host->hosted.world != NULL && ep_claim_lease(host, host->hosted.world, lease, error) &&
            (!updates || ep_update(host->hosted.world, store, &source->file, host->hosting.log, error));
+}
+
+/// A world that is refused must leave no save behind, so it is tried first if it could be.
+static bool start(ep_host *host, ep_world_source *source, ep_lease *lease, ep_error *error)
+{
+    if (host->hosting.directory != NULL || source->kind != EP_SOURCE_FILE) {
+        ep_world *trial = ep_source_load(source, NULL, NULL, error);
+        bool is_accepted = trial != NULL && ep_claim_lease(host, trial, lease, error);
+        ep_world_destroy(trial);
+        if (!is_accepted) {
+            return false;
+        }
+    }
+    host->alias = "started";
+    host->hosted.world = ep_source_load(source, host->hosted.store, NULL, error);
+    return host->hosted.world != NULL;
 }
 
 static bool load(ep_host *host, ep_error *error)
@@ -64,11 +81,9 @@ static bool load(ep_host *host, ep_error *error)
     }
     ep_world_source source = {0};
     bool is_well = (name == NULL && !is_new) || ep_source_open(&source, name != NULL ? name : "demo", error);
-    if (is_well && is_new) {
-        host->alias = "started";
-        host->hosted.world = ep_source_load(&source, host->hosted.store, NULL, error);
-    }
-    is_well = is_well && (is_new ? host->hosted.world != NULL : resume(host, &source, error));
+    ep_lease lease = {0};
+    is_well = is_well && (is_new ? start(host, &source, &lease, error) : resume(host, &source, &lease, error)) &&
+              ep_join_cluster(host, &lease, error);
     ep_source_close(&source);
     return is_well;
 }
@@ -85,9 +100,9 @@ static void state_retention(ep_host *host, double keep)
 static int serve(const ep_arguments *arguments)
 {
     ep_error error;
-    ep_host host = {.path = ep_save_path(arguments), .load = load};
+    ep_host host = {.path = ep_save_path(arguments), .load = load, .finish = ep_release_lease};
     double keep;
-    if (!ep_host_configure(&host, arguments, &error) ||
+    if (!ep_host_configure(&host, arguments, &error) || !ep_configure_cluster(&host, &error) ||
         !ep_parse_size(ep_given_or(arguments, "keep", DEFAULT_KEEP), "--keep", &keep, &error)) {
         return ep_option_error(arguments, &error);
     }
@@ -119,6 +134,7 @@ const ep_subcommand ep_serve_subcommand = {
                "SIGINT and SIGTERM save and stop it. SIGHUP reloads its certificate and keys.",
     .example = "sol --db sol.db --listen 0.0.0.0:7777",
     .most_operands = 1,
-    .options = {ep_save_options, OPTIONS, ep_hosting_options, ep_signing_options, ep_provider_options},
+    .options = {ep_save_options, OPTIONS, ep_hosting_options, ep_signing_options, ep_provider_options,
+                ep_cluster_options},
     .run = serve,
 };

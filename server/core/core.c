@@ -2,6 +2,7 @@
 
 #include "server/core/loop.h"
 #include "server/core/private_replays.h"
+#include "server/session/membership.h"
 
 #include <math.h>
 
@@ -36,4 +37,10 @@ const ep_error *ep_core_fault(const ep_core *core)
 ep_status ep_core_status(const ep_core *core, double now)
 {
     return ep_status_of(&core->context, now);
+}
+
+const ep_error *ep_core_dismissal(const ep_core *core)
+{
+    const ep_node *node = core->context.node;
+    return node != NULL && node->dismissal.reason != EP_OK ? &node->dismissal : NULL;
 }

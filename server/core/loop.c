@@ -1,5 +1,7 @@
 #include "server/core/loop.h"
 
+#include "server/cluster/exchange.h"
+#include "server/cluster/node.h"
 #include "server/core/playback.h"
 #include "server/core/turns.h"
 #include "server/replication/batches.h"
@@ -85,6 +87,9 @@ ep_core *ep_loop_create(ep_world *world, const ep_core_settings *settings, doubl
             .stopwatch = settings->stopwatch,
         });
     }
+    if (settings->epoch != 0) {
+        core->context.node = ep_node_create(&core->context);
+    }
     ep_event_ring_reset(&core->events, ep_world_stats(core->context.world).events);
     ep_end_warp_if_due(&core->context, INT64_MAX);
     if (settings->recalled != NULL) {
@@ -129,6 +134,7 @@ void ep_loop_destroy(ep_core *core)
     ep_commit_clear(&core->context.saving.recorder.open);
     ep_commit_clear(&core->context.saving.sealed);
     ep_scripting_destroy(core->context.scripting);
+    ep_node_destroy(core->context.node);
     ep_pose_history_free(&core->context.poses);
     ep_accounts_free(&core->context.accounts);
     ep_event_ring_reset(&core->events, 0);
@@ -151,11 +157,12 @@ static bool may_advance(const ep_core *core)
            core->context.saving.recorder.open.events.count < MOST_UNSTORED_EVENTS;
 }
 
-/// No tick is ever skipped. An overloaded world gives up the time that it has lost instead.
+/// No tick is ever skipped. An overloaded world gives up the time that it has lost instead, unless it is a node
+/// of a cluster, which has to catch up with the others.
 static void slow_the_clock(ep_core *core)
 {
     int64_t tick = ep_world_tick(core->context.world);
-    if (ep_clock_lag(&core->context) <= MOST_LAG) {
+    if (ep_clock_lag(&core->context) <= MOST_LAG || core->context.node != NULL) {
         return;
     }
     const ep_pacing *pacing = &core->context.pacing;
@@ -169,7 +176,7 @@ static void slow_the_clock(ep_core *core)
 static void skip_stall(ep_core *core, double now)
 {
     double late = now - fmax(core->deadline, core->context.now);
-    if (late > MOST_LAG && core->context.pacing.rate > 0) {
+    if (late > MOST_LAG && core->context.pacing.rate > 0 && core->context.node == NULL) {
         core->context.pacing.anchor += late;
         core->context.now = now;
         ep_complain(&core->context, EP_CLOCK_STALLED,
@@ -345,6 +352,25 @@ static void close_session(ep_core *core, size_t number)
     core->context.effects.count = kept;
 }
 
+static void take_exchange(ep_core *core, const ep_io_event *exchanged)
+{
+    ep_finish_exchange(&core->context, exchanged);
+    if (core->context.node->dismissal.reason != EP_OK && !core->context.is_stopping) {
+        stop(core);
+    }
+    advance(core, ADVANCE_BUDGET / 16);
+}
+
+static double keep_node(ep_core *core)
+{
+    if (core->context.node == NULL) {
+        return INFINITY;
+    }
+    double due = ep_keep_node(&core->context);
+    ep_publish_events(&core->context, &core->events);
+    return due;
+}
+
 static void handle(ep_core *core, const ep_io_event *event)
 {
     switch (event->kind) {
@@ -375,6 +401,12 @@ static void handle(ep_core *core, const ep_io_event *event)
         break;
     case EP_STOP:
         drain(core);
+        break;
+    case EP_EXCHANGED:
+        take_exchange(core, event);
+        break;
+    case EP_MAIL:
+        core->context.node->wants_exchange = true;
         break;
     case EP_ADVERTISE:
         core->context.settings.udp_port = (uint16_t)event->size;
@@ -447,10 +479,11 @@ ep_core_output ep_loop_handle(ep_core *core, const ep_io_event *event)
         (core->context.player_count == 0 || core->context.now >= core->drain_until)) {
         stop(core);
     }
+    double deadline = keep_node(core);
     ep_sample_clock(&core->context);
 
     // Events come first, since they make the commit that they wait for go at once.
-    double deadline = ep_deliver_due_events(&core->context);
+    deadline = fmin(deadline, ep_deliver_due_events(&core->context));
     deadline = fmin(deadline, ep_is_playback(&core->context) ? ep_keep_fetching(core) : ep_keep_saving(&core->context));
     deadline = fmin(fmin(deadline, next_advance(core)), fmin(next_session_work(core), core->turns.due));
     if (core->context.is_draining && !core->context.is_stopping) {

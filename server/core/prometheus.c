@@ -1,5 +1,6 @@
 // The server's metrics, in Prometheus's text format.
 #include "server/core/state.h"
+#include "server/session/membership.h"
 #include "sim/base/text.h"
 #include "sim/query/net_state.h"
 
@@ -136,6 +137,20 @@ static void put_script(ep_bytes *out, const ep_scripting *scripting)
     }
 }
 
+static void put_node(ep_bytes *out, const ep_context *context)
+{
+    const ep_node *node = context->node;
+    put_single(out, "cluster_departures_total", "Entities handed to other nodes, each with all that it holds.",
+               (double)node->departures);
+    put_single(out, "cluster_arrivals_total", "Those taken from other nodes.", (double)node->arrivals);
+    put_single(out, "cluster_outbox_letters", "Letters that have not been acknowledged.",
+               (double)ep_letters_waiting(context));
+    put_single(out, "cluster_directory_up", "1 while the directory answers.", node->outage.reason == EP_OK);
+    put_family(out, "cluster_exchange_seconds", "histogram",
+               "Each exchange with the directory, which is one transaction.");
+    put_histogram(out, "cluster_exchange_seconds", "", &node->exchange_seconds);
+}
+
 char *ep_core_metrics(const ep_core *core)
 {
     const ep_context *context = &core->context;
@@ -145,6 +160,9 @@ char *ep_core_metrics(const ep_core *core)
     put_traffic(&out, &context->metrics);
     put_shares(&out, context);
     put_script(&out, context->scripting);
+    if (context->node != NULL) {
+        put_node(&out, context);
+    }
     put_family(&out, "commit_seconds", "histogram", "How long the store took over each commit.");
     put_histogram(&out, "commit_seconds", "", &context->metrics.commits);
     put_single(&out, "save_bytes", "The size of the save.", (double)context->metrics.save_bytes);

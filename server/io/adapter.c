@@ -1,5 +1,6 @@
 // Telling the core what happens, and carrying out what it answers.
 #include "server/io/adapter.h"
+#include "server/io/directory_link.h"
 #include "sim/base/assert.h"
 
 #include <math.h>
@@ -139,6 +140,9 @@ static size_t carry_out(ep_adapter *adapter, const ep_effect *effect, size_t lef
         break;
     case EP_FETCH:
         start_fetch(adapter, effect->playback_buffer);
+        break;
+    case EP_EXCHANGE:
+        ep_directory_link_send(adapter->directory, (const char *)effect->bytes);
         break;
     case EP_LOG:
         ep_log_info(adapter->hosting->log, "%s", (const char *)effect->bytes);

@@ -58,6 +58,7 @@ typedef struct ep_adapter {
     double key_files_due, refusals_resume_at;
     double handshakes_until; ///< Each TLS handshake puts this off, which bounds their rate.
     struct ep_sidecar *sidecar;
+    struct ep_directory_link *directory; ///< NULL unless it is a node of a cluster.
     ep_fetcher fetcher;
     // Loading, and then one commit at a time, are on another thread.
     uv_work_t job;

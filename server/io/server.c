@@ -2,6 +2,7 @@
 #include "server/io/adapter.h"
 #include "server/io/agones.h"
 #include "server/io/certificate.h"
+#include "server/io/directory_link.h"
 #include "server/io/pages.h"
 #include "server/io/reload.h"
 #include "sim/base/error.h"
@@ -89,13 +90,16 @@ static void on_loaded(uv_work_t *work, int status)
     settings.stopwatch = ep_seconds_now;
     settings.work_clock = thread_seconds;
     settings.workers = adapter->workers != NULL ? adapter->hosting->threads - 1 : 0;
+    adapter->directory = settings.epoch != 0 ? ep_directory_link_create(adapter) : NULL;
     adapter->core = ep_core_create(adapter->hosted->world, &settings, ep_seconds_now());
     for (size_t number = 0; number < adapter->connections.count; number++) {
         if (adapter->connections.items[number].ops != NULL) {
             ep_deliver_with_peer(adapter, EP_OPENED, number, 0);
         }
     }
-    adapter->hosting->announce(adapter->hosting->context);
+    if (adapter->directory == NULL) {
+        adapter->hosting->announce(adapter->hosting->context);
+    }
     ep_deliver(adapter, (ep_io_event){.kind = adapter->wants_stop ? EP_STOP : EP_TIMER});
 }
 
@@ -145,6 +149,7 @@ static void close_all(ep_adapter *adapter)
 {
     adapter->has_stopped = true;
     uv_timer_stop(&adapter->supervisor);
+    ep_directory_link_close(adapter->directory);
     ep_workers_stop(adapter->workers);
     adapter->workers = NULL;
     // One more turn lets the last replies out.
@@ -188,6 +193,9 @@ static bool run_loop(ep_adapter *adapter, ep_error *error)
     if (adapter->core == NULL) {
         *error = adapter->job_error;
         return false;
+    }
+    if (ep_core_dismissal(adapter->core) != NULL) {
+        return EP_FAIL(error, EP_REFUSED, "", "stopped, because %s", ep_core_dismissal(adapter->core)->message);
     }
     if (adapter->has_lost_save) {
         return EP_FAIL(error, EP_CANNOT_SAVE, "", "stopped, because %s", adapter->job_error.message);

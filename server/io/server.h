@@ -25,6 +25,7 @@ typedef struct ep_hosting {
     ep_proxy_list proxies;
     const char *jwks;          ///< The file of an identity provider's keys, or NULL. It is only watched here.
     const char *metrics_token; ///< Opens /metrics, as an admin's token does. It may be NULL.
+    const char *directory;     ///< The URL of a cluster's PostgreSQL, or NULL.
     size_t threads;            ///< The world's and the workers. The store has its own besides.
     uint16_t agones_port;      ///< Or 0.
     double idle;               ///< Seconds without a player after which to stop, or 0 for never.

@@ -1,8 +1,10 @@
 #include "server/journal/commit.h"
 #include "proto/json/codec.h"
+#include "proto/json/value.h"
 #include "proto/wire/packet.h"
 #include "sim/base/error.h"
 #include "sim/base/hash.h"
+#include "sim/handoff/node_commands.h"
 #include "sim/world/commands.h"
 #include <string.h>
 
@@ -33,12 +35,33 @@ uint64_t ep_request_hash(const char *method, const char *params)
     return ep_hash_mix(ep_hash_text(method), ep_hash_text(params));
 }
 
+/// Whatever the server did about a notice is in the journal too.
+static bool play_node_command(ep_world *world, ep_node_method method, const char *params, ep_error *error)
+{
+    ep_node_command command = {.method = method};
+    ep_arena arena = {0};
+    cJSON *json = ep_json_parse(params, strlen(params), error);
+    bool is_applied = json != NULL && ep_decode(&ep_node_command_schema, json, &command, &arena, error) &&
+                      ep_world_apply_node_command(world, &command, &(ep_notice){0}, &arena, error);
+    cJSON_Delete(json);
+    ep_arena_free(&arena);
+    if (!is_applied) {
+        ep_error_locate(error, ep_node_method_names[method]);
+    }
+    return is_applied;
+}
+
 static bool play_entry(ep_world *world, const ep_entry *entry, ep_error *error)
 {
     ep_id_text id;
     if (entry->input != NULL) {
         ep_command control = ep_input_command(entry->input, &id);
         return ep_world_apply(world, &control, NULL, error);
+    }
+    for (ep_node_method method = 0; method < EP_NODE_METHOD_COUNT; method++) {
+        if (strcmp(entry->method, ep_node_method_names[method]) == 0) {
+            return play_node_command(world, method, entry->params, error);
+        }
     }
     ep_command command = {0};
     ep_arena arena = {0};

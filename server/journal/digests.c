@@ -17,6 +17,10 @@ void ep_take_digests(ep_world *world, ep_bytes *digests)
     }
     EP_SORT(&ids, compare_ids);
     for (size_t i = 0; i < ids.count; i++) {
+        // One that has been to another node and back is listed twice.
+        if (i > 0 && ids.items[i] == ids.items[i - 1]) {
+            continue;
+        }
         ep_put_varint(digests, ids.items[i] - (i > 0 ? ids.items[i - 1] : 0));
         ep_put_uint(digests, ep_world_entity_hash(world, ids.items[i]), 2);
     }

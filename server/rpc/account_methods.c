@@ -68,16 +68,7 @@ static const char *reason_in(const account_params *params)
 static cJSON *kick(const ep_call *call)
 {
     const account_params *params = call->params;
-    size_t count = 0;
-    for (size_t number = 0; number < call->context->sessions.count; number++) {
-        ep_session *session = authenticated_at(call->context, number);
-        if (session != NULL && session->claims.role != EP_ROLE_ADMIN &&
-            strcmp(session->claims.account, params->account) == 0) {
-            ep_send_away(call->context, session, reason_in(params));
-            count++;
-        }
-    }
-    return counted("closed", count);
+    return counted("closed", ep_kick(call->context, params->account, reason_in(params)));
 }
 
 /// A guest would be back at once under a new name, so it is their address that is banned from having guests.

@@ -9,8 +9,10 @@
 #include "server/rpc/methods.h"
 #include "server/session/firing.h"
 #include "server/session/permissions.h"
+#include "server/session/referral.h"
 #include "server/session/saving.h"
 #include "sim/base/error.h"
+#include "sim/base/text.h"
 #include "sim/world/authority.h"
 
 static bool has_own_key(const ep_schema *params)
@@ -41,10 +43,27 @@ static bool decode_keyed(const cJSON *params, ep_command *command, const char **
     return is_sound;
 }
 
+static bool check_for_cluster(ep_context *context, const ep_session *session, const ep_command *command,
+                              ep_error *error)
+{
+    if (context->node != NULL && command->method == EP_WORLD_SET && command->params.world_set.players->choose_warp) {
+        return EP_INVALID(error, "players.choose_warp", "the players of a cluster cannot choose its warp");
+    }
+    if (command->method != EP_PLAYER_SPAWN) {
+        return true;
+    }
+    // Nobody may have a second entity, and no player may ask where another is.
+    const char *account = command->params.player.account;
+    bool may_ask = ep_viewer_of(session) == NULL || strcmp(account, session->claims.account) == 0;
+    return !may_ask ||
+           ep_check_player_is_here(context, account, ep_text_after(account, EP_GUEST_PREFIX) != NULL, error);
+}
+
 static bool carry_out(ep_context *context, const ep_session *session, const ep_command *command, ep_id *created,
                       ep_error *error)
 {
-    if (!ep_check_writable(context, error) || !ep_check_patch(command, error)) {
+    if (!ep_check_writable(context, error) || !ep_check_patch(command, error) ||
+        !check_for_cluster(context, session, command, error)) {
         return false;
     }
     return command->method == EP_WEAPON_FIRE ? ep_submit_fire(context, session, command, created, error)
@@ -146,6 +165,9 @@ cJSON *ep_dispatch(const ep_services *services, ep_session *session, const char 
                         ? run_command(context, session, command, params, &arena, error)
                         : run_server_method(services, session, method, params, &arena, job, error);
     ep_arena_free(&arena);
+    if (result == NULL && *job == NULL) {
+        ep_refer_request(context, session, params, error);
+    }
     if (*job != NULL) {
         (*job)->generation = ep_generation(context);
     }

@@ -47,7 +47,7 @@ void ep_receive_report(ep_context *context, ep_session *session, ep_reader paylo
 {
     ep_client_state *client_state = session->client_state;
     ep_client_report report;
-    if (client_state == NULL || !ep_report_read(payload, &report)) {
+    if (client_state == NULL || session->is_crossing || !ep_report_read(payload, &report)) {
         return;
     }
     ep_note_acks(client_state, &(ep_acks){.at = context->now, .received = report.received, .newest = report.newest});

@@ -6,9 +6,10 @@
 const ep_server_method *ep_server_method_at(size_t index)
 {
     static const ep_server_method *const TABLES[] = {
-        ep_session_methods, ep_query_methods,    ep_spatial_methods, ep_list_methods,     ep_data_methods,
-        ep_terrain_methods, ep_planning_methods, ep_warp_methods,    ep_account_methods,  ep_subscription_methods,
-        ep_batch_methods,   ep_status_methods,   ep_save_methods,    ep_playback_methods, ep_script_methods};
+        ep_session_methods, ep_query_methods,        ep_spatial_methods,  ep_list_methods,
+        ep_data_methods,    ep_terrain_methods,      ep_planning_methods, ep_warp_methods,
+        ep_account_methods, ep_subscription_methods, ep_batch_methods,    ep_status_methods,
+        ep_save_methods,    ep_playback_methods,     ep_script_methods,   ep_cluster_methods};
     for (size_t table = 0; table < EP_COUNT(TABLES); table++) {
         for (const ep_server_method *type = TABLES[table]; type->name != NULL; type++) {
             if (index-- == 0) {

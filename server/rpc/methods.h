@@ -7,7 +7,7 @@
 extern const ep_server_method ep_session_methods[], ep_query_methods[], ep_spatial_methods[], ep_list_methods[],
     ep_data_methods[], ep_terrain_methods[], ep_planning_methods[], ep_warp_methods[], ep_account_methods[],
     ep_subscription_methods[], ep_batch_methods[], ep_status_methods[], ep_save_methods[], ep_playback_methods[],
-    ep_script_methods[];
+    ep_script_methods[], ep_cluster_methods[];
 
 /// The method at `index` of all of the tables, or NULL past the end.
 const ep_server_method *ep_server_method_at(size_t index);

@@ -6,6 +6,7 @@
 #include "server/session/output.h"
 #include "server/session/permissions.h"
 #include "server/session/private_replay.h"
+#include "server/session/referral.h"
 #include "server/session/request_queue.h"
 #include "sim/base/error.h"
 
@@ -50,6 +51,9 @@ static void add_error(ep_answer *answer, const cJSON *id, const ep_error *error)
     ep_json_set_text(data, "reason", ep_reason_name(error->reason));
     if (error->path[0] != '\0') {
         ep_json_set_text(data, "path", error->path);
+    }
+    if (error->reason == EP_MOVED) {
+        ep_json_set_text(data, "server", ep_moved_to(error));
     }
     begin_response(answer, id);
     ep_json_append(&answer->text, ",\"error\":", failure);

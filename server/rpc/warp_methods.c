@@ -61,7 +61,8 @@ static cJSON *set_warp(const ep_call *call)
 
 static cJSON *request_warp(const ep_call *call)
 {
-    if (!ep_world_definition(call->world)->players.choose_warp || ep_is_playback(call->context)) {
+    if (!ep_world_definition(call->world)->players.choose_warp || ep_is_playback(call->context) ||
+        call->context->node != NULL) {
         ep_error_set(call->error, EP_FORBIDDEN, "", "in this world only an admin sets the warp");
         return NULL;
     }

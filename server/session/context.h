@@ -85,6 +85,7 @@ typedef struct ep_context {
     EP_ARRAY(struct ep_private_replay *) private_replays;
     ep_scripting *scripting; ///< NULL in a playback, whose journal has what the script did.
     ep_bucket script_lines;
+    struct ep_node *node; ///< NULL unless it is one of a cluster.
     ep_pose_history poses;
     int64_t trigger_tick; ///< The first at which a trigger that is held could fire.
     bool is_draining, is_stopping, has_stopped;

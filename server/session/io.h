@@ -24,6 +24,8 @@ typedef enum ep_io_event_kind {
     EP_ENCODED,   ///< Every pass of the batch is done, and its datagrams are sent.
     EP_STOP,      ///< The second cuts a drain short.
     EP_ADVERTISE, ///< Clients are to be told that the UDP port is `size`.
+    EP_EXCHANGED, ///< The bytes are the answer of a cluster's directory, unless `failure` says why there is none.
+    EP_MAIL,      ///< The directory has something new for this node.
 } ep_io_event_kind;
 
 typedef struct ep_io_event {
@@ -47,12 +49,13 @@ typedef enum ep_effect_kind {
     EP_PAUSE, ///< Read no more from the connection until EP_RESUME.
     EP_RESUME,
     EP_SEND_DATAGRAM,
-    EP_PERSIST, ///< The core lends `commit` until it hears EP_STORED.
-    EP_FETCH,   ///< The core lends `playback_buffer` until it hears EP_FETCHED. It lends at most two at once.
-    EP_ENCODE,  ///< The core lends `batch` to the workers until it hears EP_ENCODED.
-    EP_KEY,     ///< The bytes are an `ep_receiving_key`, for opening the connection's datagrams from now on.
-    EP_LOG,     ///< One line of text, with a terminator and no newline.
-    EP_STOPPED, ///< All that can be saved is. No I/O event may follow but EP_CLOSED.
+    EP_PERSIST,  ///< The core lends `commit` until it hears EP_STORED.
+    EP_FETCH,    ///< The core lends `playback_buffer` until it hears EP_FETCHED. It lends at most two at once.
+    EP_ENCODE,   ///< The core lends `batch` to the workers until it hears EP_ENCODED.
+    EP_KEY,      ///< The bytes are an `ep_receiving_key`, for opening the connection's datagrams from now on.
+    EP_EXCHANGE, ///< The bytes are JSON for the directory, with a terminator. No other follows until EP_EXCHANGED.
+    EP_LOG,      ///< One line of text, with a terminator and no newline.
+    EP_STOPPED,  ///< All that can be saved is. No I/O event may follow but EP_CLOSED.
 } ep_effect_kind;
 
 typedef struct ep_receiving_key {
@@ -101,4 +104,5 @@ typedef struct ep_core_settings {
     /// The same, but it runs only while the thread does. No request is charged less than it says.
     double (*work_clock)(void);
     const ep_commit *recalled; ///< What the save remembers of accounts and events, or NULL. It is copied.
+    int64_t epoch;             ///< Of the lease that a node of a cluster has taken. 0 for a lone server.
 } ep_core_settings;

@@ -5,6 +5,7 @@
 #include "server/session/meter.h"
 #include "server/session/output.h"
 #include "server/session/private_replay.h"
+#include "server/session/referral.h"
 #include "server/session/warp.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
@@ -23,6 +24,9 @@ static bool identify(const ep_context *context, const ep_session *session, const
                   ep_new_guest(context->settings.signer->secret, session->peer).text);
         return ep_world_definition(context->world)->players.guests ||
                EP_FAIL(error, EP_BAD_TOKEN, "", "\"token\" is missing; `epicycle token` makes one");
+    }
+    if (ep_is_pass(context, token)) {
+        return ep_check_pass(context, token, claims, error);
     }
     return ep_token_check(*context->settings.signer, token, context->unix_time, claims, error) &&
            (ep_text_after(claims->account, EP_GUEST_PREFIX) == NULL ||
@@ -152,11 +156,16 @@ bool ep_log_in(ep_context *context, ep_session *session, const char *token, ep_e
         return log_in_by_ticket(context, session, token, error);
     }
     ep_claims claims;
-    if (!identify(context, session, token, &claims, error) ||
-        !check_welcome(context, session, &claims, token == NULL, error)) {
+    if (!identify(context, session, token, &claims, error)) {
         return false;
     }
-    admit(context, session, &claims, token == NULL);
+    bool is_guest =
+        token == NULL || (ep_is_pass(context, token) && ep_text_after(claims.account, EP_GUEST_PREFIX) != NULL);
+    if (!check_welcome(context, session, &claims, is_guest, error) ||
+        (claims.role == EP_ROLE_PLAYER && !ep_check_player_is_here(context, claims.account, is_guest, error))) {
+        return false;
+    }
+    admit(context, session, &claims, is_guest);
     if (claims.role == EP_ROLE_PLAYER) {
         join_as_player(context, session, no_entity);
     }
@@ -206,6 +215,20 @@ void ep_send_away(ep_context *context, ep_session *session, const char *reason)
     context->watch_changes++;
     session->opened = context->now;
     ep_want_session_work(context, context->now);
+}
+
+size_t ep_kick(ep_context *context, const char *account, const char *reason)
+{
+    size_t count = 0;
+    for (size_t number = 0; number < context->sessions.count; number++) {
+        ep_session *session = ep_session_at(context, number);
+        if (session != NULL && session->account != NULL && session->claims.role != EP_ROLE_ADMIN &&
+            strcmp(session->claims.account, account) == 0) {
+            ep_send_away(context, session, reason);
+            count++;
+        }
+    }
+    return count;
 }
 
 static void leave_after_crash(ep_context *context, const char *name)

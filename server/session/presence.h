@@ -15,3 +15,5 @@ void ep_log_out_after_crash(ep_context *context, const ep_commit *recalled);
 
 /// Logs a session out, and tells it why. It closes once that has left, or when a silent connection would.
 void ep_send_away(ep_context *context, ep_session *session, const char *reason);
+/// The same for all of an account's connections but an admin's. Returns how many there were.
+size_t ep_kick(ep_context *context, const char *account, const char *reason);

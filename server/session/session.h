@@ -86,6 +86,7 @@ typedef struct ep_session {
     ep_claims claims;
     ep_account *account; ///< From its hello until it leaves.
     bool is_guest;
+    bool is_crossing; ///< Its player has left for another node, and it will be sent after them.
     ep_share *share;
     bool is_counted_as_stranger, is_counted_as_guest; ///< In its share.
     ep_bucket inputs;                                 ///< With the reports that carry them on the stream.

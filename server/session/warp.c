@@ -28,7 +28,7 @@ static bool is_player(const ep_session *session)
 static double wanted_rate(const ep_context *context)
 {
     const ep_players_def *rules = &ep_world_definition(context->world)->players;
-    if (context->order.rate != 1 || !rules->choose_warp || context->player_count == 0) {
+    if (context->order.rate != 1 || !rules->choose_warp || context->player_count == 0 || context->node != NULL) {
         return context->order.rate;
     }
     double lowest = rules->max_warp > 0 ? rules->max_warp : EP_DEFAULT_PLAYER_WARP;

@@ -126,7 +126,7 @@ ep_world *ep_restore_checkpoint(ep_store *store, const ep_saved_checkpoint *chec
     static const char ROWS[] = "SELECT e.id, s.frame, s.state FROM entity AS e INDEXED BY entity_by_gone "
                                "CROSS JOIN entity_state AS s ON s.entity = e.id AND s.checkpoint = "
                                "(SELECT max(checkpoint) FROM entity_state WHERE entity = e.id AND checkpoint <= ?1) "
-                               "WHERE e.gone > ?1 AND e.born <= ?1 ORDER BY e.id";
+                               "WHERE e.gone > ?1 AND e.born <= ?1 AND s.frame IS NOT '' ORDER BY e.id";
     ep_world_file file = {0};
     sqlite3_stmt *rows = read_definition(store, (int64_t)checkpoint->state.patches, &file, error)
                              ? EP_DB_QUERY(store, ROWS, error, checkpoint->seq)

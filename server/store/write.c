@@ -1,6 +1,7 @@
 // Appending commits to a save.
 #include "server/store/database.h"
 #include "server/store/inputs.h"
+#include "sim/state/row_ids.h"
 #include "sim/world/commands.h"
 
 #include <string.h>
@@ -199,12 +200,34 @@ static bool write_events(const writer *job)
     return is_well;
 }
 
+/// An entity can come back to a node of a cluster. A state with no frame then marks where it was gone.
+static bool write_returns(const writer *job)
+{
+    sqlite3_stmt *steps[] = {
+        EP_DB_QUERY(job->store,
+                    "REPLACE INTO entity_state SELECT id, gone, ?1, '', x'' FROM entity WHERE id = ?3 AND gone < ?2",
+                    job->error, job->commit->end.tick, INT64_MAX),
+        EP_DB_QUERY(job->store, "UPDATE entity SET gone = ?2 WHERE id = ?3 AND gone < ?2", job->error, 0, INT64_MAX),
+    };
+    bool is_well = steps[0] != NULL && steps[1] != NULL;
+    EP_EACH (row, &job->commit->rows) {
+        for (size_t i = 0; is_well && i < EP_COUNT(steps) && row->frame != NULL && ep_is_entity_row(row->id); i++) {
+            sqlite3_bind_int64(steps[i], 3, (int64_t)row->id);
+            is_well = insert(job, steps[i]);
+        }
+    }
+    sqlite3_finalize(steps[0]);
+    sqlite3_finalize(steps[1]);
+    return is_well;
+}
+
 static bool write_rows(const writer *job)
 {
     ep_store *store = job->store;
     sqlite3_stmt *birth =
         EP_DB_QUERY(store, "INSERT OR IGNORE INTO entity (born, id) VALUES (?, ?)", job->error, job->seq);
-    sqlite3_stmt *death = EP_DB_QUERY(store, "UPDATE entity SET gone = ? WHERE id = ?", job->error, job->seq);
+    sqlite3_stmt *death =
+        EP_DB_QUERY(store, "UPDATE entity SET gone = ?1 WHERE id = ?2 AND gone > ?1", job->error, job->seq);
     sqlite3_stmt *state =
         EP_DB_QUERY(store, "INSERT INTO entity_state (checkpoint, tick, entity, frame, state) VALUES (?, ?, ?, ?, ?)",
                     job->error, job->seq, job->commit->end.tick);
@@ -240,7 +263,8 @@ static bool write_checkpoint(const writer *job)
     sqlite3_stmt *add = EP_DB_QUERY(job->store, ADD, job->error, job->seq, end->tick, (int64_t)end->hash,
                                     EP_RULES_VERSION, (int64_t)end->entities_made, (int64_t)end->maneuvers_made,
                                     (int64_t)end->events_raised, (int64_t)end->patches, job->commit->is_start);
-    return ep_db_do(job->store, add, job->error) && write_rows(job);
+    return ep_db_do(job->store, add, job->error) && (end->entities_made < EP_ID_BLOCK || write_returns(job)) &&
+           write_rows(job);
 }
 
 static bool write_commit(writer *job)

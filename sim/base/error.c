@@ -49,6 +49,7 @@ const char *ep_reason_name(ep_reason reason)
         [EP_SCRIPT_FAILED] = "script_failed",
         [EP_UNKNOWN_ACTION] = "unknown_action",
         [EP_OVERRIDDEN] = "overridden",
+        [EP_MOVED] = "moved",
         [EP_TOO_SOON] = "too_soon",
     };
     return (unsigned)reason < EP_REASON_COUNT ? NAMES[reason] : "unknown";

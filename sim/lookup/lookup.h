@@ -43,6 +43,9 @@ struct ep_world {
     ep_game_records records;
     EP_ARRAY(ep_timed_command) timed; ///< By tick, and then in the definition's order.
     size_t next_timed;
+    /// An empty twin, in which what comes from another node is carried forward. NULL until that is needed.
+    struct ep_world *transit;
+    uint64_t transit_generation;
     const char
         *caller; ///< The player whose command is being applied, or NULL. It decides only how a refusal is worded.
 };

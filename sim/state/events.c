@@ -44,6 +44,8 @@ const char *ep_event_name(ep_event_kind kind)
         [EP_EVENT_ARRIVED] = "arrived",
         [EP_EVENT_AUTOPILOT_FAILED] = "autopilot_failed",
         [EP_EVENT_REPLAY_GRANTED] = "replay_granted",
+        [EP_EVENT_NODE_LEFT] = "node_left",
+        [EP_EVENT_NODE_ENTERED] = "node_entered",
     };
     return (unsigned)kind < EP_EVENT_KIND_COUNT ? NAMES[kind] : "unknown";
 }

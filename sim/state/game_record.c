@@ -7,7 +7,8 @@ enum {
     ENCODING_VERSION = 1
 };
 
-const char *const ep_record_kind_names[EP_RECORD_KIND_COUNT] = {[EP_DATA_RECORD] = "data", [EP_TIMER_RECORD] = "timer"};
+const char *const ep_record_kind_names[EP_RECORD_KIND_COUNT] = {
+    [EP_DATA_RECORD] = "data", [EP_TIMER_RECORD] = "timer", [EP_CLUSTER_RECORD] = "cluster"};
 
 int64_t ep_timing_due(ep_timing timing, int tick_hz)
 {
@@ -51,7 +52,7 @@ void ep_game_record_write(const ep_game_record *record, ep_bytes *out)
     ep_put_varint(out, ENCODING_VERSION);
     ep_put_text(out, record->name);
     ep_put_text(out, record->value);
-    if (record->kind == EP_DATA_RECORD) {
+    if (record->kind != EP_TIMER_RECORD) {
         ep_put_varint(out, record->is_public);
         return;
     }
@@ -82,9 +83,9 @@ static bool read_details(ep_reader *in, const char *kind, ep_game_record *record
         record->kind = EP_TIMER_RECORD;
         return read_timing(in, record, tick_hz);
     }
-    record->kind = EP_DATA_RECORD;
-    record->is_public = ep_get_below(in, 2);
-    return strcmp(kind, ep_record_kind_names[EP_DATA_RECORD]) == 0 && record->value != NULL;
+    record->kind = strcmp(kind, ep_record_kind_names[EP_CLUSTER_RECORD]) == 0 ? EP_CLUSTER_RECORD : EP_DATA_RECORD;
+    record->is_public = ep_get_below(in, record->kind == EP_DATA_RECORD ? 2 : 1);
+    return strcmp(kind, ep_record_kind_names[record->kind]) == 0 && record->value != NULL;
 }
 
 ep_game_record *ep_game_record_read(ep_reader in, ep_id id, const char *kind, int tick_hz)
@@ -94,8 +95,9 @@ ep_game_record *ep_game_record_read(ep_reader in, ep_id id, const char *kind, in
     char *value = ep_get_text(&in);
     ep_game_record record = {.id = id, .name = name, .value = value};
     bool is_sound = is_known && name != NULL && name[0] != '\0' && strlen(name) <= EP_MAX_KEY_BYTES &&
-                    !ep_text_has_control(name) && (value == NULL || strlen(value) <= EP_MAX_DATA_BYTES) &&
-                    read_details(&in, kind, &record, tick_hz) && ep_reader_finished(&in);
+                    !ep_text_has_control(name) && read_details(&in, kind, &record, tick_hz) &&
+                    (value == NULL || record.kind == EP_CLUSTER_RECORD || strlen(value) <= EP_MAX_DATA_BYTES) &&
+                    ep_reader_finished(&in);
     ep_game_record *copy = is_sound ? ep_game_record_copy(&record) : NULL;
     free(name);
     free(value);

@@ -1,4 +1,4 @@
-// A game record, which is a key of world data or a timer, and its saved form.
+// A game record, which is a key of world data, a timer or an entry of a node's ledger, and its saved form.
 #pragma once
 
 #include "epicycle/query.h"
@@ -8,6 +8,7 @@
 typedef enum ep_game_record_kind {
     EP_DATA_RECORD,
     EP_TIMER_RECORD,
+    EP_CLUSTER_RECORD, ///< What a node of a cluster keeps: see sim/cluster/ledger.h.
     EP_RECORD_KIND_COUNT,
 } ep_game_record_kind;
 

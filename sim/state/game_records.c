@@ -95,13 +95,19 @@ static bool read_counters(ep_game_records *records, ep_reader in)
     return ep_reader_finished(&in);
 }
 
+/// A node's ledger takes none of the game's room.
+static size_t room_taken_by(const ep_game_record *record)
+{
+    return record->kind != EP_CLUSTER_RECORD ? ep_game_record_size(record) : 0;
+}
+
 /// Takes ownership.
 static void add(ep_game_records *records, ep_game_record *record)
 {
     ep_row row = row_of(records, record);
     record->hash = ep_hash_mix(ep_hash_mix(ep_hash_bytes(row.state, row.size), record->kind), record->id);
     records->sum += record->hash;
-    records->bytes += ep_game_record_size(record);
+    records->bytes += room_taken_by(record);
     records->counts[record->kind]++;
     ep_sorted_add(&records->by_id, record, by_id);
     ep_sorted_add(&records->by_name[record->kind], record, by_name);
@@ -116,7 +122,7 @@ static void add(ep_game_records *records, ep_game_record *record)
 static void discard(ep_game_records *records, const ep_game_record *record)
 {
     records->sum -= record->hash;
-    records->bytes -= ep_game_record_size(record);
+    records->bytes -= room_taken_by(record);
     records->counts[record->kind]--;
     ep_sorted_remove(&records->by_id, record, by_id);
     ep_sorted_remove(&records->by_name[record->kind], record, by_name);

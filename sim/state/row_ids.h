@@ -4,6 +4,8 @@
 #include "epicycle/types.h"
 
 #define EP_LAST_ENTITY_ROW ((ep_id)1 << 53)
+/// Each node of a cluster makes its entities' ids in a block of this many. The first block is a lone server's.
+#define EP_ID_BLOCK ((ep_id)1 << 40)
 #define EP_SHOTS_ROW (EP_LAST_ENTITY_ROW + 1)
 /// The ids after it are free for other state that takes a single row.
 #define EP_COUNTERS_ROW (EP_LAST_ENTITY_ROW + 2)

@@ -35,11 +35,12 @@ ep_checkpoint ep_world_save_changes(ep_world *world, ep_row_writer *write, void 
     ep_state *state = &world->state;
     EP_EACH (id, &state->unsaved) {
         ep_entity *entity = ep_entities_get(&state->entities, *id);
-        if (entity != NULL) {
+        if (entity == NULL) {
+            write(context, &(ep_row){.id = *id});
+        } else if (entity->is_unsaved) {
+            // One that has been to another node and back is listed twice.
             entity->is_unsaved = false;
             ep_write_row(state, entity, write, context);
-        } else {
-            write(context, &(ep_row){.id = *id});
         }
     }
     state->unsaved.count = 0;
@@ -96,8 +97,10 @@ static bool place_entity(ep_state *state, ep_entity *entity, const char *id, ep_
 static bool restore_entity(ep_world *world, const ep_row *row, ep_id after, arrivals *aboard, ep_error *error)
 {
     ep_state *state = &world->state;
+    // A node of a cluster has entities from the blocks of others.
+    bool was_made = row->id <= state->entities_made || state->entities_made >= EP_ID_BLOCK;
     ep_entity *entity =
-        row->frame != NULL && row->id > after && row->id <= state->entities_made
+        row->frame != NULL && row->id > after && was_made
             ? ep_entity_read((ep_reader){.next = row->state, .left = row->size}, row->id, &world->classes)
             : NULL;
     if (entity != NULL && (!ep_entity_is_valid(entity, state->tick, ep_state_hz(state)) ||

@@ -273,6 +273,8 @@ static const ep_field EMIT_FIELDS[] = {
     EP_FIELD(ep_event_emit, entity, "What it is about. Without `to`, it goes to those who see this.", EP_AN_ENTITY),
     EP_LIST_FIELD(ep_event_emit, to, to_count, NAME, "An account, or a list of them. No other player gets it.",
                   .takes_one = true, .max = EP_MAX_RECIPIENTS),
+    EP_FIELD(ep_event_emit, region, "A star or a body. In a cluster, the node that hosts it raises the event.",
+             EP_A_BODY),
 };
 
 static const ep_field GRANT_FIELDS[] = {

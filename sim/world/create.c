@@ -118,6 +118,7 @@ bool ep_world_init(ep_world *world, const ep_world_def *definition, ep_error *er
 void ep_world_clear(ep_world *world)
 {
     ep_state_free(&world->state);
+    ep_world_destroy(world->transit);
     ep_sensors_destroy(world->sensors);
     ep_directory_free(&world->directory);
     ep_universe_free(&world->universe);

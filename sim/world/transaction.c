@@ -114,11 +114,11 @@ static void undo_stage(ep_world *world, const stage *last)
 }
 
 /// Takes the ids that will now be given out again off a list of `count`, where they are all at `first` or later.
-static void drop_unmade(ep_id *ids, size_t *count, size_t first, ep_id last_made)
+static void drop_unmade(ep_id *ids, size_t *count, size_t first, ep_id last_made, ep_id last_unmade)
 {
     size_t kept = first;
     for (size_t i = first; i < *count; i++) {
-        if (ids[i] <= last_made) {
+        if (ids[i] <= last_made || ids[i] > last_unmade) {
             ids[kept++] = ids[i];
         }
     }
@@ -138,13 +138,16 @@ void ep_world_rollback(ep_world *world)
     while (open->stages.count > start.first_stage) {
         undo_stage(world, &open->stages.items[--open->stages.count]);
     }
+    ep_id last_unmade = state->entities_made;
     state->entities_made = start.entities_made;
     state->maneuvers_made = start.maneuvers_made;
     state->events_raised = start.events_raised;
     state->patches = start.patches;
     ep_sensors_forget(world->sensors);
-    drop_unmade(state->unsaved.items, &state->unsaved.count, has_patches ? 0 : start.unsaved, state->entities_made);
-    drop_unmade(state->changed.items, &state->changed.count, has_patches ? 0 : start.changed, state->entities_made);
+    drop_unmade(state->unsaved.items, &state->unsaved.count, has_patches ? 0 : start.unsaved, state->entities_made,
+                last_unmade);
+    drop_unmade(state->changed.items, &state->changed.count, has_patches ? 0 : start.changed, state->entities_made,
+                last_unmade);
     if (is_open(world)) {
         begin_stage(world, NULL, NULL);
     } else {

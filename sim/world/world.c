@@ -1,5 +1,7 @@
 // Running a world. Within a tick: motion, membership, the definition's timed commands, timers, the caller's commands.
 #include "sim/base/error.h"
+#include "sim/cluster/addresses.h"
+#include "sim/cluster/regions.h"
 #include "sim/commands/timers.h"
 #include "sim/lookup/sensors.h"
 #include "sim/rules/tick.h"
@@ -22,6 +24,9 @@ bool ep_world_apply(ep_world *world, const ep_command *command, ep_id *created, 
         command->method != EP_WEAPON_FIRE) {
         ep_sensors_forget(world->sensors);
     }
+    if (succeeded && ep_is_node(world) && (command->method == EP_ENTITY_SPAWN || command->method == EP_PLAYER_SPAWN)) {
+        ep_register_newcomer(world, made);
+    }
     if (created != NULL) {
         *created = made;
     }
@@ -33,12 +38,30 @@ static int64_t next_timed_tick(const ep_world *world)
     return world->next_timed < world->timed.count ? world->timed.items[world->next_timed].tick : EP_NEVER;
 }
 
+/// Every node of a cluster has the timed commands, but a spawn is for one alone: the home node, or the one with its
+/// host.
+static bool is_for_another_node(const ep_world *world, const ep_command *command)
+{
+    if (!ep_is_node(world) || (command->method != EP_ENTITY_SPAWN && command->method != EP_PLAYER_SPAWN)) {
+        return false;
+    }
+    const char *frame = command->method == EP_ENTITY_SPAWN ? command->params.spawn.where.frame : NULL;
+    const char *home = ep_home_node(world);
+    return (frame == NULL || !ep_names_interior(frame)) && (home == NULL || ep_is_other_node(world, home));
+}
+
+static bool may_be_elsewhere(const ep_world *world, const ep_error *error)
+{
+    return ep_is_node(world) && (error->reason == EP_UNKNOWN_ENTITY || error->reason == EP_UNKNOWN_FRAME);
+}
+
 void ep_apply_timed(ep_world *world)
 {
     while (next_timed_tick(world) <= world->state.tick) {
         const ep_command *command = world->timed.items[world->next_timed++].command;
         ep_error error;
-        if (!ep_world_apply(world, command, NULL, &error)) {
+        if (!is_for_another_node(world, command) && !ep_world_apply(world, command, NULL, &error) &&
+            !may_be_elsewhere(world, &error)) {
             ep_event *event = ep_raise(&world->state, EP_EVENT_COMMAND_FAILED, NULL, ep_now(&world->state));
             event->method = command->method;
             event->error = error;

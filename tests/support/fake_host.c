@@ -12,6 +12,7 @@ static void close_fake_host(void *thing)
     fake_host *test = thing;
     ep_core_destroy(test->core);
     free(test->datagrams.items);
+    free(test->exchange);
     free(test);
 }
 
@@ -70,6 +71,10 @@ static void carry_out(fake_host *test, const ep_effect *effect)
         break;
     case EP_ENCODE:
         test->batch = effect->batch;
+        break;
+    case EP_EXCHANGE:
+        free(test->exchange);
+        test->exchange = ep_text_copy((const char *)effect->bytes);
         break;
     case EP_KEY:
         break;

@@ -27,6 +27,7 @@ typedef struct fake_host {
     bool is_closed[FAKE_CONNECTIONS], is_paused[FAKE_CONNECTIONS];
     EP_ARRAY(posted) datagrams;
     const char *log; ///< The last line.
+    char *exchange;  ///< The last request to a cluster's directory, or NULL.
     bool has_stopped;
 
     bool is_network_stuck, is_disk_stuck; ///< Nothing drains, or is stored, while these are set.

@@ -204,7 +204,7 @@ export interface Commands {
   'data.set': Method<{ key: string; value?: unknown; public?: boolean }>;
   'timer.set': Keyed<{ name: string; time?: number; after?: number; every?: number; data?: unknown }>;
   'timer.cancel': Keyed<{ name: string }>;
-  'event.emit': Keyed<{ name: string; data?: unknown; entity?: string; to?: string | string[] }>;
+  'event.emit': Keyed<{ name: string; data?: unknown; entity?: string; to?: string | string[]; region?: string }>;
   'replay.grant': Keyed<On<Account & { seconds?: number }>>;
   'class.set': Keyed<{ class: Partial<ClassRecord> & { name: string } }>;
   'pad.set': Keyed<{ body: string; pad: Pad }>;

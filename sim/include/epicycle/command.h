@@ -278,6 +278,7 @@ typedef struct ep_event_emit {
     const char *entity;
     const ep_name *to;
     size_t to_count;
+    const char *region; ///< A star or a body. In a cluster, the event is raised on the node that hosts it.
 } ep_event_emit;
 
 typedef struct ep_replay_grant {

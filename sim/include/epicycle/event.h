@@ -39,6 +39,8 @@ typedef enum ep_event_kind {
     EP_EVENT_REPLAY_GRANTED,
     EP_EVENT_ARRIVED,
     EP_EVENT_AUTOPILOT_FAILED,
+    EP_EVENT_NODE_LEFT,    ///< For the node of a cluster that `name` gives.
+    EP_EVENT_NODE_ENTERED, ///< From that node.
     EP_EVENT_KIND_COUNT,
 } ep_event_kind;
 

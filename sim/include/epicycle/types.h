@@ -124,6 +124,7 @@ typedef enum ep_reason {
     EP_UNKNOWN_ACTION,
     EP_TOO_SOON,
     EP_OVERRIDDEN,
+    EP_MOVED, ///< It is on another node of a cluster. The last word of the message is that server's address.
     EP_REASON_COUNT,
 } ep_reason;
 

@@ -1,0 +1,13 @@
+// A serving node's connection to its directory, by libpq's asynchronous calls. Only the lookup of a host's name can
+// wait.
+#pragma once
+
+#include "server/io/adapter.h"
+
+typedef struct ep_directory_link ep_directory_link;
+
+ep_directory_link *ep_directory_link_create(ep_adapter *adapter);
+/// Starts to close it. It is freed once the loop has drained. It may be NULL.
+void ep_directory_link_close(ep_directory_link *link);
+/// Sends a request, connecting first if need be. The core hears EP_EXCHANGED in a later turn of the loop.
+void ep_directory_link_send(ep_directory_link *link, const char *request);
