@@ -34,7 +34,7 @@ static char *token_for(const ep_arguments *arguments, ep_error *error)
 /// Takes each list out of `cluster`, and prints it after the rest.
 static void print_cluster(cJSON *cluster)
 {
-    static const char *const TABLES[] = {"nodes", "regions", "transit", "stuck"};
+    static const char *const TABLES[] = {"nodes", "regions", "transit", "departing", "stuck"};
     cJSON *lists[EP_COUNT(TABLES)];
     for (size_t i = 0; i < EP_COUNT(TABLES); i++) {
         lists[i] = cJSON_DetachItemFromObjectCaseSensitive(cluster, TABLES[i]);

@@ -47,7 +47,7 @@ static cJSON *game_record_json(const ep_row *row, int tick_hz)
     ep_game_record *record =
         ep_game_record_read((ep_reader){.next = row->state, .left = row->size}, row->id, row->frame, tick_hz);
     cJSON *json = NULL;
-    if (record == NULL) {
+    if (record == NULL || record->kind == EP_CLUSTER_RECORD) {
         json = cJSON_CreateObject();
     } else if (record->kind == EP_DATA_RECORD) {
         ep_data_info data = ep_data_info_of(record);

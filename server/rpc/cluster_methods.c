@@ -3,9 +3,11 @@
 #include "server/rpc/methods.h"
 #include "server/session/membership.h"
 #include "sim/base/error.h"
+#include "sim/base/interior_id.h"
 #include "sim/base/text.h"
 #include "sim/cluster/outbox.h"
 #include "sim/cluster/regions.h"
+#include "sim/handoff/departure.h"
 #include "sim/universe/schemas.h"
 
 #include <string.h>
@@ -13,6 +15,10 @@
 /// Orders that may wait for one exchange with the directory.
 enum {
     MOST_MOVES = 1000
+};
+/// Of the entities in the outbox.
+enum {
+    MOST_LISTED = 100
 };
 
 typedef struct move_params {
@@ -60,6 +66,38 @@ static cJSON *stuck_letters(const ep_node *node)
     return list;
 }
 
+typedef struct departures {
+    cJSON *list;
+    size_t count;
+    const char *to;
+} departures;
+
+static void list_traveller(void *context, ep_id id, const char *frame)
+{
+    departures *found = context;
+    if (!ep_is_interior_id(frame) && found->count++ < MOST_LISTED) {
+        cJSON *record = cJSON_CreateObject();
+        ep_json_set(record, "entity", ep_json_id(id));
+        ep_json_set_text(record, "to", found->to);
+        ep_json_set_text(record, "frame", frame);
+        cJSON_AddItemToArray(found->list, record);
+    }
+}
+
+static cJSON *departing_entities(const ep_world *world)
+{
+    departures found = {.list = cJSON_CreateArray()};
+    for (ep_ledger_entry peer = {0}; ep_ledger_next(world, EP_LEDGER_SENT, &peer);) {
+        found.to = peer.key;
+        uint64_t last = ep_ledger_count(world, EP_LEDGER_SENT, peer.key);
+        for (uint64_t seq = ep_last_acknowledged(world, peer.key) + 1; seq <= last && found.count < MOST_LISTED;
+             seq++) {
+            ep_visit_travellers(ep_letter_in_outbox(world, peer.key, seq), list_traveller, &found);
+        }
+    }
+    return found.list;
+}
+
 static cJSON *get_cluster(const ep_call *call)
 {
     if (!check_cluster(call)) {
@@ -73,6 +111,7 @@ static cJSON *get_cluster(const ep_call *call)
     ep_json_set(result, "nodes", copy_of(node->roster, "nodes"));
     ep_json_set(result, "regions", copy_of(node->roster, "regions"));
     ep_json_set(result, "transit", copy_of(node->roster, "transit"));
+    ep_json_set(result, "departing", departing_entities(call->world));
     ep_json_set(result, "stuck", stuck_letters(node));
     return result;
 }
@@ -163,8 +202,8 @@ static cJSON *drain_node(const ep_call *call)
 const ep_server_method ep_cluster_methods[] = {
     {.name = "cluster.get",
      .help = "Returns this `node` and the letters in its `outbox`, any `problem` with the directory, the cluster's "
-             "`nodes` and "
-             "`regions`, the mail in `transit`, and any that is `stuck` here.",
+             "`nodes`, `regions` and mail in `transit`, the entities `departing` from here, and any letter that is "
+             "`stuck` here.",
      .access = EP_ACCESS_ADMIN,
      .params = &ep_no_params,
      .answer = get_cluster},

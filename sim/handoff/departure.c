@@ -22,6 +22,25 @@ void ep_put_entity(ep_state *state, const ep_entity *entity, ep_bytes *letter)
     ep_put_bytes(letter, saved->items, saved->count);
 }
 
+void ep_visit_travellers(const char *letter, ep_traveller_visitor *visit, void *context)
+{
+    ep_bytes bytes = {0};
+    ep_open_letter(letter, &bytes);
+    ep_reader in = {.next = bytes.items, .left = bytes.count};
+    if (ep_get_varint(&in) == EP_LETTER_ENTITIES) {
+        // The tick, and the count of maneuvers.
+        ep_get_varint(&in);
+        ep_get_varint(&in);
+        for (ep_id id = ep_get_varint(&in); id != 0; id = ep_get_varint(&in)) {
+            char *frame = ep_get_text(&in);
+            ep_get_bytes(&in, (size_t)ep_get_below(&in, in.left + 1));
+            visit(context, id, frame != NULL ? frame : "");
+            free(frame);
+        }
+    }
+    free(bytes.items);
+}
+
 void ep_take_away(ep_state *state, const ep_entities *entities)
 {
     // All leave their frames before any is freed, since one may be in another's interior.

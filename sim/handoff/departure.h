@@ -11,5 +11,9 @@
 void ep_send_entities(ep_world *world, const char *node);
 /// Appends an entity as a letter has it.
 void ep_put_entity(ep_state *state, const ep_entity *entity, ep_bytes *letter);
+/// Sees an entity of a letter. Its frame is lent for the call.
+typedef void ep_traveller_visitor(void *context, ep_id id, const char *frame);
+/// Goes through the entities in the text of a letter, if it has any.
+void ep_visit_travellers(const char *letter, ep_traveller_visitor *visit, void *context);
 /// Frees entities with no event. The list must have all that any of them holds.
 void ep_take_away(ep_state *state, const ep_entities *entities);
