@@ -88,6 +88,8 @@ function try_call(method, params) end
 ---| "replay_granted"
 ---| "arrived"
 ---| "autopilot_failed"
+---| "node_left"
+---| "node_entered"
 
 ---@alias Method
 ---| "entity.spawn" # Creates an entity. Returns its `id`.
@@ -385,6 +387,7 @@ function call(method, params) end
 ---@field data? any # The game's own.
 ---@field entity? string # What it is about. Without `to`, it goes to those who see this.
 ---@field to? (Params.entity.spawn.access|string)[] # An account, or a list of them. No other player gets it.
+---@field region? string # A star or a body. In a cluster, the node that hosts it raises the event.
 
 ---@class Params.replay.grant
 ---@field account string # Who may watch.

@@ -22,6 +22,7 @@ typedef enum link_state {
 
 struct ep_directory_link {
     ep_adapter *adapter;
+    ep_event_sink *deliver;
     link_state state;
     PGconn *connection;
     uv_poll_t *poll;  ///< NULL while it is down.
@@ -61,7 +62,7 @@ static void answer(ep_directory_link *link, ep_io_event exchanged)
     uv_timer_stop(&link->timer);
     free(link->request);
     link->request = NULL;
-    ep_deliver(link->adapter, exchanged);
+    link->deliver(link->adapter, exchanged);
     if (!link->has_announced) {
         link->has_announced = true;
         link->adapter->hosting->announce(link->adapter->hosting->context);
@@ -77,7 +78,7 @@ static void report_failure(uv_timer_t *timer)
         answer(link, (ep_io_event){.kind = EP_EXCHANGED, .failure = &failure});
     } else {
         // The core then tries at once, and so finds out.
-        ep_deliver(link->adapter, (ep_io_event){.kind = EP_MAIL});
+        link->deliver(link->adapter, (ep_io_event){.kind = EP_MAIL});
     }
 }
 
@@ -229,7 +230,7 @@ static void on_ready(uv_poll_t *poll, int status, int events)
         finish_query(link);
     }
     if (has_mail) {
-        ep_deliver(link->adapter, (ep_io_event){.kind = EP_MAIL});
+        link->deliver(link->adapter, (ep_io_event){.kind = EP_MAIL});
     }
 }
 
@@ -250,10 +251,11 @@ void ep_directory_link_send(ep_directory_link *link, const char *request)
     }
 }
 
-ep_directory_link *ep_directory_link_create(ep_adapter *adapter)
+ep_directory_link *ep_directory_link_create(ep_adapter *adapter, ep_event_sink *deliver)
 {
     ep_directory_link *link = EP_NEW(ep_directory_link);
     link->adapter = adapter;
+    link->deliver = deliver;
     uv_timer_init(&adapter->loop, &link->timer);
     link->timer.data = link;
     return link;

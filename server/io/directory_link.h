@@ -6,7 +6,9 @@
 
 typedef struct ep_directory_link ep_directory_link;
 
-ep_directory_link *ep_directory_link_create(ep_adapter *adapter);
+typedef void ep_event_sink(ep_adapter *adapter, ep_io_event event);
+
+ep_directory_link *ep_directory_link_create(ep_adapter *adapter, ep_event_sink *deliver);
 /// Starts to close it. It is freed once the loop has drained. It may be NULL.
 void ep_directory_link_close(ep_directory_link *link);
 /// Sends a request, connecting first if need be. The core hears EP_EXCHANGED in a later turn of the loop.

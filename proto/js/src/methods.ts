@@ -86,6 +86,28 @@ export interface ServerStatus extends Stamp {
   problem: string | null;
 }
 
+export interface ClusterNode {
+  name: string;
+  server: string;
+  up: boolean;
+  epoch: number;
+  block: number;
+  tick: number;
+  entities: number;
+  players: number;
+}
+
+export interface ClusterStatus {
+  node: string;
+  outbox: number;
+  problem: string | null;
+  nodes: ClusterNode[];
+  regions: { name: string; node: string; epoch: number; id: string }[];
+  transit: { from: string; to: string; letters: number }[];
+  departing: { entity: string; to: string; frame: string }[];
+  stuck: { from: string; problem: string }[];
+}
+
 export interface Burn {
   entity: string;
   trigger: When;
@@ -320,6 +342,9 @@ export interface Methods extends Commands {
   'message.send': Method<{ data: unknown; to?: string }, { delivered: number }>;
   'event.subscribe': Method<{ after?: number }, { seq: number }>;
   'server.get': Method<Nothing, ServerStatus>;
+  'cluster.get': Method<Nothing, ClusterStatus>;
+  'cluster.move': Method<{ region: string; to: string }, { to: string }>;
+  'cluster.drain': Method<{ node: string; to?: string }, { to: string }>;
   'save.checkpoint': Method<Nothing, Stamp>;
   'bookmark.add': Method<{ name: string }, Stamp>;
   'bookmark.remove': Method<{ name: string }>;
