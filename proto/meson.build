@@ -28,6 +28,7 @@ proto_sources = files(
   'client/replica.c',
   'client/shots.c',
   'client/subscriptions.c',
+  'client/succession.c',
   'client/terrain.c',
   'client/tls.c',
 )

@@ -21,6 +21,7 @@ test_sources = files(
   'network/cluster_kill_test.c',
   'network/cluster_test.c',
   'network/crash_test.c',
+  'network/crossing_test.c',
   'network/end_to_end_test.c',
   'network/hosting_test.c',
   'network/lost_data_test.c',

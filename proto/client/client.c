@@ -4,6 +4,7 @@
 #include "proto/client/dial.h"
 #include "proto/client/link.h"
 #include "proto/client/subscriptions.h"
+#include "proto/client/succession.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 
@@ -16,7 +17,12 @@ enum {
     LONGEST_WAIT_MS = 30,
     LONGEST_SLEEP_MS = 2,
     FIRST_RETRY_MS = 250,
-    LAST_RETRY_MS = 4000
+    LAST_RETRY_MS = 4000,
+    /// The nodes of a cluster send a player to and fro while their ship is between two, so later referrals wait a
+    /// little.
+    PROMPT_REFERRALS = 3,
+    MOST_REFERRALS = 60,
+    REFERRAL_WAIT_MS = 50
 };
 
 /// The client's own requests are numbered from here, so that the game's run on without a gap.
@@ -30,6 +36,13 @@ typedef enum phase {
     CONNECTED,
     CLOSED
 } phase;
+
+/// A request of the game's that waits for the next node.
+typedef struct held_request {
+    uint64_t number;
+    char *method;
+    cJSON *params;
+} held_request;
 
 struct ep_client {
     ep_dial_target target;
@@ -46,6 +59,13 @@ struct ep_client {
     uint64_t requests, answered; ///< The game's last, and the last to be answered. Replies come in order.
     uint64_t own_requests;
     ep_subscriptions subscriptions;
+    ep_replica *replica; ///< The game's. During a succession, the inbox feeds another.
+    ep_succession succession;
+    bool is_crossing; ///< To another node, until the watches are restored there.
+    char *pass;       ///< That the last node gave for the next, or NULL.
+    int referrals;
+    ep_endpoint other_server; ///< The first, which is tried in turn with the last once there has been a referral.
+    EP_ARRAY(held_request) held;
     ep_inbox inbox;
     ep_message idle; ///< What a poll gives when the inbox is empty: nothing, or the end.
 };
@@ -69,20 +89,49 @@ static bool is_final(ep_reason reason)
            reason == EP_BANNED || reason == EP_FORBIDDEN;
 }
 
+static void fail_unanswered(ep_client *client, const ep_error *why)
+{
+    while (client->answered < client->requests) {
+        ep_inbox_add(&client->inbox,
+                     &(ep_message){.kind = EP_MESSAGE_ERROR, .request = ++client->answered, .error = *why});
+    }
+    ep_subscriptions_drop_unanswered(&client->subscriptions);
+}
+
+static void drop_held(ep_client *client)
+{
+    EP_EACH (request, &client->held) {
+        free(request->method);
+        cJSON_Delete(request->params);
+    }
+    client->held.count = 0;
+}
+
+static void end_succession(ep_client *client)
+{
+    if (client->succession.successor != NULL) {
+        ep_succession_finish(&client->succession, client->replica);
+        client->inbox.replica = client->replica;
+    }
+}
+
 static void lose(ep_client *client, const ep_error *why)
 {
     if (!client->reconnect || client->retry_ms == 0 || is_final(why->reason)) {
         end(client, why);
         return;
     }
-    while (client->answered < client->requests) {
-        ep_inbox_add(&client->inbox,
-                     &(ep_message){.kind = EP_MESSAGE_ERROR, .request = ++client->answered, .error = *why});
-    }
-    if (client->phase == CONNECTED) {
+    fail_unanswered(client, why);
+    drop_held(client);
+    if (client->phase == CONNECTED || client->is_crossing) {
         ep_inbox_add(&client->inbox, &(ep_message){.kind = EP_MESSAGE_DISCONNECTED, .error = *why});
+    } else if (client->other_server.port[0] != '\0') {
+        ep_endpoint failed = client->target.server;
+        client->target.server = client->other_server;
+        client->other_server = failed;
     }
-    ep_subscriptions_drop_unanswered(&client->subscriptions);
+    client->is_crossing = false;
+    client->referrals = 0;
     ep_server_link_close(&client->link);
     client->phase = RESTING;
     // The wait is spread at random, so that a restarted server is not met by all its clients at once.
@@ -108,7 +157,7 @@ static void greet(ep_client *client, const ep_dial_result *dialled)
     client->deadline = ep_milliseconds() + client->target.timeout_ms;
     cJSON *hello = cJSON_CreateObject();
     ep_json_set_number(hello, "protocol", EP_PROTOCOL_VERSION);
-    ep_json_set_text(hello, "token", client->token);
+    ep_json_set_text(hello, "token", client->pass != NULL ? client->pass : client->token);
     ask_for_itself(client, "hello", hello);
 }
 
@@ -118,12 +167,79 @@ static void dial(ep_client *client)
     client->dial = ep_dial_start(&client->target);
 }
 
+/// It takes `params`.
+static void send_for_game(ep_client *client, uint64_t number, const char *method, cJSON *params)
+{
+    if (client->phase == CONNECTED) {
+        ep_subscriptions_note_request(&client->subscriptions, number, method, params);
+    }
+    ep_server_link_send(&client->link, number, method, params);
+}
+
 static void become_connected(ep_client *client)
 {
     client->phase = CONNECTED;
     client->deadline = 0;
     client->retry_ms = FIRST_RETRY_MS;
-    ep_inbox_add(&client->inbox, &(ep_message){.kind = EP_MESSAGE_CONNECTED, .json = ep_text_copy(client->welcome)});
+    if (!client->is_crossing || client->reconnect) {
+        ep_inbox_add(&client->inbox,
+                     &(ep_message){.kind = EP_MESSAGE_CONNECTED, .json = ep_text_copy(client->welcome)});
+    }
+    client->is_crossing = false;
+    EP_EACH (request, &client->held) {
+        send_for_game(client, request->number, request->method, request->params);
+        request->params = NULL;
+    }
+    drop_held(client);
+}
+
+/// False if `server` is no address, or there have been too many referrals.
+static bool follow_referral(ep_client *client, const char *server)
+{
+    ep_endpoint next;
+    if (server == NULL || !ep_parse_endpoint(server, &next, &(ep_error){0}) || ++client->referrals > MOST_REFERRALS) {
+        return false;
+    }
+    if (client->other_server.port[0] == '\0') {
+        client->other_server = client->target.server;
+    }
+    client->target.server = next;
+    ep_server_link_close(&client->link);
+    client->phase = RESTING;
+    client->deadline = ep_milliseconds() + (client->referrals > PROMPT_REFERRALS ? REFERRAL_WAIT_MS : 0);
+    return true;
+}
+
+/// The last node has answered all that it carried out.
+static void cross(ep_client *client, const cJSON *moved)
+{
+    const char *server = ep_json_get_text(moved, "server");
+    if (!follow_referral(client, server)) {
+        return;
+    }
+    if (!client->is_crossing) {
+        ep_error why;
+        ep_error_set(&why, EP_MOVED, "", "it was not carried out, since the player has moved to %s", server);
+        fail_unanswered(client, &why);
+    }
+    free(client->pass);
+    client->pass = ep_text_copy(ep_json_get_text(moved, "token"));
+    client->is_crossing = true;
+    ep_succession_begin(&client->succession, client->replica);
+    client->inbox.replica = client->succession.successor;
+}
+
+static void take_refused_hello(ep_client *client, const cJSON *failure, const ep_error *refusal)
+{
+    if (client->pass != NULL && (refusal->reason == EP_BAD_TOKEN || refusal->reason == EP_TOKEN_EXPIRED)) {
+        free(client->pass);
+        client->pass = NULL;
+        ep_server_link_close(&client->link);
+        dial(client);
+    } else if (refusal->reason != EP_MOVED ||
+               !follow_referral(client, ep_json_get_text(ep_json_get(failure, "data"), "server"))) {
+        lose(client, refusal);
+    }
 }
 
 static void take_welcome(ep_client *client, const cJSON *welcome)
@@ -131,8 +247,14 @@ static void take_welcome(ep_client *client, const cJSON *welcome)
     free(client->welcome);
     client->welcome = ep_json_print(welcome);
     double tick_hz = ep_json_get_number(welcome, "tick_hz");
-    ep_replica_restart(client->inbox.replica,
-                       tick_hz >= 1 && tick_hz <= EP_MAX_TICK_HZ ? (int)tick_hz : EP_DEFAULT_TICK_HZ);
+    free(client->pass);
+    client->pass = NULL;
+    client->referrals = 0;
+    if (!client->is_crossing) {
+        end_succession(client);
+        ep_replica_restart(client->replica,
+                           tick_hz >= 1 && tick_hz <= EP_MAX_TICK_HZ ? (int)tick_hz : EP_DEFAULT_TICK_HZ);
+    }
     client->inbox.early.count = 0;
     if (client->udp) {
         ep_server_link_open_datagrams(&client->link, welcome);
@@ -186,7 +308,7 @@ static void take_reply(ep_client *client, const cJSON *json)
     if (client->phase == GREETING && result != NULL) {
         take_welcome(client, result);
     } else if (client->phase == GREETING) {
-        lose(client, &refusal);
+        take_refused_hello(client, ep_json_get(json, "error"), &refusal);
     } else if (client->phase == RESTORING) {
         take_restored(client, request, result, &refusal);
     } else if (request <= OWN_REQUESTS) {
@@ -205,6 +327,8 @@ static void take_line(ep_client *client, ep_span line)
         ep_inbox_add_json(&client->inbox, json);
         if (strcmp(method, "kicked") == 0) {
             client->reconnect = false;
+        } else if (strcmp(method, "moved") == 0) {
+            cross(client, ep_json_get(json, "params"));
         }
     } else if (ep_json_get(json, "result") != NULL || ep_json_get(json, "error") != NULL) {
         take_reply(client, json);
@@ -241,7 +365,13 @@ static void mind_deadline(ep_client *client)
 
 static void keep_time(ep_client *client)
 {
-    ep_replica_set_now(client->inbox.replica, (double)ep_milliseconds() / 1000);
+    ep_replica_set_now(client->replica, (double)ep_milliseconds() / 1000);
+    if (client->succession.successor != NULL) {
+        ep_succession_keep_up(&client->succession, client->replica);
+        if (ep_succession_is_ready(&client->succession)) {
+            end_succession(client);
+        }
+    }
 }
 
 static void report(ep_client *client)
@@ -278,6 +408,7 @@ static void exchange(ep_client *client, int wait_ms)
 static void seek_link(ep_client *client, int wait_ms)
 {
     ep_dial_result dialled;
+    keep_time(client);
     if (client->phase == RESTING && ep_milliseconds() >= client->deadline) {
         dial(client);
     } else if (client->phase == DIALLING && ep_dial_finish(client->dial, &dialled)) {
@@ -308,7 +439,7 @@ const ep_message *ep_client_poll(ep_client *client, int timeout_ms)
 
 uint64_t ep_client_send(ep_client *client, const char *method, const char *params, ep_error *error)
 {
-    if (client->phase != CONNECTED && client->phase != CLOSED) {
+    if (client->phase != CONNECTED && client->phase != CLOSED && !client->is_crossing) {
         ep_error_set(error, EP_IO_ERROR, "", "there is no connection to the server yet");
         return 0;
     }
@@ -317,17 +448,19 @@ uint64_t ep_client_send(ep_client *client, const char *method, const char *param
         ep_error_locate(error, "params");
         return 0;
     }
-    const ep_replica *replica = client->inbox.replica;
+    const ep_replica *replica = client->replica;
     if (strcmp(method, "weapon.fire") == 0 && replica->received != 0 && cJSON_IsObject(parsed) &&
         ep_json_get(parsed, "seen_at") == NULL && ep_json_get(parsed, "key") == NULL) {
         // One with a key must be the same each time that it is sent.
         ep_json_set_number(parsed, "seen_at", ep_replica_time(replica));
     }
     client->requests++;
-    if (client->phase == CONNECTED) {
-        ep_subscriptions_note_request(&client->subscriptions, client->requests, method, parsed);
+    if (client->is_crossing) {
+        EP_PUSH(&client->held,
+                (held_request){.number = client->requests, .method = ep_text_copy(method), .params = parsed});
+    } else {
+        send_for_game(client, client->requests, method, parsed);
     }
-    ep_server_link_send(&client->link, client->requests, method, parsed);
     return client->requests;
 }
 
@@ -363,6 +496,7 @@ static ep_client *create(const ep_client_options *options, ep_error *error)
         .own_requests = OWN_REQUESTS,
         .inbox.replica = ep_replica_create(EP_DEFAULT_TICK_HZ, (double)ep_milliseconds() / 1000),
     };
+    client->replica = client->inbox.replica;
     return client;
 }
 
@@ -383,8 +517,8 @@ ep_client *ep_client_connect(const ep_client_options *options, ep_error *error)
     }
     ep_dial_result dialled = ep_dial_now(&client->target);
     greet(client, &dialled);
-    while (client->phase == GREETING) {
-        exchange(client, LONGEST_WAIT_MS);
+    while (client->welcome == NULL && client->phase != CLOSED) {
+        (has_link(client) ? exchange : seek_link)(client, LONGEST_WAIT_MS);
     }
     if (client->welcome == NULL) {
         *error = client->idle.error;
@@ -413,6 +547,10 @@ void ep_client_close(ep_client *client)
         ep_dial_abandon(client->dial);
         ep_server_link_close(&client->link);
         ep_subscriptions_free(&client->subscriptions);
+        end_succession(client);
+        drop_held(client);
+        free(client->held.items);
+        free(client->pass);
         ep_inbox_free(&client->inbox);
         free(client->target.tls_trust);
         free(client->token);
@@ -423,5 +561,5 @@ void ep_client_close(ep_client *client)
 
 ep_replica *ep_client_replica(ep_client *client)
 {
-    return client->inbox.replica;
+    return client->replica;
 }

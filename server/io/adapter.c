@@ -142,7 +142,7 @@ static size_t carry_out(ep_adapter *adapter, const ep_effect *effect, size_t lef
         start_fetch(adapter, effect->playback_buffer);
         break;
     case EP_EXCHANGE:
-        ep_directory_link_send(adapter->directory, (const char *)effect->bytes);
+        ep_directory_link_send(adapter->directory, (const char *)effect->bytes, ep_deliver);
         break;
     case EP_LOG:
         ep_log_info(adapter->hosting->log, "%s", (const char *)effect->bytes);

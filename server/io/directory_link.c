@@ -234,8 +234,9 @@ static void on_ready(uv_poll_t *poll, int status, int events)
     }
 }
 
-void ep_directory_link_send(ep_directory_link *link, const char *request)
+void ep_directory_link_send(ep_directory_link *link, const char *request, ep_event_sink *deliver)
 {
+    link->deliver = deliver;
     link->request = ep_text_copy(request);
     allow_time(link);
     if (link->state == IDLE) {
@@ -251,11 +252,10 @@ void ep_directory_link_send(ep_directory_link *link, const char *request)
     }
 }
 
-ep_directory_link *ep_directory_link_create(ep_adapter *adapter, ep_event_sink *deliver)
+ep_directory_link *ep_directory_link_create(ep_adapter *adapter)
 {
     ep_directory_link *link = EP_NEW(ep_directory_link);
     link->adapter = adapter;
-    link->deliver = deliver;
     uv_timer_init(&adapter->loop, &link->timer);
     link->timer.data = link;
     return link;

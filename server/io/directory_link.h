@@ -8,8 +8,9 @@ typedef struct ep_directory_link ep_directory_link;
 
 typedef void ep_event_sink(ep_adapter *adapter, ep_io_event event);
 
-ep_directory_link *ep_directory_link_create(ep_adapter *adapter, ep_event_sink *deliver);
+ep_directory_link *ep_directory_link_create(ep_adapter *adapter);
 /// Starts to close it. It is freed once the loop has drained. It may be NULL.
 void ep_directory_link_close(ep_directory_link *link);
-/// Sends a request, connecting first if need be. The core hears EP_EXCHANGED in a later turn of the loop.
-void ep_directory_link_send(ep_directory_link *link, const char *request);
+/// Sends a request, connecting first if need be. `deliver` gets EP_EXCHANGED in a later turn of the loop, and from then
+/// on EP_MAIL.
+void ep_directory_link_send(ep_directory_link *link, const char *request, ep_event_sink *deliver);
