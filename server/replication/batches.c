@@ -54,6 +54,23 @@ static double add_pass(ep_context *context, ep_replicator *replicator, size_t nu
     return ep_charge_since(context, session, counted);
 }
 
+/// Each step fetches what the one before it has led to, for a client that is nearer its turn.
+static void prefetch_ahead(const ep_context *context, const ep_replicator *replicator, size_t index)
+{
+    const ep_session *ahead[3];
+    for (size_t i = 0; i < EP_COUNT(ahead); i++) {
+        ahead[i] = context->sessions.items[replicator->due.items[(index + 1 + i) % replicator->due.count]];
+    }
+    ep_prefetch_all(ahead[2], sizeof *ahead[2]);
+    ep_prefetch_all(ahead[1]->client_state, offsetof(ep_client_state, recipient.link.arrivals));
+    ep_prefetch(ahead[1]->watches.items);
+    ep_prefetch(ahead[1]->share);
+    const ep_client_state *next = ahead[0]->client_state;
+    if (next->own < next->recipient.ghosts.count) {
+        ep_prefetch(&next->recipient.ghosts.items[next->own]);
+    }
+}
+
 /// Each batch starts where the last ran out of time, so that every client gets its searches and its newcomers.
 static void add_passes(ep_context *context, ep_replicator *replicator, bool is_published)
 {
@@ -62,6 +79,7 @@ static void add_passes(ep_context *context, ep_replicator *replicator, bool is_p
     double spent = 0;
     for (size_t i = 0; i < count; i++) {
         size_t index = first + i < count ? first + i : first + i - count;
+        prefetch_ahead(context, replicator, index);
         bool has_time = spent < PREPARING_BUDGET;
         spent += add_pass(context, replicator, replicator->due.items[index],
                           (ep_pass_conditions){.is_published = is_published, .has_time = has_time});
@@ -92,7 +110,8 @@ void ep_start_batch(ep_context *context, ep_replicator *replicator)
                                           .now = context->now,
                                           .tick = ep_world_tick(context->world),
                                           .tick_hz = ep_world_tick_hz(context->world),
-                                          .warp = context->pacing.rate};
+                                          .warp = context->pacing.rate,
+                                          .is_crowd = replicator->client_count >= EP_CROWD};
     atomic_store_explicit(&batch->taken, 0, memory_order_relaxed);
     bool is_published = is_worth_publishing(replicator);
     if (is_published) {
@@ -186,5 +205,5 @@ void ep_replicator_free(ep_context *context, ep_replicator *replicator)
     free(replicator->seen.items);
     free(replicator->hulls.items);
     free(replicator->indices.items);
-    free(replicator->marks.items);
+    ep_matching_room_free(&replicator->matching_room);
 }

@@ -19,6 +19,7 @@ void ep_client_state_clear(ep_client_state *client_state)
     ep_recipient *recipient = &client_state->recipient;
     ep_ghosts_clear(&recipient->ghosts, &client_state->replicator->histories);
     recipient->nearest_count = 0;
+    recipient->lap = (ep_lap){0};
     recipient->entered.count = recipient->flagged.count = recipient->leavers.count = 0;
     recipient->near_newcomers.count = recipient->newcomers.count = 0;
     EP_EACH (known, &client_state->parts) {

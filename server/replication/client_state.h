@@ -31,7 +31,7 @@ typedef struct ep_replicator {
     EP_ARRAY(ep_seen) seen;
     EP_ARRAY(ep_id) hulls;
     ep_ghost_indices indices;
-    ep_bytes marks;
+    ep_matching_room matching_room;
 } ep_replicator;
 
 /// The parts of a hull that a client knows to be away from their first stops.

@@ -49,13 +49,27 @@ static double cost_of_search(size_t kept, size_t in_view)
     return COST_OF_KEPT * (double)kept + COST_OF_PASSED * ep_min((double)(in_view - kept), MOST_PASSED);
 }
 
-static size_t company_among(const search *own, const ep_seen *seen, size_t count)
+static bool is_watched_from(const search *own, const ep_entity_history *history)
 {
     static const double LATELY = 2;
+    return history != NULL && history->watched_at > own->context->now - LATELY;
+}
+
+static size_t company_among(const search *own, const ep_seen *seen, size_t count)
+{
     size_t company = 0;
     for (size_t i = 0; i < count; i++) {
-        const ep_entity_history *history = ep_history_find(&own->replicator->histories, seen[i].id);
-        company += history != NULL && history->watched_at > own->context->now - LATELY;
+        company += is_watched_from(own, ep_history_find(&own->replicator->histories, seen[i].id));
+    }
+    return company;
+}
+
+static size_t company_among_nearest(const search *own)
+{
+    const ep_recipient *recipient = &own->client_state->recipient;
+    size_t company = 0;
+    for (size_t i = 0; i < recipient->nearest_count; i++) {
+        company += is_watched_from(own, recipient->ghosts.items[recipient->nearest[i]].history);
     }
     return company;
 }
@@ -103,7 +117,7 @@ static void search_alone(const search *own)
                             .is_nearest_only = own->is_nearest_only,
                             .has_all_cabins = true,
                             .now = own->context->now};
-    ep_take_findings(&client_state->recipient, &findings, &replicator->marks);
+    ep_take_findings(&client_state->recipient, &findings, &replicator->matching_room);
 
     client_state->company =
         company_among(own, findings.seen, findings.count < EP_NEAREST ? findings.count : EP_NEAREST);
@@ -272,7 +286,12 @@ static bool share_search(const search *own, bool has_time, ep_pick_order *order)
                              .is_nearest_only = own->is_nearest_only};
     search_cabins(own, outermost, has_time, order);
     client_state->company = survey->company;
-    set_lone(client_state, false);
+    if (client_state->is_lone) {
+        // It need no longer wait as long as it had to alone.
+        client_state->search_due = ep_min(client_state->search_due, after(own, VIEW_PACE.interval / 2, 1));
+        set_lone(client_state, false);
+    }
+
     *(own->is_nearest_only ? &client_state->nearest_search_due : &client_state->search_due) = after(own, interval, 0.2);
     return true;
 }
@@ -280,7 +299,7 @@ static bool share_search(const search *own, bool has_time, ep_pick_order *order)
 void ep_update_interest(ep_context *context, ep_session *session, const ep_watch *watch, bool has_time,
                         ep_pick_order *order)
 {
-    const ep_client_state *client_state = session->client_state;
+    ep_client_state *client_state = session->client_state;
     if (strcmp(client_state->searched_from, watch->view.frame) != 0) {
         if (has_time) {
             ep_search_view(context, session, watch);
@@ -291,6 +310,9 @@ void ep_update_interest(ep_context *context, ep_session *session, const ep_watch
         return;
     }
     search own = search_for(context, session, watch, context->now < client_state->search_due);
+    if (client_state->is_lone && client_state->recipient.nearest_count > 0) {
+        client_state->company = company_among_nearest(&own);
+    }
     if (!(has_company(&own) && share_search(&own, has_time, order)) && has_time) {
         search_alone(&own);
     }

@@ -46,7 +46,7 @@ static double top_up(ep_session *session, const ep_watch *watch, double now)
     session->combat_bytes_owed -= repaid;
     double budget = recipient->byte_budget + income - repaid;
     recipient->byte_budget = ep_min(budget, rate * ep_max(BURST, 1 / watch->rate));
-    recipient->throttle.unspent += budget - recipient->byte_budget;
+    recipient->lap.unspent += budget - recipient->byte_budget;
     client_state->budget_refilled_at = now;
     return rate;
 }
@@ -128,13 +128,13 @@ static void examine_due(ep_scope_keeper *keeper, ep_pass *pass)
     ep_recipient *recipient = keeper->recipient;
     ep_replicator *replicator = keeper->client_state->replicator;
     // Examining one can drop it from the list, or add its hull.
-    uint16_t nearest[EP_NEAREST];
+    uint16_t nearest[EP_MOST_NEAR];
     size_t count = recipient->nearest_count;
     memcpy(nearest, recipient->nearest, sizeof nearest);
     for (size_t i = 0; i < count; i++) {
         ep_examine(keeper, nearest[i]);
     }
-    ep_gather_due(recipient, &replicator->indices);
+    pass->due_end = ep_gather_due(recipient, &replicator->indices);
     EP_EACH (index, &replicator->indices) {
         ep_examine(keeper, *index);
     }

@@ -22,19 +22,12 @@ static void pick_from_survey(const ep_publication *publication, const ep_pass *p
                                         .is_nearest_only = order->is_nearest_only,
                                         .has_all_cabins = order->has_all_cabins,
                                         .now = publication->now},
-                         &worker->marks);
+                         &worker->matching_room);
     } else {
         // No survey that stops short will be taken for good enough next time.
         *(order->is_nearest_only ? &recipient->nearest_reach : &recipient->reach) = 0;
     }
     recipient->cost += COST_OF_PICK * (double)room->ranking.count;
-}
-
-static void prefetch_recipient(const ep_recipient *recipient)
-{
-    for (size_t offset = 0; offset < offsetof(ep_recipient, link.arrivals); offset += 64) {
-        ep_prefetch((const char *)recipient + offset);
-    }
 }
 
 double ep_snapshot_batch_work(ep_snapshot_batch *batch, ep_snapshot_worker *worker)
@@ -45,7 +38,7 @@ double ep_snapshot_batch_work(ep_snapshot_batch *batch, ep_snapshot_worker *work
     for (size_t i = first; i < end; i++) {
         ep_pass *pass = &batch->passes.items[i];
         if (i + 1 < end) {
-            prefetch_recipient(pass[1].recipient);
+            ep_prefetch_all(pass[1].recipient, offsetof(ep_recipient, link.arrivals));
         }
         double before = pass->recipient->cost;
         ep_send_pass(&batch->publication, pass, worker);
@@ -59,7 +52,9 @@ double ep_snapshot_batch_work(ep_snapshot_batch *batch, ep_snapshot_worker *work
 
 void ep_snapshot_batch_init(ep_snapshot_batch *batch, size_t worker_count)
 {
-    batch->workers = ep_allocate(worker_count * sizeof *batch->workers);
+    // The system zeroes what it maps as that is touched, and a server with few clients touches little of a cache.
+    batch->room = ep_allocate(worker_count * sizeof *batch->workers + EP_CACHE_LINE);
+    batch->workers = (void *)((char *)batch->room + EP_CACHE_LINE - (uintptr_t)batch->room % EP_CACHE_LINE);
     batch->worker_count = worker_count;
 }
 
@@ -69,10 +64,10 @@ void ep_snapshot_batch_free(ep_snapshot_batch *batch)
          worker++) {
         free(worker->outbox.items);
         free(worker->due.items);
-        free(worker->marks.items);
+        ep_matching_room_free(&worker->matching_room);
         free(worker->short_rings.items);
         ep_pick_room_free(&worker->pick_room);
     }
-    free(batch->workers);
+    free(batch->room);
     free(batch->passes.items);
 }

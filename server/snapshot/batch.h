@@ -15,6 +15,7 @@ typedef struct ep_snapshot_batch {
     atomic_size_t taken;
     ep_snapshot_worker *workers; ///< One for each thread that may work on it.
     size_t worker_count;
+    void *room; ///< That they are in.
 } ep_snapshot_batch;
 
 /// Does a few passes that no other worker has taken, and leaves their datagrams in the worker's outbox, for the caller

@@ -12,7 +12,7 @@ typedef struct ep_delta_key {
 
 /// A line of a processor's cache.
 typedef struct ep_delta {
-    ep_delta_key key;
+    _Alignas(EP_CACHE_LINE) ep_delta_key key;
     uint8_t size;  ///< 0 if there can be no such delta, or it is too long to keep.
     bool is_right; ///< A client that has only the baseline needs no correction.
     uint8_t bytes[46];

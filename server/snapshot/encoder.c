@@ -125,16 +125,25 @@ static void code_delta(ep_delta *delta, const ep_delta_key *key, int tick_hz)
     }
 }
 
-/// The newest state against the ghost's baseline, or NULL if it has none.
-static const ep_delta *delta_for(const ep_snapshot_encoder *encoder, const ep_ghost *ghost)
+/// That of the newest state against the ghost's baseline. Its age is 0 if there can be no such delta.
+static ep_delta_key key_of(const ep_snapshot_encoder *encoder, const ep_ghost *ghost)
 {
     const ep_entity_history *history = ghost->history;
     uint32_t age = ep_age_of(history, ghost->acked);
-    if (!ghost->has_baseline || age == 0 || age >= history->count) {
+    bool is_possible = ghost->has_baseline && age < history->count && !history->is_steady;
+    return (ep_delta_key){.history = history,
+                          .batch = encoder->publication->batch,
+                          .age = is_possible ? (uint16_t)age : 0,
+                          .trend_gap = ghost->trend_gap};
+}
+
+/// NULL if the ghost has no baseline.
+static const ep_delta *delta_for(const ep_snapshot_encoder *encoder, const ep_ghost *ghost)
+{
+    ep_delta_key key = key_of(encoder, ghost);
+    if (key.age == 0) {
         return NULL;
     }
-    ep_delta_key key = {
-        .history = history, .batch = encoder->publication->batch, .age = (uint16_t)age, .trend_gap = ghost->trend_gap};
     ep_delta *delta = ep_delta_place(&encoder->worker->delta_cache, &key);
     if (!ep_delta_is_for(delta, &key)) {
         code_delta(delta, &key, encoder->publication->tick_hz);
@@ -150,6 +159,52 @@ static void check_ring(ep_snapshot_worker *worker, const ep_ghost *ghost)
     uint32_t length = ghost->period == 0 ? 3 * age + 1 : 2 * age + age / 4 + 1;
     if (age < EP_LONGEST_RING && length > ghost->history->capacity && ghost->history->capacity < EP_LONGEST_RING) {
         EP_PUSH(&worker->short_rings, (ep_short_ring){.history = ghost->history, .length = length});
+    }
+}
+
+static void settle(ep_snapshot_encoder *encoder, ep_ghost *ghost)
+{
+    uint32_t acked = ghost->acked;
+    ep_settle_flight(&encoder->recipient->link, ghost);
+    if (ghost->acked != acked && !ghost->history->is_exact && !ghost->history->is_steady) {
+        check_ring(encoder->worker, ghost);
+    }
+}
+
+static void prefetch_state(const ep_entity_history *history, uint32_t age)
+{
+    const ep_quantized_pose *state = ep_history_state(history, age);
+    if (state != NULL) {
+        ep_prefetch(state);
+        ep_prefetch(&state->position[2]);
+    }
+}
+
+void ep_encoder_foresee(ep_snapshot_encoder *encoder, const uint16_t *indices, size_t count)
+{
+    ep_ghost *ghosts = encoder->recipient->ghosts.items;
+    count = count < EP_FORESEEN ? count : EP_FORESEEN;
+    for (size_t i = 0; i < count; i++) {
+        ep_prefetch(ghosts[indices[i]].history);
+    }
+    for (size_t i = 0; i < count; i++) {
+        ep_ghost *ghost = &ghosts[indices[i]];
+        if (ghost->history == NULL) {
+            continue;
+        }
+        settle(encoder, ghost);
+        ep_delta_key key = key_of(encoder, ghost);
+        if (key.age > 0) {
+            ep_prefetch(ep_delta_place(&encoder->worker->delta_cache, &key));
+        }
+        // The delta of one of the nearest is nearly always in the cache, and another's half of the time.
+        if (key.age > 0 && ghost->period > 0) {
+            ep_prefetch(&ghost->history->record);
+            ep_prefetch(&ghost->history->record.pose.velocity.z);
+            prefetch_state(ghost->history, 0);
+            prefetch_state(ghost->history, key.age);
+            prefetch_state(ghost->history, (uint32_t)key.age + key.trend_gap);
+        }
     }
 }
 
@@ -270,15 +325,12 @@ bool ep_encoder_offer(ep_snapshot_encoder *encoder, uint16_t index)
     }
     bool must_wait = history->is_gone || needs_leave(encoder->pass, ghost);
     if (!must_wait && !ghost->is_withheld) {
-        uint32_t acked = ghost->acked;
-        ep_settle_flight(&recipient->link, ghost);
+        if (ghost->is_in_flight) {
+            settle(encoder, ghost);
+        }
         // A watched hull is exact, since the camera turns with it, and its rounding would shake the whole view.
         bool is_exact = history->is_exact || (index == encoder->pass->own && history->is_hull);
-        bool can_be_delta = !is_exact && !history->is_steady;
-        if (can_be_delta && ghost->acked != acked) {
-            check_ring(encoder->worker, ghost);
-        }
-        const ep_delta *delta = can_be_delta ? delta_for(encoder, ghost) : NULL;
+        const ep_delta *delta = is_exact ? NULL : delta_for(encoder, ghost);
         must_wait = must_send(encoder, ghost, delta) &&
                     !send_record(encoder, ghost, delta != NULL && delta->size > 0 ? delta : NULL, is_exact);
     }

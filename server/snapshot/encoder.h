@@ -30,6 +30,12 @@ static inline double ep_encoder_budget(const ep_snapshot_encoder *encoder)
     return encoder->recipient->byte_budget - (double)encoder->size;
 }
 
+#define EP_FORESEEN 64
+
+/// Starts to fetch what offering the first of these ghosts will read. With thousands of clients hardly any of that is
+/// still in the processor's cache, and to fetch it all together takes little longer than to fetch one.
+void ep_encoder_foresee(ep_snapshot_encoder *encoder, const uint16_t *indices, size_t count);
+
 /// Sends the ghost at an index, unless the client has it right or may not have it. False if it has to wait for the
 /// world's thread, for which it is then flagged.
 bool ep_encoder_offer(ep_snapshot_encoder *encoder, uint16_t index);

@@ -23,7 +23,7 @@ typedef struct ep_ghost {
     bool is_in_flight : 1, flight_is_delta : 1, flight_can_be_baseline : 1;
     bool is_withheld : 1; ///< It is hidden, or the client is not ready for its cabin.
     bool is_leaving : 1;
-    bool is_large : 1; ///< On screen, so that it does not wait for a short budget.
+    bool is_large : 1; ///< On screen.
 } ep_ghost;
 
 /// A ghost keeps its index for as long as it lasts. Empty when zeroed.

@@ -1,6 +1,7 @@
 #include "server/snapshot/history.h"
 
 #include "server/snapshot/tolerance.h"
+#include "sim/base/assert.h"
 #include "sim/base/hash.h"
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
@@ -43,6 +44,13 @@ ep_entity_history *ep_history_find(const ep_history_table *histories, ep_id id)
     return histories->entries.count > 0 ? *link_to(histories, id) : NULL;
 }
 
+static ep_entity_history *allocate_history(void)
+{
+    ep_entity_history *history = aligned_alloc(_Alignof(ep_entity_history), sizeof *history);
+    assert(history != NULL);
+    return history;
+}
+
 ep_entity_history *ep_history_acquire(ep_history_table *histories, ep_id id)
 {
     if (histories->entries.count >= histories->bucket_count) {
@@ -50,7 +58,7 @@ ep_entity_history *ep_history_acquire(ep_history_table *histories, ep_id id)
     }
     ep_entity_history **link = link_to(histories, id);
     if (*link == NULL) {
-        *link = EP_NEW(ep_entity_history);
+        *link = allocate_history();
         **link = (ep_entity_history){
             .id = id, .epoch = histories->epoch - 1, .watched_at = -INFINITY, .index = histories->entries.count};
         EP_PUSH(&histories->entries, (ep_history_entry){.history = *link, .slot = (uint16_t)(id % EP_REVISIONS)});

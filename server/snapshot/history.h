@@ -8,12 +8,14 @@
 #include "sim/base/memory.h"
 #include "sim/query/net_state.h"
 
+#define EP_CACHE_LINE 64
+
 /// The states that a ring can hold: two waits of over 6 s each, at 20 snapshots a second.
 #define EP_LONGEST_RING 256
 
 typedef struct ep_entity_history {
     // An encoder that finds its delta in the cache reads only these, which share a line of the processor's cache.
-    ep_id id;
+    _Alignas(EP_CACHE_LINE) ep_id id;
     ep_id host;
     uint32_t serial; ///< Of the newest state. It rises when a client's copy could go wrong. 0 is never one.
     uint32_t first_of_generation; ///< The first serial that had this frame and motion.
@@ -89,4 +91,12 @@ static inline bool ep_is_of_generation(const ep_entity_history *history, uint32_
 static inline const ep_quantized_pose *ep_history_state(const ep_entity_history *history, uint32_t age)
 {
     return age < history->count ? &history->ring[(history->serial - age) & (history->capacity - 1)] : NULL;
+}
+
+/// Starts to bring so many bytes into the processor's cache.
+static inline void ep_prefetch_all(const void *start, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += EP_CACHE_LINE) {
+        ep_prefetch((const char *)start + offset);
+    }
 }

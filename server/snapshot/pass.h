@@ -3,7 +3,7 @@
 
 #include "proto/wire/datagram.h"
 #include "server/snapshot/delta_cache.h"
-#include "server/snapshot/recipient.h"
+#include "server/snapshot/relevance.h"
 #include "server/snapshot/survey.h"
 
 /// Where a datagram came from, or goes. These are only compared and handed back, so unused bytes must be zero.
@@ -18,6 +18,7 @@ typedef struct ep_publication {
     int64_t tick;
     int tick_hz;
     double warp;
+    bool is_crowd;
 } ep_publication;
 
 /// Reports that wait for the client's next pass.
@@ -36,7 +37,7 @@ typedef struct ep_pass {
     /// With this, the world's thread has just examined the nearest and `due`, and no other is to be looked at.
     bool is_examined;
     const uint16_t *due;
-    size_t due_count;
+    size_t due_count, due_end;
 
     ep_channel channel;
     uint64_t last_sequence; ///< That it may use. There is no path by UDP if it is 0.
@@ -63,7 +64,7 @@ typedef struct ep_snapshot_worker {
     EP_ARRAY(ep_addressed_datagram) outbox; ///< Its own thread sends these.
     ep_ghost_indices due;
     ep_pick_room pick_room;
-    ep_bytes marks;
+    ep_matching_room matching_room;
     // For the world's thread, once the batch is done.
     EP_ARRAY(ep_short_ring) short_rings;
     uint64_t datagram_bytes, packets_sent, packets_lost;

@@ -14,7 +14,9 @@ static const double COST_OF_RECORD = 0.05e-6;
 static const double COST_OF_PACKET = 4e-6;
 
 enum {
-    LONGEST_THROTTLE = 1024
+    LONGEST_LAP = 1024,
+    /// Passes for which a place that has no turn among the others is passed over.
+    NO_TURN = 1024
 };
 
 /// One that is not due is a negative number of passes late.
@@ -29,35 +31,35 @@ static bool are_eight_waiting(const uint16_t *dues, uint16_t pass)
     return (~(halves[0] & halves[1]) & 0x8000800080008000) == 0;
 }
 
-/// It may go up to eight past `most`.
-static void gather_stretch(const ep_recipient *recipient, size_t index, size_t end, size_t most, ep_ghost_indices *due)
+/// Where the lap should have got to by the end of the client's next pass.
+static size_t end_of_stretch(const ep_recipient *recipient)
+{
+    const ep_lap *lap = &recipient->lap;
+    size_t count = recipient->ghosts.count;
+    return lap->passes + 1 >= lap->length ? count : count * (lap->passes + 1) / lap->length;
+}
+
+size_t ep_gather_due(const ep_recipient *recipient, ep_ghost_indices *due)
 {
     const uint16_t *dues = recipient->ghosts.dues;
-    uint16_t pass = recipient->pass;
-    uint16_t *items = due->items;
-    size_t count = due->count;
+    size_t most = 64 + 2 * (size_t)recipient->last_looks;
+    size_t end = end_of_stretch(recipient);
+    size_t index = recipient->lap.next;
+    size_t count = 0;
+    EP_RESERVE(due, most + 8);
     while (index < end && count < most) {
         size_t stop = index + 8 < end ? index + 8 : end;
         // Of what is far off, few are due in any one pass.
-        if (stop == index + 8 && are_eight_waiting(&dues[index], pass)) {
+        if (stop == index + 8 && are_eight_waiting(&dues[index], recipient->pass)) {
             index = stop;
         }
         for (; index < stop; index++) {
-            items[count] = (uint16_t)index;
-            count += (int16_t)(pass - dues[index]) >= 0;
+            due->items[count] = (uint16_t)index;
+            count += (int16_t)(recipient->pass - dues[index]) >= 0;
         }
     }
     due->count = count;
-}
-
-void ep_gather_due(const ep_recipient *recipient, ep_ghost_indices *due)
-{
-    size_t most = 64 + 2 * (size_t)recipient->last_looks;
-    size_t first = recipient->next_other < recipient->ghosts.count ? recipient->next_other : 0;
-    EP_RESERVE(due, most + 8);
-    due->count = 0;
-    gather_stretch(recipient, first, recipient->ghosts.count, most, due);
-    gather_stretch(recipient, 0, first, most, due);
+    return index;
 }
 
 /// The watched entity is never left out. The rest take turns if they do not all fit.
@@ -79,15 +81,6 @@ static void serve_nearest(ep_snapshot_encoder *encoder)
     recipient->next_near = (uint16_t)next;
 }
 
-static uint32_t period_of(const ep_recipient *recipient, const ep_ghost *ghost)
-{
-    // These have no turn among the others.
-    if (ghost->history == NULL || ghost->period == 0) {
-        return LONGEST_THROTTLE;
-    }
-    return ghost->is_large || ghost->period > recipient->throttle.period ? ghost->period : recipient->throttle.period;
-}
-
 /// Their first records have been paid for with their notices.
 static void serve_entered(ep_snapshot_encoder *encoder)
 {
@@ -100,64 +93,78 @@ static void serve_entered(ep_snapshot_encoder *encoder)
     recipient->entered.count = 0;
 }
 
-/// Says whether the budget lasted.
-static bool serve_others(ep_snapshot_encoder *encoder, const uint16_t *due, size_t count)
+static void serve_others(ep_snapshot_encoder *encoder)
 {
     ep_recipient *recipient = encoder->recipient;
+    const ep_pass *pass = encoder->pass;
     size_t served = 0;
-    for (; served < count && ep_encoder_budget(encoder) > 0; served++) {
-        uint16_t index = due[served];
+    for (; served < pass->due_count && ep_encoder_budget(encoder) > 0; served++) {
+        uint16_t index = pass->due[served];
         const ep_ghost *ghost = &recipient->ghosts.items[index];
-        uint16_t *pass = &recipient->ghosts.dues[index];
+        bool has_turn = ghost->history != NULL && ghost->period > 0;
         size_t records = encoder->records;
-        bool is_done = ghost->period == 0 || index == encoder->pass->own || ep_encoder_offer(encoder, index);
-        if (encoder->records > records) {
-            recipient->throttle.records++;
-            recipient->throttle.lateness += (uint16_t)(recipient->pass - *pass);
-        }
-        *pass = (uint16_t)(recipient->pass + (is_done ? period_of(recipient, ghost) : 1));
+        bool is_done = !has_turn || index == pass->own || ep_encoder_offer(encoder, index);
+        recipient->lap.idle_looks += has_turn && encoder->records == records && !ghost->history->is_steady &&
+                                     ghost->period <= recipient->lap.length;
+        recipient->ghosts.dues[index] = (uint16_t)(recipient->pass + (!has_turn ? NO_TURN
+                                                                      : is_done ? ghost->period
+                                                                                : 1));
     }
-    if (count > 0) {
-        recipient->next_other = served < count ? due[served] : due[count - 1] + 1U;
-    }
+    recipient->lap.next = served < pass->due_count ? pass->due[served] : (uint32_t)pass->due_end;
     recipient->last_looks = (uint32_t)served;
-    return served == count;
 }
 
 /// The next whole number that has no more than five significant bits.
-static uint32_t throttle_step(double passes)
+static uint32_t round_lap(double passes)
 {
-    uint32_t period = (uint32_t)ceil(ep_clamp(passes, 1, LONGEST_THROTTLE));
+    uint32_t length = (uint32_t)ceil(ep_clamp(passes, 1, LONGEST_LAP));
     uint32_t unit = 1;
-    while (period > 32 * unit) {
+    while (length > 32 * unit) {
         unit *= 2;
     }
-    return (period + unit - 1) / unit * unit;
+    return (length + unit - 1) / unit * unit;
 }
 
-/// Finds the shortest period at which the others fit the budget with a little to spare, and so are never late.
-static void review_throttle(ep_throttle *throttle, double spent, bool is_short)
+/// Finds the shortest lap that fits the budget with a little to spare. Its length changes seldom, since a lap of
+/// another length needs other deltas.
+static void review_laps(ep_lap *lap, bool is_crowd)
 {
-    static const double SPARE = 1.02;
-    throttle->passes++;
-    throttle->short_passes += is_short;
-    throttle->spent += spent;
-    if (throttle->passes < ep_clamp(throttle->period, 16, 64)) {
-        return;
+    static const double SPARE = 1.03;
+    static const double WORTH_SHORTENING = 0.9;
+    // To find that a copy is right costs no bytes, but nearly as much time as to send it.
+    static const double MOST_IDLE_LOOKS = 32;
+    double taken = (double)lap->review_passes / lap->review_laps;
+    double fitting = lap->spent > 0 ? taken * lap->spent / (lap->spent + lap->unspent) : 0;
+    double wanted = lap->unspent > 0 ? SPARE * fitting : ep_max(fitting, taken > lap->length ? SPARE * taken : 0);
+    if (is_crowd) {
+        wanted = ep_max(wanted, lap->idle_looks / (MOST_IDLE_LOOKS * lap->review_laps));
     }
-    double period = ep_max(throttle->period, 1);
-    if (2 * throttle->short_passes > throttle->passes) {
-        period = ep_max(period + 1, period + throttle->lateness / ep_max(throttle->records, 1));
-    } else if (throttle->unspent > 0) {
-        period = ep_min(period, SPARE * period * throttle->spent / (throttle->spent + throttle->unspent));
-    }
-    *throttle = (ep_throttle){.period = throttle_step(period)};
+    bool changes = wanted > lap->length || wanted < WORTH_SHORTENING * lap->length;
+    *lap = (ep_lap){.length = changes ? round_lap(wanted) : lap->length};
 }
 
-/// A client's ghosts are seldom still in the processor's cache, and fetching them together takes as long as one does.
-static void prefetch(const ep_recipient *recipient, const uint16_t *indices, size_t count)
+static void count_pass(ep_recipient *recipient, bool is_crowd)
 {
-    for (size_t i = 0; i < count && i < 64; i++) {
+    enum {
+        SHORTEST_REVIEW = 16
+    };
+    ep_lap *lap = &recipient->lap;
+    recipient->pass++;
+    lap->passes++;
+    lap->review_passes++;
+    lap->spent += recipient->other_bytes;
+    if (lap->next >= recipient->ghosts.count && lap->passes >= lap->length) {
+        lap->next = lap->passes = 0;
+        lap->review_laps++;
+        if (lap->review_passes >= SHORTEST_REVIEW) {
+            review_laps(lap, is_crowd);
+        }
+    }
+}
+
+static void prefetch_ghosts(const ep_recipient *recipient, const uint16_t *indices, size_t count)
+{
+    for (size_t i = 0; i < count && i < EP_FORESEEN; i++) {
         ep_prefetch(&recipient->ghosts.items[indices[i]]);
     }
 }
@@ -165,7 +172,7 @@ static void prefetch(const ep_recipient *recipient, const uint16_t *indices, siz
 void ep_send_pass(const ep_publication *publication, ep_pass *pass, ep_snapshot_worker *worker)
 {
     ep_recipient *recipient = pass->recipient;
-    prefetch(recipient, recipient->nearest, recipient->nearest_count);
+    prefetch_ghosts(recipient, recipient->nearest, recipient->nearest_count);
     for (size_t i = 0; i < pass->acks.count; i++) {
         ep_settle_packets(&recipient->link, &pass->acks.items[i]);
     }
@@ -173,27 +180,28 @@ void ep_send_pass(const ep_publication *publication, ep_pass *pass, ep_snapshot_
     worker->packets_lost += recipient->link.lost;
     recipient->link.lost = 0;
     if (!pass->is_examined) {
-        ep_gather_due(recipient, &worker->due);
+        pass->due_end = ep_gather_due(recipient, &worker->due);
         pass->due = worker->due.items;
         pass->due_count = worker->due.count;
     }
-    prefetch(recipient, pass->due, pass->due_count);
+    prefetch_ghosts(recipient, pass->due, pass->due_count);
 
     ep_snapshot_encoder encoder;
     ep_encoder_start(&encoder, publication, pass, worker);
+    ep_encoder_foresee(&encoder, recipient->nearest, recipient->nearest_count);
+    ep_encoder_foresee(&encoder, pass->due, pass->due_count);
     double at_start = ep_encoder_budget(&encoder);
     serve_nearest(&encoder);
     double after_nearest = ep_encoder_budget(&encoder);
     serve_entered(&encoder);
     double before_others = ep_encoder_budget(&encoder);
-    bool has_lasted = serve_others(&encoder, pass->due, pass->due_count);
+    serve_others(&encoder);
     double after_others = ep_encoder_budget(&encoder);
     ep_encoder_finish(&encoder);
 
     recipient->near_bytes = at_start - after_nearest + after_others - recipient->byte_budget;
     recipient->other_bytes = before_others - after_others;
-    review_throttle(&recipient->throttle, recipient->other_bytes, !has_lasted);
-    recipient->pass++;
+    count_pass(recipient, publication->is_crowd);
     recipient->last_sequence = pass->channel.sent;
     recipient->cost += COST_OF_LOOK * (recipient->nearest_count + recipient->last_looks) +
                        COST_OF_RECORD * (double)encoder.records + COST_OF_PACKET * (double)encoder.packets;

@@ -7,6 +7,8 @@
 
 /// So many are due in every pass, before the rest: enough to hold the nearest 20 from one search to the next.
 #define EP_NEAREST 28
+/// With those that are among them for being large on screen.
+#define EP_MOST_NEAR 32
 
 typedef struct ep_client_frame {
     uint32_t index;
@@ -33,29 +35,30 @@ typedef struct ep_leaver {
     bool is_checked; ///< The world's thread has seen that it may linger.
 } ep_leaver;
 
-/// When the budget is short, all but the nearest wait at least `period`. That keeps to a few values, so that clients
-/// need the same deltas.
-typedef struct ep_throttle {
-    uint32_t period;
-    // Since it was last reviewed.
-    uint32_t passes, short_passes;
-    uint32_t records, lateness;
+/// All but the nearest take turns, in laps through the ghost table. A lap is spread evenly over as many passes as the
+/// budget needs. So each ghost waits just that long, and clients whose laps are as long need the same deltas.
+typedef struct ep_lap {
+    uint32_t length; ///< In passes. 0 is as 1.
+    uint32_t passes; ///< Of this one so far.
+    uint32_t next;   ///< The index that it has got to.
+    // Since the length was last reviewed.
+    uint32_t review_passes, review_laps;
+    uint32_t idle_looks; ///< At what moves, and is due in every lap.
     double spent, unspent;
-} ep_throttle;
+} ep_lap;
 
 /// Empty when zeroed.
 typedef struct ep_recipient {
     ep_ghost_table ghosts;
-    uint16_t nearest[EP_NEAREST];
+    uint16_t nearest[EP_MOST_NEAR];
     uint16_t nearest_count, next_near;
     uint16_t pass;
-    uint32_t next_other; ///< Where the last pass ran out of budget.
     uint32_t last_looks; ///< At the others, in the last pass.
     double byte_budget;
     double near_bytes, other_bytes; ///< That the last pass took.
     double cost;                    ///< Estimated seconds of work that have not been charged yet.
     uint64_t last_sequence;         ///< Of the datagrams of the last pass.
-    ep_throttle throttle;
+    ep_lap lap;
 
     ep_ghost_indices entered;               ///< Those that have yet to get their first record.
     ep_ghost_indices flagged;               ///< Those that the world's thread has to look at.

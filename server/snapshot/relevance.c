@@ -1,5 +1,6 @@
 #include "server/snapshot/relevance.h"
 
+#include "sim/base/hash.h"
 #include "sim/math/vector.h"
 
 #include <math.h>
@@ -34,8 +35,7 @@ static ep_newcomer rating_of(const ep_findings *findings, const ep_seen *seen)
 /// By id, so that what comes into view together is not due together.
 static void reschedule(ep_recipient *recipient, const ep_ghost *ghost, bool is_afresh)
 {
-    uint32_t throttle = ghost->is_large ? 0 : recipient->throttle.period;
-    uint32_t period = ghost->period > throttle ? ghost->period : throttle;
+    uint32_t period = ghost->period;
     uint16_t *due = &recipient->ghosts.dues[ep_index_of(&recipient->ghosts, ghost)];
     if (is_afresh || (int16_t)(*due - recipient->pass) > (int32_t)period) {
         *due = (uint16_t)(recipient->pass + ghost->history->id % period);
@@ -44,7 +44,7 @@ static void reschedule(ep_recipient *recipient, const ep_ghost *ghost, bool is_a
 
 static bool join_nearest(ep_recipient *recipient, ep_ghost *ghost)
 {
-    bool has_room = recipient->nearest_count < EP_NEAREST;
+    bool has_room = recipient->nearest_count < EP_MOST_NEAR;
     if (has_room) {
         ghost->period = 0;
         recipient->nearest[recipient->nearest_count++] = ep_index_of(&recipient->ghosts, ghost);
@@ -101,17 +101,58 @@ static void keep(ep_recipient *recipient, ep_ghost *ghost, ep_newcomer rating, u
     }
 }
 
-static void take_seen(ep_recipient *recipient, const ep_findings *findings, uint8_t *marks)
+/// Sets the index of the ghost of each that was seen. For many it is quicker to go through the ghosts in order, and
+/// look each up among those, since a client's table is seldom in the processor's cache.
+static void match_ghosts(const ep_ghost_table *ghosts, const ep_findings *findings, ep_matching_room *room)
 {
+    EP_RESERVE(&room->matches, findings->count);
+    if (4 * findings->count < ghosts->count || findings->count == 0) {
+        for (size_t rank = 0; rank < findings->count; rank++) {
+            const ep_ghost *ghost = ep_ghosts_find(ghosts, findings->seen[rank].id);
+            room->matches.items[rank] = ghost != NULL ? ep_index_of(ghosts, ghost) : EP_NO_GHOST;
+        }
+        return;
+    }
+    size_t last = 15;
+    while (last < 4 * findings->count) {
+        last = 2 * last + 1;
+    }
+    EP_RESERVE(&room->ranks, last + 1);
+    uint16_t *ranks = memset(room->ranks.items, 0, (last + 1) * sizeof *ranks);
+    for (size_t rank = 0; rank < findings->count; rank++) {
+        size_t place = ep_spread_id(findings->seen[rank].id) & last;
+        while (ranks[place] != 0) {
+            place = (place + 1) & last;
+        }
+        ranks[place] = (uint16_t)(rank + 1);
+        room->matches.items[rank] = EP_NO_GHOST;
+    }
+    EP_EACH (ghost, ghosts) {
+        if (ghost->history == NULL) {
+            continue;
+        }
+        size_t place = ep_spread_id(ghost->history->id) & last;
+        while (ranks[place] != 0 && findings->seen[ranks[place] - 1].id != ghost->history->id) {
+            place = (place + 1) & last;
+        }
+        if (ranks[place] != 0) {
+            room->matches.items[ranks[place] - 1] = ep_index_of(ghosts, ghost);
+        }
+    }
+}
+
+static void take_seen(ep_recipient *recipient, const ep_findings *findings, ep_matching_room *room)
+{
+    match_ghosts(&recipient->ghosts, findings, room);
     for (size_t rank = 0; rank < findings->count; rank++) {
         ep_newcomer rating = rating_of(findings, &findings->seen[rank]);
         // Rank makes something near, unless it is too small to see.
-        if (rank < EP_NEAREST && rating.period < LONGEST_PERIOD) {
+        if ((rank < EP_NEAREST && rating.period < LONGEST_PERIOD) || rating.is_large) {
             rating.period = 0;
         }
-        ep_ghost *ghost = ep_ghosts_find(&recipient->ghosts, rating.id);
-        if (ghost != NULL) {
-            keep(recipient, ghost, rating, marks);
+        uint16_t index = room->matches.items[rank];
+        if (index != EP_NO_GHOST) {
+            keep(recipient, &recipient->ghosts.items[index], rating, room->marks.items);
         } else if (rank < findings->limit) {
             EP_PUSH(rank < EP_NEAREST ? &recipient->near_newcomers : &recipient->newcomers, rating);
         }
@@ -154,11 +195,12 @@ static double reach_of(const ep_findings *findings, bool is_nearest_only)
     return findings->count >= size ? ep_max(findings->seen[size - 1].distance, 0) : 0;
 }
 
-void ep_take_findings(ep_recipient *recipient, const ep_findings *findings, ep_bytes *marks)
+void ep_take_findings(ep_recipient *recipient, const ep_findings *findings, ep_matching_room *room)
 {
+    ep_bytes *marks = &room->marks;
     EP_RESERVE(marks, recipient->ghosts.count + 1);
     memset(marks->items, 0, recipient->ghosts.count);
-    uint16_t were_nearest[EP_NEAREST];
+    uint16_t were_nearest[EP_MOST_NEAR];
     size_t were_count = recipient->nearest_count;
     memcpy(were_nearest, recipient->nearest, sizeof were_nearest);
     recipient->nearest_count = 0;
@@ -167,10 +209,13 @@ void ep_take_findings(ep_recipient *recipient, const ep_findings *findings, ep_b
         recipient->newcomers.count = 0;
     }
 
-    take_seen(recipient, findings, marks->items);
+    take_seen(recipient, findings, room);
     for (size_t i = 0; i < were_count; i++) {
         ep_ghost *ghost = &recipient->ghosts.items[were_nearest[i]];
-        if (!marks->items[were_nearest[i]]) {
+        // A search for the nearest says nothing of what is large and farther off.
+        bool stays = marks->items[were_nearest[i]] ||
+                     (ghost->is_large && findings->is_nearest_only && join_nearest(recipient, ghost));
+        if (!stays) {
             ghost->period = 1;
         }
         if (ghost->period > 0) {
@@ -182,4 +227,11 @@ void ep_take_findings(ep_recipient *recipient, const ep_findings *findings, ep_b
         find_leavers(recipient, findings, marks->items);
         recipient->reach = reach_of(findings, false);
     }
+}
+
+void ep_matching_room_free(ep_matching_room *room)
+{
+    free(room->marks.items);
+    free(room->matches.items);
+    free(room->ranks.items);
 }

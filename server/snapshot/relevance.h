@@ -27,8 +27,15 @@ static inline size_t ep_search_size(size_t limit, bool is_nearest_only)
 /// The distance within which the next search is likely to find enough, or 0 if that is not known.
 double ep_search_guess(const ep_recipient *recipient, bool is_nearest_only);
 
-/// `marks` is room to work in.
-void ep_take_findings(ep_recipient *recipient, const ep_findings *findings, ep_bytes *marks);
+/// Room to work in. Empty when zeroed.
+typedef struct ep_matching_room {
+    ep_bytes marks;
+    ep_ghost_indices matches;
+    EP_ARRAY(uint16_t) ranks;
+} ep_matching_room;
+
+void ep_take_findings(ep_recipient *recipient, const ep_findings *findings, ep_matching_room *room);
+void ep_matching_room_free(ep_matching_room *room);
 
 /// Schedules a ghost that has just been made.
 void ep_schedule_newcomer(ep_recipient *recipient, ep_ghost *ghost, ep_newcomer newcomer);

@@ -1,11 +1,15 @@
 #include "tools/bench/fake_clients.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <pthread.h>
 #include <sodium.h>
 #include <string.h>
+#include <time.h>
 
 #include "server/rpc/inputs.h"
 #include "server/session/output.h"
+#include "sim/base/hash.h"
 #include "sim/base/text.h"
 #include "sim/math/vector.h"
 
@@ -34,14 +38,70 @@ static void overhear(bench_clients *all, const ep_effect *effect)
     }
 }
 
+typedef struct shift {
+    ep_snapshot_batch *batch;
+    ep_snapshot_worker *worker;
+    uint64_t hash;
+    double bytes, packets, seconds;
+} shift;
+
+static void *work_shift(void *context)
+{
+    shift own = *(shift *)context;
+    double start = bench_clock();
+    while (ep_snapshot_batch_work(own.batch, own.worker) > 0) {
+        EP_EACH (next, &own.worker->outbox) {
+            // The tag stands for the whole datagram.
+            own.hash += ep_hash_bytes(next->datagram.bytes + next->datagram.size - 16, 16);
+            own.bytes += (double)(next->datagram.size - EP_SEAL_BYTES);
+            own.packets++;
+        }
+        own.worker->outbox.count = 0;
+    }
+    shift *result = context;
+    result->hash = own.hash;
+    result->bytes = own.bytes;
+    result->packets = own.packets;
+    result->seconds = bench_clock() - start;
+    return NULL;
+}
+
+static double wall_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void encode(bench_clients *all, ep_snapshot_batch *batch)
+{
+    shift shifts[BENCH_MOST_THREADS];
+    pthread_t threads[BENCH_MOST_THREADS];
+    double start = wall_clock();
+    for (size_t i = 0; i < all->threads; i++) {
+        shifts[i] = (shift){batch, &batch->workers[i]};
+        bench_require(pthread_create(&threads[i], NULL, work_shift, &shifts[i]) == 0, "cannot start a thread");
+    }
+    for (size_t i = 0; i < all->threads; i++) {
+        pthread_join(threads[i], NULL);
+        all->hash += shifts[i].hash;
+        all->payload += shifts[i].bytes;
+        all->packets += shifts[i].packets;
+        all->batch_work += shifts[i].seconds;
+    }
+    all->batch_seconds += wall_clock() - start;
+}
+
 /// Tells the core, and then lets the disk finish what it was asked.
 static void deliver(bench_clients *all, ep_io_event event)
 {
     event.now = all->now;
     ep_core_output output = ep_core_handle(all->core, &event);
     bool is_storing = false;
+    ep_snapshot_batch *batch = NULL;
     for (const ep_effect *effect = output.effects; effect < output.effects + output.count; effect++) {
         is_storing |= effect->kind == EP_PERSIST;
+        batch = effect->kind == EP_ENCODE ? effect->batch : batch;
         all->packets += effect->kind == EP_SEND_DATAGRAM;
         if (effect->kind == EP_SEND || effect->kind == EP_SEND_DATAGRAM) {
             overhear(all, effect);
@@ -51,6 +111,10 @@ static void deliver(bench_clients *all, ep_io_event event)
             all->stream += (double)effect->size;
             ep_note_drained(&all->core->context, all->core->context.sessions.items[effect->connection], effect->size);
         }
+    }
+    if (batch != NULL) {
+        encode(all, batch);
+        deliver(all, (ep_io_event){EP_ENCODED});
     }
     if (is_storing) {
         deliver(all, (ep_io_event){EP_STORED});
@@ -169,4 +233,18 @@ void bench_clients_free(bench_clients *all)
     }
     free(all->replicas.items);
     ep_core_destroy(all->core);
+}
+
+void bench_steer(ep_world *world, ep_id id)
+{
+    double phase = ep_world_time(world) * (1 + ep_hash_fraction(ep_hash_mix(1, id))) + (double)id;
+    ep_input input = {id, id % 2 == 1, {0, 0, -1}, .turns = true, .yaw_deg = 60 * sin(phase) + (double)id};
+    if (!input.walks) {
+        input =
+            (ep_input){id, .move = {0, 0, 0.1 * sin(phase) + 0.01}, .torque = {0.1 * cos(phase), 0.2 * sin(phase), 0}};
+    }
+    ep_id_text text;
+    ep_error error;
+    ep_command command = ep_input_command(&input, &text);
+    bench_require(ep_world_apply(world, &command, NULL, &error), "%s", error.message);
 }

@@ -8,6 +8,7 @@
 
 /// One client in so many has a real replica, which decodes outside the time that is measured.
 #define BENCH_SAMPLED 51
+#define BENCH_MOST_THREADS 8
 
 typedef struct bench_replica {
     ep_inbox inbox;
@@ -25,6 +26,9 @@ typedef struct bench_clients {
     double packets;
     double stream; ///< Bytes of notices.
     EP_ARRAY(bench_replica) replicas;
+    size_t threads;                   ///< That work on a batch, if the core's settings give it workers.
+    double batch_seconds, batch_work; ///< The wall time of all batches so far, and their processor time.
+    uint64_t hash;                    ///< Of all their datagrams, in no order.
 } bench_clients;
 
 /// Its clock stands still, so the caller advances the world.
@@ -43,3 +47,6 @@ void bench_serve(bench_clients *all, double seconds);
 double bench_greatest_error(bench_clients *all);
 
 void bench_clients_free(bench_clients *all);
+
+/// Gives a new input to a walker, which has an odd id, or a ship. Each one's controls swing about at its own pace.
+void bench_steer(ep_world *world, ep_id id);

@@ -27,6 +27,7 @@ bench_rows = static_library(
     'year.c',
   'shots.c',
   'transfers.c',
+  'workers.c',
   ),
   c_args: ['-D_GNU_SOURCE', '-DPROGRAM="@0@"'.format(epicycle.full_path())],
   dependencies: server,

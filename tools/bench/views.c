@@ -41,25 +41,10 @@ static void populate(ep_world *world)
     }
 }
 
-/// Each entity's controls swing about at its own pace, and change in every round.
-static void steer(ep_world *world, ep_id id)
-{
-    double phase = ep_world_time(world) * (1 + ep_hash_fraction(ep_hash_mix(1, id))) + (double)id;
-    ep_input input = {id, id % 2 == 1, {0, 0, -1}, .turns = true, .yaw_deg = 60 * sin(phase) + (double)id};
-    if (!input.walks) {
-        input =
-            (ep_input){id, .move = {0, 0, 0.1 * sin(phase) + 0.01}, .torque = {0.1 * cos(phase), 0.2 * sin(phase), 0}};
-    }
-    ep_id_text text;
-    ep_error error;
-    ep_command command = ep_input_command(&input, &text);
-    bench_require(ep_world_apply(world, &command, NULL, &error), "%s", error.message);
-}
-
 static void move_on(workload *work, double poses[ENTITIES][NUMBERS])
 {
     for (ep_id id = 1; id <= ENTITIES; id++) {
-        steer(work->world, id);
+        bench_steer(work->world, id);
     }
     bench_advance(work->world, ++work->round * ep_world_tick_hz(work->world) / ROUNDS - ep_world_tick(work->world));
     for (ep_id id = 1; id <= ENTITIES; id++) {
