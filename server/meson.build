@@ -152,6 +152,7 @@ server_sources = files(
 cli_sources = files(
   'cli/backup.c',
   'cli/bookmark.c',
+  'cli/bot_steering.c',
   'cli/bots.c',
   'cli/check.c',
   'cli/connect.c',
@@ -166,6 +167,7 @@ cli_sources = files(
   'cli/import.c',
   'cli/info.c',
   'cli/join.c',
+  'cli/light_bots.c',
   'cli/lua_annotations.c',
   'cli/main.c',
   'cli/manual.c',

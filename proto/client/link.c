@@ -143,15 +143,20 @@ static bool read_key(const cJSON *offer, const char *name, uint8_t key[EP_KEY_BY
     return is_sound;
 }
 
+bool ep_read_udp_offer(const cJSON *offer, ep_channel *channel, uint16_t *port)
+{
+    const char *connection = ep_json_get_text(offer, "connection");
+    double number = ep_json_get_number(offer, "port");
+    *port = number >= 1 && number <= UINT16_MAX ? (uint16_t)number : 0;
+    return connection != NULL && ep_parse_id(connection, &channel->connection) && *port != 0 &&
+           read_key(offer, "client_key", channel->send_key) && read_key(offer, "server_key", channel->receive_key);
+}
+
 void ep_server_link_open_datagrams(ep_server_link *link, const cJSON *welcome)
 {
-    const cJSON *offer = ep_json_get(welcome, "udp");
-    const char *connection = ep_json_get_text(offer, "connection");
-    double port = ep_json_get_number(offer, "port");
-    if (connection != NULL && ep_parse_id(connection, &link->channel.connection) && port >= 1 && port <= UINT16_MAX &&
-        read_key(offer, "client_key", link->channel.send_key) &&
-        read_key(offer, "server_key", link->channel.receive_key) &&
-        ep_sockets_add_datagrams(&link->sockets, (uint16_t)port)) {
+    uint16_t port;
+    if (ep_read_udp_offer(ep_json_get(welcome, "udp"), &link->channel, &port) &&
+        ep_sockets_add_datagrams(&link->sockets, port)) {
         knock(link);
     }
 }

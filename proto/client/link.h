@@ -38,3 +38,6 @@ bool ep_server_link_next_line(ep_server_link *link, ep_span *line);
 /// Takes the result of `hello`. If this fails, snapshots simply go on arriving on the stream.
 void ep_server_link_open_datagrams(ep_server_link *link, const cJSON *welcome);
 void ep_server_link_exchange_datagrams(ep_server_link *link, ep_inbox *inbox);
+
+/// Reads the `udp` of a welcome, which may be NULL, into the client's end of a channel.
+bool ep_read_udp_offer(const cJSON *offer, ep_channel *channel, uint16_t *port);

@@ -5,7 +5,8 @@
 #include <math.h>
 
 /// Seconds. Two of them are half of a tick at 64 Hz, and the whole.
-const double ep_bucket_bounds[EP_BUCKETS] = {0.0001, 0.001, 0.002, 0.004, 0.0078125, 0.015625, 0.05, 0.25, 1, INFINITY};
+const double ep_bucket_bounds[EP_BUCKETS] = {0.0001,   0.001, 0.002, 0.004, 0.0078125, 0.012,
+                                             0.015625, 0.05,  0.25,  1,     INFINITY};
 
 void ep_observe(ep_histogram *histogram, double seconds)
 {

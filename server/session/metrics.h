@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 enum {
-    EP_BUCKETS = 10
+    EP_BUCKETS = 11
 };
 
 typedef struct ep_histogram {

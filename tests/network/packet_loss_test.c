@@ -148,3 +148,18 @@ Test(packet_loss, a_crowd_plays_by_udp_on_any_number_of_threads)
     }
     expect_failure(2, "epicycle serve --threads 0", "--threads: it must be a number from 1 to 64");
 }
+
+Test(packet_loss, light_bots_are_whole_clients_to_the_server)
+{
+    write_file("range.json",
+               json_text("{'classes': [{'name': 'soldier', 'kind': 'character', 'weapons': [{'name': 'rifle', "
+                         "'range': 50, 'interval': 0.5}]}], 'players': {'spawn': {'class': 'soldier', "
+                         "'surface': {'body': 'Moon'}}}}"));
+    server *host = start_server("range.json");
+    const char *summary = output_of("epicycle bots 35 --light --fire --for 2.5 --server %s", host->address);
+    EXPECT(strtod(strchr(summary, ':') + 1, NULL) > 0);
+    cJSON *bot = json_at(ask(connect_as(host, "admin", false), "entity.list", "'owner': 'bot-35'"), "entities.0");
+    EXPECT(number_at(bot, "character.yaw_deg") != 0 && number_at(bot, "weapons.0.ready_at") > 0);
+    EXPECT_EQUAL(stop_server(host, SIGTERM), 0);
+    expect_failure(1, text("epicycle bots 2 --light --server %s", host->address), "Connection refused");
+}

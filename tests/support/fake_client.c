@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "proto/client/link.h"
 #include "server/session/output.h"
 #include "server/session/warp.h"
 #include "sim/base/text.h"
@@ -22,16 +23,6 @@ static void close_fake_client(void *thing)
     free(client);
 }
 
-static void read_offer(const cJSON *offer, ep_channel *channel)
-{
-    ep_bytes keys = {0};
-    EXPECT(ep_parse_id(text_at(offer, "connection"), &channel->connection));
-    EXPECT(ep_read_base64(text_at(offer, "client_key"), &keys) && ep_read_base64(text_at(offer, "server_key"), &keys));
-    memcpy(channel->send_key, keys.items, EP_KEY_BYTES);
-    memcpy(channel->receive_key, keys.items + EP_KEY_BYTES, EP_KEY_BYTES);
-    free(keys.items);
-}
-
 fake_client *open_fake_client(fake_host *test, size_t connection, ep_role role, const char *account, const char *watch)
 {
     fake_client *client = keep(EP_NEW(fake_client), close_fake_client);
@@ -43,7 +34,7 @@ fake_client *open_fake_client(fake_host *test, size_t connection, ep_role role, 
                             .notices = keep_json(cJSON_CreateArray())};
     client->replica = client->inbox.replica = ep_replica_create(ep_world_tick_hz(test->place->world), test->now);
     cJSON *welcome = json_at(greet(test, connection, role, account), "result");
-    read_offer(json_at(welcome, "udp"), &client->channel);
+    EXPECT(ep_read_udp_offer(json_at(welcome, "udp"), &client->channel, &(uint16_t){0}));
     watch = watch != NULL ? watch : text("'entity': '%s'", text_at(welcome, "entity"));
     EXPECT_TEXT(verdict_on(test, connection, "watch", text("'encoding': 'binary', %s", watch)), "ok");
     return client;

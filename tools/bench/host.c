@@ -1,5 +1,6 @@
 #include "tools/bench/host.h"
 
+#include <glob.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -121,4 +122,31 @@ double bench_processor_seconds(const bench_host *host)
     bench_require(clock_getcpuclockid(host->child.process, &clock) == 0 && clock_gettime(clock, &used) == 0,
                   "cannot read the server's clock");
     return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
+double bench_thread_seconds(const bench_host *host, bool are_workers)
+{
+    char pattern[64];
+    glob_t found;
+    ep_format(pattern, sizeof pattern, "/proc/%d/task/*/stat", (int)host->child.process);
+    bench_require(glob(pattern, 0, NULL, &found) == 0, "cannot read %s", pattern);
+    double ticks = 0;
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        char line[512] = "";
+        FILE *file = fopen(found.gl_pathv[i], "r");
+        bench_require(file != NULL && fgets(line, sizeof line, file) != NULL && fclose(file) == 0, "cannot read %s",
+                      found.gl_pathv[i]);
+        // The user's time and the system's are the twelfth and thirteenth fields after the name.
+        char *field = strrchr(line, ')');
+        for (int skipped = 0; field != NULL && skipped < 12; skipped++) {
+            field = strchr(field + 1, ' ');
+        }
+        bool is_wanted = are_workers ? strstr(line, "(worker)") != NULL : strtol(line, NULL, 10) == host->child.process;
+        if (is_wanted && field != NULL) {
+            ticks += strtod(field, &field);
+            ticks += strtod(field, NULL);
+        }
+    }
+    globfree(&found);
+    return ticks / (double)sysconf(_SC_CLK_TCK);
 }

@@ -42,3 +42,5 @@ double bench_metric(const char *metrics, const char *name);
 double bench_resident_bytes(const bench_host *host);
 /// Of all of its threads, in the kernel too.
 double bench_processor_seconds(const bench_host *host);
+/// The same of its first thread, which is the world's, and of its workers together.
+double bench_thread_seconds(const bench_host *host, bool are_workers);

@@ -2,6 +2,7 @@
 bench_rows = static_library(
   'epicycle-bench-rows',
   files(
+    '../../server/cli/bot_steering.c',
     'fake_clients.c',
     'batches.c',
     'bench.c',
@@ -25,6 +26,7 @@ bench_rows = static_library(
     'staleness_probe.c',
     'worlds.c',
     'year.c',
+  'battle.c',
   'shots.c',
   'transfers.c',
   'workers.c',

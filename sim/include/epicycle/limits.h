@@ -23,7 +23,7 @@
 
 #define EP_MAX_ENTITIES 4000000
 /// Entities that coast within `EP_VICINITY` metres of a spawn, or that are in the surface frame or interior of one.
-#define EP_MAX_CROWD 2000
+#define EP_MAX_CROWD 4500
 #define EP_VICINITY 5000.0
 /// Others of like or greater size that an entity can touch in one tick. It passes through any more.
 #define EP_MAX_NEIGHBOURS 64
@@ -147,7 +147,7 @@
 /// Values in one request, unless it is an admin's. A message's data can hold fewer than half as many.
 #define EP_MAX_PLAYER_REQUEST_VALUES 20000
 /// Of players and spectators.
-#define EP_MAX_CONNECTIONS 4096
+#define EP_MAX_CONNECTIONS 8192
 /// Room beyond those, for admins, probes, and connections that have not said hello yet.
 #define EP_SPARE_CONNECTIONS 256
 #define EP_MAX_WATCHES 16
