@@ -167,7 +167,7 @@ static ep_ascent_plan rehearse(ep_craft craft, ep_ascent ascent, ep_point point,
     static const double LONGEST_STEP = 1.5;
     ep_ascent_plan plan = {.ascent = ascent};
     ep_vec3 pad = ep_unit(ep_unrotate(craft.ground, point.position));
-    for (int i = 0; i < MOST_STEPS && plan.delta_v < limit; i++) {
+    for (int i = 0; i < MOST_STEPS && !ep_is_out_of_steps(&craft) && plan.delta_v < limit; i++) {
         ep_point over_ground = ep_craft_over_ground(&craft, point, plan.seconds);
         ep_ascent_step step = ep_steer_ascent(&craft, &ascent, point);
         if (step.is_done && ep_length(point.position) > craft.floor) {

@@ -129,7 +129,7 @@ static bool meets(const ep_craft *craft, const ep_conic *path, const ep_body *mo
     double closing = ep_conic_speed_at(path, ep_max(path->periapsis, nearest / 2)) +
                      ep_conic_speed_at(&moon->orbit, moon->orbit.periapsis);
     double elapsed = 0;
-    for (int i = 0; i < MOST_STEPS; i++) {
+    for (int i = 0; i < MOST_STEPS && !ep_is_out_of_steps(craft); i++) {
         elapsed += ep_conic_wait_until_beyond(path, elapsed, ep_max(nearest, 0));
         if (!(elapsed < seconds)) {
             return false;

@@ -4,6 +4,7 @@
 // unless they are said to be in its fixed one.
 #pragma once
 
+#include "epicycle/limits.h"
 #include "sim/math/quaternion.h"
 #include "sim/universe/body.h"
 
@@ -21,7 +22,7 @@ typedef struct ep_craft {
     double turn_time;   ///< Seconds for a quarter turn, from rest to rest.
     double burn_notice; ///< Seconds that a finite burn needs before it lights.
     double haste;       ///< 1, or less for a ship that must save propellant by waiting.
-    uint64_t *visits;   ///< The world's measure of work, which decides nothing.
+    uint64_t *steps;    ///< The work done so far, which copies of the craft share.
 } ep_craft;
 
 /// A burn to be queued, centred `wait` seconds from now.
@@ -30,10 +31,16 @@ typedef struct ep_next_burn {
     ep_vec3 delta_v;
 } ep_next_burn;
 
-/// Counts so many evaluations of a force, a conic or the like. Each takes as long as three visits to an entity.
+/// Counts so many evaluations of a force, a conic or the like.
 static inline void ep_craft_count(const ep_craft *craft, uint64_t steps)
 {
-    *craft->visits += 3 * steps;
+    *craft->steps += steps;
+}
+
+/// Once this is true, every rehearsal and search ends at once, with no result.
+static inline bool ep_is_out_of_steps(const ep_craft *craft)
+{
+    return *craft->steps > EP_MAX_GUIDANCE_STEPS;
 }
 
 /// What is left, by the rocket equation. Infinite if propellant is no limit.

@@ -2,9 +2,6 @@
 
 /// The share of the engine that braking is planned on. The rest is for corrections.
 static const double THROTTLE = 0.92;
-enum {
-    MOST_STEPS = 6000
-};
 
 static const ep_descent_forecast NO_STOP = {.delta_v = INFINITY};
 
@@ -27,7 +24,6 @@ typedef struct rehearsal {
     ep_point point;
     bool minds_terrain;
     double lacking; ///< Metres by which the path is too low, where it is nearest to the terrain.
-    int steps;
 } rehearsal;
 
 static ep_vec3 acceleration_at(const ep_craft *craft, ep_point point, double braking)
@@ -71,28 +67,71 @@ static double watch_terrain(rehearsal *run)
     return ep_max(ep_max(stride, craft->reach), over_peaks) / ep_length(run->point.velocity);
 }
 
+/// The velocity at which drag balances the rest of the pull. `guess` is for the Coriolis term.
+static ep_vec3 terminal_velocity(const ep_craft *craft, ep_vec3 position, ep_vec3 guess)
+{
+    ep_vec3 coriolis = ep_scale(ep_body_wind(craft->body, guess), -2);
+    ep_vec3 pull = ep_add(ep_craft_pull_over_ground(craft, (ep_point){.position = position}), coriolis);
+    return ep_scale(pull, 1 / sqrt(ep_length(pull) * ep_craft_drag(craft, ep_length(position))));
+}
+
+/// In very thick air a ship sinks at its terminal velocity for an hour, which Runge-Kutta could follow only by the
+/// second. This takes such a fall in long strides, to just over the gate. It returns 0 if the fall is not one.
+static double sink(rehearsal *run, double seconds)
+{
+    // Shares of the scale height, for a stride and for the distance in which the ship settles to that velocity.
+    static const double STRIDE = 0.1;
+    static const double QUICKLY = 0.01;
+    static const double SETTLED = 0.01;
+    static const double SETTLINGS_LEFT = 8;
+    const ep_craft *craft = &run->craft;
+    ep_point *point = &run->point;
+    double scale_height = craft->body->def->atmosphere->scale_height;
+    double settling = 1 / ep_craft_drag(craft, ep_length(point->position));
+    double room = ep_length(point->position) - ep_length(run->gate) - SETTLINGS_LEFT * settling;
+    if (!(settling < QUICKLY * scale_height && room > settling)) {
+        return 0;
+    }
+    ep_vec3 steady = terminal_velocity(craft, point->position, point->velocity);
+    if (!(ep_distance(steady, point->velocity) < SETTLED * ep_length(steady))) {
+        return 0;
+    }
+    seconds = ep_min(seconds, ep_min(STRIDE * scale_height, room) / ep_length(steady));
+    ep_vec3 middle = terminal_velocity(craft, ep_add_scaled(point->position, steady, seconds / 2), steady);
+    point->position = ep_add_scaled(point->position, middle, seconds);
+    point->velocity = terminal_velocity(craft, point->position, middle);
+    return seconds;
+}
+
 /// Goes on for at most `seconds`, and returns how long it did.
 static double advance(rehearsal *run, double braking, double seconds)
 {
-    seconds = ep_min(seconds, ep_craft_longest_step(&run->craft, run->point));
+    ep_craft_count(&run->craft, 2);
     if (run->minds_terrain) {
         seconds = ep_min(seconds, watch_terrain(run));
     }
+    double sunk = braking == 0 && ep_craft_feels_air(&run->craft) ? sink(run, seconds) : 0;
+    if (sunk > 0) {
+        return sunk;
+    }
+    seconds = ep_min(seconds, ep_craft_longest_step(&run->craft, run->point));
     run->point = stepped(&run->craft, run->point, braking, seconds);
-    run->steps++;
-    ep_craft_count(&run->craft, 2);
     return seconds;
 }
 
 static void coast(rehearsal *run, double seconds)
 {
-    while (seconds > 0 && run->steps < MOST_STEPS) {
+    while (seconds > 0 && !ep_is_out_of_steps(&run->craft)) {
         seconds -= advance(run, 0, seconds);
     }
 }
 
 static ep_descent_forecast brake(rehearsal *run)
 {
+    // This is rehearsed on every tick of the braking itself.
+    enum {
+        MOST_STEPS = 200
+    };
     // A step takes this share of the speed, until so little is left that the rest is a straight line.
     static const double STRIDE = 0.3;
     static const double NEARLY_STOPPED = 0.02;
@@ -102,8 +141,10 @@ static ep_descent_forecast brake(rehearsal *run)
     double slow = NEARLY_STOPPED * ep_length(run->point.velocity);
     double braking = THROTTLE * ep_craft_working_acceleration(&run->craft, thrust);
     double gravity = ep_gravity_at_radius(run->craft.body, ep_length(run->gate));
+    int steps = 0;
     while (!(ep_length(run->point.velocity) <= slow)) {
-        if (run->steps >= MOST_STEPS || ep_length(run->point.position) < ep_length(run->gate) / 2) {
+        if ((!run->minds_terrain && ++steps > MOST_STEPS) || ep_is_out_of_steps(&run->craft) ||
+            ep_length(run->point.position) < ep_length(run->gate) / 2) {
             return NO_STOP;
         }
         double seconds = STRIDE * ep_length(run->point.velocity) / (braking + gravity);
@@ -152,7 +193,7 @@ static ep_descent_forecast fall_in_vacuum(rehearsal *run)
     double gravity = ep_gravity_at_radius(run->craft.body, ep_length(run->gate));
     double braking = THROTTLE * ep_craft_working_acceleration(&run->craft, braking_thrust(&run->craft));
     double ignition = 0;
-    for (int look = 0; look < MOST_LOOKS && run->steps < MOST_STEPS; look++) {
+    for (int look = 0; look < MOST_LOOKS && !ep_is_out_of_steps(&run->craft); look++) {
         ep_descent_forecast trial = ep_forecast_braking(&run->craft, run->gate, run->point);
         double lead = ep_braking_lead(&trial, run->gate);
         double speed = ep_length(run->point.velocity);
@@ -223,7 +264,7 @@ static ep_descent_forecast fall_in_air(rehearsal *run)
     int count = 0;
     for (; ep_length(run->point.position) > ep_length(run->gate); count++) {
         bool is_in_orbit = seconds > longest && ep_length(run->point.position) > run->craft.floor;
-        if (is_in_orbit || run->steps >= MOST_STEPS) {
+        if (is_in_orbit || ep_is_out_of_steps(&run->craft)) {
             return NO_STOP;
         }
         past[count % REMEMBERED] = (struct moment){.point = run->point, .seconds = seconds};

@@ -151,13 +151,13 @@ ep_hop_step ep_steer_hop(const ep_craft *craft, const ep_landing_site *site, con
 ep_hop_plan ep_plan_hop(const ep_craft *craft, const ep_landing_site *site, ep_point point)
 {
     enum {
-        MOST_STEPS = 20000
+        MOST_STEPS = 10000
     };
     static const double STEP = 0.2;
     ep_hop_plan plan = {.hop = ep_choose_hop(craft, site, point)};
     ep_craft ship = *craft;
     ship.tick = ep_max(craft->tick, ep_min(STEP, ep_craft_longest_step(craft, point)));
-    for (int i = 0; i < MOST_STEPS; i++) {
+    for (int i = 0; i < MOST_STEPS && !ep_is_out_of_steps(craft); i++) {
         double radius = ep_length(point.position);
         bool is_falling = ep_dot(point.velocity, point.position) < -3 * site->sink * radius;
         bool is_there = ep_distance_to_site(site, point.position) < 2 * CONE_MOUTH;

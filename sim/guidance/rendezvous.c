@@ -49,7 +49,7 @@ static bool consider(search *way, double wait, double arrival)
     }
     double radius = ep_length(way->chase->ship.position);
     double impatience = ep_craft_impatience(craft, radius, arrival);
-    if (impatience >= way->score) {
+    if (impatience >= way->score || ep_is_out_of_steps(craft)) {
         return false;
     }
     ep_rendezvous trip = {.gm = way->ship.gm,

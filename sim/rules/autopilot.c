@@ -146,6 +146,7 @@ void ep_guide(ep_state *state, ep_entity *ship)
     } else {
         ep_abandon(state, ship, &error);
     }
+    ep_charge_steps(&cockpit);
 }
 
 bool ep_engage(ep_state *state, ep_entity *ship, const ep_autopilot *order, ep_error *error)
@@ -177,5 +178,6 @@ bool ep_engage(ep_state *state, ep_entity *ship, const ep_autopilot *order, ep_e
     } else {
         ep_abandon(state, ship, error);
     }
+    ep_charge_steps(&cockpit);
     return true;
 }

@@ -28,7 +28,8 @@ static bool is_vacant(const ep_cockpit *cockpit, const ep_frames *surfaces, ep_v
             const ep_entity *hull = ep_hull_of(link);
             ep_vec3 position =
                 ep_reframe_position(hull->course.point.position, surface, surface->parent, ep_at_tick(0));
-            ep_craft_count(&cockpit->craft, 1);
+            // Not steps, which may decide an outcome: the order of the frames depends on what has been cached.
+            cockpit->state->universe->visits++;
             if (hull != cockpit->ship &&
                 ep_length(ep_flatten(position, up)) < ep_keep_out_radius(cockpit->ship, hull)) {
                 return false;

@@ -102,12 +102,25 @@ static bool plan_next_stage(ep_cockpit *cockpit)
     return ep_begin_leaving(cockpit);
 }
 
+/// A failure that comes of running out of steps says so, since its own reason may not be true.
+static bool plan_within_steps(ep_cockpit *cockpit)
+{
+    ep_charge_steps(cockpit);
+    bool is_planned = plan_next_stage(cockpit);
+    if (!is_planned && ep_is_out_of_steps(&cockpit->craft)) {
+        ep_error_set(cockpit->error, EP_NO_SOLUTION, "", "no way was found in the %d steps that a plan may take",
+                     EP_MAX_GUIDANCE_STEPS);
+    }
+    ep_charge_steps(cockpit);
+    return is_planned;
+}
+
 bool ep_plan_autopilot(ep_cockpit *cockpit)
 {
     // Some haste is left, or a ship would always see a slightly better window after the one that it had waited for.
     static const double THRIFTY = 0.05;
     ep_autopilot before = *cockpit->pilot;
-    if (plan_next_stage(cockpit)) {
+    if (plan_within_steps(cockpit)) {
         return true;
     }
     if (cockpit->error->reason != EP_NO_PROPELLANT) {
@@ -116,5 +129,5 @@ bool ep_plan_autopilot(ep_cockpit *cockpit)
     *cockpit->pilot = before;
     cockpit->has_burn = false;
     cockpit->craft.haste = THRIFTY;
-    return plan_next_stage(cockpit);
+    return plan_within_steps(cockpit);
 }

@@ -34,7 +34,7 @@ static ep_craft craft_of(ep_state *state, const ep_entity *ship, ep_frame *space
         .turn_time = EP_PI / 2 + 2 * sqrt(EP_PI / 2 / slowest),
         .burn_notice = ep_burn_notice(ship) + 2 * tick,
         .haste = 1,
-        .visits = &state->universe->visits,
+
     };
 }
 
@@ -128,7 +128,17 @@ bool ep_enter_cockpit(ep_cockpit *cockpit)
     cockpit->space = space_of(cockpit->ship);
     cockpit->pose = ep_pose_in(cockpit->state, cockpit->ship, cockpit->space);
     cockpit->craft = craft_of(cockpit->state, cockpit->ship, cockpit->space);
+    cockpit->craft.steps = &cockpit->steps;
     return cockpit->pilot->target == 0 || sight_target(cockpit);
+}
+
+void ep_charge_steps(ep_cockpit *cockpit)
+{
+    enum {
+        VISITS_PER_STEP = 3
+    };
+    cockpit->state->universe->visits += VISITS_PER_STEP * cockpit->steps;
+    cockpit->steps = 0;
 }
 
 int64_t ep_tick_after(const ep_cockpit *cockpit, double seconds)

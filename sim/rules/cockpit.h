@@ -20,11 +20,15 @@ typedef struct ep_cockpit {
     ep_next_burn burn;
     bool has_arrived;
     bool needs_plan;
+    uint64_t steps;
     ep_error *error;
 } ep_cockpit;
 
 /// Fills in the rest from its state, ship, pilot and error. It fails if the target is lost.
 bool ep_enter_cockpit(ep_cockpit *cockpit);
+
+/// Adds the steps so far to the world's measure of work, and starts their count again.
+void ep_charge_steps(ep_cockpit *cockpit);
 
 /// Starts the track of the pilot's target from where it is now.
 void ep_start_track(ep_state *state, const ep_entity *ship, ep_autopilot *pilot);

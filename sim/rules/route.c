@@ -25,7 +25,6 @@ typedef struct survey {
     double keep_out;
     double clearance;
     bool sees_inside;
-    int sweeps;
 } survey;
 
 /// Loose things are pushed aside. What is in a cabin counts only for a ship that may use it, or the answer would tell.
@@ -86,7 +85,7 @@ static ep_placed_shape outline_at(const survey *area, ep_vec3 position, double g
 static double clear_share(survey *area, ep_vec3 from, ep_vec3 to, double growth)
 {
     static const double DEEPER = 0.01;
-    if (++area->sweeps > EP_MAX_ROUTE_SWEEPS) {
+    if (ep_is_out_of_steps(&area->cockpit->craft)) {
         return 0;
     }
     ep_placed_shape outline = outline_at(area, from, growth);

@@ -184,8 +184,8 @@
 #define EP_MAX_AUTOPILOT_PLANS 200
 /// Or after this many in a row that each came within a second of the one before, since planning is dear.
 #define EP_MAX_HASTY_PLANS 8
-/// Legs that it tries in looking for a way into or out of a hull.
-#define EP_MAX_ROUTE_SWEEPS 2000
+/// Steps of rehearsal and search for one plan, of about 0.2 µs each.
+#define EP_MAX_GUIDANCE_STEPS 150000
 #define EP_MAX_APPROACH_OFFSET 1e5
 
 #define EP_MAX_ACCESS_LIST 1000

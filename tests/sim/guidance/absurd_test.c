@@ -1,4 +1,5 @@
 // Orders for ships and planets of no sense. ABSURD_SEEDS in the environment asks for a longer run.
+#include "sim/world/work.h"
 #include "tests/support/autopilot.h"
 #include "tests/support/health.h"
 #include "tests/support/random.h"
@@ -90,7 +91,11 @@ static int endure(uint64_t seed)
                    "'land', 'surface': {'body': 'Odd', 'latitude_deg': -90}", "'land', 'surface': {'body': 'Odd'}",
                    "'land', 'target': 'target'", "'dock', 'target': 'target'", "'ram', 'target': 'target'",
                    text("'approach', 'target': 'target', 'offset': %s", offset));
-        if (attempt(place, "autopilot.set", text("'entity': 'ship', 'mode': %s", order))) {
+        uint64_t visits = ep_world_work_done(place->world).visits;
+        bool is_accepted = attempt(place, "autopilot.set", text("'entity': 'ship', 'mode': %s", order));
+        // Three for each step, of two plans and a first tick.
+        EXPECT_BETWEEN(ep_world_work_done(place->world).visits - visits, 0, 9.2 * EP_MAX_GUIDANCE_STEPS);
+        if (is_accepted) {
             accepted++;
             ep_world_advance(place->world, INT64_MAX / 2 * (i == 5) + ep_world_tick(place->world) + 10000000,
                              (size_t)scaled_between(&random, 10, 30000));
