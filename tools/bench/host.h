@@ -5,6 +5,7 @@
 #include "tools/bench/child.h"
 
 #define BENCH_SAVE "build/bench/world.db"
+#include <stdbool.h>
 
 /// The server under test: this build's, or the one that BENCH_SERVER names.
 const char *bench_program(void);
