@@ -122,6 +122,7 @@ test_sources = files(
   'sim/universe/terrain_test.c',
   'sim/world/extremes_test.c',
   'sim/world/generated_pads_test.c',
+  'sim/world/handoff_test.c',
   'sim/world/patch_test.c',
   'sim/world/planner_test.c',
   'sim/world/timers_test.c',

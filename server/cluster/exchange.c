@@ -182,7 +182,7 @@ static void take_region(ep_context *context, const cJSON *region)
     }
     bool was_own = before != NULL && !ep_is_other_node(world, before);
     ep_submit_node_command(context, &(ep_node_command){.method = EP_NODE_ASSIGN, .node = host, .region = id});
-    context->node->must_pass_addresses |= was_own && (strcmp(id, EP_HOME_REGION) == 0 || !hosts_any_region(world));
+    context->node->is_drained = (was_own || context->node->is_drained) && !hosts_any_region(world);
     if (was_own || !ep_is_other_node(world, host)) {
         ep_log_line(context, "the region %s is on node \"%s\"", text_in(region, "name"), host);
     }
@@ -194,6 +194,7 @@ static void take_roster(ep_context *context, cJSON *roster)
     ep_node *node = context->node;
     cJSON_Delete(node->roster);
     node->roster = roster;
+    node->rosters++;
     node->roster_version = ep_json_get_number(roster, "version");
     node->roster_at = node->exchanged_at;
     for (const cJSON *record = first_of(roster, "nodes"); record != NULL; record = record->next) {
@@ -228,6 +229,7 @@ static void take_answer(ep_context *context, cJSON *answer)
     if (node->outage.reason != EP_OK) {
         ep_log_line(context, "the directory is back");
         node->outage.reason = EP_OK;
+        node->searched_at = 0;
     }
 
     ep_observe(&node->exchange_seconds, context->now - node->exchanged_at);

@@ -2,6 +2,8 @@
 
 #include "server/cluster/crossings.h"
 #include "server/cluster/notices.h"
+#include "sim/base/hash.h"
+#include "sim/cluster/addresses.h"
 #include "sim/cluster/outbox.h"
 #include "sim/cluster/regions.h"
 #include "sim/world/changes.h"
@@ -98,12 +100,33 @@ double ep_receive_letters(ep_context *context)
     return due;
 }
 
+/// A node that has been drained may be switched off, so no trail must need it.
+static void pass_on_addresses(ep_context *context)
+{
+    const char *home = ep_home_node(context->world);
+    if (ep_has_register(context->world) && ep_is_other_node(context->world, home)) {
+        ep_submit_node_command(context, &(ep_node_command){.method = EP_NODE_PASS_REGISTER, .node = home});
+    }
+    if (context->node->is_drained && ep_world_stats(context->world).entities == 0) {
+        ep_submit_node_command(context, &(ep_node_command){.method = EP_NODE_PASS_ADDRESSES, .node = EP_EVERY_NODE});
+        context->node->is_drained = false;
+    }
+}
+
+/// It differs whenever the world or the roster may have changed. Most I/O events change neither.
+static uint64_t mark_of(const ep_context *context)
+{
+    uint64_t mark = ep_hash_mix(context->saving.sealed_count, context->saving.recorder.open.entries.count);
+    return ep_hash_mix(ep_hash_mix(mark, (uint64_t)ep_world_tick(context->world)), context->node->rosters);
+}
+
 void ep_send_emigrants(ep_context *context)
 {
     ep_node *node = context->node;
-    if (node->outage.reason != EP_OK) {
+    if (node->outage.reason != EP_OK || node->searched_at == mark_of(context)) {
         return;
     }
+    node->searched_at = mark_of(context);
     ep_node_names destinations = {0};
     ep_list_destinations(context->world, &destinations);
     size_t first_event = event_count(context);
@@ -118,11 +141,7 @@ void ep_send_emigrants(ep_context *context)
         ep_begin_crossings(context);
         ep_react(context);
     }
-    // Others must be able to follow a trail without this node, once that is no longer needed for anything else.
-    if (node->must_pass_addresses) {
-        ep_submit_node_command(context, &(ep_node_command){.method = EP_NODE_PASS_ADDRESSES, .node = EP_EVERY_NODE});
-        node->must_pass_addresses = false;
-    }
+    pass_on_addresses(context);
     free((void *)destinations.items);
 }
 

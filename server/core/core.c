@@ -3,6 +3,7 @@
 #include "server/core/loop.h"
 #include "server/core/private_replays.h"
 #include "server/session/membership.h"
+#include "sim/base/text.h"
 
 #include <math.h>
 
@@ -43,4 +44,15 @@ const ep_error *ep_core_dismissal(const ep_core *core)
 {
     const ep_node *node = core->context.node;
     return node != NULL && node->dismissal.reason != EP_OK ? &node->dismissal : NULL;
+}
+
+bool ep_core_has_member_at(const ep_core *core, const char *server)
+{
+    const ep_node *node = core->context.node;
+    for (size_t i = 0; node != NULL && server[0] != '\0' && i < node->members.count; i++) {
+        if (ep_text_equal_ignoring_case(node->members.items[i]->server, server)) {
+            return true;
+        }
+    }
+    return false;
 }

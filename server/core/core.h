@@ -18,6 +18,8 @@ ep_core_output ep_core_handle(ep_core *core, const ep_io_event *event);
 const ep_error *ep_core_fault(const ep_core *core);
 /// Why a node's directory has made it stop, or NULL.
 const ep_error *ep_core_dismissal(const ep_core *core);
+/// Whether HOST:PORT is the address of a node of its cluster.
+bool ep_core_has_member_at(const ep_core *core, const char *server);
 
 ep_status ep_core_status(const ep_core *core, double now);
 /// In Prometheus's text format, for the caller to free.

@@ -17,14 +17,26 @@ static void drop_page(ep_web_link *link)
     link->sent = 0;
 }
 
-/// `allowed_origin` is another site whose pages may read this one, or NULL.
-static bool send_headers(struct lws *socket, const ep_page *page, const char *allowed_origin)
+/// The page of a cluster's node has to open WebSockets to other nodes, which may join after it is loaded.
+static ep_printable content_policy(const ep_adapter *adapter)
 {
+    static const char DIRECTIVE[] = "connect-src";
+    const char *rest = strstr(ep_content_policy, DIRECTIVE) + strlen(DIRECTIVE);
+    return ep_printable_of("%.*s%s%s", (int)(rest - ep_content_policy), ep_content_policy,
+                           adapter->hosting->directory != NULL ? " ws: wss:" : "", rest);
+}
+
+/// `allowed_origin` is another site whose pages may read this one, or NULL.
+static bool send_headers(const ep_web_link *link, const char *allowed_origin)
+{
+    struct lws *socket = link->socket;
+    const ep_page *page = &link->page;
+    ep_printable policy = content_policy(link->adapter);
     uint8_t room[LWS_PRE + 1024];
     uint8_t *next = room + LWS_PRE;
     uint8_t *end = room + sizeof room;
     const char *const headers[][2] = {
-        {"content-security-policy:", ep_content_policy},
+        {"content-security-policy:", policy.text},
         {"x-content-type-options:", "nosniff"},
         {"cache-control:", "no-cache"},
         {"etag:", page->etag},
@@ -83,7 +95,7 @@ static int start_page(ep_web_link *link, const char *path)
     lws_hdr_copy(link->socket, origin, sizeof origin, WSI_TOKEN_ORIGIN);
     bool is_shared =
         link->page.asset != NULL && origin[0] != '\0' && is_listed(link->adapter->hosting->origins, origin);
-    if (link->is_closing || !send_headers(link->socket, &link->page, is_shared ? origin : NULL)) {
+    if (link->is_closing || !send_headers(link, is_shared ? origin : NULL)) {
         return -1;
     }
     if (link->page.status == HTTP_STATUS_NOT_MODIFIED || lws_hdr_total_length(link->socket, WSI_TOKEN_HEAD_URI) > 0) {
@@ -122,7 +134,7 @@ static int continue_page(ep_web_link *link)
     return lws_http_transaction_completed(link->socket) == 0 ? 0 : -1;
 }
 
-/// Only a browser sends an Origin. The server's own pages may always connect.
+/// Only a browser sends an Origin. The server's own pages may always connect, and so may those of its cluster.
 static ep_page check_origin(const ep_web_link *link)
 {
     static const double LOG_INTERVAL = 10;
@@ -133,7 +145,9 @@ static ep_page check_origin(const ep_web_link *link)
     lws_hdr_copy(link->socket, origin, sizeof origin, WSI_TOKEN_ORIGIN);
     const char *site = strstr(origin, "://");
     if (lws_hdr_total_length(link->socket, WSI_TOKEN_ORIGIN) == 0 ||
-        (site != NULL && ep_text_equal_ignoring_case(site + 3, host)) || is_listed(adapter->hosting->origins, origin)) {
+        (site != NULL && ep_text_equal_ignoring_case(site + 3, host)) ||
+        (site != NULL && adapter->core != NULL && ep_core_has_member_at(adapter->core, site + 3)) ||
+        is_listed(adapter->hosting->origins, origin)) {
         return (ep_page){0};
     }
     ep_printable why = ep_printable_of("a page from %.100s may not connect, since it asked for the host %s. List it in "

@@ -46,6 +46,7 @@ typedef struct ep_node {
     ep_map members_by_name;
     cJSON *roster; ///< The directory's last account of the cluster, or NULL.
     double roster_version, roster_at;
+    uint64_t rosters;          ///< How many there have been.
     cJSON *moves, *moves_sent; ///< Orders for the directory. Either may be NULL.
 
     bool is_exchanging, wants_exchange;
@@ -63,7 +64,8 @@ typedef struct ep_node {
 
     uint64_t read_commit; ///< The open commit has been searched for notices up to these.
     size_t read_entries, read_bans;
-    bool must_pass_addresses;
+    uint64_t searched_at; ///< A mark of when it last looked for entities to hand off.
+    bool is_drained;      ///< It has lost its last region, and has yet to pass on its addresses.
 
     EP_ARRAY(ep_crossing) crossings;
     EP_ARRAY(ep_expected_player) expected;

@@ -91,14 +91,16 @@ bool ep_check_player_is_here(ep_context *context, const char *account, bool is_g
     if (context->node == NULL || ep_followed_entity(context->world, account) != NULL) {
         return true;
     }
-    // Only the home node can tell that an account is new, and so is to be given an entity.
     ep_forwarding address;
-    if (ep_get_forwarding(context->world, ep_account_addressee(account).text, &address) || !is_guest) {
-        if (address.node[0] == '\0' && ep_home_node(context->world) == NULL) {
-            return EP_FAIL(error, EP_WRONG_STATE, "", "the cluster has no home node yet: start one without --regions");
+    bool is_known = ep_get_forwarding(context->world, ep_account_addressee(account).text, &address);
+    if (is_known || (!is_guest && !ep_has_register(context->world))) {
+        const ep_member *next = other_member(context, address.node);
+        if (next != NULL) {
+            return refer(next, "this player", "", error);
         }
-        if (other_member(context, address.node) != NULL) {
-            return refer(other_member(context, address.node), "this player", "", error);
+        if (!is_known) {
+            return EP_FAIL(error, EP_WRONG_STATE, "",
+                           "the cluster's home node is not up yet, or is changing; try again");
         }
     }
     const ep_spawn *spawn = ep_world_definition(context->world)->players.spawn;

@@ -143,3 +143,27 @@ void ep_register_newcomer(ep_world *world, ep_id id)
         ep_post_letter(world, ep_home_node(world), &letter);
     }
 }
+
+bool ep_has_register(const ep_world *world)
+{
+    return ep_ledger_get(world, EP_LEDGER_SELF, "register") != NULL;
+}
+
+void ep_hold_register(ep_world *world)
+{
+    ep_ledger_set(world, EP_LEDGER_SELF, "register", "held");
+}
+
+void ep_pass_register(ep_world *world, const char *heir)
+{
+    ep_bytes letter = ep_begin_letter(EP_LETTER_REGISTER);
+    ep_put_text(&letter, heir);
+    ep_write_addresses(world, &letter);
+    EP_EACH (entry, &world->state.entities.entries) {
+        if (entry->entity != NULL) {
+            ep_forward_entity(world, entry->entity, ep_node_name(world), &letter);
+        }
+    }
+    ep_ledger_set(world, EP_LEDGER_SELF, "register", NULL);
+    ep_post_letter(world, EP_EVERY_NODE, &letter);
+}

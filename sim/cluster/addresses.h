@@ -39,3 +39,10 @@ bool ep_are_addresses(ep_reader in);
 void ep_take_addresses(ep_world *world, ep_reader in);
 /// Tells the home node if a player is to follow an entity that has just been made here.
 void ep_register_newcomer(ep_world *world, ep_id id);
+
+/// Whether this node has an address for every player who is elsewhere, and so can tell that an account is new. One node
+/// at most does: the founder, until it has passed the register to another home node.
+bool ep_has_register(const ep_world *world);
+void ep_hold_register(ep_world *world);
+/// Gives up the register, and sends every node its addresses, with those of all that is here.
+void ep_pass_register(ep_world *world, const char *heir);

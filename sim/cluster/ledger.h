@@ -6,7 +6,7 @@
 #include "sim/lookup/lookup.h"
 
 typedef enum ep_ledger_page {
-    EP_LEDGER_SELF,     ///< Under the keys "node", "cluster" and "redo".
+    EP_LEDGER_SELF,     ///< Under the keys "node", "cluster", "register" and "redo".
     EP_LEDGER_REGIONS,  ///< The node that hosts each region, by the id of its frame.
     EP_LEDGER_SENT,     ///< The seq of the last letter to each node.
     EP_LEDGER_RECEIVED, ///< And of the last from each.

@@ -14,7 +14,8 @@ typedef enum ep_letter_kind {
     EP_LETTER_ENTITIES,
     EP_LETTER_ADDRESSES,
     EP_LETTER_EVENT,
-    EP_LETTER_NOTICE, ///< Of a patch or a ban.
+    EP_LETTER_NOTICE,   ///< Of a patch or a ban.
+    EP_LETTER_REGISTER, ///< The next home node's name, and then addresses.
     EP_LETTER_KIND_COUNT,
 } ep_letter_kind;
 

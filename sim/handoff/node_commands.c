@@ -15,9 +15,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const ep_node_method_names[EP_NODE_METHOD_COUNT] = {"node.join",    "node.assign",        "node.depart",
-                                                                "node.receive", "node.acknowledge",   "node.announce",
-                                                                "node.refer",   "node.pass_addresses"};
+const char *const ep_node_method_names[EP_NODE_METHOD_COUNT] = {
+    "node.join",     "node.assign", "node.depart",         "node.receive",      "node.acknowledge",
+    "node.announce", "node.refer",  "node.pass_addresses", "node.pass_register"};
 
 #define TEXT_FIELD(key, member, most) EP_FIELD_AS(key, ep_node_command, member, "", .max = (most))
 
@@ -66,7 +66,9 @@ static bool join(ep_world *world, const ep_node_command *command, ep_error *erro
     ep_ledger_set(world, EP_LEDGER_SELF, "node", command->node);
     ep_ledger_set(world, EP_LEDGER_SELF, "cluster", command->cluster);
     world->state.entities_made = command->block * EP_ID_BLOCK;
-    if (!command->is_founder) {
+    if (command->is_founder) {
+        ep_hold_register(world);
+    } else {
         drop_founders_share(world);
     }
     return true;
@@ -124,19 +126,42 @@ static bool read_event(ep_world *world, ep_reader in, ep_arena *arena)
     return true;
 }
 
+/// `heir` is NULL unless they come with the register.
+static bool read_addresses(ep_world *world, ep_reader in, const char *heir)
+{
+    if (!ep_are_addresses(in)) {
+        return false;
+    }
+    ep_take_addresses(world, in);
+    if (heir != NULL && !ep_is_other_node(world, heir)) {
+        ep_hold_register(world);
+    }
+    return true;
+}
+
 static bool read_letter(ep_world *world, const char *node, ep_reader in, ep_notice *due, ep_arena *arena,
                         ep_error *error)
 {
-    ep_letter_kind kind = (ep_letter_kind)ep_get_below(&in, EP_LETTER_KIND_COUNT);
-    bool is_sound = !in.failed;
-    if (is_sound && kind == EP_LETTER_ENTITIES) {
+    bool is_sound = false;
+    switch (in.left > 0 ? ep_get_varint(&in) : EP_LETTER_KIND_COUNT) {
+    case EP_LETTER_ENTITIES:
         return ep_admit_entities(world, node, in, error);
+    case EP_LETTER_ADDRESSES:
+        is_sound = read_addresses(world, in, NULL);
+        break;
+    case EP_LETTER_REGISTER: {
+        const char *heir = read_text(&in, arena);
+        is_sound = read_addresses(world, in, heir);
+        break;
     }
-    if (is_sound && kind == EP_LETTER_ADDRESSES) {
-        is_sound = ep_are_addresses(in);
-        ep_take_addresses(world, is_sound ? in : (ep_reader){0});
-    } else if (is_sound) {
-        is_sound = kind == EP_LETTER_EVENT ? read_event(world, in, arena) : read_notice(world, in, due, arena);
+    case EP_LETTER_EVENT:
+        is_sound = read_event(world, in, arena);
+        break;
+    case EP_LETTER_NOTICE:
+        is_sound = read_notice(world, in, due, arena);
+        break;
+    default:
+        break;
     }
     return is_sound || EP_INVALID(error, "letter", "it is damaged");
 }
@@ -197,6 +222,9 @@ static bool carry_out(ep_world *world, const ep_node_command *command, ep_notice
         return require(command->letter, "letter", error) && receive(world, command, due, arena, error);
     case EP_NODE_ACKNOWLEDGE:
         return acknowledge(world, command, error);
+    case EP_NODE_PASS_REGISTER:
+        ep_pass_register(world, command->node);
+        return true;
     case EP_NODE_ANNOUNCE:
         announce(world, command);
         return true;

@@ -14,6 +14,7 @@ typedef enum ep_node_method {
     EP_NODE_ANNOUNCE,       ///< Send `node` a notice.
     EP_NODE_REFER,          ///< `account` is to play on `node`.
     EP_NODE_PASS_ADDRESSES, ///< Send `node` all forwarding addresses.
+    EP_NODE_PASS_REGISTER,  ///< `node` is to know where every player is, in place of this one.
     EP_NODE_METHOD_COUNT,
 } ep_node_method;
 

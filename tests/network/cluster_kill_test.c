@@ -88,11 +88,11 @@ static void await_calm(ep_client *const *admins)
 
 Test(cluster_kill, every_crewed_ship_is_accounted_for)
 {
-    const int ships = rounds(60, 1000);
-    const int kills = rounds(6, 100);
-    const int kills_per_restart = rounds(3, 10);
+    const int ships = count_from("CLUSTER_SHIPS", rounds(60, 1000));
+    const int kills = count_from("CLUSTER_KILLS", rounds(6, 100));
+    const int kills_per_restart = kills < 20 ? 3 : 10;
     database *directory = open_database();
-    write_file("game.lua", text(SCRIPT, ships, ships, rounds(1, 10) / 10.0));
+    write_file("game.lua", text(SCRIPT, ships, ships, ships / 1000.0));
     write_file(
         "world.json",
         json_text(

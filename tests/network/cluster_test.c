@@ -127,6 +127,7 @@ Test(cluster, play_goes_on_and_crossings_wait_while_the_database_or_a_node_is_aw
     start_database(directory);
     await_entity(admin_of(moon), "resident");
 
+    await_answer(here, "cluster.get", "", "outbox", "0");
     stop_server(moon, SIGKILL);
     const char *id = text_at(ask(here, "entity.spawn", "'name': 'late', " TO_THE_MOON), "id");
     cJSON *waiting = await_answer(here, "cluster.get", "", "departing.0.entity", text("'%s'", id));

@@ -159,3 +159,45 @@ Test(crossing, a_guest_who_walks_aboard_crosses_in_flight_and_sees_no_jump)
     EXPECT_NEAR(number_at(ask(own.there, "entity.get", "'entity': '%s'", name), "character.pitch_deg"), 30, 0.1);
     cr_log_info("%d ms passed between the last snapshot of one node and the first of the next", (int)longest_silence);
 }
+
+Test(crossing, nobody_gets_a_second_entity_when_the_home_node_changes_or_is_switched_off)
+{
+    galaxy own = open_galaxy();
+    const char *id = entity_of(connect_as(own.earth, "player", false));
+    ask(own.here, "cluster.move", "'region': 'Earth', 'to': 'earth'");
+    ask(own.here, "cluster.move", "'region': 'universe', 'to': 'mars'");
+    await_answer(own.there, "cluster.get", "", "regions.3.node", "'mars'");
+    ep_client_options options = {.server = own.moon->address, .token = token_of("player", "ada")};
+    ep_client *again = NULL;
+    for (ep_error error; (again = ep_client_connect(&options, &error)) == NULL; usleep(10000)) {
+        EXPECT_CONTAINS(error.message, "try again");
+    }
+    EXPECT_TEXT(entity_of(again), id);
+    ep_client_close(again);
+
+    ask(own.here, "cluster.drain", "'node': 'earth', 'to': 'moon'");
+    await_answer(own.there, "server.get", "", "entities", "2");
+    await_answer(own.here, "cluster.get", "", "outbox", "0");
+    EXPECT_EQUAL(stop_server(own.earth, SIGTERM), 0);
+    await_answer(connect_as(own.mars, "admin", false), "cluster.get", "", "nodes.0.up", "false");
+    EXPECT_TEXT(entity_of(connect_as(own.mars, "player", false)), id);
+}
+
+/// The status of a request for a WebSocket, from a page at this address.
+static const char *upgrade_from(const server *host, const char *page)
+{
+    int browser = open_socket(host);
+    send_text(browser,
+              text("GET /ws HTTP/1.1\r\nHost: %s\r\nOrigin: http://%s\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+                   "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n",
+                   host->address, page));
+    return text("%.3s", strchr(receive_until(browser, "\r\n"), ' ') + 1);
+}
+
+Test(crossing, a_page_from_one_node_may_connect_to_another_and_a_strangers_may_not)
+{
+    galaxy own = open_galaxy();
+    EXPECT_TEXT(upgrade_from(own.moon, own.earth->address), "101");
+    EXPECT_TEXT(upgrade_from(own.moon, "127.0.0.1:1"), "403");
+    EXPECT_CONTAINS(output_of("curl -sI --noproxy '*' %s/healthz", own.earth->address), "connect-src ws: wss: 'self'");
+}

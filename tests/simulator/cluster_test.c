@@ -17,6 +17,7 @@
 #include "sim/handoff/departure.h"
 #include "tests/simulator/directory_model.h"
 #include "tests/support/expect.h"
+#include "tests/support/postgres.h"
 #include "tests/support/program.h"
 #include "tests/support/random.h"
 #include "tests/support/test_world.h"
@@ -281,7 +282,7 @@ static bool is_at_rest(const simulated_cluster *run, const simulated_node *node)
         ep_ledger_count(node->world, EP_LEDGER_RECEIVED, EP_EVERY_NODE) != run->directory.log.letters.count) {
         return false;
     }
-    bool is_home = true;
+    bool is_home = !ep_has_register(node->world) || !ep_is_other_node(node->world, ep_home_node(node->world));
     EP_EACH (entry, &node->world->state.entities.entries) {
         is_home &= entry->entity == NULL ||
                    !ep_is_other_node(node->world, ep_host_node(node->world, entry->entity->course.frame));
@@ -319,8 +320,8 @@ static bool leads_to(const simulated_cluster *run, int node, ep_id id)
         if (ep_world_has_entity(world, id)) {
             return true;
         }
-        const char *next = ep_get_forwarding(world, ep_id_as_text(id).text, &address) ? address.node : MODEL_NAMES[0];
-        node = next[0] - 'a';
+        node = ep_get_forwarding(world, ep_id_as_text(id).text, &address) ? address.node[0] - 'a'
+                                                                          : run->directory.hosts[0];
     }
     return false;
 }
@@ -334,6 +335,7 @@ static void check_outcome(const simulated_cluster *run)
         const ep_class_def *own = ep_world_get_class(world, "buoy", &(ep_error){0});
         EXPECT_EQUAL(own != NULL ? own->mass : 0, first != NULL ? first->mass : 0);
         entities += ep_world_stats(world).entities;
+        EXPECT(ep_has_register(world) == (i == run->directory.hosts[0]));
         for (ep_id id = 1; id <= ENTITIES; id++) {
             REQUIRE(leads_to(run, i, id), "the trail from node %d does not lead to entity %" PRIu64, i, id);
         }
@@ -407,7 +409,7 @@ Test(cluster_simulator, no_entity_is_ever_lost_or_in_two_places)
     ep_world *world = first_world();
     const char *chosen = getenv("CLUSTER_SEED");
     uint64_t first = chosen != NULL ? strtoull(chosen, NULL, 10) : 1;
-    uint64_t count = chosen != NULL ? 1 : (uint64_t)rounds(40, 10000);
+    uint64_t count = chosen != NULL ? 1 : (uint64_t)count_from("CLUSTER_SEEDS", rounds(40, 10000));
     uint64_t arrivals = 0;
     for (uint64_t seed = first; seed < first + count; seed++) {
         in_case("CLUSTER_SEED=%" PRIu64 " tools/test --filter 'cluster_simulator/*'", seed);

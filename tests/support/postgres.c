@@ -96,3 +96,9 @@ cJSON *await_answer(ep_client *client, const char *method, const char *members, 
                 answer != NULL ? answer : error.message);
     }
 }
+
+int count_from(const char *variable, int usual)
+{
+    const char *given = getenv(variable);
+    return given != NULL ? (int)strtol(given, NULL, 10) : usual;
+}

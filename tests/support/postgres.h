@@ -20,3 +20,6 @@ char *node_arguments(const database *own, const char *world, const char *name, c
 server *start_node(const database *own, const char *world, const char *name, const char *options);
 /// Asks again and again, until the result has `wanted` at `path`, as `printed` gives it. Returns that result.
 cJSON *await_answer(ep_client *client, const char *method, const char *members, const char *path, const char *wanted);
+
+/// The number in an environment variable, or else `usual`.
+int count_from(const char *variable, int usual);

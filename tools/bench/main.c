@@ -16,6 +16,7 @@ static const struct {
     {"year", bench_year},         {"server", bench_server},         {"crowd", bench_crowd},
     {"unruly", bench_unruly},     {"batches", bench_batches},       {"events", bench_events},
     {"scripts", bench_scripts},   {"transfers", bench_transfers},   {"shots", bench_shots},
+    {"cluster", bench_cluster},
 };
 
 static bench_row *row_named(const char *name)

@@ -8,6 +8,7 @@ bench_rows = static_library(
     'bench.c',
     'cabins.c',
     'child.c',
+    'cluster.c',
     'decks.c',
     'events.c',
     'flight.c',
