@@ -27,10 +27,9 @@ static ep_printable content_policy(const ep_adapter *adapter)
 }
 
 /// `allowed_origin` is another site whose pages may read this one, or NULL.
-static bool send_headers(const ep_web_link *link, const char *allowed_origin)
+static bool send_headers(const ep_web_link *link, const ep_page *page, const char *allowed_origin)
 {
     struct lws *socket = link->socket;
-    const ep_page *page = &link->page;
     ep_printable policy = content_policy(link->adapter);
     uint8_t room[LWS_PRE + 1024];
     uint8_t *next = room + LWS_PRE;
@@ -95,7 +94,7 @@ static int start_page(ep_web_link *link, const char *path)
     lws_hdr_copy(link->socket, origin, sizeof origin, WSI_TOKEN_ORIGIN);
     bool is_shared =
         link->page.asset != NULL && origin[0] != '\0' && is_listed(link->adapter->hosting->origins, origin);
-    if (link->is_closing || !send_headers(link, is_shared ? origin : NULL)) {
+    if (link->is_closing || !send_headers(link, &link->page, is_shared ? origin : NULL)) {
         return -1;
     }
     if (link->page.status == HTTP_STATUS_NOT_MODIFIED || lws_hdr_total_length(link->socket, WSI_TOKEN_HEAD_URI) > 0) {
@@ -192,7 +191,7 @@ static int confirm_upgrade(ep_web_link *link, char *protocol)
     if (refusal.body == NULL) {
         return 0;
     }
-    bool is_sent = send_headers(link->socket, &refusal, NULL) &&
+    bool is_sent = send_headers(link, &refusal, NULL) &&
                    ep_web_write(link->socket, refusal.body, refusal.size, LWS_WRITE_HTTP_FINAL);
     free(refusal.owned);
     return is_sent ? ANSWERED : -1;
