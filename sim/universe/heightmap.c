@@ -1,13 +1,15 @@
 #include "sim/universe/heightmap.h"
 
 #include "sim/base/hash.h"
+#include "sim/base/memory.h"
 
 enum {
     CELLS = 8,         ///< Along a tile's side, of a metre each.
     NODES = CELLS + 3, ///< A cell's cubic goes through four each way.
     WAYS = 8,          ///< The places in the cache that a tile may have.
     FEWEST_TILES = 16,
-    MOST_TILES = 8192
+    MOST_TILES = 8192,
+    QUERIES_AT_ONCE = 16
 };
 
 /// Metres by which a cubic may miss at the points where it is tried.
@@ -40,37 +42,45 @@ typedef struct ep_tile {
 
 /// Where a point is in the grid.
 typedef struct spot {
-    double x, z;     ///< Its cell's low corner.
-    int column, row; ///< Its cell, within the tile.
+    ep_vec3 out;             ///< From the body's centre.
+    bool is_in_grid;         ///< If not, the rest is unset.
+    double scale;            ///< What takes `out` onto the grid's plane.
+    double x, z;             ///< Its cell's low corner.
+    double along_x, along_z; ///< From that.
+    int column, row;         ///< Its cell, within the tile.
+    label wanted;
+    uint64_t hash;
+    size_t place; ///< Of the tile, in the cache.
     tile *tile;
 } spot;
 
-static double height_toward(const ep_plot *plot, ep_vec3 from_centre)
+static double height_toward(ep_terrain_cache *octaves, const ep_plot *plot, ep_vec3 from_centre)
 {
-    return ep_terrain_height(plot->terrain, ep_unit(ep_rotate(plot->orientation, from_centre)));
+    return ep_terrain_height_with(octaves, plot->terrain, ep_unit(ep_rotate(plot->orientation, from_centre)));
 }
 
-static double height_in_grid(const ep_plot *plot, double x, double z)
+static double height_in_grid(ep_terrain_cache *octaves, const ep_plot *plot, double x, double z)
 {
-    return height_toward(plot, (ep_vec3){x, plot->terrain->def->radius, z});
+    return height_toward(octaves, plot, (ep_vec3){x, plot->terrain->def->radius, z});
 }
 
-static double true_height_over(const ep_plot *plot, ep_vec3 from_centre)
+static double true_height_over(ep_terrain_cache *octaves, const ep_plot *plot, ep_vec3 from_centre)
 {
-    return ep_length(from_centre) - plot->terrain->def->radius - height_toward(plot, from_centre);
+    return ep_length(from_centre) - plot->terrain->def->radius - height_toward(octaves, plot, from_centre);
 }
 
 /// The normal is from two more heights, where the terrain's own would take five.
-static double ask_terrain(const ep_plot *plot, ep_vec3 from_centre, ep_vec3 *normal)
+static double ask_terrain(ep_terrain_cache *octaves, const ep_plot *plot, ep_vec3 from_centre, ep_vec3 *normal)
 {
     static const double STEP = 0.01;
-    double height = true_height_over(plot, from_centre);
+    double height = true_height_over(octaves, plot, from_centre);
     if (normal != NULL) {
         ep_vec3 up = ep_unit(from_centre);
         ep_vec3 along = ep_perpendicular(up);
         ep_vec3 across = ep_cross(up, along);
-        ep_vec3 fall = ep_combine(along, true_height_over(plot, ep_add_scaled(from_centre, along, STEP)) - height,
-                                  across, true_height_over(plot, ep_add_scaled(from_centre, across, STEP)) - height);
+        ep_vec3 fall =
+            ep_combine(along, true_height_over(octaves, plot, ep_add_scaled(from_centre, along, STEP)) - height, across,
+                       true_height_over(octaves, plot, ep_add_scaled(from_centre, across, STEP)) - height);
         *normal = ep_unit(ep_add_scaled(fall, up, STEP));
     }
     return height;
@@ -85,55 +95,66 @@ static void resize(ep_heightmap *heightmap, size_t count)
     heightmap->count = count;
 }
 
-/// The place that has the tile, or else the one of its places that has gone longest unused.
-static label *place_for(const ep_heightmap *heightmap, label wanted, bool *is_there)
+EP_INLINE bool is_label_of(const label *place, const spot *at)
 {
-    uint64_t hash = ep_hash_mix(wanted.plot + ((uint64_t)wanted.x << 32), (uint64_t)wanted.z);
-    label *first = &heightmap->labels[(hash * WAYS) & (heightmap->count - 1)];
+    return place->x == at->wanted.x && place->z == at->wanted.z && place->plot == at->wanted.plot && place->used != 0;
+}
+
+/// The first of the places that a tile may have.
+EP_INLINE label *places_for(const ep_heightmap *heightmap, const spot *at)
+{
+    return &heightmap->labels[(at->hash * WAYS) & (heightmap->count - 1)];
+}
+
+/// Takes the place that has gone longest unused. The cache grows sooner than give up a tile that is in use.
+static label *start_tile(ep_heightmap *heightmap, const spot *at)
+{
+    label *first = places_for(heightmap, at);
     label *oldest = first;
     for (label *place = first; place < first + WAYS; place++) {
-        *is_there = place->x == wanted.x && place->z == wanted.z && place->plot == wanted.plot && place->used != 0;
-        if (*is_there) {
-            return place;
-        }
-        if (place->used < oldest->used) {
-            oldest = place;
-        }
+        oldest = place->used < oldest->used ? place : oldest;
     }
+    if (oldest->used == at->wanted.used && heightmap->count < MOST_TILES) {
+        resize(heightmap, 2 * heightmap->count);
+        return start_tile(heightmap, at);
+    }
+    tile *fresh = &heightmap->tiles[oldest - heightmap->labels];
+    memset(fresh->kinds, UNTRIED, sizeof fresh->kinds);
+    memset(fresh->known, 0, sizeof fresh->known);
+    *oldest = at->wanted;
     return oldest;
 }
 
-/// The cache grows sooner than give up a tile that is in use.
-static tile *tile_for(ep_heightmap *heightmap, label wanted)
+EP_INLINE void find_tile(ep_heightmap *heightmap, spot *at)
 {
-    if (heightmap->count == 0) {
-        resize(heightmap, FEWEST_TILES);
+    label *place = places_for(heightmap, at);
+    const label *end = place + WAYS;
+    while (place < end && !is_label_of(place, at)) {
+        place++;
     }
-    bool is_there = false;
-    label *place = place_for(heightmap, wanted, &is_there);
-    if (!is_there && place->used == wanted.used && heightmap->count < MOST_TILES) {
-        resize(heightmap, 2 * heightmap->count);
-        return tile_for(heightmap, wanted);
-    }
-    tile *found = &heightmap->tiles[place - heightmap->labels];
-    if (!is_there) {
-        memset(found->kinds, UNTRIED, sizeof found->kinds);
-        memset(found->known, 0, sizeof found->known);
-    }
-    *place = wanted;
-    return found;
+    place = place < end ? place : start_tile(heightmap, at);
+    place->used = at->wanted.used;
+    at->place = (size_t)(place - heightmap->labels);
 }
 
-static spot spot_at(ep_heightmap *heightmap, const ep_plot *plot, double x, double z)
+/// Fills in all of a spot but its tile.
+EP_INLINE void locate(spot *at, const ep_plot *plot, ep_vec3 point)
 {
-    spot at = {.x = floor(x), .z = floor(z)};
-    at.column = (int)((uint64_t)(int64_t)at.x % CELLS);
-    at.row = (int)((uint64_t)(int64_t)at.z % CELLS);
-    at.tile = tile_for(heightmap, (label){.plot = plot->key,
-                                          .x = (int64_t)at.x - at.column,
-                                          .z = (int64_t)at.z - at.row,
-                                          .used = plot->tick + 1});
-    return at;
+    ep_vec3 out = at->out = ep_sub(point, plot->centre);
+    at->is_in_grid = ep_max(fabs(out.x), fabs(out.z)) < WIDEST_TANGENT * out.y;
+    if (!at->is_in_grid) {
+        return;
+    }
+    at->scale = plot->terrain->def->radius / out.y;
+    at->x = floor(out.x * at->scale);
+    at->z = floor(out.z * at->scale);
+    at->along_x = out.x * at->scale - at->x;
+    at->along_z = out.z * at->scale - at->z;
+    at->column = (int)((uint64_t)(int64_t)at->x % CELLS);
+    at->row = (int)((uint64_t)(int64_t)at->z % CELLS);
+    at->wanted = (label){
+        .plot = plot->key, .x = (int64_t)at->x - at->column, .z = (int64_t)at->z - at->row, .used = plot->tick + 1};
+    at->hash = ep_hash_mix(plot->key + ((uint64_t)at->wanted.x << 32), (uint64_t)at->wanted.z);
 }
 
 typedef struct cubic {
@@ -169,22 +190,23 @@ EP_INLINE ep_vec3 interpolate(const spot *at, double along_x, double along_z)
     return (ep_vec3){cubic_at(slopes, along_z).value, across.value, across.slope};
 }
 
-static void measure_nodes(const ep_plot *plot, const spot *at)
+static void measure_nodes(ep_terrain_cache *octaves, const ep_plot *plot, const spot *at)
 {
     for (int i = 0; i < 4; i++) {
         for (int j = 0; j < 4; j++) {
             uint16_t bit = (uint16_t)(1U << (at->column + j));
             if ((at->tile->known[at->row + i] & bit) == 0) {
                 at->tile->known[at->row + i] |= bit;
-                at->tile->heights[at->row + i][at->column + j] = height_in_grid(plot, at->x + j - 1, at->z + i - 1);
+                at->tile->heights[at->row + i][at->column + j] =
+                    height_in_grid(octaves, plot, at->x + j - 1, at->z + i - 1);
             }
         }
     }
 }
 
-static bool fits_at(const ep_plot *plot, const spot *at, double along_x, double along_z)
+static bool fits_at(ep_terrain_cache *octaves, const ep_plot *plot, const spot *at, double along_x, double along_z)
 {
-    double truth = height_in_grid(plot, at->x + along_x, at->z + along_z);
+    double truth = height_in_grid(octaves, plot, at->x + along_x, at->z + along_z);
     return fabs(interpolate(at, along_x, along_z).y - truth) < TOLERANCE;
 }
 
@@ -199,38 +221,99 @@ static double roughness_of(const spot *at)
 }
 
 /// A crease can pass any one of these tests by chance, but hardly all.
-static cell_kind try_cell(const ep_plot *plot, const spot *at)
+static cell_kind try_cell(ep_terrain_cache *octaves, const ep_plot *plot, const spot *at)
 {
-    measure_nodes(plot, at);
-    bool fits = roughness_of(at) < ROUGHEST && fits_at(plot, at, 0.25, 0.375) && fits_at(plot, at, 0.625, 0.75);
+    measure_nodes(octaves, plot, at);
+    bool fits = roughness_of(at) < ROUGHEST && fits_at(octaves, plot, at, 0.25, 0.375) &&
+                fits_at(octaves, plot, at, 0.625, 0.75);
     return fits ? SMOOTH : CREASED;
+}
+
+/// A spot that is in the grid has its place.
+EP_INLINE double height_at(ep_heightmap *heightmap, const ep_plot *plot, spot *at, ep_vec3 *normal)
+{
+    ep_vec3 out = at->out;
+    if (!at->is_in_grid) {
+        return ask_terrain(&heightmap->octaves, plot, out, normal);
+    }
+    at->tile = &heightmap->tiles[at->place];
+    uint8_t *kind = &at->tile->kinds[at->row][at->column];
+    if (*kind == UNTRIED) {
+        *kind = (uint8_t)try_cell(&heightmap->octaves, plot, at);
+    }
+    if (*kind == CREASED) {
+        return ask_terrain(&heightmap->octaves, plot, out, normal);
+    }
+    ep_vec3 ground = interpolate(at, at->along_x, at->along_z);
+    double distance = ep_length(out);
+    if (normal != NULL) {
+        ep_vec3 rise = {ground.x, -(ground.x * out.x + ground.z * out.z) / out.y, ground.z};
+        *normal = ep_unit(ep_combine(out, 1 / distance, rise, -at->scale));
+    }
+    return distance - plot->terrain->def->radius - ground.y;
+}
+
+static void make_ready(ep_heightmap *heightmap)
+{
+    if (heightmap->count == 0) {
+        resize(heightmap, FEWEST_TILES);
+    }
 }
 
 double ep_heightmap_height(ep_heightmap *heightmap, const ep_plot *plot, ep_vec3 point, ep_vec3 *normal)
 {
-    ep_vec3 out = ep_sub(point, plot->centre);
-    if (heightmap == NULL || !(ep_max(fabs(out.x), fabs(out.z)) < WIDEST_TANGENT * out.y)) {
-        return ask_terrain(plot, out, normal);
+    if (heightmap == NULL) {
+        return ask_terrain(NULL, plot, ep_sub(point, plot->centre), normal);
     }
-    double radius = plot->terrain->def->radius;
-    double scale = radius / out.y;
-    double x = out.x * scale;
-    double z = out.z * scale;
-    spot at = spot_at(heightmap, plot, x, z);
-    uint8_t *kind = &at.tile->kinds[at.row][at.column];
-    if (*kind == UNTRIED) {
-        *kind = (uint8_t)try_cell(plot, &at);
+    make_ready(heightmap);
+    spot at;
+    locate(&at, plot, point);
+    if (at.is_in_grid) {
+        find_tile(heightmap, &at);
     }
-    if (*kind == CREASED) {
-        return ask_terrain(plot, out, normal);
+    return height_at(heightmap, plot, &at, normal);
+}
+
+static void prefetch_cell(const tile *own, const spot *at)
+{
+    ep_prefetch(&own->kinds[at->row][at->column]);
+    for (int i = 0; i < 4; i++) {
+        ep_prefetch(&own->heights[at->row + i][at->column]);
+        ep_prefetch(&own->heights[at->row + i][at->column + 3]);
     }
-    ep_vec3 ground = interpolate(&at, x - at.x, z - at.z);
-    double distance = ep_length(out);
-    if (normal != NULL) {
-        ep_vec3 rise = {ground.x, -(ground.x * out.x + ground.z * out.z) / out.y, ground.z};
-        *normal = ep_unit(ep_combine(out, 1 / distance, rise, -scale));
+}
+
+/// Each pass asks for the memory that the next will read.
+static void answer_few(ep_heightmap *heightmap, const ep_plot *plot, ep_height_query *queries, size_t count)
+{
+    spot spots[QUERIES_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        locate(&spots[i], plot, queries[i].point);
+        for (int way = 0; spots[i].is_in_grid && way < WAYS; way += 2) {
+            ep_prefetch(places_for(heightmap, &spots[i]) + way);
+        }
     }
-    return distance - radius - ground.y;
+    for (spot *at = spots; at < spots + count; at++) {
+        if (at->is_in_grid) {
+            find_tile(heightmap, at);
+            prefetch_cell(&heightmap->tiles[at->place], at);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        // Another's tile may have taken its place since, or made the cache grow.
+        if (spots[i].is_in_grid && !is_label_of(&heightmap->labels[spots[i].place], &spots[i])) {
+            find_tile(heightmap, &spots[i]);
+        }
+        queries[i].height = height_at(heightmap, plot, &spots[i], &queries[i].normal);
+    }
+}
+
+void ep_heightmap_answer(ep_heightmap *heightmap, const ep_plot *plot, ep_height_query *queries, size_t count)
+{
+    make_ready(heightmap);
+    for (size_t first = 0; first < count; first += QUERIES_AT_ONCE) {
+        answer_few(heightmap, plot, queries + first, count - first < QUERIES_AT_ONCE ? count - first : QUERIES_AT_ONCE);
+    }
 }
 
 void ep_heightmap_free(ep_heightmap *heightmap)

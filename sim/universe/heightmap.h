@@ -5,7 +5,7 @@
 #pragma once
 
 #include "sim/math/quaternion.h"
-#include "sim/universe/terrain.h"
+#include "sim/universe/terrain_cache.h"
 
 /// A body's ground, in the coordinates of a site on it.
 typedef struct ep_plot {
@@ -21,9 +21,20 @@ typedef struct ep_heightmap {
     struct ep_tile_label *labels;
     struct ep_tile *tiles;
     size_t count;
+    ep_terrain_cache octaves;
 } ep_heightmap;
 
 /// How far a point is over the ground, to about a millimetre, or with no `heightmap` exactly. `normal` may be NULL.
 double ep_heightmap_height(ep_heightmap *heightmap, const ep_plot *plot, ep_vec3 point, ep_vec3 *normal);
+
+/// A point, and the answers about it.
+typedef struct ep_height_query {
+    ep_vec3 point;
+    double height;
+    ep_vec3 normal;
+} ep_height_query;
+
+/// The same bits for many points, and sooner, since it waits for their memory all at once.
+void ep_heightmap_answer(ep_heightmap *heightmap, const ep_plot *plot, ep_height_query *queries, size_t count);
 
 void ep_heightmap_free(ep_heightmap *heightmap);

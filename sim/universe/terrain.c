@@ -2,7 +2,7 @@
 #include "sim/universe/terrain.h"
 
 #include "sim/base/hash.h"
-#include "sim/math/noise.h"
+#include "sim/universe/terrain_cache.h"
 
 // The layers' shares of the relief. Each layer lies between -1 and 1, so their sum stays within the relief.
 static const double CONTINENT_SHARE = 0.55;
@@ -17,6 +17,7 @@ typedef struct layer {
     double wavelength;
     int octaves;
     bool is_ridged;
+    ep_noise_cell *cells; ///< For each octave, or NULL.
 } layer;
 
 /// Octaves of noise, each half as long and half as high as the one before.
@@ -24,11 +25,15 @@ static double sample(layer waves, ep_vec3 point)
 {
     double sum = 0;
     double amplitude = 0.5;
+    double frequency = 1 / waves.wavelength;
+    ep_noise_cell spare = {0};
     for (int i = 0; i < waves.octaves && waves.wavelength >= SHORTEST_WAVE; i++) {
-        double noise = ep_noise(ep_hash_mix(waves.seed, (uint64_t)i), ep_scale(point, 1 / waves.wavelength));
+        double noise = ep_noise(waves.cells != NULL ? &waves.cells[i] : &spare, ep_hash_mix(waves.seed, (uint64_t)i),
+                                ep_scale(point, frequency));
         sum += amplitude * (waves.is_ridged ? (1 - fabs(noise)) * (1 - fabs(noise)) : noise);
         amplitude /= 2;
         waves.wavelength /= 2;
+        frequency *= 2;
     }
     return sum;
 }
@@ -40,7 +45,7 @@ static double smoothstep(double from, double to, double value)
 }
 
 /// The land without sea or pads. Ridges and detail are scaled by the relief, so slopes are alike on every body.
-static double natural_height(const ep_terrain *terrain, ep_vec3 direction)
+static double natural_height(ep_terrain_cache *cache, const ep_terrain *terrain, ep_vec3 direction)
 {
     double relief = terrain->def->relief;
     if (relief == 0) {
@@ -49,8 +54,9 @@ static double natural_height(const ep_terrain *terrain, ep_vec3 direction)
     ep_vec3 point = ep_scale(direction, terrain->def->radius);
     double land = sample((layer){.seed = ep_hash_mix(terrain->seed, 0),
                                  .wavelength = 0.7 * terrain->def->radius,
-                                 .octaves = 6,
-                                 .is_ridged = false},
+                                 .octaves = EP_CONTINENT_OCTAVES,
+                                 .is_ridged = false,
+                                 .cells = cache != NULL ? cache->continents : NULL},
                          point);
     double continents = ep_clamp(3 * land, -1, 1);
     double height = CONTINENT_SHARE * continents;
@@ -59,14 +65,16 @@ static double natural_height(const ep_terrain *terrain, ep_vec3 direction)
         height += RIDGE_SHARE * highland *
                   sample((layer){.seed = ep_hash_mix(terrain->seed, 1),
                                  .wavelength = 10 * relief,
-                                 .octaves = 6,
-                                 .is_ridged = true},
+                                 .octaves = EP_RIDGE_OCTAVES,
+                                 .is_ridged = true,
+                                 .cells = cache != NULL ? cache->ridges : NULL},
                          point);
     }
     return relief * (height + DETAIL_SHARE * sample((layer){.seed = ep_hash_mix(terrain->seed, 2),
                                                             .wavelength = relief / 2,
-                                                            .octaves = 16,
-                                                            .is_ridged = false},
+                                                            .octaves = EP_DETAIL_OCTAVES,
+                                                            .is_ridged = false,
+                                                            .cells = cache != NULL ? cache->detail : NULL},
                                                     point));
 }
 
@@ -76,9 +84,9 @@ static double sea_level(const ep_terrain *terrain)
 }
 
 /// The solid ground. Where pads overlap, the later one lies on top.
-static double bed_height(const ep_terrain *terrain, ep_vec3 direction)
+static double bed_height(ep_terrain_cache *cache, const ep_terrain *terrain, ep_vec3 direction)
 {
-    double height = natural_height(terrain, direction);
+    double height = natural_height(cache, terrain, direction);
     for (size_t i = 0; i < terrain->def->pad_count; i++) {
         const ep_pad *pad = &terrain->pads[i];
         double radii = ep_distance(direction, pad->direction) * terrain->def->radius / pad->radius;
@@ -89,9 +97,14 @@ static double bed_height(const ep_terrain *terrain, ep_vec3 direction)
     return height;
 }
 
+double ep_terrain_height_with(ep_terrain_cache *cache, const ep_terrain *terrain, ep_vec3 direction)
+{
+    return ep_max(bed_height(cache, terrain, direction), sea_level(terrain));
+}
+
 double ep_terrain_height(const ep_terrain *terrain, ep_vec3 direction)
 {
-    return ep_max(bed_height(terrain, direction), sea_level(terrain));
+    return ep_terrain_height_with(NULL, terrain, direction);
 }
 
 /// Along each axis the noise's slope is at most 1 from its corners' slopes, and 3 times the fade's 15 / 8 from their
@@ -111,11 +124,11 @@ static double steepest_of(double wavelength, int octaves)
 /// It follows `natural_height` term by term. A smoothstep is at most 1.5 times as steep as its chord.
 static double steepest_land(const ep_body_def *def)
 {
-    double continents = 3 * steepest_of(0.7 * def->radius, 6);
+    double continents = 3 * steepest_of(0.7 * def->radius, EP_CONTINENT_OCTAVES);
     double highland = 1.5 / (0.6 - 0.05) * continents;
-    double ridges = 2 * steepest_of(10 * def->relief, 6);
+    double ridges = 2 * steepest_of(10 * def->relief, EP_RIDGE_OCTAVES);
     return def->relief * (CONTINENT_SHARE * continents + RIDGE_SHARE * (highland + ridges) +
-                          DETAIL_SHARE * steepest_of(def->relief / 2, 16));
+                          DETAIL_SHARE * steepest_of(def->relief / 2, EP_DETAIL_OCTAVES));
 }
 
 double ep_terrain_steepest(const ep_terrain *terrain, ep_vec3 direction, double distance)
@@ -137,23 +150,24 @@ double ep_terrain_steepest(const ep_terrain *terrain, ep_vec3 direction, double 
 }
 
 /// The rise of the ground per metre along the unit vector `along`.
-static double slope(const ep_terrain *terrain, ep_vec3 direction, ep_vec3 along, double height)
+static double slope(ep_terrain_cache *cache, const ep_terrain *terrain, ep_vec3 direction, ep_vec3 along, double height)
 {
     static const double HALF_STEP = 0.125;
     double angle = HALF_STEP / (terrain->def->radius + height);
-    return (ep_terrain_height(terrain, ep_unit(ep_add_scaled(direction, along, angle))) -
-            ep_terrain_height(terrain, ep_unit(ep_add_scaled(direction, along, -angle)))) /
+    return (ep_terrain_height_with(cache, terrain, ep_unit(ep_add_scaled(direction, along, angle))) -
+            ep_terrain_height_with(cache, terrain, ep_unit(ep_add_scaled(direction, along, -angle)))) /
            (2 * HALF_STEP);
 }
 
 ep_ground ep_terrain_ground(const ep_terrain *terrain, ep_vec3 direction)
 {
-    double bed = bed_height(terrain, direction);
+    ep_terrain_cache cache = {0};
+    double bed = bed_height(&cache, terrain, direction);
     double height = ep_max(bed, sea_level(terrain));
     ep_vec3 along = ep_perpendicular(direction);
     ep_vec3 across = ep_cross(direction, along);
-    ep_vec3 rise =
-        ep_combine(along, slope(terrain, direction, along, height), across, slope(terrain, direction, across, height));
+    ep_vec3 rise = ep_combine(along, slope(&cache, terrain, direction, along, height), across,
+                              slope(&cache, terrain, direction, across, height));
     return (ep_ground){.radius = terrain->def->radius,
                        .height = height,
                        .depth = height - bed,
@@ -168,7 +182,8 @@ ep_terrain ep_terrain_make(const ep_body_def *def, uint64_t seed, ep_arena *aren
     for (size_t i = 0; i < def->pad_count; i++) {
         const ep_pad_def *pad = &def->pads[i];
         ep_vec3 direction = ep_direction_at_deg(pad->latitude_deg, pad->longitude_deg);
-        double height = pad->height ? *pad->height : ep_max(natural_height(&terrain, direction), sea_level(&terrain));
+        double height =
+            pad->height ? *pad->height : ep_max(natural_height(NULL, &terrain, direction), sea_level(&terrain));
         pads[i] = (ep_pad){.direction = direction, .radius = ep_pad_radius(pad), .height = height};
         terrain.highest = ep_max(terrain.highest, height);
     }

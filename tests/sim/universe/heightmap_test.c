@@ -75,3 +75,41 @@ Test(heightmap, what_it_has_cached_changes_no_bit)
     }
     ep_heightmap_free(&used);
 }
+
+Test(heightmap, many_points_at_once_get_the_bits_of_each_alone)
+{
+    enum {
+        QUERIES = 12005 ///< In more tiles than the cache can hold, so that it grows and then evicts some in use.
+    };
+    static const ep_body_def SMALL = {.radius = 6270, .relief = 100, .sea_level = &SEA_LEVEL};
+    static ep_height_query queries[QUERIES];
+    ep_random random = {.seed = 3};
+    ep_terrain terrain = {&SMALL, 1};
+    ep_plot plot = plot_at(&terrain, any_shore(&terrain, &random), 1);
+    for (int i = 0; i < QUERIES; i++) {
+        queries[i].point = any_vector(&random, 500, 9000);
+    }
+    ep_heightmap together = {0};
+    ep_heightmap_answer(&together, &plot, queries, QUERIES);
+    for (int i = 0; i < QUERIES; i++) {
+        ep_heightmap alone = {0};
+        ep_vec3 normal;
+        EXPECT_NEAR(queries[i].height, ep_heightmap_height(&alone, &plot, queries[i].point, &normal), 0);
+        EXPECT_VECTOR(queries[i].normal, normal, 0);
+        ep_heightmap_free(&alone);
+    }
+    ep_heightmap_free(&together);
+}
+
+Test(heightmap, the_last_cells_of_noise_change_no_bit)
+{
+    static const ep_body_def MOON = {.radius = 1.7e6, .relief = 8000};
+    ep_random random = {.seed = 4};
+    ep_terrain_cache cache = {0};
+    ep_vec3 direction = EP_UP;
+    for (uint64_t i = 0; i < 5000; i++) {
+        ep_terrain terrain = {&MOON, i / 7 % 2};
+        direction = ep_unit(ep_add(direction, any_vector(&random, 1e-8, 1e-2)));
+        EXPECT_NEAR(ep_terrain_height_with(&cache, &terrain, direction), ep_terrain_height(&terrain, direction), 0);
+    }
+}
