@@ -110,6 +110,7 @@ test_sources = files(
   'sim/rules/shapes_test.c',
   'sim/rules/shots_test.c',
   'sim/rules/structures_test.c',
+  'sim/rules/threads_test.c',
   'sim/rules/warp_test.c',
   'sim/rules/weapons_test.c',
   'sim/rules/zones_test.c',

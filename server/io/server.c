@@ -6,6 +6,7 @@
 #include "server/io/pages.h"
 #include "server/io/reload.h"
 #include "sim/base/error.h"
+#include "sim/world/threads.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -91,6 +92,11 @@ static void on_loaded(uv_work_t *work, int status)
     settings.work_clock = thread_seconds;
     settings.workers = adapter->workers != NULL ? adapter->hosting->threads - 1 : 0;
     adapter->directory = settings.epoch != 0 ? ep_directory_link_create(adapter) : NULL;
+    if (adapter->workers != NULL) {
+        ep_world_use_threads(adapter->hosted->world, (ep_thread_pool){.for_each = ep_workers_for_each,
+                                                                      .context = adapter->workers,
+                                                                      .threads = adapter->hosting->threads});
+    }
     adapter->core = ep_core_create(adapter->hosted->world, &settings, ep_seconds_now());
     for (size_t number = 0; number < adapter->connections.count; number++) {
         if (adapter->connections.items[number].ops != NULL) {
@@ -150,6 +156,9 @@ static void close_all(ep_adapter *adapter)
     adapter->has_stopped = true;
     uv_timer_stop(&adapter->supervisor);
     ep_directory_link_close(adapter->directory);
+    if (adapter->core != NULL) {
+        ep_world_use_threads(adapter->hosted->world, (ep_thread_pool){0});
+    }
     ep_workers_stop(adapter->workers);
     adapter->workers = NULL;
     // One more turn lets the last replies out.

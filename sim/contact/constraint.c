@@ -258,15 +258,15 @@ static int tip_count(ep_shape shape)
                                     : 2;
 }
 
-static void constrain_to_heightfield(ep_constraints *all, ep_scene *scene, size_t index, double seconds)
+static void constrain_to_heightfield(ep_constraints *all, ep_scene *scene, size_t index, ep_ground_sample ground,
+                                     double seconds)
 {
     const ep_rigid_body *rigid = &scene->bodies.items[index];
     const ep_placed_shape *placed = &rigid->placed;
     const ep_heightfield *heightfield = &scene->heightfield;
-    ep_vec3 normal;
-    double height = heightfield->height(heightfield->context, placed->position, &normal);
+    ep_vec3 normal = ground.normal;
     double travel = EP_CONTACT_MARGIN + ep_swing_of(rigid, seconds) + ep_length(rigid->velocity) * seconds;
-    if (height > 3 * (ep_shape_reach(placed->shape) + travel)) {
+    if (ground.height > 3 * (ep_shape_reach(placed->shape) + travel)) {
         return;
     }
     ep_manifold_point points[EP_MAX_CONVEX_POINTS];
@@ -294,7 +294,7 @@ void ep_find_constraints(ep_scene *scene, const ep_neighbours *near, double seco
     for (size_t i = 0; scene->heightfield.context != NULL && i < scene->bodies.count; i++) {
         // Legs that have a footing and no load keep their shape off the ground.
         if (bodies[i].is_awake && !(bodies[i].legs.is_grounded && ep_is_zero(bodies[i].legs.escape))) {
-            constrain_to_heightfield(all, scene, i, seconds);
+            constrain_to_heightfield(all, scene, i, ep_ground_beneath(near, scene, i), seconds);
         }
     }
     EP_EACH (pair, &near->broad.pairs) {

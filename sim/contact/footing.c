@@ -132,11 +132,10 @@ void ep_probe_piece(ep_foot_probe *probe, const ep_piece *piece)
     }
 }
 
-void ep_probe_heightfield(ep_foot_probe *probe, const ep_heightfield *heightfield)
+void ep_probe_heightfield(ep_foot_probe *probe, double height, ep_vec3 normal)
 {
     const ep_rigid_body *walker = probe->walker;
-    ep_vec3 normal;
-    double height = heightfield->height(heightfield->context, probe->position, &normal);
+
     double gap = height - walker->legs.length;
     if (gap <= ep_min(probe->depth, probe->best.gap) && ep_dot(normal, walker->up) >= EP_STEEPEST) {
         probe->best =

@@ -17,7 +17,7 @@ typedef struct ep_foot_probe {
 
 ep_foot_probe ep_start_probe(const ep_rigid_body *walker, ep_vec3 position, double depth, double seconds);
 void ep_probe_piece(ep_foot_probe *probe, const ep_piece *piece);
-void ep_probe_heightfield(ep_foot_probe *probe, const ep_heightfield *heightfield);
+void ep_probe_heightfield(ep_foot_probe *probe, double height, ep_vec3 normal);
 
 /// Takes on the motion of the body that the footing is on.
 void ep_ride(ep_footing *footing, const ep_rigid_body *ground, ep_vec3 position, ep_vec3 up, double seconds);

@@ -130,12 +130,15 @@ static bool has_footing(const ep_rigid_body *rigid, double seconds)
                                    : sinking > -1e-3 && footing->gap <= sinking * seconds + 1e-3;
 }
 
-static void find_footing(ep_rigid_body *rigid, const ep_heightfield *heightfield, ep_piece_span pieces, double seconds)
+static void find_footing(ep_scene *scene, const ep_neighbours *near, size_t index, double seconds)
 {
+    ep_rigid_body *rigid = &scene->bodies.items[index];
+    ep_piece_span pieces = ep_pieces_near(near, index);
     ep_legs *legs = &rigid->legs;
     ep_foot_probe probe = resume_probe(rigid, seconds);
-    if (heightfield->context != NULL) {
-        ep_probe_heightfield(&probe, heightfield);
+    if (scene->heightfield.context != NULL) {
+        ep_ground_sample ground = ep_ground_beneath(near, scene, index);
+        ep_probe_heightfield(&probe, ground.height, ground.normal);
     }
     EP_EACH (piece, &pieces) {
         feel_overhead(rigid, piece);
@@ -204,7 +207,7 @@ void ep_move_legs(ep_scene *scene, const ep_neighbours *near, double seconds)
     }
     for (size_t i = 0; i < scene->bodies.count; i++) {
         if (ep_walks(&bodies[i])) {
-            find_footing(&bodies[i], &scene->heightfield, ep_pieces_near(near, i), seconds);
+            find_footing(scene, near, i, seconds);
             stride(&bodies[i], seconds);
         }
     }

@@ -10,6 +10,7 @@ void ep_neighbours_free(ep_neighbours *near)
     ep_broad_phase_free(&near->broad);
     free(near->pieces.items);
     free(near->ends.items);
+    free(near->ground.items);
     ep_keyed_list_free(&near->obstacles);
 }
 

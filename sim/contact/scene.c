@@ -132,6 +132,7 @@ void ep_scene_step(ep_scene *scene, ep_stepper *stepper, double seconds)
     ep_find_pieces(&stepper->near, scene, seconds);
     ep_move_legs(scene, &stepper->near, seconds);
     move_bodies(scene, stepper, seconds);
+    stepper->near.ground.count = 0;
     wake_islands(scene, islands);
     EP_EACH (rigid, &scene->bodies) {
         if (rigid->was_stepped && !rigid->is_awake) {

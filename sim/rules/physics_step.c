@@ -2,6 +2,7 @@
 
 #include "sim/base/assert.h"
 #include "sim/rules/engine.h"
+#include "sim/rules/ground_samples.h"
 #include "sim/rules/scene_builder.h"
 
 /// A longer tick is taken in several steps, since the solver's stiffness goes with its rate.
@@ -73,25 +74,27 @@ static void take_blow(ep_state *state, ep_entity *thing, const ep_blow *blow)
     }
 }
 
-static void take_step(ep_state *state, ep_entity *thing, const ep_rigid_body *rigid, double seconds)
+/// Writes what concerns the thing alone, and leaves the rest in `result`.
+static void note_step(ep_step_result *result, ep_entity *thing, const ep_rigid_body *rigid, double seconds)
 {
-    ep_quat orientation =
+    result->thing = thing;
+    result->motion = rigid->is_awake ? EP_MOTION_MOVING : EP_MOTION_RESTING;
+    result->pose.position = ep_add(thing->course.point.position, ep_limited(rigid->moved, EP_MAX_SPEED * seconds));
+    result->pose.velocity = rigid->velocity;
+    result->pose.orientation =
         rigid->legs.length > 0 ? ep_righted(rigid->placed.orientation, rigid->up, seconds) : rigid->placed.orientation;
-    ep_pose pose = {.position = ep_add(thing->course.point.position, ep_limited(rigid->moved, EP_MAX_SPEED * seconds)),
-                    .velocity = rigid->velocity,
-                    .orientation = orientation,
-                    .angular_velocity = rigid->angular_velocity};
+    result->pose.angular_velocity = rigid->angular_velocity;
+    result->blow = rigid->blow;
+
+    ep_entity_cold *cold = ep_edit_cold(thing);
     // The impulses that threw it so hard would do it again.
-    ep_edit_cold(thing)->contacts.count = ep_length(rigid->velocity) > EP_MAX_SPEED ? 0 : thing->cold->contacts.count;
-    ep_set_pose(state, thing, rigid->is_awake ? EP_MOTION_MOVING : EP_MOTION_RESTING, thing->course.frame, pose);
-    ep_edit_cold(thing)->sleep_time = rigid->is_awake ? rigid->sleep_time : 0;
-    ep_edit_cold(thing)->walk.is_grounded = rigid->legs.is_grounded;
-    ep_edit_cold(thing)->walk.jump = false;
+    cold->contacts.count = ep_length(rigid->velocity) > EP_MAX_SPEED ? 0 : cold->contacts.count;
+    cold->sleep_time = rigid->is_awake ? rigid->sleep_time : 0;
+    cold->walk.is_grounded = rigid->legs.is_grounded;
+    cold->walk.jump = false;
     thing->has_moved = true;
     thing->is_on_terrain =
         rigid->legs.is_grounded && rigid->legs.footing.owner == 0 && rigid->legs.footing.gap < INFINITY;
-    ep_schedule_now(state, thing);
-    take_blow(state, thing, &rigid->blow);
 }
 
 /// A jetpack works wherever the feet are off the ground.
@@ -107,34 +110,47 @@ static void fire_jetpack(ep_state *state, ep_entity *thing, ep_rigid_body *rigid
     }
 }
 
-static void step_world(ep_state *state, ep_frame *frame)
+int ep_contact_steps(const ep_state *state)
 {
-    assert(ep_has_contact(frame));
-    int hz = ep_state_hz(state);
-    int steps = (LEAST_STEP_HZ + hz - 1) / hz;
-    double seconds = 1.0 / (hz * steps);
-    for (int step = 0; step < steps; step++) {
-        ep_scene_builder builder = ep_scene_builder_in(state);
-        ep_build_scene(&builder, state, frame);
-        ep_rewind_hulls(&builder, (steps - step) * seconds);
-        for (size_t i = 0; i < builder.things.count; i++) {
-            fire_jetpack(state, builder.things.items[i], &builder.scene.bodies.items[i], step == 0, 1.0 / hz);
-        }
-        ep_scene_step(&builder.scene, &builder.workspace->stepper, seconds);
-        for (size_t i = 0; i < builder.things.count; i++) {
-            if (builder.scene.bodies.items[i].was_stepped) {
-                take_step(state, builder.things.items[i], &builder.scene.bodies.items[i], seconds);
-            }
-        }
-        ep_scene_builder_free(&builder);
-    }
+    return (LEAST_STEP_HZ + ep_state_hz(state) - 1) / ep_state_hz(state);
 }
 
-void ep_step_contact_worlds(ep_state *state)
+void ep_solve_contact_world(ep_state *state, ep_workspace *workspace, ep_frame *frame, int step, bool may_share)
 {
-    EP_EACH (entity, &state->awake) {
-        if ((*entity)->motion == EP_MOTION_MOVING && !(*entity)->has_moved) {
-            step_world(state, (*entity)->course.frame);
+    assert(ep_has_contact(frame) && state->undo_log == NULL);
+    int hz = ep_state_hz(state);
+    int steps = ep_contact_steps(state);
+    double seconds = 1.0 / (hz * steps);
+    ep_scene_builder builder = ep_scene_builder_with(state, workspace);
+    ep_gather_scene(&builder, state, frame);
+    ep_rewind_hulls(&builder, (steps - step) * seconds);
+    ep_rigid_body *bodies = builder.scene.bodies.items;
+    for (size_t i = 0; i < builder.things.count; i++) {
+        fire_jetpack(state, builder.things.items[i], &bodies[i], step == 0, 1.0 / hz);
+    }
+    if (frame->kind == EP_FRAME_SURFACE) {
+        ep_sample_ground(&builder, may_share);
+    }
+    ep_scene_step(&builder.scene, &workspace->stepper, seconds);
+    EP_RESERVE(&workspace->results, workspace->results.count + builder.things.count);
+    for (size_t i = 0; i < builder.things.count; i++) {
+        if (bodies[i].was_stepped) {
+            note_step(&workspace->results.items[workspace->results.count++], builder.things.items[i], &bodies[i],
+                      seconds);
         }
     }
+    workspace->bodies_solved += builder.scene.bodies.count;
+    ep_scene_builder_free(&builder);
+}
+
+void ep_commit_contact_worlds(ep_state *state, ep_workspace *workspace)
+{
+    EP_EACH (result, &workspace->results) {
+        ep_set_pose(state, result->thing, result->motion, result->thing->course.frame, result->pose);
+        ep_schedule_now(state, result->thing);
+        take_blow(state, result->thing, &result->blow);
+    }
+    state->universe->visits += workspace->bodies_solved;
+    workspace->results.count = 0;
+    workspace->bodies_solved = 0;
 }

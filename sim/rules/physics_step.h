@@ -3,8 +3,16 @@
 
 #include "sim/state/state.h"
 
-/// Steps each through the tick that is just ending.
-void ep_step_contact_worlds(ep_state *state);
+/// The steps that each takes in a tick.
+int ep_contact_steps(const ep_state *state);
+
+/// Gathers and solves one step of a frame's contact world, and adds the results to the workspace's. It writes only to
+/// the workspace, the frame and the props and characters in that, and reads no other frame's. So threads that have a
+/// workspace each may solve different frames at once. If it `may_share`, nobody else is using the workspace's threads.
+void ep_solve_contact_world(ep_state *state, struct ep_workspace *workspace, ep_frame *frame, int step, bool may_share);
+
+/// Takes the workspace's results, in order: it moves each thing, and raises its events.
+void ep_commit_contact_worlds(ep_state *state, struct ep_workspace *workspace);
 
 /// Sets a resting prop or character moving.
 void ep_wake(ep_state *state, ep_entity *entity);

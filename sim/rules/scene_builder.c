@@ -229,7 +229,9 @@ static ep_plot plot_of(const ep_state *state, ep_frame *surface)
 static double height_over_heightfield(const void *context, ep_vec3 point, ep_vec3 *normal)
 {
     const ep_scene_builder *builder = context;
-    *builder->samples += builder->workspace == NULL;
+    if (builder->workspace == NULL) {
+        (*builder->samples)++;
+    }
     return ep_heightmap_height(builder->workspace != NULL ? &builder->workspace->heightmap : NULL, &builder->plot,
                                point, normal);
 }
@@ -257,7 +259,11 @@ ep_workspace *ep_workspace_of(ep_state *state)
 
 ep_scene_builder ep_scene_builder_in(ep_state *state)
 {
-    ep_workspace *workspace = ep_workspace_of(state);
+    return ep_scene_builder_with(state, ep_workspace_of(state));
+}
+
+ep_scene_builder ep_scene_builder_with(const ep_state *state, ep_workspace *workspace)
+{
     ep_scene_builder builder = {.state = state,
                                 .scene = {.bodies = workspace->scene.bodies},
                                 .things = workspace->things,
@@ -277,7 +283,7 @@ static void list_things(ep_scene_builder *builder, const ep_frame *frame)
     sort_from(builder, &builder->things, 0);
 }
 
-void ep_build_scene(ep_scene_builder *builder, const ep_state *state, ep_frame *frame)
+void ep_gather_scene(ep_scene_builder *builder, const ep_state *state, ep_frame *frame)
 {
     assert(ep_has_contact(frame) && builder->scene.bodies.count == 0);
     builder->state = state;
@@ -300,6 +306,11 @@ void ep_build_scene(ep_scene_builder *builder, const ep_state *state, ep_frame *
             ep_add_hull(builder, visitor->hull, visitor->pose);
         }
     }
+}
+
+void ep_build_scene(ep_scene_builder *builder, const ep_state *state, ep_frame *frame)
+{
+    ep_gather_scene(builder, state, frame);
     state->universe->visits += builder->scene.bodies.count;
 }
 

@@ -19,6 +19,8 @@ typedef struct ep_scene_builder {
 
 /// Fills in a zeroed builder from a surface frame or an interior. Hulls are at the end of the tick.
 void ep_build_scene(ep_scene_builder *builder, const ep_state *state, ep_frame *frame);
+/// The same, but it leaves the work uncounted. So it writes only to the builder, the frame and the things in that.
+void ep_gather_scene(ep_scene_builder *builder, const ep_state *state, ep_frame *frame);
 void ep_scene_builder_free(ep_scene_builder *builder);
 
 /// Takes hulls and their parts back from the end of the tick to the start of a step, `lead` seconds earlier.
@@ -31,6 +33,8 @@ void ep_filter_scene(ep_scene_builder *builder, const ep_state *state, ep_scene_
 
 /// An empty builder for a step. It has the workspace's room until it is freed, and its ground comes from the heightmap.
 ep_scene_builder ep_scene_builder_in(ep_state *state);
+/// The same, with any workspace.
+ep_scene_builder ep_scene_builder_with(const ep_state *state, ep_workspace *workspace);
 
 /// The state's own workspace, which is made when it is first asked for.
 ep_workspace *ep_workspace_of(ep_state *state);

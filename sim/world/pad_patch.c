@@ -60,8 +60,7 @@ static void undo_pad(ep_world *world, const void *before)
     review_coasts(&world->state, body, NAN);
     if (world->state.workspace != NULL) {
         // Its tiles are known by the count of patches, which the next patch will have again.
-        ep_heightmap_free(&world->state.workspace->heightmap);
-        world->state.workspace->heightmap = (ep_heightmap){0};
+        ep_workspace_forget_terrain(world->state.workspace);
     }
     ep_note_patch(world, EP_PAD_SET, old->body);
 }

@@ -3,7 +3,9 @@
 #include "sim/base/assert.h"
 #include "sim/base/error.h"
 #include "sim/rules/tick.h"
+#include "sim/state/workspace.h"
 #include "sim/world/internal.h"
+#include "sim/world/threads.h"
 
 #include <string.h>
 
@@ -43,9 +45,11 @@ static void take_over(ep_world *world, ep_world *trial)
     definition.commands = world->definition.commands;
     definition.command_count = world->definition.command_count;
     hand_over(&world->state, trial);
+    ep_thread_pool pool = world->state.workspace != NULL ? world->state.workspace->pool : (ep_thread_pool){0};
     ep_world_clear(world);
     bool works = ep_world_init(world, &definition, &error) && ep_copy_state(world, trial, &error);
     assert(works);
+    ep_world_use_threads(world, pool);
     hand_over(&trial->state, world);
     EP_EACH (entry, &world->state.entities.entries) {
         ep_plan_look(&world->state, entry->entity);

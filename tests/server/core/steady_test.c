@@ -1,6 +1,7 @@
 // A steady tick allocates nothing. The linker sends the project's own calls of these functions here.
 #include "server/replication/batches.h"
 #include "server/replication/client_state.h"
+#include "sim/world/threads.h"
 #include "tests/support/fake_client.h"
 
 static _Thread_local size_t allocations;
@@ -85,4 +86,48 @@ Test(steady, ticks_of_flying_walking_and_sending_allocate_nothing)
     EXPECT_EQUAL(total, 0);
     EXPECT(client->test->core->context.metrics.packets_sent >= packets + 200);
     EXPECT_EQUAL(entity(client->test->place, "hopper").motion, EP_MOTION_FLYING);
+}
+
+/// On this thread, where allocations are counted. No room goes with a lane, so that is no easier.
+static void run_backwards(void *loops, size_t count, ep_task *task, void *data)
+{
+    ++*(size_t *)loops;
+    while (count-- > 0) {
+        task(data, count, 0);
+    }
+}
+
+/// Out and back. New ground may make the terrain's cache grow, so only a lap that repeats another is steady.
+static size_t allocations_of_lap(test_world *place, int walkers)
+{
+    size_t total = 0;
+    for (int way = -1; way <= 1; way += 2) {
+        for (int i = 1; i <= walkers; i++) {
+            call(place, "character.control", "'entity': '%d', 'move': [%d, 0, 0]", i, way);
+        }
+        size_t before = allocations;
+        ep_world_advance(place->world, ep_world_tick(place->world) + 40, SIZE_MAX);
+        total += allocations - before;
+    }
+    return total;
+}
+
+Test(steady, nor_do_ticks_that_are_shared_out)
+{
+    for (int sites = 1; sites <= 6; sites += 5) {
+        in_case("%d sites", sites);
+        test_world *place = open_test_world(" ");
+        for (int i = 1; i <= 600; i++) {
+            SPAWN(place, "'class': 'character', 'surface': {'body': 'Moon', 'latitude_deg': %g, 'longitude_deg': %d}",
+                  5e-5 * i, i % sites);
+        }
+        size_t loops = 0;
+        ep_world_use_threads(place->world,
+                             (ep_thread_pool){.for_each = run_backwards, .context = &loops, .threads = 4});
+        EXPECT(allocations_of_lap(place, 600) > 0);
+        allocations_of_lap(place, 600);
+        loops = 0;
+        EXPECT_EQUAL(allocations_of_lap(place, 600), 0);
+        EXPECT_EQUAL(loops, 80);
+    }
 }
