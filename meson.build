@@ -16,6 +16,15 @@ add_project_arguments(
   language: 'c',
 )
 
+if host_machine.system() == 'windows'
+  # Windows keeps the stack aligned to only 16 bytes, and gcc spills AVX registers as if it were 32.
+  add_project_arguments('-Wa,-muse-unaligned-vector-move', language: 'c')
+  # MinGW's printf has C99's formats and exact digits, though gcc checks formats against Microsoft's.
+  add_project_arguments('-D__USE_MINGW_ANSI_STDIO', '-Wno-format', language: 'c')
+  # Its isfinite and isnan convert to float in a branch that is never taken.
+  add_project_arguments('-Wno-float-conversion', language: 'c')
+endif
+
 root = include_directories('.')
 embed = find_program('tools/embed')
 

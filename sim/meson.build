@@ -244,6 +244,10 @@ sim_library = static_library(
 )
 sim = declare_dependency(link_with: sim_library, include_directories: sim_includes, dependencies: libm)
 
+if host_machine.system() == 'wasi'
+  subdir_done()
+endif
+
 # What is installed is shared, since an archive would give a program every internal name too.
 # Its structs grow with the world file, so each minor version is a library of its own.
 sim_shared = shared_library('epicycle-sim', link_whole: sim_library, dependencies: libm, version: meson.project_version(),

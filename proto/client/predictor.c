@@ -180,7 +180,12 @@ static void correct(ep_replica *replica)
         }
     }
     predictor->corrections.count = kept;
+    int64_t reached = ep_world_tick(predictor->world);
     reconcile(replica);
+    // The clock may have eased back since then. Seen from another tick, a step up a slope would pass for an error.
+    if ((double)(reached - tick_of_effect(replica)) <= FADE * replica->tick_hz) {
+        ep_world_advance(predictor->world, reached, MOST_LOOKS);
+    }
     predictor->last_correction = 0;
     EP_EACH (correction, &predictor->corrections) {
         ep_vec3 error = EP_ZERO;

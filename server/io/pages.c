@@ -12,7 +12,7 @@
 #include <zlib.h>
 
 const char ep_content_policy[] = "default-src 'self'; img-src 'self' data: blob:; connect-src 'self' data: blob:; "
-                                 "frame-ancestors 'none'; base-uri 'none'";
+                                 "script-src 'self' 'wasm-unsafe-eval'; frame-ancestors 'none'; base-uri 'none'";
 
 static const char PLAIN[] = "text/plain; charset=utf-8";
 

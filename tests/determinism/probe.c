@@ -15,6 +15,11 @@
 #include "tests/determinism/slurp.h"
 #include "tests/support/rows.h"
 
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#endif
+
 static const char MARK[] = "checkpoint ";
 
 void insist(bool holds, const char *why)
@@ -147,6 +152,10 @@ int main(void)
 {
     const scenario *const stories[] = {&moon_scenario, &anger_scenario, &shapes_scenario, &autopilot_scenario,
                                        &extreme_scenario};
+#ifdef _WIN32
+    _setmode(_fileno(stdin), _O_BINARY);
+    _setmode(_fileno(stdout), _O_BINARY);
+#endif
     ep_bytes input = slurp(stdin);
     EP_PUSH(&input, 0);
     ep_reader in = {input.items, input.count - 1};

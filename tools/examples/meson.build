@@ -3,3 +3,4 @@ project('epicycle-examples', 'c')
 
 executable('embed', 'embed.c', dependencies: dependency('epicycle-sim', fallback: 'epicycle', default_options: 'parts=client'))
 executable('client', 'client.c', dependencies: dependency('epicycle-client'))
+executable('board', 'board.c', dependencies: dependency('epicycle-client'))

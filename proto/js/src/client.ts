@@ -8,6 +8,7 @@ import type { MethodName, Params, Result, Watch } from './methods.js';
 import { Moment } from './moment.js';
 import { readPacket } from './packet.js';
 import type { Packet } from './packet.js';
+import type { Forecast, Foresight, Prediction, Predictor } from './prediction.js';
 import type { Snapshot, Welcome, WorldEvent } from './records.js';
 import { Replica } from './replica.js';
 import { writeReport } from './report.js';
@@ -24,6 +25,8 @@ export interface Options {
   reconnect?: boolean;
   /** A connection that says nothing for this long, even when asked, is taken for lost. 15,000 by default. */
   timeoutMs?: number;
+  /** A `Simulation` from `epicycle-client/wasm`, for a watch with `predict`. */
+  prediction?: Prediction;
 }
 
 export interface ClientEvents {
@@ -37,6 +40,8 @@ export interface ClientEvents {
   snapshot: Snapshot;
   /** A packet has brought the replica up to this tick. */
   packet: { tick: number };
+  /** The prediction was reconciled with the server's state, and had been wrong by so many metres. */
+  corrected: { distance: number };
   message: { from: string; data: unknown };
   input_failed: { reason: string; message: string };
   watch_ended: { watch: string };
@@ -72,6 +77,7 @@ export class Client extends Emitter<ClientEvents> {
   received = 0;
 
   private link?: Link;
+  private predictor?: Predictor;
   private readonly watches = new Map<string, { params: Watch; id: string }>();
   private subscribedAfter?: number;
   private lastInput = 0;
@@ -133,14 +139,36 @@ export class Client extends Emitter<ClientEvents> {
   /** The world as it should be drawn now. The delay should cover about two snapshots. */
   moment(delayMs = DEFAULT_DELAY_MS): Moment {
     const now = performance.now();
-    const moment = new Moment(this.replica, this.clock.viewTick(now, delayMs));
+    const moment = new Moment(this.replica, this.clock.viewTick(now, delayMs), this.forecast(now));
     this.delayMs = delayMs;
     this.drawn = { time: moment.time, at: now };
+    const distance = this.predictor?.takeCorrection();
+    if (distance !== undefined) this.emit('corrected', { distance });
     return moment;
   }
 
   close(): void {
     this.finish(new EpicycleError('disconnected', 'the client was closed'));
+  }
+
+  /** Under warp a round trip is too long to see ahead. */
+  private forecast(now: number): Forecast | undefined {
+    const { predictor, clock } = this;
+    const watched = [...this.watches.values()].find(({ params }) => params.predict)?.params.entity;
+    if (!predictor || watched === undefined || clock.warp > 1) return undefined;
+    const own =
+      this.replica.entities.get(watched) ??
+      [...this.replica.entities.values()].find(({ facts }) => facts.name === watched);
+    const tick = clock.inputTick(now);
+    const entities = new Map<string, Foresight>();
+    const add = (id: string) => {
+      const ahead = predictor.predict(id);
+      if (ahead) entities.set(id, ahead);
+      if (ahead?.motion === 'seated') add(ahead.frame.slice('i:'.length));
+    };
+    predictor.setClock(now, tick, clock.warp);
+    if (own) add(own.facts.id);
+    return { tick, entities };
   }
 
   /** The world time on the screen: that of the last moment that was asked for, if that was just now. */
@@ -162,6 +190,7 @@ export class Client extends Emitter<ClientEvents> {
     this.replica = new Replica(this.welcome.tick_hz);
     this.clock = new Clock(this.welcome.tick_hz);
     this.clock.observe(performance.now(), this.welcome.tick, this.welcome.warp);
+    this.predictor = this.options.prediction?.predictor(this.welcome);
     this.lastInput = 0;
     return link;
   }
@@ -257,6 +286,7 @@ export class Client extends Emitter<ClientEvents> {
 
   private hear(method: string, params: unknown): void {
     if (method.startsWith('replica.')) this.replica.takeNotice(method, params);
+    else if (method.startsWith('excerpt')) this.predictor?.takeNotice(method, params);
     else if (method === 'binary_snapshot') this.takePacket((params as { data: string }).data);
     else if (method === 'kicked')
       this.finish(new EpicycleError('kicked', (params as { reason?: string }).reason ?? ''));
@@ -292,6 +322,10 @@ export class Client extends Emitter<ClientEvents> {
     const bytes = writeReport({ newest: this.replica.newest, taken: this.replica.taken, lastInput, inputs });
     this.lastInput = lastInput;
     this.link?.notify('report', { data: toBase64(bytes) });
+    if (inputs.length === 0) return;
+    const now = performance.now();
+    this.predictor?.setClock(now, this.clock.inputTick(now), this.clock.warp);
+    this.predictor?.takeReport(bytes);
   }
 }
 

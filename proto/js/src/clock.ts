@@ -38,6 +38,11 @@ export class Clock {
     return this.arrivingTick(now + this.roundTripMs / 2);
   }
 
+  /** The tick at which an input that is sent now will take effect. */
+  inputTick(now: number): number {
+    return this.arrivingTick(now + this.roundTripMs);
+  }
+
   /** The tick to draw: `delayMs` behind the packets, and so between two. It goes back only if the server does. */
   viewTick(now: number, delayMs: number): number {
     const wanted = Math.min(this.arrivingTick(now - delayMs), this.newest + this.ticksIn(COAST_MS));

@@ -10,6 +10,7 @@ export { Moment } from './moment.js';
 export type { EntityState } from './moment.js';
 export { partPose, poseOf } from './parts.js';
 export * from './pose.js';
+export type { Prediction } from './prediction.js';
 export type * from './records.js';
 export { Replica } from './replica.js';
 export type { ReplicaEntity, ReplicaFrame, Sample } from './replica.js';

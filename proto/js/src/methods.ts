@@ -155,6 +155,8 @@ export interface Watch {
   frame?: string;
   encoding?: 'json' | 'binary';
   map?: boolean;
+  /** For a client that was given `prediction`: show this entity, and a ship that it sits in, with no delay. */
+  predict?: boolean;
   budget?: number;
   rate?: number;
   limit?: number;

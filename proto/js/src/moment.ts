@@ -3,6 +3,8 @@ import { carry } from './coast.js';
 import { combine, distance, length, subtract, ZERO } from './math.js';
 import { blend, ORIGIN, toLocal, toParent } from './pose.js';
 import type { Place, Pose } from './pose.js';
+import { foreseen } from './prediction.js';
+import type { Forecast } from './prediction.js';
 import type { ClassRecord, EntityFacts, Motion } from './records.js';
 import type { Replica, Sample } from './replica.js';
 import type { ShotState } from './shots.js';
@@ -28,6 +30,7 @@ export class Moment {
   constructor(
     readonly replica: Replica,
     readonly tick: number,
+    private readonly forecast?: Forecast,
   ) {
     this.time = tick / replica.tickHz;
   }
@@ -48,7 +51,7 @@ export class Moment {
     if (!this.states.has(id)) {
       // Samples of different ages can put two hulls each inside the other. This mark ends such a loop.
       this.states.set(id, undefined);
-      this.states.set(id, this.interpolate(id));
+      this.states.set(id, this.predicted(this.interpolate(id)));
     }
     return this.states.get(id);
   }
@@ -109,6 +112,11 @@ export class Moment {
   private carried({ frame, pose, motion, tick }: Sample): Place {
     const gm = motion === 'coasting' ? this.replica.frames.get(frame)?.gm : undefined;
     return { frame, pose: carry(pose, this.secondsSince(tick), gm) };
+  }
+
+  private predicted(state: EntityState | undefined): EntityState | undefined {
+    const ahead = state && this.forecast?.entities.get(state.facts.id);
+    return ahead && this.forecast ? foreseen(this, state, ahead, -this.secondsSince(this.forecast.tick)) : state;
   }
 
   private interpolate(id: string): EntityState | undefined {

@@ -140,7 +140,10 @@ test('a kicked player stays away', async (context) => {
 test('a trigger fires at the time on the screen, and a shot is carried from its record to its hit', async (context) => {
   const { join } = await serve(context);
   const admin = await join('admin', 'root');
-  const weapons = [{ name: 'laser', range: 8000 }, { name: 'gun', speed: 100 }];
+  const weapons = [
+    { name: 'laser', range: 8000 },
+    { name: 'gun', speed: 100 },
+  ];
   await admin.call('class.set', { class: { name: 'gunboat', mass: 1000, size: [2, 2, 2], weapons } });
   await admin.call('class.set', { class: { name: 'barn', mass: 1000, size: [400, 400, 2] } });
   const spawn = async (position, velocity, more) =>

@@ -10,10 +10,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef __cplusplus
-#define EP_API extern "C" __attribute__((visibility("default")))
+// A DLL's exports are listed when it is linked, and a function needs no mark to be imported.
+#ifdef _WIN32
+#define EP_VISIBLE
 #else
-#define EP_API __attribute__((visibility("default")))
+#define EP_VISIBLE __attribute__((visibility("default")))
+#endif
+
+#ifdef __cplusplus
+#define EP_API extern "C" EP_VISIBLE
+#else
+#define EP_API EP_VISIBLE
 #endif
 
 /// Names an entity or a maneuver. Ids start at 1 and are never reused.

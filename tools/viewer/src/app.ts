@@ -58,6 +58,7 @@ export class App {
       // A heading means nothing after a teleport. The wait is for the picture to get there.
       if (event === 'teleported' && entity === session.eyes) setTimeout(() => this.look.reset(), ARRIVAL_MS);
     });
+    session.client.on('corrected', ({ distance }) => (byId('picture').dataset.correction = String(distance)));
     byId('view-map').onclick = () => this.openMap();
     byId('view-person').onclick = () => this.leaveMap();
     setInterval(() => this.step(), STEP_MS);
@@ -126,6 +127,7 @@ export class App {
     if (!camera) return;
     this.stage.draw(moment, camera, now, this.telemetry.record);
     this.annotate(moment, camera);
+    byId('picture').dataset.camera = [camera.frame, ...camera.pose.position].join(' ');
     byId('picture').dataset.drawnAt = String(now);
   };
 

@@ -1,5 +1,7 @@
 // Signs in, and starts the viewer or says why it cannot.
 import { Client, EpicycleError } from 'epicycle-client';
+import { Simulation } from 'epicycle-client/wasm';
+import wasm from 'wasm-bytes';
 import { App } from './app.js';
 import { byId, field, setText } from './panels/dom.js';
 import { Display } from './scene/display.js';
@@ -49,6 +51,12 @@ function explain(error: EpicycleError, hasToken: boolean): void {
   }
 }
 
+/** The viewer works without it, so a browser that refuses wasm is only told of in its console. */
+async function loadSimulation(): Promise<Simulation | undefined> {
+  if (wasm.length === 0) return undefined;
+  return Simulation.load(wasm).catch((error: unknown) => void console.warn('There is no prediction:', error));
+}
+
 async function main(): Promise<void> {
   const token = takeToken();
   // A link that is pasted over this page changes only the fragment, which loads nothing.
@@ -57,9 +65,11 @@ async function main(): Promise<void> {
   if (!display)
     return showGate('The viewer needs WebGL 2', 'This browser does not have it, or has it turned off.', false);
   try {
-    const client = await Client.connect({ url: new URL('ws', location.href).href.replace(/^http/, 'ws'), token });
+    const url = new URL('ws', location.href).href.replace(/^http/, 'ws');
+    const prediction = await loadSimulation();
+    const client = await Client.connect({ url, token, prediction });
     client.on('closed', (error) => explain(error, true));
-    new App(await Session.start(client), display).start();
+    new App(await Session.start(client, prediction !== undefined), display).start();
   } catch (error) {
     if (!(error instanceof EpicycleError)) throw error;
     explain(error, token !== undefined);

@@ -30,10 +30,11 @@ export class Session {
   private constructor(
     readonly client: Client,
     private readonly definition: WorldDefinition,
+    private readonly canPredict: boolean,
   ) {}
 
-  static async start(client: Client): Promise<Session> {
-    const session = new Session(client, await client.call('world.definition', {}));
+  static async start(client: Client, canPredict: boolean): Promise<Session> {
+    const session = new Session(client, await client.call('world.definition', {}), canPredict);
     session.own = client.welcome.entity;
     // Only players are given an entity unasked. A world may have none to give, and then the map is all there is.
     if (session.mayPlay) session.own ??= await session.spawn().catch(() => undefined);
@@ -95,7 +96,8 @@ export class Session {
   /** Watches from an entity and takes its eyes or, given none, watches the first system on the map. */
   async lookFrom(entity: string | undefined): Promise<void> {
     const from = entity === undefined ? { frame: `s:${this.definition.systems?.[0]?.id ?? 'SOL'}` } : { entity };
-    await this.client.watch({ ...from, map: true, rate: SNAPSHOT_RATE });
+    const predict = this.canPredict && this.mayPlay && entity !== undefined && entity === this.own;
+    await this.client.watch({ ...from, predict, map: true, rate: SNAPSHOT_RATE });
     this.eyes = entity;
     this.selected = entity ?? this.selected;
     this.view = entity === undefined ? 'map' : 'person';
