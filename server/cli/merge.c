@@ -41,10 +41,10 @@ static bool load_nodes(nodes *all, const char *list, ep_error *error)
 {
     char *paths = ep_text_copy(list);
     char *rest = paths;
-    bool is_well = true;
-    while (is_well && rest != NULL) {
+    bool is_well;
+    do {
         is_well = load_node(all, strsep(&rest, ","), error);
-    }
+    } while (is_well && rest != NULL);
     free(paths);
     return is_well;
 }

@@ -13,6 +13,7 @@
 #include "server/session/saving.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
+#include "sim/cluster/addresses.h"
 #include "sim/world/authority.h"
 
 static bool has_own_key(const ep_schema *params)
@@ -55,7 +56,9 @@ static bool check_for_cluster(ep_context *context, const ep_session *session, co
     // Nobody may have a second entity, and no player may ask where another is.
     const char *account = command->params.player.account;
     bool may_ask = ep_viewer_of(session) == NULL || strcmp(account, session->claims.account) == 0;
-    return !may_ask ||
+    bool is_placed_by_admin = command->params.player.spawn != NULL && context->node != NULL &&
+                              ep_player_forwarded_to(context, account) == NULL && ep_has_register(context->world);
+    return !may_ask || is_placed_by_admin ||
            ep_check_player_is_here(context, account, ep_text_after(account, EP_GUEST_PREFIX) != NULL, error);
 }
 

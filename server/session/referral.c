@@ -6,6 +6,7 @@
 #include "sim/base/text.h"
 #include "sim/cluster/addresses.h"
 #include "sim/cluster/regions.h"
+#include "sim/commands/placement.h"
 #include "sim/state/row_ids.h"
 
 #include <sodium.h>
@@ -86,6 +87,28 @@ ep_member *ep_player_forwarded_to(const ep_context *context, const char *account
     return has_left ? other_member(context, address.node) : NULL;
 }
 
+/// The other node on which a new player would find themselves, or NULL.
+static ep_member *host_of_spawn(const ep_context *context)
+{
+    ep_world *world = context->world;
+    const ep_spawn *spawn = ep_world_definition(world)->players.spawn;
+    if (spawn == NULL) {
+        return NULL;
+    }
+    if (spawn->where.frame != NULL && ep_names_interior(spawn->where.frame)) {
+        return interior_forwarded_to(context, spawn->where.frame, NULL);
+    }
+    ep_error error;
+    ep_spot place = {0};
+    const ep_class_def *class =
+        ep_world_get_class(world, spawn->class_name != NULL ? spawn->class_name : "probe", &error);
+    ep_enter(world);
+    const char *host = class != NULL && ep_find_place(world, &spawn->where, class, &place, &error)
+                           ? ep_host_node(world, place.frame)
+                           : NULL;
+    return host != NULL ? other_member(context, host) : NULL;
+}
+
 bool ep_check_player_is_here(ep_context *context, const char *account, bool is_guest, ep_error *error)
 {
     if (context->node == NULL || ep_followed_entity(context->world, account) != NULL) {
@@ -103,8 +126,7 @@ bool ep_check_player_is_here(ep_context *context, const char *account, bool is_g
                            "the cluster's home node is not up yet, or is changing; try again");
         }
     }
-    const ep_spawn *spawn = ep_world_definition(context->world)->players.spawn;
-    const ep_member *host = spawn != NULL ? interior_forwarded_to(context, spawn->where.frame, NULL) : NULL;
+    const ep_member *host = host_of_spawn(context);
     if (host != NULL && !is_guest && ep_save_fault(context) == NULL) {
         ep_submit_node_command(context,
                                &(ep_node_command){.method = EP_NODE_REFER, .node = host->name, .account = account});

@@ -30,7 +30,7 @@ static const ep_field FIELDS[] = {
     EP_FIELD(ep_node_command, block, ""),
     EP_FIELD(ep_node_command, is_founder, ""),
     TEXT_FIELD("notice", notice.method, EP_MAX_NAME_BYTES),
-    EP_FIELD_AS("params", ep_node_command, notice.params, "", .is_multiline = true, .max = EP_MAX_LETTER_BYTES / 2),
+    EP_FIELD_AS("params", ep_node_command, notice.params, "", .is_multiline = true, .max = EP_MAX_LETTER_BYTES),
     TEXT_FIELD("letter", letter, EP_MAX_LETTER_BYTES),
 };
 const ep_schema ep_node_command_schema = EP_SCHEMA(ep_node_command, FIELDS);

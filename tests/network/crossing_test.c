@@ -201,3 +201,14 @@ Test(crossing, a_page_from_one_node_may_connect_to_another_and_a_strangers_may_n
     EXPECT_TEXT(upgrade_from(own.moon, "127.0.0.1:1"), "403");
     EXPECT_CONTAINS(output_of("curl -sI --noproxy '*' %s/healthz", own.earth->address), "connect-src ws: wss: 'self'");
 }
+
+Test(crossing, a_new_player_is_sent_to_the_node_on_which_players_start)
+{
+    galaxy own = open_galaxy();
+    ask(own.here, "world.set", "'players': {'spawn': {'frame': 'Moon', 'orbit': {'altitude': 1e5}}}");
+    await_answer(own.there, "world.definition", "", "players.spawn.frame", "'Moon'");
+    ep_client *player = connect_as(own.earth, "player", false);
+    ask(player, "watch", "'entity': '%s'", entity_of(player));
+    EXPECT_EQUAL(number_at(ask(own.there, "server.get", "%s", ""), "players"), 1);
+    EXPECT_TEXT(entity_of(connect_as(own.mars, "player", false)), entity_of(player));
+}

@@ -18,6 +18,8 @@ export class EpicycleError extends Error {
     readonly reason: string,
     message: string,
     readonly path?: string,
+    /** For `moved`: the HOST:PORT of the node to ask. */
+    readonly server?: string,
   ) {
     super(message);
   }
@@ -28,7 +30,7 @@ interface Message {
   method?: string;
   params?: unknown;
   result?: unknown;
-  error?: { message: string; data?: { reason?: string; path?: string } };
+  error?: { message: string; data?: { reason?: string; path?: string; server?: string } };
 }
 
 export interface LinkListener {
@@ -96,7 +98,8 @@ export class Link {
     const key = id ?? this.waiting.keys().next().value ?? 0;
     const call = this.waiting.get(key);
     this.waiting.delete(key);
-    if (error) call?.reject(new EpicycleError(error.data?.reason ?? 'unknown', error.message, error.data?.path));
+    const { reason = 'unknown', path, server } = error?.data ?? {};
+    if (error) call?.reject(new EpicycleError(reason, error.message, path, server));
     else call?.resolve(result);
   }
 }

@@ -1,7 +1,8 @@
 // Runs the real program for a test, on a free port and in a folder of its own.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -54,5 +55,46 @@ export class Server {
   async remove() {
     await this.stop();
     rmSync(this.folder, { recursive: true });
+  }
+}
+
+/** A port that is free, with the three after it. */
+async function freePorts() {
+  const isFree = (port) =>
+    new Promise((resolve) => {
+      const probe = createServer().on('error', () => resolve(false));
+      probe.listen(port, '127.0.0.1', () => probe.close(() => resolve(true)));
+    });
+  for (;;) {
+    const first = 20000 + Math.floor(Math.random() * 10000);
+    if ((await Promise.all([0, 1, 2, 3].map((offset) => isFree(first + offset)))).every(Boolean)) return first;
+  }
+}
+
+/** The nodes earth, moon and mars of `tools/cluster`, which are numbered from 0. */
+export class Cluster extends Server {
+  async start(world) {
+    // Under root the database runs as another user, who has to get to its folder.
+    chmodSync(this.folder, 0o711);
+    this.port = await freePorts();
+    const tool = fileURLToPath(new URL('../../../tools/cluster', import.meta.url));
+    const env = { ...process.env, EPICYCLE: PROGRAM, PORT: String(this.port) };
+    this.process = spawn(tool, [world, this.folder], { cwd: this.folder, env });
+    let said = '';
+    for (const stream of [this.process.stdout, this.process.stderr]) stream.on('data', (text) => (said += text));
+    await until('the nodes listen', () => {
+      if (this.process.exitCode !== null) throw new Error(`the cluster stopped: ${said}`);
+      return said.includes('Ctrl-C');
+    });
+    return this;
+  }
+
+  urlOf(node) {
+    return `ws://127.0.0.1:${this.port + node}/ws`;
+  }
+
+  token(role, account) {
+    const words = ['token', '--role', role, '--account', account, '--secret-file', join(this.folder, 'secret')];
+    return execFileSync(PROGRAM, words).toString().trim();
   }
 }

@@ -9,7 +9,7 @@ import ts from 'typescript';
 import WebSocket from 'ws';
 
 import { Client } from '../dist/index.js';
-import { Server, until } from './server.js';
+import { Cluster, Server, until } from './server.js';
 
 const PACKAGE = fileURLToPath(new URL('../dist/index.js', import.meta.url));
 const OPTIONS = {
@@ -153,6 +153,14 @@ test('every result, event and snapshot is of its declared type', async (context)
   await call(player, 'world.get', {});
   await call(player, 'world.definition', {});
   await call(await connect((await call(admin, 'replay.open', {})).token), 'replay.get', {});
+
+  const cluster = await new Cluster().start('demo');
+  context.after(() => cluster.remove());
+  const operator = await Client.connect({ url: cluster.urlOf(2), token: cluster.token('admin', 'root'), WebSocket });
+  clients.push(operator);
+  await call(operator, 'cluster.get', {});
+  await call(operator, 'cluster.move', { region: 'Venus', to: 'moon' });
+  await call(operator, 'cluster.drain', { node: 'moon' });
 
   assert.deepEqual(compile(server.folder, answers), { complaints: [], untried: [] });
 });
