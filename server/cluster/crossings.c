@@ -1,5 +1,6 @@
 #include "server/cluster/crossings.h"
 
+#include "epicycle/query.h"
 #include "proto/json/value.h"
 #include "server/session/output.h"
 #include "server/session/presence.h"
@@ -16,12 +17,27 @@
 /// Wall seconds for which a player who has arrived counts as present with no connection.
 static const double GRACE = 10;
 
+/// An admin who plays goes along too, unless they have asked to miss none of this node's events.
+static bool follows_entity(const ep_context *context, const ep_session *session)
+{
+    if (session->claims.role != EP_ROLE_ADMIN || session->hears_all) {
+        return session->claims.role == EP_ROLE_PLAYER;
+    }
+    bool watches_own = false;
+    EP_EACH (watch, &session->watches) {
+        ep_forwarding address;
+        watches_own |= ep_get_forwarding(context->world, ep_id_as_text(watch->view.entity).text, &address) &&
+                       !ep_world_has_entity(context->world, watch->view.entity) &&
+                       strcmp(address.owner, session->claims.account) == 0;
+    }
+    return watches_own;
+}
+
 void ep_begin_crossings(ep_context *context)
 {
     for (size_t number = 0; number < context->sessions.count; number++) {
         ep_session *session = ep_session_at(context, number);
-        if (session == NULL || session->account == NULL || session->claims.role != EP_ROLE_PLAYER ||
-            session->is_crossing) {
+        if (session == NULL || session->account == NULL || session->is_crossing || !follows_entity(context, session)) {
             continue;
         }
         const ep_member *destination = ep_player_forwarded_to(context, session->claims.account);
@@ -77,7 +93,7 @@ static void give_up_on(ep_context *context, const char *account)
 {
     const ep_account *known = ep_map_get(&context->accounts.by_name, account);
     const ep_entity *entity = ep_followed_entity(context->world, account);
-    if ((known == NULL || known->players == 0) && entity != NULL && entity->is_present) {
+    if ((known == NULL || known->connections == 0) && entity != NULL && entity->is_present) {
         ep_player player = {.account = account, .forget = ep_text_after(account, EP_GUEST_PREFIX) != NULL};
         ep_submit(context, NULL, &(ep_command){.method = EP_PLAYER_LEAVE, .params.player = player}, NULL,
                   &(ep_error){0});

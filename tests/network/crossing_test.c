@@ -206,9 +206,23 @@ Test(crossing, a_new_player_is_sent_to_the_node_on_which_players_start)
 {
     galaxy own = open_galaxy();
     ask(own.here, "world.set", "'players': {'spawn': {'frame': 'Moon', 'orbit': {'altitude': 1e5}}}");
-    await_answer(own.there, "world.definition", "", "players.spawn.frame", "'Moon'");
+    // Patches keep their order.
+    ask(own.here, "class.set", "'class': {'name': 'buoy', 'mass': 7}");
+    await_answer(own.there, "class.get", "'class': 'buoy'", "mass", "7");
+    await_answer(connect_as(own.mars, "admin", false), "class.get", "'class': 'buoy'", "mass", "7");
     ep_client *player = connect_as(own.earth, "player", false);
     ask(player, "watch", "'entity': '%s'", entity_of(player));
     EXPECT_EQUAL(number_at(ask(own.there, "server.get", "%s", ""), "players"), 1);
     EXPECT_TEXT(entity_of(connect_as(own.mars, "player", false)), entity_of(player));
+}
+
+Test(crossing, an_admin_follows_only_on_a_connection_that_watches_from_their_own_entity)
+{
+    galaxy own = open_galaxy();
+    ep_client *playing = connect_as(own.earth, "admin", false);
+    const char *id = text_at(ask(playing, "player.spawn", "'account': 'ada'"), "id");
+    ask(playing, "watch", "'entity': '%s'", id);
+    ask(own.here, "entity.teleport", TO_THE_MOON);
+    await_answer(playing, "cluster.get", "", "node", "'moon'");
+    EXPECT_TEXT(text_at(ask(own.here, "cluster.get", "%s", ""), "node"), "earth");
 }

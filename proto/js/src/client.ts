@@ -1,6 +1,7 @@
 // A session with a server, which outlives any one connection.
 import { fromBase64, toBase64 } from './bytes.js';
 import { Clock } from './clock.js';
+import { KeptPicture } from './crossing.js';
 import { Emitter } from './emitter.js';
 import { EpicycleError, Link } from './link.js';
 import type { SocketClass } from './link.js';
@@ -32,6 +33,8 @@ export interface Options {
 export interface ClientEvents {
   /** Connected again, with the watches restored. */
   reconnected: Welcome;
+  /** It has followed its player to another node of a cluster, with the watches restored. */
+  moved: Welcome;
   /** The connection was lost, and another is being sought. */
   disconnected: EpicycleError;
   /** For good: by `close`, a kick, or a refusal that trying again cannot mend. */
@@ -66,6 +69,12 @@ const DEFAULT_DELAY_MS = 100;
 const FRESH_PICTURE_MS = 100;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 4000;
+/** Nodes send a player to and fro while their ship is between two, so later referrals wait a little. */
+const PROMPT_REFERRALS = 3;
+const MOST_REFERRALS = 60;
+const REFERRAL_WAIT_MS = 50;
+/** An input from this long before a node's last packet may have come too late for it. */
+const UNSURE_INPUT_MS = 250;
 
 export class Client extends Emitter<ClientEvents> {
   /** These three are replaced at each connection. */
@@ -86,6 +95,13 @@ export class Client extends Emitter<ClientEvents> {
   private heardAt = 0;
   private watchdog?: ReturnType<typeof setInterval>;
   private retry?: ReturnType<typeof setTimeout>;
+  /** Of the node that it was last sent to. */
+  private url?: string;
+  private crossing?: Promise<void>;
+  private picture?: KeptPicture;
+  private packetAt = 0;
+  /** The latest for each entity, to give again after a crossing. */
+  private readonly inputs = new Map<string, { input: Input; at: number }>();
 
   private constructor(private readonly options: Options) {
     super();
@@ -101,6 +117,7 @@ export class Client extends Emitter<ClientEvents> {
 
   /** Rejects with an `EpicycleError`. A call is never sent twice: give a command a `key` to repeat it safely. */
   call<Name extends MethodName>(method: Name, params: Params<Name>): Promise<Result<Name>> {
+    if (this.crossing) return this.crossing.then(() => this.call(method, params));
     // A command with a key must be the same each time that it is sent.
     if (method === 'weapon.fire' && this.replica.taken !== 0 && !('key' in params)) {
       params = { seen_at: this.seenAt(), ...params };
@@ -133,13 +150,18 @@ export class Client extends Emitter<ClientEvents> {
 
   /** Sets an entity's sticks and triggers with no reply. It needs a binary watch, and is dropped while disconnected. */
   input(input: Input): void {
-    if (this.state === 'connected') this.report([input.triggers ? { seen_at: this.seenAt(), ...input } : input]);
+    this.inputs.set(input.entity, { input, at: performance.now() });
+    if (this.state !== 'connected' || this.crossing) return;
+    this.report([input.triggers ? { seen_at: this.seenAt(), ...input } : input]);
   }
 
   /** The world as it should be drawn now. The delay should cover about two snapshots. */
   moment(delayMs = DEFAULT_DELAY_MS): Moment {
     const now = performance.now();
-    const moment = new Moment(this.replica, this.clock.viewTick(now, delayMs), this.forecast(now));
+    const [tick, forecast] = [this.clock.viewTick(now, delayMs), this.forecast(now)];
+    const kept = this.picture?.moment(now, this.replica, tick, forecast);
+    if (!kept) this.picture = undefined;
+    const moment = kept ?? new Moment(this.replica, tick, forecast);
     this.delayMs = delayMs;
     this.drawn = { time: moment.time, at: now };
     const distance = this.predictor?.takeCorrection();
@@ -178,18 +200,64 @@ export class Client extends Emitter<ClientEvents> {
     return this.clock.viewTick(now, this.delayMs) / this.replica.tickHz;
   }
 
-  private async open(): Promise<Link> {
-    const token = typeof this.options.token === 'function' ? await this.options.token() : this.options.token;
-    const link = await this.dial();
-    try {
-      this.welcome = await link.call('hello', { protocol: 1, token });
-    } catch (error) {
-      link.close(error as EpicycleError);
-      throw error;
+  /** Says hello, to whichever node it is referred to. `pass` is the token that the last node gave. */
+  private async greet(pass?: string): Promise<Link> {
+    const { token: own } = this.options;
+    const token = pass ?? (typeof own === 'function' ? await own() : own);
+    for (let referrals = 0; ; referrals++) {
+      const link = await this.dial();
+      try {
+        this.welcome = await link.call('hello', { protocol: 1, token });
+        return link;
+      } catch (error) {
+        const { reason, server } = error as EpicycleError;
+        link.close(error as EpicycleError);
+        if (pass && (reason === 'bad_token' || reason === 'token_expired')) return this.greet();
+        if (reason !== 'moved' || !server || referrals === MOST_REFERRALS) throw error;
+        this.aimAt(server);
+        if (referrals >= PROMPT_REFERRALS) await new Promise((resolve) => setTimeout(resolve, REFERRAL_WAIT_MS));
+      }
     }
+  }
+
+  private aimAt(server: string): void {
+    this.url = this.options.url.replace(/(?<=\/\/)[^/?]*/, () => server);
+  }
+
+  private cross({ server, token }: { server: string; token: string }): void {
+    const why = new EpicycleError('moved', `the player has moved to ${server}`, undefined, server);
+    if (this.state === 'reconnecting') return this.link?.close(why);
+    const unsureSince = this.packetAt - UNSURE_INPUT_MS;
+    const succeed = () => {
+      this.crossing = undefined;
+      for (const { input, at } of [...this.inputs.values()]) if (at >= unsureSince) this.input(input);
+      if (this.state === 'connected') this.emit('moved', this.welcome);
+    };
+    const fail = (error: EpicycleError) => {
+      if (this.crossing !== crossing) return;
+      this.crossing = this.picture = undefined;
+      this.lose(error);
+    };
+    if (this.replica?.taken) this.picture = new KeptPicture(this.moment(this.delayMs));
+    this.aimAt(server);
+    // It starts once all that the last link has answered has been dealt with.
+    const crossing: Promise<void> = new Promise((resolve) => setTimeout(resolve))
+      .then(() => this.open(token))
+      .then((link) => this.restore(link))
+      .then(succeed, fail);
+    this.crossing = crossing;
+    this.link?.close(why);
+  }
+
+  private async open(pass?: string): Promise<Link> {
+    const link = await this.greet(pass);
     this.replica = new Replica(this.welcome.tick_hz);
-    this.clock = new Clock(this.welcome.tick_hz);
-    this.clock.observe(performance.now(), this.welcome.tick, this.welcome.warp);
+    // All nodes share one clock.
+    if (!this.picture || !this.crossing) {
+      this.picture = undefined;
+      this.clock = new Clock(this.welcome.tick_hz);
+      this.clock.observe(performance.now(), this.welcome.tick, this.welcome.warp);
+    }
     this.predictor = this.options.prediction?.predictor(this.welcome);
     this.lastInput = 0;
     return link;
@@ -200,7 +268,7 @@ export class Client extends Emitter<ClientEvents> {
     if (!Socket) throw new TypeError('this runtime has no WebSocket: pass one, such as that of the ws package');
     if (this.state === 'closed') throw new EpicycleError('disconnected', 'the client was closed');
     return new Promise((resolve, reject) => {
-      const link: Link = new Link(new Socket(this.options.url), {
+      const link: Link = new Link(new Socket(this.url ?? this.options.url), {
         opened: () => resolve(link),
         heard: (size) => {
           this.received += size;
@@ -232,7 +300,7 @@ export class Client extends Emitter<ClientEvents> {
 
   private lose(why: EpicycleError): void {
     clearInterval(this.watchdog);
-    if (this.state !== 'connected') return;
+    if (this.state !== 'connected' || this.crossing) return;
     if (this.options.reconnect === false) return this.finish(why);
     this.state = 'reconnecting';
     this.reconnectIn(FIRST_RETRY_MS);
@@ -242,6 +310,8 @@ export class Client extends Emitter<ClientEvents> {
   /** The wait is spread at random, so that a restarted server is not met by all its clients at once. */
   private reconnectIn(ms: number): void {
     const fail = (error: unknown) => {
+      // The node may be gone for good, and the first server knows the way to the next.
+      this.url = undefined;
       if (error instanceof EpicycleError && FINAL_REASONS.has(error.reason)) this.finish(error);
       else if (this.state === 'reconnecting') this.reconnectIn(Math.min(2 * ms, LAST_RETRY_MS));
     };
@@ -269,7 +339,7 @@ export class Client extends Emitter<ClientEvents> {
       try {
         watch.id = (await link.call('watch', watch.params)).id;
       } catch (error) {
-        if ((error as EpicycleError).reason === 'disconnected') throw error;
+        if ((error as EpicycleError).reason === 'disconnected' || link.isClosed) throw error;
         this.watches.delete(key);
         this.emit('watch_ended', { watch: watch.id });
       }
@@ -288,6 +358,7 @@ export class Client extends Emitter<ClientEvents> {
     if (method.startsWith('replica.')) this.replica.takeNotice(method, params);
     else if (method.startsWith('excerpt')) this.predictor?.takeNotice(method, params);
     else if (method === 'binary_snapshot') this.takePacket((params as { data: string }).data);
+    else if (method === 'moved') this.cross(params as { server: string; token: string });
     else if (method === 'kicked')
       this.finish(new EpicycleError('kicked', (params as { reason?: string }).reason ?? ''));
     else if (method === 'watch_ended') this.forgetWatch((params as { watch: string }).watch);
@@ -312,6 +383,8 @@ export class Client extends Emitter<ClientEvents> {
     }
     this.clock.observe(performance.now(), packet.tick, packet.warp);
     this.clock.roundTripMs = packet.roundTripMs;
+    this.packetAt = performance.now();
+    this.picture?.notePacket(this.packetAt);
     this.report([]);
     this.emit('packet', { tick: packet.tick });
   }

@@ -61,6 +61,10 @@ export class Link {
     });
   }
 
+  get isClosed(): boolean {
+    return this.state === 'closed';
+  }
+
   call<Name extends MethodName>(method: Name, params: Params<Name>): Promise<Result<Name>> {
     if (this.state !== 'open') return Promise.reject(new EpicycleError('disconnected', 'the connection is closed'));
     return new Promise((resolve, reject) => {
