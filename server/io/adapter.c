@@ -104,17 +104,26 @@ static void on_fetched(uv_work_t *work, int status)
     ep_deliver(adapter, fetched);
 }
 
-static void carry_out_on_stream(const ep_connection *connection, const ep_effect *effect, bool is_last)
+static void carry_out_on_stream(const ep_connection *connection, const ep_effect *effect, bool is_last,
+                                bool may_all_wait)
 {
     if (effect->kind == EP_SEND) {
         bool has_more = !is_last && effect[1].kind == EP_SEND && effect[1].connection == effect->connection;
-        connection->ops->send(connection->link, effect->bytes, effect->size, has_more);
+        connection->ops->send(connection->link, effect->bytes, effect->size,
+                              has_more                           ? EP_WITH_NEXT
+                              : effect->can_wait && may_all_wait ? EP_SOON
+                                                                 : EP_NOW);
     } else if (effect->kind == EP_CLOSE) {
         connection->ops->close(connection->link, effect->size > 0 ? (const char *)effect->bytes : NULL);
     } else {
         connection->ops->pause(connection->link, effect->kind == EP_PAUSE);
     }
 }
+
+/// Writes to the streams of a crowd take tens of milliseconds together, so they are spread over turns of the loop.
+enum {
+    MANY_EFFECTS = 256
+};
 
 /// Carries out the first of the `left` effects, or more, and returns how many.
 static size_t carry_out(ep_adapter *adapter, const ep_effect *effect, size_t left)
@@ -124,7 +133,7 @@ static size_t carry_out(ep_adapter *adapter, const ep_effect *effect, size_t lef
     case EP_CLOSE:
     case EP_PAUSE:
     case EP_RESUME:
-        carry_out_on_stream(&adapter->connections.items[effect->connection], effect, left == 1);
+        carry_out_on_stream(&adapter->connections.items[effect->connection], effect, left == 1, left > MANY_EFFECTS);
         break;
     case EP_SEND_DATAGRAM:
         return send_datagrams(adapter, effect, left);
@@ -160,13 +169,13 @@ void ep_deliver(ep_adapter *adapter, ep_io_event event)
     if (adapter->core == NULL || adapter->has_stopped) {
         return;
     }
-    if (!adapter->is_amid_datagrams) {
+    if (!adapter->is_amid_run) {
         uv_timeval64_t unix_time;
         uv_gettimeofday(&unix_time);
         adapter->stamp = ep_seconds_now();
         adapter->unix_stamp = (double)unix_time.tv_sec + unix_time.tv_usec * 1e-6;
     }
-    adapter->is_amid_datagrams = event.has_more;
+    adapter->is_amid_run = event.has_more;
     event.now = adapter->stamp;
     event.unix_time = adapter->unix_stamp;
     ep_core_output output = ep_core_handle(adapter->core, &event);

@@ -6,10 +6,15 @@
 
 #include <uv.h>
 
+typedef enum ep_urgency {
+    EP_NOW,
+    EP_WITH_NEXT, ///< Another message follows at once, and this one may wait for it.
+    EP_SOON,      ///< It may wait for a few turns of the loop.
+} ep_urgency;
+
 /// One connection, whatever carries it. None of these may call back into the core before it returns.
 typedef struct ep_link_ops {
-    /// With `has_more`, another message follows at once, and this one may wait for it.
-    void (*send)(void *link, const uint8_t *bytes, size_t size, bool has_more);
+    void (*send)(void *link, const uint8_t *bytes, size_t size, ep_urgency urgency);
     void (*pause)(void *link, bool is_paused);
     /// `why` is NULL unless the client is being dropped.
     void (*close)(void *link, const char *why);
@@ -36,16 +41,20 @@ typedef struct ep_adapter {
     const ep_hosted *hosted;
     ep_core *core; ///< NULL until the world is loaded.
     EP_ARRAY(ep_connection) connections;
+    EP_ARRAY(struct ep_stream *) unhurried; ///< Streams with bytes that are to leave soon. One that has closed is NULL.
+    size_t next_unhurried;
+    uv_idle_t writer; ///< Runs while there are any.
 
     uv_tcp_t listener;
     uv_poll_t datagrams;
     uv_timer_t read_pause;
     ep_read_pacer read_pacer;
     ep_receiver receiver;
+    ep_reader received;       ///< Taken from that, and not delivered yet.
     ep_workers *workers;      ///< NULL with one thread.
     uv_async_t news;          ///< From them.
     double stamp, unix_stamp; ///< Of the last I/O event.
-    bool is_amid_datagrams;
+    bool is_amid_run;
     uv_timer_t timer, supervisor;
     uv_idle_t idle; ///< Stands in for the timer when the core wants to go on at once.
     uv_signal_t signals[3];

@@ -1,10 +1,10 @@
 // Bringing datagrams to the core: from the worker that has read them, or with no workers, from the socket itself.
 #include "server/io/adapter.h"
 
+/// In one turn of the loop, so that a flood cannot stop the clock or the snapshots.
 enum {
-    MOST_READS = 16, ///< In one turn of the loop, so that a flood cannot stop the clock.
-    /// The core looks at its clock again after so many.
-    DELIVERED_TOGETHER = 512
+    MOST_DELIVERED = 1024,
+    MOST_READS = MOST_DELIVERED / EP_DATAGRAMS_AT_ONCE
 };
 
 static void on_readable(uv_poll_t *poll, int status, int events);
@@ -50,11 +50,17 @@ void ep_take_from_workers(uv_async_t *news)
     if (ep_workers_take_batch(adapter->workers)) {
         ep_deliver(adapter, (ep_io_event){.kind = EP_ENCODED});
     }
-    ep_reader taken = ep_receiver_take(&adapter->receiver);
-    for (size_t count = 1; taken.left > 0; count++) {
-        ep_io_event datagram = ep_next_received(&taken);
-        datagram.has_more = taken.left > 0 && count % DELIVERED_TOGETHER != 0;
+    ep_reader *taken = &adapter->received;
+    if (taken->left == 0) {
+        *taken = ep_receiver_take(&adapter->receiver);
+    }
+    for (size_t count = 1; taken->left > 0 && count <= MOST_DELIVERED; count++) {
+        ep_io_event datagram = ep_next_received(taken);
+        datagram.has_more = taken->left > 0 && count < MOST_DELIVERED;
         ep_deliver(adapter, datagram);
+    }
+    if (taken->left > 0 || ep_receiver_has_more(&adapter->receiver)) {
+        uv_async_send(news);
     }
 }
 

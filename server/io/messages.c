@@ -9,9 +9,9 @@ enum {
     CHUNK = 1 << 16
 };
 
-static void send_message(void *context, const uint8_t *bytes, size_t size, bool has_more)
+static void send_message(void *context, const uint8_t *bytes, size_t size, ep_urgency urgency)
 {
-    (void)has_more;
+    (void)urgency;
     ep_web_link *link = context;
     ep_put_bytes(&link->waiting, bytes, size);
     lws_callback_on_writable(link->socket);

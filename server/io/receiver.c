@@ -5,7 +5,7 @@
 enum {
     MOST_READS = 16,
     /// Past this many bytes the world's thread is far behind, and more would only be stale.
-    LONGEST_QUEUE = 4 << 20
+    LONGEST_QUEUE = 1 << 20
 };
 
 void ep_receiver_init(ep_receiver *receiver, int socket)
@@ -90,6 +90,14 @@ ep_reader ep_receiver_take(ep_receiver *receiver)
     receiver->queue = spare;
     uv_mutex_unlock(&receiver->queue_lock);
     return (ep_reader){.next = receiver->taken.items, .left = receiver->taken.count};
+}
+
+bool ep_receiver_has_more(ep_receiver *receiver)
+{
+    uv_mutex_lock(&receiver->queue_lock);
+    bool has_more = receiver->queue.count > 0;
+    uv_mutex_unlock(&receiver->queue_lock);
+    return has_more;
 }
 
 ep_io_event ep_next_received(ep_reader *taken)

@@ -28,5 +28,6 @@ void ep_receiver_set_key(ep_receiver *receiver, size_t number, const ep_receivin
 
 /// Takes all that has been queued. The reader lasts until the next call.
 ep_reader ep_receiver_take(ep_receiver *receiver);
+bool ep_receiver_has_more(ep_receiver *receiver);
 /// The next of those as an event for the core, which borrows its bytes.
 ep_io_event ep_next_received(ep_reader *taken);

@@ -114,7 +114,7 @@ static void visit_handles(ep_adapter *adapter, void (*visit)(uv_handle_t *handle
 {
     void *handles[] = {&adapter->listener,   &adapter->datagrams,  &adapter->timer,      &adapter->supervisor,
                        &adapter->idle,       &adapter->signals[0], &adapter->signals[1], &adapter->signals[2],
-                       &adapter->read_pause, &adapter->news};
+                       &adapter->read_pause, &adapter->news,       &adapter->writer};
     for (size_t i = 0; i < EP_COUNT(handles); i++) {
         visit(handles[i], adapter);
     }
@@ -134,6 +134,7 @@ static bool open_handles(ep_adapter *adapter, ep_ports ports, ep_error *error)
     uv_timer_init(loop, &adapter->timer);
     uv_timer_init(loop, &adapter->supervisor);
     uv_idle_init(loop, &adapter->idle);
+    uv_idle_init(loop, &adapter->writer);
     uv_timer_init(loop, &adapter->read_pause);
     uv_async_init(loop, &adapter->news, ep_take_from_workers);
     ep_receiver_init(&adapter->receiver, ports.datagrams);
@@ -185,6 +186,7 @@ static void close_all(ep_adapter *adapter)
     ep_store_close(adapter->fetcher.reader);
     close(adapter->hosting->ports.datagrams);
     free(adapter->connections.items);
+    free(adapter->unhurried.items);
     free(adapter->sidecar);
     SSL_CTX_free(adapter->certificate);
     ep_pages_stop(adapter);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-typedef struct stream {
+typedef struct ep_stream {
     uv_tcp_t socket;
     uv_write_t write;
     ep_adapter *adapter;
@@ -14,11 +14,15 @@ typedef struct stream {
     bool is_adopted;           ///< By libwebsockets, which has its number now.
     ep_bytes writing, waiting; ///< What comes while a write is under way goes out together in the next.
     size_t written, piece;     ///< Of `writing`: what has left, and what is on its way.
+    size_t unhurried;          ///< Its place in the adapter's list plus one, or 0.
 } stream;
 
 static void on_closed(uv_handle_t *handle)
 {
     stream *link = handle->data;
+    if (link->unhurried != 0) {
+        link->adapter->unhurried.items[link->unhurried - 1] = NULL;
+    }
     if (!link->is_adopted) {
         ep_connection_remove(link->adapter, link->number);
     }
@@ -76,13 +80,85 @@ static void on_written(uv_write_t *request, int status)
     ep_deliver(link->adapter, (ep_io_event){.kind = EP_DRAINED, .connection = link->number, .size = size});
 }
 
+/// A write that a worker may make, since the world's thread waits for it.
+typedef struct direct_write {
+    stream *link;
+    int socket;
+    ssize_t sent;
+} direct_write;
+
+static void write_directly(void *data, size_t index, size_t lane)
+{
+    (void)lane;
+    direct_write *job = (direct_write *)data + index;
+    job->sent = send(job->socket, job->link->waiting.items, job->link->waiting.count, MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
+/// Takes streams off the list until `most` are ready for a write of their own. Returns how many are.
+static size_t take_unhurried(ep_adapter *adapter, direct_write *jobs, size_t most)
+{
+    size_t count = 0;
+    for (; count < most && adapter->next_unhurried < adapter->unhurried.count; adapter->next_unhurried++) {
+        stream *link = adapter->unhurried.items[adapter->next_unhurried];
+        if (link == NULL) {
+            continue;
+        }
+        link->unhurried = 0;
+        // A write that is under way takes the rest along when it is done.
+        if (link->piece == 0 && link->waiting.count > 0 && !uv_is_closing((uv_handle_t *)&link->socket)) {
+            jobs[count] = (direct_write){.link = link};
+            uv_fileno((uv_handle_t *)&link->socket, &jobs[count++].socket);
+        }
+    }
+    if (adapter->next_unhurried == adapter->unhurried.count) {
+        adapter->next_unhurried = adapter->unhurried.count = 0;
+        uv_idle_stop(&adapter->writer);
+    }
+    return count;
+}
+
+static void write_unhurried(uv_idle_t *writer)
+{
+    enum {
+        MOST_IN_A_TURN = 256
+    };
+    ep_adapter *adapter = writer->data;
+    direct_write jobs[MOST_IN_A_TURN];
+    size_t count = take_unhurried(adapter, jobs, MOST_IN_A_TURN);
+    if (adapter->workers != NULL) {
+        ep_workers_for_each(adapter->workers, count, write_directly, jobs);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (adapter->workers == NULL) {
+            write_directly(jobs, i, 0);
+        }
+        stream *link = jobs[i].link;
+        size_t sent = jobs[i].sent > 0 ? (size_t)jobs[i].sent : 0;
+        ep_bytes_drop(&link->waiting, sent);
+        if (link->waiting.count == 0) {
+            free(link->waiting.items);
+            link->waiting = (ep_bytes){0};
+        }
+        // libuv waits for room for the rest, or finds what is wrong.
+        write_waiting(link);
+        ep_deliver(
+            adapter,
+            (ep_io_event){.kind = EP_DRAINED, .connection = link->number, .size = sent, .has_more = i + 1 < count});
+    }
+}
+
 /// Notices leave in one write, or the datagram that follows them would overtake all but the first.
-static void send_bytes(void *context, const uint8_t *bytes, size_t size, bool has_more)
+static void send_bytes(void *context, const uint8_t *bytes, size_t size, ep_urgency urgency)
 {
     stream *link = context;
+    ep_adapter *adapter = link->adapter;
     ep_put_bytes(&link->waiting, bytes, size);
-    if (!has_more) {
+    if (urgency == EP_NOW) {
         write_waiting(link);
+    } else if (urgency == EP_SOON && link->unhurried == 0) {
+        EP_PUSH(&adapter->unhurried, link);
+        link->unhurried = adapter->unhurried.count;
+        uv_idle_start(&adapter->writer, write_unhurried);
     }
 }
 
@@ -161,7 +237,11 @@ static void pause_stream(void *context, bool is_paused)
 static void close_at_once(void *context, const char *why)
 {
     (void)why;
-    close_stream(context);
+    stream *link = context;
+    if (link->unhurried != 0) {
+        write_waiting(link);
+    }
+    close_stream(link);
 }
 
 void ep_stream_accept(ep_adapter *adapter)

@@ -7,14 +7,14 @@
 
 /// Seconds that it takes to pick an event for a watcher, to write to a connection, and to index or search for a watch.
 static const double COST_OF_PICK = 0.3e-6;
-static const double COST_OF_WRITE = 3e-6;
+static const double COST_OF_WRITE = 6e-6;
 static const double COST_OF_LISTENER = 0.3e-6;
 
 /// The share of the server's time that deliveries may take before they are spaced out, and the least and the most
 /// seconds between them when they are.
 static const double TIME_SHARE = 0.1;
 static const double SHORTEST_WAIT = 0.004;
-static const double LONGEST_WAIT = 0.1;
+static const double LONGEST_WAIT = 0.25;
 
 /// A batch of this many events waits no longer.
 enum {

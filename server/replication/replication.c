@@ -9,6 +9,7 @@
 #include "server/session/meter.h"
 #include "server/session/output.h"
 #include "server/session/private_replay.h"
+#include "server/session/udp.h"
 #include "server/session/warp.h"
 #include "sim/world/authority.h"
 
@@ -231,8 +232,11 @@ static bool has_watch_due(const ep_context *context, const ep_session *session)
 static bool is_held_up(const ep_context *context, const ep_session *session, const ep_watch *watch)
 {
     static const double MOMENT = 0.04;
+    static const double WHILE = 0.5;
     static const size_t LITTLE = 64 << 10;
-    bool is_passing = watch->is_binary && context->now < session->drained_at + MOMENT && session->unsent_bytes < LITTLE;
+    double patience = ep_udp_has_path(context, session) ? WHILE : MOMENT;
+    bool is_passing =
+        watch->is_binary && context->now < session->drained_at + patience && session->unsent_bytes < LITTLE;
     return session->unsent_bytes > 0 && !is_passing;
 }
 

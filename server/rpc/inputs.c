@@ -43,6 +43,15 @@ static void apply_input(ep_context *context, ep_session *session, const ep_input
     }
 }
 
+/// An input is the whole of an entity's controls, so the next one in the same tick leaves nothing of most. A server
+/// that has fallen behind passes those over, or the repeats that its lateness causes would keep it there.
+static bool can_skip(const ep_context *context, const ep_input *input, const ep_input *next)
+{
+    static const double BEHIND = 0.05;
+    return next->entity == input->entity && next->walks == input->walks && next->triggers == input->triggers &&
+           !input->jump && (next->turns || !input->turns) && ep_clock_lag(context) > BEHIND;
+}
+
 void ep_receive_report(ep_context *context, ep_session *session, ep_reader payload)
 {
     ep_client_state *client_state = session->client_state;
@@ -56,7 +65,9 @@ void ep_receive_report(ep_context *context, ep_session *session, ep_reader paylo
         if (!client_state->has_input || ep_is_newer(number, client_state->input)) {
             client_state->input = number;
             client_state->has_input = true;
-            apply_input(context, session, &report.inputs[i]);
+            if (i + 1 == report.input_count || !can_skip(context, &report.inputs[i], &report.inputs[i + 1])) {
+                apply_input(context, session, &report.inputs[i]);
+            }
         }
     }
 }

@@ -38,7 +38,7 @@ typedef struct ep_io_event {
     ep_address address;
     const char *peer; ///< Where a connection comes from, or NULL if that may be anyone. Lent for the call.
     bool is_opened;   ///< The datagram has been found genuine, and what follows its header is in the clear.
-    bool has_more;    ///< Another datagram follows at once. The effects of both come with that.
+    bool has_more;    ///< Another datagram, or another EP_DRAINED, follows at once. The effects of both come with that.
     const ep_error *failure;
     ep_playback_buffer *playback_buffer;
 } ep_io_event;
@@ -79,6 +79,7 @@ typedef struct ep_effect {
     ep_address address;
     const ep_commit *commit;
     ep_snapshot_batch *batch;
+    bool can_wait; ///< For EP_SEND: no datagram relies on it, so it need not leave before the next does.
     ep_playback_buffer *playback_buffer;
 } ep_effect;
 

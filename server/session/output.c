@@ -71,7 +71,8 @@ static void transmit(ep_context *context, ep_session *session, const ep_held *he
     EP_PUSH(&context->effects, (ep_effect){.kind = EP_SEND,
                                            .connection = session->number,
                                            .bytes = (uint8_t *)(held->shared != NULL ? held->shared->text : held->line),
-                                           .size = held->size});
+                                           .size = held->size,
+                                           .can_wait = held->shared != NULL});
 }
 
 /// The limits are checked first, so that one answer of any size can go to a client that keeps up.

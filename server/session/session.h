@@ -37,7 +37,7 @@ typedef struct ep_udp_path {
     ep_channel channel;
     ep_address proven, challenged;
     uint64_t challenge;
-    double heard; ///< When a knock last came from the proven address, or minus infinity.
+    double heard; ///< When a datagram last came from the proven address, or minus infinity.
 } ep_udp_path;
 
 /// A player's message that waits in another connection's output.

@@ -5,7 +5,7 @@
 #include <sodium.h>
 #include <string.h>
 
-/// Seconds without a knock after which a path is taken to be gone.
+/// Seconds without a datagram after which a path is taken to be gone.
 static const double PATH_LIFETIME = 5;
 
 static uint64_t random_id(void)
@@ -51,9 +51,7 @@ static void answer_knock(ep_context *context, ep_udp_path *path, const ep_addres
     if (is_challenged && token == path->challenge) {
         path->proven = *from;
         path->heard = context->now;
-    } else if (is_same(from, &path->proven)) {
-        path->heard = context->now;
-    } else {
+    } else if (!is_same(from, &path->proven)) {
         path->challenge = is_challenged ? path->challenge : random_id();
         path->challenged = *from;
         send_to(context, *from, ep_channel_seal_token(&path->channel, EP_DATAGRAM_CHALLENGE, path->challenge));
@@ -81,6 +79,9 @@ ep_session *ep_udp_receive(ep_context *context, const ep_io_event *datagram, ep_
     if (!(datagram->is_opened ? ep_channel_accept(channel, datagram->bytes, datagram->size, payload)
                               : ep_channel_open(channel, datagram->bytes, datagram->size, payload))) {
         return NULL;
+    }
+    if (is_same(&datagram->address, &session->udp.proven)) {
+        session->udp.heard = context->now;
     }
     ep_reader in = {.next = payload->bytes, .left = payload->size};
     uint64_t kind = ep_get_uint(&in, 1);

@@ -15,15 +15,20 @@
 #include "tools/bench/staleness_probe.h"
 
 enum {
-    LIGHT = 4000,
     PROBES = 16,
-    PLAYERS = LIGHT + PROBES,
     SIDE = 45,
     SETTLING_SECONDS = 150, ///< For them to be told of all that they see, beside the shots.
     NEWCOMER_MS = 5000
 };
 /// Metres from the middle of the fleet, within which the ships start.
 static const double FLEET_RADIUS = 7000;
+
+/// BENCH_BOTS gives an even number up to the usual one, to find how many a smaller machine holds.
+static int light_bots(void)
+{
+    const char *given = getenv("BENCH_BOTS");
+    return given != NULL ? (int)strtol(given, NULL, 10) : 4000;
+}
 
 static const char RULES[] = "\"classes\": ["
                             "{\"name\": \"soldier\", \"kind\": \"character\", \"mass\": 80, \"weapons\": [{\"name\": "
@@ -157,7 +162,7 @@ static bool play_probes(void *context, size_t first, size_t end, ep_error *error
 static void join_probes(battle *run)
 {
     for (size_t i = 0; i < PROBES; i++) {
-        size_t number = i == 0 ? 0 : LIGHT + i;
+        size_t number = i == 0 ? 0 : (size_t)light_bots() + i;
         char account[32];
         ep_format(account, sizeof account, "bot-%zu", number);
         char *token = bench_token("player", account);
@@ -198,10 +203,11 @@ static void print_server(reading first, reading last)
     bench_figure("ticks a second", "%.2f", ticks / seconds);
     // Ticks that were run together, to catch up, count as slow.
     bench_figure("ticks within 12 ms", "%.1f%%", 100 * (last.quick_ticks - first.quick_ticks) / ticks);
-    bench_figure("processor time for each player and second", "%.0f us", 1e6 * processor / seconds / PLAYERS);
+    bench_figure("processor time for each player and second", "%.0f us",
+                 1e6 * processor / seconds / (light_bots() + PROBES));
     bench_figure("of that, the world's thread and the workers", "%.0f%% and %.0f%%",
                  100 * (last.world - first.world) / processor, 100 * (last.workers - first.workers) / processor);
-    bench_figure("to each client", "%.0f kbit/s", 8e-3 * (last.sent - first.sent) / seconds / PLAYERS);
+    bench_figure("to each client", "%.0f kbit/s", 8e-3 * (last.sent - first.sent) / seconds / (light_bots() + PROBES));
     bench_figure("hits that the script handled", "%.0f a second", (last.handled - first.handled) / seconds);
     bench_figure("growth of the save", "%.0f GB a day", (last.saved - first.saved) / seconds * 86400 / 1e9);
 }
@@ -224,8 +230,10 @@ void bench_battle(void)
     double seconds = bench_seconds(300);
     double settling = fmin(SETTLING_SECONDS, 4 * seconds);
     char duration[32];
-    printf("a battle of 4,000 light bots and 16 that decode, for %g s\n", seconds);
-    bench_write_world(RULES, PLAYERS, place, 0);
+    char count[32];
+    ep_format(count, sizeof count, "%d", light_bots());
+    printf("a battle of %s light bots and 16 that decode, for %g s\n", count, seconds);
+    bench_write_world(RULES, light_bots() + PROBES, place, 0);
     battle run = {.host = bench_start_host(), .random.seed = 2};
     double empty = bench_resident_bytes(&run.host);
     ep_error error;
@@ -233,7 +241,7 @@ void bench_battle(void)
     bench_require(run.admin != NULL, "%s", error.message);
 
     ep_format(duration, sizeof duration, "%g", settling + seconds + 8);
-    bench_child bots = bench_start((const char *[]){bench_program(), "bots", "4000", "--light", "--fire", "--for",
+    bench_child bots = bench_start((const char *[]){bench_program(), "bots", count, "--light", "--fire", "--for",
                                                     duration, "--server", run.host.address, "--db", BENCH_SAVE, NULL});
     join_probes(&run);
     bench_await(bots, "have joined");
@@ -250,7 +258,7 @@ void bench_battle(void)
     bench_figure("a far newcomer's delay", "%.1f s on average, and %.1f s at most, of %.0f",
                  run.total_delay / run.newcomers, run.longest_delay, run.newcomers);
     bench_figure("growth of resident memory, for each client", "%.0f KiB",
-                 (bench_resident_bytes(&run.host) - empty) / PLAYERS / 1024);
+                 (bench_resident_bytes(&run.host) - empty) / (light_bots() + PROBES) / 1024);
     for (size_t i = 0; i < PROBES; i++) {
         bench_probe_close(run.probes[i]);
     }
