@@ -11,17 +11,6 @@ static const double GLANCING = 0.1;
 /// Metres per second of a prop's surface, times the share of the two masses that is the walker's.
 static const double TUMBLING_SPEED = 0.5;
 
-ep_foot_probe ep_start_probe(const ep_rigid_body *walker, ep_vec3 position, double depth, double seconds)
-{
-    return (ep_foot_probe){.walker = walker,
-                           .position = position,
-                           .depth = depth,
-                           .highest = walker->legs.step,
-                           .seconds = seconds,
-                           .best = {.gap = INFINITY},
-                           .steep_gap = INFINITY};
-}
-
 void ep_ride(ep_footing *footing, const ep_rigid_body *ground, ep_vec3 position, ep_vec3 up, double seconds)
 {
     footing->owner = ground->owner;
@@ -31,8 +20,15 @@ void ep_ride(ep_footing *footing, const ep_rigid_body *ground, ep_vec3 position,
     footing->spin = ep_is_dynamic(ground) ? 0 : ep_dot(ground->angular_velocity, up);
 }
 
+/// Where a foot comes down. It has what a footing has, but for the motion of the ground.
+typedef struct foothold {
+    double gap;
+    ep_vec3 point, normal;
+    bool is_edge;
+} foothold;
+
 /// An edge is as good as the face that it belongs to, if it is low enough to step on.
-static bool can_stand_on(const ep_foot_probe *probe, const ep_placed_shape *piece, ep_footing *found, double height)
+static bool can_stand_on(const ep_foot_probe *probe, const ep_placed_shape *piece, foothold *found, double height)
 {
     ep_vec3 up = probe->walker->up;
     bool is_gentle = ep_dot(found->normal, up) >= EP_STEEPEST;
@@ -65,13 +61,13 @@ typedef struct sweep {
 } sweep;
 
 /// Most footing is the top of a box, which takes no search. Returns false if the foot would not come down on that.
-static bool sweep_onto_box(const ep_foot_probe *probe, const ep_placed_shape *box, const sweep *foot, ep_footing *found)
+static bool sweep_onto_box(const ep_foot_probe *probe, const ep_placed_shape *box, const sweep *foot, foothold *found)
 {
     bool is_turned = !ep_is_unturned(box);
     ep_vec3 up = is_turned ? ep_unrotate(box->orientation, probe->walker->up) : probe->walker->up;
     ep_vec3 start = ep_sub(foot->start, box->position);
     start = is_turned ? ep_unrotate(box->orientation, start) : start;
-    ep_vec3 top = ep_axis_toward(up);
+    ep_vec3 top = up.y > ep_max(fabs(up.x), fabs(up.z)) ? EP_UP : ep_axis_toward(up);
     double height = ep_dot(start, top) - fabs(ep_dot(box->shape.half, top)) - foot->radius;
     if (height < 0 || ep_dot(top, up) < EP_STEEPEST) {
         return false;
@@ -86,8 +82,20 @@ static bool sweep_onto_box(const ep_foot_probe *probe, const ep_placed_shape *bo
     return true;
 }
 
+/// Most pieces that are not underfoot are walls, which the foot passes with a face between them.
+static bool passes_unturned(const ep_foot_probe *probe, const ep_placed_shape *piece, const sweep *foot)
+{
+    if (ep_is_round(piece->shape) || !ep_is_unturned(piece)) {
+        return false;
+    }
+    ep_vec3 shift = ep_scale(probe->walker->up, -foot->range);
+    ep_vec3 middle = ep_add_scaled(ep_sub(foot->start, piece->position), shift, 0.5);
+    ep_vec3 gaps = ep_sub(ep_sizes_of(middle), ep_add_scaled(piece->shape.half, ep_sizes_of(shift), 0.5));
+    return ep_max(gaps.x, ep_max(gaps.y, gaps.z)) > foot->radius + ARRIVED;
+}
+
 /// Returns whether the foot comes down on something that it can stand on.
-static bool sweep_onto_any(ep_foot_probe *probe, const ep_placed_shape *piece, const sweep *foot, ep_footing *found)
+static bool sweep_onto_any(ep_foot_probe *probe, const ep_placed_shape *piece, const sweep *foot, foothold *found)
 {
     const ep_rigid_body *walker = probe->walker;
     ep_placed_shape ball = {.shape.radius = foot->radius, .position = foot->start, .orientation = EP_IDENTITY};
@@ -122,13 +130,20 @@ void ep_probe_piece(ep_foot_probe *probe, const ep_piece *piece)
     if (foot.range <= 0 || (ep_is_dynamic(piece->body) && is_tumbling(piece->body, walker))) {
         return;
     }
-    ep_footing found = {0};
+    if (passes_unturned(probe, &piece->placed, &foot)) {
+        return;
+    }
+    foothold found = {0};
     bool is_found = (ep_is_box(piece->placed.shape) && sweep_onto_box(probe, &piece->placed, &foot, &found)) ||
                     sweep_onto_any(probe, &piece->placed, &foot, &found);
     if (is_found && found.gap < probe->best.gap) {
-        found.point = ep_add(found.point, carried);
-        ep_ride(&found, piece->body, probe->position, walker->up, probe->seconds);
-        probe->best = found;
+        ep_footing *best = &probe->best;
+        best->gap = found.gap;
+        best->point = ep_add(found.point, carried);
+        best->normal = found.normal;
+        best->is_edge = found.is_edge;
+        best->is_wedge = false;
+        ep_ride(best, piece->body, probe->position, walker->up, probe->seconds);
     }
 }
 

@@ -15,7 +15,21 @@ typedef struct ep_foot_probe {
     double steep_gap;   ///< The gap to the highest that cannot.
 } ep_foot_probe;
 
-ep_foot_probe ep_start_probe(const ep_rigid_body *walker, ep_vec3 position, double depth, double seconds);
+/// It is filled in where it lies. Clearing all of it, or copying it, would take as long as most searches do.
+EP_INLINE void ep_start_probe(ep_foot_probe *probe, const ep_rigid_body *walker, ep_vec3 position, double depth,
+                              double seconds)
+{
+    static const ep_footing NONE = {.gap = INFINITY};
+    probe->walker = walker;
+    probe->position = position;
+    probe->depth = depth;
+    probe->highest = walker->legs.step;
+    probe->seconds = seconds;
+    probe->is_after_step = false;
+    probe->best = NONE;
+    probe->steep_gap = INFINITY;
+}
+
 void ep_probe_piece(ep_foot_probe *probe, const ep_piece *piece);
 void ep_probe_heightfield(ep_foot_probe *probe, double height, ep_vec3 normal);
 

@@ -22,18 +22,12 @@ enum {
 };
 
 /// Only what is loose is looked for through the pairs, so it comes first.
-EP_INLINE ep_foot_probe resume_probe(const ep_rigid_body *rigid, double seconds)
+EP_INLINE void resume_probe(ep_foot_probe *probe, const ep_rigid_body *rigid, double seconds)
 {
     double depth =
         rigid->legs.is_grounded ? rigid->legs.step : ep_length(rigid->velocity) * seconds + EP_CONTACT_MARGIN;
-    return (ep_foot_probe){.walker = rigid,
-                           .position = rigid->placed.position,
-                           .depth = depth,
-                           .highest = rigid->legs.step,
-                           .seconds = seconds,
-                           .is_after_step = false,
-                           .best = rigid->legs.footing,
-                           .steep_gap = INFINITY};
+    ep_start_probe(probe, rigid, rigid->placed.position, depth, seconds);
+    probe->best = rigid->legs.footing;
 }
 
 static ep_placed_shape hips_of(const ep_rigid_body *rigid)
@@ -78,7 +72,8 @@ static void feel_loose(ep_rigid_body *rigid, const ep_rigid_body *other, double 
     ep_piece piece = {.placed = other->placed, .body = other};
     feel_overhead(rigid, &piece);
     if (other->legs.length == 0) {
-        ep_foot_probe probe = resume_probe(rigid, seconds);
+        ep_foot_probe probe;
+        resume_probe(&probe, rigid, seconds);
         ep_probe_piece(&probe, &piece);
         rigid->legs.footing = probe.best;
     }
@@ -135,7 +130,8 @@ static void find_footing(ep_scene *scene, const ep_neighbours *near, size_t inde
     ep_rigid_body *rigid = &scene->bodies.items[index];
     ep_piece_span pieces = ep_pieces_near(near, index);
     ep_legs *legs = &rigid->legs;
-    ep_foot_probe probe = resume_probe(rigid, seconds);
+    ep_foot_probe probe;
+    resume_probe(&probe, rigid, seconds);
     if (scene->heightfield.context != NULL) {
         ep_ground_sample ground = ep_ground_beneath(near, scene, index);
         ep_probe_heightfield(&probe, ground.height, ground.normal);
@@ -242,27 +238,27 @@ static bool clip_velocity(ep_rigid_body *rigid, const ep_slider *slider, ep_vec3
     return count > 0;
 }
 
-/// The footing once the walker has gone `walked` over the one that it had. What is not among the pieces is taken to be
-/// flat.
-static ep_footing footing_after(const ep_rigid_body *rigid, const ep_slider *slider, ep_footing before, ep_vec3 walked)
+/// Finds the footing once the walker has gone `walked` over the one that it had. What is not among the pieces is taken
+/// to be flat.
+static void probe_after(ep_foot_probe *probe, const ep_rigid_body *rigid, const ep_slider *slider, ep_vec3 walked)
 {
+    const ep_footing *before = &rigid->legs.footing;
     ep_vec3 centre = centre_of(rigid, slider);
-    ep_foot_probe probe = ep_start_probe(rigid, centre, rigid->legs.step, slider->seconds);
+    ep_start_probe(probe, rigid, centre, rigid->legs.step, slider->seconds);
     double sole = ep_dot(centre, rigid->up) - rigid->legs.length;
-    probe.is_after_step = true;
-    probe.highest += ep_max(ep_dot(before.point, rigid->up) - sole, 0);
+    probe->is_after_step = true;
+    probe->highest += ep_max(ep_dot(before->point, rigid->up) - sole, 0);
     bool is_among_pieces = false;
     EP_EACH (piece, &slider->pieces) {
-        is_among_pieces |= piece->body->owner == before.owner;
+        is_among_pieces |= piece->body->owner == before->owner;
     }
-    if (!is_among_pieces && before.gap < INFINITY) {
-        probe.best = before;
-        probe.best.gap += ep_dot(walked, before.normal) / ep_dot(rigid->up, before.normal);
+    if (!is_among_pieces && before->gap < INFINITY) {
+        probe->best = *before;
+        probe->best.gap += ep_dot(walked, before->normal) / ep_dot(rigid->up, before->normal);
     }
     EP_EACH (piece, &slider->pieces) {
-        ep_probe_piece(&probe, piece);
+        ep_probe_piece(probe, piece);
     }
-    return probe.best;
 }
 
 static double rise_to(const ep_rigid_body *rigid, ep_vec3 position, const ep_footing *next, ep_vec3 walked)
@@ -289,17 +285,20 @@ static bool take_pace(ep_rigid_body *rigid, ep_slider *slider, ep_vec3 level, ep
         return true;
     }
     ep_vec3 walked = ep_sub(slider->placed.position, start);
-    ep_footing next = footing_after(rigid, slider, *footing, walked);
-    double wanted = ep_clamp(rise_to(rigid, centre_of(rigid, slider), &next, walked), -climb, climb);
+    ep_foot_probe probe;
+    probe_after(&probe, rigid, slider, walked);
+    const ep_footing *next = &probe.best;
+    double wanted = ep_clamp(rise_to(rigid, centre_of(rigid, slider), next, walked), -climb, climb);
     double risen = ep_slide_upright(slider, wanted);
-    next.gap += risen;
-    bool is_ahead = next.gap < INFINITY && ep_dot(ep_sub(next.point, slider->placed.position), level) > 0;
-    if (wanted - risen > 1e-6 && next.gap < ep_min(footing->gap, -STOOP) - 1e-4 && is_ahead) {
+    double gap = next->gap + risen;
+    bool is_ahead = gap < INFINITY && ep_dot(ep_sub(next->point, slider->placed.position), level) > 0;
+    if (wanted - risen > 1e-6 && gap < ep_min(footing->gap, -STOOP) - 1e-4 && is_ahead) {
         ep_slide_upright(slider, -risen);
         ep_slide(slider, ep_scale(walked, -1), false);
         return false;
     }
-    *footing = next;
+    *footing = *next;
+    footing->gap = gap;
     return true;
 }
 
