@@ -37,7 +37,7 @@ static void for_each(void *context, size_t count, ep_task *task, void *data)
 {
     test_pool *pool = context;
     *pool = (test_pool){.threads = pool->threads, .loops = pool->loops + 1, .task = task, .data = data, .count = count};
-    pthread_t threads[MOST_THREADS];
+    pthread_t threads[MOST_THREADS] = {0};
     for (size_t i = 1; i < pool->threads; i++) {
         REQUIRE(pthread_create(&threads[i], NULL, take_tasks, pool) == 0, "no thread");
     }
