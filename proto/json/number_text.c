@@ -94,7 +94,7 @@ static void write_decimal(uint64_t rest, int decimals, char *text)
 void ep_format_number(double value, char text[EP_NUMBER_TEXT_SIZE])
 {
     double size = fabs(value);
-    // Within these the text has no exponent, and 128 bits hold the work. The C library takes twenty times as long.
+    // Within these the text has no exponent, and 128 bits hold the work. The C library is far slower.
     if (size != 0 && !(size >= 1e-4 && size < 1e14)) {
         format_by_library(value, text);
         return;

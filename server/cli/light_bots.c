@@ -80,7 +80,7 @@ static bool find_server(swarm *all, ep_error *error)
     }
     // A server that listens on a name has taken its IPv4 address.
     const struct addrinfo *chosen = found;
-    for (const struct addrinfo *other = found; other != NULL; other = other->ai_next) {
+    for (const struct addrinfo *other = found->ai_next; other != NULL; other = other->ai_next) {
         chosen = other->ai_family == AF_INET && chosen->ai_family != AF_INET ? other : chosen;
     }
     memcpy(&all->server, chosen->ai_addr, chosen->ai_addrlen);

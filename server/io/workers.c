@@ -249,8 +249,8 @@ size_t ep_usable_cores(void)
     // A container's quota, as microseconds in each period of so many, or "max".
     FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
     if (file != NULL) {
-        char *rest = fgets(line, sizeof line, file);
-        double quota = rest != NULL ? strtod(line, &rest) : 0;
+        char *rest = line;
+        double quota = fgets(line, sizeof line, file) != NULL ? strtod(line, &rest) : 0;
         double period = quota > 0 ? strtod(rest, NULL) : 0;
         if (period > 0 && quota / period < (double)cores) {
             cores = (size_t)ceil(quota / period);

@@ -240,6 +240,12 @@ static bool is_held_up(const ep_context *context, const ep_session *session, con
     return session->unsent_bytes > 0 && !is_passing;
 }
 
+/// A first search needs only its own client to be back.
+static bool waits_for_batch(const ep_client_state *client_state, const ep_watch *watch)
+{
+    return watch->has_begun ? client_state->replicator->is_busy : ep_is_lent(client_state);
+}
+
 double ep_send_snapshots(ep_context *context, ep_session *session)
 {
     if (session->watches.count == 0) {
@@ -256,12 +262,10 @@ double ep_send_snapshots(ep_context *context, ep_session *session)
         if (is_held_up(context, session, watch) || watch->needs > context->saving.stored_count) {
             continue;
         }
-        ep_replicator *replicator = watch->is_binary ? session->client_state->replicator : NULL;
         if (!is_due(context, watch)) {
             next = fmin(next, watch->due);
-        } else if (replicator != NULL && replicator->is_busy &&
-                   (watch->has_begun || ep_is_lent(session->client_state))) {
-            replicator->is_awaited = true;
+        } else if (watch->is_binary && waits_for_batch(session->client_state, watch)) {
+            session->client_state->replicator->is_awaited = true;
         } else if (needs_turn(watch)) {
             session->wants_snapshot |= session->draft.job == NULL;
             ep_want_turn(context, session);

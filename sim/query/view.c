@@ -21,6 +21,7 @@ ep_frame *ep_anchor_of(ep_frame *frame)
 /// All of a scope but its eye.
 static ep_scope frames_in_view(ep_frame *frame, const ep_view *view)
 {
+    assert(frame != NULL);
     ep_scope scope = {.frame = frame,
                       .anchor = frame,
                       .below = frame,

@@ -96,11 +96,10 @@ static void open_cam(simulation *run)
 static void pry(simulation *run)
 {
     ep_random *random = &run->random;
+    const char *listing = "[{'jsonrpc': '2.0', 'id': 0, 'method': 'world.get'}, "
+                          "{'jsonrpc': '2.0', 'id': 1, 'method': 'entity.list'}]";
     say(run->test, CAM, "%s\n",
-        ONE_OF(random,
-               "[{'jsonrpc': '2.0', 'id': 0, 'method': 'world.get'}, {'jsonrpc': '2.0', 'id': 1, 'method': "
-               "'entity.list'}]",
-               "{'jsonrpc': '2.0', 'id': 0, 'method': 'watch', 'params': {'frame': 'Moon'}}",
+        ONE_OF(random, listing, "{'jsonrpc': '2.0', 'id': 0, 'method': 'watch', 'params': {'frame': 'Moon'}}",
                "{'jsonrpc': '2.0', 'id': 0, 'method': 'data.list'}",
                "{'jsonrpc': '2.0', 'id': 0, 'method': 'warp.set', 'params': {'rate': 20}}",
                text("{'jsonrpc': '2.0', 'id': 0, 'method': 'replay.seek', 'params': {'time': %g}}",

@@ -91,7 +91,7 @@ static cJSON *ask(ep_client *client, const char *method, const char *params)
     ep_error error;
     const char *result = ep_client_call(client, method, params, &error);
     bench_require(result != NULL, "%s: %s", method, error.message);
-    return ep_json_parse(result, strlen(result), &error);
+    return result != NULL ? ep_json_parse(result, strlen(result), &error) : NULL;
 }
 
 static double number_in(const cJSON *record, const char *key, int index)
