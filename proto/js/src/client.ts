@@ -34,7 +34,7 @@ export interface ClientEvents {
   /** Connected again, with the watches restored. */
   reconnected: Welcome;
   /** It has followed its player to another node of a cluster, with the watches restored. */
-  moved: Welcome;
+  moved: { server: string };
   /** The connection was lost, and another is being sought. */
   disconnected: EpicycleError;
   /** For good: by `close`, a kick, or a refusal that trying again cannot mend. */
@@ -231,7 +231,7 @@ export class Client extends Emitter<ClientEvents> {
     const succeed = () => {
       this.crossing = undefined;
       for (const { input, at } of [...this.inputs.values()]) if (at >= unsureSince) this.input(input);
-      if (this.state === 'connected') this.emit('moved', this.welcome);
+      if (this.state === 'connected') this.emit('moved', { server });
     };
     const fail = (error: EpicycleError) => {
       if (this.crossing !== crossing) return;
