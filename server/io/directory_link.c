@@ -5,6 +5,7 @@
 #include "sim/base/text.h"
 #include "sim/cluster/ledger.h"
 
+#include <openssl/ssl.h>
 #include <stdlib.h>
 
 /// An exchange that has made no progress for this long is given up, with its connection.
@@ -208,6 +209,17 @@ static bool take_notifications(ep_directory_link *link)
     return has_any;
 }
 
+/// What TLS has decrypted and libpq has yet to take would never make the socket readable.
+static bool read_all(PGconn *connection)
+{
+    bool is_read = PQconsumeInput(connection);
+    while (is_read && PQsslStruct(connection, "OpenSSL") != NULL &&
+           SSL_pending(PQsslStruct(connection, "OpenSSL")) > 0) {
+        is_read = PQconsumeInput(connection);
+    }
+    return is_read;
+}
+
 /// After an error on the socket, libpq's own read finds the cause.
 static void on_ready(uv_poll_t *poll, int status, int events)
 {
@@ -220,7 +232,7 @@ static void on_ready(uv_poll_t *poll, int status, int events)
     if (link->state != IDLE) {
         allow_time(link);
     }
-    flush(link, PQconsumeInput(link->connection));
+    flush(link, read_all(link->connection));
     if (link->state == DOWN) {
         return;
     }

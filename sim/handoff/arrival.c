@@ -119,6 +119,12 @@ static void settle_in(ep_state *state, const ep_entities *placed, const char *no
     }
 }
 
+/// It is false.
+static bool refuse_misfit(ep_id id, ep_error *error)
+{
+    return EP_FAIL(error, EP_WRONG_STATE, "", "this world has no class or frame that fits entity %" PRIu64, id);
+}
+
 bool ep_copy_entities(ep_world *world, ep_world *source, const char *node, ep_error *error)
 {
     assert(world->state.tick == source->state.tick);
@@ -135,15 +141,16 @@ bool ep_copy_entities(ep_world *world, ep_world *source, const char *node, ep_er
     ep_put_varint(&rows, 0);
     ep_entities placed = {0};
     ep_id misfit = add_entities(world, &(ep_reader){.next = rows.items, .left = rows.count}, &placed);
-    assert(misfit == 0);
-    settle_in(&world->state, &placed, node);
+    if (misfit == 0) {
+        settle_in(&world->state, &placed, node);
+    }
     // A queue is in the order of its ids, so whatever is added to one must have a higher id than all that came with it.
     if (source->state.maneuvers_made > world->state.maneuvers_made) {
         world->state.maneuvers_made = source->state.maneuvers_made;
     }
     free(rows.items);
     free(placed.items);
-    return true;
+    return misfit == 0 || refuse_misfit(misfit, error);
 }
 
 static bool read_nothing(void *context, ep_row *row)
@@ -210,7 +217,7 @@ bool ep_admit_entities(ep_world *world, const char *node, ep_reader letter, ep_e
     ep_id misfit = add_entities(twin, &letter, &placed);
     free(placed.items);
     if (misfit != 0) {
-        return EP_FAIL(error, EP_WRONG_STATE, "", "this world has no class or frame that fits entity %" PRIu64, misfit);
+        return refuse_misfit(misfit, error);
     }
     if (letter.failed || !ep_are_addresses(letter)) {
         return EP_INVALID(error, "letter", "it is damaged");
@@ -221,5 +228,7 @@ bool ep_admit_entities(ep_world *world, const char *node, ep_reader letter, ep_e
     ep_world_advance(twin, world->state.tick, SIZE_MAX);
     retell_events(&world->state, &twin->state);
     ep_take_addresses(world, letter);
-    return ep_copy_entities(world, twin, node, error);
+    bool is_copied = ep_copy_entities(world, twin, node, error);
+    assert(is_copied);
+    return true;
 }

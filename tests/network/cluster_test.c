@@ -192,3 +192,22 @@ Test(cluster, a_save_is_split_and_its_regions_are_moved_and_drained_live)
     output_of("epicycle replay earth.db --verify && epicycle replay spare.db --verify");
     EXPECT_CONTAINS(output_of("epicycle merge earth.db world.db"), text("%.0f entities", entities));
 }
+
+Test(cluster, a_large_letter_crosses_a_directory_that_requires_tls)
+{
+    database *directory = open_database();
+    output_of("cd postgres/data && openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test "
+              "-keyout server.key -out server.crt && chmod 600 server.key && chown --reference . server.key && "
+              "echo 'ssl = on' >>postgresql.conf");
+    stop_database(directory, SIGINT);
+    directory->url = text("%s?sslmode=require", directory->url);
+    start_database(directory);
+    ep_client *here = admin_of(start_node(directory, "demo", "earth", ""));
+    ep_client *there = admin_of(start_node(directory, "demo", "moon", "--regions Moon"));
+    for (int i = 0; i < 40; i++) {
+        ask(here, "entity.spawn", "'frame': 'Mars', 'orbit': {'altitude': %de6}, 'data': '%04000d'", i + 1, i);
+    }
+    await_answer(here, "cluster.get", "", "nodes.1.up", "true");
+    ask(here, "cluster.move", "'region': 'Mars', 'to': 'moon'");
+    await_answer(there, "server.get", "", "entities", "40");
+}
