@@ -39,6 +39,19 @@ static bool is_vacant(const ep_cockpit *cockpit, const ep_frames *surfaces, ep_v
     return true;
 }
 
+/// Of two ships that are coming down on one place, the older has it.
+static bool is_reserved(const ep_cockpit *cockpit, const ep_entities *traffic, ep_vec3 up)
+{
+    EP_EACH (other, traffic) {
+        const ep_landing_site *site = &(*other)->cold->autopilot->site;
+        if ((*other)->id < cockpit->ship->id &&
+            ep_distance(site->up, up) * site->contact < ep_keep_out_radius(cockpit->ship, *other)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /// The present site while that is free, or else the first that is, on rings round the place.
 static ep_vec3 vacant_place(const ep_cockpit *cockpit)
 {
@@ -52,14 +65,18 @@ static ep_vec3 vacant_place(const ep_cockpit *cockpit)
     ep_body *body = ep_centre_of(cockpit->space);
     ep_vec3 up = ep_is_zero(pilot->site.up) ? pilot->place : pilot->site.up;
     ep_frames surfaces = {0};
+    ep_entities traffic = {0};
+    ep_find_traffic(cockpit, EP_STAGE_BRAKING, EP_STAGE_HOPPING, &traffic);
     double radius = pilot->site.contact > 0 ? pilot->site.contact : ep_craft_ground_radius(&cockpit->craft, up);
     ep_find_surfaces(&cockpit->state->universe->surface_index, &body->fixed, ep_scale(up, radius), SEARCHED, &surfaces);
     ep_vec3 out = ep_scale(ep_perpendicular(pilot->place), 2 * cockpit->craft.reach / radius);
-    for (int i = 0; i < RINGS * SPOKES && !is_vacant(cockpit, &surfaces, up); i++) {
+    for (int i = 0; i < RINGS * SPOKES && (!is_vacant(cockpit, &surfaces, up) || is_reserved(cockpit, &traffic, up));
+         i++) {
         out = ep_scale(ep_rotate(ep_turn_deg(pilot->place, 360.0 / SPOKES), out), i % SPOKES == 0 ? GROWTH : 1);
         up = ep_unit(ep_add(pilot->place, out));
     }
     free(surfaces.items);
+    free(traffic.items);
     return up;
 }
 

@@ -38,6 +38,18 @@ static ep_craft craft_of(ep_state *state, const ep_entity *ship, ep_frame *space
     };
 }
 
+void ep_find_traffic(const ep_cockpit *cockpit, ep_stage first, ep_stage last, ep_entities *others)
+{
+    EP_LIST_EACH (member, &ep_occupants_of(cockpit->space)->members) {
+        ep_entity *other = ep_entity_of(member);
+        const ep_autopilot *pilot = other->cold->autopilot;
+        cockpit->state->universe->visits++;
+        if (other != cockpit->ship && pilot != NULL && pilot->stage >= first && pilot->stage <= last) {
+            EP_PUSH(others, other);
+        }
+    }
+}
+
 ep_vec3 ep_steady_acceleration(const ep_cockpit *cockpit, ep_entity *hull, ep_pose pose)
 {
     const ep_body *body = cockpit->craft.body;

@@ -39,6 +39,9 @@ bool ep_lose_target(const ep_cockpit *cockpit);
 /// The two cannot touch while their centres are farther apart than this.
 double ep_keep_out_radius(const ep_entity *ship, const ep_entity *hull);
 
+/// Fills the empty `others` with the ships in flight here whose autopilots are between two stages, in no set order.
+void ep_find_traffic(const ep_cockpit *cockpit, ep_stage first, ep_stage last, ep_entities *others);
+
 /// A hull's acceleration if it keeps to its coast or its ground.
 ep_vec3 ep_steady_acceleration(const ep_cockpit *cockpit, ep_entity *hull, ep_pose pose);
 

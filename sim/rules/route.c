@@ -20,6 +20,7 @@ typedef struct survey {
     const ep_entity *hull;
     ep_scene_builder builder;
     ep_pieces pieces;
+    ep_entities traffic;
     ep_quat orientation;
     ep_vec3 skyward; ///< Zero unless the hull is on the ground.
     double keep_out;
@@ -66,6 +67,7 @@ static void close_survey(survey *area)
 {
     ep_scene_builder_free(&area->builder);
     free(area->pieces.items);
+    free(area->traffic.items);
 }
 
 static ep_placed_shape outline_at(const survey *area, ep_vec3 position, double growth)
@@ -230,6 +232,22 @@ static bool check_spin(const ep_cockpit *cockpit, const ep_route *route)
     return true;
 }
 
+/// Whether another autopilot is already closing on the same end, or the same gate.
+static bool is_reserved(const survey *area, const ep_route *route)
+{
+    EP_EACH (other, &area->traffic) {
+        const ep_autopilot *pilot = (*other)->cold->autopilot;
+        const ep_route *theirs = &pilot->route;
+        double apart = area->cockpit->craft.reach + ep_class_reach((*other)->class);
+        if (theirs->hull == route->hull && pilot->mode != EP_AUTOPILOT_APPROACH &&
+            (ep_distance(theirs->points[0], route->points[0]) < apart ||
+             ep_distance(theirs->points[theirs->count - 1], route->points[route->count - 1]) < apart)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool route_to_port(survey *area, size_t own, size_t berth, ep_route *route)
 {
     const ep_cockpit *cockpit = area->cockpit;
@@ -279,7 +297,7 @@ static bool find_port(survey *area, ep_route *route)
         double distance = ep_distance(area->hull->class->ports[i].position, ship);
         ep_route candidate;
         if ((asked == 0 || asked == i + 1) && distance < nearest && is_free(cockpit, area->hull, i) &&
-            route_to_port(area, own, i, &candidate)) {
+            route_to_port(area, own, i, &candidate) && !is_reserved(area, &candidate)) {
             nearest = distance;
             *route = candidate;
         }
@@ -302,7 +320,7 @@ static bool route_to_deck(survey *area, ep_vec3 above, double drop, ep_route *ro
     add_point(route, ep_add_scaled(standing, up, -THROUGH_THE_DECK));
     return share < 1 && ep_scene_obstacle(&area->builder.scene, &sunk, area->hull->id) == NULL &&
            (ep_is_structure(area->hull) || ep_model_holds(ep_model_of(area->hull->class), standing, 0)) &&
-           add_way_off_deck(area, route, standing);
+           add_way_off_deck(area, route, standing) && !is_reserved(area, route);
 }
 
 /// A spawn point for hulls, or else the floor under the middle of a volume, or the top of a structure.
@@ -369,6 +387,7 @@ bool ep_find_route_in(const ep_cockpit *cockpit, ep_route *route)
     }
     survey area;
     open_survey(&area, cockpit, cockpit->target, mode != EP_AUTOPILOT_APPROACH);
+    ep_find_traffic(cockpit, EP_STAGE_CLOSING, EP_STAGE_ENTERING, &area.traffic);
     bool is_found = (mode == EP_AUTOPILOT_DOCK   ? find_port
                      : mode == EP_AUTOPILOT_LAND ? find_deck
                                                  : find_station)(&area, route);

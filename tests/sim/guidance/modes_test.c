@@ -139,6 +139,32 @@ Test(autopilot, it_lands_beside_a_hull_that_stands_on_its_place)
     EXPECT_EQUAL(count_events(place, "collision"), 0);
 }
 
+Test(autopilot, ships_that_are_sent_to_one_station_or_one_pad_together_take_places_of_their_own)
+{
+    test_world *place = open_beside("station", "shuttle", vec(0, 0, 300));
+    ep_pose pose = pose_in(place, "ship", "Earth");
+    for (int i = 1; i <= 2; i++) {
+        SPAWN(place, "'name': 'ship%d', 'class': 'shuttle', 'frame': 'Earth', 'position': %s, 'velocity': %s", i,
+              vector_text(ep_add(pose.position, vec(100 * i, 0, 0))), vector_text(pose.velocity));
+    }
+    ENGAGE(place, "'mode': 'dock', 'target': 'target'");
+    call(place, "autopilot.set", "'entity': 'ship1', 'mode': 'dock', 'target': 'target'");
+    EXPECT_CONTAINS(refusal(place, "autopilot.set", "'entity': 'ship2', 'mode': 'dock', 'target': 'target'"),
+                    "occupied");
+    for (int i = 0; i < 4; i++) {
+        SPAWN(place,
+              "'name': 'lander%d', 'class': 'shuttle', 'frame': 'Moon', 'orbit': {'altitude': 1e5, 'inclination_deg': "
+              "%d, 'true_anomaly_deg': %g}",
+              i, i, 0.02 * i);
+        call(place, "autopilot.set",
+             "'entity': 'lander%d', 'mode': 'land', 'surface': {'body': 'Moon', 'pad': 'Tranquility'}", i);
+    }
+    for (int i = 0; i < 6; i++) {
+        await_arrival(place, DAY);
+    }
+    EXPECT_EQUAL(count_events(place, "collision"), 0);
+}
+
 Test(autopilot, a_landing_can_be_ordered_again_at_any_stage_and_a_fall_can_be_turned_into_an_orbit)
 {
     const char *order = "'mode': 'land', 'surface': {'body': 'Mars', 'latitude_deg': 2, 'longitude_deg': 50}";
