@@ -89,6 +89,7 @@ typedef struct ep_entity_cold {
     double thrust_scale, torque_scale;
     ep_id target_entity;
     char *target_body;
+    struct ep_autopilot *autopilot; ///< Owned, or NULL. It is beside `burn`, since a flight reads both on every tick.
     ep_burn burn;
     int64_t active_until;
     ep_id last_hit; ///< The larger hull that it last touched.
@@ -102,7 +103,6 @@ typedef struct ep_entity_cold {
     bool is_left_behind;               ///< It is a character, but no avatar, and its owner has left.
     EP_ARRAY(ep_part_state) parts;     ///< In the order of their indices.
     EP_ARRAY(ep_visit) visits;         ///< In the order in which it entered them.
-    struct ep_autopilot *autopilot;    ///< Owned, or NULL.
     EP_ARRAY(ep_weapon_state) weapons; ///< By index, up to the last that has been used.
 
     // Derived, or of use only within one tick.
@@ -183,7 +183,7 @@ EP_INLINE void ep_prefetch_after(const ep_entities *entities, ep_entity *const *
         ep_prefetch(&later->maneuvers.count);
         ep_prefetch(&later->interior);
         const ep_entity *sooner = item[SOONER];
-        ep_prefetch(&sooner->cold->burn);
+        ep_prefetch(&sooner->cold->autopilot);
         ep_prefetch(&sooner->cold->burn.is_lit);
         ep_prefetch(&sooner->cold->near_hull);
         if (sooner->interior != NULL) {

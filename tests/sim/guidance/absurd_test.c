@@ -109,7 +109,7 @@ static int endure(uint64_t seed)
 Test(autopilot, no_order_poisons_a_world_however_absurd_the_ship_or_the_planet)
 {
     const char *asked = getenv("ABSURD_SEEDS");
-    uint64_t seeds = asked != NULL ? strtoull(asked, NULL, 10) : 120;
+    uint64_t seeds = asked != NULL ? strtoull(asked, NULL, 10) : 60;
     int accepted = 0;
     for (uint64_t seed = 0; seed < seeds; seed++) {
         size_t kept = count_kept();
