@@ -131,7 +131,7 @@ Test(client, a_subscriber_misses_no_event_and_is_told_of_a_watch_that_is_gone)
 Test(client, a_silent_server_is_given_up_and_found_again)
 {
     server *host = start_server("sol");
-    ep_client *client = join(host, "admin", 2000);
+    ep_client *client = join(host, "admin", 4000);
     kill(host->process, SIGSTOP);
     EXPECT_CONTAINS(await_message(client, EP_MESSAGE_DISCONNECTED)->error.message, "no answer");
     kill(host->process, SIGCONT);

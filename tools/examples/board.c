@@ -18,8 +18,8 @@ static void start_walking(game *state, const char *welcome)
     const char *entity = strstr(welcome, KEY);
     state->me = entity != NULL ? strtoull(entity + strlen(KEY), NULL, 10) : 0;
     char watch[96];
-    snprintf(watch, sizeof watch, "{\"entity\": \"%llu\", \"encoding\": \"binary\", \"predict\": true}",
-             (unsigned long long)state->me);
+    (void)snprintf(watch, sizeof watch, "{\"entity\": \"%llu\", \"encoding\": \"binary\", \"predict\": true}",
+                   (unsigned long long)state->me);
     ep_error error;
     ep_client_send(state->client, "watch", watch, &error);
     ep_replica_input(ep_client_replica(state->client),
@@ -36,7 +36,7 @@ static bool take_messages(game *state)
             return true;
         }
         if (message->kind == EP_MESSAGE_CLOSED || message->kind == EP_MESSAGE_ERROR) {
-            fprintf(stderr, "%s\n", message->error.message);
+            (void)fprintf(stderr, "%s\n", message->error.message);
             return false;
         }
         if (message->kind == EP_MESSAGE_CONNECTED && !state->is_aboard) {
@@ -71,7 +71,7 @@ static void play_frame(game *state)
 int main(int count, char **words)
 {
     if (count < 3) {
-        fputs("usage: board HOST:PORT TOKEN [CERTIFICATE]\n", stderr);
+        (void)fputs("usage: board HOST:PORT TOKEN [CERTIFICATE]\n", stderr);
         return 2;
     }
     ep_error error;
@@ -79,7 +79,7 @@ int main(int count, char **words)
         .server = words[1], .token = words[2], .udp = true, .tls = count > 3, .tls_trust = words[3], .reconnect = true};
     game state = {.client = ep_client_open(&options, &error)};
     if (state.client == NULL) {
-        fprintf(stderr, "%s\n", error.message);
+        (void)fprintf(stderr, "%s\n", error.message);
         return 1;
     }
     while (!state.has_seen_shot && take_messages(&state)) {
