@@ -11,8 +11,8 @@ const table = JSON.parse(readFileSync(0, 'utf8'));
 
 /** The client makes these calls itself. */
 const OWN_METHODS = ['hello', 'report'];
-/** Events of the TypeScript client that are no notification of the server's. */
-const OWN_EVENTS = ['reconnected', 'disconnected', 'closed', 'event', 'packet', 'corrected'];
+/** Events of the TypeScript client that are not just a notification of the server's. */
+const OWN_EVENTS = ['reconnected', 'disconnected', 'closed', 'event', 'packet', 'corrected', 'moved'];
 const IDEMPOTENCY_KEY = {
   key: 'key',
   type: 'text',

@@ -51,6 +51,8 @@ public sealed partial class Client : IDisposable
     public event Action<EpicycleException>? Disconnected;
     /// <summary>For good: the first attempt failed, or there was a kick or a refusal that trying again cannot mend.</summary>
     public event Action<EpicycleException>? Closed;
+    /// <summary>The player has gone to the node of a cluster at this HOST:PORT, and the client is following by itself.</summary>
+    public event Action<string>? Moved;
 
     private interface IPendingCall
     {
@@ -147,8 +149,7 @@ public sealed partial class Client : IDisposable
                 Notify("snapshot", JsonOf(message));
                 break;
             case Native.MessageKind.Notification:
-                JsonValue notification = JsonOf(message);
-                Notify(notification["method"].AsString() ?? "", notification["params"]);
+                TakeNotification(JsonOf(message));
                 break;
             case Native.MessageKind.Connected:
                 TakeWelcome(new Welcome(JsonOf(message)));
@@ -175,6 +176,19 @@ public sealed partial class Client : IDisposable
             request = System.Linq.Enumerable.Min(pending.Keys, static number => number);
         }
         return pending.Remove(request, out IPendingCall? call) ? call : null;
+    }
+
+    private void TakeNotification(JsonValue notification)
+    {
+        string method = notification["method"].AsString() ?? "";
+        if (method == "moved")
+        {
+            Moved?.Invoke(notification["params"]["server"].AsString() ?? "");
+        }
+        else
+        {
+            Notify(method, notification["params"]);
+        }
     }
 
     private void TakeWelcome(Welcome welcome)

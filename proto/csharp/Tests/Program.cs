@@ -1,4 +1,5 @@
 // The packed library against a real server of tools/examples/range.json: Tests HOST:PORT PLAYER_TOKEN ADMIN_TOKEN
+// With `cluster` after those, the server is a cluster's, and only the hand-off is tested.
 using System.Diagnostics;
 using System.Numerics;
 using System.Runtime.CompilerServices;
@@ -14,7 +15,7 @@ Finish(player.WatchAsync(new() { Entity = me, Encoding = EncodingChoice.Binary, 
 Until(() => player.UsesUdp && player.Replica.TryPredict(player.Entity, out _));
 ulong tower = ulong.Parse(Finish(player.EntityGetAsync(new() { Entity = "tower" })).Id, null);
 
-Action[] tests =
+Action[] tests = args is [.., "cluster"] ? [ThePlayerIsFollowedToAnotherNode] :
 [
     JsonReadsBackExactlyAndRefusesWhatIsNotJson,
     EachEnginesAxesGiveTheSameMotion,
@@ -168,6 +169,20 @@ void AKillCamPlaysToItsEnd()
     Finish(cam.Ready);
     Finish(cam.WatchAsync(new() { Entity = offer.Entity, Encoding = EncodingChoice.Binary }));
     Until(() => hasEnded && cam.Replica.TryGet(player.Entity, out _));
+}
+
+void ThePlayerIsFollowedToAnotherNode()
+{
+    string? node = null;
+    player.Moved += server => node = server;
+    player.Disconnected += why => throw why;
+    Finish(admin.EntityTeleportAsync(new() { Entity = me, Frame = "Moon", Orbit = new() { Altitude = 1e5 } }));
+    Until(() => node != null);
+    // A call that is made while it crosses waits for the next node.
+    string frame = Finish(player.EntityGetAsync(new() { Entity = me })).Frame;
+    Expect(node != args[0] && frame.EndsWith("/b:2.0", StringComparison.Ordinal));
+    Until(() => player.Replica.TryGet(player.Entity, out Sighting seen) && seen.Frame == frame);
+    Expect(Thrown<EpicycleException>(() => Finish(admin.EntityGetAsync(new() { Entity = me }))).Reason == "moved");
 }
 
 void ADisposedClientFailsItsCallsAndGuardsItsReplica()

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 
+import { Cluster } from '../../../proto/js/test/server.js';
 import { assertBoardedAndFired, ROOT, run, serveRange } from './range.js';
 
 const DOTNET = join(ROOT, 'tools/clients/dotnet');
@@ -33,12 +34,17 @@ test('the sample joins by TLS and UDP, walks aboard and fires', async (context) 
 
 test('the tests of the package pass', async (context) => {
   const tests = await build('Tests');
-  const server = await serveRange(context);
-  const printed = await run(DOTNET, [
-    tests,
-    server.address,
-    server.token('player', 'ada'),
-    server.token('admin', 'root'),
-  ]);
-  assert.match(printed, /^[1-9]\d* tests passed/);
+  const passOn = async (server, address, ...words) => {
+    const tokens = [server.token('player', 'ada'), server.token('admin', 'root')];
+    assert.match(await run(DOTNET, [tests, address, ...tokens, ...words]), /^[1-9]\d* tests passed/);
+  };
+  await context.test('on one server', async (step) => {
+    const server = await serveRange(step);
+    await passOn(server, server.address);
+  });
+  await context.test('on a cluster', async (step) => {
+    const cluster = await new Cluster().start(join(ROOT, 'tools/examples/range.json'));
+    step.after(() => cluster.remove());
+    await passOn(cluster, `127.0.0.1:${cluster.port}`, 'cluster');
+  });
 });

@@ -49,7 +49,8 @@ const STEPS = {
       frame: 'shuttle/interior',
       position: [-1.5, -1.4, -4],
     });
-    await eve.holds('Shift', () => eve.holds('w', () => eve.sees('#labels', BOB)));
+    // She walks, since on a slow machine she could run past him between two pictures.
+    await eve.holds('w', () => eve.sees('#labels', BOB));
     await eve.sees('#events', `${BOB} joined`);
     await eve.photograph('2-company');
   },
