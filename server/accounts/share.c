@@ -63,7 +63,8 @@ void ep_share_release(ep_shares *shares, ep_share *share)
 
 static bool has_drained(const ep_share *share, double now)
 {
-    return ep_bucket_level(&share->work, EP_WORK_SHARE, now) == 0 &&
+    return ep_bucket_level(&share->replay_work, EP_OWN_REPLAY_SHARE, now) == 0 &&
+           ep_bucket_level(&share->work, EP_WORK_SHARE, now) == 0 &&
            ep_bucket_level(&share->requests, EP_MAX_REQUESTS_PER_SECOND, now) == 0 &&
            ep_bucket_level(&share->messages, EP_MESSAGE_BYTES_PER_SECOND, now) == 0;
 }

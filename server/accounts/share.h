@@ -20,6 +20,9 @@ void ep_bucket_add(ep_bucket *bucket, double rate, double now, double amount);
 /// Adds `amount`, unless the bucket would then hold more than `size`.
 bool ep_bucket_admit(ep_bucket *bucket, double rate, double size, double now, double amount);
 
+/// Of the time, for loading and playing one account's private replays.
+#define EP_OWN_REPLAY_SHARE 0.25
+
 typedef struct ep_share {
     char *key; ///< NULL if it is one connection's own.
     size_t holders;

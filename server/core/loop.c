@@ -315,7 +315,10 @@ static void drain(ep_core *core)
 static void take_datagram(ep_core *core, const ep_io_event *datagram)
 {
     if (!core->is_amid_datagrams) {
-        advance(core, ADVANCE_BUDGET / 16);
+        // An input applies at the present. A replay takes none, and its clock must move only in its own turn.
+        if (!ep_is_playback(&core->context)) {
+            advance(core, ADVANCE_BUDGET / 16);
+        }
         core->datagrams_began = ep_phase_start(&core->context);
     }
     core->is_amid_datagrams = datagram->has_more;

@@ -11,9 +11,10 @@
 
 /// Seconds of work that all replays may do at a stretch, before the world and its players have their turn.
 static const double BURST = 0.004;
-/// One account may keep the store's reader busy for this share of the time, after so many seconds at a stretch.
-static const double OWN_SHARE = 0.25;
+/// Seconds that an account's replays may have taken beyond its own share before its next fetch waits.
 static const double OWN_BURST = 4;
+/// Datagrams a second for one replay, which is well above what a client sends.
+static const double DATAGRAM_RATE = 200;
 
 static double share_of(const ep_core *core)
 {
@@ -28,14 +29,12 @@ static double clear_at(const ep_bucket *bucket, double rate, double burst)
 /// When its account will have paid off what it has had, or did. The earliest goes first.
 static double paid_off_at(const ep_private_replay *replay)
 {
-    return clear_at(&replay->session->share->replay_work, OWN_SHARE, 0);
+    return clear_at(&replay->share->replay_work, EP_OWN_REPLAY_SHARE, 0);
 }
 
 static void charge_owner(const ep_core *core, const ep_private_replay *replay, double seconds)
 {
-    if (replay->session != NULL) {
-        ep_bucket_add(&replay->session->share->replay_work, OWN_SHARE, core->context.now, seconds);
-    }
+    ep_bucket_add(&replay->share->replay_work, EP_OWN_REPLAY_SHARE, core->context.now, seconds);
 }
 
 static double work_clock(const ep_core *core)
@@ -88,6 +87,7 @@ static void tell(ep_core *core, ep_private_replay *replay, ep_io_event event)
         relay_effect(context, replay, &output.effects[i]);
     }
     replay->deadline = output.deadline;
+    replay->entities = ep_world_stats(replay->core->context.world).entities;
     double cost = fmax(ep_work_counted(&replay->core->context) - counted, work_clock(core) - clock);
     ep_bucket_add(&core->replays.work, share_of(core), context->now, cost);
     charge_owner(core, replay, cost);
@@ -121,7 +121,12 @@ static void note_fetched(ep_core *core, const ep_io_event *fetched)
     if (!is_wanted(replay)) {
         return;
     }
-    if (fetched->failure != NULL || (replay->core == NULL && replay->playback_buffer.world == NULL)) {
+    if (replay->playback_buffer.world != NULL) {
+        replay->entities = ep_world_stats(replay->playback_buffer.world).entities;
+    }
+    if (!ep_has_room_for_copy(&core->context, replay->session->account, replay->entities)) {
+        ep_send_away(&core->context, replay->session, "the server has no room for so large a replay just now");
+    } else if (fetched->failure != NULL || (replay->core == NULL && replay->playback_buffer.world == NULL)) {
         // The store's own errors name its file, which is no player's business.
         bool is_about_window = fetched->failure != NULL && fetched->failure->reason == EP_WRONG_STATE;
         if (fetched->failure != NULL && !is_about_window) {
@@ -151,7 +156,7 @@ static double keep_fetching(ep_core *core)
         if (core->replays.fetching != NULL || !is_wanted(replay) || !replay->wants_fetch) {
             continue;
         }
-        double ready = clear_at(&replay->session->share->replay_work, OWN_SHARE, OWN_BURST);
+        double ready = clear_at(&replay->share->replay_work, EP_OWN_REPLAY_SHARE, OWN_BURST);
         if (ready > core->context.now) {
             due = fmin(due, ready);
         } else if (chosen == NULL || paid_off_at(replay) < paid_off_at(chosen)) {
@@ -223,20 +228,23 @@ static ep_private_replay *next_in_round(const ep_core *core)
     return chosen;
 }
 
-/// One that comes while the replays have had their share is lost, as any may be.
+/// One that comes too soon after the last is lost, as any may be.
 static void route_datagram(ep_core *core, const ep_io_event *datagram)
 {
     const ep_session *session = ep_udp_addressee(&core->context, datagram);
-    if (session != NULL && session->private_replay != NULL && session->private_replay->core != NULL &&
-        ep_udp_is_for(ep_session_at(&session->private_replay->core->context, session->number), datagram) &&
-        clear_at(&core->replays.work, share_of(core), 4 * BURST) <= core->context.now) {
-        tell(core, session->private_replay, *datagram);
-        core->replays.due = core->context.now;
+    ep_private_replay *replay = session != NULL ? session->private_replay : NULL;
+    if (replay == NULL || replay->core == NULL ||
+        !ep_udp_is_for(ep_session_at(&replay->core->context, session->number), datagram) ||
+        !ep_bucket_admit(&replay->datagrams, DATAGRAM_RATE, DATAGRAM_RATE / 4, core->context.now, 1)) {
+        return;
     }
+    tell(core, replay, *datagram);
+    core->replays.due = core->context.now;
 }
 
-static void free_replay(ep_private_replay *replay)
+static void free_replay(ep_core *core, ep_private_replay *replay)
 {
+    ep_share_release(&core->context.shares, replay->share);
     if (replay->core != NULL) {
         ep_loop_destroy(replay->core);
     }
@@ -256,7 +264,9 @@ static void drop_finished(ep_core *core)
             ep_send_away(&core->context, replay->session, "the kill-cam's time is up");
         }
         if (replay->session == NULL && replay != core->replays.fetching) {
-            free_replay(replay);
+            double clock = work_clock(core);
+            free_replay(core, replay);
+            ep_bucket_add(&core->replays.work, share_of(core), core->context.now, work_clock(core) - clock);
         } else {
             core->context.private_replays.items[kept++] = replay;
         }
@@ -293,7 +303,7 @@ double ep_serve_private_replays(ep_core *core, const ep_io_event *event)
 void ep_private_replays_free(ep_core *core)
 {
     EP_EACH (replay, &core->context.private_replays) {
-        free_replay(*replay);
+        free_replay(core, *replay);
     }
     free(core->context.private_replays.items);
 }

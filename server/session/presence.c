@@ -133,7 +133,7 @@ static void admit(ep_context *context, ep_session *session, const ep_claims *cla
 /// To this server the connection is a spectator, whatever it is in its replay.
 static bool log_in_by_ticket(ep_context *context, ep_session *session, const char *token, ep_error *error)
 {
-    const ep_ticket *ticket = ep_check_ticket(context, token, error);
+    const ep_ticket *ticket = ep_check_ticket(context, session, token, error);
     ep_claims claims = {.role = EP_ROLE_SPECTATOR};
     ep_format(claims.account, sizeof claims.account, "%s", ep_ticket_account(token));
     if (ticket == NULL || !check_welcome(context, session, &claims, false, error)) {

@@ -53,18 +53,34 @@ ep_private_replay *ep_private_replay_of(const ep_context *context, const ep_acco
     return NULL;
 }
 
-/// The account's own replay will give way to the new one.
-static bool has_room(const ep_context *context, const ep_account *account)
+bool ep_has_room_for_copy(const ep_context *context, const ep_account *account, size_t entities)
 {
     size_t others = 0;
     EP_EACH (replay, &context->private_replays) {
-        others += (*replay)->session != NULL && (*replay)->session->account != account;
+        if ((*replay)->session != NULL && (*replay)->session->account != account) {
+            others++;
+            entities += (*replay)->entities;
+        }
     }
-    size_t entities = (others + 1) * ep_world_stats(context->world).entities;
     return others == 0 || (others < EP_MAX_PRIVATE_REPLAYS && entities <= EP_MAX_PRIVATE_REPLAY_ENTITIES);
 }
 
-const ep_ticket *ep_check_ticket(const ep_context *context, const char *token, ep_error *error)
+/// Guests have an account each, but only their address's share between them.
+static bool has_room_at_address(const ep_context *context, const ep_session *session, const ep_account *account)
+{
+    enum {
+        MOST_AT_AN_ADDRESS = EP_MAX_PRIVATE_REPLAYS / 8
+    };
+    const ep_share *share = ep_map_get(&context->shares.by_key, ep_share_key_of_peer(session, true).text);
+    size_t neighbours = 0;
+    EP_EACH (replay, &context->private_replays) {
+        neighbours += (*replay)->session != NULL && (*replay)->session->account != account && (*replay)->share == share;
+    }
+    return ep_text_after(account->name, EP_GUEST_PREFIX) == NULL || neighbours < MOST_AT_AN_ADDRESS;
+}
+
+const ep_ticket *ep_check_ticket(const ep_context *context, const ep_session *session, const char *token,
+                                 ep_error *error)
 {
     const ep_account *account = ep_map_get(&context->accounts.by_name, ep_ticket_account(token));
     if (account == NULL || !ep_ticket_matches(&account->ticket, token, context->now)) {
@@ -74,7 +90,8 @@ const ep_ticket *ep_check_ticket(const ep_context *context, const char *token, e
                      EP_REPLAY_TICKET_SECONDS);
         return NULL;
     }
-    if (!has_room(context, account)) {
+    if (!ep_has_room_for_copy(context, account, ep_world_stats(context->world).entities) ||
+        !has_room_at_address(context, session, account)) {
         ep_error_set(error, EP_LIMIT_EXCEEDED, "", "the server plays all the replays that it can; try again shortly");
         return NULL;
     }
@@ -87,6 +104,8 @@ void ep_begin_private_replay(ep_context *context, ep_session *session, const ep_
     bool is_kill_cam = ticket->window.viewpoint != 0;
     *replay = (ep_private_replay){
         .session = session,
+        .share = session->share,
+        .entities = ep_world_stats(context->world).entities,
         .claims = session->claims,
         .closes_at = is_kill_cam ? ticket->expiry : INFINITY,
         .playback_buffer = {.window = ticket->window, .fetch = EP_SEEK, .tick = ticket->start_tick},
@@ -97,6 +116,7 @@ void ep_begin_private_replay(ep_context *context, ep_session *session, const ep_
         ep_format(replay->claims.account, sizeof replay->claims.account, EP_VIEWPOINT_PREFIX "%s",
                   ep_id_as_text(ticket->window.viewpoint).text);
     }
+    replay->share->holders++;
     session->private_replay = replay;
     EP_PUSH(&context->private_replays, replay);
 }

@@ -7,7 +7,10 @@
 
 typedef struct ep_private_replay {
     ep_session *session; ///< NULL once that has logged out.
-    ep_claims claims;    ///< That the connection has in the replay.
+    ep_share *share;     ///< Its account's, which it holds, so that leaving forgives no work.
+    ep_bucket datagrams;
+    size_t entities;  ///< In its copy of the world, or until it has one, in the server's.
+    ep_claims claims; ///< That the connection has in the replay.
     double closes_at;
     ep_bytes input; ///< From its hello on, what the connection has sent and the replay has not been given.
     ep_playback_buffer playback_buffer;
@@ -24,7 +27,11 @@ typedef struct ep_private_replay {
 void ep_offer_kill_cam(ep_context *context, const ep_event *granted);
 
 /// The ticket that a token stands for, unless it is not good or there is no room for its replay.
-const ep_ticket *ep_check_ticket(const ep_context *context, const char *token, ep_error *error);
+const ep_ticket *ep_check_ticket(const ep_context *context, const ep_session *session, const char *token,
+                                 ep_error *error);
+
+/// Whether the account may have a copy of so many entities, beside those of the others.
+bool ep_has_room_for_copy(const ep_context *context, const ep_account *account, size_t entities);
 
 /// The account's own, or NULL.
 ep_private_replay *ep_private_replay_of(const ep_context *context, const ep_account *account);

@@ -229,6 +229,44 @@ Test(kill_cam, a_connection_may_go_while_its_history_is_being_read)
     EXPECT(test->is_closed[CAM]);
 }
 
+Test(kill_cam, a_fetch_is_charged_though_its_connection_has_gone)
+{
+    fake_host *test = open_duel();
+    pass_time(test, 2);
+    const char *token = text_at(granted(test, ADA, "'entity': 'killer'"), "token");
+    order(test, "warp.set", "'rate': 0");
+    test->is_disk_stuck = true;
+    redeem(test, CAM, token);
+    pass_time(test, 6);
+    hang_up(test, CAM);
+    test->is_disk_stuck = false;
+    pass_time(test, 0.01);
+
+    // It took 6 s, of which 4 may be had at a stretch, and the rest is paid off at a quarter of the time.
+    redeem(test, CAM, token);
+    pass_time(test, 7.5);
+    EXPECT_EQUAL(count_at(test->inboxes[CAM], ""), 0);
+    pass_time(test, 1);
+    EXPECT_TEXT(text_at(test->inboxes[CAM], "0.result.entity"), "2");
+}
+
+Test(kill_cam, the_guests_of_one_address_cannot_take_every_place)
+{
+    fake_host *test = open_duel();
+    order(test, "world.set", "'players': {'guests': true}");
+    pass_time(test, 1);
+    for (size_t i = 0; i < 10; i++) {
+        const char *peer = i < 9 ? "192.0.2.1" : "192.0.2.2";
+        const char *guest = text_at(greet_as_guest(test, 10 + 2 * i, peer), "result.account");
+        order(test, "replay.grant", text("'account': '%s', 'entity': 'killer'", guest));
+        pass_time(test, 0.05);
+        open_connection(test, 11 + 2 * i, peer);
+        const char *token = text_at(take_notices(test, 10 + 2 * i, "replay.offered"), "0.token");
+        EXPECT_TEXT(verdict_on(test, 11 + 2 * i, "hello", text("'protocol': 1, 'token': '%s'", token)),
+                    i == 8 ? "limit_exceeded" : "ok");
+    }
+}
+
 Test(kill_cam, there_is_a_limit_to_how_many_play_at_once)
 {
     fake_host *test = open_duel();
