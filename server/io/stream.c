@@ -110,8 +110,16 @@ static size_t take_unhurried(ep_adapter *adapter, direct_write *jobs, size_t mos
             uv_fileno((uv_handle_t *)&link->socket, &jobs[count++].socket);
         }
     }
-    if (adapter->next_unhurried == adapter->unhurried.count) {
-        adapter->next_unhurried = adapter->unhurried.count = 0;
+    if (2 * adapter->next_unhurried >= adapter->unhurried.count) {
+        EP_DROP_FIRST(&adapter->unhurried, adapter->next_unhurried);
+        adapter->next_unhurried = 0;
+        for (size_t i = 0; i < adapter->unhurried.count; i++) {
+            if (adapter->unhurried.items[i] != NULL) {
+                adapter->unhurried.items[i]->unhurried = i + 1;
+            }
+        }
+    }
+    if (adapter->unhurried.count == 0) {
         uv_idle_stop(&adapter->writer);
     }
     return count;

@@ -104,7 +104,9 @@ static void work_at_batch(worker *own)
     own->is_at_batch = false;
     uv_mutex_lock(&all->lock);
     all->is_batch_open = false;
-    bool is_done = all->is_batch_done = --all->at_batch == 0;
+    all->at_batch--;
+    bool is_done = all->at_batch == 0;
+    all->is_batch_done = is_done;
     uv_mutex_unlock(&all->lock);
     if (is_done) {
         all->settings.notify(all->settings.context);

@@ -45,6 +45,7 @@ static admission admission_of(ep_scope_keeper *keeper, const ep_entity_history *
         enter(keeper, (ep_newcomer){.id = cabin & EP_NEWCOMER_IDS, .period = period});
         return NOT_YET;
     }
+    ep_recall_hosts(keeper->recipient, host);
     ep_settle_flight(&keeper->recipient->link, host);
     if (host->acked == 0) {
         return NOT_YET;

@@ -106,8 +106,9 @@ static void change_scope(ep_scope_keeper *keeper, ep_pass_conditions conditions)
     }
     ep_enter_newcomers(keeper, &recipient->near_newcomers, keeper->most_debt);
     if (enters_all && recipient->near_newcomers.count < EP_NEAREST / 2) {
-        // One may always go ahead of its pay, or a lone newcomer would wait for that.
-        ep_enter_newcomers(keeper, &recipient->newcomers, 1);
+        // With no debt at all one may go ahead of its pay, or a lone newcomer would wait for that.
+        static const double ANY_DEBT = 1;
+        ep_enter_newcomers(keeper, &recipient->newcomers, ANY_DEBT);
     }
 }
 

@@ -67,11 +67,16 @@ static uint32_t number_at(const ep_link_state *link, size_t index)
     return link->sent - (uint32_t)(link->packets.count - 1 - index);
 }
 
-static void settle(ep_link_state *link, size_t index, bool has_arrived, double now)
+static void mark(ep_link_state *link, size_t index, bool has_arrived)
 {
     uint32_t bit = number_at(link, index) % EP_REMEMBERED_PACKETS;
     uint64_t *word = &link->arrivals[bit / 64];
     *word = (*word & ~((uint64_t)1 << bit % 64)) | (uint64_t)has_arrived << bit % 64;
+}
+
+static void settle(ep_link_state *link, size_t index, bool has_arrived, double now)
+{
+    mark(link, index, has_arrived);
     if (has_arrived) {
         note_arrival(link, &link->packets.items[index]);
     } else {
@@ -86,7 +91,12 @@ void ep_settle_packets(ep_link_state *link, const ep_acks *acks)
            !ep_is_newer((uint16_t)number_at(link, settled), acks->newest);
          settled++) {
         uint16_t age = (uint16_t)(acks->newest - number_at(link, settled));
-        bool has_arrived = age < 32 && (acks->received >> age & 1) != 0;
+        if (age >= 32) {
+            // The report does not reach so far back. What it had is sent again, but the path is not to blame.
+            mark(link, settled, false);
+            continue;
+        }
+        bool has_arrived = (acks->received >> age & 1) != 0;
         settle(link, settled, has_arrived, acks->at);
         if (has_arrived && age == 0) {
             double sample = fmax(acks->at - link->packets.items[settled].sent_at, 0);

@@ -154,7 +154,8 @@ static const ep_delta *delta_for(const ep_snapshot_encoder *encoder, const ep_gh
 /// Only a client that has just acknowledged a record can ask for a longer ring, so a silent one costs no memory.
 static void check_ring(ep_snapshot_worker *worker, const ep_ghost *ghost)
 {
-    // A delta needs its baseline's baseline too. One of the nearest goes on using both for another round trip.
+    // A delta needs its baseline's baseline too. One of the nearest goes on using both for another round trip,
+    // and the others' laps may grow by an eighth.
     uint32_t age = ep_age_of(ghost->history, ghost->acked);
     uint32_t length = ghost->period == 0 ? 3 * age + 1 : 2 * age + age / 4 + 1;
     if (age < EP_LONGEST_RING && length > ghost->history->capacity && ghost->history->capacity < EP_LONGEST_RING) {
@@ -216,12 +217,12 @@ static bool must_send(const ep_snapshot_encoder *encoder, const ep_ghost *ghost,
         return true;
     }
     // A change of frame or motion is repeated until it is acknowledged, since a client that misses one goes far wrong.
-    bool has_turned = ghost->acked != 0 && !ep_is_of_generation(history, ghost->acked);
+    bool has_changed_generation = ghost->acked != 0 && !ep_is_of_generation(history, ghost->acked);
     if (ghost->sent == history->serial) {
-        return has_turned;
+        return has_changed_generation;
     }
     // One of the nearest that moves is in every snapshot. It is seldom right for long, and when it is it costs little.
-    if (ghost->period == 0 || has_turned || history->is_steady || history->is_exact || ghost->sent == 0) {
+    if (ghost->period == 0 || has_changed_generation || history->is_steady || history->is_exact || ghost->sent == 0) {
         return true;
     }
     if (delta != NULL && ghost->sent == ghost->acked) {
@@ -309,7 +310,7 @@ static bool send_record(ep_snapshot_encoder *encoder, ep_ghost *ghost, const ep_
 }
 
 /// Only the world's thread can say who may see into a cabin.
-static bool needs_leave(const ep_pass *pass, const ep_ghost *ghost)
+static bool needs_visibility_check(const ep_pass *pass, const ep_ghost *ghost)
 {
     const ep_entity_history *history = ghost->history;
     return !pass->is_examined && (ghost->is_withheld || (history->host != 0 && history->host != pass->open_cabin));
@@ -323,7 +324,7 @@ bool ep_encoder_offer(ep_snapshot_encoder *encoder, uint16_t index)
     if (history == NULL || ghost->is_leaving) {
         return true;
     }
-    bool must_wait = history->is_gone || needs_leave(encoder->pass, ghost);
+    bool must_wait = history->is_gone || needs_visibility_check(encoder->pass, ghost);
     if (!must_wait && !ghost->is_withheld) {
         if (ghost->is_in_flight) {
             settle(encoder, ghost);

@@ -32,8 +32,9 @@ static inline double ep_encoder_budget(const ep_snapshot_encoder *encoder)
 
 #define EP_FORESEEN 64
 
-/// Starts to fetch what offering the first of these ghosts will read. With thousands of clients hardly any of that is
-/// still in the processor's cache, and to fetch it all together takes little longer than to fetch one.
+/// Settles the records in flight of the first of these ghosts, and starts to fetch what offering them will read. With
+/// thousands of clients hardly any of that is still in the processor's cache, and to fetch it all together takes little
+/// longer than to fetch one.
 void ep_encoder_foresee(ep_snapshot_encoder *encoder, const uint16_t *indices, size_t count);
 
 /// Sends the ghost at an index, unless the client has it right or may not have it. False if it has to wait for the

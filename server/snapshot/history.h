@@ -1,6 +1,7 @@
 // What all clients share: for each entity that any holds, its newest state and those before it that may be baselines.
 //
-// The world's thread writes histories, and only between batches. Encoders read them, and name their states by serial.
+// Encoders read histories, and name their states by serial. The world's thread writes what they read only between
+// batches.
 #pragma once
 
 #include "proto/wire/quantize.h"

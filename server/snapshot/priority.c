@@ -127,12 +127,13 @@ static uint32_t round_lap(double passes)
 
 /// Finds the shortest lap that fits the budget with a little to spare. Its length changes seldom, since a lap of
 /// another length needs other deltas.
-static void review_laps(ep_lap *lap, bool is_crowd)
+static void choose_lap_length(ep_lap *lap, bool is_crowd)
 {
     static const double SPARE = 1.03;
     static const double WORTH_SHORTENING = 0.9;
     // To find that a copy is right costs no bytes, but nearly as much time as to send it.
     static const double MOST_IDLE_LOOKS = 32;
+    // A lap that took so many passes, and used this part of their budget, would just fit in as many fewer.
     double taken = (double)lap->review_passes / lap->review_laps;
     double fitting = lap->spent > 0 ? taken * lap->spent / (lap->spent + lap->unspent) : 0;
     double wanted = lap->unspent > 0 ? SPARE * fitting : ep_max(fitting, taken > lap->length ? SPARE * taken : 0);
@@ -157,7 +158,7 @@ static void count_pass(ep_recipient *recipient, bool is_crowd)
         lap->next = lap->passes = 0;
         lap->review_laps++;
         if (lap->review_passes >= SHORTEST_REVIEW) {
-            review_laps(lap, is_crowd);
+            choose_lap_length(lap, is_crowd);
         }
     }
 }

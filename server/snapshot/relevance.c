@@ -81,6 +81,14 @@ void ep_let_ghost_linger(ep_recipient *recipient, ep_ghost *ghost, double now)
     }
 }
 
+void ep_recall_hosts(ep_recipient *recipient, ep_ghost *host)
+{
+    for (int depth = 0; host != NULL && depth <= EP_MAX_NESTING; depth++) {
+        host->is_leaving = false;
+        host = host->history->host != 0 ? ep_ghosts_find(&recipient->ghosts, host->history->host) : NULL;
+    }
+}
+
 void ep_drop_ghost(ep_recipient *recipient, ep_ghost *ghost, ep_history_table *histories)
 {
     for (size_t i = 0; ghost->period == 0 && i < recipient->nearest_count; i++) {
@@ -159,8 +167,9 @@ static void take_seen(ep_recipient *recipient, const ep_findings *findings, ep_m
     }
 }
 
-static void mark_hosts(const ep_recipient *recipient, const ep_ghost *ghost, uint8_t *marks)
+static void mark_hosts(ep_recipient *recipient, ep_ghost *ghost, uint8_t *marks)
 {
+    ep_recall_hosts(recipient, ghost);
     while (ghost != NULL && !marks[ep_index_of(&recipient->ghosts, ghost)]) {
         marks[ep_index_of(&recipient->ghosts, ghost)] = true;
         ghost = ghost->history->host != 0 ? ep_ghosts_find(&recipient->ghosts, ghost->history->host) : NULL;
@@ -171,7 +180,7 @@ static void find_leavers(ep_recipient *recipient, const ep_findings *findings, u
 {
     const ep_ghost_table *ghosts = &recipient->ghosts;
     for (size_t i = 0; !findings->has_all_cabins && i < ghosts->count; i++) {
-        const ep_ghost *ghost = &ghosts->items[i];
+        ep_ghost *ghost = &ghosts->items[i];
         if (!marks[i] && ghost->history != NULL && ghost->history->host != 0 && !ghost->is_leaving) {
             mark_hosts(recipient, ghost, marks);
         }

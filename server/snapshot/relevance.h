@@ -42,4 +42,6 @@ void ep_schedule_newcomer(ep_recipient *recipient, ep_ghost *ghost, ep_newcomer 
 
 /// It is sent no more, and is dropped unless it comes back into view soon.
 void ep_let_ghost_linger(ep_recipient *recipient, ep_ghost *ghost, double now);
+/// Keeps a hull from leaving, with those that it is aboard, since the client would put ashore what it has in there.
+void ep_recall_hosts(ep_recipient *recipient, ep_ghost *host);
 void ep_drop_ghost(ep_recipient *recipient, ep_ghost *ghost, ep_history_table *histories);

@@ -347,6 +347,17 @@ Test(binary_watch, ten_thousand_entities_stream_in_nearest_first)
     }
 }
 
+Test(binary_watch, packets_that_a_report_does_not_reach_back_to_are_no_loss)
+{
+    fake_client *client = watching(swarm(3, true), EP_ROLE_ADMIN, "'entity': '1'");
+    play_for(client, 1);
+    // The game hangs, and then takes 36 packets before it reports.
+    pass_time(client->test, 1.8);
+    play_for(client, 0.2);
+    EXPECT_EQUAL(client->test->core->context.metrics.packets_lost, 0);
+    expect_converged(client, 1);
+}
+
 Test(binary_watch, a_map_has_every_body_and_what_orbits_it)
 {
     test_world *place = open_traffic();
