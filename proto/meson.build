@@ -64,7 +64,6 @@ proto_sources += files(
   'client/dial.c',
   'client/link.c',
   'client/platform.c',
-  'client/subscriptions.c',
   'client/tls.c',
 )
 is_windows = host_machine.system() == 'windows'
