@@ -6,6 +6,7 @@
 #include "sim/base/instant.h"
 #include "sim/base/text.h"
 #include "sim/math/vector.h"
+#include "sim/state/autopilot.h"
 #include "sim/world/commands.h"
 
 #include <inttypes.h>
@@ -27,12 +28,71 @@ static const char *frame_label(ep_world *world, const char *id)
     return has_name ? info.body->name : id;
 }
 
-static void print_details(ep_world *world, const ep_event *event)
+static void print_failure(const ep_event *event)
 {
     ep_error why = event->error;
-    if (why.reason != EP_OK) {
-        ep_error_locate(&why, event->entity == 0 ? ep_command_types[event->method].name : "");
-        printf("%s", why.message);
+    ep_error_locate(&why, event->kind == EP_EVENT_COMMAND_FAILED ? ep_command_types[event->method].name : "");
+    if (event->kind == EP_EVENT_SCRIPT_FAILED) {
+        printf("%s", ep_printable_of("handler %s: ", event->name).text);
+    } else if (event->kind == EP_EVENT_AUTOPILOT_FAILED) {
+        printf("%s: ", ep_autopilot_mode_names[event->mode]);
+    }
+    printf("%s", why.message);
+}
+
+static void print_hit(ep_world *world, const ep_event *event)
+{
+    printf("%s", event->entity == 0 ? "the ground: " : "");
+    if (event->part != NULL) {
+        printf("on its %s, ", event->part);
+    }
+    printf("by %s", event->weapon);
+    if (event->other != 0) {
+        printf(" of entity %" PRIu64, event->other);
+    }
+    if (event->account[0] != '\0') {
+        printf(" (%s)", event->account);
+    }
+    if (event->speed > 0) {
+        printf(", %.2f m/s", event->speed);
+    }
+    printf(" at %s", frame_label(world, event->frame));
+}
+
+/// For the kinds that tell of something that an entity did at a place.
+static void print_occurrence(ep_world *world, const ep_event *event)
+{
+    double speed = event->maneuver != 0 ? ep_length(event->delta_v) : event->speed;
+    if (speed > 0) {
+        printf("%.2f m/s ", speed);
+    }
+    if (event->weapon != NULL) {
+        printf("%s ", event->weapon);
+    }
+    if (event->mode != EP_AUTOPILOT_UNSET) {
+        printf("%s ", ep_autopilot_mode_names[event->mode]);
+    }
+    if (event->part != NULL) {
+        printf("%s ", event->part);
+    }
+    if (event->stop != NULL) {
+        printf("to %s ", event->stop);
+    }
+    if (event->other != 0) {
+        bool is_zone = event->kind == EP_EVENT_ZONE_ENTERED || event->kind == EP_EVENT_ZONE_LEFT;
+        printf("%s entity %" PRIu64 " ", is_zone ? "of" : "with", event->other);
+    }
+    printf("at %s", frame_label(world, event->frame));
+}
+
+static void print_details(ep_world *world, const ep_event *event)
+{
+    if (event->error.reason != EP_OK) {
+        print_failure(event);
+    } else if (event->kind == EP_EVENT_HIT) {
+        print_hit(world, event);
+    } else if (event->kind == EP_EVENT_REPLAY_GRANTED) {
+        printf("%g s for %s", event->seconds, event->account);
     } else if (event->name != NULL) {
         printf("%s", ep_printable_of(event->data != NULL ? "%s %s" : "%s", event->name, event->data).text);
     } else if (event->kind == EP_EVENT_PATCHED) {
@@ -43,23 +103,13 @@ static void print_details(ep_world *world, const ep_event *event)
         printf("from %s", frame_label(world, event->from));
         printf(" to %s", frame_label(world, event->frame));
     } else {
-        double speed = event->maneuver != 0 ? ep_length(event->delta_v) : event->speed;
-        if (speed > 0) {
-            printf("%.2f m/s ", speed);
-        }
-        if (event->part != NULL) {
-            printf("%s ", event->part);
-        }
-        if (event->other != 0) {
-            printf("with entity %" PRIu64 " ", event->other);
-        }
-        printf("at %s", frame_label(world, event->frame));
+        print_occurrence(world, event);
     }
 }
 
 void ep_print_event(ep_world *world, const ep_event *event)
 {
-    printf("%14.3f s  %-16s", ep_instant_seconds(event->at, ep_world_tick_hz(world)), ep_event_name(event->kind));
+    printf("%14.3f s  %-16s ", ep_instant_seconds(event->at, ep_world_tick_hz(world)), ep_event_name(event->kind));
     if (event->entity != 0) {
         printf("entity %" PRIu64 ": ", event->entity);
     }

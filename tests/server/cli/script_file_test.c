@@ -157,3 +157,47 @@ Test(script_files, an_update_replaces_the_script_and_does_not_start_it_again)
     }
     output_of("epicycle replay world.db --verify");
 }
+
+Test(script_files, the_line_of_each_event_says_who_did_what)
+{
+    static const char *const LINES[] = {
+        "script_failed    handler timer: game.lua:",
+        "timer            bell",
+        "custom           note {\"n\":1}",
+        "shot             entity 1: gun at Earth",
+        "hit              entity 2: on its ramp, by gun of entity 1 (ada), 1000.00 m/s at Earth",
+        "replay_granted   entity 1: 30 s for bo",
+        "zone_entered     entity 2: near of entity 1 at Earth",
+        "part_arrived     entity 1: lift to up at Earth",
+        "arrived          entity 3: orbit at Earth",
+        "autopilot_failed entity 4: ram: ",
+    };
+    write_file(
+        "world.json",
+        "{\"script\": \"game.lua\", \"classes\": [{\"name\": \"fighter\", \"size\": [8, 4, 20], "
+        "\"weapons\": [{\"name\": \"gun\", \"speed\": 1000}], \"zones\": [{\"name\": \"near\", \"radius\": 900}], "
+        "\"interior\": {\"colliders\": [{\"size\": [1, 1, 1], \"position\": [0, 0, 5]}], \"parts\": [{\"name\": "
+        "\"lift\", \"colliders\": [{\"size\": [1, 1, 1]}], "
+        "\"speed\": 1, \"stops\": [{\"name\": \"down\"}, {\"name\": \"up\", \"position\": [0, 1, 0]}]}]}}]}");
+    write_file("game.lua",
+               "local function spawn(class, z, owner)\n"
+               "  call('entity.spawn', {class = class, owner = owner, frame = 'Earth', position = {6771000, 0, z},\n"
+               "                        velocity = {0, 0, -7673}})\n"
+               "end\n"
+               "on('start', function()\n"
+               "  spawn('fighter', 0, 'ada') spawn('shuttle', -500) spawn('shuttle', 2e4) spawn('shuttle', -1e4)\n"
+               "  call('timer.set', {name = 'bell', time = 2})\n"
+               "  call('event.emit', {name = 'note', data = {n = 1}})\n"
+               "  call('weapon.fire', {entity = '1', weapon = 'gun'})\n"
+               "  call('part.move', {entity = '1', part = 'lift', stop = 'up'})\n"
+               "  call('autopilot.set', {entity = '3', mode = 'orbit', altitude = 5e5})\n"
+               "  call('autopilot.set', {entity = '4', mode = 'ram', target = '2'})\n"
+               "end)\n"
+               "on('hit', function() call('replay.grant', {account = 'bo', entity = '1'}) end)\n"
+               "on('timer', function() error('x') end)\n"
+               "on('timer', function() call('entity.remove', {entity = '2'}) end)\n");
+    const char *lines = output_of("epicycle run world.json --for 3h");
+    for (size_t i = 0; i < EP_COUNT(LINES); i++) {
+        EXPECT_CONTAINS(lines, LINES[i]);
+    }
+}
