@@ -189,6 +189,7 @@ bool ep_lay_out_transfer(ep_world *world, const ep_plan_request *request, ep_iti
     itinerary->epoch = planner.course.epoch;
     itinerary->point = planner.course.point;
     itinerary->since = ep_later(planner.course.epoch, ep_now(planner.state));
+    ep_warn_of_neighbour(&planner);
     lay_route(&planner, centre, itinerary);
     return set_span(&planner, itinerary);
 }

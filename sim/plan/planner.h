@@ -53,6 +53,9 @@ ep_course ep_course_after(const ep_planner *planner, const ep_course *course, ep
 /// is within the request's standoff by then, when it came within that after `from`.
 bool ep_stop_at_target(ep_planner *planner, const ep_course *course, ep_instant from, ep_instant at);
 
+/// Warns if the ship is within reach of a hull that the asker can see, since the least bump would spoil the plan.
+void ep_warn_of_neighbour(ep_planner *planner);
+
 /// Refuses a finished plan that the ship would not live to start, and adds its warnings.
 bool ep_review_plan(ep_planner *planner);
 

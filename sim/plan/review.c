@@ -1,8 +1,10 @@
-// The last look at a plan within one sphere: its wait for the first burn, what follows the last, and its target's hull.
+// The last look at a plan within one sphere: its wait for the first burn, what follows the last, and hulls in its way.
 #include "sim/plan/planner.h"
 
 #include "sim/base/error.h"
+#include "sim/lookup/privacy.h"
 #include "sim/plan/rehearsal.h"
+#include "sim/rules/rays.h"
 
 /// The start looked only one orbit ahead, but the first burn must find the ship as planned.
 static bool check_wait(ep_planner *planner)
@@ -60,12 +62,42 @@ static void warn_of_hull(ep_planner *planner, const ep_forecast *path)
     }
 }
 
+void ep_warn_of_neighbour(ep_planner *planner)
+{
+    ep_state *state = &planner->world->state;
+    const ep_entity *ship = planner->ship;
+    ep_frame *sphere = ep_sphere_of(ship->course.frame);
+    ep_vec3 centre = ep_pose_in(state, ship, sphere).position;
+    double extent = ep_entity_extent(ship);
+    ep_hitboxes *set = ep_hitboxes_around(state, sphere, centre, extent);
+    const ep_entity *first = NULL;
+    // What is aboard each is added after these as it is filled in, and does not matter here.
+    size_t count = set->boxes.count;
+    for (size_t i = 0; i < count; i++) {
+        const ep_entity *hull = ep_entities_get(&state->entities, ep_hitbox_at(set, i)->id);
+        if (hull != NULL && hull != ship && hull->class->kind == EP_CLASS_HULL && ep_is_in_space(hull) &&
+            (first == NULL || hull->id < first->id) &&
+            ep_distance(ep_pose_in(state, hull, sphere).position, centre) < extent + ep_entity_extent(hull) &&
+            ep_is_shown_to(state, state->asker, hull)) {
+            first = hull;
+        }
+    }
+    state->universe->visits += 2 * count;
+    if (first != NULL) {
+        ep_warn(planner->plan, EP_WARN_HULL, ep_instant_seconds(ep_now(state), ep_state_hz(state)),
+                "the ship starts within reach of a %s, and a bump would spoil the plan; leave first with "
+                "autopilot.set, mode \"orbit\"",
+                first->class->name);
+    }
+}
+
 bool ep_review_plan(ep_planner *planner)
 {
     ep_plan_kind kind = planner->request->kind;
     if (!check_wait(planner)) {
         return false;
     }
+    ep_warn_of_neighbour(planner);
     if (planner->target.body != NULL && (kind == EP_PLAN_HOHMANN || kind == EP_PLAN_INTERCEPT)) {
         return true; // A pass ends at its periapsis, and was flown that far when it was aimed.
     }

@@ -60,8 +60,10 @@ static bool find_start(ep_planner *planner)
 {
     const ep_plan_request *request = planner->request;
     if (!ep_is_in_space(planner->ship)) {
-        return EP_FAIL(planner->error, EP_ON_THE_GROUND, "entity", "it is %s, and has no orbit to plan from",
-                       ep_motion_name(planner->ship->motion));
+        return EP_FAIL(planner->error, EP_ON_THE_GROUND, "entity", "it is %s, and has no orbit to plan from%s",
+                       ep_motion_name(planner->ship->motion),
+                       planner->ship->class->kind == EP_CLASS_HULL ? "; leave first with autopilot.set, mode \"orbit\""
+                                                                   : "");
     }
     if (!ep_check_engines(planner->ship, false, planner->error)) {
         return EP_WITHIN(planner->error, "entity");

@@ -219,6 +219,22 @@ static fake_host *open_planning(bool has_plans)
     return test;
 }
 
+Test(sight, a_plan_does_not_warn_of_a_hull_that_is_not_sensed)
+{
+    static const char PLAN[] = "'entity': 'mine', 'altitude': 1e6";
+    test_world *place =
+        open_test_world("'players': {'sensor_range': 1}, 'classes': [{'name': 'lurker', 'signature': 0, "
+                        "'size': [2, 2, 200]}]");
+    SPAWN(place, "'name': 'mine', 'class': 'shuttle', 'owner': 'ada', 'frame': 'Earth', 'orbit': {'altitude': 4e5}");
+    SPAWN(place, "'class': 'lurker', 'frame': 'Earth', 'orbit': {'altitude': 400105}");
+    fake_host *test = open_fake_host(place);
+    greet(test, ADMIN, EP_ROLE_ADMIN, "root");
+    greet(test, ADA, EP_ROLE_PLAYER, "ada");
+    EXPECT_TEXT(text_at(request(test, ADMIN, "plan.hohmann", PLAN), "result.warnings.0.kind"), "hull");
+    EXPECT_TEXT(verdict_on(test, ADA, "entity.get", "'entity': '2'"), "unknown_entity");
+    EXPECT_TEXT(printed(json_at(request(test, ADA, "plan.hohmann", PLAN), "result.warnings")), "[]");
+}
+
 Test(sight, private_plans_are_as_if_there_were_none_but_to_those_who_command)
 {
     static const char *const REQUESTS[][2] = {

@@ -381,3 +381,25 @@ Test(planner, the_closest_approach_of_orbits_that_are_nearly_alike_agrees_with_a
             nearest - 1000, nearest + 2e-3);
     }
 }
+
+Test(planner, a_docked_ship_is_told_how_to_leave_and_one_beside_a_hull_is_warned)
+{
+    static const char TO_MOON[] = "'entity': 'ship', 'target': 'Moon', 'altitude': 1e5";
+    test_world *place = open_test_world("'seed': 1");
+    SPAWN(place, "'name': 'base', 'class': 'station', 'frame': 'Earth', 'orbit': {'altitude': 4.2e5}");
+    SPAWN(place, "'name': 'ship', 'class': 'shuttle', 'frame': 'Earth', 'orbit': {'altitude': 4.2e5, 'epoch': 0.1}");
+    EXPECT_EQUAL(count_at(call(place, "plan.hohmann", "'entity': 'ship', 'altitude': 1e6"), "warnings"), 0);
+    call(place, "autopilot.set", "'entity': 'ship', 'mode': 'dock', 'target': 'base'");
+    await_event(place, "arrived", 1e4);
+    EXPECT_CONTAINS(refusal(place, "plan.transfer", "%s", TO_MOON), "leave first with autopilot.set, mode \"orbit\"");
+
+    call(place, "hull.undock", "'entity': 'ship'");
+    cJSON *plan = call(place, "plan.transfer", "%s", TO_MOON);
+    EXPECT_TEXT(text_at(plan, "warnings.0.kind"), "hull");
+    EXPECT_CONTAINS(text_at(plan, "warnings.0.message"), "starts within reach of a station");
+    EXPECT_TEXT(text_at(call(place, "plan.hohmann", "'entity': 'ship', 'altitude': 1e6"), "warnings.0.kind"), "hull");
+
+    call(place, "autopilot.set", "'entity': 'ship', 'mode': 'orbit', 'altitude': 5e5");
+    await_event(place, "arrived", 1e5);
+    EXPECT_EQUAL(count_at(call(place, "plan.transfer", "%s", TO_MOON), "warnings"), 0);
+}
