@@ -2,6 +2,8 @@
 
 #include "sim/base/text.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 // Keys in the registry.
@@ -16,11 +18,29 @@ static const ep_script_def *definition_of(lua_State *lua)
     return definition;
 }
 
+/// What to add to a syntax error. Lua names a stray character by its first byte alone, and on a screen such a
+/// character is often invisible, or looks like the one that was meant.
+static const char *stray_character_hint(const char *message)
+{
+    static const char NEAR[] = "near '<\\";
+    const char *near = strstr(message, NEAR);
+    long byte = near != NULL ? strtol(near + strlen(NEAR), NULL, 10) : 0;
+    if (byte == (uint8_t)u8"\u00a0"[0]) {
+        return "; this line has a character that is not ASCII, such as a no-break space";
+    }
+    if (byte == (uint8_t)u8"\u201c"[0]) {
+        return "; this line has a character that is not ASCII, such as a curly quote, a dash or a special space";
+    }
+    return byte > SCHAR_MAX ? "; only a string or a comment can have a character that is not ASCII" : "";
+}
+
 /// Pushes what the chunk returns. It takes only text, since Lua does not check bytecode.
 static void run_chunk(lua_State *lua, const char *file, const char *source)
 {
     ep_spend(lua, (double)strlen(source));
     if (luaL_loadbufferx(lua, source, strlen(source), ep_printable_of("=%s", file).text, "t") != LUA_OK) {
+        lua_pushstring(lua, stray_character_hint(lua_tostring(lua, -1)));
+        lua_concat(lua, 2);
         lua_error(lua);
     }
     lua_call(lua, 0, 1);
@@ -55,8 +75,11 @@ static int require(lua_State *lua)
     ep_spend(lua, (double)definition_of(lua)->module_count);
     const ep_module_def *module = find_module(definition_of(lua), name);
     if (module == NULL) {
-        return luaL_error(lua, "no module \"%s\"; its file is found only if `require` is given its name in quotes",
-                          name);
+        // A script that was read from a file has that file's name.
+        return luaL_error(lua, "no module \"%s\"; pass its `name` and `source` in `modules`%s", name,
+                          definition_of(lua)->name != NULL
+                              ? ", or keep it in a file, which is found only if `require` is given its name in quotes"
+                              : "");
     }
     // The table itself stands for a module that is being loaded.
     lua_pushvalue(lua, NAME);

@@ -113,22 +113,31 @@ bool ep_scripting_advance(ep_scripting *scripting, int64_t tick, size_t budget)
     return has_arrived;
 }
 
-static bool check_action(const ep_runner *runner, const char *name, ep_error *error)
+static bool check_action(const ep_runner *runner, const char *name, const cJSON *caller, ep_error *error)
 {
     for (size_t i = 0; i < runner->handler_count; i++) {
         if (runner->handlers[i].kind == EP_ON_ACTION && strcmp(runner->handlers[i].name, name) == 0) {
             return true;
         }
     }
-    // There is no hint, since a game may keep some of its actions quiet.
-    return EP_FAIL(error, EP_UNKNOWN_ACTION, "name", "the world's script has no action \"%s\"", name);
+    // Only an admin has a hint, since a game may keep some of its actions from its players.
+    const char *role = ep_json_get_text(caller, "role");
+    bool is_admin = role != NULL && strcmp(role, "admin") == 0;
+    ep_suggestion suggestion = {.word = name};
+    for (size_t i = 0; is_admin && i < runner->handler_count; i++) {
+        if (runner->handlers[i].kind == EP_ON_ACTION) {
+            ep_suggest(&suggestion, runner->handlers[i].name);
+        }
+    }
+    return EP_FAIL(error, EP_UNKNOWN_ACTION, "name", "the world's script has no action \"%s\"%s", name,
+                   suggestion.hint);
 }
 
 char *ep_scripting_act(ep_scripting *scripting, const char *name, const cJSON *caller, const cJSON *params,
                        ep_error *error)
 {
     ep_scripting_react(scripting);
-    if (!check_action(&scripting->runner, name, error)) {
+    if (!check_action(&scripting->runner, name, caller, error)) {
         return NULL;
     }
     ep_occasion occasion = {.kind = EP_ON_ACTION, .name = name, .arguments = cJSON_CreateArray()};

@@ -136,23 +136,29 @@ static size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-/// Levenshtein distance, ignoring case. `b` is at most LONGEST_SUGGESTION bytes.
+/// Optimal string alignment distance, ignoring case: swapping two neighbours is one edit, as it is one slip in typing.
+/// `b` is at most LONGEST_SUGGESTION bytes.
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t length = strlen(b);
-    size_t row[LONGEST_SUGGESTION + 1] = {0};
+    size_t rows[3][LONGEST_SUGGESTION + 1] = {0};
     for (size_t j = 0; j <= length; j++) {
-        row[j] = j;
+        rows[0][j] = j;
     }
-    for (; *a != '\0'; a++) {
-        size_t diagonal = row[0]++;
+    size_t i = 1;
+    for (; a[i - 1] != '\0'; i++) {
+        size_t *row = rows[i % 3];
+        const size_t *above = rows[(i - 1) % 3];
+        row[0] = i;
         for (size_t j = 1; j <= length; j++) {
-            size_t replaced = diagonal + (folded(*a) != folded(b[j - 1]));
-            diagonal = row[j];
-            row[j] = smaller(replaced, smaller(row[j], row[j - 1]) + 1);
+            size_t replaced = above[j - 1] + (folded(a[i - 1]) != folded(b[j - 1]));
+            row[j] = smaller(replaced, smaller(above[j], row[j - 1]) + 1);
+            if (i > 1 && j > 1 && folded(a[i - 1]) == folded(b[j - 2]) && folded(a[i - 2]) == folded(b[j - 1])) {
+                row[j] = smaller(row[j], rows[(i - 2) % 3][j - 2] + 1);
+            }
         }
     }
-    return row[length];
+    return rows[(i - 1) % 3][length];
 }
 
 /// The length of the accented Latin letter that `text` starts with, or 0. It is one character, or one and its marks.

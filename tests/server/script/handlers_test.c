@@ -55,7 +55,7 @@ Test(script_handlers, a_year_of_an_hourly_timer_costs_its_calls_alone)
         "on('timer', function(event) assert(event.time % 3600 == 0) "
         "call('data.set', {key = 'hours', value = (call('data.get', {key = 'hours'}).value or 0) + 1}) end)");
     // A budget that a look at each tick would use up in the first hour.
-    EXPECT(ep_scripting_advance(place->core->context.scripting, tick_at(place, YEAR), 8766 * 30));
+    EXPECT(ep_scripting_advance(place->core->context.scripting, tick_at(place, YEAR), (size_t)8766 * 30));
     EXPECT_TEXT(stored(place, "hours"), "8766");
 }
 
@@ -108,7 +108,12 @@ Test(script_handlers, a_script_that_does_not_load_is_refused_and_the_old_one_goe
         {"call('world.get')", "only from a handler"},
         {"action('a', print) action('a', print)", "already an action"},
         {"action('a b', print)", "an action's name"},
-        {"require 'absent'", "no module \"absent\""},
+        {"require 'absent'", "no module \"absent\"; pass its `name` and `source` in `modules`"},
+        {"on('hti', print)", "did you mean \"hit\"?"},
+        {"local\u00a0x", "such as a no-break space"},
+        {"\nprint(\u201cx\u201d)", "script:2: unexpected symbol near '<\\226>'; this line has a character that is not "
+                                   "ASCII, such as a curly quote"},
+        {"local caf\u00e9", "only a string or a comment can have"},
         {"for _ = 1, 1e4 do on('timer', print) end", "at most 1024 handlers"},
     };
     test_world *place = open_scripted("action('version', function() return {1} end)");
@@ -119,6 +124,7 @@ Test(script_handlers, a_script_that_does_not_load_is_refused_and_the_old_one_goe
             "'commands': [{'method': 'script.set', 'params': {'source': ''}}, "
             "{'method': 'entity.remove', 'params': {'entity': '9'}}]");
     EXPECT_TEXT(printed(call(place, "action.call", "'name': 'version'")), "[1]");
+    EXPECT_CONTAINS(refusal(place, "action.call", "'name': 'verison'"), "did you mean \"version\"?");
     with_script(place, "action('version', function() return {2} end)");
     EXPECT_TEXT(printed(call(place, "action.call", "'name': 'version'")), "[2]");
     EXPECT_CONTAINS(text_at(call(place, "script.get", " "), "source"), "return {2}");
@@ -234,6 +240,7 @@ Test(script_actions, a_player_learns_nothing_of_the_script)
                 "{\"account\":\"ada\",\"entity\":\"1\",\"guest\":false,\"role\":\"player\"}");
     EXPECT_TEXT(verdict_on(test, 0, "action.call", "'name': 'buy'"), "script_failed");
     EXPECT_TEXT(verdict_on(test, 0, "action.call", "'name': 'bye'"), "unknown_action");
+    EXPECT(strstr(printed(request(test, 0, "action.call", "'name': 'woh'")), "did you mean") == NULL);
     EXPECT_TEXT(verdict_on(test, 0, "script.get", ""), "forbidden");
     EXPECT_TEXT(verdict_on(test, 0, "script.set", "'source': ''"), "forbidden");
     EXPECT_TEXT(verdict_on(test, 1, "action.call", "'name': 'who'"), "forbidden");

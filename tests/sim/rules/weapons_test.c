@@ -54,6 +54,7 @@ Test(weapons, a_weapon_is_held_to_its_arc_and_its_ammunition)
     EXPECT_CONTAINS(refusal(place, "weapon.fire", "'entity': 'ship', 'weapon': 'nose', 'direction': [0, 0, 0]"),
                     "points nowhere");
     EXPECT_CONTAINS(refusal(place, "weapon.fire", "'entity': 'ship', 'weapon': 'nos'"), "did you mean \"nose\"");
+    EXPECT_CONTAINS(refusal(place, "weapon.fire", "'entity': 'ship', 'weapon': 'nsoe'"), "did you mean \"nose\"");
     for (int left = 2; left >= 0; left--) {
         fire(place, "ship", "nose", vec(0.17, 0, -1));
         EXPECT_EQUAL(number_at(call(place, "entity.get", "'entity': 'ship'"), "weapons.0.ammunition"), left);
