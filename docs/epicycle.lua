@@ -444,7 +444,7 @@ function call(method, params) end
 ---@field frame? string # The frame of the positions.
 ---@field entity? string # In place of a frame: positions are in this one's own axes.
 ---@field position? Vector # The middle of the search.
----@field radius number # Within which their centres are.
+---@field radius number # Within which their centres are. At most 100 km.
 ---@field limit? integer # 100 by default.
 
 ---@class Params.entity.list

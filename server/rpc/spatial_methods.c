@@ -73,8 +73,8 @@ static const ep_field NEAR_FIELDS[] = {
                 EP_AN_ENTITY),
     EP_FIELD_AS("position", near_params, query.position, "The middle of the search.",
                 EP_PLUS_OR_MINUS(EP_MAX_DISTANCE)),
-    EP_FIELD_AS("radius", near_params, query.radius, "Within which their centres are.", .required = true, .min = 1e-3,
-                .max = EP_MAX_NEAR_RADIUS),
+    EP_FIELD_AS("radius", near_params, query.radius, "Within which their centres are. At most 100 km.",
+                .required = true, .min = 1e-3, .max = EP_MAX_NEAR_RADIUS),
     EP_FIELD(near_params, limit, "100 by default.", .min = 1, .max = EP_MAX_NEIGHBOURS_LISTED),
 };
 static const ep_schema NEAR = EP_SCHEMA(near_params, NEAR_FIELDS);
