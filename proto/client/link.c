@@ -147,7 +147,7 @@ bool ep_read_udp_offer(const cJSON *offer, ep_channel *channel, uint16_t *port)
 {
     const char *connection = ep_json_get_text(offer, "connection");
     double number = ep_json_get_number(offer, "port");
-    *port = number >= 1 && number <= UINT16_MAX ? (uint16_t)number : 0;
+    *port = (uint16_t)(number >= 1 && number <= UINT16_MAX ? number : 0);
     return connection != NULL && ep_parse_id(connection, &channel->connection) && *port != 0 &&
            read_key(offer, "client_key", channel->send_key) && read_key(offer, "server_key", channel->receive_key);
 }
