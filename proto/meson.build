@@ -5,18 +5,16 @@ proto_sources = files(
   'json/json_schema.c',
   'json/records.c',
   'json/shot_events.c',
-  'json/script_files.c',
   'json/syntax.c',
-  'json/jsonc.c',
   'json/number_text.c',
   'json/value.c',
-  'json/world_file.c',
   'wire/datagram.c',
   'wire/endpoint.c',
   'wire/packet.c',
   'wire/record.c',
   'wire/delta_codec.c',
   'wire/quantize.c',
+  'client/definition.c',
   'client/inbox.c',
   'client/parts.c',
   'client/poses.c',
@@ -28,13 +26,6 @@ proto_sources = files(
   'client/terrain.c',
   'client/wasm.c',
 )
-
-foreach symbol, inputs : {
-  'ep_bundled_worlds': files('worlds/demo.json', 'worlds/frames_in_anger.json', 'worlds/sol.json'),
-  'ep_bundled_parts': files('worlds/classes.json', 'worlds/solar_system.json'),
-}
-  proto_sources += custom_target(input: inputs, output: symbol + '.c', command: [embed, symbol, '@INPUT@'], capture: true)
-endforeach
 
 cjson = dependency('libcjson', include_type: 'system')
 portable_needs = declare_dependency(
@@ -67,6 +58,16 @@ proto_sources += files(
   'client/tls.c',
 )
 is_windows = host_machine.system() == 'windows'
+# A client reads no world files, and Windows has no iconv for them.
+if get_option('parts') == 'server'
+  proto_sources += files('json/jsonc.c', 'json/script_files.c', 'json/world_file.c')
+  foreach symbol, inputs : {
+    'ep_bundled_worlds': files('worlds/demo.json', 'worlds/frames_in_anger.json', 'worlds/sol.json'),
+    'ep_bundled_parts': files('worlds/classes.json', 'worlds/solar_system.json'),
+  }
+    proto_sources += custom_target(input: inputs, output: symbol + '.c', command: [embed, symbol, '@INPUT@'], capture: true)
+  endforeach
+endif
 proto_needs = declare_dependency(
   dependencies: [portable_needs, dependency('openssl'), is_windows ? cc.find_library('ws2_32') : dependency('threads')],
 )

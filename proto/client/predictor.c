@@ -3,8 +3,8 @@
 
 #include "epicycle/checkpoint.h"
 #include "epicycle/query.h"
+#include "proto/client/definition.h"
 #include "proto/client/replica_internal.h"
-#include "proto/json/world_file.h"
 #include "sim/math/vector.h"
 #include "sim/world/prediction_state.h"
 
@@ -61,16 +61,10 @@ void ep_replica_input(ep_replica *replica, const ep_input *input)
 
 void ep_replica_take_definition(ep_replica *replica, const cJSON *params)
 {
-    ep_world_file file = {0};
     ep_error error;
-    char *json = ep_json_finish(cJSON_Duplicate(params, true));
     ep_world_destroy(replica->predictor.world);
-    replica->predictor.world = ep_world_file_read(&file, "definition", json, strlen(json), EP_AS_WRITTEN, &error)
-                                   ? ep_world_file_create(&file, &error)
-                                   : NULL;
+    replica->predictor.world = ep_world_of_definition(params, &error);
     replica->predictor.is_stale = true;
-    ep_world_file_free(&file);
-    free(json);
 }
 
 void ep_replica_note_rows(ep_replica *replica, int64_t tick, uint16_t input)

@@ -1,8 +1,8 @@
 #include "epicycle/terrain.h"
 
 #include "epicycle/query.h"
+#include "proto/client/definition.h"
 #include "proto/json/value.h"
-#include "proto/json/world_file.h"
 #include "sim/math/vector.h"
 
 #include <string.h>
@@ -26,12 +26,8 @@ ep_terrain_sampler *ep_terrain_sampler_create(const char *definition, ep_error *
     for (size_t i = 0; i < EP_COUNT(UNUSED); i++) {
         cJSON_Delete(cJSON_DetachItemViaPointer(json, ep_json_get(json, UNUSED[i])));
     }
-    char *text = ep_json_finish(json);
-    ep_world_file file = {0};
-    bool is_read = ep_world_file_read(&file, "definition", text, strlen(text), EP_AS_WRITTEN, error);
-    ep_world *world = is_read ? ep_world_file_create(&file, error) : NULL;
-    ep_world_file_free(&file);
-    free(text);
+    ep_world *world = ep_world_of_definition(json, error);
+    cJSON_Delete(json);
     if (world == NULL) {
         return NULL;
     }

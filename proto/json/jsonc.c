@@ -1,44 +1,22 @@
 #include "proto/json/jsonc.h"
 
+#include <iconv.h>
 #include <string.h>
 
-static void put_code_point(uint32_t code, ep_bytes *out)
-{
-    static const uint8_t LEADS[] = {0, 0xc0, 0xe0, 0xf0};
-    int followers = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    EP_PUSH(out, (uint8_t)(LEADS[followers] | code >> 6 * followers));
-    while (followers-- > 0) {
-        EP_PUSH(out, (uint8_t)(0x80 | (code >> 6 * followers & 0x3f)));
-    }
-}
-
-static uint32_t next_unit(ep_reader *in, bool is_big_endian)
-{
-    uint32_t unit = (uint32_t)ep_get_uint(in, 2);
-    return is_big_endian ? (unit >> 8 | unit << 8) & 0xffff : unit;
-}
-
 /// What cannot be converted ends the text with a byte that the UTF-8 check refuses, so the error has its line.
-static void put_utf16(ep_reader in, bool is_big_endian, ep_bytes *out)
+static void put_converted(const uint8_t *bytes, size_t size, const char *encoding, ep_bytes *out)
 {
-    enum {
-        HIGH_SURROGATE = 0xd800,
-        LOW_SURROGATE = 0xdc00,
-        PAYLOAD = 0x3ff
-    };
-    while (in.left > 0) {
-        uint32_t code = next_unit(&in, is_big_endian);
-        bool is_sound = (code & ~(uint32_t)PAYLOAD) != LOW_SURROGATE;
-        if ((code & ~(uint32_t)PAYLOAD) == HIGH_SURROGATE) {
-            uint32_t low = next_unit(&in, is_big_endian);
-            is_sound = (low & ~(uint32_t)PAYLOAD) == LOW_SURROGATE;
-            code = 0x10000 + ((code & PAYLOAD) << 10 | (low & PAYLOAD));
-        }
-        if (!is_sound || in.failed) {
-            EP_PUSH(out, 0xff);
-            return;
-        }
-        put_code_point(code, out);
+    // Two bytes of UTF-16 make at most three of UTF-8.
+    size_t room = size / 2 * 3;
+    EP_RESERVE(out, out->count + room + 1);
+    char *source = (char *)bytes;
+    char *destination = (char *)out->items + out->count;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    bool is_whole = iconv(converter, &source, &size, &destination, &room) != (size_t)-1;
+    iconv_close(converter);
+    out->count = (size_t)((uint8_t *)destination - out->items);
+    if (!is_whole) {
+        EP_PUSH(out, 0xff);
     }
 }
 
@@ -112,7 +90,7 @@ void ep_put_as_utf8(const uint8_t *bytes, size_t size, ep_bytes *out)
     // JSON and Lua start with an ASCII character, so UTF-16 shows even without its mark.
     bool is_big_endian = size >= 2 && (bytes[0] == 0 || (bytes[0] == 0xfe && bytes[1] == 0xff));
     if (is_big_endian || (size >= 2 && (bytes[1] == 0 || (bytes[0] == 0xff && bytes[1] == 0xfe)))) {
-        put_utf16((ep_reader){.next = bytes, .left = size}, is_big_endian, out);
+        put_converted(bytes, size, is_big_endian ? "UTF-16BE" : "UTF-16LE", out);
     } else {
         ep_put_bytes(out, bytes, size);
     }
