@@ -1,6 +1,6 @@
 // What snapshots leave out about the craft in hand, kept fresh by asking.
 import { length } from 'epicycle-client';
-import type { EntityRecord, EntityState, Maneuver, Moment, Segment } from 'epicycle-client';
+import type { EntityRecord, EntityState, Maneuver, Moment, Pose, Segment } from 'epicycle-client';
 import type { Session } from './session.js';
 import { centreOf, outermost } from './whereabouts.js';
 
@@ -12,8 +12,8 @@ export class Telemetry {
   record?: EntityRecord;
   maneuvers: Maneuver[] = [];
   path: Segment[] = [];
-  /** The ground's distance from its body's centre, under the craft. */
-  ground?: { body: string; radius: number };
+  /** The ground's distance from its body's centre, under the craft, and the craft in the frame that turns with it. */
+  ground?: { body: string; radius: number; craft: Pose };
 
   private craft?: string;
   private due = 0;
@@ -78,6 +78,6 @@ export class Telemetry {
       (a) => (a * 180) / Math.PI,
     );
     const ground = await this.session.poll('terrain.get', { body: body.id, latitude_deg, longitude_deg });
-    this.ground = ground && { body: body.id, radius: length(ground.position) };
+    this.ground = ground && { body: body.id, radius: length(ground.position), craft: fixed };
   }
 }

@@ -1,27 +1,13 @@
 // The viewer in Chromium, against the real server. Each step starts where the last one ended.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { test } from 'node:test';
 
-import { PROGRAM, Server } from '../../../proto/js/test/server.js';
-import { launch, Visitor } from './visitor.js';
+import { arrive, ask, travel } from './trip.js';
 
 /** An account that would raise an error, or hide itself from the test, if it were ever taken for markup. */
 const BOB = '<img src=x onerror=bob>';
 /** The pilot's desk, with no window or panel in it. */
 const DESK = { x: 440, y: 590, width: 400, height: 30 };
 const AU = 149597870700;
-
-function ask({ server }, method, params = {}) {
-  const words = ['ctl', method, JSON.stringify(params), '--server', server.address];
-  return JSON.parse(execFileSync(PROGRAM, words, { cwd: server.folder }).toString());
-}
-
-async function arrive(trip, role, account) {
-  const visitor = await Visitor.arrive(trip.browser, trip.server, role && trip.server.token(role, account));
-  trip.visitors.push(visitor);
-  return visitor;
-}
 
 const STEPS = {
   async 'someone with no token is told how to make one, and joins with it'(trip) {
@@ -181,20 +167,4 @@ const STEPS = {
   },
 };
 
-test('a journey from the pad to a replay', async (context) => {
-  const trip = { server: await new Server().start('serve', 'demo'), visitors: [] };
-  context.after(() => Promise.all([trip.browser?.close(), trip.server.remove()]));
-  trip.browser = await launch();
-  for (const [name, step] of Object.entries(STEPS)) {
-    let isDone = false;
-    await context.test(name, async () => {
-      await step(trip);
-      assert.deepEqual(
-        trip.visitors.flatMap(({ faults }) => faults),
-        [],
-      );
-      isDone = true;
-    });
-    if (!isDone) break;
-  }
-});
+travel('a journey from the pad to a replay', STEPS);

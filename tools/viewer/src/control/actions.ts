@@ -1,5 +1,5 @@
 // What a key would do right now: the same list is shown on screen and obeyed.
-import { length, partPose, ZERO } from 'epicycle-client';
+import { partPose, ZERO } from 'epicycle-client';
 import type { EntityState, Hold, Moment, Vec3 } from 'epicycle-client';
 import { words } from '../format.js';
 import type { Session } from '../session.js';
@@ -132,7 +132,7 @@ export class Actions {
       { key: 'H', label: `Hold: ${words(hold)}`, run: () => this.control(helm, { hold: nextHold }) },
       {
         key: 'L',
-        label: length(this.sticks.locked) > 0 ? 'Cut thrust' : 'Lock thrust',
+        label: this.sticks.lock.isOn(helm.facts.id) ? 'Cut thrust' : 'Lock thrust',
         run: () => this.sticks.toggleLock(moment, helm),
       },
     ];

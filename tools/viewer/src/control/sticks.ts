@@ -1,11 +1,12 @@
 // Turns the keys that are held into inputs: for legs, a jetpack or a hull.
-import { add, length, ZERO } from 'epicycle-client';
+import { add, ZERO } from 'epicycle-client';
 import type { EntityState, Input, Moment, Vec3 } from 'epicycle-client';
 import type { Session } from '../session.js';
 import type { Telemetry } from '../telemetry.js';
 import { helmOf, isInertial } from '../whereabouts.js';
 import type { Keyboard } from './keyboard.js';
 import type { Look } from './look.js';
+import { ThrustLock } from './thrust-lock.js';
 
 export type Gait = 'walking' | 'floating' | 'piloting' | 'riding';
 
@@ -21,8 +22,7 @@ export function gaitOf(moment: Moment, entity: EntityState): Gait {
 }
 
 export class Sticks {
-  /** Thrust that stays on with no key held. */
-  locked: Vec3 = ZERO;
+  readonly lock = new ThrustLock();
 
   /** The last input of each kind, as text. Controls hold on the server, so only changes are sent. */
   private readonly sent = new Map<string, string>();
@@ -34,10 +34,7 @@ export class Sticks {
     private readonly keys: Keyboard,
     private readonly look: Look,
   ) {
-    session.client.on('reconnected', () => {
-      this.sent.clear();
-      this.locked = ZERO;
-    });
+    session.client.on('reconnected', () => this.sent.clear());
   }
 
   step(moment: Moment, now: number, pressed?: string): void {
@@ -52,16 +49,24 @@ export class Sticks {
         isLooking * this.keys.axis('ArrowDown', 'ArrowUp'),
       );
     }
+    this.followHull(helm);
     if (helm)
       return this.send('helm', { entity: helm.facts.id, thrust: this.thrust(moment, helm), torque: this.torque() });
     this.sent.delete('helm');
-    this.locked = ZERO;
     if (own && gaitOf(moment, own) !== 'riding') this.walk(moment, own, pressed === 'Space');
   }
 
   /** Keeps the thrust that is on now or, if some is kept already, lets it go. */
   toggleLock(moment: Moment, helm: EntityState): void {
-    this.locked = length(this.locked) > 0 ? ZERO : this.thrust(moment, helm);
+    this.lock.set(helm.facts.id, this.lock.isOn(helm.facts.id) ? ZERO : this.thrust(moment, helm));
+  }
+
+  /** The lock ends when the autopilot takes over, or when the thrust is cut while the seat is empty. */
+  private followHull(helm: EntityState | undefined): void {
+    const { record } = this.telemetry;
+    if (!record || !this.lock.isOn(record.id)) return;
+    const isCut = !helm && !record.controls?.thrust?.some(Boolean);
+    if (isCut || record.autopilot) this.lock.set(record.id, ZERO);
   }
 
   private walk(moment: Moment, own: EntityState, jumps: boolean): void {
@@ -82,8 +87,9 @@ export class Sticks {
     const altitude = this.telemetry.altitude(moment, helm) ?? Infinity;
     // Until the first record comes, take it that sitting down has turned the assist on.
     const isAssisted = (this.telemetry.record ? this.telemetry.record.controls?.assist : true) && altitude < 20000;
-    if (!isAssisted || this.keys.isShifted) return add(this.locked, [x, y, z]);
-    return add(this.locked, [x * CRUISE, y * (y < 0 && altitude < 60 ? TOUCHDOWN : CRUISE), z * CRUISE]);
+    const locked = this.lock.of(helm.facts.id);
+    if (!isAssisted || this.keys.isShifted) return add(locked, [x, y, z]);
+    return add(locked, [x * CRUISE, y * (y < 0 && altitude < 60 ? TOUCHDOWN : CRUISE), z * CRUISE]);
   }
 
   private torque(): Vec3 {

@@ -2,12 +2,25 @@
 import type { Moment } from 'epicycle-client';
 import type { Session } from '../session.js';
 import type { Telemetry } from '../telemetry.js';
-import { entityName } from '../whereabouts.js';
+import { bodiesOf, entityName, isHull } from '../whereabouts.js';
+import { Autopilot } from './autopilot.js';
 import { byId, setText } from './dom.js';
 import { Maneuvers } from './maneuvers.js';
 import { Planner } from './planner.js';
 
+const MAX_SUGGESTIONS = 200;
+
+function suggestTargets(moment: Moment): void {
+  const ships = moment
+    .entities()
+    .filter(isHull)
+    .map(({ facts }) => facts.name ?? facts.id);
+  const names = [...bodiesOf(moment).map(({ name, id }) => name ?? id), ...ships].slice(0, MAX_SUGGESTIONS);
+  byId('targets').replaceChildren(...names.map((name) => new Option(name)));
+}
+
 export class CraftCard {
+  private readonly autopilot: Autopilot;
   private readonly maneuvers: Maneuvers;
   private readonly planner: Planner;
 
@@ -15,8 +28,11 @@ export class CraftCard {
     private readonly session: Session,
     telemetry: Telemetry,
   ) {
+    this.autopilot = new Autopilot(session, telemetry);
     this.maneuvers = new Maneuvers(session, telemetry);
     this.planner = new Planner(session, telemetry);
+    for (const input of document.querySelectorAll<HTMLInputElement>('[list=targets]'))
+      input.onfocus = () => suggestTargets(session.moment());
     byId('ride').onclick = () => void session.attempt(session.lookFrom(session.selected));
   }
 
@@ -35,8 +51,10 @@ export class CraftCard {
     setText(byId('craft-data'), data === undefined ? '' : JSON.stringify(data));
     // A player may watch only from what they command.
     byId('ride').hidden = this.session.client.welcome.role === 'player' && !this.session.mayCommand(moment, subject);
-    byId('commands').hidden = !mayCommand || !isAloft;
+    byId('commands').hidden = !mayCommand || (!isHull(craft) && !isAloft);
+    byId('burns').hidden = byId('planners').hidden = !isAloft;
+    this.autopilot.show(craft.facts.id);
     this.maneuvers.show(moment, craft.facts.id, mayCommand);
-    this.planner.show(craft.facts.id);
+    this.planner.show(moment, craft);
   }
 }

@@ -54,3 +54,17 @@ export function showRowsFor(form: HTMLFormElement, choice: string): void {
     for (const input of row.querySelectorAll('input')) input.disabled = row.hidden;
   }
 }
+
+/** Runs `work` once for each submission: not for the second click of a double one, nor while it is still running. */
+export function onSubmit(form: HTMLFormElement, work: () => Promise<unknown>): void {
+  let isBusy = false;
+  form.onclick = (event) => {
+    if (event.detail > 1 && event.target instanceof HTMLButtonElement) event.preventDefault();
+  };
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    if (isBusy) return;
+    isBusy = true;
+    void work().finally(() => (isBusy = false));
+  };
+}

@@ -7,6 +7,7 @@ import { Coach } from './coach.js';
 import { CraftCard } from './craft.js';
 import { showDirectory } from './directory.js';
 import { byId, element } from './dom.js';
+import { showInstruments } from './instruments.js';
 import { showKeys } from './keys.js';
 import { keepLog } from './log.js';
 import { showReadout } from './readout.js';
@@ -48,6 +49,7 @@ export class Hud {
       byId(`view-${view}`).setAttribute('aria-pressed', String(session.view === view));
     byId<HTMLButtonElement>('view-person').disabled = session.eyes === undefined && session.own === undefined;
     showReadout(session, this.telemetry, moment);
+    showInstruments(session, this.telemetry, moment);
     showKeys(session, moment, actions);
     this.status.show(moment, now);
     this.coach.show(moment);

@@ -30,10 +30,8 @@ function describe(replica: Replica, event: WorldEvent): string {
 export function keepLog(client: Client): void {
   const list = byId('events');
   const write = (time: number, text: string) => {
-    const isAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 4;
     list.append(element('li', '', element('time', '', worldTime(time)), text));
     if (list.childElementCount > MAX_LINES) list.firstElementChild?.remove();
-    if (isAtEnd) list.scrollTop = list.scrollHeight;
   };
   const now = () => client.clock.serverTick(performance.now()) / client.welcome.tick_hz;
   client.on('event', (event) => write(event.time, describe(client.replica, event)));

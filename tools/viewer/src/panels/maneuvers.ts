@@ -5,7 +5,7 @@ import { duration, metres, speed, words } from '../format.js';
 import type { Session } from '../session.js';
 import type { Telemetry } from '../telemetry.js';
 import { frameName } from '../whereabouts.js';
-import { button, byId, element, field, redraw, setText, showRowsFor } from './dom.js';
+import { button, byId, element, field, onSubmit, redraw, setText, showRowsFor } from './dom.js';
 
 const PARTS = ['prograde', 'normal', 'radial'] as const;
 /** The wall-clock seconds that a warp to the next event should take. */
@@ -43,10 +43,7 @@ export class Maneuvers {
     field(this.form, 'when').onchange = () => showRowsFor(this.form, field(this.form, 'when').value);
     byId('burn-done').onclick = () => this.edit(undefined);
     byId('warp-next').onclick = () => this.warpToNext();
-    this.form.onsubmit = (event) => {
-      event.preventDefault();
-      void this.submit();
-    };
+    onSubmit(this.form, () => this.submit());
     this.edit(undefined);
   }
 

@@ -31,9 +31,12 @@ export class Timeline {
   }
 
   private setRange(range?: { start: number; end: number }): void {
-    if (!range) return;
+    // A new end would move the slider under the hand.
+    if (!range || this.isHeld) return;
     Object.assign(this.slider, { min: range.start, max: range.end });
     setText(byId('scrub-end'), worldTime(range.end));
+    // No time is longer than the last, so the slider beside it keeps its width.
+    byId('scrub-time').style.width = `${worldTime(range.end).length}ch`;
   }
 
   /** A drag asks faster than the server can seek, so only the latest wish waits. */
