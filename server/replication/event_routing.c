@@ -90,9 +90,9 @@ static void offer_to_addressees(route *way)
         offer_to(way, EP_BY_CONNECTED_ACCOUNT, "");
         return;
     }
-    for (const char *line = to; *line != '\0'; line += strcspn(line, "\n") + 1) {
+    for (const char *line = to, *end; (end = strchr(line, '\n')) != NULL; line = end + 1) {
         char account[EP_MAX_NAME_BYTES + 1];
-        ep_format(account, sizeof account, "%.*s", (int)strcspn(line, "\n"), line);
+        ep_format(account, sizeof account, "%.*s", (int)(end - line), line);
         if (account[0] != '\0') {
             offer_to(way, EP_BY_CONNECTED_ACCOUNT, account);
         }

@@ -146,7 +146,8 @@ static int math_random(lua_State *lua)
     while (offset > span) {
         offset = draw(sandbox) & mask;
     }
-    lua_pushinteger(lua, (lua_Integer)((uint64_t)low + offset));
+    uint64_t drawn = (uint64_t)low + offset;
+    lua_pushinteger(lua, (lua_Integer)drawn);
     return 1;
 }
 

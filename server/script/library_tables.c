@@ -62,13 +62,13 @@ enum {
     TARGET
 };
 
-/// Whether the source's item at `left` belongs before the one at `right`.
-static bool is_before(lua_State *lua, lua_Integer left, lua_Integer right)
+/// Whether the source's item at `one` belongs before the one at `other`.
+static bool is_before(lua_State *lua, lua_Integer one, lua_Integer other)
 {
     ep_spend(lua, 4 * STEPS_AN_ITEM);
     lua_pushvalue(lua, LESS);
-    lua_rawgeti(lua, SOURCE, left);
-    lua_rawgeti(lua, SOURCE, right);
+    lua_rawgeti(lua, SOURCE, one);
+    lua_rawgeti(lua, SOURCE, other);
     bool is_less;
     if (lua_isnil(lua, LESS)) {
         ep_spend_on_strings(lua, lua_gettop(lua));

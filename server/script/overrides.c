@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker chooses these names.
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier): the linker chooses these names.
 double __real_pow(double base, double exponent);
 double __wrap_pow(double base, double exponent);
 int __real_strcoll(const char *left, const char *right);
@@ -33,4 +33,4 @@ unsigned __wrap_luaS_hash(const char *bytes, size_t size, unsigned seed)
     (void)bytes, (void)size, (void)seed;
     return 0x9e3779b9U;
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTEND(clang-diagnostic-reserved-identifier)

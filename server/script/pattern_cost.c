@@ -209,12 +209,44 @@ static const char *pass_escape(walk *path, const char *place, const char **rest)
     return pass_balanced(path, place, *rest - 2);
 }
 
+static bool is_special_escape(ep_span pattern, const char *rest)
+{
+    int second = byte_at(pattern, rest + 1);
+    return *rest == '%' && (second == 'b' || second == 'f' || isdigit(second));
+}
+
+/// Passes an item, and moves `rest` past it. One that may backtrack matches the whole of the rest, if it can.
+static const char *pass_item(walk *path, const char *place, const char **rest)
+{
+    ep_span pattern = path->search->pattern;
+    ep_span item = {*rest, end_of_item(path, *rest)};
+    if (item.end == NULL) {
+        return NULL;
+    }
+    int suffix = byte_at(pattern, item.end);
+    bool is_optional = suffix == '*' || suffix == '-' || suffix == '?';
+    *rest = item.end + is_optional;
+    if (!takes(path, place, item)) {
+        return is_optional ? place : NULL;
+    }
+    if (!is_optional && suffix != '+') {
+        return place + 1;
+    }
+    const char *end = suffix == '?'   ? match(path, place + 1, *rest)
+                      : suffix == '-' ? match_lazily(path, place, item)
+                                      : match_greedily(path, place, item, suffix == '+');
+    if (end == NULL && suffix == '?') {
+        return place;
+    }
+    *rest = pattern.end;
+    return end;
+}
+
 /// Goes along the items that need no backtracking, and hands the rest to the first that does.
 static const char *match_items(walk *path, const char *place, const char *rest)
 {
     ep_span pattern = path->search->pattern;
     while (place != NULL && rest < pattern.end && !is_over(path)) {
-        int second = byte_at(pattern, rest + 1);
         path->steps++;
         if (*rest == '(' || *rest == ')') {
             return (*rest == '(' ? open_capture : close_capture)(path, place, rest + 1);
@@ -222,31 +254,7 @@ static const char *match_items(walk *path, const char *place, const char *rest)
         if (*rest == '$' && rest + 1 == pattern.end) {
             return place == path->search->subject.end ? place : NULL;
         }
-        if (*rest == '%' && (second == 'b' || second == 'f' || isdigit(second))) {
-            place = pass_escape(path, place, &rest);
-            continue;
-        }
-        ep_span item = {rest, end_of_item(path, rest)};
-        if (item.end == NULL) {
-            return NULL;
-        }
-        int suffix = byte_at(pattern, item.end);
-        bool is_optional = suffix == '*' || suffix == '-' || suffix == '?';
-        rest = item.end + is_optional;
-        if (!takes(path, place, item)) {
-            place = is_optional ? place : NULL;
-        } else if (suffix == '*' || suffix == '+') {
-            return match_greedily(path, place, item, suffix == '+');
-        } else if (suffix == '-') {
-            return match_lazily(path, place, item);
-        } else if (suffix != '?') {
-            place++;
-        } else {
-            const char *end = match(path, place + 1, rest);
-            if (end != NULL) {
-                return end;
-            }
-        }
+        place = is_special_escape(pattern, rest) ? pass_escape(path, place, &rest) : pass_item(path, place, &rest);
     }
     return is_over(path) ? NULL : place;
 }

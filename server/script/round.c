@@ -1,6 +1,7 @@
 #include "server/script/round.h"
 
 #include "proto/json/records.h"
+#include "sim/base/assert.h"
 #include "sim/base/text.h"
 #include "sim/world/changes.h"
 
@@ -198,6 +199,7 @@ static bool is_wanted(const round_state *round, cursor at)
 {
     const ep_handler *handler = &round->runner->handlers[at.handler];
     if (at.event == NONE) {
+        assert(round->occasion != NULL);
         return handler->kind == round->occasion->kind &&
                (handler->kind != EP_ON_ACTION || strcmp(handler->name, round->occasion->name) == 0);
     }
