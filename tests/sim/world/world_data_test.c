@@ -170,11 +170,11 @@ Test(world_data, a_checkpoint_with_any_bit_of_its_rows_changed_is_refused)
     ep_checkpoint end = ep_world_save(place->world, put_row, &rows);
     for (size_t bit = 0; bit < 8 * rows.count; bit++) {
         ep_error error;
-        rows.items[bit / 8] ^= 1 << bit % 8;
+        rows.items[bit / 8] ^= (uint8_t)(1U << bit % 8);
         row_source source = {.in = {.next = rows.items, .left = rows.count}};
         REQUIRE(ep_world_restore(ep_world_definition(place->world), &end, get_row, &source, &error) == NULL,
                 "bit %zu went unnoticed", bit);
-        rows.items[bit / 8] ^= 1 << bit % 8;
+        rows.items[bit / 8] ^= (uint8_t)(1U << bit % 8);
     }
     free(rows.items);
 }
