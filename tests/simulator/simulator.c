@@ -181,18 +181,23 @@ static void count_up(simulation *run, fake_client *client)
     send_up(client, text("{'jsonrpc': '2.0', 'id': %d, 'method': %s}", number, command));
 }
 
+static void send_any_request(simulation *run, fake_client *client, bool is_admin)
+{
+    const char *(*choose)(ep_random * random) = happens(run, 75) ? unwise_command : is_admin ? admins_whim : prying;
+    const char *request = choose(&run->random);
+    // A patch of the players keeps their sensors.
+    if (run->has_sensors && ep_text_after(request, "'world.set'") != NULL) {
+        request = text("%.*s" SENSING "}}", (int)(strlen(request) - strlen("}}")), request);
+    }
+    send_up(client, text("{'jsonrpc': '2.0', 'id': 0, 'method': %s}", request));
+}
+
 static void act(simulation *run, fake_client *client)
 {
     ep_random *random = &run->random;
     bool is_admin = client->connection == ADMIN;
     if (happens(run, is_admin ? 12 : 3)) {
-        const char *(*choose)(ep_random * random) = happens(run, 75) ? unwise_command : is_admin ? admins_whim : prying;
-        const char *request = choose(random);
-        // A patch of the players keeps their sensors.
-        if (run->has_sensors && ep_text_after(request, "'world.set'") != NULL) {
-            request = text("%.*s" SENSING "}}", (int)(strlen(request) - strlen("}}")), request);
-        }
-        send_up(client, text("{'jsonrpc': '2.0', 'id': 0, 'method': %s}", request));
+        send_any_request(run, client, is_admin);
     }
     if (run->has_sensors && !is_admin && happens(run, 6)) {
         pry_with_sensors(run, client);

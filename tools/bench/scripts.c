@@ -67,7 +67,7 @@ static cJSON *ask(ep_client *client, const char *method, const char *params)
     ep_error error;
     const char *result = ep_client_call(client, method, params, &error);
     bench_require(result != NULL, "%s: %s", method, error.message);
-    return ep_json_parse(result, strlen(result), &error);
+    return cJSON_Parse(result);
 }
 
 /// Without the wait for the event, which would add a commit.
