@@ -19,6 +19,8 @@ static const double BURST = 0.1;
 static const double NOTICE_BURST = 0.25;
 /// Of what the nearest leave, the least that goes to notices while any wait.
 static const double NOTICE_SHARE = 0.5;
+/// Notices also get what the others leave, if those take up to this many times as much as in the last pass.
+static const double HEADROOM = 2;
 /// Seconds for which an entity stays with the client after it was last in view, so that an edge does not flap.
 static const double LINGER = 1;
 /// In a crowd, what is not near enters only in one pass of so many. What leaves waits up to this many seconds to go
@@ -57,7 +59,7 @@ static void fund_notices(ep_client_state *client_state, double most)
     ep_recipient *recipient = &client_state->recipient;
     bool are_waiting = recipient->newcomers.count > 0 || recipient->near_newcomers.count > 0;
     double room = ep_max(recipient->byte_budget - recipient->near_bytes, 0);
-    double offered = ep_max(NOTICE_SHARE * room, room - recipient->other_bytes);
+    double offered = ep_max(NOTICE_SHARE * room, room - HEADROOM * recipient->other_bytes);
     double moved = ep_min((are_waiting ? most : 0) - client_state->notice_budget, offered);
     recipient->byte_budget -= moved;
     client_state->notice_budget += moved;

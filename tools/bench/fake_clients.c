@@ -207,19 +207,43 @@ static double error_of(ep_world *world, const ep_replica *replica, ep_id id)
                        bench_entity(world, id).pose.position);
 }
 
+static bool was_lingering(const bench_replica *replica, ep_id id)
+{
+    EP_EACH (other, &replica->lingering) {
+        if (*other == id) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// A client's search follows its pass, so what that finds to be in view again is sent from the next round on.
+static double greatest_error_in(ep_world *world, bench_replica *replica, const ep_ghost_table *ghosts)
+{
+    double greatest = 0;
+    EP_EACH (ghost, ghosts) {
+        if (ghost->history != NULL && !ghost->is_leaving && ghost->period <= 1 &&
+            !was_lingering(replica, ghost->history->id)) {
+            greatest = ep_max(greatest, error_of(world, replica->inbox.replica, ghost->history->id));
+        }
+    }
+    replica->lingering.count = 0;
+    EP_EACH (ghost, ghosts) {
+        if (ghost->history != NULL && ghost->is_leaving) {
+            EP_PUSH(&replica->lingering, ghost->history->id);
+        }
+    }
+    return greatest;
+}
+
 double bench_greatest_error(bench_clients *all)
 {
-    ep_world *world = all->core->context.world;
     double greatest = 0;
     for (size_t i = 0; i < all->replicas.count; i++) {
         const ep_session *session = all->core->context.sessions.items[i * BENCH_SAMPLED];
-        const ep_ghost_table *ghosts = &session->client_state->recipient.ghosts;
         decode(&all->replicas.items[i], session);
-        EP_EACH (ghost, ghosts) {
-            if (ghost->history != NULL && !ghost->is_leaving && ghost->period <= 1) {
-                greatest = ep_max(greatest, error_of(world, all->replicas.items[i].inbox.replica, ghost->history->id));
-            }
-        }
+        greatest = ep_max(greatest, greatest_error_in(all->core->context.world, &all->replicas.items[i],
+                                                      &session->client_state->recipient.ghosts));
     }
     return greatest;
 }
@@ -230,6 +254,7 @@ void bench_clients_free(bench_clients *all)
         ep_inbox_free(&replica->inbox);
         free(replica->lines.items);
         free(replica->datagrams.items);
+        free(replica->lingering.items);
     }
     free(all->replicas.items);
     ep_core_destroy(all->core);

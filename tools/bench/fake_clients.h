@@ -15,6 +15,7 @@ typedef struct bench_replica {
     ep_channel channel;
     ep_bytes lines;
     EP_ARRAY(ep_datagram) datagrams;
+    EP_ARRAY(ep_id) lingering; ///< What was out of view after the last round, though the client still held it.
 } bench_replica;
 
 typedef struct bench_clients {
