@@ -7,8 +7,11 @@
 
 #include <math.h>
 
-/// Estimated seconds: of searches and newcomers in one batch, and of encoding before the network gets a turn.
-static const double PREPARING_BUDGET = 0.004;
+/// The share of the time since the last batch that one may spend on searches and newcomers, within these seconds.
+static const double PREPARING_SHARE = 0.25;
+static const double LEAST_PREPARING = 0.004;
+static const double MOST_PREPARING = 0.012;
+/// Estimated seconds of encoding before the network gets a turn.
 static const double ENCODING_BUDGET = 0.002;
 
 /// Whether reading all that moves is less work than finding what each client needs.
@@ -72,7 +75,7 @@ static void prefetch_ahead(const ep_context *context, const ep_replicator *repli
 }
 
 /// Each batch starts where the last ran out of time, so that every client gets its searches and its newcomers.
-static void add_passes(ep_context *context, ep_replicator *replicator, bool is_published)
+static void add_passes(ep_context *context, ep_replicator *replicator, bool is_published, double budget)
 {
     size_t count = replicator->due.count;
     size_t first = replicator->first_favoured % count;
@@ -80,10 +83,10 @@ static void add_passes(ep_context *context, ep_replicator *replicator, bool is_p
     for (size_t i = 0; i < count; i++) {
         size_t index = first + i < count ? first + i : first + i - count;
         prefetch_ahead(context, replicator, index);
-        bool has_time = spent < PREPARING_BUDGET;
+        bool has_time = spent < budget;
         spent += add_pass(context, replicator, replicator->due.items[index],
                           (ep_pass_conditions){.is_published = is_published, .has_time = has_time});
-        if (has_time && spent >= PREPARING_BUDGET) {
+        if (has_time && spent >= budget) {
             replicator->first_favoured = index + 1;
         }
     }
@@ -106,6 +109,7 @@ void ep_start_batch(ep_context *context, ep_replicator *replicator)
     }
     ep_expire_surveys(replicator, is_new_world ? INFINITY : context->now);
     ep_arena_reuse(&replicator->arena);
+    double since_last = context->now - batch->publication.now;
     batch->publication = (ep_publication){.batch = batch->publication.batch + 1,
                                           .now = context->now,
                                           .tick = ep_world_tick(context->world),
@@ -117,7 +121,8 @@ void ep_start_batch(ep_context *context, ep_replicator *replicator)
     if (is_published) {
         ep_histories_update(&replicator->histories, context->world);
     }
-    add_passes(context, replicator, is_published);
+    add_passes(context, replicator, is_published,
+               ep_clamp(PREPARING_SHARE * since_last, LEAST_PREPARING, MOST_PREPARING));
 
     replicator->is_busy = true;
     replicator->is_with_workers = context->settings.workers > 0 && batch->passes.count >= ep_crowd_size(replicator);
