@@ -12,6 +12,8 @@
 typedef struct ep_account {
     char *name;
     char *ban; ///< The reason, or NULL.
+    /// From the latest of its tokens that had one, until its last connection closes. It may be empty.
+    char display_name[EP_MAX_NAME_BYTES + 1];
     size_t connections;
     size_t players;                           ///< Those of its connections that are a player's.
     EP_ARRAY(ep_idempotency_record) receipts; ///< Oldest first. They own their keys and their ids.

@@ -3,6 +3,7 @@
 
 #include "server/accounts/guests.h"
 #include "server/rpc/methods.h"
+#include "server/session/meter.h"
 #include "server/session/output.h"
 #include "server/session/presence.h"
 #include "server/session/saving.h"
@@ -10,6 +11,10 @@
 #include "sim/base/text.h"
 #include "sim/universe/schemas.h"
 #include "sim/world/authority.h"
+
+enum {
+    MOST_IDENTIFIED = 256
+};
 
 typedef struct account_params {
     const char *account, *reason, *data;
@@ -57,6 +62,50 @@ static cJSON *list_players(const ep_call *call)
             cJSON_AddItemToArray(connections, record);
         }
     }
+    return result;
+}
+
+typedef struct identify_params {
+    const ep_name *entities;
+    size_t entity_count;
+} identify_params;
+
+// These are not marked as entities, since one that is hidden or gone is left out rather than refused.
+static const ep_field ID_FIELDS[] = {EP_FIELD(ep_name, name, "", .required = true, EP_PLAIN_NAME)};
+static const ep_schema ID = EP_SHORTHAND_SCHEMA(ep_name, ID_FIELDS);
+static const ep_field IDENTIFY_FIELDS[] = {
+    EP_LIST_FIELD(identify_params, entities, entity_count, ID, "Their ids.", .required = true, .max = MOST_IDENTIFIED),
+};
+static const ep_schema IDENTIFY = EP_SCHEMA(identify_params, IDENTIFY_FIELDS);
+
+static cJSON *player_record(const ep_context *context, ep_id entity, const char *owner, bool is_away)
+{
+    const ep_account *account = ep_map_get(&context->accounts.by_name, owner);
+    // The name of one who is away would tell that they are still watching.
+    bool is_named = !is_away && account != NULL && account->display_name[0] != '\0';
+    cJSON *record = cJSON_CreateObject();
+    ep_json_set(record, "entity", ep_json_id(entity));
+    ep_json_set_text(record, "account", owner);
+    ep_json_set_text(record, "name", is_named ? account->display_name : NULL);
+    ep_json_set(record, "away", cJSON_CreateBool(is_away));
+    return record;
+}
+
+static cJSON *identify_players(const ep_call *call)
+{
+    const identify_params *params = call->params;
+    cJSON *result = cJSON_CreateObject();
+    cJSON *players = ep_json_set(result, "players", cJSON_CreateArray());
+    for (size_t i = 0; i < params->entity_count; i++) {
+        ep_id entity;
+        bool is_away;
+        const char *owner =
+            ep_parse_id(params->entities[i].name, &entity) ? ep_world_player_of(call->world, entity, &is_away) : NULL;
+        if (owner != NULL && ep_world_shows_entity(call->world, ep_viewer_of(call->session), entity)) {
+            cJSON_AddItemToArray(players, player_record(call->context, entity, owner, is_away));
+        }
+    }
+    ep_count_work(call->context, EP_COST_OF_SIGHT_CHECK * (double)params->entity_count);
     return result;
 }
 
@@ -163,6 +212,13 @@ const ep_server_method ep_account_methods[] = {
      .access = EP_ACCESS_ADMIN,
      .params = &ep_no_params,
      .answer = list_players},
+    {.name = "player.identify",
+     .help =
+         "Returns the `players` behind characters and players' own entities, each with its `entity`, `account`, "
+         "display `name` or null, and whether they are `away`. It leaves out any other, and any that you cannot see.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &IDENTIFY,
+     .answer = identify_players},
     {.name = "player.kick",
      .help = "Closes an account's connections. Returns how many were `closed`.",
      .access = EP_ACCESS_ADMIN,

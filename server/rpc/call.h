@@ -33,6 +33,8 @@ typedef struct ep_server_method {
     const ep_schema *params;
     /// The result, or NULL with the call's error or its job set.
     cJSON *(*answer)(const ep_call *call);
+    /// NULL, or whether the world as it is lets this caller use it at all. Only `method.list` asks.
+    bool (*is_offered)(const ep_call *call);
     bool is_costly;   ///< It can take milliseconds.
     bool has_effects; ///< It is carried out even for a client that has gone.
 } ep_server_method;

@@ -1,4 +1,4 @@
-// The methods about a connection: hello, and watching.
+// The methods about a connection: hello, what it may call, and watching.
 #include "epicycle/version.h"
 #include "proto/json/records.h"
 #include "server/replication/follow.h"
@@ -64,6 +64,9 @@ static cJSON *hello(const ep_call *call)
     ep_json_set_number(result, "tick", (double)ep_world_tick(call->world));
     ep_json_set_number(result, "warp", call->context->warp);
     ep_json_set_text(result, "account", claims->account);
+    if (claims->name[0] != '\0') {
+        ep_json_set_text(result, "name", claims->name);
+    }
     ep_json_set_text(result, "role", ep_role_names[claims->role]);
     ep_id own = ep_viewpoint_of(call->context);
     if (own == 0) {
@@ -81,6 +84,29 @@ static cJSON *hello(const ep_call *call)
         ep_json_set(result, "replay", ep_playback_json(call->context));
     }
     ep_json_set(result, "udp", ep_udp_offer(call->context, call->session));
+    return result;
+}
+
+static bool may_call(const ep_call *call, const char *method, ep_access access)
+{
+    return ep_check_caller(call->context, call->session, method, access, &(ep_error){0});
+}
+
+static cJSON *list_methods(const ep_call *call)
+{
+    cJSON *result = cJSON_CreateObject();
+    cJSON *methods = ep_json_set(result, "methods", cJSON_CreateArray());
+    for (int i = 0; i < EP_METHOD_COUNT && !ep_is_playback(call->context); i++) {
+        if (may_call(call, ep_command_types[i].name, ep_command_types[i].access)) {
+            cJSON_AddItemToArray(methods, cJSON_CreateString(ep_command_types[i].name));
+        }
+    }
+    for (size_t i = 0; ep_server_method_at(i) != NULL; i++) {
+        const ep_server_method *type = ep_server_method_at(i);
+        if (may_call(call, type->name, type->access) && (type->is_offered == NULL || type->is_offered(call))) {
+            cJSON_AddItemToArray(methods, cJSON_CreateString(type->name));
+        }
+    }
     return result;
 }
 
@@ -293,11 +319,18 @@ const ep_server_method ep_session_methods[] = {
     {.name = "hello",
      .help = "Must come first. Returns the `protocol`, `version`, `rules` and `generator` in use, `tick_hz`, `tick`, "
              "`warp`, "
-             "your `account` and `role`, your `entity` if you have one, or else any `spawn_failed`, and `udp`.",
+             "your `account` and `role`, your token's `name` if it has one, your `entity` if you have one, or else any "
+             "`spawn_failed`, and `udp`.",
      .access = EP_ACCESS_ANYONE,
      .params = &HELLO,
      .answer = hello,
      .has_effects = true},
+    {.name = "method.list",
+     .help = "Returns the names of the `methods` that this connection may call, by its role and the world's `players`. "
+             "A replay lists no command.",
+     .access = EP_ACCESS_ANYONE,
+     .params = &ep_no_params,
+     .answer = list_methods},
     {.name = "watch",
      .help =
          "Starts snapshots and events from a point of view, in place of any watch from the same one. Returns its `id`.",

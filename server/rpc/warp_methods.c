@@ -59,10 +59,15 @@ static cJSON *set_warp(const ep_call *call)
     return review(call->context);
 }
 
+static bool may_players_choose(const ep_call *call)
+{
+    return ep_world_definition(call->world)->players.choose_warp && !ep_is_playback(call->context) &&
+           call->context->node == NULL;
+}
+
 static cJSON *request_warp(const ep_call *call)
 {
-    if (!ep_world_definition(call->world)->players.choose_warp || ep_is_playback(call->context) ||
-        call->context->node != NULL) {
+    if (!may_players_choose(call)) {
         ep_error_set(call->error, EP_FORBIDDEN, "", "in this world only an admin sets the warp");
         return NULL;
     }
@@ -81,6 +86,7 @@ const ep_server_method ep_warp_methods[] = {
      .help = "Asks for a warp, where the world lets players choose. Returns the same.",
      .access = EP_ACCESS_PLAYER,
      .params = &REQUEST,
-     .answer = request_warp},
+     .answer = request_warp,
+     .is_offered = may_players_choose},
     {0},
 };

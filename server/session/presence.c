@@ -122,6 +122,10 @@ static void admit(ep_context *context, ep_session *session, const ep_claims *cla
     session->wanted_warp = 1;
     session->account = ep_account_named(&context->accounts, claims->account);
     session->account->connections++;
+
+    if (claims->name[0] != '\0') {
+        ep_format(session->account->display_name, sizeof session->account->display_name, "%s", claims->name);
+    }
     context->client_count += claims->role != EP_ROLE_ADMIN;
     if (ep_text_after(claims->account, EP_GUEST_PREFIX) != NULL) {
         ep_session_charge_to_peer(context, session);
@@ -183,7 +187,10 @@ void ep_log_out(ep_context *context, ep_session *session)
         session->private_replay = NULL;
     }
     session->account = NULL;
-    account->connections--;
+
+    if (--account->connections == 0) {
+        account->display_name[0] = '\0';
+    }
     context->client_count -= session->claims.role != EP_ROLE_ADMIN;
     if (session->claims.role == EP_ROLE_PLAYER) {
         // A guest cannot come back, so nothing is kept for one.

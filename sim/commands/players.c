@@ -52,6 +52,16 @@ bool ep_world_has_present_character(const ep_world *world, const char *account)
     return false;
 }
 
+const char *ep_world_player_of(const ep_world *world, ep_id entity, bool *is_away)
+{
+    const ep_entity *found = ep_entities_get(&world->state.entities, entity);
+    if (found == NULL || !(found->is_avatar || ep_is_character(found))) {
+        return NULL;
+    }
+    *is_away = found->is_avatar ? !found->is_present : ep_is_absent(found);
+    return found->cold->owner;
+}
+
 static void set_present(ep_state *state, ep_entity *avatar, bool is_present)
 {
     if (avatar != NULL) {

@@ -61,6 +61,8 @@ static const char *const CALLS[][2] = {
     {"plan.plane_change", "'entity':'wheel','inclination_deg':10"},
     {"player.ban", "'account':'bo','reason':'why'"},
     {"player.list", ""},
+    {"player.identify", "'entities': ['1', '2']"},
+    {"method.list", ""},
     {"player.spawn", "'account':'di'"},
     {"world.set", "'players':{'guests':true,'denied':['watch'],'spawn':{'position':[1e12,0,0]}}"},
     {"prop.bolt", "'entity':'bin','bolted':false"},

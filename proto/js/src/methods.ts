@@ -338,6 +338,11 @@ export interface Methods extends Commands {
     Nothing,
     { connections: { account: string; name: string | null; role: Role; entity: string | null }[] }
   >;
+  'player.identify': Method<
+    { entities: string[] },
+    { players: { entity: string; account: string; name: string | null; away: boolean }[] }
+  >;
+  'method.list': Method<Nothing, { methods: string[] }>;
   'player.kick': Method<Account & { reason?: string }, { closed: number }>;
   'player.ban': Method<Account & { reason?: string }, { closed: number }>;
   'player.unban': Method<Account>;

@@ -386,6 +386,8 @@ export interface Welcome {
   tick: number;
   warp: number;
   account: string;
+  /** For display, if the token has one. */
+  name?: string;
   role: Role;
   entity?: string;
   /** There only when a save is being replayed. */

@@ -80,6 +80,8 @@ const CALLS = [
   ['plan.transfer', { entity: 'scout', target: 'Moon', altitude: 1e5 }],
   ['plan.porkchop', { entity: 'scout', target: 'Moon', altitude: 1e5, departures: 4, min_flight_time: 1 }],
   ['player.list', {}],
+  ['player.identify', { entities: ['1', '2', '3', '4', '5', '6', '7', '8', '9'] }],
+  ['method.list', {}],
   ['player.kick', { account: 'nobody' }],
   ['player.ban', { account: 'nobody' }],
   ['message.send', { data: 'hello' }],

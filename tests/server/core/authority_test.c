@@ -59,6 +59,8 @@ static const char *const METHODS[][3] = {
     {"player.join", "'account': 'ada'", ""},
     {"player.leave", "'account': 'ada'", ""},
     {"player.list", "", ""},
+    {"player.identify", "'entities': ['1', '2']", "ABS"},
+    {"method.list", "", "ABS"},
     {"player.kick", "'account': 'ada'", ""},
     {"player.ban", "'account': 'ada'", ""},
     {"player.unban", "'account': 'ada'", ""},
@@ -137,6 +139,51 @@ Test(authority, every_method_is_open_to_just_the_roles_that_it_should_be)
             EXPECT(is_guarded == (caller != ADMIN && strchr(METHODS[i][2], " ABS"[caller]) == NULL));
         }
     }
+}
+
+static bool is_listed_for(fake_host *test, size_t connection, const char *method)
+{
+    return strstr(printed(request(test, connection, "method.list", "")), text("\"%s\"", method)) != NULL;
+}
+
+Test(authority, the_list_of_methods_has_all_that_a_role_may_call_and_none_that_it_never_may)
+{
+    fake_host *test = on_the_pad("'choose_warp': true");
+    for (size_t i = 0; i < EP_COUNT(METHODS); i++) {
+        const char *method = METHODS[i][0];
+        in_case("%s", method);
+        EXPECT(is_listed_for(test, ADMIN, method));
+        EXPECT(is_listed_for(test, SPECTATOR, method) || strchr(METHODS[i][2], 'S') == NULL);
+        EXPECT(is_listed_for(test, ADA, method) || strchr(METHODS[i][2], 'A') == NULL);
+        for (size_t caller = ADA; caller <= SPECTATOR; caller++) {
+            EXPECT(is_listed_for(test, caller, method) ||
+                   strcmp(verdict_on(test, caller, method, METHODS[i][1]), "forbidden") == 0);
+        }
+        pass_time(test, 0.1);
+    }
+    EXPECT(!is_listed_for(test, ADA, "entity.spawn") && !is_listed_for(test, SPECTATOR, "door.set"));
+    request(test, ADMIN, "world.set", "'players': {'denied': ['door.set']}");
+    EXPECT(!is_listed_for(test, ADA, "door.set") && !is_listed_for(test, ADA, "warp.request"));
+}
+
+Test(authority, a_player_is_identified_only_to_those_who_see_them_and_named_only_while_they_are_here)
+{
+    static const char *const ALL = "'entities': ['1', '2', '3', '99', 'x']";
+    fake_host *test = on_the_pad("");
+    ep_claims claims = {.role = EP_ROLE_PLAYER, .account = "bo", .name = "Bo <b>", .expiry = 1e9};
+    const char *token = keep(ep_token_make((ep_signer){FAKE_SECRET}, &claims), free);
+    hang_up(test, BO);
+    EXPECT_TEXT(printed(json_at(request(test, ADA, "player.identify", "'entities': ['4']"), "result.players")),
+                json_text("[{'entity':'4','account':'bo','name':null,'away':true}]"));
+    open_connection(test, BO, NULL);
+    EXPECT_TEXT(text_at(request(test, BO, "hello", text("'protocol': 1, 'token': '%s'", token)), "result.name"),
+                "Bo <b>");
+    cJSON *bo = request(test, ADA, "player.identify", "'entities': ['4']");
+    EXPECT_TEXT(text_at(bo, "result.players.0.name"), "Bo <b>");
+    EXPECT(cJSON_IsFalse(json_at(bo, "result.players.0.away")));
+    // Ada is behind a closed ramp, and her ship and her crate are no players.
+    EXPECT_EQUAL(count_at(request(test, BO, "player.identify", ALL), "result.players"), 0);
+    EXPECT_EQUAL(count_at(request(test, ADMIN, "player.identify", ALL), "result.players"), 1);
 }
 
 /// All that a connection is told in the next moments, as text.
