@@ -6,12 +6,16 @@ import { Look } from './control/look.js';
 import { MapCamera } from './control/map-camera.js';
 import { listenToMouse } from './control/mouse.js';
 import { Sticks } from './control/sticks.js';
+import { ViewKeys } from './control/view-keys.js';
 import { Chart } from './overlay/chart.js';
 import { Labels } from './overlay/labels.js';
 import { nameTags } from './overlay/name-tags.js';
 import { Pen } from './overlay/pen.js';
 import { byId } from './panels/dom.js';
+import { manageFocus } from './panels/focus.js';
 import { Hud } from './panels/hud.js';
+import { isTouchOnly } from './panels/keys.js';
+import { Waiting } from './panels/waiting.js';
 import type { Display } from './scene/display.js';
 import { Stage } from './scene/stage.js';
 import type { Session } from './session.js';
@@ -33,6 +37,8 @@ export class App {
   private readonly actions: Actions;
   private readonly stage: Stage;
   private readonly hud: Hud;
+  private readonly viewKeys: ViewKeys;
+  private readonly waiting: Waiting;
 
   constructor(
     private readonly session: Session,
@@ -40,7 +46,10 @@ export class App {
   ) {
     this.mapCamera = new MapCamera(session);
     this.telemetry = new Telemetry(session);
-    this.sticks = new Sticks(session, this.telemetry, new Keyboard((pressed) => this.step(pressed)), this.look);
+    const keyboard = new Keyboard((pressed) => this.step(pressed));
+    this.viewKeys = new ViewKeys(keyboard);
+    this.waiting = new Waiting(session.client);
+    this.sticks = new Sticks(session, this.telemetry, keyboard, this.look);
     this.actions = new Actions(session, this.telemetry, this.sticks);
     this.stage = new Stage(session, display);
     this.hud = new Hud(session, this.telemetry, this.pick);
@@ -49,7 +58,7 @@ export class App {
   start(): void {
     const { session } = this;
     const camera = () => (session.view === 'map' ? this.mapCamera : this.look);
-    listenToMouse(byId('picture'), {
+    listenToMouse(byId('picture'), byId('labels'), {
       moved: (x, y) => camera().turnBy(-x * DEGREES_A_PIXEL[session.view], -y * DEGREES_A_PIXEL[session.view]),
       zoomed: (steps) => camera().zoom(steps),
       wantsCapture: () => session.view === 'person',
@@ -61,6 +70,9 @@ export class App {
     session.client.on('corrected', ({ distance }) => (byId('picture').dataset.correction = String(distance)));
     byId('view-map').onclick = () => this.openMap();
     byId('view-person').onclick = () => this.leaveMap();
+    manageFocus();
+    // With no keys to walk by, the map is where there is something to do.
+    if (isTouchOnly()) session.view = 'map';
     setInterval(() => this.step(), STEP_MS);
     setInterval(() => this.showPanels(), PANELS_MS);
     requestAnimationFrame(this.animate);
@@ -84,6 +96,13 @@ export class App {
     this.telemetry.refresh();
   }
 
+  private search(): void {
+    if (this.session.view !== 'map') this.openMap();
+    document.body.dataset.panels = 'on';
+    this.showPanels();
+    byId('search').focus();
+  }
+
   private leaveMap(): void {
     const { own, eyes } = this.session;
     if (own !== undefined && own !== eyes && this.session.mayPlay)
@@ -95,6 +114,8 @@ export class App {
     const moment = this.session.moment();
     if (pressed === 'KeyM' && this.session.view === 'map') this.leaveMap();
     else if (pressed === 'KeyM') this.openMap();
+    else if (pressed === 'KeyU') document.body.dataset.panels = document.body.dataset.panels === 'off' ? 'on' : 'off';
+    else if (pressed === 'Slash') this.search();
     else if (pressed === 'KeyV') this.look.isOutside = !this.look.isOutside;
     else if (pressed)
       this.actions
@@ -102,6 +123,8 @@ export class App {
         .find(({ key }) => pressed === `Key${key}`)
         ?.run();
     this.follow(moment);
+    const isOnMap = this.session.view === 'map';
+    this.viewKeys.step(isOnMap ? this.mapCamera : this.look, isOnMap, performance.now(), pressed);
     this.sticks.step(moment, performance.now(), pressed);
   }
 
@@ -114,6 +137,7 @@ export class App {
     const [moment, now] = [this.session.moment(), performance.now()];
     this.telemetry.update(moment, now);
     this.hud.show(moment, now, this.actions.available(moment));
+    this.waiting.show(now, this.stage.lacksGround);
     byId('picture').setAttribute('aria-busy', String(this.stage.isLoading));
   }
 

@@ -10,11 +10,19 @@ import type {
   Result,
   WorldDefinition,
 } from 'epicycle-client';
+import { Departed } from './departed.js';
+import { namesFor } from './names.js';
+import type { Names } from './narration.js';
+import { keepRoster } from './roster.js';
 import { helmOf, hullAround, isHull } from './whereabouts.js';
+import { explain } from './wording.js';
+import type { Refusal } from './wording.js';
 
 const SNAPSHOT_RATE = 30;
 /** Two snapshots and a little. */
 const DELAY_MS = 80;
+/** No event tells a player that the world's rules have been patched. */
+const RIGHTS_PERIOD_MS = 5000;
 
 export class Session {
   view: 'person' | 'map' = 'map';
@@ -26,15 +34,25 @@ export class Session {
   selected?: string;
   focus?: string;
   onNotice: (text: string) => void = () => undefined;
+  readonly departed: Departed;
+  readonly names: Names;
+  /** Those that the server says this connection may call. */
+  private methods = new Set<string>();
 
   private constructor(
     readonly client: Client,
     private readonly definition: WorldDefinition,
     private readonly canPredict: boolean,
-  ) {}
+  ) {
+    this.departed = new Departed(client);
+    this.names = namesFor(client, (id) => this.departed.recall(id)?.facts);
+  }
 
   static async start(client: Client, canPredict: boolean): Promise<Session> {
     const session = new Session(client, await client.call('world.definition', {}), canPredict);
+    await session.askRights();
+    setInterval(() => void session.askRights(), RIGHTS_PERIOD_MS);
+    keepRoster(client);
     session.own = client.welcome.entity;
     // Only players are given an entity unasked. A world may have none to give, and then the map is all there is.
     if (session.mayPlay) session.own ??= await session.spawn().catch(() => undefined);
@@ -43,7 +61,7 @@ export class Session {
       if (entity !== session.own && session.mayPlay) void session.attempt(session.lookFrom((session.own = entity)));
     });
     client.on('watch_ended', () => void session.attempt(session.lookFrom(undefined)));
-    client.on('input_failed', ({ message }) => session.onNotice(message));
+    client.on('input_failed', (refusal) => session.onNotice(session.explain(refusal)));
     return session;
   }
 
@@ -62,6 +80,16 @@ export class Session {
   /** Whether the keys move anything. */
   get isPlaying(): boolean {
     return this.mayPlay && this.view === 'person' && this.own !== undefined && this.eyes === this.own;
+  }
+
+  /** Whether to offer a control at all. The server may still refuse it for some entity. */
+  may(method: MethodName): boolean {
+    return this.methods.has(method);
+  }
+
+  /** A refusal or a warning of the server's, as a sentence for the player. */
+  explain(refusal: Refusal): string {
+    return explain(refusal, (id) => this.names.entity(id));
   }
 
   moment(): Moment {
@@ -123,9 +151,14 @@ export class Session {
       return await work;
     } catch (error) {
       if (!(error instanceof EpicycleError)) throw error;
-      this.onNotice(error.message);
+      this.onNotice(this.explain(error));
       return undefined;
     }
+  }
+
+  private async askRights(): Promise<void> {
+    const { methods } = (await this.poll('method.list', {})) ?? {};
+    if (methods) this.methods = new Set(methods);
   }
 
   private async spawn(): Promise<string> {

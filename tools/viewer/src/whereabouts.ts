@@ -1,6 +1,7 @@
 // Questions about a moment that several parts of the viewer ask.
 import { length, ORIGIN } from 'epicycle-client';
 import type { EntityFacts, EntityState, Moment, Place, Replica, ReplicaFrame, Vec3 } from 'epicycle-client';
+import { playerName } from './roster.js';
 
 export const originOf = (frame: string): Place => ({ frame, pose: ORIGIN });
 export const pointIn = (frame: string, position: Vec3): Place => ({ frame, pose: { ...ORIGIN, position } });
@@ -8,7 +9,7 @@ export const isHull = (entity: EntityState): boolean => ['hull', 'structure'].in
 export const isInertial = (frame: string): boolean => /^[bsu]:/.test(frame);
 
 export function entityName(facts: EntityFacts): string {
-  return facts.name ?? (facts.character && facts.owner ? facts.owner : `${facts.class} ${facts.id}`);
+  return facts.name ?? (facts.character && facts.owner ? playerName(facts.owner) : `${facts.class} ${facts.id}`);
 }
 
 /** The name that the server also takes, where the frame has one. */

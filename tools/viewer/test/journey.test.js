@@ -51,7 +51,7 @@ const STEPS = {
     await eve.page.keyboard.press('f');
     await eve.sees('#keys', 'Assist: on');
     await eve.page.keyboard.press('g');
-    await eve.sees('#events', 'shuttle door closed (ramp)');
+    await eve.sees('#events', 'The shuttle closed its ramp.');
   },
 
   async 'she lifts off, and her passenger is still at rest in the cabin'(trip) {
@@ -102,8 +102,6 @@ const STEPS = {
     await eve.sees('#queue li:nth-child(2)', 'm/s');
     assert.equal(queue().length, 2);
     await eve.photograph('5-map');
-    await eve.click('100×');
-    await eve.sees('#notice', /warp/);
   },
 
   async 'after a restart of the server she is back in her seat, with no reload'(trip) {
@@ -145,7 +143,7 @@ const STEPS = {
     await root.sees('#labels', 'Moon encounter');
     await root.photograph('6-transfer');
     await root.click('Warp to the next event');
-    await root.sees('#events', 'courier: Earth → Moon');
+    await root.sees('#events', 'The courier passed from the sphere of Earth to that of the Moon.');
     await root.page.close();
   },
 

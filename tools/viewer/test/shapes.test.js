@@ -168,7 +168,7 @@ test('a yard of shapes, parts and a model', async (context) => {
     await seesAt(eve, [-1.5, 0.5, 1.5], 'amber');
     await eve.sees('#keys', 'Move lift to up');
     await eve.page.keyboard.press('g');
-    await eve.sees('#events', 'yard part arrived (lift, up)');
+    await eve.sees('#events', 'The yard moved its lift to “up”.');
     await eve.sees('#keys', 'Move lift to down');
     await seesAt(eve, [-1.5, 2.5, 1.5], 'amber');
     await seesAt(eve, [-1.5, 0.5, 1.5], 'amber', false);

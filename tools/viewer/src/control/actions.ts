@@ -1,6 +1,6 @@
 // What a key would do right now: the same list is shown on screen and obeyed.
 import { partPose, ZERO } from 'epicycle-client';
-import type { EntityState, Hold, Moment, Vec3 } from 'epicycle-client';
+import type { EntityState, Hold, MethodName, Moment, Vec3 } from 'epicycle-client';
 import { words } from '../format.js';
 import type { Session } from '../session.js';
 import type { Telemetry } from '../telemetry.js';
@@ -11,6 +11,8 @@ export interface Action {
   /** A letter. */
   key: string;
   label: string;
+  /** What it calls. It is not offered in a world that denies that to the player. */
+  method?: MethodName;
   /** It is about something within reach, so it is shown in the middle of the view. */
   isAtHand?: boolean;
   run(): unknown;
@@ -58,13 +60,20 @@ export class Actions {
     const actions = helm
       ? [...this.flight(moment, helm), this.docking(moment, helm), this.door(moment, helm, [helm], Infinity)]
       : [this.prop(moment, own), this.door(moment, own, moment.entities(), DOOR_REACH)];
-    return [this.seat(moment, own), ...actions].filter((action) => action !== undefined);
+    return [this.seat(moment, own), ...actions].filter(
+      (action): action is Action => action !== undefined && (!action.method || this.session.may(action.method)),
+    );
   }
 
   private seat(moment: Moment, own: EntityState): Action | undefined {
     const entity = own.facts.id;
     if (own.motion === 'seated')
-      return { key: 'F', label: 'Stand up', run: () => this.session.ask('character.stand', { entity }) };
+      return {
+        key: 'F',
+        label: 'Stand up',
+        method: 'character.stand',
+        run: () => this.session.ask('character.stand', { entity }),
+      };
     const hull = own.facts.character && hullAround(moment, own);
     const taken = moment
       .entities()
@@ -82,17 +91,30 @@ export class Actions {
       // Bare thrusters are no way to leave the ground for the first time.
       if (isSeated && seat.pilot && hull.motion === 'landed') await this.control(hull, { assist: true });
     };
-    return { key: 'F', label: seat.pilot ? "Take the pilot's seat" : 'Sit down', isAtHand: true, run };
+    return {
+      key: 'F',
+      label: seat.pilot ? "Take the pilot's seat" : 'Sit down',
+      method: 'character.sit',
+      isAtHand: true,
+      run,
+    };
   }
 
   private prop(moment: Moment, own: EntityState): Action | undefined {
     const entity = own.facts.id;
     if (own.facts.character?.carrying)
-      return { key: 'E', label: 'Toss it', run: () => this.session.ask('character.drop', { entity, speed: 2 }) };
+      return {
+        key: 'E',
+        label: 'Toss it',
+        method: 'character.drop',
+        run: () => this.session.ask('character.drop', { entity, speed: 2 }),
+      };
     const props = moment.entities().filter((other) => other.class?.kind === 'prop' && other.frame === own.frame);
     const prop = nearest(props, (other) => separation(moment, own, other), REACH);
     const run = () => prop && this.session.ask('character.pick_up', { entity, prop: prop.facts.id });
-    return prop && { key: 'E', label: `Pick up ${entityName(prop.facts)}`, isAtHand: true, run };
+    return (
+      prop && { key: 'E', label: `Pick up ${entityName(prop.facts)}`, method: 'character.pick_up', isAtHand: true, run }
+    );
   }
 
   /** The nearest door or moving part. A pilot works the hull's first. */
@@ -107,7 +129,14 @@ export class Actions {
     return (hull.class?.interior?.doors ?? []).map(({ name, closed }) => {
       const open = !hull.facts.open_doors?.includes(name);
       const run = () => this.session.ask('door.set', { entity: hull.facts.id, door: name, open });
-      return { key: 'G', label: `${open ? 'Open' : 'Close'} ${name}`, run, hull, position: closed.position ?? ZERO };
+      return {
+        key: 'G',
+        label: `${open ? 'Open' : 'Close'} ${words(name)}`,
+        method: 'door.set',
+        run,
+        hull,
+        position: closed.position ?? ZERO,
+      };
     });
   }
 
@@ -120,7 +149,9 @@ export class Actions {
       if (stop === undefined || part.stops.length < 2) return [];
       const run = () => this.session.ask('part.move', { entity: hull.facts.id, part: part.name, stop });
       const { position } = partPose(part, hull.facts, moment.tick);
-      return [{ key: 'G', label: `Move ${part.name} to ${stop}`, run, hull, position }];
+      return [
+        { key: 'G', label: `Move ${words(part.name)} to ${words(stop)}`, method: 'part.move', run, hull, position },
+      ];
     });
   }
 
@@ -141,7 +172,12 @@ export class Actions {
   private docking(moment: Moment, helm: EntityState): Action | undefined {
     const entity = helm.facts.id;
     if (helm.motion === 'docked')
-      return { key: 'K', label: 'Undock', run: () => this.session.ask('hull.undock', { entity }) };
+      return {
+        key: 'K',
+        label: 'Undock',
+        method: 'hull.undock',
+        run: () => this.session.ask('hull.undock', { entity }),
+      };
     const hosts = moment.entities().filter((other) => other !== helm && isHull(other) && other.class?.ports?.length);
     const host = nearest(
       helm.class?.ports?.length ? hosts : [],
@@ -149,7 +185,7 @@ export class Actions {
       DOCK_RANGE,
     );
     const run = () => host && this.session.ask('hull.dock', { entity, target: host.facts.id });
-    return host && { key: 'K', label: `Dock with ${entityName(host.facts)}`, run };
+    return host && { key: 'K', label: `Dock with ${entityName(host.facts)}`, method: 'hull.dock', run };
   }
 
   private async control(hull: EntityState, controls: { assist?: boolean; hold?: Hold }): Promise<void> {

@@ -1,4 +1,4 @@
-// Drags, the wheel and the captured pointer, on the picture.
+// Drags, pinches, the wheel and the captured pointer, on the picture.
 
 export interface MouseListener {
   /** In pixels, rightward and downward. */
@@ -10,24 +10,44 @@ export interface MouseListener {
 /** Pixels. A press that moves less is a click. */
 const SLOP = 4;
 
-export function listenToMouse(surface: HTMLElement, listener: MouseListener): void {
+/** A pinch that spreads by this factor is one step of the wheel. */
+const PINCH_STEP = 1.35;
+
+type Point = readonly [x: number, y: number];
+
+const spread = ([a, b]: Point[]): number => (a && b ? Math.hypot(a[0] - b[0], a[1] - b[1]) : 0);
+
+/** `marks` lies over the surface. A drag or a pinch may start on one of those, and a tap is left to it. */
+export function listenToMouse(surface: HTMLElement, marks: HTMLElement, listener: MouseListener): void {
+  const pressed = new Map<number, Point>();
   let travel = 0;
-  surface.addEventListener('pointerdown', ({ pointerId }) => {
-    travel = 0;
-    if (document.pointerLockElement !== surface) surface.setPointerCapture(pointerId);
-  });
-  surface.addEventListener('pointermove', ({ buttons, movementX, movementY }) => {
-    if (buttons === 0 && document.pointerLockElement !== surface) return;
-    travel += Math.hypot(movementX, movementY);
-    listener.moved(movementX, movementY);
-  });
-  surface.addEventListener('click', () => {
+  const press = ({ pointerId, clientX, clientY, currentTarget }: PointerEvent) => {
+    if (pressed.size === 0) travel = 0;
+    pressed.set(pointerId, [clientX, clientY]);
+    if (currentTarget === surface && document.pointerLockElement !== surface) surface.setPointerCapture(pointerId);
+  };
+  const move = ({ pointerId, clientX, clientY, movementX, movementY }: PointerEvent) => {
+    if (document.pointerLockElement === surface) return listener.moved(movementX, movementY);
+    const [last, before] = [pressed.get(pointerId), spread([...pressed.values()])];
+    if (!last) return;
+    pressed.set(pointerId, [clientX, clientY]);
+    travel += Math.hypot(clientX - last[0], clientY - last[1]);
+    const after = spread([...pressed.values()]);
+    if (pressed.size === 1) listener.moved(clientX - last[0], clientY - last[1]);
+    else if (before > 0 && after > 0) listener.zoomed(Math.log(before / after) / Math.log(PINCH_STEP));
+  };
+  for (const layer of [surface, marks]) layer.addEventListener('pointerdown', press);
+  addEventListener('pointermove', move);
+  for (const end of ['pointerup', 'pointercancel'] as const)
+    addEventListener(end, ({ pointerId }) => pressed.delete(pointerId));
+  surface.addEventListener('click', (event) => {
+    if (travel >= SLOP || !listener.wantsCapture() || (event as PointerEvent).pointerType === 'touch') return;
     // A browser may refuse, and dragging still works then.
-    if (travel < SLOP && listener.wantsCapture()) Promise.resolve(surface.requestPointerLock()).catch(() => undefined);
+    Promise.resolve(surface.requestPointerLock()).catch(() => undefined);
   });
   const zoom = (event: WheelEvent) => {
     event.preventDefault();
     listener.zoomed(event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? event.deltaY / 100 : Math.sign(event.deltaY));
   };
-  surface.addEventListener('wheel', zoom, { passive: false });
+  for (const layer of [surface, marks]) layer.addEventListener('wheel', zoom, { passive: false });
 }

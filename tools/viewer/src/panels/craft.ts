@@ -1,5 +1,6 @@
 // The map's card for the selected entity.
 import type { Moment } from 'epicycle-client';
+import { isAway, playerName } from '../roster.js';
 import type { Session } from '../session.js';
 import type { Telemetry } from '../telemetry.js';
 import { bodiesOf, entityName, isHull } from '../whereabouts.js';
@@ -46,13 +47,16 @@ export class CraftCard {
     setText(byId('craft-name'), entityName(craft.facts));
     setText(
       byId('craft-note'),
-      [craft.facts.class, craft.motion, owner && `owned by ${owner}`].filter(Boolean).join(' · '),
+      [craft.facts.class, craft.motion, owner && `owned by ${playerName(owner)}`, isAway(subject.facts) && 'away']
+        .filter(Boolean)
+        .join(' · '),
     );
     setText(byId('craft-data'), data === undefined ? '' : JSON.stringify(data));
     // A player may watch only from what they command.
     byId('ride').hidden = this.session.client.welcome.role === 'player' && !this.session.mayCommand(moment, subject);
     byId('commands').hidden = !mayCommand || (!isHull(craft) && !isAloft);
-    byId('burns').hidden = byId('planners').hidden = !isAloft;
+    byId('burns').hidden = byId('planners').hidden = !isAloft || !this.session.may('maneuver.add');
+    byId('autopilot').closest('details')?.toggleAttribute('hidden', !this.session.may('autopilot.set'));
     this.autopilot.show(craft.facts.id);
     this.maneuvers.show(moment, craft.facts.id, mayCommand);
     this.planner.show(moment, craft);

@@ -32,7 +32,11 @@ export function redraw(node: HTMLElement, state: unknown, build: () => (Node | s
   const text = JSON.stringify(state);
   if (drawn.get(node) === text) return;
   drawn.set(node, text);
+  const controls = () => [...node.querySelectorAll<HTMLElement>('button, input, select')];
+  const focused = controls().indexOf(document.activeElement as HTMLElement);
   node.replaceChildren(...build());
+  // The focus keeps its place among the new controls.
+  if (focused >= 0) (controls()[focused] ?? controls().at(-1))?.focus({ preventScroll: true });
 }
 
 /** Fills a `dl`. */

@@ -38,7 +38,7 @@ export class Hud {
     this.card = new CraftCard(session, telemetry);
     this.timeline = session.isReplay ? new Timeline(session) : undefined;
     session.onNotice = showNotice;
-    keepLog(session.client);
+    keepLog(session);
     byId('hud').hidden = false;
   }
 
@@ -47,7 +47,7 @@ export class Hud {
     document.body.dataset.view = session.view;
     for (const view of ['person', 'map'])
       byId(`view-${view}`).setAttribute('aria-pressed', String(session.view === view));
-    byId<HTMLButtonElement>('view-person').disabled = session.eyes === undefined && session.own === undefined;
+    byId('view-person').hidden = session.eyes === undefined && session.own === undefined;
     showReadout(session, this.telemetry, moment);
     showInstruments(session, this.telemetry, moment);
     showKeys(session, moment, actions);

@@ -8,7 +8,7 @@ import { byId, element, redraw } from './dom.js';
 
 type Hint = [keys: string, meaning: string];
 
-const LOOK: Hint = ['Mouse', 'Look'];
+const LOOK: Hint = ['Mouse Arrows', 'Look'];
 const HINTS: Record<Gait | 'map', Hint[]> = {
   walking: [['W A S D', 'Walk'], LOOK, ['Shift', 'Run'], ['Space', 'Jump']],
   floating: [['W A S D', 'Jetpack'], ['Space C', 'Up, down'], LOOK],
@@ -20,14 +20,25 @@ const HINTS: Record<Gait | 'map', Hint[]> = {
     ['Q E', 'Roll'],
     ['← →', 'Slide'],
     ['Shift', 'Full'],
+    ['Z+Arrows', 'Look'],
   ],
   riding: [LOOK],
   map: [
-    ['Drag', 'Turn'],
-    ['Wheel', 'Zoom'],
-    ['Click', 'Go to a name'],
+    ['Drag Arrows', 'Turn'],
+    ['Wheel + −', 'Zoom'],
+    ['Click /', 'Go to a name'],
   ],
 };
+const GESTURES: Record<Session['view'], Hint[]> = {
+  person: [['Drag', 'Look']],
+  map: [
+    ['Drag', 'Turn'],
+    ['Pinch', 'Zoom'],
+    ['Tap', 'Go to a name'],
+  ],
+};
+
+export const isTouchOnly = (): boolean => matchMedia('(hover: none) and (pointer: coarse)').matches;
 
 function showHints(node: HTMLElement, hints: Hint[]): void {
   redraw(node, hints, () =>
@@ -38,6 +49,7 @@ function showHints(node: HTMLElement, hints: Hint[]): void {
 }
 
 export function showKeys(session: Session, moment: Moment, actions: Action[]): void {
+  if (isTouchOnly()) return showHints(byId('keys'), GESTURES[session.view]);
   const own = session.isPlaying ? moment.entity(session.own ?? '') : undefined;
   const hintsOf = (isAtHand: boolean) =>
     actions.filter((action) => !!action.isAtHand === isAtHand).map(({ key, label }): Hint => [key, label]);

@@ -1,6 +1,7 @@
 // The clock, the connection and the warp.
 import type { Moment } from 'epicycle-client';
 import { number, worldTime } from '../format.js';
+import { playerName } from '../roster.js';
 import type { Session } from '../session.js';
 import { button, byId, setText, showFacts } from './dom.js';
 
@@ -19,9 +20,8 @@ export class Status {
   private sample = { received: 0, at: performance.now(), kilobits: 0 };
 
   constructor(private readonly session: Session) {
-    const set = (rate: number) => session.ask(session.isAdmin ? 'warp.set' : 'warp.request', { rate });
+    const set = (rate: number) => session.ask(session.may('warp.set') ? 'warp.set' : 'warp.request', { rate });
     this.buttons = RATES.map(([rate, text]) => button(text, () => set(rate)));
-    for (const node of this.buttons) node.disabled = !session.isAdmin && !session.mayPlay;
     byId('warp').replaceChildren(...this.buttons);
   }
 
@@ -31,13 +31,29 @@ export class Status {
     if (elapsed >= 1000)
       this.sample = { received, at: now, kilobits: (8 * (received - this.sample.received)) / elapsed };
     setText(byId('time'), worldTime(moment.time));
-    setText(byId('account'), state === 'connected' ? `${welcome.account} · ${welcome.role}` : 'Reconnecting…');
+    setText(
+      byId('account'),
+      state === 'connected' ? `${playerName(welcome.account)} · ${welcome.role}` : 'Reconnecting…',
+    );
     document.body.dataset.connection = state;
     showFacts(byId('link'), [
       ['Tick', number(Math.floor(moment.tick))],
       ['Ping', `${clock.roundTripMs} ms`],
       ['Down', `${number(this.sample.kilobits)} kbit/s`],
     ]);
-    this.buttons.forEach((node, index) => node.setAttribute('aria-pressed', String(RATES[index]?.[0] === clock.warp)));
+    this.showWarp(clock.warp);
+  }
+
+  /** A player can ask for a rate, but never for a pause. */
+  private showWarp(warp: number): void {
+    const maySet = this.session.may('warp.set');
+    byId('warp').hidden = !maySet && !this.session.may('warp.request');
+    this.buttons.forEach((node, index) => {
+      const rate = RATES[index]?.[0];
+      node.hidden = rate === 0 && !maySet;
+      node.setAttribute('aria-pressed', String(rate === warp));
+    });
+    // Whoever cannot set the clock must still be told why it races or stands.
+    setText(byId('pace'), warp === 1 ? '' : warp === 0 ? 'paused' : `${number(warp)}×`);
   }
 }

@@ -92,10 +92,15 @@ export class Globe {
     this.pave(origin);
   }
 
+  /** Whether its ground is near enough to be seen, and has yet to come. */
+  get lacksGround(): boolean {
+    const isSolid = this.uniforms.surface.value !== SURFACE.giant;
+    return this.isSurveyed && isSolid && this.survey.lacks(this.track.under, this.leastReach);
+  }
+
   /** Asks the server for the one thing that would most improve the picture, if there is any. */
   improve(moment: Moment): Promise<unknown> | undefined {
-    const { under, altitude, speed } = this.track;
-    if (this.frame.kind === 'system' || altitude > SURVEYED_WITHIN * this.radius) return undefined;
+    if (!this.isSurveyed) return undefined;
     if (!this.spin) {
       const time = Math.max(moment.time, 0);
       return this.session.client
@@ -103,13 +108,21 @@ export class Globe {
         .then((pose) => (this.spin = { pose, time }));
     }
     if (this.uniforms.surface.value === SURFACE.giant) return undefined;
-    // A patch that the camera would cross in a few seconds is not worth its cost.
-    return this.survey.improve(under, Math.max(0.7 * altitude, 4 * speed))?.catch((error: unknown) => {
+    return this.survey.improve(this.track.under, this.leastReach)?.catch((error: unknown) => {
       // A generated body has no definition, so a refusal is the only sign that it is a giant.
       const isGiant = !this.definition && error instanceof EpicycleError && /giant/.test(error.message);
       if (isGiant) this.uniforms.surface.value = SURFACE.giant;
       else throw error;
     });
+  }
+
+  private get isSurveyed(): boolean {
+    return this.frame.kind !== 'system' && this.track.altitude <= SURVEYED_WITHIN * this.radius;
+  }
+
+  /** A patch that the camera would cross in a few seconds is not worth its cost. */
+  private get leastReach(): number {
+    return Math.max(0.7 * this.track.altitude, 4 * this.track.speed);
   }
 
   private get fixedFrame(): string {

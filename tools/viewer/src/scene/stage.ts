@@ -35,6 +35,11 @@ export class Stage {
     this.improve();
   }
 
+  /** Whether the body that fills most of the view is still drawn from a guess. */
+  get lacksGround(): boolean {
+    return this.sightings[0]?.globe.lacksGround ?? true;
+  }
+
   draw(moment: Moment, camera: Place, now: number, craft?: EntityRecord): void {
     const system = moment.fromCamera(camera, originOf(moment.chain(camera.frame)[1] ?? ''));
     if (!system) return;

@@ -116,18 +116,31 @@ export class Survey {
     return height + rest * ((face ?? coarsest)?.heightAt(direction) ?? 0);
   }
 
+  /** Whether the picture at `under` is a guess: some patch of those that reach `least` metres does not cover it. */
+  lacks(under: Vec3, least: number): boolean {
+    return !this.hasGlobe || this.wanted(least).some(({ level }) => !this.levels[level]?.weightAt(under));
+  }
+
   /** Fetches the patch that is most wanted at `under`, if any is, of those that reach at least `least` metres. */
   improve(under: Vec3, least: number): Promise<void> | undefined {
-    for (let level = 0; ; level++) {
-      const reach = (FINEST * RATIO ** level * (SIDE - 1)) / 2 / this.radius;
-      if (reach > 0.6) break;
+    for (const { level, reach } of this.wanted(least)) {
       const tile = this.levels[level];
-      if (reach * this.radius < least || (tile && distance(tile.up, under) < reach / 4)) continue;
+      if (tile && distance(tile.up, under) < reach / 4) continue;
       return this.fetch(under, reach, SIDE).then((fresh) => void (this.levels[level] = fresh));
     }
     const face = FACES[this.faces.length];
     // Each face runs a little past its share of the globe, since the curve needs a sample beyond.
     return face && this.fetch(face, 1.04, GLOBE_SIDE).then((fresh) => void this.faces.push(fresh));
+  }
+
+  /** Finest first. */
+  private wanted(least: number): { level: number; reach: number }[] {
+    const levels = [];
+    for (let level = 0; ; level++) {
+      const reach = (FINEST * RATIO ** level * (SIDE - 1)) / 2 / this.radius;
+      if (reach > 0.6) return levels;
+      if (reach * this.radius >= least) levels.push({ level, reach });
+    }
   }
 
   private async fetch(up: Vec3, reach: number, side: number): Promise<Tile> {
