@@ -39,10 +39,9 @@ export class Server {
     return this;
   }
 
-  token(role, account) {
-    return execFileSync(PROGRAM, ['token', '--role', role, '--account', account], { cwd: this.folder })
-      .toString()
-      .trim();
+  token(role, account, name) {
+    const words = ['token', '--role', role, '--account', account, ...(name ? ['--name', name] : [])];
+    return execFileSync(PROGRAM, words, { cwd: this.folder }).toString().trim();
   }
 
   async stop(signal = 'SIGTERM') {

@@ -11,8 +11,10 @@ export function ask({ server }, method, params = {}) {
   return JSON.parse(execFileSync(PROGRAM, words, { cwd: server.folder }).toString());
 }
 
-export async function arrive(trip, role, account) {
-  const visitor = await Visitor.arrive(trip.browser, trip.server, role && trip.server.token(role, account));
+/** `name` is the token's, and the other options are those of the browser's page. */
+export async function arrive(trip, role, account, { name, ...options } = {}) {
+  const token = role && trip.server.token(role, account, name);
+  const visitor = await Visitor.arrive(trip.browser, trip.server, token, options);
   trip.visitors.push(visitor);
   return visitor;
 }

@@ -28,9 +28,9 @@ export class Visitor {
   /** Console errors, uncaught exceptions, and requests to anywhere but the server. */
   faults = [];
 
-  static async arrive(browser, server, token) {
+  static async arrive(browser, server, token, options) {
     const visitor = new Visitor();
-    const page = (visitor.page = await browser.newPage({ viewport: { width: 1280, height: 720 } }));
+    const page = (visitor.page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options }));
     page.setDefaultTimeout(60000);
     page.on('console', (message) => message.type() === 'error' && visitor.faults.push(message.text()));
     page.on('pageerror', (error) => visitor.faults.push(error.stack));
