@@ -52,7 +52,7 @@ endif
 
 subdir('import')
 if assimp.found() and qhull.found()
-  importer = executable('epicycle-import', import_sources, dependencies: [proto, assimp, qhull], install: true)
+  importer = executable('epicycle-import', import_sources, dependencies: [conversion, assimp], install: true)
 endif
 
 subdir('tests/fuzz')

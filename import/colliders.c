@@ -3,7 +3,7 @@
 #include "epicycle/limits.h"
 #include "import/convex.h"
 #include "import/mesh.h"
-#include "import/words.h"
+#include "import/notes.h"
 #include "sim/base/error.h"
 
 /// A smaller change to a hull's shape is not worth a note.

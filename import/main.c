@@ -81,7 +81,10 @@ static int print_class(const ep_import_settings *settings)
 {
     ep_error error;
     ep_node_list model = {0};
-    cJSON *class = ep_read_model(settings, &model, &error) ? ep_import_class(settings, &model, &error) : NULL;
+    ep_model_file file = {0};
+    bool is_read = ep_model_file_open(&file, settings->path, &error) && ep_read_model(&file, settings, &model, &error);
+    ep_model_file_close(&file);
+    cJSON *class = is_read ? ep_import_class(settings, &model, &error) : NULL;
     ep_node_list_free(&model);
     if (class == NULL) {
         ep_error_locate(&error, settings->path);

@@ -1,6 +1,6 @@
 #include "import/markers.h"
 
-#include "import/words.h"
+#include "import/notes.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 

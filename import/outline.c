@@ -1,5 +1,6 @@
 #include "import/outline.h"
 
+#include "import/notes.h"
 #include "import/words.h"
 #include "sim/base/error.h"
 

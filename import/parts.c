@@ -2,7 +2,7 @@
 
 #include "import/colliders.h"
 #include "import/markers.h"
-#include "import/words.h"
+#include "import/notes.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 

@@ -267,8 +267,7 @@ void ep_move_model(ep_node_list *model, ep_vec3 offset)
     }
 }
 
-static bool read_nodes(const ep_model_file *file, const ep_import_settings *settings, ep_node_list *model,
-                       ep_error *error)
+bool ep_read_model(const ep_model_file *file, const ep_import_settings *settings, ep_node_list *model, ep_error *error)
 {
     traversal walk = {.file = file, .gltf_nodes = ep_gltf_list_nodes(file->gltf), .model = model};
     bool is_sound = visit_root(&walk, settings, error);
@@ -285,14 +284,6 @@ static bool read_nodes(const ep_model_file *file, const ep_import_settings *sett
     const cJSON *property = ep_gltf_property(ep_gltf_scene(file->gltf));
     return property == NULL || ep_read_property(property, &model->keys, error) ||
            EP_WITHIN(error, "scene.extras.epicycle");
-}
-
-bool ep_read_model(const ep_import_settings *settings, ep_node_list *model, ep_error *error)
-{
-    ep_model_file file = {0};
-    bool is_sound = ep_model_file_open(&file, settings->path, error) && read_nodes(&file, settings, model, error);
-    ep_model_file_close(&file);
-    return is_sound;
 }
 
 void ep_node_list_free(ep_node_list *model)

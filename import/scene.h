@@ -3,6 +3,7 @@
 
 #include "import/geometry.h"
 #include "import/naming.h"
+#include "import/source.h"
 
 typedef struct ep_node {
     const char *label; ///< Its name in the file.
@@ -23,7 +24,7 @@ typedef struct ep_node_list {
 } ep_node_list;
 
 /// Free it even if this fails.
-bool ep_read_model(const ep_import_settings *settings, ep_node_list *model, ep_error *error);
+bool ep_read_model(const ep_model_file *file, const ep_import_settings *settings, ep_node_list *model, ep_error *error);
 void ep_node_list_free(ep_node_list *model);
 
 /// Whether its meshes belong to the thing itself, and do not just stand for a place or a region.

@@ -3,8 +3,6 @@
 #include "sim/base/error.h"
 #include "sim/base/text.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 const char *const ep_import_kind_names[] = {"hull", "structure", "prop", NULL};
@@ -21,15 +19,4 @@ bool ep_choose(const char *const *words, const char *word, const char *key, int 
         ep_format(all + strlen(all), sizeof all - strlen(all), "%s%s", i > 0 ? ", " : "", words[i]);
     }
     return EP_INVALID(error, key, "it must be one of %s", all);
-}
-
-void ep_note(const char *format, ...)
-{
-    char text[512];
-    va_list values;
-    va_start(values, format);
-    (void)vsnprintf(text, sizeof text, format, values);
-    va_end(values);
-    ep_make_printable(text);
-    (void)fprintf(stderr, "epicycle: note: %s\n", text);
 }

@@ -1,4 +1,4 @@
-// The words that options and properties choose from, and notes to the user.
+// The words that options and properties choose from.
 #pragma once
 
 #include "epicycle/types.h"
@@ -8,6 +8,3 @@ extern const char *const ep_import_kind_names[], *const ep_collision_names[];
 
 /// Finds `word`, which may be NULL, in a list that ends in NULL. If it is not there, this blames `key`.
 bool ep_choose(const char *const *words, const char *word, const char *key, int *index, ep_error *error);
-
-/// Tells the user, on standard error, of something that does not stop the import.
-__attribute__((format(printf, 1, 2))) void ep_note(const char *format, ...);

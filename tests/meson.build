@@ -167,7 +167,7 @@ suites = executable(
   link_args: '-Wl,--wrap=calloc,--wrap=realloc,--wrap=qsort',
   # The release's tests list what these export.
   link_depends: [sim_shared, client_shared],
-  dependencies: [server, dependency('criterion', include_type: 'system'), dependency('mpfr'), dependency('threads')],
+  dependencies: [server, conversion, dependency('criterion', include_type: 'system'), dependency('mpfr'), dependency('threads')],
 )
 test('suites', suites, depends: [epicycle, importer], timeout: 600)
 

@@ -45,11 +45,26 @@ static bool check_cluster(const ep_call *call)
                    "this server is no node of a cluster; it was started without --cluster");
 }
 
+/// Until the directory has answered, there is no roster.
 static cJSON *copy_of(const cJSON *roster, const char *key)
 {
     const cJSON *list = ep_json_get(roster, key);
+    if (!cJSON_IsArray(list)) {
+        return cJSON_CreateArray();
+    }
     ep_json_spell(list);
-    return list != NULL ? cJSON_Duplicate(list, true) : cJSON_CreateArray();
+    return cJSON_Duplicate(list, true);
+}
+
+static const cJSON *first_node(const ep_node *own)
+{
+    const cJSON *nodes = ep_json_get(own->roster, "nodes");
+    return cJSON_IsArray(nodes) ? nodes->child : NULL;
+}
+
+static const char *name_of(const cJSON *node)
+{
+    return ep_json_get_text(node, "name") != NULL ? ep_json_get_text(node, "name") : "";
 }
 
 static cJSON *stuck_letters(const ep_node *node)
@@ -120,12 +135,11 @@ static cJSON *get_cluster(const ep_call *call)
 static const cJSON *find_node(const ep_call *call, const char *name, const char *key)
 {
     ep_suggestion suggestion = {.word = name};
-    const cJSON *nodes = ep_json_get(call->context->node->roster, "nodes");
-    for (const cJSON *node = nodes != NULL ? nodes->child : NULL; node != NULL; node = node->next) {
-        if (strcmp(ep_json_get_text(node, "name"), name) == 0) {
+    for (const cJSON *node = first_node(call->context->node); node != NULL; node = node->next) {
+        if (strcmp(name_of(node), name) == 0) {
             return node;
         }
-        ep_suggest(&suggestion, ep_json_get_text(node, "name"));
+        ep_suggest(&suggestion, name_of(node));
     }
     ep_error_set(call->error, EP_INVALID_PARAMS, key, "no node \"%s\"%s", name, suggestion.hint);
     return NULL;
@@ -176,8 +190,8 @@ static cJSON *move_region(const ep_call *call)
 static const char *emptiest_but(const ep_node *own, const char *drained)
 {
     const cJSON *best = NULL;
-    for (const cJSON *node = ep_json_get(own->roster, "nodes")->child; node != NULL; node = node->next) {
-        if (cJSON_IsTrue(ep_json_get(node, "up")) && strcmp(ep_json_get_text(node, "name"), drained) != 0 &&
+    for (const cJSON *node = first_node(own); node != NULL; node = node->next) {
+        if (cJSON_IsTrue(ep_json_get(node, "up")) && strcmp(name_of(node), drained) != 0 &&
             (best == NULL || ep_json_get_number(node, "entities") < ep_json_get_number(best, "entities"))) {
             best = node;
         }

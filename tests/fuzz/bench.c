@@ -62,6 +62,7 @@ void deliver_to_bench(bench *test, ep_io_event event)
             hear_datagram(test, effect);
         }
         is_with_disk |= effect->kind == EP_PERSIST;
+        test->awaits_directory |= effect->kind == EP_EXCHANGE;
     }
     if (sent > 0) {
         deliver_to_bench(test, (ep_io_event){EP_DRAINED, .size = sent});
@@ -74,9 +75,25 @@ void deliver_to_bench(bench *test, ep_io_event event)
     }
 }
 
+void put_request(ep_bytes *line, const char *method, const char *params)
+{
+    const char *parts[] = {"{'jsonrpc':'2.0','id':1,'method':'", method, "','params':{", params, "}}\n"};
+    for (size_t i = 0; i < EP_COUNT(parts); i++) {
+        put_json(line, parts[i]);
+    }
+}
+
 void say_to_bench(bench *test, const char *line)
 {
     deliver_to_bench(test, (ep_io_event){EP_RECEIVED, .bytes = (const uint8_t *)line, .size = strlen(line)});
+}
+
+void call_on_bench(bench *test, const char *method, const char *params)
+{
+    ep_bytes line = {0};
+    put_request(&line, method, params);
+    deliver_to_bench(test, (ep_io_event){EP_RECEIVED, .bytes = line.items, .size = line.count});
+    free(line.items);
 }
 
 void pass_bench_time(bench *test, double seconds)
@@ -85,23 +102,32 @@ void pass_bench_time(bench *test, double seconds)
     deliver_to_bench(test, (ep_io_event){EP_TIMER});
 }
 
-void open_bench(bench *test, ep_role role, double warp)
+static void open_around(bench *test, ep_world *world, ep_role role, ep_core_settings settings)
 {
     static const ep_signer SIGNER = {.secret = BENCH_SECRET};
     INSIST(sodium_init() >= 0, "libsodium does not start");
-    *test = (bench){open_busy_world()};
-    test->core = ep_core_create(test->world, &(ep_core_settings){.signer = &SIGNER, .warp = warp, .udp_port = 7777}, 0);
+    *test = (bench){world};
+    settings.signer = &SIGNER;
+    settings.udp_port = 7777;
+    test->core = ep_core_create(test->world, &settings, 0);
     deliver_to_bench(test, (ep_io_event){EP_OPENED});
     if (role != EP_ROLE_COUNT) {
-        char *token = ep_token_make((ep_signer){BENCH_SECRET}, &(ep_claims){role, "ada", .expiry = 1e9});
-        say_to_bench(test,
-                     "{\"jsonrpc\":\"2.0\",\"id\":0,\"method\":\"hello\",\"params\":{\"protocol\":1,\"token\":\"");
-        say_to_bench(test, token);
-        say_to_bench(test, "\"}}\n");
+        char *token = ep_token_make(SIGNER, &(ep_claims){role, "ada", .expiry = 1e9});
+        call_on_bench(test, "hello", ep_printable_of("'protocol':1,'token':'%s'", token).text);
         free(token);
         INSIST(test->results == 1, "hello was refused");
         test->results = 0;
     }
+}
+
+void open_bench(bench *test, ep_role role, double warp)
+{
+    open_around(test, open_busy_world(), role, (ep_core_settings){.warp = warp});
+}
+
+void open_node_bench(bench *test, ep_world *node)
+{
+    open_around(test, node, EP_ROLE_ADMIN, (ep_core_settings){.warp = 1, .epoch = 1});
 }
 
 void close_bench(bench *test)
@@ -109,7 +135,7 @@ void close_bench(bench *test)
     ep_error report;
     deliver_to_bench(test, (ep_io_event){EP_CLOSED});
     ep_core_destroy(test->core);
-    INSIST(sickness_of(test->world, &report) == NULL, "%s", report.message);
+    INSIST(test->may_be_absurd || sickness_of(test->world, &report) == NULL, "%s", report.message);
     ep_world_destroy(test->world);
     free(test->heard.items);
 }

@@ -3,8 +3,14 @@ fuzz_sources = files(
   'bench.c',
   'checkpoint.c',
   'datagram.c',
+  'definition.c',
+  'directory.c',
   'frame_id.c',
+  'http.c',
   'jwks.c',
+  'letter.c',
+  'model.c',
+  'node.c',
   'rpc.c',
   'script.c',
   'snapshot.c',
@@ -19,6 +25,6 @@ if get_option('fuzz')
     fuzz_sources + files('main.c'),
     c_args: '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
     link_args: '-fsanitize=fuzzer',
-    dependencies: server,
+    dependencies: [server, conversion],
   )
 endif

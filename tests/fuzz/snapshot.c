@@ -52,7 +52,10 @@ static size_t draw(ep_replica *replica)
             drawn += ep_replica_matrix(replica, &seen, &camera, matrix);
             camera = seen;
         }
+        ep_replica_part(replica, ids[i], "lift", &seen.pose);
     }
+    ep_shot_sighting shots[4];
+    ep_replica_shots(replica, shots, EP_COUNT(shots));
     ep_bytes report = {0};
     ep_replica_input(replica, &(ep_input){WALKER, .walks = true, .move.z = -1});
     ep_replica_predict(replica, WALKER, &seen);
@@ -103,8 +106,10 @@ static void sow_watching(const char *view, seed_taker *take, void *context)
     say_to_bench(&test, view);
     say_to_bench(&test, "}}\n");
     pass_bench_time(&test, 0.1);
-    say_to_bench(&test,
-                 "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"entity.remove\",\"params\":{\"entity\":\"guest\"}}\n");
+    call_on_bench(&test, "entity.remove", "'entity':'guest'");
+    call_on_bench(&test, "weapon.fire", "'entity':'cy','weapon':'laser'");
+    call_on_bench(&test, "weapon.fire", "'entity':'depot','weapon':'gun','direction':[0,1,0]");
+    call_on_bench(&test, "part.move", "'entity':'depot','part':'lift','stop':'high'");
     pass_bench_time(&test, 0.3);
     ep_bytes seed = {0};
     for (ep_reader line, heard = {test.heard.items, test.heard.count}; next_piece(&heard, &line);) {
@@ -120,6 +125,7 @@ static void sow(seed_taker *take, void *context)
     sow_watching("\"entity\":\"cy\",\"predict\":true,\"limit\":3", take, context);
     sow_watching("\"entity\":\"bo\",\"limit\":4", take, context);
     sow_watching("\"entity\":\"scout\",\"limit\":1", take, context);
+    sow_watching("\"entity\":\"depot\",\"limit\":1", take, context);
 }
 
 const fuzz_target snapshot_target = {"snapshot", run, sow};

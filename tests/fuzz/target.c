@@ -10,8 +10,10 @@
 #include "tests/support/health.h"
 
 const fuzz_target *const fuzz_targets[] = {
-    &checkpoint_target, &datagram_target, &frame_id_target, &jwks_target,       &rpc_target,
-    &script_target,     &snapshot_target, &token_target,    &world_file_target, NULL};
+    &checkpoint_target, &datagram_target, &definition_target, &directory_target,  &frame_id_target,
+    &http_target,       &jwks_target,     &letter_target,     &model_target,      &rpc_target,
+    &script_target,     &snapshot_target, &token_target,      &world_file_target, NULL,
+};
 
 static const char MARKER[] = "\n--\n";
 
@@ -62,6 +64,28 @@ char *text_of(ep_reader input)
 {
     char *text = ep_allocate(input.left + 1);
     return input.left > 0 ? memcpy(text, input.next, input.left) : text;
+}
+
+char *next_text(ep_reader *input)
+{
+    ep_reader piece = {0};
+    next_piece(input, &piece);
+    return text_of(piece);
+}
+
+void put_json(ep_bytes *seed, const char *text)
+{
+    for (; *text != '\0'; text++) {
+        EP_PUSH(seed, *text == '\'' ? (uint8_t)'"' : (uint8_t)*text);
+    }
+}
+
+void sow_json(const char *text, seed_taker *take, void *context)
+{
+    ep_bytes seed = {0};
+    put_json(&seed, text);
+    take(context, seed.items, seed.count);
+    free(seed.items);
 }
 
 const char *busy_world_text(void)

@@ -16,8 +16,9 @@ typedef struct fuzz_target {
     void (*sow)(seed_taker *take, void *context);
 } fuzz_target;
 
-extern const fuzz_target checkpoint_target, datagram_target, frame_id_target, jwks_target, rpc_target, script_target,
-    snapshot_target, token_target, world_file_target;
+extern const fuzz_target checkpoint_target, datagram_target, definition_target, directory_target, frame_id_target,
+    http_target, jwks_target, letter_target, model_target, rpc_target, script_target, snapshot_target, token_target,
+    world_file_target;
 
 /// Ends in NULL.
 extern const fuzz_target *const fuzz_targets[];
@@ -37,6 +38,13 @@ void end_piece(ep_bytes *input);
 
 /// The input with a terminator, for the caller to free.
 char *text_of(ep_reader input);
+/// The same for the next piece, which is empty if there is none.
+char *next_text(ep_reader *input);
+
+/// Appends text in which a single quote stands for a double one.
+void put_json(ep_bytes *seed, const char *text);
+/// Gives such text as a seed.
+void sow_json(const char *text, seed_taker *take, void *context);
 
 /// The text of tests/support/busy_world.json.
 const char *busy_world_text(void);

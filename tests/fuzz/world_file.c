@@ -1,8 +1,10 @@
 // World files. One that is accepted must run, and must give the same world once it has been written out as a save does.
+// The pieces after the first are the files that it names, in the order in which they are read.
 #include <string.h>
 
 #include "proto/json/world_file.h"
 #include "proto/worlds/bundled.h"
+#include "sim/base/error.h"
 #include "sim/base/text.h"
 #include "tests/fuzz/target.h"
 
@@ -20,10 +22,26 @@ static void insist_on_round_trip(const ep_world_def *definition, ep_world *world
     free(written);
 }
 
+/// A reader of files has no context.
+static ep_reader unread_files;
+
+static bool read_next_file(const char *path, size_t most, ep_bytes *bytes, ep_error *error)
+{
+    (void)most;
+    ep_reader piece;
+    if (!next_piece(&unread_files, &piece)) {
+        return EP_FAIL(error, EP_IO_ERROR, "", "%s: there is no such file", path);
+    }
+    ep_put_bytes(bytes, piece.next, piece.left);
+    return true;
+}
+
 static bool run(ep_reader input)
 {
     ep_error error;
-    ep_world_file file = {0};
+    ep_world_file file = {.read_file = read_next_file};
+    unread_files = input;
+    next_piece(&unread_files, &input);
     bool is_read = ep_world_file_read(&file, "fuzz", input.next, input.left, EP_WITH_BUNDLED, &error);
     ep_world *world = is_read ? ep_world_file_create(&file, &error) : NULL;
     bool is_accepted = world != NULL;
@@ -32,7 +50,8 @@ static bool run(ep_reader input)
         insist_on_health(world);
     } else {
         insist_on_explanation(&error);
-        INSIST(ep_text_after(error.message, "fuzz:") != NULL, "a refusal names no line: %s", error.message);
+        INSIST(file.class_files.count > 0 || ep_text_after(error.message, "fuzz:") != NULL,
+               "a refusal names no line: %s", error.message);
     }
     ep_world_destroy(world);
     ep_world_file_free(&file);
@@ -58,6 +77,9 @@ static void sow(seed_taker *take, void *context)
     for (size_t i = 0; i < EP_COUNT(SMALL); i++) {
         take(context, SMALL[i], strlen(SMALL[i]));
     }
+    sow_json("{'systems':[{'id':'A','gm':4e14}],'script':'game.lua','classes':['ships/tug.json']}\n--\n"
+             "{'name':'tug','size':[4,4,9]} // Imported.\n--\n#!lua\r\nrequire 'rules.shop'\n--\nreturn {}",
+             take, context);
     take(context, "\xff\xfe{\0}\0", 6);
     take(context, busy_world_text(), strlen(busy_world_text()));
     for (const ep_embedded *world = ep_bundled_worlds; world->name != NULL; world++) {
