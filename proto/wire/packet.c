@@ -175,7 +175,10 @@ ep_command ep_input_command(const ep_input *input, ep_id_text *id)
         return (ep_command){.method = EP_ENTITY_CONTROL, .params.control = {id->text, &input->move, &input->torque}};
     }
     return (ep_command){.method = EP_CHARACTER_CONTROL,
-                        .params.character_control = {id->text, &input->move, &input->run, input->jump,
-                                                     input->turns ? &input->yaw_deg : NULL,
-                                                     input->turns ? &input->pitch_deg : NULL}};
+                        .params.character_control = {.entity = id->text,
+                                                     .move = &input->move,
+                                                     .run = &input->run,
+                                                     .jump = input->jump,
+                                                     .yaw_deg = input->turns ? &input->yaw_deg : NULL,
+                                                     .pitch_deg = input->turns ? &input->pitch_deg : NULL}};
 }

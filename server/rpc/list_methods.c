@@ -8,11 +8,14 @@
 enum {
     /// Entities that one step looks at. An unfiltered page fits in one, and so is all of one moment.
     SCAN_BUDGET = 16384,
+    /// The same where each has its names searched, which can take far longer.
+    SEARCH_BUDGET = 256,
     SYSTEMS_A_STEP = 32
 };
 
 typedef struct list_params {
     ep_filter filter;
+    const char *search;
     int limit;
 } list_params;
 
@@ -20,6 +23,9 @@ static const ep_field LIST_FIELDS[] = {
     EP_FIELD_AS("frame", list_params, filter.frame, "Only those in this frame or below it.", EP_A_FRAME),
     EP_FIELD_AS("class", list_params, filter.class_name, "Only those of this class.", EP_PLAIN_NAME),
     EP_FIELD_AS("owner", list_params, filter.owner, "Only those of this account.", EP_PLAIN_NAME),
+    EP_FIELD(list_params, search,
+             "Only those with this id, or with this in their name, class or owner. A to Z match a to z.",
+             EP_PLAIN_NAME),
     EP_FIELD_AS("after", list_params, filter.after, "Only higher ids: the `next` of the page before."),
     EP_FIELD(list_params, limit, "The size of a page, 1,000 by default.", .min = 1, .max = EP_MAX_PAGE),
 };
@@ -28,6 +34,7 @@ static const ep_schema LIST = EP_SCHEMA(list_params, LIST_FIELDS);
 typedef struct entity_page {
     ep_job job;
     ep_filter filter;
+    const char *search;
     size_t limit;
     ep_id *ids; ///< Room for one more than the limit, which tells whether there is another page.
     ep_record_list records;
@@ -37,7 +44,8 @@ typedef struct entity_page {
 static bool read_more(entity_page *page, ep_world *world, ep_error *error)
 {
     size_t count = page->limit + 1 - page->records.count;
-    if (!ep_world_scan_entities(world, &page->filter, SCAN_BUDGET, page->ids, &count, error)) {
+    size_t budget = page->search != NULL ? SEARCH_BUDGET : SCAN_BUDGET;
+    if (!ep_world_scan_entities(world, &page->filter, page->search, budget, page->ids, &count, error)) {
         return false;
     }
     ep_record_list_reserve(&page->records, &page->job, count);
@@ -78,6 +86,7 @@ static cJSON *list_entities(const ep_call *call)
         .after = params->filter.after,
         .viewer = ep_job_keep_text(job, ep_viewer_of(call->session)),
     };
+    page->search = ep_job_keep_text(job, params->search);
     page->limit = params->limit > 0 ? (size_t)params->limit : 1000;
     page->ids = ep_job_allocate(job, (page->limit + 1) * sizeof *page->ids);
     *call->job = job;

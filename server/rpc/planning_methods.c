@@ -2,29 +2,50 @@
 #include "proto/json/records.h"
 #include "server/rpc/methods.h"
 #include "server/rpc/transfer_jobs.h"
+#include "sim/plan/forecast.h"
 #include "sim/plan/plan_schemas.h"
 #include "sim/universe/schemas.h"
+#include "sim/world/commands.h"
 
 typedef struct path_params {
     const char *entity;
     double duration;
     const char *target;
+    const ep_maneuver_add *maneuvers;
+    size_t maneuver_count;
 } path_params;
 
-static const ep_field FIELDS[] = {
+static const ep_field BURN_FIELDS[] = {
+    EP_OBJECT_FIELD(ep_maneuver_add, trigger, ep_trigger_schema, "When to burn.", .required = true),
+    EP_OBJECT_FIELD(ep_maneuver_add, delta_v, ep_delta_v_schema, "The change of velocity.", .required = true),
+};
+static const ep_schema BURN = EP_SCHEMA(ep_maneuver_add, BURN_FIELDS);
+
+#define DURATION_FIELD                                                                                                 \
+    EP_FIELD(path_params, duration,                                                                                    \
+             "Seconds to look ahead. By default, until one orbit after the last thing happens.", .max = EP_MAX_TIME)
+
+static const ep_field PATH_FIELDS[] = {
     EP_ENTITY_FIELD(path_params),
-    EP_FIELD(path_params, duration, "Seconds to look ahead. By default, until one orbit after the last thing happens.",
-             .max = EP_MAX_TIME),
+    DURATION_FIELD,
+    EP_LIST_FIELD(path_params, maneuvers, maneuver_count, BURN, "Burns to fly as if they were queued after the others.",
+                  .max = EP_MAX_PLAN_BURNS),
+};
+static const ep_schema PATH = EP_SCHEMA(path_params, PATH_FIELDS);
+
+static const ep_field APPROACH_FIELDS[] = {
+    EP_ENTITY_FIELD(path_params),
+    DURATION_FIELD,
     EP_FIELD(path_params, target, "An entity or a body.", .required = true, EP_A_TARGET),
 };
-static const ep_schema PATH = {.size = sizeof(path_params), .fields = FIELDS, .field_count = 2};
-static const ep_schema APPROACH = EP_SCHEMA(path_params, FIELDS);
+static const ep_schema APPROACH = EP_SCHEMA(path_params, APPROACH_FIELDS);
 
 static cJSON *get_path(const ep_call *call)
 {
     const path_params *params = call->params;
     ep_path *path = EP_NEW(ep_path);
-    bool is_found = ep_world_get_path(call->world, params->entity, params->duration, path, call->error);
+    bool is_found = ep_world_preview_path(call->world, params->entity, params->duration, params->maneuvers,
+                                          params->maneuver_count, path, call->error);
     cJSON *result = is_found ? ep_path_json(path) : NULL;
     free(path);
     return result;

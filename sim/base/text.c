@@ -84,6 +84,19 @@ bool ep_text_equal_ignoring_case(const char *a, const char *b)
     return *a == *b;
 }
 
+bool ep_text_contains_ignoring_case(const char *text, const char *part)
+{
+    for (;; text++) {
+        size_t same = 0;
+        while (part[same] != '\0' && folded(text[same]) == folded(part[same])) {
+            same++;
+        }
+        if (part[same] == '\0' || text[same] == '\0') {
+            return part[same] == '\0';
+        }
+    }
+}
+
 char *ep_text_lower(char *text)
 {
     for (char *letter = text; *letter != '\0'; letter++) {

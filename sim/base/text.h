@@ -18,6 +18,7 @@ bool ep_text_has_control(const char *text);
 
 // Case means that of the letters A to Z.
 bool ep_text_equal_ignoring_case(const char *a, const char *b);
+bool ep_text_contains_ignoring_case(const char *text, const char *part);
 /// Changes `text` in place, and returns it.
 char *ep_text_lower(char *text);
 

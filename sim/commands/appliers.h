@@ -14,6 +14,8 @@ void ep_set_walk(ep_state *state, ep_entity *character, const ep_character_contr
 
 /// Checks a trigger and turns it into an armed trigger, whose `body` the caller frees.
 bool ep_arm_trigger(ep_world *world, const ep_trigger *trigger, ep_armed_trigger *armed, ep_error *error);
+/// Gives a maneuver its trigger and its change of velocity. The caller frees the trigger's `body`.
+bool ep_make_maneuver(ep_world *world, const ep_maneuver_add *add, ep_maneuver *maneuver, ep_error *error);
 
 /// Refuses a key or a timer that has no name, or that there is no room for.
 bool ep_check_record(const ep_world *world, const ep_game_record *wanted, ep_error *error);

@@ -49,14 +49,17 @@ ep_vec3 ep_gaze_of(const ep_entity *character)
     return ep_rotate(ep_turn_deg(EP_RIGHT, pitches_whole(character) ? 0 : character->cold->walk.pitch_deg), EP_FORWARD);
 }
 
-static void turn(ep_state *state, ep_entity *character, const double *yaw_deg)
+static void turn(ep_state *state, ep_entity *character, const double *yaw_deg, double roll_deg)
 {
     ep_pose pose = ep_pose_now(state, character);
     ep_quat upright =
         ep_upright(character->course.frame, pose.position, yaw_deg != NULL ? *yaw_deg : yaw_of(character, pose));
-    ep_quat pitch = ep_turn_deg(EP_RIGHT, pitches_whole(character) ? character->cold->walk.pitch_deg : 0);
+    ep_quat lean = ep_turn_deg(EP_RIGHT, pitches_whole(character) ? character->cold->walk.pitch_deg : 0);
+    if (roll_deg != 0 && pitches_whole(character)) {
+        lean = ep_compose(lean, ep_turn_deg(EP_FORWARD, -roll_deg));
+    }
     ep_set_attitude(state, character, ep_now(state),
-                    (ep_attitude){.orientation = ep_normalise(ep_compose(upright, pitch))});
+                    (ep_attitude){.orientation = ep_normalise(ep_compose(upright, lean))});
 }
 
 void ep_set_walk(ep_state *state, ep_entity *character, const ep_character_control *control)
@@ -78,7 +81,7 @@ void ep_set_walk(ep_state *state, ep_entity *character, const ep_character_contr
     if (looks && character->motion == EP_MOTION_SEATED) {
         ep_aim_from_seat(state, character, control->yaw_deg);
     } else if (looks) {
-        turn(state, character, control->yaw_deg);
+        turn(state, character, control->yaw_deg, control->roll_deg);
     }
     ep_mark_dirty(state, character);
     ep_wake(state, character);

@@ -101,14 +101,18 @@ static void take_effect(ep_state *state, ep_entity *entity, ep_id changed)
     ep_settle(state, entity);
 }
 
+bool ep_make_maneuver(ep_world *world, const ep_maneuver_add *add, ep_maneuver *maneuver, ep_error *error)
+{
+    return set_delta_v(maneuver, &add->delta_v, error) && set_trigger(world, maneuver, &add->trigger, error);
+}
+
 bool ep_apply_maneuver_add(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
 {
     const ep_maneuver_add *add = &command->params.maneuver_add;
     ep_state *state = &world->state;
     ep_entity *entity = ep_find_to_change(world, add->entity, "entity", error);
     ep_maneuver maneuver = {.id = state->maneuvers_made + 1, .is_finite = add->finite};
-    if (entity == NULL || !set_delta_v(&maneuver, &add->delta_v, error) ||
-        !set_trigger(world, &maneuver, &add->trigger, error) ||
+    if (entity == NULL || !ep_make_maneuver(world, add, &maneuver, error) ||
         !check_feasible(state, entity, &maneuver, entity->maneuvers.count == 0, error)) {
         free(maneuver.armed.body);
         return false;

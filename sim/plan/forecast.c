@@ -1,6 +1,9 @@
 #include "sim/plan/forecast.h"
 
+#include "sim/base/assert.h"
 #include "sim/base/error.h"
+#include "sim/base/text.h"
+#include "sim/commands/appliers.h"
 #include "sim/lookup/privacy.h"
 #include "sim/query/entities.h"
 #include "sim/rules/coast_floor.h"
@@ -8,6 +11,9 @@
 #include "sim/rules/tick.h"
 
 #include <string.h>
+
+/// The id of the first proposed maneuver, which is beyond any that a world gives out.
+static const ep_id FIRST_PROPOSED = (ep_id)1 << 63;
 
 typedef struct forecast_run {
     ep_state state;
@@ -50,6 +56,20 @@ static ep_entity *forecast_copy(const ep_state *state, const ep_entity *entity)
     return copy;
 }
 
+static void queue_proposed(forecast_run *run)
+{
+    ep_entity *ship = actor(run);
+    for (size_t i = 0; i < run->options.proposed_count; i++) {
+        ep_maneuver maneuver = run->options.proposed[i];
+        maneuver.id = FIRST_PROPOSED + i;
+        maneuver.armed.body = ep_text_copy(maneuver.armed.body);
+        EP_PUSH(&ship->maneuvers, maneuver);
+    }
+    if (ship->maneuvers.count > 0 && ship->maneuvers.items[0].id == FIRST_PROPOSED) {
+        ep_rearm(&run->state, ship, ep_now(&run->state));
+    }
+}
+
 static bool close_leg(forecast_run *run, ep_instant at, ep_segment_end reason)
 {
     open_leg(run)->end = ep_later(at, open_leg(run)->start);
@@ -81,7 +101,7 @@ static bool follow(forecast_run *run, const ep_event *event, const ep_entity *or
         return close_leg(run, event->at, EP_END_LIMIT);
     }
     close_leg(run, event->at, event->kind == EP_EVENT_BURN ? EP_END_BURN : EP_END_FRAME_CHANGE);
-    open_leg(run)->maneuver = event->maneuver;
+    open_leg(run)->maneuver = event->maneuver < FIRST_PROPOSED ? event->maneuver : 0;
     ep_frame *frame = ep_frame_by_id(run->state.universe, event->frame);
     ep_course course =
         ep_course_falling(frame, event->at, (ep_point){.position = event->position, .velocity = event->velocity});
@@ -176,6 +196,7 @@ ep_forecast ep_forecast_of(const ep_state *state, const ep_entity *entity, ep_fo
     EP_PUSH(&run.forecast.legs, (ep_leg){.course = course, .start = now});
     ep_state_add(&run.state, forecast_copy(state, entity));
     ep_state_place(&run.state, actor(&run), course.frame);
+    queue_proposed(&run);
     ep_settle(&run.state, actor(&run));
     while (follow_events(&run, entity) && advance(&run, deadline)) {
     }
@@ -243,12 +264,11 @@ const ep_entity *ep_find_traveller(ep_world *world, const char *reference, doubl
     return ep_entities_find(&ep_enter(world)->entities, reference, "entity", error);
 }
 
-void ep_world_path_of(ep_world *world, ep_id entity, double duration, ep_path *path)
+static void trace(const ep_state *state, const ep_entity *entity, ep_forecast_options options, ep_path *path)
 {
-    const ep_state *state = ep_enter(world);
     int work = EP_MAX_PLAN_WORK;
-    ep_forecast forecast = ep_forecast_of(state, ep_entities_get(&state->entities, entity),
-                                          (ep_forecast_options){.duration = duration, .work = &work});
+    options.work = &work;
+    ep_forecast forecast = ep_forecast_of(state, entity, options);
     path->count = 0;
     EP_EACH (leg, &forecast.legs) {
         path->segments[path->count++] = segment_of(state, leg);
@@ -256,11 +276,33 @@ void ep_world_path_of(ep_world *world, ep_id entity, double duration, ep_path *p
     free(forecast.legs.items);
 }
 
+void ep_world_path_of(ep_world *world, ep_id entity, double duration, ep_path *path)
+{
+    const ep_state *state = ep_enter(world);
+    trace(state, ep_entities_get(&state->entities, entity), (ep_forecast_options){.duration = duration}, path);
+}
+
+bool ep_world_preview_path(ep_world *world, const char *entity, double duration, const ep_maneuver_add *burns,
+                           size_t burn_count, ep_path *path, ep_error *error)
+{
+    assert(burn_count <= EP_MAX_PLAN_BURNS);
+    const ep_entity *ship = ep_find_traveller(world, entity, duration, error);
+    ep_maneuver proposed[EP_MAX_PLAN_BURNS] = {0};
+    bool is_sound = ship != NULL;
+    for (size_t i = 0; is_sound && i < burn_count; i++) {
+        is_sound = ep_make_maneuver(world, &burns[i], &proposed[i], error) || EP_WITHIN(error, "maneuvers[%zu]", i);
+    }
+    if (is_sound) {
+        trace(&world->state, ship,
+              (ep_forecast_options){.duration = duration, .proposed = proposed, .proposed_count = burn_count}, path);
+    }
+    for (size_t i = 0; i < burn_count; i++) {
+        free(proposed[i].armed.body);
+    }
+    return is_sound;
+}
+
 bool ep_world_get_path(ep_world *world, const char *entity, double duration, ep_path *path, ep_error *error)
 {
-    const ep_entity *ship = ep_find_traveller(world, entity, duration, error);
-    if (ship != NULL) {
-        ep_world_path_of(world, ship->id, duration, path);
-    }
-    return ship != NULL;
+    return ep_world_preview_path(world, entity, duration, NULL, 0, path, error);
 }

@@ -19,14 +19,21 @@ typedef struct ep_forecast {
 } ep_forecast;
 
 typedef struct ep_forecast_options {
-    double duration; ///< 0 to go on until the path settles.
-    int *work;       ///< Looks that may still be spent, shared by all the forecasts of one query.
+    double duration;             ///< 0 to go on until the path settles.
+    int *work;                   ///< Looks that may still be spent, shared by all the forecasts of one query.
+    const ep_maneuver *proposed; ///< Flown as if they had been added to the queue.
+    size_t proposed_count;
 } ep_forecast_options;
 
 ep_forecast ep_forecast_of(const ep_state *state, const ep_entity *entity, ep_forecast_options options);
 
 /// Starts a query about the future of the entity that `reference` names, checking its duration too.
 const ep_entity *ep_find_traveller(ep_world *world, const char *reference, double duration, ep_error *error);
+
+/// `ep_world_get_path` as it would be with up to `EP_MAX_PLAN_BURNS` more burns queued. Their segments name no
+/// maneuver.
+bool ep_world_preview_path(ep_world *world, const char *entity, double duration, const ep_maneuver_add *burns,
+                           size_t burn_count, ep_path *path, ep_error *error);
 
 static inline const ep_leg *ep_last_leg(const ep_forecast *forecast)
 {

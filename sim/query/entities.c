@@ -2,6 +2,7 @@
 #include "sim/query/entities.h"
 #include "epicycle/query.h"
 #include "sim/base/error.h"
+#include "sim/base/text.h"
 #include "sim/commands/character.h"
 #include "sim/lookup/lookup.h"
 #include "sim/lookup/privacy.h"
@@ -97,8 +98,20 @@ bool ep_world_get_entity(ep_world *world, ep_id id, const char *frame, ep_entity
     return true;
 }
 
-bool ep_world_scan_entities(ep_world *world, ep_filter *filter, size_t budget, ep_id *ids, size_t *count,
-                            ep_error *error)
+static bool answers_to(const ep_entity *entity, const char *search)
+{
+    const char *const labels[] = {entity->name, entity->class->name, entity->cold->owner};
+    for (size_t i = 0; i < EP_COUNT(labels); i++) {
+        if (labels[i] != NULL && ep_text_contains_ignoring_case(labels[i], search)) {
+            return true;
+        }
+    }
+    ep_id id;
+    return ep_parse_id(search, &id) && id == entity->id;
+}
+
+bool ep_world_scan_entities(ep_world *world, ep_filter *filter, const char *search, size_t budget, ep_id *ids,
+                            size_t *count, ep_error *error)
 {
     const ep_entity_table *entities = &ep_enter(world)->entities;
     const ep_frame *frame = ep_frame_named(world, filter->frame ? filter->frame : "universe", "frame", error);
@@ -115,7 +128,8 @@ bool ep_world_scan_entities(ep_world *world, ep_filter *filter, size_t budget, e
         const ep_entity *entity = entities->entries.items[next].entity;
         if (entity != NULL && (class == NULL || entity->class == class) &&
             (filter->owner == NULL || ep_is_owned_by(entity, filter->owner)) &&
-            ep_frame_is_within(entity->course.frame, frame) && ep_is_shown_to(&world->state, filter->viewer, entity)) {
+            (search == NULL || answers_to(entity, search)) && ep_frame_is_within(entity->course.frame, frame) &&
+            ep_is_shown_to(&world->state, filter->viewer, entity)) {
             ids[(*count)++] = entity->id;
         }
         filter->after = entities->entries.items[next].id;
@@ -127,7 +141,7 @@ bool ep_world_scan_entities(ep_world *world, ep_filter *filter, size_t budget, e
 bool ep_world_list_entities(ep_world *world, const ep_filter *filter, ep_id *ids, size_t *count, ep_error *error)
 {
     ep_filter scan = *filter;
-    return ep_world_scan_entities(world, &scan, SIZE_MAX, ids, count, error);
+    return ep_world_scan_entities(world, &scan, NULL, SIZE_MAX, ids, count, error);
 }
 
 ep_id ep_world_host_of(const ep_world *world, ep_id entity)

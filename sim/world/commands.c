@@ -164,6 +164,9 @@ static const ep_field WALK_FIELDS[] = {
              EP_ANY_ANGLE),
     EP_FIELD(ep_character_control, pitch_deg, "Look up or down, stopping at 89.9. A weightless character turns whole.",
              EP_PLUS_OR_MINUS(90)),
+    EP_FIELD(ep_character_control, roll_deg,
+             "With a yaw or a pitch, leans a weightless character to its left, so that it can take any attitude.",
+             EP_ANY_ANGLE),
 };
 
 static const ep_field SIT_FIELDS[] = {

@@ -195,7 +195,9 @@ export interface Commands {
   'maneuver.add': Keyed<Burn, Made>;
   'maneuver.edit': Keyed<On<Made & Partial<Burn>>>;
   'maneuver.cancel': Keyed<On<{ id?: string }>>;
-  'character.control': Keyed<On<{ move?: Vec3; run?: boolean; jump?: boolean; yaw_deg?: number; pitch_deg?: number }>>;
+  'character.control': Keyed<
+    On<{ move?: Vec3; run?: boolean; jump?: boolean; yaw_deg?: number; pitch_deg?: number; roll_deg?: number }>
+  >;
   'character.sit': Keyed<On<{ seat?: string }>>;
   'character.stand': Keyed<On>;
   'character.pick_up': Keyed<On<{ prop: string }>>;
@@ -268,7 +270,7 @@ export interface Methods extends Commands {
   'world.definition': Method<Nothing, WorldDefinition & { players?: PlayerRules }>;
   'entity.get': Method<On<{ frame?: string }>, EntityRecord>;
   'entity.list': Method<
-    { frame?: string; class?: string; owner?: string; after?: string; limit?: number },
+    { frame?: string; class?: string; owner?: string; search?: string; after?: string; limit?: number },
     { entities: EntityRecord[]; next: string | null }
   >;
   'data.get': Method<{ key: string }, { value: unknown }>;
@@ -311,7 +313,10 @@ export interface Methods extends Commands {
   >;
   'terrain.get': Method<Spot, { height: number; depth: number; normal: Vec3; position: Vec3 }>;
   'terrain.patch': Method<Spot & { spacing: number; side?: number; brief?: boolean }, Patch>;
-  'path.get': Method<On<{ duration?: number }>, { segments: Segment[] }>;
+  'path.get': Method<
+    On<{ duration?: number; maneuvers?: Pick<Burn, 'trigger' | 'delta_v'>[] }>,
+    { segments: Segment[] }
+  >;
   'path.approach': Method<
     On<{ target: string; duration?: number }>,
     { time: number; distance: number; speed: number; searched_until: number; complete: boolean }

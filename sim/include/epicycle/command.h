@@ -165,6 +165,7 @@ typedef struct ep_character_control {
     const bool *run;
     bool jump;
     const double *yaw_deg, *pitch_deg;
+    double roll_deg; ///< Of a weightless character, whenever one of the other two angles is given.
 } ep_character_control;
 
 typedef struct ep_sit {

@@ -87,3 +87,61 @@ Test(rpc, a_batch_of_commands_is_applied_whole_or_not_at_all)
     EXPECT_TEXT(printed(result), "{\"ids\":[\"4\",null]}");
     EXPECT_TEXT(entity(place, "a").game.data, "7");
 }
+
+static const char *ids_found(fake_host *test, const char *members)
+{
+    const char *ids = "";
+    const cJSON *entity;
+    cJSON_ArrayForEach(entity, json_at(request(test, 0, "entity.list", members), "result.entities"))
+    {
+        ids = text("%s %s", ids, text_at(entity, "id"));
+    }
+    return ids;
+}
+
+Test(rpc, a_search_finds_an_id_or_part_of_a_name_a_class_or_an_owner_however_far_down_the_list)
+{
+    test_world *place = open_test_world(TERRA);
+    for (int i = 1; i <= 600; i++) {
+        SPAWN(place, "'orbit': {'altitude': %d}", 400000 + 1000 * i);
+    }
+    SPAWN(place, "'name': 'Aaab Cé', 'orbit': {'altitude': 2e6}");
+    SPAWN(place, "'class': 'shuttle', 'owner': 'Caab', 'orbit': {'altitude': 3e6}");
+    fake_host *test = open_fake_host(place);
+    join(test, 0, EP_ROLE_SPECTATOR);
+    EXPECT_TEXT(ids_found(test, "'search': 'aAB'"), " 601 602");
+    EXPECT_TEXT(ids_found(test, "'search': 'aab', 'limit': 1"), " 601");
+    EXPECT_TEXT(ids_found(test, "'search': 'b cé'"), " 601");
+    EXPECT_TEXT(ids_found(test, "'search': 'huttl'"), " 602");
+    EXPECT_TEXT(ids_found(test, "'search': '60'"), " 60");
+    EXPECT_TEXT(ids_found(test, "'search': 'shuttles'"), "");
+}
+
+Test(rpc, a_path_with_proposed_burns_is_the_one_that_queuing_them_gives_and_asking_changes_nothing)
+{
+    static const char *const BURNS[] = {
+        "'trigger': {'true_anomaly_deg': 70}, 'delta_v': {'prograde': 300}",
+        "'trigger': {'at': 'apoapsis', 'body': 'Mars'}, 'delta_v': {'normal': 200}",
+        "'trigger': {'time': 20000}, 'delta_v': [10, 20, 30]",
+    };
+    fake_host *test = joined(EP_ROLE_PLAYER);
+    uint64_t hash = ep_world_hash(test->place->world);
+    cJSON *proposed = request(test, 0, "path.get",
+                              text("'entity': 'mine', 'maneuvers': [{%s}, {%s}, {%s}]", BURNS[0], BURNS[1], BURNS[2]));
+    cJSON *refusal = request(test, 0, "path.get",
+                             text("'entity': 'mine', 'maneuvers': [{%s}, {'trigger': {}, 'delta_v': {}}]", BURNS[1]));
+    EXPECT_TEXT(text_at(refusal, "error.data.path"), "maneuvers[1].trigger");
+    EXPECT(ep_world_hash(test->place->world) == hash);
+
+    for (size_t i = 0; i < EP_COUNT(BURNS); i++) {
+        EXPECT_TEXT(verdict_on(test, 0, "maneuver.add", text("'entity': 'mine', %s", BURNS[i])), "ok");
+    }
+    cJSON *queued = json_at(request(test, 0, "path.get", "'entity': 'mine'"), "result.segments");
+    EXPECT_EQUAL(count_at(queued, ""), 4);
+    cJSON *segment;
+    cJSON_ArrayForEach(segment, queued)
+    {
+        cJSON_Delete(cJSON_DetachItemFromObject(segment, "maneuver"));
+    }
+    EXPECT_TEXT(printed(json_at(proposed, "result.segments")), printed(queued));
+}

@@ -43,6 +43,9 @@ Test(sight, no_query_or_snapshot_tells_a_ship_out_of_range_from_an_absent_one)
         {"world.get", ""},
         {"entity.list", ""},
         {"entity.list", "'limit': 2"},
+        {"entity.list", "'search': 'far'"},
+        {"entity.list", "'search': '3'"},
+        {"entity.list", "'search': 'r', 'limit': 1"},
         {"entity.get", "'entity': 'near'"},
         {"entity.get", "'entity': 'far'"},
         {"entity.get", "'entity': 'fa'"},
@@ -65,7 +68,7 @@ Test(sight, no_query_or_snapshot_tells_a_ship_out_of_range_from_an_absent_one)
     }
     EXPECT_TEXT(told[0], told[1]);
     EXPECT_CONTAINS(told[0], "\"omitted\":1");
-    EXPECT_TEXT(text_at(request(worlds[0], ADMIN, "ray.cast", REQUESTS[10][1]), "result.entity"), "3");
+    EXPECT_TEXT(text_at(request(worlds[0], ADMIN, "ray.cast", REQUESTS[13][1]), "result.entity"), "3");
     EXPECT_TEXT(text_at(request(worlds[0], ADMIN, "entity.get", "'entity': 'near'"), "result.controls.target"), "3");
 }
 

@@ -205,6 +205,24 @@ Test(characters, a_long_fall_is_a_collision_and_a_jetpack_lifts_one_off_a_moon)
                 0.05);
 }
 
+Test(characters, a_weightless_one_takes_any_attitude_and_one_with_weight_does_not_roll)
+{
+    test_world *place = open_test_world(TERRA);
+    SPAWN(place, "'class': 'character', 'orbit': {'altitude': 4e5, 'inclination_deg': 90}");
+    // It faces -X, and leans left until its head is toward +Z.
+    WALK(place, "1", "'yaw_deg': 90, 'pitch_deg': 0, 'roll_deg': 90");
+    run_for(place, 1);
+    EXPECT_VECTOR(ep_rotate(entity(place, "1").pose.orientation, EP_FORWARD), vec(-1, 0, 0), 1e-12);
+    EXPECT_VECTOR(ep_rotate(entity(place, "1").pose.orientation, EP_UP), vec(0, 0, 1), 1e-12);
+    WALK(place, "1", "'yaw_deg': 0, 'pitch_deg': 30, 'roll_deg': 180");
+    EXPECT_VECTOR(ep_rotate(entity(place, "1").pose.orientation, EP_FORWARD), vec(0, 0.5, -sqrt(0.75)), 1e-12);
+    EXPECT_VECTOR(ep_rotate(entity(place, "1").pose.orientation, EP_RIGHT), vec(-1, 0, 0), 1e-12);
+
+    place = standing_in_room("");
+    WALK(place, "2", "'yaw_deg': 90, 'roll_deg': 90");
+    EXPECT_VECTOR(ep_rotate(entity(place, "2").pose.orientation, EP_UP), EP_UP, 1e-12);
+}
+
 Test(characters, one_steps_out_from_under_a_crate_or_a_ship_and_sleeps)
 {
     test_world *place = standing_in_room("");
