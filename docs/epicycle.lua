@@ -275,6 +275,7 @@ function call(method, params) end
 ---@field jump? boolean # Jump once, if it is on the ground.
 ---@field yaw_deg? number # Face this way in its present frame: 0 is -Z, or in a ring +Y.
 ---@field pitch_deg? number # Look up or down, stopping at 89.9. A weightless character turns whole.
+---@field roll_deg? number # With a yaw or a pitch, leans a weightless character to its left, so that it can take any attitude.
 
 ---@class Params.character.sit
 ---@field entity string # An id or a name.
@@ -451,6 +452,7 @@ function call(method, params) end
 ---@field frame? string # Only those in this frame or below it.
 ---@field class? string # Only those of this class.
 ---@field owner? string # Only those of this account.
+---@field search? string # Only those with this id, or with this in their name, class or owner. A to Z match a to z.
 ---@field after? string # Only higher ids: the `next` of the page before.
 ---@field limit? integer # The size of a page, 1,000 by default.
 
@@ -484,6 +486,7 @@ function call(method, params) end
 ---@class Params.path.get
 ---@field entity string # An id or a name.
 ---@field duration? number # Seconds to look ahead. By default, until one orbit after the last thing happens.
+---@field maneuvers? (Params.path.get.maneuvers)[] # Burns to fly as if they were queued after the others.
 
 ---@class Params.path.approach
 ---@field entity string # An id or a name.
@@ -683,6 +686,10 @@ function call(method, params) end
 ---@field distance? number # From the muzzle.
 ---@field point? Vector # In the entity's axes, or the body's fixed ones.
 ---@field normal? Vector # In the same axes.
+
+---@class Params.path.get.maneuvers
+---@field trigger Params.maneuver.add.trigger|"periapsis"|"apoapsis"|"ascending_node"|"descending_node"|"sphere_entry"|"sphere_exit" # When to burn.
+---@field delta_v Params.maneuver.add.delta_v|Vector # The change of velocity.
 
 ---@class Params.batch.commands
 ---@field method string # Any command.
