@@ -187,7 +187,7 @@ static cJSON *describe_command(definitions *met)
 }
 
 /// What a file may have beyond the world's table: its commands, a schema, a bundled system by name, and a
-/// class by its path.
+/// class or the script by its path.
 static void add_file_keys(definitions *met, cJSON *properties)
 {
     cJSON *systems = ep_json_get(properties, "systems");
@@ -199,6 +199,7 @@ static void add_file_keys(definitions *met, cJSON *properties)
                      "class, relative to this one.'}]}");
     own = cJSON_DetachItemFromObjectCaseSensitive(classes, "items");
     append(ep_json_set(classes, "items", either)->child, own);
+    append(ep_json_get(ep_json_get(properties, "script"), "anyOf"), literal("{'type': 'string', 'minLength': 1}"));
     ep_json_set(properties, "$schema", literal("{'type': ['string', 'null'], 'description': 'For editors.'}"));
     cJSON *commands = literal("{'type': ['array', 'null'], 'description': 'Applied in order.'}");
     ep_json_set(ep_json_set(properties, "commands", commands), "items", describe_command(met));
