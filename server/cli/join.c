@@ -157,9 +157,11 @@ static bool check_world(const ep_host *host, const ep_world *world, ep_error *er
     if (ep_is_node(world) && ep_is_other_node(world, ep_given(host->arguments, "node"))) {
         return EP_FAIL(error, EP_REFUSED, "", "%s is the save of node \"%s\"", host->path, ep_node_name(world));
     }
-    return ep_is_node(world) || !ep_world_definition(world)->players.choose_warp ||
-           EP_FAIL(error, EP_REFUSED, "",
-                   "the world has players.choose_warp, and the players of a cluster cannot choose its warp");
+    if (ep_world_definition(world)->players.choose_warp) {
+        ep_log_info(host->hosting.log,
+                    "players.choose_warp has no effect in a cluster, where only an admin sets the warp");
+    }
+    return true;
 }
 
 bool ep_claim_lease(ep_host *host, ep_world *world, ep_lease *lease, ep_error *error)

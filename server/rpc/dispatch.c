@@ -47,9 +47,6 @@ static bool decode_keyed(const cJSON *params, ep_command *command, const char **
 static bool check_for_cluster(ep_context *context, const ep_session *session, const ep_command *command,
                               ep_error *error)
 {
-    if (context->node != NULL && command->method == EP_WORLD_SET && command->params.world_set.players->choose_warp) {
-        return EP_INVALID(error, "players.choose_warp", "the players of a cluster cannot choose its warp");
-    }
     if (command->method != EP_PLAYER_SPAWN) {
         return true;
     }
