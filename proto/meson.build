@@ -64,6 +64,10 @@ if get_option('parts') == 'server'
   foreach symbol, inputs : {
     'ep_bundled_worlds': files('worlds/demo.json', 'worlds/frames_in_anger.json', 'worlds/sol.json'),
     'ep_bundled_parts': files('worlds/classes.json', 'worlds/solar_system.json'),
+    'ep_bundled_files': files('worlds/demo/berths.lua', 'worlds/demo/card.lua', 'worlds/demo/corvette.json',
+      'worlds/demo/fixtures.lua', 'worlds/demo/main.lua', 'worlds/demo/raider.json', 'worlds/demo/raiders.lua',
+      'worlds/demo/records.lua', 'worlds/demo/ships.lua', 'worlds/demo/vectors.lua', 'worlds/demo/voyage.lua',
+      'worlds/demo/wrecks.lua'),
   }
     proto_sources += custom_target(input: inputs, output: symbol + '.c', command: [embed, symbol, '@INPUT@'], capture: true)
   endforeach

@@ -6,6 +6,7 @@ test_sources = files(
   'import/shapes_test.c',
   'server/io/peers_test.c',
   'server/script/budget_test.c',
+  'server/script/demo_test.c',
   'server/script/handlers_test.c',
   'server/script/library_test.c',
   'server/script/recipes_test.c',

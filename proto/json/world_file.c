@@ -130,6 +130,19 @@ static bool read_commands(ep_world_file *file, ep_span list, ep_error *error)
     return true;
 }
 
+bool ep_read_bundled_file(const char *path, size_t most, ep_bytes *bytes, ep_error *error)
+{
+    (void)most;
+    const char *slash = strrchr(path, '/');
+    for (const ep_embedded *found = ep_bundled_files; found->name != NULL; found++) {
+        if (strcmp(found->file, slash != NULL ? slash + 1 : path) == 0) {
+            ep_put_bytes(bytes, found->text, found->size);
+            return true;
+        }
+    }
+    return EP_FAIL(error, EP_IO_ERROR, "", "%s: no such file is bundled", ep_printable_of("%s", path).text);
+}
+
 static cJSON *parse_bundled(const char *name)
 {
     const ep_embedded *found = ep_embedded_named(ep_bundled_parts, name);

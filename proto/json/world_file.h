@@ -33,6 +33,9 @@ typedef enum ep_bundling {
     EP_AS_WRITTEN,   ///< For what `ep_write_definition` wrote, which needs nothing from this build.
 } ep_bundling;
 
+/// The `read_file` of a bundled world, which finds only what the build has embedded.
+bool ep_read_bundled_file(const char *path, size_t most, ep_bytes *bytes, ep_error *error);
+
 /// Fills in a zeroed `file`, which borrows `name`. Errors start with that name and a line. Free it even then.
 bool ep_world_file_read(ep_world_file *file, const char *name, const void *bytes, size_t size, ep_bundling bundling,
                         ep_error *error);

@@ -23,6 +23,13 @@ static const char *other_world(const ep_host *host)
     return name != NULL && !ep_store_is_at(host->hosted.store, name) ? name : NULL;
 }
 
+/// Whether a save is of the demo as it was in 0.1.0, before it had a game, and WORLD names the demo.
+static bool is_first_demo(const char *name, uint64_t fingerprint)
+{
+    static const uint64_t FIRST_DEMO = 0xd2c4c0c05aedcd65U;
+    return fingerprint == FIRST_DEMO && (name == NULL || strcmp(name, "demo") == 0);
+}
+
 static bool resume(ep_host *host, const ep_world_source *source, ep_lease *lease, ep_error *error)
 {
     ep_store *store = host->hosted.store;
@@ -31,7 +38,7 @@ static bool resume(ep_host *host, const ep_world_source *source, ep_lease *lease
     if (!ep_store_fingerprint(store, &fingerprint, error)) {
         return false;
     }
-    bool is_same = name == NULL || fingerprint == source->fingerprint;
+    bool is_same = name == NULL || fingerprint == source->fingerprint || is_first_demo(name, fingerprint);
     if (!is_same && (ep_given(host->arguments, "update") == NULL || source->kind != EP_SOURCE_FILE)) {
         return EP_INVALID(error, "",
                           "%s holds a different world from %s. To resume it, leave WORLD out; to apply an edited file "
@@ -48,6 +55,10 @@ static bool resume(ep_host *host, const ep_world_source *source, ep_lease *lease
         ep_log_info(host->hosting.log, "%s", ep_store_warning(store));
     }
     bool updates = source->kind == EP_SOURCE_FILE && ep_given(host->arguments, "update") != NULL;
+    if (is_first_demo(name, fingerprint) && !updates) {
+        ep_log_info(host->hosting.log, "%s holds the demo without its game; `serve demo --update` adds that",
+                    host->path);
+    }
     return host->hosted.world != NULL && ep_claim_lease(host, host->hosted.world, lease, error) &&
            (!updates || ep_update(host->hosted.world, store, &source->file, host->hosting.log, error));
 }

@@ -63,7 +63,8 @@ static bool refuse_name(const char *name, int cause, ep_error *error)
                : EP_FAIL(error, EP_IO_ERROR, "", "%s: %s", name, strerror(cause));
 }
 
-static bool take_text(ep_world_source *source, const char *name, ep_span text, ep_error *error)
+static bool take_text(ep_world_source *source, const char *name, ep_span text, ep_file_reader *read_file,
+                      ep_error *error)
 {
     size_t size = (size_t)(text.end - text.start);
     if (ep_is_moment(text)) {
@@ -72,7 +73,7 @@ static bool take_text(ep_world_source *source, const char *name, ep_span text, e
         return source->moment != NULL;
     }
     source->kind = EP_SOURCE_FILE;
-    source->file.read_file = read_named_file;
+    source->file.read_file = read_file;
     bool is_read = ep_world_file_read(&source->file, name, text.start, size, EP_WITH_BUNDLED, error) &&
                    (ep_check_definition(&source->file.definition, error) || ep_world_file_blame(&source->file, error));
     source->fingerprint = source->file.fingerprint;
@@ -84,7 +85,8 @@ static bool read_text(ep_world_source *source, const char *name, ep_error *error
     struct stat status;
     const ep_embedded *bundled = ep_embedded_named(ep_bundled_worlds, name);
     if (bundled != NULL && (stat(name, &status) != 0 || S_ISDIR(status.st_mode))) {
-        return take_text(source, name, (ep_span){bundled->text, bundled->text + strlen(bundled->text)}, error);
+        return take_text(source, name, (ep_span){bundled->text, bundled->text + bundled->size}, ep_read_bundled_file,
+                         error);
     }
     FILE *in = fopen(name, "rb");
     if (in == NULL) {
@@ -93,8 +95,8 @@ static bool read_text(ep_world_source *source, const char *name, ep_error *error
     ep_bytes bytes = {0};
     bool is_read = read_stream(in, name, &bytes, error);
     EP_PUSH(&bytes, 0);
-    is_read = is_read &&
-              take_text(source, name, (ep_span){(char *)bytes.items, (char *)bytes.items + bytes.count - 1}, error);
+    is_read = is_read && take_text(source, name, (ep_span){(char *)bytes.items, (char *)bytes.items + bytes.count - 1},
+                                   read_named_file, error);
     (void)fclose(in);
     free(bytes.items);
     return is_read;

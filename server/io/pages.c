@@ -26,6 +26,8 @@ static const struct {
     {"/viewer.js", "text/javascript; charset=utf-8", "viewer"},
     {"/style.css", "text/css; charset=utf-8", "style"},
     {"/icon.svg", "image/svg+xml", "icon"},
+    {"/assets/bundled/corvette.glb", "model/gltf-binary", "corvette"},
+    {"/assets/bundled/raider.glb", "model/gltf-binary", "raider"},
 };
 
 /// One for each of `FILES`, as it is and gzipped. Neither has a body if the build lacks the file.
@@ -62,13 +64,13 @@ void ep_pages_start(ep_adapter *adapter)
         const ep_embedded *source = ep_embedded_named(ep_viewer_files, FILES[i].name);
         ep_viewer_file *file = &adapter->viewer_files[i];
         if (source != NULL) {
-            uint64_t hash = ep_hash_text(source->text);
+            uint64_t hash = ep_hash_bytes(source->text, source->size);
             ep_format(file->plain_etag, sizeof file->plain_etag, "\"%016" PRIx64 "\"", hash);
             ep_format(file->gzipped_etag, sizeof file->gzipped_etag, "\"%016" PRIx64 "-gz\"", hash);
             file->plain = (ep_page){.status = 200,
                                     .type = FILES[i].type,
                                     .body = source->text,
-                                    .size = strlen(source->text),
+                                    .size = source->size,
                                     .etag = file->plain_etag};
             file->gzipped = gzip(file->plain);
             file->gzipped.etag = file->gzipped_etag;
@@ -182,14 +184,12 @@ ep_page ep_page_at(const ep_adapter *adapter, const ep_page_request *request)
     if (strcmp(path, "/metrics") == 0) {
         return metrics_page(adapter, request->authorization);
     }
-    const char *asset_path = ep_text_after(path, "/assets/");
-    if (asset_path != NULL) {
-        return asset_page(adapter->hosting->assets, asset_path, request);
-    }
     for (size_t i = 0; i < EP_COUNT(FILES); i++) {
         if (adapter->viewer_files[i].plain.body != NULL && strcmp(path, FILES[i].path) == 0) {
             return viewer_page(&adapter->viewer_files[i], request);
         }
     }
-    return ep_message_page(404, "no such page");
+    const char *asset_path = ep_text_after(path, "/assets/");
+    return asset_path != NULL ? asset_page(adapter->hosting->assets, asset_path, request)
+                              : ep_message_page(404, "no such page");
 }

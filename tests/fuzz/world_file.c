@@ -27,10 +27,9 @@ static ep_reader unread_files;
 
 static bool read_next_file(const char *path, size_t most, ep_bytes *bytes, ep_error *error)
 {
-    (void)most;
     ep_reader piece;
     if (!next_piece(&unread_files, &piece)) {
-        return EP_FAIL(error, EP_IO_ERROR, "", "%s: there is no such file", path);
+        return ep_read_bundled_file(path, most, bytes, error);
     }
     ep_put_bytes(bytes, piece.next, piece.left);
     return true;

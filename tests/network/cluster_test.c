@@ -78,8 +78,6 @@ Test(cluster, a_node_that_would_corrupt_it_is_refused_by_name_and_changes_nothin
     expect_refused(directory, "", "moon", "old-earth.db", "is the save of node \"earth\"");
     expect_refused(directory, "sol", "mars", "new.db", "a different world");
     expect_refused(directory, "demo --regions Moon", "luna", "new.db", "the region Moon is on node \"moon\"");
-    write_file("warp.json", "{\"players\": {\"choose_warp\": true}}");
-    expect_refused(directory, "warp.json", "mars", "new.db", "choose_warp");
     expect_failure(1, "epicycle serve --db old-moon.db --listen 127.0.0.1:0", "is node \"moon\" of a cluster");
     expect_failure(2, "epicycle serve --cluster postgresql:// --node 'a b'", "a node's name is");
     expect_failure(2, "epicycle serve --regions Moon", "--regions needs it");
@@ -153,7 +151,7 @@ Test(cluster, patches_bans_scripts_and_events_reach_every_node_even_one_that_joi
     await_answer(here, "cluster.get", "", "regions.1.node", "'mars'");
     await_answer(here, "action.call", "'name': 'hail'", "", "{}");
     await_answer(far, "data.get", "'key': 'hail'", "value", "5");
-    EXPECT_EQUAL(count_at(ask(here, "data.list", "%s", ""), "entries"), 0);
+    EXPECT_EQUAL(count_at(ask(here, "data.list", "'prefix': 'hail'"), "entries"), 0);
     const server *hosts[] = {earth, mars};
     for (size_t i = 0; i < EP_COUNT(hosts); i++) {
         ep_error error;

@@ -47,10 +47,10 @@ static void log_nothing(void *context, const char *line)
     (void)context, (void)line;
 }
 
-static test_world *open_text(const char *source)
+static test_world *open_text(const char *source, ep_file_reader *read_file)
 {
     ep_error error;
-    ep_world_file file = {0};
+    ep_world_file file = {.read_file = read_file};
     bool is_read = ep_world_file_read(&file, "lab", source, strlen(source), EP_WITH_BUNDLED, &error);
     ep_world *world = is_read ? ep_world_file_create(&file, &error) : NULL;
     ep_world_file_free(&file);
@@ -68,12 +68,12 @@ test_world *open_test_world(const char *format, ...)
     va_start(values, format);
     const char *members = json_text_from(format, values);
     va_end(values);
-    return open_text(text("{%s}", members));
+    return open_text(text("{%s}", members), NULL);
 }
 
 test_world *open_bundled(const char *name)
 {
-    return open_text(ep_embedded_named(ep_bundled_worlds, name)->text);
+    return open_text(ep_embedded_named(ep_bundled_worlds, name)->text, ep_read_bundled_file);
 }
 
 test_world *open_traffic(void)

@@ -34,18 +34,6 @@ def add(name, shape=None, at=(0, 0, 0), yaw_deg=0, scale=(1, 1, 1), parent=None,
     return thing
 
 
-def loft(near, far):
-    """The solid between two rings of points, which run anticlockwise as seen from beyond `far`."""
-    sides = [[near[i - 1], near[i], far[i], far[i - 1]] for i in range(len(near))]
-    return sides + [near[::-1], far]
-
-
-def box(low, high):
-    def ring(z):
-        return [(low[0], low[1], z), (high[0], low[1], z), (high[0], high[1], z), (low[0], high[1], z)]
-    return loft(ring(low[2]), ring(high[2]))
-
-
 def export():
     """Writes the file that is named last on the command line, in the format that its ending names."""
     path = os.path.abspath(sys.argv[-1])

@@ -7,7 +7,8 @@ import sys
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, os.path.dirname(__file__))
-from modelling import add, box, clear, export  # noqa: E402
+from modelling import add, clear, export  # noqa: E402
+from solids import box  # noqa: E402
 
 clear()
 add("CLASS", epicycle='{"mass": 2500}')

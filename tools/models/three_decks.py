@@ -6,13 +6,13 @@ The cabin runs from -6 to 6 in X and from -18 to 18 in Z, and the floors are at 
 Decks and walls are cut into small tiles, so that there are many triangles wherever anyone stands.
 """
 import json
-import math
 import os
 import sys
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, os.path.dirname(__file__))
-from modelling import add, box, clear, export, loft  # noqa: E402
+from modelling import add, clear, export  # noqa: E402
+from solids import box, circle, loft  # noqa: E402
 
 X, Y, Z = range(3)
 LOWER, MIDDLE, UPPER, CEILING = -4.5, -1.5, 1.5, 4.5
@@ -64,10 +64,6 @@ def stairs(left, right, floor, foot, head):
     if head < foot:
         profile.reverse()
     return loft(*([(x, y, z) for y, z in profile] for x in (left, right)))
-
-
-def circle(radius, sides):
-    return [(radius * math.cos(math.tau * i / sides), radius * math.sin(math.tau * i / sides)) for i in range(sides)]
 
 
 def build_hull():

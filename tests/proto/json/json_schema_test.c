@@ -112,6 +112,15 @@ static const char *verdicts_of_schema(const char *const *worlds, size_t count)
     return verdicts;
 }
 
+/// A schema cannot know which files exist, so any that is not bundled is taken to hold a comment in Lua.
+static bool read_any_file(const char *path, size_t most, ep_bytes *bytes, ep_error *error)
+{
+    if (!ep_read_bundled_file(path, most, bytes, error)) {
+        ep_put_bytes(bytes, "--", 2);
+    }
+    return true;
+}
+
 /// Returns how many are accepted. Whatever takes more than the decoder to refuse is beyond a schema.
 static size_t expect_agreement(const char *const *worlds, size_t count, bool are_created)
 {
@@ -119,7 +128,7 @@ static size_t expect_agreement(const char *const *worlds, size_t count, bool are
     size_t accepted = 0;
     for (size_t i = 0; i < count; i++) {
         ep_error error;
-        ep_world_file file = {0};
+        ep_world_file file = {.read_file = read_any_file};
         bool is_read = ep_world_file_read(&file, "w", worlds[i], strlen(worlds[i]), EP_WITH_BUNDLED, &error);
         ep_world *world = is_read && are_created ? ep_world_file_create(&file, &error) : NULL;
         bool is_accepted = are_created ? world != NULL : is_read;
