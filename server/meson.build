@@ -195,7 +195,7 @@ cli_sources = files(
 # Lua is linked statically, so that script/overrides.c can stand in for what it calls.
 lua = declare_dependency(
   dependencies: [dependency('lua5.4').partial_dependency(compile_args: true, includes: true), cc.find_library('lua5.4', static: true)],
-  link_args: '-Wl,--wrap=pow,--wrap=strcoll,--wrap=luaS_hash',
+  link_args: '-Wl,--wrap=pow,--wrap=strcoll,--wrap=luaS_hash,--wrap=luaO_tostring,--wrap=luaT_gettm,--wrap=luaT_gettmbyobj',
 )
 server_needs = [proto, lua, dependency('sqlite3', version: '>= 3.37'), dependency('libuv'), dependency('libzstd'), dependency('libwebsockets'),
   dependency('zlib'), dependency('libpq', include_type: 'system')]

@@ -59,6 +59,9 @@ Test(script_library, nothing_prints_an_address_or_the_sign_of_a_nan)
 {
     EXPECT_TEXT(result_of("return {tostring(0/0), tostring(-(0/0)), ('%f %s'):format(0/0, print), tostring(null)}"),
                 "[\"nan\",\"nan\",\"nan function: built in\",\"null\"]");
+    EXPECT_TEXT(result_of("local nan = 0/0 return {nan .. ' ' .. -nan, table.concat({nan, -nan}, ' '), "
+                          "string.rep(nan, 1) .. string.upper(-nan), -1.5 .. ' ' .. -1}"),
+                "[\"nan nan\",\"nan nan\",\"nanNAN\",\"-1.5 -1\"]");
     const char *body = "return tostring({}) .. ('%s'):format(function() end)";
     EXPECT_TEXT(result_of(body), result_of(body));
     EXPECT_CONTAINS(error_of("return ('%5p'):format({})"), "%p is not supported");
