@@ -115,6 +115,8 @@ sim_sources = files(
   'rules/ground_sweep.c',
   'rules/headroom.c',
   'rules/hits.c',
+  'rules/hull_gap.c',
+  'rules/hull_pieces.c',
   'rules/impact.c',
   'rules/landing.c',
   'rules/maneuver.c',

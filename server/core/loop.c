@@ -18,6 +18,7 @@
 #include "server/session/saving.h"
 #include "server/session/warp.h"
 #include "sim/base/assert.h"
+#include "sim/world/work.h"
 
 #include <math.h>
 
@@ -80,6 +81,7 @@ ep_core *ep_loop_create(ep_world *world, const ep_core_settings *settings, doubl
     }
     assert(core->context.settings.most_connections > EP_SPARE_CONNECTIONS);
     if (!ep_is_playback(&core->context)) {
+        ep_world_use_meter(world, (ep_replanning_meter){.charge = ep_charge_replanning, .context = &core->context});
         core->context.scripting = ep_scripting_create(&(ep_scripting_settings){
             .reach = ep_script_reach_of(world, &core->context.saving.recorder),
             .log = ep_log_for_script,
@@ -133,6 +135,7 @@ void ep_loop_destroy(ep_core *core)
     ep_replicator_free(&core->context, &core->replicator);
     ep_commit_clear(&core->context.saving.recorder.open);
     ep_commit_clear(&core->context.saving.sealed);
+    ep_world_use_meter(core->context.world, (ep_replanning_meter){0});
     ep_scripting_destroy(core->context.scripting);
     ep_node_destroy(core->context.node);
     ep_pose_history_free(&core->context.poses);

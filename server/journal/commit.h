@@ -78,7 +78,6 @@ typedef enum ep_play_status {
 } ep_play_status;
 
 /// Replays one step of a commit toward a goal: it advances the world by at most `budget` looks, and applies the entry
-/// at
-/// `*played` if that is then due. Take the world's events between steps, or they pile up.
+/// at `*played` if that is then due. Take the world's events between steps, or they pile up.
 ep_play_status ep_play_step(ep_world *world, const ep_commit *commit, size_t *played, ep_moment goal, size_t budget,
                             ep_error *error);

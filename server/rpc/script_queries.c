@@ -18,10 +18,11 @@ static cJSON *finish_job(ep_job *job, ep_world *world, double *effort, ep_error 
     ep_bytes text = {0};
     ep_job_status status = EP_JOB_GOING_ON;
     // The script's budget ends it when this returns.
-    while (status == EP_JOB_GOING_ON && *effort < EP_MAX_SCRIPT_START_STEPS * EP_COST_OF_STEP) {
+    while (status == EP_JOB_GOING_ON && *effort + job->effort < EP_MAX_SCRIPT_START_STEPS * EP_COST_OF_STEP) {
         status = job->step(job, world, &text, error);
         *effort += EFFORT_OF_JOB_STEP;
     }
+    *effort += job->effort;
     if (status == EP_JOB_GOING_ON) {
         ep_error_set(error, EP_LIMIT_EXCEEDED, "", "it takes too long for a script");
     }

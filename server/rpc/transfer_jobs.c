@@ -9,6 +9,9 @@ enum {
     SOLVES_A_STEP = 150
 };
 
+/// Seconds, as the meter has it.
+static const double EFFORT_OF_SOLVE = 1.5e-6;
+
 typedef struct transfer_job {
     ep_job job;
     ep_id entity;
@@ -23,6 +26,7 @@ static ep_job_status search_transfer(ep_job *job, ep_world *world, ep_bytes *out
     while (status == EP_PLANNING_GOING_ON && transfer->planner.solves < end) {
         status = ep_continue_transfer(world, &transfer->planner, error);
     }
+    job->effort = EFFORT_OF_SOLVE * (double)transfer->planner.solves;
     if (status == EP_PLANNING_DONE) {
         ep_json_append(out, "", ep_plan_json(&transfer->planner.plan, transfer->entity));
         return EP_JOB_DONE;
@@ -82,6 +86,7 @@ static ep_job_status write_porkchop(ep_job *job, ep_world *world, ep_bytes *out,
         ep_json_append(out, plot->written == 0 ? "],\"delta_v\":[[" : row == 0 ? "],[" : ",", ep_json_number(cost));
     }
     ep_count_solves(world, (uint64_t)solves);
+    job->effort += EFFORT_OF_SOLVE * solves;
     if (plot->written < cells) {
         return EP_JOB_GOING_ON;
     }

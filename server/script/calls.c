@@ -3,6 +3,7 @@
 #include "proto/json/codec.h"
 #include "sim/world/changes.h"
 #include "sim/world/commands.h"
+#include "sim/world/work.h"
 
 static const double STEPS_A_CALL = 300;
 static const double STEPS_A_PATCH = 200000;
@@ -49,8 +50,10 @@ cJSON *ep_answer_script(const ep_script_reach *reach, const char *method, cJSON 
     ep_method command;
     double effort = 0;
     uint64_t generation = ep_world_generation(reach->world);
+    uint64_t guidance_steps = ep_world_work_done(reach->world).guidance_steps;
     cJSON *result = ep_method_named(method, &command) ? carry_out(reach, command, params, arena, error)
                                                       : reach->query(reach, method, params, arena, &effort, error);
+    effort += EP_COST_OF_GUIDANCE_STEP * (double)(ep_world_work_done(reach->world).guidance_steps - guidance_steps);
     *steps = STEPS_A_CALL + effort / EP_COST_OF_STEP +
              STEPS_A_PATCH * (double)(ep_world_generation(reach->world) - generation);
     if (result != NULL) {

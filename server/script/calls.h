@@ -22,6 +22,8 @@ struct ep_script_reach {
 
 /// Seconds that a step stands for, as on a slow core of today.
 #define EP_COST_OF_STEP 8e-9
+/// The same for a step of an autopilot's guidance.
+#define EP_COST_OF_GUIDANCE_STEP 0.3e-6
 
 /// The result, or NULL. It may change `params`, and sets `steps` either way. `arena` is room for the call alone.
 cJSON *ep_answer_script(const ep_script_reach *reach, const char *method, cJSON *params, ep_arena *arena, double *steps,

@@ -5,12 +5,14 @@
 #include "sim/base/hash.h"
 #include "sim/base/text.h"
 #include "sim/world/changes.h"
+#include "sim/world/work.h"
 
 #include <string.h>
 
 /// About as long as one look of the simulation takes.
 enum {
-    STEPS_A_LOOK = 64
+    STEPS_A_LOOK = 64,
+    GUIDANCE_STEPS_A_LOOK = 2,
 };
 
 struct ep_scripting {
@@ -104,10 +106,12 @@ bool ep_scripting_advance(ep_scripting *scripting, int64_t tick, size_t budget)
     size_t looks = 0;
     bool has_arrived = false;
     while (!has_arrived && looks + (scripting->runner.steps - steps) / STEPS_A_LOOK < budget) {
-        uint64_t before = ep_world_stats(world).looks;
+        ep_world_work before = ep_world_work_done(world);
         // With the least of budgets, it stops after the first tick at which anything was due.
         has_arrived = ep_world_advance(world, tick, 1);
-        looks += 1 + (ep_world_stats(world).looks - before);
+        ep_world_work after = ep_world_work_done(world);
+        looks +=
+            1 + (after.looks - before.looks) + (after.guidance_steps - before.guidance_steps) / GUIDANCE_STEPS_A_LOOK;
         ep_scripting_react(scripting);
     }
     return has_arrived;

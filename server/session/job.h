@@ -16,6 +16,7 @@ typedef struct ep_job {
     ep_job_status (*step)(struct ep_job *job, ep_world *world, ep_bytes *out, ep_error *error);
     ep_arena arena;      ///< Holds the job itself, and all that it keeps.
     size_t size;         ///< Of that, roughly.
+    double effort;       ///< Seconds of search so far, from counts that are the same on any machine.
     uint64_t generation; ///< That of the definition which it points into. It must not be stepped under another.
 } ep_job;
 

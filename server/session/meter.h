@@ -29,6 +29,9 @@ double ep_work_counted(const ep_context *context);
 /// Charges the session's share with what has been counted since the total was `start`, and returns that.
 double ep_charge_since(ep_context *context, const ep_session *session, double start);
 
+/// For an `ep_replanning_meter` whose context is an `ep_context`. It charges the ship's pilot, or else its owner.
+void ep_charge_replanning(void *context, const ep_entity *ship, uint64_t guidance_steps);
+
 /// When the session's debt will have fallen to this. An admin is never in debt.
 static inline double ep_session_clear_at(const ep_session *session, double debt)
 {

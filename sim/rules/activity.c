@@ -2,6 +2,7 @@
 
 #include "sim/base/assert.h"
 #include "sim/rules/coast_floor.h"
+#include "sim/rules/hull_gap.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/safe_time.h"
 #include "sim/state/autopilot.h"
@@ -129,7 +130,61 @@ void ep_linger_in_company(ep_state *state, ep_entity *entity)
     }
 }
 
-int64_t ep_end_of_solitude(ep_state *state, const ep_entity *entity)
+static bool may_sleep_beside(const ep_entity *character, const ep_entity *hull)
+{
+    // It then takes none of the hull's room for neighbours, so the hull's meetings are the same without it.
+    return ep_is_character(character) && ep_is_hull(hull) && 2 * ep_entity_extent(character) < ep_entity_extent(hull);
+}
+
+/// The same as `time_apart`, by the true gap between a hull and a character that is within its reach.
+static double time_clear(ep_state *state, const ep_entity *character, const ep_entity *hull)
+{
+    double gap = may_sleep_beside(character, hull) ? ep_gap_to_hull(state, character, hull) : 0;
+    if (gap == 0) {
+        return 0;
+    }
+    ep_pose own = ep_pose_now(state, character);
+    ep_pose other = ep_pose_now(state, hull);
+    double span = ep_distance(own.position, other.position) + gap;
+    double speed = ep_distance(own.velocity, other.velocity) +
+                   ep_length(own.angular_velocity) * ep_entity_extent(character) +
+                   ep_length(other.angular_velocity) * (span + ep_entity_extent(character));
+    return ep_time_to_cover(gap, speed, greatest_pull_between(character, hull, span));
+}
+
+static void list_close_sleeper(ep_state *state, ep_entity *entity)
+{
+    if (!entity->cold->is_close_sleeper) {
+        ep_edit_cold(entity)->is_close_sleeper = true;
+        EP_PUSH(&state->close_sleepers, entity->id);
+    }
+}
+
+void ep_wake_close_sleepers(ep_state *state)
+{
+    EP_EACH (id, &state->close_sleepers) {
+        ep_entity *entity = ep_entities_get(&state->entities, *id);
+        if (entity != NULL && entity->cold->is_close_sleeper) {
+            ep_edit_cold(entity)->is_close_sleeper = false;
+            ep_schedule_now(state, entity);
+        }
+    }
+    state->close_sleepers.count = 0;
+}
+
+static double time_to_meet(ep_state *state, ep_entity *entity, const ep_entity *other, double margin)
+{
+    double wait = time_apart(state, entity, other, ep_now(state), margin);
+    if (wait == 0) {
+        wait = ep_is_hull(entity) ? time_clear(state, other, entity) : time_clear(state, entity, other);
+        if (wait > 0) {
+            list_close_sleeper(state, entity);
+        }
+    }
+    return wait;
+}
+
+int64_t ep_end_of_solitude(ep_state *state, ep_entity *entity)
 {
     assert(entity->motion == EP_MOTION_COASTING);
     // A metre covers the difference between a tick's arc and its chord.
@@ -142,7 +197,7 @@ int64_t ep_end_of_solitude(ep_state *state, const ep_entity *entity)
         state, (ep_search){.frame = entity->course.frame, .point = point, .radius = radius, .seconds = 1}, near);
     for (size_t i = 0; i < near->count && end > state->tick; i++) {
         if (ep_can_meet(entity, near->items[i])) {
-            double wait = time_apart(state, entity, near->items[i], ep_now(state), MARGIN);
+            double wait = time_to_meet(state, entity, near->items[i], MARGIN);
             int64_t tick = ep_instant_after(ep_now(state), wait, ep_state_hz(state)).tick;
             if (tick < end) {
                 end = tick;

@@ -26,8 +26,12 @@ void ep_linger_in_company(ep_state *state, ep_entity *entity);
 /// Whether a maneuver is due in that time.
 bool ep_has_burn_soon(const ep_state *state, const ep_entity *entity);
 
-/// The last tick before an active, coasting entity could come within reach of another that coasts.
-int64_t ep_end_of_solitude(ep_state *state, const ep_entity *entity);
+/// The last tick before an active, coasting entity could come within reach of another that coasts. A character and a
+/// hull that are within reach already sleep until they could touch, or until `ep_wake_close_sleepers`.
+int64_t ep_end_of_solitude(ep_state *state, ep_entity *entity);
+
+/// Call it after any command, since that may have turned a hull or opened a door.
+void ep_wake_close_sleepers(ep_state *state);
 
 /// Whether a conic never comes within `reach` of the band between two distances from its centre.
 bool ep_are_bands_apart(const ep_conic *conic, double lowest, double highest, double reach);

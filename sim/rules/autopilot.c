@@ -123,6 +123,20 @@ static bool fly_new_stage(ep_cockpit *cockpit)
     return !is_flown || fly(cockpit, false);
 }
 
+static bool replan(ep_cockpit *cockpit)
+{
+    ep_state *state = cockpit->state;
+    ep_cancel_autopilot_burn(state, cockpit->ship);
+    take_controls(state, cockpit->ship);
+    cockpit->pilot->stage = EP_STAGE_WAITING;
+    uint64_t before = state->guidance_steps;
+    bool is_planned = ep_plan_autopilot(cockpit);
+    if (state->replanning.charge != NULL) {
+        state->replanning.charge(state->replanning.context, cockpit->ship, state->guidance_steps - before);
+    }
+    return is_planned && check_sanity(cockpit) && fly_new_stage(cockpit);
+}
+
 void ep_guide(ep_state *state, ep_entity *ship)
 {
     if (state->tick < ep_autopilot_wake(ship)) {
@@ -136,10 +150,7 @@ void ep_guide(ep_state *state, ep_entity *ship)
     bool is_sound = ep_enter_cockpit(&cockpit) && ep_check_autopilot_engines(&cockpit) &&
                     fly(&cockpit, strcmp(frame, cockpit.space->id) != 0);
     if (is_sound && cockpit.needs_plan) {
-        ep_cancel_autopilot_burn(state, ship);
-        take_controls(state, ship);
-        cockpit.pilot->stage = EP_STAGE_WAITING;
-        is_sound = ep_plan_autopilot(&cockpit) && check_sanity(&cockpit) && fly_new_stage(&cockpit);
+        is_sound = replan(&cockpit);
     }
     if (is_sound && check_sanity(&cockpit)) {
         conclude(&cockpit);

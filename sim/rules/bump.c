@@ -10,6 +10,9 @@
 /// Metres per second squared. Any less weight is too little to stand on.
 static const double LEAST_WEIGHT = 0.05;
 
+/// Metres per second at which an idle character floats off what it has touched. At rest against it, it could not sleep.
+static const double PARTING_SPEED = 0.003;
+
 /// What presses a character against a hull is whatever, besides gravity, holds the hull up or drives it on.
 static ep_vec3 weight_on(const ep_state *state, const ep_entity *hull, ep_frame *frame, const ep_passage *outer,
                          ep_vec3 position)
@@ -59,6 +62,10 @@ void ep_bump(ep_state *state, ep_entity *thing, const ep_entity *hull)
                         .orientation = has_stood ? ep_righted(rigid->placed.orientation, rigid->up, 1.0 / hz)
                                                  : rigid->placed.orientation,
                         .angular_velocity = rigid->angular_velocity};
+        if (ep_is_character(thing) && !ep_is_powered(thing) && hull->motion == EP_MOTION_COASTING) {
+            ep_vec3 away = ep_unit(ep_sub(rigid->velocity, local.start.velocity));
+            pose.velocity = ep_add_scaled(pose.velocity, away, PARTING_SPEED);
+        }
         pose = ep_pose_to_parent(outer.end, pose);
         if (ep_is_character(thing) && !has_stood) {
             pose.orientation = own.end.orientation;

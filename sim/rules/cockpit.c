@@ -146,10 +146,7 @@ bool ep_enter_cockpit(ep_cockpit *cockpit)
 
 void ep_charge_steps(ep_cockpit *cockpit)
 {
-    enum {
-        VISITS_PER_STEP = 3
-    };
-    cockpit->state->universe->visits += VISITS_PER_STEP * cockpit->steps;
+    cockpit->state->guidance_steps += cockpit->steps;
     cockpit->steps = 0;
 }
 

@@ -283,9 +283,25 @@ static bool admit(ep_meeting pair)
                                &ep_edit_cold(pair.younger)->neighbours, ep_entity_extent(pair.younger));
 }
 
+/// A character may sleep within a hull's reach, and that hull must still count among its neighbours when another comes.
+static void find_meetings_of_sleepers(ep_state *state)
+{
+    for (size_t i = 0, count = state->meetings.count; i < count; i++) {
+        ep_meeting pair = state->meetings.items[i];
+        ep_entity *thing = ep_is_hull(pair.older) ? pair.younger : pair.older;
+        if (thing->cold->is_close_sleeper && !thing->is_awake && thing->motion == EP_MOTION_COASTING) {
+            track path = track_of(state, thing);
+            look_at_coasts(state, &path);
+        }
+    }
+}
+
 void ep_find_encounters(ep_state *state)
 {
     find_meetings(state);
+    if (state->close_sleepers.count > 0) {
+        find_meetings_of_sleepers(state);
+    }
     EP_SORT(&state->meetings, compare_meetings);
 }
 

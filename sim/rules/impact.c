@@ -5,6 +5,7 @@
 #include "sim/rules/activity.h"
 #include "sim/rules/disengage.h"
 #include "sim/rules/gravity.h"
+#include "sim/rules/hull_pieces.h"
 #include "sim/rules/maneuver.h"
 #include "sim/rules/membership.h"
 #include "sim/rules/passage.h"
@@ -49,58 +50,6 @@ static ep_vec3 middle_of(const ep_manifold *manifold)
     return ep_scale(sum, 1.0 / manifold->count);
 }
 
-static void list_bolted(const ep_entity *hull, ep_entities *props)
-{
-    if (hull->interior == NULL) {
-        return;
-    }
-    EP_LIST_EACH (member, &ep_occupants_of(&hull->interior->frame)->members) {
-        ep_entity *guest = ep_entity_of(member);
-        if (guest->motion == EP_MOTION_BOLTED) {
-            EP_PUSH(props, guest);
-        } else if (ep_is_hull(guest)) {
-            list_bolted(guest, props);
-        }
-    }
-}
-
-/// What is bolted aboard is as solid as the hull.
-static void add_bolted(ep_scene_builder *builder, const ep_entity *hull, const ep_bounds *bounds)
-{
-    ep_entities *props = &builder->things;
-    list_bolted(hull, props);
-    size_t kept = 0;
-    EP_EACH (prop, props) {
-        ep_vec3 position = ep_pose_in(builder->state, *prop, &hull->interior->frame).position;
-        ep_placed_shape ball = {
-            .shape.radius = ep_entity_extent(*prop), .position = position, .orientation = EP_IDENTITY};
-        ep_bounds own = ep_shape_bounds(&ball, EP_ZERO, 0);
-        if (ep_bounds_overlap(&own, bounds)) {
-            props->items[kept++] = *prop;
-        }
-    }
-    props->count = kept;
-    ep_sort_by_id(props);
-    EP_EACH (prop, props) {
-        EP_PUSH(&builder->scene.bodies,
-                ep_rigid_body_of(*prop, ep_pose_in(builder->state, *prop, &hull->interior->frame)));
-    }
-}
-
-/// The pieces of a hull at rest, and of all that is fixed to it, that overlap the bounds. They last until the builder
-/// is freed.
-static const ep_pieces *pieces_of(ep_scene_builder *builder, const ep_entity *hull, ep_bounds bounds)
-{
-    ep_pieces *pieces = &builder->workspace->pieces;
-    pieces->count = 0;
-    ep_add_hull(builder, hull, EP_REST_POSE);
-    add_bolted(builder, hull, &bounds);
-    EP_EACH (rigid, &builder->scene.bodies) {
-        ep_gather_pieces(rigid, &bounds, pieces);
-    }
-    return pieces;
-}
-
 static touch first_touch(ep_scene_builder *builder, const ep_entity *hull, const ep_placed_shape *outline,
                          const ep_passage *local)
 {
@@ -109,7 +58,7 @@ static touch first_touch(ep_scene_builder *builder, const ep_entity *hull, const
         ep_place_shape(outline, &(ep_pose){.position = local->start.position, .orientation = local->end.orientation});
     ep_vec3 shift = ep_sub(local->end.position, local->start.position);
     touch first = {.part = INFINITY};
-    const ep_pieces *pieces = pieces_of(
+    const ep_pieces *pieces = ep_hull_pieces(
         builder, hull,
         ep_bounds_union(ep_shape_bounds(&start, EP_ZERO, 0), ep_shape_bounds(&turned, shift, EP_CONTACT_MARGIN)));
     EP_EACH (piece, pieces) {

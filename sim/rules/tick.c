@@ -29,7 +29,7 @@ enum {
 
 /// The last tick before a coasting entity could meet a boundary, its floor, a landmark or, if it is active, a
 /// neighbour.
-static int64_t end_of_quiet(ep_state *state, const ep_entity *entity)
+static int64_t end_of_quiet(ep_state *state, ep_entity *entity)
 {
     double floor = ep_coast_floor(entity);
     double seconds = ep_time_to_boundary(state, &entity->course, ep_now(state));

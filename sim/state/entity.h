@@ -113,8 +113,9 @@ typedef struct ep_entity_cold {
     size_t index_among_owned; ///< Among its owner's entities.
     ep_link in_access_group;
     double touchdown_speed;
-    ep_headroom headroom; ///< It saves samples of the terrain, and decides nothing.
-    int neighbours;       ///< That it has met in open space.
+    ep_headroom headroom;  ///< It saves samples of the terrain, and decides nothing.
+    int neighbours;        ///< That it has met in open space.
+    bool is_close_sleeper; ///< It is on the state's list of those.
     uint32_t relabellings;
     double impulses_paid_at; ///< The world time by which its engine could have given all that players have queued.
 } ep_entity_cold;

@@ -135,6 +135,7 @@ void ep_state_free(ep_state *state)
     free(state->events.items);
     free(state->awake.items);
     free(state->visitors.items);
+    free(state->close_sleepers.items);
     free(state->with_parts.items);
     ep_keyed_list_free(&state->zone_meetings);
     ep_workspace_free(state->workspace);

@@ -24,6 +24,12 @@ typedef struct ep_kept_text {
     size_t event; ///< Its index among the state's events.
 } ep_kept_text;
 
+/// Hears of each plan that an autopilot makes by itself, after the order for it has been paid for. It may be zeroed.
+typedef struct ep_replanning_meter {
+    void (*charge)(void *context, const ep_entity *ship, uint64_t guidance_steps);
+    void *context;
+} ep_replanning_meter;
+
 typedef struct ep_state {
     ep_universe *universe;
     const struct ep_players_def *players; ///< NULL, as the next is, in a forecast or a client's prediction.
@@ -45,8 +51,10 @@ typedef struct ep_state {
     struct ep_workspace *workspace; ///< NULL until contact needs it.
     bool is_forecast; ///< It holds a copy of one entity, which shares the world's frames and must touch nothing there.
     ep_undo_log *undo_log; ///< NULL outside a transaction.
-    uint64_t looks;
-    uint64_t entity_sum; ///< Of the entities' hashes, as they last were.
+    uint64_t looks, guidance_steps;
+    ep_replanning_meter replanning;
+    EP_ARRAY(ep_id) close_sleepers; ///< Those that sleep within reach of a neighbour, and so wake at any command.
+    uint64_t entity_sum;            ///< Of the entities' hashes, as they last were.
     EP_ARRAY(ep_id) unhashed, unsaved, changed;
     uint32_t *revisions;     ///< Counts of changes. NULL until someone asks for one.
     uint64_t position_cache; ///< The number of the list of `cached_positions`, or 0 once anything has moved.

@@ -36,6 +36,8 @@ static void hand_over(ep_state *from, ep_world *to)
         }
     }
     state->looks = from->looks;
+    state->guidance_steps = from->guidance_steps;
+    state->replanning = from->replanning;
 }
 
 static void take_over(ep_world *world, ep_world *trial)

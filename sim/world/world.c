@@ -4,6 +4,7 @@
 #include "sim/cluster/regions.h"
 #include "sim/commands/timers.h"
 #include "sim/lookup/sensors.h"
+#include "sim/rules/activity.h"
 #include "sim/rules/tick.h"
 #include "sim/world/commands.h"
 #include "sim/world/internal.h"
@@ -23,6 +24,9 @@ bool ep_world_apply(ep_world *world, const ep_command *command, ep_id *created, 
     if (command->method != EP_ENTITY_CONTROL && command->method != EP_CHARACTER_CONTROL &&
         command->method != EP_WEAPON_FIRE) {
         ep_sensors_forget(world->sensors);
+    }
+    if (succeeded) {
+        ep_wake_close_sleepers(&world->state);
     }
     if (succeeded && ep_is_node(world) && (command->method == EP_ENTITY_SPAWN || command->method == EP_PLAYER_SPAWN)) {
         ep_register_newcomer(world, made);
@@ -130,5 +134,11 @@ ep_world_work ep_world_work_done(const ep_world *world)
     return (ep_world_work){.visits = world->universe.visits,
                            .samples = world->universe.samples,
                            .looks = world->state.looks,
-                           .kepler_solves = world->universe.clock.kepler_solves};
+                           .kepler_solves = world->universe.clock.kepler_solves,
+                           .guidance_steps = world->state.guidance_steps};
+}
+
+void ep_world_use_meter(ep_world *world, ep_replanning_meter meter)
+{
+    world->state.replanning = meter;
 }

@@ -1,6 +1,7 @@
 // One client against the rest. The simulator has them all at once, on a clock that work moves.
 #include <string.h>
 
+#include "sim/world/work.h"
 #include "tests/support/fake_host.h"
 
 enum {
@@ -359,4 +360,21 @@ Test(shares, a_snapshot_that_is_half_written_survives_a_patch_in_the_same_connec
             EXPECT_CONTAINS("probe shuttle", text_at(record, "class"));
         }
     }
+}
+
+Test(shares, the_owner_of_a_ship_pays_for_the_plans_that_its_autopilot_makes_later)
+{
+    test_world *place = open_bundled("sol");
+    SPAWN(place, "'name': 'ship', 'class': 'shuttle', 'frame': 'Moon', 'orbit': {'altitude': 1e5}, 'owner': 'eve'");
+    call(place, "autopilot.set", "'entity': 'ship', 'mode': 'land', 'surface': {'body': 'Moon', 'latitude_deg': 9}");
+    ep_context *context = &place->core->context;
+    EXPECT(ep_map_get(&context->shares.by_key, "eve") == NULL);
+    // A patch that rebuilds the world keeps the meter.
+    call(place, "body.add", "'parent': 'Mars', 'body': {'gm': 1, 'radius': 1e3, 'orbit': {'periapsis': 1e8}}");
+    uint64_t steps = ep_world_work_done(place->world).guidance_steps;
+    await_event(place, "burn", DAY);
+    steps = ep_world_work_done(place->world).guidance_steps - steps;
+    const ep_share *share = ep_map_get(&context->shares.by_key, "eve");
+    EXPECT(steps > 1000);
+    EXPECT_NEAR(share != NULL ? share->work.level : 0, EP_COST_OF_GUIDANCE_STEP * (double)steps, 1e-4);
 }

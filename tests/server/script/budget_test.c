@@ -1,6 +1,7 @@
 // Scripts that would run for ever, or fill the memory.
 #include <string.h>
 
+#include "server/session/meter.h"
 #include "tests/support/fake_host.h"
 #include "tests/support/scripts.h"
 
@@ -18,6 +19,8 @@ static uint64_t steps_of(const test_world *place)
 {
     return ep_scripting_steps(place->core->context.scripting);
 }
+
+#define CHAIN_OF(event) "local t = {} for _ = 1, 1900 do t = setmetatable({}, {" event " = t}) end "
 
 Test(script_budget, each_runaway_is_stopped_at_its_line_and_changes_nothing)
 {
@@ -44,6 +47,11 @@ Test(script_budget, each_runaway_is_stopped_at_its_line_and_changes_nothing)
         {"local a, b = ('x'):rep(500000), ('x'):rep(500000) while a == b do end", "steps"},
         {"local a, b = ('\\0'):rep(500000), ('\\0'):rep(500000) while a <= b do end", "steps"},
         {"local t = {} for i = 1, 9999 do t[i] = i end for _ in next, t do end", "steps"},
+        {CHAIN_OF("__index") "for _ = 1, 2000 do local _ = t.x end", "steps"},
+        {CHAIN_OF("__newindex") "for _ = 1, 2000 do t.x = nil end", "steps"},
+        {CHAIN_OF("__index") "table.move(t, 1, 500000, 1, {})", "steps"},
+        {"local t = {} setmetatable(t, {__call = t}) pcall(t)", "steps"},
+        {"local t = {} setmetatable(t, {__call = t}) t()", "steps"},
         {"while true do call('world.definition') end", "steps"},
         {"while true do print('x') end", "steps"},
         {"table.insert(setmetatable({}, {__len = function() return 1 << 60 end}), 1, 1)", "__len is not supported"},
@@ -65,6 +73,28 @@ Test(script_budget, each_runaway_is_stopped_at_its_line_and_changes_nothing)
         EXPECT_TEXT(stored(place, "b"), "2");
         EXPECT_EQUAL(ep_world_stats(place->world).entities, 0);
         release_kept(kept);
+    }
+}
+
+/// The meter counts the same work apart from the script, and the benchmark holds that against the clock.
+Test(script_budget, planning_costs_a_script_about_what_it_costs_the_server)
+{
+    static const char *const CALLS[] = {
+        "call('plan.transfer', {entity = 'ship', target = 'Mars', altitude = 3e5})",
+        "call('plan.porkchop', {entity = 'ship', target = 'Mars', altitude = 3e5})",
+        "call('autopilot.set', {entity = 'ship', mode = 'land', surface = {body = 'Earth', latitude_deg = 9}})",
+    };
+    for (size_t i = 0; i < EP_COUNT(CALLS); i++) {
+        in_case("%s", CALLS[i]);
+        test_world *place = with_script(open_bundled("sol"), text("on('custom', function() %s end)", CALLS[i]));
+        SPAWN(place, "'name': 'ship', 'class': 'shuttle', 'frame': 'Earth', 'orbit': {'altitude': 4e5}");
+        double script = EP_COST_OF_STEP * (double)steps_of(place);
+        double all = ep_work_counted(&place->core->context);
+        call(place, "event.emit", "'name': 'go'");
+        EXPECT_EQUAL(count_events(place, "script_failed"), 0);
+        script = EP_COST_OF_STEP * (double)steps_of(place) - script;
+        all = ep_work_counted(&place->core->context) - all;
+        EXPECT_BETWEEN(script / (all - script), 0.8, 1.5);
     }
 }
 

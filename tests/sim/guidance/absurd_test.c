@@ -91,10 +91,10 @@ static int endure(uint64_t seed)
                    "'land', 'surface': {'body': 'Odd', 'latitude_deg': -90}", "'land', 'surface': {'body': 'Odd'}",
                    "'land', 'target': 'target'", "'dock', 'target': 'target'", "'ram', 'target': 'target'",
                    text("'approach', 'target': 'target', 'offset': %s", offset));
-        uint64_t visits = ep_world_work_done(place->world).visits;
+        uint64_t steps = ep_world_work_done(place->world).guidance_steps;
         bool is_accepted = attempt(place, "autopilot.set", text("'entity': 'ship', 'mode': %s", order));
-        // Three for each step, of two plans and a first tick.
-        EXPECT_BETWEEN(ep_world_work_done(place->world).visits - visits, 0, 9.2 * EP_MAX_GUIDANCE_STEPS);
+        // Two plans and a first tick.
+        EXPECT_BETWEEN(ep_world_work_done(place->world).guidance_steps - steps, 0, 3.06 * EP_MAX_GUIDANCE_STEPS);
         if (is_accepted) {
             accepted++;
             ep_world_advance(place->world, INT64_MAX / 2 * (i == 5) + ep_world_tick(place->world) + 10000000,

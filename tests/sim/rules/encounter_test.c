@@ -1,3 +1,4 @@
+#include "sim/base/text.h"
 #include "tests/support/random.h"
 #include "tests/support/room_fixture.h"
 
@@ -62,6 +63,61 @@ Test(encounters, a_seeded_crowd_runs_alike_every_way)
     }
     run_every_way(place, 120);
     EXPECT(count_events(place, "collision") > 40 && count_events(place, "destroyed") > 2);
+}
+
+Test(encounters, a_character_that_is_adrift_by_a_hull_sleeps_and_so_does_one_that_has_drifted_into_it)
+{
+    for (int is_closing = 0; is_closing < 2; is_closing++) {
+        test_world *place = open_test_world("%s", "");
+        SPAWN(place, "'class': 'shuttle', " VOID);
+        SPAWN(place, "'class': 'character', " VOID ", 'position': [0, 4.5, 0], 'velocity': [0, %g, 0]",
+              is_closing * -0.02);
+        run_to(place, 3600);
+        // Its feet meet the roof at 3.4 m after 55 s, and it floats off at 3 mm/s.
+        EXPECT_NEAR(entity(place, "2").pose.position.y, is_closing ? 3.4 + 0.003 * 3545 : 4.5, 0.01);
+        EXPECT_BETWEEN(ep_world_stats(place->world).looks, 0, is_closing ? 4000 : 10);
+    }
+}
+
+Test(encounters, a_sleeper_by_a_hull_meets_a_ramp_that_has_opened_and_a_hull_that_has_begun_to_turn)
+{
+    static const char *const CASES[][3] = {
+        {"door.set", "'entity': '1', 'door': 'ramp', 'open': true", "[0, -1, 12], 'velocity': [0, -0.001, 0]"},
+        {"entity.control", "'entity': '1', 'torque': [0, 0.02, 0]", "[5.5, 0, 8]"},
+    };
+    for (size_t i = 0; i < EP_COUNT(CASES); i++) {
+        in_case("%s", CASES[i][0]);
+        test_world *place = open_test_world("'tick_hz': 4");
+        SPAWN(place, "'class': 'shuttle', " VOID);
+        SPAWN(place, "'class': 'character', " VOID ", 'position': %s", CASES[i][2]);
+        run_to(place, 700);
+        ep_vec3 before = entity(place, "2").pose.velocity;
+        call(place, CASES[i][0], "%s", CASES[i][1]);
+        run_every_way(place, i == 0 ? 1300 : 730);
+        EXPECT(ep_distance(pose_in(place, "2", "u:1,2,3").velocity, before) > 0.002);
+    }
+}
+
+Test(encounters, seeded_spacewalkers_by_a_tumbling_hull_run_alike_every_way)
+{
+    int boarded = 0;
+    for (uint64_t seed = 1; seed <= 6; seed++) {
+        in_case("seed %d", (int)seed);
+        ep_random random = {seed};
+        test_world *place = open_test_world("'tick_hz': 16");
+        SPAWN(place, "'class': 'shuttle', " ORBIT ", 'angular_velocity': %s",
+              vector_text(any_vector(&random, 1e-5, 1e-2)));
+        call(place, "door.set", "'entity': '1', 'door': 'ramp', 'open': true");
+        for (int i = 0; i < 6; i++) {
+            // The first floats in over the ramp.
+            ep_vec3 offset = i == 0 ? vec(0, -0.8, 11) : ep_scale(any_direction(&random), 12.5);
+            SPAWN(place, "'class': 'character', 'frame': '1/interior', 'position': %s, 'velocity': %s",
+                  vector_text(offset), vector_text(ep_scale(offset, -between(&random, 0.004, 0.02))));
+        }
+        run_every_way(place, 200);
+        boarded += ep_text_after(frame_of(place, "2"), "i:") != NULL;
+    }
+    EXPECT(boarded > 3);
 }
 
 Test(encounters, a_train_of_satellites_costs_nothing_and_a_crowd_has_its_limit)
