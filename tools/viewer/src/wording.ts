@@ -70,9 +70,10 @@ export function asSentence(text: string): string {
 }
 
 /** `nameOf` gives what a player calls the entity with an id. */
-export function explain({ reason = '', message = '', path }: Refusal, nameOf: (id: string) => string): string {
+export function explain({ reason = '', message: whole = '', path }: Refusal, nameOf: (id: string) => string): string {
   const known = BY_REASON[reason];
   if (known) return known;
+  const message = path && whole.startsWith(`${path}: `) ? whole.slice(path.length + 2) : whole;
   // A game's script wrote this one for players.
   if (reason === 'refused') return asSentence(message);
   const advised = ADVICE.reduce((text, [pattern, instead]) => text.replace(pattern, instead), message);
