@@ -5,6 +5,7 @@ import { Keyboard } from './control/keyboard.js';
 import { Look } from './control/look.js';
 import { MapCamera } from './control/map-camera.js';
 import { listenToMouse } from './control/mouse.js';
+import { aboveGround, WreckCamera } from './control/outside.js';
 import { Sticks } from './control/sticks.js';
 import { ViewKeys } from './control/view-keys.js';
 import { Chart } from './overlay/chart.js';
@@ -20,7 +21,7 @@ import type { Display } from './scene/display.js';
 import { Stage } from './scene/stage.js';
 import type { Session } from './session.js';
 import { Telemetry } from './telemetry.js';
-import { isHull, nearest } from './whereabouts.js';
+import { helmOf, isHull, nearest, outermost } from './whereabouts.js';
 
 const STEP_MS = 33;
 const PANELS_MS = 125;
@@ -39,6 +40,7 @@ export class App {
   private readonly hud: Hud;
   private readonly viewKeys: ViewKeys;
   private readonly waiting: Waiting;
+  private readonly wreckCamera: WreckCamera;
 
   constructor(
     private readonly session: Session,
@@ -52,6 +54,7 @@ export class App {
     this.sticks = new Sticks(session, this.telemetry, keyboard, this.look);
     this.actions = new Actions(session, this.telemetry, this.sticks);
     this.stage = new Stage(session, display);
+    this.wreckCamera = new WreckCamera(this.stage.bursts);
     this.hud = new Hud(session, this.telemetry, this.pick);
   }
 
@@ -149,7 +152,7 @@ export class App {
     const camera = this.camera(moment, now);
     // With no camera, as just after a seek or a reconnection, the last picture stays.
     if (!camera) return;
-    this.stage.draw(moment, camera, now, this.telemetry.record);
+    this.stage.draw(moment, camera, now);
     this.annotate(moment, camera);
     byId('picture').dataset.camera = [camera.frame, ...camera.pose.position].join(' ');
     byId('picture').dataset.drawnAt = String(now);
@@ -158,9 +161,21 @@ export class App {
   private camera(moment: Moment, now: number): Place | undefined {
     if (this.session.view === 'person') {
       const eyes = this.session.subject(moment);
-      return eyes && this.look.camera(moment, eyes);
+      const wreck = this.wreckCamera.view(moment, eyes && outermost(moment, eyes).facts.id);
+      if (wreck) return this.clearOfGround(moment, wreck.camera, wreck.subject);
+      if (!eyes) return undefined;
+      const isOutside = this.look.isOutside || !eyes.facts.character;
+      return this.clearOfGround(
+        moment,
+        this.look.camera(moment, eyes),
+        isOutside ? (helmOf(moment, eyes) ?? eyes) : undefined,
+      );
     }
-    const camera = this.mapCamera.place(moment, now);
+    const camera = this.clearOfGround(
+      moment,
+      this.mapCamera.place(moment, now),
+      moment.entity(this.session.focus ?? ''),
+    );
     if (camera || (moment.entities().length === 0 && this.session.focus)) return camera;
     const ship =
       this.session.subject(moment) ?? nearest(moment.entities().filter(isHull), ({ facts }) => Number(facts.id));
@@ -169,10 +184,18 @@ export class App {
     return this.mapCamera.place(moment, now);
   }
 
+  /** Only a camera that looks at a subject from outside may be moved. */
+  private clearOfGround(moment: Moment, camera: Place | undefined, subject: Place | undefined): Place | undefined {
+    return camera && subject
+      ? aboveGround(moment, camera, subject, (place) => this.stage.sound(moment, place))
+      : camera;
+  }
+
   private annotate(moment: Moment, camera: Place): void {
     this.pen.begin(moment, camera);
     const eyes = this.session.view === 'person' && this.session.subject(moment);
     if (eyes) return this.labels.show(nameTags(moment, camera, this.pen, eyes));
+    if (this.session.view === 'person') return this.labels.show([]);
     const chart = new Chart(this.session, moment, camera, this.pen, this.pick);
     chart.draw(this.telemetry.path);
     this.labels.show(chart.labels);

@@ -115,7 +115,7 @@ export class Session {
 
   /** Undefined for a generated body, which no world file describes. */
   bodyDefinition(frame: string): BodyDefinition | undefined {
-    const [, system, path] = /\/s:([^/]+)\/b:([\d.]+)$/.exec(frame) ?? [];
+    const [, system, path] = /\/s:([^/]+)\/b:([\d.]+)(?:@.*)?$/.exec(frame) ?? [];
     let parent: { bodies?: BodyDefinition[] } | undefined = this.definition.systems?.find(({ id }) => id === system);
     for (const index of path?.split('.') ?? []) parent = parent?.bodies?.[Number(index)];
     return parent as BodyDefinition | undefined;

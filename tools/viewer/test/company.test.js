@@ -26,8 +26,15 @@ travel('roles, names, and waiting', {
     const { eve } = trip;
     const bob = await arrive(trip, 'player', 'b-1047', { name: BOB, ...SMALL });
     await eve.sees('#events', `${BOB} joined.`);
-    for (const [owner, z] of [['eve', 3], ['b-1047', -3]])
-      ask(trip, 'entity.teleport', { entity: characterOf(trip, owner), frame: 'shuttle/interior', position: [0, -1.4, z] });
+    for (const [owner, z] of [
+      ['eve', 3],
+      ['b-1047', -3],
+    ])
+      ask(trip, 'entity.teleport', {
+        entity: characterOf(trip, owner),
+        frame: 'shuttle/interior',
+        position: [0, -1.4, z],
+      });
     await eve.sees('#labels', BOB);
     assert.doesNotMatch(await eve.read('#labels'), /away/);
     await bob.page.close();

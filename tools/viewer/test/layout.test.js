@@ -82,7 +82,11 @@ travel('the panels fit, and work by touch and by keyboard', {
     const [seat] = ask(trip, 'class.get', { class: 'shuttle' }).interior.seats;
     ask(trip, 'entity.teleport', { entity, frame: 'shuttle/interior', position: [0, -1.4, seat.position[2] + 1] });
     ask(trip, 'character.sit', { entity, seat: seat.name });
-    ask(trip, 'entity.teleport', { entity: 'shuttle', frame: 'Earth', orbit: { altitude: 100e3 } });
+    ask(trip, 'entity.teleport', {
+      entity: 'shuttle',
+      frame: 'Earth',
+      orbit: { altitude: 60e3, eccentricity: 0.03, true_anomaly_deg: 180 },
+    });
     await eve.sees('#instruments', 'dips into the air');
     await fitsEveryWindow(eve, 'seat');
     ask(trip, 'entity.teleport', { entity: 'shuttle', frame: 'Earth', orbit: { altitude: 400e3 } });

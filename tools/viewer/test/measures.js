@@ -5,7 +5,8 @@
 function measure(mostCovered) {
   const faults = [];
   const nameOf = (node) => (node.id ? `#${node.id}` : `${node.tagName} in #${node.closest('[id]').id}`);
-  const isShown = (node) => node.checkVisibility({ visibilityProperty: true }) && node.getBoundingClientRect().height > 0;
+  const isShown = (node) =>
+    node.checkVisibility({ visibilityProperty: true }) && node.getBoundingClientRect().height > 0;
   const meet = (a, b) => {
     const [left, top] = [Math.max(a.left, b.left), Math.max(a.top, b.top)];
     const [right, bottom] = [Math.min(a.right, b.right), Math.min(a.bottom, b.bottom)];
@@ -16,7 +17,12 @@ function measure(mostCovered) {
     const whole = node.getBoundingClientRect();
     return { node, box: meet(whole, node.closest('.side')?.getBoundingClientRect() ?? whole) };
   });
-  const centre = { left: 0.42 * innerWidth, right: 0.58 * innerWidth, top: 0.42 * innerHeight, bottom: 0.56 * innerHeight };
+  const centre = {
+    left: 0.42 * innerWidth,
+    right: 0.58 * innerWidth,
+    top: 0.42 * innerHeight,
+    bottom: 0.56 * innerHeight,
+  };
   panels.forEach(({ node, box }, index) => {
     if (meet(box, window).area < box.area - 1) faults.push(`${nameOf(node)} leaves the window`);
     if (meet(box, centre).area > 0) faults.push(`${nameOf(node)} covers the centre`);
@@ -42,7 +48,9 @@ export const layoutFaults = (page, mostCovered) => page.evaluate(measure, mostCo
 /** The controls on show that have no name for a screen reader, as Chromium works it out. */
 export async function namelessControls(page) {
   const tree = await page.locator('body').ariaSnapshot();
-  return tree.split('\n').filter((line) => /^\s*- (button|textbox|searchbox|combobox|spinbutton|checkbox|slider)(?! ")/.test(line));
+  return tree
+    .split('\n')
+    .filter((line) => /^\s*- (button|textbox|searchbox|combobox|spinbutton|checkbox|slider)(?! ")/.test(line));
 }
 
 /** The element that has the focus: what it says, the id around it, and whether it is on the screen with a ring. */

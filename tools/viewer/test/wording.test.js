@@ -20,13 +20,29 @@ const REFUSALS = [
   ['maneuver.add', { ...burn, trigger: { time: 0 } }, /^That time has passed\.$/],
   ['autopilot.set', { entity: 'ship', mode: 'dock', target: 'a_b 5 m' }, /^Nothing in sight is called "a_b 5 m"\.$/],
   ['autopilot.set', { entity: 'ship', mode: 'dock', target: '999' }, /^That is gone, or out of sight\.$/],
-  ['autopilot.set', { entity: 'ship', mode: 'orbit', altitude: 1 }, /^An orbit of Earth lasts only from \d+ km to [\d,]+ km\.$/],
+  [
+    'autopilot.set',
+    { entity: 'ship', mode: 'orbit', altitude: 1 },
+    /^An orbit of Earth lasts only from \d+ km to [\d,]+ km\.$/,
+  ],
   ['plan.hohmann', { entity: 'ship' }, /^Give either a target or an altitude\.$/],
   ['plan.plane_change', { entity: 'ship' }, /^Give either a target or an inclination\.$/],
-  ['plan.plane_change', { entity: 'ship', inclination_deg: 999 }, /^Inclination: 999 is out of range\. It must be from/],
-  ['plan.transfer', { entity: 'ship', target: 'Mars', altitude: 1 }, /^Altitude: to clear .* from \d+ km to [\d,]+ km\.$/],
+  [
+    'plan.plane_change',
+    { entity: 'ship', inclination_deg: 999 },
+    /^Inclination: 999 is out of range\. It must be from/,
+  ],
+  [
+    'plan.transfer',
+    { entity: 'ship', target: 'Mars', altitude: 1 },
+    /^Altitude: to clear .* from \d+ km to [\d,]+ km\.$/,
+  ],
   ['plan.circularize', { entity: 'shuttle' }, /^It is landed, and has no orbit to plan from\. Take off first, or have/],
-  ['plan.hohmann', { entity: 'ship', target: 'Mars' }, /^A plan stays within one sphere.* then plan around the outer one\.$/],
+  [
+    'plan.hohmann',
+    { entity: 'ship', target: 'Mars' },
+    /^A plan stays within one sphere.* then plan around the outer one\.$/,
+  ],
 ];
 
 async function caller(server, role, account) {
@@ -45,17 +61,29 @@ test("the server's refusals become sentences, with no id, param or method in the
   const server = await new Server().start('serve', 'demo');
   context.after(() => server.remove());
   const [root, eve] = [await caller(server, 'admin', 'root'), await caller(server, 'player', 'eve')];
-  await root('entity.spawn', { name: 'ship', class: 'shuttle', owner: 'eve', frame: 'Earth', orbit: { altitude: 4e5 } });
+  await root('entity.spawn', {
+    name: 'ship',
+    class: 'shuttle',
+    owner: 'eve',
+    frame: 'Earth',
+    orbit: { altitude: 4e5 },
+  });
   for (const [method, params, wanted] of REFUSALS) {
     // An admin's plans are not rationed.
     const { error } = await (method.startsWith('plan.') ? root : eve)(method, params);
-    assert.match(explain({ ...error.data, message: error.message }, (id) => ({ 1: 'the station' })[id]), wanted);
+    assert.match(
+      explain({ ...error.data, message: error.message }, (id) => ({ 1: 'the station' })[id]),
+      wanted,
+    );
   }
 });
 
 test('a name is put in as it is, and a game is left its own words', () => {
   const seat = { reason: 'occupied', message: 'entity 7 is in the seat "left_gun"' };
-  assert.equal(explain(seat, () => 'X; "$1" 12000 m'), 'X; "$1" 12000 m is in the seat left gun.');
+  assert.equal(
+    explain(seat, () => 'X; "$1" 12000 m'),
+    'X; "$1" 12000 m is in the seat left gun.',
+  );
   assert.equal(explain({ reason: 'refused', message: 'wait; entity 7' }, assert.fail), 'Wait; entity 7.');
 });
 
@@ -70,6 +98,7 @@ test('every kind of event is a sentence with names in it, or is left out on purp
     const line = narrate(names, { event, ...details, ...more });
     assert.equal(line === undefined, unsaid.test(event), event);
     // Only an admin hears of these two, and needs them as the server put them.
-    if (line && !/^(script|command)_failed$/.test(event)) assert.match(line, /^(The ship|Eve) (?!.*(_|:|[78]|undefined)).*\.$/);
+    if (line && !/^(script|command)_failed$/.test(event))
+      assert.match(line, /^(The ship|Eve) (?!.*(_|:|[78]|undefined)).*\.$/);
   }
 });

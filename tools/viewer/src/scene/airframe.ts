@@ -3,11 +3,12 @@ import { ORIGIN } from 'epicycle-client';
 import type { Box, ClassRecord, Vec3 } from 'epicycle-client';
 import { ConeGeometry, CylinderGeometry } from 'three';
 import { PAINT } from './cabin.js';
+import { liftNozzles } from './exhaust.js';
+import type { Nozzle } from './exhaust.js';
 import { at } from './parts.js';
 import type { Parts } from './parts.js';
 
 const SIDES = [-1, 1];
-const FLAME = { colour: '#7cc4ff', glows: true };
 
 /** A hull gets wings if it can lift itself on Earth. */
 const isWinged = ({ interior, thrust, mass }: ClassRecord) =>
@@ -145,27 +146,14 @@ export function addAirframe(parts: Parts, hull: ClassRecord): void {
   addLegs(parts, hull);
 }
 
-export function addMainFlames(parts: Parts, hull: ClassRecord): void {
-  for (const {
-    centre: [x, y, z],
-    radius,
-    long,
-  } of enginesOf(hull)) {
-    parts.add(
-      at([x, y, z + long / 2 + 3.4 * radius], [90, 0, 0]),
-      new ConeGeometry(0.6 * radius, 5 * radius, 16),
-      FLAME,
-    );
-  }
-}
-
-export function addLiftFlames(parts: Parts, { size: [width, height, long] }: ClassRecord): void {
-  for (const x of SIDES) {
-    for (const z of SIDES) {
-      const flame = new ConeGeometry(0.045 * width, 0.5 * height, 12);
-      parts.add(at([0.28 * x * width, -0.75 * height, 0.26 * z * long], [180, 0, 0]), flame, FLAME);
-    }
-  }
+/** Those of the engines that are drawn here. */
+export function nozzlesOf(hull: ClassRecord): Nozzle[] {
+  const main = enginesOf(hull).map(({ centre: [x, y, z], radius, long }): Nozzle => ({
+    position: [x, y, z + long / 2 + 0.9 * radius],
+    radius: 0.65 * radius,
+    direction: [0, 0, 1],
+  }));
+  return [...main, ...liftNozzles(hull)];
 }
 
 /** The boxes that stand in for a hull when its shadow is drawn. */

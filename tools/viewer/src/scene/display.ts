@@ -80,6 +80,11 @@ export class Display {
     canvas.dataset.depth = canReverse ? 'reversed' : 'logarithmic';
   }
 
+  /** Radians across one of the page's pixels. */
+  get pixelAngle(): number {
+    return (2 * Math.tan((FIELD_OF_VIEW_DEG * Math.PI) / 360)) / (this.canvas.clientHeight || 1);
+  }
+
   /** With no GPU, it rests as long as each picture took, which leaves the processor to a server on the same machine. */
   isReady(): boolean {
     const now = performance.now();

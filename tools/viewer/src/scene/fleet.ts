@@ -1,13 +1,17 @@
 // Keeps a model in the scene for each entity that is near enough to see.
 import { length, ORIGIN, toMatrix, toParent } from 'epicycle-client';
-import type { EntityRecord, EntityState, Moment, Place, Pose } from 'epicycle-client';
+import type { EntityState, Moment, Place, Pose } from 'epicycle-client';
 import { Group, Mesh, Vector3 } from 'three';
+import type { Session } from '../session.js';
+import { throttleOf } from '../throttle.js';
 import { hullAround } from '../whereabouts.js';
 import type { Materials } from './artwork.js';
+import { drawExhaust } from './exhaust.js';
 import { Workshop } from './models.js';
 import type { Model } from './models.js';
 import { partsMaterial, posesOf } from './parts.js';
 import { MAX_CASTERS, shared } from './shading.js';
+import type { Sprites } from './sprites.js';
 
 /** In its own sizes: farther than this, an entity is about a pixel. */
 const VISIBLE_WITHIN = 800;
@@ -25,8 +29,12 @@ export class Fleet {
   private readonly materials = { outside: partsMaterial(false), aboard: partsMaterial(true) };
   private models = new Map<string, Model>();
 
-  /** `craft` is the one whose controls are known. */
-  update(moment: Moment, camera: Place, craft?: EntityRecord): void {
+  constructor(
+    private readonly session: Session,
+    private readonly sprites: Sprites,
+  ) {}
+
+  update(moment: Moment, camera: Place): void {
     const kept = new Map<string, Model>();
     this.root.clear();
     shared.casterCount.value = 0;
@@ -47,7 +55,11 @@ export class Fleet {
       });
       model.root.matrixAutoUpdate = false;
       model.root.matrix.fromArray(toMatrix(seen));
-      model.animate?.(entity, moment, craft?.id === id ? craft.controls : undefined);
+      model.animate?.(entity, moment);
+      if (model.nozzles && entity.motion === 'flying') {
+        const throttle = throttleOf(moment, entity, this.session.bodyDefinition(entity.frame));
+        drawExhaust(this.sprites, model.nozzles, seen, throttle, moment.time);
+      }
       this.root.add(model.root);
     }
     this.models = kept;

@@ -65,6 +65,7 @@ export class Globe {
     this.uniforms = groundUniforms(this.palette);
     this.uniforms.radius.value = this.radius;
     this.uniforms.relief.value = this.definition?.relief || 5000;
+    this.uniforms.cratering.value = this.palette.craters ?? (this.definition?.atmosphere ? 0 : 1);
     this.uniforms.surface.value =
       frame.kind === 'system' ? SURFACE.star : this.definition?.giant ? SURFACE.giant : SURFACE.rock;
     this.ball = ball(this.radius);
@@ -78,9 +79,7 @@ export class Globe {
   /** `seen` is its inertial frame from the camera, and `sun` is where its star is. */
   update(moment: Moment, seen: Pose, sun: Vec3, isHost: boolean, now: number): void {
     this.mesh.visible = length(seen.position) < VISIBLE_WITHIN * this.radius;
-    const spin =
-      moment.placement(this.fixedFrame)?.pose ?? (this.spin && carry(this.spin.pose, moment.time - this.spin.time));
-    const fixed = toParent(seen, spin ?? ORIGIN);
+    const fixed = toParent(seen, this.turnedAt(moment));
     this.follow(toLocal(fixed, ORIGIN).position, now);
     if (!this.mesh.visible) return;
     const origin = this.shape();
@@ -114,6 +113,21 @@ export class Globe {
       if (isGiant) this.uniforms.surface.value = SURFACE.giant;
       else throw error;
     });
+  }
+
+  /** Of a pose in its inertial frame, over its ground or sea. Undefined until some of those are known. */
+  heightOver(moment: Moment, pose: Pose): number | undefined {
+    const { position } = toLocal(this.turnedAt(moment), pose);
+    const ground = Math.max(this.survey.heightAt(unit(position)), this.survey.seaLevel);
+    return this.survey.version > 0 ? length(position) - this.radius - ground : undefined;
+  }
+
+  /** The fixed frame's pose in the inertial one. */
+  private turnedAt(moment: Moment): Pose {
+    return (
+      moment.placement(this.fixedFrame)?.pose ??
+      (this.spin ? carry(this.spin.pose, moment.time - this.spin.time) : ORIGIN)
+    );
   }
 
   private get isSurveyed(): boolean {

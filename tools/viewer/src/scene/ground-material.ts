@@ -1,6 +1,7 @@
 // The look of a body's surface, from a step away to across the system. Only its shape is the server's.
 import { Color, Vector3 } from 'three';
 import type { ShaderMaterial } from 'three';
+import { cratersShader } from './craters.js';
 import type { Palette } from './palette.js';
 import { material } from './shading.js';
 
@@ -15,6 +16,7 @@ export function groundUniforms({ low, high }: Palette) {
     highColour: { value: new Color(high) },
     radius: { value: 1 },
     relief: { value: 5000 },
+    cratering: { value: 0 },
     isHost: { value: false },
     ownSun: { value: new Vector3() },
     /** These four are in the body's fixed axes, and the pad counts from the mesh's origin. */
@@ -30,7 +32,7 @@ const DECLARATIONS = /* glsl */ `
   uniform int surface;
   uniform bool isHost;
   uniform vec3 lowColour, highColour, ownSun, origin, grainOrigin, padCentre, padEast;
-  uniform float radius, relief, padRadius;
+  uniform float radius, relief, cratering, padRadius;
   varying vec3 local, seen, facing, upward, glow, clear, sunlight;
   varying float height;`;
 
@@ -53,6 +55,9 @@ const VERTEX = /* glsl */ `
   }`;
 
 const FRAGMENT = /* glsl */ `
+  uniform mat4 modelViewMatrix;
+  ${cratersShader(GRAIN_PERIOD)}
+
   const mat3 TWIST = mat3(0.0, 1.6, 1.2, -1.6, 0.72, -0.96, -1.2, -0.96, 1.28);
 
   float fractal(vec3 p, int octaves) {
@@ -131,10 +136,20 @@ const FRAGMENT = /* glsl */ `
     return padRadius > 0.0 ? paved(ground, up, rough, pixel) : ground;
   }
 
-  vec3 reflected(vec4 ground, float range, float afar) {
-    vec3 view = normalize(seen / radius), normal = normalize(facing);
+  // The lowlands are the younger ground, and a pad has been levelled.
+  Craters pitted(vec3 up, float range, float pixel) {
+    if (surface != ${SURFACE.rock} || cratering == 0.0) return Craters(vec3(0.0), 1.0, 1.0);
+    Craters all = cratersAt(up, ownSun * mat3(modelViewMatrix), cratering, range, pixel);
+    float kept = mix(0.6, 1.0, smoothstep(-0.4, 0.1, height / relief));
+    if (padRadius > 0.0) kept *= smoothstep(padRadius, 1.3 * padRadius, distance(local, padCentre));
+    return Craters(kept * all.slope, mix(1.0, all.brightness, kept), mix(1.0, all.light, min(1.6 * kept, 1.0)));
+  }
+
+  vec3 reflected(vec4 ground, float range, float afar, Craters craters) {
+    vec3 view = normalize(seen / radius), normal = normalize(normalize(facing) - mat3(modelViewMatrix) * craters.slope);
+    ground.rgb *= craters.brightness;
     float rise = dot(upward, ownSun);
-    float lit = max(dot(normal, ownSun), 0.0) * smoothstep(-0.05, 0.03, rise), open = 1.0;
+    float lit = craters.light * max(dot(normal, ownSun), 0.0) * smoothstep(-0.05, 0.03, rise), open = 1.0;
     if (range < 2000.0) {
       lit *= unshadowed(seen, ownSun, 0.5);
       open = 0.55 + 0.45 * unshadowed(seen, normalize(upward), 6.0);
@@ -144,15 +159,15 @@ const FRAGMENT = /* glsl */ `
     vec3 night = mix(vec3(0.04, 0.05, 0.08), vec3(0.012, 0.02, 0.05), afar);
     vec3 glint = 0.18 * sunlight * step(1e-3, lit) * pow(max(dot(reflect(view, normal), ownSun), 0.0), 90.0);
     vec3 mirrored = 0.6 * skylight * (1.0 - afar) * pow(clamp(1.0 + dot(view, normal), 0.0, 1.0), 6.0);
-    return ground.rgb * (SUNLIGHT * lit * sunlight + open * (skylight + night)) + ground.a * (glint + mirrored);
+    return ground.rgb * (SUNLIGHT * lit * sunlight + open * (skylight + night) + flareAt(seen, normal)) + ground.a * (glint + mirrored);
   }
 
   vec4 fragment() {
     if (surface == ${SURFACE.star}) return develop(clear * vec3(30.0, 22.0, 12.0) + glow);
     vec3 up = normalize(origin + local);
-    float radii = length(seen / radius), afar = smoothstep(0.003, 0.04, radii);
-    vec4 ground = surface == ${SURFACE.giant} ? vec4(bands(up), 0.0) : solid(up, afar, length(fwidth(local)));
-    return develop(reflected(ground, radii * radius, afar) * clear + glow);
+    float radii = length(seen / radius), afar = smoothstep(0.003, 0.04, radii), pixel = length(fwidth(local));
+    vec4 ground = surface == ${SURFACE.giant} ? vec4(bands(up), 0.0) : solid(up, afar, pixel);
+    return develop(reflected(ground, radii * radius, afar, pitted(up, radii * radius, 0.5 * pixel)) * clear + glow);
   }`;
 
 export function groundMaterial(uniforms: ReturnType<typeof groundUniforms>): ShaderMaterial {

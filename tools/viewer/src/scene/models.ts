@@ -1,13 +1,15 @@
 // The model of each kind of entity, and how it moves.
 import { length, ORIGIN, partPose, toMatrix } from 'epicycle-client';
-import type { Box, ClassRecord, Controls, EntityFacts, EntityState, Moment, Vec3 } from 'epicycle-client';
+import type { Box, ClassRecord, EntityFacts, EntityState, Moment, Vec3 } from 'epicycle-client';
 import { CapsuleGeometry, Color, Group, Matrix4, Mesh, SphereGeometry } from 'three';
 import type { BufferGeometry } from 'three';
 import { shade } from '../format.js';
-import { addAirframe, addLiftFlames, addMainFlames, shadowsOf } from './airframe.js';
+import { addAirframe, nozzlesOf, shadowsOf } from './airframe.js';
 import { hasArtwork, loadArtwork, ownerOf } from './artwork.js';
 import type { Piece } from './artwork.js';
 import { Cabin, PAINT } from './cabin.js';
+import { givenNozzles, guessedNozzles, jetpackNozzles } from './exhaust.js';
+import type { Nozzle } from './exhaust.js';
 import { at, Parts } from './parts.js';
 import { convexHull } from './solids.js';
 
@@ -16,8 +18,8 @@ export interface Model {
   shadows: Box[];
   /** It is made from its class's `model`. */
   isLoaded?: boolean;
-  /** `controls` are known only for the craft in hand. */
-  animate?(entity: EntityState, moment: Moment, controls?: Controls): void;
+  nozzles?: Nozzle[];
+  animate?(entity: EntityState, moment: Moment): void;
 }
 
 const SUIT = { colour: '#e4e4e0' };
@@ -108,20 +110,15 @@ export class Workshop {
           addAirframe(parts, hull);
           if (interior) new Cabin(parts, hull, interior).furnish();
         });
-    const main = this.mesh(`${name}/main`, (parts) => addMainFlames(parts, hull));
-    const lift = this.mesh(`${name}/lift`, (parts) => addLiftFlames(parts, hull));
     return {
-      root: new Group().add(body, main, lift, ...leaves.map(({ mesh }) => mesh), ...movers.map(({ group }) => group)),
+      root: new Group().add(body, ...leaves.map(({ mesh }) => mesh), ...movers.map(({ group }) => group)),
       isLoaded: pieces !== undefined,
       shadows: shadowsOf(hull),
-      animate: ({ facts, motion }, { tick }, controls) => {
+      nozzles: givenNozzles(hull) ?? (pieces ? guessedNozzles(hull) : nozzlesOf(hull)),
+      animate: ({ facts }, { tick }) => {
         for (const { group, part } of movers) group.matrix.fromArray(toMatrix(partPose(part, facts, tick)));
         for (const { mesh, door, isOpen } of leaves)
           mesh.visible = isOpen === (facts.open_doors?.includes(door) ?? false);
-        // The flames are placed for the viewer's own engines, which a model does not have.
-        const isFiring = motion === 'flying' && !pieces;
-        main.visible = isFiring && (controls?.thrust?.[2] ?? 0) < 0;
-        lift.visible = isFiring && ((controls?.thrust?.[1] ?? 0) > 0 || controls?.assist === true);
       },
     };
   }
@@ -144,7 +141,8 @@ export class Workshop {
   }
 
   /** Drawn 1.8 m tall, and then scaled to its class. */
-  private character({ size }: ClassRecord, colour: number): Model {
+  private character(kind: ClassRecord, colour: number): Model {
+    const { size } = kind;
     const accent = { colour: `#${new Color().setHSL(colour / SUIT_COLOURS, 0.75, 0.3).getHexString()}` };
     const trunk = this.mesh(`/trunk/${colour}`, (parts) =>
       parts
@@ -178,6 +176,11 @@ export class Workshop {
         (arm, side) => (arm.rotation.x = isSeated || facts.character?.carrying ? 0.9 : side ? -swing : swing),
       );
     };
-    return { root: new Group().add(figure), shadows: [{ size: [0.8 * size[0], size[1], 0.6 * size[2]] }], animate };
+    return {
+      root: new Group().add(figure),
+      shadows: [{ size: [0.8 * size[0], size[1], 0.6 * size[2]] }],
+      nozzles: jetpackNozzles(kind),
+      animate,
+    };
   }
 }

@@ -12,6 +12,8 @@ export interface Palette {
   /** Its air's optical depth straight up, and the colour that the air takes where it is thick. */
   air: Vec3;
   haze: Vec3;
+  /** How thickly it is cratered, from 0 to 1. By default it is if it has no air. */
+  craters?: number;
 }
 
 const BLUE_AIR = { air: [0.045, 0.125, 0.36], haze: [0.72, 0.9, 1.12] } as const;
@@ -22,13 +24,13 @@ const KNOWN: Record<string, Partial<Palette>> = {
   Venus: { low: '#8d6c3e', high: '#c9a868', mark: '#ecd29a', ...dust(1.5) },
   Earth: { low: '#335422', high: '#8a7a4e', mark: '#6db3ff' },
   Moon: { low: '#39393d', high: '#75726c', mark: '#c9c9cf' },
-  Mars: { low: '#5c3322', high: '#99623a', mark: '#ee8a5c', ...dust(0.14) },
+  Mars: { low: '#5c3322', high: '#99623a', mark: '#ee8a5c', craters: 0.45, ...dust(0.14) },
   Jupiter: { low: '#7a5236', high: '#ab9c84', mark: '#e3b98c', ...dust(0.1) },
   Saturn: { low: '#8c744a', high: '#b0a37e', mark: '#e8d59f', ...dust(0.1) },
   Uranus: { low: '#5f919b', high: '#7aa5a9', mark: '#9fe3e8' },
   Neptune: { low: '#3558b8', high: '#5f86d8', mark: '#7a9bff' },
-  Io: { low: '#a8772c', high: '#ada35b' },
-  Europa: { low: '#a08a70', high: '#b4b0a6' },
+  Io: { low: '#a8772c', high: '#ada35b', craters: 0 },
+  Europa: { low: '#a08a70', high: '#b4b0a6', craters: 0.05 },
   Titan: { low: '#5a4524', high: '#a37c38', ...dust(1.2) },
 };
 

@@ -141,7 +141,7 @@ export function partsMaterial(isAboard: boolean, map?: Texture): ShaderMaterial 
         vec3 around = vec3(0.07, 0.08, 0.11) * (0.5 - dot(normal, view)) + 0.5 * daylight * skyward * airTint
           + bounce * (1.0 - skyward) * vec3(0.26, 0.27, 0.25);
         float sheen = 0.35 * pow(max(dot(reflect(view, normal), toSun), 0.0), 30.0);
-        return around + sunlight * (SUNLIGHT * 0.8 * max(dot(normal, toSun), 0.0) + sheen);
+        return around + flareAt(seen, normal) + sunlight * (SUNLIGHT * 0.8 * max(dot(normal, toSun), 0.0) + sheen);
       }
 
       // Dark seams, a little grime beside them, and no two plates quite alike.

@@ -1,5 +1,14 @@
 // The light, the air and the shadows that every material shares. All vectors are in the camera's axes.
-import { Data3DTexture, LinearFilter, Matrix4, RedFormat, RepeatWrapping, ShaderMaterial, Vector3 } from 'three';
+import {
+  Data3DTexture,
+  LinearFilter,
+  Matrix4,
+  RedFormat,
+  RepeatWrapping,
+  ShaderMaterial,
+  Vector3,
+  Vector4,
+} from 'three';
 import type { IUniform, ShaderMaterialParameters } from 'three';
 
 export const MAX_CASTERS = 8;
@@ -45,6 +54,9 @@ export const shared = {
   /** Each takes a point into the unit box of something that throws a shadow. */
   casters: { value: Array.from({ length: MAX_CASTERS }, () => new Matrix4()) },
   casterCount: { value: 0 },
+  /** The place and the reach of the one flame or blast that lights what is around it. */
+  flare: { value: new Vector4(0, 0, 0, 1) },
+  flareColour: { value: new Vector3() },
   pixelDensity: { value: 1 },
   lattice: { value: noiseTexture() },
 };
@@ -114,6 +126,14 @@ void throughAir(vec3 direction, float reach, out vec3 glow, out vec3 clear) {
 const FRAGMENT = /* glsl */ `
 uniform mat4 casters[${MAX_CASTERS}];
 uniform int casterCount;
+uniform vec4 flare;
+uniform vec3 flareColour;
+
+vec3 flareAt(vec3 point, vec3 normal) {
+  vec3 toward = (flare.xyz - point) / flare.w;
+  float square = min(dot(toward, toward), 1e12);
+  return flareColour * max(dot(normal, toward), 0.0) / (0.3 + square * sqrt(square));
+}
 
 // How much of the light from a direction gets past the casters. A ray that only clips one is in its penumbra.
 float unshadowed(vec3 point, vec3 direction, float softness) {

@@ -1,14 +1,17 @@
 // The three-dimensional picture of a moment, from a camera.
-import { clamp, dot, length, scale, toMatrix, unit } from 'epicycle-client';
-import type { EntityRecord, Moment, Place, Pose, Vec3 } from 'epicycle-client';
+import { clamp, dot, length, scale, subtract, toMatrix, unit } from 'epicycle-client';
+import type { Moment, Place, Pose, Vec3 } from 'epicycle-client';
 import { Scene } from 'three';
 import type { Session } from '../session.js';
-import { bodiesOf, nearest, originOf } from '../whereabouts.js';
+import { bodiesOf, centreOf, nearest, originOf } from '../whereabouts.js';
+import { Bursts } from './bursts.js';
 import type { Display } from './display.js';
+import { drawBursts, drawShots } from './fireworks.js';
 import { Fleet } from './fleet.js';
 import { Globe } from './globe.js';
 import { shared } from './shading.js';
 import { skyMesh, starPoints } from './sky.js';
+import { Sprites } from './sprites.js';
 
 /** The rest between two requests for terrain. It keeps a player well inside the server's limit on requests. */
 const REST_MS = 160;
@@ -21,9 +24,11 @@ interface Sighting {
 export class Stage {
   /** True while terrain is still on its way. */
   isLoading = true;
+  readonly bursts: Bursts;
   private readonly scene = new Scene();
   private readonly stars = starPoints();
-  private readonly fleet = new Fleet();
+  private readonly sprites = new Sprites();
+  private readonly fleet: Fleet;
   private readonly globes = new Map<string, Globe>();
   private sightings: Sighting[] = [];
 
@@ -31,7 +36,9 @@ export class Stage {
     private readonly session: Session,
     private readonly display: Display,
   ) {
-    this.scene.add(skyMesh(), this.stars, this.fleet.root);
+    this.bursts = new Bursts(session);
+    this.fleet = new Fleet(session, this.sprites);
+    this.scene.add(skyMesh(), this.stars, this.fleet.root, this.sprites.mesh);
     this.improve();
   }
 
@@ -40,7 +47,7 @@ export class Stage {
     return this.sightings[0]?.globe.lacksGround ?? true;
   }
 
-  draw(moment: Moment, camera: Place, now: number, craft?: EntityRecord): void {
+  draw(moment: Moment, camera: Place, now: number): void {
     const system = moment.fromCamera(camera, originOf(moment.chain(camera.frame)[1] ?? ''));
     if (!system) return;
     const sightings = (this.sightings = this.sight(moment, camera));
@@ -51,8 +58,22 @@ export class Stage {
     light(unit(system.position), host);
     for (const { globe, seen } of sightings) globe.update(moment, seen, system.position, globe === host?.globe, now);
     this.stars.matrix.fromArray(toMatrix({ ...system, position: [0, 0, 0] }));
-    this.fleet.update(moment, camera, craft);
+    this.sprites.clear();
+    this.fleet.update(moment, camera);
+    drawShots(this.sprites, moment, camera);
+    drawBursts(this.sprites, moment, camera, this.bursts.all());
+    this.sprites.finish(this.display.pixelAngle);
     this.display.draw(this.scene);
+  }
+
+  /** The height of a place over the ground as it is drawn, and which way is up in its frame. */
+  sound(moment: Moment, place: Place): { height: number; up: Vec3 } | undefined {
+    const body = centreOf(moment, place.frame)?.id ?? '';
+    const [pose, centre] = [moment.reframe(place, body), moment.reframe(originOf(body), place.frame)];
+    const height = pose && this.globes.get(body)?.heightOver(moment, pose);
+    return centre && height !== undefined
+      ? { height, up: unit(subtract(place.pose.position, centre.position)) }
+      : undefined;
   }
 
   /** The largest in view first. */

@@ -1,0 +1,157 @@
+// Flames, shots, wrecks and craters, by the pixels that they make, and the outside camera by where it is.
+import assert from 'node:assert/strict';
+
+import { until } from '../../../proto/js/test/server.js';
+import { isBeam, isFire, isFlame, pixelsOf } from './pixels.js';
+import { arrive, ask, travel } from './trip.js';
+
+const AU = 149597870700;
+const GUNSHIP = {
+  name: 'gunship',
+  size: [8, 4, 16],
+  mass: 10000,
+  thrust: [2e5, 2e5, 2e5],
+  crash_speed: 20,
+  weapons: [
+    { name: 'gun', position: [0, 0, -9], speed: 300, range: 2000, arc_deg: 90 },
+    { name: 'laser', position: [0, 0, -9], range: 2000, arc_deg: 90 },
+  ],
+};
+
+const count = async ({ root }, isWanted) => (await pixelsOf(root)).filter(isWanted).length;
+
+async function shows(trip, name, isWanted, least) {
+  await until(`the ${name} shows`, async () => (await count(trip, isWanted)) >= least);
+  await trip.root.photograph(`effects-${name}`);
+}
+
+/** All that is seen goes by the world's time, so a pause holds it however slowly it is drawn. */
+async function pauseAfter(trip, seconds) {
+  const end = ask(trip, 'world.get').time + seconds;
+  ask(trip, 'warp.set', { rate: Math.min(seconds / 2, 1) });
+  await until('that time has passed', () => ask(trip, 'world.get').time >= end);
+  ask(trip, 'warp.set', { rate: 0 });
+}
+
+/** Rides along with an entity from outside, with the panels put away. */
+async function follow({ root }, name) {
+  await root.page.keyboard.press('/');
+  await root.find(name);
+  await root.sees('#craft-name', name);
+  await root.click('Ride along');
+  await root.sees('#keys', 'Camera');
+  await root.page.keyboard.press('u');
+}
+
+/** Level, and at rest over the ground. */
+function putOver(trip, surface, height) {
+  const [entity, frame] = ['red', `${surface.body}/fixed`];
+  ask(trip, 'entity.teleport', { entity, surface });
+  const { position, orientation } = ask(trip, 'entity.get', { entity, frame });
+  const raised = position.map((value) => value * (1 + height / Math.hypot(...position)));
+  if (height > 0) ask(trip, 'entity.teleport', { entity, frame, position: raised, orientation });
+}
+
+/** The share of the picture that is much darker than the rest of its row: the shadows in craters. */
+async function shadowed({ root }) {
+  const [width, height] = [400, 54];
+  const reds = (await pixelsOf(root, { x: 150, y: 345, width, height })).map(([red]) => red);
+  const isDark = (red, index) => red < 0.85 * Math.max(...reds.slice(Math.max(index - 6, 0), index + 6));
+  return reds.filter(isDark).length / reds.length;
+}
+
+travel('flames, shots, wrecks and craters', {
+  async 'an engine shows a flame while it runs, and none when it stops'(trip) {
+    ask(trip, 'class.set', { class: GUNSHIP });
+    const place = { class: 'gunship', frame: 'Sun', velocity: [0, 0, -30000], rotation_deg: [0, 60, 0] };
+    ask(trip, 'entity.spawn', { ...place, name: 'red', position: [AU, 1e10, 0] });
+    trip.root = await arrive(trip, 'admin', 'root', { viewport: { width: 700, height: 400 } });
+    await trip.root.sees('#time', /./);
+    await follow(trip, 'red');
+    trip.unlit = await count(trip, isFlame);
+    ask(trip, 'entity.control', { entity: 'red', thrust: [0, 0, -1] });
+    await shows(trip, 'flame', isFlame, trip.unlit + 100);
+    ask(trip, 'entity.control', { entity: 'red', thrust: [0, 0, 0] });
+    await until('the flame is out', async () => (await count(trip, isFlame)) < trip.unlit + 30);
+  },
+
+  async 'a tracer, its hit, and a beam are each seen'(trip) {
+    ask(trip, 'warp.set', { rate: 0 });
+    const velocity = [0, 0, -30000];
+    ask(trip, 'entity.teleport', { entity: 'red', frame: 'Sun', position: [AU, 1e10, 0], velocity });
+    ask(trip, 'entity.spawn', {
+      name: 'blue',
+      class: 'gunship',
+      frame: 'Sun',
+      position: [AU + 40, 1e10, -49],
+      velocity,
+    });
+    await pauseAfter(trip, 0.3);
+    const unlit = await count(trip, isFire);
+    ask(trip, 'weapon.fire', { entity: 'red', weapon: 'gun', direction: [1, 0, -1] });
+    await pauseAfter(trip, 0.1);
+    await shows(trip, 'tracer', isFire, unlit + 3);
+    await pauseAfter(trip, 0.15);
+    await shows(trip, 'hit', isFire, unlit + 8);
+    assert.equal(await count(trip, isBeam), 0);
+    ask(trip, 'weapon.fire', { entity: 'red', weapon: 'laser', direction: [1, 0, -1] });
+    await pauseAfter(trip, 0.03);
+    await shows(trip, 'beam', isBeam, 15);
+  },
+
+  async 'a wreck burns, and burns out'(trip) {
+    ask(trip, 'entity.destroy', { entity: 'blue' });
+    await pauseAfter(trip, 0.4);
+    await shows(trip, 'wreck', isFire, 300);
+    ask(trip, 'warp.set', { rate: 10 });
+    await until('the fire is out', async () => (await count(trip, isFire)) < 100);
+    ask(trip, 'warp.set', { rate: 1 });
+  },
+
+  async 'the Moon and Mars have craters, from orbit and from the ground'(trip) {
+    for (const body of ['Moon', 'Mars']) {
+      // Where the sun is low, 75 degrees west of the point that it is over.
+      const { id } = ask(trip, 'entity.spawn', { frame: 'Sun', position: [0, 2e9, 0] });
+      const [x, , z] = ask(trip, 'entity.get', { entity: id, frame: `${body}/fixed` }).position;
+      const longitude_deg = (Math.atan2(-z, x) * 180) / Math.PI - 75;
+      for (const height of [1.5e5, 0]) {
+        putOver(trip, { body, longitude_deg }, height);
+        await pauseAfter(trip, 0.3);
+        await until('the ground has come', async () => !(await trip.root.page.textContent('#waiting')));
+        await trip.root.hasTerrain();
+        await trip.root.photograph(`effects-${body}-${height}`);
+        // Io, which has none, gives 0.023 from orbit and 0.014 from the ground.
+        const share = await shadowed(trip);
+        assert.ok(share > (height > 0 ? 0.07 : 0.025), `${body} from ${height} m: ${share}`);
+      }
+    }
+  },
+
+  async 'the outside camera stays above the ground, however far up it looks'(trip) {
+    const { root } = trip;
+    await root.page.mouse.move(350, 390);
+    await root.page.mouse.down();
+    await root.page.mouse.move(350, 5, { steps: 4 });
+    await root.page.mouse.up();
+    await root.photograph('effects-low');
+    const [frame, ...numbers] = (await root.page.getAttribute('#picture', 'data-camera')).split(' ');
+    const ray = { frame, origin: numbers.map(Number), direction: [0, -1, 0] };
+    const { distance } = ask(trip, 'ray.cast', ray);
+    assert.ok(distance > 0.7 && distance < 1.3, `it is ${distance} m up`);
+  },
+
+  async 'whoever rides a ship into the ground sees it go'(trip) {
+    putOver(trip, { body: 'Earth', pad: 'Bay' }, 60);
+    await pauseAfter(trip, 0.3);
+    await trip.root.hasTerrain();
+    ask(trip, 'entity.remove', { entity: 'shuttle' });
+    ask(trip, 'warp.set', { rate: 1 });
+    await until('it has crashed', () => ask(trip, 'entity.list', { class: 'gunship' }).entities.length === 0);
+    await pauseAfter(trip, 0.3);
+    await shows(trip, 'crash', isFire, 300);
+    assert.match(
+      await trip.root.page.textContent('#events'),
+      /The red struck the ground at [\d.]+ m\/s\..*The red was destroyed\./,
+    );
+  },
+});
