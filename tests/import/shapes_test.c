@@ -201,3 +201,9 @@ Test(import_shapes, the_ship_of_three_decks_has_its_triangles_and_its_lift)
                 "[{'name': 'lower', 'position': [0, -4.5, 10.5]}, {'name': 'middle', 'position': [0, -1.5, 10.5]},"
                 "{'name': 'upper', 'position': [0, 1.5, 10.5]}]");
 }
+
+Test(import_shapes, the_demos_classes_are_what_its_models_import_as)
+{
+    output_of("python3 " SOURCE_ROOT "/tools/models/demo_ships.py epicycle . 2>notes && for file in *.glb *.json; do "
+              "cmp $file " SOURCE_ROOT "/proto/worlds/demo/$file || exit; done");
+}

@@ -142,3 +142,15 @@ Test(assets, downloads_are_charged_to_their_address)
     EXPECT(greedy.status != 0);
     EXPECT_CONTAINS(greedy.err, "67108864 bytes");
 }
+
+Test(assets, the_demos_models_come_with_the_viewer_and_need_no_folder)
+{
+    server *host = start_server("demo");
+    if (strcmp(output_of(CURL "-o got -w '%%{http_code}' http://%s/viewer.js", host->address), "200") != 0) {
+        cr_skip_test("this build has no viewer");
+    }
+    output_of("for ship in corvette raider; do " CURL
+              "--compressed http://%s/assets/bundled/$ship.glb | cmp - " SOURCE_ROOT
+              "/proto/worlds/demo/$ship.glb || exit; done",
+              host->address);
+}

@@ -12,10 +12,11 @@ local GOALS = {
   {name = "seat", text = "Take the controls", points = 20, on_foot = true,
    hint = "Walk forward to the middle seat, and press F."},
   {name = "dock", text = "Dock at the station", points = 200, action = "game.fly_to_station",
-   hint = "Let the autopilot fly, or take off by hand."},
+   hint = "Let the autopilot fly you there, or fly by hand."},
   {name = "raider", text = "Shoot a raider", points = 300, action = "game.hunt",
    hint = "A raider lurks near the station, and it shoots back."},
-  {name = "kill_cam", text = "Watch the kill-cam", points = 50, hint = "The server replays the fight from its save."},
+  {name = "kill_cam", text = "Watch the kill-cam", points = 50, action = "game.land_at_pad",
+   hint = "Press P, and the server replays the fight from its save. Then go home."},
   {name = "land", text = "Land at the pad", points = 400, action = "game.land_at_pad", hint = "Bring your ship home."},
 }
 
@@ -40,7 +41,7 @@ local function next_goal(player)
   return GOALS[1]
 end
 
--- What to tell the player to do, the action that does it if there is one, and whether that is a matter of walking.
+-- What to tell the player to do, and the action that does it if there is one.
 local function next_step(player)
   local goal = next_goal(player)
   if not player.avatar or player.is_stranded then
@@ -49,13 +50,13 @@ local function next_step(player)
   elseif not player.berth then
     return goal.hint, "game.get_ship"
   elseif player.raider then
-    return "Lock on to the raider, and fire once it is in your sights."
+    return "From the pilot's seat, press B to turn toward the raider, and hold X to fire."
   elseif player.leg then
     return LEG_HINTS[player.leg]
   elseif not goal then
     return "You are home. Fly wherever you like, or start again for another patrol."
   end
-  return goal.hint, goal.action, goal.on_foot
+  return goal.hint, goal.action
 end
 
 local function actions_of(player, suggested)
@@ -64,24 +65,25 @@ local function actions_of(player, suggested)
     action.suggested = action.name == suggested
     actions[#actions + 1] = action
   end
-  if not player.berth then offer {name = "game.get_ship", label = "Get a ship", key = "N"} end
+  if not player.berth then offer {name = "game.get_ship", label = "Get a ship", key = "N", moves = true} end
   if player.ship and player.done.seat then
     for _, order in ipairs(ORDERS) do offer {name = order.name, label = order.label, key = order.key} end
   end
-  offer {name = "game.start_again", label = "Start again", key = "R", confirm = suggested ~= "game.start_again"}
+  offer {name = "game.start_again", label = "Start again", key = "R", moves = true,
+         confirm = suggested ~= "game.start_again"}
   return actions
 end
 
 function card.of(player)
-  local hint, suggested, on_foot = next_step(player)
+  local hint, suggested = next_step(player)
+  local is_on_patrol = player.ship ~= nil and (player.raider ~= nil or not player.is_roaming)
   local goals = {}
   for index, goal in ipairs(GOALS) do
     goals[index] = {text = goal.text, done = player.done[goal.name] or false, current = goal == next_goal(player)}
   end
   return {
     entity = player.avatar, score = player.score, best = player.best, goals = goals, hint = hint, news = player.news,
-    hides_coach = on_foot or suggested == "game.start_again" or player.leg ~= nil or player.raider ~= nil,
-    actions = actions_of(player, suggested),
+    guides = suggested == "game.start_again" or is_on_patrol, actions = actions_of(player, suggested),
   }
 end
 

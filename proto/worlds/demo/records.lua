@@ -2,6 +2,7 @@
 --
 -- A player has `account`, `score`, `best`, the goals that are `done`, the latest `news`, and where they have them a
 -- `berth`, the ids of their `avatar`, `ship` and `raider`, and the `leg` that the autopilot is flying for them.
+-- They are `is_stranded` from a loss until they start again, and `is_roaming` while they go their own way.
 -- An entity's record has its `kind`, which is one of those three or "fixture", and its `account` or its `name`.
 local records = {}
 

@@ -106,7 +106,7 @@ function ships.start_again(player)
   local is_new = player.ship and not player.done.board and records.now() < player.renewed_at + SHORTEST_LIFE
   if player.berth and not is_new then ships.renew(player) end
   records.give(player, "avatar", put(player.account, player.berth and berths.place(player.berth, START_BEHIND)))
-  player.is_stranded, player.news = nil, nil
+  player.is_stranded, player.is_roaming, player.news = nil, nil, nil
 end
 
 -- An admin may remove what the game has made.

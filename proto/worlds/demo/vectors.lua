@@ -19,8 +19,10 @@ function vectors.length(a)
   return math.sqrt(a[1] * a[1] + a[2] * a[2] + a[3] * a[3])
 end
 
+-- Zero stays as it is.
 function vectors.unit(a)
-  return vectors.scale(a, 1 / vectors.length(a))
+  local length = vectors.length(a)
+  return length > 0 and vectors.scale(a, 1 / length) or a
 end
 
 -- A frame's vector in the axes of something that has this orientation there.

@@ -72,6 +72,7 @@ local function order(name, choose)
     local leg = choose(player, ship)
     local why_not = leg and fly(player, leg)
     if why_not then refuse(why_not) end
+    player.is_roaming = nil
     card.publish(player)
   end)
 end
@@ -127,12 +128,27 @@ local function reach(player, goal)
   return is_new
 end
 
+-- A player who flies by hand, or leaves their ship for somewhere else, is left to the viewer's own coach.
+local function roam(player)
+  local is_new = not player.is_roaming
+  player.is_roaming = true
+  return is_new
+end
+
 follow("avatar", "frame_changed", function(player, event)
-  if not player.ship or event.to ~= "i:" .. player.ship then return false end
-  player.is_stranded = nil
-  card.achieve(player, "board")
-  return true
+  if not player.ship then return false end
+  if event.to == "i:" .. player.ship then
+    player.is_stranded, player.is_roaming = nil, player.done.seat and player.is_roaming
+    card.achieve(player, "board")
+    return true
+  end
+  local is_on_the_ground = event.to:find("^sf:")
+  return not is_on_the_ground and roam(player)
 end)
+
+for _, departure in ipairs {"lifted_off", "undocked"} do
+  follow("ship", departure, function(player) return not player.leg and roam(player) end)
+end
 
 follow("ship", "part_arrived", function(player, event)
   local rider = event.stop == "bridge" and player.avatar and try_call("entity.get", {entity = player.avatar})
@@ -152,6 +168,7 @@ follow("ship", "docked", function(player, event)
     merge = {health = ship.data.max_health},
   })
   card.achieve(player, "dock")
+  player.is_roaming = nil
   player.news = {text = "Docked. The station has refuelled and repaired your ship."}
   return true
 end)
@@ -180,7 +197,7 @@ end)
 
 follow("ship", "autopilot_failed", function(player, event)
   if not player.leg then return false end
-  player.leg = nil
+  player.leg, player.is_roaming = nil, true
   player.news = {text = event.reason == "overridden" and "You have taken over from the autopilot."
     or ("The autopilot has given up: %s."):format(event.message)}
   return true

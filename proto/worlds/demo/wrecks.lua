@@ -6,7 +6,7 @@ local ships = require "ships"
 
 local DAMAGE = 4
 -- In seconds: a kill-cam's length, how much of it is after the kill, and how long a ship takes to come back.
-local KILL_CAM, AFTERMATH, RETURN = 9, 2, 5
+local KILL_CAM, AFTERMATH, RETURN = 9, 3, 5
 local HAS_ARTICLE = {Moon = true, Sun = true}
 
 local function name_of(id)

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "sim/base/text.h"
-#include "tests/support/fake_host.h"
 #include "tests/support/program.h"
-#include "tests/support/scripts.h"
+#include "tests/support/random.h"
+#include "tests/support/test_world.h"
 
 enum {
     BERTHS = 256
@@ -168,7 +168,7 @@ Test(demo, a_patrol_is_walked_flown_fought_and_landed)
     }
     shoot_down(place, ship, the_raider(place));
     EXPECT_TEXT(on_card(place, "eve", "news.text"), "You shot the raider down.");
-    EXPECT_TEXT(text_at(await_event(place, "replay_granted", 3), "account"), "eve");
+    EXPECT_TEXT(text_at(await_event(place, "replay_granted", 4), "account"), "eve");
     act(place, "eve", "kill_cam_watched");
     act(place, "eve", "kill_cam_watched");
     EXPECT_EQUAL(score_of(place, "eve"), 600);
@@ -350,4 +350,66 @@ Test(demo, a_third_ship_docks_in_place_of_the_one_that_came_first)
     EXPECT_CONTAINS(on_card(place, "eve", "news.text"), "cast off");
     EXPECT_EQUAL(entity(place, ship_of(place, "bob")).motion, EP_MOTION_DOCKED);
     EXPECT_EQUAL(count_events(place, "collision"), 0);
+}
+
+/// One of the things that can befall a player's ship, character or raider, by their own doing or an admin's.
+static void meddle(test_world *place, ep_random *random, const char *account)
+{
+    static const char *const DEEDS[][2] = {
+        {"entity.destroy", ""},
+        {"entity.remove", ""},
+        {"entity.teleport", ", 'frame': 'Earth', 'orbit': {'altitude': 5e5}"},
+        {"entity.teleport", ", 'frame': 'station/interior', 'position': [0, 30, 90], 'velocity': [0, -30, -90]"},
+        {"entity.teleport", ", 'frame': 'carrier/interior'"},
+        {"entity.teleport", ", 'surface': {'body': 'Moon'}"},
+        {"entity.teleport", ", 'frame': 'Sun', 'position': [7e8, 0, 0], 'velocity': [-2e6, 0, 0]"},
+        {"entity.control", ", 'thrust': [0, 1, 0], 'torque': [0.3, 0, 0]"},
+        {"entity.set", ", 'data': null"},
+    };
+    static const char *const CLASSES[] = {"corvette", "character", "raider", "station"};
+    ep_error error;
+    const char *const *deed = DEEDS[ep_random_bits(random) % EP_COUNT(DEEDS)];
+    size_t kind = ep_random_bits(random) % EP_COUNT(CLASSES);
+    const char *filter =
+        kind < 2 ? text("'class': '%s', 'owner': '%s'", CLASSES[kind], account) : text("'class': '%s'", CLASSES[kind]);
+    const cJSON *found = json_at(call(place, "entity.list", "%s", filter), "entities")->child;
+    if (found != NULL) {
+        try_call(place, deed[0], json_text("'entity': '%s'%s", text_at(found, "id"), deed[1]), &error);
+    }
+}
+
+Test(demo, whatever_has_happened_no_handler_fails_and_everyone_can_start_again)
+{
+    static const char *const ACCOUNTS[] = {"eve", "bob", "guest:1"};
+    static const char *const ACTIONS[] = {"card", "get_ship",    "start_again",     "fly_to_station",
+                                          "hunt", "land_at_pad", "kill_cam_watched"};
+    for (int seed = 1; seed <= rounds(3, 200); seed++) {
+        in_case("seed %d", seed);
+        ep_random random = {(uint64_t)seed};
+        test_world *place = open_bundled("demo");
+        for (int step = 0; step < 150; step++) {
+            const char *account = ACCOUNTS[ep_random_bits(&random) % EP_COUNT(ACCOUNTS)];
+            double choice = between(&random, 0, 1);
+            if (choice < 0.4) {
+                act(place, account, ACTIONS[ep_random_bits(&random) % EP_COUNT(ACTIONS)]);
+            } else if (choice < 0.55) {
+                seat_in_orbit(place, account, between(&random, 0, 0.01));
+                act(place, account, "hunt");
+            } else if (choice < 0.6) {
+                call(place, "player.leave", "'account': '%s', 'forget': %s", account,
+                     account[0] == 'g' ? "true" : "false");
+            } else {
+                meddle(place, &random, account);
+            }
+            run_for(place, scaled_between(&random, 0.02, 8));
+        }
+        run_for(place, 6);
+        for (size_t i = 0; i < EP_COUNT(ACCOUNTS); i++) {
+            act(place, ACCOUNTS[i], "get_ship");
+            walk_ahead(place, avatar_of(place, ACCOUNTS[i]), 5);
+            EXPECT_EQUAL(score_of(place, ACCOUNTS[i]), 10);
+        }
+        EXPECT(the_raider(place) == NULL);
+        EXPECT_EQUAL(count_listed(place, "timer.list", "timers"), 0);
+    }
 }
