@@ -16,6 +16,7 @@ proto_sources = files(
   'wire/quantize.c',
   'client/definition.c',
   'client/inbox.c',
+  'client/members.c',
   'client/parts.c',
   'client/poses.c',
   'client/predictor.c',
@@ -52,6 +53,7 @@ endif
 
 proto_sources += files(
   'client/client.c',
+  'client/connection.c',
   'client/dial.c',
   'client/link.c',
   'client/platform.c',

@@ -211,6 +211,7 @@ sim_sources = files(
   'world/threads.c',
   'world/transaction.c',
   'world/world.c',
+  'world/world_schema.c',
   'plan/approach.c',
   'plan/forecast.c',
   'plan/hohmann.c',

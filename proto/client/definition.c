@@ -3,6 +3,7 @@
 #include "proto/json/codec.h"
 #include "sim/base/error.h"
 #include "sim/world/commands.h"
+#include "sim/world/world_schema.h"
 
 ep_world *ep_world_of_definition(const cJSON *json, ep_error *error)
 {

@@ -1,6 +1,7 @@
 #include "proto/client/parts.h"
 
 #include "epicycle/limits.h"
+#include "proto/client/members.h"
 #include "sim/math/quaternion.h"
 #include "sim/state/colliders.h"
 
@@ -55,13 +56,6 @@ static size_t read_numbers(const cJSON *list, double *numbers, size_t most)
     return count;
 }
 
-static ep_vec3 vector_in(const cJSON *object, const char *key)
-{
-    double numbers[3] = {0};
-    read_numbers(ep_json_get(object, key), numbers, EP_COUNT(numbers));
-    return (ep_vec3){numbers[0], numbers[1], numbers[2]};
-}
-
 /// What is no rotation counts as none.
 static ep_quat rotation_from(ep_quat turn)
 {
@@ -71,11 +65,9 @@ static ep_quat rotation_from(ep_quat turn)
 
 static ep_pose read_stop(const cJSON *stop)
 {
-    const cJSON *q = ep_json_get(stop, "orientation");
-    ep_quat given = {ep_json_get_number(q, "w"), ep_json_get_number(q, "x"), ep_json_get_number(q, "y"),
-                     ep_json_get_number(q, "z")};
-    return (ep_pose){.position = vector_in(stop, "position"),
-                     .orientation = rotation_from(q != NULL ? given : ep_rotation_of(vector_in(stop, "rotation_deg")))};
+    ep_quat turn = ep_json_get(stop, "orientation") != NULL ? ep_quaternion_in(stop, "orientation")
+                                                            : ep_rotation_of(ep_vector_in(stop, "rotation_deg"));
+    return (ep_pose){.position = ep_vector_in(stop, "position"), .orientation = rotation_from(turn)};
 }
 
 /// It has at least one stop, whatever the server said.

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "proto/client/members.h"
 #include "proto/client/replica_internal.h"
 #include "proto/wire/datagram.h"
 #include "sim/base/interior_id.h"
@@ -77,19 +78,6 @@ void ep_replica_set_now(ep_replica *replica, double now)
     replica->now = now;
 }
 
-/// What is missing or no number counts as 0.
-static double number_in(const cJSON *json)
-{
-    return json != NULL && ep_json_is_number(json) ? json->valuedouble : 0;
-}
-
-static ep_vec3 vector_in(const cJSON *object, const char *key)
-{
-    const cJSON *list = ep_json_get(object, key);
-    return (ep_vec3){number_in(cJSON_GetArrayItem(list, 0)), number_in(cJSON_GetArrayItem(list, 1)),
-                     number_in(cJSON_GetArrayItem(list, 2))};
-}
-
 static int64_t whole(double value)
 {
     return (int64_t)ep_clamp(value, -0x1p53, 0x1p53);
@@ -99,44 +87,35 @@ static void define_frame(ep_replica *replica, const cJSON *params)
 {
     const char *id = ep_json_get_text(params, "id");
     const char *parent = ep_json_get_text(params, "parent");
-    const cJSON *q = ep_json_get(params, "orientation");
     ep_replica_frame *frame = EP_NEW(ep_replica_frame);
-    ep_vec3 sector = vector_in(params, "sector");
+    ep_vec3 sector = ep_vector_in(params, "sector");
     ep_format(frame->id, sizeof frame->id, "%s", id != NULL ? id : "");
     frame->index = replica->frames.count;
     frame->parent = parent != NULL && !ep_is_interior_id(frame->id) ? ep_map_get(&replica->frames_by_id, parent) : NULL;
     frame->is_placed = parent == NULL || ep_json_get(params, "sector") != NULL;
     frame->place = (ep_place){.sector = {whole(sector.x), whole(sector.y), whole(sector.z)},
-                              .offset = vector_in(params, "offset")};
-    frame->motion =
-        (ep_record){.tick = whole(number_in(ep_json_get(params, "tick"))),
-                    .motion = EP_MOTION_COASTING,
-                    .pose = {.position = vector_in(params, "position"),
-                             .velocity = vector_in(params, "velocity"),
-                             .orientation = {number_in(ep_json_get(q, "w")), number_in(ep_json_get(q, "x")),
-                                             number_in(ep_json_get(q, "y")), number_in(ep_json_get(q, "z"))},
-                             .angular_velocity = vector_in(params, "angular_velocity")}};
-    frame->gm = number_in(ep_json_get(params, "gm"));
-    frame->orbit_gm = number_in(ep_json_get(params, "orbit_gm"));
+                              .offset = ep_vector_in(params, "offset")};
+    frame->motion = (ep_record){.tick = whole(ep_number_in(params, "tick")),
+                                .motion = EP_MOTION_COASTING,
+                                .pose = {.position = ep_vector_in(params, "position"),
+                                         .velocity = ep_vector_in(params, "velocity"),
+                                         .orientation = ep_quaternion_in(params, "orientation"),
+                                         .angular_velocity = ep_vector_in(params, "angular_velocity")}};
+    frame->gm = ep_number_in(params, "gm");
+    frame->orbit_gm = ep_number_in(params, "orbit_gm");
     EP_PUSH(&replica->frames, frame);
     if (ep_map_get(&replica->frames_by_id, frame->id) == NULL) {
         ep_map_add(&replica->frames_by_id, frame->id, frame);
     }
 }
 
-static ep_id id_in(const cJSON *params)
-{
-    ep_id id;
-    return ep_json_get_text(params, "id") != NULL && ep_parse_id(ep_json_get_text(params, "id"), &id) ? id : 0;
-}
-
 static void take_facts(ep_replica *replica, const cJSON *params)
 {
-    ep_replica_entity *entity = ep_replica_find_entity(replica, id_in(params));
+    ep_replica_entity *entity = ep_replica_find_entity(replica, ep_id_in(params, "id"));
     if (entity == NULL) {
         entity = EP_NEW(ep_replica_entity);
-        entity->id = id_in(params);
-        entity->handle = (uint64_t)whole(number_in(ep_json_get(params, "handle")));
+        entity->id = ep_id_in(params, "id");
+        entity->handle = (uint64_t)whole(ep_number_in(params, "handle"));
         entity->key = ep_id_as_text(entity->id);
         entity->parts = ep_part_tracks_for(&replica->catalogue, ep_json_get_text(params, "class"));
         ep_map_add(&replica->entities_by_id, entity->key.text, entity);
@@ -168,12 +147,13 @@ void ep_replica_take_notice(ep_replica *replica, const char *method, const cJSON
         define_frame(replica, params);
     } else if (strcmp(method, "replica.class") == 0) {
         ep_part_catalogue_add(&replica->catalogue, params);
-    } else if (strcmp(method, "replica.parts") == 0 && ep_replica_find_entity(replica, id_in(params)) != NULL) {
-        ep_part_tracks_take(&ep_replica_find_entity(replica, id_in(params))->parts, params);
+    } else if (strcmp(method, "replica.parts") == 0 &&
+               ep_replica_find_entity(replica, ep_id_in(params, "id")) != NULL) {
+        ep_part_tracks_take(&ep_replica_find_entity(replica, ep_id_in(params, "id"))->parts, params);
     } else if (strcmp(method, "replica.entity") == 0) {
         take_facts(replica, params);
-    } else if (strcmp(method, "replica.left") == 0 && ep_replica_find_entity(replica, id_in(params)) != NULL) {
-        drop_entity(replica, ep_replica_find_entity(replica, id_in(params)));
+    } else if (strcmp(method, "replica.left") == 0 && ep_replica_find_entity(replica, ep_id_in(params, "id")) != NULL) {
+        drop_entity(replica, ep_replica_find_entity(replica, ep_id_in(params, "id")));
     } else if (strcmp(method, "replica.reset") == 0) {
         forget_all(replica);
     } else if (strcmp(method, "event") == 0 && replica->received != 0 && !replica->is_unseen) {

@@ -1,5 +1,6 @@
 #include "proto/client/shots.h"
 
+#include "proto/client/members.h"
 #include "proto/wire/record.h"
 #include "sim/base/text.h"
 #include "sim/math/quaternion.h"
@@ -12,25 +13,6 @@ enum {
 
 /// Seconds for which a beam is shown.
 static const double BEAM_SECONDS = 0.1;
-
-static ep_id id_in(const cJSON *event, const char *key)
-{
-    ep_id id;
-    return ep_json_get_text(event, key) != NULL && ep_parse_id(ep_json_get_text(event, key), &id) ? id : 0;
-}
-
-/// What is missing or no number counts as 0.
-static double number_in(const cJSON *json)
-{
-    return json != NULL && ep_json_is_number(json) ? json->valuedouble : 0;
-}
-
-static ep_vec3 vector_in(const cJSON *event, const char *key)
-{
-    const cJSON *list = ep_json_get(event, key);
-    return (ep_vec3){number_in(cJSON_GetArrayItem(list, 0)), number_in(cJSON_GetArrayItem(list, 1)),
-                     number_in(cJSON_GetArrayItem(list, 2))};
-}
 
 static size_t index_after(const ep_shot_tracks *tracks, ep_id id)
 {
@@ -60,16 +42,16 @@ static void drop_finished(ep_shot_tracks *tracks, double shown)
 
 static ep_shot_track track_of(const cJSON *event, double shown)
 {
-    ep_shot_track track = {.id = id_in(event, "shot"),
-                           .shooter = id_in(event, "entity"),
-                           .time = number_in(ep_json_get(event, "time")),
-                           .until = number_in(ep_json_get(event, "until")),
-                           .position = vector_in(event, "position"),
-                           .velocity = vector_in(event, "velocity"),
-                           .gravity = vector_in(event, "gravity"),
-                           .spin = vector_in(event, "spin"),
+    ep_shot_track track = {.id = ep_id_in(event, "shot"),
+                           .shooter = ep_id_in(event, "entity"),
+                           .time = ep_number_in(event, "time"),
+                           .until = ep_number_in(event, "until"),
+                           .position = ep_vector_in(event, "position"),
+                           .velocity = ep_vector_in(event, "velocity"),
+                           .gravity = ep_vector_in(event, "gravity"),
+                           .spin = ep_vector_in(event, "spin"),
                            .is_beam = ep_json_get(event, "point") != NULL,
-                           .end = vector_in(event, "point")};
+                           .end = ep_vector_in(event, "point")};
     const char *weapon = ep_json_get_text(event, "weapon");
     const char *frame = ep_json_get_text(event, "frame");
     ep_format(track.weapon, sizeof track.weapon, "%s", weapon != NULL ? weapon : "");
@@ -84,7 +66,7 @@ static ep_shot_track track_of(const cJSON *event, double shown)
 void ep_shot_tracks_take(ep_shot_tracks *tracks, const cJSON *event, double shown)
 {
     const char *kind = ep_json_get_text(event, "event");
-    if (kind == NULL || id_in(event, "shot") == 0) {
+    if (kind == NULL || ep_id_in(event, "shot") == 0) {
         return;
     }
     if (tracks->count >= tracks->crowded) {

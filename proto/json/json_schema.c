@@ -5,6 +5,7 @@
 #include "proto/json/value.h"
 #include "sim/base/text.h"
 #include "sim/world/commands.h"
+#include "sim/world/world_schema.h"
 
 typedef struct definition {
     const ep_schema *schema;

@@ -400,7 +400,7 @@ cJSON *ep_path_json(const ep_path *path)
 
 static cJSON *warning_json(const ep_plan_warning *warning)
 {
-    static const char *const KINDS[EP_WARN_COUNT] = {"descent", "sphere", "hull", "unchecked"};
+    static const char *const KINDS[EP_WARNING_KIND_COUNT] = {"descent", "sphere", "hull", "unchecked"};
     cJSON *json = cJSON_CreateObject();
     ep_json_set_text(json, "kind", KINDS[warning->kind]);
     ep_json_set_number(json, "time", warning->time);

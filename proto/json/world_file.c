@@ -7,6 +7,7 @@
 #include "sim/base/hash.h"
 #include "sim/base/text.h"
 #include "sim/world/commands.h"
+#include "sim/world/world_schema.h"
 
 #include <string.h>
 

@@ -4,6 +4,7 @@
 #include "server/cli/lua_annotations.h"
 #include "server/cli/options.h"
 #include "server/rpc/methods.h"
+#include "sim/world/world_schema.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -10,6 +10,7 @@
 #include "sim/state/class.h"
 #include "sim/universe/schemas.h"
 #include "sim/world/commands.h"
+#include "sim/world/world_schema.h"
 
 #include <string.h>
 

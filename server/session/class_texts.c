@@ -3,6 +3,7 @@
 #include "proto/json/codec.h"
 #include "sim/state/class.h"
 #include "sim/world/commands.h"
+#include "sim/world/world_schema.h"
 
 const char *ep_class_text(ep_class_texts *texts, uint64_t generation, const ep_class_def *class)
 {

@@ -72,7 +72,7 @@ static double scale_of(const double *wanted, double present)
     if (wanted == NULL) {
         return present;
     }
-    return *wanted >= EP_LEAST_ENGINE_SCALE ? *wanted : 0;
+    return *wanted >= EP_MIN_ENGINE_SCALE ? *wanted : 0;
 }
 
 static void set_scales(ep_state *state, ep_entity *entity, const ep_entity_set *set)

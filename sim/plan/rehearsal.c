@@ -54,15 +54,15 @@ void ep_warn_of_aftermath(const ep_state *state, const ep_class_def *class, cons
     const ep_leg *first = forecast.legs.items;
     const ep_leg *last = ep_last_leg(&forecast);
     if (last != first) {
-        ep_warn(plan, EP_WARN_SPHERE, ep_instant_seconds(first->end, hz), "afterwards the ship passes into %s%s",
+        ep_warn(plan, EP_WARNING_SPHERE, ep_instant_seconds(first->end, hz), "afterwards the ship passes into %s%s",
                 ep_body_of(first[1].course.frame) != NULL ? "the sphere of " : "",
                 ep_sphere_label(first[1].course.frame));
     }
     if (last->reason == EP_END_DESCENT) {
-        ep_warn(plan, EP_WARN_DESCENT, ep_instant_seconds(last->end, hz),
+        ep_warn(plan, EP_WARNING_DESCENT, ep_instant_seconds(last->end, hz),
                 "afterwards the ship meets the air or the ground of %s", ep_sphere_label(last->course.frame));
     } else if (last == first && last->reason == EP_END_LIMIT) {
-        ep_warn(plan, EP_WARN_UNCHECKED, ep_instant_seconds(last->end, hz),
+        ep_warn(plan, EP_WARNING_UNCHECKED, ep_instant_seconds(last->end, hz),
                 "one query can follow the last orbit no further");
     }
     free(forecast.legs.items);

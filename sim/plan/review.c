@@ -18,7 +18,7 @@ static bool check_wait(ep_planner *planner)
     ep_leg leg = *ep_last_leg(&forecast);
     free(forecast.legs.items);
     if (leg.reason == EP_END_LIMIT) {
-        ep_warn(planner->plan, EP_WARN_UNCHECKED, ep_instant_seconds(leg.end, hz),
+        ep_warn(planner->plan, EP_WARNING_UNCHECKED, ep_instant_seconds(leg.end, hz),
                 "one query can follow the wait for the first burn no further");
     }
     return (leg.reason != EP_END_DESCENT && leg.course.frame == planner->course.frame &&
@@ -55,7 +55,7 @@ static void warn_of_hull(ep_planner *planner, const ep_forecast *path)
     free(other.legs.items);
     double reach = ep_entity_extent(hull.entity) + ep_entity_extent(planner->ship);
     if (nearest.distance < reach && hull.entity != planner->ship) {
-        ep_warn(planner->plan, EP_WARN_HULL, nearest.time,
+        ep_warn(planner->plan, EP_WARNING_HULL, nearest.time,
                 "the ship comes within %.3g m of the centre of a %s, and the two can touch within %.4g m; give a "
                 "larger \"standoff\"",
                 nearest.distance, hull.entity->class->name, reach);
@@ -84,7 +84,7 @@ void ep_warn_of_neighbour(ep_planner *planner)
     }
     state->universe->visits += 2 * count;
     if (first != NULL) {
-        ep_warn(planner->plan, EP_WARN_HULL, ep_instant_seconds(ep_now(state), ep_state_hz(state)),
+        ep_warn(planner->plan, EP_WARNING_HULL, ep_instant_seconds(ep_now(state), ep_state_hz(state)),
                 "the ship starts within reach of a %s, and a bump would spoil the plan; leave first with "
                 "autopilot.set, mode \"orbit\"",
                 first->class->name);

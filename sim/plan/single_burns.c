@@ -160,7 +160,7 @@ static ep_instant closest_instant(ep_planner *planner)
         ep_forecast_target(planner->state, planner->target, ep_seconds_until(planner, end), &planner->work);
     ep_approach nearest = ep_approach_of(planner->state, &own, &other, planner->start);
     if (!nearest.is_complete) {
-        ep_warn(planner->plan, EP_WARN_UNCHECKED, nearest.searched_until,
+        ep_warn(planner->plan, EP_WARNING_UNCHECKED, nearest.searched_until,
                 "one query can look no further for a closer approach");
     }
     free(own.legs.items);

@@ -55,10 +55,10 @@ static bool check_coast(ep_planner *planner, const ep_course *course, ep_instant
                        ep_sphere_label(next != NULL ? next : course->frame), time);
     }
     if (first.reason == EP_END_DESCENT) {
-        ep_warn(planner->plan, EP_WARN_DESCENT, time, "that pass is within the air of %s, or skims its ground",
+        ep_warn(planner->plan, EP_WARNING_DESCENT, time, "that pass is within the air of %s, or skims its ground",
                 ep_sphere_label(course->frame));
     } else if (first.reason == EP_END_LIMIT) {
-        ep_warn(planner->plan, EP_WARN_UNCHECKED, time, "one query can follow the transfer no further");
+        ep_warn(planner->plan, EP_WARNING_UNCHECKED, time, "one query can follow the transfer no further");
     }
     return true;
 }
@@ -127,7 +127,7 @@ static bool reach_sphere(ep_planner *planner, ep_instant until, ep_course *insid
     const ep_leg *leg = forecast.legs.items;
     for (; leg->course.frame != &body->inertial && leg < ep_last_leg(&forecast); leg++) {
         if (leg->course.frame != course.frame) {
-            ep_warn(planner->plan, EP_WARN_SPHERE, ep_instant_seconds(leg->start, hz_of(planner)),
+            ep_warn(planner->plan, EP_WARNING_SPHERE, ep_instant_seconds(leg->start, hz_of(planner)),
                     "on the way the ship passes into %s", ep_sphere_label(leg->course.frame));
         }
     }

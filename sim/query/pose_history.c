@@ -32,7 +32,7 @@ void ep_pose_history_free(ep_pose_history *history)
 double ep_rewind_bound(const ep_world *world)
 {
     const double *given = world->definition.players.max_rewind;
-    return given != NULL ? *given : EP_DEFAULT_REWIND;
+    return given != NULL ? *given : EP_DEFAULT_REWIND_SECONDS;
 }
 
 /// How far from an entity's centre its beams can hit, or 0.

@@ -31,7 +31,7 @@ static bool has_sound_motion(const ep_entity *entity, int64_t now)
 
 static bool is_scale(double scale)
 {
-    return scale == 0 || is_between(scale, EP_LEAST_ENGINE_SCALE, EP_MAX_ENGINE_SCALE);
+    return scale == 0 || is_between(scale, EP_MIN_ENGINE_SCALE, EP_MAX_ENGINE_SCALE);
 }
 
 static bool has_sound_controls(const ep_entity *entity)

@@ -6,6 +6,7 @@
 #include "sim/world/patches.h"
 #include "sim/world/rebuild.h"
 #include "sim/world/transaction.h"
+#include "sim/world/world_schema.h"
 
 #include <string.h>
 

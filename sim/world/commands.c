@@ -1,6 +1,5 @@
 #include "sim/world/commands.h"
 
-#include "epicycle/checkpoint.h"
 #include "sim/state/autopilot.h"
 #include "sim/universe/schemas.h"
 #include "sim/world/patches.h"
@@ -303,6 +302,31 @@ static const ep_field BODY_ADD_FIELDS[] = {
     EP_OPTIONAL_OBJECT_FIELD(ep_body_add, body, ep_body_schema, "It takes the next number.", .required = true),
 };
 
+static const char *const ON_DISCONNECT[] = {"neutral", "hover", "unchanged", NULL};
+
+static const ep_field PLAYERS_FIELDS[] = {
+    EP_OPTIONAL_OBJECT_FIELD(ep_players_def, spawn, SPAWN,
+                             "What a new player gets, and where: a spawn with no name and no owner."),
+    EP_CHOICE_FIELD(ep_players_def, on_disconnect, ON_DISCONNECT,
+                    "The controls of all that they own or pilot. By default, neutral."),
+    EP_FIELD(ep_players_def, remove_absent, "Remove the entity that a player was given when they leave."),
+    EP_FIELD(ep_players_def, guests, "Let anyone play without a token."),
+    EP_FIELD(ep_players_def, finite_burns, "Refuse a player's maneuver unless it is finite."),
+    EP_FIELD(ep_players_def, max_delta_v, "Refuse a player's impulse of more than this, in m/s.", .min = 1e-3,
+             .max = EP_MAX_SPEED),
+    EP_FIELD(ep_players_def, choose_warp, "The clock runs at the lowest rate that a player asks for."),
+    EP_FIELD(ep_players_def, max_warp, "The most that a player's request counts for, 100,000 by default.", .min = 1,
+             .max = EP_MAX_WARP),
+    EP_FIELD(ep_players_def, max_rewind, "The most seconds of lag that a beam is compensated for, 0.5 by default.",
+             .max = EP_MAX_REWIND_SECONDS),
+    EP_LIST_FIELD(ep_players_def, denied, denied_count, NAME, "Methods that only admins may call.", .max = 1000),
+    EP_FIELD(ep_players_def, sensor_range,
+             "Show an account only what is within this range of what it owns, pilots or has access to.", .min = 1e-3,
+             .max = EP_MAX_SENSOR_RANGE),
+    EP_FIELD(ep_players_def, private_plans, "Show an entity's maneuvers, hold and target only to who commands it."),
+};
+const ep_schema ep_players_schema = EP_SCHEMA(ep_players_def, PLAYERS_FIELDS);
+
 static const ep_field WORLD_SET_FIELDS[] = {
     EP_OPTIONAL_OBJECT_FIELD(ep_world_set, players, ep_players_schema, "The whole of it.", .required = true),
 };
@@ -533,48 +557,3 @@ bool ep_method_named(const char *name, ep_method *method)
     }
     return false;
 }
-
-static const char *const ON_DISCONNECT[] = {"neutral", "hover", "unchanged", NULL};
-
-static const ep_field PLAYERS_FIELDS[] = {
-    EP_OPTIONAL_OBJECT_FIELD(ep_players_def, spawn, SPAWN,
-                             "What a new player gets, and where: a spawn with no name and no owner."),
-    EP_CHOICE_FIELD(ep_players_def, on_disconnect, ON_DISCONNECT,
-                    "The controls of all that they own or pilot. By default, neutral."),
-    EP_FIELD(ep_players_def, remove_absent, "Remove the entity that a player was given when they leave."),
-    EP_FIELD(ep_players_def, guests, "Let anyone play without a token."),
-    EP_FIELD(ep_players_def, finite_burns, "Refuse a player's maneuver unless it is finite."),
-    EP_FIELD(ep_players_def, max_delta_v, "Refuse a player's impulse of more than this, in m/s.", .min = 1e-3,
-             .max = EP_MAX_SPEED),
-    EP_FIELD(ep_players_def, choose_warp, "The clock runs at the lowest rate that a player asks for."),
-    EP_FIELD(ep_players_def, max_warp, "The most that a player's request counts for, 100,000 by default.", .min = 1,
-             .max = EP_MAX_WARP),
-    EP_FIELD(ep_players_def, max_rewind, "The most seconds of lag that a beam is compensated for, 0.5 by default.",
-             .max = EP_MAX_REWIND),
-    EP_LIST_FIELD(ep_players_def, denied, denied_count, NAME, "Methods that only admins may call.", .max = 1000),
-    EP_FIELD(ep_players_def, sensor_range,
-             "Show an account only what is within this range of what it owns, pilots or has access to.", .min = 1e-3,
-             .max = EP_MAX_SENSOR_RANGE),
-    EP_FIELD(ep_players_def, private_plans, "Show an entity's maneuvers, hold and target only to who commands it."),
-};
-const ep_schema ep_players_schema = EP_SCHEMA(ep_players_def, PLAYERS_FIELDS);
-
-static const ep_field WORLD_FIELDS[] = {
-    EP_FIELD(ep_world_def, about, "Notes and credits.", .max = EP_MAX_TEXT_BYTES),
-    EP_FIELD(ep_world_def, tick_hz, "Ticks in a second, 64 by default.", .min = 1, .max = EP_MAX_TICK_HZ),
-    EP_FIELD(ep_world_def, seed, "Any text. It decides all terrain and every generated system.",
-             .max = EP_MAX_TEXT_BYTES),
-    EP_FIELD(ep_world_def, generator,
-             "The version of what the seed gives. By default the latest, which a save then keeps.", .min = 1,
-             .max = EP_GENERATOR_VERSION),
-    EP_LIST_FIELD(ep_world_def, systems, system_count, ep_system_schema, "By default, the bundled \"SOL\" alone.",
-                  .max = EP_MAX_SYSTEMS),
-    EP_LIST_FIELD(ep_world_def, generated_bodies, generated_body_count, ep_generated_body_schema,
-                  "Pads on planets and moons that the seed gives.", .max = EP_MAX_GENERATED_BODIES),
-    EP_LIST_FIELD(ep_world_def, classes, class_count, ep_class_schema, "Added to the bundled ones, or in their place.",
-                  .max = EP_MAX_CLASSES),
-    EP_OBJECT_FIELD(ep_world_def, players, ep_players_schema, "What players get, and may do."),
-    EP_OPTIONAL_OBJECT_FIELD(ep_world_def, script, ep_script_schema,
-                             "The game's rules, in Lua. In a file it may be the path of the script instead."),
-};
-const ep_schema ep_world_schema = EP_SCHEMA(ep_world_def, WORLD_FIELDS);

@@ -27,8 +27,6 @@ extern const ep_command_type ep_command_types[EP_METHOD_COUNT];
 bool ep_method_named(const char *name, ep_method *method);
 
 extern const ep_schema ep_trigger_schema, ep_delta_v_schema, ep_players_schema, ep_script_schema;
-/// All of a definition but its commands, whose params depend on their methods.
-extern const ep_schema ep_world_schema;
 /// By `ep_hold`.
 extern const char *const ep_hold_names[];
 

@@ -9,6 +9,7 @@
 #include "sim/world/internal.h"
 #include "sim/world/patches.h"
 #include "sim/world/transaction.h"
+#include "sim/world/world_schema.h"
 
 static bool add_classes(ep_world *world, const ep_class_def *classes, size_t count, ep_error *error)
 {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/world/commands.h"
+#include "sim/world/world_schema.h"
 
 static size_t doubles_in(const ep_field *field)
 {

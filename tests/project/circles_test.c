@@ -9,7 +9,7 @@
 static const char *const KNOWN_CIRCLES[] = {
     " rpc_batch_method rpc_denied rpc_methods rpc_session_methods ",
     " world_body_patch world_checkpoint world_class_patch world_commands world_create world_install world_pad_patch "
-    "world_patches world_rebuild world_script_patch world_world ",
+    "world_patches world_rebuild world_script_patch world_world world_world_schema ",
 };
 
 enum {

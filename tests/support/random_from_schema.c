@@ -7,6 +7,7 @@
 #include "sim/base/text.h"
 #include "sim/math/quaternion.h"
 #include "sim/world/commands.h"
+#include "sim/world/world_schema.h"
 
 enum {
     TRIES = 40

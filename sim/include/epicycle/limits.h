@@ -16,7 +16,7 @@
 #define EP_MAX_SPIN 1e3
 /// What an entity's thrust or torque can be multiplied by. Less than the least counts as 0.
 #define EP_MAX_ENGINE_SCALE 100
-#define EP_LEAST_ENGINE_SCALE 1e-6
+#define EP_MIN_ENGINE_SCALE 1e-6
 #define EP_MAX_ECCENTRICITY 1e9
 /// Metres from a star to the edge of its system.
 #define EP_MAX_REACH 1e16
@@ -53,8 +53,8 @@
 #define EP_MAX_SHOTS 100000
 #define EP_MAX_SHOT_SECONDS 600
 /// Seconds that lag compensation can go back, and that it does unless the world says otherwise.
-#define EP_MAX_REWIND 1
-#define EP_DEFAULT_REWIND 0.5
+#define EP_MAX_REWIND_SECONDS 1
+#define EP_DEFAULT_REWIND_SECONDS 0.5
 /// Past poses are kept around so many of an account's entities, and for so many entities in all.
 #define EP_MAX_RECORDED_SHOOTERS 16
 #define EP_MAX_RECORDED_POSES 10000

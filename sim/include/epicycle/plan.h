@@ -77,11 +77,11 @@ typedef struct ep_planned_burn {
 } ep_planned_burn;
 
 typedef enum ep_warning_kind {
-    EP_WARN_DESCENT,   ///< The ship meets the air or the highest ground.
-    EP_WARN_SPHERE,    ///< It passes into a sphere that the plan is not about.
-    EP_WARN_HULL,      ///< It comes within reach of its target's hull.
-    EP_WARN_UNCHECKED, ///< The query's work ran out before the plan had been flown to its end.
-    EP_WARN_COUNT,
+    EP_WARNING_DESCENT,   ///< The ship meets the air or the highest ground.
+    EP_WARNING_SPHERE,    ///< It passes into a sphere that the plan is not about.
+    EP_WARNING_HULL,      ///< It comes within reach of its target's hull.
+    EP_WARNING_UNCHECKED, ///< The query's work ran out before the plan had been flown to its end.
+    EP_WARNING_KIND_COUNT,
 } ep_warning_kind;
 
 /// Something that a pilot should know before flying a plan.
@@ -97,7 +97,7 @@ typedef struct ep_plan {
     double delta_v;      ///< In all.
     double arrival_time; ///< Of the last burn, or of the periapsis at a target body.
     double miss;         ///< From the target entity, or from the altitude over the target body. Otherwise NaN.
-    ep_plan_warning warnings[EP_WARN_COUNT]; ///< The first of each kind.
+    ep_plan_warning warnings[EP_WARNING_KIND_COUNT]; ///< The first of each kind.
     size_t warning_count;
 } ep_plan;
 

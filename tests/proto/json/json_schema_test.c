@@ -5,6 +5,7 @@
 #include "proto/json/world_file.h"
 #include "proto/worlds/bundled.h"
 #include "sim/world/commands.h"
+#include "sim/world/world_schema.h"
 #include "tests/support/program.h"
 
 TestSuite(json_schema, .init = enter_sandbox);
