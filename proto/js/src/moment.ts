@@ -25,6 +25,7 @@ export class Moment {
   readonly time: number;
   private readonly states = new Map<string, EntityState | undefined>();
   private readonly placements = new Map<string, Place | undefined>();
+  private everything?: EntityState[];
 
   /** `tick` may have a fraction. */
   constructor(
@@ -36,7 +37,10 @@ export class Moment {
   }
 
   entities(): EntityState[] {
-    return [...this.replica.entities.keys()].flatMap((id) => this.entity(id) ?? []);
+    this.everything ??= [...this.replica.entities.keys()]
+      .map((id) => this.entity(id))
+      .filter((state) => state !== undefined);
+    return [...this.everything];
   }
 
   /** The shots in flight, and the beams of the last tenth of a second. */

@@ -1,6 +1,7 @@
 // Joins the controls, the picture and the panels. Each has its own pace, so a slow picture never delays a key.
 import type { Moment, Place } from 'epicycle-client';
 import { Actions } from './control/actions.js';
+import type { Action } from './control/actions.js';
 import { Keyboard } from './control/keyboard.js';
 import { Look } from './control/look.js';
 import { MapCamera } from './control/map-camera.js';
@@ -12,6 +13,7 @@ import { Chart } from './overlay/chart.js';
 import { Labels } from './overlay/labels.js';
 import { nameTags } from './overlay/name-tags.js';
 import { Pen } from './overlay/pen.js';
+import { pointerTo } from './overlay/pointer.js';
 import { byId } from './panels/dom.js';
 import { manageFocus } from './panels/focus.js';
 import { Hud } from './panels/hud.js';
@@ -21,7 +23,7 @@ import type { Display } from './scene/display.js';
 import { Stage } from './scene/stage.js';
 import type { Session } from './session.js';
 import { Telemetry } from './telemetry.js';
-import { helmOf, isHull, nearest, outermost } from './whereabouts.js';
+import { centreOf, helmOf, isHull, nearest, outermost } from './whereabouts.js';
 
 const STEP_MS = 33;
 const PANELS_MS = 125;
@@ -55,7 +57,7 @@ export class App {
     this.actions = new Actions(session, this.telemetry, this.sticks);
     this.stage = new Stage(session, display);
     this.wreckCamera = new WreckCamera(this.stage.bursts);
-    this.hud = new Hud(session, this.telemetry, this.pick);
+    this.hud = new Hud(session, this.telemetry, this.sticks.lock, this.pick);
   }
 
   start(): void {
@@ -83,12 +85,23 @@ export class App {
 
   private readonly pick = (id: string): void => {
     const moment = this.session.moment();
-    if (moment.entity(id)) this.session.selected = id;
-    // The first pick of a ship shows its whole orbit, and the second the ship itself.
-    const isOrbiting = moment.entity(id)?.motion === 'coasting' && this.telemetry.record?.id !== id;
-    if (isOrbiting) this.mapCamera.survey(moment, moment.entity(id));
+    const entity = moment.entity(id);
+    if (!entity && !moment.replica.frames.has(id)) return void this.pickUnseen(id);
+    if (entity) this.session.selected = id;
+    // Picks of a ship go to and fro between its whole path and the ship itself.
+    const isAloft = entity?.motion === 'coasting' || entity?.motion === 'flying';
+    if (isAloft && this.mapCamera.followed !== id) this.mapCamera.survey(moment, entity);
     else this.mapCamera.visit(moment, id);
   };
+
+  /** Something that the search has found, and the replica does not have. */
+  private async pickUnseen(id: string): Promise<void> {
+    await this.session.attempt(this.session.standIn.fetch(id));
+    const moment = this.session.moment();
+    const entity = moment.entity(id);
+    if (entity && centreOf(moment, entity.frame)) this.pick(id);
+    else if (entity) this.session.onNotice('That is outside this star system, and so off the map.');
+  }
 
   private openMap(): void {
     const moment = this.session.moment();
@@ -121,14 +134,17 @@ export class App {
     else if (pressed === 'Slash') this.search();
     else if (pressed === 'KeyV') this.look.isOutside = !this.look.isOutside;
     else if (pressed)
-      this.actions
-        .available(moment)
+      this.available(moment)
         .find(({ key }) => pressed === `Key${key}`)
         ?.run();
     this.follow(moment);
     const isOnMap = this.session.view === 'map';
     this.viewKeys.step(isOnMap ? this.mapCamera : this.look, isOnMap, performance.now(), pressed);
     this.sticks.step(moment, performance.now(), pressed);
+  }
+
+  private available(moment: Moment): Action[] {
+    return [...this.actions.available(moment), ...this.hud.coach.actions()];
   }
 
   private follow(moment: Moment): void {
@@ -139,7 +155,7 @@ export class App {
   private showPanels(): void {
     const [moment, now] = [this.session.moment(), performance.now()];
     this.telemetry.update(moment, now);
-    this.hud.show(moment, now, this.actions.available(moment));
+    this.hud.show(moment, now, this.available(moment));
     this.waiting.show(now, this.stage.lacksGround);
     byId('picture').setAttribute('aria-busy', String(this.stage.isLoading));
   }
@@ -171,6 +187,8 @@ export class App {
         isOutside ? (helmOf(moment, eyes) ?? eyes) : undefined,
       );
     }
+    const { path, proposedPath } = this.telemetry;
+    this.mapCamera.follow(moment, proposedPath.length > 0 ? proposedPath : path);
     const camera = this.clearOfGround(
       moment,
       this.mapCamera.place(moment, now),
@@ -194,10 +212,14 @@ export class App {
   private annotate(moment: Moment, camera: Place): void {
     this.pen.begin(moment, camera);
     const eyes = this.session.view === 'person' && this.session.subject(moment);
-    if (eyes) return this.labels.show(nameTags(moment, camera, this.pen, eyes));
+    if (eyes) {
+      const pointer = pointerTo(moment, camera, this.pen, eyes, moment.entity(this.telemetry.target ?? ''));
+      const tags = nameTags(moment, camera, this.pen, eyes).filter(({ key }) => key !== pointer?.key);
+      return this.labels.show(pointer ? [pointer, ...tags] : tags);
+    }
     if (this.session.view === 'person') return this.labels.show([]);
     const chart = new Chart(this.session, moment, camera, this.pen, this.pick);
-    chart.draw(this.telemetry.path);
+    chart.draw(this.telemetry.path, this.telemetry.proposedPath);
     this.labels.show(chart.labels);
   }
 }

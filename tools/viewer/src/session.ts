@@ -1,19 +1,11 @@
 // What the person at this page is looking at and commanding, which every other part reads.
 import { EpicycleError } from 'epicycle-client';
-import type {
-  BodyDefinition,
-  Client,
-  EntityState,
-  MethodName,
-  Moment,
-  Params,
-  Result,
-  WorldDefinition,
-} from 'epicycle-client';
+import type { BodyDefinition, Client, EntityState, MethodName, Moment, Params, Result } from 'epicycle-client';
 import { Departed } from './departed.js';
 import { namesFor } from './names.js';
 import type { Names } from './narration.js';
 import { keepRoster } from './roster.js';
+import { StandIn } from './stand-in.js';
 import { helmOf, hullAround, isHull } from './whereabouts.js';
 import { explain } from './wording.js';
 import type { Refusal } from './wording.js';
@@ -36,15 +28,17 @@ export class Session {
   onNotice: (text: string) => void = () => undefined;
   readonly departed: Departed;
   readonly names: Names;
+  readonly standIn: StandIn;
   /** Those that the server says this connection may call. */
   private methods = new Set<string>();
 
   private constructor(
     readonly client: Client,
-    private readonly definition: WorldDefinition,
+    private readonly definition: Result<'world.definition'>,
     private readonly canPredict: boolean,
   ) {
     this.departed = new Departed(client);
+    this.standIn = new StandIn(client);
     this.names = namesFor(client, (id) => this.departed.recall(id)?.facts);
   }
 
@@ -77,6 +71,11 @@ export class Session {
     return !this.isReplay && this.client.welcome.role !== 'spectator';
   }
 
+  /** Whether the world refuses this account an impulse. */
+  get needsFiniteBurns(): boolean {
+    return !this.isAdmin && this.definition.players?.finite_burns === true;
+  }
+
   /** Whether the keys move anything. */
   get isPlaying(): boolean {
     return this.mayPlay && this.view === 'person' && this.own !== undefined && this.eyes === this.own;
@@ -93,6 +92,7 @@ export class Session {
   }
 
   moment(): Moment {
+    this.standIn.keep();
     return this.client.moment(DELAY_MS);
   }
 

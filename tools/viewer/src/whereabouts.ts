@@ -37,6 +37,12 @@ export function hullAround(moment: Moment, entity: EntityState): EntityState | u
   return entity.frame.startsWith('i:') ? moment.entity(entity.frame.slice(2)) : undefined;
 }
 
+/** In open space, or in a cabin that has no gravity. */
+export function isWeightless(moment: Moment, entity: EntityState): boolean {
+  const { gravity, spun } = hullAround(moment, entity)?.class?.interior ?? {};
+  return isInertial(entity.frame) || (!spun && gravity !== undefined && length(gravity) === 0);
+}
+
 /** The entity itself, or the hull that it is aboard, however deep. */
 export function outermost(moment: Moment, entity: EntityState): EntityState {
   const interior = moment.chain(entity.frame).find((id) => id.startsWith('i:'));

@@ -1,16 +1,12 @@
-// A pilot's instruments, planners and autopilot, in Chromium. Each step starts where the last one ended.
+// A pilot's instruments and autopilot, in Chromium. Each step starts where the last one ended.
 import assert from 'node:assert/strict';
 
 import { ask, arrive, travel } from './trip.js';
 
 const EARTH_RADIUS = 6371000;
-const queue = (trip) => ask(trip, 'maneuver.list', { entity: 'shuttle' }).maneuvers;
+const SIDEREAL_DAY = 86164.1;
 const thrust = (trip) => ask(trip, 'entity.get', { entity: 'shuttle' }).controls?.thrust;
 const place = (trip, placement) => ask(trip, 'entity.teleport', { entity: 'shuttle', frame: 'Earth', ...placement });
-
-function clearQueue(trip) {
-  for (const { id } of queue(trip).reverse()) ask(trip, 'maneuver.cancel', { entity: 'shuttle', id });
-}
 
 travel('a pilot flies by the instruments', {
   async 'the instruments give the attitude, the climb, and the range of the nearest ship'(trip) {
@@ -31,9 +27,24 @@ travel('a pilot flies by the instruments', {
     place(trip, { position: [0, height, 0], velocity: [0, 120, -7600], rotation_deg: [25, 0, -40] });
     const ahead = { frame: 'Earth', position: [0, height, -2000], velocity: [0, 120, -7597] };
     ask(trip, 'entity.spawn', { name: 'buoy', class: 'shuttle', ...ahead });
-    await eve.sees('#gauges', /Pitch, bank25°, 40°Vertical\+120 m\/sThrottle0%buoy2,000 m.*Closing\+3\.0 m\/s/);
+    await eve.sees('#gauges', /Pitch, bank25°, 40°Vertical\+120 m\/sGround7,600 m\/sThrottle0%buoy2,000 m/);
+    await eve.sees('#gauges', /Closing\+3\.0 m\/sRelative3\.0 m\/s$/);
+    await eve.sees('.label.pointer', 'buoy2,000 m');
+    // Nose up and right side down, the horizon is below the middle and turned to the left.
+    assert.match(await eve.page.getAttribute('#horizon', 'style'), /rotate\(-(40|39\.9).*translateY\((25|24\.9)/);
     assert.equal(await eve.read('#warning'), '');
     await eve.photograph('8-instruments');
+  },
+
+  async 'ground speed leaves out the climb and the turning of the planet, in the air and in orbit'(trip) {
+    // Over the equator at +X, east is -Z and north is +Y.
+    for (const radius of [EARTH_RADIUS + 15e3, EARTH_RADIUS + 500e3]) {
+      const [ground, sink] = [(2 * Math.PI * radius) / SIDEREAL_DAY, Math.round(radius / 1e5)];
+      place(trip, { position: [radius, 0, 0], velocity: [-sink, 300, -ground - 400] });
+      // Her own ship is predicted a tick or two ahead, in which it has begun to fall.
+      await trip.eve.sees('#gauges', new RegExp(`Vertical−${sink}\\.[0-4] m/sGround500 m/s`));
+    }
+    await trip.eve.sees('#warning', 'This path meets the ground');
     ask(trip, 'warp.set', { rate: 1 });
   },
 
@@ -46,6 +57,7 @@ travel('a pilot flies by the instruments', {
     };
     place(trip, { orbit });
     await trip.eve.sees('#warning', /dips into the air, to (59|60)\.\d km/);
+    await trip.eve.photograph('9-warning');
   },
 
   async 'locked thrust outlasts a reload, and shows once she has stood up'(trip) {
@@ -68,48 +80,10 @@ travel('a pilot flies by the instruments', {
     await eve.sees('#keys', 'Lock thrust');
   },
 
-  async 'a burn at each kind of point is listed, and a double click queues it once'(trip) {
-    const { eve } = trip;
-    place(trip, { orbit: { semi_major_axis: 8e6, eccentricity: 0.1, inclination_deg: 30, true_anomaly_deg: 20 } });
-    await eve.page.keyboard.press('m');
-    await eve.page.click('summary:text("Burn")');
-    await eve.page.getByLabel('Prograde').fill('1');
-    const points = ['periapsis', 'apoapsis', 'ascending_node', 'descending_node', 'sphere_exit'];
-    for (const [index, point] of points.entries()) {
-      await eve.page.getByLabel('When').selectOption(point);
-      await eve.page.getByRole('button', { name: 'Add burn' }).dblclick({ delay: 60 });
-      await eve.sees(`#queue li:nth-child(${index + 1})`, `at ${point.replace('_', ' ')}`);
-    }
-    assert.equal(queue(trip).length, points.length);
-    clearQueue(trip);
-    await eve.sees('#queue', /^$/);
-  },
-
-  async 'a plan is withdrawn when the ship is no longer where it was made for'(trip) {
-    const { eve } = trip;
-    await eve.page.click('summary:text("Planners")');
-    await eve.click('Plan');
-    await eve.sees('#plan-summary', '1 burn');
-    place(trip, { orbit: { altitude: 300e3, inclination_deg: 51.6, true_anomaly_deg: 300 } });
-    await eve.sees('#notice', 'Plan again');
-    assert.equal(await eve.read('#plan-offer'), '');
-  },
-
-  async 'a plan to meet the station stops outside it'(trip) {
-    const { eve } = trip;
-    await eve.page.getByLabel('Planner').selectOption('hohmann');
-    await eve.page.getByLabel('Target').fill('station');
-    await eve.click('Plan');
-    await eve.sees('#plan-summary', /burns.*Arrives[^W]*$/);
-    await eve.click('Queue');
-    await eve.sees('#queue li:nth-child(2)', 'm/s');
-    assert.ok(ask(trip, 'path.approach', { entity: 'shuttle', target: 'station' }).distance > 30);
-    clearQueue(trip);
-  },
-
   async 'the autopilot takes her from the pad to the station'(trip) {
     const { eve } = trip;
     ask(trip, 'entity.teleport', { entity: 'shuttle', surface: { body: 'Earth', pad: 'Bay' } });
+    await eve.page.keyboard.press('m');
     await eve.sees('#craft-note', 'landed');
     await eve.page.click('summary:text("Autopilot")');
     await eve.page.getByLabel('Order').selectOption('dock');

@@ -38,8 +38,12 @@ const HOLDS: Hold[] = [
 const REACH = 2.1;
 const DOOR_REACH = 7;
 const DOCK_RANGE = 150;
+/** A hold that is passed over sooner than this, on the way to another, does not start to turn the ship. */
+const HOLD_DELAY_MS = 400;
 
 export class Actions {
+  private holdsChosen = 0;
+
   constructor(
     private readonly session: Session,
     private readonly telemetry: Telemetry,
@@ -156,11 +160,11 @@ export class Actions {
   }
 
   private flight(moment: Moment, helm: EntityState): Action[] {
-    const { assist = false, hold = 'none' } = this.telemetry.record?.controls ?? {};
+    const { assist = false, hold = 'none' } = this.telemetry.controls;
     const nextHold = HOLDS[(HOLDS.indexOf(hold) + 1) % HOLDS.length];
     return [
       { key: 'T', label: `Assist: ${assist ? 'on' : 'off'}`, run: () => this.control(helm, { assist: !assist }) },
-      { key: 'H', label: `Hold: ${words(hold)}`, run: () => this.control(helm, { hold: nextHold }) },
+      { key: 'H', label: `Hold: ${words(hold)}`, run: () => this.hold(helm, nextHold) },
       {
         key: 'L',
         label: this.sticks.lock.isOn(helm.facts.id) ? 'Cut thrust' : 'Lock thrust',
@@ -188,8 +192,18 @@ export class Actions {
     return host && { key: 'K', label: `Dock with ${entityName(host.facts)}`, method: 'hull.dock', run };
   }
 
-  private async control(hull: EntityState, controls: { assist?: boolean; hold?: Hold }): Promise<void> {
-    await this.session.ask('entity.control', { entity: hull.facts.id, ...controls });
-    this.telemetry.refresh();
+  private async control(hull: EntityState, controls: { assist: boolean }): Promise<void> {
+    await this.telemetry.expect(controls, this.session.ask('entity.control', { entity: hull.facts.id, ...controls }));
+  }
+
+  private async hold(hull: EntityState, hold: Hold | undefined): Promise<void> {
+    const choice = ++this.holdsChosen;
+    await this.telemetry.expect(
+      { hold },
+      (async () => {
+        await new Promise((resolve) => setTimeout(resolve, HOLD_DELAY_MS));
+        if (choice === this.holdsChosen) await this.session.ask('entity.control', { entity: hull.facts.id, hold });
+      })(),
+    );
   }
 }

@@ -3,12 +3,14 @@ import {
   add,
   clamp,
   conjugate,
+  cross,
   DEGREE,
   dot,
   fromEuler,
   IDENTITY,
   length,
   multiply,
+  normalize,
   ORIGIN,
   rotate,
   scale,
@@ -17,7 +19,7 @@ import {
   unit,
 } from 'epicycle-client';
 import type { EntityState, Moment, Place, Quat, Vec3 } from 'epicycle-client';
-import { helmOf, hullAround, isHull, isInertial } from '../whereabouts.js';
+import { helmOf, hullAround, isHull, isWeightless } from '../whereabouts.js';
 
 const UP: Vec3 = [0, 1, 0];
 /** Heights of the eyes over a character's centre, as shares of its height. */
@@ -34,7 +36,6 @@ function tiltTo([x, y, z]: Vec3): Quat {
 function footing(moment: Moment, entity: EntityState): Quat {
   const interior = hullAround(moment, entity)?.class?.interior;
   const [x, , z] = entity.pose.position;
-  if (isInertial(entity.frame)) return IDENTITY;
   if (interior?.spun) return multiply(turn([0, Math.atan2(-x, -z), 0]), turn([Math.PI / 2, 0, 0]));
   if (interior) return tiltTo(scale(interior.gravity ?? [0, -1, 0], -1));
   return tiltTo(rotate(entity.pose.orientation, UP));
@@ -47,6 +48,8 @@ export class Look {
   /** The frame that the two angles are in. */
   frame = '';
 
+  /** With no weight there is no up: the view is turned about its own axes, and the two angles stay 0. */
+  private isFree = false;
   private stance = '';
   private base = IDENTITY;
   /** What is left of the last jump in the view, which eases away. */
@@ -55,8 +58,31 @@ export class Look {
   private chaseDistance = 2.2;
 
   turnBy(yaw: number, pitch: number): void {
+    if (this.isFree) return this.spin([pitch, yaw, 0]);
     this.yaw = ((this.yaw + yaw + 540) % 360) - 180;
     this.pitch = clamp(this.pitch + pitch, -89, 89);
+  }
+
+  /** To the left. Only a weightless view rolls. */
+  rollBy(degrees: number): void {
+    if (this.isFree) this.spin([0, 0, degrees]);
+  }
+
+  /** Turns a weightless view by up to so many degrees, to bring its own up to `up`. */
+  rightTo(up: Vec3, degrees: number): void {
+    const wanted = rotate(conjugate(this.base), up);
+    const axis = cross(UP, wanted);
+    const angle = Math.min(Math.atan2(length(axis), wanted[1]), degrees * DEGREE);
+    if (!this.isFree || angle < 0.1 * DEGREE) return;
+    this.base = normalize(multiply(this.base, turn(scale(length(axis) > 1e-6 ? unit(axis) : [0, 0, 1], angle))));
+  }
+
+  /** The whole view as pitch, yaw and roll in its frame, which is how a weightless character is told to turn. */
+  angles(): Vec3 {
+    const [x, y, z] = rotate(this.aim(), [0, 0, -1]);
+    const [pitch, yaw] = [Math.asin(clamp(y, -1, 1)) / DEGREE, Math.atan2(-x, -z) / DEGREE];
+    const right = rotate(multiply(conjugate(fromEuler([pitch, yaw, 0])), this.aim()), [1, 0, 0]);
+    return [pitch, yaw, Math.atan2(right[1], right[0]) / DEGREE];
   }
 
   /** Takes its direction afresh from the entity. */
@@ -72,13 +98,15 @@ export class Look {
   follow(moment: Moment, entity: EntityState, steers: boolean): void {
     const isFixed = !steers || isHull(entity) || entity.motion === 'seated';
     const stance = `${entity.facts.id} ${isFixed ? 'fixed' : entity.frame}`;
+    this.isFree = !isFixed && isWeightless(moment, entity);
     if (stance !== this.stance) {
       const isSame = this.stance.startsWith(`${entity.facts.id} `);
       const was = { frame: this.frame, pose: { ...ORIGIN, orientation: this.orientation() } };
-      const before = (isSame ? moment.reframe(was, entity.frame) : undefined) ?? entity.pose;
-      this.rebase(isFixed ? entity.pose.orientation : footing(moment, entity), before.orientation, isFixed);
+      const { orientation } = (isSame ? moment.reframe(was, entity.frame) : undefined) ?? entity.pose;
+      if (this.isFree) this.rebase(orientation, orientation, true);
+      else this.rebase(isFixed ? entity.pose.orientation : footing(moment, entity), orientation, isFixed);
     }
-    this.base = isFixed ? entity.pose.orientation : footing(moment, entity);
+    if (!this.isFree) this.base = isFixed ? entity.pose.orientation : footing(moment, entity);
     [this.stance, this.frame] = [stance, entity.frame];
   }
 
@@ -87,7 +115,8 @@ export class Look {
     const orientation = this.orientation();
     if (!this.isOutside && entity.class?.kind === 'character') {
       const height = entity.class.size[1] * (entity.motion === 'seated' ? EYES.seated : EYES.standing);
-      const position = add(entity.pose.position, rotate(entity.pose.orientation, scale(UP, height)));
+      const body = this.isFree ? orientation : entity.pose.orientation;
+      const position = add(entity.pose.position, rotate(body, scale(UP, height)));
       return { frame: entity.frame, pose: { ...ORIGIN, position, orientation } };
     }
     const subject = helmOf(moment, entity) ?? entity;
@@ -96,6 +125,10 @@ export class Look {
     const raised = multiply(orientation, fromEuler([-CHASE_DIP_DEG, 0, 0]));
     const position = add(centre.position, rotate(raised, [0, 0, back]));
     return { frame: entity.frame, pose: { ...ORIGIN, position, orientation: raised } };
+  }
+
+  private spin(angles: Vec3): void {
+    if (angles.some(Boolean)) this.base = normalize(multiply(this.base, fromEuler(angles)));
   }
 
   private rebase(base: Quat, view: Quat, facesAhead: boolean): void {

@@ -1,25 +1,44 @@
-// The map's camera, which circles an entity or a body.
-import { add, clamp, DEGREE, fromEuler, length, ORIGIN, rotate, unit } from 'epicycle-client';
-import type { EntityState, Moment, Place, Vec3 } from 'epicycle-client';
-import { Conic } from '../conic.js';
+// The map's camera, which circles an entity or a body, or keeps a ship and its path in view.
+import { add, clamp, combine, cross, DEGREE, dot, fromEuler, length, ORIGIN, rotate, unit } from 'epicycle-client';
+import type { EntityState, Moment, Place, Segment, Vec3 } from 'epicycle-client';
+import { FIELD_OF_VIEW_DEG } from '../scene/display.js';
 import type { Session } from '../session.js';
-import { bodiesOf, centreOf, originOf, outermost } from '../whereabouts.js';
+import { bodiesOf, originOf, outermost } from '../whereabouts.js';
+import { extentOf } from './framing.js';
+import type { Extent } from './framing.js';
 
 /** Metres: past the farthest planets of any system. */
 const FARTHEST = 1e14;
 const EASE_MS = 110;
 /** Where a system is seen from when it has no entity to show. */
 const OVERVIEW: Vec3 = [0, 2e11, 3e11];
+/** The share of the window's height that a path may fill, and of its width, which has panels at both sides. */
+const FILL = { height: 0.8, width: 0.52, phone: 0.9 };
+const PHONE_WIDTH = 700;
+/** How far from face on a path is seen, as a tangent. */
+const OBLIQUITY = 0.7;
 
 function sunward(moment: Moment, frame: string): Vec3 {
   return moment.reframe(originOf(moment.chain(frame)[1] ?? frame), frame)?.position ?? OVERVIEW;
 }
 
+/** From which a sphere fits between the panels, however the camera is turned. */
+function distanceToFit(radius: number): number {
+  const across = (innerWidth < PHONE_WIDTH ? FILL.phone : FILL.width) * innerWidth;
+  const slope = Math.min(FILL.height, across / innerHeight) * Math.tan((FIELD_OF_VIEW_DEG / 2) * DEGREE);
+  return radius / Math.sin(Math.atan(slope));
+}
+
 export class MapCamera {
+  /** The entity whose path it keeps in view. */
+  followed?: string;
+
   private yaw = 0;
   private pitch = -25;
   private wanted = 1;
   private distance = 1;
+  /** The distance that last fitted the path. The wheel's zoom is kept in proportion to it. */
+  private fitted = 1;
   private movedAt = 0;
   private axes = '';
 
@@ -34,24 +53,30 @@ export class MapCamera {
     this.wanted *= 1.35 ** steps;
   }
 
-  /** Circles an entity or a body's frame, from a distance that suits it unless one is given. */
-  visit(moment: Moment, focus: string, distance?: number): void {
-    this.session.focus = focus;
-    this.wanted = distance ?? this.sizeOf(moment) * (moment.entity(focus) ? 1.8 : 4.5);
+  /** Circles an entity or a body's frame, from a distance that suits it. */
+  visit(moment: Moment, focus: string): void {
+    [this.session.focus, this.followed] = [focus, undefined];
+    this.wanted = this.sizeOf(moment) * (moment.entity(focus) ? 1.8 : 4.5);
   }
 
-  /** Shows the body that an entity is at: from above that entity, or if it coasts, with its whole orbit in view. */
+  /** Shows the body that an entity is at, with its whole path in view from now on. Given none, it shows the star. */
   survey(moment: Moment, entity: EntityState | undefined): void {
-    const body = entity ? centreOf(moment, entity.frame) : bodiesOf(moment)[0];
-    if (!body) return;
-    const { position, velocity } = (entity && moment.reframe(entity, body.id)) ?? { ...ORIGIN, position: OVERVIEW };
-    const conic = entity?.motion === 'coasting' && body.gm ? new Conic(position, velocity, body.gm) : undefined;
-    const reach = Math.max(length(position), Math.min(conic?.apoapsis ?? 0, body.sphere ?? 0));
-    this.visit(moment, body.id, Math.max(3.2 * (body.radius ?? 0), 2.4 * reach));
-    this.lookFrom(conic ? sunward(moment, body.id) : position);
-    if (conic) this.pitch = conic.inclinationDeg < 45 && conic.eccentricity > 0.3 ? -70 : -30;
-    this.distance = this.wanted;
-    this.axes = body.id;
+    const extent = entity && extentOf(moment, entity, []);
+    const star = bodiesOf(moment)[0];
+    this.followed = entity?.facts.id;
+    if (extent) this.frame(moment, extent);
+    else if (star) this.frame(moment, { frame: star.id, radius: length(OVERVIEW), position: OVERVIEW });
+  }
+
+  /** `path` is that of the selected craft, as far as it is known. */
+  follow(moment: Moment, path: Segment[]): void {
+    const entity = moment.entity(this.followed ?? '');
+    const isPathOwn = entity && outermost(moment, entity) === this.session.craft(moment);
+    const extent = entity && extentOf(moment, entity, isPathOwn ? path : []);
+    if (!extent) return;
+    if (extent.frame !== this.session.focus) return this.frame(moment, extent);
+    const fitted = distanceToFit(extent.radius);
+    [this.wanted, this.fitted] = [(this.wanted * fitted) / this.fitted, fitted];
   }
 
   place(moment: Moment, now: number): Place | undefined {
@@ -73,6 +98,15 @@ export class MapCamera {
     return { frame: centre.frame, pose: { ...ORIGIN, position, orientation } };
   }
 
+  /** An orbit is seen from its sunlit face, leaning to the ship so that the body does not hide it. Else, from overhead. */
+  private frame(moment: Moment, { frame, radius, position, velocity }: Extent): void {
+    const normal = velocity && unit(cross(position, velocity));
+    const bright = add(unit(sunward(moment, frame)), [0, 0.5, 0]);
+    this.session.focus = this.axes = frame;
+    this.distance = this.wanted = this.fitted = distanceToFit(radius);
+    this.lookFrom(normal ? combine(normal, dot(normal, bright) < 0 ? -1 : 1, unit(position), OBLIQUITY) : position);
+  }
+
   private faceSunlitSide(moment: Moment, { frame }: Place): void {
     this.lookFrom(sunward(moment, frame));
     [this.yaw, this.pitch, this.axes] = [this.yaw + 35, -22, frame];
@@ -81,7 +115,7 @@ export class MapCamera {
   private lookFrom(direction: Vec3): void {
     const [x, y, z] = unit(direction);
     this.yaw = Math.atan2(x, z) / DEGREE;
-    this.pitch = clamp(-Math.asin(y) / DEGREE, -60, -15);
+    this.pitch = clamp(-Math.asin(y) / DEGREE, -80, 80);
   }
 
   /** In a frame that does not spin with a hull. */

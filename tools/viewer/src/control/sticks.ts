@@ -1,9 +1,11 @@
 // Turns the keys that are held into inputs: for legs, a jetpack or a hull.
-import { add, ZERO } from 'epicycle-client';
+import { add, combine, fromEuler, length, rotate, ZERO } from 'epicycle-client';
 import type { EntityState, Input, Moment, Vec3 } from 'epicycle-client';
+import { ASSIST_HEIGHT } from '../readings.js';
 import type { Session } from '../session.js';
 import type { Telemetry } from '../telemetry.js';
-import { helmOf, isInertial } from '../whereabouts.js';
+import { helmOf, hullAround, isInertial, isWeightless, originOf } from '../whereabouts.js';
+import { braking, Turner } from './jetpack.js';
 import type { Keyboard } from './keyboard.js';
 import type { Look } from './look.js';
 import { ThrustLock } from './thrust-lock.js';
@@ -14,11 +16,23 @@ const TURN_DEG_PER_S = 110;
 /** With assist a stick asks for up to 100 m/s. These are a pace to look around at, and one that the gear can take. */
 const CRUISE = 0.2;
 const TOUCHDOWN = 0.035;
+const FULL_AHEAD: Vec3 = [0, 0, -1];
+/** Seconds by which the server may be ahead of the picture. */
+const LEAD = 0.3;
 
 export function gaitOf(moment: Moment, entity: EntityState): Gait {
   if (helmOf(moment, entity)) return 'piloting';
   if (entity.motion === 'seated' || entity.class?.kind !== 'character') return 'riding';
-  return isInertial(entity.frame) ? 'floating' : 'walking';
+  return isWeightless(moment, entity) ? 'floating' : 'walking';
+}
+
+/** Whether a walker may have left their ship for open space by the time that an input gets to the server. */
+function isSteppingOut(moment: Moment, own: EntityState): boolean {
+  const hull = hullAround(moment, own);
+  const size = hull && isInertial(hull.frame) ? hull.class?.size : undefined;
+  const soon = combine(own.pose.position, 1, own.pose.velocity, LEAD);
+  const isMoving = length(own.pose.velocity) > 0.1;
+  return isMoving && size !== undefined && size.some((extent, axis) => Math.abs(soon[axis] ?? 0) > extent / 2);
 }
 
 export class Sticks {
@@ -26,6 +40,7 @@ export class Sticks {
 
   /** The last input of each kind, as text. Controls hold on the server, so only changes are sent. */
   private readonly sent = new Map<string, string>();
+  private readonly turner: Turner;
   private steppedAt = 0;
 
   constructor(
@@ -34,7 +49,12 @@ export class Sticks {
     private readonly keys: Keyboard,
     private readonly look: Look,
   ) {
-    session.client.on('reconnected', () => this.sent.clear());
+    // An attitude that gets there after its character is back aboard leaves it facing the wrong way.
+    this.turner = new Turner(session, () => this.sent.delete('legs'));
+    session.client.on('reconnected', () => {
+      this.sent.clear();
+      this.turner.forget();
+    });
   }
 
   step(moment: Moment, now: number, pressed?: string): void {
@@ -53,12 +73,15 @@ export class Sticks {
     if (helm)
       return this.send('helm', { entity: helm.facts.id, thrust: this.thrust(moment, helm), torque: this.torque() });
     this.sent.delete('helm');
-    if (own && gaitOf(moment, own) !== 'riding') this.walk(moment, own, pressed === 'Space');
+    if (own && gaitOf(moment, own) === 'floating') return this.float(moment, own, degrees, now);
+    this.turner.forget();
+    if (own && gaitOf(moment, own) === 'walking') this.walk(moment, own, pressed === 'Space');
   }
 
-  /** Keeps the thrust that is on now or, if some is kept already, lets it go. */
+  /** Keeps the thrust that is on now, or with none on, full ahead. If some is kept already, it lets that go. */
   toggleLock(moment: Moment, helm: EntityState): void {
-    this.lock.set(helm.facts.id, this.lock.isOn(helm.facts.id) ? ZERO : this.thrust(moment, helm));
+    const held = this.thrust(moment, helm);
+    this.lock.set(helm.facts.id, this.lock.isOn(helm.facts.id) ? ZERO : length(held) > 0 ? held : FULL_AHEAD);
   }
 
   /** The lock ends when the autopilot takes over, or when the thrust is cut while the seat is empty. */
@@ -69,24 +92,41 @@ export class Sticks {
     if (isCut || record.autopilot) this.lock.set(record.id, ZERO);
   }
 
+  /** The picture lags the server, and angles that were meant for the frame before would turn the character astray. */
+  private isAimed({ replica }: Moment, own: EntityState): boolean {
+    return this.session.isPlaying && this.look.frame === replica.entities.get(own.facts.id)?.samples.at(-1)?.frame;
+  }
+
   private walk(moment: Moment, own: EntityState, jumps: boolean): void {
     const entity = own.facts.id;
-    const isFloating = gaitOf(moment, own) === 'floating';
-    const [x, y, z] = [this.axis('KeyA', 'KeyD'), this.axis('KeyC', 'Space'), this.axis('KeyW', 'KeyS')];
-    // The picture lags the server, and a yaw that was meant for the frame before would turn the character astray.
-    const isAimed =
-      this.session.isPlaying && this.look.frame === moment.replica.entities.get(entity)?.samples.at(-1)?.frame;
-    const aim = isAimed ? { yaw_deg: this.look.yaw, pitch_deg: this.look.pitch } : {};
-    const jump = jumps && this.session.isPlaying && !isFloating;
-    this.send('legs', { entity, move: isFloating ? ZERO : [x, 0, z], run: this.keys.isShifted, jump, ...aim });
-    this.send('jetpack', { entity, thrust: isFloating ? [x, y, z] : ZERO });
+    const move: Vec3 = [this.axis('KeyA', 'KeyD'), 0, this.axis('KeyW', 'KeyS')];
+    const turns = this.isAimed(moment, own) && !isSteppingOut(moment, own);
+    const aim = turns ? { yaw_deg: this.look.yaw, pitch_deg: this.look.pitch } : {};
+    this.send('legs', { entity, move, run: this.keys.isShifted, jump: jumps && this.session.isPlaying, ...aim });
+    this.send('jetpack', { entity, thrust: ZERO });
+  }
+
+  /** `degrees` is how far a key turns the view in this step. */
+  private float(moment: Moment, own: EntityState, degrees: number, now: number): void {
+    const entity = own.facts.id;
+    const ship = moment.entity(this.telemetry.target ?? '');
+    const isBraking = this.axis('', 'KeyB') > 0;
+    const deck = moment.reframe(hullAround(moment, own) ? originOf(own.frame) : (ship ?? own), own.frame);
+    this.look.rollBy(degrees * this.axis('KeyE', 'KeyQ'));
+    if (isBraking && deck) this.look.rightTo(rotate(deck.orientation, [0, 1, 0]), degrees);
+    if (this.isAimed(moment, own)) this.turner.turn(entity, this.look.angles(), now);
+    const thrust: Vec3 = isBraking
+      ? braking(moment, own, ship, fromEuler(this.look.angles()), this.session.client.clock.warp)
+      : [this.axis('KeyA', 'KeyD'), this.axis('KeyC', 'Space'), this.axis('KeyW', 'KeyS')];
+    this.send('legs', { entity, move: ZERO });
+    this.send('jetpack', { entity, thrust });
   }
 
   private thrust(moment: Moment, helm: EntityState): Vec3 {
     const [x, y, z] = [this.axis('ArrowLeft', 'ArrowRight'), this.axis('KeyC', 'Space'), this.axis('KeyW', 'KeyS')];
     const altitude = this.telemetry.altitude(moment, helm) ?? Infinity;
     // Until the first record comes, take it that sitting down has turned the assist on.
-    const isAssisted = (this.telemetry.record ? this.telemetry.record.controls?.assist : true) && altitude < 20000;
+    const isAssisted = (this.telemetry.record ? this.telemetry.controls.assist : true) && altitude < ASSIST_HEIGHT;
     const locked = this.lock.of(helm.facts.id);
     if (!isAssisted || this.keys.isShifted) return add(locked, [x, y, z]);
     return add(locked, [x * CRUISE, y * (y < 0 && altitude < 60 ? TOUCHDOWN : CRUISE), z * CRUISE]);

@@ -1,22 +1,21 @@
-// What the map draws over the picture: orbits, spheres of influence, and the craft's predicted path.
-import { add, carry, clamp, combine, distance, length, Moment, ORIGIN, rotate, toParent } from 'epicycle-client';
-import type { EntityState, Place, Pose, ReplicaFrame, Segment, Vec3 } from 'epicycle-client';
+// What the map draws over the picture: orbits, spheres of influence, every entity, and the craft's path.
+import { clamp, length } from 'epicycle-client';
+import type { EntityState, Moment, Place, Pose, ReplicaFrame, Segment, Vec3 } from 'epicycle-client';
 import { Conic } from '../conic.js';
-import { duration, metres, speed } from '../format.js';
 import { paletteOf } from '../scene/palette.js';
 import type { Session } from '../session.js';
-import { bodiesOf, entityName, frameName, isHull, originOf, outermost } from '../whereabouts.js';
+import { bodiesOf, centreOf, entityName, isHull, originOf } from '../whereabouts.js';
 import type { Label } from './labels.js';
+import { LEGS, PathDrawing, within } from './path-drawing.js';
 import type { Pen } from './pen.js';
 
 const TURN = 2 * Math.PI;
-const MAX_ORBITS = 40;
+/** With more entities than this, all are points, and only the oldest few and those near the camera have names. */
+const CROWD = 40;
+const NAMED_IN_A_CROWD = 8;
+const NEAR_CAMERA = 50e3;
 const SHIP = '#a9c1d9';
-const SELECTED = '#5fe0f5';
-/** A path changes colour at each burn. */
-const LEGS = [SELECTED, '#ffb454', '#f08ad8', '#9be37a'];
-
-const within = (frame: Pose, point: Vec3) => add(frame.position, rotate(frame.orientation, point));
+const SELECTED = LEGS[0];
 
 /** Draws one picture's worth, and gathers its labels in order of importance. */
 export class Chart {
@@ -30,24 +29,43 @@ export class Chart {
     private readonly pick: (id: string) => void,
   ) {}
 
-  draw(path: Segment[]): void {
+  draw(path: Segment[], proposedPath: Segment[]): void {
     const craft = this.session.craft(this.moment);
     const bodies = bodiesOf(this.moment).sort((a, b) => (b.radius ?? 0) - (a.radius ?? 0));
-    const others = this.moment
-      .entities()
-      .filter((entity) => entity !== craft && outermost(this.moment, entity) === entity);
-    others.sort((a, b) => Number(isHull(b)) - Number(isHull(a)));
-    if (craft) this.markEntity(craft, SELECTED);
+    const others = this.moment.entities().filter((entity) => entity !== craft && !entity.frame.startsWith('i:'));
+    const named = others.length > CROWD ? this.drawCrowd(others) : others;
+    named.sort((a, b) => Number(isHull(b)) - Number(isHull(a)));
+    if (craft) this.markCraft(craft);
     for (const body of bodies) this.drawBody(body);
-    for (const entity of others.filter(({ motion }) => motion === 'coasting').slice(0, MAX_ORBITS)) {
+    for (const entity of named.filter(({ motion }) => motion === 'coasting')) {
       this.drawOrbit(entity, this.moment.replica.frames.get(entity.frame)?.gm, SHIP, 0.4);
     }
-    if (craft)
-      this.drawPath(
-        craft,
-        path.filter(({ end_time }) => end_time > this.moment.time),
-      );
-    for (const entity of others) this.markEntity(entity, SHIP);
+    if (craft) {
+      const drawing = new PathDrawing(this.moment, this.camera, this.pen, craft);
+      drawing.drawProposal(proposedPath);
+      drawing.draw(path);
+      this.labels.push(...drawing.labels);
+    }
+    for (const entity of named) this.markEntity(entity);
+  }
+
+  /** Returns those that are worth a name. */
+  private drawCrowd(entities: EntityState[]): EntityState[] {
+    const frames = new Map<string, Pose | undefined>();
+    const points: Vec3[] = [];
+    const near: { entity: EntityState; range: number }[] = [];
+    for (const entity of entities) {
+      if (!frames.has(entity.frame)) frames.set(entity.frame, this.seen(originOf(entity.frame)));
+      const frame = frames.get(entity.frame);
+      const point = frame && within(frame, entity.pose.position);
+      if (point) points.push(point);
+      if (point && length(point) < NEAR_CAMERA) near.push({ entity, range: length(point) });
+    }
+    this.pen.dots(points, SHIP, 0.75);
+    const ids = Float64Array.from(entities, ({ facts }) => Number(facts.id)).sort();
+    const oldest = entities.filter(({ facts }) => Number(facts.id) <= (ids[NAMED_IN_A_CROWD - 1] ?? 0));
+    const nearest = near.sort((a, b) => a.range - b.range).slice(0, CROWD);
+    return [...new Set([...nearest.map(({ entity }) => entity), ...oldest])];
   }
 
   private seen(place: Place): Pose | undefined {
@@ -65,18 +83,27 @@ export class Chart {
     return centre !== undefined && this.pen.pixelsAcross(length(pose.position), centre.position) < 9;
   }
 
-  private markEntity(entity: EntityState, colour: string): void {
-    const { id } = entity.facts;
-    const inertial =
-      this.moment
-        .chain(entity.frame)
-        .filter((frame) => /^[bs]:/.test(frame))
-        .at(-1) ?? entity.frame;
-    const pose = this.moment.reframe(entity, inertial);
-    if (colour !== SELECTED && pose && this.isLost({ frame: inertial, pose })) return;
+  /** Undefined for one that is large enough on the screen to need no mark. */
+  private pointOf(entity: EntityState): Vec3 | undefined {
     const point = this.seen(entity)?.position;
-    if (point && this.pen.pixelsAcross(length(entity.class?.size ?? [0, 0, 0]), point) > 120) return;
-    this.mark(point, { key: id, text: entityName(entity.facts), kind: 'entity', colour, pick: () => this.pick(id) });
+    return point && this.pen.pixelsAcross(length(entity.class?.size ?? [0, 0, 0]), point) <= 120 ? point : undefined;
+  }
+
+  private labelOf({ facts }: EntityState, colour: string): Omit<Label, 'at'> {
+    return { key: facts.id, text: entityName(facts), kind: 'entity', colour, pick: () => this.pick(facts.id) };
+  }
+
+  /** It is never lost from view: not against its planet, nor behind it. */
+  private markCraft(craft: EntityState): void {
+    const point = this.pointOf(craft);
+    const at = point && this.pen.locateThroughBodies(point);
+    if (at) this.labels.push({ ...this.labelOf(craft, SELECTED), at, note: this.pen.locate(point) ? '' : 'far side' });
+  }
+
+  private markEntity(entity: EntityState): void {
+    const frame = centreOf(this.moment, entity.frame)?.id ?? entity.frame;
+    const pose = this.moment.reframe(entity, frame);
+    if (!pose || !this.isLost({ frame, pose })) this.mark(this.pointOf(entity), this.labelOf(entity, SHIP));
   }
 
   private drawBody(body: ReplicaFrame): void {
@@ -119,86 +146,6 @@ export class Chart {
       colour,
       alpha,
       1,
-    );
-  }
-
-  /** A body that the path has yet to reach is drawn where it will be then, unless the camera is at that body. */
-  private anchor(craft: EntityState, segment: Segment, path: Segment[]): Pose | undefined {
-    const isPresent = this.moment.chain(craft.frame).includes(segment.frame) || this.camera.frame === segment.frame;
-    if (isPresent) return this.seen(originOf(segment.frame));
-    const arrival = path.find(({ frame }) => frame === segment.frame) ?? segment;
-    const { replica } = this.moment;
-    const then = new Moment(replica, arrival.start_time * replica.tickHz).placement(segment.frame);
-    const parent = then && this.anchor(craft, { ...segment, frame: then.frame }, path);
-    return parent && toParent(parent, then.pose);
-  }
-
-  private drawPath(craft: EntityState, path: Segment[]): void {
-    let leg = 0;
-    path.forEach((segment, index) => {
-      const body = this.moment.replica.frames.get(segment.frame);
-      const frame = this.anchor(craft, segment, path);
-      const colour = LEGS[leg % LEGS.length] ?? SELECTED;
-      if (segment.end === 'burn') leg++;
-      if (!frame || !body) return;
-      this.markEnd(frame, segment, path[index + 1], index);
-      this.drawSegment(frame, body, segment, colour, index);
-      const isEncounter = body.kind === 'body' && body.parent === path[index - 1]?.frame;
-      if (isEncounter && this.camera.frame !== body.id) {
-        this.pen.sphere(frame.position, body.sphere ?? 0, colour, 0.6);
-        this.pen.sphere(frame.position, body.radius ?? 0, colour, 1);
-      }
-    });
-  }
-
-  private drawSegment(frame: Pose, body: ReplicaFrame, segment: Segment, colour: string, index: number): void {
-    const startTime = Math.max(segment.start_time, this.moment.time);
-    const start = carry(
-      { ...ORIGIN, position: segment.position, velocity: segment.velocity },
-      startTime - segment.start_time,
-      body.gm,
-    );
-    const conic = body.gm ? new Conic(start.position, start.velocity, body.gm) : undefined;
-    if (!conic || conic.isRadial) {
-      return this.pen.curve(
-        (share) => within(frame, combine(start.position, 1 - share, segment.end_position, share)),
-        0,
-        1,
-        colour,
-        1,
-        2,
-      );
-    }
-    const from = conic.anomalyOf(start.position);
-    const isWhole =
-      segment.end === 'settled' ? Number.isFinite(conic.period) : segment.end_time - startTime >= 0.999 * conic.period;
-    const sweep = isWhole ? TURN : (conic.anomalyOf(segment.end_position) - from + TURN + 1e-9) % TURN;
-    this.pen.curve((anomaly) => within(frame, conic.at(anomaly)), from, from + sweep, colour, 0.95, 2);
-    if (conic.eccentricity < 1e-3 || this.isLost({ frame: body.id, pose: start })) return;
-    for (const [text, anomaly, radius] of [
-      ['Periapsis', 0, conic.periapsis],
-      ['Apoapsis', Math.PI, conic.apoapsis],
-    ] as const) {
-      if (!Number.isFinite(radius) || (anomaly - from + TURN) % TURN > sweep) continue;
-      const note = metres(radius - (body.radius ?? 0));
-      this.mark(within(frame, conic.at(anomaly)), { key: `${text} ${index}`, text, note, kind: 'point', colour });
-    }
-  }
-
-  private markEnd(frame: Pose, segment: Segment, next: Segment | undefined, index: number): void {
-    const { replica } = this.moment;
-    const note = `in ${duration(segment.end_time - this.moment.time)}`;
-    const put = (kind: Label['kind'], colour: string, text: string) =>
-      this.mark(within(frame, segment.end_position), { key: `end ${index}`, text, note, kind, colour });
-    if (segment.end === 'burn')
-      put('burn', '#ffb454', next ? `Burn ${speed(distance(next.velocity, segment.end_velocity))}` : 'Burn');
-    if (segment.end === 'descent') put('point', '#ff7a6b', 'Descent');
-    if (segment.end !== 'frame_change' || !next) return;
-    const isEntry = replica.frames.get(next.frame)?.parent === segment.frame;
-    put(
-      'point',
-      '#ffffff',
-      isEntry ? `${frameName(replica, next.frame)} encounter` : `Leaves ${frameName(replica, segment.frame)}`,
     );
   }
 }

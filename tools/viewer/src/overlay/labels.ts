@@ -6,9 +6,11 @@ export interface Label {
   key: string;
   text: string;
   note?: string;
-  kind: 'body' | 'entity' | 'person' | 'burn' | 'point';
+  kind: 'body' | 'entity' | 'person' | 'burn' | 'point' | 'pointer';
   colour: string;
   at: Pixel;
+  /** Of a pointer to something out of view: radians clockwise from rightward. */
+  bearing?: number;
   pick?: () => void;
 }
 
@@ -38,8 +40,9 @@ export class Labels {
   show(labels: Label[]): void {
     const kept: Placed[] = [];
     for (const label of labels) {
+      if (kept.length === MAX_LABELS) break;
       const ways = (label.kind === 'person' ? [false] : [false, true]).map((isFlipped) => ({ ...label, isFlipped }));
-      const free = kept.length < MAX_LABELS && ways.find((way) => !kept.some((other) => collide(way, other)));
+      const free = ways.find((way) => !kept.some((other) => collide(way, other)));
       if (free) kept.push(free);
     }
     for (const [key, { node }] of this.shown) {
@@ -50,7 +53,7 @@ export class Labels {
     for (const label of kept) this.place(label);
   }
 
-  private place({ key, text, note, kind, colour, at: [x, y], pick, isFlipped }: Placed): void {
+  private place({ key, text, note, kind, colour, at: [x, y], bearing, pick, isFlipped }: Placed): void {
     let parts = this.shown.get(key);
     if (!parts) {
       const [name, aside] = [element('b'), element('span')];
@@ -60,6 +63,8 @@ export class Labels {
     setText(parts.name, text);
     setText(parts.note, note ?? '');
     parts.node.className = `label ${kind}${pick ? ' pickable' : ''}${isFlipped ? ' flipped' : ''}`;
+    parts.node.classList.toggle('beyond', bearing !== undefined);
+    if (bearing !== undefined) parts.node.style.setProperty('--bearing', `${bearing}rad`);
     parts.node.onclick = pick ?? null;
     parts.node.style.color = colour;
     parts.node.style.transform = `translate(${x.toFixed(1)}px, ${y.toFixed(1)}px)`;

@@ -2,6 +2,7 @@
 import { add, length, rotate } from 'epicycle-client';
 import type { EntityState, Moment, Place } from 'epicycle-client';
 import { metres } from '../format.js';
+import { isAway } from '../roster.js';
 import { entityName, isHull } from '../whereabouts.js';
 import type { Label } from './labels.js';
 import type { Pen } from './pen.js';
@@ -24,7 +25,9 @@ export function nameTags(moment: Moment, camera: Place, pen: Pen, eyes: EntitySt
       rotate(seen.orientation, [0, facts.character ? 0.62 * entity.class.size[1] : 0, 0]),
     );
     const at = isNamed ? pen.locate(overhead) : undefined;
-    const look = facts.character ? { kind: 'person' as const } : { kind: 'entity' as const, note: metres(range) };
+    const look = facts.character
+      ? { kind: 'person' as const, note: isAway(facts) ? 'away' : '' }
+      : { kind: 'entity' as const, note: metres(range) };
     return at ? [{ key: facts.id, text: entityName(facts), colour: '#ffffff', at, ...look }] : [];
   });
 }

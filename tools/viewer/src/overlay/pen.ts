@@ -10,6 +10,9 @@ export type Pixel = readonly [x: number, y: number];
 const TOLERANCE = 3e-4;
 const MAX_HALVINGS = 14;
 const FIRST_CHORDS = 24;
+/** Of the view's half width and half height: the ellipse that a pointer keeps within, clear of the panels. */
+const POINTER_RANGE = [0.42, 0.55] as const;
+const DOT_PIXELS = 2;
 
 /** The point of the line from `a` to `b` that is nearest to the origin. */
 function closest(a: Vec3, b: Vec3): Vec3 {
@@ -53,9 +56,32 @@ export class Pen {
 
   /** Undefined if the point is off the screen, or behind a body other than one centred on it. */
   locate(point: Vec3): Pixel | undefined {
-    if (point[2] >= 0 || this.isHidden(point)) return undefined;
+    const at = this.locateThroughBodies(point);
+    return at && !this.isHidden(point) ? at : undefined;
+  }
+
+  locateThroughBodies(point: Vec3): Pixel | undefined {
+    if (point[2] >= 0) return undefined;
     const [x, y] = this.project(point);
     return x > 0 && y > 0 && x < 2 * this.middle[0] && y < 2 * this.middle[1] ? [x, y] : undefined;
+  }
+
+  /** Where a point is or, if that is far from the middle of the view, a place that way and the bearing of it. */
+  toward([x, y, z]: Vec3): { at: Pixel; bearing?: number } {
+    const [across, down] = [POINTER_RANGE[0] * this.middle[0], POINTER_RANGE[1] * this.middle[1]];
+    if (z < 0 && Math.hypot(x / across, y / down) * this.focal < -z) return { at: this.project([x, y, z]) };
+    const bearing = Math.atan2(-y, x);
+    const [right, below] = [Math.cos(bearing), Math.sin(bearing)];
+    const reach = 1 / Math.hypot(right / across, below / down);
+    return { at: [this.middle[0] + reach * right, this.middle[1] + reach * below], bearing };
+  }
+
+  dots(points: Vec3[], fillStyle: string, globalAlpha: number): void {
+    Object.assign(this.context, { fillStyle, globalAlpha });
+    for (const point of points) {
+      const at = this.locate(point);
+      if (at) this.context.fillRect(at[0] - DOT_PIXELS / 2, at[1] - DOT_PIXELS / 2, DOT_PIXELS, DOT_PIXELS);
+    }
   }
 
   /** The curve of `pointAt`, from one value to another. */
@@ -66,6 +92,7 @@ export class Pen {
     colour: string,
     alpha: number,
     width: number,
+    dashes: number[] = [],
   ): void {
     this.context.beginPath();
     this.tip = undefined;
@@ -76,7 +103,7 @@ export class Pen {
       this.trace(pointAt, from + index * step, step, start, end, MAX_HALVINGS);
       start = end;
     }
-    this.stroke(colour, alpha, width, []);
+    this.stroke(colour, alpha, width, dashes);
   }
 
   /** The outline of a sphere, dashed. Returns its radius in pixels, or 0 if it is not drawn. */

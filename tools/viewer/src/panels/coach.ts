@@ -1,84 +1,128 @@
-// A few lines that say what frame the player is in, what that means, and what to try next.
+// A few lines that say what is going on, and the one thing to do next.
+import { length, ZERO } from 'epicycle-client';
 import type { EntityState, Moment } from 'epicycle-client';
+import type { Action } from '../control/actions.js';
+import type { ThrustLock } from '../control/thrust-lock.js';
+import { words } from '../format.js';
+import { afoot } from '../lessons/afoot.js';
+import { ascent, descent, isFlyable } from '../lessons/flying.js';
+import type { Cockpit } from '../lessons/flying.js';
+import type { Lesson } from '../lessons/lesson.js';
 import type { Session } from '../session.js';
-import { entityName, frameName, helmOf, hullAround, isInertial, nearest, separation } from '../whereabouts.js';
-import { byId, setText } from './dom.js';
-import { speedIn } from './readout.js';
+import type { Telemetry } from '../telemetry.js';
+import { centreOf, entityName, helmOf } from '../whereabouts.js';
+import { byId, element, redraw, setText } from './dom.js';
 
-type Lesson = [title: string, meaning: string, next: string];
-const BOARDING_RANGE = 200;
-
-function outside(moment: Moment, own: EntityState, pace: string): Lesson {
-  if (isInertial(own.frame)) {
-    const frame = frameName(moment.replica, own.frame);
-    return [
-      'You are falling freely',
-      `With no cabin around you, your frame is ${frame}. You kept the speed that you had.`,
-      'W A S D, Space and C fire your jetpack.',
-    ];
-  }
-  const open = moment.entities().filter(({ facts, frame }) => frame === own.frame && facts.open_doors?.length);
-  const hull = nearest(open, (other) => separation(moment, own, other), BOARDING_RANGE);
-  const next = hull
-    ? `Hold W to walk up the ${hull.facts.open_doors?.[0]} of the ${entityName(hull.facts)}. Shift runs.`
-    : 'W A S D walk, and M opens the map.';
-  return [
-    'You are in the frame of the ground',
-    `A frame is what your position is measured from. This one carries you at ${pace}.`,
-    next,
-  ];
-}
-
-function aboard(moment: Moment, own: EntityState, hull: EntityState, pace: string): Lesson {
-  const name = entityName(hull.facts);
-  const isPilot = helmOf(moment, own) === hull;
-  if (hull.motion === 'landed') {
-    if (isPilot)
-      return [
-        `You have the ${name}'s controls`,
-        'Watch the chain on the left as you leave the ground.',
-        'Hold Space to lift off. V shows the ship from outside.',
-      ];
-    const next = hull.class?.interior?.seats?.some(({ pilot }) => pilot)
-      ? "Walk to the pilot's seat at the front, and press F."
-      : 'M opens the map.';
-    return [
-      'You have changed frames',
-      `Nothing moved, but your position now counts from the ${name}. Wherever it goes, you go.`,
-      next,
-    ];
-  }
-  const [outer, inner] = [speedIn(moment, hull, hull.frame), speedIn(moment, own, own.frame)];
-  const around = frameName(moment.replica, hull.frame);
-  const meaning = `In ${around}'s frame the ${name} makes ${outer}. In its own, you make ${inner}.`;
-  if (isPilot)
-    return [
-      'The ship moves, and your frame with it',
-      meaning,
-      'Press F to stand up and walk about in flight, or M for the map.',
-    ];
-  return [
-    'A cabin is a world of its own',
-    `${meaning} Both go at ${pace}.`,
-    'G works a door, if you want to step outside.',
-  ];
-}
+/** Metres per second. A ship that is first seen sinking faster than this, with no thrust, is taken to be landing. */
+const SINKING = 20;
+const AUTOPILOT = 'Press [M] for the map, which has the autopilot and the planners.';
 
 export class Coach {
   private isDismissed = false;
+  /** Undefined while the pilot is not flying by hand. */
+  private goal?: 'orbit' | 'ground';
+  /** The hull that the pilot has had off the ground. */
+  private flown?: string;
 
-  constructor(private readonly session: Session) {
+  constructor(
+    private readonly session: Session,
+    private readonly telemetry: Telemetry,
+    private readonly lock: ThrustLock,
+  ) {
     byId('coach-close').onclick = () => (this.isDismissed = true);
   }
 
+  actions(): Action[] {
+    if (!this.session.isPlaying) return [];
+    if (this.isDismissed) return [{ key: 'Y', label: 'Coach', run: () => (this.isDismissed = false) }];
+    if (!this.goal) return [];
+    const other = this.goal === 'orbit' ? 'ground' : 'orbit';
+    return [{ key: 'Y', label: other === 'ground' ? 'How to land' : 'How to orbit', run: () => (this.goal = other) }];
+  }
+
   show(moment: Moment): void {
-    const own = this.session.isPlaying && !this.isDismissed ? moment.entity(this.session.own ?? '') : undefined;
-    byId('coach').hidden = !own?.facts.character;
-    if (!own) return;
-    const system = moment.chain(own.frame)[1];
-    const pace = `${speedIn(moment, own, system)} past the ${frameName(moment.replica, system ?? '')}`;
-    const hull = hullAround(moment, own);
-    const lesson = hull ? aboard(moment, own, hull, pace) : outside(moment, own, pace);
-    ['coach-title', 'coach-meaning', 'coach-next'].forEach((id, index) => setText(byId(id), lesson[index] ?? ''));
+    const own = this.session.isPlaying ? moment.entity(this.session.own ?? '') : undefined;
+    const lesson = own && this.lesson(moment, own);
+    byId('coach').hidden = !lesson || this.isDismissed;
+    if (!lesson) return;
+    setText(byId('coach-title'), lesson.title);
+    setText(byId('coach-meaning'), lesson.meaning);
+    redraw(byId('coach-next'), lesson.next, () =>
+      lesson.next.split(/\[(\w+|[↑↓])\]/).map((piece, index) => (index % 2 ? element('kbd', '', piece) : piece)),
+    );
+  }
+
+  private lesson(moment: Moment, own: EntityState): Lesson | undefined {
+    const helm = helmOf(moment, own);
+    if (helm) return this.telemetry.record?.id === helm.facts.id ? this.atHelm(moment, helm) : undefined;
+    this.goal = undefined;
+    // A game that is leading the player somewhere on foot says so.
+    if (!own.facts.character || document.body.dataset.guided !== undefined) return undefined;
+    return afoot(moment, own, moment.entity(this.telemetry.target ?? ''));
+  }
+
+  private atHelm(moment: Moment, helm: EntityState): Lesson | undefined {
+    const name = entityName(helm.facts);
+    const autopilot = this.telemetry.record?.autopilot;
+    const isAloft = helm.motion === 'flying' || helm.motion === 'coasting';
+    if (isAloft) this.flown = helm.facts.id;
+    if (autopilot || !isAloft) this.goal = undefined;
+    if (autopilot) {
+      const meaning = `Its order is to ${autopilot.mode}, and its stage is ${words(autopilot.stage)}.`;
+      return { title: 'The autopilot is flying', meaning, next: 'Hands off: any flying key takes the ship back.' };
+    }
+    if (helm.motion === 'docked')
+      return {
+        title: 'You are docked',
+        meaning: `The ${name} moves with its host.`,
+        next: `[K] undocks. ${AUTOPILOT}`,
+      };
+    if (centreOf(moment, helm.frame)?.kind !== 'body')
+      return { title: 'You are in deep space', meaning: 'No planet or moon holds you here.', next: AUTOPILOT };
+    const cockpit = this.cockpit(moment, helm);
+    if (!cockpit) return undefined;
+    if (!isFlyable(cockpit)) {
+      const meaning = 'Its engines have too little to spare over its weight to take off or land here by hand.';
+      return { title: `You have the ${name}'s controls`, meaning, next: AUTOPILOT };
+    }
+    if (!isAloft) return this.standing(helm, cockpit);
+    this.goal ??=
+      length(cockpit.lock) === 0 &&
+      cockpit.readings.conic.periapsis < cockpit.readings.body.radius &&
+      cockpit.readings.verticalSpeed < -SINKING
+        ? 'ground'
+        : 'orbit';
+    return this.goal === 'orbit' ? ascent(cockpit) : descent(cockpit);
+  }
+
+  private standing(helm: EntityState, { assist }: Cockpit): Lesson {
+    const hasFlown = this.flown === helm.facts.id;
+    const door = helm.class?.interior?.doors?.[0]?.name;
+    const title = hasFlown ? 'You have landed' : `You have the ${entityName(helm.facts)}'s controls`;
+    const meaning = 'Follow these steps to fly to orbit and back by hand, or let the autopilot on the map do it.';
+    if (!assist) return { title, meaning, next: 'Press [T] to turn the assist on.' };
+    if (hasFlown) return { title, meaning, next: '[F] stands you up, and [Space] lifts off again.' };
+    if (door && helm.facts.open_doors?.includes(door))
+      return { title, meaning, next: `Press [G] to close the ${words(door)}.` };
+    return { title, meaning, next: 'Hold [Space] to lift off. [V] shows the ship from outside.' };
+  }
+
+  private cockpit(moment: Moment, helm: EntityState): Cockpit | undefined {
+    const { telemetry } = this;
+    const [readings, altitude] = [telemetry.readings(moment, helm), telemetry.altitude(moment, helm)];
+    if (!readings || altitude === undefined || !helm.class) return undefined;
+    const { thrust = ZERO, gear = ZERO } = helm.class;
+    const mass = helm.class.mass + (telemetry.record?.propellant ?? 0) + (helm.facts.extra_mass ?? 0);
+    const perNewton = telemetry.record?.propellant === 0 ? 0 : (helm.facts.thrust_scale ?? 1) / mass;
+    const { assist = false, hold = 'none' } = telemetry.controls;
+    return {
+      readings,
+      altitude: altitude - gear[1],
+      drive: thrust[2] * perNewton,
+      lift: thrust[1] * perNewton,
+      assist,
+      hold,
+      lock: this.lock.of(helm.facts.id),
+    };
   }
 }

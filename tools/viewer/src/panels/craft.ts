@@ -5,7 +5,7 @@ import type { Session } from '../session.js';
 import type { Telemetry } from '../telemetry.js';
 import { bodiesOf, entityName, isHull } from '../whereabouts.js';
 import { Autopilot } from './autopilot.js';
-import { byId, setText } from './dom.js';
+import { byId, field, setText } from './dom.js';
 import { Maneuvers } from './maneuvers.js';
 import { Planner } from './planner.js';
 
@@ -27,13 +27,15 @@ export class CraftCard {
 
   constructor(
     private readonly session: Session,
-    telemetry: Telemetry,
+    private readonly telemetry: Telemetry,
   ) {
     this.autopilot = new Autopilot(session, telemetry);
     this.maneuvers = new Maneuvers(session, telemetry);
     this.planner = new Planner(session, telemetry);
     for (const input of document.querySelectorAll<HTMLInputElement>('[list=targets]'))
       input.onfocus = () => suggestTargets(session.moment());
+    field(byId<HTMLFormElement>('burn'), 'body').onfocus = () =>
+      byId('bodies').replaceChildren(...bodiesOf(session.moment()).map(({ name, id }) => new Option(name ?? id)));
     byId('ride').onclick = () => void session.attempt(session.lookFrom(session.selected));
   }
 
@@ -60,5 +62,9 @@ export class CraftCard {
     this.autopilot.show(craft.facts.id);
     this.maneuvers.show(moment, craft.facts.id, mayCommand);
     this.planner.show(moment, craft);
+    const isOpen = (id: string) => !byId('commands').hidden && !byId(id).hidden && byId<HTMLDetailsElement>(id).open;
+    this.telemetry.propose(
+      isOpen('burns') ? this.maneuvers.proposal : isOpen('planners') ? this.planner.proposal : undefined,
+    );
   }
 }

@@ -1,11 +1,12 @@
 // All the panels, refreshed together.
 import type { Moment } from 'epicycle-client';
 import type { Action } from '../control/actions.js';
+import type { ThrustLock } from '../control/thrust-lock.js';
 import type { Session } from '../session.js';
 import type { Telemetry } from '../telemetry.js';
 import { Coach } from './coach.js';
 import { CraftCard } from './craft.js';
-import { showDirectory } from './directory.js';
+import { Directory } from './directory.js';
 import { byId, element } from './dom.js';
 import { showInstruments } from './instruments.js';
 import { showKeys } from './keys.js';
@@ -23,18 +24,21 @@ function showNotice(text: string): void {
 }
 
 export class Hud {
+  readonly coach: Coach;
   private readonly status: Status;
-  private readonly coach: Coach;
+  private readonly directory: Directory;
   private readonly card: CraftCard;
   private readonly timeline?: Timeline;
 
   constructor(
     private readonly session: Session,
     private readonly telemetry: Telemetry,
-    private readonly pick: (id: string) => void,
+    lock: ThrustLock,
+    pick: (id: string) => void,
   ) {
     this.status = new Status(session);
-    this.coach = new Coach(session);
+    this.coach = new Coach(session, telemetry, lock);
+    this.directory = new Directory(session, pick);
     this.card = new CraftCard(session, telemetry);
     this.timeline = session.isReplay ? new Timeline(session) : undefined;
     session.onNotice = showNotice;
@@ -53,9 +57,9 @@ export class Hud {
     showKeys(session, moment, actions);
     this.status.show(moment, now);
     this.coach.show(moment);
-    this.timeline?.show(moment);
+    this.timeline?.show(moment, now);
     if (session.view !== 'map') return;
-    showDirectory(session, moment, this.pick);
+    this.directory.show(moment, now);
     this.card.show(moment);
   }
 }

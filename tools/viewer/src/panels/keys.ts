@@ -11,7 +11,7 @@ type Hint = [keys: string, meaning: string];
 const LOOK: Hint = ['Mouse Arrows', 'Look'];
 const HINTS: Record<Gait | 'map', Hint[]> = {
   walking: [['W A S D', 'Walk'], LOOK, ['Shift', 'Run'], ['Space', 'Jump']],
-  floating: [['W A S D', 'Jetpack'], ['Space C', 'Up, down'], LOOK],
+  floating: [['W A S D', 'Jetpack'], ['Space C', 'Up, down'], ['Q E', 'Roll'], ['B', 'Brake'], LOOK],
   piloting: [
     ['Space C', 'Up, down'],
     ['W S', 'Thrust'],

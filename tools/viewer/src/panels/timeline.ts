@@ -6,16 +6,20 @@ import { byId, setText } from './dom.js';
 
 /** The end grows while a server is still writing the save. */
 const RANGE_PERIOD_MS = 2000;
+/** How long after a seek the picture may still be of the time before. */
+const ARRIVAL_MS = 1500;
 
 export class Timeline {
   private readonly slider = byId<HTMLInputElement>('scrub');
   /** Where the hand has the slider, until the server has got there. */
   private wanted?: number;
   private isHeld = false;
+  private arrivesBy = 0;
 
   constructor(private readonly session: Session) {
     byId('timeline').hidden = false;
-    byId<HTMLButtonElement>('play').disabled = this.slider.disabled = !session.isAdmin;
+    byId('play').hidden = !session.may('warp.set');
+    this.slider.disabled = !session.may('replay.seek');
     byId('play').onclick = () => void session.ask('warp.set', { rate: session.client.clock.warp > 0 ? 0 : 1 });
     this.slider.onpointerdown = () => (this.isHeld = true);
     this.slider.onpointerup = this.slider.onpointercancel = () => (this.isHeld = false);
@@ -24,8 +28,10 @@ export class Timeline {
     setInterval(() => void session.poll('replay.get', {}).then((range) => this.setRange(range)), RANGE_PERIOD_MS);
   }
 
-  show(moment: Moment): void {
-    if (this.wanted === undefined && !this.isHeld) this.slider.valueAsNumber = moment.time;
+  show(moment: Moment, now: number): void {
+    const isThere = Math.abs(moment.time - this.slider.valueAsNumber) <= Math.max(this.session.client.clock.warp, 1);
+    const isFree = this.wanted === undefined && !this.isHeld && (isThere || now > this.arrivesBy);
+    if (isFree) this.slider.valueAsNumber = moment.time;
     setText(byId('play'), this.session.client.clock.warp > 0 ? 'Pause' : 'Play');
     setText(byId('scrub-time'), worldTime(this.slider.valueAsNumber));
   }
@@ -35,8 +41,8 @@ export class Timeline {
     if (!range || this.isHeld) return;
     Object.assign(this.slider, { min: range.start, max: range.end });
     setText(byId('scrub-end'), worldTime(range.end));
-    // No time is longer than the last, so the slider beside it keeps its width.
-    byId('scrub-time').style.width = `${worldTime(range.end).length}ch`;
+    // No time is longer than the last, so the slider between them keeps its width.
+    for (const id of ['scrub-time', 'scrub-end']) byId(id).style.width = `${worldTime(range.end).length}ch`;
   }
 
   /** A drag asks faster than the server can seek, so only the latest wish waits. */
@@ -48,6 +54,6 @@ export class Timeline {
       asked = this.wanted;
       await this.session.ask('replay.seek', { time: asked });
     }
-    this.wanted = undefined;
+    [this.wanted, this.arrivesBy] = [undefined, performance.now() + ARRIVAL_MS];
   }
 }
