@@ -84,13 +84,9 @@ typedef struct ep_entity_cold {
     // Saved: fields.c declares each of these once.
     char *owner, *data, *owner_data, *server_data;
     char *access; ///< Accounts, each followed by a newline.
-    double extra_mass;
-    bool is_scaled; ///< Otherwise both scales are saved as 0, and mean 1.
     double thrust_scale, torque_scale;
     ep_id target_entity;
     char *target_body;
-    struct ep_autopilot *autopilot; ///< Owned, or NULL. It is beside `burn`, since a flight reads both on every tick.
-    ep_burn burn;
     int64_t active_until;
     ep_id last_hit; ///< The larger hull that it last touched.
     int64_t last_hit_tick;
@@ -101,14 +97,19 @@ typedef struct ep_entity_cold {
     double sleep_time; ///< Seconds for which it has been nearly still.
     ep_contacts contacts;
     bool is_left_behind;               ///< It is a character, but no avatar, and its owner has left.
-    EP_ARRAY(ep_part_state) parts;     ///< In the order of their indices.
     EP_ARRAY(ep_visit) visits;         ///< In the order in which it entered them.
     EP_ARRAY(ep_weapon_state) weapons; ///< By index, up to the last that has been used.
+    // A flight reads all from here to `departure` on every tick, so they are together for `ep_prefetch_after`.
+    double extra_mass;
+    bool is_scaled;                 ///< Otherwise both scales are saved as 0, and mean 1.
+    struct ep_autopilot *autopilot; ///< Owned, or NULL.
+    EP_ARRAY(ep_part_state) parts;  ///< In the order of their indices.
+    ep_burn burn;
 
     // Derived, or of use only within one tick.
-    struct ep_entity *entity;
     ep_vec3 departure; ///< Where a flying entity was at the last tick.
-    ep_id near_hull;   ///< One that is in another frame, and has it in a volume.
+    struct ep_entity *entity;
+    ep_id near_hull; ///< One that is in another frame, and has it in a volume.
     ep_link among_hulls, among_active, among_flights;
     size_t index_among_owned; ///< Among its owner's entities.
     ep_link in_access_group;
@@ -184,9 +185,9 @@ EP_INLINE void ep_prefetch_after(const ep_entities *entities, ep_entity *const *
         ep_prefetch(&later->maneuvers.count);
         ep_prefetch(&later->interior);
         const ep_entity *sooner = item[SOONER];
-        ep_prefetch(&sooner->cold->autopilot);
-        ep_prefetch(&sooner->cold->burn.is_lit);
-        ep_prefetch(&sooner->cold->near_hull);
+        ep_prefetch(&sooner->cold->extra_mass);
+        ep_prefetch(&sooner->cold->burn.direction);
+        ep_prefetch(&sooner->cold->departure.z);
         if (sooner->interior != NULL) {
             ep_prefetch(&sooner->interior->frame.user_data);
             ep_prefetch(&sooner->interior->frame.is_posed);
