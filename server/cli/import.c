@@ -50,14 +50,14 @@ static int run_importer(const ep_arguments *arguments)
 }
 
 static const ep_option OPTIONS[] = {
-    {.name = "name", .value = "NAME", .help = "What a spawn calls the class"},
-    {.name = "kind", .value = "KIND", .help = "hull, which is the default, structure or prop"},
-    {.name = "scale", .value = "N", .help = "Multiply every length, as by 0.01 for a model in centimetres"},
-    {.name = "up", .value = "AXIS", .help = "The model's axis that points up: x, y, z, -x, -y or -z. By default, y"},
-    {.name = "forward", .value = "AXIS", .help = "The one that points ahead. By default -z, or y if z is up"},
-    {.name = "centre", .help = "Put the class's origin in the middle of the model, and not at the model's origin"},
-    {.name = "unmarked", .value = "COLLISION", .help = "What meshes with no mark become: mesh, convex, box or none"},
-    {.name = "set", .value = "JSON", .help = "More keys of the class, as in '{\"mass\": 20000}'"},
+    {.name = "name", .value = "NAME", .help = "What a spawn calls the class."},
+    {.name = "kind", .value = "KIND", .help = "hull, which is the default, structure or prop."},
+    {.name = "scale", .value = "N", .help = "Multiply every length, as by 0.01 for a model in centimetres."},
+    {.name = "up", .value = "AXIS", .help = "The model's axis that points up: x, y, z, -x, -y or -z. By default, y."},
+    {.name = "forward", .value = "AXIS", .help = "The one that points ahead. By default -z, or y if z is up."},
+    {.name = "centre", .help = "Put the class's origin in the middle of the model, and not at the model's origin."},
+    {.name = "unmarked", .value = "COLLISION", .help = "What meshes with no mark become: mesh, convex, box or none."},
+    {.name = "set", .value = "JSON", .help = "More keys of the class, as in '{\"mass\": 20000}'."},
     {0},
 };
 

@@ -17,7 +17,7 @@ enum {
     ATTEMPTS = 20
 };
 
-void ep_ports_close(ep_ports *ports)
+static void close_ports(ep_ports *ports)
 {
     if (ports->listener >= 0) {
         close(ports->listener);
@@ -86,13 +86,13 @@ bool ep_ports_bind(const ep_endpoint *endpoint, ep_ports *ports, ep_error *error
     const char *failed = "";
     int cause = 0;
     for (int i = 0; failed != NULL && i < (strcmp(endpoint->port, "0") == 0 ? ATTEMPTS : 1); i++) {
-        ep_ports_close(ports);
+        close_ports(ports);
         failed = bind_both(preferred(addresses), ports);
         cause = errno;
     }
     freeaddrinfo(addresses);
     if (failed != NULL) {
-        ep_ports_close(ports);
+        close_ports(ports);
     }
     if (failed != NULL && cause == EAFNOSUPPORT && strcmp(endpoint->host, "::") == 0) {
         ep_endpoint older = {.host = "0.0.0.0"};

@@ -11,7 +11,6 @@ typedef struct ep_ports {
 
 /// Port 0 takes any that is free.
 bool ep_ports_bind(const ep_endpoint *endpoint, ep_ports *ports, ep_error *error);
-void ep_ports_close(ep_ports *ports);
 
 /// The usual limit of 1,024 open files is below the limit on connections, so this raises it. Returns how many
 /// connections there is then room for, with the spare ones.

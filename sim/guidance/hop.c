@@ -88,7 +88,8 @@ static double highest_between(const ep_craft *craft, ep_vec3 from, ep_vec3 to)
     return highest + ep_min(ROUGHNESS * distance / samples, craft->body->def->relief);
 }
 
-ep_hop ep_choose_hop(const ep_craft *craft, const ep_landing_site *site, ep_point point)
+/// Chooses the height and the speed, from samples of the ground on the way.
+static ep_hop choose_hop(const ep_craft *craft, const ep_landing_site *site, ep_point point)
 {
     static const double CLEARANCE = 3;
     double radius = ep_length(point.position);
@@ -154,7 +155,7 @@ ep_hop_plan ep_plan_hop(const ep_craft *craft, const ep_landing_site *site, ep_p
         MOST_STEPS = 10000
     };
     static const double STEP = 0.2;
-    ep_hop_plan plan = {.hop = ep_choose_hop(craft, site, point)};
+    ep_hop_plan plan = {.hop = choose_hop(craft, site, point)};
     ep_craft ship = *craft;
     ship.tick = ep_max(craft->tick, ep_min(STEP, ep_craft_longest_step(craft, point)));
     for (int i = 0; i < MOST_STEPS && !ep_is_out_of_steps(craft); i++) {

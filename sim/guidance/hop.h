@@ -40,9 +40,6 @@ ep_landing_site ep_survey_site(const ep_craft *craft, ep_vec3 up, double drop, d
 /// Whether the ship could stop over the site from here, with no more than a hop's gentle braking.
 bool ep_can_hop_from(const ep_craft *craft, const ep_landing_site *site, ep_point point);
 
-/// Chooses the height and the speed, from samples of the ground on the way.
-ep_hop ep_choose_hop(const ep_craft *craft, const ep_landing_site *site, ep_point point);
-
 /// The same, and rehearses it.
 ep_hop_plan ep_plan_hop(const ep_craft *craft, const ep_landing_site *site, ep_point point);
 

@@ -50,7 +50,8 @@ static double plane_error(ep_plane_goal plane, ep_vec3 position, ep_vec3 heading
                : fabs(ep_angle_between(ep_cross(position, heading), plane.pole) - ep_radians(plane.inclination_deg));
 }
 
-double ep_wait_for_angle(const ep_conic *conic, double radians)
+/// Seconds until a conic is next at an angle from its periapsis, or infinite.
+static double wait_for_angle(const ep_conic *conic, double radians)
 {
     double phase;
     if (conic->momentum == 0 || !ep_conic_phase_at_angle(conic, radians, &phase)) {
@@ -62,7 +63,7 @@ double ep_wait_for_angle(const ep_conic *conic, double radians)
 
 double ep_wait_for_direction(const ep_conic *conic, ep_vec3 direction)
 {
-    return ep_wait_for_angle(conic, ep_angle_about(ep_conic_normal(conic), conic->major, direction));
+    return wait_for_angle(conic, ep_angle_about(ep_conic_normal(conic), conic->major, direction));
 }
 
 bool ep_is_lasting(const ep_craft *craft, const ep_conic *conic)
@@ -201,7 +202,7 @@ ep_orbit_change ep_plan_orbit_change(const ep_craft *craft, ep_point point, doub
     for (int halvings = 1; halvings < 12; halvings++) {
         consider_burns_at(&way, craft->burn_notice + craft->tick + longest / (1 << halvings));
     }
-    consider_laps(&way, ep_wait_for_angle(conic, 0));
+    consider_laps(&way, wait_for_angle(conic, 0));
     if (conic->beta > 0) {
         consider_laps(&way, conic->period / 2 - ep_conic_phase(conic, 0));
     }

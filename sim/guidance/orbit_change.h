@@ -22,9 +22,6 @@ ep_vec3 ep_heading_for(ep_plane_goal plane, ep_point point);
 /// There is no way if the craft sinks to its floor, or leaves the sphere, before it could burn.
 ep_orbit_change ep_plan_orbit_change(const ep_craft *craft, ep_point point, double radius, ep_plane_goal plane);
 
-/// Seconds until a conic is next at an angle from its periapsis, or infinite.
-double ep_wait_for_angle(const ep_conic *conic, double radians);
-
 /// Seconds until it next passes a direction, as seen along its pole.
 double ep_wait_for_direction(const ep_conic *conic, ep_vec3 direction);
 

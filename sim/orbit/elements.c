@@ -37,14 +37,14 @@ double ep_conic_phase_at_mean_anomaly(const ep_conic *conic, double mean_anomaly
     return ep_radians(mean_anomaly_deg) * seconds_per_radian;
 }
 
-bool ep_conic_is_equatorial(const ep_conic *conic)
+static bool is_equatorial(const ep_conic *conic)
 {
     return ep_length(ep_cross(EP_UP, ep_conic_normal(conic))) < EP_DEGENERATE;
 }
 
 ep_vec3 ep_conic_node(const ep_conic *conic)
 {
-    return ep_conic_is_equatorial(conic) ? EP_RIGHT : ep_unit(ep_cross(EP_UP, ep_conic_normal(conic)));
+    return is_equatorial(conic) ? EP_RIGHT : ep_unit(ep_cross(EP_UP, ep_conic_normal(conic)));
 }
 
 ep_vec3 ep_conic_anomaly_origin(const ep_conic *conic)

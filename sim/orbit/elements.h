@@ -18,7 +18,6 @@ double ep_conic_phase_at_mean_anomaly(const ep_conic *conic, double mean_anomaly
 /// The elements of a conic, with the true anomaly of `position` on it. Angles are in [0, 360).
 ep_orbit ep_elements_of(const ep_conic *conic, ep_vec3 position);
 
-bool ep_conic_is_equatorial(const ep_conic *conic);
 /// The direction of the ascending node, or +X on an equatorial orbit.
 ep_vec3 ep_conic_node(const ep_conic *conic);
 /// The direction of true anomaly 0: the periapsis, or the node on a circular orbit.

@@ -40,7 +40,7 @@ const ep_game_record *ep_find_game_record(const ep_game_records *records, ep_gam
     return found != NULL && strcmp(found->name, name) == 0 ? found : NULL;
 }
 
-const ep_game_record *ep_game_record_with_id(const ep_game_records *records, ep_id id)
+static const ep_game_record *record_with_id(const ep_game_records *records, ep_id id)
 {
     const ep_game_record *found = ep_sorted_from(&records->by_id, &(ep_game_record){.id = id}, by_id);
     return found != NULL && found->id == id ? found : NULL;
@@ -135,7 +135,7 @@ static void discard(ep_game_records *records, const ep_game_record *record)
     free((void *)record);
 }
 
-void ep_set_counter(ep_game_records *records, ep_undo_log *log, ep_counter counter, uint64_t value)
+static void set_counter(ep_game_records *records, ep_undo_log *log, ep_counter counter, uint64_t value)
 {
     if (log != NULL) {
         ep_row before = row_of_counters(records);
@@ -166,7 +166,7 @@ void ep_put_game_record(ep_game_records *records, ep_undo_log *log, const ep_gam
         ep_remove_game_record(records, log, present);
     } else {
         record->id = EP_FIRST_RECORD_ROW + records->counters[EP_RECORDS_MADE];
-        ep_set_counter(records, log, EP_RECORDS_MADE, records->counters[EP_RECORDS_MADE] + 1);
+        set_counter(records, log, EP_RECORDS_MADE, records->counters[EP_RECORDS_MADE] + 1);
         if (log != NULL) {
             ep_undo_log_add_row(log, &(ep_row){.id = record->id});
         }
@@ -176,7 +176,7 @@ void ep_put_game_record(ep_game_records *records, ep_undo_log *log, const ep_gam
 
 static void undo_record(ep_game_records *records, const ep_undo_row *row, ep_reader in, int tick_hz)
 {
-    const ep_game_record *present = ep_game_record_with_id(records, row->id);
+    const ep_game_record *present = record_with_id(records, row->id);
     if (present != NULL) {
         discard(records, present);
     }
@@ -238,7 +238,7 @@ void ep_save_record_changes(ep_game_records *records, ep_row_writer *write, void
         write(context, &row);
     }
     EP_EACH (id, &records->unsaved) {
-        const ep_game_record *record = ep_game_record_with_id(records, *id);
+        const ep_game_record *record = record_with_id(records, *id);
         if (record != NULL) {
             save(records, (ep_game_record *)record, write, context);
         } else {

@@ -30,7 +30,6 @@ void ep_game_records_free(ep_game_records *records);
 
 // A record that these find lasts until the next change. Each is NULL if there is none.
 const ep_game_record *ep_find_game_record(const ep_game_records *records, ep_game_record_kind kind, const char *name);
-const ep_game_record *ep_game_record_with_id(const ep_game_records *records, ep_id id);
 /// The first in an index by name that starts with `prefix` and comes after `after`. Either may be NULL.
 const ep_game_record *ep_next_game_record(const ep_sorted_set *index, const char *prefix, const char *after);
 
@@ -44,7 +43,6 @@ static inline const ep_game_record *ep_first_timer(const ep_game_records *record
 /// Stores a copy of `wanted`, in place of any record of its kind and name. It pays no heed to the id.
 void ep_put_game_record(ep_game_records *records, ep_undo_log *log, const ep_game_record *wanted);
 void ep_remove_game_record(ep_game_records *records, ep_undo_log *log, const ep_game_record *record);
-void ep_set_counter(ep_game_records *records, ep_undo_log *log, ep_counter counter, uint64_t value);
 /// Undoes the rows from `first` on that are no entity's, the last first.
 void ep_undo_game_records(ep_game_records *records, const ep_undo_log *log, size_t first, int tick_hz);
 

@@ -2,6 +2,7 @@
 #include <sodium.h>
 #include <string.h>
 
+#include "server/accounts/ticket.h"
 #include "sim/base/text.h"
 #include "tests/fuzz/bench.h"
 
@@ -40,6 +41,9 @@ static bool run(ep_reader input)
     char *token = text_of(input);
     INSIST(!ep_token_check(SIGNER, token, NOW, &claims, &error), "a token that nobody signed was accepted");
     insist_on_explanation(&error);
+    ep_ticket ticket = {0};
+    ep_ticket_issue(&ticket, "ada", NOW);
+    INSIST(ep_ticket_account(token) == NULL || !ep_ticket_matches(&ticket, token, NOW), "a ticket was guessed");
     free(token);
 
     token = signed_token(input);
