@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 
 import { until } from '../../../proto/js/test/server.js';
 import { isBeam, isFire, isFlame, pixelsOf } from './pixels.js';
+import { drag, follow, longitudeOfNoon, pauseAfter, putOver } from './staging.js';
 import { arrive, ask, travel } from './trip.js';
 
 const AU = 149597870700;
@@ -25,33 +26,6 @@ async function shows(trip, name, isWanted, least) {
   await trip.root.photograph(`effects-${name}`);
 }
 
-/** All that is seen goes by the world's time, so a pause holds it however slowly it is drawn. */
-async function pauseAfter(trip, seconds) {
-  const end = ask(trip, 'world.get').time + seconds;
-  ask(trip, 'warp.set', { rate: Math.min(seconds / 2, 1) });
-  await until('that time has passed', () => ask(trip, 'world.get').time >= end);
-  ask(trip, 'warp.set', { rate: 0 });
-}
-
-/** Rides along with an entity from outside, with the panels put away. */
-async function follow({ root }, name) {
-  await root.page.keyboard.press('/');
-  await root.find(name);
-  await root.sees('#craft-name', name);
-  await root.click('Ride along');
-  await root.sees('#keys', 'Camera');
-  await root.page.keyboard.press('u');
-}
-
-/** Level, and at rest over the ground. */
-function putOver(trip, surface, height) {
-  const [entity, frame] = ['red', `${surface.body}/fixed`];
-  ask(trip, 'entity.teleport', { entity, surface });
-  const { position, orientation } = ask(trip, 'entity.get', { entity, frame });
-  const raised = position.map((value) => value * (1 + height / Math.hypot(...position)));
-  if (height > 0) ask(trip, 'entity.teleport', { entity, frame, position: raised, orientation });
-}
-
 /** The share of the picture that is much darker than the rest of its row: the shadows in craters. */
 async function shadowed({ root }) {
   const [width, height] = [400, 54];
@@ -66,8 +40,7 @@ travel('flames, shots, wrecks and craters', {
     const place = { class: 'gunship', frame: 'Sun', velocity: [0, 0, -30000], rotation_deg: [0, 60, 0] };
     ask(trip, 'entity.spawn', { ...place, name: 'red', position: [AU, 1e10, 0] });
     trip.root = await arrive(trip, 'admin', 'root', { viewport: { width: 700, height: 400 } });
-    await trip.root.sees('#time', /./);
-    await follow(trip, 'red');
+    await follow(trip.root, 'red');
     trip.unlit = await count(trip, isFlame);
     ask(trip, 'entity.control', { entity: 'red', thrust: [0, 0, -1] });
     await shows(trip, 'flame', isFlame, trip.unlit + 100);
@@ -110,12 +83,10 @@ travel('flames, shots, wrecks and craters', {
 
   async 'the Moon and Mars have craters, from orbit and from the ground'(trip) {
     for (const body of ['Moon', 'Mars']) {
-      // Where the sun is low, 75 degrees west of the point that it is over.
-      const { id } = ask(trip, 'entity.spawn', { frame: 'Sun', position: [0, 2e9, 0] });
-      const [x, , z] = ask(trip, 'entity.get', { entity: id, frame: `${body}/fixed` }).position;
-      const longitude_deg = (Math.atan2(-z, x) * 180) / Math.PI - 75;
+      // The sun is low there.
+      const longitude_deg = longitudeOfNoon(trip, body) - 75;
       for (const height of [1.5e5, 0]) {
-        putOver(trip, { body, longitude_deg }, height);
+        putOver(trip, 'red', { body, longitude_deg }, height);
         await pauseAfter(trip, 0.3);
         await until('the ground has come', async () => !(await trip.root.page.textContent('#waiting')));
         await trip.root.hasTerrain();
@@ -129,10 +100,7 @@ travel('flames, shots, wrecks and craters', {
 
   async 'the outside camera stays above the ground, however far up it looks'(trip) {
     const { root } = trip;
-    await root.page.mouse.move(350, 390);
-    await root.page.mouse.down();
-    await root.page.mouse.move(350, 5, { steps: 4 });
-    await root.page.mouse.up();
+    await drag(root, 0, 55);
     await root.photograph('effects-low');
     const [frame, ...numbers] = (await root.page.getAttribute('#picture', 'data-camera')).split(' ');
     const ray = { frame, origin: numbers.map(Number), direction: [0, -1, 0] };
@@ -141,7 +109,7 @@ travel('flames, shots, wrecks and craters', {
   },
 
   async 'whoever rides a ship into the ground sees it go'(trip) {
-    putOver(trip, { body: 'Earth', pad: 'Bay' }, 60);
+    putOver(trip, 'red', { body: 'Earth', pad: 'Bay' }, 60);
     await pauseAfter(trip, 0.3);
     await trip.root.hasTerrain();
     ask(trip, 'entity.remove', { entity: 'shuttle' });

@@ -11,7 +11,9 @@ import {
   WebGLRenderTarget,
 } from 'three';
 import type { Scene } from 'three';
+import type { Fleet } from './fleet.js';
 import { shared } from './shading.js';
+import { ShadowMap } from './shadow-map.js';
 
 export const FIELD_OF_VIEW_DEG = 62;
 const NEAR = 0.05;
@@ -39,12 +41,13 @@ function isDrawnInSoftware(context: WebGL2RenderingContext): boolean {
 
 export class Display {
   private readonly hasGpu: boolean;
-  /** A quarter of the pixels, and no antialiasing. */
+  /** A quarter of the pixels, and no antialiasing or shadow map. */
   private readonly isThrifty: boolean;
   private readonly renderer: WebGLRenderer;
   private readonly camera = new PerspectiveCamera(FIELD_OF_VIEW_DEG, 1, NEAR, FAR);
   private readonly target: WebGLRenderTarget;
   private readonly copy: Mesh;
+  private readonly shadowMap?: ShadowMap;
   /** Signals that the last picture is done, where there is no GPU. */
   private fence: WebGLSync | null = null;
   private drawnAt = 0;
@@ -77,6 +80,7 @@ export class Display {
     });
     this.target.resolveDepthBuffer = false;
     this.copy = copyOf(this.target);
+    this.shadowMap = this.isThrifty ? undefined : new ShadowMap();
     canvas.dataset.depth = canReverse ? 'reversed' : 'logarithmic';
   }
 
@@ -97,9 +101,11 @@ export class Display {
     return now >= this.restUntil;
   }
 
-  draw(scene: Scene): void {
+  draw(scene: Scene, { root, largest }: Fleet): void {
     this.drawnAt = performance.now();
     this.fit();
+    shared.shadowTexel.value = 0;
+    if (largest) this.shadowMap?.draw(this.renderer, root, largest.seen, largest.size);
     this.renderer.setRenderTarget(this.target);
     this.renderer.render(scene, this.camera);
     this.renderer.setRenderTarget(null);

@@ -1,10 +1,10 @@
 // Keeps a model in the scene for each entity that is near enough to see.
-import { length, ORIGIN, toMatrix, toParent } from 'epicycle-client';
-import type { EntityState, Moment, Place, Pose } from 'epicycle-client';
-import { Group, Mesh, Vector3 } from 'three';
+import { length, ORIGIN, toMatrix, toParent, ZERO } from 'epicycle-client';
+import type { EntityState, Moment, Place, Pose, Vec3 } from 'epicycle-client';
+import { Mesh, Scene, Vector3 } from 'three';
 import type { Session } from '../session.js';
 import { throttleOf } from '../throttle.js';
-import { hullAround } from '../whereabouts.js';
+import { hullAround, isHull, nearest } from '../whereabouts.js';
 import type { Materials } from './artwork.js';
 import { drawExhaust } from './exhaust.js';
 import { Workshop } from './models.js';
@@ -15,6 +15,8 @@ import type { Sprites } from './sprites.js';
 
 /** In its own sizes: farther than this, an entity is about a pixel. */
 const VISIBLE_WITHIN = 800;
+/** The same, for shadows of its own shape. */
+const SHADED_WITHIN = 30;
 const MAX_MODELS = 400;
 
 interface Sighting {
@@ -24,7 +26,9 @@ interface Sighting {
 }
 
 export class Fleet {
-  readonly root = new Group();
+  readonly root = new Scene();
+  /** The one that fills most of the view, of those that are out of doors. */
+  largest?: { seen: Pose; size: Vec3 };
   private readonly workshop = new Workshop();
   private readonly materials = { outside: partsMaterial(false), aboard: partsMaterial(true) };
   private models = new Map<string, Model>();
@@ -38,7 +42,9 @@ export class Fleet {
     const kept = new Map<string, Model>();
     this.root.clear();
     shared.casterCount.value = 0;
-    for (const { entity, seen, range } of sightings(moment, camera)) {
+    const all = sightings(moment, camera);
+    this.largest = largestOf(all);
+    for (const { entity, seen, range } of all) {
       if (!entity.class) continue;
       const { id } = entity.facts;
       const old = this.models.get(id);
@@ -74,6 +80,13 @@ function sightings(moment: Moment, camera: Place): Sighting[] {
     return seen && entity.class && range < VISIBLE_WITHIN * length(entity.class.size) ? [{ entity, seen, range }] : [];
   });
   return all.sort((a, b) => a.range - b.range).slice(0, MAX_MODELS);
+}
+
+/** A character is passed over, or the player's own would always be the one. */
+function largestOf(all: Sighting[]): Fleet['largest'] {
+  const outdoors = all.filter(({ entity }) => isHull(entity) && !entity.frame.startsWith('i:'));
+  const best = nearest(outdoors, ({ entity, range }) => range / length(entity.class?.size ?? ZERO), SHADED_WITHIN);
+  return best?.entity.class && { seen: best.seen, size: best.entity.class.size };
 }
 
 function castShadows({ shadows }: Model, seen: Pose): void {

@@ -22,6 +22,7 @@ import { GRAIN_PERIOD, groundMaterial, groundUniforms, SURFACE } from './ground-
 import { GroundMesh } from './ground-mesh.js';
 import { paletteOf } from './palette.js';
 import type { Palette } from './palette.js';
+import { shared } from './shading.js';
 import { axesAt, directionAt, Survey } from './survey.js';
 
 /** Radii from its centre. Beyond the first a body is under a pixel, and beyond the second too small to survey. */
@@ -88,6 +89,10 @@ export class Globe {
     this.uniforms.grainOrigin.value.fromArray(origin.map((value) => value % GRAIN_PERIOD));
     this.uniforms.ownSun.value.fromArray(unit(combine(sun, 1, seen.position, -1)));
     this.uniforms.isHost.value = isHost;
+    if (isHost) {
+      shared.toHost.value.setFromMatrix4(this.mesh.matrix).transpose();
+      shared.cloudiness.value = Number(this.uniforms.surface.value === SURFACE.living && !!this.definition?.atmosphere);
+    }
     this.pave(origin);
   }
 

@@ -151,7 +151,7 @@ const FRAGMENT = /* glsl */ `
     float rise = dot(upward, ownSun);
     float lit = craters.light * max(dot(normal, ownSun), 0.0) * smoothstep(-0.05, 0.03, rise), open = 1.0;
     if (range < 2000.0) {
-      lit *= unshadowed(seen, ownSun, 0.5);
+      lit *= sunlitShare(seen, normal, unshadowed(seen, ownSun, 0.5));
       open = 0.55 + 0.45 * unshadowed(seen, normalize(upward), 6.0);
     }
     vec3 skylight = airDepth.g > 0.0 && isHost ? 0.42 * airTint * smoothstep(-0.15, 0.35, rise) : vec3(0.0);

@@ -135,13 +135,19 @@ export function partsMaterial(isAboard: boolean, map?: Texture): ShaderMaterial 
     fragmentShader: /* glsl */ `
       uniform sampler2D map;
 
-      vec3 outdoors(vec3 normal, vec3 view) {
+      vec3 outdoors(vec3 normal, vec3 view, vec3 sun) {
         float skyward = 0.5 - 0.5 * dot(normal, normalize(hostCentre));
         float bounce = smoothstep(-0.1, 0.6, -dot(normalize(hostCentre), toSun)) / dot(hostCentre, hostCentre);
-        vec3 around = vec3(0.07, 0.08, 0.11) * (0.5 - dot(normal, view)) + 0.5 * daylight * skyward * airTint
-          + bounce * (1.0 - skyward) * vec3(0.26, 0.27, 0.25);
-        float sheen = 0.35 * pow(max(dot(reflect(view, normal), toSun), 0.0), 30.0);
-        return around + flareAt(seen, normal) + sunlight * (SUNLIGHT * 0.8 * max(dot(normal, toSun), 0.0) + sheen);
+        vec3 around = vec3(0.05, 0.06, 0.085) * (0.5 - dot(normal, view)) + 0.4 * daylight * skyward * airTint
+          + bounce * (1.0 - skyward) * mix(vec3(0.2), 0.24 * airTint, step(1e-6, airDepth.g) * (1.0 - daylight));
+        return around + flareAt(seen, normal) + sun * SUNLIGHT * 0.62 * max(dot(normal, toSun), 0.0);
+      }
+
+      // What the paint's own surface reflects, whatever its colour: the sun's highlight, and the sky at a glancing angle.
+      vec3 gloss(vec3 normal, vec3 view, vec3 sun) {
+        float glancing = pow(clamp(1.0 + dot(normal, view), 0.0, 1.0), 4.0);
+        float highlight = pow(max(dot(normalize(toSun - view), normal), 0.0), 50.0) * max(dot(normal, toSun), 0.0);
+        return (0.3 + glancing) * highlight * sun + (0.008 + 0.12 * glancing) * (0.15 + daylight) * airTint;
       }
 
       // Dark seams, a little grime beside them, and no two plates quite alike.
@@ -155,12 +161,13 @@ export function partsMaterial(isAboard: boolean, map?: Texture): ShaderMaterial 
       vec4 fragment() {
         vec3 normal = normalize(facing), view = normalize(seen);
         float indoors = lamp * (0.5 - 0.3 * dot(normal, view) + 0.35 * exp(-0.12 * length(seen)));
-        vec3 light = mix(outdoors(normal, view), indoors * vec3(1.0, 0.97, 0.92), lighting.y);
+        vec3 sun = sunlight * sunlitShare(seen, normal, 1.0);
+        vec3 light = mix(outdoors(normal, view, sun), indoors * vec3(1.0, 0.97, 0.92), lighting.y);
         vec3 surface = colour;
         #ifdef IS_TEXTURED
         surface *= texture2D(map, texel).rgb;
         #endif
-        return develop(surface * mix(plating() * light, vec3(4.0), lighting.x));
+        return develop(surface * mix(plating() * light, vec3(4.0), lighting.x) + (1.0 - lighting.y) * gloss(normal, view, sun));
       }`,
   });
 }

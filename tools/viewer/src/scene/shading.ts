@@ -2,6 +2,7 @@
 import {
   Data3DTexture,
   LinearFilter,
+  Matrix3,
   Matrix4,
   RedFormat,
   RepeatWrapping,
@@ -9,9 +10,10 @@ import {
   Vector3,
   Vector4,
 } from 'three';
-import type { IUniform, ShaderMaterialParameters } from 'three';
+import type { IUniform, ShaderMaterialParameters, Texture } from 'three';
 
 export const MAX_CASTERS = 8;
+export const SHADOW_SIDE = 2048;
 const NOISE_SIDE = 32;
 
 /** The same every time, from Park and Miller's generator. */
@@ -54,6 +56,13 @@ export const shared = {
   /** Each takes a point into the unit box of something that throws a shadow. */
   casters: { value: Array.from({ length: MAX_CASTERS }, () => new Matrix4()) },
   casterCount: { value: 0 },
+  /** The shadow map, what takes a point into it, and the metres across one of its texels: 0 if there is none. */
+  shadows: { value: null as Texture | null },
+  toShadow: { value: new Matrix4() },
+  shadowTexel: { value: 0 },
+  /** Into the host's fixed axes, and 1 if it has weather. */
+  toHost: { value: new Matrix3() },
+  cloudiness: { value: 0 },
   /** The place and the reach of the one flame or blast that lights what is around it. */
   flare: { value: new Vector4(0, 0, 0, 1) },
   flareColour: { value: new Vector3() },
@@ -147,6 +156,26 @@ float unshadowed(vec3 point, vec3 direction, float softness) {
     light *= 1.0 - smoothstep(0.0, blur, min(last.x, min(last.y, last.z)) - entry);
   }
   return light;
+}
+
+uniform sampler2D shadows;
+uniform mat4 toShadow;
+uniform float shadowTexel;
+
+// How much of the sun reaches a point, or the last argument where the shadow map does not cover it.
+float sunlitShare(vec3 point, vec3 normal, float otherwise) {
+  if (shadowTexel == 0.0) return otherwise;
+  vec3 at = 0.5 + 0.5 * (toShadow * vec4(point + shadowTexel * (2.0 * normal + toSun), 1.0)).xyz;
+  if (max(abs(at.x - 0.5), abs(at.y - 0.5)) > 0.498) return otherwise;
+  vec2 texel = at.xy * ${SHADOW_SIDE}.0, part = fract(texel);
+  float share = 0.0;
+  for (int i = 0; i < 9; i++) {
+    ivec2 beside = ivec2(i % 3, i / 3) - 1;
+    vec2 weight = mix(vec2(1.0), 0.5 + vec2(beside) * (part - 0.5), abs(vec2(beside)));
+    vec2 nearest = texelFetch(shadows, ivec2(texel) + beside, 0).rg;
+    share += weight.x * weight.y * step(nearest.r + nearest.g / 255.0, max(at.z, 0.0));
+  }
+  return share / 4.0;
 }
 
 // Exposure, a soft shoulder, the display's gamma, and a dither that hides the bands of eight bits.

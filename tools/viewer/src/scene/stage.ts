@@ -63,7 +63,7 @@ export class Stage {
     drawShots(this.sprites, moment, camera);
     drawBursts(this.sprites, moment, camera, this.bursts.all());
     this.sprites.finish(this.display.pixelAngle);
-    this.display.draw(this.scene);
+    this.display.draw(this.scene, this.fleet);
   }
 
   /** The height of a place over the ground as it is drawn, and which way is up in its frame. */
@@ -114,6 +114,7 @@ function light(toSun: Vec3, host: Sighting | undefined): void {
   shared.toSun.value.fromArray(toSun);
   shared.hostCentre.value.fromArray(centre);
   shared.hostRadius.value = radius;
+  shared.cloudiness.value = 0;
   shared.airScale.value = height;
   shared.airDepth.value.fromArray(air ? host.globe.palette.air : [0, 0, 0]);
   shared.airTint.value.fromArray(host?.globe.palette.haze ?? [1, 1, 1]);
