@@ -10,12 +10,13 @@ import subprocess
 import sys
 
 sys.dont_write_bytecode = True
+from corvette_fairing import build_fittings, build_shell  # noqa: E402
 from glb import Model, light, paint  # noqa: E402
-from solids import box, circle, loft, rectangle  # noqa: E402
+from solids import box, loft, mirrored, rectangle, tube  # noqa: E402
 
-SKIN, TRIM, DARK, METAL = paint("#cfd4da"), paint("#1f6f8f"), paint("#272c33"), paint("#727a84")
-DECK, HAZARD, CUSHION = paint("#454d58"), paint("#e0a81e"), paint("#c85a28")
-RUST, SOOT = paint("#a3301f"), paint("#33302f")
+SKIN, TRIM, DARK, METAL = paint("#cfd4da", plates=1.7), paint("#1f6f8f"), paint("#272c33"), paint("#727a84")
+DECK, HAZARD, CUSHION = paint("#454d58", plates=1), paint("#e0a81e"), paint("#c85a28")
+RUST, SOOT = paint("#a3301f", plates=1.2), paint("#4a4644", plates=1.2)
 LAMP, GUIDE, SCREEN, EMBER = light("#fff3dd"), light("#2f93ad"), light("#0b2530"), light("#ff5a2a")
 
 # Heights, the inner and outer faces of the sides, and places along the hull.
@@ -31,6 +32,8 @@ ENGINE_X, ENGINE_Y, ENGINE_END = 4.45, -1.4, 13
 LIFT_JETS = [(x, z) for x in (-2.2, 2.2) for z in (-2.5, 7)]
 
 CORVETTE = {
+    # Without the fairing's nose and fins, which are not solid.
+    "size": [11, 8, 27],
     "mass": 40000, "propellant": 40000, "exhaust_velocity": 100000, "thrust": [600000, 2000000, 2800000],
     "torque": [5000000, 5000000, 2000000], "drag_area": 30, "gear": [4, -GROUND, 7], "landing_speed": 6,
     "crash_speed": 25,
@@ -46,17 +49,6 @@ RAIDER = {
                  "arc_deg": 45}],
     "data": {"nozzles": [{"position": [0, 0, 7], "radius": 1, "direction": [0, 0, 1]}]},
 }
-
-
-def mirrored(shape):
-    """The shape, and its twin on the other side."""
-    return shape + [[(-x, y, z) for x, y, z in reversed(face)] for face in shape]
-
-
-def tube(x, y, *profile):
-    """A solid of revolution along Z, through each (z, radius) from fore to aft."""
-    rings = [[(x + u, y + v, z) for u, v in circle(radius, 12)] for z, radius in profile]
-    return [face for near, far in zip(rings, rings[1:]) for face in loft(near, far)]
 
 
 def solid(model, low, high, material=None):
@@ -175,15 +167,11 @@ def build_airframe(model):
     model.add("Nose-convcol", loft(rectangle(-1.5, 1.5, -0.6, -0.2, -13.5),
                                    rectangle(-OUTER, OUTER, -1.3, BRIDGE + 0.6, BOW - 0.2)), TRIM)
     model.add("Cannon", tube(0, -0.9, (-13.5, 0.12), (-12.4, 0.12), (-12.3, 0.3), (-10.5, 0.3)), DARK)
-    spine = [[(-OUTER, ROOF, z), (OUTER, ROOF, z), (wide, top, z), (-wide, top, z)]
-             for z, wide, top in ((BOW - 0.2, 3.2, ROOF + 0.05), (-6, 1.8, 3.9), (STERN + 0.2, 1.8, 3.9))]
-    model.add("Spine", loft(spine[0], spine[1]) + loft(spine[1], spine[2]), TRIM)
-    model.add("Stripes", mirrored(box((OUTER, -0.45, BOW), (OUTER + 0.02, -0.05, STERN))), TRIM)
+    build_shell(model)
+    build_fittings(model, ENGINE_X, ENGINE_Y)
     for x in (-ENGINE_X, ENGINE_X):
         model.add("Nacelle-convcol", tube(x, ENGINE_Y, (-2.5, 0.35), (0.5, 1), (10.5, 1), (11.3, 0.7)), SKIN)
-        model.add("Band", tube(x, ENGINE_Y, (8, 1.02), (9.5, 1.02)), TRIM)
-        model.add("Nozzle", tube(x, ENGINE_Y, (11.3, 0.5), (ENGINE_END, 0.95)), DARK)
-    model.add("Fins", mirrored(loft(rectangle(4.4, 4.5, -0.5, -0.4, 5), rectangle(4.35, 4.55, -0.5, 3.6, 11))), TRIM)
+        model.add("Nozzle", tube(x, ENGINE_Y, (11.3, 0.5), (ENGINE_END, 0.95), sides=24), DARK)
     for x, z in LIFT_JETS:
         model.add("Jet", box((x - 0.5, KEEL - 0.2, z - 0.5), (x + 0.5, KEEL, z + 0.5)), METAL)
     for z, hip in ((-7, 3.1), (7, 4.2)):

@@ -12,8 +12,10 @@ def linear(colour):
     return [round(c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4, 4) for c in shares]
 
 
-def paint(colour):
-    return {"pbrMetallicRoughness": {"baseColorFactor": linear(colour) + [1], "metallicFactor": 0}}
+def paint(colour, plates=None):
+    """`plates` has the viewer draw seams on it, so many metres apart."""
+    extras = {"extras": {"plates": plates}} if plates else {}
+    return {"pbrMetallicRoughness": {"baseColorFactor": linear(colour) + [1], "metallicFactor": 0}, **extras}
 
 
 def light(colour):

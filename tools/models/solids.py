@@ -19,3 +19,14 @@ def circle(radius, sides):
 
 def box(low, high):
     return loft(*(rectangle(low[0], high[0], low[1], high[1], end[2]) for end in (low, high)))
+
+
+def mirrored(shape):
+    """The shape, and its twin on the other side."""
+    return shape + [[(-x, y, z) for x, y, z in reversed(face)] for face in shape]
+
+
+def tube(x, y, *profile, sides=12):
+    """A solid of revolution along Z, through each (z, radius) from fore to aft."""
+    rings = [[(x + u, y + v, z) for u, v in circle(radius, sides)] for z, radius in profile]
+    return [face for near, far in zip(rings, rings[1:]) for face in loft(near, far)]

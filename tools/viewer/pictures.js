@@ -11,58 +11,57 @@ const { drag, follow, longitudeOfNoon, pauseAfter, putOver } = await import('./t
 
 const VIEWPORT = { width: 1440, height: 810 };
 /** The scene is set in a small window, since every picture on the way there is drawn too. */
-const REHEARSAL = { width: 400, height: 300 };
+const REHEARSAL = { width: 700, height: 400 };
 const JPEG_QUALITY = 84;
 
 const spawn = (trip, params) => ask(trip, 'entity.spawn', params).id;
 
-/** Puts an entity at an offset from another, in that one's axes, and moving with it. */
-function spawnBeside(trip, host, params) {
-  const id = spawn(trip, { ...params, frame: `${host}/interior` });
-  return id;
+/** In metres from the middle of the demo's pad. */
+function onPad(east, north, yaw_deg = 0) {
+  const METRES_A_DEGREE = { east: 101180, north: 111195 };
+  const [latitude_deg, longitude_deg] = [24.5 + north / METRES_A_DEGREE.north, -44.5 + east / METRES_A_DEGREE.east];
+  return { body: 'Earth', latitude_deg, longitude_deg, yaw_deg };
 }
 
 /** Each sets its scene, and leaves the world paused. */
 const SCENES = {
   async pad(trip) {
-    const ada = await arrive(trip, 'player', 'pilot', { name: 'Yuri', viewport: REHEARSAL });
-    await ada.sees('#account', 'Yuri');
-    const surface = { body: 'Earth', latitude_deg: 24.5, longitude_deg: -44.49964 };
-    spawn(trip, { class: 'corvette', owner: 'pilot', surface });
-    const spot = { body: 'Earth', latitude_deg: 24.50021, longitude_deg: -44.49944, yaw_deg: 125 };
-    ask(trip, 'player.spawn', { account: 'pilot', spawn: { surface: spot } });
+    spawn(trip, { name: 'corvette', class: 'corvette', owner: 'yuri', surface: onPad(36, 0) });
+    ask(trip, 'player.spawn', { account: 'yuri', spawn: { surface: onPad(55, 25, 128) } });
     await pauseAfter(trip, 1);
-    await drag(ada, 0, 8);
-    return ada;
+    const yuri = await arrive(trip, 'player', 'yuri', { name: 'Yuri', viewport: REHEARSAL });
+    await yuri.sees('#chain', 'the ground');
+    await drag(yuri, 0, 8);
+    return yuri;
   },
 
   async fight(trip) {
     spawn(trip, { name: 'ship', class: 'corvette', frame: 'Earth', orbit: { altitude: 4e5 } });
-    putOver(trip, 'ship', { body: 'Earth', latitude_deg: 10, longitude_deg: longitudeOfNoon(trip, 'Earth') - 45 }, 3e5);
-    spawnBeside(trip, 'ship', { name: 'first', class: 'raider', position: [48, 2, -75] });
-    spawnBeside(trip, 'ship', {
-      name: 'second',
-      class: 'raider',
-      position: [75, 22, -45],
-      rotation_deg: [-15, 110, 35],
-    });
+    const over = { body: 'Earth', latitude_deg: 8, longitude_deg: longitudeOfNoon(trip, 'Earth') + 58, yaw_deg: 10 };
+    putOver(trip, 'ship', over, 3e5);
+    const raider = { class: 'raider', frame: 'ship/interior' };
+    spawn(trip, { ...raider, name: 'first', position: [-3, 3, -85] });
+    spawn(trip, { ...raider, name: 'second', position: [40, 13, -22], rotation_deg: [-8, 75, 35] });
     const root = await arrive(trip, 'admin', 'root', { viewport: REHEARSAL });
     await follow(root, 'ship');
-    await drag(root, -62, -8, -3);
-    ask(trip, 'entity.control', { entity: 'ship', thrust: [0, 0, -1] });
-    ask(trip, 'entity.control', { entity: 'second', thrust: [0, 0, -1] });
+    await drag(root, -40, -5, -2);
+    for (const entity of ['ship', 'second']) ask(trip, 'entity.control', { entity, thrust: [0, 0, -1] });
     await pauseAfter(trip, 0.3);
     ask(trip, 'entity.destroy', { entity: 'first' });
-    await pauseAfter(trip, 0.4);
+    await pauseAfter(trip, 0.35);
+    for (const entity of ['second', 'ship']) {
+      ask(trip, 'weapon.fire', { entity, weapon: 'cannon' });
+      await pauseAfter(trip, 0.02);
+    }
     return root;
   },
 
   async moon(trip) {
     spawn(trip, { name: 'ship', class: 'corvette', frame: 'Earth', orbit: { altitude: 4e5 } });
-    putOver(trip, 'ship', { body: 'Moon', longitude_deg: longitudeOfNoon(trip, 'Moon') - 66 }, 30e3);
+    putOver(trip, 'ship', { body: 'Moon', longitude_deg: longitudeOfNoon(trip, 'Moon') - 68, latitude_deg: 4 }, 40e3);
     const root = await arrive(trip, 'admin', 'root', { viewport: REHEARSAL });
     await follow(root, 'ship');
-    await drag(root, 130, -8, -3);
+    await drag(root, 125, -12, -1);
     ask(trip, 'entity.control', { entity: 'ship', thrust: [0, 1, -0.5] });
     await pauseAfter(trip, 0.5);
     return root;

@@ -98,10 +98,14 @@ function surfacesIn(node: Object3D, outer?: string): { surface: Surface; owner?:
   return isSeen && node instanceof Mesh ? [{ surface: node as Surface, owner }, ...inner] : inner;
 }
 
-function finishOf({ color, emissive, emissiveMap }: MeshStandardMaterial): Finish {
+function finishOf({ color, emissive, emissiveMap, userData }: MeshStandardMaterial): Finish {
   // An unlit material has no `emissive`.
   const glows = !emissiveMap && (emissive?.getHex() ?? 0) !== 0;
-  return { colour: `#${(glows ? emissive : color).getHexString()}`, glows };
+  return {
+    colour: `#${(glows ? emissive : color).getHexString()}`,
+    glows,
+    plates: Number(userData.plates) || undefined,
+  };
 }
 
 function repaint({ geometry, material, matrixWorld }: Surface, paint: Painter): BufferGeometry {

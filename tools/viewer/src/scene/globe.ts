@@ -28,7 +28,7 @@ import { axesAt, directionAt, Survey } from './survey.js';
 /** Radii from its centre. Beyond the first a body is under a pixel, and beyond the second too small to survey. */
 const VISIBLE_WITHIN = 2000;
 const SURVEYED_WITHIN = 40;
-const PAVED_RADIUS = 42;
+const PAVED_RADIUS = 80;
 
 function ball(radius: number): BufferGeometry {
   const geometry = new SphereGeometry(radius, 96, 48);

@@ -50,7 +50,7 @@ const VERTEX = /* glsl */ `
     // Air in front of the night side must not redden what little shows of it.
     if (isHost) clear = mix(vec3(clear.g), clear, 0.5);
     // The full veil, seen from above, would wash out the land.
-    if (isHost) glow *= mix(1.0, 0.25, smoothstep(0.02, 0.35, -dot(normalize(scaled), upward)));
+    if (isHost) glow *= mix(1.0, 0.13, smoothstep(0.02, 0.3, -dot(normalize(scaled), upward)));
     gl_Position = projectionMatrix * vec4(seen, 1.0);
   }`;
 
@@ -89,9 +89,9 @@ const FRAGMENT = /* glsl */ `
     vec3 slab = vec3(0.17, 0.17, 0.165) * (1.0 + 0.13 * rough + 0.25 * noise(vec3(floor(at / 6.0 + 0.5), 3.0)));
     slab *= 1.0 - 0.5 * max(band(joint.x, 0.025, blur.x), band(joint.y, 0.025, blur.y));
     slab *= 1.0 - 0.4 * fading(2.0, 15.0, reach + 3.0 * rough);
-    float dashes = band(reach - 0.94 * padRadius, 0.35, edge) * step(0.0, sin(48.0 * atan(at.y, at.x)));
+    float dashes = band(reach - 0.94 * padRadius, 0.35, edge) * step(0.0, sin(80.0 * atan(at.y, at.x)));
     slab = mix(slab, vec3(0.6), 0.85 * dashes);
-    slab = mix(slab, vec3(0.62, 0.38, 0.03), 0.85 * band(reach - 0.45 * padRadius, 0.22, edge));
+    slab = mix(slab, vec3(0.62, 0.38, 0.03), 0.85 * band(reach - min(0.45 * padRadius, 19.0), 0.22, edge));
     return mix(ground, vec4(slab, 0.0), band(reach, padRadius, edge));
   }
 
@@ -113,15 +113,18 @@ const FRAGMENT = /* glsl */ `
     return mix(lowColour, highColour, smoothstep(-0.4, 0.3, streaks));
   }
 
-  float cloudAt(vec3 up, float swirl, float pixel) {
-    float banks = fractal(up * vec3(4.0, 8.0, 4.0) + 0.6 * swirl + 5.0, 6);
-    return smoothstep(0.12, 0.55, banks + 0.3 * fractal(up * 150.0, 5) * fading(1e-3, 6e-3, pixel / radius));
+  // How much of the ground is hidden, and how bright the cloud is: its sunward edges are the brighter.
+  vec2 cloudAt(vec3 up, float swirl, float pixel) {
+    float banks = fractal(up * vec3(4.0, 8.0, 4.0) + 0.6 * swirl + 5.0, 6), near = fading(1e-3, 6e-3, pixel / radius);
+    float puffs = fractal(up * 130.0, 6), sunward = fractal(up * 130.0 + 0.1 * ownSun * mat3(modelViewMatrix), 4);
+    float cover = smoothstep(0.14, mix(0.5, 0.36, near), banks + 0.42 * puffs * near);
+    return vec2(cover, 1.0 + near * clamp(1.8 * (puffs - sunward), -0.45, 0.3));
   }
 
   // The colour, and in alpha how much of it is open water.
   vec4 solid(vec3 up, float afar, float pixel) {
     float broad = fractal(up * 9.0, 6), rough = grain(pixel);
-    float regional = fractal(up * 70.0, 5) * fading(2e-3, 1e-2, pixel / radius);
+    float regional = fractal(up * 70.0, 7) * fading(2e-3, 1e-2, pixel / radius);
     // From afar the survey is coarse, and noise stands in for the coasts that it cannot show.
     float level = height + afar * 0.02 * relief * regional;
     vec4 ground = vec4(land(up, broad + 0.5 * regional, rough, level) * (1.0 + 0.45 * regional), 0.0);
@@ -130,8 +133,9 @@ const FRAGMENT = /* glsl */ `
       vec4 sea = mix(vec4(0.004, 0.02, 0.065, 1.0), vec4(0.015, 0.11, 0.14, 1.0), shallow);
       ground = mix(ground, sea, clamp(0.5 - level / (fwidth(level) + 1e-3), 0.0, 1.0));
       float cold = pow(abs(up.y), 6.0) + 0.95 * max(level, 0.0) / relief + 0.15 * broad + 0.01 * rough;
-      float cloud = afar > 0.0 ? 0.9 * afar * cloudAt(up, broad, pixel) : 0.0;
-      ground = mix(ground, vec4(vec3(0.72), 0.0), max(smoothstep(0.7, 0.73, cold), cloud));
+      vec2 cloud = afar > 0.0 ? cloudAt(up, broad, pixel) : vec2(0.0);
+      ground = mix(ground, vec4(vec3(0.72), 0.0), smoothstep(0.7, 0.73, cold));
+      ground = mix(ground, vec4(vec3(0.72 * cloud.y), 0.0), 0.95 * afar * cloud.x);
     }
     return padRadius > 0.0 ? paved(ground, up, rough, pixel) : ground;
   }
