@@ -6,17 +6,18 @@ local card = {}
 -- Those that are `on_foot` come in a row, so to reach one is to have passed those before it.
 local GOALS = {
   {name = "ship", text = "Get a ship", points = 0, hint = "A corvette of your own is yours for the asking."},
-  {name = "board", text = "Board it", points = 10, on_foot = true, hint = "Hold W to walk up its ramp. Shift runs."},
+  {name = "board", text = "Board it", points = 10, on_foot = true,
+   hint = "Hold [W] to walk up its ramp. [Shift] runs."},
   {name = "lift", text = "Take the lift", points = 20, on_foot = true,
-   hint = "Walk on to the yellow lift at the end of the hold, and press G."},
+   hint = "Walk on to the yellow lift at the end of the hold, and press [G]."},
   {name = "seat", text = "Take the controls", points = 20, on_foot = true,
-   hint = "Walk forward to the middle seat, and press F."},
+   hint = "Walk forward to the middle seat, and press [F]."},
   {name = "dock", text = "Dock at the station", points = 200, action = "game.fly_to_station",
    hint = "Let the autopilot fly you there, or fly by hand."},
   {name = "raider", text = "Shoot a raider", points = 300, action = "game.hunt",
    hint = "A raider lurks near the station, and it shoots back."},
   {name = "kill_cam", text = "Watch the kill-cam", points = 50, action = "game.land_at_pad",
-   hint = "Press P, and the server replays the fight from its save. Then go home."},
+   hint = "Press [P], and the server replays the fight from its save. Then go home."},
   {name = "land", text = "Land at the pad", points = 400, action = "game.land_at_pad", hint = "Bring your ship home."},
 }
 
@@ -50,7 +51,7 @@ local function next_step(player)
   elseif not player.berth then
     return goal.hint, "game.get_ship"
   elseif player.raider then
-    return "From the pilot's seat, press B to turn toward the raider, and hold X to fire."
+    return "From the pilot's seat, press [B] to turn toward the raider, and hold [X] to fire."
   elseif player.leg then
     return LEG_HINTS[player.leg]
   elseif not goal then
@@ -65,12 +66,11 @@ local function actions_of(player, suggested)
     action.suggested = action.name == suggested
     actions[#actions + 1] = action
   end
-  if not player.berth then offer {name = "game.get_ship", label = "Get a ship", key = "N", moves = true} end
+  if not player.berth then offer {name = "game.get_ship", label = "Get a ship", key = "N"} end
   if player.ship and player.done.seat then
     for _, order in ipairs(ORDERS) do offer {name = order.name, label = order.label, key = order.key} end
   end
-  offer {name = "game.start_again", label = "Start again", key = "R", moves = true,
-         confirm = suggested ~= "game.start_again"}
+  offer {name = "game.start_again", label = "Start again", key = "R", confirm = suggested ~= "game.start_again"}
   return actions
 end
 

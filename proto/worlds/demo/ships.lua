@@ -8,7 +8,7 @@ local ships = {}
 local HEALTH = 100
 -- Metres from a ship's middle to where its player starts.
 local START_BEHIND = 22
--- Seconds. A player who starts again sooner than this keeps the ship that they were just given.
+-- Seconds. Whoever starts again sooner keeps the ship and the character that they were just given.
 local SHORTEST_LIFE = 3
 -- So many free berths are searched for one where no ship is parked.
 local MAX_SEARCHED = 8
@@ -98,13 +98,19 @@ function ships.renew(player)
     data = {health = HEALTH, max_health = HEALTH},
   })
   records.give(player, "ship", ship.id)
-  player.done, player.score, player.renewed_at = {ship = true}, 0, records.now()
+  player.done, player.score = {ship = true}, 0
 end
 
--- This works from anywhere, dead or alive, and nothing that another player does can prevent it.
+-- This works from anywhere, dead or alive, and nothing that another player does can prevent it. The player gets a new
+-- character too, so that nothing of the last is left: no seat, no cargo in hand, and no heading in their client.
 function ships.start_again(player)
-  local is_new = player.ship and not player.done.board and records.now() < player.renewed_at + SHORTEST_LIFE
-  if player.berth and not is_new then ships.renew(player) end
+  local now = records.now()
+  local is_too_soon = player.started_at and now < player.started_at + SHORTEST_LIFE
+  if not is_too_soon then
+    player.started_at = now
+    call("entity.remove", {entity = put(player.account)})
+  end
+  if player.berth and not (is_too_soon and player.ship and not player.done.board) then ships.renew(player) end
   records.give(player, "avatar", put(player.account, player.berth and berths.place(player.berth, START_BEHIND)))
   player.is_stranded, player.is_roaming, player.news = nil, nil, nil
 end

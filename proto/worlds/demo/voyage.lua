@@ -151,8 +151,18 @@ for _, departure in ipairs {"lifted_off", "undocked"} do
 end
 
 follow("ship", "part_arrived", function(player, event)
-  local rider = event.stop == "bridge" and player.avatar and try_call("entity.get", {entity = player.avatar})
-  return rider and rider.frame == "i:" .. player.ship and rider.position[2] > 0 and reach(player, "lift")
+  local rider = not player.done.lift and player.avatar and try_call("entity.get", {entity = player.avatar})
+  if not rider or rider.frame ~= "i:" .. player.ship then return false end
+  player.news = nil
+  if event.stop ~= "bridge" then return true end
+  if rider.position[2] > 0 then return reach(player, "lift") end
+  player.news = {text = "The lift has gone up without you. Stand clear of its shaft, and call it back."}
+  return true
+end)
+
+follow("ship", "part_blocked", function(player)
+  player.news = {text = "Something is in the lift's way. Stand clear of its shaft or wholly on it, and try again."}
+  return true
 end)
 
 follow("avatar", "sat_down", function(player, event)

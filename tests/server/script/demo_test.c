@@ -281,7 +281,7 @@ Test(demo, starting_again_without_end_leaves_one_ship_and_strands_no_guest)
         act(place, "eve", i % 2 == 0 ? "start_again" : "get_ship");
         run_for(place, 0.125);
     }
-    EXPECT_EQUAL(count_events(place, "removed") - removals, 4);
+    EXPECT_EQUAL(count_events(place, "removed") - removals, 2 * 4);
     EXPECT_EQUAL(ep_world_stats(place->world).entities, entities);
     EXPECT_EQUAL(count_listed(place, "data.list", "entries"), keys);
     EXPECT(the_raider(place) == NULL);

@@ -9,6 +9,8 @@ import { listenToMouse } from './control/mouse.js';
 import { aboveGround, WreckCamera } from './control/outside.js';
 import { Sticks } from './control/sticks.js';
 import { ViewKeys } from './control/view-keys.js';
+import { Game } from './game/game.js';
+import { FIRE_KEY } from './game/gunnery.js';
 import { Chart } from './overlay/chart.js';
 import { Labels } from './overlay/labels.js';
 import { nameTags } from './overlay/name-tags.js';
@@ -16,6 +18,7 @@ import { Pen } from './overlay/pen.js';
 import { pointerTo } from './overlay/pointer.js';
 import { byId } from './panels/dom.js';
 import { manageFocus } from './panels/focus.js';
+import { GamePanels } from './panels/game.js';
 import { Hud } from './panels/hud.js';
 import { isTouchOnly } from './panels/keys.js';
 import { Waiting } from './panels/waiting.js';
@@ -43,6 +46,8 @@ export class App {
   private readonly viewKeys: ViewKeys;
   private readonly waiting: Waiting;
   private readonly wreckCamera: WreckCamera;
+  private readonly game: Game;
+  private readonly gamePanels: GamePanels;
 
   constructor(
     private readonly session: Session,
@@ -57,6 +62,10 @@ export class App {
     this.actions = new Actions(session, this.telemetry, this.sticks);
     this.stage = new Stage(session, display);
     this.wreckCamera = new WreckCamera(this.stage.bursts);
+    this.game = new Game(session, this.telemetry);
+    this.game.killCam.onOpened = (client) => this.stage.bursts.listen(client);
+    this.gamePanels = new GamePanels(session, this.game);
+    this.sticks.triggers = (moment) => (keyboard.axis('', `Key${FIRE_KEY}`) ? this.game.gunnery.triggers(moment) : {});
     this.hud = new Hud(session, this.telemetry, this.sticks.lock, this.pick);
   }
 
@@ -133,7 +142,7 @@ export class App {
     else if (pressed === 'KeyU') document.body.dataset.panels = document.body.dataset.panels === 'off' ? 'on' : 'off';
     else if (pressed === 'Slash') this.search();
     else if (pressed === 'KeyV') this.look.isOutside = !this.look.isOutside;
-    else if (pressed)
+    else if (pressed && !this.game.press(pressed))
       this.available(moment)
         .find(({ key }) => pressed === `Key${key}`)
         ?.run();
@@ -144,7 +153,7 @@ export class App {
   }
 
   private available(moment: Moment): Action[] {
-    return [...this.actions.available(moment), ...this.hud.coach.actions()];
+    return this.game.actions(moment, [...this.actions.available(moment), ...this.hud.coach.actions()]);
   }
 
   private follow(moment: Moment): void {
@@ -155,6 +164,7 @@ export class App {
   private showPanels(): void {
     const [moment, now] = [this.session.moment(), performance.now()];
     this.telemetry.update(moment, now);
+    this.gamePanels.show(moment, now);
     this.hud.show(moment, now, this.available(moment));
     this.waiting.show(now, this.stage.lacksGround);
     byId('picture').setAttribute('aria-busy', String(this.stage.isLoading));
@@ -163,6 +173,13 @@ export class App {
   private readonly animate = (now: number): void => {
     requestAnimationFrame(this.animate);
     if (!this.display.isReady()) return;
+    const replay = this.game.killCam.view();
+    if (replay) {
+      const { moment, camera, subject } = replay;
+      this.stage.draw(moment, this.clearOfGround(moment, camera, subject) ?? camera, now);
+      byId('picture').dataset.drawnAt = String(now);
+      return;
+    }
     const moment = this.session.moment();
     this.follow(moment);
     const camera = this.camera(moment, now);

@@ -55,7 +55,11 @@ export class Session {
       if (entity !== session.own && session.mayPlay) void session.attempt(session.lookFrom((session.own = entity)));
     });
     client.on('watch_ended', () => void session.attempt(session.lookFrom(undefined)));
-    client.on('input_failed', (refusal) => session.onNotice(session.explain(refusal)));
+    // An input may be on its way when its entity goes, which is no mistake of the player's.
+    client.on(
+      'input_failed',
+      (refusal) => refusal.reason !== 'unknown_entity' && session.onNotice(session.explain(refusal)),
+    );
     return session;
   }
 

@@ -1,5 +1,5 @@
 // What a key would do right now: the same list is shown on screen and obeyed.
-import { partPose, ZERO } from 'epicycle-client';
+import { partPose, subtract, ZERO } from 'epicycle-client';
 import type { EntityState, Hold, MethodName, Moment, Vec3 } from 'epicycle-client';
 import { words } from '../format.js';
 import type { Session } from '../session.js';
@@ -38,6 +38,8 @@ const HOLDS: Hold[] = [
 const REACH = 2.1;
 const DOOR_REACH = 7;
 const DOCK_RANGE = 150;
+/** Metres. Someone who is this near a part's origin, and above it, is taken to be standing on it. */
+const RIDE_REACH = 1.3;
 /** A hold that is passed over sooner than this, on the way to another, does not start to turn the ship. */
 const HOLD_DELAY_MS = 400;
 
@@ -123,7 +125,7 @@ export class Actions {
 
   /** The nearest door or moving part. A pilot works the hull's first. */
   private door(moment: Moment, from: EntityState, hulls: EntityState[], reach: number): Action | undefined {
-    const all = hulls.flatMap((hull) => [...this.doorsOf(hull), ...this.partsOf(moment, hull)]);
+    const all = hulls.flatMap((hull) => [...this.doorsOf(hull), ...this.partsOf(moment, hull, from)]);
     return reach === Infinity
       ? all[0]
       : nearest(all, ({ hull, position }) => separation(moment, from, pointIn(`i:${hull.facts.id}`, position)), reach);
@@ -145,7 +147,7 @@ export class Actions {
   }
 
   /** Each goes to the stop after the one that it is at or bound for, and from the last to the first. */
-  private partsOf(moment: Moment, hull: EntityState): Fitting[] {
+  private partsOf(moment: Moment, hull: EntityState, from: EntityState): Fitting[] {
     return (hull.class?.interior?.parts ?? []).flatMap((part) => {
       const status = hull.facts.parts?.find(({ name }) => name === part.name);
       const index = status ? part.stops.findIndex(({ name }) => name === status.stop) : 0;
@@ -153,8 +155,12 @@ export class Actions {
       if (stop === undefined || part.stops.length < 2) return [];
       const run = () => this.session.ask('part.move', { entity: hull.facts.id, part: part.name, stop });
       const { position } = partPose(part, hull.facts, moment.tick);
+      const [x, y, z] = subtract(from.pose.position, position);
+      const isRidden =
+        from.frame === `i:${hull.facts.id}` && y > 0 && Math.max(Math.abs(x), y, Math.abs(z)) < RIDE_REACH;
+      const label = `Move ${words(part.name)} to ${words(stop)}`;
       return [
-        { key: 'G', label: `Move ${words(part.name)} to ${words(stop)}`, method: 'part.move', run, hull, position },
+        { key: 'G', label, method: 'part.move', isAtHand: isRidden && from.motion !== 'seated', run, hull, position },
       ];
     });
   }

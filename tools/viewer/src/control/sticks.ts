@@ -1,6 +1,6 @@
 // Turns the keys that are held into inputs: for legs, a jetpack or a hull.
 import { add, combine, fromEuler, length, rotate, ZERO } from 'epicycle-client';
-import type { EntityState, Input, Moment, Vec3 } from 'epicycle-client';
+import type { EntityState, Input, Moment, Triggers, Vec3 } from 'epicycle-client';
 import { ASSIST_HEIGHT } from '../readings.js';
 import type { Session } from '../session.js';
 import type { Telemetry } from '../telemetry.js';
@@ -37,6 +37,8 @@ function isSteppingOut(moment: Moment, own: EntityState): boolean {
 
 export class Sticks {
   readonly lock = new ThrustLock();
+  /** What a pilot is firing, which goes with the sticks. */
+  triggers: (moment: Moment) => Triggers = () => ({});
 
   /** The last input of each kind, as text. Controls hold on the server, so only changes are sent. */
   private readonly sent = new Map<string, string>();
@@ -71,7 +73,12 @@ export class Sticks {
     }
     this.followHull(helm);
     if (helm)
-      return this.send('helm', { entity: helm.facts.id, thrust: this.thrust(moment, helm), torque: this.torque() });
+      return this.send('helm', {
+        entity: helm.facts.id,
+        thrust: this.thrust(moment, helm),
+        torque: this.torque(),
+        ...this.triggers(moment),
+      });
     this.sent.delete('helm');
     if (own && gaitOf(moment, own) === 'floating') return this.float(moment, own, degrees, now);
     this.turner.forget();

@@ -11,7 +11,7 @@ import type { Lesson } from '../lessons/lesson.js';
 import type { Session } from '../session.js';
 import type { Telemetry } from '../telemetry.js';
 import { centreOf, entityName, helmOf } from '../whereabouts.js';
-import { byId, element, redraw, setText } from './dom.js';
+import { byId, setText, showWithKeys } from './dom.js';
 
 /** Metres per second. A ship that is first seen sinking faster than this, with no thrust, is taken to be landing. */
 const SINKING = 20;
@@ -47,17 +47,16 @@ export class Coach {
     if (!lesson) return;
     setText(byId('coach-title'), lesson.title);
     setText(byId('coach-meaning'), lesson.meaning);
-    redraw(byId('coach-next'), lesson.next, () =>
-      lesson.next.split(/\[(\w+|[↑↓])\]/).map((piece, index) => (index % 2 ? element('kbd', '', piece) : piece)),
-    );
+    showWithKeys(byId('coach-next'), lesson.next);
   }
 
   private lesson(moment: Moment, own: EntityState): Lesson | undefined {
+    // A game that is leading the player says so.
+    if (document.body.dataset.guided !== undefined) return (this.goal = undefined);
     const helm = helmOf(moment, own);
     if (helm) return this.telemetry.record?.id === helm.facts.id ? this.atHelm(moment, helm) : undefined;
     this.goal = undefined;
-    // A game that is leading the player somewhere on foot says so.
-    if (!own.facts.character || document.body.dataset.guided !== undefined) return undefined;
+    if (!own.facts.character) return undefined;
     return afoot(moment, own, moment.entity(this.telemetry.target ?? ''));
   }
 

@@ -72,3 +72,10 @@ export function onSubmit(form: HTMLFormElement, work: () => Promise<unknown>): v
     void work().finally(() => (isBusy = false));
   };
 }
+
+/** Text in which a key's name in square brackets, such as [W], is shown as that key. */
+export function showWithKeys(node: HTMLElement, text: string): void {
+  redraw(node, text, () =>
+    text.split(/\[(\w+|[↑↓])\]/).map((piece, index) => (index % 2 ? element('kbd', '', piece) : piece)),
+  );
+}
