@@ -9,62 +9,22 @@
 #include "proto/json/value.h"
 #include "server/cli/bot_steering.h"
 #include "sim/base/text.h"
-#include "sim/math/vector.h"
+#include "tools/bench/battlefield.h"
 #include "tools/bench/bench.h"
 #include "tools/bench/host.h"
 #include "tools/bench/staleness_probe.h"
 
 enum {
     PROBES = 16,
-    SIDE = 45,
     SETTLING_SECONDS = 150, ///< For them to be told of all that they see, beside the shots.
     NEWCOMER_MS = 5000
 };
-/// Metres from the middle of the fleet, within which the ships start.
-static const double FLEET_RADIUS = 7000;
 
 /// BENCH_BOTS gives an even number up to the usual one, to find how many a smaller machine holds.
 static int light_bots(void)
 {
     const char *given = getenv("BENCH_BOTS");
     return given != NULL ? (int)strtol(given, NULL, 10) : 4000;
-}
-
-static const char RULES[] = "\"classes\": ["
-                            "{\"name\": \"soldier\", \"kind\": \"character\", \"mass\": 80, \"weapons\": [{\"name\": "
-                            "\"rifle\", \"speed\": 400, "
-                            "\"range\": 300, \"interval\": 0.5, \"position\": [0, 0.4, -0.4]}]},"
-                            "{\"name\": \"fighter\", \"mass\": 20000, \"size\": [8, 4, 20], \"thrust\": [1e5, 1e5, "
-                            "2e5], \"torque\": [1e6, 1e6, 4e5], "
-                            "\"weapons\": [{\"name\": \"gun\", \"speed\": 1000, \"range\": 5000, \"interval\": 0.5, "
-                            "\"position\": [0, 0, -11]}]}],"
-                            "\"script\": {\"source\": \"on('hit', function(hit) if hit.entity and hit.account then "
-                            "local key = 'score/' .. hit.account call('data.set', {key = key, value = "
-                            "(call('data.get', {key = key}).value or 0) + 1}) "
-                            "end end)\"},";
-
-/// Even numbers walk, in rows 5 m apart on natural ground. Odd ones fly in low orbit.
-static void place(FILE *file, ep_random *random, int number)
-{
-    if (number % 2 == 0) {
-        // This spreads the probes, which come last, through the crowd.
-        int spot = number / 2 * 251 % (SIDE * SIDE);
-        (void)fprintf(file,
-                      "\"class\": \"soldier\", \"surface\": {\"body\": \"Earth\", \"latitude_deg\": %.7f, "
-                      "\"longitude_deg\": %.7f}",
-                      4.5e-5 * (spot % SIDE), 20 + 4.5e-5 * floor(1.0 * spot / SIDE));
-        return;
-    }
-    ep_vec3 offset = {1, 1, 1};
-    while (ep_length(offset) > 1) {
-        offset.x = ep_random_between(random, -1, 1);
-        offset.y = ep_random_between(random, -1, 1);
-        offset.z = ep_random_between(random, -1, 1);
-    }
-    offset = ep_scale(offset, FLEET_RADIUS);
-    (void)fprintf(
-        file, "\"class\": \"fighter\", \"frame\": \"Earth\", \"position\": [%f, %f, %f], \"velocity\": [0, 0, -7650]",
-        6800000 + offset.x, offset.y, offset.z);
 }
 
 /// Something that has been spawned far off in one probe's view, and has not appeared there yet.
@@ -233,7 +193,7 @@ void bench_battle(void)
     char count[32];
     ep_format(count, sizeof count, "%d", light_bots());
     printf("a battle of %s light bots and 16 that decode, for %g s\n", count, seconds);
-    bench_write_world(RULES, light_bots() + PROBES, place, 0);
+    bench_write_battlefield(light_bots() + PROBES);
     battle run = {.host = bench_start_host(), .random.seed = 2};
     double empty = bench_resident_bytes(&run.host);
     ep_error error;

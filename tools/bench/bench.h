@@ -41,5 +41,5 @@ void bench_advance(ep_world *world, int64_t ticks);
 
 typedef void bench_row(void);
 bench_row bench_ellipses, bench_hyperbolas, bench_flight, bench_hover, bench_autopilot, bench_cabins, bench_walkers,
-    bench_decks, bench_views, bench_workers, bench_battle, bench_idlers, bench_year, bench_server, bench_crowd,
-    bench_unruly, bench_batches, bench_cluster, bench_shots, bench_events, bench_scripts, bench_transfers;
+    bench_decks, bench_views, bench_workers, bench_battle, bench_melee, bench_idlers, bench_year, bench_server,
+    bench_crowd, bench_unruly, bench_batches, bench_cluster, bench_shots, bench_events, bench_scripts, bench_transfers;

@@ -12,8 +12,6 @@
 #include "sim/math/elementary.h"
 #include "tools/bench/bench.h"
 
-static const char WORLD[] = "build/bench/world.json";
-
 const char *bench_program(void)
 {
     const char *given = getenv("BENCH_SERVER");
@@ -40,8 +38,8 @@ void bench_put_orbit(FILE *file, ep_random *random)
 void bench_write_world(const char *members, int players, bench_placer *place, int objects)
 {
     ep_random random = {.seed = 8};
-    FILE *file = fopen(WORLD, "w");
-    bench_require(file != NULL, "cannot write %s", WORLD);
+    FILE *file = fopen(BENCH_WORLD, "w");
+    bench_require(file != NULL, "cannot write %s", BENCH_WORLD);
     (void)fprintf(file, "{%s\"commands\": [\n", members);
     for (int i = 0; i < players + objects; i++) {
         (void)fprintf(file, "{\"method\": \"entity.spawn\", \"params\": {");
@@ -53,7 +51,7 @@ void bench_write_world(const char *members, int players, bench_placer *place, in
         }
         (void)fprintf(file, "}}%s\n", i + 1 < players + objects ? "," : "]}");
     }
-    bench_require(fclose(file) == 0, "cannot write %s", WORLD);
+    bench_require(fclose(file) == 0, "cannot write %s", BENCH_WORLD);
 }
 
 char *bench_token(const char *role, const char *account)
@@ -68,7 +66,7 @@ char *bench_token(const char *role, const char *account)
 bench_host bench_start_host(void)
 {
     bench_finish(bench_start((const char *[]){"rm", "-f", BENCH_SAVE, BENCH_SAVE "-wal", BENCH_SAVE "-shm", NULL}));
-    bench_host host = {.child = bench_start((const char *[]){bench_program(), "serve", WORLD, "--db", BENCH_SAVE,
+    bench_host host = {.child = bench_start((const char *[]){bench_program(), "serve", BENCH_WORLD, "--db", BENCH_SAVE,
                                                              "--listen", "127.0.0.1:0", NULL})};
     ep_format(host.address, sizeof host.address, "%s", strstr(bench_await(host.child, "listening on "), "127."));
     host.log_reader = bench_discard_output(host.child);

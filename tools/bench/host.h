@@ -1,11 +1,13 @@
 // A real server on loopback, with a save, for the rows that play against one.
 #pragma once
 
+#include <stdbool.h>
+
 #include "sim/base/hash.h"
 #include "tools/bench/child.h"
 
+#define BENCH_WORLD "build/bench/world.json"
 #define BENCH_SAVE "build/bench/world.db"
-#include <stdbool.h>
 
 /// The server under test: this build's, or the one that BENCH_SERVER names.
 const char *bench_program(void);

@@ -9,13 +9,17 @@ static const struct {
     const char *name;
     bench_row *run;
 } ROWS[] = {
-    {"ellipses", bench_ellipses}, {"hyperbolas", bench_hyperbolas}, {"flight", bench_flight},
-    {"hover", bench_hover},       {"autopilot", bench_autopilot},   {"cabins", bench_cabins},
-    {"walkers", bench_walkers},   {"decks", bench_decks},           {"views", bench_views},
-    {"workers", bench_workers},   {"battle", bench_battle},         {"idlers", bench_idlers},
-    {"year", bench_year},         {"server", bench_server},         {"crowd", bench_crowd},
-    {"unruly", bench_unruly},     {"batches", bench_batches},       {"events", bench_events},
-    {"scripts", bench_scripts},   {"transfers", bench_transfers},   {"shots", bench_shots},
+    {"ellipses", bench_ellipses},   {"hyperbolas", bench_hyperbolas},
+    {"flight", bench_flight},       {"hover", bench_hover},
+    {"autopilot", bench_autopilot}, {"cabins", bench_cabins},
+    {"walkers", bench_walkers},     {"decks", bench_decks},
+    {"views", bench_views},         {"workers", bench_workers},
+    {"battle", bench_battle},       {"melee", bench_melee},
+    {"idlers", bench_idlers},       {"year", bench_year},
+    {"server", bench_server},       {"crowd", bench_crowd},
+    {"unruly", bench_unruly},       {"batches", bench_batches},
+    {"events", bench_events},       {"scripts", bench_scripts},
+    {"transfers", bench_transfers}, {"shots", bench_shots},
     {"cluster", bench_cluster},
 };
 
