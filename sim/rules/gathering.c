@@ -176,17 +176,23 @@ static void look_at_ground(sweep *job, ep_body *body)
     if (body->fixed.population == 0) {
         return;
     }
-    merge_regions(job);
     ep_quat axes = ep_frame_pose(&body->fixed, ep_now(state)).orientation;
     double margin = SURFACE_REACH + fabs(ep_body_spin(body)) * top * set->forest.span;
+    ep_balls *low = &set->low_regions;
+    low->count = 0;
     EP_EACH (region, job->regions) {
+        double ceiling = top + reach_of(region, set->forest.span) + margin;
+        if (ep_dot(region->position, region->position) <= ceiling * ceiling) {
+            EP_PUSH(low, *region);
+        }
+    }
+    merge_regions(&(sweep){.set = set, .regions = low, .is_merged = job->is_merged});
+    EP_EACH (region, low) {
         double reach = reach_of(region, set->forest.span) + margin;
-        if (ep_length(region->position) <= top + reach) {
-            ep_find_surfaces(&state->universe->surface_index, &body->fixed, ep_unrotate(axes, region->position), reach,
-                             &set->found_surfaces);
-            EP_EACH (surface, &set->found_surfaces) {
-                EP_PUSH(&set->surfaces, *surface);
-            }
+        ep_find_surfaces(&state->universe->surface_index, &body->fixed, ep_unrotate(axes, region->position), reach,
+                         &set->found_surfaces);
+        EP_EACH (surface, &set->found_surfaces) {
+            EP_PUSH(&set->surfaces, *surface);
         }
     }
 }

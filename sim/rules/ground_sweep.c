@@ -17,7 +17,7 @@ typedef struct search {
     const ep_body *body;
     const ep_arc *arc;
     double finest;
-    uint64_t samples;
+    ep_universe *universe;
 } search;
 
 static probe probe_at(search *job, double fraction)
@@ -26,8 +26,9 @@ static probe probe_at(search *job, double fraction)
     ep_vec3 chord = ep_sub(arc->end, arc->start);
     ep_vec3 bulge = ep_add_scaled(ep_sub(arc->middle, arc->start), chord, -0.5);
     ep_vec3 position = ep_add(arc->start, ep_combine(chord, fraction, bulge, 4 * fraction * (1 - fraction)));
-    double ground = job->body->def->radius + ep_terrain_height(&job->body->terrain, ep_unit(position));
-    job->samples++;
+    double ground = job->body->def->radius +
+                    ep_terrain_height_with(&job->universe->octaves, &job->body->terrain, ep_unit(position));
+    job->universe->samples++;
     return (probe){.fraction = fraction, .position = position, .height = ep_length(position) - ground};
 }
 
@@ -78,15 +79,16 @@ static double first_touch(search *job, const probe *from, const probe *to)
     return isfinite(touch) ? touch : first_touch(job, &middle, to);
 }
 
-double ep_sweep_ground(const ep_body *body, const ep_arc *arc, uint64_t *samples)
+double ep_sweep_ground(ep_universe *universe, const ep_body *body, const ep_arc *arc)
 {
     if (is_above_all(body, arc->start, arc->middle) && is_above_all(body, arc->middle, arc->end)) {
         return INFINITY;
     }
-    search job = {.body = body, .arc = arc, .finest = ep_max(FINEST, FINEST_SHARE * ep_distance(arc->start, arc->end))};
+    search job = {.body = body,
+                  .arc = arc,
+                  .universe = universe,
+                  .finest = ep_max(FINEST, FINEST_SHARE * ep_distance(arc->start, arc->end))};
     probe start = probe_at(&job, 0);
     probe end = probe_at(&job, 1);
-    double touch = start.height > 0 ? first_touch(&job, &start, &end) : 0;
-    *samples += job.samples;
-    return touch;
+    return start.height > 0 ? first_touch(&job, &start, &end) : 0;
 }

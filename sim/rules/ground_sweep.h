@@ -1,7 +1,7 @@
 // Where a path first meets a body's terrain. All is in the body's fixed axes.
 #pragma once
 
-#include "sim/universe/body.h"
+#include "sim/universe/universe.h"
 
 /// The parabola through three points, which may be a straight line.
 typedef struct ep_arc {
@@ -9,5 +9,5 @@ typedef struct ep_arc {
 } ep_arc;
 
 /// The fraction of the arc that is flown before the ground, to a millimetre, or infinity. It is 0 if the arc starts
-/// under the ground. `samples` counts those of the terrain.
-double ep_sweep_ground(const ep_body *body, const ep_arc *arc, uint64_t *samples);
+/// under the ground.
+double ep_sweep_ground(ep_universe *universe, const ep_body *body, const ep_arc *arc);

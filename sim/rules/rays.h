@@ -20,7 +20,7 @@ ep_hitboxes *ep_hitboxes_around(ep_state *state, ep_frame *sphere, ep_vec3 centr
 /// Casts a ray through the hitboxes as they were `ago` seconds before their tick.
 ep_strike ep_cast_through(ep_hitboxes *set, const ep_framed_ray *ray, double ago, ep_sweep_rules rules);
 
-/// Fills in the ray's `host` and `frame` for the present, and gathers all that it could meet.
+/// Fills in the ray's `host` and `frame` for the present, and gathers all that it could meet. A tick must not call it.
 ep_hitboxes *ep_hitboxes_along(ep_state *state, ep_frame *frame, ep_framed_ray *ray);
 
 /// Refuses the root, in whose coordinates nothing can be placed to within kilometres. It blames "frame".

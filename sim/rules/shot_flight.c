@@ -9,9 +9,7 @@
 #include "sim/universe/directory.h"
 
 enum {
-    BISECTIONS = 32,
-    /// In one sphere. With fewer, a grid saves nothing.
-    MANY_PIECES = 16
+    BISECTIONS = 32
 };
 
 /// A wall that speeds up is not quite where its velocity says that it was a tick ago. Each sweep starts so far back
@@ -247,17 +245,6 @@ static void sweep(const flight *job, const piece *part, double overlap)
     }
 }
 
-/// Shots are swept against their own body's ground a leg at a time, and against any other's with the hitboxes.
-static bool has_other_ground(const ep_hitboxes *set)
-{
-    EP_EACH (ground, &set->grounds) {
-        if (!ground->is_own) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void sweep_group(const flight *job, const group *own)
 {
     ep_hitboxes *set = &job->room->hitboxes;
@@ -267,17 +254,10 @@ static void sweep_group(const flight *job, const group *own)
         const ep_timed_line *line = &pieces[next - 1].line;
         EP_PUSH(&set->regions, (ep_ball){.position = line->end, .radius = ep_distance(line->start, line->end)});
     }
-    bool has_grid = set->regions.count >= MANY_PIECES;
     ep_gather_hitboxes(set, false);
-    has_grid = has_grid && !has_other_ground(set);
-    if (has_grid) {
-        ep_mark_occupancy(&job->room->grid, &set->forest, set->root, &pieces[own->first - 1].line);
-    }
     double overlap = ep_min(LEAST_OVERLAP + HARDEST_LURCH * job->span * job->span / 2, MOST_OVERLAP);
     for (uint32_t next = own->first; next > 0; next = pieces[next - 1].next) {
-        if (!has_grid || ep_may_be_occupied(&job->room->grid, &pieces[next - 1].line)) {
-            sweep(job, &pieces[next - 1], overlap);
-        }
+        sweep(job, &pieces[next - 1], overlap);
     }
 }
 

@@ -74,7 +74,7 @@ static double landing_of(const ep_state *state, ep_body *body, const ep_shot_leg
     ep_arc arc = {.start = fixed_position(body, leg, 0),
                   .middle = fixed_position(body, leg, seconds / 2),
                   .end = fixed_position(body, leg, seconds)};
-    double touch = ep_sweep_ground(body, &arc, &state->universe->samples);
+    double touch = ep_sweep_ground(state->universe, body, &arc);
     return isfinite(touch) ? touch * seconds : INFINITY;
 }
 

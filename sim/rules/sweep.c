@@ -264,7 +264,7 @@ static void try_ground(const search *job, size_t index, const stretch *whole)
     ep_body *body = ep_centre_of(ep_frame_by_id(universe, ground->body));
     stretch part = stretch_in(&ground->pose, whole, 0, ep_min(job->best->fraction, 1));
     ep_arc arc = {.start = part.line.start, .middle = ep_along_line(&part.line, 0.5), .end = part.line.end};
-    double touch = ep_sweep_ground(body, &arc, &universe->samples);
+    double touch = ep_sweep_ground(universe, body, &arc);
     // As with any other solid, a line that starts inside does not enter it.
     if (touch > 0 && isfinite(touch)) {
         ep_vec3 point = ep_along_line(&part.line, touch);

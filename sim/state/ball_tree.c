@@ -3,7 +3,11 @@
 #include <stdint.h>
 
 enum {
-    LEAF = 4
+    LEAF = 4,
+    /// A tree of fewer balls is as quick as a grid.
+    FEWEST_IN_GRID = 64,
+    /// The lines that size a grid's cells. Each of them tries every ball, which costs less than one split.
+    SAMPLED_LINES = 3
 };
 
 /// As a share of a coordinate: far more than rounding can move it.
@@ -16,21 +20,32 @@ typedef struct plane {
 
 typedef struct ep_ball_node {
     uint32_t first, count;
-    uint32_t children; ///< The index of the first of two, or 0 if it has not been split.
+    uint32_t children;   ///< The index of the first of two, or 0 if it has not been split.
+    uint32_t large_tree; ///< Of a root, its place among those plus one, or 0.
     int axis;
     plane top, bottom; ///< Of the first child, and of the second.
 } node;
 
+typedef struct ep_gridded_tree {
+    ep_timed_line samples[SAMPLED_LINES];
+    size_t searches;
+    ep_ball_grid grid; ///< It is made once there are enough samples.
+} gridded_tree;
+
 void ep_forest_restart(ep_ball_forest *forest, double span)
 {
     forest->span = span;
-    forest->balls.count = forest->nodes.count = 0;
+    forest->balls.count = forest->nodes.count = forest->large_count = 0;
 }
 
 void ep_forest_free(ep_ball_forest *forest)
 {
     free(forest->balls.items);
     free(forest->nodes.items);
+    EP_EACH (tree, &forest->large_trees) {
+        ep_ball_grid_free(&tree->grid);
+    }
+    free(forest->large_trees.items);
 }
 
 static size_t add_node(ep_ball_forest *forest, size_t first, size_t count)
@@ -42,12 +57,6 @@ static size_t add_node(ep_ball_forest *forest, size_t first, size_t count)
 size_t ep_forest_add_tree(ep_ball_forest *forest, size_t first)
 {
     return add_node(forest, first, forest->balls.count - first);
-}
-
-const ep_ball *ep_balls_of_tree(const ep_ball_forest *forest, size_t root, size_t *count)
-{
-    *count = forest->nodes.items[root].count;
-    return *count > 0 ? forest->balls.items + forest->nodes.items[root].first : NULL;
 }
 
 EP_INLINE double part_of(const ep_vec3 *vector, int axis)
@@ -107,29 +116,6 @@ typedef struct search {
     ep_overlaps *found;
 } search;
 
-static void try_ball(const search *job, const ep_ball *ball)
-{
-    const ep_timed_line *line = job->line;
-    ep_vec3 start = ep_add_scaled(ep_sub(line->start, ball->position), ball->velocity, line->start_ago);
-    ep_vec3 shift = ep_add_scaled(ep_sub(line->end, line->start), ball->velocity, line->end_ago - line->start_ago);
-    double reach = (ball->radius + job->margin) * (ball->radius + job->margin);
-    double square = ep_dot(shift, shift);
-    // Most are much too far apart to be worth a division.
-    if (ep_dot(start, start) > 2 * (square + reach)) {
-        return;
-    }
-    double nearest = square > 0 ? -ep_dot(start, shift) / square : 0;
-    ep_vec3 miss = ep_add_scaled(start, shift, nearest);
-    if (ep_dot(miss, miss) <= reach) {
-        double half = square > 0 ? sqrt((reach - ep_dot(miss, miss)) / square) : 1;
-        if (nearest - half <= 1 && nearest + half >= 0) {
-            EP_PUSH(job->found, (ep_overlap){.index = ball->index,
-                                             .enter = ep_max(nearest - half, 0),
-                                             .leave = ep_min(nearest + half, 1)});
-        }
-    }
-}
-
 typedef struct stretch {
     double from, to;
 } stretch;
@@ -177,12 +163,45 @@ static void descend(const search *job, size_t index, stretch part)
     }
     const node *leaf = &job->forest->nodes.items[index];
     for (size_t i = leaf->first; i < leaf->first + leaf->count; i++) {
-        try_ball(job, &job->forest->balls.items[i]);
+        ep_try_ball(&job->forest->balls.items[i], line, job->margin, job->found);
     }
+}
+
+static gridded_tree *large_tree_of(ep_ball_forest *forest, node *root)
+{
+    if (root->large_tree == 0) {
+        if (forest->large_count == forest->large_trees.count) {
+            EP_PUSH(&forest->large_trees, (gridded_tree){0});
+        }
+        forest->large_trees.items[forest->large_count].searches = 0;
+        root->large_tree = (uint32_t)++forest->large_count;
+    }
+    return &forest->large_trees.items[root->large_tree - 1];
+}
+
+/// Returns false if the tree itself has to be searched.
+static bool search_large(const search *job, node *root)
+{
+    ep_ball_forest *forest = job->forest;
+    gridded_tree *tree = large_tree_of(forest, root);
+    const ep_ball *balls = forest->balls.items + root->first;
+    if (tree->searches < SAMPLED_LINES) {
+        tree->samples[tree->searches++] = *job->line;
+        for (size_t i = 0; i < root->count; i++) {
+            ep_try_ball(&balls[i], job->line, job->margin, job->found);
+        }
+        return true;
+    }
+    if (tree->searches++ == SAMPLED_LINES) {
+        ep_fill_ball_grid(&tree->grid, balls, root->count, forest->span, tree->samples, SAMPLED_LINES);
+    }
+    return ep_search_ball_grid(&tree->grid, job->line, job->margin, job->found);
 }
 
 void ep_forest_search(ep_ball_forest *forest, size_t root, const ep_timed_line *line, double margin, ep_overlaps *found)
 {
-    descend(&(search){.forest = forest, .line = line, .margin = margin, .found = found}, root,
-            (stretch){.from = 0, .to = 1});
+    search job = {.forest = forest, .line = line, .margin = margin, .found = found};
+    if (forest->nodes.items[root].count < FEWEST_IN_GRID || !search_large(&job, &forest->nodes.items[root])) {
+        descend(&job, root, (stretch){.from = 0, .to = 1});
+    }
 }

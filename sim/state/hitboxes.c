@@ -9,6 +9,7 @@ void ep_hitboxes_free(ep_hitboxes *set)
     free(set->grounds.items);
     ep_forest_free(&set->forest);
     free(set->regions.items);
+    free(set->low_regions.items);
     free(set->overlaps.items);
     ep_forest_free(&set->region_tree);
     free(set->entities.items);
@@ -24,7 +25,14 @@ void ep_hitboxes_restart(ep_hitboxes *set, const ep_state *state, ep_frame *sphe
     set->tick = state->tick;
 
     set->boxes.count = set->parts.count = set->grounds.count = set->regions.count = 0;
+    set->reading = 1;
     ep_forest_restart(&set->forest, span);
+}
+
+void ep_hitboxes_refresh(ep_hitboxes *set)
+{
+    set->reading++;
+    set->parts.count = 0;
 }
 
 static ep_vec3 steady_velocity(const ep_entity *entity, ep_point point, double span)
@@ -62,7 +70,9 @@ void ep_add_hitbox(ep_hitboxes *set, const ep_entity *entity, size_t parent, ep_
     // It is large, and most are never filled in.
     EP_RESERVE(&set->boxes, set->boxes.count + 1);
     ep_hitbox *box = &set->boxes.items[set->boxes.count++];
-    box->pending = entity;
+    box->entity = entity;
+    box->reading = 0;
+    box->contents = EP_NO_HITBOX;
     box->parent = parent;
 }
 
@@ -100,8 +110,10 @@ ep_ball ep_add_surface(ep_hitboxes *set, ep_frame *surface)
 
 static void fill_in(ep_hitboxes *set, size_t index)
 {
-    const ep_entity *entity = set->boxes.items[index].pending;
-    ep_hitbox box = {.parent = set->boxes.items[index].parent,
+    const ep_entity *entity = set->boxes.items[index].entity;
+    ep_hitbox box = {.entity = entity,
+                     .reading = set->reading,
+                     .parent = set->boxes.items[index].parent,
                      .id = entity->id,
                      .model = ep_model_of(entity->class),
                      .motion = entity->motion,
@@ -109,14 +121,14 @@ static void fill_in(ep_hitboxes *set, size_t index)
                      .open_doors = entity->cold->open_doors,
                      .first_part = set->parts.count,
                      .part_count = entity->cold->parts.count,
-                     .contents = EP_NO_HITBOX};
+                     .contents = set->boxes.items[index].contents};
     if (box.parent == EP_NO_HITBOX) {
         box.pose = ep_reframe(box.pose, entity->course.frame, set->sphere, ep_now(set->state));
     }
     EP_EACH (part, &entity->cold->parts) {
         EP_PUSH(&set->parts, *part);
     }
-    if (holds_any(entity)) {
+    if (box.contents == EP_NO_HITBOX && holds_any(entity)) {
         box.contents = add_members(set, &entity->interior->frame, index);
     }
     set->boxes.items[index] = box;
@@ -125,7 +137,7 @@ static void fill_in(ep_hitboxes *set, size_t index)
 
 const ep_hitbox *ep_hitbox_at(ep_hitboxes *set, size_t index)
 {
-    if (set->boxes.items[index].pending != NULL) {
+    if (set->boxes.items[index].entity != NULL && set->boxes.items[index].reading != set->reading) {
         fill_in(set, index);
     }
     return &set->boxes.items[index];
@@ -135,6 +147,7 @@ void ep_complete_hitboxes(ep_hitboxes *set, size_t most)
 {
     for (size_t i = 0; i < set->boxes.count && set->boxes.count <= most; i++) {
         ep_hitbox_at(set, i);
+        set->boxes.items[i].entity = NULL;
     }
     set->sphere = NULL;
 }

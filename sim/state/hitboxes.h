@@ -12,15 +12,16 @@
 #define EP_NO_HITBOX SIZE_MAX
 
 typedef struct ep_hitbox {
-    const ep_entity *pending; ///< NULL once the rest has been filled in.
-    size_t parent;            ///< Or EP_NO_HITBOX, in the sphere itself.
-    ep_id id;                 ///< 0 for a surface frame.
+    const ep_entity *entity; ///< NULL for a surface frame, and in a set that is complete.
+    uint64_t reading;        ///< The set's, when the rest was filled in, or 0.
+    size_t parent;           ///< Or EP_NO_HITBOX, in the sphere itself.
+    size_t contents;         ///< The root of the tree of what it holds, or EP_NO_HITBOX.
+    ep_id id;                ///< 0 for a surface frame.
     const ep_model *model;
     ep_motion motion;
     ep_pose pose; ///< In its parent.
     uint64_t open_doors;
     size_t first_part, part_count;
-    size_t contents; ///< The root of the tree of what it holds, or EP_NO_HITBOX.
 } ep_hitbox;
 
 typedef struct ep_nearby_ground {
@@ -35,6 +36,7 @@ typedef struct ep_hitboxes {
     ep_frame *sphere; ///< Good only until the world changes.
     char sphere_id[EP_FRAME_ID_SIZE];
     int64_t tick;
+    uint64_t reading; ///< It rises to have every hitbox filled in again.
 
     EP_ARRAY(ep_hitbox) boxes;
     EP_ARRAY(ep_part_state) parts;
@@ -45,6 +47,7 @@ typedef struct ep_hitboxes {
 
     // Room that is used within one call.
     ep_overlaps overlaps;
+    ep_balls low_regions;
     ep_ball_forest region_tree;
     ep_entities entities;
     ep_frames surfaces, found_surfaces;
@@ -54,6 +57,9 @@ void ep_hitboxes_free(ep_hitboxes *set);
 
 /// Empties the set, and keeps its memory.
 void ep_hitboxes_restart(ep_hitboxes *set, const struct ep_state *state, ep_frame *sphere, double span);
+
+/// For a set whose entities are all still where they were, though they may have turned, or worked their doors or parts.
+void ep_hitboxes_refresh(ep_hitboxes *set);
 
 /// The ball that holds an entity, with all that is aboard, in its own frame.
 ep_ball ep_ball_around(const ep_entity *entity, ep_point point, double span);

@@ -5,8 +5,7 @@ typedef struct ep_cached_position {
     ep_id id;
 } cached_position;
 
-/// The frame's markers, which are as many as its members that do not coast.
-static const cached_position *positions_of(ep_state *state, ep_frame *frame)
+uint64_t ep_arrangement_of(ep_state *state)
 {
     if (state->position_cache == 0 || state->positions_cached_at != state->tick) {
         // Frames outlive states, so the universe numbers the position caches.
@@ -14,7 +13,13 @@ static const cached_position *positions_of(ep_state *state, ep_frame *frame)
         state->positions_cached_at = state->tick;
         state->cached_positions.count = 0;
     }
-    if (ep_occupants_of(frame)->position_cache != state->position_cache) {
+    return state->position_cache;
+}
+
+/// The frame's markers, which are as many as its members that do not coast.
+static const cached_position *positions_of(ep_state *state, ep_frame *frame)
+{
+    if (ep_occupants_of(frame)->position_cache != ep_arrangement_of(state)) {
         ep_edit_occupants(frame)->position_cache = state->position_cache;
         ep_edit_occupants(frame)->first_cached_position = state->cached_positions.count;
         EP_LIST_EACH (member, &ep_occupants_of(frame)->members) {

@@ -8,6 +8,7 @@
 #include "sim/universe/site.h"
 #include "sim/universe/surface_index.h"
 #include "sim/universe/system.h"
+#include "sim/universe/terrain_cache.h"
 
 typedef struct ep_universe {
     ep_clock clock;
@@ -20,7 +21,8 @@ typedef struct ep_universe {
     EP_ARRAY(ep_frame *) suspects; ///< Frames that may have fallen idle.
     size_t system_count, frame_count;
     ep_surface_index surface_index;
-    ep_list coast_indices; ///< Those of its frames, for whoever builds them.
+    ep_list coast_indices;    ///< Those of its frames, for whoever builds them.
+    ep_terrain_cache octaves; ///< For shots and rays.
     uint64_t position_caches_made;
     uint64_t visits, samples; ///< They only measure work: see `ep_world_work`.
 } ep_universe;

@@ -23,6 +23,7 @@ const void *ep_keep_for_undo(ep_world *world, const ep_schema *schema, const voi
 void ep_finish_patch(ep_world *world, ep_method method, const char *name)
 {
     world->state.patches++;
+    world->state.position_cache = 0;
     ep_raise(&world->state, EP_EVENT_PATCHED, NULL, ep_now(&world->state))->method = method;
     ep_note_patch(world, method, name);
     ep_end_patch(world);

@@ -143,6 +143,7 @@ void ep_world_rollback(ep_world *world)
     state->maneuvers_made = start.maneuvers_made;
     state->events_raised = start.events_raised;
     state->patches = start.patches;
+    state->position_cache = 0;
     ep_sensors_forget(world->sensors);
     drop_unmade(state->unsaved.items, &state->unsaved.count, has_patches ? 0 : start.unsaved, state->entities_made,
                 last_unmade);
