@@ -46,3 +46,7 @@ CREATE INDEX past_receipt_by_until ON past_receipt (until);
 CREATE TABLE player (account TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 INSERT OR IGNORE INTO player
 SELECT json_extract(params, '$.account') FROM journal WHERE method = 'player.join' AND json_valid(params);
+
+-- A row of the kind 'combat' is a run of shots and hits, with the seq and the tick of the last. This has their JSON, one
+-- to a line, as a zstd frame. It takes the place of `json` in the row's checksum.
+ALTER TABLE event ADD run BLOB;

@@ -99,12 +99,87 @@ void ep_json_spell(const cJSON *json)
     }
 }
 
+static void write_string(ep_bytes *out, const char *text)
+{
+    static const char ESCAPED[] = "\"\\\b\f\n\r\t";
+    static const char LETTERS[] = "\"\\bfnrt";
+    static const size_t LONGEST_ESCAPE = sizeof "\\u0000" - 1;
+    EP_PUSH(out, '"');
+    while (text != NULL && *text != '\0') {
+        size_t plain = 0;
+        while ((unsigned char)text[plain] >= ' ' && text[plain] != '"' && text[plain] != '\\') {
+            plain++;
+        }
+        ep_put_bytes(out, text, plain);
+        text += plain;
+        if (*text != '\0') {
+            const char *known = strchr(ESCAPED, *text);
+            char escape[8] = {'\\', known != NULL ? LETTERS[known - ESCAPED] : 'u'};
+            if (known == NULL) {
+                ep_format(escape, sizeof escape, "\\u%04x", (unsigned char)*text);
+            }
+            ep_put_bytes(out, escape, known != NULL ? 2 : LONGEST_ESCAPE);
+            text++;
+        }
+    }
+    EP_PUSH(out, '"');
+}
+
+static void write_text(ep_bytes *out, const char *text)
+{
+    ep_put_bytes(out, text, strlen(text));
+}
+
+static void write_number(ep_bytes *out, double value)
+{
+    EP_RESERVE(out, out->count + EP_NUMBER_TEXT_SIZE);
+    char *text = (char *)out->items + out->count;
+    ep_format_number(value, text);
+    out->count += strlen(text);
+}
+
+static void write_members(ep_bytes *out, const cJSON *json, bool has_keys)
+{
+    EP_PUSH(out, has_keys ? '{' : '[');
+    for (const cJSON *member = json->child; member != NULL; member = member->next) {
+        if (member != json->child) {
+            EP_PUSH(out, ',');
+        }
+        if (has_keys) {
+            write_string(out, member->string);
+            EP_PUSH(out, ':');
+        }
+        ep_json_write(out, member);
+    }
+    EP_PUSH(out, has_keys ? '}' : ']');
+}
+
+void ep_json_write(ep_bytes *out, const cJSON *json)
+{
+    int type = json->type & 0xff;
+    if (type == cJSON_Raw && json->valuestring != NULL) {
+        write_text(out, json->valuestring);
+    } else if (type == cJSON_Raw || (type == cJSON_Number && isfinite(json->valuedouble))) {
+        write_number(out, json->valuedouble);
+    } else if (type == cJSON_String) {
+        write_string(out, json->valuestring);
+    } else if (type == cJSON_Array || type == cJSON_Object) {
+        write_members(out, json, type == cJSON_Object);
+    } else {
+        write_text(out, type == cJSON_True ? "true" : type == cJSON_False ? "false" : "null");
+    }
+}
+
 char *ep_json_print(const cJSON *json)
 {
-    ep_json_spell(json);
-    char *text = cJSON_PrintUnformatted(json);
-    assert(text != NULL && "out of memory");
-    return text;
+    enum {
+        USUAL_SIZE = 512
+    };
+    ep_bytes text = {0};
+    EP_RESERVE(&text, USUAL_SIZE);
+    ep_json_write(&text, json);
+    EP_PUSH(&text, '\0');
+    return (char *)text.items;
 }
 
 char *ep_json_finish(cJSON *json)
@@ -118,9 +193,8 @@ void ep_json_append(ep_bytes *out, const char *before, cJSON *json)
 {
     ep_put_bytes(out, before, strlen(before));
     if (json != NULL) {
-        char *text = ep_json_finish(json);
-        ep_put_bytes(out, text, strlen(text));
-        free(text);
+        ep_json_write(out, json);
+        cJSON_Delete(json);
     }
 }
 

@@ -27,6 +27,9 @@ void ep_json_spell(const cJSON *json);
 /// Turns each raw node that holds the text of any JSON, such as a game's data, into a tree.
 void ep_json_expand(cJSON *json);
 
+/// Appends its text, with no white space and no zero at the end.
+void ep_json_write(ep_bytes *out, const cJSON *json);
+
 /// One line of text, for the caller to free.
 char *ep_json_print(const cJSON *json);
 

@@ -45,7 +45,7 @@ static bool play_commit(ep_replay_cursor *cursor, int64_t tick)
 
 static bool fetch_next(ep_replay_cursor *cursor, ep_error *error)
 {
-    if (ep_world_hash(cursor->world) == cursor->playback_buffer.commit.end.hash) {
+    if (!ep_differs_from_commit(cursor->world, &cursor->playback_buffer.commit)) {
         return fetch(cursor, EP_READ_ON, error);
     }
     if (!cursor->playback_buffer.has_older_rules) {

@@ -46,7 +46,7 @@ static void end_commit(ep_core *core)
 {
     ep_playback_buffer *playback_buffer = core->context.settings.playback_buffer;
     playback_buffer->has_commit = false;
-    if (ep_world_hash(core->context.world) == playback_buffer->commit.end.hash ||
+    if (!ep_differs_from_commit(core->context.world, &playback_buffer->commit) ||
         core->context.playback.wanted != EP_READ_ON) {
         return;
     }

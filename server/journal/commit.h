@@ -27,6 +27,7 @@ typedef struct ep_journal_event {
     int64_t tick;
     ep_id entity;
     const char *kind, *json;
+    bool is_combat; ///< A shot or a hit.
 } ep_journal_event;
 
 typedef struct ep_ban {
@@ -53,7 +54,7 @@ typedef struct ep_commit {
     EP_ARRAY(const char *) players; ///< Only when it is recalled: accounts that joined, and may not have left.
     EP_ARRAY(ep_ban) bans;
     EP_ARRAY(ep_idempotency_record) receipts;
-    /// Where the commit ends. Only the tick and the hash are set unless it has a checkpoint.
+    /// Where the commit ends. Only the tick and the hash, which may be EP_NO_HASH, are set unless it has a checkpoint.
     ep_checkpoint end;
     /// For each entity that changed, by rising id: a varint of the step in id, and 16 bits of its hash.
     ep_bytes digests;
@@ -64,6 +65,15 @@ typedef struct ep_commit {
     EP_ARRAY(ep_row) rows;
     ep_arena arena;
 } ep_commit;
+
+/// In place of a hash that was not taken.
+#define EP_NO_HASH 0
+
+/// Whether a world that has played a commit to its end is known to differ from it.
+static inline bool ep_differs_from_commit(ep_world *world, const ep_commit *commit)
+{
+    return commit->end.hash != EP_NO_HASH && ep_world_hash(world) != commit->end.hash;
+}
 
 /// An `ep_row_writer` whose context is a commit.
 void ep_commit_add_row(void *context, const ep_row *row);

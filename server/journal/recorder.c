@@ -2,15 +2,26 @@
 
 #include "proto/json/codec.h"
 #include "proto/json/records.h"
+#include "proto/json/shot_events.h"
 #include "proto/json/world_file.h"
 #include "server/journal/digests.h"
 #include "sim/world/changes.h"
 #include "sim/world/commands.h"
 
-/// Looks since a checkpoint that call for another: some tenths of a second of replay.
 enum {
+    /// Looks since a checkpoint that call for another: some tenths of a second of replay.
     CHECKPOINT_LOOKS = 500000,
-    LOOKS_PER_COMMAND = 20
+    LOOKS_PER_COMMAND = 20,
+    /// More of them for each row that it would write, so that a battle's checkpoints are a small part of its save.
+    LOOKS_PER_ROW = 500,
+    /// The most that rows can add: some seconds of replay.
+    MOST_LOOKS_FOR_ROWS = 8000000,
+
+    /// A commit has a hash if no more entities than this have changed since the last.
+    FEW_CHANGES = 256,
+    /// Otherwise so many in a second of the world's time have one, and one in so many at least.
+    HASHES_A_SECOND = 2,
+    MOST_WITHOUT_HASH = 200
 };
 
 ep_recorder ep_recorder_start(ep_world *world)
@@ -19,7 +30,10 @@ ep_recorder ep_recorder_start(ep_world *world)
     ep_world_take_changes(world, &(size_t){0});
     // The looks that loading took count toward the next checkpoint, or a server that keeps crashing would never get
     // one.
-    return (ep_recorder){.world = world, .sealed_tick = ep_world_tick(world), .patches_at_checkpoint = stats.patches};
+    return (ep_recorder){.world = world,
+                         .sealed_tick = ep_world_tick(world),
+                         .hashed_tick = ep_world_tick(world),
+                         .patches_at_checkpoint = stats.patches};
 }
 
 static const char *kept(ep_recorder *recorder, cJSON *json)
@@ -62,7 +76,8 @@ const char *ep_record_event(ep_recorder *recorder, const ep_event *event)
                                                        .tick = event->at.tick,
                                                        .entity = event->entity,
                                                        .kind = ep_event_name(event->kind),
-                                                       .json = json});
+                                                       .json = json,
+                                                       .is_combat = ep_is_shot_event(event)});
     recorder->has_promises = true;
     return json;
 }
@@ -98,7 +113,18 @@ static bool is_replay_slow(const ep_recorder *recorder, ep_stats stats)
 {
     uint64_t work =
         stats.looks - recorder->looks_at_checkpoint + LOOKS_PER_COMMAND * recorder->commands_since_checkpoint;
-    return work >= CHECKPOINT_LOOKS + LOOKS_PER_COMMAND * (uint64_t)stats.entities;
+    uint64_t for_rows = LOOKS_PER_ROW * (uint64_t)ep_world_pending_changes(recorder->world).unsaved;
+    return work >= CHECKPOINT_LOOKS + LOOKS_PER_COMMAND * (uint64_t)stats.entities +
+                       (for_rows < MOST_LOOKS_FOR_ROWS ? for_rows : MOST_LOOKS_FOR_ROWS);
+}
+
+/// A hash costs as much as a tick or two of all that moves, and a crowd's commits come nearly as often as its ticks.
+static bool is_hash_due(const ep_recorder *recorder)
+{
+    const ep_world *world = recorder->world;
+    return ep_world_pending_changes(world).unhashed <= FEW_CHANGES ||
+           HASHES_A_SECOND * (ep_world_tick(world) - recorder->hashed_tick) >= ep_world_tick_hz(world) ||
+           recorder->commits_without_hash >= MOST_WITHOUT_HASH;
 }
 
 static void add_definition(ep_commit *commit, const ep_world *world)
@@ -116,17 +142,24 @@ ep_commit ep_recorder_seal(ep_recorder *recorder, bool with_checkpoint)
     recorder->open = (ep_commit){0};
     recorder->has_promises = false;
     recorder->sealed_tick = ep_world_tick(world);
-    commit.end = (ep_checkpoint){.tick = ep_world_tick(world), .hash = ep_world_hash(world)};
-    ep_take_digests(world, &commit.digests);
+    commit.end = (ep_checkpoint){.tick = ep_world_tick(world), .hash = EP_NO_HASH};
     if (stats.patches != recorder->patches_at_checkpoint) {
         add_definition(&commit, world);
     }
     commit.has_checkpoint =
         with_checkpoint || recorder->wants_checkpoint || commit.definition != NULL || is_replay_slow(recorder, stats);
+    recorder->commits_without_hash++;
+    if (commit.has_checkpoint || is_hash_due(recorder)) {
+        commit.end.hash = ep_world_hash(world);
+        ep_take_digests(world, &commit.digests);
+        recorder->hashed_tick = commit.end.tick;
+        recorder->commits_without_hash = 0;
+    }
     if (commit.has_checkpoint) {
         commit.end = ep_world_save_changes(world, ep_commit_add_row, &commit);
         *recorder = (ep_recorder){.world = world,
                                   .sealed_tick = commit.end.tick,
+                                  .hashed_tick = commit.end.tick,
                                   .looks_at_checkpoint = stats.looks,
                                   .commands_since_checkpoint = 0,
                                   .patches_at_checkpoint = stats.patches};

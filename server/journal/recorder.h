@@ -6,7 +6,8 @@
 typedef struct ep_recorder {
     ep_world *world;
     ep_commit open;
-    int64_t sealed_tick;
+    int64_t sealed_tick, hashed_tick;
+    size_t commits_without_hash;
     uint64_t looks_at_checkpoint, commands_since_checkpoint, patches_at_checkpoint;
     bool wants_checkpoint;
     bool has_promises; ///< The open commit holds something that a reply could tell of: more than time and inputs.
@@ -37,7 +38,7 @@ void ep_recorder_rewind(ep_recorder *recorder, ep_recorder_mark mark);
 bool ep_recorder_has_news(const ep_recorder *recorder);
 
 /// Ends the open commit at the present, and hands it over. It gets a checkpoint if that is asked for, or if replaying
-/// from the last one has become slow.
+/// from the last one has become slow. In a world where much moves, only some commits get a hash.
 ep_commit ep_recorder_seal(ep_recorder *recorder, bool with_checkpoint);
 
 /// The same for the first commit of a save, whose checkpoint has everything.

@@ -17,7 +17,8 @@ int64_t ep_checksum_of(int64_t number, const char *text);
 #define EP_JOURNAL_ROWS EP_CHECKED("journal", "seq, tick, method, params, inputs, hash, digests")
 #define EP_CHECKPOINT_COLUMNS "seq, tick, hash, rules, entities_made, maneuvers_made, events_raised, patches"
 #define EP_CHECKPOINT_ROWS EP_CHECKED("checkpoint", EP_CHECKPOINT_COLUMNS ", is_start")
-#define EP_EVENT_ROWS EP_CHECKED("event", "seq, tick, kind, entity, json")
+#define EP_EVENT_COLUMNS "seq, tick, kind, entity, coalesce(run, json)"
+#define EP_EVENT_ROWS EP_CHECKED("event", EP_EVENT_COLUMNS)
 #define EP_BAN_COLUMNS "account, reason, since"
 #define EP_BAN_ROWS EP_CHECKED("ban", EP_BAN_COLUMNS)
 #define EP_PAST_BAN_ROWS EP_CHECKED("past_ban", EP_BAN_COLUMNS ", until")

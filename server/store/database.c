@@ -40,16 +40,47 @@ bool ep_db_run(ep_store *store, const char *sql, ep_error *error)
     return sqlite3_exec(store->db, sql, NULL, NULL, NULL) == SQLITE_OK || ep_db_fail(store, error);
 }
 
+static sqlite3_stmt *with_values(sqlite3_stmt *statement, const int64_t *values, size_t count)
+{
+    for (size_t i = 0; statement != NULL && i < count; i++) {
+        sqlite3_bind_int64(statement, (int)i + 1, values[i]);
+    }
+    return statement;
+}
+
 sqlite3_stmt *ep_db_prepare(ep_store *store, const char *sql, const int64_t *values, size_t count, ep_error *error)
 {
     sqlite3_stmt *statement = NULL;
     if (sqlite3_prepare_v2(store->db, sql, -1, &statement, NULL) != SQLITE_OK) {
         ep_db_fail(store, error);
     }
-    for (size_t i = 0; statement != NULL && i < count; i++) {
-        sqlite3_bind_int64(statement, (int)i + 1, values[i]);
+    return with_values(statement, values, count);
+}
+
+sqlite3_stmt *ep_db_reuse(ep_store *store, const char *sql, const int64_t *values, size_t count, ep_error *error)
+{
+    EP_EACH (kept, &store->statements) {
+        if (kept->sql == sql) {
+            return with_values(kept->statement, values, count);
+        }
+    }
+    sqlite3_stmt *statement = ep_db_prepare(store, sql, values, count, error);
+    if (statement != NULL) {
+        EP_PUSH(&store->statements, (ep_kept_statement){.sql = sql, .statement = statement});
     }
     return statement;
+}
+
+void ep_db_release(ep_store *store, sqlite3_stmt *statement)
+{
+    EP_EACH (kept, &store->statements) {
+        if (kept->statement == statement) {
+            sqlite3_reset(statement);
+            sqlite3_clear_bindings(statement);
+            return;
+        }
+    }
+    sqlite3_finalize(statement);
 }
 
 bool ep_db_read_row(ep_store *store, sqlite3_stmt *statement, int64_t *values, int count, ep_error *error)
@@ -66,7 +97,7 @@ bool ep_db_read_row(ep_store *store, sqlite3_stmt *statement, int64_t *values, i
     } else if (status != SQLITE_ROW) {
         ep_db_fail(store, error);
     }
-    sqlite3_finalize(statement);
+    ep_db_release(store, statement);
     return status == SQLITE_ROW;
 }
 
@@ -80,7 +111,7 @@ bool ep_db_each(ep_store *store, sqlite3_stmt *statement, void (*take)(void *con
         }
     }
     bool is_done = statement != NULL && (status == SQLITE_DONE || ep_db_fail(store, error));
-    sqlite3_finalize(statement);
+    ep_db_release(store, statement);
     return is_done;
 }
 

@@ -11,11 +11,17 @@
 /// "Epic", in the header of every save.
 #define EP_APPLICATION_ID 0x45706963
 
+typedef struct ep_kept_statement {
+    const char *sql;
+    sqlite3_stmt *statement;
+} ep_kept_statement;
+
 struct ep_store {
     const char *path;
     sqlite3 *db;
-    sqlite3_stmt *journal; ///< Kept for reading the journal, or NULL.
-    int lock;              ///< A descriptor of the file, which holds a writer's lock, or -1.
+    EP_ARRAY(ep_kept_statement) statements;
+    struct ZSTD_CCtx_s *compressor; ///< NULL until it is first needed.
+    int lock;                       ///< A descriptor of the file, which holds a writer's lock, or -1.
     ep_store_mode mode;
     bool is_created, is_logging_ahead;
     struct stat log; ///< A writer's write-ahead log as it was first seen. Until then its inode is 0.
@@ -41,7 +47,14 @@ sqlite3_stmt *ep_db_prepare(ep_store *store, const char *sql, const int64_t *val
 #define EP_DB_QUERY(store, sql, error, ...)                                                                            \
     ep_db_prepare(store, sql, (const int64_t[]){__VA_ARGS__}, EP_COUNT(((const int64_t[]){__VA_ARGS__})), error)
 
-// Each of these takes a statement, which may be NULL for one that has already failed, and finalises it.
+/// The same for SQL that is run at every commit. `sql` is a constant, and its statement is prepared only once, so one
+/// use must end before the next starts.
+sqlite3_stmt *ep_db_reuse(ep_store *store, const char *sql, const int64_t *values, size_t count, ep_error *error);
+
+/// Ends the use of a statement of either kind, which may be NULL.
+void ep_db_release(ep_store *store, sqlite3_stmt *statement);
+
+// Each of these takes a statement, which may be NULL for one that has already failed, and releases it.
 /// Reads the integers of its one row. No row means a damaged save.
 bool ep_db_read_row(ep_store *store, sqlite3_stmt *statement, int64_t *values, int count, ep_error *error);
 /// Runs it to its end, and gives each row to `take` unless that is NULL.

@@ -36,7 +36,7 @@ static bool seek(ep_replay_through *replay, ep_playback_buffer *playback_buffer)
                                                 : jump_to_next_checkpoint(replay, playback_buffer);
 }
 
-/// Joins commits, so that fast playback needs few fetches.
+/// Joins commits, so that fast playback needs few fetches. It reads on to a hash, for the core to check.
 static ep_reading read_ahead(ep_store *store, ep_playback_buffer *playback_buffer, ep_error *error)
 {
     enum {
@@ -51,8 +51,10 @@ static ep_reading read_ahead(ep_store *store, ep_playback_buffer *playback_buffe
     }
     playback_buffer->has_older_rules = rules < EP_RULES_VERSION;
     ep_reading reading = EP_READ_COMMIT;
-    for (int i = 0;
-         reading == EP_READ_COMMIT && i < MOST_COMMITS && playback_buffer->commit.entries.count < MOST_ENTRIES; i++) {
+    const ep_commit *commit = &playback_buffer->commit;
+    for (int i = 0; reading == EP_READ_COMMIT && i < MOST_COMMITS &&
+                    (commit->entries.count < MOST_ENTRIES || commit->end.hash == EP_NO_HASH);
+         i++) {
         reading = ep_read_commit(store, &playback_buffer->seq, &playback_buffer->commit, error);
         playback_buffer->has_commit |= reading == EP_READ_COMMIT;
         if (playback_buffer->has_older_rules && playback_buffer->commit.has_checkpoint) {

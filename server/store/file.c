@@ -1,4 +1,5 @@
 // Opening and closing a save's file. Nothing may touch a file before it is known to be ours.
+#include "server/store/compression.h"
 #include "server/store/database.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
@@ -192,7 +193,11 @@ void ep_store_close(ep_store *store)
     if (store == NULL) {
         return;
     }
-    sqlite3_finalize(store->journal);
+    EP_EACH (kept, &store->statements) {
+        sqlite3_finalize(kept->statement);
+    }
+    free(store->statements.items);
+    ep_free_compressor(store);
     if (store->is_logging_ahead) {
         ep_db_guard_log(store, false);
         // A log that has lost its name is still open here, and this is the last chance to bring it into the file.

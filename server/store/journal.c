@@ -83,11 +83,8 @@ ep_reading ep_read_commit(ep_store *store, int64_t *seq, ep_commit *commit, ep_e
     static const char ROWS[] =
         "SELECT *, (SELECT is_start FROM checkpoint WHERE seq = j.seq) FROM (SELECT " EP_JOURNAL_ROWS
         ") AS j WHERE seq > ? ORDER BY seq";
-    if (store->journal == NULL && (store->journal = ep_db_prepare(store, ROWS, NULL, 0, error)) == NULL) {
-        return EP_READ_FAILED;
-    }
-    sqlite3_bind_int64(store->journal, 1, *seq);
-    ep_reading reading = read_rows(store, store->journal, seq, commit, error);
-    sqlite3_reset(store->journal);
+    sqlite3_stmt *rows = ep_db_reuse(store, ROWS, seq, 1, error);
+    ep_reading reading = rows != NULL ? read_rows(store, rows, seq, commit, error) : EP_READ_FAILED;
+    ep_db_release(store, rows);
     return reading;
 }

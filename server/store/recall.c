@@ -1,5 +1,6 @@
 // Reading back what a server remembers besides the world.
 #include "server/store/database.h"
+#include "server/store/events.h"
 
 static void take_ban(void *context, sqlite3_stmt *row)
 {
@@ -24,23 +25,6 @@ static void take_player(void *context, sqlite3_stmt *row)
     EP_PUSH(&commit->players, ep_column_text(commit, row, 0));
 }
 
-static void take_event(void *context, sqlite3_stmt *row)
-{
-    ep_commit *commit = context;
-    EP_PUSH(&commit->events, (ep_journal_event){.seq = (uint64_t)sqlite3_column_int64(row, 0),
-                                                .tick = sqlite3_column_int64(row, 1),
-                                                .kind = ep_column_text(commit, row, 2),
-                                                .entity = (ep_id)sqlite3_column_int64(row, 3),
-                                                .json = ep_column_text(commit, row, 4)});
-}
-
-bool ep_store_events(ep_store *store, uint64_t after, size_t limit, ep_commit *commit, ep_error *error)
-{
-    static const char EVENTS[] = "SELECT " EP_EVENT_ROWS "WHERE seq > ? ORDER BY seq LIMIT ?";
-    return ep_db_each(store, EP_DB_QUERY(store, EVENTS, error, (int64_t)after, (int64_t)limit), take_event, commit,
-                      error);
-}
-
 /// Keeps the latest events that have no gap among them.
 static void drop_before_gap(ep_commit *commit)
 {
@@ -54,14 +38,14 @@ static void drop_before_gap(ep_commit *commit)
     commit->events.count = kept;
 }
 
-/// Each takes a row of the journal as ?1, the last event as ?2, how many events as ?3, and a tick as ?4.
+/// Each takes a row of the journal as ?1.
 typedef struct queries {
-    const char *bans, *receipts, *events;
+    const char *bans, *receipts;
+    bool skips_damage;
 } queries;
 
 #define HELD_AT_ROW "since <= ?1 "
 #define PAST_AT_ROW "since <= ?1 AND until > ?1 "
-#define LATEST_EVENTS "seq > ?2 - ?3 AND seq <= ?2 AND tick <= ?4 ORDER BY seq"
 
 static const queries CHECKED = {
     .bans = "SELECT account, reason FROM ban WHERE " HELD_AT_ROW "AND sound('ban', checksum, " EP_BAN_COLUMNS ") "
@@ -72,7 +56,6 @@ static const queries CHECKED = {
                 "UNION ALL SELECT " EP_RECEIPT_COLUMNS
                 ", seq FROM past_receipt INDEXED BY past_receipt_by_until WHERE " PAST_AT_ROW
                 "AND sound('past_receipt', checksum, " EP_RECEIPT_COLUMNS ", until) ORDER BY seq",
-    .events = "SELECT " EP_EVENT_ROWS "WHERE " LATEST_EVENTS,
 };
 
 static const queries WHICHEVER_ARE_SOUND = {
@@ -81,20 +64,21 @@ static const queries WHICHEVER_ARE_SOUND = {
                 "AND checksum = checksum(" EP_RECEIPT_COLUMNS ") "
                 "UNION ALL SELECT " EP_RECEIPT_COLUMNS ", seq FROM past_receipt WHERE " PAST_AT_ROW
                 "AND checksum = checksum(" EP_RECEIPT_COLUMNS ", until) ORDER BY seq",
-    .events =
-        "SELECT seq, tick, kind, entity, json FROM event WHERE checksum = checksum(seq, tick, kind, entity, json) "
-        "AND " LATEST_EVENTS,
+    .skips_damage = true,
 };
 
 /// Each kind is read even if another fails, since a salvage takes what it can.
 static bool recall(ep_store *store, const queries *sql, ep_moment moment, int64_t last_event, ep_commit *commit,
                    ep_error *error)
 {
-    const int64_t values[] = {moment.seq, last_event, EP_MAX_RECENT_EVENTS, moment.tick};
-    bool is_read = ep_db_each(store, ep_db_prepare(store, sql->bans, values, 1, error), take_ban, commit, error);
-    is_read &= ep_db_each(store, ep_db_prepare(store, sql->receipts, values, 1, error), take_receipt, commit, error);
-    is_read &= ep_db_each(store, ep_db_prepare(store, sql->events, values, EP_COUNT(values), error), take_event, commit,
-                          error);
+    ep_event_range latest = {.after = last_event - EP_MAX_RECENT_EVENTS,
+                             .last = last_event,
+                             .last_tick = moment.tick,
+                             .limit = EP_MAX_RECENT_EVENTS,
+                             .skips_damage = sql->skips_damage};
+    bool is_read = ep_db_each(store, EP_DB_QUERY(store, sql->bans, error, moment.seq), take_ban, commit, error);
+    is_read &= ep_db_each(store, EP_DB_QUERY(store, sql->receipts, error, moment.seq), take_receipt, commit, error);
+    is_read &= ep_read_events(store, latest, commit, error);
     drop_before_gap(commit);
     return is_read;
 }

@@ -21,7 +21,7 @@ static bool diverged(const ep_replay_through *replay, int64_t tick, ep_id entity
     }
     return EP_FAIL(replay->error, EP_DIVERGED, "",
                    "%s: the replay differs from the save at tick %" PRId64 "%s: %s; they last agreed at tick %" PRId64,
-                   replay->store->path, tick, culprit, how, replay->agreed.tick);
+                   replay->store->path, tick, culprit, how, replay->hashed_tick);
 }
 
 static void warn_of_older_rules(const ep_replay_through *replay)
@@ -29,18 +29,32 @@ static void warn_of_older_rules(const ep_replay_through *replay)
     ep_store_warn_of_older_rules(replay->store, ep_world_time(replay->world));
 }
 
-static bool check_event(ep_replay_through *replay, const ep_event *event)
+bool ep_replay_next_event(ep_replay_through *replay, const ep_journal_event **event)
 {
     enum {
-        JSON = 4
+        PAGE = 1000
     };
-    int status = sqlite3_step(replay->events);
-    if (status != SQLITE_ROW && status != SQLITE_DONE) {
-        return ep_db_fail(replay->store, replay->error);
+    ep_commit *page = &replay->events;
+    if (replay->events_checked == page->events.count) {
+        ep_commit_clear(page);
+        replay->events_checked = 0;
+        if (!ep_store_events(replay->store, replay->last_event, PAGE, page, replay->error)) {
+            return false;
+        }
+    }
+    *event = replay->events_checked < page->events.count ? &page->events.items[replay->events_checked++] : NULL;
+    replay->last_event = *event != NULL ? (*event)->seq : replay->last_event;
+    return true;
+}
+
+static bool check_event(ep_replay_through *replay, const ep_event *event)
+{
+    const ep_journal_event *saved;
+    if (!ep_replay_next_event(replay, &saved)) {
+        return false;
     }
     char *json = ep_json_finish(ep_event_json(event, ep_world_tick_hz(replay->world)));
-    const char *saved = (const char *)sqlite3_column_text(replay->events, JSON);
-    bool is_same = saved != NULL && strcmp(saved, json) == 0;
+    bool is_same = saved != NULL && strcmp(saved->json, json) == 0;
     char how[96];
     free(json);
     replay->report.events++;
@@ -53,7 +67,7 @@ static bool drain_events(ep_replay_through *replay)
 {
     size_t count;
     const ep_event *events = ep_world_take_events(replay->world, &count);
-    for (size_t i = 0; replay->events != NULL && i < count; i++) {
+    for (size_t i = 0; replay->verifies && i < count; i++) {
         if (!check_event(replay, &events[i])) {
             return false;
         }
@@ -79,7 +93,7 @@ static bool check_checkpoint(ep_replay_through *replay, int64_t seq)
 
 static bool check_mark(ep_replay_through *replay, const ep_commit *commit, int64_t seq)
 {
-    if (ep_world_hash(replay->world) != commit->end.hash) {
+    if (ep_differs_from_commit(replay->world, commit)) {
         if (!replay->is_lenient) {
             return diverged(replay, commit->end.tick, ep_find_stray(replay->world, &commit->digests),
                             "the state's hash is not the one that was saved");
@@ -89,8 +103,11 @@ static bool check_mark(ep_replay_through *replay, const ep_commit *commit, int64
     if (replay->verifies && commit->has_checkpoint && !check_checkpoint(replay, seq)) {
         return false;
     }
-    ep_world_take_changes(replay->world, &(size_t){0});
-    replay->report.marks++;
+    if (commit->end.hash != EP_NO_HASH) {
+        ep_world_take_changes(replay->world, &(size_t){0});
+        replay->hashed_tick = commit->end.tick;
+        replay->report.marks++;
+    }
     replay->agreed = (ep_moment){.tick = commit->end.tick, .seq = seq};
     return true;
 }
@@ -144,19 +161,18 @@ ep_reading ep_replay_on(ep_replay_through *replay)
 
 bool ep_replay_from(ep_replay_through *replay, const ep_saved_checkpoint *checkpoint)
 {
-    static const char EVENTS[] = "SELECT " EP_EVENT_ROWS "WHERE seq > ? ORDER BY seq";
     ep_head head;
     ep_world_destroy(replay->world);
-    sqlite3_finalize(replay->events);
-    replay->events = replay->verifies
-                         ? EP_DB_QUERY(replay->store, EVENTS, replay->error, (int64_t)checkpoint->state.events_raised)
-                         : NULL;
+    ep_commit_clear(&replay->events);
+    replay->events_checked = 0;
+    replay->last_event = checkpoint->state.events_raised;
     replay->world = ep_read_head(replay->store, &head, replay->error)
                         ? ep_restore_checkpoint(replay->store, checkpoint, replay->error)
                         : NULL;
     replay->start = *checkpoint;
     replay->is_lenient = ep_replay_is_old(replay) && !replay->verifies;
     replay->agreed = (ep_moment){.tick = checkpoint->state.tick, .seq = checkpoint->seq};
+    replay->hashed_tick = checkpoint->state.tick;
     replay->last_seq = head.last_seq;
     replay->has_arrived = false;
     replay->report.checkpoints++;
@@ -164,12 +180,12 @@ bool ep_replay_from(ep_replay_through *replay, const ep_saved_checkpoint *checkp
     if (replay->world != NULL) {
         ep_world_take_changes(replay->world, &(size_t){0});
     }
-    return replay->world != NULL && (!replay->verifies || replay->events != NULL);
+    return replay->world != NULL;
 }
 
 ep_world *ep_replay_end(ep_replay_through *replay, bool is_well)
 {
-    sqlite3_finalize(replay->events);
+    ep_commit_clear(&replay->events);
     if (!is_well) {
         ep_world_destroy(replay->world);
     }

@@ -13,11 +13,15 @@ typedef struct ep_replay_through {
 
     ep_world *world;
     ep_saved_checkpoint start;
-    ep_moment agreed; ///< The last mark that the world matched.
+    ep_moment agreed;    ///< The last mark that the world has passed without a difference.
+    int64_t hashed_tick; ///< That of the last of those that had a hash.
     bool has_arrived;
     ep_replay_report report;
     int64_t last_seq; ///< For showing progress.
-    sqlite3_stmt *events;
+
+    ep_commit events;      ///< A page of the saved ones, if it verifies.
+    size_t events_checked; ///< Of that page.
+    uint64_t last_event;   ///< That has been read.
 } ep_replay_through;
 
 /// Whether older rules wrote the checkpoint that the replay started from.
@@ -25,6 +29,9 @@ static inline bool ep_replay_is_old(const ep_replay_through *replay)
 {
     return replay->start.rules < EP_RULES_VERSION;
 }
+
+/// Takes the next saved event of a replay that verifies. It is NULL if there are no more.
+bool ep_replay_next_event(ep_replay_through *replay, const ep_journal_event **event);
 
 /// Replaces the replay's world with that of a checkpoint.
 bool ep_replay_from(ep_replay_through *replay, const ep_saved_checkpoint *checkpoint);

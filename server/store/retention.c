@@ -62,7 +62,7 @@ bool ep_db_thin(ep_store *store, ep_error *error)
     for (int i = 0; is_well && store->keep > 0 && i < SEGMENTS_A_WRITE; i++) {
         int64_t used = 0;
         int64_t segment[COLUMNS] = {0};
-        is_well = ep_db_read_row(store, ep_db_prepare(store, USED, NULL, 0, error), &used, 1, error) &&
+        is_well = ep_db_read_row(store, ep_db_reuse(store, USED, NULL, 0, error), &used, 1, error) &&
                   ((double)used <= store->keep ||
                    ep_db_read_row(store, ep_db_prepare(store, OLDEST, NULL, 0, error), segment, COLUMNS, error));
         if (segment[NEXT] == 0) {

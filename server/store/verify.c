@@ -31,11 +31,14 @@ static void note_unreproduced(ep_replay_through *replay, int64_t until)
 
 static bool check_last_events(ep_replay_through *replay)
 {
-    return sqlite3_step(replay->events) == SQLITE_DONE ||
-           EP_FAIL(replay->error, EP_DIVERGED, "",
-                   "%s: the replay differs from the save at tick %" PRId64
-                   ": the save holds more events than it raised",
-                   replay->store->path, replay->agreed.tick);
+    const ep_journal_event *extra;
+    if (!ep_replay_next_event(replay, &extra)) {
+        return false;
+    }
+    return extra == NULL || EP_FAIL(replay->error, EP_DIVERGED, "",
+                                    "%s: the replay differs from the save at tick %" PRId64
+                                    ": the save holds more events than it raised",
+                                    replay->store->path, replay->agreed.tick);
 }
 
 static bool verify(ep_replay_through *replay)

@@ -1,5 +1,7 @@
 // Appending commits to a save.
+#include "server/store/compression.h"
 #include "server/store/database.h"
+#include "server/store/events.h"
 #include "server/store/inputs.h"
 #include "sim/state/row_ids.h"
 #include "sim/world/commands.h"
@@ -16,6 +18,11 @@ typedef struct writer {
 static sqlite3_stmt *prepare(const writer *job, const char *sql)
 {
     return ep_db_prepare(job->store, sql, NULL, 0, job->error);
+}
+
+static sqlite3_stmt *reuse(const writer *job, const char *sql)
+{
+    return ep_db_reuse(job->store, sql, NULL, 0, job->error);
 }
 
 /// Runs a statement whose parameters are bound, and readies it for more.
@@ -77,26 +84,25 @@ static bool write_presence(const writer *job, const ep_entry *entry)
     return change == NULL || ep_db_do(job->store, with_texts(job, change, entry->params, NULL), job->error);
 }
 
-/// Writes the entry at `*next`, with all the inputs that follow an input, and moves past them.
-static bool write_entries(writer *job, sqlite3_stmt *add, size_t *next)
+/// Writes the entry at `*next`, or the run of inputs that starts there and stops before `end`, and moves past that.
+static bool write_entries(writer *job, sqlite3_stmt *add, size_t *next, size_t end)
 {
-    const ep_entry *entries = job->commit->entries.items;
-    size_t first = (*next)++;
-    if (entries[first].bookmark != NULL) {
-        return write_bookmark(job, &entries[first]);
+    const ep_entry *first = &job->commit->entries.items[*next];
+    size_t run = ep_length_of_run(first, end > *next ? end - *next : 1);
+    *next += run > 0 ? run : 1;
+    if (first->bookmark != NULL) {
+        return write_bookmark(job, first);
     }
-    if (entries[first].input == NULL) {
-        sqlite3_bind_text(add, METHOD, entries[first].method, -1, SQLITE_STATIC);
-        sqlite3_bind_text(add, PARAMS, entries[first].params, -1, SQLITE_STATIC);
-        return append(job, add, entries[first].tick) && write_presence(job, &entries[first]);
+    if (run == 0) {
+        sqlite3_bind_text(add, METHOD, first->method, -1, SQLITE_STATIC);
+        sqlite3_bind_text(add, PARAMS, first->params, -1, SQLITE_STATIC);
+        return append(job, add, first->tick) && write_presence(job, first);
     }
-    while (*next < job->commit->entries.count && entries[*next].input != NULL) {
-        (*next)++;
-    }
-    ep_bytes blob = {0};
-    ep_pack_inputs(entries + first, *next - first, &blob);
-    sqlite3_bind_blob64(add, INPUTS, blob.items, blob.count, free);
-    return append(job, add, entries[first].tick);
+    ep_bytes plain = {0};
+    ep_pack_inputs(first, run, &plain);
+    ep_bind_compressed(job->store, add, INPUTS, &plain);
+    free(plain.items);
+    return append(job, add, first->tick);
 }
 
 /// It holds from the journal's last row. If its account has too many, the oldest holds no longer.
@@ -169,34 +175,19 @@ static bool write_journal(writer *job)
 {
     const ep_commit *commit = job->commit;
     sqlite3_stmt *add =
-        prepare(job, "INSERT INTO journal VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7))");
+        reuse(job, "INSERT INTO journal VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7))");
     size_t next_receipt = 0;
     bool is_well = add != NULL && write_receipts(job, 0, &next_receipt);
     for (size_t next = 0; is_well && next < commit->entries.count;) {
-        is_well = write_entries(job, add, &next) && write_receipts(job, next, &next_receipt);
+        // A shot that has a receipt needs a row of its own for that to hold from.
+        size_t end = next_receipt < commit->receipts.count ? commit->receipts.items[next_receipt].entries - 1
+                                                           : commit->entries.count;
+        is_well = write_entries(job, add, &next, end) && write_receipts(job, next, &next_receipt);
     }
     sqlite3_bind_int64(add, HASH, (int64_t)commit->end.hash);
     sqlite3_bind_blob64(add, DIGESTS, commit->digests.items, commit->digests.count, SQLITE_STATIC);
     is_well = is_well && append(job, add, commit->end.tick);
-    sqlite3_finalize(add);
-    return is_well;
-}
-
-static bool write_events(const writer *job)
-{
-    sqlite3_stmt *add = prepare(
-        job, "INSERT INTO event VALUES (?1, ?2, ?3, nullif(?4, 0), ?5, checksum(?1, ?2, ?3, nullif(?4, 0), ?5))");
-    bool is_well = add != NULL;
-    for (size_t i = 0; is_well && i < job->commit->events.count; i++) {
-        const ep_journal_event *event = &job->commit->events.items[i];
-        sqlite3_bind_int64(add, 1, (int64_t)event->seq);
-        sqlite3_bind_int64(add, 2, event->tick);
-        sqlite3_bind_text(add, 3, event->kind, -1, SQLITE_STATIC);
-        sqlite3_bind_int64(add, 4, (int64_t)event->entity);
-        sqlite3_bind_text(add, 5, event->json, -1, SQLITE_STATIC);
-        is_well = insert(job, add);
-    }
-    sqlite3_finalize(add);
+    ep_db_release(job->store, add);
     return is_well;
 }
 
@@ -281,7 +272,7 @@ static bool write_commit(writer *job)
     int64_t head[COLUMNS] = {[GENERATOR] = EP_GENERATOR_VERSION};
     if (!(ep_store_is_empty(store)
               ? ep_db_migrate(store, job->error)
-              : ep_db_read_row(store, prepare(job, "SELECT " EP_WORLD_ROWS), head, COLUMNS, job->error))) {
+              : ep_db_read_row(store, reuse(job, "SELECT " EP_WORLD_ROWS), head, COLUMNS, job->error))) {
         return false;
     }
     // A commit can be reported as failed and yet have held, and then it must not be made twice.
@@ -289,13 +280,13 @@ static bool write_commit(writer *job)
         return true;
     }
     job->seq = store->failed_at = head[LAST_SEQ];
-    return write_events(job) && write_journal(job) && write_bans(job) &&
-           (!commit->has_checkpoint || write_checkpoint(job)) &&
-           ep_db_do(store,
-                    EP_DB_QUERY(store, HEAD, job->error,
-                                commit->fingerprint != 0 ? (int64_t)commit->fingerprint : head[FINGERPRINT],
-                                head[GENERATOR], job->seq),
-                    job->error);
+    if (!ep_write_events(store, commit, job->error) || !write_journal(job) || !write_bans(job) ||
+        (commit->has_checkpoint && !write_checkpoint(job))) {
+        return false;
+    }
+    const int64_t values[] = {commit->fingerprint != 0 ? (int64_t)commit->fingerprint : head[FINGERPRINT],
+                              head[GENERATOR], job->seq};
+    return ep_db_do(store, ep_db_reuse(store, HEAD, values, EP_COUNT(values), job->error), job->error);
 }
 
 bool ep_store_write(ep_store *store, const ep_commit *commit, ep_error *error)
@@ -306,7 +297,7 @@ bool ep_store_write(ep_store *store, const ep_commit *commit, ep_error *error)
     if (!ep_db_begin_writing(store, error) ||
         !ep_db_end_writing(store,
                            write_commit(&job) && ep_db_thin(store, error) &&
-                               ep_db_read_row(store, prepare(&job, SIZE), &size, 1, error),
+                               ep_db_read_row(store, reuse(&job, SIZE), &size, 1, error),
                            error)) {
         return false;
     }

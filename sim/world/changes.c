@@ -12,6 +12,13 @@ uint64_t ep_world_entity_hash(ep_world *world, ep_id entity)
     return found != NULL ? found->hash : 0;
 }
 
+ep_pending_changes ep_world_pending_changes(const ep_world *world)
+{
+    const ep_state *state = &world->state;
+    return (ep_pending_changes){.unhashed = state->unhashed.count,
+                                .unsaved = state->unsaved.count + state->shots.count};
+}
+
 const ep_id *ep_world_take_changes(ep_world *world, size_t *count)
 {
     ep_state *state = &world->state;

@@ -11,6 +11,13 @@ const ep_event *ep_world_peek_events(const ep_world *world, size_t *count);
 
 /// One entity's part of the world's hash, or 0 if it does not exist.
 uint64_t ep_world_entity_hash(ep_world *world, ep_id entity);
+
+/// What it would cost to take the world's hash, and to save its changes.
+typedef struct ep_pending_changes {
+    size_t unhashed, unsaved; ///< Entities. Each shot in flight counts as one that is unsaved.
+} ep_pending_changes;
+
+ep_pending_changes ep_world_pending_changes(const ep_world *world);
 /// The entities whose hash has changed since this was last called, in no order. They last until the next call on the
 /// world.
 const ep_id *ep_world_take_changes(ep_world *world, size_t *count);

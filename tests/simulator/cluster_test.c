@@ -128,7 +128,7 @@ static void store(simulated_cluster *run, simulated_node *node)
         ep_world_take_events(node->disk, &(size_t){0});
     }
     REQUIRE(status == EP_PLAY_AT_END, "a commit does not replay: %s", error.message);
-    REQUIRE(ep_world_hash(node->disk) == node->commit->end.hash, "a commit replays to another hash");
+    REQUIRE(!ep_differs_from_commit(node->disk, node->commit), "a commit replays to another hash");
     node->commit = NULL;
     take_census(run);
 }

@@ -12,10 +12,10 @@
 #include "sim/base/keyed_sort.h"
 #include "sim/base/text.h"
 #include "sim/query/armament.h"
+#include "sim/world/authority.h"
 #include "tools/bench/battlefield.h"
 #include "tools/bench/bench.h"
 #include "tools/bench/host.h"
-#include "sim/world/authority.h"
 
 enum {
     PLAYERS = 4016,

@@ -50,3 +50,18 @@ Test(json, what_is_not_json_or_would_be_misread_is_refused)
     EXPECT(ep_json_parse(deep, sizeof deep, &error) == NULL);
     EXPECT_TEXT(text_at(parsed("\"\\ud83d\\ude80\\n\""), ""), "🚀\n");
 }
+
+Test(json, text_is_escaped_and_laid_out_as_cjson_does_it)
+{
+    char every_byte[256] = {0};
+    for (int i = 1; i < 256; i++) {
+        every_byte[i - 1] = (char)i;
+    }
+    cJSON *json = cJSON_Parse("{\"a\": [], \"b\": {}, \"c\": [true, false, null, [\"\", {\"d\": 7}]]}");
+    cJSON_AddStringToObject(json, every_byte, every_byte);
+    char *wanted = cJSON_PrintUnformatted(json);
+    char *text = ep_json_finish(json);
+    EXPECT_TEXT(text, wanted);
+    free(text);
+    free(wanted);
+}
