@@ -2,9 +2,10 @@ ARG BASE=debian:12-slim
 
 FROM $BASE AS build
 COPY tools/setup tools/packages /source/tools/
-RUN /source/tools/setup build && /source/tools/setup commands npm
+RUN /source/tools/setup build && /source/tools/setup only wasm && /source/tools/setup commands npm
 COPY . /source
-RUN /source/tools/npm-install tools/viewer build \
+# The wasm is what the viewer predicts with.
+RUN /source/tools/npm-install tools/viewer build && /source/tools/build-client wasm \
     && /source/tools/build build --buildtype=release && strip /source/build/epicycle
 
 FROM $BASE
