@@ -14,7 +14,7 @@ from corvette_fairing import build_fittings, build_shell  # noqa: E402
 from glb import Model, light, paint  # noqa: E402
 from solids import box, loft, mirrored, rectangle, tube  # noqa: E402
 
-SKIN, TRIM, DARK, METAL = paint("#cfd4da", plates=1.7), paint("#1f6f8f"), paint("#272c33"), paint("#727a84")
+SKIN, TRIM, DARK, METAL = paint("#cfd4da", plates=1.1), paint("#1f6f8f"), paint("#272c33"), paint("#727a84")
 DECK, HAZARD, CUSHION = paint("#454d58", plates=1), paint("#e0a81e"), paint("#c85a28")
 RUST, SOOT = paint("#a3301f", plates=1.2), paint("#4a4644", plates=1.2)
 LAMP, GUIDE, SCREEN, EMBER = light("#fff3dd"), light("#2f93ad"), light("#0b2530"), light("#ff5a2a")
@@ -122,7 +122,7 @@ def build_lift(model):
     model.add("STOP_lift_hold", at=(0, HOLD, middle))
     model.add("STOP_lift_bridge", at=(0, BRIDGE, middle))
     model.add("Rails", mirrored(box((1.2, HOLD, SHAFT_FORE), (1.3, 0, SHAFT_FORE + 0.008))), GUIDE)
-    arrow = [(-0.5, -1.3), (0.5, -1.3), (0, -0.6)]
+    arrow = [(-0.35, -0.75), (0.35, -0.75), (0, -0.3)]
     model.add("Arrow", loft(*([(x, y, z) for x, y in arrow] for z in (SHAFT_FORE, SHAFT_FORE + 0.008))), GUIDE)
 
 

@@ -7,6 +7,8 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
 ) {
   const node = document.createElement(tag);
   if (className) node.className = className;
+  // A screen reader would otherwise read out each change of a running figure.
+  if (tag === 'output') node.ariaLive = 'off';
   node.append(...children);
   return node;
 }
