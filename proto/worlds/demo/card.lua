@@ -5,7 +5,8 @@ local card = {}
 
 -- Those that are `on_foot` come in a row, so to reach one is to have passed those before it.
 local GOALS = {
-  {name = "ship", text = "Get a ship", points = 0, hint = "A corvette of your own is yours for the asking."},
+  {name = "ship", text = "Get a ship", points = 0,
+   hint = "Take a corvette of your own on a patrol. Or hold [W] to walk up the ramp of the shuttle, and roam."},
   {name = "board", text = "Board it", points = 10, on_foot = true,
    hint = "Hold [W] to walk up its ramp. [Shift] runs."},
   {name = "lift", text = "Take the lift", points = 20, on_foot = true,
@@ -13,7 +14,7 @@ local GOALS = {
   {name = "seat", text = "Take the controls", points = 20, on_foot = true,
    hint = "Walk forward to the middle seat, and press [F]."},
   {name = "dock", text = "Dock at the station", points = 200, action = "game.fly_to_station",
-   hint = "Let the autopilot fly you there, or fly by hand."},
+   hint = "Let the autopilot fly you there, or hold [Space] to lift off and fly by hand."},
   {name = "raider", text = "Shoot a raider", points = 300, action = "game.hunt",
    hint = "A raider lurks near the station, and it shoots back."},
   {name = "kill_cam", text = "Watch the kill-cam", points = 50, action = "game.land_at_pad",
@@ -76,14 +77,14 @@ end
 
 function card.of(player)
   local hint, suggested = next_step(player)
-  local is_on_patrol = player.ship ~= nil and (player.raider ~= nil or not player.is_roaming)
   local goals = {}
   for index, goal in ipairs(GOALS) do
     goals[index] = {text = goal.text, done = player.done[goal.name] or false, current = goal == next_goal(player)}
   end
   return {
     entity = player.avatar, score = player.score, best = player.best, goals = goals, hint = hint, news = player.news,
-    guides = suggested == "game.start_again" or is_on_patrol, actions = actions_of(player, suggested),
+    guides = suggested == "game.start_again" or player.raider ~= nil or not player.is_roaming,
+    actions = actions_of(player, suggested),
   }
 end
 

@@ -10,7 +10,7 @@ local HEALTH = 100
 -- In seconds: how often it steers, how long it holds its fire, and when it gives up.
 local BEAT, GRACE, PATIENCE = 1, 10, 180
 -- In metres: where it flies from its prey, the radius of its weaving, its aim's error, and the range that ends a hunt.
-local ABOVE, AHEAD, WEAVE, SCATTER, ESCAPE = 120, 200, 70, 7, 5000
+local ABOVE, AHEAD, WEAVE, SCATTER, ESCAPE = 40, 100, 35, 9, 5000
 local WEAVE_RATE = 0.25
 -- Of the stick, for each metre and each metre a second that it is out.
 local STIFFNESS, DAMPING = 0.008, 0.04

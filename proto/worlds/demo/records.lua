@@ -18,6 +18,10 @@ function records.now()
   return call("world.get", {}).time
 end
 
+function records.is_ground(frame)
+  return frame:find("^sf:") ~= nil
+end
+
 function records.player(account)
   return account and get("player/" .. account)
 end
@@ -54,6 +58,7 @@ function records.enrol(caller)
   local player = records.player(caller.account) or {account = caller.account, score = 0, best = 0, done = {}}
   local own = caller.entity and call("entity.get", {entity = caller.entity})
   records.give(player, "avatar", own and own.character and own.id or nil)
+  if own and not player.berth and not records.is_ground(own.frame) then player.is_roaming = true end
   return player
 end
 

@@ -108,7 +108,7 @@ function ships.start_again(player)
   local is_too_soon = player.started_at and now < player.started_at + SHORTEST_LIFE
   if not is_too_soon then
     player.started_at = now
-    call("entity.remove", {entity = put(player.account)})
+    if player.avatar then call("entity.remove", {entity = call("player.spawn", {account = player.account}).id}) end
   end
   if player.berth and not (is_too_soon and player.ship and not player.done.board) then ships.renew(player) end
   records.give(player, "avatar", put(player.account, player.berth and berths.place(player.berth, START_BEHIND)))

@@ -53,6 +53,8 @@ local function fly(player, leg)
   })[leg]
   order.entity = player.ship
   if leg == "dock" then clear_a_port() end
+  -- With the autopilot on, the next two would count as a pilot's taking over.
+  call("autopilot.set", {entity = player.ship, mode = "none"})
   call("entity.control", {entity = player.ship, thrust = {0, 0, 0}, torque = {0, 0, 0}})
   call("maneuver.cancel", {entity = player.ship})
   local is_set, why = try_call("autopilot.set", order)
@@ -128,23 +130,22 @@ local function reach(player, goal)
   return is_new
 end
 
--- A player who flies by hand, or leaves their ship for somewhere else, is left to the viewer's own coach.
+-- A player who flies by hand, or goes anywhere but the ground and their ship, is left to the viewer's own coach.
 local function roam(player)
   local is_new = not player.is_roaming
   player.is_roaming = true
   return is_new
 end
 
-follow("avatar", "frame_changed", function(player, event)
-  if not player.ship then return false end
-  if event.to == "i:" .. player.ship then
-    player.is_stranded, player.is_roaming = nil, player.done.seat and player.is_roaming
-    card.achieve(player, "board")
-    return true
-  end
-  local is_on_the_ground = event.to:find("^sf:")
-  return not is_on_the_ground and roam(player)
-end)
+local function move(player, event)
+  if not player.ship or event.to ~= "i:" .. player.ship then return not records.is_ground(event.to) and roam(player) end
+  player.is_stranded, player.is_roaming = nil, player.done.seat and player.is_roaming
+  card.achieve(player, "board")
+  return true
+end
+
+follow("avatar", "frame_changed", move)
+follow("avatar", "teleported", move)
 
 for _, departure in ipairs {"lifted_off", "undocked"} do
   follow("ship", departure, function(player) return not player.leg and roam(player) end)

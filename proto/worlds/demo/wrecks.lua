@@ -82,7 +82,13 @@ local LOSSES = {
   raider = function(player, event, fate, record)
     local is_own_kill = record.shot_by == player.account
     if is_own_kill then card.achieve(player, "raider") end
-    if player.ship then
+    local ship = player.ship and try_call("entity.get", {entity = player.ship})
+    if ship then
+      -- A ship that was following it round would otherwise go on turning.
+      local hold = (ship.controls or {}).hold or "none"
+      if is_own_kill and not ship.autopilot and (hold == "target" or hold == "none") then
+        call("entity.control", {entity = ship.id, hold = "surface_up"})
+      end
       player.news = {text = is_own_kill and "You shot the raider down." or ("The raider %s."):format(fate)}
       grant_kill_cam(player.account, event.entity)
     end

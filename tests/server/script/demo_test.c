@@ -1,4 +1,5 @@
 // The rules of the demo's game, which are in proto/worlds/demo/.
+#include <signal.h>
 #include <string.h>
 
 #include "sim/base/text.h"
@@ -183,6 +184,49 @@ Test(demo, a_patrol_is_walked_flown_fought_and_landed)
     act(place, "eve", "start_again");
     EXPECT_EQUAL(score_of(place, "eve"), 0);
     EXPECT_EQUAL(number_at(act(place, "eve", "card"), "best"), 1000);
+}
+
+Test(demo, a_second_order_replaces_the_first_and_a_pilot_who_takes_over_is_told_so)
+{
+    test_world *place = open_bundled("demo");
+    const char *ship = seat_in_orbit(place, "eve", 0);
+    act(place, "eve", "fly_to_station");
+    run_for(place, 1);
+    act(place, "eve", "land_at_pad");
+    run_for(place, 1);
+    EXPECT_TEXT(on_card(place, "eve", "hint"), "The autopilot is on its way to the pad.");
+    call(place, "entity.control", "'entity': '%s', 'thrust': [0, 0, -1]", ship);
+    EXPECT_TEXT(on_card(place, "eve", "news.text"), "You have taken over from the autopilot.");
+    EXPECT(cJSON_IsFalse(json_at(act(place, "eve", "card"), "guides")));
+}
+
+Test(demo, a_lift_that_leaves_without_its_rider_scores_nothing_and_says_what_to_do)
+{
+    test_world *place = open_bundled("demo");
+    act(place, "eve", "get_ship");
+    walk_ahead(place, avatar_of(place, "eve"), 3);
+    call(place, "part.move", "'entity': '%s', 'part': 'lift', 'stop': 'bridge'", ship_of(place, "eve"));
+    await_event(place, "part_arrived", 3);
+    EXPECT_CONTAINS(on_card(place, "eve", "news.text"), "without you");
+    walk_ahead(place, avatar_of(place, "eve"), 3);
+    call(place, "part.move", "'entity': '%s', 'part': 'lift', 'stop': 'hold'", ship_of(place, "eve"));
+    await_event(place, "part_blocked", 3);
+    EXPECT_CONTAINS(on_card(place, "eve", "news.text"), "in the lift's way");
+    EXPECT_EQUAL(score_of(place, "eve"), 10);
+}
+
+Test(demo, a_save_of_the_first_demo_resumes_under_its_name_and_can_be_given_the_game, .init = enter_sandbox)
+{
+    output_of("epicycle run " SOURCE_ROOT "/tests/fixtures/first-demo.json --for 1 --save world.db");
+    server *host = start_server("demo --warp 0");
+    EXPECT_EQUAL(count_at(ask(connect_as(host, "admin", false), "data.list", " "), "entries"), 0);
+    EXPECT_EQUAL(stop_server(host, SIGTERM), 0);
+    host = start_server("demo --update --warp 0");
+    ep_client *player = connect_as(host, "player", false);
+    ask(player, "action.call", "'name': 'game.get_ship'");
+    EXPECT_EQUAL(count_at(ask(player, "entity.list", "'class': 'corvette'"), "entities"), 1);
+    EXPECT_EQUAL(stop_server(host, SIGTERM), 0);
+    output_of("epicycle replay world.db --verify");
 }
 
 Test(demo, a_crash_is_told_with_its_speed_and_the_ship_comes_back)

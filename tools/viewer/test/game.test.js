@@ -17,7 +17,7 @@ async function runAheadUntil(visitor, selector, wanted) {
 async function boardAndSit(eve) {
   await runAheadUntil(eve, '#flight', /Position[^,]*, -1\.\d, -3\.\d m/);
   await eve.sees('#guide', 'press G');
-  await eve.photograph('game-3-hold');
+
   await eve.sees('#prompt', 'Move lift to bridge');
   await eve.page.keyboard.press('g');
   await eve.sees('#guide', 'Take the controls');
@@ -33,13 +33,15 @@ async function fastForwardUntil(eve, wanted) {
   await until(`the guide says ${wanted}`, async () => (await eve.read('#guide')).includes(wanted), 200000);
 }
 
+const hasPlayed = ({ page }, share) =>
+  until('the kill-cam plays', async () => Number(await page.getAttribute('#kill-cam-progress', 'value')) > share);
+
 const isInRealTime = (trip) => until('the warp ends', () => ask(trip, 'world.get').warp === 1);
 
 const STEPS = {
   async 'a newcomer is offered a ship, and is put behind it'(trip) {
     const eve = (trip.eve = await arrive(trip, 'admin', 'eve'));
     await eve.sees('#game', /Raider patrol.*0 points.*Get a ship/s);
-    await eve.photograph('game-1-start');
     await eve.page.keyboard.press('n');
     await eve.sees('#guide', 'Hold W to walk up its ramp');
     assert.equal(await eve.read('#coach'), '');
@@ -49,7 +51,6 @@ const STEPS = {
   async 'she boards, takes the lift and sits, and each scores'({ eve }) {
     await boardAndSit(eve);
     await eve.sees('#score', '50 points');
-    await eve.photograph('game-4-bridge');
   },
 
   async 'the autopilot docks her at the station, and the clock is back at real time'(trip) {
@@ -87,7 +88,7 @@ const STEPS = {
     await eve.sees('#prompt', 'Watch the kill-cam');
     await eve.page.keyboard.press('p');
     await eve.sees('#kill-cam', 'Back to the game');
-    await eve.page.waitForFunction("document.getElementById('kill-cam-progress').value > 0.35");
+    await hasPlayed(eve, 0.35);
     await eve.photograph('game-7-kill-cam');
     await eve.sees('#score', '600 points');
     await eve.sees('#motion', 'seated');
@@ -120,8 +121,9 @@ const STEPS = {
     await eve.photograph('game-9-crash');
     await eve.sees('#prompt', 'Watch the kill-cam');
     await eve.page.keyboard.press('p');
-    await eve.page.waitForFunction("document.getElementById('kill-cam-progress').value > 0");
-    await eve.click('Back to the game');
+    await hasPlayed(eve, 0.3);
+    await eve.photograph('game-crash-cam');
+    await eve.page.keyboard.press('p');
     await eve.sees('#guide', 'Start again');
   },
 

@@ -18,7 +18,7 @@ const STEPS = {
     await eve.sees('#chain', /universe.*Sun.*Earth.*Earth\/fixed.*the ground/);
     await eve.sees('#local-speed', /^0\.0 m\/s$/);
     await eve.sees('#system-speed', /^(29|30)\.\d\d km\/s$/);
-    await eve.sees('#coach', 'Hold W to walk up the ramp');
+    await eve.sees('#guide', 'hold W to walk up the ramp');
     assert.equal(await eve.page.getAttribute('#picture', 'data-depth'), 'reversed');
     await eve.hasTerrain();
     await eve.photograph('1-pad');

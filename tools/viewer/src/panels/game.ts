@@ -42,7 +42,7 @@ export class GamePanels {
     byId('game').hidden = !card;
     if (card?.news !== this.news.text) this.news = { text: card?.news ?? '', at: now };
     const hasNews = this.news.text !== '' && now < this.news.at + NEWS_MS;
-    const isOnTop = (isGuiding && this.session.view === 'person') || hasNews;
+    const isOnTop = (isGuiding && (this.session.view === 'person' || card.isNewsBad)) || hasNews;
     byId('guide').hidden = !isOnTop;
     this.showHealth(moment);
     if (!card) return;
