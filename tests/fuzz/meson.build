@@ -7,6 +7,7 @@ fuzz_sources = files(
   'directory.c',
   'frame_id.c',
   'http.c',
+  'journal.c',
   'jwks.c',
   'letter.c',
   'model.c',

@@ -10,9 +10,10 @@
 #include "tests/support/health.h"
 
 const fuzz_target *const fuzz_targets[] = {
-    &checkpoint_target, &datagram_target, &definition_target, &directory_target,  &frame_id_target,
-    &http_target,       &jwks_target,     &letter_target,     &model_target,      &rpc_target,
-    &script_target,     &snapshot_target, &token_target,      &world_file_target, NULL,
+    &checkpoint_target, &datagram_target, &definition_target, &directory_target,
+    &frame_id_target,   &http_target,     &journal_target,    &jwks_target,
+    &letter_target,     &model_target,    &rpc_target,        &script_target,
+    &snapshot_target,   &token_target,    &world_file_target, NULL,
 };
 
 static const char MARKER[] = "\n--\n";

@@ -17,8 +17,8 @@ typedef struct fuzz_target {
 } fuzz_target;
 
 extern const fuzz_target checkpoint_target, datagram_target, definition_target, directory_target, frame_id_target,
-    http_target, jwks_target, letter_target, model_target, rpc_target, script_target, snapshot_target, token_target,
-    world_file_target;
+    http_target, journal_target, jwks_target, letter_target, model_target, rpc_target, script_target, snapshot_target,
+    token_target, world_file_target;
 
 /// Ends in NULL.
 extern const fuzz_target *const fuzz_targets[];
