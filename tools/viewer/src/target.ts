@@ -1,6 +1,6 @@
 // The ship that a pilot or a spacewalker steers by, and the way into it.
-import { distance, subtract, ZERO } from 'epicycle-client';
-import type { EntityState, Moment, Place, Pose } from 'epicycle-client';
+import { distance, Moment, subtract, ZERO } from 'epicycle-client';
+import type { EntityState, Place, Pose } from 'epicycle-client';
 import { isHull, nearest, pointIn, separation } from './whereabouts.js';
 
 /** Metres within which a ship stands in for a target that nobody has set. */
@@ -19,6 +19,20 @@ export function relativeTo(moment: Moment, own: Place, place: Place): Pose | und
   if (!pose) return undefined;
   const [position, velocity] = [subtract(pose.position, own.pose.position), subtract(pose.velocity, own.pose.velocity)];
   return { ...pose, position, velocity };
+}
+
+/**
+ * The same of a ship, as of the server's last word. A picture carries what is under thrust along a straight line, which in
+ * orbit is metres a second out within half a second of a late packet.
+ */
+export function motionOf(moment: Moment, own: EntityState, ship: EntityState): Pose | undefined {
+  const { replica } = moment;
+  const samples = [own, ship].flatMap(({ facts }) => replica.entities.get(facts.id)?.samples.at(-1) ?? []);
+  const ticks = samples.filter(({ motion }) => motion === 'flying').map(({ tick }) => tick);
+  const then = ticks.length > 0 ? new Moment(replica, Math.max(...ticks)) : moment;
+  const [ownThen, shipThen] = [then.entity(own.facts.id), then.entity(ship.facts.id)];
+  // The prediction may have taken it through a door already.
+  return ownThen?.frame === own.frame && shipThen ? relativeTo(then, ownThen, shipThen) : relativeTo(moment, own, ship);
 }
 
 export interface Entrance {

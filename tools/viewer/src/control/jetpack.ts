@@ -2,29 +2,32 @@
 import { conjugate, length, rotate, scale, ZERO } from 'epicycle-client';
 import type { EntityState, Moment, Quat, Vec3 } from 'epicycle-client';
 import type { Session } from '../session.js';
-import { relativeTo } from '../target.js';
-import { hullAround, originOf } from '../whereabouts.js';
+import { motionOf } from '../target.js';
+import { hullAround } from '../whereabouts.js';
 
-/** Wall-clock seconds over which the brake takes out the last of a drift. It must be well over the round trip. */
-const BRAKE_LAG = 0.6;
+/** The brake takes out the last of a drift over this many seconds, or this many times its own delay if that is more. */
+const BRAKE_LAG = 0.5;
+const DELAYS = 2;
 /** Metres per second that count as stopped. */
 const STILL = 0.01;
 /** An attitude is a command, which costs the server more than an input does. */
 const TURN_PERIOD_MS = 80;
 
-/** The thrust that brings someone to rest beside `ship`, or in their cabin, along the axes of `facing`. */
+/**
+ * The thrust that brings someone to rest beside `ship`, or in their cabin, along the axes of `facing`. `delay` is the
+ * world time that it may take for a change of thrust to be seen and answered.
+ */
 export function braking(
   moment: Moment,
   own: EntityState,
   ship: EntityState | undefined,
   facing: Quat,
-  warp: number,
+  delay: number,
 ): Vec3 {
-  const anchor = hullAround(moment, own) ? originOf(own.frame) : ship;
-  const drift = anchor && relativeTo(moment, own, anchor)?.velocity;
+  const drift = hullAround(moment, own) ? scale(own.pose.velocity, -1) : ship && motionOf(moment, own, ship)?.velocity;
   const { thrust, mass } = own.class ?? {};
   if (!drift || !thrust || !mass || length(drift) < STILL) return ZERO;
-  const [x, y, z] = scale(rotate(conjugate(facing), drift), mass / (BRAKE_LAG * Math.max(warp, 1)));
+  const [x, y, z] = scale(rotate(conjugate(facing), drift), mass / Math.max(BRAKE_LAG, DELAYS * delay));
   const stick: Vec3 = [x / (thrust[0] || Infinity), y / (thrust[1] || Infinity), z / (thrust[2] || Infinity)];
   return scale(stick, 1 / Math.max(...stick.map(Math.abs), 1));
 }

@@ -19,12 +19,14 @@ import {
   unit,
 } from 'epicycle-client';
 import type { EntityState, Moment, Place, Quat, Vec3 } from 'epicycle-client';
-import { helmOf, hullAround, isHull, isWeightless } from '../whereabouts.js';
+import { helmOf, hullAround, isHull, isWeightless, separation } from '../whereabouts.js';
 
 const UP: Vec3 = [0, 1, 0];
 /** Heights of the eyes over a character's centre, as shares of its height. */
 const EYES = { standing: 0.4, seated: 0.22 };
 const SETTLE_MS = 500;
+/** Metres, beyond a second of its own motion, by which only a teleport moves an entity between two pictures. */
+const LEAP = 20;
 const CHASE_DIP_DEG = 12;
 
 /** The least turn that takes +Y to `up`. */
@@ -51,6 +53,7 @@ export class Look {
   /** With no weight there is no up: the view is turned about its own axes, and the two angles stay 0. */
   private isFree = false;
   private stance = '';
+  private last?: Place;
   private base = IDENTITY;
   /** What is left of the last jump in the view, which eases away. */
   private slack = IDENTITY;
@@ -100,14 +103,14 @@ export class Look {
     const stance = `${entity.facts.id} ${isFixed ? 'fixed' : entity.frame}`;
     this.isFree = !isFixed && isWeightless(moment, entity);
     if (stance !== this.stance) {
-      const isSame = this.stance.startsWith(`${entity.facts.id} `);
+      const isSame = this.stance.startsWith(`${entity.facts.id} `) && !this.hasLeapt(moment, entity);
       const was = { frame: this.frame, pose: { ...ORIGIN, orientation: this.orientation() } };
       const { orientation } = (isSame ? moment.reframe(was, entity.frame) : undefined) ?? entity.pose;
       if (this.isFree) this.rebase(orientation, orientation, true);
       else this.rebase(isFixed ? entity.pose.orientation : footing(moment, entity), orientation, isFixed);
     }
     if (!this.isFree) this.base = isFixed ? entity.pose.orientation : footing(moment, entity);
-    [this.stance, this.frame] = [stance, entity.frame];
+    [this.stance, this.frame, this.last] = [stance, entity.frame, entity];
   }
 
   /** At the entity's eyes, or else behind it or the hull that it flies. */
@@ -125,6 +128,11 @@ export class Look {
     const raised = multiply(orientation, fromEuler([-CHASE_DIP_DEG, 0, 0]));
     const position = add(centre.position, rotate(raised, [0, 0, back]));
     return { frame: entity.frame, pose: { ...ORIGIN, position, orientation: raised } };
+  }
+
+  /** The picture can show a teleport before its event comes, and the old heading must not be sent to the new place. */
+  private hasLeapt(moment: Moment, entity: EntityState): boolean {
+    return !this.last || separation(moment, this.last, entity) > LEAP + length(this.last.pose.velocity);
   }
 
   private spin(angles: Vec3): void {

@@ -19,6 +19,9 @@ const TOUCHDOWN = 0.035;
 const FULL_AHEAD: Vec3 = [0, 0, -1];
 /** Seconds by which the server may be ahead of the picture. */
 const LEAD = 0.3;
+/** The share of a stall that is remembered from one step to the next. */
+const STALL_KEPT = 0.97;
+const LONGEST_STALL_MS = 1000;
 
 export function gaitOf(moment: Moment, entity: EntityState): Gait {
   if (helmOf(moment, entity)) return 'piloting';
@@ -44,6 +47,8 @@ export class Sticks {
   private readonly sent = new Map<string, string>();
   private readonly turner: Turner;
   private steppedAt = 0;
+  /** The longest that the page has lately gone between two steps. A slow picture makes it long. */
+  private stallMs = 0;
 
   constructor(
     private readonly session: Session,
@@ -61,6 +66,7 @@ export class Sticks {
 
   step(moment: Moment, now: number, pressed?: string): void {
     const degrees = (Math.min(now - this.steppedAt, 250) / 1000) * TURN_DEG_PER_S;
+    this.stallMs = Math.min(Math.max(now - this.steppedAt, STALL_KEPT * this.stallMs), LONGEST_STALL_MS);
     this.steppedAt = now;
     const own = this.session.mayPlay ? moment.entity(this.session.own ?? '') : undefined;
     const helm = own && helmOf(moment, own);
@@ -122,8 +128,9 @@ export class Sticks {
     this.look.rollBy(degrees * this.axis('KeyE', 'KeyQ'));
     if (isBraking && deck) this.look.rightTo(rotate(deck.orientation, [0, 1, 0]), degrees);
     if (this.isAimed(moment, own)) this.turner.turn(entity, this.look.angles(), now);
+    const { roundTripMs, warp } = this.session.client.clock;
     const thrust: Vec3 = isBraking
-      ? braking(moment, own, ship, fromEuler(this.look.angles()), this.session.client.clock.warp)
+      ? braking(moment, own, ship, fromEuler(this.look.angles()), ((this.stallMs + roundTripMs) / 1000) * warp)
       : [this.axis('KeyA', 'KeyD'), this.axis('KeyC', 'Space'), this.axis('KeyW', 'KeyS')];
     this.send('legs', { entity, move: ZERO });
     this.send('jetpack', { entity, thrust });

@@ -2,7 +2,7 @@
 import { dot, length, rotate, unit } from 'epicycle-client';
 import type { EntityState, Moment } from 'epicycle-client';
 import { metres, speed } from '../format.js';
-import { entranceOf, relativeTo } from '../target.js';
+import { entranceOf, motionOf, relativeTo } from '../target.js';
 import { entityName, frameName, hullAround, isWeightless, nearest, separation } from '../whereabouts.js';
 import type { Lesson } from './lesson.js';
 
@@ -24,7 +24,7 @@ function paceOf(moment: Moment, own: EntityState): string {
 
 function wayBack(moment: Moment, own: EntityState, ship: EntityState): string {
   const entrance = entranceOf(moment, own, ship);
-  const [hull, door] = [relativeTo(moment, own, ship), relativeTo(moment, own, entrance.place)];
+  const [hull, door] = [motionOf(moment, own, ship), relativeTo(moment, own, entrance.place)];
   if (!hull || !door) return '';
   const range = length(door.position);
   const pace = length(hull.velocity);

@@ -158,7 +158,7 @@ export function ascent(cockpit: Cockpit): Lesson {
       return { title, ...cutThrust('Your path now clears the air and the ground all the way round.') };
     const meaning =
       'You will stay up with no thrust. On the map, the autopilot can take you to another ship or to a pad.';
-    return { title, meaning, next: '[N] teaches the way down, [M] opens the map, and [F] stands you up.' };
+    return { title, meaning, next: '[Y] teaches the way down, [M] opens the map, and [F] stands you up.' };
   }
   if (isLofted(cockpit)) {
     const top = Number.isFinite(peak(readings)) ? `to ${metres(peak(readings))}` : 'away for good';

@@ -13,6 +13,8 @@ export const LEGS = ['#5fe0f5', '#ffb454', '#f08ad8', '#9be37a'] as const;
 const DASHES = [7, 6];
 /** Pixels. An orbit that is smaller on the screen has no room for labels. */
 const SPECK = 9;
+/** Metres per second. A transfer has burns that are smaller, only to make its arrival exact. */
+const TRIM = 0.05;
 
 export const within = (frame: Pose, point: Vec3): Vec3 => add(frame.position, rotate(frame.orientation, point));
 
@@ -127,9 +129,9 @@ export class PathDrawing {
     const note = `in ${duration(segment.end_time - time)}`;
     const put = (kind: Label['kind'], colour: string, text: string, point = within(frame, segment.end_position)) =>
       this.mark(point, { key, text, note, kind, colour });
-    const burn = isProposed ? 'Planned burn' : 'Burn';
-    if (segment.end === 'burn')
-      put('burn', '#ffb454', next ? `${burn} ${speed(distance(next.velocity, segment.end_velocity))}` : burn);
+    const size = next && distance(next.velocity, segment.end_velocity);
+    const burn = `${isProposed ? 'Planned burn' : 'Burn'}${size === undefined ? '' : ` ${speed(size)}`}`;
+    if (segment.end === 'burn') put('burn', '#ffb454', size !== undefined && size < TRIM ? 'Trim' : burn);
     if (segment.end === 'descent') put('point', '#ff7a6b', 'Descent');
     if (segment.end !== 'frame_change' || !next) return;
     if (replica.frames.get(next.frame)?.parent === segment.frame)

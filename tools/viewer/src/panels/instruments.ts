@@ -4,7 +4,7 @@ import type { EntityState, Moment } from 'epicycle-client';
 import { metres, number, speed, words } from '../format.js';
 import type { Readings } from '../readings.js';
 import type { Session } from '../session.js';
-import { relativeTo } from '../target.js';
+import { motionOf } from '../target.js';
 import type { Telemetry } from '../telemetry.js';
 import { entityName } from '../whereabouts.js';
 import { byId, setText, showFacts } from './dom.js';
@@ -34,7 +34,7 @@ export function showInstruments(session: Session, telemetry: Telemetry, moment: 
 }
 
 function showHorizon(readings: Readings | undefined): void {
-  byId('attitude').hidden = !readings;
+  byId('attitude').toggleAttribute('hidden', !readings);
   if (!readings) return;
   const { pitchDeg, bankDeg } = readings;
   byId('horizon').style.transform = `rotate(${-bankDeg}deg) translateY(${pitchDeg * PIXELS_A_DEGREE}px)`;
@@ -49,7 +49,7 @@ function motionFacts({ pitchDeg, bankDeg, verticalSpeed, groundSpeed }: Readings
 }
 
 function targetFacts(moment: Moment, craft: EntityState, target: EntityState | undefined): Fact[] {
-  const seen = target && relativeTo(moment, craft, target);
+  const seen = target && motionOf(moment, craft, target);
   if (!seen) return [];
   return [
     [entityName(target.facts), metres(length(seen.position))],

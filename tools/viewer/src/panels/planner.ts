@@ -26,6 +26,10 @@ interface Offer extends Plan {
   standoff?: number;
 }
 
+function departureOf({ maneuvers: [first], arrival_time }: Plan): number {
+  return (typeof first?.trigger === 'object' ? first.trigger.time : undefined) ?? arrival_time;
+}
+
 export class Planner {
   /** The burns of the plan that is on offer. */
   proposal?: Proposal;
@@ -53,8 +57,7 @@ export class Planner {
   show(moment: Moment, craft: EntityState): void {
     if (craft.facts.id !== this.craft) this.offer(undefined);
     this.craft = craft.facts.id;
-    const trigger = this.plan?.maneuvers[0]?.trigger;
-    const isLate = typeof trigger === 'object' && trigger.time !== undefined && trigger.time <= moment.time;
+    const isLate = this.plan && departureOf(this.plan) <= moment.time;
     const isStale = isLate || craft.motion !== 'coasting' || this.queueText() !== this.plannedAfter;
     if (this.plan && isStale) this.withdraw();
     this.listSpheres(moment);
@@ -176,7 +179,8 @@ export class Planner {
     const warnings = plan.warnings.map(({ message }) => this.session.explain({ message }));
     const left = this.deltaVLeft(craft);
     if (left < plan.delta_v) warnings.push(`The ship has propellant for only ${speed(left)}.`);
-    const arrival = `Arrives in ${duration(plan.arrival_time - moment.time)}${standoff}${miss}.`;
+    const [leaves, arrives] = [departureOf(plan), plan.arrival_time].map((time) => duration(time - moment.time));
+    const arrival = `${leaves === arrives ? '' : `Leaves in ${leaves}. `}Arrives in ${arrives}${standoff}${miss}.`;
     return [`${burns}.`, arrival, ...warnings.map((text) => `Warning: ${text}`)].join(' ');
   }
 
