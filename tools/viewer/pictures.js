@@ -7,12 +7,13 @@ import { Server, until } from '../../proto/js/test/server.js';
 process.env.VIEWER_QUALITY = 'high';
 const { arrive, ask } = await import('./test/trip.js');
 const { launch } = await import('./test/visitor.js');
-const { drag, follow, longitudeOfNoon, pauseAfter, putOver } = await import('./test/staging.js');
+const { drag, follow, longitudeOfNoon, pauseAfter, putOver, takeTheHelm } = await import('./test/staging.js');
 
 const VIEWPORT = { width: 1440, height: 810 };
 /** The scene is set in a small window, since every picture on the way there is drawn too. */
 const REHEARSAL = { width: 700, height: 400 };
 const JPEG_QUALITY = 84;
+const DAYSIDE = { altitude: 420e3, true_anomaly_deg: 140 };
 
 const spawn = (trip, params) => ask(trip, 'entity.spawn', params).id;
 
@@ -37,11 +38,12 @@ const SCENES = {
 
   async fight(trip) {
     spawn(trip, { name: 'ship', class: 'corvette', frame: 'Earth', orbit: { altitude: 4e5 } });
-    const over = { body: 'Earth', latitude_deg: 8, longitude_deg: longitudeOfNoon(trip, 'Earth') + 58, yaw_deg: 10 };
+    const over = { body: 'Earth', latitude_deg: 10, longitude_deg: longitudeOfNoon(trip, 'Earth') - 50, yaw_deg: 180 };
     putOver(trip, 'ship', over, 3e5);
+    ask(trip, 'door.set', { entity: 'ship', door: 'ramp', open: false });
     const raider = { class: 'raider', frame: 'ship/interior' };
     spawn(trip, { ...raider, name: 'first', position: [-3, 3, -85] });
-    spawn(trip, { ...raider, name: 'second', position: [40, 13, -22], rotation_deg: [-8, 75, 35] });
+    spawn(trip, { ...raider, name: 'second', position: [44, 14, -30], rotation_deg: [-5, 112, 40] });
     const root = await arrive(trip, 'admin', 'root', { viewport: REHEARSAL });
     await follow(root, 'ship');
     await drag(root, -40, -5, -2);
@@ -56,12 +58,40 @@ const SCENES = {
     return root;
   },
 
+  async bridge(trip) {
+    ask(trip, 'warp.set', { rate: 1 });
+    const yuri = await arrive(trip, 'player', 'yuri', { name: 'Yuri', viewport: REHEARSAL });
+    const entity = await takeTheHelm(trip, yuri, 'yuri');
+    ask(trip, 'entity.teleport', { entity: 'station', frame: 'Earth', orbit: DAYSIDE });
+    await pauseAfter(trip, 0.3);
+    ask(trip, 'entity.teleport', {
+      entity,
+      frame: 'station/interior',
+      position: [38, 34, 85],
+      rotation_deg: [-22, 24, 0],
+    });
+    await yuri.sees('#instruments', 'station');
+    await pauseAfter(trip, 1);
+    return yuri;
+  },
+
+  async map(trip) {
+    const root = await arrive(trip, 'admin', 'root', { name: 'Flight', viewport: VIEWPORT });
+    await root.click('Map');
+    ask(trip, 'warp.set', { rate: 1e4, until: 12000 });
+    await until('the courier is on its way', () => ask(trip, 'world.get').time >= 12000);
+    await root.find('courier');
+    await root.sees('#labels', 'Moon encounter');
+    return root;
+  },
+
   async moon(trip) {
     spawn(trip, { name: 'ship', class: 'corvette', frame: 'Earth', orbit: { altitude: 4e5 } });
+    ask(trip, 'door.set', { entity: 'ship', door: 'ramp', open: false });
     putOver(trip, 'ship', { body: 'Moon', longitude_deg: longitudeOfNoon(trip, 'Moon') - 68, latitude_deg: 4 }, 40e3);
     const root = await arrive(trip, 'admin', 'root', { viewport: REHEARSAL });
     await follow(root, 'ship');
-    await drag(root, 125, -12, -1);
+    await drag(root, 125, -12, -2);
     ask(trip, 'entity.control', { entity: 'ship', thrust: [0, 1, -0.5] });
     await pauseAfter(trip, 0.5);
     return root;

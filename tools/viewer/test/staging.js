@@ -50,3 +50,16 @@ export async function drag({ page }, yaw, pitch, steps = 0) {
   await page.mouse.move(width / 2 - yaw / DEGREES_A_PIXEL, height / 2 - pitch / DEGREES_A_PIXEL);
   await page.mouse.up();
 }
+
+/** Gives a player the demo's ship, and seats them in it. Returns its id. */
+export async function takeTheHelm(trip, visitor, owner) {
+  await visitor.sees('#game', 'Get a ship');
+  await visitor.page.keyboard.press('n');
+  const owned = (kind) => ask(trip, 'entity.list', { owner, class: kind }).entities[0]?.id;
+  const ship = await until('there is a ship', () => owned('corvette'));
+  const seat = ask(trip, 'class.get', { class: 'corvette' }).interior.seats.find(({ pilot }) => pilot);
+  const [entity, [x, y, z]] = [owned('character'), seat.position];
+  ask(trip, 'entity.teleport', { entity, frame: `i:${ship}`, position: [x, y + 1, z + 1] });
+  ask(trip, 'character.sit', { entity, seat: seat.name });
+  return ship;
+}
