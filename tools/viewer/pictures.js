@@ -7,13 +7,12 @@ import { Server, until } from '../../proto/js/test/server.js';
 process.env.VIEWER_QUALITY = 'high';
 const { arrive, ask } = await import('./test/trip.js');
 const { launch } = await import('./test/visitor.js');
-const { drag, follow, longitudeOfNoon, pauseAfter, putOver, takeTheHelm } = await import('./test/staging.js');
+const { drag, follow, longitudeOfNoon, pauseAfter, putOver } = await import('./test/staging.js');
 
 const VIEWPORT = { width: 1440, height: 810 };
 /** The scene is set in a small window, since every picture on the way there is drawn too. */
 const REHEARSAL = { width: 700, height: 400 };
 const JPEG_QUALITY = 84;
-const DAYSIDE = { altitude: 420e3, true_anomaly_deg: 140 };
 
 const spawn = (trip, params) => ask(trip, 'entity.spawn', params).id;
 
@@ -24,16 +23,22 @@ function onPad(east, north, yaw_deg = 0) {
   return { body: 'Earth', latitude_deg, longitude_deg, yaw_deg };
 }
 
-/** Each sets its scene, and leaves the world paused. */
+/** Each sets its scene, and returns the visitor who sees it. */
 const SCENES = {
   async pad(trip) {
-    spawn(trip, { name: 'corvette', class: 'corvette', owner: 'yuri', surface: onPad(36, 0) });
-    ask(trip, 'player.spawn', { account: 'yuri', spawn: { surface: onPad(55, 25, 128) } });
-    await pauseAfter(trip, 1);
+    ask(trip, 'warp.set', { rate: 1 });
     const yuri = await arrive(trip, 'player', 'yuri', { name: 'Yuri', viewport: REHEARSAL });
-    await yuri.sees('#chain', 'the ground');
-    await drag(yuri, 0, 8);
-    return yuri;
+    await yuri.sees('#game', 'Get a ship');
+    await yuri.page.keyboard.press('n');
+    await yuri.sees('#guide', 'ramp');
+    // He comes back to a fresh log.
+    await yuri.page.close();
+    ask(trip, 'player.spawn', { account: 'yuri', spawn: { surface: onPad(56, 22, 128) } });
+    const back = await arrive(trip, 'player', 'yuri', { name: 'Yuri', viewport: REHEARSAL });
+    await back.sees('#chain', 'the ground');
+    await back.looks();
+    await drag(back, 0, 9);
+    return back;
   },
 
   async fight(trip) {
@@ -58,30 +63,13 @@ const SCENES = {
     return root;
   },
 
-  async bridge(trip) {
-    ask(trip, 'warp.set', { rate: 1 });
-    const yuri = await arrive(trip, 'player', 'yuri', { name: 'Yuri', viewport: REHEARSAL });
-    const entity = await takeTheHelm(trip, yuri, 'yuri');
-    ask(trip, 'entity.teleport', { entity: 'station', frame: 'Earth', orbit: DAYSIDE });
-    await pauseAfter(trip, 0.3);
-    ask(trip, 'entity.teleport', {
-      entity,
-      frame: 'station/interior',
-      position: [38, 34, 85],
-      rotation_deg: [-22, 24, 0],
-    });
-    await yuri.sees('#instruments', 'station');
-    await pauseAfter(trip, 1);
-    return yuri;
-  },
-
   async map(trip) {
-    const root = await arrive(trip, 'admin', 'root', { name: 'Flight', viewport: VIEWPORT });
+    const root = await arrive(trip, 'admin', 'root', { name: 'Flight', viewport: REHEARSAL });
     await root.click('Map');
     ask(trip, 'warp.set', { rate: 1e4, until: 12000 });
     await until('the courier is on its way', () => ask(trip, 'world.get').time >= 12000);
     await root.find('courier');
-    await root.sees('#labels', 'Moon encounter');
+    await root.sees('#queue', 'm/s');
     return root;
   },
 

@@ -5,8 +5,10 @@ import type { Names } from './narration.js';
 import { playerName } from './roster.js';
 import { entityName, frameName } from './whereabouts.js';
 
-function phrase(facts: EntityFacts): string {
+function phrase(facts: EntityFacts, account: string): string {
   if (facts.character && (facts.name ?? facts.owner)) return entityName(facts);
+  if (facts.name === null && facts.owner)
+    return `${facts.owner === account ? 'your' : `${playerName(facts.owner)}'s`} ${words(facts.class)}`;
   if (facts.name === null) return `${/^[aeiou]/i.test(facts.class) ? 'an' : 'a'} ${words(facts.class)}`;
   return /^\p{Ll}+$/u.test(facts.name) ? `the ${facts.name}` : facts.name;
 }
@@ -16,7 +18,7 @@ export function namesFor(client: Client, recall: (id: string) => EntityFacts | u
   return {
     entity(id = '') {
       const facts = recall(id);
-      return facts ? phrase(facts) : 'something';
+      return facts ? phrase(facts, client.welcome.account) : 'something';
     },
     player: playerName,
     frame: (id) =>

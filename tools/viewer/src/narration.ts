@@ -57,8 +57,6 @@ function deed(names: Names, event: WorldEvent): string {
       return 'was destroyed';
     case 'lifted_off':
       return 'lifted off';
-    case 'removed':
-      return 'is gone';
     case 'docked':
       return `docked with ${other}`;
     case 'undocked':
@@ -94,6 +92,6 @@ export function narrate(names: Names, event: WorldEvent): string | undefined {
   if (event.event === 'command_failed') return asSentence(`the world's timed ${event.method} failed: ${event.message}`);
   const done = deed(names, event);
   // Only an article takes the capital: a name stays as it was written.
-  const who = names.entity(event.entity).replace(/^(the|an?|something)\b(?= |$)/, capitalised);
+  const who = names.entity(event.entity).replace(/^(the|an?|your|something)\b(?= |$)/, capitalised);
   return done ? `${who} ${done}${/[.?]$/.test(done) ? '' : '.'}` : undefined;
 }

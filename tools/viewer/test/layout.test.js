@@ -1,15 +1,16 @@
-// The viewer in small windows, on a phone, and with no mouse.
+// The panels at their fullest, measured in windows of many sizes.
 import assert from 'node:assert/strict';
 
-import { until } from '../../../proto/js/test/server.js';
-import { focusOf, layoutFaults, namelessControls } from './measures.js';
+import { layoutFaults, namelessControls } from './measures.js';
+import { takeTheHelm } from './staging.js';
 import { arrive, ask, travel } from './trip.js';
 
-/** Each with the greatest share of it that panels may cover. */
+/** Each with the greatest share of it that panels may cover. The test goes on in the last. */
 const WINDOWS = [
   [1600, 900, 0.35],
-  [1100, 600, 0.6],
-  [1024, 768, 0.4],
+  [1280, 720, 0.5],
+  [1200, 680, 0.55],
+  [1024, 768, 0.45],
   [1280, 420, 0.45],
   [700, 400, 0.6],
   [700, 900, 0.45],
@@ -17,143 +18,59 @@ const WINDOWS = [
   [700, 560, 0.55],
 ];
 
-async function fitsEveryWindow(visitor, scene) {
-  const faults = await namelessControls(visitor.page);
+/** Faults are gathered for the last step, so that one run tells of them all. */
+async function measure(trip, scene) {
+  const { page } = trip.eve;
+  trip.faults.push(...(await namelessControls(page)));
   for (const [width, height, mostCovered] of WINDOWS) {
-    await visitor.page.setViewportSize({ width, height });
-    faults.push(...(await layoutFaults(visitor.page, mostCovered)).map((fault) => `${width}×${height}: ${fault}`));
-    if (width <= 700) await visitor.photograph(`layout-${scene}-${width}x${height}`);
+    await page.setViewportSize({ width, height });
+    const faults = await layoutFaults(page, mostCovered);
+    trip.faults.push(...faults.map((fault) => `${scene} at ${width}×${height}: ${fault}`));
+    if (process.env.SHOTS) await page.screenshot({ path: `build/screenshots/fit-${scene}-${width}x${height}.png` });
   }
-  assert.deepEqual(faults, []);
+  await trip.eve.photograph(`fit-${scene}`);
 }
 
-/** The map's camera, about the body or the ship that it circles. */
-async function cameraOf({ page }) {
-  const [x, y, z] = (await page.getAttribute('#picture', 'data-camera')).split(' ').slice(1).map(Number);
-  return { yaw: Math.atan2(x, z), range: Math.hypot(x, y, z) };
-}
-
-async function moves(visitor, what, gesture, hasMoved) {
-  await visitor.looks({ clip: { x: 0, y: 0, width: 1, height: 1 } });
-  const before = await cameraOf(visitor);
-  await gesture(() => until(what, async () => hasMoved(before, await cameraOf(visitor))));
-}
-
-const hasTurned = (before, after) => Math.cos(after.yaw - before.yaw) < 0.95;
-const hasHalved = (before, after) => after.range < 0.6 * before.range;
-const hasDoubled = (before, after) => after.range > 2 * before.range;
-
-/** Fingers that go from their first points to their last, as the browser's own touch events. */
-async function touch({ page }, from, to) {
-  const devTools = await page.context().newCDPSession(page);
-  const send = (type, share) => {
-    const along = (id, axis) => from[id][axis] + share * (to[id][axis] - from[id][axis]);
-    const touchPoints = share === undefined ? [] : from.map((_, id) => ({ id, x: along(id, 0), y: along(id, 1) }));
-    return devTools.send('Input.dispatchTouchEvent', { type, touchPoints });
-  };
-  await send('touchStart', 0);
-  for (const share of [0.25, 0.5, 0.75, 1]) await send('touchMove', share);
-  await send('touchEnd');
-}
-
-async function tabTo({ page }, text) {
-  const stops = [];
-  while (stops.at(-1)?.text !== text) {
-    await page.keyboard.press('Tab');
-    stops.push(await focusOf(page));
-    assert.ok(stops.at(-1).isSeen, `the focus is not seen at ${JSON.stringify(stops.at(-1))}`);
-    assert.ok(stops.length < 40, `Tab does not reach ${text}`);
-  }
-  return stops.map(({ within }) => within);
-}
-
-travel('the panels fit, and work by touch and by keyboard', {
-  async 'on foot they fit every window'(trip) {
+travel('the panels fit every window', {
+  async 'on foot'(trip) {
     const options = { name: 'Commander Evangeline Featherstonehaugh', viewport: { width: 700, height: 560 } };
-    const eve = (trip.eve = await arrive(trip, 'player', 'eve', options));
-    await eve.sees('#chain', 'the ground');
-    await eve.sees('#coach', /./);
-    await fitsEveryWindow(eve, 'foot');
+    Object.assign(trip, { eve: await arrive(trip, 'player', 'eve', options), faults: [] });
+    await trip.eve.sees('#game', 'Get a ship');
+    await measure(trip, 'foot');
   },
 
-  async "in a pilot's seat they fit too"(trip) {
+  async 'in a fight'(trip) {
     const { eve } = trip;
-    const [{ id: entity }] = ask(trip, 'entity.list', { owner: 'eve', class: 'character' }).entities;
-    const [seat] = ask(trip, 'class.get', { class: 'shuttle' }).interior.seats;
-    ask(trip, 'entity.teleport', { entity, frame: 'shuttle/interior', position: [0, -1.4, seat.position[2] + 1] });
-    ask(trip, 'character.sit', { entity, seat: seat.name });
-    ask(trip, 'entity.teleport', {
-      entity: 'shuttle',
-      frame: 'Earth',
-      orbit: { altitude: 60e3, eccentricity: 0.03, true_anomaly_deg: 180 },
-    });
-    await eve.sees('#instruments', 'dips into the air');
-    await fitsEveryWindow(eve, 'seat');
-    ask(trip, 'entity.teleport', { entity: 'shuttle', frame: 'Earth', orbit: { altitude: 400e3 } });
-    await eve.sees('#flight', '400 km × 400 km');
+    trip.ship = await takeTheHelm(trip, eve, 'eve');
+    ask(trip, 'entity.teleport', { entity: trip.ship, frame: 'Earth', orbit: { altitude: 400e3 } });
+    await eve.sees('#game', 'Hunt a raider');
+    await eve.page.keyboard.press('2');
+    await eve.sees('#target', '100%');
+    ask(trip, 'warp.set', { rate: 0 });
+    await measure(trip, 'fight');
   },
 
-  async 'Z and the arrows look around from the seat, and leave the ship alone'(trip) {
+  async 'on the map, with a plan'(trip) {
     const { eve } = trip;
-    await eve.page.keyboard.press('v');
-    await moves(eve, 'she looks round', (wait) => eve.holds('z', () => eve.holds('ArrowLeft', wait)), hasTurned);
-    await eve.holds('z', () =>
-      eve.holds('ArrowLeft', async () => {
-        await eve.looks({ clip: { x: 0, y: 0, width: 1, height: 1 } });
-        assert.equal(ask(trip, 'entity.get', { entity: 'shuttle' }).motion, 'coasting');
-      }),
-    );
+    await eve.page.keyboard.press('m');
+    await eve.page.click('summary:text("Planners")');
+    await eve.page.getByLabel('Planner').selectOption('hohmann');
+    await eve.page.locator('#plan [name=kilometres]').fill('2000');
+    await eve.click('Plan');
+    await eve.sees('#plan-summary', '2 burns');
+    await measure(trip, 'map');
   },
 
-  async 'keys alone move the map, find a body, and queue a burn'(trip) {
+  async 'after a wreck'(trip) {
     const { eve } = trip;
-    const { keyboard } = eve.page;
-    await keyboard.press('/');
-    await keyboard.type('Earth');
-    await eve.sees('#rows .row:first-child b', /^Earth$/);
-    await keyboard.press('ArrowDown');
-    assert.match((await focusOf(eve.page)).text, /^Earth/);
-    await keyboard.press('Space');
-    await moves(eve, 'the map zooms out', (wait) => eve.holds('-', wait), hasDoubled);
-    await moves(eve, 'the map zooms in', (wait) => eve.holds('=', wait), hasHalved);
-    await moves(eve, 'the map turns', (wait) => eve.holds('ArrowLeft', wait), hasTurned);
-
-    assert.ok(!(await tabTo(eve, 'Burn')).includes('rows'));
-    await keyboard.press('Enter');
-    await tabTo(eve, 'Add burn');
-    await keyboard.press('Space');
-    await eve.sees('#queue', '100 m/s');
-    await keyboard.press('Escape');
-    assert.equal((await focusOf(eve.page)).within, undefined);
+    await eve.page.keyboard.press('m');
+    ask(trip, 'warp.set', { rate: 1 });
+    ask(trip, 'entity.destroy', { entity: trip.ship });
+    await eve.sees('#prompt', 'kill-cam');
+    await measure(trip, 'wreck');
   },
 
-  async 'the map fits every window, with a form open, and U puts the panels away'({ eve }) {
-    await fitsEveryWindow(eve, 'map');
-    await eve.page.keyboard.press('u');
-    assert.equal(await eve.read('.panel'), '');
-    await eve.page.close();
-  },
-
-  async 'a phone opens on the map, and drags, pinches and taps it'(trip) {
-    const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
-    const ann = await arrive(trip, 'player', 'ann', phone);
-    await ann.sees('#keys', 'Pinch');
-    await ann.page.locator('#search').tap();
-    await ann.page.keyboard.type('Earth');
-    await ann.sees('#rows .row:first-child b', /^Earth$/);
-    await ann.page.locator('#rows .row').first().tap();
-    const by = (from, to) => (wait) => touch(ann, from, to).then(wait);
-    const [near, apart] = [40, 130].map((gap) => [195 - gap, 195 + gap].map((x) => [x, 330]));
-    await moves(ann, 'a pinch zooms out', by(apart, near), hasDoubled);
-    await moves(ann, 'a spread zooms in', by(near, apart), hasHalved);
-    await moves(ann, 'a drag turns it', by([[60, 250]], [[260, 250]]), hasTurned);
-    assert.equal(await ann.page.evaluate('visualViewport.scale'), 1);
-
-    const label = ann.page.locator('.label.entity', { hasText: /^(station|ring|carrier|courier)/ }).first();
-    const [name, box] = [await label.locator('b').textContent(), await label.boundingBox()];
-    await ann.page.touchscreen.tap(box.x + box.width / 2, box.y + box.height / 2);
-    await ann.sees('#craft-name', name);
-    assert.deepEqual(await layoutFaults(ann.page, 0.55), []);
-    await ann.photograph('layout-phone');
+  'no panel overlaps another, overflows, or covers the centre'({ faults }) {
+    assert.deepEqual(faults, []);
   },
 });

@@ -88,7 +88,7 @@ test('a name is put in as it is, and a game is left its own words', () => {
 });
 
 test('every kind of event is a sentence with names in it, or is left out on purpose', () => {
-  const unsaid = /^(shot|shot_crossed|zone_.*|custom|timer|patched|replay_granted|node_.*)$/;
+  const unsaid = /^(removed|shot|shot_crossed|zone_.*|custom|timer|patched|replay_granted|node_.*)$/;
   const names = { entity: (id) => ({ 7: 'the ship', 8: 'Bo' })[id], player: () => 'Eve', frame: () => 'Mars' };
   const details = { entity: '7', other: '8', account: 'e-1', from: 'b:1', to: 'b:2', part: 'aft_door', stop: 'up' };
   const more = { mode: 'dock', message: 'entity 8 is near', weapon: 'gun', method: 'x', speed: 3, delta_v: [0, 3, 4] };
