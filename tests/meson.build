@@ -111,6 +111,7 @@ test_sources = files(
   'sim/rules/mover_test.c',
   'sim/rules/parts_test.c',
   'sim/rules/shapes_test.c',
+  'sim/rules/shot_shortcuts_test.c',
   'sim/rules/shots_test.c',
   'sim/rules/structures_test.c',
   'sim/rules/threads_test.c',

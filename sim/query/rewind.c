@@ -2,6 +2,7 @@
 
 #include "sim/base/error.h"
 #include "sim/commands/weapons.h"
+#include "sim/query/armament.h"
 #include "sim/query/ray.h"
 #include "sim/state/weapons.h"
 
@@ -40,9 +41,8 @@ bool ep_judge_beam(const ep_pose_history *history, ep_world *world, const ep_wea
     ep_pose pose;
     ep_framed_ray ray;
     ep_enter(world);
-    if (fire->seen_at == NULL || *fire->seen_at >= ep_world_time(world) ||
+    if (fire->seen_at == NULL || *fire->seen_at >= ep_world_time(world) || ep_flight_time(world, fire) > 0 ||
         !ep_find_muzzle(world, fire, &muzzle, &(ep_error){0}) ||
-        !ep_is_beam(&muzzle.entity->class->weapons[muzzle.weapon]) ||
         !ep_find_past(history, world, muzzle.entity->course.frame, *fire->seen_at, &past) ||
         !place_shooter(&past, &muzzle, is_predicted, &pose, &ray)) {
         return false;

@@ -134,21 +134,29 @@ static void look_at_ground(ep_state *state, const track *path)
     }
 }
 
-static void list_flight(ep_state *state, track path)
+/// Only their motion against each other counts. A fleet in orbit would otherwise overlap by all of its speed.
+static void rank_flights(ep_state *state)
 {
     // A unit vector that no formation is likely to lie across.
     static const ep_vec3 LINE = {0.48, 0.6, 0.64};
-    double start = ep_dot(path.start, LINE);
-    double end = ep_dot(path.end, LINE);
-    double reach = path.range + 1e-12 * ep_largest(path.end);
-    path.farthest = ep_max(start, end) + reach;
-    EP_PUSH(&state->ranking, (ep_keyed_id){.key = ep_min(start, end) - reach, .id = state->tracks.count});
-    EP_PUSH(&state->tracks, path);
+    double shifts = 0;
+    EP_EACH (path, &state->tracks) {
+        shifts += ep_dot(ep_sub(path->end, path->start), LINE);
+    }
+    double shared = shifts / (double)state->tracks.count;
+    EP_EACH (path, &state->tracks) {
+        double start = ep_dot(path->start, LINE) + shared;
+        double end = ep_dot(path->end, LINE);
+        double reach = path->range + 1e-12 * (ep_largest(path->end) + fabs(shared));
+        path->farthest = ep_max(start, end) + reach;
+        EP_PUSH(&state->ranking, (ep_keyed_id){.key = ep_min(start, end) - reach, .id = state->ranking.count});
+    }
+    ep_keyed_sort(&state->ranking);
 }
 
 static void pair_flights(ep_state *state)
 {
-    ep_keyed_sort(&state->ranking);
+    rank_flights(state);
     const ep_keyed_id *end = state->ranking.items + state->ranking.count;
     EP_EACH (first, &state->ranking) {
         track *a = &state->tracks.items[first->id];
@@ -167,7 +175,7 @@ static void find_meetings(ep_state *state)
 {
     state->meetings.count = state->tracks.count = state->ranking.count = 0;
     EP_EACH (entity, &state->awake) {
-        ep_prefetch_after(&state->awake, entity);
+        ep_prefetch_flags_after(&state->awake, entity);
         const ep_frame *frame = (*entity)->course.frame;
         if ((*entity)->motion == EP_MOTION_COASTING && ep_may_overfly(state, *entity)) {
             track overflight = track_of(state, *entity);
@@ -181,11 +189,11 @@ static void find_meetings(ep_state *state)
             look_at_coasts(state, &path);
         }
         if ((*entity)->motion == EP_MOTION_FLYING) {
-            list_flight(state, path);
+            EP_PUSH(&state->tracks, path);
             look_at_ground(state, &path);
         }
     }
-    if (state->ranking.count > 1) {
+    if (state->tracks.count > 1) {
         pair_flights(state);
     }
 }

@@ -27,6 +27,7 @@ typedef struct sweep {
     ep_frame *frame;
     ep_balls *regions;
     bool is_choosy, is_merged;
+    bool is_whole;          ///< It takes every member.
     double lowest, highest; ///< The distances from the frame's origin that the regions span.
 } sweep;
 
@@ -96,7 +97,7 @@ static bool is_wanted(const sweep *job, const ep_ball *ball)
     return set->overlaps.count > 0;
 }
 
-static void offer(const sweep *job, const ep_entity *entity, ep_point point)
+EP_INLINE void offer(const sweep *job, const ep_entity *entity, ep_point point)
 {
     ep_hitboxes *set = job->set;
     ep_ball ball = ep_ball_around(entity, point, set->forest.span);
@@ -119,6 +120,11 @@ static bool collect(void *context, ep_entity *entity)
     return false;
 }
 
+bool ep_is_worth_gathering_whole(const ep_frame *sphere, size_t regions)
+{
+    return ep_occupants_of(sphere)->coast_count <= FEW_COASTS + COASTS_A_REGION * regions;
+}
+
 /// Leaves the candidates in the set's room, where a repeat follows its first.
 static void list_coasts(sweep *job)
 {
@@ -126,7 +132,7 @@ static void list_coasts(sweep *job)
     const ep_state *state = set->state;
     const ep_occupants *occupants = ep_occupants_of(job->frame);
     set->entities.count = 0;
-    if (occupants->coast_count <= FEW_COASTS + COASTS_A_REGION * job->regions->count) {
+    if (job->is_whole || ep_is_worth_gathering_whole(job->frame, job->regions->count)) {
         EP_LIST_EACH (link, &occupants->coasts) {
             EP_PUSH(&set->entities, ep_entity_of(link));
         }
@@ -160,13 +166,18 @@ static void offer_coasts(sweep *job)
     }
 }
 
+static bool may_reach_ground(const ep_body *body, double lowest)
+{
+    return body->parent != NULL && lowest <= body->def->radius + body->terrain.highest + SURFACE_REACH;
+}
+
 /// Adds the body's ground, and lists its surface frames that are near.
 static void look_at_ground(sweep *job, ep_body *body)
 {
     ep_hitboxes *set = job->set;
     const ep_state *state = set->state;
     double top = body->def->radius + body->terrain.highest;
-    if (body->parent == NULL || job->lowest > top + SURFACE_REACH) {
+    if (!may_reach_ground(body, job->lowest)) {
         return;
     }
     ep_nearby_ground ground = {.is_own = job->frame == set->sphere,
@@ -221,14 +232,34 @@ static void search_neighbour(const sweep *job, ep_frame *frame, double radius, c
     free(regions.items);
 }
 
+static bool may_reach_child(const ep_body *child, double lowest, double highest)
+{
+    double reach = EP_LEAVE_AT * child->sphere + SPHERE_OVERHANG;
+    return highest + reach >= child->orbit.periapsis && lowest - reach <= ep_conic_apoapsis(&child->orbit);
+}
+
+/// Each frame is left a little beyond where it is entered, so two that are side by side can be in different ones.
+static bool may_reach_parent(const ep_body *centre, double highest)
+{
+    return centre == NULL || highest + SPHERE_OVERHANG >= EP_ENTER_AT * centre->sphere;
+}
+
+bool ep_is_open_space(const ep_body *centre, double lowest, double highest)
+{
+    for (size_t i = 0; i < centre->def->body_count; i++) {
+        if (may_reach_child(&centre->children[i], lowest, highest)) {
+            return false;
+        }
+    }
+    return !may_reach_ground(centre, lowest) && !may_reach_parent(centre, highest);
+}
+
 static void search_children(const sweep *job, const ep_body *centre, const ep_frame *came_from)
 {
     for (size_t i = 0; i < centre->def->body_count; i++) {
         ep_body *child = &centre->children[i];
-        double radius = EP_LEAVE_AT * child->sphere;
-        if (&child->inertial != came_from && job->highest + radius + SPHERE_OVERHANG >= child->orbit.periapsis &&
-            job->lowest - radius - SPHERE_OVERHANG <= ep_conic_apoapsis(&child->orbit)) {
-            search_neighbour(job, &child->inertial, radius, job->frame);
+        if (&child->inertial != came_from && may_reach_child(child, job->lowest, job->highest)) {
+            search_neighbour(job, &child->inertial, EP_LEAVE_AT * child->sphere, job->frame);
         }
     }
 }
@@ -250,7 +281,6 @@ static void search_galaxy(const sweep *job)
 
 static void search_sphere(sweep *job, const ep_frame *came_from)
 {
-    const ep_occupants *occupants = ep_occupants_of(job->frame);
     job->lowest = INFINITY;
     EP_EACH (region, job->regions) {
         double distance = ep_length(region->position);
@@ -261,8 +291,10 @@ static void search_sphere(sweep *job, const ep_frame *came_from)
     if (job->is_choosy) {
         index_regions(job);
     }
-    EP_LIST_EACH (link, &occupants->members) {
-        offer(job, ep_entity_of(link), ep_point_at(job->set->state, ep_entity_of(link), ep_now(job->set->state)));
+    ep_entities members = ep_list_members(job->set, job->frame);
+    EP_EACH (member, &members) {
+        ep_prefetch_for_balls(&members, member);
+        offer(job, *member, ep_point_at(job->set->state, *member, ep_now(job->set->state)));
     }
     offer_coasts(job);
     ep_body *centre = ep_centre_of(job->frame);
@@ -270,9 +302,7 @@ static void search_sphere(sweep *job, const ep_frame *came_from)
         look_at_ground(job, centre);
         search_children(job, centre, came_from);
     }
-    // Each frame is left a little beyond where it is entered, so two that are side by side can be in different ones.
-    if (came_from == job->frame->parent ||
-        (centre != NULL && job->highest + SPHERE_OVERHANG < EP_ENTER_AT * centre->sphere)) {
+    if (came_from == job->frame->parent || !may_reach_parent(centre, job->highest)) {
         return;
     }
     if (job->frame->depth > 1) {
@@ -311,13 +341,22 @@ static size_t add_surfaces(ep_hitboxes *set)
     return first;
 }
 
-void ep_gather_hitboxes(ep_hitboxes *set, bool is_choosy)
+static void gather(ep_hitboxes *set, sweep job)
 {
+    job.set = set;
+    job.frame = set->sphere;
+    job.regions = &set->regions;
     set->surfaces.count = 0;
-    sweep job = {.set = set,
-                 .frame = set->sphere,
-                 .regions = &set->regions,
-                 .is_choosy = is_choosy || set->regions.count <= FEW_REGIONS};
     search_sphere(&job, NULL);
     set->root = ep_forest_add_tree(&set->forest, add_surfaces(set));
+}
+
+void ep_gather_hitboxes(ep_hitboxes *set, bool is_choosy)
+{
+    gather(set, (sweep){.is_choosy = is_choosy || set->regions.count <= FEW_REGIONS});
+}
+
+void ep_gather_whole_sphere(ep_hitboxes *set)
+{
+    gather(set, (sweep){.is_whole = true});
 }

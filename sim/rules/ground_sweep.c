@@ -17,6 +17,8 @@ typedef struct search {
     const ep_body *body;
     const ep_arc *arc;
     double finest;
+    ep_sweep_progress *progress;
+    double stopped_at; ///< The first fraction that has been left for later.
     ep_universe *universe;
 } search;
 
@@ -68,7 +70,11 @@ static bool is_clear(const search *job, const probe *from, const probe *to, doub
 static double first_touch(search *job, const probe *from, const probe *to)
 {
     double length = ep_distance(from->position, to->position);
-    if (to->height > 0 && is_clear(job, from, to, length)) {
+    if (to->fraction <= job->progress->swept || (to->height > 0 && is_clear(job, from, to, length))) {
+        return INFINITY;
+    }
+    if (from->fraction > job->progress->wanted) {
+        job->stopped_at = ep_min(job->stopped_at, from->fraction);
         return INFINITY;
     }
     if (length <= PRECISION || to->fraction - from->fraction < 1e-12) {
@@ -79,16 +85,26 @@ static double first_touch(search *job, const probe *from, const probe *to)
     return isfinite(touch) ? touch : first_touch(job, &middle, to);
 }
 
-double ep_sweep_ground(ep_universe *universe, const ep_body *body, const ep_arc *arc)
+double ep_sweep_ground_on(ep_universe *universe, const ep_body *body, const ep_arc *arc, ep_sweep_progress *progress)
 {
     if (is_above_all(body, arc->start, arc->middle) && is_above_all(body, arc->middle, arc->end)) {
+        progress->swept = 1;
         return INFINITY;
     }
     search job = {.body = body,
                   .arc = arc,
                   .universe = universe,
-                  .finest = ep_max(FINEST, FINEST_SHARE * ep_distance(arc->start, arc->end))};
+                  .finest = ep_max(FINEST, FINEST_SHARE * ep_distance(arc->start, arc->end)),
+                  .progress = progress,
+                  .stopped_at = 1};
     probe start = probe_at(&job, 0);
     probe end = probe_at(&job, 1);
-    return start.height > 0 ? first_touch(&job, &start, &end) : 0;
+    double touch = start.height > 0 ? first_touch(&job, &start, &end) : 0;
+    progress->swept = isfinite(touch) ? 1 : job.stopped_at;
+    return touch;
+}
+
+double ep_sweep_ground(ep_universe *universe, const ep_body *body, const ep_arc *arc)
+{
+    return ep_sweep_ground_on(universe, body, arc, &(ep_sweep_progress){.wanted = 1});
 }

@@ -145,7 +145,13 @@ void ep_solve_contact_world(ep_state *state, ep_workspace *workspace, ep_frame *
 
 void ep_commit_contact_worlds(ep_state *state, ep_workspace *workspace)
 {
+    enum {
+        AHEAD = 8
+    };
     EP_EACH (result, &workspace->results) {
+        if (workspace->results.items + workspace->results.count - result > AHEAD) {
+            ep_prefetch_entity(result[AHEAD].thing);
+        }
         ep_set_pose(state, result->thing, result->motion, result->thing->course.frame, result->pose);
         ep_schedule_now(state, result->thing);
         take_blow(state, result->thing, &result->blow);

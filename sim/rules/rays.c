@@ -8,42 +8,66 @@
 /// Metres that are gathered beyond a ray, so that one gathering serves a whole crowd that fires within a tick.
 static const double VICINITY = 1000;
 
-static ep_hitboxes *gather(ep_hitboxes *set, const ep_state *state, ep_frame *sphere, ep_vec3 centre, double radius)
+ep_hitboxes *ep_hitboxes_around(ep_state *state, ep_frame *sphere, ep_vec3 centre, double radius)
 {
+    ep_hitboxes *set = &ep_workspace_of(state)->shot_room.hitboxes;
     ep_hitboxes_restart(set, state, sphere, 0);
     EP_PUSH(&set->regions, (ep_ball){.position = centre, .radius = radius});
     ep_gather_hitboxes(set, true);
     return set;
 }
 
-ep_hitboxes *ep_hitboxes_around(ep_state *state, ep_frame *sphere, ep_vec3 centre, double radius)
+/// Its span is that of shots, so a ray has the same bits whichever of them it was gathered for.
+static ep_hitboxes *start_range(ep_state *state, ep_ray_range *range, ep_frame *sphere)
 {
-    return gather(&ep_workspace_of(state)->shot_room.hitboxes, state, sphere, centre, radius);
+    range->arrangement = ep_arrangement_of(state);
+    ep_hitboxes_restart(&range->hitboxes, state, sphere, 1.0 / ep_state_hz(state));
+    EP_PUSH(&range->hitboxes.regions, (ep_ball){.position = range->centre, .radius = range->radius});
+    return &range->hitboxes;
+}
+
+static bool is_in_sphere(const ep_ray_range *range, const ep_frame *sphere)
+{
+    return strcmp(range->hitboxes.sphere_id, sphere->id) == 0;
+}
+
+ep_hitboxes *ep_start_hitboxes(ep_state *state, ep_frame *sphere)
+{
+    ep_shot_room *room = &ep_workspace_of(state)->shot_room;
+    for (ep_ray_range *range = room->ranges; range < room->ranges + EP_RAY_RANGES; range++) {
+        if (range->used == state->tick - 1 && is_in_sphere(range, sphere)) {
+            return start_range(state, range, sphere);
+        }
+    }
+    ep_hitboxes_restart(&room->hitboxes, state, sphere, 1.0 / ep_state_hz(state));
+    return &room->hitboxes;
 }
 
 /// At least all that is now within a ball of a sphere.
 static ep_hitboxes *range_around(ep_state *state, ep_frame *sphere, ep_vec3 centre, double radius)
 {
-    ep_shot_room *room = &ep_workspace_of(state)->shot_room;
-    ep_ray_range *ranges = room->ranges;
-    if (room->arrangement != ep_arrangement_of(state)) {
-        room->arrangement = ep_arrangement_of(state);
-        room->ranges_made = 0;
-    }
-    for (size_t i = 0; i < room->ranges_made && i < EP_RAY_RANGES; i++) {
-        ep_hitboxes *set = &ranges[i].hitboxes;
-        if (ep_distance(centre, ranges[i].centre) + radius <= ranges[i].radius &&
-            strcmp(set->sphere_id, sphere->id) == 0) {
+    ep_ray_range *ranges = ep_workspace_of(state)->shot_room.ranges;
+    uint64_t arrangement = ep_arrangement_of(state);
+    ep_ray_range *oldest = ranges;
+    for (ep_ray_range *range = ranges; range < ranges + EP_RAY_RANGES; range++) {
+        if (range->arrangement == arrangement && ep_distance(centre, range->centre) + radius <= range->radius &&
+            is_in_sphere(range, sphere)) {
+            range->used = state->tick;
             // A sphere that is empty may have been dropped and made again.
-            set->sphere = sphere;
-            ep_hitboxes_refresh(set);
-            return set;
+            range->hitboxes.sphere = sphere;
+            ep_hitboxes_refresh(&range->hitboxes);
+            return &range->hitboxes;
+        }
+        // One that is out of date goes first, and the first of those, so that few ever take memory.
+        if (oldest->arrangement == arrangement && (range->arrangement != arrangement || range->used < oldest->used)) {
+            oldest = range;
         }
     }
-    ep_ray_range *range = &ranges[room->ranges_made++ % EP_RAY_RANGES];
-    range->centre = centre;
-    range->radius = radius + VICINITY;
-    return gather(&range->hitboxes, state, sphere, centre, range->radius);
+    oldest->centre = centre;
+    oldest->radius = radius + VICINITY;
+    oldest->used = state->tick;
+    ep_gather_hitboxes(start_range(state, oldest, sphere), true);
+    return &oldest->hitboxes;
 }
 
 static ep_vec3 point_along(const ep_framed_ray *ray, double distance)

@@ -17,6 +17,10 @@ ep_vec3 ep_ray_in_sphere(const ep_framed_ray *ray, double distance);
 /// The state's own room for hitboxes, filled with all that is now within a ball of a sphere.
 ep_hitboxes *ep_hitboxes_around(ep_state *state, ep_frame *sphere, ep_vec3 centre, double radius);
 
+/// Restarts a set for a tick's shots in a sphere, once nothing more will fly in that tick. If rays were lately cast
+/// there it has their region already, and those that follow need not gather again.
+ep_hitboxes *ep_start_hitboxes(ep_state *state, ep_frame *sphere);
+
 /// Casts a ray through the hitboxes as they were `ago` seconds before their tick.
 ep_strike ep_cast_through(ep_hitboxes *set, const ep_framed_ray *ray, double ago, ep_sweep_rules rules);
 

@@ -283,6 +283,22 @@ static void list_things(ep_scene_builder *builder, const ep_frame *frame)
     sort_from(builder, &builder->things, 0);
 }
 
+static void prefetch_for_bodies(const ep_entities *things, ep_entity *const *thing)
+{
+    enum {
+        SOONER = 4,
+        LATER = 8
+    };
+    if (things->items + things->count - thing > LATER) {
+        ep_prefetch_entity(thing[LATER]);
+        const ep_entity_cold *cold = thing[SOONER]->cold;
+        ep_prefetch(&cold->extra_mass);
+        ep_prefetch(&cold->walk);
+        ep_prefetch(&cold->contacts.count);
+        ep_prefetch(&cold->is_left_behind);
+    }
+}
+
 void ep_gather_scene(ep_scene_builder *builder, const ep_state *state, ep_frame *frame)
 {
     assert(ep_has_contact(frame) && builder->scene.bodies.count == 0);
@@ -291,6 +307,7 @@ void ep_gather_scene(ep_scene_builder *builder, const ep_state *state, ep_frame 
     make_room(&builder->scene, builder->things.count);
     ep_pull pull = ep_pull_in(frame);
     EP_EACH (thing, &builder->things) {
+        prefetch_for_bodies(&builder->things, thing);
         add_thing(add_rigid_body(&builder->scene), &pull, *thing);
     }
     if (frame->kind == EP_FRAME_SURFACE) {

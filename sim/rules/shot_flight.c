@@ -2,6 +2,7 @@
 
 #include "sim/rules/gathering.h"
 #include "sim/rules/hits.h"
+#include "sim/rules/rays.h"
 #include "sim/rules/scene_builder.h"
 #include "sim/rules/shot_path.h"
 #include "sim/rules/sphere.h"
@@ -9,7 +10,11 @@
 #include "sim/universe/directory.h"
 
 enum {
-    BISECTIONS = 32
+    BISECTIONS = 32,
+    /// Fewer shots that cruise in one sphere are traced like any other.
+    FEWEST_CRUISING = 16,
+    /// A pass starts to fetch the shot that is so many on.
+    AHEAD = 24
 };
 
 /// A wall that speeds up is not quite where its velocity says that it was a tick ago. Each sweep starts so far back
@@ -33,8 +38,15 @@ typedef struct ep_shot_piece {
 
 typedef struct ep_shot_group {
     ep_frame *sphere;
-    uint32_t first; ///< Piece, plus one.
+    uint32_t first;                   ///< Piece, plus one.
+    uint32_t first_cruiser, cruisers; ///< The first is plus one too.
 } group;
+
+/// A shot that only flies on through open space in this tick. It is traced only if it comes near something.
+typedef struct ep_shot_cruiser {
+    uint32_t shot;
+    uint32_t next; ///< In the same sphere, plus one, or 0.
+} cruiser;
 
 typedef enum outcome_kind {
     STRIKES,
@@ -138,11 +150,14 @@ static void trace_in_space(flight *job, piece *part)
 {
     ep_state *state = job->state;
     ep_shot *shot = &state->shots.items[part->shot];
-    const ep_shot_leg *leg = &shot->leg;
+    ep_shot_leg *leg = &shot->leg;
     if (leg->last_tick < state->tick || leg->patches != state->patches) {
         ep_start_leg(state, shot, part->frame);
     }
     double age = ago_of(job, leg->start);
+    if (!ep_is_leg_swept(leg, age)) {
+        ep_sweep_leg(state, leg, ep_centre_of(part->frame), age);
+    }
     if (leg->landing <= age - part->line.end_ago) {
         part->line.end_ago = ep_min(age - leg->landing, part->line.start_ago);
         land(job, part, leg, age - part->line.end_ago);
@@ -221,8 +236,26 @@ static void trace(flight *job, size_t index)
     }
 }
 
-static void sweep(const flight *job, const piece *part, double overlap)
+static void trace_or_list(flight *job, size_t index)
 {
+    const ep_state *state = job->state;
+    const ep_shot_leg *leg = &state->shots.items[index].leg;
+    ep_frame *sphere = state->tick < leg->cruises_until && leg->patches == state->patches
+                           ? state->shots.spheres.items[leg->sphere].frame
+                           : NULL;
+    if (sphere == NULL) {
+        trace(job, index);
+        return;
+    }
+    group *own = group_of(job, sphere);
+    EP_PUSH(&job->room->cruisers, (cruiser){.shot = (uint32_t)index, .next = own->first_cruiser});
+    own->first_cruiser = (uint32_t)job->room->cruisers.count;
+    own->cruisers++;
+}
+
+static void sweep(const flight *job, ep_hitboxes *set, const piece *part)
+{
+    double overlap = ep_min(LEAST_OVERLAP + HARDEST_LURCH * job->span * job->span / 2, MOST_OVERLAP);
     ep_sweep_rules rules = {.ignored = part->shooter,
                             .spares_crew = true,
                             .skips_own_ground = true,
@@ -231,7 +264,7 @@ static void sweep(const flight *job, const piece *part, double overlap)
         rules.host = ep_host_of(part->frame)->id;
         rules.aboard = &job->room->lines_aboard.items[part->aboard - 1];
     }
-    ep_strike strike = ep_sweep_hitboxes(&job->room->hitboxes, &part->line, &rules);
+    ep_strike strike = ep_sweep_hitboxes(set, &part->line, &rules);
     if (isfinite(strike.fraction)) {
         outcome *hit = add_outcome(job, part->shot, part->order, STRIKES, part->frame);
         hit->at = instant_of(job, ep_between(part->line.start_ago, part->line.end_ago, strike.fraction));
@@ -245,19 +278,50 @@ static void sweep(const flight *job, const piece *part, double overlap)
     }
 }
 
-static void sweep_group(const flight *job, const group *own)
+static void sweep_cruisers(flight *job, ep_hitboxes *set, uint32_t first)
 {
-    ep_hitboxes *set = &job->room->hitboxes;
-    const piece *pieces = job->room->pieces.items;
-    ep_hitboxes_restart(set, job->state, own->sphere, job->span);
+    ep_shot_room *room = job->room;
+    const ep_shot *shots = job->state->shots.items;
+    ep_ball_grid *grid = NULL;
+    for (uint32_t next = first; next > 0; next = room->cruisers.items[next - 1].next) {
+        const ep_shot_leg *later = &shots[room->cruisers.items[next > AHEAD ? next - AHEAD : 0].shot].leg;
+        ep_prefetch(&later->start);
+        ep_prefetch(&later->half_gravity.z);
+        size_t index = room->cruisers.items[next - 1].shot;
+        const ep_shot_leg *leg = &shots[index].leg;
+        double age = ago_of(job, leg->start);
+        ep_timed_line line = {
+            .start = ep_leg_position(leg, age - job->span), .end = ep_leg_position(leg, age), .start_ago = job->span};
+        if (grid == NULL || ep_may_meet_ball(grid, &line)) {
+            trace(job, index);
+            sweep(job, set, &room->pieces.items[room->pieces.count - 1]);
+            grid = ep_grid_of_tree(&set->forest, set->root);
+        }
+    }
+}
+
+static void sweep_group(flight *job, group *own)
+{
+    ep_shot_room *room = job->room;
+    bool is_whole = own->cruisers >= FEWEST_CRUISING && ep_is_worth_gathering_whole(own->sphere, own->cruisers);
+    for (uint32_t next = own->first_cruiser; !is_whole && next > 0; next = room->cruisers.items[next - 1].next) {
+        trace(job, room->cruisers.items[next - 1].shot);
+    }
+    ep_hitboxes *set = ep_start_hitboxes(job->state, own->sphere);
+    const piece *pieces = room->pieces.items;
     for (uint32_t next = own->first; next > 0; next = pieces[next - 1].next) {
         const ep_timed_line *line = &pieces[next - 1].line;
         EP_PUSH(&set->regions, (ep_ball){.position = line->end, .radius = ep_distance(line->start, line->end)});
     }
-    ep_gather_hitboxes(set, false);
-    double overlap = ep_min(LEAST_OVERLAP + HARDEST_LURCH * job->span * job->span / 2, MOST_OVERLAP);
-    for (uint32_t next = own->first; next > 0; next = pieces[next - 1].next) {
-        sweep(job, &pieces[next - 1], overlap);
+    uint32_t first = own->first;
+    if (is_whole) {
+        ep_gather_whole_sphere(set);
+        sweep_cruisers(job, set, own->first_cruiser);
+    } else {
+        ep_gather_hitboxes(set, false);
+    }
+    for (uint32_t next = first; next > 0; next = room->pieces.items[next - 1].next) {
+        sweep(job, set, &room->pieces.items[next - 1]);
     }
 }
 
@@ -319,12 +383,17 @@ void ep_fly_shots(ep_state *state)
     ep_shot_room *room = &ep_workspace_of(state)->shot_room;
     flight job = {.state = state, .room = room, .span = 1.0 / ep_state_hz(state)};
     room->pieces.count = room->lines_aboard.count = room->groups.count = room->outcomes.count = room->spent.count = 0;
+    room->cruisers.count = 0;
     state->looks += ep_looks_for_shots(&state->shots);
     EP_EACH (sphere, &state->shots.spheres) {
         sphere->frame = sphere->users > 0 ? ep_frame_by_id(state->universe, sphere->id) : NULL;
     }
     for (size_t i = 0; i < state->shots.count; i++) {
-        trace(&job, i);
+        if (i + AHEAD < state->shots.count) {
+            ep_prefetch(&state->shots.items[i + AHEAD].leg);
+            ep_prefetch(&state->shots.items[i + AHEAD].leg.sphere);
+        }
+        trace_or_list(&job, i);
     }
     EP_EACH (own, &room->groups) {
         sweep_group(&job, own);

@@ -1,5 +1,6 @@
 #include "sim/rules/shot_path.h"
 
+#include "sim/rules/gathering.h"
 #include "sim/rules/gravity.h"
 #include "sim/rules/ground_sweep.h"
 #include "sim/state/hitboxes.h"
@@ -63,19 +64,22 @@ static ep_vec3 fixed_position(ep_body *body, const ep_shot_leg *leg, double seco
     return ep_unrotate(axes, ep_leg_position(leg, seconds));
 }
 
-/// Terrain is costly, so it is swept once for the whole leg.
-static double landing_of(const ep_state *state, ep_body *body, const ep_shot_leg *leg)
+static double travel_of(const ep_shot_leg *leg)
 {
-    double seconds = ep_seconds_between(leg->start, ep_at_tick(leg->last_tick), ep_state_hz(state));
-    double travel = (ep_length(leg->velocity) + ep_length(leg->half_gravity) * seconds) * seconds;
-    if (body->parent == NULL || ep_length(leg->position) - travel > body->def->radius + body->terrain.highest) {
-        return INFINITY;
-    }
+    return (ep_length(leg->velocity) + ep_length(leg->half_gravity) * leg->seconds) * leg->seconds;
+}
+
+void ep_sweep_leg(const ep_state *state, ep_shot_leg *leg, ep_body *body, double seconds)
+{
+    // Terrain is costly, and a shot in a crowd does not get far.
+    static const double FIRST_SHARE = 0.24;
     ep_arc arc = {.start = fixed_position(body, leg, 0),
-                  .middle = fixed_position(body, leg, seconds / 2),
-                  .end = fixed_position(body, leg, seconds)};
-    double touch = ep_sweep_ground(state->universe, body, &arc);
-    return isfinite(touch) ? touch * seconds : INFINITY;
+                  .middle = fixed_position(body, leg, leg->seconds / 2),
+                  .end = fixed_position(body, leg, leg->seconds)};
+    ep_sweep_progress progress = {.swept = leg->swept, .wanted = ep_max(FIRST_SHARE, 1.5 * seconds / leg->seconds)};
+    double touch = ep_sweep_ground_on(state->universe, body, &arc, &progress);
+    leg->swept = progress.swept;
+    leg->landing = isfinite(touch) ? touch * leg->seconds : INFINITY;
 }
 
 void ep_start_leg(const ep_state *state, ep_shot *shot, ep_frame *frame)
@@ -86,6 +90,8 @@ void ep_start_leg(const ep_state *state, ep_shot *shot, ep_frame *frame)
     ep_shot_leg *leg = &shot->leg;
     *leg = (ep_shot_leg){.last_tick = first + ticks,
                          .patches = state->patches,
+                         .sphere = shot->course.sphere,
+                         .swept = 1,
                          .start = ep_later(epoch, ep_at_tick(first)),
                          .landing = INFINITY};
     ep_point point = shot->course.point;
@@ -93,12 +99,20 @@ void ep_start_leg(const ep_state *state, ep_shot *shot, ep_frame *frame)
         ep_course course = ep_course_falling(frame, epoch, point);
         point = ep_course_at(&course, ep_state_clock(state), leg->start);
     }
+    leg->seconds = ep_seconds_between(leg->start, ep_at_tick(leg->last_tick), ep_state_hz(state));
     leg->position = point.position;
     leg->velocity = point.velocity;
     ep_body *centre = ep_centre_of(frame);
-    if (centre != NULL) {
-        leg->half_gravity = ep_scale(ep_body_gravity(centre, point.position), 0.5);
-        leg->landing = landing_of(state, centre, leg);
+    if (centre == NULL) {
+        return;
+    }
+    leg->half_gravity = ep_scale(ep_body_gravity(centre, point.position), 0.5);
+    double distance = ep_length(leg->position);
+    double travel = travel_of(leg);
+    if (centre->parent != NULL && distance - travel <= centre->def->radius + centre->terrain.highest) {
+        leg->swept = 0;
+    } else if (ep_is_open_space(centre, distance - travel, distance + travel)) {
+        leg->cruises_until = leg->last_tick < shot->expiry.tick ? leg->last_tick : shot->expiry.tick;
     }
 }
 

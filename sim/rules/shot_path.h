@@ -19,6 +19,15 @@ ep_point ep_shot_aboard(const ep_shot_course *course, double seconds);
 /// Gives a shot in open space the leg that covers the tick that is just ending.
 void ep_start_leg(const ep_state *state, ep_shot *shot, ep_frame *frame);
 
+/// Whether it is known if the leg lands within so many seconds of its start.
+static inline bool ep_is_leg_swept(const ep_shot_leg *leg, double seconds)
+{
+    return leg->swept == 1 || seconds < leg->swept * leg->seconds;
+}
+
+/// Finds that out, for a leg around `body`.
+void ep_sweep_leg(const ep_state *state, ep_shot_leg *leg, ep_body *body, double seconds);
+
 EP_INLINE ep_vec3 ep_leg_position(const ep_shot_leg *leg, double seconds)
 {
     return ep_add_scaled(leg->position, ep_add_scaled(leg->velocity, leg->half_gravity, seconds), seconds);

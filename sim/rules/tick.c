@@ -163,6 +163,7 @@ static void visit(ep_state *state, void (*rule)(ep_state *state, ep_entity *enti
 {
     take_due(state);
     EP_EACH (entity, &state->awake) {
+        ep_prefetch_flags_after(&state->awake, entity);
         if (!(*entity)->is_cruising) {
             rule(state, *entity);
         }
@@ -194,6 +195,7 @@ static void finish_all(ep_state *state)
 {
     take_due(state);
     EP_EACH (item, &state->awake) {
+        ep_prefetch_flags_after(&state->awake, item);
         ep_entity *entity = *item;
         entity->is_awake = false;
         if (entity->is_cruising) {

@@ -10,8 +10,8 @@ enum {
     MOST_CELLS = 4,
     /// That a ball may share its bucket with, on average.
     MOST_COMPANY = 8,
-    /// Those of a hash that choose a bit of a bucket's filter.
-    MARK_BITS = 6
+    /// The filter has two words for each bucket, and so over 30 bits for each of a ball's eight marks.
+    MARK_BITS = 7
 };
 
 /// Cells from the origin. Adding it makes every coordinate positive, so that a cast rounds them all down.
@@ -57,18 +57,13 @@ EP_INLINE uint64_t hash_of(uint64_t x, uint64_t y, uint64_t z)
     return x * 0x9e3779b97f4a7c15 + y * 0xc2b2ae3d27d4eb4f + z * 0x165667b19e3779f9;
 }
 
-EP_INLINE uint64_t mark_of(const ep_ball_grid *grid, uint64_t hash)
+EP_INLINE double reach_of(const ep_ball_grid *grid, const ep_ball *ball)
 {
-    return (uint64_t)1 << (hash >> (grid->shift - MARK_BITS)) % 64;
-}
-
-EP_INLINE double reach_of(const ep_ball_grid *grid, const ep_ball *ball, double span)
-{
-    return ball->radius + ep_largest(ep_sub(ball->velocity, grid->velocity)) * span;
+    return ball->radius + ep_largest(ep_sub(ball->velocity, grid->velocity)) * grid->span;
 }
 
 /// Sets apart those that reach farther than `most`. False if they are too many.
-static bool sort_by_size(ep_ball_grid *grid, const ep_ball *balls, size_t count, double span, double most)
+static bool sort_by_size(ep_ball_grid *grid, const ep_ball *balls, size_t count, double most)
 {
     ep_vec3 low = {INFINITY, INFINITY, INFINITY};
     ep_vec3 high = ep_scale(low, -1);
@@ -76,7 +71,7 @@ static bool sort_by_size(ep_ball_grid *grid, const ep_ball *balls, size_t count,
     EP_RESERVE(&grid->balls, count);
     grid->balls.count = grid->large.count = 0;
     for (const ep_ball *ball = balls; ball < balls + count && grid->large.count <= MOST_LARGE_BALLS; ball++) {
-        double reach = reach_of(grid, ball, span);
+        double reach = reach_of(grid, ball);
         if (reach > most) {
             EP_PUSH(&grid->large, *ball);
             continue;
@@ -100,10 +95,8 @@ static size_t link_balls(ep_ball_grid *grid)
         buckets *= 2;
     }
     EP_RESERVE(&grid->buckets, buckets);
-    EP_RESERVE(&grid->marks, buckets);
     EP_RESERVE(&grid->links, grid->balls.count);
     memset(grid->buckets.items, 0, buckets * sizeof *grid->buckets.items);
-    memset(grid->marks.items, 0, buckets * sizeof *grid->marks.items);
     size_t pairs = 0;
     for (size_t i = 0; i < grid->balls.count; i++) {
         cell own = cell_at(grid, ep_sub(grid->balls.items[i].position, grid->origin));
@@ -112,7 +105,6 @@ static size_t link_balls(ep_ball_grid *grid)
         uint32_t after = next > 0 ? grid->links.items[next - 1].after + 1 : 0;
         grid->links.items[i] = (cell_link){.cell = hash, .next = next, .after = after};
         grid->buckets.items[hash >> grid->shift] = (uint32_t)i + 1;
-        grid->marks.items[hash >> grid->shift] |= mark_of(grid, hash);
         pairs += after;
     }
     return pairs;
@@ -125,15 +117,17 @@ void ep_fill_ball_grid(ep_ball_grid *grid, const ep_ball *balls, size_t count, d
     for (size_t i = 0; i < count; i++) {
         velocities = ep_add(velocities, balls[i].velocity);
     }
+    grid->span = span;
+    grid->marks.count = 0;
     grid->origin = balls[0].position;
     grid->velocity = ep_scale(velocities, 1 / (double)count);
     double reaches = 0;
     for (size_t i = 0; i < count; i++) {
-        reaches += reach_of(grid, &balls[i], span);
+        reaches += reach_of(grid, &balls[i]);
     }
     // At most half can be over twice the mean, a quarter over four times, and so on.
     double most = 2 * reaches / (double)count;
-    while (!sort_by_size(grid, balls, count, span, most)) {
+    while (!sort_by_size(grid, balls, count, most)) {
         most *= 2;
     }
     double longest = 0;
@@ -146,17 +140,6 @@ void ep_fill_ball_grid(ep_ball_grid *grid, const ep_ball *balls, size_t count, d
     grid->is_useless = !(width < FARTHEST / 2) || 2 * link_balls(grid) > MOST_COMPANY * count;
 }
 
-/// A box of at most two cells each way has only corners, and trying all eight needs no branch.
-EP_INLINE bool is_any_corner_marked(const ep_ball_grid *grid, cell low, cell high)
-{
-    uint64_t marks = 0;
-    EP_UNROLLED (int corner = 0; corner < 8; corner++) {
-        uint64_t hash = hash_of((corner & 1 ? high : low).x, (corner & 2 ? high : low).y, (corner & 4 ? high : low).z);
-        marks |= grid->marks.items[hash >> grid->shift] & mark_of(grid, hash);
-    }
-    return marks != 0;
-}
-
 static void search_cells(const ep_ball_grid *grid, cell low, cell high, const ep_timed_line *line, double margin,
                          ep_overlaps *found)
 {
@@ -164,8 +147,7 @@ static void search_cells(const ep_ball_grid *grid, cell low, cell high, const ep
         for (uint64_t y = low.y; y <= high.y; y++) {
             for (uint64_t z = low.z; z <= high.z; z++) {
                 uint64_t hash = hash_of(x, y, z);
-                bool is_marked = (grid->marks.items[hash >> grid->shift] & mark_of(grid, hash)) != 0;
-                for (uint32_t next = is_marked ? grid->buckets.items[hash >> grid->shift] : 0; next > 0;
+                for (uint32_t next = grid->buckets.items[hash >> grid->shift]; next > 0;
                      next = grid->links.items[next - 1].next) {
                     if (grid->links.items[next - 1].cell == hash) {
                         ep_try_ball(&grid->balls.items[next - 1], line, margin, found);
@@ -189,16 +171,63 @@ bool ep_search_ball_grid(const ep_ball_grid *grid, const ep_timed_line *line, do
     if (from.x <= to.x && from.y <= to.y && from.z <= to.z) {
         cell low = cell_at(grid, from);
         cell high = cell_at(grid, to);
-        uint64_t steps = (high.x - low.x) | (high.y - low.y) | (high.z - low.z);
-        if (steps >= MOST_CELLS) {
+        if (((high.x - low.x) | (high.y - low.y) | (high.z - low.z)) >= MOST_CELLS) {
             return false;
         }
-        if (steps > 1 || is_any_corner_marked(grid, low, high)) {
-            search_cells(grid, low, high, line, margin, found);
-        }
+        search_cells(grid, low, high, line, margin, found);
     }
     EP_EACH (ball, &grid->large) {
         ep_try_ball(ball, line, margin, found);
     }
     return true;
+}
+
+/// Marks the eight cells that are within half of one from each centre. A line can meet the ball only if its own middle
+/// is in one of those.
+static void mark_cells(ep_ball_grid *grid)
+{
+    // Of a cell, for the rounding of its number.
+    static const double MARGIN = 0.01;
+    double width = 1 / grid->cells_a_metre;
+    ep_vec3 half = ep_scale((ep_vec3){1, 1, 1}, width / 2);
+    grid->longest_marked = (1 - MARGIN) * width - 2 * grid->reach;
+    size_t words = (size_t)1 << (64 - grid->shift + MARK_BITS - 6);
+    EP_RESERVE(&grid->marks, words);
+    uint64_t *marks = memset(grid->marks.items, 0, words * sizeof *marks);
+    grid->marks.count = words;
+    int shift = grid->shift - MARK_BITS;
+    EP_EACH (ball, &grid->balls) {
+        cell low = cell_at(grid, ep_sub(ep_sub(ball->position, grid->origin), half));
+        EP_UNROLLED (uint64_t corner = 0; corner < 8; corner++) {
+            uint64_t bit = hash_of(low.x + (corner >> 2), low.y + (corner >> 1 & 1), low.z + (corner & 1)) >> shift;
+            marks[bit / 64] |= (uint64_t)1 << bit % 64;
+        }
+    }
+}
+
+bool ep_may_meet_ball(ep_ball_grid *grid, const ep_timed_line *line)
+{
+    if (grid->is_useless) {
+        return true;
+    }
+    if (grid->marks.count == 0) {
+        mark_cells(grid);
+    }
+    ep_vec3 start = in_grid(grid, line->start, line->start_ago);
+    ep_vec3 shift = ep_sub(in_grid(grid, line->end, line->end_ago), start);
+    ep_vec3 middle = ep_add_scaled(start, shift, 0.5);
+    double length = ep_largest(shift);
+    if (!(length <= grid->longest_marked)) {
+        return true;
+    }
+    EP_EACH (ball, &grid->large) {
+        double apart = ep_largest(ep_sub(middle, ep_sub(ball->position, grid->origin)));
+        if (apart * (1 - BLUR) <= reach_of(grid, ball) + length + grid->reach) {
+            return true;
+        }
+    }
+    // It is no farther from any centre for being brought into their box.
+    cell own = cell_at(grid, ep_least(ep_most(middle, grid->low), grid->high));
+    uint64_t bit = hash_of(own.x, own.y, own.z) >> (grid->shift - MARK_BITS);
+    return grid->marks.items[bit / 64] >> bit % 64 & 1;
 }

@@ -19,8 +19,11 @@ typedef struct ep_ball_grid {
     ep_balls balls, large;
     EP_ARRAY(struct ep_cell_link) links; ///< For each of `balls`.
     EP_ARRAY(uint32_t) buckets;          ///< The first ball of each, plus one, or 0.
-    EP_ARRAY(uint64_t) marks;            ///< For each bucket, a Bloom filter of its cells.
     int shift;                           ///< From a cell's hash to its bucket.
+
+    double span;
+    EP_ARRAY(uint64_t) marks; ///< A Bloom filter of the cells that are beside a ball. Empty until it is asked for.
+    double longest_marked;    ///< The filter holds for lines that go no farther than this along any axis.
 } ep_ball_grid;
 
 void ep_ball_grid_free(ep_ball_grid *grid);
@@ -31,3 +34,6 @@ void ep_fill_ball_grid(ep_ball_grid *grid, const ep_ball *balls, size_t count, d
 
 /// Appends the balls that come within `margin` of the line. If that would take long it appends none, and is false.
 bool ep_search_ball_grid(const ep_ball_grid *grid, const ep_timed_line *line, double margin, ep_overlaps *found);
+
+/// If this is false, the line meets none of the balls. It is much quicker than a search, for lines like the samples.
+bool ep_may_meet_ball(ep_ball_grid *grid, const ep_timed_line *line);

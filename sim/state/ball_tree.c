@@ -7,7 +7,7 @@ enum {
     /// A tree of fewer balls is as quick as a grid.
     FEWEST_IN_GRID = 64,
     /// The lines that size a grid's cells. Each of them tries every ball, which costs less than one split.
-    SAMPLED_LINES = 3
+    SAMPLED_LINES = 2
 };
 
 /// As a share of a coordinate: far more than rounding can move it.
@@ -204,4 +204,11 @@ void ep_forest_search(ep_ball_forest *forest, size_t root, const ep_timed_line *
     if (forest->nodes.items[root].count < FEWEST_IN_GRID || !search_large(&job, &forest->nodes.items[root])) {
         descend(&job, root, (stretch){.from = 0, .to = 1});
     }
+}
+
+ep_ball_grid *ep_grid_of_tree(const ep_ball_forest *forest, size_t root)
+{
+    uint32_t place = forest->nodes.items[root].large_tree;
+    gridded_tree *tree = place > 0 ? &forest->large_trees.items[place - 1] : NULL;
+    return tree != NULL && tree->searches > SAMPLED_LINES ? &tree->grid : NULL;
 }

@@ -25,3 +25,6 @@ size_t ep_forest_add_tree(ep_ball_forest *forest, size_t first);
 /// Appends the balls of a tree that come within `margin` of the line. Their order must decide nothing.
 void ep_forest_search(ep_ball_forest *forest, size_t root, const ep_timed_line *line, double margin,
                       ep_overlaps *found);
+
+/// The grid that a tree has been given by its searches so far, or NULL. It lasts until the next search.
+ep_ball_grid *ep_grid_of_tree(const ep_ball_forest *forest, size_t root);

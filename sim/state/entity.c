@@ -152,8 +152,9 @@ double ep_entity_extent(const ep_entity *entity)
     // Covers all that docking clamps can still move a guest.
     static const double SLACK = 1.5;
     double extent = ep_model_of(entity->class)->extent;
-    for (ep_link *link = entity->interior != NULL ? ep_occupants_of(&entity->interior->frame)->hulls.first : NULL;
-         link != NULL; link = link->next) {
+    bool holds_any = entity->interior != NULL && entity->interior->frame.population > 0;
+    for (ep_link *link = holds_any ? ep_occupants_of(&entity->interior->frame)->hulls.first : NULL; link != NULL;
+         link = link->next) {
         const ep_entity *guest = ep_hull_of(link);
         if (guest->motion == EP_MOTION_DOCKED) {
             extent = ep_max(extent, ep_length(guest->course.point.position) + SLACK * (ep_entity_extent(guest) + 2));

@@ -169,6 +169,17 @@ typedef EP_ARRAY(ep_entity *) ep_entities;
 
 void ep_sort_by_id(ep_entities *entities);
 
+/// Starts to bring all of an entity but its cold part into the processor's cache.
+EP_INLINE void ep_prefetch_entity(const ep_entity *entity)
+{
+    enum {
+        CACHE_LINE = 64
+    };
+    for (size_t offset = 0; offset < sizeof *entity; offset += CACHE_LINE) {
+        ep_prefetch((const char *)entity + offset);
+    }
+}
+
 /// For a pass through many: starts to bring those that come after `item` into the processor's cache.
 EP_INLINE void ep_prefetch_after(const ep_entities *entities, ep_entity *const *item)
 {
@@ -183,15 +194,28 @@ EP_INLINE void ep_prefetch_after(const ep_entities *entities, ep_entity *const *
         ep_prefetch(&later->attitude);
         ep_prefetch(&later->thrust);
         ep_prefetch(&later->maneuvers.count);
+        ep_prefetch(&later->is_cruising);
         ep_prefetch(&later->interior);
         const ep_entity *sooner = item[SOONER];
         ep_prefetch(&sooner->cold->extra_mass);
         ep_prefetch(&sooner->cold->burn.direction);
         ep_prefetch(&sooner->cold->departure.z);
         if (sooner->interior != NULL) {
-            ep_prefetch(&sooner->interior->frame.user_data);
+            ep_prefetch(&sooner->interior->frame.population);
             ep_prefetch(&sooner->interior->frame.is_posed);
         }
+    }
+}
+
+/// The same for a pass that reads the flags of each, and no more of most.
+EP_INLINE void ep_prefetch_flags_after(const ep_entities *entities, ep_entity *const *item)
+{
+    enum {
+        AHEAD = 16
+    };
+    if (entities->items + entities->count - item > AHEAD && item[AHEAD] != NULL) {
+        ep_prefetch(item[AHEAD]);
+        ep_prefetch(&item[AHEAD]->is_cruising);
     }
 }
 

@@ -13,6 +13,7 @@ void ep_hitboxes_free(ep_hitboxes *set)
     free(set->overlaps.items);
     ep_forest_free(&set->region_tree);
     free(set->entities.items);
+    free(set->members.items);
     free(set->surfaces.items);
     free(set->found_surfaces.items);
 }
@@ -26,6 +27,8 @@ void ep_hitboxes_restart(ep_hitboxes *set, const ep_state *state, ep_frame *sphe
 
     set->boxes.count = set->parts.count = set->grounds.count = set->regions.count = 0;
     set->reading = 1;
+    set->stale_members = set->members.count;
+    set->members.count = 0;
     ep_forest_restart(&set->forest, span);
 }
 
@@ -33,6 +36,24 @@ void ep_hitboxes_refresh(ep_hitboxes *set)
 {
     set->reading++;
     set->parts.count = 0;
+}
+
+ep_entities ep_list_members(ep_hitboxes *set, const ep_frame *frame)
+{
+    enum {
+        AHEAD = 16
+    };
+    ep_entities *members = &set->members;
+    size_t first = members->count;
+    EP_LIST_EACH (link, &ep_occupants_of(frame)->members) {
+        // Each link leads to the next, but the list is most likely as it was at the last gathering.
+        if (members->count + AHEAD < set->stale_members) {
+            ep_prefetch((const char *)members->items[members->count + AHEAD] + offsetof(ep_entity, in_frame.next));
+        }
+        EP_PUSH(members, ep_entity_of(link));
+    }
+    return (ep_entities){.items = members->count > first ? members->items + first : NULL,
+                         .count = members->count - first};
 }
 
 static ep_vec3 steady_velocity(const ep_entity *entity, ep_point point, double span)
@@ -76,7 +97,7 @@ void ep_add_hitbox(ep_hitboxes *set, const ep_entity *entity, size_t parent, ep_
     box->parent = parent;
 }
 
-static void add_member(ep_hitboxes *set, const ep_entity *member, size_t parent)
+EP_INLINE void add_member(ep_hitboxes *set, const ep_entity *member, size_t parent)
 {
     ep_add_hitbox(set, member, parent, ep_ball_around(member, member->course.point, set->forest.span));
 }
@@ -85,8 +106,10 @@ static void add_member(ep_hitboxes *set, const ep_entity *member, size_t parent)
 static size_t add_members(ep_hitboxes *set, const ep_frame *frame, size_t parent)
 {
     size_t first = set->forest.balls.count;
-    EP_LIST_EACH (link, &ep_occupants_of(frame)->members) {
-        add_member(set, ep_entity_of(link), parent);
+    ep_entities members = ep_list_members(set, frame);
+    EP_EACH (member, &members) {
+        ep_prefetch_for_balls(&members, member);
+        add_member(set, *member, parent);
     }
     set->state->universe->visits += set->forest.balls.count - first;
     return ep_forest_add_tree(&set->forest, first);

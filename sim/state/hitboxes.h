@@ -50,6 +50,8 @@ typedef struct ep_hitboxes {
     ep_balls low_regions;
     ep_ball_forest region_tree;
     ep_entities entities;
+    ep_entities members; ///< Of each frame in turn. Those past its count, up to `stale_members`, may be gone.
+    size_t stale_members;
     ep_frames surfaces, found_surfaces;
 } ep_hitboxes;
 
@@ -60,6 +62,25 @@ void ep_hitboxes_restart(ep_hitboxes *set, const struct ep_state *state, ep_fram
 
 /// For a set whose entities are all still where they were, though they may have turned, or worked their doors or parts.
 void ep_hitboxes_refresh(ep_hitboxes *set);
+
+/// Those of a frame that do not coast, in no fixed order. They are lent until the next are asked for.
+ep_entities ep_list_members(ep_hitboxes *set, const ep_frame *frame);
+
+/// For a pass through those: starts to fetch what the balls of the ones after `item` will need.
+static inline void ep_prefetch_for_balls(const ep_entities *members, ep_entity *const *item)
+{
+    enum {
+        AHEAD = 8
+    };
+    if (members->items + members->count - item > AHEAD) {
+        ep_prefetch(item[AHEAD]);
+        ep_prefetch(&item[AHEAD]->course.point.velocity.z);
+        ep_prefetch(&item[AHEAD]->motion);
+        if (item[AHEAD]->interior != NULL) {
+            ep_prefetch(&item[AHEAD]->interior->frame.population);
+        }
+    }
+}
 
 /// The ball that holds an entity, with all that is aboard, in its own frame.
 ep_ball ep_ball_around(const ep_entity *entity, ep_point point, double span);

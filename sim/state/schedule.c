@@ -99,6 +99,7 @@ void ep_schedule_take(ep_schedule *schedule, int64_t tick, ep_entities *awake)
     size_t sorted = awake->count;
     if (schedule->every_tick_due <= tick) {
         EP_EACH (stepped, &schedule->every_tick) {
+            ep_prefetch_flags_after(&schedule->every_tick, stepped);
             if (*stepped != NULL) {
                 sorted += sorted == awake->count && (sorted == 0 || awake->items[sorted - 1]->id < (*stepped)->id);
                 rouse(*stepped, awake);

@@ -67,7 +67,7 @@ static void enter(ep_shots *shots, ep_shot *shot)
     shots->scratch.count = 0;
     put_shot(&shots->scratch, shots, shot);
     shot->hash = ep_hash_bytes(shots->scratch.items, shots->scratch.count);
-    shot->leg.last_tick = 0;
+    shot->leg.last_tick = shot->leg.cruises_until = 0;
     shots->sum += shot->hash;
     shots->is_unsaved = true;
     if (shot->course.host == 0) {

@@ -18,11 +18,16 @@ typedef struct ep_shot_course {
 
 /// A quarter of a second of a shot's conic, as a parabola. It follows from the course alone, so it decides nothing.
 typedef struct ep_shot_leg {
-    int64_t last_tick; ///< That it covers, or 0 if there is none yet.
-    uint64_t patches;  ///< The world's count, since one may change the ground.
+    /// Before this tick it only flies on, far from any ground and any other sphere.
+    int64_t cruises_until;
+    uint64_t patches; ///< The world's count, since one may change the ground.
+    size_t sphere;    ///< As its course has it.
     ep_instant start;
     ep_vec3 position, velocity, half_gravity;
-    double landing; ///< Seconds after its start, or infinity.
+    int64_t last_tick; ///< That it covers, or 0 if there is none yet.
+    double seconds;    ///< From its start to that.
+    double swept;      ///< The fraction of it that has been swept against the ground.
+    double landing;    ///< Seconds after its start, or infinity if that part has none.
 } ep_shot_leg;
 
 typedef struct ep_shot {

@@ -15,25 +15,46 @@ static const double SHORTEST_WAVE = 8;
 typedef struct layer {
     uint64_t seed;
     double wavelength;
-    int octaves;
+    int most_octaves;
     bool is_ridged;
-    ep_noise_cell *cells; ///< For each octave, or NULL.
+    ep_layer_label *label;
+    ep_octaves *octaves;
 } layer;
 
-/// Octaves of noise, each half as long and half as high as the one before.
-static double sample(layer waves, ep_vec3 point)
+static int count_octaves(double wavelength, int most)
 {
+    int count = 0;
+    while (count < most && wavelength >= SHORTEST_WAVE * (1 << count)) {
+        count++;
+    }
+    return count;
+}
+
+static void start_layer(const layer *waves)
+{
+    int count = count_octaves(waves->wavelength, waves->most_octaves);
+    *waves->label = (ep_layer_label){.seed = waves->seed, .wavelength = waves->wavelength, .count = count};
+    for (int i = 0; i < count; i += EP_NOISE_LANES) {
+        ep_start_octaves(&waves->octaves[i / EP_NOISE_LANES], waves->seed, 1 / waves->wavelength, i, count - i);
+    }
+}
+
+/// Octaves of noise, each half as long and half as high as the one before.
+static double sample(const layer *waves, const ep_vec3 *point)
+{
+    if (waves->label->wavelength != waves->wavelength || waves->label->seed != waves->seed) {
+        start_layer(waves);
+    }
+    double noise[EP_DETAIL_OCTAVES];
+    int count = waves->label->count;
+    for (int i = 0; i < count; i += EP_NOISE_LANES) {
+        ep_sample_octaves(&waves->octaves[i / EP_NOISE_LANES], point, &noise[i]);
+    }
     double sum = 0;
     double amplitude = 0.5;
-    double frequency = 1 / waves.wavelength;
-    ep_noise_cell spare = {0};
-    for (int i = 0; i < waves.octaves && waves.wavelength >= SHORTEST_WAVE; i++) {
-        double noise = ep_noise(waves.cells != NULL ? &waves.cells[i] : &spare, ep_hash_mix(waves.seed, (uint64_t)i),
-                                ep_scale(point, frequency));
-        sum += amplitude * (waves.is_ridged ? (1 - fabs(noise)) * (1 - fabs(noise)) : noise);
+    for (int i = 0; i < count; i++) {
+        sum += amplitude * (waves->is_ridged ? (1 - fabs(noise[i])) * (1 - fabs(noise[i])) : noise[i]);
         amplitude /= 2;
-        waves.wavelength /= 2;
-        frequency *= 2;
     }
     return sum;
 }
@@ -52,30 +73,33 @@ static double natural_height(ep_terrain_cache *cache, const ep_terrain *terrain,
         return 0;
     }
     ep_vec3 point = ep_scale(direction, terrain->def->radius);
-    double land = sample((layer){.seed = ep_hash_mix(terrain->seed, 0),
-                                 .wavelength = 0.7 * terrain->def->radius,
-                                 .octaves = EP_CONTINENT_OCTAVES,
-                                 .is_ridged = false,
-                                 .cells = cache != NULL ? cache->continents : NULL},
-                         point);
+    double land = sample(&(layer){.seed = ep_hash_mix(terrain->seed, 0),
+                                  .wavelength = 0.7 * terrain->def->radius,
+                                  .most_octaves = EP_CONTINENT_OCTAVES,
+                                  .is_ridged = false,
+                                  .label = &cache->continents.label,
+                                  .octaves = cache->continents.octaves},
+                         &point);
     double continents = ep_clamp(3 * land, -1, 1);
     double height = CONTINENT_SHARE * continents;
     double highland = smoothstep(0.05, 0.6, continents);
     if (highland > 0) {
         height += RIDGE_SHARE * highland *
-                  sample((layer){.seed = ep_hash_mix(terrain->seed, 1),
-                                 .wavelength = 10 * relief,
-                                 .octaves = EP_RIDGE_OCTAVES,
-                                 .is_ridged = true,
-                                 .cells = cache != NULL ? cache->ridges : NULL},
-                         point);
+                  sample(&(layer){.seed = ep_hash_mix(terrain->seed, 1),
+                                  .wavelength = 10 * relief,
+                                  .most_octaves = EP_RIDGE_OCTAVES,
+                                  .is_ridged = true,
+                                  .label = &cache->ridges.label,
+                                  .octaves = cache->ridges.octaves},
+                         &point);
     }
-    return relief * (height + DETAIL_SHARE * sample((layer){.seed = ep_hash_mix(terrain->seed, 2),
-                                                            .wavelength = relief / 2,
-                                                            .octaves = EP_DETAIL_OCTAVES,
-                                                            .is_ridged = false,
-                                                            .cells = cache != NULL ? cache->detail : NULL},
-                                                    point));
+    return relief * (height + DETAIL_SHARE * sample(&(layer){.seed = ep_hash_mix(terrain->seed, 2),
+                                                             .wavelength = relief / 2,
+                                                             .most_octaves = EP_DETAIL_OCTAVES,
+                                                             .is_ridged = false,
+                                                             .label = &cache->detail.label,
+                                                             .octaves = cache->detail.octaves},
+                                                    &point));
 }
 
 static double sea_level(const ep_terrain *terrain)
@@ -97,9 +121,17 @@ static double bed_height(ep_terrain_cache *cache, const ep_terrain *terrain, ep_
     return height;
 }
 
+/// It need not be zeroed whole, which would take as long as a sample.
+static ep_terrain_cache *emptied(ep_terrain_cache *cache)
+{
+    cache->continents.label = cache->ridges.label = cache->detail.label = (ep_layer_label){0};
+    return cache;
+}
+
 double ep_terrain_height_with(ep_terrain_cache *cache, const ep_terrain *terrain, ep_vec3 direction)
 {
-    return ep_max(bed_height(cache, terrain, direction), sea_level(terrain));
+    ep_terrain_cache spare;
+    return ep_max(bed_height(cache != NULL ? cache : emptied(&spare), terrain, direction), sea_level(terrain));
 }
 
 double ep_terrain_height(const ep_terrain *terrain, ep_vec3 direction)
@@ -114,10 +146,7 @@ static const double STEEPEST_NOISE = 11.5;
 /// Each octave is as steep as the first.
 static double steepest_of(double wavelength, int octaves)
 {
-    int count = 0;
-    while (count < octaves && wavelength / (1 << count) >= SHORTEST_WAVE) {
-        count++;
-    }
+    int count = count_octaves(wavelength, octaves);
     return count > 0 ? count * STEEPEST_NOISE / (2 * wavelength) : 0;
 }
 
@@ -161,8 +190,8 @@ static double slope(ep_terrain_cache *cache, const ep_terrain *terrain, ep_vec3 
 
 ep_ground ep_terrain_ground(const ep_terrain *terrain, ep_vec3 direction)
 {
-    ep_terrain_cache cache = {0};
-    double bed = bed_height(&cache, terrain, direction);
+    ep_terrain_cache cache;
+    double bed = bed_height(emptied(&cache), terrain, direction);
     double height = ep_max(bed, sea_level(terrain));
     ep_vec3 along = ep_perpendicular(direction);
     ep_vec3 across = ep_cross(direction, along);
@@ -177,13 +206,14 @@ ep_ground ep_terrain_ground(const ep_terrain *terrain, ep_vec3 direction)
 ep_terrain ep_terrain_make(const ep_body_def *def, uint64_t seed, ep_arena *arena)
 {
     ep_pad *pads = ep_arena_allocate(arena, def->pad_count * sizeof *pads);
+    ep_terrain_cache cache;
     ep_terrain terrain = {.def = def, .seed = seed, .pads = pads};
     terrain.highest = ep_max(def->relief, sea_level(&terrain));
     for (size_t i = 0; i < def->pad_count; i++) {
         const ep_pad_def *pad = &def->pads[i];
         ep_vec3 direction = ep_direction_at_deg(pad->latitude_deg, pad->longitude_deg);
-        double height =
-            pad->height ? *pad->height : ep_max(natural_height(NULL, &terrain, direction), sea_level(&terrain));
+        double height = pad->height ? *pad->height
+                                    : ep_max(natural_height(emptied(&cache), &terrain, direction), sea_level(&terrain));
         pads[i] = (ep_pad){.direction = direction, .radius = ep_pad_radius(pad), .height = height};
         terrain.highest = ep_max(terrain.highest, height);
     }

@@ -9,6 +9,7 @@
 #include "sim/rules/turrets.h"
 #include "sim/state/parts.h"
 #include "sim/world/commands.h"
+#include "sim/world/internal.h"
 #include "sim/world/player_burns.h"
 
 bool ep_world_is_commanded_by(const ep_world *world, ep_id entity, const char *account)
@@ -175,6 +176,27 @@ static bool check_firing(const ep_entity *entity, const char *account, const ep_
            EP_FAIL(error, EP_FORBIDDEN, "weapon", "you have no character in the seat \"%s\"", seat);
 }
 
+/// Nearly every command of a player's is such. It names nothing else that could be hidden.
+static bool steers_own_entity(const ep_state *state, const char *account, const ep_command *command)
+{
+    const char *subject = NULL;
+    if (command->method == EP_CHARACTER_CONTROL) {
+        subject = command->params.character_control.entity;
+    } else if (command->method == EP_ENTITY_CONTROL && command->params.control.target == NULL) {
+        subject = command->params.control.entity;
+    }
+    const ep_entity *entity = subject != NULL ? ep_entities_lookup(&state->entities, subject) : NULL;
+    if (entity == NULL) {
+        return false;
+    }
+    // All of this is about to be needed, and would otherwise be waited for a line at a time.
+    ep_prefetch_entity(entity);
+    ep_prefetch(&entity->cold->walk);
+    ep_prefetch(&entity->cold->autopilot);
+    ep_prefetch(&entity->cold->parts.count);
+    return ep_is_owned_by(entity, account) && ep_is_shown_to(state, account, entity);
+}
+
 bool ep_world_permits(ep_world *world, const char *account, const ep_command *command, ep_error *error)
 {
     const ep_state *state = &world->state;
@@ -185,8 +207,13 @@ bool ep_world_permits(ep_world *world, const char *account, const ep_command *co
     if (command->method == EP_PLAYER_SPAWN && command->params.player.spawn != NULL) {
         return EP_FAIL(error, EP_FORBIDDEN, "spawn", "only an admin may choose what a player gets, or where");
     }
-    if (!ep_schema_check(&type->params, &command->params, error) ||
-        !ep_world_check_sight(world, account, &type->params, &command->params, error)) {
+    if (!ep_schema_check(&type->params, &command->params, error)) {
+        return false;
+    }
+    if (steers_own_entity(state, account, command)) {
+        return true;
+    }
+    if (!ep_world_check_sight(world, account, &type->params, &command->params, error)) {
         return false;
     }
     const char *subject = ep_field_value(&type->params.fields[0], &command->params);
@@ -232,7 +259,7 @@ bool ep_world_apply_for(ep_world *world, const char *account, const ep_command *
     bool is_burn = command->method == EP_MANEUVER_ADD || command->method == EP_MANEUVER_EDIT;
     world->caller = account;
     bool is_applied = ep_world_permits(world, account, command, error) &&
-                      (is_burn ? apply_burn : ep_world_apply)(world, command, created, error);
+                      (is_burn ? apply_burn : ep_apply_checked)(world, command, created, error);
     world->caller = NULL;
     return is_applied;
 }

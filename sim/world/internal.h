@@ -18,5 +18,7 @@ bool ep_restore_rows(ep_world *world, ep_row_reader *read, void *context, ep_err
 bool ep_copy_state(ep_world *copy, ep_world *source, ep_error *error);
 /// Tries the players' spawn in the world as it is, so that a mistake shows now and not when someone joins.
 bool ep_check_players(ep_world *world, const ep_players_def *players, ep_error *error);
+/// As `ep_world_apply`, for a command whose params have passed its schema.
+bool ep_apply_checked(ep_world *world, const ep_command *command, ep_id *created, ep_error *error);
 /// Applies the definition's commands that are due by the present tick.
 void ep_apply_timed(ep_world *world);

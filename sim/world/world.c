@@ -15,11 +15,18 @@ bool ep_world_apply(ep_world *world, const ep_command *command, ep_id *created, 
     if ((unsigned)command->method >= EP_METHOD_COUNT) {
         return EP_FAIL(error, EP_UNKNOWN_METHOD, "", "there is no such command");
     }
-    const ep_command_type *type = &ep_command_types[command->method];
+    if (created != NULL) {
+        *created = 0;
+    }
+    return ep_schema_check(&ep_command_types[command->method].params, &command->params, error) &&
+           ep_apply_checked(world, command, created, error);
+}
+
+bool ep_apply_checked(ep_world *world, const ep_command *command, ep_id *created, ep_error *error)
+{
     ep_id made = 0;
     ep_enter(world);
-    bool succeeded =
-        ep_schema_check(&type->params, &command->params, error) && type->apply(world, command, &made, error);
+    bool succeeded = ep_command_types[command->method].apply(world, command, &made, error);
     // Controls and shots are most commands, and move nothing until the next tick.
     if (command->method != EP_ENTITY_CONTROL && command->method != EP_CHARACTER_CONTROL &&
         command->method != EP_WEAPON_FIRE) {

@@ -50,6 +50,7 @@ typedef struct melee {
     ep_random random;
     int64_t now; ///< Milliseconds.
     double lap_start, since_tick;
+    double clock_cost; ///< Of reading it, which is a call to the kernel.
     tally sum;
 } melee;
 
@@ -57,9 +58,22 @@ typedef struct melee {
 static void lap(melee *run, part spent_on)
 {
     double now = bench_clock();
-    run->sum.seconds[spent_on] += now - run->lap_start;
-    run->since_tick += spent_on != STORING ? now - run->lap_start : 0;
+    double spent = now - run->lap_start - run->clock_cost;
+    run->sum.seconds[spent_on] += spent;
+    run->since_tick += spent_on != STORING ? spent : 0;
     run->lap_start = now;
+}
+
+static double cost_of_clock(void)
+{
+    enum {
+        READINGS = 10000
+    };
+    double first = bench_clock();
+    for (int i = 1; i < READINGS; i++) {
+        bench_clock();
+    }
+    return (bench_clock() - first) / READINGS;
 }
 
 static void record_events(melee *run)
@@ -204,6 +218,7 @@ static void start(melee *run)
         run->minds[i] = (ep_bot_mind){.entity = i + 1, .walks = i % 2 == 0, .fires = true};
     }
     run->random.seed = 2;
+    run->clock_cost = cost_of_clock();
 }
 
 static void print_parts(tally *sum, double seconds)

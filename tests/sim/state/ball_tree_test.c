@@ -69,6 +69,7 @@ Test(ball_tree, a_tree_and_a_grid_find_just_the_balls_that_a_line_meets)
     ep_overlaps wanted = {0};
     size_t met = 0;
     size_t by_grid = 0;
+    size_t ruled_out = 0;
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         ep_random random = {seed};
         scatter(&balls, &random);
@@ -96,10 +97,16 @@ Test(ball_tree, a_tree_and_a_grid_find_just_the_balls_that_a_line_meets)
             bool has_answered = ep_search_ball_grid(&grid, &line, margin, &found);
             expect_same(&found, has_answered ? &wanted : &(ep_overlaps){0});
             by_grid += has_answered;
+            bool may_meet = ep_may_meet_ball(&grid, &line);
+            EXPECT(may_meet || margin > 0 || wanted.count == 0);
+            line.start = ep_add(line.start, vec(0, 0, 300));
+            line.end = ep_add(line.end, vec(0, 0, 300));
+            ruled_out += !ep_may_meet_ball(&grid, &line);
         }
     }
     EXPECT_BETWEEN(met, 0.4 * SEEDS * LINES, 0.9 * SEEDS * LINES);
     EXPECT_BETWEEN(by_grid, 0.3 * SEEDS * LINES, 0.95 * SEEDS * LINES);
+    EXPECT_BETWEEN(ruled_out, 0.1 * SEEDS * LINES, SEEDS * LINES);
     ep_ball_grid_free(&grid);
     ep_forest_free(&forest);
     free(balls.items);
