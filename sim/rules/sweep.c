@@ -227,6 +227,10 @@ static void try_hitbox(const search *job, ep_overlap overlap, const stretch *out
         try_stretch(job, overlap.index, &(stretch){.line = *job->rules->aboard, .from = 0, .to = 1}, true);
         return;
     }
+    if (box->id == 0) {
+        // The size of a surface frame's ball follows from how fast things moved when it was made. It decides nothing.
+        overlap = (ep_overlap){.index = overlap.index, .enter = 0, .leave = 1};
+    }
     // Filling in what it holds may move it in memory.
     ep_pose pose = box->pose;
     stretch part = stretch_in(&pose, outer, overlap.enter, overlap.leave);
