@@ -27,35 +27,31 @@ static inline void ep_golomb_flush(ep_golomb_writer *out)
         .next = was.next + was.count / 8, .pending = was.pending >> (was.count & ~7U), .count = was.count % 8};
 }
 
+/// Up to 56 of them.
 static inline void ep_put_bits(ep_golomb_writer *out, uint64_t bits, unsigned count)
 {
-    if (out->count + count >= 64) {
-        ep_golomb_flush(out);
-    }
     out->pending |= bits << out->count;
     out->count += count;
+    ep_golomb_flush(out);
 }
 
+/// Lengths vary too much for a branch on them to be foreseen, so only the rare long code takes one.
 static inline void ep_put_golomb(ep_golomb_writer *out, int64_t value)
 {
-    // The codes of 0, -1, 1, -2 and so on, times 16, plus their lengths. Nearly all that are sent are among these.
-    static const uint16_t SHORT[] = {17,   35,   99,   69,   197,  325,  453,  135,  391,  647,  903,
-                                     1159, 1415, 1671, 1927, 265,  777,  1289, 1801, 2313, 2825, 3337,
-                                     3849, 4361, 4873, 5385, 5897, 6409, 6921, 7433, 7945};
-    uint64_t zigzag = ((uint64_t)value << 1) ^ (uint64_t)(value >> 63);
-    if (zigzag < EP_COUNT(SHORT)) {
-        ep_put_bits(out, SHORT[zigzag] >> 4, SHORT[zigzag] & 15);
-        return;
+    uint64_t code = (((uint64_t)value << 1) ^ (uint64_t)(value >> 63)) + 1;
+    unsigned size = 63 - (unsigned)__builtin_clzll(code);
+    uint64_t rest = (code ^ (uint64_t)1 << size) << 1 | 1;
+    if (2 * size < EP_GOLOMB_BITS) {
+        ep_put_bits(out, rest << size, 2 * size + 1);
+    } else {
+        ep_put_bits(out, 0, size);
+        ep_put_bits(out, rest, size + 1);
     }
-    unsigned size = 63 - (unsigned)__builtin_clzll(zigzag + 1);
-    ep_put_bits(out, 0, size);
-    ep_put_bits(out, ((zigzag + 1) ^ (uint64_t)1 << size) << 1 | 1, size + 1);
 }
 
 /// Returns where the next whole byte starts.
-static inline uint8_t *ep_golomb_end(ep_golomb_writer *out)
+static inline uint8_t *ep_golomb_end(const ep_golomb_writer *out)
 {
-    ep_golomb_flush(out);
     return out->next + (out->count > 0);
 }
 

@@ -24,10 +24,34 @@ ep_core_output ep_core_handle(ep_core *core, const ep_io_event *event)
     ep_loop_handle(core, event);
     if (context->private_replays.count > 0 && !context->is_stopping) {
         double due = ep_serve_private_replays(core, event);
-        core->deadline = fmin(core->deadline, fmin(due, context->session_work_due));
+        core->deadline = fmin(core->deadline, fmin(due, context->session_work.first));
     }
     size_t count = event->has_more ? 0 : context->effects.count;
     return (ep_core_output){.effects = context->effects.items, .count = count, .deadline = core->deadline};
+}
+
+static const ep_session *sender_of(const ep_core *core, const ep_io_event *datagram)
+{
+    size_t number = ep_number_of_connection(ep_datagram_connection(datagram->bytes, datagram->size));
+    return number < core->context.sessions.count ? core->context.sessions.items[number] : NULL;
+}
+
+void ep_core_foresee(const ep_core *core, const ep_io_event *datagrams, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const ep_session *session = sender_of(core, &datagrams[i]);
+        if (session != NULL) {
+            ep_prefetch_all(session, EP_HOT_SESSION_BYTES);
+            ep_prefetch(session->triggers);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        const ep_session *session = sender_of(core, &datagrams[i]);
+        if (session != NULL && session->client_state != NULL) {
+            ep_prefetch(session->share);
+            ep_prefetch_all(session->client_state, offsetof(ep_client_state, wants_reset));
+        }
+    }
 }
 
 const ep_error *ep_core_fault(const ep_core *core)

@@ -35,6 +35,8 @@ static const double MOST_OVERDUE = 0.004;
 /// Wall seconds that the world may fall behind and still catch up. Past that, the clock slows.
 static const double MOST_LAG = 1;
 
+/// Seconds past its time limit for which a connection is kept while the server has not got round to what it has said.
+static const double MOST_HELLO_WAIT = 60;
 /// Wall seconds between looks for shares that can be forgotten.
 static const double SWEEP_INTERVAL = 5;
 
@@ -68,8 +70,9 @@ ep_core *ep_loop_create(ep_world *world, const ep_core_settings *settings, doubl
         .warp = settings->warp,
         .order = {.rate = settings->warp, .until = INT64_MAX, .is_stale = true},
         .saving = {.recorder = ep_recorder_start(world), .sealed_at = now, .checkpoint_at = now},
-        .session_work_due = INFINITY,
-        .trigger_tick = INT64_MAX,
+        .session_work = EP_EMPTY_AGENDA,
+        .releases = EP_EMPTY_AGENDA,
+        .triggers = EP_EMPTY_AGENDA,
         .idle_since = now,
         .metrics = {.started_at = now, .sampled_at = now, .sampled_tick = ep_world_tick(world)},
     };
@@ -149,6 +152,9 @@ void ep_loop_destroy(ep_core *core)
     free(core->context.sent_shared_lines.items);
     ep_event_queue_free(&core->context);
     ep_arena_free(&core->context.effect_bytes);
+    ep_agenda_free(&core->context.session_work);
+    ep_agenda_free(&core->context.releases);
+    ep_agenda_free(&core->context.triggers);
     free(core->context.sessions.items);
     free(core->context.effects.items);
     free(core);
@@ -223,8 +229,14 @@ static double service_session(ep_core *core, ep_session *session)
         double stall = ep_check_stall(&core->context, session);
         return session->is_closed ? INFINITY : fmin(stall, ep_send_snapshots(&core->context, session));
     }
-    if (core->context.now < session->opened + EP_HELLO_TIMEOUT_SECONDS) {
-        return session->opened + EP_HELLO_TIMEOUT_SECONDS;
+    double deadline = session->opened + EP_HELLO_TIMEOUT_SECONDS;
+    if (core->context.now < deadline) {
+        return deadline;
+    }
+    // Its hello may have come long ago, and be waiting behind the first requests of a thousand others.
+    if (ep_has_requests(session) && ep_session_clear_at(session, EP_IN_DEBT) <= core->context.now &&
+        core->context.now < deadline + MOST_HELLO_WAIT) {
+        return core->context.now + 1;
     }
     ep_session_close(&core->context, session, session->has_ended ? NULL : "it did not say hello in time");
     return INFINITY;
@@ -233,11 +245,11 @@ static double service_session(ep_core *core, ep_session *session)
 static void service_sessions(ep_core *core)
 {
     ep_context *context = &core->context;
-    context->session_work_due = INFINITY;
-    for (size_t number = 0; number < context->sessions.count; number++) {
-        ep_session *session = ep_session_at(context, number);
+    const ep_session_numbers *due = ep_agenda_take(&context->session_work, context->now);
+    for (size_t i = 0; i < due->count; i++) {
+        ep_session *session = ep_session_in(context, due, i);
         if (session != NULL) {
-            ep_want_session_work(context, service_session(core, session));
+            ep_want_session_work(context, session, service_session(core, session));
         }
     }
 }
@@ -245,7 +257,7 @@ static void service_sessions(ep_core *core)
 static double next_session_work(const ep_core *core)
 {
     return ep_has_own_batch(&core->replicator) ? core->replicator.batch.publication.now
-                                               : core->context.session_work_due;
+                                               : core->context.session_work.first;
 }
 
 static void do_session_work(ep_core *core)
@@ -267,7 +279,7 @@ static void handle_stream(ep_core *core, ep_session *session, const ep_io_event 
     if (event->kind == EP_DRAINED) {
         ep_note_drained(&core->context, session, event->size);
         EP_EACH (watch, &session->watches) {
-            ep_want_session_work(&core->context, session->unsent_bytes == 0 ? watch->due : INFINITY);
+            ep_want_session_work(&core->context, session, session->unsent_bytes == 0 ? watch->due : INFINITY);
         }
     } else if (event->kind == EP_RENEWED) {
         ep_session_renew(&core->context, session, event->peer);
@@ -429,8 +441,8 @@ static void handle(ep_core *core, const ep_io_event *event)
 
 static int64_t next_live_tick(const ep_context *context)
 {
-    int64_t armed =
-        ep_next_pose_tick(context) < context->trigger_tick ? ep_next_pose_tick(context) : context->trigger_tick;
+    int64_t trigger = isinf(context->triggers.first) ? INT64_MAX : (int64_t)context->triggers.first;
+    int64_t armed = ep_next_pose_tick(context) < trigger ? ep_next_pose_tick(context) : trigger;
     return armed < ep_world_next_tick(context->world) ? armed : ep_world_next_tick(context->world);
 }
 

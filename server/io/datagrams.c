@@ -7,6 +7,21 @@ enum {
     MOST_READS = MOST_DELIVERED / EP_DATAGRAMS_AT_ONCE
 };
 
+/// Datagrams whose sessions are fetched together.
+enum {
+    FORESEEN = 16
+};
+
+static void deliver_all(ep_adapter *adapter, const ep_io_event *datagrams, size_t count)
+{
+    if (adapter->core != NULL) {
+        ep_core_foresee(adapter->core, datagrams, count);
+    }
+    for (size_t i = 0; i < count; i++) {
+        ep_deliver(adapter, datagrams[i]);
+    }
+}
+
 static void on_readable(uv_poll_t *poll, int status, int events);
 
 static void on_pause_over(uv_timer_t *timer)
@@ -54,10 +69,14 @@ void ep_take_from_workers(uv_async_t *news)
     if (taken->left == 0) {
         *taken = ep_receiver_take(&adapter->receiver);
     }
-    for (size_t count = 1; taken->left > 0 && count <= MOST_DELIVERED; count++) {
-        ep_io_event datagram = ep_next_received(taken);
-        datagram.has_more = taken->left > 0 && count < MOST_DELIVERED;
-        ep_deliver(adapter, datagram);
+    for (size_t delivered = 0; taken->left > 0 && delivered < MOST_DELIVERED; delivered += FORESEEN) {
+        ep_io_event datagrams[FORESEEN];
+        size_t count = 0;
+        for (; taken->left > 0 && count < FORESEEN; count++) {
+            datagrams[count] = ep_next_received(taken);
+            datagrams[count].has_more = taken->left > 0 && delivered + count + 1 < MOST_DELIVERED;
+        }
+        deliver_all(adapter, datagrams, count);
     }
     if (taken->left > 0 || ep_receiver_has_more(&adapter->receiver)) {
         uv_async_send(news);

@@ -1,6 +1,8 @@
 #include "server/replication/batches.h"
 
+#include "server/replication/grouping.h"
 #include "server/replication/interest.h"
+#include "server/replication/reliable.h"
 #include "server/replication/snapshot_pass.h"
 #include "server/session/meter.h"
 #include "server/session/output.h"
@@ -17,16 +19,11 @@ static const double ENCODING_BUDGET = 0.002;
 /// Whether reading all that moves is less work than finding what each client needs.
 static bool is_worth_publishing(const ep_replicator *replicator)
 {
-    // In units of what it takes to look at a ghost.
     enum {
-        LOOKS_A_PASS = 64,
-        LOOKS_A_READ = 2,
-        CHECKS_A_LOOK = 8
+        READS_OF_A_PASS = 32
     };
-    const ep_history_table *histories = &replicator->histories;
     size_t clients = replicator->due.count;
-    return clients >= ep_crowd_size(replicator) &&
-           LOOKS_A_PASS * clients >= LOOKS_A_READ * histories->moving_count + histories->entries.count / CHECKS_A_LOOK;
+    return clients >= ep_crowd_size(replicator) && READS_OF_A_PASS * clients >= replicator->histories.unsettled.count;
 }
 
 static ep_watch *binary_watch_of(const ep_session *session)
@@ -64,13 +61,15 @@ static void prefetch_ahead(const ep_context *context, const ep_replicator *repli
     for (size_t i = 0; i < EP_COUNT(ahead); i++) {
         ahead[i] = context->sessions.items[replicator->due.items[(index + 1 + i) % replicator->due.count]];
     }
-    ep_prefetch_all(ahead[2], sizeof *ahead[2]);
-    ep_prefetch_all(ahead[1]->client_state, offsetof(ep_client_state, recipient.link.arrivals));
-    ep_prefetch(ahead[1]->watches.items);
+    ep_prefetch_all(ahead[2], EP_HOT_SESSION_BYTES);
+    ep_prefetch_all(ahead[1]->client_state, offsetof(ep_client_state, recipient.link));
+    ep_prefetch_all(ahead[1]->watches.items, sizeof(ep_watch));
     ep_prefetch(ahead[1]->share);
-    const ep_client_state *next = ahead[0]->client_state;
-    if (next->own < next->recipient.ghosts.count) {
-        ep_prefetch(&next->recipient.ghosts.items[next->own]);
+    const ep_entity_history *own = ep_history_find(&replicator->histories, ahead[0]->client_state->recipient.watched);
+    if (own != NULL) {
+        ep_prefetch(own);
+        ep_prefetch(own->frame);
+        ep_prefetch(&own->watched_at);
     }
 }
 
@@ -93,6 +92,23 @@ static void add_passes(ep_context *context, ep_replicator *replicator, bool is_p
     replicator->due.count = 0;
 }
 
+/// Batches are compared by their numbers, so when those run out, which takes months, all that has one goes.
+static void start_numbers_again(ep_context *context, ep_replicator *replicator)
+{
+    EP_EACH (session, &context->sessions) {
+        if (*session != NULL && (*session)->client_state != NULL) {
+            ep_reset_replica(context, *session);
+            ep_client_state *client_state = (*session)->client_state;
+            client_state->batch = client_state->awaited_batch = client_state->recipient.last_batch = 0;
+        }
+    }
+    ep_expire_surveys(replicator, INFINITY);
+    for (size_t i = 0; i < replicator->batch.worker_count; i++) {
+        memset(&replicator->batch.workers[i].delta_cache, 0, sizeof(ep_delta_cache));
+    }
+    replicator->batch.publication.batch = 0;
+}
+
 void ep_start_batch(ep_context *context, ep_replicator *replicator)
 {
     ep_snapshot_batch *batch = &replicator->batch;
@@ -102,12 +118,16 @@ void ep_start_batch(ep_context *context, ep_replicator *replicator)
     if (batch->workers == NULL) {
         ep_snapshot_batch_init(batch, context->settings.workers > 0 ? context->settings.workers : 1);
     }
+    if (batch->publication.batch == UINT32_MAX) {
+        start_numbers_again(context, replicator);
+    }
     bool is_new_world = replicator->generation != ep_generation(context);
     if (is_new_world) {
         replicator->generation = ep_generation(context);
         ep_histories_distrust(&replicator->histories);
     }
     ep_expire_surveys(replicator, is_new_world ? INFINITY : context->now);
+    ep_histories_collect(&replicator->histories);
     ep_arena_reuse(&replicator->arena);
     double since_last = context->now - batch->publication.now;
     batch->publication = (ep_publication){.batch = batch->publication.batch + 1,
@@ -115,11 +135,13 @@ void ep_start_batch(ep_context *context, ep_replicator *replicator)
                                           .tick = ep_world_tick(context->world),
                                           .tick_hz = ep_world_tick_hz(context->world),
                                           .warp = context->pacing.rate,
-                                          .is_crowd = replicator->client_count >= EP_CROWD};
+                                          .histories = &replicator->histories};
+    ep_histories_begin(&replicator->histories, context->world, batch->publication.batch);
     atomic_store_explicit(&batch->taken, 0, memory_order_relaxed);
     bool is_published = is_worth_publishing(replicator);
     if (is_published) {
         ep_histories_update(&replicator->histories, context->world);
+        ep_mend_groups(context, replicator);
     }
     add_passes(context, replicator, is_published,
                ep_clamp(PREPARING_SHARE * since_last, LEAST_PREPARING, MOST_PREPARING));
@@ -155,7 +177,8 @@ void ep_continue_batch(ep_context *context, ep_replicator *replicator)
 static void collect_from(ep_context *context, ep_snapshot_worker *worker)
 {
     EP_EACH (ring, &worker->short_rings) {
-        ep_history_want_length(ring->history, ring->length);
+        uint32_t *wanted = &ring->history->wanted_capacity;
+        *wanted = ring->length > *wanted ? ring->length : *wanted;
     }
     context->metrics.datagrams_out += worker->datagram_bytes;
     context->metrics.packets_sent += worker->packets_sent;
@@ -190,10 +213,10 @@ void ep_finish_batch(ep_context *context, ep_replicator *replicator)
         ep_client_state_free(*orphan);
     }
     batch->passes.count = replicator->sessions.count = replicator->orphans.count = 0;
-    if (replicator->is_awaited) {
-        replicator->is_awaited = false;
-        ep_want_session_work(context, context->now);
+    EP_EACH (number, &replicator->awaiting) {
+        ep_agenda_add(&context->session_work, *number, context->now);
     }
+    replicator->awaiting.count = 0;
 }
 
 void ep_replicator_free(ep_context *context, ep_replicator *replicator)
@@ -203,12 +226,16 @@ void ep_replicator_free(ep_context *context, ep_replicator *replicator)
     }
     ep_snapshot_batch_free(&replicator->batch);
     ep_surveys_free(replicator);
+    ep_histories_collect(&replicator->histories);
+    free(replicator->planned_groups.items);
     ep_arena_free(&replicator->arena);
     free(replicator->due.items);
+    free(replicator->awaiting.items);
     free(replicator->sessions.items);
     free(replicator->orphans.items);
     free(replicator->seen.items);
     free(replicator->hulls.items);
     free(replicator->indices.items);
-    ep_matching_room_free(&replicator->matching_room);
+    free(replicator->found.items);
+    free(replicator->matches.items);
 }

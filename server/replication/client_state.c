@@ -7,7 +7,7 @@ ep_client_state *ep_client_state_create(ep_replicator *replicator, double now)
 {
     ep_client_state *client_state = EP_NEW(ep_client_state);
     client_state->replicator = replicator;
-    client_state->batch = replicator->batch.publication.batch - 1;
+
     client_state->budget_refilled_at = client_state->prediction_sent_at = now - 1;
     client_state->examined_until = -INFINITY;
     replicator->client_count++;
@@ -17,9 +17,8 @@ ep_client_state *ep_client_state_create(ep_replicator *replicator, double now)
 void ep_client_state_clear(ep_client_state *client_state)
 {
     ep_recipient *recipient = &client_state->recipient;
-    ep_ghosts_clear(&recipient->ghosts, &client_state->replicator->histories);
-    recipient->nearest_count = 0;
-    recipient->lap = (ep_lap){0};
+    ep_ghosts_drop_all(recipient, &client_state->replicator->histories);
+    recipient->lap = (ep_lap){.beat = recipient->lap.beat, .reviewed_at = recipient->lap.beat};
     recipient->entered.count = recipient->flagged.count = recipient->leavers.count = 0;
     recipient->near_newcomers.count = recipient->newcomers.count = 0;
     EP_EACH (known, &client_state->parts) {
@@ -55,6 +54,9 @@ void ep_client_state_free(ep_client_state *client_state)
     free(recipient->newcomers.items);
     free(client_state->parts.items);
     free(client_state);
+    if (!replicator->is_busy) {
+        ep_histories_collect(&replicator->histories);
+    }
 }
 
 void ep_apply_acks(ep_client_state *client_state)

@@ -9,6 +9,11 @@
 /// From so many clients on, it pays to share searches, to read all that moves at once, and to wake the workers.
 #define EP_CROWD 32
 
+typedef struct ep_planned_group {
+    size_t count;
+    ep_id ids[EP_GROUP_SIZE];
+} ep_planned_group;
+
 /// What all clients' binary watches share. Empty when zeroed.
 typedef struct ep_replicator {
     ep_history_table histories;
@@ -17,21 +22,24 @@ typedef struct ep_replicator {
     size_t client_count;
     size_t lone_count; ///< Those that search by themselves.
 
-    EP_ARRAY(size_t) due;  ///< The numbers of the sessions that are to be in the next batch.
-    size_t first_favoured; ///< Of those, the first to have its share of what a batch has time for.
+    ep_session_numbers due; ///< The numbers of the sessions that are to be in the next batch.
+    size_t first_favoured;  ///< Of those, the first to have its share of what a batch has time for.
     ep_snapshot_batch batch;
     bool is_busy, is_with_workers;
-    bool is_awaited;                            ///< Someone has fallen due while it was busy.
+    ep_session_numbers awaiting;                ///< They have fallen due while it was busy.
     EP_ARRAY(ep_session *) sessions;            ///< Those of the batch's passes. One that has gone is NULL.
     EP_ARRAY(struct ep_client_state *) orphans; ///< Theirs, which last until the batch is done.
     ep_arena arena;                             ///< What the passes point to.
 
     EP_ARRAY(ep_survey *) surveys, spare_surveys;
+    EP_ARRAY(ep_planned_group) planned_groups;
+    double planning_due;
     // Room to work in.
     EP_ARRAY(ep_seen) seen;
     EP_ARRAY(ep_id) hulls;
-    ep_ghost_indices indices;
-    ep_matching_room matching_room;
+    ep_finding_list found;
+    ep_subscription_indices indices;
+    ep_matches matches;
 } ep_replicator;
 
 /// The parts of a hull that a client knows to be away from their first stops.
@@ -52,8 +60,9 @@ typedef struct ep_client_state {
     bool has_input;
     bool wants_reset; ///< Once its recipient is back.
     bool is_lone;
-    uint16_t own;   ///< Where the watched entity's ghost last was.
-    uint32_t batch; ///< The last that it was in.
+    uint32_t batch;         ///< The last that it was in.
+    uint32_t passes;        ///< In a crowd.
+    uint32_t awaited_batch; ///< The last that it had to wait for.
     size_t pass_index;
     uint64_t reserved_sequence; ///< The last that its last pass might have used.
     uint64_t notices, handles;
@@ -63,7 +72,7 @@ typedef struct ep_client_state {
     double examined_until; ///< It lately held something in a cabin other than its own.
     double search_due, nearest_search_due, cabin_search_due;
     double sensing_due; ///< When to check next what it holds against its sensors.
-    size_t company;     ///< How many of what its last search found were being watched from.
+    ep_company company; ///< In its last search.
     char searched_from[EP_FRAME_ID_SIZE];
 
     ep_map classes;

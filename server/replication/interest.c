@@ -55,21 +55,25 @@ static bool is_watched_from(const search *own, const ep_entity_history *history)
     return history != NULL && history->watched_at > own->context->now - LATELY;
 }
 
-static size_t company_among(const search *own, const ep_seen *seen, size_t count)
+/// Those that are being watched from, among some that were seen.
+static ep_company company_among(const search *own, const ep_seen *seen, size_t count)
 {
-    size_t company = 0;
+    ep_company company = {0};
     for (size_t i = 0; i < count; i++) {
-        company += is_watched_from(own, ep_history_find(&own->replicator->histories, seen[i].id));
+        if (is_watched_from(own, ep_history_find(&own->replicator->histories, seen[i].id))) {
+            company = (ep_company){.count = company.count + 1, .ranks = i + 1};
+        }
     }
     return company;
 }
 
-static size_t company_among_nearest(const search *own)
+static ep_company company_among_nearest(const search *own)
 {
-    const ep_recipient *recipient = &own->client_state->recipient;
-    size_t company = 0;
-    for (size_t i = 0; i < recipient->nearest_count; i++) {
-        company += is_watched_from(own, recipient->ghosts.items[recipient->nearest[i]].history);
+    ep_company company = {.ranks = EP_NEAREST};
+    EP_EACH_NEAR_SET (set, &own->client_state->recipient) {
+        EP_EACH_PLACE (place, set->held) {
+            company.count += is_watched_from(own, set->members[place]);
+        }
     }
     return company;
 }
@@ -77,7 +81,7 @@ static size_t company_among_nearest(const search *own)
 /// Uneven intervals part the searches of clients that came together.
 static double after(const search *own, double interval, double spread)
 {
-    double draw = ep_hash_fraction(ep_hash_mix(own->session->number, own->client_state->recipient.pass));
+    double draw = ep_hash_fraction(ep_hash_mix(own->session->number, own->client_state->recipient.lap.beat));
     return own->context->now + interval * (1 + spread * (2 * draw - 1));
 }
 
@@ -96,8 +100,26 @@ static void set_lone(ep_client_state *client_state, bool is_lone)
 static bool has_company(const search *own)
 {
     size_t crowd = ep_crowd_size(own->replicator);
-    return own->replicator->client_count >= crowd && own->client_state->company >= crowd / 4 &&
+    return own->replicator->client_count >= crowd && own->client_state->company.count >= crowd / 6 &&
            own->watch->view.entity != 0 && !ep_world_has_sensors(own->context->world, own->watch->view.account);
+}
+
+static const ep_finding *findings_among_seen(ep_replicator *replicator, size_t count, ep_id cabin)
+{
+    enum {
+        AHEAD = 8
+    };
+    const ep_history_table *histories = &replicator->histories;
+    const ep_seen *seen = replicator->seen.items;
+    for (size_t i = 0; i < count; i++) {
+        ep_history_foresee(histories, seen[i].id);
+    }
+    EP_RESERVE(&replicator->found, count);
+    for (size_t i = 0; i < count; i++) {
+        ep_prefetch(i + AHEAD < count ? ep_history_find(histories, seen[i + AHEAD].id) : NULL);
+        replicator->found.items[i] = ep_finding_of(&seen[i], ep_history_find(histories, seen[i].id), cabin);
+    }
+    return replicator->found.items;
 }
 
 static void search_alone(const search *own)
@@ -110,17 +132,16 @@ static void search_alone(const search *own)
     EP_RESERVE(&replicator->seen, size);
     size_t in_view = ep_world_nearest_in_view(own->context->world, &watch->view, guess > 0 ? guess : INFINITY,
                                               replicator->seen.items, size);
-    ep_findings findings = {.seen = replicator->seen.items,
-                            .count = in_view < size ? in_view : size,
+    ep_findings findings = {.count = in_view < size ? in_view : size,
                             .limit = watch->limit,
-                            .cabin = ep_interior_host(watch->view.frame),
                             .is_nearest_only = own->is_nearest_only,
                             .has_all_cabins = true,
+                            .histories = &replicator->histories,
                             .now = own->context->now};
-    ep_take_findings(&client_state->recipient, &findings, &replicator->matching_room);
-
+    findings.items = findings_among_seen(replicator, findings.count, ep_interior_host(watch->view.frame));
+    ep_take_findings(&client_state->recipient, &findings, &replicator->matches);
     client_state->company =
-        company_among(own, findings.seen, findings.count < EP_NEAREST ? findings.count : EP_NEAREST);
+        company_among(own, replicator->seen.items, findings.count < EP_NEAREST ? findings.count : EP_NEAREST);
     set_lone(client_state, true);
     double cost = cost_of_search(findings.count, in_view);
     ep_count_work(own->context, cost);
@@ -191,33 +212,36 @@ static double make_survey(const search *own, uint64_t scope, ep_id outermost)
     ep_survey *survey = replicator->spare_surveys.count > 0
                             ? replicator->spare_surveys.items[--replicator->spare_surveys.count]
                             : EP_NEW(ep_survey);
-    size_t size = 2 * ep_search_size(own->watch->limit, own->is_nearest_only) + 3 * own->client_state->company;
+    ep_company company = own->client_state->company;
+    size_t size = 2 * ep_search_size(own->watch->limit, own->is_nearest_only) +
+                  (2 * company.count < company.ranks ? 3 * company.count : company.ranks * 3 / 2);
     size = size < LARGEST_SURVEY ? size : LARGEST_SURVEY;
     ep_view view = {.entity = outermost, .is_map = own->watch->view.is_map, .is_outdoors_only = true};
-    EP_RESERVE(&survey->members, size);
-    size_t in_view = ep_world_nearest_in_view(own->context->world, &view, INFINITY, survey->members.items, size);
-    survey->members.count = survey->positions.count = in_view < size ? in_view : size;
-    EP_RESERVE(&survey->positions, survey->positions.count);
-    ep_world_offsets_from(own->context->world, outermost, survey->members.items, survey->members.count,
-                          survey->positions.items);
+    EP_RESERVE(&replicator->seen, size);
+    ep_seen *seen = replicator->seen.items;
+    size_t in_view = ep_world_nearest_in_view(own->context->world, &view, INFINITY, seen, size);
+    size_t count = survey->positions.count = in_view < size ? in_view : size;
+    EP_RESERVE(&survey->positions, count);
+    ep_world_offsets_from(own->context->world, outermost, seen, count, survey->positions.items);
     survey->scope = scope;
     survey->made_at = own->context->now;
-    survey->reach = in_view > size ? survey->members.items[size - 1].distance : INFINITY;
-    survey->company = company_among(own, survey->members.items, survey->members.count);
-    ep_survey_index(survey);
+    survey->reach = in_view > size ? seen[size - 1].distance : INFINITY;
+    survey->company = company_among(own, seen, count);
+    ep_survey_fill(survey, seen, count, &replicator->histories);
     EP_PUSH(&replicator->surveys, survey);
     return cost_of_search(survey->members.count, in_view);
 }
 
 static void list_nearest_hulls(const search *own, ep_id outermost)
 {
-    const ep_recipient *recipient = &own->client_state->recipient;
     own->replicator->hulls.count = 0;
     EP_PUSH(&own->replicator->hulls, outermost);
-    for (size_t i = 0; i < recipient->nearest_count; i++) {
-        const ep_entity_history *history = recipient->ghosts.items[recipient->nearest[i]].history;
-        if (history->is_hull && history->host == 0 && history->id != outermost) {
-            EP_PUSH(&own->replicator->hulls, history->id);
+    EP_EACH_NEAR_SET (set, &own->client_state->recipient) {
+        EP_EACH_PLACE (place, set->held) {
+            const ep_entity_history *history = set->members[place];
+            if (history->is_hull && history->host == 0 && history->id != outermost) {
+                EP_PUSH(&own->replicator->hulls, history->id);
+            }
         }
     }
 }
@@ -277,7 +301,8 @@ static bool share_search(const search *own, bool has_time, ep_pick_order *order)
         survey = replicator->surveys.items[replicator->surveys.count - 1];
         ep_count_work(own->context, cost);
         // Should it turn out to serve nobody else, this keeps its cost in bounds.
-        interval = ep_max(interval, affordable(cost / (1 + (double)survey->company / 2), replicator->client_count));
+        interval =
+            ep_max(interval, affordable(cost / (1 + (double)survey->company.count / 2), replicator->client_count));
     }
     *order = (ep_pick_order){.survey = survey,
                              .eye = *ep_survey_position(survey, outermost),
@@ -310,7 +335,7 @@ void ep_update_interest(ep_context *context, ep_session *session, const ep_watch
         return;
     }
     search own = search_for(context, session, watch, context->now < client_state->search_due);
-    if (client_state->is_lone && client_state->recipient.nearest_count > 0) {
+    if (client_state->is_lone && !has_company(&own)) {
         client_state->company = company_among_nearest(&own);
     }
     if (!(has_company(&own) && share_search(&own, has_time, order)) && has_time) {
@@ -330,6 +355,7 @@ void ep_expire_surveys(ep_replicator *replicator, double now)
     for (;
          expired < replicator->surveys.count && replicator->surveys.items[expired]->made_at < now - VIEW_PACE.freshness;
          expired++) {
+        ep_survey_clear(replicator->surveys.items[expired], &replicator->histories);
         if (replicator->spare_surveys.count < MOST_SPARES) {
             EP_PUSH(&replicator->spare_surveys, replicator->surveys.items[expired]);
         } else {

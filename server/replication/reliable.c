@@ -8,7 +8,6 @@
 #include "server/replication/reliable.h"
 #include "server/session/meter.h"
 #include "server/session/output.h"
-#include "server/snapshot/relevance.h"
 #include "sim/base/assert.h"
 #include "sim/base/hash.h"
 #include "sim/base/instant.h"
@@ -153,10 +152,10 @@ typedef struct ep_shared_facts {
     bool has_secrets;  ///< An admin or its owner is told more.
 } ep_shared_facts;
 
-static ep_entity_info entity_of(ep_world *world, const ep_ghost *ghost)
+static ep_entity_info entity_of(ep_world *world, const ep_entity_history *history)
 {
     ep_entity_info entity;
-    bool exists = ep_world_get_entity(world, ghost->history->id, NULL, &entity, &(ep_error){0});
+    bool exists = ep_world_get_entity(world, history->id, NULL, &entity, &(ep_error){0});
     assert(exists);
     return entity;
 }
@@ -186,25 +185,24 @@ static ep_shared_facts *write_shared_facts(ep_context *context, ep_entity_info e
     return facts;
 }
 
-static void send_entity(ep_context *context, ep_session *session, const ep_ghost *ghost)
+void ep_send_entity(ep_context *context, ep_session *session, ep_entity_history *history, uint32_t handle)
 {
-    ep_entity_history *history = ghost->history;
     if (history->shared_facts == NULL) {
-        history->shared_facts = write_shared_facts(context, entity_of(context->world, ghost));
+        history->shared_facts = write_shared_facts(context, entity_of(context->world, history));
     }
     const ep_shared_facts *facts = history->shared_facts;
     if (ep_map_get(&session->client_state->classes, facts->class_name) == NULL) {
-        define_class(context, session, entity_of(context->world, ghost).class_def);
+        define_class(context, session, entity_of(context->world, history).class_def);
     }
     const char *viewer = ep_viewer_of(session);
     if (!facts->has_secrets || (viewer != NULL && strcmp(viewer, facts->owner) != 0)) {
-        send_around(context, session, facts->notice, ghost->handle, "}}");
+        send_around(context, session, facts->notice, handle, "}}");
         return;
     }
-    ep_entity_info entity = ep_redacted(context->world, viewer, entity_of(context->world, ghost));
+    ep_entity_info entity = ep_redacted(context->world, viewer, entity_of(context->world, history));
     char *notice = write_facts(&entity);
     ep_count_work(context, EP_COST_OF_BYTE_WRITTEN * (double)strlen(notice));
-    send_around(context, session, notice, ghost->handle, "}}");
+    send_around(context, session, notice, handle, "}}");
     free(notice);
 }
 
@@ -221,13 +219,12 @@ static ep_known_parts *take_known_parts(ep_client_state *client_state, ep_id hul
     return NULL;
 }
 
-static void send_parts(ep_context *context, ep_session *session, const ep_ghost *ghost)
+void ep_send_parts(ep_context *context, ep_session *session, const ep_entity_history *history)
 {
     ep_client_state *client_state = session->client_state;
-    const ep_entity_history *history = ghost->history;
     ep_known_parts *known = take_known_parts(client_state, history->id);
     if (history->parts != (known != NULL ? known->stamp : 0)) {
-        ep_entity_info hull = entity_of(context->world, ghost);
+        ep_entity_info hull = entity_of(context->world, history);
         cJSON *params = cJSON_CreateObject();
         ep_json_set(params, "id", ep_json_id(history->id));
         ep_json_set_number(params, "tick", (double)ep_world_tick(context->world));
@@ -241,33 +238,16 @@ static void send_parts(ep_context *context, ep_session *session, const ep_ghost 
     }
 }
 
-void ep_send_facts(ep_context *context, ep_session *session, ep_ghost *ghost)
-{
-    const ep_entity_history *history = ghost->history;
-    uint16_t missed = (uint16_t)(history->version - ghost->version);
-    bool is_new = ghost->handle == 0;
-    if (is_new) {
-        ghost->handle = (uint32_t)++session->client_state->handles;
-    }
-    if (is_new || (uint16_t)(history->version - history->facts_version) < missed) {
-        send_entity(context, session, ghost);
-    }
-    if (history->is_hull && (!is_new || history->parts != 0)) {
-        send_parts(context, session, ghost);
-    }
-    ghost->version = history->version;
-}
-
-void ep_send_leave(ep_context *context, ep_session *session, ep_ghost *ghost)
+void ep_send_leave(ep_context *context, ep_session *session, ep_ghost ghost)
 {
     ep_client_state *client_state = session->client_state;
-    ep_id id = ghost->history->id;
+    ep_id id = ghost.history->id;
     send_around(context, session, "{\"jsonrpc\":\"2.0\",\"method\":\"replica.left\",\"params\":{\"id\":\"", id,
                 ep_world_has_entity(context->world, id) ? "\",\"gone\":false}}" : "\",\"gone\":true}}");
-    if (ghost->history->is_hull) {
+    if (ghost.history->is_hull) {
         free(take_known_parts(client_state, id));
     }
-    ep_drop_ghost(&client_state->recipient, ghost, &client_state->replicator->histories);
+    ep_ghost_drop(&client_state->recipient, ghost, &client_state->replicator->histories);
 }
 
 static void put_row(void *context, const ep_row *row)

@@ -6,6 +6,7 @@
 #include "server/replication/interest.h"
 #include "server/replication/json_snapshot.h"
 #include "server/replication/reliable.h"
+#include "server/replication/snapshot_pass.h"
 #include "server/session/meter.h"
 #include "server/session/output.h"
 #include "server/session/private_replay.h"
@@ -82,13 +83,10 @@ static void schedule_next(const ep_context *context, ep_watch *watch, double int
     watch->has_begun = true;
 }
 
-/// All watches of one rate fall due together, so that they are in one batch and need the same deltas.
 static void join_batch(const ep_context *context, ep_session *session, ep_watch *watch)
 {
-    // So that a beat's own time, however it is rounded, counts as that beat.
-    static const double MARGIN = 1e-3;
     EP_PUSH(&session->client_state->replicator->due, session->number);
-    watch->due = (floor(context->now * watch->rate + MARGIN) + 1) / watch->rate;
+    watch->due = (ep_beat_of(watch, context->now) + 1) / watch->rate;
 }
 
 static void begin_binary(ep_context *context, ep_session *session, ep_watch *watch)
@@ -213,7 +211,7 @@ void ep_snapshot_step(ep_context *context, ep_session *session)
     }
     if (session->draft.job == NULL) {
         EP_EACH (watch, &session->watches) {
-            ep_want_session_work(context, watch->due);
+            ep_want_session_work(context, session, watch->due);
         }
     }
 }
@@ -246,6 +244,16 @@ static bool waits_for_batch(const ep_client_state *client_state, const ep_watch 
     return watch->has_begun ? client_state->replicator->is_busy : ep_is_lent(client_state);
 }
 
+static void await_batch(const ep_session *session)
+{
+    ep_client_state *client_state = session->client_state;
+    ep_replicator *replicator = client_state->replicator;
+    if (client_state->awaited_batch != replicator->batch.publication.batch) {
+        client_state->awaited_batch = replicator->batch.publication.batch;
+        EP_PUSH(&replicator->awaiting, session->number);
+    }
+}
+
 double ep_send_snapshots(ep_context *context, ep_session *session)
 {
     if (session->watches.count == 0) {
@@ -259,13 +267,17 @@ double ep_send_snapshots(ep_context *context, ep_session *session)
     }
     double next = INFINITY;
     EP_EACH (watch, &session->watches) {
-        if (is_held_up(context, session, watch) || watch->needs > context->saving.stored_count) {
+        if (watch->needs > context->saving.stored_count) {
+            ep_agenda_add(&context->releases, session->number, (double)watch->needs);
+            continue;
+        }
+        if (is_held_up(context, session, watch)) {
             continue;
         }
         if (!is_due(context, watch)) {
             next = fmin(next, watch->due);
         } else if (watch->is_binary && waits_for_batch(session->client_state, watch)) {
-            session->client_state->replicator->is_awaited = true;
+            await_batch(session);
         } else if (needs_turn(watch)) {
             session->wants_snapshot |= session->draft.job == NULL;
             ep_want_turn(context, session);

@@ -2,7 +2,6 @@
 
 #include "server/replication/reliable.h"
 #include "server/session/meter.h"
-#include "server/snapshot/relevance.h"
 #include "sim/world/authority.h"
 #include <string.h>
 
@@ -23,6 +22,29 @@ typedef enum admission {
 
 static bool enter(ep_scope_keeper *keeper, ep_newcomer newcomer);
 
+static ep_history_table *histories_of(const ep_scope_keeper *keeper)
+{
+    return &keeper->client_state->replicator->histories;
+}
+
+static ep_ghost find(const ep_scope_keeper *keeper, ep_id id)
+{
+    return ep_ghost_find(keeper->recipient, histories_of(keeper), id);
+}
+
+/// Keeps a hull from leaving, with those that it is aboard, since the client would put ashore what it has in there.
+/// One that was leaving has not been examined lately, so it is withheld until it has been.
+static void recall_hosts(const ep_scope_keeper *keeper, ep_ghost host)
+{
+    for (int depth = 0; host.history != NULL && depth <= EP_MAX_NESTING; depth++) {
+        if (ep_is_leaving(keeper->recipient, host)) {
+            ep_take_back(ep_subscription_of(keeper->recipient, host), host.member);
+            ep_withhold(keeper->recipient, host, true);
+        }
+        host = find(keeper, host.history->host);
+    }
+}
+
 /// An entity may have gone into a closed cabin, or out of range, since the last search. This may add ghosts.
 static admission admission_of(ep_scope_keeper *keeper, const ep_entity_history *history, uint8_t period)
 {
@@ -40,14 +62,13 @@ static admission admission_of(ep_scope_keeper *keeper, const ep_entity_history *
     if (cabin == keeper->open_cabin) {
         return ADMITTED;
     }
-    ep_ghost *host = ep_ghosts_find(&keeper->recipient->ghosts, cabin);
-    if (host == NULL) {
+    ep_ghost host = find(keeper, cabin);
+    if (host.history == NULL) {
         enter(keeper, (ep_newcomer){.id = cabin & EP_NEWCOMER_IDS, .period = period});
         return NOT_YET;
     }
-    ep_recall_hosts(keeper->recipient, host);
-    ep_settle_flight(&keeper->recipient->link, host);
-    if (host->acked == 0) {
+    recall_hosts(keeper, host);
+    if (!ep_has_arrived(keeper->recipient, host)) {
         return NOT_YET;
     }
     if (ep_world_opens_cabin(world, keeper->account, cabin)) {
@@ -56,31 +77,79 @@ static admission admission_of(ep_scope_keeper *keeper, const ep_entity_history *
     return ADMITTED;
 }
 
-void ep_examine(ep_scope_keeper *keeper, uint16_t index)
+/// The index may be EP_NO_SUBSCRIPTION.
+static void note_news(const ep_scope_keeper *keeper, uint16_t index)
+{
+    ep_subscription *subscription = index != EP_NO_SUBSCRIPTION ? &keeper->recipient->subscriptions.items[index] : NULL;
+    if (subscription != NULL && subscription->group->news_at > subscription->noted_at) {
+        EP_EACH_PLACE (place, subscription->held) {
+            ep_history_update(histories_of(keeper), subscription->group->members[place], keeper->context->world);
+        }
+        ep_note_news(subscription, histories_of(keeper)->batch);
+    }
+}
+
+static void tell_news(const ep_scope_keeper *keeper, ep_ghost ghost)
+{
+    ep_subscription *subscription = ep_subscription_of(keeper->recipient, ghost);
+    note_news(keeper, ghost.index);
+    if (keeper->client_state->notice_budget <= -keeper->most_debt) {
+        return;
+    }
+    if ((subscription->untold_facts & ghost.member) != 0) {
+        ep_send_entity(keeper->context, keeper->session, ghost.history, ep_handle_of(keeper->recipient, ghost));
+    }
+    if ((subscription->untold_parts & ghost.member) != 0) {
+        ep_send_parts(keeper->context, keeper->session, ghost.history);
+    }
+    subscription->untold_facts &= (ep_members)~ghost.member;
+    subscription->untold_parts &= (ep_members)~ghost.member;
+}
+
+/// Otherwise it has had a record in its present frame.
+static bool may_lack_frame(const ep_recipient *recipient, ep_ghost ghost)
+{
+    const ep_subscription *subscription = ep_subscription_of(recipient, ghost);
+    return ((subscription->near | subscription->baselines.owed) & ghost.member) != 0 ||
+           ghost.history->generation_at > subscription->baselines.sent_at;
+}
+
+static void examine(ep_scope_keeper *keeper, ep_ghost ghost)
 {
     ep_context *context = keeper->context;
-    ep_ghost_table *ghosts = &keeper->recipient->ghosts;
-    ep_entity_history *history = ghosts->items[index].history;
-    if (history == NULL || ghosts->items[index].is_leaving) {
-        return;
-    }
+    ep_recipient *recipient = keeper->recipient;
     ep_count_work(context, COST_OF_EXAMINING);
-    if (!ep_history_update(&keeper->client_state->replicator->histories, history, context->world)) {
-        ep_send_leave(context, keeper->session, &ghosts->items[index]);
+    if (!ep_history_update(histories_of(keeper), ghost.history, context->world)) {
+        ep_send_leave(context, keeper->session, ghost);
         return;
     }
-    admission verdict = admission_of(keeper, history, ghosts->items[index].period);
-    ep_ghost *ghost = &ghosts->items[index];
-    ghost->is_withheld = verdict != ADMITTED;
+    admission verdict = admission_of(keeper, ghost.history, recipient->subscriptions.periods[ghost.index]);
+    ep_withhold(recipient, ghost, verdict != ADMITTED);
     if (verdict == HIDDEN) {
-        ep_let_ghost_linger(keeper->recipient, ghost, context->now);
+        ep_let_linger(recipient, ghost, context->now);
+    } else if (verdict == ADMITTED) {
+        if (may_lack_frame(recipient, ghost)) {
+            ep_define_frame(context, keeper->session, ghost.history->frame);
+        }
+        tell_news(keeper, ghost);
     }
-    if (verdict == ADMITTED && !ep_is_of_generation(history, ghost->sent)) {
-        ep_define_frame(context, keeper->session, history->frame);
+}
+
+void ep_examine(ep_scope_keeper *keeper, ep_id id)
+{
+    ep_ghost ghost = find(keeper, id);
+    if (ghost.history != NULL && !ep_is_leaving(keeper->recipient, ghost)) {
+        examine(keeper, ghost);
     }
-    if (verdict == ADMITTED && ghost->version != history->version &&
-        keeper->client_state->notice_budget > -keeper->most_debt) {
-        ep_send_facts(context, keeper->session, ghost);
+}
+
+void ep_examine_subscription(ep_scope_keeper *keeper, uint16_t index)
+{
+    // The subscription may move meanwhile, and goes with its last member.
+    const ep_subscription *subscription = &keeper->recipient->subscriptions.items[index];
+    const ep_group *group = subscription->group;
+    EP_EACH_PLACE (place, ep_far_members(subscription)) {
+        examine(keeper, (ep_ghost){.history = group->members[place], .index = index, .member = ep_member_at(place)});
     }
 }
 
@@ -89,8 +158,8 @@ static bool enter(ep_scope_keeper *keeper, ep_newcomer newcomer)
 {
     ep_client_state *client_state = keeper->client_state;
     ep_recipient *recipient = keeper->recipient;
-    ep_history_table *histories = &client_state->replicator->histories;
-    if (ep_ghosts_find(&recipient->ghosts, newcomer.id) != NULL) {
+    ep_history_table *histories = histories_of(keeper);
+    if (find(keeper, newcomer.id).history != NULL) {
         return true;
     }
     ep_entity_history *history = ep_history_acquire(histories, newcomer.id);
@@ -100,13 +169,17 @@ static bool enter(ep_scope_keeper *keeper, ep_newcomer newcomer)
     if (client_state->handles == UINT32_MAX) {
         ep_session_close(keeper->context, keeper->session, "it has had all the handles that one connection can");
     }
-    if (verdict != ADMITTED || recipient->ghosts.held == EP_MAX_GHOSTS || keeper->session->is_closed) {
+    if (verdict != ADMITTED || recipient->held == EP_MAX_HELD || keeper->session->is_closed) {
         ep_history_release(histories, history);
         return verdict == HIDDEN;
     }
-    ep_ghost *ghost = ep_ghosts_add(&recipient->ghosts, history);
-    ep_schedule_newcomer(recipient, ghost, newcomer);
-    ep_send_facts(keeper->context, keeper->session, ghost);
+    uint32_t handle = (uint32_t)++client_state->handles;
+    note_news(keeper, ep_subscription_find(&recipient->subscriptions, history->group));
+    ep_ghost_add(recipient, history, newcomer, handle, histories->batch);
+    ep_send_entity(keeper->context, keeper->session, history, handle);
+    if (history->parts != 0) {
+        ep_send_parts(keeper->context, keeper->session, history);
+    }
     ep_define_frame(keeper->context, keeper->session, history->frame);
     double record = history->is_exact ? FIRST_EXACT_RECORD : FIRST_RECORD;
     client_state->notice_budget -= record;
@@ -148,16 +221,14 @@ void ep_drop_leavers(ep_scope_keeper *keeper, double linger)
     ep_recipient *recipient = keeper->recipient;
     size_t kept = 0;
     EP_EACH (leaver, &recipient->leavers) {
-        ep_ghost *ghost = &recipient->ghosts.items[leaver->index];
-        if (!ghost->is_leaving) {
-            continue;
-        }
-        if (keeper->context->now >= leaver->since + linger ||
-            (!leaver->is_checked && !may_linger(keeper, ghost->history->id))) {
-            ep_send_leave(keeper->context, keeper->session, ghost);
-        } else {
+        if (keeper->context->now < leaver->since + linger && (leaver->is_checked || may_linger(keeper, leaver->id))) {
             leaver->is_checked = true;
             recipient->leavers.items[kept++] = *leaver;
+            continue;
+        }
+        ep_ghost ghost = find(keeper, leaver->id);
+        if (ghost.history != NULL && ep_is_leaving(recipient, ghost)) {
+            ep_send_leave(keeper->context, keeper->session, ghost);
         }
     }
     recipient->leavers.count = kept;
@@ -170,9 +241,12 @@ void ep_drop_unsensed(ep_scope_keeper *keeper)
         return;
     }
     keeper->client_state->sensing_due = keeper->context->now + SENSING_INTERVAL;
-    EP_EACH (ghost, &keeper->recipient->ghosts) {
-        if (ghost->history != NULL && !may_linger(keeper, ghost->history->id)) {
-            ep_send_leave(keeper->context, keeper->session, ghost);
+    EP_EACH (subscription, &keeper->recipient->subscriptions) {
+        const ep_group *group = subscription->group;
+        EP_EACH_PLACE (place, subscription->held) {
+            if (!may_linger(keeper, group->members[place]->id)) {
+                ep_send_leave(keeper->context, keeper->session, ep_ghost_at(keeper->recipient, group, place));
+            }
         }
     }
 }

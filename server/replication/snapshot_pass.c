@@ -8,19 +8,18 @@
 #include "server/replication/scope.h"
 #include "server/session/meter.h"
 #include "server/session/udp.h"
-#include "server/snapshot/priority.h"
 #include "sim/base/interior_id.h"
 #include "sim/world/authority.h"
 
 #include <string.h>
 
+/// How many times its part of the budget one pass may take.
+static const double BURST = 1.4;
 /// Seconds of the budget that can be saved up for packets, and that notices can save up or owe.
-static const double BURST = 0.1;
+static const double SAVINGS = 0.25;
 static const double NOTICE_BURST = 0.25;
-/// Of what the nearest leave, the least that goes to notices while any wait.
-static const double NOTICE_SHARE = 0.5;
-/// Notices also get what the others leave, if those take up to this many times as much as in the last pass.
-static const double HEADROOM = 2;
+/// Of what the nearest leave, the least that goes to notices while any wait. They also get whatever is not used.
+static const double NOTICE_SHARE = 0.6;
 /// Seconds for which an entity stays with the client after it was last in view, so that an edge does not flap.
 static const double LINGER = 1;
 /// In a crowd, what is not near enters only in one pass of so many. What leaves waits up to this many seconds to go
@@ -36,53 +35,54 @@ enum {
     MOST_FRAMES = 50000
 };
 
-/// Returns the bytes that come in each second.
+/// In bytes a second.
+static double rate_of(const ep_recipient *recipient, const ep_watch *watch)
+{
+    return watch->budget * (1 - recipient->link.backoff);
+}
+
+/// Returns the bytes that did not fit.
 static double top_up(ep_session *session, const ep_watch *watch, double now)
 {
+    static const double SMOOTHING = 1.0 / 16;
     ep_client_state *client_state = session->client_state;
     ep_recipient *recipient = &client_state->recipient;
-    double rate = watch->budget * (1 - recipient->link.backoff);
-    double income = rate * (now - client_state->budget_refilled_at);
+    double most = rate_of(recipient, watch) * BURST / watch->rate;
+    double income = rate_of(recipient, watch) * (now - client_state->budget_refilled_at);
+    client_state->budget_refilled_at = now;
     // A burst of shots and hits is paid off gradually, so that snapshots never stop for it.
     double repaid = ep_min(session->combat_bytes_owed, EP_COMBAT_SHARE * income);
     session->combat_bytes_owed -= repaid;
-    double budget = recipient->byte_budget + income - repaid;
-    recipient->byte_budget = ep_min(budget, rate * ep_max(BURST, 1 / watch->rate));
-    recipient->lap.unspent += budget - recipient->byte_budget;
-    client_state->budget_refilled_at = now;
-    return rate;
+    income = ep_min(income - repaid, most + SAVINGS * rate_of(recipient, watch));
+    recipient->income += (ep_min(income, most) - recipient->income) * (recipient->income > 0 ? SMOOTHING : 1);
+    double all = recipient->byte_budget + recipient->savings + income;
+    recipient->most_savings = SAVINGS * rate_of(recipient, watch);
+    recipient->byte_budget = ep_min(all, most);
+    recipient->savings = ep_min(all - recipient->byte_budget, recipient->most_savings);
+    double surplus = all - recipient->byte_budget - recipient->savings;
+    recipient->lap.room += surplus;
+    return surplus;
 }
 
-/// Moves some of the budget to the notices while they need it, and back afterwards.
-static void fund_notices(ep_client_state *client_state, double most)
+/// Moves some of the budget to the notices while they need it, up to `most`, and back afterwards.
+static void fund_notices(ep_client_state *client_state, double surplus, double most)
 {
     ep_recipient *recipient = &client_state->recipient;
     bool are_waiting = recipient->newcomers.count > 0 || recipient->near_newcomers.count > 0;
-    double room = ep_max(recipient->byte_budget - recipient->near_bytes, 0);
-    double offered = ep_max(NOTICE_SHARE * room, room - HEADROOM * recipient->other_bytes);
-    double moved = ep_min((are_waiting ? most : 0) - client_state->notice_budget, offered);
-    recipient->byte_budget -= moved;
-    client_state->notice_budget += moved;
+    double wanted = (are_waiting ? most : 0) - client_state->notice_budget;
+    double given = ep_clamp(wanted, 0, surplus);
+    double left = ep_max(ep_min(recipient->income, recipient->byte_budget) - recipient->near_bytes, 0);
+    double taken = ep_min(wanted - given, NOTICE_SHARE * left);
+    recipient->byte_budget -= taken;
+    client_state->notice_budget += given + taken;
 }
 
-/// NULL if the client does not hold it.
-static const ep_ghost *own_ghost(ep_client_state *client_state, ep_id entity)
+/// A fresh history, which may be NULL, tells whether the watch's entity has changed its frame, without asking the
+/// world.
+static void follow(ep_context *context, ep_watch *watch, const ep_entity_history *own)
 {
-    const ep_ghost_table *ghosts = &client_state->recipient.ghosts;
-    const ep_ghost *ghost = client_state->own < ghosts->count ? &ghosts->items[client_state->own] : NULL;
-    if (ghost == NULL || ghost->history == NULL || ghost->history->id != entity) {
-        ghost = ep_ghosts_find(ghosts, entity);
-    }
-    client_state->own = ghost != NULL ? ep_index_of(ghosts, ghost) : EP_NO_GHOST;
-    return ghost;
-}
-
-/// A fresh history tells whether the watch's entity has changed its frame, without asking the world.
-static void follow(ep_context *context, ep_client_state *client_state, ep_watch *watch, bool is_published)
-{
-    const ep_ghost *own = is_published ? own_ghost(client_state, watch->view.entity) : NULL;
-    if (own == NULL || own->history->is_gone || own->history->host != 0 ||
-        strcmp(own->history->frame, watch->outside) != 0 || strcmp(watch->view.frame, watch->outside) != 0) {
+    if (own == NULL || own->changed_at == 0 || own->is_gone || own->host != 0 ||
+        strcmp(own->frame, watch->outside) != 0 || strcmp(watch->view.frame, watch->outside) != 0) {
         ep_follow(context->world, watch);
     }
 }
@@ -90,9 +90,8 @@ static void follow(ep_context *context, ep_client_state *client_state, ep_watch 
 /// All that is in the viewer's own cabin may be sent, once the client has the hull.
 static ep_id own_open_cabin(const ep_scope_keeper *keeper)
 {
-    const ep_ghost *host =
-        keeper->own_cabin != 0 ? ep_ghosts_find(&keeper->recipient->ghosts, keeper->own_cabin) : NULL;
-    bool is_open = host != NULL && host->acked != 0 &&
+    ep_ghost host = ep_ghost_find(keeper->recipient, &keeper->client_state->replicator->histories, keeper->own_cabin);
+    bool is_open = host.history != NULL && ep_has_arrived(keeper->recipient, host) &&
                    ep_world_opens_cabin(keeper->context->world, keeper->account, keeper->own_cabin);
     return is_open ? keeper->own_cabin : 0;
 }
@@ -100,7 +99,8 @@ static ep_id own_open_cabin(const ep_scope_keeper *keeper)
 static void change_scope(ep_scope_keeper *keeper, ep_pass_conditions conditions)
 {
     ep_recipient *recipient = keeper->recipient;
-    bool is_its_turn = !conditions.is_published || (recipient->pass + keeper->session->number) % CROWDED_ENTRIES == 0;
+    bool is_its_turn =
+        !conditions.is_published || (keeper->client_state->passes++ + keeper->session->number) % CROWDED_ENTRIES == 0;
     bool enters_all = conditions.has_time && is_its_turn && recipient->newcomers.count > 0;
     ep_drop_unsensed(keeper);
     if (recipient->leavers.count > 0 && (is_its_turn || keeper->has_sensors)) {
@@ -114,15 +114,16 @@ static void change_scope(ep_scope_keeper *keeper, ep_pass_conditions conditions)
     }
 }
 
-static void examine_own(ep_scope_keeper *keeper, ep_id entity)
+/// What befalls the watched entity is told in the same pass, and not in the one after an encoder has noticed it.
+static void examine_own(ep_scope_keeper *keeper, ep_entity_history *own)
 {
-    if (own_ghost(keeper->client_state, entity) != NULL) {
-        ep_examine(keeper, keeper->client_state->own);
+    uint32_t last = keeper->recipient->last_batch;
+    if (own != NULL && (own->generation_at > last || own->news_at > last || own->host != 0)) {
+        ep_examine(keeper, own->id);
     }
-    const ep_ghost *ghost = own_ghost(keeper->client_state, entity);
-    for (int depth = 0; ghost != NULL && depth <= EP_MAX_NESTING; depth++) {
-        ghost->history->watched_at = keeper->context->now;
-        ghost = ghost->history->host != 0 ? ep_ghosts_find(&keeper->recipient->ghosts, ghost->history->host) : NULL;
+    for (int depth = 0; own != NULL && depth <= EP_MAX_NESTING; depth++) {
+        own->watched_at = keeper->context->now;
+        own = own->host != 0 ? ep_history_find(&keeper->client_state->replicator->histories, own->host) : NULL;
     }
 }
 
@@ -130,16 +131,14 @@ static void examine_due(ep_scope_keeper *keeper, ep_pass *pass)
 {
     ep_recipient *recipient = keeper->recipient;
     ep_replicator *replicator = keeper->client_state->replicator;
-    // Examining one can drop it from the list, or add its hull.
-    uint16_t nearest[EP_MOST_NEAR];
-    size_t count = recipient->nearest_count;
-    memcpy(nearest, recipient->nearest, sizeof nearest);
-    for (size_t i = 0; i < count; i++) {
-        ep_examine(keeper, nearest[i]);
+    EP_EACH_NEAR_SET (set, recipient) {
+        EP_EACH_PLACE (place, set->held) {
+            ep_examine(keeper, set->members[place]->id);
+        }
     }
-    pass->due_end = ep_gather_due(recipient, &replicator->indices);
+    ep_gather_due(&recipient->lap, &recipient->subscriptions, &replicator->histories, &replicator->indices);
     EP_EACH (index, &replicator->indices) {
-        ep_examine(keeper, *index);
+        ep_examine_subscription(keeper, *index);
     }
     pass->is_examined = true;
     pass->due_count = replicator->indices.count;
@@ -176,26 +175,33 @@ void ep_prepare_pass(ep_context *context, ep_session *session, ep_watch *watch, 
     if (client_state->wants_reset || recipient->frames_by_id.count > MOST_FRAMES) {
         ep_reset_replica(context, session);
     }
-    follow(context, client_state, watch, conditions.is_published);
+    const ep_history_table *histories = &client_state->replicator->histories;
+    if (recipient->watched != watch->view.entity) {
+        ep_change_watched(recipient, histories, watch->view.entity);
+    }
+    ep_entity_history *own = ep_history_find(histories, recipient->watched);
+    follow(context, watch, conditions.is_published ? own : NULL);
+    ep_lap_begin_pass(&recipient->lap, &recipient->subscriptions, (uint32_t)(uint64_t)ep_beat_of(watch, context->now));
     ep_scope_keeper keeper = {.context = context,
                               .session = session,
                               .client_state = client_state,
                               .recipient = recipient,
                               .account = watch->view.account,
                               .has_sensors = ep_world_has_sensors(context->world, watch->view.account),
-                              .most_debt = NOTICE_BURST * top_up(session, watch, context->now),
+                              .most_debt = NOTICE_BURST * rate_of(recipient, watch),
                               .own_cabin = ep_interior_host(watch->view.frame)};
     if (!conditions.is_published || context->now < client_state->examined_until) {
         ep_apply_acks(client_state);
     }
     pass->open_cabin = keeper.open_cabin = own_open_cabin(&keeper);
     ep_update_interest(context, session, watch, conditions.has_time, &pass->pick);
-    fund_notices(client_state, ep_max(keeper.most_debt, watch->budget / watch->rate));
+    fund_notices(client_state, top_up(session, watch, context->now),
+                 ep_max(keeper.most_debt, watch->budget / watch->rate));
     change_scope(&keeper, conditions);
 
-    examine_own(&keeper, watch->view.entity);
-    EP_EACH (index, &recipient->flagged) {
-        ep_examine(&keeper, *index);
+    examine_own(&keeper, own);
+    EP_EACH (id, &recipient->flagged) {
+        ep_examine(&keeper, *id);
     }
     recipient->flagged.count = 0;
     if (!conditions.is_published || keeper.has_sensors || context->now < client_state->examined_until) {
@@ -209,7 +215,6 @@ void ep_prepare_pass(ep_context *context, ep_session *session, ep_watch *watch, 
     pass->acks = client_state->acks;
     pass->notices = client_state->notices;
     pass->input = client_state->input;
-    pass->own = own_ghost(client_state, watch->view.entity) != NULL ? client_state->own : EP_NO_GHOST;
     lend_path(context, session, pass);
     client_state->acks.count = 0;
     ep_count_work(context, client_state->notices != notices ? COST_OF_WRITE : 0);

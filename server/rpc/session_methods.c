@@ -262,7 +262,7 @@ static cJSON *watch(const ep_call *call)
     added.id = ++session->watches_made;
     added.needs = ep_save_fault(call->context) == NULL ? ep_await_store(call->context) : 0;
     EP_PUSH(&session->watches, added);
-    ep_want_session_work(call->context, call->context->now);
+    ep_want_session_work(call->context, session, call->context->now);
     cJSON *result = cJSON_CreateObject();
     ep_json_set(result, "id", ep_json_id(added.id));
     return result;

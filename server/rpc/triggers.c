@@ -39,11 +39,10 @@ static bool fire(ep_context *context, const ep_session *session, const ep_held_t
            ep_submit_fire(context, session, &command, &(ep_id){0}, error);
 }
 
-static void want_tick(ep_context *context, int64_t tick)
+static void want_tick(ep_context *context, const ep_session *session, int64_t tick)
 {
     int64_t next = ep_world_tick(context->world) + 1;
-    tick = tick > next ? tick : next;
-    context->trigger_tick = tick < context->trigger_tick ? tick : context->trigger_tick;
+    ep_agenda_add(&context->triggers, session->number, (double)(tick > next ? tick : next));
 }
 
 static void work_trigger(ep_context *context, ep_session *session, ep_held_trigger *hold, size_t trigger)
@@ -56,12 +55,12 @@ static void work_trigger(ep_context *context, ep_session *session, ep_held_trigg
                      ep_id_as_text(hold->entity).text, trigger);
     } else if (weapon.ready_tick > ep_world_tick(context->world) ||
                ep_session_clear_at(session, EP_DEEP_IN_DEBT) > context->now) {
-        want_tick(context, weapon.ready_tick);
+        want_tick(context, session, weapon.ready_tick);
         return;
     } else if (fire(context, session, hold, &weapon, &error) || error.reason == EP_OUT_OF_REACH) {
         // An aim that has strayed from the arc only holds fire.
         hold->owed &= ~bit;
-        want_tick(context, 0);
+        want_tick(context, session, 0);
         return;
     }
     hold->owed &= ~bit;
@@ -122,12 +121,9 @@ void ep_take_triggers(ep_context *context, ep_session *session, const ep_input *
 
 void ep_work_triggers(ep_context *context)
 {
-    if (ep_world_tick(context->world) < context->trigger_tick) {
-        return;
-    }
-    context->trigger_tick = INT64_MAX;
-    for (size_t number = 0; number < context->sessions.count; number++) {
-        ep_session *session = ep_session_at(context, number);
+    const ep_session_numbers *due = ep_agenda_take(&context->triggers, (double)ep_world_tick(context->world));
+    for (size_t next = 0; next < due->count; next++) {
+        ep_session *session = ep_session_in(context, due, next);
         for (size_t i = 0; session != NULL && !session->is_closed && i < EP_MAX_HELD_TRIGGERS; i++) {
             if ((session->triggers[i].held | session->triggers[i].owed) != 0) {
                 double counted = ep_work_counted(context);

@@ -7,7 +7,7 @@
 /// Takes the triggers of an input that has just been applied, and fires what is ready.
 void ep_take_triggers(ep_context *context, ep_session *session, const ep_input *input);
 
-/// Fires what has become ready, once the world has advanced. The context's `trigger_tick` says when that is next due.
+/// Fires what has become ready, once the world has advanced. The context's `triggers` say when that is next due.
 void ep_work_triggers(ep_context *context);
 
 /// Tells a client why an input did nothing.

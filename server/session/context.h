@@ -5,6 +5,7 @@
 #include "server/accounts/share.h"
 #include "server/journal/recorder.h"
 #include "server/script/scripting.h"
+#include "server/session/agenda.h"
 #include "server/session/class_texts.h"
 #include "server/session/io.h"
 #include "server/session/metrics.h"
@@ -87,7 +88,7 @@ typedef struct ep_context {
     ep_bucket script_lines;
     struct ep_node *node; ///< NULL unless it is one of a cluster.
     ep_pose_history poses;
-    int64_t trigger_tick; ///< The first at which a trigger that is held could fire.
+    ep_agenda triggers; ///< The ticks at which those that are held could fire.
     bool is_draining, is_stopping, has_stopped;
 
     ep_accounts accounts;
@@ -96,7 +97,8 @@ typedef struct ep_context {
     size_t open_count;   ///< Sessions that are not closing.
     size_t client_count; ///< Those of players and spectators.
     double idle_since;
-    double session_work_due;            ///< The first snapshot or timeout.
+    ep_agenda session_work;             ///< Snapshots and timeouts.
+    ep_agenda releases;                 ///< The commits that lines and watches wait for.
     uint64_t watch_changes;             ///< Whoever starts or ends a watch, or logs a session in or out, adds one.
     ep_list subscribers;                ///< The sessions that are sent every event.
     struct ep_event_queue *event_queue; ///< NULL until there has been an event.
@@ -160,11 +162,4 @@ static inline bool ep_is_playback(const ep_context *context)
 static inline ep_id ep_viewpoint_of(const ep_context *context)
 {
     return ep_is_playback(context) ? context->settings.playback_buffer->window.viewpoint : 0;
-}
-
-static inline void ep_want_session_work(ep_context *context, double when)
-{
-    if (when < context->session_work_due) {
-        context->session_work_due = when;
-    }
 }

@@ -58,7 +58,7 @@ static void transmit(ep_context *context, ep_session *session, const ep_held *he
 {
     if (session->unsent_bytes == 0) {
         session->drained_at = context->now;
-        ep_want_session_work(context, context->now + EP_MAX_STALL_SECONDS);
+        ep_want_session_work(context, session, context->now + EP_MAX_STALL_SECONDS);
     }
     if (held->shared != NULL) {
         EP_PUSH(&context->sent_shared_lines, held->shared);
@@ -90,6 +90,7 @@ static void hold_or_transmit(ep_context *context, ep_session *session, const ep_
     if (held->needs > context->saving.stored_count || session->held.count > 0) {
         session->held_bytes += held->size;
         EP_PUSH(&session->held, *held);
+        ep_agenda_add(&context->releases, session->number, (double)held->needs);
     } else {
         transmit(context, session, held);
     }
@@ -200,6 +201,9 @@ void ep_session_release(ep_context *context, ep_session *session)
         transmit(context, session, held);
     }
     EP_DROP_FIRST(&session->held, sent);
+    if (session->held.count > 0) {
+        ep_agenda_add(&context->releases, session->number, (double)session->held.items[0].needs);
+    }
     bool has_more_coming = ep_has_requests(session) || has_json_watch(session) || session->private_replay != NULL;
     if (session->has_ended && !has_more_coming && ep_output_bytes(session) == 0) {
         ep_session_close(context, session, NULL);
@@ -208,10 +212,15 @@ void ep_session_release(ep_context *context, ep_session *session)
 
 void ep_release_all(ep_context *context)
 {
-    EP_EACH (session, &context->sessions) {
-        if (*session != NULL) {
-            ep_session_release(context, *session);
+    const ep_session_numbers *due = ep_agenda_take(&context->releases, (double)context->saving.stored_count);
+    for (size_t i = 0; i < due->count; i++) {
+        ep_session *session = ep_session_in(context, due, i);
+        if (session == NULL) {
+            continue;
+        }
+        ep_session_release(context, session);
+        EP_EACH (watch, &session->watches) {
+            ep_want_session_work(context, session, watch->due);
         }
     }
-    ep_want_session_work(context, context->now);
 }

@@ -25,6 +25,7 @@ void ep_note_drained(ep_context *context, ep_session *session, size_t size);
 
 /// Sends whatever no longer has to wait, and closes a session that has ended and has nothing more coming.
 void ep_session_release(ep_context *context, ep_session *session);
+/// The same for all that wait for a commit which has now been stored.
 void ep_release_all(ep_context *context);
 
 /// Drops the session if it has read nothing for too long. Returns when to ask again.

@@ -221,7 +221,7 @@ void ep_send_away(ep_context *context, ep_session *session, const char *reason)
     session->watches.count = 0;
     context->watch_changes++;
     session->opened = context->now;
-    ep_want_session_work(context, context->now);
+    ep_want_session_work(context, session, context->now);
 }
 
 size_t ep_kick(ep_context *context, const char *account, const char *reason)

@@ -118,7 +118,7 @@ void ep_session_open(ep_context *context, size_t number, const char *peer)
     context->session_count++;
     context->open_count++;
     ep_session_renew(context, session, peer);
-    ep_want_session_work(context, context->now + EP_HELLO_TIMEOUT_SECONDS);
+    ep_want_session_work(context, session, context->now + EP_HELLO_TIMEOUT_SECONDS);
     if (context->is_stopping) {
         ep_session_close(context, session, NULL);
     } else if (context->open_count > context->settings.most_connections) {
@@ -192,6 +192,25 @@ void ep_session_abandon_work(ep_context *context, ep_session *session)
         session->share->served = NULL;
     }
     ep_session_recount(context, session);
+}
+
+static const ep_session *session_ahead(const ep_context *context, const ep_session_numbers *list, size_t index)
+{
+    return index < list->count ? context->sessions.items[list->items[index]] : NULL;
+}
+
+ep_session *ep_session_in(const ep_context *context, const ep_session_numbers *list, size_t index)
+{
+    const ep_session *later = session_ahead(context, list, index + 4);
+    const ep_session *sooner = session_ahead(context, list, index + 2);
+    if (later != NULL) {
+        ep_prefetch_all(later, EP_HOT_SESSION_BYTES);
+    }
+    if (sooner != NULL) {
+        ep_prefetch(sooner->share);
+        ep_prefetch_all(sooner->watches.items, sooner->watches.count > 0 ? sizeof(ep_watch) : 0);
+    }
+    return ep_session_at(context, list->items[index]);
 }
 
 void ep_session_forget(ep_context *context, size_t number)

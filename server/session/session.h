@@ -76,27 +76,40 @@ typedef struct ep_draft {
 } ep_draft;
 
 typedef struct ep_session {
+    // What every snapshot and every datagram needs comes first, up to the claims, and so is fetched together.
     size_t number;
-    double opened;
-    char peer[EP_PEER_SIZE]; ///< Empty if it may be anyone.
     bool is_authenticated;
     bool has_ended; ///< It will send no more.
     bool is_gone;   ///< Its connection has closed, and what it sent last is being carried out.
     bool is_closed; ///< The core has asked for that, and ignores it until it is so.
-    ep_claims claims;
-    ep_account *account; ///< From its hello until it leaves.
     bool is_guest;
     bool is_crossing; ///< Its player has left for another node, and it will be sent after them.
     ep_share *share;
+    struct ep_client_state *client_state; ///< NULL until it has had a binary watch.
+    EP_ARRAY(ep_watch) watches;
+    ep_bucket inputs;         ///< With the reports that carry them on the stream.
+    ep_bucket combat_bytes;   ///< Of the shots and hits that it was lately sent.
+    double combat_bytes_owed; ///< Those that its snapshots have yet to make up for.
+    EP_ARRAY(ep_held) held;
+    size_t held_bytes, unsent_bytes;
+    uint64_t drained_bytes;
+    double drained_at;                    ///< Or when something began to wait, if that was later.
+    size_t counted_output, counted_input; ///< Its part of its share's and the core's totals.
+    ep_udp_path udp;
+    ep_claims claims;
+
+    double opened;
+    char peer[EP_PEER_SIZE];                          ///< Empty if it may be anyone.
+    ep_account *account;                              ///< From its hello until it leaves.
     bool is_counted_as_stranger, is_counted_as_guest; ///< In its share.
-    ep_bucket inputs;                                 ///< With the reports that carry them on the stream.
     double wanted_warp;
     ep_held_trigger triggers[EP_MAX_HELD_TRIGGERS];
     ep_warp_warning warning;
     bool hears_all; ///< It has subscribed to every event.
     ep_link among_subscribers;
-    ep_bucket combat_bytes;   ///< Of the shots and hits that it was lately sent.
-    double combat_bytes_owed; ///< Those that its snapshots have yet to make up for.
+    ep_id watches_made;
+    EP_ARRAY(ep_mail) mail;
+    struct ep_private_replay *private_replay; ///< If it has one, it is only relayed, and hears nothing of this world.
 
     ep_input_queue input;
     ep_answer answer;
@@ -105,20 +118,10 @@ typedef struct ep_session {
     bool has_just_drawn; ///< Its last step was of a snapshot.
     bool is_waiting;     ///< It is in the list of those that want a turn.
     ep_link among_waiting;
-
-    EP_ARRAY(ep_held) held;
-    size_t held_bytes, unsent_bytes;
-    uint64_t drained_bytes;
-    double drained_at; ///< Or when something began to wait, if that was later.
-    EP_ARRAY(ep_mail) mail;
-    size_t counted_output, counted_input; ///< Its part of its share's and the core's totals.
-
-    EP_ARRAY(ep_watch) watches;
-    ep_id watches_made;
-    ep_udp_path udp;
-    struct ep_private_replay *private_replay; ///< If it has one, it is only relayed, and hears nothing of this world.
-    struct ep_client_state *client_state;     ///< NULL until it has had a binary watch.
 } ep_session;
+
+/// With the role, and the start of the account's name.
+#define EP_HOT_SESSION_BYTES (offsetof(ep_session, claims) + EP_CACHE_LINE)
 
 /// The session with this number, unless it is gone or closing.
 ep_session *ep_session_at(const ep_context *context, size_t number);
@@ -157,6 +160,15 @@ void ep_want_no_turn(ep_context *context, ep_session *session);
 
 /// Throws away its requests and whatever is being made for it.
 void ep_session_abandon_work(ep_context *context, ep_session *session);
+
+static inline void ep_want_session_work(ep_context *context, const ep_session *session, double when)
+{
+    ep_agenda_add(&context->session_work, session->number, when);
+}
+
+/// The session at an index of a list, unless it is gone or closing. It starts to fetch those that come soon after it,
+/// since with thousands hardly any is still in the processor's cache.
+ep_session *ep_session_in(const ep_context *context, const ep_session_numbers *list, size_t index);
 
 static inline bool ep_has_requests(const ep_session *session)
 {

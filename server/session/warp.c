@@ -95,7 +95,7 @@ static void heed(ep_context *context, ep_id entity, ep_warp_warning *warning)
         return;
     }
     ep_id vessel = vessel_of(context->world, entity);
-    uint32_t revision = ep_world_revisions(context->world)[vessel % EP_REVISIONS];
+    uint32_t revision = ep_world_revision(context->world, vessel);
     if (vessel != warning->vessel || revision != warning->revision || ep_generation(context) != warning->generation ||
         warning->tick <= ep_world_tick(context->world)) {
         *warning = (ep_warp_warning){.vessel = vessel, .revision = revision, .generation = ep_generation(context)};

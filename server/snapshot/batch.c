@@ -13,16 +13,16 @@ static void pick_from_survey(const ep_publication *publication, const ep_pass *p
     ep_recipient *recipient = pass->recipient;
     ep_pick_room *room = &worker->pick_room;
     size_t size = ep_search_size(order->limit, order->is_nearest_only);
-    if (ep_survey_pick(order, size, ep_search_guess(recipient, order->is_nearest_only), room)) {
+    if (ep_survey_pick(order, publication->histories, size, ep_search_guess(recipient, order->is_nearest_only), room)) {
         ep_take_findings(recipient,
-                         &(ep_findings){.seen = room->seen.items,
-                                        .count = room->seen.count,
+                         &(ep_findings){.items = room->found.items,
+                                        .count = room->found.count,
                                         .limit = order->limit,
-                                        .cabin = order->cabin,
+                                        .histories = publication->histories,
                                         .is_nearest_only = order->is_nearest_only,
                                         .has_all_cabins = order->has_all_cabins,
                                         .now = publication->now},
-                         &worker->matching_room);
+                         &worker->matches);
     } else {
         // No survey that stops short will be taken for good enough next time.
         *(order->is_nearest_only ? &recipient->nearest_reach : &recipient->reach) = 0;
@@ -37,8 +37,12 @@ double ep_snapshot_batch_work(ep_snapshot_batch *batch, ep_snapshot_worker *work
     double cost = 0;
     for (size_t i = first; i < end; i++) {
         ep_pass *pass = &batch->passes.items[i];
+        if (i + 2 < end) {
+            ep_prefetch_all(pass[2].recipient, offsetof(ep_recipient, link.arrivals));
+            ep_prefetch_all(pass[2].recipient->near, sizeof pass->recipient->near);
+        }
         if (i + 1 < end) {
-            ep_prefetch_all(pass[1].recipient, offsetof(ep_recipient, link.arrivals));
+            ep_foresee_pass(pass[1].recipient);
         }
         double before = pass->recipient->cost;
         ep_send_pass(&batch->publication, pass, worker);
@@ -64,7 +68,7 @@ void ep_snapshot_batch_free(ep_snapshot_batch *batch)
          worker++) {
         free(worker->outbox.items);
         free(worker->due.items);
-        ep_matching_room_free(&worker->matching_room);
+        free(worker->matches.items);
         free(worker->short_rings.items);
         ep_pick_room_free(&worker->pick_room);
     }

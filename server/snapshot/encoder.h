@@ -1,4 +1,4 @@
-// Encoding for one client: whether its copy of an entity has gone wrong, and the packets that put it right.
+// Encoding for one client: the records of the entities that are chosen for it, and the packets that they go in.
 //
 // It reads histories, and writes only what is that client's and its worker's. So encoders work on many threads at once.
 #pragma once
@@ -15,8 +15,9 @@ typedef struct ep_snapshot_encoder {
     ep_pass *pass;
     ep_recipient *recipient;
     ep_snapshot_worker *worker;
-    size_t room; ///< For the entries of a packet.
-    size_t size; ///< Of those so far.
+    size_t room;    ///< For the entries of a packet.
+    size_t size;    ///< Of those so far.
+    size_t written; ///< Of all the entries of the pass.
     size_t records, packets;
     uint8_t bytes[EP_MAX_DATAGRAM_BYTES + EP_LONGEST_HANDLE + EP_SLOT_ROOM];
 } ep_snapshot_encoder;
@@ -30,16 +31,19 @@ static inline double ep_encoder_budget(const ep_snapshot_encoder *encoder)
     return encoder->recipient->byte_budget - (double)encoder->size;
 }
 
-#define EP_FORESEEN 64
+/// Entities that share a state of acknowledgement: a subscription's, or some of the nearest.
+typedef struct ep_roster {
+    ep_entity_history *const *members;
+    const uint32_t *handles;
+    ep_baselines *baselines;
+} ep_roster;
 
-/// Settles the records in flight of the first of these ghosts, and starts to fetch what offering them will read. With
-/// thousands of clients hardly any of that is still in the processor's cache, and to fetch it all together takes little
-/// longer than to fetch one.
-void ep_encoder_foresee(ep_snapshot_encoder *encoder, const uint16_t *indices, size_t count);
-
-/// Sends the ghost at an index, unless the client has it right or may not have it. False if it has to wait for the
-/// world's thread, for which it is then flagged.
-bool ep_encoder_offer(ep_snapshot_encoder *encoder, uint16_t index);
-
+/// Starts to fetch the past states that sending these members will read, which are seldom in the processor's cache.
+void ep_encoder_foresee(const ep_snapshot_encoder *encoder, ep_roster roster, ep_members members);
+/// Sends these members, which are the next flight unless one is on its way. It returns those that it could not send,
+/// since the client lacks their frames. They are owed.
+ep_members ep_encoder_send(ep_snapshot_encoder *encoder, ep_roster roster, ep_members members);
+/// The same, for records that are never baselines and whose fate is not followed.
+ep_members ep_encoder_send_aside(ep_snapshot_encoder *encoder, ep_roster roster, ep_members members);
 /// Sends the last packet.
 void ep_encoder_finish(ep_snapshot_encoder *encoder);

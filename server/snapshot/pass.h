@@ -18,7 +18,7 @@ typedef struct ep_publication {
     int64_t tick;
     int tick_hz;
     double warp;
-    bool is_crowd;
+    const ep_history_table *histories;
 } ep_publication;
 
 /// Reports that wait for the client's next pass.
@@ -32,12 +32,11 @@ typedef struct ep_pass {
     ep_ack_queue acks;
     uint64_t notices;
     uint16_t input;
-    uint16_t own;     ///< The index of the watched entity's ghost, or EP_NO_GHOST.
     ep_id open_cabin; ///< The host of the client's own cabin, if all that is in that may be sent.
     /// With this, the world's thread has just examined the nearest and `due`, and no other is to be looked at.
     bool is_examined;
     const uint16_t *due;
-    size_t due_count, due_end;
+    size_t due_count;
 
     ep_channel channel;
     uint64_t last_sequence; ///< That it may use. There is no path by UDP if it is 0.
@@ -62,9 +61,9 @@ typedef struct ep_short_ring {
 typedef struct ep_snapshot_worker {
     ep_delta_cache delta_cache;
     EP_ARRAY(ep_addressed_datagram) outbox; ///< Its own thread sends these.
-    ep_ghost_indices due;
+    ep_subscription_indices due;
     ep_pick_room pick_room;
-    ep_matching_room matching_room;
+    ep_matches matches;
     // For the world's thread, once the batch is done.
     EP_ARRAY(ep_short_ring) short_rings;
     uint64_t datagram_bytes, packets_sent, packets_lost;

@@ -3,9 +3,7 @@
 
 #include "server/snapshot/pass.h"
 
-/// Lists the ghosts other than the nearest that are due in the next stretch of the client's lap, up to about twice as
-/// many as its last pass got through. Returns the index at which it stopped.
-size_t ep_gather_due(const ep_recipient *recipient, ep_ghost_indices *due);
-
+/// Starts to fetch what the recipient points to, for a pass that is coming soon.
+void ep_foresee_pass(const ep_recipient *recipient);
 /// Makes the packets of a pass.
 void ep_send_pass(const ep_publication *publication, ep_pass *pass, ep_snapshot_worker *worker);

@@ -1,6 +1,5 @@
 #include "server/snapshot/relevance.h"
 
-#include "sim/base/hash.h"
 #include "sim/math/vector.h"
 
 #include <math.h>
@@ -9,191 +8,233 @@
 /// Something that is up to a metre in radius is due in every pass within this many metres, and a larger thing as much
 /// farther as it is larger. Beyond that its period grows with its distance, up to the longest.
 static const double NEAR = 200;
-enum {
-    LONGEST_PERIOD = 32
-};
+
 /// The radius, over the distance, from which something is large on screen.
 static const double LARGE = 0.1;
 /// How much farther than last time a search looks at first.
 static const double LEEWAY = 1.15;
+/// Of the budget, the most that the nearest take. Where it does not go round, fewer count as the nearest.
+static const double NEAR_SHARE = 0.8;
+/// From this rank on, one of the nearest stays so, but no other becomes so. Each change costs a record with no
+/// baseline.
+enum {
+    JOINING_RANKS = 25
+};
 
 double ep_search_guess(const ep_recipient *recipient, bool is_nearest_only)
 {
     return LEEWAY * (is_nearest_only ? recipient->nearest_reach : recipient->reach);
 }
 
-static ep_newcomer rating_of(const ep_findings *findings, const ep_seen *seen)
+static uint8_t period_of(const ep_finding *found)
 {
     // However large the client's own cabin is, all of it counts as near.
-    bool is_in_cabin = findings->cabin != 0 && seen->host == findings->cabin;
-    double periods = is_in_cabin ? 0 : seen->distance / (NEAR * ep_max(seen->extent, 1));
-    return (ep_newcomer){.id = seen->id & EP_NEWCOMER_IDS,
-                         .is_large = seen->extent > LARGE * seen->distance,
-                         .period = (uint8_t)(1 + ep_clamp(periods, 0, LONGEST_PERIOD - 1))};
+    double periods = found->is_in_cabin ? 0 : found->distance / (NEAR * ep_max(found->extent, 1));
+    return (uint8_t)(1 + ep_clamp(periods, 0, EP_LONGEST_PERIOD - 1));
 }
 
-/// By id, so that what comes into view together is not due together.
-static void reschedule(ep_recipient *recipient, const ep_ghost *ghost, bool is_afresh)
+static bool is_large(const ep_finding *found)
 {
-    uint32_t period = ghost->period;
-    uint16_t *due = &recipient->ghosts.dues[ep_index_of(&recipient->ghosts, ghost)];
-    if (is_afresh || (int16_t)(*due - recipient->pass) > (int32_t)period) {
-        *due = (uint16_t)(recipient->pass + ghost->history->id % period);
-    }
+    return found->extent > LARGE * found->distance;
 }
 
-static bool join_nearest(ep_recipient *recipient, ep_ghost *ghost)
+/// Whether its rank is below this one, and it is not too small to see.
+static bool is_near(const ep_findings *findings, size_t rank, size_t ranks)
 {
-    bool has_room = recipient->nearest_count < EP_MOST_NEAR;
-    if (has_room) {
-        ghost->period = 0;
-        recipient->nearest[recipient->nearest_count++] = ep_index_of(&recipient->ghosts, ghost);
-    }
-    return has_room;
+    return rank < ranks && period_of(&findings->items[rank]) < EP_LONGEST_PERIOD;
 }
 
-/// A period of 0 asks for a place among the nearest.
-static void schedule(ep_recipient *recipient, ep_ghost *ghost, ep_newcomer rating, bool is_afresh)
+/// How many of the nearest the budget has room for. The watched entity and one other always are.
+static size_t room_for_nearest(const ep_recipient *recipient)
 {
-    ghost->is_large = rating.is_large;
-    ghost->is_leaving = false;
-    if (rating.period > 0 || !join_nearest(recipient, ghost)) {
-        ghost->period = rating.period > 0 ? rating.period : 1;
-        reschedule(recipient, ghost, is_afresh);
-    }
+    double bytes = NEAR_SHARE * recipient->income;
+    bool has_room = bytes >= EP_NEAREST * recipient->bytes_for_near;
+    return has_room ? EP_NEAREST : (size_t)ep_max(bytes / recipient->bytes_for_near, 2);
 }
 
-void ep_schedule_newcomer(ep_recipient *recipient, ep_ghost *ghost, ep_newcomer newcomer)
+static ep_newcomer newcomer_of(const ep_finding *found, bool is_among_nearest)
 {
-    uint16_t index = ep_index_of(&recipient->ghosts, ghost);
-    recipient->ghosts.dues[index] = recipient->pass;
-    schedule(recipient, ghost, newcomer, true);
-    // Its first record goes in the next pass, whatever its period.
-    recipient->ghosts.dues[index]++;
-    EP_PUSH(&recipient->entered, index);
+    return (ep_newcomer){.id = found->id & EP_NEWCOMER_IDS,
+                         .is_near = is_among_nearest,
+                         .is_large = is_large(found),
+                         .period = period_of(found)};
 }
 
-void ep_let_ghost_linger(ep_recipient *recipient, ep_ghost *ghost, double now)
+enum {
+    NEAR_SLOTS = 256
+};
+
+/// What a search makes of the nearest.
+typedef struct reshuffle {
+    uint8_t slots[NEAR_SLOTS]; ///< A hash table of those that they were, by their places in all the sets plus one.
+    ep_members kept[EP_NEAR_SETS], large[EP_NEAR_SETS];
+    struct joiner {
+        ep_ghost ghost;
+        bool is_large;
+    } joiners[EP_NEAR_SETS * EP_GROUP_SIZE];
+    size_t joiner_count;
+} reshuffle;
+
+static size_t slot_of(const ep_entity_history *history)
 {
-    if (!ghost->is_leaving) {
-        ghost->is_leaving = true;
-        EP_PUSH(&recipient->leavers, (ep_leaver){.since = now, .index = ep_index_of(&recipient->ghosts, ghost)});
-    }
+    return ep_spread_id((uintptr_t)history / EP_CACHE_LINE) % NEAR_SLOTS;
 }
 
-void ep_recall_hosts(ep_recipient *recipient, ep_ghost *host)
+static void index_nearest(const ep_recipient *recipient, reshuffle *next)
 {
-    for (int depth = 0; host != NULL && depth <= EP_MAX_NESTING; depth++) {
-        host->is_leaving = false;
-        host = host->history->host != 0 ? ep_ghosts_find(&recipient->ghosts, host->history->host) : NULL;
-    }
-}
-
-void ep_drop_ghost(ep_recipient *recipient, ep_ghost *ghost, ep_history_table *histories)
-{
-    for (size_t i = 0; ghost->period == 0 && i < recipient->nearest_count; i++) {
-        if (recipient->nearest[i] == ep_index_of(&recipient->ghosts, ghost)) {
-            recipient->nearest[i] = recipient->nearest[--recipient->nearest_count];
+    memset(next->slots, 0, sizeof next->slots);
+    for (size_t i = 0; i < EP_NEAR_SETS; i++) {
+        EP_EACH_PLACE (place, recipient->near[i].held) {
+            size_t slot = slot_of(recipient->near[i].members[place]);
+            while (next->slots[slot] != 0) {
+                slot = (slot + 1) % NEAR_SLOTS;
+            }
+            next->slots[slot] = (uint8_t)(1 + i * EP_GROUP_SIZE + place);
         }
     }
-    ep_ghosts_remove(&recipient->ghosts, ghost, histories);
 }
 
-/// Keeps a ghost in view, and with it every hull that it is aboard.
-static void keep(ep_recipient *recipient, ep_ghost *ghost, ep_newcomer rating, uint8_t *marks)
+/// False if it is not among the nearest.
+static bool keep_near(const ep_recipient *recipient, const ep_finding *found, bool stays, reshuffle *next)
 {
-    while (ghost != NULL && !marks[ep_index_of(&recipient->ghosts, ghost)]) {
-        marks[ep_index_of(&recipient->ghosts, ghost)] = true;
-        schedule(recipient, ghost, rating, false);
-        ghost = ghost->history->host != 0 ? ep_ghosts_find(&recipient->ghosts, ghost->history->host) : NULL;
+    const ep_entity_history *history = found->group != NULL ? found->group->members[found->place] : NULL;
+    for (size_t slot = slot_of(history); next->slots[slot] != 0; slot = (slot + 1) % NEAR_SLOTS) {
+        unsigned set = (next->slots[slot] - 1U) / EP_GROUP_SIZE;
+        unsigned place = (next->slots[slot] - 1U) % EP_GROUP_SIZE;
+        if (recipient->near[set].members[place] == history) {
+            next->kept[set] = ep_members_with(next->kept[set], ep_member_at(place), stays);
+            next->large[set] = ep_members_with(next->large[set], ep_member_at(place), is_large(found));
+            return true;
+        }
     }
+    return false;
 }
 
-/// Sets the index of the ghost of each that was seen. For many it is quicker to go through the ghosts in order, and
-/// look each up among those, since a client's table is seldom in the processor's cache.
-static void match_ghosts(const ep_ghost_table *ghosts, const ep_findings *findings, ep_matching_room *room)
+static void consider(ep_recipient *recipient, const ep_findings *findings, size_t rank, size_t room, reshuffle *next)
 {
-    EP_RESERVE(&room->matches, findings->count);
-    if (4 * findings->count < ghosts->count || findings->count == 0) {
-        for (size_t rank = 0; rank < findings->count; rank++) {
-            const ep_ghost *ghost = ep_ghosts_find(ghosts, findings->seen[rank].id);
-            room->matches.items[rank] = ghost != NULL ? ep_index_of(ghosts, ghost) : EP_NO_GHOST;
+    const ep_finding *found = &findings->items[rank];
+    if (keep_near(recipient, found, is_large(found) || is_near(findings, rank, room), next)) {
+        return;
+    }
+    bool joins = is_large(found) || is_near(findings, rank, room < JOINING_RANKS ? room : JOINING_RANKS);
+    ep_ghost ghost = ep_ghost_at(recipient, found->group, found->place);
+    if (ghost.history == NULL) {
+        if (rank < findings->limit) {
+            EP_PUSH(&recipient->near_newcomers, newcomer_of(found, joins));
         }
         return;
     }
-    size_t last = 15;
-    while (last < 4 * findings->count) {
-        last = 2 * last + 1;
+    ep_take_back(ep_subscription_of(recipient, ghost), ghost.member);
+    if (period_of(found) < recipient->subscriptions.periods[ghost.index]) {
+        ep_set_period(&recipient->lap, &recipient->subscriptions, ghost.index, period_of(found));
     }
-    EP_RESERVE(&room->ranks, last + 1);
-    uint16_t *ranks = memset(room->ranks.items, 0, (last + 1) * sizeof *ranks);
-    for (size_t rank = 0; rank < findings->count; rank++) {
-        size_t place = ep_spread_id(findings->seen[rank].id) & last;
-        while (ranks[place] != 0) {
-            place = (place + 1) & last;
+    if (joins && next->joiner_count < EP_COUNT(next->joiners)) {
+        next->joiners[next->joiner_count++] = (struct joiner){.ghost = ghost, .is_large = is_large(found)};
+    }
+}
+
+static void take_nearest(ep_recipient *recipient, const ep_findings *findings)
+{
+    reshuffle next;
+    next.joiner_count = 0;
+    index_nearest(recipient, &next);
+    for (size_t i = 0; i < EP_NEAR_SETS; i++) {
+        // A search for the nearest says nothing of what is large and farther off.
+        next.kept[i] = next.large[i] = findings->is_nearest_only ? recipient->near[i].large : 0;
+    }
+    recipient->near_newcomers.count = 0;
+    size_t room = room_for_nearest(recipient);
+    size_t larges_left = EP_NEAR_SETS * EP_GROUP_SIZE - EP_NEAREST;
+    for (size_t rank = 0; rank < findings->count && larges_left > 0; rank++) {
+        if (rank < EP_NEAREST || is_large(&findings->items[rank])) {
+            consider(recipient, findings, rank, room, &next);
+            larges_left -= rank >= EP_NEAREST;
         }
-        ranks[place] = (uint16_t)(rank + 1);
-        room->matches.items[rank] = EP_NO_GHOST;
     }
-    EP_EACH (ghost, ghosts) {
-        if (ghost->history == NULL) {
+    for (size_t i = 0; i < EP_NEAR_SETS; i++) {
+        ep_near_set *set = &recipient->near[i];
+        ep_leave_nearest(recipient, set, set->held & (ep_members)~next.kept[i]);
+        set->large = next.large[i] & set->held;
+    }
+    for (size_t i = 0; i < next.joiner_count; i++) {
+        ep_join_nearest(recipient, next.joiners[i].ghost, next.joiners[i].is_large, findings->histories->batch);
+    }
+}
+
+static void keep(ep_match *match, ep_members member, uint8_t period)
+{
+    match->period = match->kept == 0 || period < match->period ? period : match->period;
+    match->kept |= member;
+}
+
+static void match_findings(ep_recipient *recipient, const ep_findings *findings, ep_match *matches)
+{
+    const ep_subscriptions *all = &recipient->subscriptions;
+    ep_prefetch_all(all->places, all->place_count * sizeof *all->places);
+    recipient->newcomers.count = 0;
+    for (size_t rank = 0; rank < findings->count; rank++) {
+        const ep_finding *found = &findings->items[rank];
+        uint16_t index = found->group != NULL ? ep_subscription_find(all, found->group) : EP_NO_SUBSCRIPTION;
+        if (index != EP_NO_SUBSCRIPTION && (all->items[index].held & ep_member_at(found->place)) != 0) {
+            keep(&matches[index], ep_member_at(found->place), period_of(found));
+        } else if (rank >= EP_NEAREST && rank < findings->limit) {
+            EP_PUSH(&recipient->newcomers, newcomer_of(found, false));
+        }
+    }
+}
+
+/// Whatever stays in view keeps every hull that it is aboard there too.
+static void keep_hosts(const ep_recipient *recipient, const ep_findings *findings, ep_match *matches)
+{
+    const ep_subscriptions *all = &recipient->subscriptions;
+    for (size_t index = 0; index < all->count; index++) {
+        const ep_subscription *subscription = &all->items[index];
+        if (subscription->group == NULL || subscription->group->aboard == 0) {
             continue;
         }
-        size_t place = ep_spread_id(ghost->history->id) & last;
-        while (ranks[place] != 0 && findings->seen[ranks[place] - 1].id != ghost->history->id) {
-            place = (place + 1) & last;
-        }
-        if (ranks[place] != 0) {
-            room->matches.items[ranks[place] - 1] = ep_index_of(ghosts, ghost);
-        }
-    }
-}
-
-static void take_seen(ep_recipient *recipient, const ep_findings *findings, ep_matching_room *room)
-{
-    match_ghosts(&recipient->ghosts, findings, room);
-    for (size_t rank = 0; rank < findings->count; rank++) {
-        ep_newcomer rating = rating_of(findings, &findings->seen[rank]);
-        // Rank makes something near, unless it is too small to see.
-        if ((rank < EP_NEAREST && rating.period < LONGEST_PERIOD) || rating.is_large) {
-            rating.period = 0;
-        }
-        uint16_t index = room->matches.items[rank];
-        if (index != EP_NO_GHOST) {
-            keep(recipient, &recipient->ghosts.items[index], rating, room->marks.items);
-        } else if (rank < findings->limit) {
-            EP_PUSH(rank < EP_NEAREST ? &recipient->near_newcomers : &recipient->newcomers, rating);
+        ep_members unsought = findings->has_all_cabins ? 0 : subscription->held & (ep_members)~subscription->leaving;
+        EP_EACH_PLACE (place, (matches[index].kept | unsought) & subscription->group->aboard) {
+            uint8_t period = matches[index].kept != 0 ? matches[index].period : all->periods[index];
+            ep_ghost ghost = ep_ghost_at(recipient, subscription->group, place);
+            for (int depth = 0; ghost.history != NULL && depth <= EP_MAX_NESTING; depth++) {
+                keep(&matches[ghost.index], ghost.member, period);
+                ghost = ep_ghost_find(recipient, findings->histories, ghost.history->host);
+            }
         }
     }
 }
 
-static void mark_hosts(ep_recipient *recipient, ep_ghost *ghost, uint8_t *marks)
+static void forget_returned_leavers(ep_recipient *recipient, const ep_history_table *histories)
 {
-    ep_recall_hosts(recipient, ghost);
-    while (ghost != NULL && !marks[ep_index_of(&recipient->ghosts, ghost)]) {
-        marks[ep_index_of(&recipient->ghosts, ghost)] = true;
-        ghost = ghost->history->host != 0 ? ep_ghosts_find(&recipient->ghosts, ghost->history->host) : NULL;
-    }
-}
-
-static void find_leavers(ep_recipient *recipient, const ep_findings *findings, uint8_t *marks)
-{
-    const ep_ghost_table *ghosts = &recipient->ghosts;
-    for (size_t i = 0; !findings->has_all_cabins && i < ghosts->count; i++) {
-        ep_ghost *ghost = &ghosts->items[i];
-        if (!marks[i] && ghost->history != NULL && ghost->history->host != 0 && !ghost->is_leaving) {
-            mark_hosts(recipient, ghost, marks);
-        }
-    }
     size_t kept = 0;
     EP_EACH (leaver, &recipient->leavers) {
+        ep_ghost ghost = ep_ghost_find(recipient, histories, leaver->id);
         recipient->leavers.items[kept] = *leaver;
-        kept += ghosts->items[leaver->index].is_leaving;
+        kept += ghost.history != NULL && ep_is_leaving(recipient, ghost);
     }
     recipient->leavers.count = kept;
-    for (size_t i = 0; i < ghosts->count; i++) {
-        if (!marks[i] && ghosts->items[i].history != NULL) {
-            ep_let_ghost_linger(recipient, &ghosts->items[i], findings->now);
+}
+
+static void take_view(ep_recipient *recipient, const ep_findings *findings, ep_matches *room)
+{
+    ep_subscriptions *all = &recipient->subscriptions;
+    EP_RESERVE(room, all->count + 1);
+    ep_match *matches = memset(room->items, 0, all->count * sizeof *matches);
+    match_findings(recipient, findings, matches);
+    keep_hosts(recipient, findings, matches);
+    for (size_t index = 0; index < all->count; index++) {
+        ep_take_back(&all->items[index], matches[index].kept);
+    }
+    forget_returned_leavers(recipient, findings->histories);
+    for (uint16_t index = 0; index < all->count; index++) {
+        const ep_subscription *subscription = &all->items[index];
+        EP_EACH_PLACE (place, subscription->held & (ep_members) ~(matches[index].kept | subscription->leaving)) {
+            ep_ghost ghost = {
+                .history = subscription->group->members[place], .index = index, .member = ep_member_at(place)};
+            ep_let_linger(recipient, ghost, findings->now);
+        }
+        if (matches[index].kept != 0) {
+            ep_set_period(&recipient->lap, all, index, matches[index].period);
         }
     }
 }
@@ -201,46 +242,15 @@ static void find_leavers(ep_recipient *recipient, const ep_findings *findings, u
 static double reach_of(const ep_findings *findings, bool is_nearest_only)
 {
     size_t size = ep_search_size(findings->limit, is_nearest_only);
-    return findings->count >= size ? ep_max(findings->seen[size - 1].distance, 0) : 0;
+    return findings->count >= size ? ep_max(findings->items[size - 1].distance, 0) : 0;
 }
 
-void ep_take_findings(ep_recipient *recipient, const ep_findings *findings, ep_matching_room *room)
+void ep_take_findings(ep_recipient *recipient, const ep_findings *findings, ep_matches *room)
 {
-    ep_bytes *marks = &room->marks;
-    EP_RESERVE(marks, recipient->ghosts.count + 1);
-    memset(marks->items, 0, recipient->ghosts.count);
-    uint16_t were_nearest[EP_MOST_NEAR];
-    size_t were_count = recipient->nearest_count;
-    memcpy(were_nearest, recipient->nearest, sizeof were_nearest);
-    recipient->nearest_count = 0;
-    recipient->near_newcomers.count = 0;
     if (!findings->is_nearest_only) {
-        recipient->newcomers.count = 0;
-    }
-
-    take_seen(recipient, findings, room);
-    for (size_t i = 0; i < were_count; i++) {
-        ep_ghost *ghost = &recipient->ghosts.items[were_nearest[i]];
-        // A search for the nearest says nothing of what is large and farther off.
-        bool stays = marks->items[were_nearest[i]] ||
-                     (ghost->is_large && findings->is_nearest_only && join_nearest(recipient, ghost));
-        if (!stays) {
-            ghost->period = 1;
-        }
-        if (ghost->period > 0) {
-            reschedule(recipient, ghost, true);
-        }
-    }
-    recipient->nearest_reach = reach_of(findings, true);
-    if (!findings->is_nearest_only) {
-        find_leavers(recipient, findings, marks->items);
+        take_view(recipient, findings, room);
         recipient->reach = reach_of(findings, false);
     }
-}
-
-void ep_matching_room_free(ep_matching_room *room)
-{
-    free(room->marks.items);
-    free(room->matches.items);
-    free(room->ranks.items);
+    take_nearest(recipient, findings);
+    recipient->nearest_reach = reach_of(findings, true);
 }

@@ -1,5 +1,6 @@
 #include "server/snapshot/survey.h"
 
+#include "server/snapshot/recipient.h"
 #include "sim/base/hash.h"
 #include "sim/math/vector.h"
 
@@ -16,24 +17,40 @@ static uint32_t *place_of(const ep_survey *survey, ep_id id)
     return &survey->places.items[place];
 }
 
-void ep_survey_index(ep_survey *survey)
+void ep_survey_fill(ep_survey *survey, const ep_seen *seen, size_t count, ep_history_table *histories)
 {
-    for (survey->places.count = 16; survey->places.count < 2 * survey->members.count;) {
+    for (survey->places.count = 16; survey->places.count < 2 * count;) {
         survey->places.count *= 2;
     }
     EP_RESERVE(&survey->places, survey->places.count);
     memset(survey->places.items, 0, survey->places.count * sizeof *survey->places.items);
-    survey->cabins.count = 0;
-    ep_point_trees_clear(&survey->tree);
-    for (size_t i = 0; i < survey->members.count; i++) {
-        const ep_seen *member = &survey->members.items[i];
-        *place_of(survey, member->id) = (uint32_t)i + 1;
+    for (size_t i = 0; i < count; i++) {
+        EP_PUSH(&survey->members, ep_finding_of(&seen[i], ep_history_acquire(histories, seen[i].id), 0));
+        *place_of(survey, seen[i].id) = (uint32_t)i + 1;
         EP_PUSH(&survey->tree.points, (ep_tree_point){.position = survey->positions.items[i], .index = i});
-        if (member->has_cargo) {
-            EP_PUSH(&survey->cabins, member->id);
+        if (seen[i].has_cargo) {
+            EP_PUSH(&survey->cabins, seen[i].id);
         }
     }
     ep_point_tree_build(&survey->tree, 0);
+}
+
+void ep_survey_refresh(ep_survey *survey, const ep_history_table *histories)
+{
+    EP_EACH (member, &survey->members) {
+        const ep_entity_history *history = ep_history_find(histories, member->id);
+        member->group = history->group;
+        member->place = history->place;
+    }
+}
+
+void ep_survey_clear(ep_survey *survey, ep_history_table *histories)
+{
+    EP_EACH (member, &survey->members) {
+        ep_history_release(histories, member->group->members[member->place]);
+    }
+    survey->members.count = survey->cabins.count = 0;
+    ep_point_trees_clear(&survey->tree);
 }
 
 const ep_vec3 *ep_survey_position(const ep_survey *survey, ep_id id)
@@ -62,7 +79,8 @@ static void rank_within(const ep_pick_order *order, double radius, ep_keyed_list
     }
 }
 
-bool ep_survey_pick(const ep_pick_order *order, size_t count, double guess, ep_pick_room *room)
+bool ep_survey_pick(const ep_pick_order *order, const ep_history_table *histories, size_t count, double guess,
+                    ep_pick_room *room)
 {
     const ep_survey *survey = order->survey;
     double farthest = ep_max(survey->reach - ep_length(order->eye), 0);
@@ -73,20 +91,25 @@ bool ep_survey_pick(const ep_pick_order *order, size_t count, double guess, ep_p
         radius = tries < 2 ? ep_min(1.5 * radius, farthest) : farthest;
         rank_within(order, radius, &room->ranking);
     }
-    ep_keyed_sort(&room->ranking);
-    room->seen.count = room->ranking.count < count ? room->ranking.count : count;
-    EP_RESERVE(&room->seen, room->seen.count);
-    for (size_t i = 0; i < room->seen.count; i++) {
+    ep_keyed_sort_roughly(&room->ranking, EP_NEAREST, (size_t[]){order->limit, count}, order->is_nearest_only ? 0 : 2);
+    ep_finding_list *found = &room->found;
+    found->count = room->ranking.count < count ? room->ranking.count : count;
+    EP_RESERVE(found, found->count);
+    for (size_t i = 0; i < found->count; i++) {
         ep_keyed_id ranked = room->ranking.items[i];
-        room->seen.items[i] = ranked.id < survey->members.count ? survey->members.items[ranked.id]
-                                                                : order->aboard[ranked.id - survey->members.count];
-        room->seen.items[i].distance = ranked.key;
+        if (ranked.id < survey->members.count) {
+            found->items[i] = survey->members.items[ranked.id];
+            found->items[i].distance = ranked.key;
+        } else {
+            const ep_seen *aboard = &order->aboard[ranked.id - survey->members.count];
+            found->items[i] = ep_finding_of(aboard, ep_history_find(histories, aboard->id), order->cabin);
+        }
     }
-    return room->seen.count == count || isinf(survey->reach);
+    return found->count == count || isinf(survey->reach);
 }
 
 void ep_pick_room_free(ep_pick_room *room)
 {
     ep_keyed_list_free(&room->ranking);
-    free(room->seen.items);
+    free(room->found.items);
 }

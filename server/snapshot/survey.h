@@ -3,24 +3,35 @@
 // It has only what is outdoors, where all who have no sensors see the same. Once it is made it is only read.
 #pragma once
 
+#include "server/snapshot/finding.h"
+#include "server/snapshot/history_table.h"
 #include "sim/base/keyed_sort.h"
-#include "sim/query/view.h"
 #include "sim/state/point_tree.h"
+
+/// Those that a search found which are being watched from.
+typedef struct ep_company {
+    size_t count;
+    size_t ranks; ///< They are among the nearest so many.
+} ep_company;
 
 typedef struct ep_survey {
     uint64_t scope; ///< As `ep_world_scope_key` gives it.
     double made_at;
-    double reach;   ///< From its origin, within which it has everything. It may be infinite.
-    size_t company; ///< How many of its members are being watched from.
-    EP_ARRAY(ep_seen) members;
+    double reach; ///< From its origin, within which it has everything. It may be infinite.
+    ep_company company;
+    ep_finding_list members; ///< It keeps their histories.
     EP_ARRAY(ep_vec3) positions;
     EP_ARRAY(uint32_t) places; ///< A hash table by id, of indices plus one.
     EP_ARRAY(ep_id) cabins;    ///< The members that have anything aboard.
     ep_point_trees tree;
 } ep_survey;
 
-/// Indexes the members and their positions, of which there is at least one.
-void ep_survey_index(ep_survey *survey);
+/// Takes in what was seen, of which there is at least one, and whose `positions` have been filled in.
+void ep_survey_fill(ep_survey *survey, const ep_seen *seen, size_t count, ep_history_table *histories);
+/// For when any of its members may have changed groups.
+void ep_survey_refresh(ep_survey *survey, const ep_history_table *histories);
+/// Keeps its memory.
+void ep_survey_clear(ep_survey *survey, ep_history_table *histories);
 /// NULL if the entity is no member.
 const ep_vec3 *ep_survey_position(const ep_survey *survey, ep_id id);
 void ep_survey_free(ep_survey *survey);
@@ -40,11 +51,12 @@ typedef struct ep_pick_order {
 /// Empty when zeroed.
 typedef struct ep_pick_room {
     ep_keyed_list ranking;
-    EP_ARRAY(ep_seen) seen;
+    ep_finding_list found;
 } ep_pick_room;
 
-/// Leaves the nearest `count` in `room->seen`, nearest first. It is quicker if they lie within `guess`, unless that is
-/// 0. False if it found fewer, and the survey does not reach far enough to be sure that there are no more.
-bool ep_survey_pick(const ep_pick_order *order, size_t count, double guess, ep_pick_room *room);
-
+/// Leaves the nearest `count` in `room->found`, in the order that `ep_findings` needs. It is quicker if they lie within
+/// `guess`, unless that is 0. False if it found fewer, and the survey does not reach far enough to be sure that there
+/// are no more.
+bool ep_survey_pick(const ep_pick_order *order, const ep_history_table *histories, size_t count, double guess,
+                    ep_pick_room *room);
 void ep_pick_room_free(ep_pick_room *room);

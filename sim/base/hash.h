@@ -1,6 +1,7 @@
 // Hashes and seeded random numbers, the same on every machine.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -42,4 +43,11 @@ static inline double ep_random_between(ep_random *random, double low, double hig
 static inline size_t ep_spread_id(uint64_t id)
 {
     return (size_t)(id * 0x9e3779b97f4a7c15U >> 36);
+}
+
+/// In a table with linear probing whose last index is `last`: whether what has this hash passed over `hole` on its
+/// way to `place`, and so has to move back into that when it is emptied.
+static inline bool ep_has_passed_over(size_t hole, size_t hash, size_t place, size_t last)
+{
+    return ((place - hash) & last) >= ((place - hole) & last);
 }

@@ -81,22 +81,35 @@ static void sort_roughly(ep_keyed_list *ranking, ep_keyed_id *items, size_t coun
     }
 }
 
-void ep_keyed_sort(ep_keyed_list *ranking)
+static void sort_by_insertion(ep_keyed_list *ranking, size_t first, size_t end)
 {
     ep_keyed_id *items = ranking->items;
-    if (ranking->count > FEW) {
-        EP_RESERVE(&ranking->spare, ranking->count);
-        EP_RESERVE(&ranking->buckets, ranking->count + 1);
-        sort_roughly(ranking, items, ranking->count, 0);
-    }
-    for (size_t i = 1; i < ranking->count; i++) {
+    for (size_t i = first + 1; i < end && i < ranking->count; i++) {
         ep_keyed_id item = items[i];
         size_t place = i;
-        for (; place > 0 && comes_before(item, items[place - 1]); place--) {
+        for (; place > first && comes_before(item, items[place - 1]); place--) {
             items[place] = items[place - 1];
         }
         items[place] = item;
     }
+}
+
+void ep_keyed_sort_roughly(ep_keyed_list *ranking, size_t sorted, const size_t *cuts, size_t cut_count)
+{
+    if (ranking->count > FEW) {
+        EP_RESERVE(&ranking->spare, ranking->count);
+        EP_RESERVE(&ranking->buckets, ranking->count + 1);
+        sort_roughly(ranking, ranking->items, ranking->count, 0);
+    }
+    sort_by_insertion(ranking, 0, sorted + FEW);
+    for (size_t i = 0; i < cut_count; i++) {
+        sort_by_insertion(ranking, cuts[i] > FEW ? cuts[i] - FEW : 0, cuts[i] + FEW);
+    }
+}
+
+void ep_keyed_sort(ep_keyed_list *ranking)
+{
+    ep_keyed_sort_roughly(ranking, ranking->count, NULL, 0);
 }
 
 void ep_keyed_list_free(ep_keyed_list *ranking)

@@ -19,4 +19,7 @@ typedef struct ep_keyed_list {
 } ep_keyed_list;
 
 void ep_keyed_sort(ep_keyed_list *ranking);
+/// Sorts the first `sorted` items, and the rest only so far that each of the `cuts` has the right ones before it. No
+/// item is far from its place.
+void ep_keyed_sort_roughly(ep_keyed_list *ranking, size_t sorted, const size_t *cuts, size_t cut_count);
 void ep_keyed_list_free(ep_keyed_list *ranking);

@@ -56,6 +56,16 @@ static inline void ep_prefetch(const void *address)
     __asm__ volatile("");
 }
 
+#define EP_CACHE_LINE 64
+
+/// The same, for so many bytes.
+static inline void ep_prefetch_all(const void *start, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += EP_CACHE_LINE) {
+        ep_prefetch((const char *)start + offset);
+    }
+}
+
 /// Allocations that are released together. Empty when zeroed.
 typedef struct ep_arena {
     struct ep_arena_block *newest;

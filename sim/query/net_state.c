@@ -4,13 +4,30 @@
 #include "sim/lookup/lookup.h"
 #include "sim/rules/attachment.h"
 
-const uint32_t *ep_world_revisions(ep_world *world)
+static ep_revisions *revisions_of(ep_world *world)
 {
-    ep_state *state = &world->state;
-    if (state->revisions == NULL) {
-        state->revisions = ep_allocate(EP_REVISIONS * sizeof *state->revisions);
+    if (world->state.revisions == NULL) {
+        world->state.revisions = EP_NEW(ep_revisions);
     }
-    return state->revisions;
+    return world->state.revisions;
+}
+
+uint32_t ep_world_revision(ep_world *world, ep_id id)
+{
+    return revisions_of(world)->slots[id % EP_REVISION_SLOTS].count;
+}
+
+ep_revised ep_world_take_revised(ep_world *world)
+{
+    ep_revisions *revisions = revisions_of(world);
+    ep_revised taken = {
+        .ids = revisions->revised, .count = revisions->revised_count, .is_complete = revisions->is_complete};
+    for (size_t i = 0; i < taken.count; i++) {
+        revisions->slots[taken.ids[i] % EP_REVISION_SLOTS].listed = 0;
+    }
+    revisions->revised_count = 0;
+    revisions->is_complete = true;
+    return taken;
 }
 
 static uint64_t facts_of(const ep_entity *entity, const ep_entity *host)

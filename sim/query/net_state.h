@@ -16,9 +16,18 @@ typedef struct ep_net_state {
     ep_pose pose;
 } ep_net_state;
 
-/// A table by id modulo EP_REVISIONS, whose number changes whenever such an entity's saved state does, or it goes. It
-/// lasts until a patch, after which the numbers start again.
-const uint32_t *ep_world_revisions(ep_world *world);
+/// A number that changes whenever the entity's saved state does, or it goes, and at times for no reason. It starts
+/// again after a patch.
+uint32_t ep_world_revision(ep_world *world, ep_id id);
+
+typedef struct ep_revised {
+    const ep_id *ids; ///< Some may be there twice. They last until the world changes.
+    size_t count;
+    bool is_complete; ///< Otherwise any entity may have changed.
+} ep_revised;
+
+/// The entities that have changed or gone since the last call.
+ep_revised ep_world_take_revised(ep_world *world);
 /// A hash of all that decides the poses of one part.
 uint64_t ep_part_stamp(const ep_part_state *part);
 

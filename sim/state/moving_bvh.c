@@ -168,6 +168,16 @@ static double gap_to(const search *job, size_t index)
     return ep_length(ep_add(beyond, ep_sizes_of(beyond))) / 2 - (box->radius + box->pull * job->growth);
 }
 
+/// A large tree is seldom in the processor's cache, and both parts of a box can be on their way at once.
+static void prefetch_contents(const search *job, const ep_bvh_node *box, double gap)
+{
+    if (gap <= job->sweep->radius && box->count <= LEAF) {
+        ep_prefetch_all(&job->bvh->proxies.items[box->first], box->count * sizeof(ep_proxy_sphere));
+    } else if (gap <= job->sweep->radius) {
+        ep_prefetch_all(&job->bvh->boxes.items[box->parts], 2 * sizeof *box + EP_CACHE_LINE - 1);
+    }
+}
+
 static bool try_box(const search *job, size_t index, double gap)
 {
     const ep_bvh_node *box = &job->bvh->boxes.items[index];
@@ -184,6 +194,8 @@ static bool try_box(const search *job, size_t index, double gap)
     job->bvh->work += 2;
     double gaps[] = {gap_to(job, parts), gap_to(job, parts + 1)};
     bool nearer = gaps[1] < gaps[0];
+    prefetch_contents(job, &job->bvh->boxes.items[parts + nearer], gaps[nearer]);
+    prefetch_contents(job, &job->bvh->boxes.items[parts + !nearer], gaps[!nearer]);
     return try_box(job, parts + nearer, gaps[nearer]) || try_box(job, parts + !nearer, gaps[!nearer]);
 }
 

@@ -23,7 +23,7 @@ void ep_list_active(ep_entity *entity, bool is_active)
 static void revise(ep_state *state, const ep_entity *entity)
 {
     if (state->revisions != NULL && entity != NULL) {
-        state->revisions[entity->id % EP_REVISIONS]++;
+        ep_revise(state->revisions, entity->id);
     }
 }
 

@@ -56,7 +56,7 @@ typedef struct ep_state {
     EP_ARRAY(ep_id) close_sleepers; ///< Those that sleep within reach of a neighbour, and so wake at any command.
     uint64_t entity_sum;            ///< Of the entities' hashes, as they last were.
     EP_ARRAY(ep_id) unhashed, unsaved, changed;
-    uint32_t *revisions;     ///< Counts of changes. NULL until someone asks for one.
+    ep_revisions *revisions; ///< NULL until someone asks about them.
     uint64_t position_cache; ///< The number of the list of `cached_positions`, or 0 once anything has moved.
     int64_t positions_cached_at;
     EP_ARRAY(struct ep_cached_position) cached_positions;

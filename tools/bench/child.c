@@ -43,12 +43,14 @@ const char *bench_await(bench_child child, const char *part)
     return line;
 }
 
-pid_t bench_discard_output(bench_child child)
+pid_t bench_keep_output(bench_child child, const char *path)
 {
     pid_t reader = fork();
     if (reader == 0) {
+        int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
         char bytes[4096];
-        while (read(fileno(child.output), bytes, sizeof bytes) > 0) {
+        for (ssize_t size; (size = read(fileno(child.output), bytes, sizeof bytes)) > 0;) {
+            (void)!write(file, bytes, (size_t)size);
         }
         _exit(0);
     }

@@ -168,7 +168,7 @@ void bench_serve(bench_clients *all, double seconds)
     all->now += seconds;
     do {
         deliver(all, (ep_io_event){EP_TIMER});
-    } while (all->core->context.session_work_due <= all->now || all->core->replicator.is_busy);
+    } while (all->core->context.session_work.first <= all->now || all->core->replicator.is_busy);
     EP_EACH (session, &all->core->context.sessions) {
         report(all, *session);
     }
@@ -218,19 +218,20 @@ static bool was_lingering(const bench_replica *replica, ep_id id)
 }
 
 /// A client's search follows its pass, so what that finds to be in view again is sent from the next round on.
-static double greatest_error_in(ep_world *world, bench_replica *replica, const ep_ghost_table *ghosts)
+static double greatest_error_in(ep_world *world, bench_replica *replica, const ep_subscriptions *all)
 {
     double greatest = 0;
-    EP_EACH (ghost, ghosts) {
-        if (ghost->history != NULL && !ghost->is_leaving && ghost->period <= 1 &&
-            !was_lingering(replica, ghost->history->id)) {
-            greatest = ep_max(greatest, error_of(world, replica->inbox.replica, ghost->history->id));
+    EP_EACH (subscription, all) {
+        ep_members due = all->periods[subscription - all->items] == 1 ? subscription->held : subscription->near;
+        EP_EACH_PLACE (place, due & (ep_members)~subscription->leaving) {
+            ep_id id = subscription->group->members[place]->id;
+            greatest = ep_max(greatest, was_lingering(replica, id) ? 0 : error_of(world, replica->inbox.replica, id));
         }
     }
     replica->lingering.count = 0;
-    EP_EACH (ghost, ghosts) {
-        if (ghost->history != NULL && ghost->is_leaving) {
-            EP_PUSH(&replica->lingering, ghost->history->id);
+    EP_EACH (subscription, all) {
+        EP_EACH_PLACE (place, subscription->leaving) {
+            EP_PUSH(&replica->lingering, subscription->group->members[place]->id);
         }
     }
     return greatest;
@@ -243,7 +244,7 @@ double bench_greatest_error(bench_clients *all)
         const ep_session *session = all->core->context.sessions.items[i * BENCH_SAMPLED];
         decode(&all->replicas.items[i], session);
         greatest = ep_max(greatest, greatest_error_in(all->core->context.world, &all->replicas.items[i],
-                                                      &session->client_state->recipient.ghosts));
+                                                      &session->client_state->recipient.subscriptions));
     }
     return greatest;
 }

@@ -69,7 +69,7 @@ bench_host bench_start_host(void)
     bench_host host = {.child = bench_start((const char *[]){bench_program(), "serve", BENCH_WORLD, "--db", BENCH_SAVE,
                                                              "--listen", "127.0.0.1:0", NULL})};
     ep_format(host.address, sizeof host.address, "%s", strstr(bench_await(host.child, "listening on "), "127."));
-    host.log_reader = bench_discard_output(host.child);
+    host.log_reader = bench_keep_output(host.child, "build/bench/server.log");
     host.admin_token = bench_token("admin", "bench");
     return host;
 }

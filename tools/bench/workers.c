@@ -12,6 +12,7 @@ enum {
     CLIENTS = 4000,
     VIEW = 1024,
     RATE = 20,
+    BUDGET = 128000,
     SETTLING_ROUNDS = 12 * RATE,
     ROUNDS = RATE, ///< In a turn.
     TURNS = 5
@@ -74,23 +75,34 @@ static double turn_with_two(void *context)
     return turn_with(context, 2);
 }
 
-/// One at a time, with no budget to speak of, and while the world stands still.
+static bool are_all_told(const ep_context *context)
+{
+    bool are_told = true;
+    EP_EACH (session, &context->sessions) {
+        are_told &= (*session)->client_state->recipient.held >= VIEW;
+    }
+    return are_told;
+}
+
+static void set_budgets(const ep_context *context, double bits)
+{
+    EP_EACH (session, &context->sessions) {
+        (*session)->watches.items[0].budget = bits / 8;
+    }
+}
+
+/// With ten times the budget, and while the world stands still.
 static void admit_all(workload *work)
 {
     ep_context *context = &work->audience.core->context;
     for (ep_id id = 1; id <= CLIENTS; id++) {
         bench_admit(&work->audience, id, VIEW);
-        ep_session *session = context->sessions.items[id - 1];
-        session->watches.items[0].budget = 1e9;
-        while (session->client_state->recipient.ghosts.held < VIEW) {
-            bench_serve(&work->audience, 1.0001 / RATE);
-        }
-        session->watches.items[0].due = INFINITY;
     }
-    EP_EACH (session, &context->sessions) {
-        (*session)->watches.items[0].budget = 128000 / 8.0;
-        (*session)->watches.items[0].due = context->session_work_due = context->now;
+    set_budgets(context, 10 * BUDGET);
+    while (!are_all_told(context)) {
+        bench_serve(&work->audience, 1.0001 / RATE);
     }
+    set_budgets(context, BUDGET);
 }
 
 /// A copy of the process plays the same second with one worker as this does with two.

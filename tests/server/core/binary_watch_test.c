@@ -30,9 +30,14 @@ static ep_recipient *recipient_of(const fake_client *client)
     return &client->test->core->context.sessions.items[client->connection]->client_state->recipient;
 }
 
-static const ep_ghost *known_to(const fake_client *client, ep_id id)
+static ep_ghost known_to(const fake_client *client, ep_id id)
 {
-    return ep_ghosts_find(&recipient_of(client)->ghosts, id);
+    return ep_ghost_find(recipient_of(client), &client->test->core->replicator.histories, id);
+}
+
+static uint64_t handle_of(const fake_client *client, ep_id id)
+{
+    return ep_replica_find_entity(client->replica, id)->handle;
 }
 
 /// That of the last record of the entity which the client has.
@@ -183,7 +188,7 @@ Test(binary_watch, a_replica_stays_right_across_every_kind_of_patch_and_restarts
         fake_client *client = watching(place, EP_ROLE_ADMIN, "'entity': '1'");
         in_case("%s", CASES[i].patch);
         play_for(client, 1);
-        uint64_t handle = known_to(client, 1)->handle;
+        uint64_t handle = handle_of(client, 1);
         const char *both =
             text("'commands': [{'method': 'entity.push', 'params': {'entity': '1', 'impulse': [3e4, 0, 0]}}, {%s}",
                  CASES[i].patch);
@@ -193,7 +198,7 @@ Test(binary_watch, a_replica_stays_right_across_every_kind_of_patch_and_restarts
         order(client, "entity.spawn", "'class': 'shuttle', 'frame': 'Earth', 'orbit': {'altitude': 5e5}");
         play_for(client, 1);
         expect_converged(client, 0.2);
-        EXPECT_EQUAL(known_to(client, 1)->handle != handle, CASES[i].restarts);
+        EXPECT_EQUAL(handle_of(client, 1) != handle, CASES[i].restarts);
     }
 }
 
@@ -216,13 +221,13 @@ Test(binary_watch, a_client_that_stops_reporting_does_not_make_the_server_keep_m
     fake_client *client = watching(busy_port(2), EP_ROLE_ADMIN, "'entity': 'w0'");
     order(client, "character.control", "'entity': 'w1', 'move': [0, 0, -1]");
     play_for(client, 1);
-    EXPECT(known_to(client, 6)->acked != 0);
+    EXPECT(ep_has_arrived(recipient_of(client), known_to(client, 6)));
     for (int step = 0; step < 6000; step++) {
         pass_time(client->test, 0.005);
         client->test->core->context.sessions.items[PLAYER]->unsent_bytes = 0;
     }
-    EXPECT(known_to(client, 6)->sent > 500);
-    EXPECT_BETWEEN(known_to(client, 6)->history->capacity, 4, 32);
+    EXPECT(known_to(client, 6).history->changed_at > 500);
+    EXPECT_BETWEEN(known_to(client, 6).history->capacity, 4, 32);
 }
 
 Test(binary_watch, the_stream_gets_the_whole_budget_when_datagrams_are_given_up)
@@ -321,9 +326,12 @@ Test(binary_watch, nothing_starves_within_the_budget_and_loss_cuts_it)
     client->bytes_sent = 0;
     play_for(client, 4);
     EXPECT_BETWEEN((double)client->bytes_sent * 8 / 4, 58000, 64000 * 1.03);
-    EP_EACH (known, &recipient_of(client)->ghosts) {
-        int64_t age = client->replica->head.tick - newest_tick(client, known->history->id);
-        EXPECT_BETWEEN((double)age / 64, 0, known->period == 0 ? 0.5 : 4);
+    EXPECT(ep_near_count(recipient_of(client)) > 10 && client->replica->entities.count > 100);
+    EP_EACH (held, &client->replica->entities) {
+        ep_id id = (*held)->id;
+        ep_ghost ghost = known_to(client, id);
+        bool is_near = (ep_subscription_of(recipient_of(client), ghost)->near & ghost.member) != 0;
+        EXPECT_BETWEEN((double)(client->replica->head.tick - newest_tick(client, id)) / 64, 0, is_near ? 0.5 : 4);
     }
 
     client->sky.loss = 0.4;
