@@ -61,6 +61,7 @@ test_sources = files(
   'server/core/clock_test.c',
   'server/core/binary_watch_test.c',
   'server/core/crowd_test.c',
+  'server/core/groups_test.c',
   'server/core/kill_cam_test.c',
   'server/core/lag_compensation_test.c',
   'server/core/large_class_test.c',
@@ -161,6 +162,7 @@ test_sources = files(
   'support/scripts.c',
   'support/reference_orbit.c',
   'support/fake_client.c',
+  'support/fake_crowd.c',
   'support/fake_host.c',
   'support/values.c',
 )

@@ -5,7 +5,9 @@
 #include <math.h>
 
 enum {
-    LONGEST_LAP = 1024
+    LONGEST_LAP = 1024,
+    /// So many neighbours in the table take their turns together, since they are quicker to look at so.
+    TOGETHER = 8
 };
 
 void ep_lap_begin_pass(ep_lap *lap, ep_subscriptions *all, uint32_t beat)
@@ -65,7 +67,7 @@ static void wake_stirred(ep_lap *lap, ep_subscriptions *all, const ep_history_ta
     for (uint16_t index = 0; has_missed_some && index < all->count; index++) {
         uint32_t interval = ep_interval_of(lap, all, index);
         if ((int16_t)(all->dues[index] - lap->beat) > (int32_t)interval) {
-            all->dues[index] = (uint16_t)(lap->beat + interval);
+            all->dues[index] = (uint16_t)(lap->beat + index / TOGETHER % interval);
         }
     }
     for (uint64_t stir = lap->stirs_seen; !has_missed_some && stir < histories->stir_count; stir++) {
@@ -173,11 +175,10 @@ void ep_lap_review(ep_lap *lap, ep_subscriptions *all, double budget, bool has_p
     lap->room = -budget;
 }
 
-/// It spreads turns evenly over an interval. Neighbours in the table go together, since they are quicker to look at so.
+/// It spreads turns evenly over an interval.
 static uint16_t first_turn(const ep_lap *lap, const ep_subscriptions *all, uint16_t index)
 {
     enum {
-        TOGETHER = 8,
         GOLDEN_RATIO = 40503
     };
     uint16_t phase = (uint16_t)((all->items[index].group->is_shared ? index : index / TOGETHER) * GOLDEN_RATIO);

@@ -291,6 +291,46 @@ static test_world *swarm(int count, bool thrusts)
     return place;
 }
 
+Test(binary_watch, far_coasts_sleep_and_are_woken_by_a_push_however_many_get_one)
+{
+    enum {
+        SHIPS = 200
+    };
+    for (int pushed = 1; pushed <= 100; pushed *= 10) {
+        in_case("%d pushed", pushed);
+        fake_client *client = watching(swarm(SHIPS, false), EP_ROLE_ADMIN, "'entity': '1'");
+        play_for(client, 5);
+        const ep_recipient *recipient = recipient_of(client);
+        size_t sleeping = 0;
+        for (size_t i = 0; i < recipient->subscriptions.count; i++) {
+            sleeping += (int16_t)(recipient->subscriptions.dues[i] - recipient->lap.beat) > 2 * EP_LONGEST_PERIOD;
+        }
+        EXPECT_BETWEEN(sleeping, SHIPS - EP_NEAREST, SHIPS);
+
+        int64_t pushed_at = ep_world_tick(client->test->place->world);
+        const char *commands = "";
+        for (int id = SHIPS; id > SHIPS - pushed; id--) {
+            commands = text("%s%s{'method': 'entity.push', 'params': {'entity': '%d', 'impulse': [1e3, 0, 0]}}",
+                            commands, id < SHIPS ? "," : "", id);
+        }
+        order(client, "batch", text("'commands': [%s]", commands));
+        play_for(client, pushed <= EP_REMEMBERED_STIRS ? 0.1 : 0.1 + EP_LONGEST_PERIOD / 20.0);
+        for (ep_id id = 1; id <= SHIPS; id++) {
+            EXPECT((newest_tick(client, id) >= pushed_at) == (id > (ep_id)(SHIPS - pushed)));
+        }
+    }
+}
+
+/// Its records as the watched hull were exact, so none of them can be a baseline.
+Test(binary_watch, a_hull_that_is_no_longer_watched_goes_on_being_right)
+{
+    fake_client *client = watching(swarm(3, true), EP_ROLE_ADMIN, "'entity': '1'");
+    play_for(client, 1);
+    request(client->test, PLAYER, "watch", "'entity': '2', 'encoding': 'binary'");
+    play_for(client, 1);
+    expect_converged(client, 0.3);
+}
+
 Test(binary_watch, large_datagrams_give_way_to_small_ones_and_all_to_the_stream)
 {
     fake_client *client = watching(swarm(100, true), EP_ROLE_ADMIN, "'entity': '1'");

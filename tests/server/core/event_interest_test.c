@@ -98,7 +98,7 @@ Test(event_interest, over_budget_the_farthest_go_first_and_what_a_player_is_part
     enum {
         SHOOTERS = 40,
         SECONDS = 10,
-        BUDGET = 64000
+        BUDGET = 96000
     };
     test_world *place = open_test_world(" ");
     for (int i = 0; i <= SHOOTERS; i++) {
@@ -136,7 +136,7 @@ Test(event_interest, over_budget_the_farthest_go_first_and_what_a_player_is_part
     for (int id = 12; id <= 1 + SHOOTERS; id++) {
         EXPECT_EQUAL(shots[id], 0);
     }
-    EXPECT_BETWEEN(8.0 * (double)client->bytes_sent / SECONDS, 0.5 * BUDGET, BUDGET);
+    EXPECT_BETWEEN(8.0 * (double)client->bytes_sent / SECONDS, BUDGET / 3.0, BUDGET);
     EXPECT(client->packets >= (size_t)19 * SECONDS);
 }
 

@@ -30,6 +30,24 @@ Test(rpc, nothing_works_before_hello_and_a_silent_connection_is_closed)
     EXPECT(test->is_closed[0]);
 }
 
+Test(rpc, a_hello_that_waits_for_a_busy_server_does_not_time_out)
+{
+    fake_host *test = open_fake_host(open_traffic());
+    open_connection(test, 0, NULL);
+    pass_time(test, EP_HELLO_TIMEOUT_SECONDS - 1);
+    // Others have used up the slice, and the next comes only after the time limit.
+    test->is_slow = true;
+    test->core->turns.spent = INFINITY;
+    say(test, 0, "{'jsonrpc': '2.0', 'id': 1, 'method': 'hello', 'params': {'protocol': 1, 'token': 'x'}}\n");
+    EXPECT(test->inboxes[0]->child == NULL);
+    test->now += 2;
+    pass_time(test, 0.1);
+    EXPECT(test->inboxes[0]->child != NULL);
+    EXPECT_TEXT(reason_of(test->inboxes[0]->child), "bad_token");
+    pass_time(test, 2);
+    EXPECT(test->is_closed[0]);
+}
+
 Test(rpc, a_malformed_line_gets_an_error_changes_nothing_and_keeps_the_connection)
 {
     static const struct {
