@@ -109,3 +109,12 @@ bool ep_channel_accept(ep_channel *channel, const uint8_t *bytes, size_t size, e
     memcpy(payload->bytes, bytes + HEADER_BYTES, payload->size);
     return true;
 }
+
+size_t ep_datagram_peek(const uint8_t key[EP_KEY_BYTES], const ep_datagram *datagram, uint8_t *start, size_t most)
+{
+    size_t size = has_sound_size(datagram->size) ? datagram->size - EP_SEAL_BYTES : 0;
+    size = size < most ? size : most;
+    // The first block of the key stream goes to the authenticator.
+    crypto_stream_chacha20_ietf_xor_ic(start, datagram->bytes + HEADER_BYTES, size, nonce_of(datagram->bytes), 1, key);
+    return size;
+}

@@ -43,3 +43,7 @@ bool ep_channel_open(ep_channel *channel, const uint8_t *bytes, size_t size, ep_
 // The same in two halves, of which the first needs only the key, and so can be on any thread. It decrypts in place.
 bool ep_datagram_decrypt(const uint8_t key[EP_KEY_BYTES], uint8_t *bytes, size_t size);
 bool ep_channel_accept(ep_channel *channel, const uint8_t *bytes, size_t size, ep_datagram *payload);
+
+/// Decrypts only the first `most` bytes of a payload, and does not check that it is genuine. It is for load tests,
+/// which trust their server. Returns how many bytes there were.
+size_t ep_datagram_peek(const uint8_t key[EP_KEY_BYTES], const ep_datagram *datagram, uint8_t *start, size_t most);

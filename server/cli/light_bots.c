@@ -220,7 +220,6 @@ static void note_packet(swarm *all, light_bot *bot, ep_reader payload)
 {
     static const double PICTURE_DELAY = 0.1;
     all->packets++;
-    all->bytes += payload.left + 1;
     ep_packet_head head = ep_packet_head_read(&payload);
     if (bot->received == 0 || ep_is_newer(head.number, bot->newest)) {
         uint16_t leap = (uint16_t)(head.number - bot->newest);
@@ -238,12 +237,17 @@ static void take_datagram(swarm *all, light_bot *group, size_t count, const ep_d
     while (bot < group + count && bot->channel.connection != connection) {
         bot++;
     }
-    ep_datagram payload;
-    if (bot == group + count || !ep_channel_open(&bot->channel, datagram->bytes, datagram->size, &payload)) {
+    enum {
+        HEAD_BYTES = 64
+    };
+    uint8_t head[HEAD_BYTES];
+    size_t size = bot < group + count ? ep_datagram_peek(bot->channel.receive_key, datagram, head, sizeof head) : 0;
+    if (size == 0) {
         return;
     }
-    ep_reader in = {.next = payload.bytes, .left = payload.size};
+    ep_reader in = {.next = head, .left = size};
     if (ep_get_uint(&in, 1) == EP_DATAGRAM_SNAPSHOT) {
+        all->bytes += datagram->size - EP_SEAL_BYTES;
         note_packet(all, bot, in);
     } else {
         bot->challenge = ep_get_uint(&in, 8);
@@ -315,12 +319,7 @@ static bool play_group(swarm *all, size_t index, ep_error *error)
             is_well = (bot->rounds + (size_t)(bot - group)) % STREAM_ROUNDS != 0 || drain_stream(all, bot, error);
         }
     }
-    ep_datagram_ref datagrams[EP_DATAGRAMS_AT_ONCE];
-    for (size_t i = 0; i < written; i++) {
-        const ep_datagram *datagram = &all->room[i].datagram;
-        datagrams[i] = (ep_datagram_ref){.address = &all->udp_server, .bytes = datagram->bytes, .size = datagram->size};
-    }
-    ep_send_datagrams(all->sockets[index], datagrams, written);
+    ep_send_datagrams_to(all->sockets[index], &all->udp_server, all->room, written);
     return is_well;
 }
 

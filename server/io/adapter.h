@@ -43,7 +43,8 @@ typedef struct ep_adapter {
     EP_ARRAY(ep_connection) connections;
     EP_ARRAY(struct ep_stream *) unhurried; ///< Streams with bytes that are to leave soon. One that has closed is NULL.
     size_t next_unhurried;
-    uv_idle_t writer; ///< Runs while there are any.
+    EP_ARRAY(uint8_t *) spare_buffers; ///< For streams that have something to send, which few have at any one time.
+    uv_idle_t writer;                  ///< Runs while there are any.
 
     uv_tcp_t listener;
     uv_poll_t datagrams;

@@ -187,6 +187,10 @@ static void close_all(ep_adapter *adapter)
     close(adapter->hosting->ports.datagrams);
     free(adapter->connections.items);
     free(adapter->unhurried.items);
+    EP_EACH (buffer, &adapter->spare_buffers) {
+        free(*buffer);
+    }
+    free(adapter->spare_buffers.items);
     free(adapter->sidecar);
     SSL_CTX_free(adapter->certificate);
     ep_pages_stop(adapter);

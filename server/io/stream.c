@@ -17,6 +17,29 @@ typedef struct ep_stream {
     size_t unhurried;          ///< Its place in the adapter's list plus one, or 0.
 } stream;
 
+/// Most writes fit one of this size. To allocate and grow each took longer than to fill it.
+enum {
+    BUFFER_BYTES = 4096
+};
+
+static ep_bytes take_buffer(ep_adapter *adapter)
+{
+    bool has_spare = adapter->spare_buffers.count > 0;
+    uint8_t *items =
+        has_spare ? adapter->spare_buffers.items[--adapter->spare_buffers.count] : ep_allocate(BUFFER_BYTES);
+    return (ep_bytes){.items = items, .capacity = BUFFER_BYTES};
+}
+
+static void put_buffer_by(ep_adapter *adapter, ep_bytes *buffer)
+{
+    if (buffer->capacity == BUFFER_BYTES) {
+        EP_PUSH(&adapter->spare_buffers, buffer->items);
+    } else {
+        free(buffer->items);
+    }
+    *buffer = (ep_bytes){0};
+}
+
 static void on_closed(uv_handle_t *handle)
 {
     stream *link = handle->data;
@@ -50,7 +73,7 @@ static void write_waiting(stream *link)
         return;
     }
     if (link->written == link->writing.count) {
-        free(link->writing.items);
+        put_buffer_by(link->adapter, &link->writing);
         link->writing = link->waiting;
         link->waiting = (ep_bytes){0};
         link->written = 0;
@@ -144,8 +167,7 @@ static void write_unhurried(uv_idle_t *writer)
         size_t sent = jobs[i].sent > 0 ? (size_t)jobs[i].sent : 0;
         ep_bytes_drop(&link->waiting, sent);
         if (link->waiting.count == 0) {
-            free(link->waiting.items);
-            link->waiting = (ep_bytes){0};
+            put_buffer_by(adapter, &link->waiting);
         }
         // libuv waits for room for the rest, or finds what is wrong.
         write_waiting(link);
@@ -160,6 +182,9 @@ static void send_bytes(void *context, const uint8_t *bytes, size_t size, ep_urge
 {
     stream *link = context;
     ep_adapter *adapter = link->adapter;
+    if (link->waiting.items == NULL) {
+        link->waiting = take_buffer(adapter);
+    }
     ep_put_bytes(&link->waiting, bytes, size);
     if (urgency == EP_NOW) {
         write_waiting(link);

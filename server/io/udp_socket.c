@@ -1,6 +1,7 @@
 #include "server/io/udp_socket.h"
 
 #include <errno.h>
+#include <netinet/udp.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -26,6 +27,47 @@ void ep_send_datagrams(int socket, const ep_datagram_ref *datagrams, size_t coun
             has_waited = true;
         } else {
             next += sent > 0 ? (size_t)sent : 1;
+        }
+    }
+}
+
+/// By segmentation offload, with which datagrams of one size go through the network stack as one.
+static bool send_segments(int socket, const ep_datagram_ref *datagrams, size_t count)
+{
+    struct iovec pieces[EP_DATAGRAMS_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        pieces[i] = (struct iovec){.iov_base = (void *)datagrams[i].bytes, .iov_len = datagrams[i].size};
+    }
+    uint16_t size = (uint16_t)datagrams[0].size;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof size)] = {0};
+    struct msghdr message = {.msg_name = (void *)datagrams[0].address,
+                             .msg_namelen = sizeof(ep_address),
+                             .msg_iov = pieces,
+                             .msg_iovlen = count,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    struct cmsghdr *option = CMSG_FIRSTHDR(&message);
+    *option = (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof size), .cmsg_level = SOL_UDP, .cmsg_type = UDP_SEGMENT};
+    memcpy(CMSG_DATA(option), &size, sizeof size);
+    return sendmsg(socket, &message, MSG_DONTWAIT) >= 0;
+}
+
+void ep_send_datagrams_to(int socket, const ep_address *address, const ep_addressed_datagram *datagrams, size_t count)
+{
+    bool is_sent[EP_DATAGRAMS_AT_ONCE] = {0};
+    for (size_t first = 0; first < count; first++) {
+        ep_datagram_ref alike[EP_DATAGRAMS_AT_ONCE];
+        size_t found = 0;
+        for (size_t i = is_sent[first] ? count : first; i < count; i++) {
+            const ep_datagram *next = &datagrams[i].datagram;
+            if (next->size == datagrams[first].datagram.size) {
+                alike[found++] = (ep_datagram_ref){.address = address, .bytes = next->bytes, .size = next->size};
+                is_sent[i] = true;
+            }
+        }
+        // Not every network device can do it.
+        if (found > 0 && !send_segments(socket, alike, found)) {
+            ep_send_datagrams(socket, alike, found);
         }
     }
 }

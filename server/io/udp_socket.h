@@ -13,6 +13,8 @@ typedef struct ep_datagram_ref {
 
 /// At most EP_DATAGRAMS_AT_ONCE. It waits a moment for a full buffer, and what cannot go then is lost, as any may be.
 void ep_send_datagrams(int socket, const ep_datagram_ref *datagrams, size_t count);
+/// The same, for datagrams that all go to one address, whatever their own say. That takes far less time.
+void ep_send_datagrams_to(int socket, const ep_address *address, const ep_addressed_datagram *datagrams, size_t count);
 
 /// Fills up to EP_DATAGRAMS_AT_ONCE without waiting, and returns how many.
 size_t ep_read_datagrams(int socket, ep_addressed_datagram *datagrams);

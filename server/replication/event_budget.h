@@ -6,7 +6,7 @@
 #include "sim/math/elementary.h"
 
 /// Of a watch's budget. A second's worth can be saved up, and snapshots have whatever is not used.
-#define EP_COMBAT_SHARE 0.5
+#define EP_COMBAT_SHARE (1.0 / 3)
 
 /// Bytes that may be sent now, for a budget in bytes a second. It is below 0 in debt.
 static inline double ep_combat_room(const ep_session *session, double budget, double now)

@@ -30,17 +30,10 @@ static void send_notice(ep_context *context, ep_session *session, char *line)
 /// Sends a notice that is some text, a number and some more text. Nothing has to be formatted for it.
 static void send_around(ep_context *context, ep_session *session, const char *start, uint64_t number, const char *end)
 {
-    ep_id_text digits = ep_id_as_text(number);
-    size_t sizes[] = {strlen(start), strlen(digits.text), strlen(end)};
-    ep_bytes line = {0};
-    EP_RESERVE(&line, sizes[0] + sizes[1] + sizes[2] + 1);
-    ep_put_bytes(&line, start, sizes[0]);
-    ep_put_bytes(&line, digits.text, sizes[1]);
-    ep_put_bytes(&line, end, sizes[2]);
-    session->client_state->notice_budget -= (double)line.count + 1;
+    session->client_state->notice_budget -=
+        (double)ep_send_joined(context, session, start, ep_id_as_text(number).text, end);
     session->client_state->notices++;
     ep_count_work(context, COST_OF_NOTICE);
-    ep_send_text(context, session, &line, false);
 }
 
 static void notify(ep_context *context, ep_session *session, const char *method, cJSON *params)

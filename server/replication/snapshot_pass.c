@@ -22,8 +22,9 @@ static const double NOTICE_BURST = 0.25;
 static const double NOTICE_SHARE = 0.6;
 /// Seconds for which an entity stays with the client after it was last in view, so that an edge does not flap.
 static const double LINGER = 1;
-/// In a crowd, what is not near enters only in one pass of so many. What leaves waits up to this many seconds to go
-/// with that, since a write to the stream takes as long as twenty notices.
+/// In a crowd, what is not near enters only in one pass of so many, and once some of a search's newcomers have, the
+/// rest wait until many are paid for. What leaves waits up to this many seconds to go with them. That is because a
+/// write to the stream takes as long as twenty notices.
 enum {
     CROWDED_ENTRIES = 4
 };
@@ -96,12 +97,21 @@ static ep_id own_open_cabin(const ep_scope_keeper *keeper)
     return is_open ? keeper->own_cabin : 0;
 }
 
+static bool is_worth_a_write(const ep_scope_keeper *keeper)
+{
+    static const double BYTES_OF_NEWCOMER = 400;
+    const ep_recipient *recipient = keeper->recipient;
+    double wanted = ep_min(BYTES_OF_NEWCOMER * (double)recipient->newcomers.count, keeper->most_debt * 3 / 4);
+    return recipient->has_fresh_newcomers || keeper->client_state->notice_budget >= wanted;
+}
+
 static void change_scope(ep_scope_keeper *keeper, ep_pass_conditions conditions)
 {
     ep_recipient *recipient = keeper->recipient;
     bool is_its_turn =
         !conditions.is_published || (keeper->client_state->passes++ + keeper->session->number) % CROWDED_ENTRIES == 0;
-    bool enters_all = conditions.has_time && is_its_turn && recipient->newcomers.count > 0;
+    bool enters_all = conditions.has_time && is_its_turn && recipient->newcomers.count > 0 &&
+                      (!conditions.is_published || is_worth_a_write(keeper));
     ep_drop_unsensed(keeper);
     if (recipient->leavers.count > 0 && (is_its_turn || keeper->has_sensors)) {
         ep_drop_leavers(keeper, conditions.is_published && !enters_all ? CROWDED_LINGER : LINGER);
@@ -110,7 +120,9 @@ static void change_scope(ep_scope_keeper *keeper, ep_pass_conditions conditions)
     if (enters_all && recipient->near_newcomers.count < EP_NEAREST / 2) {
         // With no debt at all one may go ahead of its pay, or a lone newcomer would wait for that.
         static const double ANY_DEBT = 1;
+        size_t waiting = recipient->newcomers.count;
         ep_enter_newcomers(keeper, &recipient->newcomers, ANY_DEBT);
+        recipient->has_fresh_newcomers &= recipient->newcomers.count == waiting;
     }
 }
 

@@ -53,26 +53,32 @@ double ep_check_stall(ep_context *context, ep_session *session)
     return INFINITY;
 }
 
-/// Takes the line. The last byte of one that is not shared becomes its newline.
-static void transmit(ep_context *context, ep_session *session, const ep_held *held)
+/// The bytes must last as long as the effects.
+static void post(ep_context *context, ep_session *session, const char *bytes, size_t size, bool can_wait)
 {
     if (session->unsent_bytes == 0) {
         session->drained_at = context->now;
         ep_want_session_work(context, session, context->now + EP_MAX_STALL_SECONDS);
     }
+    session->unsent_bytes += size;
+    context->metrics.stream_out += size;
+    EP_PUSH(&context->effects, (ep_effect){.kind = EP_SEND,
+                                           .connection = session->number,
+                                           .bytes = (const uint8_t *)bytes,
+                                           .size = size,
+                                           .can_wait = can_wait});
+}
+
+/// Takes the line. The last byte of one that is not shared becomes its newline.
+static void transmit(ep_context *context, ep_session *session, const ep_held *held)
+{
     if (held->shared != NULL) {
         EP_PUSH(&context->sent_shared_lines, held->shared);
     } else {
         held->line[held->size - 1] = '\n';
         EP_PUSH(&context->sent_lines, held->line);
     }
-    session->unsent_bytes += held->size;
-    context->metrics.stream_out += held->size;
-    EP_PUSH(&context->effects, (ep_effect){.kind = EP_SEND,
-                                           .connection = session->number,
-                                           .bytes = (uint8_t *)(held->shared != NULL ? held->shared->text : held->line),
-                                           .size = held->size,
-                                           .can_wait = held->shared != NULL});
+    post(context, session, held->shared != NULL ? held->shared->text : held->line, held->size, held->shared != NULL);
 }
 
 /// The limits are checked first, so that one answer of any size can go to a client that keeps up.
@@ -147,6 +153,22 @@ void ep_send_text(ep_context *context, ep_session *session, ep_bytes *text, bool
     *text = (ep_bytes){0};
     ep_session_recount(context, session);
     send_line(context, session, (char *)line.items, line.count, must_be_stored);
+}
+
+size_t ep_send_joined(ep_context *context, ep_session *session, const char *start, const char *middle, const char *end)
+{
+    size_t sizes[] = {strlen(start), strlen(middle), strlen(end)};
+    size_t size = sizes[0] + sizes[1] + sizes[2] + 1;
+    if (can_take_more(context, session)) {
+        char *line = ep_arena_allocate(&context->effect_bytes, size);
+        memcpy(line, start, sizes[0]);
+        memcpy(line + sizes[0], middle, sizes[1]);
+        memcpy(line + sizes[0] + sizes[1], end, sizes[2]);
+        line[size - 1] = '\n';
+        post(context, session, line, size, false);
+        ep_session_recount(context, session);
+    }
+    return size;
 }
 
 void ep_send_mail(ep_context *context, ep_session *session, char *line, ep_share *sender)

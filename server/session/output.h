@@ -14,6 +14,8 @@ void ep_send_when_stored(ep_context *context, ep_session *session, char *line);
 
 /// Either of those for text whose writing has been counted already. It leaves `text` empty.
 void ep_send_text(ep_context *context, ep_session *session, ep_bytes *text, bool must_be_stored);
+/// Sends now a line that is three texts in a row, and returns its bytes. It counts no work.
+size_t ep_send_joined(ep_context *context, ep_session *session, const char *start, const char *middle, const char *end);
 
 /// Sends lines when they are stored, and holds each until it has gone. They leave in one write.
 void ep_send_shared(ep_context *context, ep_session *session, ep_shared_line *const *lines, size_t count);

@@ -61,6 +61,7 @@ typedef struct ep_recipient {
     ep_entity_ids entered;                  ///< Those that are to get a record in the next pass, out of turn.
     ep_entity_ids flagged;                  ///< Those that the world's thread has to look at.
     ep_newcomers near_newcomers, newcomers; ///< Nearest first.
+    bool has_fresh_newcomers;               ///< None has entered since the search that found them.
     EP_ARRAY(ep_leaver) leavers;
     double reach, nearest_reach; ///< How far the last search of each kind had to look, or 0 if that was everywhere.
     ep_map frames_by_id;

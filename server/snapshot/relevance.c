@@ -172,6 +172,7 @@ static void match_findings(ep_recipient *recipient, const ep_findings *findings,
     const ep_subscriptions *all = &recipient->subscriptions;
     ep_prefetch_all(all->places, all->place_count * sizeof *all->places);
     recipient->newcomers.count = 0;
+    recipient->has_fresh_newcomers = true;
     for (size_t rank = 0; rank < findings->count; rank++) {
         const ep_finding *found = &findings->items[rank];
         uint16_t index = found->group != NULL ? ep_subscription_find(all, found->group) : EP_NO_SUBSCRIPTION;
