@@ -106,6 +106,9 @@ void ep_format_number(double value, char text[EP_NUMBER_TEXT_SIZE])
         memcpy(text, "0.0", sizeof "0.0");
     } else if (size == floor(size)) {
         write_decimal((uint64_t)size, 0, text);
+    } else if (size < 1e11 && floor(size * 1e4 + 0.5) / 1e4 == size) {
+        // It is the nearest double to a decimal of at most 15 digits, as rounded positions are.
+        write_decimal((uint64_t)(size * 1e4 + 0.5), 4, text);
     } else {
         scaled exact = scale(size);
         write_decimal(shortest_digits(&exact), exact.decimals, text);

@@ -52,6 +52,7 @@ static bool list_worlds(ep_state *state)
 {
     const ep_frame *last = NULL;
     EP_EACH (entity, &state->awake) {
+        ep_prefetch_flags_after(&state->awake, entity);
         if ((*entity)->motion == EP_MOTION_MOVING && !(*entity)->has_moved && (*entity)->course.frame != last) {
             last = (*entity)->course.frame;
             EP_PUSH(&ep_workspace_of(state)->contact_worlds, (*entity)->course.frame);

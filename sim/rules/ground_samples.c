@@ -45,15 +45,16 @@ static void deal_queries(const ep_scene_builder *builder, size_t shares)
         rooms[i] = ep_workspace_for_task(builder->workspace, i);
         // With room for all, since a crowd may walk into one district.
         EP_RESERVE(&rooms[i]->height_queries, builder->things.count);
-        EP_RESERVE(&rooms[i]->queried_bodies, builder->things.count);
-        rooms[i]->height_queries.count = rooms[i]->queried_bodies.count = 0;
+        ep_heightmap_expect(&rooms[i]->heightmap, builder->things.count);
+        rooms[i]->height_queries.count = 0;
     }
     for (size_t i = 0; i < builder->things.count; i++) {
         const ep_rigid_body *rigid = &builder->scene.bodies.items[i];
         if (rigid->is_awake) {
             ep_workspace *room = rooms[share_of(rigid->placed.position, shares)];
-            room->height_queries.items[room->height_queries.count++].point = rigid->placed.position;
-            EP_PUSH(&room->queried_bodies, i);
+            ep_height_query *query = &room->height_queries.items[room->height_queries.count++];
+            query->point = rigid->placed.position;
+            query->asker = i;
         }
     }
 }
@@ -68,8 +69,7 @@ static void collect_answers(const ep_scene_builder *builder, size_t shares)
         const ep_workspace *room = ep_workspace_for_task(builder->workspace, i);
         for (size_t j = 0; j < room->height_queries.count; j++) {
             const ep_height_query *query = &room->height_queries.items[j];
-            near->ground.items[room->queried_bodies.items[j]] =
-                (ep_ground_sample){.height = query->height, .normal = query->normal};
+            near->ground.items[query->asker] = (ep_ground_sample){.height = query->height, .normal = query->normal};
         }
     }
 }

@@ -236,6 +236,23 @@ static void trace(flight *job, size_t index)
     }
 }
 
+/// The rest of a shot is needed only if its leg says so.
+static void prefetch_after(const ep_state *state, size_t index)
+{
+    if (index + AHEAD < state->shots.count) {
+        const ep_shot_leg *later = &state->shots.items[index + AHEAD].leg;
+        ep_prefetch(later);
+        ep_prefetch(&later->sphere);
+        const ep_shot *sooner = &state->shots.items[index + AHEAD / 2];
+        if (state->tick >= sooner->leg.cruises_until) {
+            ep_prefetch(sooner);
+            ep_prefetch(&sooner->course.point);
+            ep_prefetch(&sooner->leg.half_gravity);
+            ep_prefetch(&sooner->leg.landing);
+        }
+    }
+}
+
 static void trace_or_list(flight *job, size_t index)
 {
     const ep_state *state = job->state;
@@ -292,11 +309,16 @@ static void sweep_cruisers(flight *job, ep_hitboxes *set, uint32_t first)
         double age = ago_of(job, leg->start);
         ep_timed_line line = {
             .start = ep_leg_position(leg, age - job->span), .end = ep_leg_position(leg, age), .start_ago = job->span};
-        if (grid == NULL || ep_may_meet_ball(grid, &line)) {
+        if (grid != NULL && !ep_may_meet_ball(grid, &line)) {
+            continue;
+        }
+        set->overlaps.count = 0;
+        ep_forest_search(&set->forest, set->root, &line, 0, &set->overlaps);
+        if (set->overlaps.count > 0) {
             trace(job, index);
             sweep(job, set, &room->pieces.items[room->pieces.count - 1]);
-            grid = ep_grid_of_tree(&set->forest, set->root);
         }
+        grid = ep_grid_of_tree(&set->forest, set->root);
     }
 }
 
@@ -389,10 +411,7 @@ void ep_fly_shots(ep_state *state)
         sphere->frame = sphere->users > 0 ? ep_frame_by_id(state->universe, sphere->id) : NULL;
     }
     for (size_t i = 0; i < state->shots.count; i++) {
-        if (i + AHEAD < state->shots.count) {
-            ep_prefetch(&state->shots.items[i + AHEAD].leg);
-            ep_prefetch(&state->shots.items[i + AHEAD].leg.sphere);
-        }
+        prefetch_after(state, i);
         trace_or_list(&job, i);
     }
     EP_EACH (own, &room->groups) {

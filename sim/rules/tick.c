@@ -182,6 +182,7 @@ static void retire_the_destroyed(ep_state *state)
     size_t kept = 0;
     take_due(state);
     EP_EACH (entity, &state->awake) {
+        ep_prefetch_flags_after(&state->awake, entity);
         if ((*entity)->is_destroyed) {
             ep_retire(state, *entity);
         } else {

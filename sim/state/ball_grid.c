@@ -158,10 +158,34 @@ static void search_cells(const ep_ball_grid *grid, cell low, cell high, const ep
     }
 }
 
+EP_INLINE bool passes_filter(const ep_ball_grid *grid, const ep_timed_line *line)
+{
+    ep_vec3 start = in_grid(grid, line->start, line->start_ago);
+    ep_vec3 shift = ep_sub(in_grid(grid, line->end, line->end_ago), start);
+    ep_vec3 middle = ep_add_scaled(start, shift, 0.5);
+    double length = ep_largest(shift);
+    if (!(length <= grid->longest_marked)) {
+        return true;
+    }
+    EP_EACH (ball, &grid->large) {
+        double apart = ep_largest(ep_sub(middle, ep_sub(ball->position, grid->origin)));
+        if (apart * (1 - BLUR) <= reach_of(grid, ball) + length + grid->reach) {
+            return true;
+        }
+    }
+    // It is no farther from any centre for being brought into their box.
+    cell own = cell_at(grid, ep_least(ep_most(middle, grid->low), grid->high));
+    uint64_t bit = hash_of(own.x, own.y, own.z) >> (grid->shift - MARK_BITS);
+    return grid->marks.items[bit / 64] >> bit % 64 & 1;
+}
+
 bool ep_search_ball_grid(const ep_ball_grid *grid, const ep_timed_line *line, double margin, ep_overlaps *found)
 {
     if (grid->is_useless) {
         return false;
+    }
+    if (margin == 0 && grid->marks.count > 0 && !passes_filter(grid, line)) {
+        return true;
     }
     ep_vec3 start = in_grid(grid, line->start, line->start_ago);
     ep_vec3 end = in_grid(grid, line->end, line->end_ago);
@@ -207,27 +231,8 @@ static void mark_cells(ep_ball_grid *grid)
 
 bool ep_may_meet_ball(ep_ball_grid *grid, const ep_timed_line *line)
 {
-    if (grid->is_useless) {
-        return true;
-    }
-    if (grid->marks.count == 0) {
+    if (!grid->is_useless && grid->marks.count == 0) {
         mark_cells(grid);
     }
-    ep_vec3 start = in_grid(grid, line->start, line->start_ago);
-    ep_vec3 shift = ep_sub(in_grid(grid, line->end, line->end_ago), start);
-    ep_vec3 middle = ep_add_scaled(start, shift, 0.5);
-    double length = ep_largest(shift);
-    if (!(length <= grid->longest_marked)) {
-        return true;
-    }
-    EP_EACH (ball, &grid->large) {
-        double apart = ep_largest(ep_sub(middle, ep_sub(ball->position, grid->origin)));
-        if (apart * (1 - BLUR) <= reach_of(grid, ball) + length + grid->reach) {
-            return true;
-        }
-    }
-    // It is no farther from any centre for being brought into their box.
-    cell own = cell_at(grid, ep_least(ep_most(middle, grid->low), grid->high));
-    uint64_t bit = hash_of(own.x, own.y, own.z) >> (grid->shift - MARK_BITS);
-    return grid->marks.items[bit / 64] >> bit % 64 & 1;
+    return grid->is_useless || passes_filter(grid, line);
 }

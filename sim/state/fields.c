@@ -18,7 +18,7 @@ typedef struct codec {
     ep_entity_cold *cold; ///< Stands in for the entity's, which it may not have.
 } codec;
 
-static uint64_t code_count(codec *c, uint64_t value, uint64_t limit)
+EP_INLINE uint64_t code_count(codec *c, uint64_t value, uint64_t limit)
 {
     if (c->out == NULL) {
         return ep_get_below(&c->in, limit);
@@ -27,10 +27,23 @@ static uint64_t code_count(codec *c, uint64_t value, uint64_t limit)
     return value;
 }
 
-static void code_number(codec *c, double *value)
+/// As `ep_put_double` does, but with no call. A hash is mostly these.
+EP_INLINE void put_number(ep_bytes *out, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    EP_RESERVE(out, out->count + sizeof bits);
+    uint8_t *bytes = out->items + out->count;
+    out->count += sizeof bits;
+    EP_UNROLLED (size_t i = 0; i < sizeof bits; i++) {
+        bytes[i] = (uint8_t)(bits >> 8 * i);
+    }
+}
+
+EP_INLINE void code_number(codec *c, double *value)
 {
     if (c->out != NULL) {
-        ep_put_double(c->out, *value);
+        put_number(c->out, *value);
     } else {
         *value = ep_get_double(&c->in);
     }
@@ -350,10 +363,14 @@ static const struct {
 
 static bool are_zeros(const uint8_t *bytes, size_t count)
 {
-    while (count > 0 && bytes[count - 1] == 0) {
-        count--;
+    uint64_t word = 0;
+    for (; count >= sizeof word && word == 0; count -= sizeof word) {
+        memcpy(&word, bytes + count - sizeof word, sizeof word);
     }
-    return count == 0;
+    for (; count > 0 && word == 0; count--) {
+        word = bytes[count - 1];
+    }
+    return word == 0;
 }
 
 void ep_entity_write(const ep_entity *entity, ep_bytes *out)
@@ -361,6 +378,9 @@ void ep_entity_write(const ep_entity *entity, ep_bytes *out)
     // A codec assigns as it goes, even when that changes nothing.
     ep_entity copy = *entity;
     ep_entity_cold cold = *entity->cold;
+    ep_prefetch(copy.name);
+    ep_prefetch(cold.owner);
+    ep_prefetch(cold.weapons.items);
     ep_put_varint(out, ENCODING_VERSION);
     for (size_t tag = 0; tag < EP_COUNT(FIELDS); tag++) {
         size_t start = out->count;

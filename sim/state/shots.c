@@ -1,6 +1,7 @@
 #include "sim/state/shots.h"
 
 #include "sim/base/hash.h"
+#include "sim/base/keyed_sort.h"
 #include "sim/base/text.h"
 #include "sim/universe/directory.h"
 
@@ -134,22 +135,22 @@ uint64_t ep_shots_hash(const ep_shots *shots, uint64_t hash)
     return shots->made > 0 ? ep_hash_mix(ep_hash_mix(hash, shots->made), shots->sum) : hash;
 }
 
-static int compare_shots(const void *left, const void *right)
-{
-    return EP_ORDER(((const ep_shot *)left)->id, ((const ep_shot *)right)->id);
-}
-
 bool ep_shots_row(ep_shots *shots, ep_row *row)
 {
     if (shots->made == 0) {
         return false;
     }
-    EP_SORT(shots, compare_shots);
+    ep_keyed_list order = {0};
+    for (size_t i = 0; i < shots->count; i++) {
+        EP_PUSH(&order, (ep_keyed_id){.key = (double)shots->items[i].id, .id = i});
+    }
+    ep_keyed_sort(&order);
     shots->scratch.count = 0;
     ep_put_varint(&shots->scratch, shots->made);
-    EP_EACH (shot, shots) {
-        put_shot(&shots->scratch, shots, shot);
+    EP_EACH (next, &order) {
+        put_shot(&shots->scratch, shots, &shots->items[next->id]);
     }
+    ep_keyed_list_free(&order);
     *row = (ep_row){.id = EP_SHOTS_ROW, .frame = ROW_NAME, .state = shots->scratch.items, .size = shots->scratch.count};
     return true;
 }

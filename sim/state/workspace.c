@@ -14,7 +14,6 @@ void ep_workspace_free(ep_workspace *workspace)
         ep_heightmap_free(&workspace->heightmap);
         ep_shot_room_free(&workspace->shot_room);
         free(workspace->height_queries.items);
-        free(workspace->queried_bodies.items);
         free(workspace->results.items);
         free(workspace->contact_worlds.items);
         free(workspace->seen.items);

@@ -27,8 +27,7 @@ typedef struct ep_workspace {
     ep_frames surfaces;
     ep_heightmap heightmap;
     ep_shot_room shot_room;
-    EP_ARRAY(ep_height_query) height_queries;
-    EP_ARRAY(size_t) queried_bodies; ///< The index of each one's rigid body.
+    EP_ARRAY(ep_height_query) height_queries; ///< Each one's asker is the index of its rigid body.
     EP_ARRAY(ep_step_result) results;
     uint64_t bodies_solved; ///< For those results.
 

@@ -9,6 +9,7 @@ enum {
     WAYS = 8,          ///< The places in the cache that a tile may have.
     FEWEST_TILES = 16,
     MOST_TILES = 8192,
+    FEWEST_LAST_CELLS = 16,
     QUERIES_AT_ONCE = 16
 };
 
@@ -39,6 +40,14 @@ typedef struct ep_tile {
     uint16_t known[NODES]; ///< A bit for each height.
     double heights[NODES][NODES];
 } tile;
+
+/// A smooth cell.
+typedef struct ep_last_cell {
+    uint64_t plot;
+    double x, z;
+    size_t place; ///< Of its tile, plus one, or 0 if there is no cell.
+    double heights[4][4];
+} last_cell;
 
 /// Where a point is in the grid.
 typedef struct spot {
@@ -89,7 +98,11 @@ static double ask_terrain(ep_terrain_cache *octaves, const ep_plot *plot, ep_vec
 /// Forgets all that it held.
 static void resize(ep_heightmap *heightmap, size_t count)
 {
-    ep_heightmap_free(heightmap);
+    free(heightmap->labels);
+    free(heightmap->tiles);
+    for (size_t i = 0; i < heightmap->last_cell_count; i++) {
+        heightmap->last_cells[i].place = 0;
+    }
     heightmap->labels = ep_allocate(count * sizeof(label));
     heightmap->tiles = ep_allocate(count * sizeof(tile));
     heightmap->count = count;
@@ -177,17 +190,28 @@ EP_INLINE cubic cubic_at(const double values[4], double t)
 }
 
 /// The slopes along x and z, with the height between them.
-EP_INLINE ep_vec3 interpolate(const spot *at, double along_x, double along_z)
+EP_INLINE ep_vec3 interpolate_rows(const double *const rows[4], double along_x, double along_z)
 {
     double values[4];
     double slopes[4];
     for (int i = 0; i < 4; i++) {
-        cubic line = cubic_at(&at->tile->heights[at->row + i][at->column], along_x);
+        cubic line = cubic_at(rows[i], along_x);
         values[i] = line.value;
         slopes[i] = line.slope;
     }
     cubic across = cubic_at(values, along_z);
     return (ep_vec3){cubic_at(slopes, along_z).value, across.value, across.slope};
+}
+
+EP_INLINE const double *row_of(const spot *at, int row)
+{
+    return &at->tile->heights[at->row + row][at->column];
+}
+
+EP_INLINE ep_vec3 interpolate(const spot *at, double along_x, double along_z)
+{
+    const double *const rows[4] = {row_of(at, 0), row_of(at, 1), row_of(at, 2), row_of(at, 3)};
+    return interpolate_rows(rows, along_x, along_z);
 }
 
 static void measure_nodes(ep_terrain_cache *octaves, const ep_plot *plot, const spot *at)
@@ -215,7 +239,7 @@ static double roughness_of(const spot *at)
 {
     double rows[4];
     for (int i = 0; i < 4; i++) {
-        rows[i] = third_difference(&at->tile->heights[at->row + i][at->column]);
+        rows[i] = third_difference(row_of(at, i));
     }
     return fabs(third_difference(rows));
 }
@@ -227,6 +251,18 @@ static cell_kind try_cell(ep_terrain_cache *octaves, const ep_plot *plot, const 
     bool fits = roughness_of(at) < ROUGHEST && fits_at(octaves, plot, at, 0.25, 0.375) &&
                 fits_at(octaves, plot, at, 0.625, 0.75);
     return fits ? SMOOTH : CREASED;
+}
+
+/// `ground` is as `interpolate` gives it.
+EP_INLINE double height_over(const ep_plot *plot, const spot *at, ep_vec3 ground, ep_vec3 *normal)
+{
+    ep_vec3 out = at->out;
+    double distance = ep_length(out);
+    if (normal != NULL) {
+        ep_vec3 rise = {ground.x, -(ground.x * out.x + ground.z * out.z) / out.y, ground.z};
+        *normal = ep_unit(ep_combine(out, 1 / distance, rise, -at->scale));
+    }
+    return distance - plot->terrain->def->radius - ground.y;
 }
 
 /// A spot that is in the grid has its place.
@@ -244,13 +280,7 @@ EP_INLINE double height_at(ep_heightmap *heightmap, const ep_plot *plot, spot *a
     if (*kind == CREASED) {
         return ask_terrain(&heightmap->octaves, plot, out, normal);
     }
-    ep_vec3 ground = interpolate(at, at->along_x, at->along_z);
-    double distance = ep_length(out);
-    if (normal != NULL) {
-        ep_vec3 rise = {ground.x, -(ground.x * out.x + ground.z * out.z) / out.y, ground.z};
-        *normal = ep_unit(ep_combine(out, 1 / distance, rise, -at->scale));
-    }
-    return distance - plot->terrain->def->radius - ground.y;
+    return height_over(plot, at, interpolate(at, at->along_x, at->along_z), normal);
 }
 
 static void make_ready(ep_heightmap *heightmap)
@@ -283,16 +313,59 @@ static void prefetch_cell(const tile *own, const spot *at)
     }
 }
 
-/// Each pass asks for the memory that the next will read.
-static void answer_few(ep_heightmap *heightmap, const ep_plot *plot, ep_height_query *queries, size_t count)
+void ep_heightmap_expect(ep_heightmap *heightmap, size_t askers)
 {
-    spot spots[QUERIES_AT_ONCE];
-    for (size_t i = 0; i < count; i++) {
-        locate(&spots[i], plot, queries[i].point);
-        for (int way = 0; spots[i].is_in_grid && way < WAYS; way += 2) {
-            ep_prefetch(places_for(heightmap, &spots[i]) + way);
+    // Twice as many, so that several plots can share them.
+    if (heightmap->last_cell_count < 2 * askers) {
+        size_t count = FEWEST_LAST_CELLS;
+        while (count < 2 * askers) {
+            count *= 2;
+        }
+        free(heightmap->last_cells);
+        heightmap->last_cells = ep_allocate(count * sizeof(last_cell));
+        heightmap->last_cell_count = count;
+    }
+}
+
+EP_INLINE last_cell *last_cell_of(const ep_heightmap *heightmap, const ep_plot *plot, const ep_height_query *query)
+{
+    return &heightmap->last_cells[(plot->key + query->asker) & (heightmap->last_cell_count - 1)];
+}
+
+/// Returns false unless the spot is in its asker's last cell.
+EP_INLINE bool answer_again(ep_heightmap *heightmap, const ep_plot *plot, const spot *at, ep_height_query *query)
+{
+    const last_cell *last = last_cell_of(heightmap, plot, query);
+    if (!at->is_in_grid || last->place == 0 || last->x != at->x || last->z != at->z || last->plot != plot->key) {
+        return false;
+    }
+    // Its tile is still in use.
+    heightmap->labels[last->place - 1].used = at->wanted.used;
+    const double *const rows[4] = {last->heights[0], last->heights[1], last->heights[2], last->heights[3]};
+    query->height = height_over(plot, at, interpolate_rows(rows, at->along_x, at->along_z), &query->normal);
+    return true;
+}
+
+static void answer_afresh(ep_heightmap *heightmap, const ep_plot *plot, spot *at, ep_height_query *query)
+{
+    // Another's tile may have taken its place since, or made the cache grow.
+    if (at->is_in_grid && !is_label_of(&heightmap->labels[at->place], at)) {
+        find_tile(heightmap, at);
+    }
+    query->height = height_at(heightmap, plot, at, &query->normal);
+    if (at->is_in_grid && at->tile->kinds[at->row][at->column] == SMOOTH) {
+        last_cell *last = last_cell_of(heightmap, plot, query);
+        *last = (last_cell){.plot = plot->key, .x = at->x, .z = at->z, .place = at->place + 1};
+        for (int i = 0; i < 4; i++) {
+            memcpy(last->heights[i], row_of(at, i), sizeof last->heights[i]);
         }
     }
+}
+
+/// Each pass asks for the memory that the next will read.
+static void answer_few(ep_heightmap *heightmap, const ep_plot *plot, spot *spots, ep_height_query *const *queries,
+                       size_t count)
+{
     for (spot *at = spots; at < spots + count; at++) {
         if (at->is_in_grid) {
             find_tile(heightmap, at);
@@ -300,24 +373,44 @@ static void answer_few(ep_heightmap *heightmap, const ep_plot *plot, ep_height_q
         }
     }
     for (size_t i = 0; i < count; i++) {
-        // Another's tile may have taken its place since, or made the cache grow.
-        if (spots[i].is_in_grid && !is_label_of(&heightmap->labels[spots[i].place], &spots[i])) {
-            find_tile(heightmap, &spots[i]);
-        }
-        queries[i].height = height_at(heightmap, plot, &spots[i], &queries[i].normal);
+        answer_afresh(heightmap, plot, &spots[i], queries[i]);
     }
 }
 
 void ep_heightmap_answer(ep_heightmap *heightmap, const ep_plot *plot, ep_height_query *queries, size_t count)
 {
     make_ready(heightmap);
-    for (size_t first = 0; first < count; first += QUERIES_AT_ONCE) {
-        answer_few(heightmap, plot, queries + first, count - first < QUERIES_AT_ONCE ? count - first : QUERIES_AT_ONCE);
+    ep_heightmap_expect(heightmap, 1);
+    spot spots[QUERIES_AT_ONCE];
+    ep_height_query *waiting[QUERIES_AT_ONCE];
+    size_t waiting_count = 0;
+    for (ep_height_query *query = queries; query < queries + count; query++) {
+        if (queries + count - query > QUERIES_AT_ONCE) {
+            const last_cell *later = last_cell_of(heightmap, plot, query + QUERIES_AT_ONCE);
+            ep_prefetch(later);
+            ep_prefetch(later->heights[1]);
+            ep_prefetch(&later->heights[3][3]);
+        }
+        spot *at = &spots[waiting_count];
+        locate(at, plot, query->point);
+        if (answer_again(heightmap, plot, at, query)) {
+            continue;
+        }
+        for (int way = 0; at->is_in_grid && way < WAYS; way += 2) {
+            ep_prefetch(places_for(heightmap, at) + way);
+        }
+        waiting[waiting_count++] = query;
+        if (waiting_count == QUERIES_AT_ONCE) {
+            answer_few(heightmap, plot, spots, waiting, waiting_count);
+            waiting_count = 0;
+        }
     }
+    answer_few(heightmap, plot, spots, waiting, waiting_count);
 }
 
 void ep_heightmap_free(ep_heightmap *heightmap)
 {
     free(heightmap->labels);
     free(heightmap->tiles);
+    free(heightmap->last_cells);
 }

@@ -22,6 +22,10 @@ typedef struct ep_heightmap {
     struct ep_tile *tiles;
     size_t count;
     ep_terrain_cache octaves;
+
+    /// A copy of the cell that each asker was last in. They are read in order, while the tiles are all over memory.
+    struct ep_last_cell *last_cells;
+    size_t last_cell_count; ///< A power of two, or 0.
 } ep_heightmap;
 
 /// How far a point is over the ground, to about a millimetre, or with no `heightmap` exactly. `normal` may be NULL.
@@ -30,9 +34,14 @@ double ep_heightmap_height(ep_heightmap *heightmap, const ep_plot *plot, ep_vec3
 /// A point, and the answers about it.
 typedef struct ep_height_query {
     ep_vec3 point;
+    size_t
+        asker; ///< It decides nothing. A point that moves a little at a time is answered sooner if it keeps its number.
     double height;
     ep_vec3 normal;
 } ep_height_query;
+
+/// Makes room to remember so many askers.
+void ep_heightmap_expect(ep_heightmap *heightmap, size_t askers);
 
 /// The same bits for many points, and sooner, since it waits for their memory all at once.
 void ep_heightmap_answer(ep_heightmap *heightmap, const ep_plot *plot, ep_height_query *queries, size_t count);

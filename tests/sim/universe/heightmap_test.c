@@ -113,3 +113,35 @@ Test(heightmap, the_last_cells_of_noise_change_no_bit)
         EXPECT_NEAR(ep_terrain_height_with(&cache, &terrain, direction), ep_terrain_height(&terrain, direction), 0);
     }
 }
+
+Test(heightmap, so_do_points_that_move_a_little_at_a_time_and_share_their_numbers_between_plots)
+{
+    enum {
+        QUERIES = 100
+    };
+    static const ep_body_def SMALL = {.radius = 6270, .relief = 100, .sea_level = &SEA_LEVEL};
+    ep_random random = {.seed = 5};
+    ep_terrain terrains[] = {{&SMALL, 1}, {&SMALL, 2}};
+    ep_plot plots[] = {plot_at(&terrains[0], any_shore(&terrains[0], &random), 1),
+                       plot_at(&terrains[1], any_shore(&terrains[1], &random), 1025)};
+    ep_height_query queries[QUERIES];
+    for (size_t i = 0; i < QUERIES; i++) {
+        queries[i] = (ep_height_query){any_vector(&random, 1, 200), .asker = i};
+    }
+    ep_heightmap together = {0};
+    ep_heightmap alone = {0};
+    ep_heightmap_expect(&together, QUERIES);
+    for (int tick = 0; tick < 100; tick++) {
+        ep_plot *plot = &plots[tick / 10 % 2];
+        plot->tick = tick;
+        ep_heightmap_answer(&together, plot, queries, QUERIES);
+        for (ep_height_query *query = queries; query < queries + QUERIES; query++) {
+            ep_vec3 normal;
+            EXPECT_NEAR(query->height, ep_heightmap_height(&alone, plot, query->point, &normal), 0);
+            EXPECT_VECTOR(query->normal, normal, 0);
+            query->point = ep_add(query->point, any_vector(&random, 0.01, 0.5));
+        }
+    }
+    ep_heightmap_free(&alone);
+    ep_heightmap_free(&together);
+}
