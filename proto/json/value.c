@@ -114,8 +114,10 @@ static void write_string(ep_bytes *out, const char *text)
         text += plain;
         if (*text != '\0') {
             const char *known = strchr(ESCAPED, *text);
-            char escape[8] = {'\\', known != NULL ? LETTERS[known - ESCAPED] : 'u'};
-            if (known == NULL) {
+            char escape[8] = "\\";
+            if (known != NULL) {
+                escape[1] = LETTERS[known - ESCAPED];
+            } else {
                 ep_format(escape, sizeof escape, "\\u%04x", (unsigned char)*text);
             }
             ep_put_bytes(out, escape, known != NULL ? 2 : LONGEST_ESCAPE);

@@ -178,7 +178,7 @@ Test(battle_saves, each_moment_and_each_event_comes_back)
 static int64_t ask_sql(const char *sql)
 {
     sqlite3 *db;
-    sqlite3_stmt *statement;
+    sqlite3_stmt *statement = NULL;
     EXPECT(sqlite3_open("battle.db", &db) == SQLITE_OK &&
            sqlite3_prepare_v2(db, sql, -1, &statement, NULL) == SQLITE_OK);
     int64_t answer = sqlite3_step(statement) == SQLITE_ROW ? sqlite3_column_int64(statement, 0) : 0;
@@ -206,11 +206,11 @@ Test(battle_saves, it_has_few_rows_and_few_hashes_and_verifies)
     EXPECT_TEXT(verify(&report, &error), "sound");
     EXPECT_EQUAL(report.commands, fight.commands);
     EXPECT_EQUAL(report.events, fight.told.events.count);
-    EXPECT_BETWEEN(report.events, TICKS * SOLDIERS / 20 + 500, INFINITY);
+    EXPECT_BETWEEN(report.events, TICKS * SOLDIERS / 20.0 + 500, INFINITY);
     // The first, and one after each half of a second.
     EXPECT_EQUAL(ask_sql("SELECT count(*) FROM journal WHERE hash <> 0"), 3);
     EXPECT_EQUAL(ask_sql("SELECT count(*) FROM journal WHERE method = 'weapon.fire'"), 1);
-    EXPECT_EQUAL(ask_sql("SELECT count(*) FROM event WHERE kind = 'custom'"), TICKS / 16);
+    EXPECT_EQUAL(ask_sql("SELECT count(*) FROM event WHERE kind = 'custom'"), TICKS / 16.0);
     EXPECT_BETWEEN(ask_sql("SELECT count(*) FROM event WHERE kind = 'combat'"), 1, TICKS);
 
     ask_sql("UPDATE event SET run = (SELECT run FROM event WHERE run NOT NULL ORDER BY seq) WHERE run NOT NULL");

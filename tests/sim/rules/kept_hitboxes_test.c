@@ -85,7 +85,7 @@ Test(kept_hitboxes, a_ray_sees_each_change_that_was_made_since_the_last)
         change(place, &random, subject);
         hits += compare_ray(place, &random, *subject);
     }
-    EXPECT_BETWEEN(hits, STEPS / 2, 2 * STEPS);
+    EXPECT_BETWEEN(hits, STEPS / 2.0, 2 * STEPS);
 }
 
 Test(kept_hitboxes, a_door_that_opens_between_two_rays_lets_the_second_through)

@@ -55,7 +55,7 @@ static void expect_same(ep_overlaps *found, const ep_overlaps *wanted)
 {
     EP_SORT(found, compare_overlaps);
     EXPECT_EQUAL(found->count, wanted->count);
-    for (size_t i = 0; i < found->count; i++) {
+    for (size_t i = 0; i < found->count && i < wanted->count; i++) {
         EXPECT_EQUAL(found->items[i].index, wanted->items[i].index);
     }
 }
@@ -73,6 +73,7 @@ Test(ball_tree, a_tree_and_a_grid_find_just_the_balls_that_a_line_meets)
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         ep_random random = {seed};
         scatter(&balls, &random);
+        REQUIRE(balls.count > 0, "there is no ball");
         ep_forest_restart(&forest, SPAN);
         EP_EACH (ball, &balls) {
             EP_PUSH(&forest.balls, *ball);
