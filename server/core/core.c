@@ -36,21 +36,34 @@ static const ep_session *sender_of(const ep_core *core, const ep_io_event *datag
     return number < core->context.sessions.count ? core->context.sessions.items[number] : NULL;
 }
 
+/// The entity that its next input is likely to be for, or 0.
+static ep_id steered_by(const ep_session *session)
+{
+    return session != NULL && session->client_state != NULL ? session->client_state->steered : 0;
+}
+
+/// Each round fetches what the one before it has led to.
 void ep_core_foresee(const ep_core *core, const ep_io_event *datagrams, size_t count)
 {
+    const ep_session *senders[EP_MOST_FORESEEN];
     for (size_t i = 0; i < count; i++) {
-        const ep_session *session = sender_of(core, &datagrams[i]);
-        if (session != NULL) {
-            ep_prefetch_all(session, EP_HOT_SESSION_BYTES);
-            ep_prefetch(session->triggers);
+        senders[i] = sender_of(core, &datagrams[i]);
+        if (senders[i] != NULL) {
+            ep_prefetch_all(senders[i], EP_HOT_SESSION_BYTES);
+            ep_prefetch(senders[i]->triggers);
         }
     }
     for (size_t i = 0; i < count; i++) {
-        const ep_session *session = sender_of(core, &datagrams[i]);
-        if (session != NULL && session->client_state != NULL) {
-            ep_prefetch(session->share);
-            ep_prefetch_all(session->client_state, offsetof(ep_client_state, wants_reset));
+        if (senders[i] != NULL && senders[i]->client_state != NULL) {
+            ep_prefetch(senders[i]->share);
+            ep_prefetch_all(senders[i]->client_state, offsetof(ep_client_state, wants_reset));
         }
+    }
+    for (size_t i = 0; i < count; i++) {
+        ep_world_prefetch_entity(core->context.world, steered_by(senders[i]));
+    }
+    for (size_t i = 0; i < count; i++) {
+        ep_world_prefetch_details(core->context.world, steered_by(senders[i]));
     }
 }
 

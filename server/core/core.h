@@ -13,6 +13,9 @@ ep_core *ep_core_create(ep_world *world, const ep_core_settings *settings, doubl
 void ep_core_destroy(ep_core *core);
 
 ep_core_output ep_core_handle(ep_core *core, const ep_io_event *event);
+
+#define EP_MOST_FORESEEN 16
+
 /// Starts to fetch what handling these datagrams will read. To fetch it all together takes little longer than for one.
 void ep_core_foresee(const ep_core *core, const ep_io_event *datagrams, size_t count);
 

@@ -7,11 +7,6 @@ enum {
     MOST_READS = MOST_DELIVERED / EP_DATAGRAMS_AT_ONCE
 };
 
-/// Datagrams whose sessions are fetched together.
-enum {
-    FORESEEN = 16
-};
-
 static void deliver_all(ep_adapter *adapter, const ep_io_event *datagrams, size_t count)
 {
     if (adapter->core != NULL) {
@@ -69,10 +64,10 @@ void ep_take_from_workers(uv_async_t *news)
     if (taken->left == 0) {
         *taken = ep_receiver_take(&adapter->receiver);
     }
-    for (size_t delivered = 0; taken->left > 0 && delivered < MOST_DELIVERED; delivered += FORESEEN) {
-        ep_io_event datagrams[FORESEEN];
+    for (size_t delivered = 0; taken->left > 0 && delivered < MOST_DELIVERED; delivered += EP_MOST_FORESEEN) {
+        ep_io_event datagrams[EP_MOST_FORESEEN];
         size_t count = 0;
-        for (; taken->left > 0 && count < FORESEEN; count++) {
+        for (; taken->left > 0 && count < EP_MOST_FORESEEN; count++) {
             datagrams[count] = ep_next_received(taken);
             datagrams[count].has_more = taken->left > 0 && delivered + count + 1 < MOST_DELIVERED;
         }

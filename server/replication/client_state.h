@@ -56,6 +56,7 @@ typedef struct ep_known_parts {
 typedef struct ep_client_state {
     ep_replicator *replicator;
     ep_ack_queue acks;
+    ep_id steered;  ///< By the last input.
     uint16_t input; ///< The last that was applied.
     bool has_input;
     bool wants_reset; ///< Once its recipient is back.

@@ -64,6 +64,7 @@ void ep_receive_report(ep_context *context, ep_session *session, ep_reader paylo
         uint16_t number = (uint16_t)(report.last_input - (report.input_count - 1 - i));
         if (!client_state->has_input || ep_is_newer(number, client_state->input)) {
             client_state->input = number;
+            client_state->steered = report.inputs[i].entity;
             client_state->has_input = true;
             if (i + 1 == report.input_count || !can_skip(context, &report.inputs[i], &report.inputs[i + 1])) {
                 apply_input(context, session, &report.inputs[i]);

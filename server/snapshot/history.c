@@ -36,10 +36,8 @@ bool ep_history_needs_room(const ep_entity_history *history)
 
 size_t ep_history_lengthen(ep_entity_history *history)
 {
-    enum {
-        SHORTEST_RING = 4
-    };
-    uint16_t capacity = history->capacity > 0 ? 2 * history->capacity : SHORTEST_RING;
+
+    uint16_t capacity = history->capacity > 0 ? 2 * history->capacity : EP_SHORTEST_RING;
     ep_past_state *ring = ep_allocate(capacity * sizeof *ring);
     for (uint32_t age = 0; age < history->count; age++) {
         ring[(history->newest - age) & (capacity - 1U)] = *past_state(history, age);

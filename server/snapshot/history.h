@@ -10,6 +10,7 @@
 #include "sim/base/memory.h"
 #include "sim/query/net_state.h"
 
+#define EP_SHORTEST_RING 8
 /// The states that a ring can hold: two waits of over 6 s each, at 20 snapshots a second.
 #define EP_LONGEST_RING 256
 

@@ -210,11 +210,23 @@ static size_t places_to_check(const ep_history_table *histories, const ep_world 
                         ep_clamp(ROUNDS * seconds / EP_TRUST_SECONDS, 0, MOST_AT_ONCE));
 }
 
+/// Each step fetches what the one before it has led to, for a history that is nearer its turn.
+static void prefetch_before(ep_entity_history *const *list, size_t index, const ep_world *world)
+{
+    if (index >= 6) {
+        ep_prefetch_all(list[index - 6], sizeof(ep_entity_history));
+        const ep_entity_history *sooner = list[index - 4];
+        ep_world_prefetch_entity(world, sooner->id);
+        if (sooner->capacity > 0) {
+            ep_prefetch_all(&sooner->ring[(sooner->newest + 1U) & (sooner->capacity - 1U)], 2 * (size_t)EP_CACHE_LINE);
+        }
+        ep_world_prefetch_details(world, list[index - 2]->id);
+    }
+}
+
 void ep_histories_update(ep_history_table *histories, ep_world *world)
 {
-    enum {
-        AHEAD = 6
-    };
+
     for (size_t left = places_to_check(histories, world); left > 0; left--) {
         ep_entity_history *history =
             histories->places[histories->next_to_check++ & (histories->place_count - 1)].history;
@@ -226,9 +238,7 @@ void ep_histories_update(ep_history_table *histories, ep_world *world)
     histories->checked_at = ep_world_tick(world);
     // From the end, since one that settles gives its place to the last.
     for (size_t left = histories->unsettled.count; left > 0; left--) {
-        if (left > AHEAD) {
-            ep_prefetch_all(histories->unsettled.items[left - 1 - AHEAD], sizeof(ep_entity_history));
-        }
+        prefetch_before(histories->unsettled.items, left - 1, world);
         ep_history_update(histories, histories->unsettled.items[left - 1], world);
     }
 }

@@ -39,7 +39,7 @@ static void check_rings(ep_snapshot_encoder *encoder, ep_roster roster, bool is_
     // laps may grow by an eighth.
     uint32_t eighths = is_near ? 24 : 18;
     uint32_t most = (encoder->publication->batch - baselines->acked_at) * eighths / 8 + 1;
-    EP_EACH_PLACE (place, baselines->has_baseline) {
+    EP_EACH_PLACE (place, most > EP_SHORTEST_RING ? baselines->has_baseline : 0) {
         ep_entity_history *history = roster.members[place];
         if (history->capacity >= most || history->capacity == EP_LONGEST_RING || history->count < history->capacity ||
             history->count == 0) {

@@ -37,7 +37,8 @@ void *ep_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
     return moved;
 }
 
-void *ep_arena_allocate(ep_arena *arena, size_t size)
+/// It may have what was there before the arena was reused.
+static void *take_room(ep_arena *arena, size_t size)
 {
     size = (size + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
     ep_arena_block *block = arena->newest;
@@ -52,9 +53,14 @@ void *ep_arena_allocate(ep_arena *arena, size_t size)
     return block->bytes + block->used - size;
 }
 
+void *ep_arena_allocate(ep_arena *arena, size_t size)
+{
+    return memset(take_room(arena, size), 0, size);
+}
+
 void *ep_arena_copy(ep_arena *arena, const void *source, size_t size)
 {
-    return size > 0 ? memcpy(ep_arena_allocate(arena, size), source, size) : NULL;
+    return size > 0 ? memcpy(take_room(arena, size), source, size) : NULL;
 }
 
 char *ep_arena_text(ep_arena *arena, const char *text)
@@ -79,9 +85,7 @@ void ep_arena_reuse(ep_arena *arena)
     }
     if (size > 0 && size != arena->newest->size) {
         ep_arena_free(arena);
-        ep_arena_allocate(arena, size < MOST_REUSED_BYTES / 2 ? 2 * size : MOST_REUSED_BYTES);
-    } else if (size > 0) {
-        memset(arena->newest->bytes, 0, arena->newest->used);
+        take_room(arena, size < MOST_REUSED_BYTES / 2 ? 2 * size : MOST_REUSED_BYTES);
     }
     if (size > 0) {
         arena->newest->used = 0;

@@ -80,6 +80,25 @@ bool ep_world_net_state(ep_world *world, ep_id id, ep_net_state *net_state)
     return true;
 }
 
+void ep_world_prefetch_entity(const ep_world *world, ep_id id)
+{
+    const ep_entity *entity = ep_entities_get(&world->state.entities, id);
+    if (entity != NULL) {
+        ep_prefetch_entity(entity);
+    }
+}
+
+void ep_world_prefetch_details(const ep_world *world, ep_id id)
+{
+    const ep_entity *entity = ep_entities_get(&world->state.entities, id);
+    if (entity != NULL) {
+        ep_prefetch(&entity->cold->owner);
+        ep_prefetch(&entity->cold->open_doors);
+        ep_prefetch(&entity->cold->parts);
+        ep_prefetch(&entity->cold->relabellings);
+    }
+}
+
 void ep_world_census(const ep_world *world, size_t counts[EP_MOTION_COUNT])
 {
     for (int motion = 0; motion < EP_MOTION_COUNT; motion++) {

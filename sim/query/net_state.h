@@ -34,5 +34,9 @@ uint64_t ep_part_stamp(const ep_part_state *part);
 /// False if there is no such entity.
 bool ep_world_net_state(ep_world *world, ep_id id, ep_net_state *net_state);
 
+/// These start to bring an entity into the processor's cache. The second needs what the first brings, so call it later.
+void ep_world_prefetch_entity(const ep_world *world, ep_id id);
+void ep_world_prefetch_details(const ep_world *world, ep_id id);
+
 /// Counts the entities with each motion. It takes time in proportion to their number.
 void ep_world_census(const ep_world *world, size_t counts[EP_MOTION_COUNT]);

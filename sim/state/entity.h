@@ -172,12 +172,7 @@ void ep_sort_by_id(ep_entities *entities);
 /// Starts to bring all of an entity but its cold part into the processor's cache.
 EP_INLINE void ep_prefetch_entity(const ep_entity *entity)
 {
-    enum {
-        CACHE_LINE = 64
-    };
-    for (size_t offset = 0; offset < sizeof *entity; offset += CACHE_LINE) {
-        ep_prefetch((const char *)entity + offset);
-    }
+    ep_prefetch_all(entity, sizeof *entity);
 }
 
 /// For a pass through many: starts to bring those that come after `item` into the processor's cache.

@@ -157,9 +157,12 @@ void bench_admit(bench_clients *all, ep_id entity, int limit)
 
 static void report(bench_clients *all, ep_session *session)
 {
+    // It is mostly room for inputs, and to clear that would be the client's time.
+    static ep_client_report arrivals = {.received = UINT32_MAX};
     uint8_t bytes[64];
     ep_bytes out = {bytes, .capacity = sizeof bytes};
-    ep_report_write(&out, &(ep_client_report){(uint16_t)session->client_state->recipient.link.sent, UINT32_MAX});
+    arrivals.newest = (uint16_t)session->client_state->recipient.link.sent;
+    ep_report_write(&out, &arrivals);
     ep_receive_report(&all->core->context, session, (ep_reader){bytes + 1, out.count - 1});
 }
 
