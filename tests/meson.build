@@ -70,6 +70,7 @@ test_sources = files(
   'server/core/sight_test.c',
   'server/core/event_interest_test.c',
   'server/core/replica_parts_test.c',
+  'server/core/replication_faults_test.c',
   'server/core/replication_test.c',
   'server/core/rpc_test.c',
   'server/core/saving_test.c',

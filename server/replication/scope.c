@@ -135,11 +135,27 @@ static void examine(ep_scope_keeper *keeper, ep_ghost ghost)
     }
 }
 
+/// What is in another's cabin is sent only in a pass that is examined, and by its next turn those may be over.
+static void hasten_if_aboard(ep_recipient *recipient, ep_ghost ghost)
+{
+    const ep_subscription *subscription = ep_subscription_of(recipient, ghost);
+    const ep_baselines *baselines = &subscription->baselines;
+    bool may_go = (ep_far_members(subscription) & ~subscription->withheld & ghost.member) != 0;
+    bool is_unsent = (baselines->owed & ghost.member) != 0 || ghost.history->changed_at > baselines->sent_at;
+    if (ghost.history->host != 0 && may_go && is_unsent) {
+        recipient->subscriptions.dues[ghost.index] = (uint16_t)recipient->lap.beat;
+    }
+}
+
 void ep_examine(ep_scope_keeper *keeper, ep_id id)
 {
     ep_ghost ghost = find(keeper, id);
-    if (ghost.history != NULL && !ep_is_leaving(keeper->recipient, ghost)) {
-        examine(keeper, ghost);
+    if (ghost.history == NULL || ep_is_leaving(keeper->recipient, ghost)) {
+        return;
+    }
+    examine(keeper, ghost);
+    if (!ghost.history->is_gone) {
+        hasten_if_aboard(keeper->recipient, ghost);
     }
 }
 

@@ -34,7 +34,8 @@ void ep_join_nearest(ep_recipient *recipient, ep_ghost ghost, bool is_large, uin
     EP_EACH_NEAR_SET (set, recipient) {
         EP_EACH_PLACE (place, (ep_members)~set->held) {
             if (set->held == 0) {
-                set->baselines = ep_no_baselines(batch);
+                // Its history may not have been read yet in this batch, and what that finds is still to be sent.
+                set->baselines = ep_no_baselines(batch - 1);
             }
             set->held |= ep_member_at(place);
             set->large |= is_large ? ep_member_at(place) : 0;
@@ -76,8 +77,12 @@ bool ep_has_arrived(ep_recipient *recipient, ep_ghost ghost)
     near_place near = find_among_nearest(recipient, ghost);
     ep_baselines *baselines =
         near.set != NULL ? &near.set->baselines : &ep_subscription_of(recipient, ghost)->baselines;
-    ep_settle_flight(baselines, &recipient->link);
-    return (baselines->has_arrived & (near.set != NULL ? near.member : ghost.member)) != 0;
+    ep_members member = near.set != NULL ? near.member : ghost.member;
+    // Later flights are left to the encoder, which learns from them how long the rings have to be.
+    if ((baselines->has_arrived & member) == 0) {
+        ep_settle_flight(baselines, &recipient->link);
+    }
+    return (baselines->has_arrived & member) != 0;
 }
 
 void ep_change_watched(ep_recipient *recipient, const ep_history_table *histories, ep_id watched)
