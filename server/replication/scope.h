@@ -18,8 +18,9 @@ typedef struct ep_scope_keeper {
 
 /// Brings an entity's history up to date, and does for it all that an encoder cannot: it checks that the client may
 /// still see it, and sends the notices that its next record needs. The client may no longer hold it.
+/// If it is in a cabin and has a record waiting, its turn comes in this pass.
 void ep_examine(ep_scope_keeper *keeper, ep_id id);
-/// The same for all that a subscription's turn is for. The index may be free.
+/// Examines all that a subscription's turn is for. The index may be free.
 void ep_examine_subscription(ep_scope_keeper *keeper, uint16_t index);
 /// Tells of newcomers while the notices' debt is under `most_debt`, and takes them off the list.
 void ep_enter_newcomers(ep_scope_keeper *keeper, ep_newcomers *newcomers, double most_debt);
