@@ -35,7 +35,7 @@ const SCENES = {
     await yuri.page.close();
     ask(trip, 'player.spawn', { account: 'yuri', spawn: { surface: onPad(56, 22, 128) } });
     const back = await arrive(trip, 'player', 'yuri', { name: 'Yuri', viewport: REHEARSAL });
-    await back.sees('#chain', 'the ground');
+    await back.sees('#guide', 'ramp');
     await back.looks();
     await drag(back, 0, 9);
     return back;

@@ -1,4 +1,5 @@
 // The viewer on a phone, and with no mouse.
+/* global document */
 import assert from 'node:assert/strict';
 
 import { until } from '../../../proto/js/test/server.js';
@@ -33,6 +34,15 @@ async function touch({ page }, from, to) {
   await send('touchStart', 0);
   for (const share of [0.25, 0.5, 0.75, 1]) await send('touchMove', share);
   await send('touchEnd');
+}
+
+/** Runs in the page. Of a ship that is under no panel. */
+function uncoveredLabel() {
+  for (const label of document.querySelectorAll('.label.entity')) {
+    const { left, top, width, height } = label.getBoundingClientRect();
+    const [name, x, y] = [label.firstChild.textContent, left + width / 2, top + height / 2];
+    if (/^(station|ring|carrier)$/.test(name) && label.contains(document.elementFromPoint(x, y))) return { name, x, y };
+  }
 }
 
 async function tabTo({ page }, text) {
@@ -105,9 +115,9 @@ travel('the viewer works by keyboard and by touch', {
     await moves(ann, 'a drag turns it', by([[60, 250]], [[260, 250]]), hasTurned);
     assert.equal(await ann.page.evaluate('visualViewport.scale'), 1);
 
-    const label = ann.page.locator('.label.entity', { hasText: /^(station|ring|carrier|courier)/ }).first();
-    const [name, box] = [await label.locator('b').textContent(), await label.boundingBox()];
-    await ann.page.touchscreen.tap(box.x + box.width / 2, box.y + box.height / 2);
+    await ann.photograph('phone-map');
+    const { name, x, y } = await until('a ship is in the clear', () => ann.page.evaluate(uncoveredLabel));
+    await ann.page.touchscreen.tap(x, y);
     await ann.sees('#craft-name', name);
     assert.deepEqual(await layoutFaults(ann.page, 0.55), []);
     await ann.photograph('phone');

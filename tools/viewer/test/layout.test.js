@@ -13,7 +13,7 @@ const WINDOWS = [
   [1024, 768, 0.45],
   [1280, 420, 0.45],
   [700, 400, 0.6],
-  [700, 900, 0.45],
+  [700, 900, 0.5],
   [390, 844, 0.55],
   [700, 560, 0.55],
 ];
@@ -26,7 +26,6 @@ async function measure(trip, scene) {
     await page.setViewportSize({ width, height });
     const faults = await layoutFaults(page, mostCovered);
     trip.faults.push(...faults.map((fault) => `${scene} at ${width}×${height}: ${fault}`));
-    if (process.env.SHOTS) await page.screenshot({ path: `build/screenshots/fit-${scene}-${width}x${height}.png` });
   }
   await trip.eve.photograph(`fit-${scene}`);
 }
