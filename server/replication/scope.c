@@ -257,6 +257,7 @@ void ep_drop_unsensed(ep_scope_keeper *keeper)
         return;
     }
     keeper->client_state->sensing_due = keeper->context->now + SENSING_INTERVAL;
+    ep_count_work(keeper->context, COST_OF_EXAMINING * keeper->recipient->held);
     EP_EACH (subscription, &keeper->recipient->subscriptions) {
         const ep_group *group = subscription->group;
         EP_EACH_PLACE (place, subscription->held) {

@@ -58,7 +58,7 @@ void ep_leave_nearest(ep_recipient *recipient, ep_near_set *set, ep_members memb
         subscription->near &= (ep_members)~ghost.member;
         ep_wake_subscription(&recipient->lap, &recipient->subscriptions, ghost.index);
         ep_hand_over(&set->baselines, ep_member_at(place), &subscription->baselines, ghost.member,
-                     ghost.history->changed_at);
+                     set->members[place]->changed_at);
     }
     set->held &= (ep_members)~members;
     set->large &= set->held;

@@ -5,7 +5,7 @@
 
 /// Entities whose ids differ by a multiple of this share a slot, which keeps the table in the processor's cache.
 #define EP_REVISION_SLOTS 32768
-#define EP_MOST_REVISED (8 * EP_REVISION_SLOTS)
+#define EP_MOST_REVISED ((size_t)8 * EP_REVISION_SLOTS)
 
 typedef struct ep_revisions {
     struct ep_revision_slot {
