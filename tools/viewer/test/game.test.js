@@ -30,6 +30,7 @@ async function boardAndSit(eve) {
 async function fastForwardUntil(eve, wanted) {
   await eve.sees('#prompt', 'Fast-forward');
   await eve.page.keyboard.press('j');
+  await eve.sees('#pace', /\d×/);
   await until(`the guide says ${wanted}`, async () => (await eve.read('#guide')).includes(wanted), 200000);
 }
 
@@ -45,7 +46,7 @@ const STEPS = {
     await eve.page.keyboard.press('n');
     await eve.sees('#guide', 'Hold W to walk up its ramp');
     assert.equal(await eve.read('#coach'), '');
-    await eve.photograph('game-2-ship');
+    await eve.photograph('game-ship');
   },
 
   async 'she boards, takes the lift and sits, and each scores'({ eve }) {
@@ -66,7 +67,7 @@ const STEPS = {
     await isInRealTime(trip);
     await eve.sees('#keys', 'Undock');
     await eve.page.keyboard.press('v');
-    await eve.photograph('game-5-docked');
+    await eve.photograph('game-docked');
     await eve.page.keyboard.press('v');
   },
 
@@ -79,7 +80,7 @@ const STEPS = {
     await eve.sees('#target', /100%.*Locked on · In your sights/);
     await eve.holds('x', async () => {
       await eve.sees('#target b', /^\d\d%$/);
-      await eve.photograph('game-6-fight');
+      await eve.photograph('game-fight');
       await eve.sees('#guide', 'You shot the raider down');
     });
   },
@@ -89,7 +90,7 @@ const STEPS = {
     await eve.page.keyboard.press('p');
     await eve.sees('#kill-cam', 'Back to the game');
     await hasPlayed(eve, 0.35);
-    await eve.photograph('game-7-kill-cam');
+    await eve.photograph('game-kill-cam');
     await eve.sees('#score', '600 points');
     await eve.sees('#motion', 'seated');
   },
@@ -103,10 +104,10 @@ const STEPS = {
     await eve.page.keyboard.press('3');
     await fastForwardUntil(eve, 'Home, with 1000 points');
     await isInRealTime(trip);
-    await eve.photograph('game-8-home');
+    await eve.photograph('game-home');
   },
 
-  async 'she crashes, is told why, and can leave the kill-cam early'(trip) {
+  async 'she crashes, is told why, can leave the kill-cam early, and is still told after a reload'(trip) {
     const { eve } = trip;
     const ground = ask(trip, 'terrain.get', { body: 'Earth', latitude_deg: 24.503, longitude_deg: -44.5 });
     const [position, velocity] = [1500, -600].map((size) => ground.position.map((x) => (size * x) / 6371e3));
@@ -118,13 +119,14 @@ const STEPS = {
       velocity,
     });
     await eve.sees('#guide', /Your corvette crashed on Earth at \d+ m\/s\. You did not survive\./);
-    await eve.photograph('game-9-crash');
+    await eve.photograph('game-crash');
     await eve.sees('#prompt', 'Watch the kill-cam');
     await eve.page.keyboard.press('p');
     await hasPlayed(eve, 0.3);
-    await eve.photograph('game-crash-cam');
     await eve.page.keyboard.press('p');
     await eve.sees('#guide', 'Start again');
+    await eve.page.reload();
+    await eve.sees('#guide', /You did not survive.*Start again/s);
   },
 
   async 'her ship comes back, and she starts again and flies it'(trip) {
@@ -154,7 +156,7 @@ const STEPS = {
   },
 
   async 'a player who is adrift, with no ship, starts again by the button'(trip) {
-    const bob = await arrive(trip, 'player', 'bob', { viewport: { width: 800, height: 500 } });
+    const bob = (trip.bob = await arrive(trip, 'player', 'bob', { viewport: { width: 800, height: 500 } }));
     await bob.sees('#game', 'Get a ship');
     ask(trip, 'entity.teleport', { entity: characterOf(trip, 'bob').id, frame: 'Earth', orbit: { altitude: 6e5 } });
     await bob.sees('#motion', 'coasting');
@@ -163,7 +165,17 @@ const STEPS = {
     await bob.sees('#chain', 'the ground');
     await bob.click('Get a ship');
     await bob.sees('#guide', 'Board it');
-    await bob.photograph('game-10-small');
+  },
+
+  async 'he can fast-forward too, since he is the only player'(trip) {
+    const { bob } = trip;
+    const [ship, entity] = [shipOf(trip, 'bob').id, characterOf(trip, 'bob').id];
+    ask(trip, 'entity.teleport', { entity, frame: `i:${ship}`, position: [0, 1.11, -8] });
+    ask(trip, 'character.sit', { entity, seat: 'pilot' });
+    ask(trip, 'entity.teleport', { entity: ship, frame: 'station/interior', position: [0, 300, 0] });
+    await bob.click('Fly to the station');
+    await fastForwardUntil(bob, 'Docked');
+    await isInRealTime(trip);
   },
 };
 

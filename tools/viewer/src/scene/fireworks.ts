@@ -163,7 +163,10 @@ export function drawShots(sprites: Sprites, moment: Moment, camera: Place): void
     if (!seen) continue;
     const gun = moment.reframe(shooter ?? originOf(camera.frame), shot.frame)?.velocity ?? ZERO;
     const velocity = rotate(seen.orientation, subtract(shot.pose.velocity, gun));
-    const long = Math.min(TRACER_SECONDS * length(velocity), shooter ? separation(moment, shooter, shot) : 10);
+    // It stops short of its shooter, or a pilot would see it run through the cabin.
+    const flown = shooter ? separation(moment, shooter, shot) - length(shooter.class?.size ?? ZERO) / 2 : 10;
+    if (flown <= 0) continue;
+    const long = Math.min(TRACER_SECONDS * length(velocity), flown);
     const to = combine(seen.position, 1, unit(velocity), -long);
     const radius = Math.min(0.03 * length(shooter?.class?.size ?? [2, 2, 2]), 0.9);
     sprites.add({ from: seen.position, to, radius, endRadius: 0.5 * radius, shine: [14, 4.5, 0.9], leastPixels: 4 });
