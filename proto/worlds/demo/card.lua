@@ -50,7 +50,7 @@ local function next_step(player)
     return player.berth and "Start again, and you will be behind a new ship." or "Start again, from the pad.",
       "game.start_again"
   elseif not player.berth then
-    return goal.hint, "game.get_ship"
+    return player.is_roaming and "A corvette of your own is ready whenever you are." or goal.hint, "game.get_ship"
   elseif player.raider then
     return "From the pilot's seat, press [B] to turn toward the raider, and hold [X] to fire."
   elseif player.leg then
