@@ -173,11 +173,11 @@ export class Client extends Emitter<ClientEvents> {
     this.finish(new EpicycleError('disconnected', 'the client was closed'));
   }
 
-  /** Under warp a round trip is too long to see ahead. */
+  /** Under warp a round trip is too long to see ahead. In a pause there is nothing ahead, and a stale guess would stay. */
   private forecast(now: number): Forecast | undefined {
     const { predictor, clock } = this;
     const watched = [...this.watches.values()].find(({ params }) => params.predict)?.params.entity;
-    if (!predictor || watched === undefined || clock.warp > 1) return undefined;
+    if (!predictor || watched === undefined || clock.warp > 1 || clock.warp === 0) return undefined;
     const own =
       this.replica.entities.get(watched) ??
       [...this.replica.entities.values()].find(({ facts }) => facts.name === watched);

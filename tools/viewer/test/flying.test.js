@@ -41,8 +41,7 @@ travel('a pilot flies by the instruments', {
     for (const radius of [EARTH_RADIUS + 15e3, EARTH_RADIUS + 500e3]) {
       const [ground, sink] = [(2 * Math.PI * radius) / SIDEREAL_DAY, Math.round(radius / 1e5)];
       place(trip, { position: [radius, 0, 0], velocity: [-sink, 300, -ground - 400] });
-      // Her own ship is predicted a tick or two ahead, in which it has begun to fall.
-      await trip.eve.sees('#gauges', new RegExp(`Vertical−${sink}\\.[0-4] m/sGround500 m/s`));
+      await trip.eve.sees('#gauges', `Vertical−${sink}.0 m/sGround500 m/s`);
     }
     await trip.eve.sees('#warning', 'This path meets the ground');
     ask(trip, 'warp.set', { rate: 1 });

@@ -25,15 +25,15 @@ class Pupil {
     Object.assign(this, { operator, entity, seed });
   }
 
-  async board(name, latitude_deg) {
+  async board(ship, name, latitude_deg) {
     const { operator, entity } = this;
     const definition = findBody((await operator.call('world.definition')).systems[0].bodies, name);
     const { angular_velocity: spin } = await operator.call('frame.get', { frame: `${name}/fixed` });
     const { gm, radius, relief } = definition;
     [this.place, this.body] = [name, { gm, radius, relief, spin, air: airCeiling(definition) }];
-    this.class = await operator.call('class.get', { class: 'shuttle' });
+    this.class = await operator.call('class.get', { class: ship });
     const surface = { body: name, latitude_deg, longitude_deg: this.between(0, 360), yaw_deg: this.between(0, 360) };
-    await operator.call('entity.spawn', { name: entity, class: 'shuttle', surface });
+    await operator.call('entity.spawn', { name: entity, class: ship, surface });
   }
 
   between(low, high) {
@@ -93,16 +93,23 @@ class Pupil {
   }
 }
 
-for (const place of ['Earth', 'Moon', 'Mars']) {
-  test(`a pupil who only does as the coach says gets from ${place} to orbit, and lands gently`, async (context) => {
-    const server = await new Server().start('serve', 'sol');
+const FLIGHTS = [
+  ['shuttle', 'Earth'],
+  ['shuttle', 'Moon'],
+  ['shuttle', 'Mars'],
+  ['corvette', 'Earth'],
+];
+
+for (const [ship, place] of FLIGHTS) {
+  test(`a pupil who only does as the coach says flies a ${ship} from ${place} to orbit, and lands gently`, async (context) => {
+    const server = await new Server().start('serve', 'demo');
     context.after(() => server.remove());
     const operator = await Operator.connect(server);
     await operator.call('event.subscribe');
     const now = async () => (await operator.call('world.get')).time;
     for (let index = 0; index < PUPILS; index++) {
       const pupil = new Pupil(operator, `ship ${index}`, 1234567 * (index + 1));
-      await pupil.board(place, pupil.between(-70, 70));
+      await pupil.board(ship, place, pupil.between(-70, 70));
       const start = await now();
       try {
         await pupil.follow(ascent, ({ title, next }) => title === 'You are in orbit' && !next.startsWith('Press'));

@@ -152,6 +152,11 @@ function isLofted(cockpit: Cockpit): boolean {
 
 export function ascent(cockpit: Cockpit): Lesson {
   const { readings, altitude } = cockpit;
+  if (isInOrbit(readings) && !Number.isFinite(peak(readings))) {
+    const meaning = 'You are too fast for this body to hold, and will leave it.';
+    const next = 'To stay, press [M] for the map, and plan to Circularize.';
+    return { title: 'You are escaping', ...(isLocked(cockpit) ? cutThrust(meaning) : { meaning, next }) };
+  }
   if (isInOrbit(readings)) {
     const title = 'You are in orbit';
     if (isLocked(cockpit))

@@ -65,7 +65,8 @@ export class Coach {
     const autopilot = this.telemetry.record?.autopilot;
     const isAloft = helm.motion === 'flying' || helm.motion === 'coasting';
     if (isAloft) this.flown = helm.facts.id;
-    if (autopilot || !isAloft) this.goal = undefined;
+    const isAtBody = centreOf(moment, helm.frame)?.kind === 'body';
+    if (autopilot || !isAloft || !isAtBody) this.goal = undefined;
     if (autopilot) {
       const meaning = `Its order is to ${autopilot.mode}, and its stage is ${words(autopilot.stage)}.`;
       return { title: 'The autopilot is flying', meaning, next: 'Hands off: any flying key takes the ship back.' };
@@ -76,7 +77,7 @@ export class Coach {
         meaning: `The ${name} moves with its host.`,
         next: `[K] undocks. ${AUTOPILOT}`,
       };
-    if (centreOf(moment, helm.frame)?.kind !== 'body')
+    if (!isAtBody)
       return { title: 'You are in deep space', meaning: 'No planet or moon holds you here.', next: AUTOPILOT };
     const cockpit = this.cockpit(moment, helm);
     if (!cockpit) return undefined;

@@ -80,10 +80,11 @@ export class Directory {
     );
     const listed = new Set(inView.map(({ id }) => id));
     const told = this.search.found.filter(({ id }) => !listed.has(id));
-    const isExact = ({ id, name }: Row) => Number(id === text || name.toLowerCase() === text);
-    return [...inView, ...told.map((record) => entityRow(moment, record, record.frame))].sort(
-      (a, b) => isExact(b) - isExact(a) || a.rank - b.rank || Number(a.id) - Number(b.id) || 0,
-    );
+    const rows = [...inView, ...told.map((record) => entityRow(moment, record, record.frame))];
+    const exact = new Set(rows.filter(({ id, name }) => id === text || name.toLowerCase() === text));
+    // Bodies have no number, and keep their order.
+    const byAge = (a: Row, b: Row) => Number(a.id) - Number(b.id) || 0;
+    return [...exact, ...rows.filter((row) => !exact.has(row)).sort((a, b) => a.rank - b.rank || byAge(a, b))];
   }
 
   private remark(count: number): string {
