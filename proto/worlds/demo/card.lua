@@ -67,7 +67,11 @@ local function actions_of(player, suggested)
     action.suggested = action.name == suggested
     actions[#actions + 1] = action
   end
-  if not player.berth then offer {name = "game.get_ship", label = "Get a ship", key = "N"} end
+  if not player.berth then
+    -- A slip of the finger must not end a flight in the shuttle.
+    local is_busy = player.is_roaming and suggested == "game.get_ship"
+    offer {name = "game.get_ship", label = "Get a ship", key = "N", confirm = is_busy}
+  end
   if player.ship and player.done.seat then
     for _, order in ipairs(ORDERS) do offer {name = order.name, label = order.label, key = order.key} end
   end
