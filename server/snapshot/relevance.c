@@ -227,7 +227,8 @@ static void take_view(ep_recipient *recipient, const ep_findings *findings, ep_m
         ep_take_back(&all->items[index], matches[index].kept);
     }
     forget_returned_leavers(recipient, findings->histories);
-    for (uint16_t index = 0; index < all->count; index++) {
+    for (size_t i = 0; i < all->count; i++) {
+        uint16_t index = (uint16_t)i;
         const ep_subscription *subscription = &all->items[index];
         EP_EACH_PLACE (place, subscription->held & (ep_members) ~(matches[index].kept | subscription->leaving)) {
             ep_ghost ghost = {
