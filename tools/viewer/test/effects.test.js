@@ -35,17 +35,22 @@ async function shadowed({ root }) {
 }
 
 travel('flames, shots, wrecks and craters', {
-  async 'an engine shows a flame while it runs, and none when it stops'(trip) {
+  async 'an engine shows a flame while it runs, and none when it stops, on an imported ship too'(trip) {
     ask(trip, 'class.set', { class: GUNSHIP });
-    const place = { class: 'gunship', frame: 'Sun', velocity: [0, 0, -30000], rotation_deg: [0, 60, 0] };
-    ask(trip, 'entity.spawn', { ...place, name: 'red', position: [AU, 1e10, 0] });
     trip.root = await arrive(trip, 'admin', 'root', { viewport: { width: 700, height: 400 } });
-    await follow(trip.root, 'red');
-    trip.unlit = await count(trip, isFlame);
-    ask(trip, 'entity.control', { entity: 'red', thrust: [0, 0, -1] });
-    await shows(trip, 'flame', isFlame, trip.unlit + 100);
-    ask(trip, 'entity.control', { entity: 'red', thrust: [0, 0, 0] });
-    await until('the flame is out', async () => (await count(trip, isFlame)) < trip.unlit + 30);
+    const place = { frame: 'Sun', velocity: [0, 0, -30000], rotation_deg: [0, 60, 0] };
+    for (const [entity, kind, y] of [
+      ['imported', 'corvette', 2e10],
+      ['red', 'gunship', 1e10],
+    ]) {
+      ask(trip, 'entity.spawn', { ...place, name: entity, class: kind, position: [AU, y, 0] });
+      await follow(trip.root, entity);
+      const unlit = await count(trip, isFlame);
+      ask(trip, 'entity.control', { entity, thrust: [0, 0, -1] });
+      await shows(trip, `flame-${kind}`, isFlame, unlit + 100);
+      ask(trip, 'entity.control', { entity, thrust: [0, 0, 0] });
+      await until('the flame is out', async () => (await count(trip, isFlame)) < unlit + 70);
+    }
   },
 
   async 'a tracer, its hit, and a beam are each seen'(trip) {

@@ -31,7 +31,7 @@ export function longitudeOfNoon(trip, body) {
 
 /** Rides along with an entity, with the panels put away. */
 export async function follow(visitor, name) {
-  await visitor.sees('#time', /./);
+  await visitor.page.waitForSelector('body[data-view]', { state: 'attached' });
   await visitor.page.keyboard.press('/');
   await visitor.find(name);
   await visitor.sees('#craft-name', name);
