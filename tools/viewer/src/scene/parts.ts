@@ -167,7 +167,7 @@ export function partsMaterial(isAboard: boolean, map?: Texture): ShaderMaterial 
         #ifdef IS_TEXTURED
         surface *= texture2D(map, texel).rgb;
         #endif
-        return develop(surface * mix(plating() * light, vec3(4.0), lighting.x) + (1.0 - lighting.y) * gloss(normal, view, sun));
+        return develop(surface * mix(plating() * light, vec3(4.0), lighting.x) + (1.0 - max(lighting.x, lighting.y)) * gloss(normal, view, sun));
       }`,
   });
 }
