@@ -41,7 +41,7 @@ export function listenToMouse(surface: HTMLElement, marks: HTMLElement, listener
   for (const end of ['pointerup', 'pointercancel'] as const)
     addEventListener(end, ({ pointerId }) => pressed.delete(pointerId));
   surface.addEventListener('click', (event) => {
-    if (travel >= SLOP || !listener.wantsCapture() || (event as PointerEvent).pointerType === 'touch') return;
+    if (travel >= SLOP || !listener.wantsCapture() || event.pointerType === 'touch') return;
     // A browser may refuse, and dragging still works then.
     Promise.resolve(surface.requestPointerLock()).catch(() => undefined);
   });
