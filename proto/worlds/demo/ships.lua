@@ -49,6 +49,7 @@ local function scrap(player)
     for _, guest in ipairs(call("entity.list", {frame = "i:" .. ship.id, class = "character"}).entities) do
       if guest.owner then try_call("player.spawn", {account = guest.owner, spawn = {}}) end
     end
+    if ship.host_port then try_call("door.set", {entity = ship.frame:sub(3), door = ship.host_port, open = false}) end
     call("entity.remove", {entity = ship.id})
   end
   records.give(player, "ship", nil)

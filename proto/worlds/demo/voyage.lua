@@ -13,6 +13,8 @@ local LOWEST_SAFE_PERIAPSIS = 6371000 + 150000
 local STAND_OFF = {0, 60, -90}
 local PAD_RANGE = 150
 local STATION_PORTS = 2
+-- In a corvette's axes: whoever is past these stands in its airlock or on its ramp, where the door cannot close.
+local AIRLOCK_X, RAMP_Z = 4.3, 9.5
 
 local function is_in_orbit(ship)
   return ship.motion ~= "landed" and ship.apsides ~= nil and ship.apsides.periapsis > LOWEST_SAFE_PERIAPSIS
@@ -21,6 +23,16 @@ end
 local function is_in_frame(id, frame)
   local entity = id and try_call("entity.get", {entity = id})
   return entity and entity.frame == frame
+end
+
+local function doorway_of(avatar)
+  local position = call("entity.get", {entity = avatar}).position
+  return position[1] > AIRLOCK_X and "airlock" or position[3] > RAMP_Z and "ramp" or nil
+end
+
+-- A door that has something in its way stays open.
+local function close_doors(ship)
+  for _, door in ipairs {"ramp", "airlock"} do try_call("door.set", {entity = ship, door = door, open = false}) end
 end
 
 -- Nobody can hold the station's ports against the rest: when all are taken, the ship that came first is cast off.
@@ -34,7 +46,7 @@ local function clear_a_port()
     end
   end
   if docked < STATION_PORTS then return end
-  try_call("door.set", {entity = first.id, door = "airlock", open = false})
+  close_doors(first.id)
   try_call("autopilot.set", {entity = first.id, mode = "orbit", altitude = PARKING_ALTITUDE})
   local owner = records.holder(first.id, "ship")
   if owner then
@@ -60,9 +72,7 @@ local function fly(player, leg)
   local is_set, why = try_call("autopilot.set", order)
   player.leg, player.news = is_set and leg or nil, nil
   if not is_set then return ("The autopilot cannot do that: %s."):format(why) end
-  for _, door in ipairs {"ramp", "airlock"} do
-    try_call("door.set", {entity = player.ship, door = door, open = false})
-  end
+  close_doors(player.ship)
 end
 
 -- Registers an action for a player who is aboard their ship. `choose` gives the leg to fly, if any.
@@ -71,6 +81,8 @@ local function order(name, choose)
     local player = records.enrol(caller)
     local ship = player.ship and try_call("entity.get", {entity = player.ship}) or refuse("You have no ship.")
     if not is_in_frame(player.avatar, "i:" .. ship.id) then refuse("Go aboard your ship first.") end
+    local doorway = doorway_of(player.avatar)
+    if doorway then refuse(("Step in from the %s first, so that it can close."):format(doorway)) end
     local leg = choose(player, ship)
     local why_not = leg and fly(player, leg)
     if why_not then refuse(why_not) end
@@ -139,7 +151,10 @@ end
 
 local function move(player, event)
   if not player.ship or event.to ~= "i:" .. player.ship then return not records.is_ground(event.to) and roam(player) end
-  player.is_stranded, player.is_roaming = nil, player.done.seat and player.is_roaming
+  -- Back aboard, the game leads again, unless the ship has to be flown by hand.
+  local ship = try_call("entity.get", {entity = player.ship})
+  local is_falling = ship and ship.motion ~= "docked" and ship.motion ~= "landed" and not is_in_orbit(ship)
+  player.is_stranded, player.is_roaming = nil, is_falling and not player.leg and player.is_roaming or nil
   card.achieve(player, "board")
   return true
 end
@@ -148,7 +163,11 @@ follow("avatar", "frame_changed", move)
 follow("avatar", "teleported", move)
 
 for _, departure in ipairs {"lifted_off", "undocked"} do
-  follow("ship", departure, function(player) return not player.leg and roam(player) end)
+  follow("ship", departure, function(player, event)
+    close_doors(player.ship)
+    if departure == "undocked" then try_call("door.set", {entity = event.other, door = event.part, open = false}) end
+    return not player.leg and roam(player)
+  end)
 end
 
 follow("ship", "part_arrived", function(player, event)
@@ -178,9 +197,12 @@ follow("ship", "docked", function(player, event)
     entity = ship.id, propellant = call("class.get", {class = ship.class}).propellant,
     merge = {health = ship.data.max_health},
   })
+  -- Each of the station's doors has the name of its port.
+  try_call("door.set", {entity = event.other, door = event.part, open = true})
+  try_call("door.set", {entity = ship.id, door = "airlock", open = true})
   card.achieve(player, "dock")
   player.is_roaming = nil
-  player.news = {text = "Docked. The station has refuelled and repaired your ship."}
+  player.news = {text = "Docked, refuelled and repaired. The airlock to the station is open."}
   return true
 end)
 
@@ -195,6 +217,8 @@ end)
 follow("ship", "arrived", function(player, event)
   local leg = player.leg
   player.leg = nil
+  -- The autopilot turned the assist off, and bare thrusters are no way to leave the ground.
+  if event.mode == "land" then try_call("entity.control", {entity = player.ship, assist = true}) end
   -- The pilot may have given the autopilot another order since.
   if leg == "climb" and event.mode == "orbit" then
     local why_not = fly(player, "dock")

@@ -396,6 +396,59 @@ Test(demo, a_third_ship_docks_in_place_of_the_one_that_came_first)
     EXPECT_EQUAL(count_events(place, "collision"), 0);
 }
 
+static int count_open_doors(test_world *place, const char *hull)
+{
+    return cJSON_GetArraySize(cJSON_GetObjectItem(call(place, "entity.get", "'entity': '%s'", hull), "open_doors"));
+}
+
+static void walk_sideways(test_world *place, const char *avatar, int side, double seconds)
+{
+    call(place, "character.control", "'entity': '%s', 'move': [%d, 0, 0]", avatar, side);
+    run_for(place, seconds);
+    call(place, "character.control", "'entity': '%s', 'move': [0, 0, 0]", avatar);
+}
+
+Test(demo, the_way_into_the_station_is_open_while_docked_and_nobody_leaves_from_the_airlock)
+{
+    test_world *place = open_bundled("demo");
+    const char *ship = seat(place, "eve");
+    const char *avatar = avatar_of(place, "eve");
+    call(place, "entity.teleport", "'entity': '%s', 'frame': 'station/interior', 'position': [0, 300, 0]", ship);
+    act(place, "eve", "fly_to_station");
+    await_event(place, "docked", 3600);
+    run_for(place, 5);
+    call(place, "character.stand", "'entity': '%s'", avatar);
+    call(place, "entity.teleport", "'entity': '%s', 'frame': 'i:%s', 'position': [5, 1.11, 2]", avatar, ship);
+    EXPECT_CONTAINS(act(place, "eve", "hunt")->valuestring, "Step in from the airlock");
+
+    walk_sideways(place, avatar, 1, 2);
+    EXPECT_TEXT(text_at(call(place, "entity.get", "'entity': '%s'", avatar), "frame"), "i:1");
+    EXPECT(cJSON_IsFalse(json_at(act(place, "eve", "card"), "guides")));
+    call(place, "entity.teleport", "'entity': '%s', 'frame': 'i:%s', 'position': [0, 1.11, 2]", avatar, ship);
+    EXPECT(cJSON_IsTrue(json_at(act(place, "eve", "card"), "guides")));
+
+    act(place, "eve", "hunt");
+    run_for(place, 2);
+    EXPECT_EQUAL(count_events(place, "undocked"), 1);
+    EXPECT_EQUAL(count_open_doors(place, ship) + count_open_doors(place, "station"), 0);
+}
+
+Test(demo, after_the_autopilot_has_landed_a_take_off_by_hand_is_gentle_and_closes_the_ramp)
+{
+    test_world *place = open_bundled("demo");
+    const char *ship = seat(place, "eve");
+    call(place, "entity.teleport",
+         "'entity': '%s', 'surface': {'body': 'Earth', 'latitude_deg': 24.502, 'longitude_deg': -44.5}", ship);
+    act(place, "eve", "land_at_pad");
+    await_event(place, "arrived", 600);
+    run_for(place, 1);
+    EXPECT_EQUAL(count_open_doors(place, ship), 1);
+    call(place, "entity.control", "'entity': '%s', 'thrust': [0, 0.2, 0]", ship);
+    run_for(place, 10);
+    EXPECT_BETWEEN(ep_length(pose_in(place, ship, "Earth/fixed").velocity), 15, 25);
+    EXPECT_EQUAL(count_open_doors(place, ship), 0);
+}
+
 /// One of the things that can befall a player's ship, character or raider, by their own doing or an admin's.
 static void meddle(test_world *place, ep_random *random, const char *account)
 {
