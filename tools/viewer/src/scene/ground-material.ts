@@ -79,10 +79,28 @@ const FRAGMENT = /* glsl */ `
     return clamp((width - abs(off)) / pixel + 0.5, 0.0, min(1.0, 2.0 * width / pixel));
   }
 
+  // Metres east and south of the pad's centre.
+  vec2 onPad(vec3 up) {
+    return vec2(dot(local - padCentre, padEast), dot(local - padCentre, cross(padEast, up)));
+  }
+
+  // After dusk a pad is floodlit, and has a ring of lamps. They never get smaller than a pixel, so they show from afar.
+  vec3 padLights(vec3 colour, vec3 up, float pixel) {
+    const float LAMPS = 48.0, LAMP_RADIUS = 0.45;
+    if (padRadius == 0.0 || distance(local, padCentre) > 2.0 * padRadius) return vec3(0.0);
+    vec2 at = onPad(up);
+    float bearing = round(atan(at.y, at.x + 1e-6) * LAMPS / PI2) * PI2 / LAMPS;
+    float off = distance(at, 0.98 * padRadius * vec2(cos(bearing), sin(bearing)));
+    float size = max(LAMP_RADIUS, pixel);
+    float lamp = 3.0 * fading(0.5 * size, size, off) * sqrt(LAMP_RADIUS / size) + 0.1 * exp(-0.6 * off);
+    vec3 flood = colour * vec3(0.5, 0.46, 0.38) * fading(0.9 * padRadius, 1.5 * padRadius, length(at));
+    return (flood + lamp * vec3(1.0, 0.6, 0.15)) * fading(-0.05, 0.1, dot(upward, ownSun));
+  }
+
   vec4 paved(vec4 ground, vec3 up, float rough, float pixel) {
     vec3 off = local - padCentre;
     if (dot(off, off) > 4.0 * padRadius * padRadius) return ground;
-    vec2 at = vec2(dot(off, padEast), dot(off, cross(padEast, up)));
+    vec2 at = onPad(up);
     vec2 joint = abs(fract(at / 6.0) - 0.5) * 6.0;
     vec2 blur = fwidth(at) + 1e-4;
     float reach = length(at), edge = fwidth(reach) + 1e-4;
@@ -160,7 +178,7 @@ const FRAGMENT = /* glsl */ `
     }
     vec3 skylight = airDepth.g > 0.0 && isHost ? 0.42 * airTint * smoothstep(-0.15, 0.35, rise) : vec3(0.0);
     // Night is never quite black, so that one can still find the way.
-    vec3 night = mix(vec3(0.04, 0.05, 0.08), vec3(0.012, 0.02, 0.05), afar);
+    vec3 night = mix(vec3(0.04, 0.05, 0.08), vec3(0.012, 0.02, 0.05), afar) * (1.0 + (2.0 - 1.5 * afar) * fading(-0.05, 0.1, rise));
     vec3 glint = 0.18 * sunlight * step(1e-3, lit) * pow(max(dot(reflect(view, normal), ownSun), 0.0), 90.0);
     vec3 mirrored = 0.6 * skylight * (1.0 - afar) * pow(clamp(1.0 + dot(view, normal), 0.0, 1.0), 6.0);
     return ground.rgb * (SUNLIGHT * lit * sunlight + open * (skylight + night) + flareAt(seen, normal)) + ground.a * (glint + mirrored);
@@ -171,7 +189,8 @@ const FRAGMENT = /* glsl */ `
     vec3 up = normalize(origin + local);
     float radii = length(seen / radius), afar = smoothstep(0.003, 0.04, radii), pixel = length(fwidth(local));
     vec4 ground = surface == ${SURFACE.giant} ? vec4(bands(up), 0.0) : solid(up, afar, pixel);
-    return develop(reflected(ground, radii * radius, afar, pitted(up, radii * radius, 0.5 * pixel)) * clear + glow);
+    vec3 light = reflected(ground, radii * radius, afar, pitted(up, radii * radius, 0.5 * pixel));
+    return develop((light + padLights(ground.rgb, up, pixel)) * clear + glow);
   }`;
 
 export function groundMaterial(uniforms: ReturnType<typeof groundUniforms>): ShaderMaterial {

@@ -138,7 +138,9 @@ export function partsMaterial(isAboard: boolean, map?: Texture): ShaderMaterial 
       vec3 outdoors(vec3 normal, vec3 view, vec3 sun) {
         float skyward = 0.5 - 0.5 * dot(normal, normalize(hostCentre));
         float bounce = smoothstep(-0.1, 0.6, -dot(normalize(hostCentre), toSun)) / dot(hostCentre, hostCentre);
-        vec3 around = vec3(0.05, 0.06, 0.085) * (0.5 - dot(normal, view)) + 0.4 * daylight * skyward * airTint
+        // The eye adapts to the night, so that a hull in a planet's shadow can still be read.
+        float adapted = 1.0 + 2.5 * fading(0.0, 0.3, max(sunlight.r, daylight));
+        vec3 around = adapted * vec3(0.05, 0.06, 0.085) * (0.5 - dot(normal, view)) + 0.4 * daylight * skyward * airTint
           + bounce * (1.0 - skyward) * mix(vec3(0.2), 0.24 * airTint, step(1e-6, airDepth.g) * (1.0 - daylight));
         return around + flareAt(seen, normal) + sun * SUNLIGHT * 0.62 * max(dot(normal, toSun), 0.0);
       }
