@@ -16,7 +16,7 @@ import { Labels } from './overlay/labels.js';
 import { nameTags } from './overlay/name-tags.js';
 import { Pen } from './overlay/pen.js';
 import { pointerTo } from './overlay/pointer.js';
-import { byId } from './panels/dom.js';
+import { byId, setText } from './panels/dom.js';
 import { manageFocus } from './panels/focus.js';
 import { GamePanels } from './panels/game.js';
 import { Hud } from './panels/hud.js';
@@ -166,6 +166,7 @@ export class App {
     this.telemetry.update(moment, now);
     this.gamePanels.show(moment, now);
     this.hud.show(moment, now, this.available(moment));
+    setText(byId('view-person'), this.look.isOutside ? 'Third person' : 'First person');
     this.waiting.show(now, this.stage.lacksGround);
     byId('picture').setAttribute('aria-busy', String(this.stage.isLoading));
   }

@@ -20,6 +20,10 @@ export function namesFor(client: Client, recall: (id: string) => EntityFacts | u
       const facts = recall(id);
       return facts ? phrase(facts, client.welcome.account) : 'something';
     },
+    isReader(id = '') {
+      const facts = recall(id);
+      return !!facts?.character && facts.name === null && facts.owner === client.welcome.account;
+    },
     player: playerName,
     frame: (id) =>
       frameName(client.replica, id)

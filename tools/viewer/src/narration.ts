@@ -7,6 +7,8 @@ import { asSentence, capitalised, explain } from './wording.js';
 export interface Names {
   /** With its article, if it takes one. */
   entity(id: string | undefined): string;
+  /** Whether it is the reader's own character. */
+  isReader(id: string | undefined): boolean;
   player(account: string): string;
   frame(id: string): string;
 }
@@ -19,6 +21,10 @@ const ARRIVALS: Record<string, (target: string) => string> = {
   ram: (target) => `reached ${target}`,
 };
 
+/** Metres per second. */
+const BUMP = 5;
+const SECOND_PERSON: Record<string, string> = { was: 'were', has: 'have', is: 'are' };
+
 function crossing(names: Names, from = '', to = ''): string {
   const [left, entered] = [from, to].map((frame) => frame.startsWith('i:') && names.entity(frame.slice(2)));
   if (entered) return `went aboard ${entered}`;
@@ -29,7 +35,8 @@ function crossing(names: Names, from = '', to = ''): string {
 
 /** What the event's entity did. It is empty for what is not worth a line. */
 function deed(names: Names, event: WorldEvent): string {
-  const other = names.entity(event.other);
+  const other = names.isReader(event.other) ? 'you' : names.entity(event.other);
+  const others = other === 'you' ? 'your' : `${other}'s`;
   const part = words(event.part ?? '');
   const pace = speed(event.speed ?? 0);
   const burn = speed(length(event.delta_v ?? [0, 0, 0]));
@@ -78,10 +85,16 @@ function deed(names: Names, event: WorldEvent): string {
     case 'part_blocked':
       return `has something in the way of its ${part}`;
     case 'hit':
-      return event.entity ? `was hit by ${event.other ? `${other}'s ${words(event.weapon ?? '')}` : 'a shot'}` : '';
+      return event.entity ? `was hit by ${event.other ? `${others} ${words(event.weapon ?? '')}` : 'a shot'}` : '';
     default:
       return '';
   }
+}
+
+/** It gives no speed: someone who is thrown from a wreck lands at one of their own, which would seem to belie the crash's. */
+function ownCollision(names: Names, { entity, other, speed: pace = 0 }: WorldEvent): string {
+  const struck = names.isReader(entity) ? other : entity;
+  return `You ${pace < BUMP ? 'bumped into' : 'struck'} ${struck ? names.entity(struck) : 'the ground'}.`;
 }
 
 /** A sentence, or nothing for an event that a player need not read of. */
@@ -90,8 +103,11 @@ export function narrate(names: Names, event: WorldEvent): string | undefined {
   if (event.event === 'player_left') return `${names.player(event.account ?? '')} left.`;
   if (event.event === 'script_failed') return asSentence(`the game's script failed: ${event.message}`);
   if (event.event === 'command_failed') return asSentence(`the world's timed ${event.method} failed: ${event.message}`);
-  const done = deed(names, event);
+  const isReader = names.isReader(event.entity);
+  if (event.event === 'collision' && (isReader || names.isReader(event.other))) return ownCollision(names, event);
+  if (event.event === 'destroyed' && isReader) return 'You died.';
+  const done = deed(names, event).replace(/^\w+/, (verb) => (isReader ? (SECOND_PERSON[verb] ?? verb) : verb));
   // Only an article takes the capital: a name stays as it was written.
-  const who = names.entity(event.entity).replace(/^(the|an?|your|something)\b(?= |$)/, capitalised);
+  const who = isReader ? 'You' : names.entity(event.entity).replace(/^(the|an?|your|something)\b(?= |$)/, capitalised);
   return done ? `${who} ${done}${/[.?]$/.test(done) ? '' : '.'}` : undefined;
 }

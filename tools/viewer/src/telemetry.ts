@@ -5,6 +5,7 @@ import { airCeiling, Readings } from './readings.js';
 import type { Session } from './session.js';
 import { nearbyShip } from './target.js';
 import { centreOf, hullAround, isHull, outermost } from './whereabouts.js';
+import { autopilotStep } from './wording.js';
 
 const PERIOD_MS = 500;
 /** A path is costly to the server, and changes only when something happens. */
@@ -84,8 +85,18 @@ export class Telemetry {
     if (this.session.view === 'map' && now >= this.pathDue) {
       this.pathDue = now + (craft.motion === 'flying' ? PERIOD_MS : PATH_PERIOD_MS);
       questions.push(this.askPath(craft));
+    } else if (this.record?.autopilot && now >= this.pathDue) {
+      this.pathDue = now + PATH_PERIOD_MS;
+      questions.push(this.askQueue(craft.facts.id));
     }
     void Promise.all(questions).finally(() => (this.isAsking = false));
+  }
+
+  /** What the autopilot is doing, in words, if it is on. */
+  autopilotStep(moment: Moment): string | undefined {
+    const [autopilot, next] = [this.record?.autopilot, this.maneuvers[0]];
+    const due = next?.remaining === null ? next.due : null;
+    return autopilot && autopilotStep(autopilot.stage, due === null ? undefined : due - moment.time);
   }
 
   /** Over the ground where there is some, and otherwise over the radius. */
@@ -118,6 +129,11 @@ export class Telemetry {
   private async askRecord(entity: string): Promise<void> {
     const record = await this.session.poll('entity.get', { entity });
     if (entity === this.craft) this.record = record ?? this.record;
+  }
+
+  private async askQueue(entity: string): Promise<void> {
+    const queue = await this.session.poll('maneuver.list', { entity });
+    if (queue && entity === this.craft) this.maneuvers = queue.maneuvers;
   }
 
   private async askPath({ facts: { id: entity }, motion }: EntityState): Promise<void> {

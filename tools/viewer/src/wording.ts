@@ -1,5 +1,5 @@
 // The server writes its refusals for programmers. This makes them sentences for a player.
-import { metres, words, worldTime } from './format.js';
+import { duration, metres, words, worldTime } from './format.js';
 
 export interface Refusal {
   reason?: string;
@@ -91,4 +91,10 @@ export function explain({ reason = '', message: whole = '', path }: Refusal, nam
   const text = isAboutParam ? `${paramName(param)}: ${reworded}` : reworded;
   // Names go in last, so that nothing in one is reworded.
   return asSentence(text.replace(/\b[Ee]ntity (\d+)/g, (_, id: string) => nameOf(id)));
+}
+
+/** What an autopilot is doing. `wait` is the seconds until its next burn, if one is queued and has not begun. */
+export function autopilotStep(stage: string, wait: number | undefined): string {
+  if (wait !== undefined && wait > 0) return `next burn in ${duration(wait)}`;
+  return stage === 'waiting' ? 'waiting for the right moment' : words(stage);
 }

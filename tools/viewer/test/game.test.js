@@ -140,6 +140,24 @@ const STEPS = {
     await eve.sees('#coach', /./);
   },
 
+  async 'with the coach dismissed and the assist off, she is warned as she falls'(trip) {
+    const { eve } = trip;
+    await eve.click('Hide these hints');
+    const entity = shipOf(trip, 'eve').id;
+    const ground = ask(trip, 'entity.get', { entity, frame: 'Earth/fixed' }).position;
+    const [rise, velocity] = [547, -125].map((size) => ground.map((x) => (size * x) / 6371e3));
+    const position = rise.map((x, axis) => x + ground[axis]);
+    ask(trip, 'warp.set', { rate: 0 });
+    ask(trip, 'entity.teleport', { entity, frame: 'Earth/fixed', position, velocity });
+    ask(trip, 'entity.control', { entity, assist: false });
+    await eve.sees('#coach', /Pull up.*Press T/s);
+    await eve.photograph('game-alarm');
+    ask(trip, 'entity.teleport', { entity, frame: 'Earth/fixed', position });
+    ask(trip, 'entity.control', { entity, assist: true });
+    ask(trip, 'warp.set', { rate: 1 });
+    await eve.sees('#coach', /^$/);
+  },
+
   async 'from her seat and the map it takes two presses, and she faces her new ship'(trip) {
     const { eve } = trip;
     const before = shipOf(trip, 'eve').id;

@@ -117,7 +117,7 @@ const STEPS = {
     await eve.sees('#account', 'eve · player');
     await eve.sees('#motion', 'seated');
     await eve.page.keyboard.press('f');
-    await eve.sees('#events', 'eve stood up');
+    await eve.sees('#events', 'You stood up');
   },
 
   async 'she steps out of the airlock, and flies her jetpack'(trip) {

@@ -6,7 +6,7 @@ import { Server } from '../../../proto/js/test/server.js';
 import { Operator } from './operator.js';
 import { importSource } from './source.js';
 
-const { ascent, descent } = await importSource('lessons/flying.ts');
+const { ascent, descent, groundAlarm } = await importSource('lessons/flying.ts');
 const { airCeiling, Readings } = await importSource('readings.ts');
 
 const PUPILS = Number(process.env.COACH_PUPILS ?? 1);
@@ -128,5 +128,30 @@ for (const [ship, place] of FLIGHTS) {
       }
       await operator.call('entity.remove', { entity: pupil.entity });
     }
+  });
+}
+
+for (const [ship, place] of FLIGHTS) {
+  test(`a pupil whose ${ship} falls toward ${place} is warned in time to stop`, async (context) => {
+    const server = await new Server().start('serve', 'demo');
+    context.after(() => server.remove());
+    const operator = await Operator.connect(server);
+    await operator.call('event.subscribe');
+    const pupil = new Pupil(operator, 'ship', 1234567);
+    await pupil.board(ship, place, 10);
+    await operator.call('entity.control', { entity: 'ship', thrust: [0, 1, 0] });
+    while ((await pupil.cockpit()).altitude < 1000) {
+      assert.equal(groundAlarm(await pupil.cockpit()), undefined);
+      await operator.advance(1);
+    }
+    await operator.call('entity.control', { entity: 'ship', thrust: NONE });
+    while (!groundAlarm(await pupil.cockpit())) await operator.advance(1);
+    await operator.advance(3);
+    assert.match(groundAlarm(await pupil.cockpit()).next, /^Press \[T\]/);
+    await operator.call('entity.control', { entity: 'ship', assist: true });
+    await operator.advance(120);
+    const cockpit = await pupil.cockpit();
+    assert.ok(Math.abs(cockpit.readings.verticalSpeed) < 1 && !groundAlarm(cockpit));
+    assert.ok(!operator.events.some(({ event }) => event === 'collision'));
   });
 }

@@ -9,7 +9,7 @@ import { test } from 'node:test';
 import { PROGRAM, Server } from '../../../proto/js/test/server.js';
 import { importSource } from './source.js';
 
-const { explain } = await importSource('wording.ts');
+const { autopilotStep, explain } = await importSource('wording.ts');
 const { narrate } = await importSource('narration.ts');
 
 const burn = { entity: 'ship', delta_v: { prograde: 1 } };
@@ -89,7 +89,12 @@ test('a name is put in as it is, and a game is left its own words', () => {
 
 test('every kind of event is a sentence with names in it, or is left out on purpose', () => {
   const unsaid = /^(removed|shot|shot_crossed|zone_.*|custom|timer|patched|replay_granted|node_.*)$/;
-  const names = { entity: (id) => ({ 7: 'the ship', 8: 'Bo' })[id], player: () => 'Eve', frame: () => 'Mars' };
+  const names = {
+    entity: (id) => ({ 7: 'the ship', 8: 'Bo' })[id],
+    isReader: () => false,
+    player: () => 'Eve',
+    frame: () => 'Mars',
+  };
   const details = { entity: '7', other: '8', account: 'e-1', from: 'b:1', to: 'b:2', part: 'aft_door', stop: 'up' };
   const more = { mode: 'dock', message: 'entity 8 is near', weapon: 'gun', method: 'x', speed: 3, delta_v: [0, 3, 4] };
   const { events } = JSON.parse(execFileSync(PROGRAM, ['reference', 'json']).toString());
@@ -101,4 +106,23 @@ test('every kind of event is a sentence with names in it, or is left out on purp
     if (line && !/^(script|command)_failed$/.test(event))
       assert.match(line, /^(The ship|Eve) (?!.*(_|:|[78]|undefined)).*\.$/);
   }
+});
+
+test("the reader's own character is you", () => {
+  const names = { entity: (id) => ({ 7: 'the ship', 8: 'eve' })[id], isReader: (id) => id === '8' };
+  for (const [event, wanted] of [
+    [{ event: 'frame_changed', entity: '8', from: 'b:1', to: 'i:7' }, 'You went aboard the ship.'],
+    [{ event: 'teleported', entity: '8', to: 'i:7' }, 'You were moved to the ship.'],
+    [{ event: 'collision', entity: '7', other: '8', speed: 1.7 }, 'You bumped into the ship.'],
+    [{ event: 'collision', entity: '8', speed: 204 }, 'You struck the ground.'],
+    [{ event: 'hit', entity: '7', other: '8', weapon: 'rifle' }, 'The ship was hit by your rifle.'],
+    [{ event: 'destroyed', entity: '8' }, 'You died.'],
+  ])
+    assert.equal(narrate(names, event), wanted);
+});
+
+test('an autopilot that waits for its burn says for how long', () => {
+  assert.equal(autopilotStep('burning', 3725), 'next burn in 1 h 2 min');
+  assert.equal(autopilotStep('burning', undefined), 'burning');
+  assert.equal(autopilotStep('burning', -1), 'burning');
 });

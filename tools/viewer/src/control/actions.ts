@@ -38,6 +38,8 @@ const HOLDS: Hold[] = [
 const REACH = 2.1;
 const DOOR_REACH = 7;
 const DOCK_RANGE = 150;
+/** Metres within which someone is told that a seat is still out of reach. */
+const SEAT_IN_SIGHT = 3.5;
 /** Metres. Someone who is this near a part's origin, and above it, is taken to be standing on it. */
 const RIDE_REACH = 1.3;
 /** A hold that is passed over sooner than this, on the way to another, does not start to turn the ship. */
@@ -86,12 +88,14 @@ export class Actions {
       .filter(({ frame }) => frame === own.frame)
       .map(({ facts }) => facts.character?.seat);
     const free = hull?.class?.interior?.seats?.filter(({ name }) => !taken.includes(name)) ?? [];
-    const seat = nearest(
-      free,
-      ({ position }) => separation(moment, own, pointIn(own.frame, position ?? ZERO)),
-      REACH + 0.1,
-    );
-    if (!hull || !seat) return undefined;
+    const seatWithin = (reach: number) =>
+      nearest(free, ({ position }) => separation(moment, own, pointIn(own.frame, position ?? ZERO)), reach);
+    const seat = seatWithin(REACH + 0.1);
+    if (!hull || !seatWithin(SEAT_IN_SIGHT)) return undefined;
+    if (!seat) {
+      const run = () => this.session.onNotice('The seat is out of reach. Move closer.');
+      return { key: 'F', label: 'Move closer to sit', method: 'character.sit', isAtHand: true, run };
+    }
     const run = async () => {
       const isSeated = (await this.session.ask('character.sit', { entity, seat: seat.name })) !== undefined;
       // Bare thrusters are no way to leave the ground for the first time.

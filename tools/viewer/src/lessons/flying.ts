@@ -43,6 +43,8 @@ const EASED = 0.65;
 const FALLING = 0.3;
 /** Metres per second that a full stick asks of the assist. */
 const ASSIST_SPEED = 100;
+/** The sink in m/s that is no cause for alarm, and the seconds to allow a pilot. Under the assist, letting go is enough. */
+const ALARM = { bare: { sink: 6, seconds: 6 }, assisted: { sink: 30, seconds: 2 } };
 
 const isLocked = ({ lock }: Cockpit) => length(lock) > 0;
 const surfaceGravity = ({ body }: Readings) => body.gm / body.radius ** 2;
@@ -227,4 +229,21 @@ export function descent(cockpit: Cockpit): Lesson {
   return cockpit.readings.height > assistCeiling(cockpit.readings)
     ? { title: 'To land: brake', ...brake(cockpit) }
     : { title: 'To land: come down', ...settle(cockpit) };
+}
+
+/** For a ship that is low, and will soon be unable to stop before the ground. */
+export function groundAlarm(cockpit: Cockpit): Lesson | undefined {
+  const { readings, altitude, lift, assist } = cockpit;
+  const { sink: harmless, seconds } = assist ? ALARM.assisted : ALARM.bare;
+  const [sink, gravity] = [-readings.verticalSpeed, surfaceGravity(readings)];
+  if (sink <= harmless || readings.height > assistCeiling(readings)) return undefined;
+  const later = sink + (assist ? 0 : gravity * seconds);
+  const braking = lift > gravity ? later ** 2 / (2 * (lift - gravity)) : Infinity;
+  if (altitude > (seconds * (sink + later)) / 2 + braking) return undefined;
+  const isTilted = Math.max(Math.abs(readings.pitchDeg), Math.abs(readings.bankDeg)) > FAR_OFF_DEG;
+  const meaning = `You are sinking at ${speed(sink)}, with ${metres(Math.max(altitude, 0))} to go.`;
+  const { next } = needAssist(cockpit) ??
+    (isLocked(cockpit) ? cutThrust(meaning) : undefined) ??
+    (isTilted ? needHold(cockpit, 'surface_up', meaning) : undefined) ?? { next: 'Hold [Space] to stop the fall.' };
+  return { title: 'Pull up! The ground is coming too fast', meaning, next };
 }

@@ -1,6 +1,5 @@
 // The form that gives the craft's autopilot an order.
 import type { AutopilotMode, Params } from 'epicycle-client';
-import { words } from '../format.js';
 import type { Session } from '../session.js';
 import type { Telemetry } from '../telemetry.js';
 import { centreOf } from '../whereabouts.js';
@@ -26,7 +25,10 @@ export class Autopilot {
     const autopilot = this.telemetry.record?.autopilot;
     this.craft = craft;
     byId('autopilot-off').hidden = !autopilot;
-    setText(byId('autopilot-stage'), autopilot ? `${autopilot.mode}: ${words(autopilot.stage)}` : '');
+    setText(
+      byId('autopilot-stage'),
+      autopilot ? `${autopilot.mode}: ${this.telemetry.autopilotStep(this.session.moment())}` : '',
+    );
   }
 
   private body(): string {

@@ -5,7 +5,7 @@ import type { Action } from '../control/actions.js';
 import type { ThrustLock } from '../control/thrust-lock.js';
 import { words } from '../format.js';
 import { afoot } from '../lessons/afoot.js';
-import { ascent, descent, isFlyable } from '../lessons/flying.js';
+import { ascent, descent, groundAlarm, isFlyable } from '../lessons/flying.js';
 import type { Cockpit } from '../lessons/flying.js';
 import type { Lesson } from '../lessons/lesson.js';
 import type { Session } from '../session.js';
@@ -42,12 +42,24 @@ export class Coach {
 
   show(moment: Moment): void {
     const own = this.session.isPlaying ? moment.entity(this.session.own ?? '') : undefined;
-    const lesson = own && this.lesson(moment, own);
-    byId('coach').hidden = !lesson || this.isDismissed;
+    if (!own) this.goal = undefined;
+    const [step, alarm] = own ? [this.lesson(moment, own), this.alarm(moment, own)] : [];
+    const lesson = alarm ?? (this.isDismissed ? undefined : step);
+    byId('coach').hidden = !lesson;
+    byId('coach').classList.toggle('bad', alarm !== undefined);
+    byId('coach-close').hidden = alarm !== undefined;
     if (!lesson) return;
     setText(byId('coach-title'), lesson.title);
     setText(byId('coach-meaning'), lesson.meaning);
     showWithKeys(byId('coach-next'), lesson.next);
+  }
+
+  /** It is shown even to a pilot who has dismissed the coach, or whom a game is leading. */
+  private alarm(moment: Moment, own: EntityState): Lesson | undefined {
+    const [helm, { record }] = [helmOf(moment, own), this.telemetry];
+    if (!helm || record?.id !== helm.facts.id || record.autopilot) return undefined;
+    const cockpit = helm.motion === 'flying' || helm.motion === 'coasting' ? this.cockpit(moment, helm) : undefined;
+    return cockpit && groundAlarm(cockpit);
   }
 
   private lesson(moment: Moment, own: EntityState): Lesson | undefined {
@@ -68,7 +80,7 @@ export class Coach {
     const isAtBody = centreOf(moment, helm.frame)?.kind === 'body';
     if (autopilot || !isAloft || !isAtBody) this.goal = undefined;
     if (autopilot) {
-      const meaning = `Its order is to ${autopilot.mode}, and its stage is ${words(autopilot.stage)}.`;
+      const meaning = `Its order is to ${autopilot.mode}. Now: ${this.telemetry.autopilotStep(moment)}.`;
       return { title: 'The autopilot is flying', meaning, next: 'Hands off: any flying key takes the ship back.' };
     }
     if (helm.motion === 'docked')

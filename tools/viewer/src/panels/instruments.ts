@@ -1,7 +1,7 @@
 // What a pilot or a spacewalker steers by: attitude, speeds, throttle, a target's range, and warnings.
 import { dot, length, unit, ZERO } from 'epicycle-client';
 import type { EntityState, Moment } from 'epicycle-client';
-import { metres, number, speed, words } from '../format.js';
+import { metres, number, speed } from '../format.js';
 import type { Readings } from '../readings.js';
 import type { Session } from '../session.js';
 import { motionOf } from '../target.js';
@@ -29,7 +29,7 @@ export function showInstruments(session: Session, telemetry: Telemetry, moment: 
     ['Throttle', `${number(100 * Math.max(...thrust.map(Math.abs)))}%`],
     ...targetFacts(moment, craft, moment.entity(telemetry.target ?? '')),
   ]);
-  setText(byId('autopilot-state'), autopilot ? `Autopilot: ${autopilot.mode}, ${words(autopilot.stage)}` : '');
+  setText(byId('autopilot-state'), autopilot ? `Autopilot: ${autopilot.mode}, ${telemetry.autopilotStep(moment)}` : '');
   setText(byId('warning'), readings ? orbitWarning(craft, readings) : '');
 }
 

@@ -60,7 +60,7 @@ export function showKeys(session: Session, moment: Moment, actions: Action[]): v
           ['M', 'Map'],
         ]
       : session.eyes
-        ? [['M', 'First person']]
+        ? [['M', 'Leave the map']]
         : [];
   showHints(byId('keys'), [
     ...HINTS[session.view === 'map' ? 'map' : own ? gaitOf(moment, own) : 'riding'],
