@@ -19,6 +19,16 @@ async function moves(visitor, what, gesture, hasMoved) {
   await gesture(() => until(what, async () => hasMoved(before, await cameraOf(visitor))));
 }
 
+/** The camera eases to where it was sent, and the labels move with it. */
+async function comesToRest(visitor) {
+  let before = {};
+  await until('the camera is at rest', async () => {
+    await visitor.looks({ clip: { x: 0, y: 0, width: 1, height: 1 } });
+    const [last, now] = [before, (before = await cameraOf(visitor))];
+    return Math.abs(now.yaw - last.yaw) < 0.002 && Math.abs(now.range / last.range - 1) < 0.002;
+  });
+}
+
 const hasTurned = (before, after) => Math.cos(after.yaw - before.yaw) < 0.95;
 const hasHalved = (before, after) => after.range < 0.6 * before.range;
 const hasDoubled = (before, after) => after.range > 2 * before.range;
@@ -116,7 +126,13 @@ travel('the viewer works by keyboard and by touch', {
     assert.equal(await ann.page.evaluate('visualViewport.scale'), 1);
 
     await ann.photograph('phone-map');
-    const { name, x, y } = await until('a ship is in the clear', () => ann.page.evaluate(uncoveredLabel));
+    // The Earth may hide them all from this side.
+    const { name, x, y } = await until('a ship is in the clear', async () => {
+      await comesToRest(ann);
+      const label = await ann.page.evaluate(uncoveredLabel);
+      if (!label) await moves(ann, 'it turns further', by([[60, 250]], [[260, 250]]), hasTurned);
+      return label;
+    });
     await ann.page.touchscreen.tap(x, y);
     await ann.sees('#craft-name', name);
     assert.deepEqual(await layoutFaults(ann.page, 0.55), []);
