@@ -112,6 +112,7 @@ server_sources = files(
   'core/playback.c',
   'core/private_replays.c',
   'core/prometheus.c',
+  'core/session_work.c',
   'core/turns.c',
   'store/checksum.c',
   'store/compression.c',

@@ -3,6 +3,7 @@
 #include "server/cluster/exchange.h"
 #include "server/cluster/node.h"
 #include "server/core/playback.h"
+#include "server/core/session_work.h"
 #include "server/core/turns.h"
 #include "server/replication/batches.h"
 #include "server/replication/event_queue.h"
@@ -35,8 +36,6 @@ static const double MOST_OVERDUE = 0.004;
 /// Wall seconds that the world may fall behind and still catch up. Past that, the clock slows.
 static const double MOST_LAG = 1;
 
-/// Seconds past its time limit for which a connection is kept while the server has not got round to what it has said.
-static const double MOST_HELLO_WAIT = 60;
 /// Wall seconds between looks for shares that can be forgotten.
 static const double SWEEP_INTERVAL = 5;
 
@@ -221,57 +220,6 @@ static void advance(ep_core *core, size_t budget)
             slow_the_clock(core);
         }
     }
-}
-
-static double service_session(ep_core *core, ep_session *session)
-{
-    if (session->is_authenticated) {
-        double stall = ep_check_stall(&core->context, session);
-        return session->is_closed ? INFINITY : fmin(stall, ep_send_snapshots(&core->context, session));
-    }
-    double deadline = session->opened + EP_HELLO_TIMEOUT_SECONDS;
-    if (core->context.now < deadline) {
-        return deadline;
-    }
-    // Its hello may have come long ago, and be waiting behind the first requests of a thousand others.
-    if (ep_has_requests(session) && ep_session_clear_at(session, EP_IN_DEBT) <= core->context.now &&
-        core->context.now < deadline + MOST_HELLO_WAIT) {
-        return core->context.now + 1;
-    }
-    ep_session_close(&core->context, session, session->has_ended ? NULL : "it did not say hello in time");
-    return INFINITY;
-}
-
-static void service_sessions(ep_core *core)
-{
-    ep_context *context = &core->context;
-    const ep_session_numbers *due = ep_agenda_take(&context->session_work, context->now);
-    for (size_t i = 0; i < due->count; i++) {
-        ep_session *session = ep_session_in(context, due, i);
-        if (session != NULL) {
-            ep_want_session_work(context, session, service_session(core, session));
-        }
-    }
-}
-
-static double next_session_work(const ep_core *core)
-{
-    return ep_has_own_batch(&core->replicator) ? core->replicator.batch.publication.now
-                                               : core->context.session_work.first;
-}
-
-static void do_session_work(ep_core *core)
-{
-    double start = ep_phase_start(&core->context);
-    core->session_work_done = INFINITY;
-    if (ep_has_own_batch(&core->replicator)) {
-        ep_continue_batch(&core->context, &core->replicator);
-    } else {
-        ep_heed_patches(&core->context);
-        service_sessions(core);
-        ep_start_batch(&core->context, &core->replicator);
-    }
-    ep_phase_end(&core->context, EP_PHASE_REPLICATE, start);
 }
 
 static void handle_stream(ep_core *core, ep_session *session, const ep_io_event *event)
@@ -475,15 +423,15 @@ ep_core_output ep_loop_handle(ep_core *core, const ep_io_event *event)
     }
 
     // A timer comes once in a turn of the loop, which can be long when a thousand clients have something to say.
-    bool is_overdue = core->context.now > fmax(next_session_work(core), core->session_work_done) + MOST_OVERDUE &&
+    bool is_overdue = core->context.now > fmax(ep_next_session_work(core), core->session_work_done) + MOST_OVERDUE &&
                       (event->kind == EP_RECEIVED || event->kind == EP_DATAGRAM);
     bool has_done_session_work =
-        is_overdue || (event->kind == EP_TIMER && next_session_work(core) <= core->context.now);
+        is_overdue || (event->kind == EP_TIMER && ep_next_session_work(core) <= core->context.now);
     if (has_done_session_work) {
-        do_session_work(core);
+        ep_do_session_work(core);
     }
     if (event->kind == EP_TIMER) {
-        ep_begin_slice(core, next_session_work(core) <= core->context.now);
+        ep_begin_slice(core, ep_next_session_work(core) <= core->context.now);
     }
     // A datagram gives nobody a turn, and there are too many to ask after each.
     if (has_done_session_work || event->kind != EP_DATAGRAM) {
@@ -503,7 +451,7 @@ ep_core_output ep_loop_handle(ep_core *core, const ep_io_event *event)
     // Events come first, since they make the commit that they wait for go at once.
     deadline = fmin(deadline, ep_deliver_due_events(&core->context));
     deadline = fmin(deadline, ep_is_playback(&core->context) ? ep_keep_fetching(core) : ep_keep_saving(&core->context));
-    deadline = fmin(fmin(deadline, next_advance(core)), fmin(next_session_work(core), core->turns.due));
+    deadline = fmin(fmin(deadline, next_advance(core)), fmin(ep_next_session_work(core), core->turns.due));
     if (core->context.is_draining && !core->context.is_stopping) {
         deadline = fmin(deadline, core->drain_until);
     }
