@@ -42,9 +42,8 @@ static double rate_of(const ep_recipient *recipient, const ep_watch *watch)
     return watch->budget * (1 - recipient->link.backoff);
 }
 
-/// Returns the bytes that snapshots cannot use. Those of the beats that a busy server has missed are among them, since
-/// larger passes would only keep it behind, and the nearest are what matters most.
-static double top_up(ep_session *session, const ep_watch *watch, double now, uint32_t missed_beats)
+/// Returns the bytes that did not fit.
+static double top_up(ep_session *session, const ep_watch *watch, double now)
 {
     static const double SMOOTHING = 1.0 / 16;
     ep_client_state *client_state = session->client_state;
@@ -55,8 +54,7 @@ static double top_up(ep_session *session, const ep_watch *watch, double now, uin
     // A burst of shots and hits is paid off gradually, so that snapshots never stop for it.
     double repaid = ep_min(session->combat_bytes_owed, EP_COMBAT_SHARE * income);
     session->combat_bytes_owed -= repaid;
-    double forgone = (income - repaid) * missed_beats / (missed_beats + 1.0);
-    income = ep_min(income - repaid - forgone, most + SAVINGS * rate_of(recipient, watch));
+    income = ep_min(income - repaid, most + SAVINGS * rate_of(recipient, watch));
     recipient->income += (ep_min(income, most) - recipient->income) * (recipient->income > 0 ? SMOOTHING : 1);
     double all = recipient->byte_budget + recipient->savings + income;
     recipient->most_savings = SAVINGS * rate_of(recipient, watch);
@@ -64,7 +62,7 @@ static double top_up(ep_session *session, const ep_watch *watch, double now, uin
     recipient->savings = ep_min(all - recipient->byte_budget, recipient->most_savings);
     double surplus = all - recipient->byte_budget - recipient->savings;
     recipient->lap.room += surplus;
-    return surplus + forgone;
+    return surplus;
 }
 
 /// Moves some of the budget to the notices while they need it, up to `most`, and back afterwards.
@@ -195,8 +193,7 @@ void ep_prepare_pass(ep_context *context, ep_session *session, ep_watch *watch, 
     }
     ep_entity_history *own = ep_history_find(histories, recipient->watched);
     follow(context, watch, conditions.is_published ? own : NULL);
-    uint32_t missed_beats = ep_lap_begin_pass(&recipient->lap, &recipient->subscriptions,
-                                              (uint32_t)(uint64_t)ep_beat_of(watch, context->now));
+    ep_lap_begin_pass(&recipient->lap, &recipient->subscriptions, (uint32_t)(uint64_t)ep_beat_of(watch, context->now));
     ep_scope_keeper keeper = {.context = context,
                               .session = session,
                               .client_state = client_state,
@@ -210,7 +207,7 @@ void ep_prepare_pass(ep_context *context, ep_session *session, ep_watch *watch, 
     }
     pass->open_cabin = keeper.open_cabin = own_open_cabin(&keeper);
     ep_update_interest(context, session, watch, conditions.has_time, &pass->pick);
-    fund_notices(client_state, top_up(session, watch, context->now, conditions.is_published ? missed_beats : 0),
+    fund_notices(client_state, top_up(session, watch, context->now),
                  ep_max(keeper.most_debt, watch->budget / watch->rate));
     change_scope(&keeper, conditions);
 

@@ -223,6 +223,14 @@ void ep_session_release(ep_context *context, ep_session *session)
         transmit(context, session, held);
     }
     EP_DROP_FIRST(&session->held, sent);
+    // A rush of events, such as a crowd's arrival, must not leave every connection with room for them all.
+    enum {
+        KEPT_ROOM = 64
+    };
+    if (session->held.count == 0 && session->held.capacity > KEPT_ROOM) {
+        free(session->held.items);
+        session->held = (__typeof__(session->held)){0};
+    }
     if (session->held.count > 0) {
         ep_agenda_add(&context->releases, session->number, (double)session->held.items[0].needs);
     }

@@ -10,19 +10,16 @@ enum {
     TOGETHER = 8
 };
 
-uint32_t ep_lap_begin_pass(ep_lap *lap, ep_subscriptions *all, uint32_t beat)
+void ep_lap_begin_pass(ep_lap *lap, ep_subscriptions *all, uint32_t beat)
 {
-    uint32_t beats = beat - lap->beat;
-    // The watch is new, has changed its rate or has had a long pause, so the old dues mean nothing.
-    bool starts_afresh = beats > LONGEST_LAP || all->used == 0;
-    for (size_t i = 0; starts_afresh && i < all->count; i++) {
+    // The watch has changed its rate or has had a long pause, so the old dues mean nothing.
+    for (size_t i = 0; beat - lap->beat > LONGEST_LAP && i < all->count; i++) {
         all->dues[i] = (uint16_t)beat;
     }
     lap->beat = beat;
     if (ep_subscriptions_shrink(all)) {
         lap->next = 0;
     }
-    return starts_afresh || beats == 0 ? 0 : beats - 1;
 }
 
 /// One that is not due is a negative number of beats late.

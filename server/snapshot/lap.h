@@ -24,8 +24,8 @@ typedef struct ep_lap {
     double room;          ///< The bytes that turns have had or could have had since, less the budget as it was then.
 } ep_lap;
 
-/// Moves on to a beat, and returns how many have had no pass. The indices of the subscriptions may change.
-uint32_t ep_lap_begin_pass(ep_lap *lap, ep_subscriptions *all, uint32_t beat);
+/// Moves on to a beat. The indices of the subscriptions may change.
+void ep_lap_begin_pass(ep_lap *lap, ep_subscriptions *all, uint32_t beat);
 /// Wakes what has been stirred, and lists the subscriptions that are due, starting where the budget last ran out.
 void ep_gather_due(ep_lap *lap, ep_subscriptions *all, const ep_history_table *histories, ep_subscription_indices *due);
 /// For a pass that got through so many of those that were due.
