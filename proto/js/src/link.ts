@@ -3,6 +3,7 @@ import type { MethodName, Params, Result } from './methods.js';
 
 /** As much of a WebSocket as is used. Those of browsers, of Node 22 and of the `ws` package all fit. */
 export interface Socket {
+  readonly readyState?: number;
   send(text: string): void;
   close(): void;
   addEventListener(type: 'open' | 'close' | 'error', listener: () => void): void;
@@ -41,6 +42,8 @@ export interface LinkListener {
   closed(why: EpicycleError): void;
 }
 
+const SOCKET_OPEN = 1;
+
 export class Link {
   private readonly waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
   private lastId = 0;
@@ -69,13 +72,13 @@ export class Link {
     if (this.state !== 'open') return Promise.reject(new EpicycleError('disconnected', 'the connection is closed'));
     return new Promise((resolve, reject) => {
       const id = ++this.lastId;
-      this.socket.send(JSON.stringify({ jsonrpc: '2.0', id, method, params }));
+      this.send({ id, method, params });
       this.waiting.set(id, { resolve, reject });
     });
   }
 
   notify<Name extends MethodName>(method: Name, params: Params<Name>): void {
-    if (this.state === 'open') this.socket.send(JSON.stringify({ jsonrpc: '2.0', method, params }));
+    if (this.state === 'open') this.send({ method, params });
   }
 
   /** Every call that still waits is rejected with `why`. */
@@ -86,6 +89,12 @@ export class Link {
     for (const call of this.waiting.values()) call.reject(why);
     this.waiting.clear();
     this.listener.closed(why);
+  }
+
+  /** A socket starts to close some time before it says so, and a browser logs an error for what is sent meanwhile. */
+  private send(message: Message): void {
+    const { readyState = SOCKET_OPEN } = this.socket;
+    if (readyState === SOCKET_OPEN) this.socket.send(JSON.stringify({ jsonrpc: '2.0', ...message }));
   }
 
   private read(text: string): void {

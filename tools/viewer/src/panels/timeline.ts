@@ -6,7 +6,7 @@ import { byId, setText } from './dom.js';
 
 /** The end grows while a server is still writing the save. */
 const RANGE_PERIOD_MS = 2000;
-/** How long after a seek the picture may still be of the time before. */
+/** How long after the packet that follows a seek the picture may still be of the time before. */
 const ARRIVAL_MS = 1500;
 
 export class Timeline {
@@ -24,7 +24,10 @@ export class Timeline {
     this.slider.onpointerdown = () => (this.isHeld = true);
     this.slider.onpointerup = this.slider.onpointercancel = () => (this.isHeld = false);
     this.slider.oninput = () => void this.seek(this.slider.valueAsNumber);
-    this.setRange(session.client.welcome.replay);
+    const { replay, tick, tick_hz } = session.client.welcome;
+    this.setRange(replay);
+    this.slider.valueAsNumber = tick / tick_hz;
+    session.client.on('packet', () => (this.arrivesBy = Math.min(this.arrivesBy, performance.now() + ARRIVAL_MS)));
     setInterval(() => void session.poll('replay.get', {}).then((range) => this.setRange(range)), RANGE_PERIOD_MS);
   }
 
@@ -54,6 +57,6 @@ export class Timeline {
       asked = this.wanted;
       await this.session.ask('replay.seek', { time: asked });
     }
-    [this.wanted, this.arrivesBy] = [undefined, performance.now() + ARRIVAL_MS];
+    [this.wanted, this.arrivesBy] = [undefined, Infinity];
   }
 }
