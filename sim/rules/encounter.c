@@ -79,8 +79,11 @@ static void look_at_coasts(ep_state *state, const track *path)
     ep_point chord = {.position = path->end, .velocity = ep_scale(ep_sub(path->end, path->start), ep_state_hz(state))};
     state->near.count = 0;
     // The metre is for rounding.
-    ep_find_coasting(state, (ep_search){.frame = path->entity->course.frame, .point = chord, .radius = path->range + 1},
-                     &state->near);
+    ep_search search = {.frame = path->entity->course.frame,
+                        .point = chord,
+                        .radius = path->range + 1,
+                        .is_repeated = path->entity->motion == EP_MOTION_FLYING};
+    ep_find_coasting(state, search, &state->near);
     EP_EACH (other, &state->near) {
         double reach =
             radius + ep_entity_range(*other) + ep_greatest_travel(*other, path->end, 1.0 / ep_state_hz(state));

@@ -4,7 +4,7 @@
 #include "sim/state/moving_bvh.h"
 
 enum {
-    FEW = 32, ///< A frame with no more coasts than this is searched one by one.
+    FEW = 32, ///< A frame with no more coasts than this is mostly searched one by one.
     /// A coast index lasts at least a second, and one more for each so many, since it costs more to build.
     COASTS_A_SECOND = 12000,
     /// After that it lasts until searches have done this much work for each coast, which is what building it takes.
@@ -205,13 +205,17 @@ static bool any_coast(const ep_frame *frame, ep_entity_test *test, void *context
     return false;
 }
 
+static bool needs_index(ep_search search)
+{
+    return search.is_repeated || ep_occupants_of(search.frame)->coast_count > FEW;
+}
+
 bool ep_coast_index_any(const ep_entity_table *entities, ep_universe *universe, int64_t now, ep_search search,
                         ep_entity_test *test, void *context)
 {
-    return ep_occupants_of(search.frame)->coast_count > FEW
-               ? sweep_index(universe, now, search, consider,
-                             &(hunt){.entities = entities, .test = test, .context = context})
-               : any_coast(search.frame, test, context);
+    return needs_index(search) ? sweep_index(universe, now, search, consider,
+                                             &(hunt){.entities = entities, .test = test, .context = context})
+                               : any_coast(search.frame, test, context);
 }
 
 static bool collect(void *context, ep_entity *entity)
@@ -225,7 +229,7 @@ int64_t ep_coast_index_search(const ep_entity_table *entities, ep_universe *univ
 {
     ep_coast_index_any(entities, universe, now, search, collect, found);
     ep_sort_by_id(found);
-    if (ep_occupants_of(search.frame)->coast_count <= FEW) {
+    if (!needs_index(search)) {
         return EP_NEVER;
     }
     int64_t end = now + (int64_t)(search.seconds * universe->clock.tick_hz);

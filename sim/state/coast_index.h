@@ -12,6 +12,7 @@ typedef struct ep_search {
     ep_frame *frame;
     ep_point point; ///< At present.
     double radius, seconds;
+    bool is_repeated; ///< On every tick, so that even a few coasts are worth an index.
 } ep_search;
 
 /// Fills the empty `found`, in order of id, with at least all that coasts in the frame and that the proxy touches by
