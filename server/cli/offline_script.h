@@ -5,3 +5,7 @@
 
 /// What it prints goes to the standard error. `recorder` may be NULL.
 ep_scripting *ep_open_offline_script(ep_world *world, ep_recorder *recorder);
+
+/// Fails if the events that wait in the world say that its script's `start` did. That would leave a world that is not
+/// what its author meant, and that could never run it again.
+bool ep_check_start(const ep_world *world, ep_error *error);

@@ -170,13 +170,14 @@ static bool apply_patch(const ep_command *patch, ep_recorder *recorder, ep_error
     return true;
 }
 
-static bool apply_plan(const plan *job, ep_recorder *recorder)
+static bool apply_plan(const plan *job, const ep_world_file *file, ep_recorder *recorder)
 {
     ep_scripting *scripting = ep_open_offline_script(recorder->world, recorder);
     bool is_well = true;
     for (size_t i = 0; is_well && i < job->patches.count; i++) {
         is_well = apply_patch(&job->patches.items[i], recorder, job->error);
         ep_scripting_react(scripting);
+        is_well = is_well && (ep_check_start(recorder->world, job->error) || ep_world_file_blame(file, job->error));
         ep_pass_events(recorder->world, recorder, NULL);
     }
     ep_scripting_destroy(scripting);
@@ -188,7 +189,7 @@ bool ep_update(ep_world *world, ep_store *store, const ep_world_file *file, ep_l
     plan job = {.wanted = ep_world_file_create(file, error), .error = error};
     ep_recorder recorder = ep_recorder_start(world);
     bool is_well = job.wanted != NULL && (make_plan(&job, world) || ep_world_file_blame(file, error)) &&
-                   apply_plan(&job, &recorder);
+                   apply_plan(&job, file, &recorder);
     ep_commit commit = ep_recorder_seal(&recorder, false);
     commit.fingerprint = file->fingerprint;
     is_well = is_well && ep_store_write(store, &commit, error);

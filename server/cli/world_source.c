@@ -8,7 +8,6 @@
 #include "server/rpc/denied.h"
 #include "sim/base/error.h"
 #include "sim/base/text.h"
-#include "sim/world/changes.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -131,21 +130,12 @@ static ep_world *load_save(ep_store *source, ep_store *copy, ep_error *error)
     return ep_store_copy(copy, source, error) ? ep_store_resume(copy, error) : NULL;
 }
 
-/// A script whose start fails would leave a world that is not what its author meant, and could never run it again.
 static bool start_script(ep_world *world, const ep_world_file *file, ep_error *error)
 {
     ep_scripting *scripting = ep_open_offline_script(world, NULL);
     ep_scripting_start(scripting);
     ep_scripting_destroy(scripting);
-    size_t count;
-    const ep_event *events = ep_world_peek_events(world, &count);
-    for (size_t i = 0; i < count; i++) {
-        if (events[i].kind == EP_EVENT_SCRIPT_FAILED && ep_text_after(events[i].name, "start") != NULL) {
-            ep_error_set(error, EP_SCRIPT_FAILED, "script", "%s", events[i].error.message);
-            return ep_world_file_blame(file, error);
-        }
-    }
-    return true;
+    return ep_check_start(world, error) || ep_world_file_blame(file, error);
 }
 
 static bool begin(ep_world *world, const ep_world_source *source, ep_store *save, ep_event_printer *print,

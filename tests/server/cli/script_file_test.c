@@ -201,3 +201,15 @@ Test(script_files, the_line_of_each_event_says_who_did_what)
         EXPECT_CONTAINS(lines, LINES[i]);
     }
 }
+
+Test(script_files, an_update_whose_start_fails_saves_nothing_and_can_be_mended)
+{
+    write_file("world.json", "{}");
+    output_of("epicycle run world.json --for 100 --save world.db");
+    write_file("world.json", json_text("{'script': 'game.lua'}"));
+    write_file("game.lua", "on('start', function() call('timer.set', {name = 'wave', time = 60}) end)");
+    expect_failure(1, "epicycle serve world.json --update --listen 127.0.0.1:0", "world.json:1: script: ");
+    write_file("game.lua", "on('start', function() call('data.set', {key = 'has_begun', value = 7}) end)");
+    ep_client *admin = connect_as(start_server("world.json --update"), "admin", false);
+    EXPECT_EQUAL(number_at(ask(admin, "data.get", "'key': 'has_begun'"), "value"), 7);
+}
