@@ -59,12 +59,29 @@ static double number_in(const cJSON *record, const char *key, int index)
     return cJSON_GetArrayItem(ep_json_get(record, key), index)->valuedouble;
 }
 
-/// Beside whatever is three quarters of the way down the probe's list. The clock starts before the request is sent.
+/// The record of what is seven eighths of the way down a probe's view. The server ranks them, since what the probe has
+/// of the farthest is seconds old, and one that it ranked could be out of its view.
+static cJSON *far_neighbour(battle *run, size_t probe)
+{
+    enum {
+        RANK = 896
+    };
+    char params[128];
+    ep_format(params, sizeof params, "{\"entity\": \"%" PRIu64 "\", \"radius\": 100000, \"limit\": %d}",
+              run->minds[probe].entity, RANK);
+    cJSON *near = ask(run->admin, "entity.near", params);
+    const cJSON *entities = ep_json_get(near, "entities");
+    ep_format(params, sizeof params, "{\"entity\": \"%s\"}",
+              ep_json_get_text(cJSON_GetArrayItem(entities, cJSON_GetArraySize(entities) - 1), "id"));
+    cJSON_Delete(near);
+    return ask(run->admin, "entity.get", params);
+}
+
+/// The clock starts before the request is sent.
 static void spawn_newcomer(battle *run, size_t probe)
 {
     char params[512];
-    ep_format(params, sizeof params, "{\"entity\": \"%" PRIu64 "\"}", bench_probe_ranked(run->probes[probe], 0.75));
-    cJSON *record = ask(run->admin, "entity.get", params);
+    cJSON *record = far_neighbour(run, probe);
     bool walks = run->minds[probe].walks;
     ep_format(params, sizeof params,
               "{\"class\": \"%s\", \"frame\": \"%s\", \"position\": [%f, %f, %f], \"velocity\": [%f, %f, %f]}",

@@ -116,11 +116,6 @@ bench_notes bench_probe_notes(const bench_probe *probe)
                          walkers->count > 0 ? walkers->items[walkers->count - 1].key : 0};
 }
 
-ep_id bench_probe_ranked(const bench_probe *probe, double share)
-{
-    return probe->walkers.count > 0 ? probe->walkers.items[(size_t)(share * (double)probe->walkers.count)].id : 0;
-}
-
 void bench_probe_close(bench_probe *probe)
 {
     ep_client_close(probe->client);

@@ -24,6 +24,4 @@ typedef struct bench_notes {
 } bench_notes;
 
 bench_notes bench_probe_notes(const bench_probe *probe);
-/// The entity of its own frame that is this share of the way down its list by distance, or 0.
-ep_id bench_probe_ranked(const bench_probe *probe, double share);
 void bench_probe_close(bench_probe *probe);
