@@ -28,6 +28,21 @@ bool ep_replay_check_arrival(ep_replay_through *replay, ep_reading reading)
                             wanted);
 }
 
+/// An index has no checksum. A damaged one could hide the nearest checkpoint, and a replay from one of older rules
+/// would then come to another world.
+static bool check_is_nearest(const ep_replay_through *replay, const ep_saved_checkpoint *found)
+{
+    static const char NEXT_IS_NEARER[] =
+        "SELECT (SELECT tick <= ?2 AND seq <= ?3 FROM checkpoint WHERE seq > ?1 ORDER BY seq LIMIT 1)";
+    ep_store *store = replay->store;
+    ep_moment goal = replay->goal;
+    int64_t is_next_nearer = 0;
+    return ep_db_read_row(store, EP_DB_QUERY(store, NEXT_IS_NEARER, replay->error, found->seq, goal.tick, goal.seq),
+                          &is_next_nearer, 1, replay->error) &&
+           ((!is_next_nearer && found->state.tick <= goal.tick) ||
+            ep_db_damaged(store, "its checkpoints disagree with their index", replay->error));
+}
+
 static bool start_near_goal(ep_replay_through *replay)
 {
     ep_saved_checkpoint nearest;
@@ -41,7 +56,7 @@ static bool start_near_goal(ep_replay_through *replay)
                                 "%s: its history starts after that; `epicycle info` lists what is kept",
                                 replay->store->path);
     }
-    return ep_replay_from(replay, &nearest);
+    return check_is_nearest(replay, &nearest) && ep_replay_from(replay, &nearest);
 }
 
 bool ep_replay_to_goal(ep_replay_through *replay)

@@ -190,6 +190,22 @@ Test(faults, a_flipped_bit_is_refused_or_does_no_harm)
     EXPECT(refused > 50);
 }
 
+Test(faults, a_damaged_index_does_not_hide_the_last_checkpoint_of_older_rules)
+{
+    enum {
+        BIT = 163662 ///< In the last entry of checkpoint_by_tick.
+    };
+    static const char SOUND[] = SOURCE_ROOT "/tests/fixtures/format-2.db";
+    struct stat status;
+    REQUIRE(stat(SOUND, &status) == 0, "the fixture does not open");
+    char *bytes = read_file(SOUND);
+    bytes[BIT / 8] = (char)(bytes[BIT / 8] ^ 1 << BIT % 8);
+    write_bytes("world.db", bytes, (size_t)status.st_size);
+    expect_failure(1, "epicycle replay world.db", "its checkpoints disagree with their index");
+    output_of("epicycle recover world.db recovered.db");
+    EXPECT(loaded_hash("recovered.db") == loaded_hash(SOUND));
+}
+
 static long reads_to_restart(int commits)
 {
     ep_error error;
