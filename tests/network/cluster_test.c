@@ -58,6 +58,14 @@ Test(cluster, the_courier_reaches_the_moon_on_another_node_just_where_one_server
     EXPECT_EQUAL(number_at(ask(merged, "server.get", "%s", ""), "entities"), ep_world_stats(alone->world).entities);
 }
 
+Test(cluster, a_world_whose_players_choose_the_warp_is_served_with_a_warning)
+{
+    database *directory = open_database();
+    write_file("warp.json", json_text("{'players': {'choose_warp': true}}"));
+    start_node(directory, "warp.json", "earth", "");
+    EXPECT_CONTAINS(read_file(".server"), "players.choose_warp has no effect in a cluster");
+}
+
 static void expect_refused(const database *directory, const char *world, const char *name, const char *save,
                            const char *part)
 {
