@@ -12,8 +12,9 @@ bool ep_db_begin_writing(ep_store *store, ep_error *error)
     // The log lets readers work beside the writer. It starts only now, so that a save that fails to load is untouched,
     // and not for a new save, so that a crash leaves either all of that or an empty file.
     if (store->version > 0 && !store->is_logging_ahead) {
-        store->is_logging_ahead =
-            ep_db_run(store, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864", error);
+        // The read undoes a switch that failed half way, which SQLite would otherwise take for one that was made.
+        store->is_logging_ahead = ep_db_run(
+            store, "PRAGMA schema_version; PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864", error);
         ep_db_guard_log(store, store->is_logging_ahead);
     }
     return (store->version == 0 || store->is_logging_ahead) && ep_db_run(store, "BEGIN IMMEDIATE", error);

@@ -23,6 +23,7 @@ enum {
 /// The hashes that a save may hold: of the last write that was acknowledged, and of one that was not.
 typedef struct promise {
     uint64_t kept, attempted;
+    disk *mending; ///< Unless it is NULL, it mends once a write has failed, and then the retry must not.
 } promise;
 
 static ep_commit next_commit(ep_recorder *recorder, int number)
@@ -46,7 +47,11 @@ static bool write_down(ep_store *store, ep_commit commit, promise *made)
     ep_error error;
     made->attempted = commit.end.hash;
     bool is_written = ep_store_write(store, &commit, &error);
+    if (!is_written && made->mending != NULL) {
+        *made->mending = (disk){0};
+    }
     is_written = is_written || ep_store_write(store, &commit, &error);
+    REQUIRE(is_written || made->mending == NULL, "%s", error.message);
     made->kept = is_written ? commit.end.hash : made->kept;
     ep_commit_clear(&commit);
     return is_written;
@@ -111,7 +116,7 @@ static void fail_each_change(const char *fixture, int stride)
         lay_out(fixture);
         in_case("change %ld of %ld, in way %ld", turn / 4 + 1, changes, turn % 4);
         *drive = (disk){.fails_at = turn / 4 + 1, .stays_broken = turn & 1, .is_torn = turn & 2};
-        promise made = {first, first};
+        promise made = {.kept = first, .attempted = first};
         recovered += write_history(&made);
         *drive = (disk){0};
         uint64_t found = hash_on_disk();
@@ -128,6 +133,27 @@ Test(faults, failing_each_write_and_sync_in_turn_never_gives_a_wrong_world)
 Test(faults, nor_does_it_in_a_migration)
 {
     fail_each_change(FIRST_FORMAT, rounds(11, 1));
+}
+
+Test(faults, wherever_the_disk_broke_saving_goes_on_once_it_has_mended)
+{
+    static const char *const FIXTURES[] = {FIRST_FORMAT, SOURCE_ROOT "/tests/fixtures/format-3.db"};
+    disk *drive = use_test_disk();
+    for (size_t i = 0; i < EP_COUNT(FIXTURES); i++) {
+        lay_out(FIXTURES[i]);
+        *drive = (disk){0};
+        EXPECT(write_history(&(promise){0}));
+        // A save of the latest format starts its write-ahead log within its first few changes.
+        for (long turn = 0, changes = drive->changes; turn < 2 * changes; turn += turn < 32 ? 1 : rounds(23, 1)) {
+            lay_out(FIXTURES[i]);
+            in_case("save %zu, change %ld, in way %ld", i, turn / 2 + 1, turn % 2);
+            *drive = (disk){.fails_at = turn / 2 + 1, .stays_broken = true, .is_torn = turn & 1};
+            promise made = {.mending = drive};
+            bool is_written = write_history(&made);
+            *drive = (disk){0};
+            EXPECT(!is_written || hash_on_disk() == made.kept);
+        }
+    }
 }
 
 /// All that a server would take from a save, as one number, or 0 if it refuses it.
