@@ -49,6 +49,12 @@ static bool is_crowded(const simulation *run)
     return run->random.seed % 7 % 2 == 0;
 }
 
+/// What is told in the midst of catching up may be of something that is out of range again by the end of the step.
+static void note_after_leap(void *run)
+{
+    note_what_is_sensed(run);
+}
+
 static void boot(simulation *run)
 {
     ep_error error;
@@ -58,6 +64,8 @@ static void boot(simulation *run)
     REQUIRE(world != NULL, "%s", error.message);
     check_promises(run, world);
     run->test = open_stored_fake_host(test_world_around(world), run->store);
+    run->test->on_leap = run->has_sensors ? note_after_leap : NULL;
+    run->test->context = run;
     if (is_crowded(run)) {
         run->test->core->replicator.crowd = 1;
         run->test->core->context.settings.workers = 1;

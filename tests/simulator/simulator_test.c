@@ -41,3 +41,11 @@ Test(simulator_findings, a_ship_whose_carrier_went_while_the_server_stalled_is_d
     simulate(316, &totals);
     EXPECT(totals.events > 0);
 }
+
+Test(simulator_findings, a_ship_that_passes_through_range_during_a_stall_is_told_of_while_it_is_there,
+     .init = enter_sandbox)
+{
+    tally totals = {0};
+    simulate(9697, &totals);
+    EXPECT(totals.unsensed > 0);
+}

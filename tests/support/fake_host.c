@@ -173,7 +173,11 @@ void deliver(fake_host *test, ep_io_event event)
     do {
         event.now = event.unix_time = test->now;
         double counted = ep_work_counted(&test->core->context);
+        int64_t tick = test->on_leap != NULL ? ep_world_tick(test->core->context.world) : 0;
         ep_core_output output = ep_core_handle(test->core, &event);
+        if (test->on_leap != NULL && ep_world_tick(test->core->context.world) > tick + 1) {
+            test->on_leap(test->context);
+        }
         test->now += test->is_slow ? fmax(ep_work_counted(&test->core->context) - counted, 0) : 0;
         test->deadline = output.deadline;
         for (size_t i = 0; i < output.count; i++) {

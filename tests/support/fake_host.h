@@ -44,6 +44,9 @@ typedef struct fake_host {
     size_t batches;
     int64_t stored_tick;
     size_t stored_commands, commits;
+    /// Called whenever the core has run several ticks at once, as it does after a stall. It may be NULL.
+    void (*on_leap)(void *context);
+    void *context;
 } fake_host;
 
 fake_host *open_fake_host(test_world *place);
